@@ -1,0 +1,12 @@
+-- Times are milliseconds since the Unix epoch, in every table.
+
+-- Events that have happened and that their subscribers have not yet finished with.
+CREATE TABLE outbox (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  repositoryId INTEGER NOT NULL,
+  type TEXT NOT NULL,
+  payload TEXT NOT NULL,
+  failures INTEGER NOT NULL DEFAULT 0,
+  dueAt INTEGER NOT NULL
+) STRICT;
+CREATE INDEX outbox_by_repository ON outbox (repositoryId, id);

@@ -1,0 +1,46 @@
+-- Users and organisations share one namespace, because either can own a repository.
+CREATE TABLE accounts (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL COLLATE NOCASE UNIQUE,
+  kind TEXT NOT NULL CHECK (kind IN ('user', 'organisation')),
+  isAdmin INTEGER NOT NULL DEFAULT 0,
+  passwordHash TEXT,
+  createdAt INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sessions (
+  digest TEXT PRIMARY KEY,
+  userId INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+  expiresAt INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sign_in_links (
+  digest TEXT PRIMARY KEY,
+  userId INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+  expiresAt INTEGER NOT NULL
+) STRICT;
+
+-- A token belongs to a user, or to a job for as long as that job holds its lease.
+CREATE TABLE tokens (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  digest TEXT NOT NULL UNIQUE,
+  name TEXT NOT NULL,
+  userId INTEGER REFERENCES accounts ON DELETE CASCADE,
+  jobId INTEGER UNIQUE REFERENCES jobs ON DELETE CASCADE,
+  repositoryId INTEGER REFERENCES repositories ON DELETE CASCADE,
+  scopes TEXT NOT NULL,
+  createdAt INTEGER NOT NULL,
+  expiresAt INTEGER,
+  CHECK ((userId IS NULL) <> (jobId IS NULL))
+) STRICT;
+
+-- Names rather than references, so that an entry outlives what it is about.
+CREATE TABLE audit_log (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  verb TEXT NOT NULL,
+  actor TEXT NOT NULL,
+  tokenId INTEGER,
+  repository TEXT,
+  detail TEXT NOT NULL,
+  createdAt INTEGER NOT NULL
+) STRICT;

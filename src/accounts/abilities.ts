@@ -1,0 +1,22 @@
+import type { Level, Scope } from "./scopes.ts";
+
+/** What a caller needs: this role in the repository and, if they use a token, this scope at this level. */
+export type Requirement = { role: Level; scope?: Scope; level: Level };
+
+export const ABILITIES = {
+  "repository:see": { role: "read", level: "read" },
+  "repository:read": { role: "read", scope: "contents", level: "read" },
+  "repository:push": { role: "write", scope: "contents", level: "write" },
+  "repository:settings": { role: "admin", scope: "administration", level: "write" },
+  "check:read": { role: "read", scope: "checks", level: "read" },
+  "workflow:read": { role: "read", scope: "actions", level: "read" },
+  "workflow:logs": { role: "read", scope: "actions_logs", level: "read" },
+  "workflow:dispatch": { role: "write", scope: "actions", level: "write" },
+  "workflow:control": { role: "write", scope: "actions", level: "write" },
+  // The admin level, which no job token has, so that a job cannot open a gate.
+  "workflow:approve": { role: "write", scope: "actions", level: "admin" },
+  "secret:list": { role: "write", scope: "secrets", level: "read" },
+  "secret:write": { role: "admin", scope: "secrets", level: "write" },
+} as const satisfies Record<string, Requirement>;
+
+export type Ability = keyof typeof ABILITIES;

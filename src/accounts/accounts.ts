@@ -1,0 +1,42 @@
+import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
+import type { App } from "../store/app.ts";
+import type { Bit, Db } from "../store/database.ts";
+
+export type Account = { id: number; name: string; kind: "user" | "organisation"; isAdmin: Bit; createdAt: number };
+
+export const ACCOUNT_COLUMNS = "accounts.id, accounts.name, accounts.kind, accounts.isAdmin, accounts.createdAt";
+
+/** First path segments that belong to the server, and the name under which jobs act. */
+const RESERVED_NAMES = [
+  ...["actions", "api", "assets", "healthz", "inbox", "insight", "instance", "invitations", "new"],
+  ...["settings", "sign-in", "sign-out", "twirp", "github-actions"],
+];
+
+export function findAccount(db: Db, name: string): Account | undefined {
+  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE name = $name`, { name });
+}
+
+export function accountById(db: Db, id: number): Account | undefined {
+  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = $id`, { id });
+}
+
+export function requireUser(db: Db, name: string): Account {
+  const account = findAccount(db, name);
+  return account?.kind === "user" ? account : refuse("not_found", `There is no user named ${quote(name)}.`);
+}
+
+export function hasAccounts(db: Db): boolean {
+  return db.get("SELECT 1 FROM accounts LIMIT 1") !== undefined;
+}
+
+export function createAccount(app: App, name: string, kind: Account["kind"], isAdmin = false): Account {
+  if (!/^[a-z\d][\w-]{0,38}$/i.test(name)) {
+    refuse("invalid", `${quote(name)} is not a valid name. Use up to 39 letters, digits, - and _.`);
+  }
+  if (RESERVED_NAMES.includes(name.toLowerCase()))
+    refuse("invalid", `${quote(name)} is reserved. Choose another name.`);
+  if (findAccount(app.db, name)) refuse("conflict", `The name ${quote(name)} is taken.`);
+  const account = { name, kind, isAdmin: isAdmin ? 1 : 0, createdAt: app.now() } as const;
+  return { id: app.db.insert("accounts", account), ...account };
+}

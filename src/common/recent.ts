@@ -1,0 +1,14 @@
+/** Remembers the most recently used results of an expensive, repeatable computation. */
+export class Recent<Key, Value> {
+  readonly #values = new Map<Key, Value>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(key: Key, compute: () => Value): Value {
+    const value = this.#values.get(key) ?? compute();
+    this.#values.delete(key);
+    this.#values.set(key, value);
+    if (this.#values.size > this.capacity) this.#values.delete(this.#values.keys().next().value as Key);
+    return value;
+  }
+}

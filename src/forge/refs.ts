@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import type { Sender } from "../accounts/actor.ts";
+import { Lanes } from "../common/lanes.ts";
+import { logFault } from "../common/log.ts";
+import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from "../git/refs.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
+
+/** `before` is `NO_COMMIT` for a new ref, and `after` for a deleted one. */
+export type RefUpdate = { ref: string; before: string; after: string; sender: Sender };
+
+declare module "../store/outbox.ts" {
+  interface Events {
+    "ref.updated": RefUpdate;
+  }
+}
+
+const reconciling = new Lanes();
+
+/** Branches and tags, as last announced. */
+export function knownRefs(db: Db, { id }: Repository): Map<string, string> {
+  const rows = db.all<{ name: string; sha: string }>("SELECT name, sha FROM refs WHERE repositoryId = $id", { id });
+  return new Map(rows.map(({ name, sha }) => [name, sha]));
+}
+
+/** The full name of a branch or tag that was given in full or by its short name. A branch wins. */
+export function findRef(db: Db, repository: Repository, name: string): string | undefined {
+  const sql = "SELECT 1 FROM refs WHERE repositoryId = $id AND name = $ref";
+  return [name, BRANCHES + name, TAGS + name].find((ref) => db.get(sql, { id: repository.id, ref }));
+}
+
+/**
+ * Announces every difference between git's refs and ours, and returns the events' ids. Whatever moves a ref calls
+ * this afterwards, naming the refs it touched so that it is not credited with another push's.
+ */
+export function reconcileRefs(app: App, { id }: Repository, sender: Sender, touched?: string[]): Promise<number[]> {
+  const directory = gitDirectory(app, { id });
+  return reconciling.run(directory, async () => {
+    const repository = requireRepository(app.db, id);
+    const [known, actual] = [knownRefs(app.db, repository), await listRefs(directory)];
+    const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
+      .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
+      .filter(({ before, after }) => before !== after);
+    if (updates.length === 0) return [];
+
+    const defaultBranch = chooseDefaultBranch(repository, actual);
+    if (defaultBranch !== repository.defaultBranch) await setHead(directory, defaultBranch);
+    return app.db.transaction(() => {
+      app.db.update("repositories", { id }, { defaultBranch, pushedAt: app.now() });
+      return updates.map((update) => announceUpdate(app, id, update));
+    });
+  });
+}
+
+function announceUpdate(app: App, repositoryId: number, update: RefUpdate): number {
+  const { ref: name, after: sha } = update;
+  app.db.run("DELETE FROM refs WHERE repositoryId = $repositoryId AND name = $name", { repositoryId, name });
+  if (sha !== NO_COMMIT) app.db.insert("refs", { repositoryId, name, sha });
+  return app.outbox.emit(repositoryId, "ref.updated", update);
+}
+
+/** Until the default branch exists, the first push chooses it. */
+function chooseDefaultBranch({ defaultBranch }: Repository, refs: Map<string, string>): string {
+  const branches = [...refs.keys()].flatMap((ref) => branchOf(ref) ?? []);
+  return [defaultBranch, "master"].find((name) => branches.includes(name)) ?? branches[0] ?? defaultBranch;
+}
+
+/** At start: announces pushes that git took just before a crash. Who pushed is lost, so the owner stands in. */
+export async function reconcileAllRefs(app: App): Promise<void> {
+  for (const repository of allRepositories(app.db)) {
+    try {
+      const directory = gitDirectory(app, repository);
+      if (repository.pushedAt === null && !existsSync(directory)) await initBare(directory);
+      await reconcileRefs(app, repository, { id: repository.ownerId, name: repository.owner, isJob: false });
+    } catch (error) {
+      logFault(`reading the refs of ${repository.fullName}`, error);
+    }
+  }
+}

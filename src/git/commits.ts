@@ -1,0 +1,52 @@
+import { git } from "./spawn.ts";
+
+export type Person = { name: string; email: string; date: string };
+export type Commit = {
+  sha: string;
+  tree: string;
+  parents: string[];
+  author: Person;
+  committer: Person;
+  message: string;
+};
+
+const FIELDS = ["%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%cI", "%B"];
+
+export type CommitRange = { from: string; not?: string[]; limit: number; skip?: number; path?: string };
+
+/** Newest first. */
+export async function listCommits(directory: string, range: CommitRange): Promise<Commit[]> {
+  const { from, not = [], limit, skip = 0, path } = range;
+  const args = ["log", "-z", `--format=${FIELDS.join("%n")}`, `--max-count=${limit}`, `--skip=${skip}`];
+  // On standard input, because a repository can have more branches than a command line holds.
+  const input = `${[from, ...not.map((sha) => `^${sha}`)].join("\n")}\n`;
+  const output = await git(directory, [...args, "--ignore-missing", "--stdin", "--", ...(path ? [path] : [])], {
+    input,
+  });
+  return output.split("\0").filter(Boolean).map(parseCommit);
+}
+
+export async function readCommit(directory: string, sha: string): Promise<Commit | undefined> {
+  return (await listCommits(directory, { from: sha, limit: 1 }))[0];
+}
+
+function parseCommit(record: string): Commit {
+  const [sha = "", tree = "", parents = "", ...rest] = record.split("\n");
+  const person = ([name = "", email = "", date = ""]: string[]): Person => ({ name, email, date });
+  return {
+    sha,
+    tree,
+    parents: parents.split(" ").filter(Boolean),
+    author: person(rest.slice(0, 3)),
+    committer: person(rest.slice(3, 6)),
+    message: rest.slice(6).join("\n").trimEnd(),
+  };
+}
+
+const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+/** The paths that differ between two commits. A renamed file counts under both names. */
+export async function changedPaths(directory: string, base: string | undefined, head: string): Promise<string[]> {
+  const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", base ?? EMPTY_TREE, head];
+  return (await git(directory, args)).split("\0").filter(Boolean);
+}

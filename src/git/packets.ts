@@ -1,0 +1,77 @@
+// Git's pkt-line framing: four hex digits of length, which count themselves, and then the data.
+import { refuse } from "../common/refusal.ts";
+
+export const FLUSH: Buffer = Buffer.from("0000");
+
+const LARGEST_COMMAND_LIST = 16 * 1024 * 1024;
+// The smaller of git's two side bands holds 1000 bytes.
+const BAND_BYTES = 995;
+const PROGRESS_BAND = Buffer.from([2]);
+
+export function packet(data: string | Buffer): Buffer {
+  const body = Buffer.from(data);
+  return Buffer.concat([Buffer.from((body.length + 4).toString(16).padStart(4, "0")), body]);
+}
+
+/** Text that the git client prints after "remote:". */
+export function remoteMessage(text: string): Buffer {
+  const bytes = Buffer.from(text);
+  const packets: Buffer[] = [];
+  for (let start = 0; start < bytes.length; start += BAND_BYTES) {
+    packets.push(packet(Buffer.concat([PROGRESS_BAND, bytes.subarray(start, start + BAND_BYTES)])));
+  }
+  return Buffer.concat(packets);
+}
+
+export type RefCommand = { ref: string; before: string; after: string };
+
+export type PushRequest = {
+  commands: RefCommand[];
+  hasSideBand: boolean;
+  /** The whole request again, from its first byte. */
+  stream: ReadableStream<Uint8Array>;
+};
+
+/** Reads the commands at the start of a push, and leaves the pack behind them unread. */
+export async function readPushRequest(body: ReadableStream<Uint8Array>): Promise<PushRequest> {
+  const reader = body.getReader();
+  const lines: string[] = [];
+  let head = Buffer.alloc(0);
+  let position = 0;
+
+  const need = async (bytes: number): Promise<void> => {
+    if (position + bytes > LARGEST_COMMAND_LIST) refuse("too_large", "The push lists over 16 MiB of refs. Push fewer.");
+    while (head.length < position + bytes) {
+      const { value } = await reader.read();
+      head = Buffer.concat([head, value ?? refuse("invalid", "The push ended before its list of refs did.")]);
+    }
+  };
+
+  for (;;) {
+    await need(4);
+    const prefix = head.toString("latin1", position, position + 4);
+    if (prefix === "0000") break;
+    const length = /^[0-9a-f]{4}$/i.test(prefix) ? Number.parseInt(prefix, 16) : 0;
+    if (length < 4) refuse("invalid", "The push is not in git's packet format.");
+    await need(length);
+    lines.push(head.toString("utf8", position + 4, position + length));
+    position += length;
+  }
+
+  const stream = new ReadableStream<Uint8Array>({
+    start: (controller) => controller.enqueue(head),
+    async pull(controller) {
+      const { value } = await reader.read();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  const hasSideBand = lines.some((line) => /\0.*\bside-band-64k\b/.test(line));
+  return { commands: lines.flatMap(parseCommand), hasSideBand, stream };
+}
+
+function parseCommand(line: string): RefCommand[] {
+  const [, before, after, ref] = /^([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)/.exec(line) ?? [];
+  return before && after && ref ? [{ ref, before, after }] : [];
+}

@@ -1,0 +1,59 @@
+import { mkdir } from "node:fs/promises";
+import { git, tryGit } from "./spawn.ts";
+
+export const NO_COMMIT = "0".repeat(40);
+export const BRANCHES = "refs/heads/";
+export const TAGS = "refs/tags/";
+
+// The rules of git-check-ref-format, plus a leading dash, which a command could read as an option.
+const NOT_IN_A_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/]|[/.]$|(^|\/)\.|\.lock(\/|$)|^@?$/u;
+
+export function isRefName(name: string): boolean {
+  return name.length <= 1024 && !NOT_IN_A_REF.test(name);
+}
+
+export function isSha(text: string): boolean {
+  return /^[0-9a-f]{40}$/.test(text);
+}
+
+export function branchOf(ref: string): string | undefined {
+  return ref.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : undefined;
+}
+
+export function tagOf(ref: string): string | undefined {
+  return ref.startsWith(TAGS) ? ref.slice(TAGS.length) : undefined;
+}
+
+/** `main` for `refs/heads/main`, and `7/merge` for `refs/pull/7/merge`. */
+export function shortName(ref: string): string {
+  return ref.replace(/^refs\/[^/]+\//, "");
+}
+
+export async function initBare(directory: string): Promise<void> {
+  await mkdir(directory, { recursive: true });
+  await git(directory, ["init", "--quiet", "--bare", "--template=", "--initial-branch=main"]);
+}
+
+/** Every branch and tag, with the object it points at. */
+export async function listRefs(directory: string): Promise<Map<string, string>> {
+  const listing = await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES, TAGS]);
+  const lines = listing.split("\n").filter(Boolean);
+  return new Map(lines.map((line) => line.split(" ") as [string, string]));
+}
+
+/** The commit that a branch, tag or commit id leads to. */
+export async function resolveCommit(directory: string, name: string): Promise<string | undefined> {
+  if (!isRefName(name)) return undefined;
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
+  const { status, stdout } = await tryGit(directory, args);
+  return status === 0 ? stdout.toString().trim() : undefined;
+}
+
+export async function isAncestor(directory: string, ancestor: string, descendant: string): Promise<boolean> {
+  const { status } = await tryGit(directory, ["merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant]);
+  return status === 0;
+}
+
+export async function setHead(directory: string, branch: string): Promise<void> {
+  await git(directory, ["symbolic-ref", "HEAD", BRANCHES + branch]);
+}

@@ -1,0 +1,66 @@
+// The one place that starts git. Arguments are never read by a shell.
+import type { Subprocess } from "bun";
+
+export type GitOptions = {
+  input?: string | Uint8Array | ReadableStream<Uint8Array>;
+  env?: Record<string, string>;
+  /** Settings for this call. They travel in the environment, where other users cannot read a credential. */
+  config?: Record<string, string>;
+  signal?: AbortSignal;
+};
+
+export type GitProcess = Subprocess<"ignore", "pipe", "pipe">;
+export type GitResult = { status: number; stdout: Buffer; stderr: string };
+
+export class GitError extends Error {}
+
+const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|(https?|all|no)_proxy)$/i;
+
+// The operator's own git configuration could rewrite URLs, add hooks or change output, so none of it is read.
+const FIXED_ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+  LC_ALL: "C",
+};
+
+export function spawnGit(directory: string, args: string[], options: GitOptions = {}): GitProcess {
+  const { input, env, config = {}, signal } = options;
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const settings = Object.entries(config).flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  const count = { GIT_CONFIG_COUNT: String(Object.keys(config).length) };
+  return Bun.spawn(["git", ...args], {
+    cwd: directory,
+    env: { ...Object.fromEntries([...inherited, ...settings]), ...count, ...FIXED_ENV, ...env },
+    stdin: typeof input === "string" ? Buffer.from(input) : (input ?? "ignore"),
+    stdout: "pipe",
+    stderr: "pipe",
+    signal,
+  }) as GitProcess;
+}
+
+/** For commands whose exit status is an answer. */
+export async function tryGit(directory: string, args: string[], options?: GitOptions): Promise<GitResult> {
+  const child = spawnGit(directory, args, options);
+  const [stdout, stderr, status] = await Promise.all([
+    new Response(child.stdout).arrayBuffer(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ]);
+  return { status, stdout: Buffer.from(stdout), stderr };
+}
+
+export async function gitBytes(directory: string, args: string[], options?: GitOptions): Promise<Buffer> {
+  const { status, stdout, stderr } = await tryGit(directory, args, options);
+  if (status !== 0) throw new GitError(`git ${args[0]} failed: ${stderr.trim() || `exit status ${status}`}`);
+  return stdout;
+}
+
+export async function git(directory: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(directory, args, options)).toString();
+}

@@ -1,0 +1,120 @@
+// What a runner and the server say to each other. `docs/runner-protocol.md` describes the conversation.
+import * as v from "valibot";
+import type { JsonObject } from "../common/json.ts";
+import type { Defaults, StepsJob } from "../workflow/schema/jobs.ts";
+import { STEP_STATES } from "./states.ts";
+
+export const VERSION_HEADER = "reviewos-protocol";
+export const PROTOCOL_VERSION = 1;
+
+export const LARGEST_MESSAGE_BYTES = 16 * 1024 * 1024;
+export const LARGEST_SUMMARY_BYTES = 1024 * 1024;
+export const LARGEST_OUTPUTS_BYTES = 1024 * 1024;
+export const MOST_ANNOTATIONS = 200;
+export const MOST_STEPS = 5000;
+
+const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const Label = v.pipe(v.string(), v.nonEmpty(), v.maxLength(200));
+const Sentence = v.pipe(v.string(), v.maxLength(8192));
+const StepNumber = v.pipe(Count, v.maxValue(MOST_STEPS));
+
+export const RunnerProfile = v.object({
+  labels: v.pipe(v.array(Label), v.maxLength(100)),
+  tags: v.optional(v.record(Label, Label), {}),
+  capacity: v.optional(v.pipe(Count, v.minValue(1)), 1),
+  isolation: v.optional(v.picklist(["host", "sandbox", "container"]), "host"),
+});
+export type RunnerProfile = v.InferOutput<typeof RunnerProfile>;
+
+export type Registration = { name: string };
+
+export const Claim = v.object({ wait_seconds: v.optional(v.pipe(Count, v.maxValue(60)), 25) });
+
+/** Everything a runner needs for one attempt at one job. */
+export type Assignment = {
+  id: number;
+  name: string;
+  /** Authorises this attempt's heartbeats, logs and report. It never enters a step. */
+  credential: string;
+  lease_seconds: number;
+  timeout_minutes: number;
+  cancel_timeout_minutes: number;
+  trusted: boolean;
+  /** The contexts that the server knows: `github`, `vars`, `secrets`, `inputs`, `needs`, `strategy` and `matrix`. */
+  contexts: { github: JsonObject; secrets: Record<string, string> } & JsonObject;
+  /** The files that the event changed, or null when that is not known. */
+  changed: string[] | null;
+  /** Values to hide, beyond the secrets. */
+  masks: string[];
+  /** The file that defines the job, which `uses: $/path` is relative to. */
+  source: { repository: string; sha: string; path: string; ref: string };
+  workflow: { env?: Record<string, string> | string; defaults?: Defaults };
+  job: StepsJob;
+  /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
+  has_actions_host: boolean;
+};
+
+export type ClaimReply = { job: Assignment | null };
+
+/** `cancelling` is what the runner already knows, so that the server holds the request until there is news. */
+export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false) });
+export type HeartbeatReply = { cancel: boolean };
+
+export const LOG_KINDS = ["output", "command", "group", "endgroup", "debug", "notice", "warning", "error"] as const;
+export type LogKind = (typeof LOG_KINDS)[number];
+
+/** Consecutive lines of one kind from one step. A line ends with a newline, which may come in a later block. */
+export const LogBlock = v.object({ step: StepNumber, at: Count, kind: v.picklist(LOG_KINDS), text: v.string() });
+export type LogBlock = v.InferOutput<typeof LogBlock>;
+
+/** The whole of a step's record, which replaces the one before. */
+export const StepUpdate = v.object({
+  number: StepNumber,
+  name: Sentence,
+  state: v.picklist(STEP_STATES),
+  reason: v.optional(Sentence),
+  summary: v.optional(v.pipe(v.string(), v.maxLength(LARGEST_SUMMARY_BYTES))),
+  started_at: v.optional(Count),
+  finished_at: v.optional(Count),
+});
+export type StepUpdate = v.InferOutput<typeof StepUpdate>;
+
+export const Annotation = v.object({
+  level: v.picklist(["notice", "warning", "error"]),
+  message: Sentence,
+  title: v.optional(Sentence),
+  path: v.optional(Sentence),
+  line: v.optional(Count),
+  end_line: v.optional(Count),
+  column: v.optional(Count),
+  end_column: v.optional(Count),
+});
+export type Annotation = v.InferOutput<typeof Annotation>;
+
+/** Chunks are numbered from 0 and sent in order. Sending one again changes nothing. */
+export const LogChunk = v.object({
+  chunk: Count,
+  blocks: v.array(LogBlock),
+  steps: v.optional(v.array(StepUpdate), []),
+  annotations: v.optional(v.array(v.object({ number: Count, ...Annotation.entries })), []),
+});
+export type LogChunk = v.InferOutput<typeof LogChunk>;
+
+export const Report = v.object({
+  outcome: v.picklist(["succeeded", "failed", "cancelled"]),
+  reason: v.optional(Sentence),
+  /** Of the step that failed the job. */
+  exit_status: v.optional(v.pipe(v.number(), v.safeInteger())),
+  timed_out: v.optional(v.boolean(), false),
+  outputs: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
+});
+export type Report = v.InferOutput<typeof Report>;
+
+/** An action's repository. Without a host it is on the server's actions host. */
+export const ActionRequest = v.object({
+  host: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.-]*(:\d+)?$/))),
+  repository: v.pipe(v.string(), v.regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/)),
+  ref: Label,
+});
+export type ActionRequest = v.InferOutput<typeof ActionRequest>;
+export type ActionReply = { sha: string };

@@ -1,0 +1,56 @@
+import type { LogKind } from "../protocol/messages.ts";
+import type { App } from "../store/app.ts";
+import { LogFile } from "./log-file.ts";
+import type { LoggedJob } from "./log-writer.ts";
+
+/** `line` counts from 1 through the whole job. */
+export type LogLine = { line: number; step: number; at: number; kind: LogKind; text: string };
+
+export type LogPage = { lines: LogLine[]; total: number };
+
+const LARGEST_PAGE_CHARACTERS = 4 * 1024 * 1024;
+
+const TEXT_PREFIXES: Partial<Record<LogKind, string>> = {
+  debug: "Debug: ",
+  notice: "Notice: ",
+  warning: "Warning: ",
+  error: "Error: ",
+};
+
+/** Up to `limit` lines after the first `skip`. A negative `skip` counts from the end. */
+export async function readLog(app: App, job: LoggedJob, skip: number, limit: number): Promise<LogPage> {
+  const file = new LogFile(app.folder, job.runId, job.id);
+  const extent = await file.extent();
+  const start = skip < 0 ? Math.max(extent.lines + skip, 0) : skip;
+  const page: LogPage = { lines: [], total: extent.lines };
+  let characters = 0;
+
+  for (let number = await file.findChunk(start, extent); number < extent.chunks; number++) {
+    const { chunk, firstLine } = await file.readChunk(number);
+    let line = firstLine;
+    for (const block of chunk.blocks) {
+      for (const text of block.text.slice(0, -1).split("\n")) {
+        if (++line <= start) continue;
+        page.lines.push({ ...block, line, text });
+        characters += text.length;
+        if (page.lines.length >= limit || characters > LARGEST_PAGE_CHARACTERS) return page;
+      }
+    }
+  }
+  return page;
+}
+
+/** A line as plain text, with its newline. The end of a group has no text of its own. */
+export function plainText({ kind, text }: Pick<LogLine, "kind" | "text">): string {
+  return kind === "endgroup" ? "" : `${TEXT_PREFIXES[kind] ?? ""}${text}\n`;
+}
+
+/** The whole log as plain text, a chunk at a time. */
+export async function* streamLog(app: App, job: LoggedJob): AsyncGenerator<string> {
+  const file = new LogFile(app.folder, job.runId, job.id);
+  const { chunks } = await file.extent();
+  for (let number = 0; number < chunks; number++) {
+    const { blocks } = (await file.readChunk(number)).chunk;
+    yield blocks.map(({ kind, text }) => plainText({ kind, text: text.slice(0, -1) })).join("");
+  }
+}

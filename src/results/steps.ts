@@ -1,0 +1,51 @@
+import type { Masker } from "../protocol/masking.ts";
+import type { StepUpdate } from "../protocol/messages.ts";
+import type { StepState } from "../protocol/states.ts";
+import type { Db } from "../store/database.ts";
+
+export type StepRow = {
+  number: number;
+  name: string;
+  state: StepState;
+  reason: string | null;
+  summary: string | null;
+  startedAt: number | null;
+  finishedAt: number | null;
+};
+
+export function recordSteps(db: Db, jobId: number, updates: StepUpdate[], masker: Masker): void {
+  for (const { number, name, state, reason, summary, started_at, finished_at } of updates) {
+    // A finished step stays as it is, so a chunk that arrives again late cannot reopen it.
+    db.run(
+      `INSERT INTO steps (jobId, number, name, state, reason, summary, startedAt, finishedAt)
+       VALUES ($jobId, $number, $name, $state, $reason, $summary, $started_at, $finished_at)
+       ON CONFLICT DO UPDATE
+       SET name = $name, state = $state, reason = $reason, summary = $summary,
+           startedAt = $started_at, finishedAt = $finished_at
+       WHERE steps.state IN ('queued', 'running')`,
+      {
+        jobId,
+        number,
+        name: masker.mask(name),
+        state,
+        reason: reason && masker.mask(reason),
+        summary: summary && masker.mask(summary),
+        started_at,
+        finished_at,
+      },
+    );
+  }
+}
+
+/** Ends the steps that a job left open, as when its runner was lost. */
+export function closeSteps(db: Db, jobId: number, now: number): void {
+  db.run(
+    `UPDATE steps SET state = iif(state = 'running', 'cancelled', 'skipped'), finishedAt = $now
+     WHERE jobId = $jobId AND state IN ('queued', 'running')`,
+    { jobId, now },
+  );
+}
+
+export function listSteps(db: Db, jobId: number): StepRow[] {
+  return db.all("SELECT * FROM steps WHERE jobId = $jobId ORDER BY number", { jobId });
+}

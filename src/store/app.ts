@@ -1,0 +1,46 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Db } from "./database.ts";
+import { ApplicationKey } from "./key.ts";
+import { migrate } from "./migrate.ts";
+import { Outbox } from "./outbox.ts";
+import { loadSettings, type Settings } from "./settings.ts";
+import { Signals, type Topic } from "./signals.ts";
+
+/** One open data folder. */
+export type App = {
+  folder: string;
+  db: Db;
+  key: ApplicationKey;
+  settings: Settings;
+  /** The origin at which people reach the server. */
+  url: string;
+  signals: Signals;
+  outbox: Outbox;
+  /** The clock, which tests replace. */
+  now: () => number;
+};
+
+/** Opens the data folder, creating it and bringing its format up to date as needed. */
+export function openApp(path: string, flags: Record<string, unknown> = {}, now: () => number = Date.now): App {
+  const folder = resolve(path);
+  const settings = loadSettings(folder, flags);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  const [keyFile, databaseFile] = [join(folder, "application.key"), join(folder, "reviewos.db")];
+  // A new key beside an old database would lock everyone out without a word.
+  if (!existsSync(databaseFile)) ApplicationKey.create(keyFile);
+  const key = ApplicationKey.read(keyFile);
+
+  const db = new Db(databaseFile);
+  migrate(db);
+  const url = settings.url ?? `${settings.tls_certificate ? "https" : "http"}://${settings.listen}`;
+  return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), now };
+}
+
+/** Wakes whoever waits on the topics, once the current transaction has committed. */
+export function announce({ db, signals }: App, ...topics: Topic[]): void {
+  db.afterCommit(() => {
+    for (const topic of topics) signals.send(topic);
+  });
+}

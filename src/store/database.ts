@@ -1,0 +1,96 @@
+import { Database, type Statement } from "bun:sqlite";
+
+export type SqlValue = string | number | boolean | null | undefined;
+/** Values for the `$name` placeholders of a statement. */
+export type Bindings = Record<string, SqlValue>;
+/** SQLite has no boolean. */
+export type Bit = 0 | 1;
+
+/** The one connection through which a process reads and writes. */
+export class Db {
+  readonly #sqlite: Database;
+  readonly #statements = new Map<string, Statement>();
+  #afterCommit: (() => void)[] = [];
+
+  constructor(file: string) {
+    this.#sqlite = new Database(file, { create: true, strict: true });
+    // `admin` commands write while the server runs, so a lock is waited for.
+    this.script(`
+      PRAGMA busy_timeout = 10000;
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = FULL;
+      PRAGMA foreign_keys = ON;
+    `);
+  }
+
+  get<Row>(sql: string, bindings: Bindings = {}): Row | undefined {
+    return (this.#prepare(sql).get(bindings) as Row | null) ?? undefined;
+  }
+
+  all<Row>(sql: string, bindings: Bindings = {}): Row[] {
+    return this.#prepare(sql).all(bindings) as Row[];
+  }
+
+  /** The first column of every row. */
+  column<Value>(sql: string, bindings: Bindings = {}): Value[] {
+    return this.#prepare(sql)
+      .values(bindings)
+      .map(([value]) => value as Value);
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, bindings: Bindings = {}): number {
+    return this.#prepare(sql).run(bindings).changes;
+  }
+
+  /** Returns the new row's id. The table and column names must come from our code, never from input. */
+  insert(table: string, row: Bindings): number {
+    const columns = Object.keys(row);
+    const sql = `INSERT INTO ${table} (${columns.join(", ")}) VALUES (${columns.map((name) => `$${name}`).join(", ")})`;
+    return Number(this.#prepare(sql).run(row).lastInsertRowid);
+  }
+
+  /** Sets columns on the rows that equal `where`, and returns how many there were. */
+  update(table: string, where: Bindings, changes: Bindings): number {
+    const assignments = Object.keys(changes).map((name) => `${name} = $${name}`);
+    const tests = Object.keys(where).map((name) => `${name} IS $where_${name}`);
+    const tested = Object.fromEntries(Object.entries(where).map(([name, value]) => [`where_${name}`, value]));
+    const sql = `UPDATE ${table} SET ${assignments.join(", ")} WHERE ${tests.join(" AND ")}`;
+    return this.run(sql, { ...changes, ...tested });
+  }
+
+  script(sql: string): void {
+    this.#sqlite.run(sql);
+  }
+
+  /** All or nothing. The work must be synchronous; inside another transaction it becomes a savepoint. */
+  transaction<Result>(work: () => Result): Result {
+    const effectsBefore = this.#afterCommit.length;
+    let result: Result;
+    try {
+      result = this.#sqlite.transaction(work).immediate();
+    } catch (error) {
+      this.#afterCommit.length = effectsBefore;
+      throw error;
+    }
+    if (!this.#sqlite.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect();
+    return result;
+  }
+
+  /** Holds a side effect until what caused it is durable, and drops it on a rollback. */
+  afterCommit(effect: () => void): void {
+    if (this.#sqlite.inTransaction) this.#afterCommit.push(effect);
+    else effect();
+  }
+
+  close(): void {
+    for (const statement of this.#statements.values()) statement.finalize();
+    this.#sqlite.close();
+  }
+
+  #prepare(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,94 @@
+import { findKey, isObject, type Json, type JsonObject, lookUp } from "../common/json.ts";
+import { count, quote } from "../common/words.ts";
+import { ExpressionError } from "./expressions/syntax.ts";
+import { toText } from "./expressions/values.ts";
+
+export const MOST_LEGS = 256;
+// Exclusions can bring a large product under the ceiling, but the product has to be walked to find that out.
+const LARGEST_PRODUCT = 65_536;
+const MOST_COMPARISONS = 2_000_000;
+
+export type Leg = {
+  values: JsonObject;
+  /** What GitHub puts in brackets after the job's name. */
+  label: string;
+};
+
+export class MatrixError extends ExpressionError {}
+
+/** The combinations of a matrix whose expressions are already filled in, with the last axis varying fastest. */
+export function expandMatrix(matrix: JsonObject): Leg[] {
+  const { include, exclude, ...axes } = matrix;
+  const [additions, exclusions] = [readEntries("include", include), readEntries("exclude", exclude)];
+  const stray = exclusions.flatMap(Object.keys).find((key) => findKey(axes, key) === undefined);
+  if (stray) throw new MatrixError(`The matrix excludes by ${quote(stray)}, which is not one of its keys.`);
+
+  const combinations = product(axes);
+  if (combinations.length * (exclusions.length + additions.length) > MOST_COMPARISONS)
+    throw tooMany(combinations.length);
+  const originals = combinations
+    .filter((values) => !exclusions.some((entry) => Object.keys(entry).length > 0 && contains(values, entry)))
+    .map((values) => ({ values, label: labelOf(values) }));
+
+  const added: Leg[] = [];
+  for (const entry of additions) {
+    const members = Object.entries(entry);
+    const onAxes = Object.fromEntries(members.filter(([key]) => findKey(axes, key) !== undefined));
+    const extras = Object.fromEntries(members.filter(([key]) => findKey(axes, key) === undefined));
+    const agreeing = originals.filter((leg) => contains(leg.values, onAxes));
+    for (const leg of agreeing) leg.values = { ...leg.values, ...extras };
+    if (agreeing.length === 0) added.push({ values: entry, label: labelOf(entry) });
+  }
+
+  const legs = [...originals, ...added];
+  if (legs.length > MOST_LEGS) throw tooMany(legs.length);
+  if (legs.length === 0) throw new MatrixError("The matrix has no combinations. Guard the job with an if.");
+  return legs;
+}
+
+function tooMany(legs: number): MatrixError {
+  return new MatrixError(
+    `The matrix makes ${count(legs, "job")}, and the limit is ${MOST_LEGS}. Split it into several.`,
+  );
+}
+
+function readEntries(key: string, entries: Json | undefined): JsonObject[] {
+  if (entries === undefined || entries === null || entries === "") return [];
+  if (Array.isArray(entries) && entries.every(isObject)) return entries;
+  throw new MatrixError(`The matrix's ${quote(key)} must be a list of mappings.`);
+}
+
+function product(axes: JsonObject): JsonObject[] {
+  const lists = Object.entries(axes).map(([key, values]) => {
+    if (!Array.isArray(values))
+      throw new MatrixError(`The matrix's ${quote(key)} must be a list. Is fromJSON() missing?`);
+    if (values.length === 0)
+      throw new MatrixError(`The matrix's ${quote(key)} has no values. Guard the job with an if.`);
+    return { key, values };
+  });
+  if (lists.length === 0) return [];
+  const size = lists.reduce((total, { values }) => total * values.length, 1);
+  if (size > LARGEST_PRODUCT) throw tooMany(size);
+
+  let combinations: JsonObject[] = [{}];
+  for (const { key, values } of lists) {
+    combinations = combinations.flatMap((earlier) => values.map((value) => ({ ...earlier, [key]: value })));
+  }
+  return combinations;
+}
+
+/** Whether `value` has everything in `part`. Scalars compare as they do in expressions. */
+export function contains(value: Json | undefined, part: Json | undefined): boolean {
+  if (Array.isArray(part)) return Array.isArray(value) && part.every((item, index) => contains(value[index], item));
+  if (isObject(part)) {
+    return isObject(value) && Object.entries(part).every(([key, member]) => contains(lookUp(value, key), member));
+  }
+  if (typeof value === "object" && value !== null) return false;
+  if (typeof value === "string" && typeof part === "string") return value.toLowerCase() === part.toLowerCase();
+  return Number(value ?? 0) === Number(part ?? 0);
+}
+
+function labelOf(values: Json | undefined): string {
+  if (typeof values !== "object" || values === null) return toText(values);
+  return Object.values(values).map(labelOf).filter(Boolean).join(", ");
+}

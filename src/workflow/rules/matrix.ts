@@ -1,0 +1,21 @@
+// A matrix with no expression in it can be expanded now, so its faults need not wait for a run.
+import { isObject, type Json } from "../../common/json.ts";
+import { hasExpression } from "../expressions/syntax.ts";
+import { expandMatrix, MatrixError } from "../matrix.ts";
+import type { Finding } from "../problem.ts";
+
+export function* checkMatrices(root: Json): Generator<Finding> {
+  const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
+  for (const [id, job] of Object.entries(jobs)) {
+    const matrix = isObject(job) && isObject(job.strategy) ? job.strategy.matrix : undefined;
+    if (!isObject(matrix) || hasExpression(JSON.stringify(matrix)) || !Object.values(matrix).every(Array.isArray))
+      continue;
+    try {
+      expandMatrix(matrix);
+    } catch (error) {
+      if (!(error instanceof MatrixError)) throw error;
+      const [message = "", fix = "Correct the matrix."] = error.message.split(/(?<=\.) /);
+      yield { rule: "matrix", path: ["jobs", id, "strategy", "matrix"], message, fix };
+    }
+  }
+}

@@ -1,0 +1,66 @@
+// Job ids are valid and distinct, and `needs` forms a graph with no missing job and no cycle.
+import { findKey, isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { quote, suggest } from "../../common/words.ts";
+import type { Finding, Path } from "../problem.ts";
+import { whyNotIdentifier } from "../schema/steps.ts";
+
+type Edge = { name: string; path: Path };
+
+export function* checkNeeds(root: Json): Generator<Finding> {
+  const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
+  const ids = Object.keys(jobs);
+  const seen = new Set<string>();
+
+  for (const id of ids) {
+    const at = { path: ["jobs", id], atKey: true };
+    const [message, fix] = whyNotIdentifier(id) ?? [];
+    if (message && fix) yield { rule: "job-id", ...at, message, fix };
+    if (seen.has(id.toLowerCase())) {
+      const message = `job ${quote(id)} is defined twice: ids ignore case`;
+      yield { rule: "duplicate-key", ...at, message, fix: "Rename one of the two." };
+    }
+    seen.add(id.toLowerCase());
+
+    for (const { name, path } of edgesOf(jobs, id)) {
+      if (findKey(jobs, name) !== undefined) continue;
+      const message = `job ${quote(id)} needs ${quote(name)}, but no job has that name`;
+      const others = ids.filter((other) => other !== id).slice(0, 200);
+      yield { rule: "unknown-job", path, message, fix: suggest(name, others) };
+    }
+  }
+  yield* findCycles(jobs);
+}
+
+function edgesOf(jobs: JsonObject, id: string): Edge[] {
+  const job = jobs[id];
+  const needs = isObject(job) ? job.needs : undefined;
+  const path = ["jobs", id, "needs"];
+  if (typeof needs === "string") return [{ name: needs, path }];
+  if (!Array.isArray(needs)) return [];
+  return needs.flatMap((name, index) => (typeof name === "string" ? [{ name, path: [...path, index] }] : []));
+}
+
+function findCycles(jobs: JsonObject): Finding[] {
+  const findings: Finding[] = [];
+  const visited = new Set<string>();
+  const trail: string[] = [];
+
+  const visit = (id: string): void => {
+    if (visited.has(id)) return;
+    visited.add(id);
+    trail.push(id);
+    for (const { name, path } of edgesOf(jobs, id)) {
+      const needed = findKey(jobs, name);
+      if (needed === undefined) continue;
+      if (trail.includes(needed)) {
+        const chain = [...trail.slice(trail.indexOf(needed)), needed].join(" → ");
+        const fix = `Remove one of these "needs", so that one job can go first.`;
+        findings.push({ rule: "needs-cycle", path, message: `jobs wait for each other: ${chain}`, fix });
+      }
+      visit(needed);
+    }
+    trail.pop();
+  };
+  Object.keys(jobs).forEach(visit);
+  return findings;
+}
