@@ -126,10 +126,11 @@ CREATE TABLE group_members (
   repositoryId INTEGER NOT NULL,
   name TEXT NOT NULL,
   runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-  jobId INTEGER UNIQUE REFERENCES jobs ON DELETE CASCADE
+  jobId INTEGER REFERENCES jobs ON DELETE CASCADE
 ) STRICT;
 CREATE INDEX group_members_by_name ON group_members (repositoryId, name, id);
 CREATE INDEX group_members_by_run ON group_members (runId);
+CREATE INDEX group_members_by_job ON group_members (jobId);
 
 CREATE TABLE steps (
   jobId INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -151,3 +152,8 @@ CREATE TABLE run_actions (
   sha TEXT NOT NULL,
   PRIMARY KEY (runId, repository, ref)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE run_settings (
+  repositoryId INTEGER PRIMARY KEY REFERENCES repositories ON DELETE CASCADE,
+  settings TEXT NOT NULL
+) STRICT;

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import parseToml from "@iarna/toml/parse-string";
+import { parse as parseToml } from "@iarna/toml";
 import type * as v from "valibot";
 import { messageOf, refuse } from "./refusal.ts";
 import { validate } from "./validate.ts";

@@ -67,15 +67,18 @@ export function mayTake(runner: Runner, demand: Demand): boolean {
   return OBSTACLES.every(({ clears }) => clears(runner, demand));
 }
 
-/** Why a queued job has not been taken. */
+/** Why a queued job has not been taken. A free runner holds a claim open, so one that could take it is busy. */
 export function explainWait(runners: Runner[], demand: Demand, now: number): string {
+  return whyUnclaimable(runners, demand, now) ?? "Every matching runner is busy.";
+}
+
+export function whyUnclaimable(runners: Runner[], demand: Demand, now: number): string | undefined {
   let candidates = runners;
   for (const { clears, explain } of OBSTACLES) {
     const cleared = candidates.filter((runner) => clears(runner, demand));
     if (cleared.length === 0) return explain(candidates, demand);
     candidates = cleared;
   }
-  // A free runner holds a claim open and would have the job by now.
-  if (candidates.some((runner) => isOnline(runner, now))) return "Every matching runner is busy.";
+  if (candidates.some((runner) => isOnline(runner, now))) return undefined;
   return `Every matching runner is offline: ${allOf(candidates.map(({ name }) => name).slice(0, 5))}.`;
 }

@@ -1,0 +1,41 @@
+// Lets a planned job start. Limits are applied here rather than at the claim, so every queued job may be taken.
+import { quote } from "../../common/words.ts";
+import { isFinished } from "../../protocol/states.ts";
+import type { Job } from "../jobs.ts";
+import type { Graph } from "./graph.ts";
+import { standingIn } from "./groups.ts";
+import { hold, move, type Transition } from "./transitions.ts";
+
+export function admitJobs(graph: Graph, now: number): Transition[] {
+  return graph.families().flatMap((legs) => {
+    const unfinished = legs.filter(({ state }) => !isFinished(state));
+    const waiting = unfinished.filter(({ state, plan }) => state === "blocked" && plan).sort((a, b) => a.leg - b.leg);
+    const started = unfinished.length - waiting.length;
+    return waiting.flatMap((job, place) => {
+      const limit = job.plan?.maxParallel ?? 1;
+      if (started + place < limit) return admit(graph, job, now);
+      return hold(job, `Waiting for its turn: max-parallel is ${limit}.`);
+    });
+  });
+}
+
+function admit(graph: Graph, job: Job, now: number): Transition[] {
+  for (const claim of job.plan?.groups ?? []) {
+    if (groupsAround(graph, job).includes(claim.name)) {
+      const deadlock = `It would wait forever for the concurrency group ${quote(claim.name)}, which its own workflow holds.`;
+      return [move(job, "failed", `${deadlock} Give the two different groups.`)];
+    }
+    const standing = standingIn(graph.facts, claim, job);
+    if (standing.is === "moving") return standing.transitions;
+    if (standing.is === "waiting") return hold(job, standing.reason);
+    if (standing.is === "turned away") return [move(job, "cancelled", standing.reason)];
+  }
+  if (job.kind === "call") return [move(job, "running")];
+  return [move(job, "queued", null, { deadline: now + graph.facts.longestUnclaimed })];
+}
+
+function groupsAround(graph: Graph, job: Job): string[] {
+  const call = graph.callOf(job);
+  const claims = call ? call.plan?.groups : [graph.facts.input.group ?? []].flat();
+  return [...(claims ?? []).map(({ name }) => name), ...(call ? groupsAround(graph, call) : [])];
+}

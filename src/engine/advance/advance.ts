@@ -1,0 +1,60 @@
+import { isFinished } from "../../protocol/states.ts";
+import { admitJobs } from "./admit.ts";
+import { closeCalls } from "./calls.ts";
+import { failFast, spreadCancellation } from "./cancel.ts";
+import { createMissingJobs } from "./create.ts";
+import type { Facts } from "./facts.ts";
+import { Graph } from "./graph.ts";
+import { releaseGroups, standingIn } from "./groups.ts";
+import { planJobs } from "./plan.ts";
+import { moveRun, updateRun } from "./run-state.ts";
+import { expireTimers, retryJobs } from "./timers.ts";
+import type { Transition } from "./transitions.ts";
+
+type Phase = (graph: Graph, now: number) => Transition[];
+
+/** In order. A failed job is retried before anything reacts to its failure, and so on down the list. */
+const PHASES: Phase[] = [
+  createMissingJobs,
+  expireTimers,
+  retryJobs,
+  spreadCancellation,
+  failFast,
+  closeCalls,
+  releaseGroups,
+  planJobs,
+  admitJobs,
+  updateRun,
+];
+
+/**
+ * The next transitions of a run: those of the first phase that has any. Applying them and asking again, until there
+ * are none, brings the run to rest. This reads nothing but its arguments and changes nothing.
+ */
+export function advance(facts: Facts, now: number): Transition[] {
+  if (isFinished(facts.run.state)) return [];
+  if (facts.input.fault) return moveRun(facts.run, "failed", facts.input.fault);
+
+  const graph = new Graph(facts);
+  const held = holdForGroup(graph);
+  if (held) return held;
+  for (const phase of PHASES) {
+    const transitions = phase(graph, now);
+    if (transitions.length > 0) return transitions;
+  }
+  return [];
+}
+
+/** Undefined once the run's own concurrency group no longer holds it back. */
+function holdForGroup(graph: Graph): Transition[] | undefined {
+  const { run, input } = graph.facts;
+  if (!input.group || run.cancellation === "forced") return undefined;
+  const standing = standingIn(graph.facts, input.group);
+  if (standing.is === "holding") return undefined;
+  if (standing.is === "moving") return standing.transitions;
+
+  // A run that never started has nothing for its `always()` jobs to clean up.
+  const whyCancelled = run.cancellation ? run.reason : standing.is === "turned away" && standing.reason;
+  if (whyCancelled) return [{ type: "cancel run", cancellation: "forced", reason: whyCancelled }];
+  return [...createMissingJobs(graph), ...moveRun(run, "waiting", standing.reason)];
+}

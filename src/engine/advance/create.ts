@@ -1,0 +1,30 @@
+import { hasExpression } from "../../workflow/expressions/syntax.ts";
+import { type Job, pathOf } from "../jobs.ts";
+import type { Graph } from "./graph.ts";
+import type { Transition } from "./transitions.ts";
+
+const LONGEST_NAME = 255;
+
+/** Gives a row to every job that has none: at the start of a run, of a call, and of a re-run. */
+export function createMissingJobs(graph: Graph): Transition[] {
+  const openCalls = graph.facts.jobs.filter(({ kind, state }) => kind === "call" && state === "running");
+  return [undefined, ...openCalls].flatMap((call) => {
+    const caller = call ? pathOf(call) : "";
+    const source = call?.plan?.call?.source ?? 0;
+    return Object.entries(graph.workflow(source).jobs)
+      .filter(([key]) => graph.legs(caller, key).length === 0)
+      .map(([key, definition]): Transition => {
+        const name = fullName(call, hasExpression(definition.name) ? key : definition.name || key);
+        return { type: "create", job: { caller, key, source, name, kind: "uses" in definition ? "call" : "steps" } };
+      });
+  });
+}
+
+/** GitHub's name for a job: `build`, or `release / build` inside a call. */
+export function fullName(call: Job | undefined, name: string): string {
+  const own = name
+    .trim()
+    .replace(/\s*\n\s*/g, " ")
+    .slice(0, LONGEST_NAME);
+  return call ? `${call.name} / ${own}` : own;
+}

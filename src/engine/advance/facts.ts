@@ -1,0 +1,27 @@
+import type { JsonObject } from "../../common/json.ts";
+import type { Workflow } from "../../workflow/schema/workflow.ts";
+import type { Job } from "../jobs.ts";
+import type { RunSettings } from "../run-settings.ts";
+import type { Run, RunInput } from "../runs.ts";
+
+/** A run, or one job of a run, that holds or waits for a concurrency group. */
+export type Member = { runId: number; runNumber: number; jobId: number | null; isLeaving: boolean };
+
+/** All that `advance` knows. */
+export type Facts = {
+  run: Run;
+  input: RunInput;
+  /** The definition of each of the input's sources. */
+  workflows: (Workflow | undefined)[];
+  /** The latest attempt at each job. */
+  jobs: Job[];
+  /** The members, in order of arrival, of each group that this run or one of its jobs is in. */
+  groups: Map<string, Member[]>;
+  github: JsonObject;
+  vars: JsonObject;
+  settings: RunSettings;
+  /** How long a job may stay queued before the question is asked whether anything can take it. */
+  longestUnclaimed: number;
+  /** Why no runner can take the job, or nothing if one will when it is free. */
+  whyUnclaimable: (job: Job) => string | undefined;
+};

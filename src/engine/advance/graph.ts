@@ -1,0 +1,94 @@
+import { isFinished, type Outcome } from "../../protocol/states.ts";
+import type { JobDefinition } from "../../workflow/schema/jobs.ts";
+import type { Workflow } from "../../workflow/schema/workflow.ts";
+import { type Job, pathOf } from "../jobs.ts";
+import type { Facts } from "./facts.ts";
+
+/** The first job upstream that did not succeed, and whether any of them failed. */
+export type Upstream = { blocker?: { key: string; outcome: Outcome }; hasFailure: boolean };
+
+/** The facts of a run, arranged for questions about how its jobs relate. */
+export class Graph {
+  readonly #byKey: Map<string, Job[]>;
+  readonly #byCaller: Map<string, Job[]>;
+  readonly #calls: Map<string, Job>;
+  readonly #upstreams = new Map<string, Upstream>();
+
+  constructor(readonly facts: Facts) {
+    this.#byKey = Map.groupBy(facts.jobs, (job) => job.caller + job.key);
+    this.#byCaller = Map.groupBy(facts.jobs, (job) => job.caller);
+    this.#calls = new Map(facts.jobs.filter((job) => job.kind === "call").map((job) => [pathOf(job), job]));
+  }
+
+  workflow(source: number): Workflow {
+    const workflow = this.facts.workflows[source];
+    if (!workflow) throw new Error(`run ${this.facts.run.id} has no usable workflow at index ${source}`);
+    return workflow;
+  }
+
+  definition({ source, key }: Job): JobDefinition {
+    const definition = this.workflow(source).jobs[key];
+    if (!definition) throw new Error(`run ${this.facts.run.id} has no definition for the job ${key}`);
+    return definition;
+  }
+
+  /** The jobs that one key became: the legs of its matrix, or just itself. */
+  legs(caller: string, key: string): Job[] {
+    return this.#byKey.get(caller + key) ?? [];
+  }
+
+  /** The legs of every key. */
+  families(): Job[][] {
+    return [...this.#byKey.values()];
+  }
+
+  /** The jobs of one call, or for "" those of the run's own workflow. */
+  members(caller: string): Job[] {
+    return this.#byCaller.get(caller) ?? [];
+  }
+
+  callOf({ caller }: Job): Job | undefined {
+    return this.#calls.get(caller);
+  }
+
+  unfinishedNeeds(job: Job): string[] {
+    return this.definition(job).needs.filter(
+      (key) => !this.legs(job.caller, key).every((leg) => isFinished(leg.state)),
+    );
+  }
+
+  /** As on GitHub, a failure or a skip reaches down the whole chain, even past a job that ran with `always()`. */
+  upstream(job: Job): Upstream {
+    const known = this.#upstreams.get(job.caller + job.key);
+    if (known) return known;
+    const upstream: Upstream = { hasFailure: false };
+    for (const key of this.definition(job).needs) {
+      const legs = this.legs(job.caller, key);
+      const outcome = combinedOutcome(legs);
+      const further = legs[0] && this.upstream(legs[0]);
+      upstream.blocker ??= outcome === "succeeded" ? further?.blocker : { key, outcome };
+      upstream.hasFailure ||= outcome === "failed" || Boolean(further?.hasFailure);
+    }
+    this.#upstreams.set(job.caller + job.key, upstream);
+    return upstream;
+  }
+
+  /** Why the workflow that the job belongs to is being cancelled, if it is. */
+  cancellation(job: Job): string | undefined {
+    const call = this.callOf(job);
+    const { cancellation, reason } = this.facts.run;
+    if (cancellation === "forced" || (cancellation && !call)) return reason ?? "The run was cancelled.";
+    return call?.state === "cancelling" ? (call.reason ?? "The calling job was cancelled.") : undefined;
+  }
+}
+
+export function countsAsFailed(job: Job): boolean {
+  return job.state === "failed" && !job.plan?.isTolerated;
+}
+
+/** How a set of finished jobs went, taken together. */
+export function combinedOutcome(jobs: Job[]): Outcome {
+  if (jobs.some(countsAsFailed)) return "failed";
+  if (jobs.some((job) => job.state === "cancelled")) return "cancelled";
+  return jobs.every((job) => job.state === "skipped") ? "skipped" : "succeeded";
+}

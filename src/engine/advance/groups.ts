@@ -1,0 +1,59 @@
+// Concurrency groups. Runs and jobs share one queue for each name, and the first in it holds the group.
+import { quote } from "../../common/words.ts";
+import { isFinished } from "../../protocol/states.ts";
+import type { Scope } from "../../workflow/expressions/evaluate.ts";
+import { resolveBoolean, resolveText } from "../../workflow/expressions/template.ts";
+import type { Concurrency } from "../../workflow/schema/jobs.ts";
+import type { GroupClaim, Job } from "../jobs.ts";
+import type { Facts, Member } from "./facts.ts";
+import type { Graph } from "./graph.ts";
+import type { Transition } from "./transitions.ts";
+
+const LONGEST_MAX_QUEUE = 100;
+
+/** No claim if the workflow names no group, or the name comes out empty. */
+export function resolveGroup(concurrency: Concurrency | undefined, scope: Scope): GroupClaim[] {
+  const written = typeof concurrency === "string" ? { group: concurrency } : concurrency;
+  const name = resolveText(written?.group, scope).trim().toLowerCase();
+  if (!written || !name) return [];
+  if (resolveBoolean("cancel-in-progress", written["cancel-in-progress"], scope))
+    return [{ name, displaces: "everybody" }];
+  const queue = resolveText(written.queue, scope);
+  if (queue === "single") return [{ name, displaces: "waiting" }];
+  return [{ name, displaces: "nobody", longestQueue: queue === "max" ? LONGEST_MAX_QUEUE : undefined }];
+}
+
+export type Standing =
+  | { is: "holding" }
+  | { is: "moving"; transitions: Transition[] }
+  | { is: "waiting"; reason: string }
+  | { is: "turned away"; reason: string };
+
+/** Where the job, or without one the run, stands in a group. */
+export function standingIn({ groups, run }: Facts, claim: GroupClaim, job?: Job): Standing {
+  const members = groups.get(claim.name) ?? [];
+  const place = members.findIndex(({ runId, jobId }) => runId === run.id && jobId === (job?.id ?? null));
+  if (place < 0) return { is: "moving", transitions: [{ type: "join", group: claim.name, job }] };
+  if (place === 0) return { is: "holding" };
+
+  const group = `the concurrency group ${quote(claim.name)}`;
+  const ahead = members.slice(0, place);
+  const displaced = { nobody: [], waiting: ahead.slice(1), everybody: ahead }[claim.displaces];
+  const transitions = displaced
+    .filter((member: Member) => !member.isLeaving)
+    .map(
+      (member): Transition => ({ type: "displace", member, reason: `Run ${run.number} took its place in ${group}.` }),
+    );
+  if (transitions.length > 0) return { is: "moving", transitions };
+  if (place > (claim.longestQueue ?? place)) {
+    return { is: "turned away", reason: `${claim.longestQueue} are already waiting for ${group}, which is the limit.` };
+  }
+  return { is: "waiting", reason: `Waiting for ${group}, which run ${ahead[0]?.runNumber} holds.` };
+}
+
+export function releaseGroups({ facts }: Graph): Transition[] {
+  const inGroups = new Set([...facts.groups.values()].flat().map(({ jobId }) => jobId));
+  return facts.jobs
+    .filter((job) => isFinished(job.state) && inGroups.has(job.id))
+    .map((job) => ({ type: "leave", job }));
+}

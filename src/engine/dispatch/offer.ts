@@ -1,0 +1,63 @@
+// Offers an event to workflows: each one either starts a run or records why it did not.
+import { knownRefs } from "../../forge/refs.ts";
+import type { Repository } from "../../forge/repositories.ts";
+import { BRANCHES } from "../../git/refs.ts";
+import type { App } from "../../store/app.ts";
+import { type EventFacts, turnedAway } from "../../workflow/filters.ts";
+import type { Run } from "../runs.ts";
+import { loadVersion } from "../versions.ts";
+import { gatherSources, type Origin, type WorkflowFile } from "./files.ts";
+import { startRun, type Trigger } from "./start-run.ts";
+import { ensureWorkflow, listWorkflows, recordTurnedAway } from "./workflows.ts";
+
+export type Offer = Trigger & {
+  facts: Omit<EventFacts, "name" | "changed">;
+  /** A reason for which the event starts no workflow at all, such as `[skip ci]`. */
+  veto?: string;
+  /** Whether a file with errors gets a failed run. Its `on` cannot be read, so only some events can assume it applies. */
+  reportsBrokenFiles?: boolean;
+};
+
+// Otherwise a workflow that pushes or comments would start itself for ever.
+const EVENTS_THAT_A_JOB_MAY_CAUSE = ["workflow_dispatch", "repository_dispatch"];
+
+export async function offerEvent(app: App, offer: Offer, files: WorkflowFile[]): Promise<Run[]> {
+  const runs: Run[] = [];
+  for (const file of files) {
+    const { definition } = file.version;
+    if (definition ? !definition.on.events[offer.event] : !offer.reportsBrokenFiles) continue;
+
+    const workflow = ensureWorkflow(app.db, file);
+    const reason = workflow.isDisabled ? "The workflow is disabled." : whyNotStarted(offer, file);
+    if (reason) {
+      const { event, ref, sha } = offer;
+      recordTurnedAway(app.db, workflow.id, { event, ref, sha, reason, createdAt: app.now() });
+    } else runs.push(startRun(app, offer, file, await gatherSources(app, file)));
+  }
+  return runs;
+}
+
+function whyNotStarted({ event, sender, veto, facts, changed }: Offer, { version }: WorkflowFile): string | undefined {
+  if (sender.isJob && !EVENTS_THAT_A_JOB_MAY_CAUSE.includes(event)) return "What a job's token does starts no runs.";
+  const filters = version.definition?.on.events[event] ?? {};
+  return veto ?? turnedAway(filters, { ...facts, name: event, changed })?.reason;
+}
+
+export function defaultOrigin(app: App, repository: Repository): Origin | undefined {
+  const ref = BRANCHES + repository.defaultBranch;
+  const sha = knownRefs(app.db, repository).get(ref);
+  return sha ? { repository, ref, sha } : undefined;
+}
+
+/** The default branch's workflows, without asking git. */
+export function currentFiles(app: App, origin: Origin): WorkflowFile[] {
+  return listWorkflows(app.db, origin.repository.id).flatMap(({ path, version }) => {
+    return version ? [{ origin, path, version: loadVersion(app.db, version) }] : [];
+  });
+}
+
+/** For the events that GitHub runs on the default branch, whatever they are about. */
+export async function offerToDefaultBranch(app: App, offer: Omit<Offer, "ref" | "sha">): Promise<Run[]> {
+  const origin = defaultOrigin(app, offer.repository);
+  return origin ? offerEvent(app, { ...offer, ...origin }, currentFiles(app, origin)) : [];
+}

@@ -1,0 +1,112 @@
+import type { Sender } from "../../accounts/actor.ts";
+import type { JsonObject } from "../../common/json.ts";
+import { firstLine } from "../../common/words.ts";
+import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
+import type { Repository } from "../../forge/repositories.ts";
+import { branchOf } from "../../git/refs.ts";
+import { variablesOf } from "../../secrets/variables.ts";
+import { type App, announce } from "../../store/app.ts";
+import { ExpressionError } from "../../workflow/expressions/syntax.ts";
+import { resolveText } from "../../workflow/expressions/template.ts";
+import type { Workflow } from "../../workflow/schema/workflow.ts";
+import { runScope } from "../advance/contexts.ts";
+import { resolveGroup } from "../advance/groups.ts";
+import { githubContext } from "../github-context.ts";
+import { type Run, type RunInput, runById } from "../runs.ts";
+import { settle } from "../settle.ts";
+import { storeVersion } from "../versions.ts";
+import { describeErrors, type Gathered, type WorkflowFile } from "./files.ts";
+import { ensureWorkflow } from "./workflows.ts";
+
+const LONGEST_TITLE = 255;
+
+/** Something that happened, as the runs that it starts will see it. */
+export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef"> & {
+  repository: Repository;
+  event: string;
+  /** Identifies the delivery, so that a second delivery starts nothing. Absent when every request is a new one. */
+  cause?: string;
+  ref: string;
+  sha: string;
+  title: string;
+  sender: Sender;
+  /** GitHub's payload, less `repository` and `sender`, which are added here. */
+  payload: JsonObject;
+  inputs?: JsonObject;
+  changed?: string[];
+  isUntrusted?: boolean;
+};
+
+/** Creates the run and takes it as far as it can go. A file with errors makes a run that has failed with them. */
+export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sources, versions }: Gathered): Run {
+  const { db } = app;
+  return db.transaction(() => {
+    const workflowId = ensureWorkflow(db, file).id;
+    const sql = "SELECT * FROM runs WHERE workflowId = $workflowId AND cause = $cause";
+    const earlier = db.get<Run>(sql, { workflowId, cause: trigger.cause });
+    if (earlier) return earlier;
+
+    for (const version of versions) storeVersion(db, version);
+    const { definition } = file.version;
+    const run = insertRun(app, trigger, workflowId, definition?.name || file.path);
+    const input = buildInput(app, trigger, sources);
+    if (definition) evaluateRunKeys(app, trigger.repository, run, input, definition);
+    else input.fault = describeErrors(file);
+    db.insert("run_inputs", { runId: run.id, input: JSON.stringify(input) });
+
+    app.outbox.emit(run.repositoryId, "run.transitioned", { runId: run.id, attempt: 1, from: null, to: "queued" });
+    announce(app, `repository:${run.repositoryId}`);
+    settle(app, run.id);
+    return runById(db, run.id) as Run;
+  });
+}
+
+function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName: string): Run {
+  const { repository, event, cause, ref, sha, sender, headRef } = trigger;
+  const [last] = app.db.column<number | null>("SELECT max(number) FROM runs WHERE repositoryId = $id", {
+    id: repository.id,
+  });
+  const id = app.db.insert("runs", {
+    repositoryId: repository.id,
+    number: (last ?? 0) + 1,
+    workflowId,
+    workflowName,
+    cause,
+    event,
+    ref,
+    sha,
+    branch: headRef ?? branchOf(ref),
+    title: firstLine(trigger.title).slice(0, LONGEST_TITLE) || workflowName,
+    actor: sender.name,
+    attemptActor: sender.name,
+    isTrusted: !trigger.isUntrusted,
+    state: "queued",
+    createdAt: app.now(),
+    queuedAt: app.now(),
+  });
+  return runById(app.db, id) as Run;
+}
+
+function buildInput({ url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
+  const { repository, sender, inputs = {}, changed = null, checkoutSha, headRef, baseRef } = trigger;
+  const payload = {
+    ...trigger.payload,
+    repository: repositoryPayload(url, repository),
+    sender: userPayload(url, sender),
+  };
+  return { sources, payload, inputs, changed, actorId: sender.id, checkoutSha, headRef, baseRef };
+}
+
+/** `run-name` and the workflow's `concurrency`, which are evaluated once for all attempts. */
+function evaluateRunKeys(app: App, repository: Repository, run: Run, input: RunInput, definition: Workflow): void {
+  const github = githubContext(app.url, repository, run, input);
+  const scope = runScope({ github, input, vars: variablesOf(app.db, repository.id) });
+  try {
+    const title = firstLine(resolveText(definition["run-name"], scope)).slice(0, LONGEST_TITLE);
+    if (title) app.db.update("runs", { id: run.id }, { title });
+    [input.group] = resolveGroup(definition.concurrency, scope);
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    input.fault = error.message;
+  }
+}

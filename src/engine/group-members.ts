@@ -1,0 +1,38 @@
+import type { Bit, Db } from "../store/database.ts";
+import type { Member } from "./advance/facts.ts";
+import type { Run } from "./runs.ts";
+
+export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
+  const rows = db.all<Omit<Member, "isLeaving"> & { name: string; isLeaving: Bit }>(
+    `SELECT members.name, members.runId, members.jobId, runs.number AS runNumber,
+            iif(members.jobId IS NULL, runs.cancellation IS NOT NULL, jobs.state = 'cancelling') AS isLeaving
+     FROM group_members AS members
+     JOIN runs ON runs.id = members.runId
+     LEFT JOIN jobs ON jobs.id = members.jobId
+     WHERE members.repositoryId = $repositoryId
+       AND members.name IN (SELECT name FROM group_members WHERE runId = $id)
+     ORDER BY members.id`,
+    { repositoryId: run.repositoryId, id: run.id },
+  );
+  const members = rows.map((row) => ({ ...row, isLeaving: row.isLeaving === 1 }));
+  return Map.groupBy(members, ({ name }) => name);
+}
+
+export function joinGroup(db: Db, { id, repositoryId }: Run, name: string, jobId?: number): void {
+  db.insert("group_members", { repositoryId, name, runId: id, jobId });
+}
+
+/** Takes the job, or without one the run, out of its groups. Returns the runs that are still in them. */
+export function leaveGroups(db: Db, { id, repositoryId }: Run, jobId?: number): number[] {
+  const names = db.column<string>("DELETE FROM group_members WHERE runId = $id AND jobId IS $jobId RETURNING name", {
+    id,
+    jobId,
+  });
+  const sql = "SELECT runId FROM group_members WHERE repositoryId = $repositoryId AND name = $name ORDER BY id";
+  return names.flatMap((name) => db.column<number>(sql, { repositoryId, name }));
+}
+
+/** Passes a job's places to its next attempt, so that a retry does not go to the back of the queue. */
+export function handOverGroups(db: Db, fromJobId: number, toJobId: number): void {
+  db.update("group_members", { jobId: fromJobId }, { jobId: toJobId });
+}

@@ -1,0 +1,51 @@
+// A run's jobs as people read them.
+import { refuse } from "../common/refusal.ts";
+import { quote, suggest } from "../common/words.ts";
+import { explainWait } from "../fleet/matching.ts";
+import { listRunners } from "../fleet/runners.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { currentJobs, type Job, jobsOfAttempt, pathOf } from "./jobs.ts";
+import { inputOf, type Run } from "./runs.ts";
+import { loadVersion } from "./versions.ts";
+
+/** In the order of the file, with a call's jobs in its place, and with a reason for each job that is queued. */
+export function listJobs(app: App, run: Run): Job[] {
+  const keys = inputOf(app.db, run).sources.map(({ version }) => {
+    return Object.keys(loadVersion(app.db, version).definition?.jobs ?? {});
+  });
+  const position = (job: Job): number => keys[job.source]?.indexOf(job.key) ?? 0;
+  const all = jobsOfAttempt(app.db, run).sort(
+    (a, b) => a.source - b.source || position(a) - position(b) || a.leg - b.leg,
+  );
+  const byCaller = Map.groupBy(all, ({ caller }) => caller);
+
+  const inOrder = (caller: string): Job[] => {
+    return (byCaller.get(caller) ?? []).flatMap((job) => {
+      const called = inOrder(pathOf(job));
+      const failedByItself = job.state === "failed" && job.reason !== null;
+      return called.length > 0 && !failedByItself ? called : [...called, job];
+    });
+  };
+
+  const runners = all.some(({ state }) => state === "queued") ? listRunners(app.db) : [];
+  return inOrder("").map((job) => {
+    const demand = job.state === "queued" ? job.plan?.steps?.demand : undefined;
+    return demand ? { ...job, reason: explainWait(runners, demand, app.now()) } : job;
+  });
+}
+
+/** The current jobs that an id, a displayed name or a key in the file stands for. */
+export function selectJobs(db: Db, run: Run, selector: string | number): Job[] {
+  const jobs = currentJobs(db, run.id);
+  const text = String(selector);
+  const tests: ((job: Job) => boolean)[] = [
+    (job) => String(job.id) === text,
+    (job) => job.name === text,
+    (job) => job.key === text && job.caller === "",
+    (job) => job.key === text,
+  ];
+  const found = tests.map((test) => jobs.filter(test)).find((matches) => matches.length > 0);
+  const names = jobs.map(({ name }) => name).slice(0, 20);
+  return found ?? refuse("not_found", `Run ${run.number} has no job ${quote(text)}. ${suggest(text, names)}`);
+}

@@ -1,0 +1,30 @@
+import { HOUR } from "../common/time.ts";
+import { whyUnclaimable } from "../fleet/matching.ts";
+import { listRunners } from "../fleet/runners.ts";
+import { requireRepository } from "../forge/repositories.ts";
+import { variablesOf } from "../secrets/variables.ts";
+import type { App } from "../store/app.ts";
+import type { Facts } from "./advance/facts.ts";
+import { githubContext } from "./github-context.ts";
+import { groupsOf } from "./group-members.ts";
+import { currentJobs } from "./jobs.ts";
+import { runSettingsOf } from "./run-settings.ts";
+import { inputOf, type Run } from "./runs.ts";
+import { loadVersion } from "./versions.ts";
+
+export function loadFacts(app: App, run: Run): Facts {
+  const { db } = app;
+  const input = inputOf(db, run);
+  return {
+    run,
+    input,
+    workflows: input.sources.map(({ version }) => loadVersion(db, version).definition),
+    jobs: currentJobs(db, run.id),
+    groups: groupsOf(db, run),
+    github: githubContext(app.url, requireRepository(db, run.repositoryId), run, input),
+    vars: variablesOf(db, run.repositoryId),
+    settings: runSettingsOf(db, run.repositoryId),
+    longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
+    whyUnclaimable: ({ plan }) => plan?.steps && whyUnclaimable(listRunners(db), plan.steps.demand, app.now()),
+  };
+}

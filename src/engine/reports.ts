@@ -1,0 +1,54 @@
+// What a runner says about a job that it holds.
+import type { Masker } from "../protocol/masking.ts";
+import { LARGEST_OUTPUTS_BYTES, type LogChunk, type Report } from "../protocol/messages.ts";
+import { isFinished } from "../protocol/states.ts";
+import { recordAnnotations } from "../results/annotations.ts";
+import { appendLog, closeLog } from "../results/log-writer.ts";
+import { recordSteps } from "../results/steps.ts";
+import { type App, announce } from "../store/app.ts";
+import { move, type Transition } from "./advance/transitions.ts";
+import { type Job, jobById } from "./jobs.ts";
+import { maskerFor, requireLease } from "./leases.ts";
+import { settle } from "./settle.ts";
+
+export async function recordProgress(
+  app: App,
+  job: Job,
+  { chunk, blocks, steps, annotations }: LogChunk,
+): Promise<void> {
+  const masker = maskerFor(app, requireLease(job));
+  await appendLog(app, job, chunk, blocks, masker);
+  if (steps.length + annotations.length === 0) return;
+  app.db.transaction(() => {
+    // The lease may have been lost while the log was being written.
+    requireLease(jobById(app.db, job.id) ?? job);
+    recordSteps(app.db, job.id, steps, masker);
+    recordAnnotations(app.db, job.id, annotations, masker);
+    announce(app, `run:${job.runId}`);
+  });
+}
+
+/** Ends the attempt. A report that is sent again changes nothing; one from a runner that was given up on is refused. */
+export async function recordReport(app: App, job: Job, report: Report): Promise<void> {
+  const isRepeat = isFinished(job.state) && job.outputs !== null;
+  if (isRepeat) return;
+  const masker = maskerFor(app, requireLease(job));
+  await closeLog(app, job, masker);
+  settle(app, job.runId, ({ jobs }) => {
+    const current = jobs.find(({ id }) => id === job.id);
+    return current && !isFinished(current.state) ? [conclude(current, report, masker)] : [];
+  });
+}
+
+function conclude(job: Job, report: Report, masker: Masker): Transition {
+  if (Buffer.byteLength(report.outputs.flat().join("")) > LARGEST_OUTPUTS_BYTES) {
+    return move(job, "failed", "The job's outputs are over the limit of 1 MiB. Use an artifact.", { outputs: {} });
+  }
+  const outputs = Object.fromEntries(report.outputs.filter(([, value]) => masker.mask(value) === value));
+  const reported = report.reason === undefined ? null : masker.mask(report.reason);
+  if (report.timed_out || job.failure === "timeout") {
+    return move(job, "failed", reported ?? job.reason, { outputs, failure: "timeout" });
+  }
+  const reason = report.outcome === "cancelled" ? (job.reason ?? reported) : reported;
+  return move(job, report.outcome, reason, { outputs, exitStatus: report.exit_status ?? null });
+}

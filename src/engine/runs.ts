@@ -1,0 +1,105 @@
+import type { JsonObject } from "../common/json.ts";
+import { refuse } from "../common/refusal.ts";
+import type { Repository } from "../forge/repositories.ts";
+import type { RunState } from "../protocol/states.ts";
+import type { Bit, Db } from "../store/database.ts";
+import type { GroupClaim } from "./jobs.ts";
+
+/** The part of a run that each attempt has its own of. */
+export type Attempt = {
+  attempt: number;
+  attemptActor: string;
+  state: RunState;
+  reason: string | null;
+  queuedAt: number;
+  startedAt: number | null;
+  finishedAt: number | null;
+};
+
+export type Run = Attempt & {
+  id: number;
+  repositoryId: number;
+  number: number;
+  workflowId: number;
+  workflowName: string;
+  event: string;
+  ref: string;
+  /** The commit that the run is about, and that its checks are on. */
+  sha: string;
+  branch: string | null;
+  title: string;
+  actor: string;
+  isTrusted: Bit;
+  /** A graceful cancellation lets jobs such as `if: always()` run. A forced one does not. */
+  cancellation: "graceful" | "forced" | null;
+  createdAt: number;
+};
+
+/** A workflow file that a run uses. */
+export type Source = {
+  repository: string;
+  ref: string;
+  sha: string;
+  path: string;
+  version: string;
+  /** For each `uses:` of its jobs, the index of that source or the reason it cannot be called. */
+  calls: Record<string, number | string>;
+};
+
+/** What a run was started with. Every attempt reads the same. */
+export type RunInput = {
+  /** The run's own workflow first, then those it calls. */
+  sources: Source[];
+  payload: JsonObject;
+  inputs: JsonObject;
+  changed: string[] | null;
+  actorId: number;
+  /** `github.sha`, where that is not the run's own commit: a pull request's merge commit. */
+  checkoutSha?: string;
+  headRef?: string;
+  baseRef?: string;
+  group?: GroupClaim;
+  /** Why the run cannot start at all. */
+  fault?: string;
+};
+
+export function runById(db: Db, id: number): Run | undefined {
+  return db.get("SELECT * FROM runs WHERE id = $id", { id });
+}
+
+export function findRun(db: Db, repository: Repository, number: number): Run {
+  const sql = "SELECT * FROM runs WHERE repositoryId = $id AND number = $number";
+  const run = db.get<Run>(sql, { id: repository.id, number });
+  return run ?? refuse("not_found", `${repository.fullName} has no run ${number}.`);
+}
+
+export function inputOf(db: Db, { id }: Pick<Run, "id">): RunInput {
+  return JSON.parse(db.column<string>("SELECT input FROM run_inputs WHERE runId = $id", { id }).join(""));
+}
+
+/** The run as it was at the end of one of its attempts. */
+export function atAttempt(db: Db, run: Run, attempt: number): Run {
+  if (attempt === run.attempt) return run;
+  const sql = "SELECT * FROM past_attempts WHERE runId = $id AND attempt = $attempt";
+  const past = db.get<Attempt>(sql, { id: run.id, attempt });
+  return { ...run, ...(past ?? refuse("not_found", `Run ${run.number} has no attempt ${attempt}.`)) };
+}
+
+export type RunFilter = Partial<Pick<Run, "sha" | "branch" | "state" | "event" | "actor" | "workflowId">>;
+
+const FILTER_COLUMNS = ["sha", "branch", "state", "event", "actor", "workflowId"] as const;
+
+/** Newest first, starting below the number `before`. */
+export function listRuns(db: Db, repositoryId: number, filter: RunFilter, limit: number, before?: number): Run[] {
+  const tests = FILTER_COLUMNS.filter((name) => filter[name] !== undefined).map((name) => `AND ${name} = $${name}`);
+  return db.all(
+    `SELECT * FROM runs
+     WHERE repositoryId = $repositoryId AND number < $before ${tests.join(" ")}
+     ORDER BY number DESC LIMIT $limit`,
+    { ...filter, repositoryId, limit, before: before ?? Number.MAX_SAFE_INTEGER },
+  );
+}
+
+export function runPath({ fullName }: Repository, { number }: Pick<Run, "number">): string {
+  return `/${fullName}/run/${number}`;
+}

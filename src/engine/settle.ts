@@ -1,0 +1,139 @@
+// The only code that changes a run or a job: it applies what `advance` decides, in one transaction.
+import { isFinished, type RunState } from "../protocol/states.ts";
+import { type App, announce } from "../store/app.ts";
+import { advance } from "./advance/advance.ts";
+import type { Facts, Member } from "./advance/facts.ts";
+import { stop, type Transition } from "./advance/transitions.ts";
+import { groupsOf, joinGroup, leaveGroups } from "./group-members.ts";
+import { publishChecks } from "./job-checks.ts";
+import { JobWriter } from "./job-writer.ts";
+import { loadFacts } from "./load-facts.ts";
+import { type Run, runById } from "./runs.ts";
+
+declare module "../store/outbox.ts" {
+  interface Events {
+    "run.transitioned": { runId: number; attempt: number; from: RunState | null; to: RunState };
+  }
+}
+
+/** What happened from outside, such as a claim, a report or a cancellation, as transitions. */
+export type Cause = (facts: Facts, now: number) => Transition[];
+
+/** Applies the cause, then advances the run, and any run that was waiting on it, until nothing more follows. */
+export function settle(app: App, runId: number, cause?: Cause): void {
+  app.db.transaction(() => {
+    const others = new Set(new Settlement(app, runId).complete(cause));
+    for (const other of others) {
+      others.delete(other);
+      for (const next of new Settlement(app, other).complete()) others.add(next);
+    }
+  });
+}
+
+class Settlement {
+  readonly #facts: Facts;
+  readonly #jobs: JobWriter;
+  readonly #affected = new Set<number>();
+
+  constructor(
+    private readonly app: App,
+    runId: number,
+  ) {
+    const run = runById(app.db, runId);
+    if (!run) throw new Error(`there is no run ${runId}`);
+    this.#facts = loadFacts(app, run);
+    this.#jobs = new JobWriter(app, this.#facts);
+  }
+
+  /** Returns the other runs that now have to be settled. */
+  complete(cause?: Cause): Set<number> {
+    const { app } = this;
+    const facts = this.#facts;
+    const { id, repositoryId, attempt, state: before } = facts.run;
+
+    this.#applyAll(cause?.(facts, app.now()) ?? []);
+    for (let next = advance(facts, app.now()); next.length > 0; next = advance(facts, app.now())) {
+      this.#applyAll(next);
+    }
+
+    publishChecks(app, facts, this.#jobs.touched);
+    announce(app, `run:${id}`);
+    if (facts.run.state !== before) {
+      app.outbox.emit(repositoryId, "run.transitioned", { runId: id, attempt, from: before, to: facts.run.state });
+      announce(app, `repository:${repositoryId}`);
+    }
+    this.#affected.delete(id);
+    return this.#affected;
+  }
+
+  #applyAll(transitions: Transition[]): void {
+    for (const transition of transitions) this.#apply(transition);
+    if (this.#facts.groups.size > 0 || transitions.some(({ type }) => type === "join")) {
+      this.#facts.groups = groupsOf(this.app.db, this.#facts.run);
+    }
+  }
+
+  #apply(transition: Transition): void {
+    switch (transition.type) {
+      case "create":
+        this.#jobs.create(transition.job);
+        break;
+      case "plan":
+        this.#jobs.plan(transition.job, transition.legs);
+        break;
+      case "move":
+        this.#jobs.move(transition);
+        break;
+      case "retry":
+        this.#jobs.retry(transition.job, { reason: transition.reason, runnersLost: transition.runnersLost });
+        break;
+      case "retire":
+        this.#jobs.retire(transition.job);
+        break;
+      case "join":
+        joinGroup(this.app.db, this.#facts.run, transition.group, transition.job?.id);
+        break;
+      case "leave":
+        this.#leave(transition.job.id);
+        break;
+      case "displace":
+        this.#displace(transition.member, transition.reason);
+        break;
+      case "cancel run":
+        this.#updateRun({ cancellation: transition.cancellation, reason: transition.reason });
+        break;
+      case "move run":
+        this.#moveRun(transition.to, transition.reason);
+        break;
+    }
+  }
+
+  #leave(jobId?: number): void {
+    for (const runId of leaveGroups(this.app.db, this.#facts.run, jobId)) this.#affected.add(runId);
+  }
+
+  #displace({ runId, jobId }: Member, reason: string): void {
+    const cause: Cause = ({ run, jobs }, now) => {
+      if (jobId !== null) return jobs.filter(({ id }) => id === jobId).flatMap((job) => stop(job, reason, now));
+      return run.cancellation ? [] : [{ type: "cancel run", cancellation: "graceful", reason }];
+    };
+    // Only the cause is applied now. Advancing that run may come back to this one, which is not at rest yet.
+    const other = runId === this.#facts.run.id ? this : new Settlement(this.app, runId);
+    other.#applyAll(cause(other.#facts, this.app.now()));
+    publishChecks(this.app, other.#facts, other.#jobs.touched);
+    this.#affected.add(runId);
+  }
+
+  #moveRun(state: RunState, reason: string | null): void {
+    const { run } = this.#facts;
+    const now = this.app.now();
+    const startedAt = run.startedAt ?? (state === "running" ? now : null);
+    this.#updateRun({ state, reason, startedAt, finishedAt: isFinished(state) ? now : null });
+    if (isFinished(state)) this.#leave();
+  }
+
+  #updateRun(changes: Partial<Run>): void {
+    this.app.db.update("runs", { id: this.#facts.run.id }, changes);
+    Object.assign(this.#facts.run, changes);
+  }
+}
