@@ -22,3 +22,10 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
     signal.addEventListener("abort", done);
   });
 }
+
+// A timer set for longer than this fires at once.
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export function afterMinutes(minutes: number, action: () => void): Timer {
+  return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));
+}

@@ -1,0 +1,43 @@
+// Actions' files, cached on the runner by commit. A commit's files never change, so nothing here goes stale.
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { Lanes } from "../../src/common/lanes.ts";
+import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
+import type { Job } from "../job/job.ts";
+
+export type Download = { sha: string; folder: string };
+
+const unpacking = new Lanes();
+
+export async function downloadAction(job: Job, request: ActionRequest): Promise<Download> {
+  const { sha } = await job.client.call<ActionReply>("actions/resolve", request, { signal: job.cancelled });
+  return { sha, folder: await unpacked(job, sha, "actions/archive", request) };
+}
+
+/** The repository of the workflow file that defines the job, for `uses: $/path`. */
+export async function downloadSource(job: Job): Promise<Download> {
+  const { sha } = job.assignment.source;
+  return { sha, folder: await unpacked(job, sha, "source", {}) };
+}
+
+function unpacked(job: Job, sha: string, route: string, request: object): Promise<string> {
+  const cache = join(job.settings.work, "actions");
+  const folder = join(cache, sha);
+  return unpacking.run(folder, async () => {
+    if (existsSync(folder)) return folder;
+    await mkdir(cache, { recursive: true });
+    const draft = await mkdtemp(join(cache, "draft-"));
+    try {
+      const [archive, files] = [join(draft, "archive.tar"), join(draft, "files")];
+      await job.client.exchange(route, request, { signal: job.cancelled }, (response) => Bun.write(archive, response));
+      await mkdir(files);
+      await new Bun.Archive(await Bun.file(archive).bytes()).extract(files);
+      // Another runner that shares the folder may have got there first, with the same files.
+      await rename(files, folder).catch((error) => (existsSync(folder) ? undefined : Promise.reject(error)));
+      return folder;
+    } finally {
+      await rm(draft, { recursive: true, force: true });
+    }
+  });
+}

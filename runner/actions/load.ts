@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import type { JsonObject } from "../../src/common/json.ts";
+import { parseAction } from "../../src/workflow/parse.ts";
+import { formatProblem } from "../../src/workflow/problem.ts";
+import { parseActionReference } from "../../src/workflow/references.ts";
+import type { Action } from "../../src/workflow/schema/action.ts";
+import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/action.ts";
+import type { Job } from "../job/job.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { downloadAction, downloadSource } from "./download.ts";
+
+const DEEPEST_NESTING = 9;
+
+/** Where a `uses:` was written. */
+export type Provenance = {
+  /** The root of the repository that `$/` means. Absent in the workflow file itself, whose root is fetched on demand. */
+  root?: string;
+  /** The composite actions that it is inside, outermost first. */
+  chain: { uses: string; folder: string }[];
+};
+
+export type LoadedAction = {
+  definition: Action;
+  folder: string;
+  /** Its entries in the `github` context. */
+  github: JsonObject;
+  /** For the `uses:` inside it. */
+  provenance: Provenance;
+};
+
+export async function loadAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
+  if (isCheckoutAction(uses) && !job.assignment.has_actions_host) {
+    return { definition: CHECKOUT_ACTION, folder: job.folders.workspace, github: {}, provenance };
+  }
+  const { root, path, github } = await locate(job, uses, provenance, log);
+  const folder = resolve(root, path);
+  const chain = [...provenance.chain, { uses, folder }];
+  const trail = chain.map((link) => link.uses).join(" → ");
+  if (chain.length > DEEPEST_NESTING + 1) {
+    const isCycle = provenance.chain.some((link) => link.folder === folder);
+    throw new Error(
+      isCycle ? `${uses} uses itself: ${trail}` : `Actions nest more than ${DEEPEST_NESTING} deep: ${trail}`,
+    );
+  }
+  return { definition: await readDefinition(uses, folder), folder, github, provenance: { root, chain } };
+}
+
+type Location = { root: string; path: string; github: JsonObject };
+
+async function locate(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<Location> {
+  const reference = parseActionReference(uses);
+  const { workspace, root: jobRoot } = job.folders;
+  switch (reference?.kind) {
+    case "workspace":
+      if (relative(jobRoot, resolve(workspace, reference.path)).startsWith("..")) {
+        throw new Error(`${uses} is outside the job's folder. A local action has to be in the workspace.`);
+      }
+      return { root: workspace, path: reference.path, github: {} };
+    case "self":
+      return { root: provenance.root ?? (await downloadSource(job)).folder, path: reference.path, github: {} };
+    case "remote": {
+      const { host, owner, name, ref, path } = reference;
+      const repository = `${owner}/${name}`;
+      const { sha, folder } = await downloadAction(job, { host, repository, ref });
+      log.write(`${uses} is commit ${sha}`);
+      return { root: folder, path, github: { action_repository: repository, action_ref: ref } };
+    }
+    default:
+      throw new Error(`${uses} is a container action, which this runner cannot run.`);
+  }
+}
+
+async function readDefinition(uses: string, folder: string): Promise<Action> {
+  const name = ["action.yml", "action.yaml"].find((candidate) => existsSync(join(folder, candidate)));
+  if (!name && existsSync(join(folder, "Dockerfile"))) {
+    throw new Error(`${uses} is a container action, which this runner cannot run.`);
+  }
+  if (!name) throw new Error(`${uses} has no action.yml. Check the path, and that the step comes after the checkout.`);
+  const { definition, errors } = parseAction(await Bun.file(join(folder, name)).text());
+  if (!definition) throw new Error(errors.map((problem) => formatProblem(`${uses}/${name}`, problem)).join("\n\n"));
+  return definition;
+}

@@ -1,0 +1,103 @@
+// `uses` steps.
+import { join } from "node:path";
+import { findKey, lookUp, mapValues } from "../../src/common/json.ts";
+import { allOf, quote } from "../../src/common/words.ts";
+import { resolveText, resolveTexts } from "../../src/workflow/expressions/template.ts";
+import type { NodeRuns } from "../../src/workflow/schema/action.ts";
+import type { UsesStep } from "../../src/workflow/schema/steps.ts";
+import { CHECKOUT_ACTION, runCheckoutAction } from "../checkout/action.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { type Frame, scopeOf } from "../steps/frame.ts";
+import { attachAction, hasStage, type Stage, type StepNode } from "../steps/nodes.ts";
+import { type RunningStep, runProcess } from "../steps/process.ts";
+import type { LoadedAction } from "./load.ts";
+import { chooseRuntime } from "./runtime.ts";
+
+type Inputs = Record<string, string>;
+type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) => Promise<void>;
+
+/** `runStage` is passed in because a composite action's steps are steps like any other. */
+export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
+  const { frame, node, log } = step;
+  const action = node.action ?? (await loadFromWorkspace(step, definition.uses));
+  const inputs = resolveInputs(step, definition, action);
+  const { runs } = action.definition;
+  const shown = Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
+
+  if (action.definition === CHECKOUT_ACTION) {
+    log.group(`Run ${definition.uses}, with the runner's own checkout`, shown, "command");
+    return runCheckoutAction(step, inputs);
+  }
+  if (runs.using === "docker")
+    throw new Error(`${definition.uses} is a container action, which this runner cannot run.`);
+  if (runs.using === "composite") {
+    log.group(`Run ${definition.uses}`, shown, "command");
+    return runComposite(step, action, inputs, runStage);
+  }
+  const runtime = await chooseRuntime(frame.job.settings, runs.using);
+  log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
+  return runJavaScript(step, runtime.argv, join(action.folder, entryPoint(runs, step.stage)), inputs);
+}
+
+async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {
+  const action = await attachAction(frame.job, node, uses, log);
+  if (hasStage(node, "pre")) log.write(`${uses} is a local action, so its "pre" is not run.`, "warning");
+  return action;
+}
+
+/** A default applies only where the key is absent. `required` is not enforced, as it is not on GitHub. */
+function resolveInputs(step: RunningStep, { uses, with: written }: UsesStep, { definition }: LoadedAction): Inputs {
+  const scope = scopeOf(step.frame, step);
+  const given = resolveTexts("with", written, scope);
+  const unknown = Object.keys(given).filter((name) => findKey(definition.inputs, name) === undefined);
+  if (step.stage === "main") {
+    if (unknown.length > 0) step.log.write(`${uses} does not declare the input ${allOf(unknown)}.`, "warning");
+    for (const name of Object.keys(given)) {
+      const notice = lookUp(definition.inputs, name)?.deprecationMessage;
+      if (notice) step.log.write(`The input ${quote(name)} is deprecated: ${notice}`, "warning");
+    }
+  }
+  const declared = mapValues(
+    definition.inputs,
+    (input, name) => lookUp(given, name) ?? resolveText(input.default, scope),
+  );
+  return { ...declared, ...Object.fromEntries(unknown.map((name) => [name, given[name] ?? ""])) };
+}
+
+function entryPoint(runs: NodeRuns, stage: Stage): string {
+  return runs[stage] ?? runs.main;
+}
+
+function runJavaScript(step: RunningStep, runtime: string[], file: string, inputs: Inputs): Promise<void> {
+  const variables = [
+    ...Object.entries(inputs).map(([name, value]) => [`INPUT_${name.replaceAll(" ", "_").toUpperCase()}`, value]),
+    ...Object.entries(step.node.state).map(([name, value]) => [`STATE_${name}`, value]),
+  ];
+  const directory = step.frame.job.folders.workspace;
+  return runProcess(step, { argv: [...runtime, file], directory, env: Object.fromEntries(variables) });
+}
+
+async function runComposite(
+  step: RunningStep,
+  action: LoadedAction,
+  inputs: Inputs,
+  runStage: StageRunner,
+): Promise<void> {
+  const { node, stage, cancelled, stopped } = step;
+  const github = { ...step.frame.composite?.github, ...action.github, action_path: action.folder };
+  const composite: Frame["composite"] = { inputs, github, isMain: stage === "main" };
+  const env = { ...step.frame.env, ...step.env };
+  const frame: Frame = { job: step.frame.job, ...node.inner, env, defaults: {}, cancelled, stopped, composite };
+
+  const candidates = stage === "post" ? [...node.inner.started].reverse() : node.children;
+  for (const child of candidates) {
+    if (stage === "main" || hasStage(child, stage)) await runStage(frame, child, stage, step.log);
+  }
+  if (stage === "main") {
+    Object.assign(
+      step.outputs,
+      mapValues(action.definition.outputs, ({ value }) => resolveText(value, scopeOf(frame))),
+    );
+  }
+  if (composite.failure) throw composite.failure;
+}

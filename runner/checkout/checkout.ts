@@ -1,0 +1,129 @@
+// The runner's own checkout. A job's repository comes through a mirror, so that only what is new crosses the network.
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { Lanes } from "../../src/common/lanes.ts";
+import { quote } from "../../src/common/words.ts";
+import { BRANCHES, branchOf, initBare, isRefName, isSha, resolveCommit, TAGS } from "../../src/git/refs.ts";
+import { type GitOptions, git } from "../../src/git/spawn.ts";
+import type { Job } from "../job/job.ts";
+
+export type Checkout = {
+  repository: string;
+  folder: string;
+  /** A branch, tag, full ref or commit. Empty for the default branch. */
+  ref: string;
+  /** The commit to take, where the ref may have moved on since. */
+  sha?: string;
+  token: string;
+  /** 0 is the whole history, with every branch and tag. */
+  depth: number;
+  tags?: boolean;
+  sparse?: { patterns: string[]; cone: boolean };
+  submodules?: "top" | "recursive";
+  lfs?: boolean;
+  clean?: boolean;
+  /** Leave the token in the checkout's settings, so that later steps can push. */
+  keepToken?: boolean;
+};
+
+const ALL_TAGS = `+${TAGS}*:${TAGS}*`;
+const FETCH = ["fetch", "--quiet", "--force", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"];
+
+const mirroring = new Lanes();
+
+/** Returns the full ref, if there is one, and the commit. */
+export async function checkOut(
+  job: Job,
+  checkout: Checkout,
+  signal: AbortSignal,
+): Promise<{ ref: string; sha: string }> {
+  const { folder, repository, depth } = checkout;
+  const url = `${job.settings.url}/${repository}`;
+  const basic = btoa(`x-access-token:${checkout.token}`);
+  job.journal.masker.add(basic);
+  const config = { [`http.${job.settings.url}/.extraheader`]: `AUTHORIZATION: basic ${basic}` };
+  const options = { config, signal };
+  const run = (...args: string[]): Promise<string> => git(folder, args, options);
+
+  await mkdir(folder, { recursive: true });
+  const isReused = existsSync(join(folder, ".git"));
+  const { ref, sha } = await resolveTarget(folder, url, checkout, options);
+  const source = await refreshMirror(job, url, sha, options);
+
+  if (!isReused) await run("init", "--quiet", "--initial-branch=main");
+  await run("remote", isReused ? "set-url" : "add", "origin", url);
+  const branch = branchOf(ref);
+  const refspecs = [
+    ...(depth === 0 ? [`+${BRANCHES}*:refs/remotes/origin/*`] : []),
+    ...(depth === 0 || checkout.tags ? [ALL_TAGS] : []),
+  ];
+  const isShallow = existsSync(join(folder, ".git", "shallow"));
+  const history = depth > 0 ? [`--depth=${depth}`] : isShallow ? ["--unshallow"] : [];
+  await run(...FETCH, ...history, "--end-of-options", source, sha, ...refspecs);
+  if (ref) await run("update-ref", localName(ref), sha);
+
+  if (checkout.sparse) {
+    const { patterns, cone } = checkout.sparse;
+    await git(folder, ["sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--stdin"], {
+      input: patterns.join("\n"),
+    });
+  }
+  const position = branch ? ["-B", branch, "--track", localName(ref)] : ["--detach", sha];
+  await run("checkout", "--quiet", "--force", ...position);
+  if (isReused && checkout.clean) await run("clean", "-ffdxq");
+  await fetchExtras(checkout, run);
+  if (checkout.keepToken) for (const [key, value] of Object.entries(config)) await run("config", key, value);
+  return { ref, sha: (await resolveCommit(folder, "HEAD")) ?? sha };
+}
+
+function localName(ref: string): string {
+  return ref.replace(BRANCHES, "refs/remotes/origin/").replace(/^refs\/pull\//, "refs/remotes/pull/");
+}
+
+async function resolveTarget(
+  folder: string,
+  url: string,
+  checkout: Checkout,
+  options: GitOptions,
+): Promise<{ ref: string; sha: string }> {
+  const { ref, sha } = checkout;
+  if (sha) return { ref, sha };
+  if (isSha(ref)) return { ref: "", sha: ref };
+  if (ref && !isRefName(ref)) throw new Error(`${quote(ref)} is not a valid branch, tag or commit.`);
+
+  const listing = await git(folder, ["ls-remote", "--symref", "--end-of-options", url, ref || "HEAD"], options);
+  const remote = new Map(listing.split("\n").map((line) => line.split("\t").reverse() as [string, string]));
+  if (!ref) return { ref: /^ref: (\S+)/.exec(listing)?.[1] ?? "", sha: remote.get("HEAD") ?? "" };
+  const full = [ref, BRANCHES + ref, TAGS + ref].find((name) => remote.has(name));
+  if (!full) throw new Error(`${checkout.repository} has no branch or tag ${quote(ref)}.`);
+  return { ref: full, sha: remote.get(full) ?? "" };
+}
+
+/** Always asks the server, even for a commit that the mirror has: that is what checks the token. */
+function refreshMirror({ settings }: Job, url: string, sha: string, options: GitOptions): Promise<string> {
+  const mirror = join(settings.work, "mirrors", `${Bun.SHA256.hash(url.toLowerCase(), "hex").slice(0, 24)}.git`);
+  return mirroring.run(mirror, async () => {
+    if (!existsSync(mirror)) await initBare(mirror);
+    await git(
+      mirror,
+      [...FETCH, "--prune", "--end-of-options", url, `+${BRANCHES}*:${BRANCHES}*`, ALL_TAGS, sha],
+      options,
+    );
+    return mirror;
+  });
+}
+
+async function fetchExtras(
+  { submodules, lfs, depth }: Checkout,
+  run: (...args: string[]) => Promise<string>,
+): Promise<void> {
+  if (submodules) {
+    const flags = [...(submodules === "recursive" ? ["--recursive"] : []), ...(depth > 0 ? [`--depth=${depth}`] : [])];
+    await run("submodule", "update", "--quiet", "--init", "--force", ...flags);
+  }
+  if (lfs) {
+    await run("lfs", "install", "--local");
+    await run("lfs", "pull");
+  }
+}

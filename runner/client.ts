@@ -1,0 +1,72 @@
+import { messageOf } from "../src/common/refusal.ts";
+import { pause, SECOND } from "../src/common/time.ts";
+import { PROTOCOL_VERSION, VERSION_HEADER } from "../src/protocol/messages.ts";
+
+const FIRST_RETRY_DELAY = 100;
+const LONGEST_RETRY_DELAY = 3 * SECOND;
+const LONGEST_REQUEST = 6 * 60 * SECOND;
+
+/** The server's final answer. Asking again would get the same one. */
+export class ServerRefusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export type Patience = {
+  /** Retries go on until this fires. */
+  signal: AbortSignal;
+  /** How long one try may take. */
+  timeout?: number;
+  onRetry?: (reason: string) => void;
+};
+
+/** Speaks the runner protocol under one credential. Every message is safe to send twice, so failures are retried. */
+export class Client {
+  constructor(
+    readonly url: string,
+    readonly credential: string,
+  ) {}
+
+  call<Reply>(route: string, message: object, patience: Patience): Promise<Reply> {
+    return this.exchange(route, message, patience, (response) => response.json() as Promise<Reply>);
+  }
+
+  /** `read` is inside the retry, because a connection can break after the headers have come. */
+  async exchange<Result>(
+    route: string,
+    message: object,
+    { signal, timeout = LONGEST_REQUEST, onRetry }: Patience,
+    read: (response: Response) => Promise<Result>,
+  ): Promise<Result> {
+    const body = JSON.stringify(message);
+    for (let delay = FIRST_RETRY_DELAY; ; delay = Math.min(delay * 2, LONGEST_RETRY_DELAY)) {
+      try {
+        return await read(await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)])));
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof ServerRefusal) throw error;
+        onRetry?.(messageOf(error));
+      }
+      await pause(delay, signal);
+    }
+  }
+
+  async #post(route: string, body: string, signal: AbortSignal): Promise<Response> {
+    const headers = {
+      authorization: `Bearer ${this.credential}`,
+      "content-type": "application/json",
+      [VERSION_HEADER]: String(PROTOCOL_VERSION),
+    };
+    const response = await fetch(`${this.url}/api/runner/${route}`, { method: "POST", headers, body, signal });
+    if (response.ok) return response;
+
+    const reply = (await response.json().catch(() => undefined)) as { error?: { message?: string } } | undefined;
+    const message = reply?.error?.message ?? `${this.url} answered ${response.status}.`;
+    const isTemporary = response.status >= 500 || response.status === 429 || response.status === 408;
+    throw isTemporary ? new Error(message) : new ServerRefusal(response.status, message);
+  }
+}

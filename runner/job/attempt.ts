@@ -1,0 +1,122 @@
+// Holds the lease on one attempt while it runs, and reports how it ended.
+import { messageOf } from "../../src/common/refusal.ts";
+import { afterMinutes, MINUTE, SECOND } from "../../src/common/time.ts";
+import { count } from "../../src/common/words.ts";
+import { Masker } from "../../src/protocol/masking.ts";
+import type { Assignment, HeartbeatReply, Report } from "../../src/protocol/messages.ts";
+import { Client } from "../client.ts";
+import { Host } from "../machine/host.ts";
+import type { RunnerSettings } from "../settings.ts";
+import { type Folders, makeFolders, removeFolder } from "./folders.ts";
+import type { Job } from "./job.ts";
+import { Journal } from "./journal.ts";
+import { runJob } from "./run-job.ts";
+
+// A server that restarts keeps its leases, so it is worth waiting well past one.
+const LONGEST_SILENCE = 15 * MINUTE;
+
+class Attempt {
+  readonly client: Client;
+  readonly cancel = new AbortController();
+  /** The server has taken the job back or cannot be reached, or the attempt is over. */
+  readonly lost = new AbortController();
+  readonly outOfGrace = new AbortController();
+  readonly #timers: Timer[] = [];
+  hasTimedOut = false;
+
+  constructor(
+    url: string,
+    private readonly assignment: Assignment,
+  ) {
+    this.client = new Client(url, assignment.credential);
+    this.#after(assignment.timeout_minutes, () => {
+      this.hasTimedOut = !this.cancel.signal.aborted;
+      this.cancel.abort();
+    });
+    this.cancel.signal.addEventListener("abort", () => {
+      this.#after(assignment.cancel_timeout_minutes, () => this.outOfGrace.abort());
+    });
+    this.#keepLease().catch((error) => this.lost.abort(error));
+  }
+
+  async tell<Reply>(route: string, message: object, timeout?: number): Promise<Reply> {
+    const signal = AbortSignal.any([this.lost.signal, AbortSignal.timeout(LONGEST_SILENCE)]);
+    return this.client.call<Reply>(route, message, { signal, timeout });
+  }
+
+  [Symbol.dispose](): void {
+    this.lost.abort();
+    for (const timer of this.#timers) clearTimeout(timer);
+  }
+
+  async #keepLease(): Promise<void> {
+    const timeout = (this.assignment.lease_seconds * SECOND * 2) / 3;
+    for (let cancelling = false; ; ) {
+      cancelling = (await this.tell<HeartbeatReply>("heartbeat", { cancelling }, timeout)).cancel;
+      if (cancelling) this.cancel.abort();
+    }
+  }
+
+  #after(minutes: number, action: () => void): void {
+    this.#timers.push(afterMinutes(minutes, action));
+  }
+}
+
+/** Resolves to the outcome that was reported. Rejects if the server would not or could not hear it. */
+export async function runAttempt(
+  settings: RunnerSettings,
+  assignment: Assignment,
+  abandon: AbortSignal,
+): Promise<string> {
+  using attempt = new Attempt(settings.url, assignment);
+  const { credential, contexts, masks } = assignment;
+  const masker = new Masker([credential, ...Object.values(contexts.secrets), ...masks]);
+  const journal = new Journal(masker, async (chunk) => {
+    await attempt.tell("logs", chunk).catch((error) => attempt.lost.abort(error));
+  });
+  const abandoned = AbortSignal.any([attempt.lost.signal, attempt.outOfGrace.signal, abandon]);
+  const cancelled = AbortSignal.any([attempt.cancel.signal, abandoned]);
+
+  let folders: Folders | undefined;
+  let report: Report;
+  try {
+    if (!assignment.trusted)
+      throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
+    folders = await makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
+    const machine = new Host(folders.scratch);
+    const { client } = attempt;
+    const job: Job = {
+      assignment,
+      settings,
+      client,
+      journal,
+      folders,
+      machine,
+      cancelled,
+      abandoned,
+      env: {},
+      path: [],
+    };
+    report = await runJob(job).finally(() => machine.close());
+  } catch (error) {
+    report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
+  }
+
+  try {
+    await journal.flush();
+    if (abandon.aborted) report = { ...report, outcome: "failed", reason: "The runner was stopped." };
+    if (attempt.hasTimedOut) report = timedOut(report, assignment);
+    attempt.lost.signal.throwIfAborted();
+    // Under its own clock: the heartbeat is refused as soon as the report has been taken.
+    const reason = report.reason && journal.sentence(report.reason);
+    await attempt.client.call("report", { ...report, reason }, { signal: AbortSignal.timeout(LONGEST_SILENCE) });
+    return report.outcome;
+  } finally {
+    if (folders) await removeFolder(folders.root);
+  }
+}
+
+function timedOut(report: Report, { timeout_minutes }: Assignment): Report {
+  const limit = `The job ran past its limit of ${count(timeout_minutes, "minute")} (timeout-minutes).`;
+  return { ...report, outcome: "failed", timed_out: true, reason: [limit, report.reason].filter(Boolean).join(" ") };
+}

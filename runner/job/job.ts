@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import type { Assignment } from "../../src/protocol/messages.ts";
+import type { Client } from "../client.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { RunnerSettings } from "../settings.ts";
+import type { Folders } from "./folders.ts";
+import type { Journal } from "./journal.ts";
+
+/** One attempt at a job, as its steps see it. */
+export type Job = {
+  assignment: Assignment;
+  settings: RunnerSettings;
+  client: Client;
+  journal: Journal;
+  folders: Folders;
+  machine: Machine;
+  /** The job was cancelled or ran out of time. Steps whose `if` allows it still run. */
+  cancelled: AbortSignal;
+  /** Nothing more may run at all. */
+  abandoned: AbortSignal;
+  /** The workflow's and the job's `env`, and what steps have added through GITHUB_ENV. */
+  env: Record<string, string>;
+  /** What steps have added through GITHUB_PATH, latest first. */
+  path: string[];
+  /** The step that failed the job, once one has. */
+  failure?: { reason: string; exitStatus?: number };
+};
+
+export function jobStatus({ cancelled, failure }: Job): "success" | "failure" | "cancelled" {
+  if (cancelled.aborted) return "cancelled";
+  return failure ? "failure" : "success";
+}
+
+export function eventPath({ folders }: Job): string {
+  return join(folders.temp, "_github_workflow", "event.json");
+}

@@ -1,0 +1,47 @@
+import { homedir, hostname } from "node:os";
+import { join, resolve } from "node:path";
+import * as v from "valibot";
+import { Numeric, Pairs, Positive, Words } from "../src/common/fields.ts";
+
+const CACHE_HOME = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
+export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
+
+const Folder = v.pipe(
+  v.string(),
+  v.transform((path) => resolve(path)),
+);
+
+const ServerUrl = v.pipe(
+  v.string(),
+  v.regex(/^https?:\/\//i, "must start with http:// or https://"),
+  v.url(),
+  v.transform((url) => new URL(url).origin),
+);
+
+/** The keys of `runner.toml`. `docs/runners.md` describes each. */
+export const RunnerSettings = v.object({
+  url: ServerUrl,
+  token: v.optional(v.string()),
+  name: v.optional(v.string(), hostname()),
+  work: v.optional(Folder, join(CACHE_HOME, "work")),
+  tool_cache: v.optional(Folder, DEFAULT_TOOL_CACHE),
+  capacity: v.optional(Positive, 1),
+  jobs: v.optional(Positive),
+  idle_timeout: v.optional(v.pipe(Numeric, v.gtValue(0))),
+  labels: v.optional(Words, defaultLabels),
+  tags: v.optional(Pairs, {}),
+  pass_env: v.optional(Words, []),
+  isolation: v.optional(v.picklist(["host"]), "host"),
+});
+
+export type RunnerSettings = v.InferOutput<typeof RunnerSettings>;
+
+/** Workflows written for GitHub ask for its machines by name, so a runner answers to the ones that it resembles. */
+function defaultLabels(): string[] {
+  const own = ["self-hosted", "local", process.arch];
+  if (process.platform === "darwin") return ["macos-latest", "macos", ...own];
+  const versions = ["22.04", "24.04", "26.04"].map(
+    (version) => `ubuntu-${version}${process.arch === "arm64" ? "-arm" : ""}`,
+  );
+  return ["ubuntu-latest", "ubuntu-slim", ...versions, "linux", ...own];
+}

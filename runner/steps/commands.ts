@@ -1,0 +1,68 @@
+// What each workflow command does. A handler that throws fails the step.
+import { isAbsolute, relative } from "node:path";
+import type { Annotation } from "../../src/protocol/messages.ts";
+import { EFFECTS } from "./command-files.ts";
+import type { WorkflowCommand } from "./command-syntax.ts";
+import { isDebugging } from "./frame.ts";
+import type { RunningStep } from "./process.ts";
+
+type Handler = (step: RunningStep, command: WorkflowCommand) => void;
+
+export const COMMANDS: Record<string, Handler> = {
+  "add-mask": ({ frame, log }, { data }) => {
+    if (data.trim()) frame.job.journal.masker.add(data);
+    else log.write("add-mask was given nothing to hide.", "warning");
+  },
+  "set-output": (step, command) => EFFECTS.setOutput(step, nameOf(command), command.data),
+  "save-state": (step, command) => EFFECTS.saveState(step, nameOf(command), command.data),
+  "set-env": (step, command) => {
+    requireUnsecure(step, "set-env", "GITHUB_ENV");
+    EFFECTS.setEnv(step, nameOf(command), command.data);
+  },
+  "add-path": (step, { data }) => {
+    requireUnsecure(step, "add-path", "GITHUB_PATH");
+    EFFECTS.addPath(step, data);
+  },
+  group: ({ log }, { data }) => log.write(data.replaceAll("\n", " "), "group"),
+  endgroup: ({ log }) => log.write("", "endgroup"),
+  debug: ({ frame, log }, { data }) => {
+    if (isDebugging(frame.job)) log.write(data, "debug");
+  },
+  notice: annotation("notice"),
+  warning: annotation("warning"),
+  error: annotation("error"),
+};
+
+function nameOf({ name, properties }: WorkflowCommand): string {
+  if (!properties.name) throw new Error(`The ${name} command needs a name, as in ::${name} name=answer::42.`);
+  return properties.name;
+}
+
+export function allowsUnsecure({ frame, env }: RunningStep, variable: string): boolean {
+  return { ...frame.job.env, ...frame.env, ...env }[variable]?.toLowerCase() === "true";
+}
+
+function requireUnsecure(step: RunningStep, command: string, file: string): void {
+  if (allowsUnsecure(step, "ACTIONS_ALLOW_UNSECURE_COMMANDS")) return;
+  throw new Error(
+    `The ${command} command is disabled, because any text that is logged could use it. Write to ${file}.`,
+  );
+}
+
+function annotation(level: Annotation["level"]): Handler {
+  return ({ frame, log }, { properties, data }) => {
+    const { file, title } = properties;
+    const position = (text: string | undefined): number | undefined =>
+      /^\d{1,9}$/.test(text ?? "") ? Number(text) : undefined;
+    log.annotate({
+      level,
+      message: data,
+      title,
+      path: file && (isAbsolute(file) ? relative(frame.job.folders.workspace, file) : file.replace(/^\.\//, "")),
+      line: position(properties.line ?? properties.endline),
+      end_line: position(properties.endline),
+      column: position(properties.col ?? properties.endcolumn),
+      end_column: position(properties.endcolumn),
+    });
+  };
+}

@@ -1,0 +1,51 @@
+import { delimiter } from "node:path";
+import type { JsonObject } from "../../src/common/json.ts";
+import type { CommandFiles } from "./command-files.ts";
+import { githubOf, runnerContext } from "./frame.ts";
+import type { RunningStep } from "./process.ts";
+
+/** All that a job inherits from the runner, whose own environment may hold credentials. */
+const INHERITED = [
+  /^(PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+)$/,
+  /^(https?|all|no)_proxy$/i,
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH))$/,
+];
+
+/** Entries of the `github` context that have no variable. */
+const UNEXPORTED = ["token", "event", "repositoryUrl", "secret_source", "action_status"];
+
+type Variables = Record<string, string>;
+
+/** `extra` is an action's inputs and state. What comes from the contexts goes last, so `env` cannot replace it. */
+export function processEnvironment(step: RunningStep, files: CommandFiles, extra: Variables = {}): Variables {
+  const { job } = step.frame;
+  const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
+  return {
+    ...inheritedEnvironment(job.settings.pass_env),
+    CI: "true",
+    ...job.env,
+    ...step.frame.env,
+    ...step.env,
+    ...extra,
+    ...prefixed("GITHUB", github),
+    ...prefixed("REVIEWOS", { ...github, api_url: `${job.assignment.contexts.github.server_url}/api` }),
+    ...prefixed("RUNNER", runnerContext(job)),
+    PATH: searchPath(step),
+  };
+}
+
+export function searchPath({ frame, env }: RunningStep): string {
+  const base = env.PATH ?? frame.env.PATH ?? frame.job.env.PATH ?? process.env.PATH;
+  return [...frame.job.path, base].filter(Boolean).join(delimiter);
+}
+
+function inheritedEnvironment(passed: string[]): Variables {
+  const isInherited = (name: string): boolean =>
+    passed.includes(name) || INHERITED.some((pattern) => pattern.test(name));
+  return Object.fromEntries(Object.entries(process.env as Variables).filter(([name]) => isInherited(name)));
+}
+
+function prefixed(prefix: string, context: JsonObject): Variables {
+  const exported = Object.entries(context).filter(([key, value]) => value !== undefined && !UNEXPORTED.includes(key));
+  return Object.fromEntries(exported.map(([key, value]) => [`${prefix}_${key.toUpperCase()}`, String(value)]));
+}

@@ -1,0 +1,115 @@
+// A frame is where a list of steps runs: the job itself, or one use of a composite action.
+import { dirname } from "node:path";
+import { type JsonObject, lookUp } from "../../src/common/json.ts";
+import type { Scope, Status } from "../../src/workflow/expressions/evaluate.ts";
+import { hashFiles } from "../hash-files.ts";
+import { eventPath, type Job, jobStatus } from "../job/job.ts";
+import type { StepNode } from "./nodes.ts";
+
+export type StepResult = { outputs: Record<string, string>; outcome: string; conclusion: string };
+
+export type Frame = {
+  job: Job;
+  /** The `steps` context. */
+  steps: Record<string, StepResult>;
+  /** Steps that have begun, in the order they did, whose post stages are owed. */
+  started: Set<StepNode>;
+  /** The calling steps' `env`, which lies over the job's. */
+  env: Record<string, string>;
+  /** `defaults.run`, which composite actions do not inherit. */
+  defaults: Record<string, string>;
+  /** Steps whose `if` allows it still run after this. */
+  cancelled: AbortSignal;
+  /** No step runs after this. */
+  stopped: AbortSignal;
+  /** The name of the step that was running when the frame was cancelled. */
+  interruptedAt?: string;
+  composite?: {
+    inputs: Record<string, string>;
+    /** Its entries in the `github` context, such as `action_path`. */
+    github: JsonObject;
+    /** Set by the first of its own steps to fail. */
+    failure?: Error;
+    /** In its main stage, `success()` and `failure()` describe the action. In the others, the job. */
+    isMain: boolean;
+  };
+};
+
+const OS_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
+
+export function jobFrame(job: Job): Frame {
+  return {
+    job,
+    steps: {},
+    started: new Set(),
+    env: {},
+    defaults: {},
+    cancelled: job.cancelled,
+    stopped: job.abandoned,
+  };
+}
+
+export function statusOf({ job, composite, cancelled }: Frame): Status {
+  const hasFailed = composite?.isMain ? composite.failure !== undefined : job.failure !== undefined;
+  const isCancelled = composite?.isMain ? cancelled.aborted : job.cancelled.aborted;
+  return { success: !hasFailed && !isCancelled, failure: hasFailed && !isCancelled, cancelled: job.cancelled.aborted };
+}
+
+export function isDebugging({ assignment: { contexts } }: Job): boolean {
+  const setting =
+    lookUp(contexts.secrets, "ACTIONS_STEP_DEBUG") ?? lookUp(contexts.vars as JsonObject, "ACTIONS_STEP_DEBUG");
+  return String(setting).toLowerCase() === "true";
+}
+
+export function runnerContext(job: Job): Record<string, string> {
+  return {
+    name: job.settings.name,
+    os: OS_NAMES[process.platform] ?? process.platform,
+    arch: process.arch.toUpperCase(),
+    temp: job.folders.temp,
+    tool_cache: job.settings.tool_cache,
+    workspace: dirname(job.folders.workspace),
+    environment: "self-hosted",
+    ...(isDebugging(job) ? { debug: "1" } : {}),
+  };
+}
+
+export function githubOf({ job, composite }: Frame, own: JsonObject = {}): JsonObject {
+  const paths = { workspace: job.folders.workspace, event_path: eventPath(job) };
+  return { ...job.assignment.contexts.github, ...paths, ...composite?.github, ...own };
+}
+
+/** What a step adds to its frame. */
+export type StepExtras = { env?: Record<string, string>; github?: JsonObject };
+
+export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: Status } {
+  const { job, composite, steps } = frame;
+  const { contexts, changed, source, id } = job.assignment;
+  const github = githubOf(frame, step.github);
+  const scope: JsonObject = {
+    ...contexts,
+    github,
+    reviewos: { ...github, changed },
+    env: { ...job.env, ...frame.env, ...step.env },
+    steps,
+    runner: runnerContext(job),
+    job: {
+      status: jobStatus(job),
+      check_run_id: id,
+      workflow_ref: `${source.repository}/${source.path}@${source.ref}`,
+      workflow_sha: source.sha,
+      workflow_repository: source.repository,
+      workflow_file_path: source.path,
+    },
+  };
+  if (composite) {
+    scope.inputs = composite.inputs;
+    // An action gets a secret only as an input.
+    delete scope.secrets;
+  }
+  return {
+    contexts: scope,
+    status: statusOf(frame),
+    hashFiles: (patterns) => hashFiles(job.folders.workspace, patterns),
+  };
+}

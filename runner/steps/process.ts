@@ -1,0 +1,55 @@
+import { statSync } from "node:fs";
+import type { JsonObject } from "../../src/common/json.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { applyCommandFiles, createCommandFiles } from "./command-files.ts";
+import { processEnvironment } from "./environment.ts";
+import type { Frame } from "./frame.ts";
+import type { Stage, StepNode } from "./nodes.ts";
+import { OutputReader } from "./output.ts";
+
+/** One stage of one step, while it runs. */
+export type RunningStep = {
+  frame: Frame;
+  node: StepNode;
+  stage: Stage;
+  log: StepLog;
+  /** Its own `env`. */
+  env: Record<string, string>;
+  /** Its own entries in the `github` context. */
+  github: JsonObject;
+  outputs: Record<string, string>;
+  /** The step is to end. Inside a composite action, steps whose `if` allows it still run. */
+  cancelled: AbortSignal;
+  /** The step is to end, and nothing more inside it may start. */
+  stopped: AbortSignal;
+};
+
+export class ExitFailure extends Error {
+  constructor(readonly status: number) {
+    super(`The process ended with exit status ${status}.`);
+  }
+}
+
+export type Invocation = { argv: string[]; directory: string; env?: Record<string, string> };
+
+/** Runs a step's process, and acts on what it prints and writes. Throws if the step has failed. */
+export async function runProcess(step: RunningStep, { argv, directory, env }: Invocation): Promise<void> {
+  const { job } = step.frame;
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`The working directory ${directory} does not exist.`);
+  }
+  const files = createCommandFiles(job);
+  const reader = new OutputReader(step);
+  const status = await job.machine.run({
+    argv,
+    directory,
+    env: processEnvironment(step, files, env),
+    onOutput: (output) => reader.read(output),
+    interrupt: step.cancelled,
+  });
+
+  const faults = [...reader.finish(), ...applyCommandFiles(step, files)];
+  const failure = status === 0 ? faults.pop() : new ExitFailure(status);
+  for (const fault of faults) step.log.write(fault.message, "error");
+  if (failure) throw failure;
+}

@@ -1,0 +1,42 @@
+// The folder in which setup-node and its relatives look before they download: <tool>/<version>/<arch>.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { cp, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { refuse } from "../src/common/refusal.ts";
+import { quote } from "../src/common/words.ts";
+
+/** The actions' own spellings, where those are not lower case. */
+const TOOL_NAMES: Record<string, string> = { python: "Python", pypy: "PyPy", ruby: "Ruby" };
+
+export type Tool = { name: string; version: string; arch: string };
+
+/** Copies an unpacked distribution into the cache, and returns where it went. */
+export async function addTool(cache: string, { name, version, arch }: Tool, source: string): Promise<string> {
+  const exact = version.replace(/^v/, "");
+  if (![name, arch].every((part) => /^\w[\w.-]*$/.test(part)))
+    refuse("invalid", `${quote(name)} is not a valid tool name.`);
+  if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(exact))
+    refuse("invalid", `${quote(version)} is not a full version, such as 20.20.2.`);
+  if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) {
+    refuse("invalid", `${source} is not a folder. Give the unpacked distribution, the one that holds bin/.`);
+  }
+  if (name === "node" && !existsSync(join(source, "bin", "node")))
+    refuse("invalid", `${source} does not hold bin/node.`);
+
+  const target = join(cache, TOOL_NAMES[name.toLowerCase()] ?? name, exact, arch);
+  await rm(`${target}.complete`, { force: true });
+  await rm(target, { recursive: true, force: true });
+  await mkdir(target, { recursive: true });
+  await cp(`${source}/.`, target, { recursive: true, verbatimSymlinks: true });
+  await writeFile(`${target}.complete`, "");
+  return target;
+}
+
+/** The complete installations of a tool for this machine, newest first. */
+export function cachedVersions(cache: string, name: string): { version: string; folder: string }[] {
+  const versions = existsSync(join(cache, name)) ? readdirSync(join(cache, name)) : [];
+  return versions
+    .map((version) => ({ version, folder: join(cache, name, version, process.arch) }))
+    .filter(({ folder }) => existsSync(`${folder}.complete`))
+    .sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));
+}
