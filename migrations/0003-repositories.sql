@@ -5,6 +5,8 @@ CREATE TABLE repositories (
   description TEXT NOT NULL DEFAULT '',
   isPrivate INTEGER NOT NULL,
   defaultBranch TEXT NOT NULL DEFAULT 'main',
+  forkOfId INTEGER REFERENCES repositories ON DELETE SET NULL,
+  isArchived INTEGER NOT NULL DEFAULT 0,
   createdAt INTEGER NOT NULL,
   pushedAt INTEGER,
   UNIQUE (ownerId, name)

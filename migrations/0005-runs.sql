@@ -43,6 +43,7 @@ CREATE TABLE runs (
   title TEXT NOT NULL,
   actor TEXT NOT NULL,
   isTrusted INTEGER NOT NULL,
+  awaitsApproval INTEGER NOT NULL,
   attempt INTEGER NOT NULL DEFAULT 1,
   attemptActor TEXT NOT NULL,
   state TEXT NOT NULL,

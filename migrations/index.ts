@@ -5,6 +5,24 @@ import fleet from "./0004-fleet.sql" with { type: "text" };
 import runs from "./0005-runs.sql" with { type: "text" };
 import checks from "./0006-checks.sql" with { type: "text" };
 import secrets from "./0007-secrets.sql" with { type: "text" };
+import people from "./0008-people.sql" with { type: "text" };
+import hosting from "./0009-hosting.sql" with { type: "text" };
+import reviews from "./0010-reviews.sql" with { type: "text" };
+import marketplace from "./0011-marketplace.sql" with { type: "text" };
+import releases from "./0012-releases.sql" with { type: "text" };
 
 /** In order. A data folder's format version is the number of these that it has had. */
-export const MIGRATIONS: string[] = [store, accounts, repositories, fleet, runs, checks, secrets];
+export const MIGRATIONS: string[] = [
+  store,
+  accounts,
+  repositories,
+  fleet,
+  runs,
+  checks,
+  secrets,
+  people,
+  hosting,
+  reviews,
+  marketplace,
+  releases,
+];

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Words } from "../common/fields.ts";
+import { Words, YesOrNo } from "../common/fields.ts";
 import type { Db } from "../store/database.ts";
 import { whyNotPattern } from "../workflow/patterns.ts";
 
@@ -13,10 +13,13 @@ const Patterns = v.pipe(
 export const RunSettings = v.object({
   /** Jobs that ask for one of these labels are skipped, for the machines that the instance does not have. */
   skipped_labels: Patterns,
+  /** Whose pull requests from forks wait for approval. */
+  fork_run_approval: v.picklist(["first-time", "always", "never"]),
+  run_drafts: YesOrNo,
 });
 export type RunSettings = v.InferOutput<typeof RunSettings>;
 
-const DEFAULTS: RunSettings = { skipped_labels: [] };
+const DEFAULTS: RunSettings = { skipped_labels: [], fork_run_approval: "first-time", run_drafts: false };
 
 export function runSettingsOf(db: Db, repositoryId: number): RunSettings {
   const sql = "SELECT settings FROM run_settings WHERE repositoryId = $repositoryId";

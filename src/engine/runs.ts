@@ -30,6 +30,8 @@ export type Run = Attempt & {
   title: string;
   actor: string;
   isTrusted: Bit;
+  /** A fork's run, which nothing starts until a maintainer has approved it. Approval does not make it trusted. */
+  awaitsApproval: Bit;
   /** A graceful cancellation lets jobs such as `if: always()` run. A forced one does not. */
   cancellation: "graceful" | "forced" | null;
   createdAt: number;

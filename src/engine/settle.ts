@@ -99,6 +99,9 @@ class Settlement {
       case "displace":
         this.#displace(transition.member, transition.reason);
         break;
+      case "approve run":
+        this.#updateRun({ awaitsApproval: 0 });
+        break;
       case "cancel run":
         this.#updateRun({ cancellation: transition.cancellation, reason: transition.reason });
         break;

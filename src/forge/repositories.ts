@@ -17,6 +17,8 @@ export type Repository = {
   description: string;
   isPrivate: Bit;
   defaultBranch: string;
+  forkOfId: number | null;
+  isArchived: Bit;
   createdAt: number;
   pushedAt: number | null;
 };
@@ -69,4 +71,9 @@ export async function createRepository(app: App, owner: Account, details: NewRep
     throw error;
   }
   return requireRepository(app.db, id);
+}
+
+export function updateRepository(db: Db, { id }: Repository, changes: Omit<NewRepository, "name">): Repository {
+  db.update("repositories", { id }, changes);
+  return requireRepository(db, id);
 }

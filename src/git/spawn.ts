@@ -10,7 +10,7 @@ export type GitOptions = {
 };
 
 export type GitProcess = Subprocess<"ignore", "pipe", "pipe">;
-export type GitResult = { status: number; stdout: Buffer; stderr: string };
+export type GitResult = { status: number; stdout: Buffer<ArrayBuffer>; stderr: string };
 
 export class GitError extends Error {}
 
@@ -55,7 +55,7 @@ export async function tryGit(directory: string, args: string[], options?: GitOpt
   return { status, stdout: Buffer.from(stdout), stderr };
 }
 
-export async function gitBytes(directory: string, args: string[], options?: GitOptions): Promise<Buffer> {
+export async function gitBytes(directory: string, args: string[], options?: GitOptions): Promise<Buffer<ArrayBuffer>> {
   const { status, stdout, stderr } = await tryGit(directory, args, options);
   if (status !== 0) throw new GitError(`git ${args[0]} failed: ${stderr.trim() || `exit status ${status}`}`);
   return stdout;

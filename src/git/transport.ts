@@ -17,7 +17,7 @@ export const SERVICE_CONFIG = {
 /** `protocol` is the client's Git-Protocol header. */
 export type Exchange = GitOptions & { service: Service; protocol: string };
 
-export async function advertiseRefs(directory: string, exchange: Exchange): Promise<Buffer> {
+export async function advertiseRefs(directory: string, exchange: Exchange): Promise<Buffer<ArrayBuffer>> {
   const { service, protocol } = exchange;
   const refs = await gitBytes(directory, [service, "--stateless-rpc", "--advertise-refs", "."], optionsFor(exchange));
   const isVersion2 = service === "upload-pack" && protocol.includes("version=2");

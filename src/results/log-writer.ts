@@ -45,7 +45,7 @@ function withLog(
     const end = await file.extent();
     const sealed = end.chunks > 0 ? (await file.readChunk(end.chunks - 1)).chunk.held : undefined;
     await work(file, end, new Map(sealed ? JSON.parse(app.key.open(`log/${job.id}`, sealed)) : []));
-    announce(app, `log:${job.id}`);
+    announce(app, `run:${job.runId}`);
   });
 }
 

@@ -2,6 +2,8 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { Numeric, Pairs, Positive, YesOrNo } from "../common/fields.ts";
 import { readSettings } from "../common/settings-file.ts";
+import { HOSTING_SETTINGS } from "./settings/hosting.ts";
+import { MARKETPLACE_SETTINGS } from "./settings/marketplace.ts";
 
 const Origin = v.pipe(
   v.string(),
@@ -32,6 +34,8 @@ export const Settings = v.object({
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
   log_bytes_per_job: v.optional(Positive, 256 * 1024 * 1024),
+  ...HOSTING_SETTINGS,
+  ...MARKETPLACE_SETTINGS,
 });
 
 export type Settings = v.InferOutput<typeof Settings>;

@@ -36,13 +36,22 @@ export function advance(facts: Facts, now: number): Transition[] {
   if (facts.input.fault) return moveRun(facts.run, "failed", facts.input.fault);
 
   const graph = new Graph(facts);
-  const held = holdForGroup(graph);
+  const held = holdForApproval(graph) ?? holdForGroup(graph);
   if (held) return held;
   for (const phase of PHASES) {
     const transitions = phase(graph, now);
     if (transitions.length > 0) return transitions;
   }
   return [];
+}
+
+/** Before the concurrency group, so that a stranger's run cannot cancel or hold up another by naming its group. */
+function holdForApproval(graph: Graph): Transition[] | undefined {
+  const { run } = graph.facts;
+  if (!run.awaitsApproval || run.cancellation === "forced") return undefined;
+  if (run.cancellation) return [{ type: "cancel run", cancellation: "forced", reason: run.reason ?? "" }];
+  const reason = "This pull request comes from a fork. Its run waits for a maintainer's approval.";
+  return [...createMissingJobs(graph), ...moveRun(run, "waiting", reason)];
 }
 
 /** Undefined once the run's own concurrency group no longer holds it back. */

@@ -24,6 +24,7 @@ export type Transition =
   | { type: "join"; group: string; job?: Job }
   | { type: "leave"; job: Job }
   | { type: "displace"; member: Member; reason: string }
+  | { type: "approve run" }
   | { type: "cancel run"; cancellation: NonNullable<Run["cancellation"]>; reason: string }
   | { type: "move run"; to: RunState; reason: string | null };
 

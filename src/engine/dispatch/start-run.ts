@@ -35,6 +35,7 @@ export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef"> & {
   inputs?: JsonObject;
   changed?: string[];
   isUntrusted?: boolean;
+  awaitsApproval?: boolean;
 };
 
 /** Creates the run and takes it as far as it can go. A file with errors makes a run that has failed with them. */
@@ -80,6 +81,7 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
     actor: sender.name,
     attemptActor: sender.name,
     isTrusted: !trigger.isUntrusted,
+    awaitsApproval: trigger.awaitsApproval ?? false,
     state: "queued",
     createdAt: app.now(),
     queuedAt: app.now(),

@@ -1,0 +1,72 @@
+// Commands that work on the data folder itself, whether or not the server is running.
+import { type Command, Option } from "commander";
+import { createAccount, requireUser } from "../accounts/accounts.ts";
+import { setPassword } from "../accounts/passwords.ts";
+import { ALL_SCOPES, parseScopes, SCOPES } from "../accounts/scopes.ts";
+import { createSignInLink, endAllSessions } from "../accounts/sessions.ts";
+import { createToken } from "../accounts/tokens.ts";
+import { refuse } from "../common/refusal.ts";
+import { createRunner } from "../fleet/runners.ts";
+import { type App, openApp } from "../store/app.ts";
+import { dataOption, wholeNumber } from "./options.ts";
+
+export function define(program: Command): void {
+  const admin = program.command("admin").description("Manage an instance from its own machine");
+
+  /** Declares a command whose result is printed alone, so that a script can capture it. */
+  const command = <Options>(
+    usage: string,
+    act: (app: App, name: string, options: Options) => string | Promise<string>,
+  ): Command => {
+    return admin
+      .command(usage)
+      .addOption(dataOption())
+      .action(async (name: string, options: Options & { data: string; url?: string }) => {
+        const app = openApp(options.data, { url: options.url });
+        console.log(await act(app, name, options));
+        app.db.close();
+      });
+  };
+
+  command("create-user <name>", addUser).description("Create a user").option("--admin", "make them an administrator");
+
+  command("create-token <user>", addToken)
+    .description("Create a token for a user, and print it")
+    .option("--scope <scope:level...>", `read, write or admin on one of: ${SCOPES.join(", ")}`)
+    .addOption(new Option("--all-scopes", "every scope at the admin level").conflicts("scope"))
+    .option("--days <n>", "expire after this many days", wholeNumber)
+    .option("--label <text>", "what it is for", "command line");
+
+  command("sign-in-link <user>", (app, name) => createSignInLink(app, requireUser(app.db, name)))
+    .description("Print a link that signs a user in once")
+    .option("--url <url>", "the server's address, if reviewos.toml does not have it");
+
+  command("set-password <user>", changePassword).description("Set a user's password from standard input");
+
+  command("create-runner <name>", (app, name) => createRunner(app, name)).description(
+    "Create a runner and print its token. For a name that exists, this replaces the token",
+  );
+}
+
+function addUser(app: App, name: string, { admin }: { admin?: boolean }): string {
+  createAccount(app, name, "user", admin);
+  return `Created ${name}. To let them in, run: reviewos admin sign-in-link ${name}`;
+}
+
+type TokenOptions = { scope?: string[]; allScopes?: boolean; days?: number; label: string };
+
+function addToken(app: App, name: string, { scope, allScopes, days, label }: TokenOptions): string {
+  if (!scope && !allScopes) refuse("invalid", "Say what the token may do: --scope contents:write, or --all-scopes.");
+  return createToken(app, requireUser(app.db, name), {
+    name: label,
+    scopes: scope ? parseScopes(scope) : ALL_SCOPES,
+    days,
+  });
+}
+
+async function changePassword(app: App, name: string): Promise<string> {
+  const user = requireUser(app.db, name);
+  await setPassword(app.db, user, (await Bun.stdin.text()).replace(/\r?\n$/, ""));
+  endAllSessions(app, user);
+  return `Set the password of ${name}, and signed them out everywhere.`;
+}

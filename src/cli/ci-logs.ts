@@ -1,0 +1,74 @@
+import { refuse } from "../common/refusal.ts";
+import { quote, suggest } from "../common/words.ts";
+import type { OutputOf } from "../operations/operation.ts";
+import type { JobSummary } from "../operations/run-shapes.ts";
+import type { LogEvents, listRuns, showRun } from "../operations/runs.ts";
+import { isFinished } from "../protocol/states.ts";
+import { plainText } from "../results/log-reader.ts";
+import type { RepositoryClient } from "./api-client.ts";
+import { harmless, paint, stateLabel } from "./terminal.ts";
+
+type Run = OutputOf<typeof showRun>["run"];
+type LogOptions = { job?: unknown; failed?: unknown; follow?: unknown; json?: boolean };
+
+const RUNS = "/api/repos/workflow-runs";
+const WAIT_SECONDS = 20;
+
+export async function fetchRun(client: RepositoryClient, given?: string | number): Promise<Run> {
+  const number = given ?? (await client.get<OutputOf<typeof listRuns>>(RUNS, { limit: 1 })).runs[0]?.number;
+  if (number === undefined) refuse("not_found", "This repository has no runs yet.");
+  return (await client.get<{ run: Run }>(`${RUNS}/show`, { number })).run;
+}
+
+/** One job after another. When following, a job that has started goes before one that is still waiting. */
+export async function printLogs(client: RepositoryClient, options: LogOptions, number?: string): Promise<undefined> {
+  const printed = new Set<number>();
+  let run = await fetchRun(client, number);
+  for (;;) {
+    const left = run.jobs.filter((job) => !printed.has(job.id) && isWanted(job, options));
+    const next = left.find((job) => job.started_at || isFinished(job.state) || !options.follow);
+    if (next) {
+      printed.add(next.id);
+      await printJob(client, next, options);
+    } else if (!options.follow || isFinished(run.state) || (options.job && printed.size > 0 && left.length === 0))
+      break;
+    else await awaitChange(client, run);
+    if (options.follow) run = await fetchRun(client, run.number);
+  }
+
+  const names = run.jobs.map(({ name }) => name);
+  if (options.job && !options.failed && printed.size === 0) {
+    refuse(
+      "not_found",
+      `Run ${run.number} has no job ${quote(String(options.job))}. ${suggest(String(options.job), names)}`,
+    );
+  }
+  if (!options.follow) return;
+  const outcome = options.job ? run.jobs.filter(({ id }) => printed.has(id)) : [run];
+  if (outcome.some(({ state }) => state === "failed" || state === "cancelled")) process.exitCode = 1;
+  if (!options.json)
+    console.log(`${stateLabel(run.state)}  run ${run.number}  ${harmless(run.reason ?? "")}`.trimEnd());
+}
+
+function isWanted({ id, key, name, state }: JobSummary, { job, failed }: LogOptions): boolean {
+  return (!failed || state === "failed") && (!job || [String(id), key, name].includes(String(job)));
+}
+
+/** Waiting on the log of any unfinished job returns as soon as anything in its run changes. */
+async function awaitChange(client: RepositoryClient, { jobs }: Run): Promise<void> {
+  const job = jobs.find(({ state }) => !isFinished(state))?.id;
+  if (job) await client.get(`${RUNS}/log`, { job, format: "events", cursor: Number.MAX_SAFE_INTEGER, wait: 2 });
+  else await Bun.sleep(200);
+}
+
+async function printJob(client: RepositoryClient, job: JobSummary, { follow, json }: LogOptions): Promise<void> {
+  if (!json)
+    console.log(paint("bold", harmless(`── ${job.name}${job.started_at ? "" : `: ${job.reason ?? job.state}`}`)));
+  for (let cursor: string | null = "0"; cursor !== null; ) {
+    const fields: object = { job: job.id, format: "events", cursor, limit: 10_000, wait: follow ? WAIT_SECONDS : 0 };
+    const { events, next }: LogEvents = await client.get(`${RUNS}/log`, fields);
+    const lines = events.map((event) => (json ? `${JSON.stringify({ job: job.id, ...event })}\n` : plainText(event)));
+    await Bun.stdout.write(harmless(Bun.stripANSI(lines.join(""))));
+    cursor = follow || events.length > 0 ? next : null;
+  }
+}

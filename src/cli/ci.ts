@@ -1,0 +1,90 @@
+import type { Command } from "commander";
+import { Pairs } from "../common/fields.ts";
+import { validate } from "../common/validate.ts";
+import type { OutputOf } from "../operations/operation.ts";
+import type { RunSummary } from "../operations/run-shapes.ts";
+import type { listRuns } from "../operations/runs.ts";
+import { addConnectionOptions, type Connection, RepositoryClient } from "./api-client.ts";
+import { fetchRun, printLogs } from "./ci-logs.ts";
+import { collect, wholeNumber } from "./options.ts";
+import { elapsed, harmless, paint, stateLabel, table } from "./terminal.ts";
+
+type Options = Connection & { json?: boolean } & Record<string, unknown>;
+
+/** `data` is what --json prints, and `text` what a person reads. */
+type Printed = { data: unknown; text: string };
+type Action = (client: RepositoryClient, options: Options, argument?: string) => Promise<Printed | undefined>;
+
+const RUNS = "/api/repos/workflow-runs";
+
+export function define(program: Command): void {
+  const ci = program.command("ci").description("Read and control a repository's runs");
+  const command = (usage: string, description: string, example: string, action: Action): Command => {
+    return addConnectionOptions(ci.command(usage).description(description))
+      .option("--json", "print JSON")
+      .addHelpText("after", `\nExample:\n  reviewos ci ${example}`)
+      .action(async function (this: Command) {
+        const options = this.opts<Options>();
+        const printed = await action(await RepositoryClient.connect(options), options, this.args[0]);
+        if (printed) console.log(options.json ? JSON.stringify(printed.data, null, 2) : printed.text);
+      });
+  };
+
+  command("runs", "List runs, newest first", "runs --branch main --state failed", showRuns)
+    .option("--branch <name>", "only this branch's")
+    .option("--state <state>", "only those in this state")
+    .option("--workflow <name>", "only this workflow's")
+    .option("--limit <n>", "how many (default: 30)", wholeNumber);
+
+  command("run [number]", "Show a run and its jobs. With no number, the latest", "run 42", showRun);
+
+  command("logs [number]", "Print a run's logs. With no number, the latest's", "logs 42 --follow", printLogs)
+    .option("--job <job>", "only this job's, by id, name or key")
+    .option("--failed", "only the failed jobs'")
+    .option("-f, --follow", "keep printing until the run ends, and exit 1 unless it succeeds");
+
+  command("dispatch <workflow>", "Start a workflow by hand", "dispatch release.yml --input version=1.2.0", dispatch)
+    .option("--ref <ref>", "the branch or tag (default: the default branch)")
+    .option("--input <name=value>", "an input; repeatable", collect);
+
+  command("cancel <number>", "Cancel a run, or one job of it", "cancel 42", (client, { job, force }, number) => {
+    return changeRun(client, `${RUNS}/${job ? "cancel-job" : "cancel"}`, { number, job, force });
+  })
+    .option("--job <job>", "only this job")
+    .option("--force", "also stop the jobs that run on cancellation");
+
+  command("rerun <number>", "Run a finished run again", "rerun 42 --failed", (client, { job, failed }, number) => {
+    return changeRun(client, `${RUNS}/rerun`, { number, job, scope: failed ? "failed" : undefined });
+  })
+    .option("--failed", "only what failed, and what was skipped behind it")
+    .option("--job <job>", "only this job, and those that need it");
+}
+
+const showRuns: Action = async (client, { branch, state, workflow, limit }) => {
+  const data = await client.get<OutputOf<typeof listRuns>>(RUNS, { branch, state, workflow, limit });
+  const rows = data.runs.map((run) => {
+    const words = [run.workflow, run.title.slice(0, 60), run.branch ?? run.ref, run.event].map(harmless);
+    return [`#${run.number}`, stateLabel(run.state), ...words, elapsed(run)];
+  });
+  return { data, text: table(rows) || "No runs. Push a commit that has a workflow in .github/workflows." };
+};
+
+const showRun: Action = async (client, _, number) => {
+  const run = await fetchRun(client, number);
+  const jobs = run.jobs.map((job) => {
+    return [`  ${stateLabel(job.state)}`, harmless(job.name), elapsed(job), paint("gray", harmless(job.reason ?? ""))];
+  });
+  const heading = `${stateLabel(run.state)}  ${harmless(`#${run.number} ${run.workflow}: ${run.title}`)}`;
+  const origin = `${run.event} on ${run.branch ?? run.ref} at ${run.sha.slice(0, 7)}, by ${run.actor}`;
+  const lines = [heading, origin, harmless(run.reason ?? ""), table(jobs), run.url];
+  return { data: { run }, text: lines.filter(Boolean).join("\n") };
+};
+
+const dispatch: Action = (client, { ref, input = [] }, workflow) => {
+  return changeRun(client, "/api/repos/workflows/dispatch", { workflow, ref, inputs: validate(Pairs, input) });
+};
+
+async function changeRun(client: RepositoryClient, path: string, fields: object): Promise<Printed> {
+  const data = await client.post<{ run: RunSummary }>(path, fields);
+  return { data, text: `Run ${data.run.number} is ${data.run.state}: ${data.run.url}` };
+}

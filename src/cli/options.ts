@@ -1,0 +1,21 @@
+import { InvalidArgumentError, Option } from "commander";
+
+export function dataOption(): Option {
+  return new Option("--data <dir>", "the data folder").env("REVIEWOS_DATA").default("data");
+}
+
+/** For an option that may be given more than once. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(text);
+}
+
+/** Flags under the names that the settings files use: `--lease-seconds` is `lease_seconds`. */
+export function asSettings(options: object): Record<string, unknown> {
+  const toSnakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return Object.fromEntries(Object.entries(options).map(([name, value]) => [toSnakeCase(name), value]));
+}

@@ -1,0 +1,70 @@
+import { type Command, Option } from "commander";
+import { ServerRefusal } from "../../runner/client.ts";
+import { runRunner } from "../../runner/runner.ts";
+import { RunnerSettings } from "../../runner/settings.ts";
+import { refuse } from "../common/refusal.ts";
+import { readSettings } from "../common/settings-file.ts";
+import { asSettings, collect } from "./options.ts";
+import { onStopSignal } from "./process.ts";
+
+type Options = { config: string; data?: string; stopWithParent?: boolean };
+
+export function define(program: Command): void {
+  program
+    .command("runner")
+    .description("Claim jobs from a server and run them on this machine")
+    .option("--url <url>", "the server")
+    .option("--token <token>", "this runner's token, from `reviewos admin create-runner`")
+    .addOption(
+      new Option("--data <dir>", "instead of a token, the data folder of a server on this machine").env(
+        "REVIEWOS_DATA",
+      ),
+    )
+    .option("--config <file>", "a settings file", "runner.toml")
+    .option("--name <name>", "its name (default: the host name)")
+    .option("--work <dir>", "where workspaces, git mirrors and actions are kept")
+    .option("--tool-cache <dir>", "where setup-node and the like look for tools")
+    .option("--capacity <n>", "how many jobs it runs at once (default: 1)")
+    .option("--jobs <n>", "exit after this many jobs")
+    .option("--idle-timeout <seconds>", "exit after this long without a job")
+    .option("--labels <a,b>", "the labels that it answers to, in place of the default ones")
+    .option("--tags <k=v,k=v>", "facts about the machine that jobs can select by")
+    .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
+    .option("--isolation <mode>", "how jobs are kept apart from the machine: host")
+    .addOption(new Option("--stop-with-parent").hideHelp())
+    .addHelpText("after", "\nExample:\n  reviewos runner --url https://ci.example.com --token rvr_… --capacity 4")
+    .action(run);
+}
+
+async function run({ config, data, stopWithParent, ...flags }: Options): Promise<void> {
+  const settings = readSettings(RunnerSettings, config, asSettings(flags));
+  const token = data ? await registerLocally(data, settings.name) : settings.token;
+  if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
+
+  const [drain, abandon] = [new AbortController(), new AbortController()];
+  onStopSignal((times) => {
+    if (times === 1) console.log("The runner is stopping once its jobs have ended. Interrupt it again to stop them.");
+    (times === 1 ? drain : abandon).abort();
+  });
+  if (stopWithParent) void Bun.stdin.text().then(() => drain.abort());
+
+  try {
+    await runRunner(settings, token, { drain: drain.signal, abandon: abandon.signal, say: console.log });
+  } catch (error) {
+    throw error instanceof ServerRefusal ? refuse("forbidden", error.message) : error;
+  }
+  process.exit(0);
+}
+
+async function registerLocally(data: string, name: string): Promise<string> {
+  const [{ openApp }, { createLocalRunner }] = await Promise.all([
+    import("../store/app.ts"),
+    import("../fleet/runners.ts"),
+  ]);
+  const app = openApp(data);
+  try {
+    return createLocalRunner(app, name);
+  } finally {
+    app.db.close();
+  }
+}

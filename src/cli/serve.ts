@@ -1,0 +1,83 @@
+import { availableParallelism, userInfo } from "node:os";
+import { resolve } from "node:path";
+import type { Subprocess } from "bun";
+import type { Command } from "commander";
+import { refuse } from "../common/refusal.ts";
+import { createLocalRunner } from "../fleet/runners.ts";
+import { welcomeOnFirstRun } from "../server/first-run.ts";
+import { startServer } from "../server/server.ts";
+import { type App, openApp } from "../store/app.ts";
+import { asSettings, collect, dataOption } from "./options.ts";
+import { onStopSignal, ownCommand } from "./process.ts";
+
+const LOCAL_RUNNER = "local";
+
+export function define(program: Command): void {
+  program
+    .command("serve")
+    .description("Serve repositories, pages and the API")
+    .addOption(dataOption())
+    .option("--listen <host:port>", "the address to listen on (default: 127.0.0.1:3000)")
+    .option("--url <url>", "the address that people use, if it differs, as behind a proxy")
+    .option("--runner", "also run jobs on this machine, without isolation")
+    .option("--actions-host <host>", "where actions such as actions/setup-node come from, such as github.com")
+    .option("--actions-origin <host=url>", "fetch that host's actions from URL/owner/name; repeatable", collect)
+    .option("--lease-seconds <n>", "how long a silent runner keeps its job (default: 60)")
+    .option("--tls-certificate <file>", "serve HTTPS with this PEM certificate chain", (path) => resolve(path))
+    .option("--tls-key <file>", "and this PEM private key", (path) => resolve(path))
+    .addHelpText("after", "\nExample:\n  reviewos serve --data /var/lib/reviewos --runner --actions-host github.com")
+    .action(serve);
+}
+
+async function serve({ data, ...flags }: { data: string }): Promise<void> {
+  if (!Bun.which("git"))
+    refuse("not_found", "git is not on the PATH. Install it: the server keeps repositories with it.");
+  const app = openApp(data, asSettings(flags));
+  const server = await startServer(app);
+  console.log(`reviewos is serving ${app.url}\n`);
+  const welcome = welcomeOnFirstRun(app);
+  if (welcome) console.log(welcome);
+
+  const runner = app.settings.runner ? startLocalRunner(app, server.localUrl) : undefined;
+  if (!runner) console.log("This server runs no jobs itself. Start `reviewos runner`, or serve with --runner.");
+
+  await new Promise<void>((stop) => {
+    onStopSignal(() => {
+      runner?.kill("SIGTERM");
+      stop();
+    });
+  });
+  await runner?.exited;
+  await server.stop();
+  app.db.close();
+  process.exit(0);
+}
+
+/** A process of its own, which speaks the same protocol as any other runner. */
+function startLocalRunner(app: App, url: string): Subprocess {
+  const user = userInfo().username;
+  console.warn(
+    `Warning: --runner is on. Steps run unisolated as this user (${user}) and can read the data folder, ${app.folder}.`,
+  );
+
+  const { tls_certificate: certificate } = app.settings;
+  const env = {
+    REVIEWOS_CAPACITY: String(Math.max(availableParallelism(), 2)),
+    ...(certificate ? { NODE_EXTRA_CA_CERTS: resolve(app.folder, certificate) } : {}),
+    ...process.env,
+    REVIEWOS_DATA: "",
+    REVIEWOS_TOKEN: createLocalRunner(app, LOCAL_RUNNER),
+  };
+  // A certificate is for the public name. Without one, going direct saves a trip through the proxy.
+  const flags = [
+    "--url",
+    certificate ? app.url : url,
+    "--name",
+    LOCAL_RUNNER,
+    "--config",
+    resolve(app.folder, "runner.toml"),
+  ];
+  // In a group of its own, so that one Ctrl-C reaches it once. It stops when its standard input closes.
+  const command = [...ownCommand(), "runner", ...flags, "--stop-with-parent"];
+  return Bun.spawn(command, { env, stdio: ["pipe", "inherit", "inherit"], detached: true });
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bun
+import { Command, CommanderError } from "commander";
+import { version } from "../package.json";
+import { Refusal } from "./common/refusal.ts";
+
+type Subcommand = () => Promise<{ define: (program: Command) => void }>;
+
+/** Imported on demand, so that a quick command does not pay for loading the server. */
+const SUBCOMMANDS: Record<string, Subcommand> = {
+  serve: () => import("./cli/serve.ts"),
+  runner: () => import("./cli/runner.ts"),
+  validate: () => import("./cli/validate.ts"),
+  ci: () => import("./cli/ci.ts"),
+  admin: () => import("./cli/admin.ts"),
+  tools: () => import("./cli/tools.ts"),
+};
+
+const USAGE_ERROR = 2;
+
+const program = new Command("reviewos")
+  .description("A git forge and CI server that runs GitHub Actions workflows.")
+  .version(version)
+  .showHelpAfterError("Run it with --help to see how it is used.")
+  .exitOverride();
+
+const named = Object.entries(SUBCOMMANDS).filter(([name]) => name === process.argv[2]);
+for (const [, load] of named.length > 0 ? named : Object.entries(SUBCOMMANDS)) (await load()).define(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
+  // The system's own errors, such as a folder that cannot be written, name their cause well enough.
+  const isExpected = error instanceof Refusal || (error instanceof Error && "syscall" in error);
+  console.error(isExpected ? `reviewos: ${error.message}` : error);
+  process.exit(error instanceof Refusal && error.code === "invalid" ? USAGE_ERROR : 1);
+}

@@ -1,0 +1,25 @@
+import * as account from "./account.ts";
+import * as fleet from "./fleet.ts";
+import { HOSTING_OPERATIONS } from "./hosting/all.ts";
+import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";
+import type { Operation } from "./operation.ts";
+import * as repositories from "./repositories.ts";
+import { REVIEWS_OPERATIONS } from "./reviews/all.ts";
+import * as runControl from "./run-control.ts";
+import * as runs from "./runs.ts";
+import * as secrets from "./secrets.ts";
+import * as workflows from "./workflows.ts";
+
+/** Each module exports operations and nothing else. Its key is their heading in the API's description. */
+export const OPERATIONS: Record<string, Record<string, Operation>> = {
+  account,
+  fleet,
+  repositories,
+  runControl,
+  runs,
+  secrets,
+  workflows,
+  ...MARKETPLACE_OPERATIONS,
+  ...REVIEWS_OPERATIONS,
+  ...HOSTING_OPERATIONS,
+};

@@ -1,0 +1,39 @@
+// Schemas that many operations share.
+import * as v from "valibot";
+import { Positive } from "../common/fields.ts";
+import { isObject, type JsonObject } from "../common/json.ts";
+
+export const Nothing = v.object({});
+
+export const Time = v.pipe(v.string(), v.isoTimestamp());
+
+export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255));
+
+export const AnyObject = v.custom<JsonObject>(isObject, "must be an object");
+
+/** A form sends a field that was left blank as empty text. That counts as leaving it out. */
+export function omittable<Schema extends v.GenericSchema>(
+  schema: Schema,
+): v.OptionalSchema<v.GenericSchema<unknown, v.InferOutput<Schema> | undefined>, undefined> {
+  const blank = v.pipe(
+    v.literal(""),
+    v.transform(() => undefined),
+  );
+  // The wrapped schema keeps its own shape, which is what the API's description is made from.
+  const run: Schema["~run"] = (dataset, config) => (dataset.value === "" ? blank : schema)["~run"](dataset, config);
+  return v.optional({ ...schema, "~run": run });
+}
+
+/** The fields of a list that is read newest first. `cursor` is the `next` of the page before. */
+export const PAGE_FIELDS = {
+  cursor: omittable(Positive),
+  limit: v.optional(v.pipe(Positive, v.maxValue(100)), 30),
+};
+
+export const Next = v.nullable(v.string());
+
+/** Takes up to `limit + 1` rows, of which the extra one only shows that there is another page. */
+export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => number): [Row[], string | null] {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return [rows.slice(0, limit), last === undefined ? null : String(cursorOf(last))];
+}

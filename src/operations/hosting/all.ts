@@ -1,0 +1,3 @@
+import type { Operation } from "../operation.ts";
+
+export const HOSTING_OPERATIONS: Record<string, Record<string, Operation>> = {};

@@ -1,0 +1,83 @@
+// Stopping runs and running them again.
+import * as v from "valibot";
+import { actorName } from "../accounts/actor.ts";
+import { Positive, YesOrNo } from "../common/fields.ts";
+import { refuse } from "../common/refusal.ts";
+import { decideForkRun } from "../engine/approval.ts";
+import * as cancellation from "../engine/cancellation.ts";
+import { selectJobs } from "../engine/listing.ts";
+import { rerun } from "../engine/rerun.ts";
+import { findRun } from "../engine/runs.ts";
+import { omittable } from "./fields.ts";
+import { type RepositoryContext, repositoryOperation } from "./operation.ts";
+import { RunSummary, summariseRun } from "./run-shapes.ts";
+
+const OneRun = v.object({ run: RunSummary });
+const JobSelector = v.pipe(v.union([v.number(), v.string()]), v.description("A job's id, name or key."));
+
+function currently({ app, repository }: RepositoryContext, number: number): { run: RunSummary } {
+  return { run: summariseRun(app, repository, findRun(app.db, repository, number)) };
+}
+
+export const cancelRun = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/cancel",
+  summary: "Cancel a run. Asking again, or with force, also stops the jobs that run on cancellation",
+  ability: "workflow:control",
+  audit: "run.cancelled",
+  input: v.object({ number: Positive, force: v.optional(YesOrNo, false) }),
+  output: OneRun,
+  perform: (context, { number, force }) => {
+    const { app, actor, repository } = context;
+    cancellation.cancelRun(app, findRun(app.db, repository, number), `Cancelled by ${actorName(actor)}.`, force);
+    return currently(context, number);
+  },
+});
+
+export const cancelJob = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/cancel-job",
+  summary: "Cancel one job of a run",
+  ability: "workflow:control",
+  audit: "job.cancelled",
+  input: v.object({ number: Positive, job: JobSelector }),
+  output: OneRun,
+  perform: (context, { number, job }) => {
+    const { app, actor, repository } = context;
+    const run = findRun(app.db, repository, number);
+    cancellation.cancelJobs(app, run, selectJobs(app.db, run, job), `Cancelled by ${actorName(actor)}.`);
+    return currently(context, number);
+  },
+});
+
+export const rerunRun = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/rerun",
+  summary: "Start a new attempt at a run: all of it, what failed, or one job and those that need it",
+  ability: "workflow:control",
+  audit: "run.rerun",
+  input: v.object({
+    number: Positive,
+    scope: v.optional(v.picklist(["all", "failed", "job"])),
+    job: omittable(JobSelector),
+  }),
+  output: OneRun,
+  perform: (context, { number, job, scope = job === undefined ? "all" : "job" }) => {
+    const { app, actor, repository } = context;
+    const run = findRun(app.db, repository, number);
+    const chosen = scope === "job" ? selectJobs(app.db, run, job ?? refuse("invalid", "job: is required")) : scope;
+    rerun(app, run, chosen, actorName(actor));
+    return currently(context, number);
+  },
+});
+
+export const approveForkRun = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/approve-fork",
+  summary: "Approve or reject the run of a fork's pull request. An approved run stays untrusted",
+  ability: "workflow:approve",
+  audit: "fork_run.decided",
+  input: v.object({ number: Positive, decision: v.optional(v.picklist(["approve", "reject"]), "approve") }),
+  output: OneRun,
+  perform: (context, { number, decision }) => {
+    const { app, actor, repository } = context;
+    decideForkRun(app, findRun(app.db, repository, number), decision, actorName(actor));
+    return currently(context, number);
+  },
+});

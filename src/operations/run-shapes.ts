@@ -1,0 +1,96 @@
+// Runs and jobs as the API and the pages show them.
+import * as v from "valibot";
+import { isoTime } from "../common/time.ts";
+import type { Job } from "../engine/jobs.ts";
+import { type Run, runPath } from "../engine/runs.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { JOB_STATES, RUN_STATES, STEP_STATES } from "../protocol/states.ts";
+import type { StepRow } from "../results/steps.ts";
+import type { App } from "../store/app.ts";
+import { Time } from "./fields.ts";
+
+const TIMES = { started_at: v.nullable(Time), finished_at: v.nullable(Time) };
+
+function timesOf(timed: Pick<Run, "startedAt" | "finishedAt">): {
+  started_at: string | null;
+  finished_at: string | null;
+} {
+  return { started_at: isoTime(timed.startedAt), finished_at: isoTime(timed.finishedAt) };
+}
+
+export const RunSummary = v.object({
+  id: v.number(),
+  number: v.number(),
+  attempt: v.number(),
+  state: v.picklist(RUN_STATES),
+  reason: v.nullable(v.string()),
+  workflow: v.string(),
+  title: v.string(),
+  event: v.string(),
+  ref: v.string(),
+  branch: v.nullable(v.string()),
+  sha: v.string(),
+  actor: v.string(),
+  trusted: v.boolean(),
+  awaits_approval: v.boolean(),
+  url: v.string(),
+  created_at: Time,
+  ...TIMES,
+});
+export type RunSummary = v.InferOutput<typeof RunSummary>;
+
+export function summariseRun(app: App, repository: Repository, run: Run): RunSummary {
+  const { id, number, attempt, state, reason, title, event, ref, branch, sha, actor } = run;
+  return {
+    ...{ id, number, attempt, state, reason, title, event, ref, branch, sha, actor },
+    workflow: run.workflowName,
+    awaits_approval: run.awaitsApproval === 1 && state === "waiting",
+    trusted: run.isTrusted === 1,
+    url: app.url + runPath(repository, run),
+    created_at: isoTime(run.createdAt),
+    ...timesOf(run),
+  };
+}
+
+export const JobSummary = v.object({
+  id: v.number(),
+  key: v.string(),
+  name: v.string(),
+  kind: v.string(),
+  state: v.picklist(JOB_STATES),
+  reason: v.nullable(v.string()),
+  attempt: v.number(),
+  tolerated: v.pipe(v.boolean(), v.description("It failed, and the workflow says that it may.")),
+  labels: v.array(v.string()),
+  outputs: v.record(v.string(), v.string()),
+  queued_at: v.nullable(Time),
+  ...TIMES,
+});
+export type JobSummary = v.InferOutput<typeof JobSummary>;
+
+export function summariseJob(job: Job): JobSummary {
+  const { id, key, name, kind, state, reason, attempt, plan } = job;
+  return {
+    ...{ id, key, name, kind, state, reason, attempt },
+    tolerated: state === "failed" && plan?.isTolerated === true,
+    labels: plan?.steps?.demand.labels ?? [],
+    outputs: job.outputs ?? {},
+    queued_at: isoTime(job.queuedAt),
+    ...timesOf(job),
+  };
+}
+
+export const StepSummary = v.object({
+  number: v.number(),
+  name: v.string(),
+  state: v.picklist(STEP_STATES),
+  reason: v.nullable(v.string()),
+  summary: v.nullable(v.string()),
+  ...TIMES,
+});
+export type StepSummary = v.InferOutput<typeof StepSummary>;
+
+export function summariseStep(step: StepRow): StepSummary {
+  const { number, name, state, reason, summary } = step;
+  return { number, name, state, reason, summary, ...timesOf(step) };
+}

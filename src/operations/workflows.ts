@@ -1,0 +1,163 @@
+import * as v from "valibot";
+import { senderOf } from "../accounts/actor.ts";
+import { refuse } from "../common/refusal.ts";
+import { isoTime } from "../common/time.ts";
+import * as manual from "../engine/dispatch/manual.ts";
+import * as workflows from "../engine/dispatch/workflows.ts";
+import { changeRunSettings, RunSettings, runSettingsOf } from "../engine/run-settings.ts";
+import { loadVersion } from "../engine/versions.ts";
+import type { Db } from "../store/database.ts";
+import { toText } from "../workflow/expressions/values.ts";
+import { AnyObject, Name, Nothing, omittable, Time } from "./fields.ts";
+import { repositoryOperation } from "./operation.ts";
+import { RunSummary, summariseRun } from "./run-shapes.ts";
+
+const Problem = v.object({
+  rule: v.string(),
+  line: v.number(),
+  column: v.number(),
+  length: v.number(),
+  message: v.string(),
+  fix: v.string(),
+  excerpt: v.string(),
+});
+
+const DispatchInput = v.object({
+  name: v.string(),
+  type: v.string(),
+  description: v.string(),
+  required: v.boolean(),
+  default: v.string(),
+  options: v.array(v.string()),
+});
+
+const WorkflowSummary = v.object({
+  id: v.number(),
+  path: v.string(),
+  name: v.string(),
+  description: v.string(),
+  state: v.picklist(["active", "broken", "disabled", "removed"]),
+  events: v.array(v.string()),
+  scheduled_at: v.nullable(Time),
+  inputs: v.array(DispatchInput),
+  errors: v.array(Problem),
+  warnings: v.array(Problem),
+  turned_away: v.array(v.object({ event: v.string(), ref: v.string(), sha: v.string(), reason: v.string(), at: Time })),
+});
+export type WorkflowSummary = v.InferOutput<typeof WorkflowSummary>;
+
+function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
+  const { id, path, name, version, isDisabled, scheduledAt } = workflow;
+  const { definition, errors = [], warnings = [] } = version ? loadVersion(db, version) : {};
+  const present = isDisabled ? "disabled" : definition ? "active" : "broken";
+  return {
+    ...{ id, path, name, errors, warnings },
+    description: definition?.description ?? "",
+    state: version || isDisabled ? present : "removed",
+    events: Object.keys(definition?.on.events ?? {}),
+    scheduled_at: isDisabled ? null : isoTime(scheduledAt),
+    inputs: Object.entries(definition?.on.dispatchInputs ?? {}).map(([inputName, input]) => ({
+      name: inputName,
+      type: input.type,
+      description: input.description ?? "",
+      required: input.required ?? false,
+      default: toText(input.default),
+      options: input.options ?? [],
+    })),
+    turned_away: workflows.listTurnedAway(db, id).map(({ event, ref, sha, reason, createdAt }) => {
+      return { event, ref, sha, reason, at: isoTime(createdAt) };
+    }),
+  };
+}
+
+export const listWorkflows = repositoryOperation({
+  route: "GET /api/repos/workflows",
+  summary: "List a repository's workflows, with their problems and the latest events that they turned away",
+  ability: "workflow:read",
+  input: Nothing,
+  output: v.object({ workflows: v.array(WorkflowSummary) }),
+  perform: ({ app: { db }, repository }) => ({
+    workflows: workflows.listWorkflows(db, repository.id).map((workflow) => summarise(db, workflow)),
+  }),
+});
+
+export const enableWorkflow = repositoryOperation({
+  route: "POST /api/repos/workflows/enable",
+  summary: "Let a disabled workflow start runs again",
+  ability: "workflow:dispatch",
+  audit: "workflow.enabled",
+  input: v.object({ workflow: Name }),
+  output: Nothing,
+  perform: ({ app: { db }, repository }, input) => {
+    const workflow = workflows.findWorkflow(db, repository, input.workflow);
+    if (!workflow.version && !workflow.isDisabled) {
+      refuse(
+        "conflict",
+        `${workflow.path} is not on ${repository.defaultBranch}. Push the file there to bring it back.`,
+      );
+    }
+    workflows.setWorkflowDisabled(db, workflow, false);
+    return {};
+  },
+});
+
+export const disableWorkflow = repositoryOperation({
+  route: "POST /api/repos/workflows/disable",
+  summary: "Stop a workflow from starting runs, without touching its file",
+  ability: "workflow:dispatch",
+  audit: "workflow.disabled",
+  input: v.object({ workflow: Name }),
+  output: Nothing,
+  perform: ({ app: { db }, repository }, { workflow }) => {
+    workflows.setWorkflowDisabled(db, workflows.findWorkflow(db, repository, workflow), true);
+    return {};
+  },
+});
+
+export const dispatchWorkflow = repositoryOperation({
+  route: "POST /api/repos/workflows/dispatch",
+  summary: "Start a workflow that has workflow_dispatch",
+  ability: "workflow:dispatch",
+  audit: "workflow.dispatched",
+  input: v.object({ workflow: Name, ref: omittable(Name), inputs: v.optional(AnyObject, {}) }),
+  output: v.object({ run: RunSummary }),
+  perform: async ({ app, actor, repository }, input) => {
+    const run = await manual.dispatchWorkflow(app, repository, { ...input, sender: senderOf(actor) });
+    return { run: summariseRun(app, repository, run) };
+  },
+});
+
+export const dispatchEvent = repositoryOperation({
+  route: "POST /api/repos/dispatches",
+  summary: "Send a repository_dispatch event",
+  ability: "workflow:dispatch",
+  audit: "event.dispatched",
+  input: v.object({ event_type: v.pipe(Name, v.maxLength(100)), client_payload: v.optional(AnyObject, {}) }),
+  output: v.object({ runs: v.array(RunSummary) }),
+  perform: async ({ app, actor, repository }, { event_type: type, client_payload: payload }) => {
+    const runs = await manual.dispatchRepositoryEvent(app, repository, { type, payload, sender: senderOf(actor) });
+    return { runs: runs.map((run) => summariseRun(app, repository, run)) };
+  },
+});
+
+export const showRunSettings = repositoryOperation({
+  route: "GET /api/repos/workflows/settings",
+  summary: "Read how a repository's workflows are run",
+  ability: "workflow:read",
+  input: Nothing,
+  output: v.object({ settings: RunSettings }),
+  perform: ({ app, repository }) => ({ settings: runSettingsOf(app.db, repository.id) }),
+});
+
+export const updateRunSettings = repositoryOperation({
+  route: "POST /api/repos/workflows/settings",
+  summary: "Change how a repository's workflows are run",
+  ability: "repository:settings",
+  audit: "workflow_settings.updated",
+  input: v.partial(RunSettings),
+  output: v.object({ settings: RunSettings }),
+  perform: ({ app, repository }, changes) => {
+    changeRunSettings(app.db, repository.id, changes);
+    return { settings: runSettingsOf(app.db, repository.id) };
+  },
+});

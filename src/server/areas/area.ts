@@ -1,0 +1,17 @@
+import type { App } from "../../store/app.ts";
+import type { Route } from "../http/route.ts";
+
+/** Timers are rows, so a sweep only looks for the ones that are due, and a restart loses none. */
+export type Sweep = { name: string; every: number; run: (app: App) => unknown };
+
+export type Stop = () => Promise<void>;
+
+/** How one part of the product is wired into the server. */
+export type Area = {
+  routes: Route[];
+  /** Connects outbox events to what acts on them. This is how lower folders reach higher ones. */
+  subscribe?: (app: App) => void;
+  sweeps?: Sweep[];
+  /** Starts anything else that lasts as long as the server. */
+  start?: (app: App) => Stop | Promise<Stop>;
+};

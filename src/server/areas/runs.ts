@@ -1,0 +1,23 @@
+// Workflows, their runs, and the runners that take their jobs.
+import { SECOND } from "../../common/time.ts";
+import { dispatchRefUpdate } from "../../engine/dispatch/push.ts";
+import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
+import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
+import { sweepTimers } from "../../engine/sweep.ts";
+import { RUN_PAGES } from "../pages/runs.tsx";
+import { WORKFLOW_PAGES } from "../pages/workflows.tsx";
+import { RUNNER_ROUTES } from "../runners/routes.ts";
+import type { Area } from "./area.ts";
+
+export const RUNS: Area = {
+  routes: [...RUNNER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
+  subscribe(app) {
+    app.outbox.subscribe("ref.updated", (event) => dispatchRefUpdate(app, event));
+    app.outbox.subscribe("schedule.due", (event) => dispatchSchedule(app, event));
+    app.outbox.subscribe("run.transitioned", (event) => dispatchWorkflowRun(app, event));
+  },
+  sweeps: [
+    { name: "leases and deadlines", every: SECOND, run: sweepTimers },
+    { name: "schedules", every: SECOND, run: sweepSchedules },
+  ],
+};

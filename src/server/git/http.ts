@@ -1,0 +1,86 @@
+// Git's smart HTTP protocol. Packs stream in both directions.
+import type { Actor } from "../../accounts/actor.ts";
+import { refuse } from "../../common/refusal.ts";
+import { attemptFor, requireLease } from "../../engine/leases.ts";
+import { authorise } from "../../forge/access.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
+import { credentialOf, tokenActor } from "../http/credentials.ts";
+import { describeFailure } from "../http/responses.ts";
+import type { Exchange, Route } from "../http/route.ts";
+import { pushTarget, receivePush } from "./push.ts";
+
+type GitExchange = Exchange & { actor: Actor; repository: Repository; service: Service; protocol: string };
+
+export const GIT_ROUTES: Route[] = [
+  gitRoute("GET", "info/refs", async ({ app, repository, service, protocol }) => {
+    const refs = await advertiseRefs(gitDirectory(app, repository), { service, protocol });
+    return reply(refs, `${service}-advertisement`);
+  }),
+
+  gitRoute("POST", "git-upload-pack", ({ app, request, repository, service, protocol }) => {
+    const exchange = { service, protocol, input: bodyOf(request), signal: request.signal };
+    return reply(answer(gitDirectory(app, repository), exchange), `${service}-result`);
+  }),
+
+  gitRoute("POST", "git-receive-pack", async ({ app, request, actor, repository, service, protocol }) => {
+    return reply(await receivePush(app, actor, repository, bodyOf(request), protocol), `${service}-result`);
+  }),
+];
+
+function gitRoute(
+  method: Route["method"],
+  tail: string,
+  serve: (exchange: GitExchange) => Response | Promise<Response>,
+): Route {
+  const handle = async (exchange: Exchange): Promise<Response> => {
+    const { app, request, url, params } = exchange;
+    try {
+      const service = serviceOf(method === "GET" ? url.searchParams.get("service") : tail);
+      const actor = gitActor(exchange);
+      const [owner = "", name = ""] = [params.owner, params.repo?.replace(/\.git$/i, "")];
+      const repository =
+        service === "receive-pack"
+          ? await pushTarget(app, actor, owner, name)
+          : authorise(app.db, actor, owner, name, "repository:read");
+      const protocol = request.headers.get("git-protocol") ?? "";
+      return await serve({ ...exchange, actor, repository, service, protocol });
+    } catch (error) {
+      return refusalResponse(error, exchange);
+    }
+  };
+  return { method, path: `/:owner/:repo/${tail}`, handle };
+}
+
+function serviceOf(name: string | null): Service {
+  if (name === "git-upload-pack") return "upload-pack";
+  return name === "git-receive-pack"
+    ? "receive-pack"
+    : refuse("forbidden", "Only git's smart HTTP protocol is served.");
+}
+
+/** An attempt's credential may read its own repository, which is how a runner checks out. */
+export function gitActor({ app, request }: Exchange): Actor {
+  const credential = credentialOf(request);
+  if (!credential?.startsWith("rva_")) return tokenActor(app, request);
+  const { id, repositoryId } = requireLease(attemptFor(app, credential));
+  return { kind: "job", jobId: id, token: { id: 0, repositoryId, scopes: { contents: "read" } } };
+}
+
+/** Git prints a plain-text body, and sends its credentials only after a 401. */
+function refusalResponse(error: unknown, { app, request }: Exchange): Response {
+  const { status, message } = describeFailure(error, request);
+  if (status !== 401 && (status !== 404 || credentialOf(request))) return new Response(`${message}\n`, { status });
+  const advice = `The password is a token. Create one at ${app.url}/settings/tokens.`;
+  const headers = { "www-authenticate": 'Basic realm="reviewos"' };
+  return new Response(credentialOf(request) ? `${message}\n${advice}\n` : `${advice}\n`, { status: 401, headers });
+}
+
+function bodyOf(request: Request): ReadableStream<Uint8Array> {
+  const body = request.body ?? refuse("invalid", "The request has no body.");
+  return request.headers.get("content-encoding") === "gzip" ? body.pipeThrough(new DecompressionStream("gzip")) : body;
+}
+
+function reply(body: Buffer<ArrayBuffer> | ReadableStream, type: string): Response {
+  return new Response(body, { headers: { "content-type": `application/x-git-${type}`, "cache-control": "no-cache" } });
+}

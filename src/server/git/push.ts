@@ -1,0 +1,76 @@
+import { type Actor, senderOf } from "../../accounts/actor.ts";
+import { logFault } from "../../common/log.ts";
+import { authorise } from "../../forge/access.ts";
+import { reconcileRefs } from "../../forge/refs.ts";
+import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { FLUSH, type PushRequest, readPushRequest, remoteMessage } from "../../git/packets.ts";
+import { answer } from "../../git/transport.ts";
+import { createRepository } from "../../operations/repositories.ts";
+import type { App } from "../../store/app.ts";
+import { describePush } from "./push-report.ts";
+
+/** The repository that a push is for. A new name under one's own account becomes a private repository. */
+export async function pushTarget(app: App, actor: Actor, owner: string, name: string): Promise<Repository> {
+  const isOwn = actor.kind === "user" && actor.user.name.toLowerCase() === owner.toLowerCase();
+  if (isOwn && !findRepository(app.db, owner, name)) await createRepository.call(app, actor, { owner, repo: name });
+  return authorise(app.db, actor, owner, name, "repository:push");
+}
+
+/** Git's reply to a push. It does not end until the push's runs exist, and it tells the client about them. */
+export async function receivePush(
+  app: App,
+  actor: Actor,
+  repository: Repository,
+  body: ReadableStream<Uint8Array>,
+  protocol: string,
+): Promise<ReadableStream<Uint8Array>> {
+  const request = await readPushRequest(body);
+  const output = answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream });
+  let isListening = true;
+
+  // This runs to its end even if the client leaves, because the refs may have moved all the same.
+  const relay = async (send: (bytes: Uint8Array) => void): Promise<void> => {
+    let withheld = Buffer.alloc(0);
+    for await (const bytes of output) {
+      // The last packet ends the conversation, so ours have to go in before it.
+      const pending = Buffer.concat([withheld, bytes]);
+      withheld = pending.subarray(-FLUSH.length);
+      if (pending.length > FLUSH.length) send(pending.subarray(0, -FLUSH.length));
+    }
+    const report = await announcePush(app, actor, repository, request);
+    const canPrint = request.hasSideBand && withheld.equals(FLUSH);
+    send(Buffer.concat([canPrint ? remoteMessage(report) : Buffer.alloc(0), withheld]));
+  };
+
+  return new ReadableStream({
+    async start(controller) {
+      await relay((bytes) => isListening && bytes.length > 0 && controller.enqueue(bytes));
+      if (isListening) controller.close();
+    },
+    cancel() {
+      isListening = false;
+    },
+  });
+}
+
+async function announcePush(
+  app: App,
+  actor: Actor,
+  repository: Repository,
+  { commands }: PushRequest,
+): Promise<string> {
+  if (commands.length === 0) return "";
+  try {
+    const eventIds = await reconcileRefs(
+      app,
+      repository,
+      senderOf(actor),
+      commands.map(({ ref }) => ref),
+    );
+    await app.outbox.deliver(repository.id);
+    return describePush(app, repository, eventIds);
+  } catch (error) {
+    logFault(`starting the runs of a push to ${repository.fullName}`, error);
+    return "The push was stored, but its runs could not be started. The server's log says why.\n";
+  }
+}

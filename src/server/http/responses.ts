@@ -1,0 +1,45 @@
+import { logFault } from "../../common/log.ts";
+import { REFUSAL_STATUS, Refusal } from "../../common/refusal.ts";
+import type { Download } from "../../operations/operation.ts";
+
+export type Failure = { status: number; code: string; message: string };
+
+/** What to tell the caller. A fault of ours is logged, and its details stay on the server. */
+export function describeFailure(error: unknown, request: Request): Failure {
+  if (error instanceof Refusal) return { status: REFUSAL_STATUS[error.code], code: error.code, message: error.message };
+
+  const path = new URL(request.url).pathname.replace(/rv[a-z]_\w+/g, "…");
+  logFault(`answering ${request.method} ${path}`, error);
+  return { status: 500, code: "internal", message: "The server hit an error, which is in its log." };
+}
+
+export function errorResponse(error: unknown, request: Request): Response {
+  const { status, code, message } = describeFailure(error, request);
+  return Response.json({ error: { code, message } }, { status });
+}
+
+/** What is downloaded was written by users and jobs, so a browser is told never to run it. */
+export function downloadResponse({ type, body, fileName }: Download): Response {
+  const headers = new Headers({
+    "content-type": type,
+    "x-content-type-options": "nosniff",
+    "content-security-policy": "default-src 'none'; sandbox",
+  });
+  if (fileName) {
+    const encoded = encodeURIComponent(fileName.toWellFormed()).replace(/['()*]/g, escape);
+    headers.set(
+      "content-disposition",
+      `attachment; filename="${fileName.replace(/[^\w. -]/g, "_")}"; filename*=UTF-8''${encoded}`,
+    );
+  }
+  return streamed(body, headers);
+}
+
+export function redirect(location: string, headers: Record<string, string> = {}): Response {
+  return new Response(null, { status: 303, headers: { ...headers, location } });
+}
+
+/** Bun also takes a generator as a body, which the standard's types do not know. */
+export function streamed(body: Download["body"], headers: HeadersInit): Response {
+  return new Response(body as BodyInit, { headers });
+}

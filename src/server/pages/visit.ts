@@ -1,0 +1,43 @@
+import { unescape as percentDecode } from "node:querystring";
+import { type Actor, ANONYMOUS } from "../../accounts/actor.ts";
+import { SESSION_LIFETIME, sessionUser } from "../../accounts/sessions.ts";
+import { SECOND } from "../../common/time.ts";
+import type { Operation } from "../../operations/operation.ts";
+import type { App } from "../../store/app.ts";
+import type { Exchange } from "../http/route.ts";
+
+const COOKIE = "reviewos_session";
+
+/** One request from a browser. */
+export type Visit = Exchange & {
+  actor: Actor;
+  session?: string;
+  query: Record<string, string>;
+  /** What follows a `/*` at the end of the page's path, decoded. */
+  rest: string;
+  /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, are added to the input. */
+  call: <Output>(operation: Operation<Output>, input?: object) => Promise<Output>;
+};
+
+export function visitOf(exchange: Exchange, path = ""): Visit {
+  const { app, request, url, params } = exchange;
+  const cookie = new Bun.CookieMap(request.headers.get("cookie") ?? "").get(COOKIE);
+  const user = cookie ? sessionUser(app, cookie) : undefined;
+  const actor: Actor = user ? { kind: "user", user } : ANONYMOUS;
+  const rest = path.endsWith("/*") ? url.pathname.split("/").slice(path.split("/").length - 1) : [];
+  return {
+    ...exchange,
+    actor,
+    session: user && cookie ? cookie : undefined,
+    query: Object.fromEntries(url.searchParams),
+    rest: percentDecode(rest.join("/")),
+    call: (operation, input) => operation.call(app, actor, { ...input, ...params }),
+  };
+}
+
+/** The header that signs a browser in, or without a session signs it out. */
+export function sessionCookie(app: App, session?: string): Record<string, string> {
+  const maxAge = session ? SESSION_LIFETIME / SECOND : 0;
+  const options = { path: "/", httpOnly: true, sameSite: "lax", secure: app.url.startsWith("https:"), maxAge } as const;
+  return { "set-cookie": new Bun.Cookie(COOKIE, session ?? "", options).toString() };
+}

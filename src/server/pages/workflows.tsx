@@ -1,0 +1,51 @@
+import { SecretsPage } from "../../../views/pages/secrets.tsx";
+import { WorkflowSettingsPage } from "../../../views/pages/workflow-settings.tsx";
+import { WorkflowsPage } from "../../../views/pages/workflows.tsx";
+import * as secrets from "../../operations/secrets.ts";
+import * as workflows from "../../operations/workflows.ts";
+import type { Route } from "../http/route.ts";
+import { submits } from "./forms.ts";
+import { repositoryPage } from "./page.tsx";
+
+export const WORKFLOW_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/workflows",
+    ability: "workflow:read",
+    render: async ({ header, repository, call, can }) => (
+      <WorkflowsPage
+        header={header}
+        workflows={(await call(workflows.listWorkflows)).workflows}
+        defaultBranch={repository.defaultBranch}
+        canDispatch={can("workflow:dispatch")}
+      />
+    ),
+    forms: {
+      dispatch: submits(workflows.dispatchWorkflow, ({ run }, { header }) => `${header.path}/run/${run.number}`),
+      enable: submits(workflows.enableWorkflow),
+      disable: submits(workflows.disableWorkflow),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/workflows",
+    ability: "repository:settings",
+    render: async ({ header, call }) => (
+      <WorkflowSettingsPage header={header} {...(await call(workflows.showRunSettings))} />
+    ),
+    forms: { update: submits(workflows.updateRunSettings) },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/secrets",
+    ability: "secret:write",
+    render: async ({ header, call }) => (
+      <SecretsPage header={header} {...(await call(secrets.listSecrets))} {...(await call(secrets.listVariables))} />
+    ),
+    forms: {
+      "set-secret": submits(secrets.setSecret),
+      "delete-secret": submits(secrets.deleteSecret),
+      "set-variable": submits(secrets.setVariable),
+      "delete-variable": submits(secrets.deleteVariable),
+    },
+  }),
+];

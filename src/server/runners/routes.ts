@@ -1,0 +1,57 @@
+// The runner protocol. `register` and `claim` take the runner's token; the rest take an attempt's credential.
+import * as v from "valibot";
+import { archiveAction, resolveAction } from "../../actions/sources.ts";
+import { refuse } from "../../common/refusal.ts";
+import { SECOND } from "../../common/time.ts";
+import { awaitClaim } from "../../engine/claims.ts";
+import type { Job } from "../../engine/jobs.ts";
+import { heartbeat, requireLease } from "../../engine/leases.ts";
+import { recordProgress, recordReport } from "../../engine/reports.ts";
+import { inputOf } from "../../engine/runs.ts";
+import { recordProfile, recordSeen } from "../../fleet/runners.ts";
+import { findRepository, gitDirectory } from "../../forge/repositories.ts";
+import { spawnGit } from "../../git/spawn.ts";
+import { ActionRequest, Claim, Heartbeat, LogChunk, Report, RunnerProfile } from "../../protocol/messages.ts";
+import type { App } from "../../store/app.ts";
+import type { Route } from "../http/route.ts";
+import { attemptRoute, runnerRoute } from "./protocol.ts";
+
+export const RUNNER_ROUTES: Route[] = [
+  runnerRoute("register", RunnerProfile, ({ app }, runner, profile) => {
+    recordProfile(app, runner, profile);
+    return { name: runner.name };
+  }),
+
+  runnerRoute("claim", Claim, async ({ app, request }, runner, { wait_seconds }) => {
+    if (!runner.profile) refuse("conflict", "Register before claiming.");
+    recordSeen(app, runner.id);
+    return { job: await awaitClaim(app, runner.id, wait_seconds * SECOND, request.signal) };
+  }),
+
+  attemptRoute("heartbeat", Heartbeat, ({ app, request }, job, { cancelling }) => {
+    return heartbeat(app, job, cancelling, request.signal);
+  }),
+
+  attemptRoute("logs", LogChunk, ({ app }, job, chunk) => recordProgress(app, job, chunk)),
+
+  attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
+
+  attemptRoute("actions/resolve", ActionRequest, async ({ app }, job, action) => ({
+    sha: await resolveAction(app, requireLease(job).runId, action),
+  })),
+
+  attemptRoute("actions/archive", ActionRequest, async ({ app }, job, action) => {
+    return new Response(await archiveAction(app, requireLease(job).runId, action));
+  }),
+
+  attemptRoute("source", v.object({}), ({ app }, job) => new Response(archiveSource(app, requireLease(job)))),
+];
+
+/** The repository that holds the job's workflow file, as a tar. */
+function archiveSource(app: App, job: Job): ReadableStream {
+  const source = inputOf(app.db, { id: job.runId }).sources[job.source];
+  const [owner = "", name = ""] = source?.repository.split("/") ?? [];
+  const repository = findRepository(app.db, owner, name);
+  if (!source || !repository) return refuse("not_found", `The repository ${owner}/${name} no longer exists.`);
+  return spawnGit(gitDirectory(app, repository), ["archive", "--format=tar", source.sha]).stdout;
+}

@@ -1,0 +1,73 @@
+import { resolve } from "node:path";
+import type { BunRequest, Server, TLSOptions } from "bun";
+import { messageOf, refuse } from "../common/refusal.ts";
+import { renewAllLeases } from "../engine/leases.ts";
+import type { App } from "../store/app.ts";
+import { AREAS, ROUTES } from "./areas/all.ts";
+import { errorResponse } from "./http/responses.ts";
+import type { Route } from "./http/route.ts";
+import { notFound } from "./pages/page.tsx";
+import { startSweeps } from "./sweeps.ts";
+
+type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
+
+export type RunningServer = {
+  /** Where this machine reaches it, which differs from `app.url` behind a proxy. */
+  localUrl: string;
+  stop: () => Promise<void>;
+};
+
+export async function startServer(app: App): Promise<RunningServer> {
+  renewAllLeases(app);
+  const server = listen(app);
+  const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
+  app.url = app.settings.url ?? localUrl;
+  for (const area of AREAS) area.subscribe?.(app);
+  const sweeps = AREAS.flatMap((area) => area.sweeps ?? []);
+  const stops = [startSweeps(app, sweeps), ...(await Promise.all(AREAS.map((area) => area.start?.(app))))];
+
+  const stop = async (): Promise<void> => {
+    await Promise.all([server.stop(true), ...stops.map((stopOne) => stopOne?.())]);
+    await app.outbox.idle();
+  };
+  return { localUrl, stop };
+}
+
+function listen(app: App): Server<undefined> {
+  const [, hostname, port] = /^\[?(.*?)\]?:(\d+)$/.exec(app.settings.listen) ?? [];
+  const routes: Record<string, Record<string, Handler>> = {};
+  for (const { method, path, handle } of ROUTES) routes[path] = { ...routes[path], [method]: handlerFor(app, handle) };
+  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: handlerFor(app, notFound) };
+  try {
+    return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
+  } catch (error) {
+    const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const cause = isTaken ? "something else is using it. Choose another address with --listen" : messageOf(error);
+    return refuse("conflict", `Cannot listen on ${app.settings.listen}: ${cause}.`);
+  }
+}
+
+function tlsOptions({ folder, settings: { tls_certificate, tls_key } }: App): TLSOptions | undefined {
+  if (!tls_certificate && !tls_key) return undefined;
+  if (!tls_certificate || !tls_key) refuse("invalid", "TLS needs both tls_certificate and tls_key.");
+  return { cert: Bun.file(resolve(folder, tls_certificate)), key: Bun.file(resolve(folder, tls_key)) };
+}
+
+function handlerFor(app: App, handle: Route["handle"]): Handler {
+  return async (request, server) => {
+    // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
+    server.timeout(request, 0);
+    const { params = {} } = request as Partial<BunRequest>;
+    try {
+      return await handle({
+        app,
+        request,
+        url: new URL(request.url),
+        params,
+        peer: server.requestIP(request)?.address ?? "",
+      });
+    } catch (error) {
+      return errorResponse(error, request);
+    }
+  };
+}

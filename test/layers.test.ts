@@ -1,0 +1,73 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { PROJECT } from "./support/shell.ts";
+
+/** A folder imports only from the rows below its own. docs/architecture.md says what each is for. */
+const ROWS = [
+  ["src/main.ts"],
+  ["src/cli"],
+  ["src/server"],
+  ["views"],
+  ["src/operations"],
+  ["src/engine"],
+  ["src/fleet", "src/secrets", "src/results", "src/actions"],
+  ["src/forge"],
+  ["src/accounts"],
+  ["src/store", "src/git", "src/outbound"],
+  ["src/protocol"],
+  ["src/workflow"],
+  ["src/common", "migrations", "package.json"],
+];
+
+const RUNNER_MAY_IMPORT = ["src/common", "src/workflow", "src/protocol", "src/git"];
+const WITHOUT_IO = ["src/workflow/", "src/protocol/", "src/engine/advance/"];
+
+const FILES = [...new Bun.Glob("{src,runner,views}/**/*.{ts,tsx}").scanSync(PROJECT)].map((path) => {
+  const text = readFileSync(join(PROJECT, path), "utf8");
+  const specifiers = [...text.matchAll(/(?:from |import\(|^import )"([^"]+)"/gm)].map(([, specifier]) => specifier);
+  const imports = specifiers.filter((name) => name.startsWith(".")).map((name) => join(dirname(path), name));
+  return { path, text, specifiers, imports };
+});
+
+function folderOf(path) {
+  return [...ROWS.flat(), "runner"].find((folder) => path === folder || path.startsWith(`${folder}/`));
+}
+
+function mayImport(from, to) {
+  const rowOf = (folder) => ROWS.findIndex((row) => row.includes(folder));
+  if (!from || !to) return false;
+  if (from === to) return true;
+  if (from === "runner") return RUNNER_MAY_IMPORT.includes(to);
+  return to === "runner" ? from === "src/cli" : rowOf(to) > rowOf(from);
+}
+
+test.each([
+  ["src/engine", "src/forge", true],
+  ["src/forge", "src/engine", false],
+  ["src/fleet", "src/secrets", false],
+  ["runner", "src/store", false],
+  ["src/server", "runner", false],
+])("%s importing %s is allowed: %p", (from, to, allowed) => {
+  expect(mayImport(from, to)).toBe(allowed);
+});
+
+test("every import points down the table", () => {
+  const edges = FILES.flatMap(({ path, imports }) => imports.map((target) => [path, target]));
+  expect(edges.length).toBeGreaterThan(100);
+  expect(edges.filter(([from, to]) => !mayImport(folderOf(from), folderOf(to)))).toEqual([]);
+});
+
+test("the language, the protocol and advance do no I/O and read no clock", () => {
+  const pure = FILES.filter(({ path }) => WITHOUT_IO.some((folder) => path.startsWith(folder)));
+  const offenders = pure.filter(({ text, specifiers }) => {
+    return (
+      specifiers.some((name) => /^(node|bun):/.test(name)) || /\b(fetch\(|Bun\.(file|write|spawn)|Date\.now)/.test(text)
+    );
+  });
+  expect(offenders.map(({ path }) => path)).toEqual([]);
+});
+
+test("one file starts git", () => {
+  expect(FILES.filter(({ text }) => /\[\s*"git",/.test(text)).map(({ path }) => path)).toEqual(["src/git/spawn.ts"]);
+});

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import { capture, sh, until, writeFiles } from "./shell.ts";
+
+const FINISHED = ["succeeded", "failed", "cancelled", "skipped"];
+
+/** A repository on the server, as one caller sees it, with a working tree of its own. */
+export class Repository {
+  constructor(caller, owner, name, tree) {
+    Object.assign(this, { caller, owner, name, tree, instance: caller.instance, path: `/${owner}/${name}` });
+  }
+
+  static async init(caller, owner, name) {
+    const tree = join(caller.instance.root, "trees", caller.instance.uniqueName(name));
+    await sh(["git", "init", "--quiet", "--initial-branch=main", tree]);
+    return new Repository(caller, owner, name, tree);
+  }
+
+  /** The same repository and working tree, used by somebody else. */
+  as(caller) {
+    return new Repository(caller, this.owner, this.name, this.tree);
+  }
+
+  get remote() {
+    const { token, name = "nobody" } = this.caller;
+    return `${this.instance.url.replace("//", token ? `//${name}:${token}@` : "//")}${this.path}.git`;
+  }
+
+  get(path, fields) {
+    return this.caller.get(path, { owner: this.owner, repo: this.name, ...fields });
+  }
+
+  post(path, fields) {
+    return this.caller.post(path, { owner: this.owner, repo: this.name, ...fields });
+  }
+
+  git(...args) {
+    return sh(["git", ...args], { cwd: this.tree });
+  }
+
+  async commit(files, message = "Change files") {
+    await writeFiles(this.tree, files);
+    await this.git("add", "--all", "--force");
+    await this.git("commit", "--quiet", "--allow-empty", "--message", message);
+    return this.git("rev-parse", "HEAD");
+  }
+
+  /** Returns git's status and output, whether or not the push is taken. */
+  tryPush(...refspecs) {
+    return capture(["git", "push", this.remote, ...refspecs], { cwd: this.tree });
+  }
+
+  /** Commits on top of HEAD, pushes that to `ref`, and returns the commit. */
+  async push(files, { ref = "refs/heads/main", message } = {}) {
+    const sha = await this.commit(files, message);
+    await this.git("push", "--quiet", this.remote, `HEAD:${ref}`);
+    return sha;
+  }
+
+  /** Pushes the text as .github/workflows/ci.yml, and returns the run that this starts. */
+  async start(workflow, files = {}, options = {}) {
+    const sha = await this.push({ ".github/workflows/ci.yml": workflow, ...files }, options);
+    const run = (await this.runs({ sha, event: "push" })).at(-1);
+    if (!run) throw new Error("the push started no run");
+    return this.run(run.number);
+  }
+
+  /** As `start`, but waits for the run to end, and adds the text of its logs. */
+  async finish(...parameters) {
+    const run = await this.reaches((await this.start(...parameters)).number);
+    return { ...run, logs: await this.logs(run) };
+  }
+
+  async runs(filter) {
+    return (await this.get("/api/repos/workflow-runs", filter)).runs;
+  }
+
+  /** With `states`, a table of each job's name and state, and `job(name)`. */
+  async run(number, attempt) {
+    const { run } = await this.get("/api/repos/workflow-runs/show", { number, attempt });
+    const states = Object.fromEntries(run.jobs.map(({ name, state }) => [name, state]));
+    return { ...run, states, job: (wanted) => run.jobs.find(({ name }) => name === wanted) };
+  }
+
+  reaches(number, states = FINISHED, seconds = 100) {
+    let run;
+    const describe = () =>
+      `run ${number} to be ${states}: ${JSON.stringify(run?.jobs.map((job) => [job.name, job.state, job.reason]))}`;
+    const probe = async () => {
+      run = await this.run(number);
+      return states.includes(run.state) && run;
+    };
+    return until(describe, probe, seconds);
+  }
+
+  async logs({ jobs }) {
+    const logs = jobs.map(({ id }) => this.get("/api/repos/workflow-runs/log", { job: id, format: "text" }));
+    return (await Promise.all(logs)).join("\n");
+  }
+}

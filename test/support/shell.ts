@@ -1,0 +1,75 @@
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+export const PROJECT = join(import.meta.dir, "../..");
+
+/** The command line that starts reviewos: the compiled binary if REVIEWOS_BIN names one, otherwise the source. */
+export const REVIEWOS = process.env.REVIEWOS_BIN
+  ? [process.env.REVIEWOS_BIN]
+  : [process.execPath, join(PROJECT, "src/main.ts")];
+
+const GIT_ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_AUTHOR_NAME: "Test author",
+  GIT_AUTHOR_EMAIL: "author@example.com",
+  GIT_COMMITTER_NAME: "Test author",
+  GIT_COMMITTER_EMAIL: "author@example.com",
+};
+
+/** Without the REVIEWOS_ variables, so that the tests behave the same when they themselves run as a job. */
+export function cleanEnv(extra = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("REVIEWOS_"));
+  return { ...Object.fromEntries(inherited), ...GIT_ENV, ...extra };
+}
+
+export async function capture(argv, { cwd, env, input } = {}) {
+  const stdin = input === undefined ? "ignore" : Buffer.from(input);
+  const child = Bun.spawn(argv, { cwd, env: cleanEnv(env), stdin, stderr: "pipe" });
+  const [stdout, stderr, status] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { stdout, stderr, status };
+}
+
+/** Returns the trimmed output, and throws if the command fails. */
+export async function sh(argv, options) {
+  const { stdout, stderr, status } = await capture(argv, options);
+  if (status !== 0) throw new Error(`${argv.join(" ")} exited ${status}: ${stderr}`);
+  return stdout.trim();
+}
+
+export async function until(what, probe, seconds = 60) {
+  const deadline = Date.now() + seconds * 1000;
+  while (Date.now() < deadline) {
+    const found = await probe();
+    if (found) return found;
+    await Bun.sleep(20);
+  }
+  throw new Error(`waited ${seconds} s for ${typeof what === "function" ? what() : what}`);
+}
+
+export async function scratchFolder() {
+  const path = await mkdtemp(join(tmpdir(), "reviewos-test-"));
+  return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true }) };
+}
+
+/** A file that starts with `#!` is executable, and null deletes one. */
+export async function writeFiles(root, files) {
+  for (const [path, content] of Object.entries(files)) {
+    const target = join(root, path);
+    await rm(target, { force: true });
+    if (content === null) continue;
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(target, content, { mode: String(content).startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+/** For `test.skipIf`. Says loudly what is missing, and under REVIEWOS_FORBID_SKIPS refuses to skip. */
+export function lacks(...programs) {
+  const missing = programs.filter((program) => !Bun.which(program));
+  if (missing.length === 0) return false;
+  if (process.env.REVIEWOS_FORBID_SKIPS) throw new Error(`${missing.join(", ")} must be installed`);
+  console.warn(`\nSKIPPING tests that need ${missing.join(", ")}, which is not installed.\n`);
+  return true;
+}

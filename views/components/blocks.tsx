@@ -1,0 +1,61 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useViewer } from "../viewer.ts";
+
+/** What a page shows when it has nothing to list: what is missing, and what to do next. */
+export function Empty({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="empty">
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Card({
+  title,
+  actions,
+  children,
+}: {
+  title: ComponentChildren;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <section class="card">
+      <header>
+        <h2>{title}</h2>
+        {actions && <div class="actions">{actions}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Code({ children }: { children: string }): VNode {
+  return <pre class="code">{children}</pre>;
+}
+
+/** The page's own address, with some of its query changed. Undefined removes a parameter. */
+export function useAddress(): (changes: Record<string, string | number | undefined>) => string {
+  const { address } = useViewer();
+  return (changes) => {
+    const url = new URL(address, "http://localhost");
+    for (const [name, value] of Object.entries(changes)) {
+      if (value === undefined) url.searchParams.delete(name);
+      else url.searchParams.set(name, String(value));
+    }
+    return url.pathname + url.search;
+  };
+}
+
+export function NextPage({ cursor }: { cursor: string | null }): VNode | null {
+  const addressWith = useAddress();
+  if (cursor === null) return null;
+  return (
+    <p>
+      <a class="button" rel="next" href={addressWith({ cursor })}>
+        Older
+      </a>
+    </p>
+  );
+}

@@ -1,0 +1,126 @@
+import type { ComponentChildren, VNode } from "preact";
+import { ASSETS } from "../assets.ts";
+import { type RepositoryHeader, useViewer } from "../viewer.ts";
+import { Form } from "./form.tsx";
+
+export type LayoutProps = {
+  title: string;
+  /** Keep the page current while it is open. Its route has to name the topics that it follows. */
+  isLive?: boolean;
+  width?: "narrow" | "normal" | "full";
+  /** Shown in the top bar, after the product's name. */
+  trail?: ComponentChildren;
+  navigation?: ComponentChildren;
+  children: ComponentChildren;
+};
+
+export function Layout({ title, isLive, width = "normal", trail, navigation, children }: LayoutProps): VNode {
+  const { refused } = useViewer();
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${title} · reviewos`}</title>
+        <link rel="stylesheet" href={ASSETS.stylesheet.path} />
+        <link rel="icon" href={ASSETS.icon.path} />
+        <script type="module" src={ASSETS.script.path} />
+      </head>
+      <body>
+        <a class="skip-link" href="#content">
+          Skip to the content
+        </a>
+        <header class="site-header">
+          <div class="top-bar">
+            <a class="brand" href="/">
+              <img src={ASSETS.icon.path} alt="" width="20" height="20" />
+              <span>reviewos</span>
+            </a>
+            {trail}
+            <AccountMenu />
+          </div>
+          {navigation}
+        </header>
+        <main id="content" class={width} data-live={isLive && !refused ? "" : undefined}>
+          {refused && (
+            <p class="notice danger" role="alert">
+              {refused.message}
+            </p>
+          )}
+          {children}
+        </main>
+      </body>
+    </html>
+  );
+}
+
+function AccountMenu(): VNode {
+  const { user, address } = useViewer();
+  const returnHere = address.startsWith("/sign-in") ? "" : `?${new URLSearchParams({ next: address })}`;
+  return (
+    <nav class="account-menu" aria-label="Account">
+      {user ? (
+        <>
+          <a href="/settings">{user.name}</a>
+          <Form name="sign-out" action="/sign-in">
+            <button type="submit" class="link">
+              Sign out
+            </button>
+          </Form>
+        </>
+      ) : (
+        <a href={`/sign-in${returnHere}`}>Sign in</a>
+      )}
+    </nav>
+  );
+}
+
+export type Link = { label: string; path: string };
+
+export function Tabs({
+  label,
+  links,
+  current,
+  base = "",
+}: {
+  label: string;
+  links: Link[];
+  current: string;
+  base?: string;
+}): VNode {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {links.map((link) => (
+        <a key={link.path} href={base + link.path} aria-current={link.label === current ? "page" : undefined}>
+          {link.label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+const REPOSITORY_TABS: Link[] = [
+  { label: "Code", path: "" },
+  { label: "Issues", path: "/issues" },
+  { label: "Pull requests", path: "/pulls" },
+  { label: "Runs", path: "/runs" },
+  { label: "Workflows", path: "/workflows" },
+  { label: "Releases", path: "/releases" },
+  { label: "Settings", path: "/settings" },
+];
+
+export type RepositoryLayoutProps = LayoutProps & { header: RepositoryHeader; tab: string };
+
+export function RepositoryLayout({ header, tab, title, ...layout }: RepositoryLayoutProps): VNode {
+  const { owner, name, path, isPrivate, canAdminister } = header;
+  const links = REPOSITORY_TABS.filter(({ label }) => label !== "Settings" || canAdminister);
+  const trail = (
+    <span class="trail">
+      <span>{owner}</span>
+      <a href={path}>{name}</a>
+      <span class="badge">{isPrivate ? "private" : "public"}</span>
+    </span>
+  );
+  const navigation = <Tabs label="Repository" links={links} current={tab} base={path} />;
+  return <Layout {...layout} title={`${title} · ${owner}/${name}`} trail={trail} navigation={navigation} />;
+}

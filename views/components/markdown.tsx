@@ -1,0 +1,26 @@
+// The one Markdown renderer. Raw HTML is shown as text, and links may use only the schemes listed here.
+import type { VNode } from "preact";
+
+const SAFE_URL = /^(https?:|mailto:|[^:&]*(?:[/?#]|$))/i;
+
+/** Turns a relative address in the text into one on this server, as a README's links need. */
+type Resolver = (address: string, use: "link" | "image") => string;
+
+function render(markdown: string, resolve?: Resolver): string {
+  const html = Bun.markdown.html(markdown, { noHtmlBlocks: true, noHtmlSpans: true, autolinks: true });
+  const keepSafe = (attribute: string): HTMLRewriterTypes.HTMLRewriterElementContentHandlers => ({
+    element(element) {
+      const address = element.getAttribute(attribute) ?? "";
+      if (!SAFE_URL.test(address)) element.removeAttribute(attribute);
+      else if (resolve && !/^([a-z]+:|#|\/\/)/i.test(address)) {
+        element.setAttribute(attribute, resolve(address, attribute === "src" ? "image" : "link"));
+      }
+      if (element.tagName === "a") element.setAttribute("rel", "nofollow noreferrer");
+    },
+  });
+  return new HTMLRewriter().on("a", keepSafe("href")).on("img", keepSafe("src")).transform(html);
+}
+
+export function Markdown({ text, resolve }: { text: string; resolve?: Resolver }): VNode {
+  return <div class="markdown" dangerouslySetInnerHTML={{ __html: render(text, resolve) }} />;
+}

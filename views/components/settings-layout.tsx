@@ -1,0 +1,47 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { RepositoryHeader } from "../viewer.ts";
+import { Layout, type Link, RepositoryLayout, Tabs } from "./layout.tsx";
+
+const ACCOUNT_SECTIONS: Link[] = [
+  { label: "Account", path: "/settings" },
+  { label: "Tokens", path: "/settings/tokens" },
+];
+
+const REPOSITORY_SECTIONS: Link[] = [
+  { label: "General", path: "/settings" },
+  { label: "Access", path: "/settings/access" },
+  { label: "Branches", path: "/settings/branches" },
+  { label: "Workflows", path: "/settings/workflows" },
+  { label: "Secrets and variables", path: "/settings/secrets" },
+  { label: "Caches", path: "/settings/caches" },
+];
+
+type SectionProps = { section: string; children: ComponentChildren };
+
+function Sections({ section, children, links, base }: SectionProps & { links: Link[]; base?: string }): VNode {
+  return (
+    <div class="with-sidebar">
+      <Tabs label="Settings" links={links} current={section} base={base} />
+      <div class="stack">
+        <h1>{section}</h1>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function AccountSettingsLayout(props: SectionProps): VNode {
+  return (
+    <Layout title={props.section}>
+      <Sections {...props} links={ACCOUNT_SECTIONS} />
+    </Layout>
+  );
+}
+
+export function RepositorySettingsLayout({ header, ...props }: SectionProps & { header: RepositoryHeader }): VNode {
+  return (
+    <RepositoryLayout header={header} tab="Settings" title={props.section}>
+      <Sections {...props} links={REPOSITORY_SECTIONS} base={header.path} />
+    </RepositoryLayout>
+  );
+}

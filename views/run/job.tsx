@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import type { Annotation } from "../../src/protocol/messages.ts";
+import { isFinished } from "../../src/protocol/states.ts";
+import { Card, useAddress } from "../components/blocks.tsx";
+import { ActionButton } from "../components/form.tsx";
+import { Markdown } from "../components/markdown.tsx";
+import { StateLabel } from "../components/state.tsx";
+import type { ShownJob, ShownRun } from "./shown.ts";
+import { FailureExcerpt, Steps } from "./steps.tsx";
+
+type JobProps = { run: ShownRun; shown: ShownJob; path: string; canControl: boolean };
+
+export function JobPanel({ run, shown, path, canControl }: JobProps): VNode {
+  const { job, log } = shown;
+  const summaries = job.steps.filter(({ summary }) => summary);
+  return (
+    <section class="stack" id={`job-${job.id}`}>
+      <header class="heading">
+        <div class="grow">
+          <h2>{job.name}</h2>
+          <div class="meta">
+            <StateLabel state={job.state} />
+            {job.runner && <span>on {job.runner}</span>}
+            {job.labels.length > 0 && <code>{job.labels.join(", ")}</code>}
+            <JobAttempts job={job} />
+          </div>
+        </div>
+        <div class="actions">
+          {log.total > 0 && (
+            <a class="button" href={`${path}/job/${job.id}/log`}>
+              Raw log
+            </a>
+          )}
+          {canControl && <JobControl run={run} job={job} />}
+        </div>
+      </header>
+      {job.reason && (
+        <p class={job.state === "failed" ? "notice danger" : "notice"}>
+          {job.reason}
+          {job.tolerated && " The workflow allows this job to fail."}
+        </p>
+      )}
+      <FailureExcerpt shown={shown} />
+      {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
+      {summaries.map(({ number, name, summary }) => (
+        <Card key={number} title={`Summary of ${name}`}>
+          <Markdown text={summary ?? ""} />
+        </Card>
+      ))}
+      {job.steps.length > 0 && <Steps shown={shown} />}
+    </section>
+  );
+}
+
+function JobControl({ run, job }: { run: ShownRun; job: ShownJob["job"] }): VNode | null {
+  if (!run.jobs.some(({ id }) => id === job.id)) return null;
+  if (isFinished(run.state)) {
+    return (
+      <ActionButton name="rerun" values={{ scope: "job", job: job.id }}>
+        Re-run this job
+      </ActionButton>
+    );
+  }
+  if (isFinished(job.state) || job.state === "cancelling") return null;
+  return (
+    <ActionButton name="cancel-job" values={{ job: job.id }}>
+      Cancel this job
+    </ActionButton>
+  );
+}
+
+function JobAttempts({ job }: { job: ShownJob["job"] }): VNode | null {
+  const addressWith = useAddress();
+  if (job.attempts.length === 1) return null;
+  return (
+    <span class="attempts">
+      attempt
+      {job.attempts.map(({ id, attempt, state }) => (
+        <a key={id} href={addressWith({ job: id, from: undefined })} title={state} aria-current={id === job.id}>
+          {attempt}
+        </a>
+      ))}
+    </span>
+  );
+}
+
+function Annotations({ annotations }: { annotations: Annotation[] }): VNode {
+  return (
+    <ul class="card rows annotations" aria-label="Annotations">
+      {annotations.map(({ level, title, message, path, line }) => (
+        <li key={`${path}:${line}:${message}`}>
+          <span class={`badge ${level}`}>{level}</span>
+          <div class="grow">
+            {title && <strong>{title}: </strong>}
+            {message}
+          </div>
+          {path && <code class="muted">{line ? `${path}:${line}` : path}</code>}
+        </li>
+      ))}
+    </ul>
+  );
+}

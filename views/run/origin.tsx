@@ -1,0 +1,20 @@
+import type { ComponentChildren, VNode } from "preact";
+import { shortName } from "../../src/git/refs.ts";
+import type { RunSummary } from "../../src/operations/run-shapes.ts";
+
+/** One line that says where a run came from. */
+export function RunOrigin({ run, children }: { run: RunSummary; children?: ComponentChildren }): VNode {
+  return (
+    <div class="meta">
+      <span>
+        {run.workflow} #{run.number}
+      </span>
+      <code class="ref">{run.branch ?? shortName(run.ref)}</code>
+      <code>{run.sha.slice(0, 7)}</code>
+      <span>
+        {run.event} by {run.actor}
+      </span>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { type Context, createContext } from "preact";
+import { useContext } from "preact/hooks";
+
+/** Who is looking, and at what. Every view can read this. */
+export type Viewer = {
+  user?: { name: string; isAdmin: boolean };
+  csrf?: string;
+  /** The page's own path and query. */
+  address: string;
+  now: number;
+  /** The form that was just sent and refused, so that the page can say why and keep what was typed. */
+  refused?: { message: string; form: FormData };
+};
+
+export type RepositoryHeader = {
+  owner: string;
+  name: string;
+  path: string;
+  isPrivate: boolean;
+  canAdminister: boolean;
+};
+
+export const ViewerContext: Context<Viewer> = createContext<Viewer>({ address: "/", now: 0 });
+
+export function useViewer(): Viewer {
+  return useContext(ViewerContext);
+}
