@@ -1,0 +1,11 @@
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+export const GIB = 1024 * MIB;
+
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+/** `512 B`, `1.5 MiB`, `10 GiB` */
+export function byteSize(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), UNITS.length - 1);
+  return `${Number((bytes / KIB ** power).toFixed(1))} ${UNITS[power]}`;
+}

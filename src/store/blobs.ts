@@ -1,0 +1,102 @@
+// The one store for bytes that users and jobs send, addressed by their SHA-256.
+// To keep a blob, give a table an indexed column that `REFERENCES blobs`. A blob that no row names is collected.
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, open, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Lanes } from "../common/lanes.ts";
+import { refuse } from "../common/refusal.ts";
+import { byteSize } from "../common/sizes.ts";
+import { MINUTE } from "../common/time.ts";
+import type { App } from "./app.ts";
+import { diskShelf, type Shelf } from "./blob-shelf.ts";
+import type { Db } from "./database.ts";
+
+export type StoredBlob = { sha256: string; size: number };
+
+export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** `what` begins the refusal, as in "The artifact". `setting` is the key that raises the limit. */
+export type SizeLimit = { bytes: number; what: string; setting: string };
+
+// How long the caller of `storeBlob` has to write the row that keeps it.
+const GRACE = 10 * MINUTE;
+
+// Storing and collecting the same content take turns.
+const turns = new Lanes();
+
+function shelfOf(app: App): Shelf {
+  return diskShelf(join(app.folder, "blobs"));
+}
+
+/** For files on their way to becoming blobs. Nothing here outlives the server. */
+export function scratchFolder(app: App): string {
+  return join(app.folder, "scratch");
+}
+
+export function requireWithin({ bytes, what, setting }: SizeLimit, size: number): void {
+  if (size <= bytes) return;
+  refuse("too_large", `${what} is over the limit of ${byteSize(bytes)}. An operator can raise it with ${setting}.`);
+}
+
+/** Streams the bytes into the store. They are durable once this resolves. */
+export async function storeBlob(app: App, bytes: Bytes, limit: SizeLimit): Promise<StoredBlob> {
+  const draft = join(scratchFolder(app), randomUUID());
+  try {
+    const blob = await writeDraft(draft, bytes, limit);
+    await turns.run(blob.sha256, () => {
+      // The row comes first, so that a crash leaves nothing that the collector cannot find.
+      app.db.run(
+        `INSERT INTO blobs (sha256, size, storedAt) VALUES ($sha256, $size, $now)
+         ON CONFLICT DO UPDATE SET storedAt = $now`,
+        { ...blob, now: app.now() },
+      );
+      return shelfOf(app).put(blob.sha256, draft);
+    });
+    return blob;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function writeDraft(path: string, bytes: Bytes, limit: SizeLimit): Promise<StoredBlob> {
+  await mkdir(dirname(path), { recursive: true });
+  await using file = await open(path, "wx");
+  const hash = createHash("sha256");
+  let size = 0;
+  for await (const chunk of bytes) {
+    size += chunk.length;
+    requireWithin(limit, size);
+    hash.update(chunk);
+    await file.writeFile(chunk);
+  }
+  await file.sync();
+  return { sha256: hash.digest("hex"), size };
+}
+
+/** Reads nothing until it is streamed or sent. `slice` gives a range. The digest must come from a row. */
+export function openBlob(app: App, sha256: string): Blob {
+  return shelfOf(app).get(sha256);
+}
+
+export async function collectBlobs(app: App): Promise<void> {
+  const isGarbage = ["storedAt < $before", ...unreferencedTests(app.db)].join(" AND ");
+  const before = app.now() - GRACE;
+  for (const sha256 of app.db.column<string>(`SELECT sha256 FROM blobs WHERE ${isGarbage}`, { before })) {
+    await turns.run(sha256, async () => {
+      const wasGarbage = app.db.run(`DELETE FROM blobs WHERE sha256 = $sha256 AND ${isGarbage}`, { sha256, before });
+      if (wasGarbage) await shelfOf(app).remove(sha256);
+    });
+  }
+}
+
+/** Read from the schema, so that a new table cannot be forgotten. */
+function unreferencedTests(db: Db): string[] {
+  const references = db.all<{ owner: string; field: string }>(
+    `SELECT tables.name AS owner, keys."from" AS field
+     FROM sqlite_schema AS tables, pragma_foreign_key_list(tables.name) AS keys
+     WHERE tables.type = 'table' AND keys."table" = 'blobs'`,
+  );
+  return references.map(({ owner, field }) => {
+    return `NOT EXISTS (SELECT 1 FROM ${owner} WHERE ${owner}.${field} = blobs.sha256)`;
+  });
+}
