@@ -3,16 +3,14 @@ import { messageOf } from "../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../src/common/time.ts";
 import type { Assignment, ClaimReply, Registration, RunnerProfile } from "../src/protocol/messages.ts";
 import { Client } from "./client.ts";
-import { runAttempt } from "./job/attempt.ts";
+import { type AttemptControls, runAttempt } from "./job/attempt.ts";
 import type { RunnerSettings } from "./settings.ts";
 
 const CLAIM_WAIT_SECONDS = 25;
 
-export type RunnerControls = {
+export type RunnerControls = AttemptControls & {
   /** Take no more jobs, and return when the ones in hand have ended. */
   drain: AbortSignal;
-  /** Stop the jobs in hand too. */
-  abandon: AbortSignal;
   say: (line: string) => void;
 };
 
@@ -28,7 +26,7 @@ export async function runRunner(settings: RunnerSettings, token: string, control
   const start = (assignment: Assignment): void => {
     const title = `${assignment.contexts.github.repository} run ${assignment.contexts.github.run_number}: ${assignment.name}`;
     say(`${title} started`);
-    const attempt = runAttempt(settings, assignment, controls.abandon)
+    const attempt = runAttempt(settings, assignment, controls)
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {

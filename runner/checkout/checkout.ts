@@ -28,7 +28,15 @@ export type Checkout = {
 };
 
 const ALL_TAGS = `+${TAGS}*:${TAGS}*`;
-const FETCH = ["fetch", "--quiet", "--force", "--no-tags", "--no-auto-gc", "--no-recurse-submodules"];
+const FETCH = [
+  "fetch",
+  "--quiet",
+  "--force",
+  "--update-shallow",
+  "--no-tags",
+  "--no-auto-gc",
+  "--no-recurse-submodules",
+];
 
 const mirroring = new Lanes();
 

@@ -1,4 +1,5 @@
 // Holds the lease on one attempt while it runs, and reports how it ended.
+
 import { messageOf } from "../../src/common/refusal.ts";
 import { afterMinutes, MINUTE, SECOND } from "../../src/common/time.ts";
 import { count } from "../../src/common/words.ts";
@@ -7,13 +8,20 @@ import type { Assignment, HeartbeatReply, Report } from "../../src/protocol/mess
 import { Client } from "../client.ts";
 import { Host } from "../machine/host.ts";
 import type { RunnerSettings } from "../settings.ts";
+import { Matchers } from "../steps/matchers.ts";
 import { type Folders, makeFolders, removeFolder } from "./folders.ts";
-import type { Job } from "./job.ts";
+import type { FailureHandler, Job } from "./job.ts";
 import { Journal } from "./journal.ts";
 import { runJob } from "./run-job.ts";
 
 // A server that restarts keeps its leases, so it is worth waiting well past one.
 const LONGEST_SILENCE = 15 * MINUTE;
+
+export type AttemptControls = {
+  /** Stops the job at once. */
+  abandon: AbortSignal;
+  onFailure?: FailureHandler;
+};
 
 class Attempt {
   readonly client: Client;
@@ -66,7 +74,7 @@ class Attempt {
 export async function runAttempt(
   settings: RunnerSettings,
   assignment: Assignment,
-  abandon: AbortSignal,
+  { abandon, onFailure }: AttemptControls,
 ): Promise<string> {
   using attempt = new Attempt(settings.url, assignment);
   const { credential, contexts, masks } = assignment;
@@ -94,6 +102,8 @@ export async function runAttempt(
       machine,
       cancelled,
       abandoned,
+      onFailure,
+      matchers: new Matchers(),
       env: {},
       path: [],
     };

@@ -3,8 +3,11 @@ import type { Assignment } from "../../src/protocol/messages.ts";
 import type { Client } from "../client.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
+import type { Matchers } from "../steps/matchers.ts";
 import type { Folders } from "./folders.ts";
 import type { Journal } from "./journal.ts";
+
+export type FailureHandler = (step: { name: string; directory: string; env: Record<string, string> }) => Promise<void>;
 
 /** One attempt at a job, as its steps see it. */
 export type Job = {
@@ -22,6 +25,9 @@ export type Job = {
   env: Record<string, string>;
   /** What steps have added through GITHUB_PATH, latest first. */
   path: string[];
+  matchers: Matchers;
+  /** Called when a step's process has failed the job, while everything is still in place. */
+  onFailure?: FailureHandler;
   /** The step that failed the job, once one has. */
   failure?: { reason: string; exitStatus?: number };
 };

@@ -1,4 +1,5 @@
 // A job from start to end: set-up, the actions' pre steps, the steps, the post steps in reverse, and the outputs.
+
 import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Report } from "../../src/protocol/messages.ts";
@@ -6,6 +7,7 @@ import { resolveText } from "../../src/workflow/expressions/template.ts";
 import { type Frame, jobFrame, scopeOf } from "../steps/frame.ts";
 import { hasStage, type StepNode, titleOf } from "../steps/nodes.ts";
 import { runStage } from "../steps/run-step.ts";
+import { planSequence } from "../steps/sequence.ts";
 import type { Job } from "./job.ts";
 import { setUpJob } from "./set-up.ts";
 import { StepLog } from "./step-log.ts";
@@ -31,9 +33,9 @@ export async function runJob(job: Job): Promise<Report> {
   const pre = nodes
     .filter((node) => hasStage(node, "pre"))
     .map((node) => ({ node, log: addLog(titleOf(node, "pre")) }));
-  const main = nodes.map((node) => ({ node, log: addLog(titleOf(node, "main")) }));
+  const runMain = planSequence(frame, job.assignment.job.steps, nodes, addLog);
   for (const { node, log } of pre) await runStage(frame, node, "pre", log);
-  for (const { node, log } of main) await runStage(frame, node, "main", log);
+  await runMain();
   for (const node of [...frame.started].reverse()) {
     if (hasStage(node, "post")) await runStage(frame, node, "post", addLog(titleOf(node, "post")));
   }

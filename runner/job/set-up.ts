@@ -21,8 +21,9 @@ export async function setUpJob(job: Job, frame: Frame, log: StepLog): Promise<St
   );
   refuseContainers(job, frame);
 
-  const nodes = await prepareSteps(job, definition.steps, { chain: [] }, log);
-  const checksOutItself = flattenSteps(definition.steps).some((step) => "uses" in step && isCheckoutAction(step.uses));
+  const work = flattenSteps(definition.steps).filter((step) => "run" in step || "uses" in step);
+  const nodes = await prepareSteps(job, work, { chain: [] }, log);
+  const checksOutItself = work.some((step) => "uses" in step && isCheckoutAction(step.uses));
   if (!checksOutItself) await checkOutImplicitly(job, log);
   return nodes;
 }

@@ -1,9 +1,13 @@
 // What each workflow command does. A handler that throws fails the step.
-import { isAbsolute, relative } from "node:path";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { messageOf } from "../../src/common/refusal.ts";
 import type { Annotation } from "../../src/protocol/messages.ts";
 import { EFFECTS } from "./command-files.ts";
 import type { WorkflowCommand } from "./command-syntax.ts";
+import { fromCommand } from "./findings.ts";
 import { isDebugging } from "./frame.ts";
+import { type MatcherDefinition, parseMatchers } from "./matchers.ts";
 import type { RunningStep } from "./process.ts";
 
 type Handler = (step: RunningStep, command: WorkflowCommand) => void;
@@ -22,6 +26,11 @@ export const COMMANDS: Record<string, Handler> = {
   "add-path": (step, { data }) => {
     requireUnsecure(step, "add-path", "GITHUB_PATH");
     EFFECTS.addPath(step, data);
+  },
+  "add-matcher": (step, { data }) => step.frame.job.matchers.add(readMatchers(step, data)),
+  "remove-matcher": (step, { properties: { owner }, data }) => {
+    const owners = owner ? [owner] : readMatchers(step, data).map((matcher) => matcher.owner);
+    for (const name of owners) step.frame.job.matchers.remove(name);
   },
   group: ({ log }, { data }) => log.write(data.replaceAll("\n", " "), "group"),
   endgroup: ({ log }) => log.write("", "endgroup"),
@@ -50,19 +59,14 @@ function requireUnsecure(step: RunningStep, command: string, file: string): void
 }
 
 function annotation(level: Annotation["level"]): Handler {
-  return ({ frame, log }, { properties, data }) => {
-    const { file, title } = properties;
-    const position = (text: string | undefined): number | undefined =>
-      /^\d{1,9}$/.test(text ?? "") ? Number(text) : undefined;
-    log.annotate({
-      level,
-      message: data,
-      title,
-      path: file && (isAbsolute(file) ? relative(frame.job.folders.workspace, file) : file.replace(/^\.\//, "")),
-      line: position(properties.line ?? properties.endline),
-      end_line: position(properties.endline),
-      column: position(properties.col ?? properties.endcolumn),
-      end_column: position(properties.endcolumn),
-    });
-  };
+  return ({ frame, log }, command) => log.annotate(fromCommand(frame.job.folders.workspace, level, command));
+}
+
+function readMatchers({ frame }: RunningStep, path: string): MatcherDefinition[] {
+  try {
+    const bytes = readFileSync(resolve(frame.job.folders.workspace, path.trim()));
+    return parseMatchers(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch (error) {
+    throw new Error(`${path} is not a usable problem matcher: ${messageOf(error)}`);
+  }
 }

@@ -29,7 +29,9 @@ export async function prepareSteps(job: Job, steps: Step[], provenance: Provenan
   const nodes: StepNode[] = [];
   const labels = new Map<string, number>();
   for (const step of steps) {
-    if (!("run" in step || "uses" in step) || step.background) throw new Error("This runner has no background steps.");
+    if (!("run" in step || "uses" in step) || (step.background && provenance.chain.length > 0)) {
+      throw new Error("A composite action cannot have parallel or background steps.");
+    }
     const inner = { steps: {}, started: new Set<StepNode>() };
     const node: StepNode = {
       step,

@@ -1,6 +1,8 @@
 import { quote } from "../../src/common/words.ts";
 import { parseCommand, type WorkflowCommand } from "./command-syntax.ts";
 import { allowsUnsecure, COMMANDS } from "./commands.ts";
+import { fromMatch } from "./findings.ts";
+import type { Match } from "./matchers.ts";
 import type { RunningStep } from "./process.ts";
 
 const LONGEST_LINE = 1024 * 1024;
@@ -13,7 +15,11 @@ export class OutputReader {
   #resumeToken: string | undefined;
   #echoes = false;
 
-  constructor(private readonly step: RunningStep) {}
+  readonly #match: (line: string) => Match | undefined;
+
+  constructor(private readonly step: RunningStep) {
+    this.#match = step.frame.job.matchers.reader((warning) => step.log.write(warning, "warning"));
+  }
 
   async read(output: AsyncIterable<Uint8Array>): Promise<void> {
     const { journal } = this.step.frame.job;
@@ -47,18 +53,31 @@ export class OutputReader {
   #takeLines(lines: string): void {
     const text = lines.replace(/\r(?=\n|$)/g, "");
     // Most output holds no command, and goes to the log without being split.
-    if (!text.includes("::") && !text.includes("##[")) this.step.log.write(text);
+    const isPlain = this.step.frame.job.matchers.isEmpty && !text.includes("::") && !text.includes("##[");
+    if (isPlain) this.step.log.write(text);
     else for (const line of text.split("\n")) this.#takeLine(line);
   }
 
   #takeLine(line: string): void {
     const command = parseCommand(line, (name) => this.#isCommand(name.toLowerCase()));
-    if (!command || (this.#echoes && command.name !== "add-mask")) this.step.log.write(line);
+    if (!command) {
+      this.#takeText(line);
+      return;
+    }
+    if (this.#echoes && command.name !== "add-mask") this.step.log.write(line);
     try {
-      if (command) this.#obey({ ...command, name: command.name.toLowerCase() });
+      this.#obey({ ...command, name: command.name.toLowerCase() });
     } catch (error) {
       if (this.#faults.length < 10) this.#faults.push(error as Error);
     }
+  }
+
+  #takeText(line: string): void {
+    const { frame, log } = this.step;
+    const match = this.#match(Bun.stripANSI(line));
+    const annotation = match && fromMatch(frame.job.folders.workspace, match);
+    if (annotation) log.annotate(annotation, line);
+    else log.write(line);
   }
 
   #isCommand(name: string): boolean {

@@ -18,6 +18,8 @@ export type RunningStep = {
   /** Its own entries in the `github` context. */
   github: JsonObject;
   outputs: Record<string, string>;
+  /** Where and with what its process ran, once it has. */
+  launched?: { directory: string; env: Record<string, string> };
   /** The step is to end. Inside a composite action, steps whose `if` allows it still run. */
   cancelled: AbortSignal;
   /** The step is to end, and nothing more inside it may start. */
@@ -30,20 +32,31 @@ export class ExitFailure extends Error {
   }
 }
 
-export type Invocation = { argv: string[]; directory: string; env?: Record<string, string> };
+export type Invocation = {
+  argv: string[];
+  directory: string;
+  env?: Record<string, string>;
+  /** Variables that replace even the GITHUB_ ones. */
+  overrides?: Record<string, string>;
+};
 
 /** Runs a step's process, and acts on what it prints and writes. Throws if the step has failed. */
-export async function runProcess(step: RunningStep, { argv, directory, env }: Invocation): Promise<void> {
+export async function runProcess(
+  step: RunningStep,
+  { argv, directory, overrides, ...invocation }: Invocation,
+): Promise<void> {
   const { job } = step.frame;
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`The working directory ${directory} does not exist.`);
   }
   const files = createCommandFiles(job);
   const reader = new OutputReader(step);
+  const env = { ...processEnvironment(step, files, invocation.env), ...overrides };
+  step.launched = { directory, env };
   const status = await job.machine.run({
     argv,
     directory,
-    env: processEnvironment(step, files, env),
+    env,
     onOutput: (output) => reader.read(output),
     interrupt: step.cancelled,
   });

@@ -1,10 +1,12 @@
 // What every step goes through, whatever it runs: env, if, timeout and continue-on-error.
+
 import { messageOf } from "../../src/common/refusal.ts";
 import { afterMinutes } from "../../src/common/time.ts";
 import { count, firstLine, quote } from "../../src/common/words.ts";
 import { GITHUB_RESULTS, type Outcome } from "../../src/protocol/states.ts";
-import { evaluateCondition } from "../../src/workflow/expressions/evaluate.ts";
+import { evaluateCondition, type Scope } from "../../src/workflow/expressions/evaluate.ts";
 import { resolveBoolean, resolveNumber, resolveText, resolveTexts } from "../../src/workflow/expressions/template.ts";
+import type { ControlStep, WorkStep } from "../../src/workflow/schema/steps.ts";
 import { runAction } from "../actions/run-action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Frame, scopeOf, statusOf } from "./frame.ts";
@@ -26,12 +28,15 @@ export async function runStage(frame: Frame, node: StepNode, stage: Stage, log: 
   if (ending.error && !logged.has(ending.error)) log.write(messageOf(ending.error), "error");
   if (ending.error) logged.add(ending.error);
 
-  const isTolerated = ending.outcome === "failed" && toleratesFailure(step);
+  const isTolerated = ending.outcome === "failed" && toleratesFailure(node.step, scopeOf(frame, step), log);
   const outcome = GITHUB_RESULTS[ending.outcome];
   if (node.step.id && stage === "main") {
     frame.steps[node.step.id] = { outputs: step.outputs, outcome, conclusion: isTolerated ? "success" : outcome };
   }
-  if (ending.error && !isTolerated) recordFailure(step, ending.error);
+  if (ending.error && !isTolerated) {
+    recordFailure(step, ending.error);
+    if (step.launched) await frame.job.onFailure?.({ name: log.name, ...step.launched });
+  }
   if (frame.composite) return;
   if (ending.outcome === "cancelled") frame.interruptedAt ??= log.name;
   log.finish(ending.outcome, isTolerated ? "The job goes on: continue-on-error is set." : ending.reason);
@@ -112,12 +117,11 @@ function whySkipped(frame: Frame, condition: string | undefined): string {
   return statusOf(frame).failure ? "An earlier step failed." : "The job was cancelled.";
 }
 
-function toleratesFailure(step: RunningStep): boolean {
+export function toleratesFailure(step: WorkStep | ControlStep, scope: Scope, log: StepLog): boolean {
   try {
-    const written = step.node.step["continue-on-error"];
-    return resolveBoolean("continue-on-error", written, scopeOf(step.frame, step)) ?? false;
+    return resolveBoolean("continue-on-error", step["continue-on-error"], scope) ?? false;
   } catch (error) {
-    step.log.write(messageOf(error), "error");
+    log.write(messageOf(error), "error");
     return false;
   }
 }

@@ -65,7 +65,7 @@ export type UsesStep = Read<typeof UsesStep>;
 export type WorkStep = RunStep | UsesStep;
 /** A step that acts on background steps. */
 export type ControlStep = Read<typeof WaitStep> | Read<typeof WaitAllStep> | Read<typeof CancelStep>;
-export type ParallelStep = { parallel: Step[] };
+export type ParallelStep = { parallel: WorkStep[] };
 export type Step = WorkStep | ControlStep | ParallelStep;
 
 export const Step: Shape<Step> = v.lazy((input): Shape<Step> => {
@@ -77,11 +77,16 @@ export const Step: Shape<Step> = v.lazy((input): Shape<Step> => {
   if ("wait" in input) return WaitStep;
   if ("wait-all" in input) return WaitAllStep;
   if ("cancel" in input) return CancelStep;
-  if ("parallel" in input) return mapping({ parallel: list(Step) });
+  if ("parallel" in input) return mapping({ parallel: list(ParallelMember) });
   return "with" in input && !("run" in input) ? UsesStep : RunStep;
 });
 
+const ParallelMember = where(Step, (step) => {
+  if (("run" in step || "uses" in step) && step.background === undefined) return undefined;
+  return ['"parallel" holds only "run" and "uses" steps, without "background"', "Move this step out of the group."];
+}) as Shape<WorkStep>;
+
 /** The steps with every `parallel` group opened out. */
 export function flattenSteps(steps: Step[]): (WorkStep | ControlStep)[] {
-  return steps.flatMap((step) => ("parallel" in step ? flattenSteps(step.parallel) : [step]));
+  return steps.flatMap((step): (WorkStep | ControlStep)[] => ("parallel" in step ? step.parallel : [step]));
 }

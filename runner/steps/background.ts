@@ -1,0 +1,74 @@
+// Steps that run beside the others. As on GitHub, what one did, its failure included, counts only once it is waited for.
+import { allOf } from "../../src/common/words.ts";
+import type { StepLog } from "../job/step-log.ts";
+import type { Frame } from "./frame.ts";
+import type { StepNode } from "./nodes.ts";
+import { runStage } from "./run-step.ts";
+
+const MOST_AT_ONCE = 10;
+
+export type BackgroundStep = {
+  node: StepNode;
+  log: StepLog;
+  /** Its private copy of the job's state, and that state as it was when the copy was made. */
+  own: Frame;
+  before: Pick<Frame["job"], "env" | "path" | "failure">;
+  stop: AbortController;
+  ended: Promise<void>;
+};
+
+export class Background {
+  readonly #unjoined = new Set<BackgroundStep>();
+  readonly #running = new Set<Promise<void>>();
+
+  constructor(private readonly frame: Frame) {}
+
+  start(node: StepNode, log: StepLog): BackgroundStep {
+    const { job, steps, stopped, cancelled } = this.frame;
+    const stop = new AbortController();
+    cancelled.addEventListener("abort", () => stop.abort());
+    const before = { env: { ...job.env }, path: job.path, failure: job.failure };
+    const own: Frame = {
+      ...this.frame,
+      job: { ...job, env: { ...job.env } },
+      steps: { ...steps },
+      stopped: AbortSignal.any([stopped, stop.signal]),
+    };
+    const step = { node, log, own, before, stop, ended: this.#whenThereIsRoom(() => runStage(own, node, "main", log)) };
+    this.#unjoined.add(step);
+    return step;
+  }
+
+  /** Those with these ids that have not been waited for yet. With no ids, all of them. */
+  find(ids?: string[]): BackgroundStep[] {
+    const wanted = ids?.map((id) => id.toLowerCase());
+    return [...this.#unjoined].filter(({ node }) => !wanted || wanted.includes(node.label.toLowerCase()));
+  }
+
+  /** Waits for the steps and takes over what they did. Returns how the first of them to have failed did so. */
+  async join(steps: BackgroundStep[], log?: StepLog): Promise<Frame["job"]["failure"]> {
+    log?.write(
+      steps.length > 0 ? `Waiting for ${allOf(steps.map((step) => step.log.name))}` : "Nothing is left to wait for.",
+    );
+    await Promise.all(steps.map(({ ended }) => ended));
+    for (const step of steps) this.#merge(step);
+    return steps.find(({ own, before }) => own.job.failure !== before.failure)?.own.job.failure;
+  }
+
+  #merge(step: BackgroundStep): void {
+    const { job, steps } = this.frame;
+    const { own, before, node } = step;
+    for (const [name, value] of Object.entries(own.job.env)) if (before.env[name] !== value) job.env[name] = value;
+    job.path = [...new Set([...own.job.path.filter((folder) => !before.path.includes(folder)), ...job.path])];
+    const result = own.steps[node.label];
+    if (result) steps[node.label] = result;
+    this.#unjoined.delete(step);
+  }
+
+  async #whenThereIsRoom(run: () => Promise<void>): Promise<void> {
+    while (this.#running.size >= MOST_AT_ONCE) await Promise.race(this.#running);
+    const running = run().finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    await running;
+  }
+}
