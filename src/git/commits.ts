@@ -1,4 +1,4 @@
-import { git } from "./spawn.ts";
+import { git, tryGit } from "./spawn.ts";
 
 export type Person = { name: string; email: string; date: string };
 export type Commit = {
@@ -43,10 +43,16 @@ function parseCommit(record: string): Commit {
   };
 }
 
-const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 /** The paths that differ between two commits. A renamed file counts under both names. */
 export async function changedPaths(directory: string, base: string | undefined, head: string): Promise<string[]> {
   const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", base ?? EMPTY_TREE, head];
   return (await git(directory, args)).split("\0").filter(Boolean);
+}
+
+/** Where two lines of history parted. Undefined if they share no commit. */
+export async function mergeBase(directory: string, one: string, other: string): Promise<string | undefined> {
+  const { status, stdout } = await tryGit(directory, ["merge-base", "--end-of-options", one, other]);
+  return status === 0 ? stdout.toString().trim() : undefined;
 }

@@ -64,3 +64,25 @@ export async function gitBytes(directory: string, args: string[], options?: GitO
 export async function git(directory: string, args: string[], options?: GitOptions): Promise<string> {
   return (await gitBytes(directory, args, options)).toString();
 }
+
+/** As much of the output as fits the limit. Git is stopped if there is more. */
+export async function gitExcerpt(
+  directory: string,
+  args: string[],
+  limit: number,
+  options?: GitOptions,
+): Promise<{ bytes: Buffer; isCut: boolean }> {
+  const child = spawnGit(directory, args, options);
+  const complaint = new Response(child.stderr).text();
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const part of child.stdout) {
+    parts.push(part);
+    size += part.length;
+    if (size > limit) break;
+  }
+  const isCut = size > limit;
+  if (isCut) child.kill();
+  if ((await child.exited) !== 0 && !isCut) throw new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`);
+  return { bytes: Buffer.concat(parts, Math.min(size, limit)), isCut };
+}

@@ -1,0 +1,140 @@
+// What changed between two commits. The files are listed in one call, and patches are loaded a page at a time.
+import { EMPTY_TREE } from "./commits.ts";
+import { type Hunk, parseHunks, wholeFilePatch } from "./hunks.ts";
+import { gitExcerpt } from "./spawn.ts";
+
+export const MOST_LISTED_FILES = 3000;
+export const MOST_PATCH_LINES = 10_000;
+export const LARGEST_PATCH_BYTES = 512 * 1024;
+const LARGEST_LISTING_BYTES = 16 * 1024 * 1024;
+const PAGE_FILES = 50;
+const PAGE_LINES = 3000;
+const PATCHES_AT_ONCE = 8;
+const SUBMODULE_MODE = "160000";
+
+// Git counts a file over this size as binary, and so never loads it to compare its lines.
+const DIFF_CONFIG = { "core.bigFileThreshold": "8m" };
+
+export type FileVersion = { mode: string; sha: string };
+
+export type ChangedFile = {
+  status: "added" | "removed" | "modified" | "renamed";
+  path: string;
+  /** Differs from `path` only for a renamed file. */
+  oldPath: string;
+  before: FileVersion | null;
+  after: FileVersion | null;
+  additions: number;
+  deletions: number;
+  isBinary: boolean;
+};
+
+export type Changes = {
+  /** In git's order, and at most `MOST_LISTED_FILES`. */
+  files: ChangedFile[];
+  /** More files changed than are listed. */
+  isCut: boolean;
+};
+
+export type FileDiff = ChangedFile & { hunks: Hunk[]; omitted: "binary" | "large" | "submodule" | null };
+
+export type DiffPage = Changes & {
+  /** The files of each page, in order. */
+  pages: ChangedFile[][];
+  /** Counted from 1. */
+  page: number;
+  shown: FileDiff[];
+};
+
+/** Compares two commits directly. Without a base, everything in `head` is new. */
+export async function listChanges(directory: string, base: string | undefined, head: string): Promise<Changes> {
+  const options = ["-r", "-z", "--raw", "--numstat", "--find-renames", "--end-of-options"];
+  const args = ["diff-tree", ...options, base ?? EMPTY_TREE, head, "--"];
+  const { bytes } = await gitExcerpt(directory, args, LARGEST_LISTING_BYTES, { config: DIFF_CONFIG });
+  const files = parseListing(bytes.toString().split("\0"));
+  return { files: files.slice(0, MOST_LISTED_FILES), isCut: files.length > MOST_LISTED_FILES };
+}
+
+const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "removed", R: "renamed" };
+
+/** Git prints a raw record for each file, and then the counts of each in the same order. */
+function parseListing(fields: string[]): ChangedFile[] {
+  const files: ChangedFile[] = [];
+  let position = 0;
+  const next = (): string => fields[position++] ?? "";
+  const version = (mode = "", sha = ""): FileVersion | null => (mode === "000000" ? null : { mode, sha });
+
+  while (fields[position]?.startsWith(":")) {
+    const [oldMode, newMode, oldSha, newSha, code = ""] = next().slice(1).split(" ");
+    const status = STATUSES[code.charAt(0)] ?? "modified";
+    const oldPath = next();
+    const path = status === "renamed" ? next() : oldPath;
+    const [before, after] = [version(oldMode, oldSha), version(newMode, newSha)];
+    files.push({ status, path, oldPath, before, after, additions: 0, deletions: 0, isBinary: false });
+  }
+  for (const file of files) {
+    const [additions, deletions] = next().split("\t");
+    if (file.status === "renamed") position += 2;
+    file.additions = Number(additions) || 0;
+    file.deletions = Number(deletions) || 0;
+    file.isBinary = additions === "-";
+  }
+  return files;
+}
+
+export async function loadPatches(directory: string, files: ChangedFile[]): Promise<FileDiff[]> {
+  const loaded: FileDiff[] = [];
+  for (let start = 0; start < files.length; start += PATCHES_AT_ONCE) {
+    const batch = files.slice(start, start + PATCHES_AT_ONCE);
+    loaded.push(...(await Promise.all(batch.map((file) => loadPatch(directory, file)))));
+  }
+  return loaded;
+}
+
+/** Compares blobs by id, so that no file name is ever given to git or read back from a patch. */
+export async function loadPatch(directory: string, file: ChangedFile): Promise<FileDiff> {
+  const { before, after } = file;
+  const without = (omitted: FileDiff["omitted"]): FileDiff => ({ ...file, hunks: [], omitted });
+  if (before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE) return without("submodule");
+  if (before?.sha === after?.sha) return without(null);
+  if (file.isBinary) return without("binary");
+  if (changedLines(file) > MOST_PATCH_LINES) return without("large");
+
+  const blobs = [before, after].flatMap((version) => version?.sha ?? []);
+  const command = before && after ? ["diff", "--no-color", "--no-ext-diff"] : ["cat-file", "blob"];
+  const { bytes, isCut } = await gitExcerpt(directory, [...command, ...blobs], LARGEST_PATCH_BYTES);
+  if (isCut) return without("large");
+  const patch = before && after ? bytes.toString() : wholeFilePatch(bytes.toString(), after ? "added" : "removed");
+  return { ...file, hunks: parseHunks(patch), omitted: null };
+}
+
+function changedLines({ additions, deletions }: ChangedFile): number {
+  return additions + deletions;
+}
+
+/** A page ends when it has enough files or enough lines. */
+export function paginate(files: ChangedFile[]): ChangedFile[][] {
+  const pages: ChangedFile[][] = [];
+  let lines = 0;
+  for (const file of files) {
+    const weight = changedLines(file) > MOST_PATCH_LINES ? 0 : changedLines(file);
+    const current = pages.at(-1);
+    const fits = current && current.length < PAGE_FILES && lines + weight <= PAGE_LINES;
+    if (fits) current.push(file);
+    else pages.push([file]);
+    lines = fits ? lines + weight : weight;
+  }
+  return pages;
+}
+
+/** The page that holds `path` if it is given, otherwise the nearest one to `page`. */
+export async function loadDiffPage(
+  directory: string,
+  changes: Changes,
+  wanted: { page?: number; path?: string } = {},
+): Promise<DiffPage> {
+  const pages = paginate(changes.files);
+  const holding = pages.findIndex((files) => files.some(({ path }) => path === wanted.path)) + 1;
+  const page = holding || Math.max(1, Math.min(Math.trunc(wanted.page || 1), pages.length));
+  return { ...changes, pages, page, shown: await loadPatches(directory, pages[page - 1] ?? []) };
+}

@@ -1,0 +1,52 @@
+// Syntax colours, as classes that the stylesheet knows.
+
+type Highlighter = {
+  getLanguage: (name: string) => object | undefined;
+  highlight: (code: string, options: { language: string; ignoreIllegals: boolean }) => { value: string };
+};
+
+// Grammars are regular expressions that run on the server's one thread, so long lines and large texts stay plain.
+const LONGEST_LINE = 1000;
+const MOST_CHARACTERS = 200_000;
+
+const LANGUAGE_ALIASES: Record<string, string> = { dockerfile: "bash", gemfile: "ruby", vue: "xml", svelte: "xml" };
+
+/** Loaded when the first page needs it, which keeps its grammars out of the server's start-up. */
+function highlighter(): Highlighter {
+  return require("highlight.js/lib/common");
+}
+
+export type Painter = (path: string, lines: string[]) => string[];
+
+/** Returns a function from lines of a file to their HTML. One painter serves one page, whose work it bounds. */
+export function createPainter(): Painter {
+  let allowance = MOST_CHARACTERS;
+  return (path, lines) => {
+    const language = languageOf(path);
+    const code = lines.join("\n");
+    if (!language || code.length > allowance || lines.some((line) => line.length > LONGEST_LINE)) {
+      return lines.map((line) => Bun.escapeHTML(line));
+    }
+    allowance -= code.length;
+    return splitLines(highlighter().highlight(code, { language, ignoreIllegals: true }).value);
+  };
+}
+
+function languageOf(path: string): string | undefined {
+  const ending = path.toLowerCase().split(/[./]/).at(-1) ?? "";
+  const language = Object.hasOwn(LANGUAGE_ALIASES, ending) ? LANGUAGE_ALIASES[ending] : ending;
+  return language && highlighter().getLanguage(language) ? language : undefined;
+}
+
+/** A comment or a string can span lines, so each line closes the spans that are open and the next reopens them. */
+function splitLines(html: string): string[] {
+  const open: string[] = [];
+  return html.split("\n").map((line) => {
+    const reopened = open.join("");
+    for (const [tag] of line.matchAll(/<[^>]+>/g)) {
+      if (tag === "</span>") open.pop();
+      else open.push(tag);
+    }
+    return reopened + line + "</span>".repeat(open.length);
+  });
+}
