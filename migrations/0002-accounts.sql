@@ -4,6 +4,8 @@ CREATE TABLE accounts (
   name TEXT NOT NULL COLLATE NOCASE UNIQUE,
   kind TEXT NOT NULL CHECK (kind IN ('user', 'organisation')),
   isAdmin INTEGER NOT NULL DEFAULT 0,
+  isDisabled INTEGER NOT NULL DEFAULT 0,
+  email TEXT,
   passwordHash TEXT,
   createdAt INTEGER NOT NULL
 ) STRICT;
@@ -14,8 +16,12 @@ CREATE TABLE sessions (
   expiresAt INTEGER NOT NULL
 ) STRICT;
 
-CREATE TABLE sign_in_links (
-  digest TEXT PRIMARY KEY,
+-- Codes that work once, for one purpose.
+CREATE TABLE passes (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  digest TEXT NOT NULL UNIQUE,
+  purpose TEXT NOT NULL,
+  note TEXT NOT NULL,
   userId INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
   expiresAt INTEGER NOT NULL
 ) STRICT;

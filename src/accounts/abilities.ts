@@ -7,6 +7,8 @@ export const ABILITIES = {
   "repository:see": { role: "read", level: "read" },
   "repository:read": { role: "read", scope: "contents", level: "read" },
   "repository:push": { role: "write", scope: "contents", level: "write" },
+  "repository:people": { role: "admin", scope: "administration", level: "read" },
+  "repository:delete": { role: "admin", scope: "administration", level: "admin" },
   "repository:settings": { role: "admin", scope: "administration", level: "write" },
   "check:read": { role: "read", scope: "checks", level: "read" },
   "check:write": { role: "write", scope: "checks", level: "write" },

@@ -3,14 +3,22 @@ import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 
-export type Account = { id: number; name: string; kind: "user" | "organisation"; isAdmin: Bit; createdAt: number };
+export type Account = {
+  id: number;
+  name: string;
+  kind: "user" | "organisation";
+  isAdmin: Bit;
+  isDisabled: Bit;
+  createdAt: number;
+};
 
-export const ACCOUNT_COLUMNS = "accounts.id, accounts.name, accounts.kind, accounts.isAdmin, accounts.createdAt";
+export const ACCOUNT_COLUMNS =
+  "accounts.id, accounts.name, accounts.kind, accounts.isAdmin, accounts.isDisabled, accounts.createdAt";
 
 /** First path segments that belong to the server, and the name under which jobs act. */
 const RESERVED_NAMES = [
-  ...["actions", "api", "assets", "healthz", "inbox", "insight", "instance", "invitations", "new"],
-  ...["settings", "sign-in", "sign-out", "twirp", "github-actions"],
+  ...["actions", "api", "assets", "healthz", "inbox", "insight", "instance", "invitations", "join", "new"],
+  ...["organisations", "reset-password", "settings", "sign-in", "sign-out", "twirp", "github-actions"],
 ];
 
 export function findAccount(db: Db, name: string): Account | undefined {
@@ -19,6 +27,16 @@ export function findAccount(db: Db, name: string): Account | undefined {
 
 export function accountById(db: Db, id: number): Account | undefined {
   return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = $id`, { id });
+}
+
+/** Every credential leads to its user through this, so disabling a user stops them all. */
+export function enabledUser(db: Db, id: number | null | undefined): Account | undefined {
+  const user = accountById(db, id ?? 0);
+  return user?.isDisabled ? undefined : user;
+}
+
+export function requireAccount(db: Db, name: string): Account {
+  return findAccount(db, name) ?? refuse("not_found", `There is no user or organisation named ${quote(name)}.`);
 }
 
 export function requireUser(db: Db, name: string): Account {
@@ -37,6 +55,6 @@ export function createAccount(app: App, name: string, kind: Account["kind"], isA
   if (RESERVED_NAMES.includes(name.toLowerCase()))
     refuse("invalid", `${quote(name)} is reserved. Choose another name.`);
   if (findAccount(app.db, name)) refuse("conflict", `The name ${quote(name)} is taken.`);
-  const account = { name, kind, isAdmin: isAdmin ? 1 : 0, createdAt: app.now() } as const;
+  const account = { name, kind, isAdmin: isAdmin ? 1 : 0, isDisabled: 0, createdAt: app.now() } as const;
   return { id: app.db.insert("accounts", account), ...account };
 }

@@ -1,10 +1,10 @@
 import { DAY } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import { newCredential } from "../store/key.ts";
-import { type Account, accountById } from "./accounts.ts";
+import { type Account, enabledUser } from "./accounts.ts";
+import { issuePass, revokePasses } from "./passes.ts";
 
 export const SESSION_LIFETIME = 30 * DAY;
-const LINK_LIFETIME = DAY;
 
 /** Returns the value for the cookie. */
 export function startSession(app: App, user: Account): string {
@@ -17,15 +17,17 @@ export function startSession(app: App, user: Account): string {
 export function sessionUser(app: App, session: string): Account | undefined {
   const sql = "SELECT userId FROM sessions WHERE digest = $digest AND expiresAt > $now";
   const [userId] = app.db.column<number>(sql, { digest: app.key.digest("session", session), now: app.now() });
-  return userId === undefined ? undefined : accountById(app.db, userId);
+  return enabledUser(app.db, userId);
 }
 
 export function endSession(app: App, session: string): void {
   app.db.run("DELETE FROM sessions WHERE digest = $digest", { digest: app.key.digest("session", session) });
 }
 
+/** Also voids every link that would start one. */
 export function endAllSessions(app: App, user: Account): void {
   app.db.run("DELETE FROM sessions WHERE userId = $id", { id: user.id });
+  revokePasses(app.db, user);
 }
 
 /** What a form must carry to show that it came from a page served to this session. */
@@ -35,14 +37,11 @@ export function csrfToken(app: App, session: string): string {
 
 /** A link that signs the user in once, within a day. */
 export function createSignInLink(app: App, user: Account): string {
-  const code = newCredential("rvl");
-  const digest = app.key.digest("sign-in", code);
-  app.db.insert("sign_in_links", { digest, userId: user.id, expiresAt: app.now() + LINK_LIFETIME });
-  return `${app.url}/sign-in/${code}`;
+  return `${app.url}/sign-in/${issuePass(app, "sign-in", user)}`;
 }
 
-export function redeemSignInLink(app: App, code: string): Account | undefined {
-  const sql = "DELETE FROM sign_in_links WHERE digest = $digest AND expiresAt > $now RETURNING userId";
-  const [userId] = app.db.column<number>(sql, { digest: app.key.digest("sign-in", code), now: app.now() });
-  return userId === undefined ? undefined : accountById(app.db, userId);
+export function forgetExpiredSessions(app: App): void {
+  for (const table of ["sessions", "passes", "tries", "invitations"]) {
+    app.db.run(`DELETE FROM ${table} WHERE expiresAt <= $now`, { now: app.now() });
+  }
 }

@@ -3,7 +3,7 @@ import { DAY } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { newCredential } from "../store/key.ts";
-import { type Account, accountById } from "./accounts.ts";
+import { type Account, enabledUser } from "./accounts.ts";
 import type { Actor } from "./actor.ts";
 import type { Scopes } from "./scopes.ts";
 
@@ -47,7 +47,7 @@ export function authenticateToken(app: App, secret: string): Actor {
 
   const token = { id: row.id, scopes: JSON.parse(row.scopes), repositoryId: row.repositoryId };
   if (row.jobId !== null) return { kind: "job", jobId: row.jobId, token };
-  const user = accountById(app.db, row.userId ?? 0) ?? refuse("unauthenticated", "The token's user is gone.");
+  const user = enabledUser(app.db, row.userId) ?? refuse("unauthenticated", "The token's user has been disabled.");
   return { kind: "user", user, token };
 }
 

@@ -1,10 +1,12 @@
 import { ABILITIES, type Ability, type Requirement } from "../accounts/abilities.ts";
 import type { Account } from "../accounts/accounts.ts";
 import { type Actor, tokenOf } from "../accounts/actor.ts";
-import { type Level, reaches } from "../accounts/scopes.ts";
+import { actsFor } from "../accounts/organisations.ts";
+import { LEVELS, type Level, reaches } from "../accounts/scopes.ts";
 import { Refusal, refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
-import { findRepository, type Repository } from "./repositories.ts";
+import { grantedRoles } from "./grants.ts";
+import { findRepository, type Repository, repositoryById } from "./repositories.ts";
 
 /** Finds the repository and checks the ability. One that the actor may not see is refused as if it did not exist. */
 export function authorise(db: Db, actor: Actor, owner: string, name: string, ability: Ability): Repository {
@@ -30,9 +32,21 @@ function whyNot(db: Db, actor: Actor, repository: Repository, ability: Ability):
   if (!reaches(roleOf(db, actor, repository), role)) {
     return new Refusal("forbidden", `This needs ${role} access to ${repository.fullName}.`);
   }
+  const frozen = whyReadOnly(repository, ABILITIES[ability]);
+  if (frozen) return new Refusal("forbidden", frozen);
   if (!actor.token || !scope || reaches(actor.token.scopes[scope], level)) return undefined;
   const hint = actor.kind === "job" ? ` Grant it under "permissions" in the workflow.` : "";
   return new Refusal("forbidden", `The token lacks the scope ${scope}:${level}.${hint}`);
+}
+
+function whyReadOnly(
+  { fullName, isArchived, isMirror }: Repository,
+  { scope, level }: Requirement,
+): string | undefined {
+  if (level === "read" || scope === "administration") return undefined;
+  if (isArchived)
+    return `${fullName} is archived, so it is read-only. An administrator can unarchive it in its settings.`;
+  return isMirror && scope === "contents" ? `${fullName} is a mirror. Push to its source instead.` : undefined;
 }
 
 function isInReach(actor: Actor, repository: Repository): boolean {
@@ -45,14 +59,21 @@ export function roleOf(db: Db, actor: Actor, repository: Repository): Level | un
   return actor.kind === "job" ? "write" : (userRole(db, actor.user, repository) ?? everyone);
 }
 
-function userRole(_db: Db, user: Account, repository: Repository): Level | undefined {
-  return user.isAdmin || user.id === repository.ownerId ? "admin" : undefined;
+/** What the user has been given, leaving aside what a public repository gives everyone. */
+export function userRole(db: Db, user: Account, repository: Repository): Level | undefined {
+  if (user.isAdmin) return "admin";
+  // A fork holds its parent's history, so it is closed to whoever the parent is closed to.
+  const parent = repository.forkOfId === null ? undefined : repositoryById(db, repository.forkOfId);
+  if (parent?.isPrivate && !userRole(db, user, parent)) return undefined;
+  if (actsFor(db, user, repository.ownerId)) return "admin";
+  const granted = grantedRoles(db, user, repository);
+  return LEVELS.findLast((level) => granted.includes(level));
 }
 
 /** Checks that the actor may create a repository under this owner. */
-export function authoriseCreation(actor: Actor, owner: Account): void {
+export function authoriseCreation(db: Db, actor: Actor, owner: Account): void {
   if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
-  if (actor.user.id !== owner.id && !actor.user.isAdmin) {
+  if (!actsFor(db, actor.user, owner.id)) {
     refuse("forbidden", `You cannot create repositories under ${owner.name}. Use ${actor.user.name}.`);
   }
   if (actor.token && (actor.token.repositoryId !== null || !reaches(actor.token.scopes.contents, "write"))) {

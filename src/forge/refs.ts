@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import type { Sender } from "../accounts/actor.ts";
 import { Lanes } from "../common/lanes.ts";
 import { logFault } from "../common/log.ts";
+import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
 import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
@@ -13,6 +15,7 @@ export type RefUpdate = { ref: string; before: string; after: string; sender: Se
 declare module "../store/outbox.ts" {
   interface Events {
     "ref.updated": RefUpdate;
+    "default_branch.changed": { branch: string };
   }
 }
 
@@ -58,6 +61,31 @@ function announceUpdate(app: App, repositoryId: number, update: RefUpdate): numb
   app.db.run("DELETE FROM refs WHERE repositoryId = $repositoryId AND name = $name", { repositoryId, name });
   if (sha !== NO_COMMIT) app.db.insert("refs", { repositoryId, name, sha });
   return app.outbox.emit(repositoryId, "ref.updated", update);
+}
+
+/** Records refs that were copied rather than pushed. They are not announced, so they start no runs. */
+export function adoptRefs(db: Db, repositoryId: number, refs: Iterable<[string, string]>): void {
+  for (const [name, sha] of refs) {
+    db.run("REPLACE INTO refs (repositoryId, name, sha) VALUES ($repositoryId, $name, $sha)", {
+      repositoryId,
+      name,
+      sha,
+    });
+  }
+}
+
+export function changeDefaultBranch(app: App, repository: Repository, branch: string): Promise<void> {
+  const directory = gitDirectory(app, repository);
+  return reconciling.run(directory, async () => {
+    if (!knownRefs(app.db, repository).has(BRANCHES + branch)) {
+      refuse("not_found", `${repository.fullName} has no branch ${quote(branch)}. Push it first.`);
+    }
+    await setHead(directory, branch);
+    app.db.transaction(() => {
+      app.db.update("repositories", { id: repository.id }, { defaultBranch: branch });
+      app.outbox.emit(repository.id, "default_branch.changed", { branch });
+    });
+  });
 }
 
 /** Until the default branch exists, the first push chooses it. */

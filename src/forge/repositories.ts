@@ -19,16 +19,30 @@ export type Repository = {
   defaultBranch: string;
   forkOfId: number | null;
   isArchived: Bit;
+  isMirror: Bit;
   createdAt: number;
   pushedAt: number | null;
 };
 
 export const SELECT_REPOSITORIES = `
   SELECT repositories.*, accounts.name AS owner, accounts.kind AS ownerKind,
-         accounts.name || '/' || repositories.name AS fullName
+         accounts.name || '/' || repositories.name AS fullName,
+         EXISTS (SELECT 1 FROM mirrors WHERE mirrors.repositoryId = repositories.id) AS isMirror
   FROM repositories JOIN accounts ON accounts.id = repositories.ownerId`;
 
+/** By its name, or else by one that it used to have. */
 export function findRepository(db: Db, owner: string, name: string): Repository | undefined {
+  return (
+    currentlyNamed(db, owner, name) ??
+    db.get(
+      `${SELECT_REPOSITORIES} JOIN former_names ON former_names.repositoryId = repositories.id
+       WHERE accounts.name = $owner AND former_names.name = $name`,
+      { owner, name },
+    )
+  );
+}
+
+function currentlyNamed(db: Db, owner: string, name: string): Repository | undefined {
   return db.get(`${SELECT_REPOSITORIES} WHERE accounts.name = $owner AND repositories.name = $name`, { owner, name });
 }
 
@@ -52,18 +66,27 @@ export function gitDirectory(app: App, { id }: Pick<Repository, "id">): string {
   return join(app.folder, "repositories", `${id}.git`);
 }
 
-export function checkRepositoryName(name: string): void {
-  if (/^[\w.-]{1,100}$/.test(name) && !/^\.+$|\.git$/i.test(name)) return;
-  refuse("invalid", `${quote(name)} is not a valid repository name. Use up to 100 letters, digits, ".", "-" and "_".`);
+/** `holder` is a repository that may have the name already. */
+export function requireFreeName(db: Db, owner: string, name: string, holder?: Repository): void {
+  if (!/^[\w.-]{1,100}$/.test(name) || /^\.+$|\.git$/i.test(name)) {
+    const advice = 'Use up to 100 letters, digits, ".", "-" and "_", and do not end it in ".git".';
+    refuse("invalid", `${quote(name)} is not a valid repository name. ${advice}`);
+  }
+  const existing = currentlyNamed(db, owner, name);
+  if (existing && existing.id !== holder?.id) refuse("conflict", `${existing.fullName} already exists.`);
 }
 
 export type NewRepository = { name: string; isPrivate: boolean; description?: string };
 
-export async function createRepository(app: App, owner: Account, details: NewRepository): Promise<Repository> {
+/** The row alone. The caller provides the git directory. */
+export function insertRepository(app: App, owner: Account, details: NewRepository): number {
   const { name, isPrivate, description = "" } = details;
-  checkRepositoryName(name);
-  if (findRepository(app.db, owner.name, name)) refuse("conflict", `${owner.name}/${name} already exists.`);
-  const id = app.db.insert("repositories", { ownerId: owner.id, name, isPrivate, description, createdAt: app.now() });
+  requireFreeName(app.db, owner.name, name);
+  return app.db.insert("repositories", { ownerId: owner.id, name, isPrivate, description, createdAt: app.now() });
+}
+
+export async function createRepository(app: App, owner: Account, details: NewRepository): Promise<Repository> {
+  const id = insertRepository(app, owner, details);
   try {
     await initBare(gitDirectory(app, { id }));
   } catch (error) {
@@ -73,7 +96,30 @@ export async function createRepository(app: App, owner: Account, details: NewRep
   return requireRepository(app.db, id);
 }
 
-export function updateRepository(db: Db, { id }: Repository, changes: Omit<NewRepository, "name">): Repository {
-  db.update("repositories", { id }, changes);
-  return requireRepository(db, id);
+export function updateRepository(db: Db, repository: Repository, changes: Omit<NewRepository, "name">): void {
+  const parent = repositoryById(db, repository.forkOfId ?? 0);
+  if (parent?.isPrivate && !changes.isPrivate) {
+    refuse("conflict", `A fork of a private repository stays private. Make ${parent.fullName} public first.`);
+  }
+  db.transaction(() => {
+    // What was forked while it was public belongs to those who forked it.
+    if (changes.isPrivate && !repository.isPrivate) {
+      db.update("repositories", { forkOfId: repository.id }, { forkOfId: null });
+    }
+    db.update("repositories", { id: repository.id }, changes);
+  });
+}
+
+export function renameRepository(db: Db, repository: Repository, name: string): void {
+  const { id, owner, ownerId } = repository;
+  requireFreeName(db, owner, name, repository);
+  db.transaction(() => {
+    const former = { id, ownerId, name: repository.name };
+    db.run("REPLACE INTO former_names (ownerId, name, repositoryId) VALUES ($ownerId, $name, $id)", former);
+    db.update("repositories", { id }, { name });
+  });
+}
+
+export function setArchived(db: Db, { id }: Repository, isArchived: boolean): void {
+  db.update("repositories", { id }, { isArchived });
 }

@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { git, tryGit } from "./spawn.ts";
+import { type GitOptions, git, tryGit } from "./spawn.ts";
 
 export const NO_COMMIT = "0".repeat(40);
 export const BRANCHES = "refs/heads/";
@@ -56,4 +56,10 @@ export async function isAncestor(directory: string, ancestor: string, descendant
 
 export async function setHead(directory: string, branch: string): Promise<void> {
   await git(directory, ["symbolic-ref", "HEAD", BRANCHES + branch]);
+}
+
+/** Makes the branches and tags here the same as the source's. */
+export async function copyRefs(directory: string, source: string, options?: GitOptions): Promise<void> {
+  const flags = ["--quiet", "--prune", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options"];
+  await git(directory, ["fetch", ...flags, source, `+${BRANCHES}*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`], options);
 }

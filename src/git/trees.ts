@@ -17,7 +17,7 @@ export async function listTree(directory: string, commit: string, paths: string[
 }
 
 /** Reads whole files in one call, so check their sizes first. */
-export async function readBlobs(directory: string, entries: TreeEntry[]): Promise<Buffer[]> {
+export async function readBlobs(directory: string, entries: Pick<TreeEntry, "sha" | "size">[]): Promise<Buffer[]> {
   if (entries.length === 0) return [];
   const input = entries.map(({ sha }) => `${sha}\n`).join("");
   const output = await gitBytes(directory, ["cat-file", "--batch"], { input });

@@ -1,40 +1,23 @@
 import * as v from "valibot";
-import { findAccount } from "../accounts/accounts.ts";
+import { requireAccount } from "../accounts/accounts.ts";
 import { YesOrNo } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
-import { isoTime } from "../common/time.ts";
-import { quote } from "../common/words.ts";
+import { deleteRepository as deleteWithRuns } from "../engine/delete-repository.ts";
 import { authoriseCreation, can } from "../forge/access.ts";
+import { createFork } from "../forge/forks.ts";
+import * as refs from "../forge/refs.ts";
 import * as repositories from "../forge/repositories.ts";
-import type { App } from "../store/app.ts";
-import { Nothing, omittable, Time } from "./fields.ts";
+import { Nothing, omittable } from "./fields.ts";
+import {
+  currently,
+  Description,
+  NEW_REPOSITORY_FIELDS,
+  OneRepository,
+  RepositoryName,
+  RepositorySummary,
+  summarise,
+} from "./hosting/repository-shapes.ts";
 import { openOperation, repositoryOperation, userOperation } from "./operation.ts";
-
-const RepositorySummary = v.object({
-  owner: v.string(),
-  name: v.string(),
-  description: v.string(),
-  private: v.boolean(),
-  default_branch: v.string(),
-  url: v.string(),
-  pushed_at: v.nullable(Time),
-});
-export type RepositorySummary = v.InferOutput<typeof RepositorySummary>;
-
-const OneRepository = v.object({ repository: RepositorySummary });
-const Description = v.pipe(v.string(), v.trim(), v.maxLength(350));
-
-function summarise(app: App, repository: repositories.Repository): RepositorySummary {
-  return {
-    owner: repository.owner,
-    name: repository.name,
-    description: repository.description,
-    private: repository.isPrivate === 1,
-    default_branch: repository.defaultBranch,
-    url: `${app.url}/${repository.fullName}`,
-    pushed_at: isoTime(repository.pushedAt),
-  };
-}
 
 export const listRepositories = openOperation({
   route: "GET /api/repos",
@@ -46,7 +29,7 @@ export const listRepositories = openOperation({
       .allRepositories(app.db)
       .filter((repository) => !owner || repository.owner.toLowerCase() === owner.toLowerCase())
       .filter((repository) => can(app.db, actor, repository, "repository:see"))
-      .map((repository) => summarise(app, repository)),
+      .map((repository) => summarise(app, actor, repository)),
   }),
 });
 
@@ -55,22 +38,17 @@ export const createRepository = userOperation({
   summary: "Create an empty repository",
   scope: "contents:write",
   audit: "repository.created",
-  input: v.object({
-    owner: omittable(v.string()),
-    repo: v.pipe(v.string(), v.trim()),
-    private: v.optional(YesOrNo, true),
-    description: v.optional(Description),
-  }),
+  input: v.object(NEW_REPOSITORY_FIELDS),
   output: OneRepository,
   perform: async ({ app, actor, user }, { owner: ownerName = user.name, repo, description, ...input }) => {
-    const owner = findAccount(app.db, ownerName) ?? refuse("not_found", `There is no owner named ${quote(ownerName)}.`);
-    authoriseCreation(actor, owner);
+    const owner = requireAccount(app.db, ownerName);
+    authoriseCreation(app.db, actor, owner);
     const created = await repositories.createRepository(app, owner, {
       name: repo,
       isPrivate: input.private,
       description,
     });
-    return { repository: summarise(app, created) };
+    return { repository: summarise(app, actor, created) };
   },
 });
 
@@ -80,7 +58,7 @@ export const showRepository = repositoryOperation({
   ability: "repository:see",
   input: Nothing,
   output: OneRepository,
-  perform: ({ app, repository }) => ({ repository: summarise(app, repository) }),
+  perform: currently,
 });
 
 export const updateRepository = repositoryOperation({
@@ -90,10 +68,79 @@ export const updateRepository = repositoryOperation({
   audit: "repository.updated",
   input: v.object({ description: v.optional(Description), private: v.optional(YesOrNo) }),
   output: OneRepository,
-  perform: ({ app, repository }, input) => {
+  perform: (context, input) => {
+    const { app, repository } = context;
     const { description = repository.description, private: isPrivate = repository.isPrivate === 1 } = input;
-    return {
-      repository: summarise(app, repositories.updateRepository(app.db, repository, { description, isPrivate })),
-    };
+    repositories.updateRepository(app.db, repository, { description, isPrivate });
+    return currently(context);
+  },
+});
+
+export const renameRepository = repositoryOperation({
+  route: "POST /api/repos/rename",
+  summary: "Rename a repository. Its old name keeps working until another repository takes it",
+  ability: "repository:settings",
+  audit: "repository.renamed",
+  input: v.object({ name: RepositoryName }),
+  output: OneRepository,
+  perform: (context, { name }) => {
+    repositories.renameRepository(context.app.db, context.repository, name);
+    return currently(context);
+  },
+});
+
+export const changeDefaultBranch = repositoryOperation({
+  route: "POST /api/repos/default-branch",
+  summary: "Change a repository's default branch",
+  ability: "repository:settings",
+  audit: "default_branch.changed",
+  input: v.object({ branch: v.string() }),
+  output: OneRepository,
+  perform: async (context, { branch }) => {
+    await refs.changeDefaultBranch(context.app, context.repository, branch);
+    return currently(context);
+  },
+});
+
+export const archiveRepository = repositoryOperation({
+  route: "POST /api/repos/set-archived",
+  summary: "Make a repository read-only, or writable again",
+  ability: "repository:settings",
+  audit: "repository.archived",
+  input: v.object({ archived: YesOrNo }),
+  output: OneRepository,
+  perform: (context, { archived }) => {
+    repositories.setArchived(context.app.db, context.repository, archived);
+    return currently(context);
+  },
+});
+
+export const deleteRepository = repositoryOperation({
+  route: "POST /api/repos/delete",
+  summary: "Delete a repository and everything in it. `confirm` repeats its owner/name",
+  ability: "repository:delete",
+  audit: "repository.deleted",
+  input: v.object({ confirm: v.string() }),
+  output: Nothing,
+  perform: async ({ app, repository }, { confirm }) => {
+    if (confirm !== repository.fullName)
+      refuse("invalid", `To delete it, confirm with its name: ${repository.fullName}`);
+    await deleteWithRuns(app, repository);
+    return {};
+  },
+});
+
+export const forkRepository = repositoryOperation({
+  route: "POST /api/repos/forks",
+  summary: "Copy a repository's branches and tags into a new one, under the caller or `into` an organisation",
+  ability: "repository:read",
+  audit: "repository.forked",
+  input: v.object({ into: omittable(v.string()), name: omittable(RepositoryName) }),
+  output: OneRepository,
+  perform: async ({ app, actor, repository }, { into, name = repository.name }) => {
+    if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
+    const owner = requireAccount(app.db, into ?? actor.user.name);
+    authoriseCreation(app.db, actor, owner);
+    return { repository: summarise(app, actor, await createFork(app, repository, owner, name)) };
   },
 });

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RepositorySummary } from "../../src/operations/repositories.ts";
+import type { RepositorySummary } from "../../src/operations/hosting/repository-shapes.ts";
 import type { RunSummary } from "../../src/operations/run-shapes.ts";
 import { Code, Empty } from "../components/blocks.tsx";
 import { Layout } from "../components/layout.tsx";

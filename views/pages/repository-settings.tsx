@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RepositorySummary } from "../../src/operations/repositories.ts";
+import type { RepositorySummary } from "../../src/operations/hosting/repository-shapes.ts";
 import { Checkbox, Field, Form, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";

@@ -1,7 +1,8 @@
 import { SignInPage } from "../../../views/pages/sign-in.tsx";
 import type { Account } from "../../accounts/accounts.ts";
+import { redeemPass } from "../../accounts/passes.ts";
 import { checkPassword } from "../../accounts/passwords.ts";
-import { endSession, redeemSignInLink, startSession } from "../../accounts/sessions.ts";
+import { endSession, startSession } from "../../accounts/sessions.ts";
 import { refuse } from "../../common/refusal.ts";
 import { redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
@@ -34,7 +35,7 @@ export const SIGN_IN_PAGES: Route[] = [
     path: "/sign-in/:code",
     render: (visit) => {
       const advice = "Get another on the server with: reviewos admin sign-in-link NAME";
-      const user = redeemSignInLink(visit.app, visit.params.code ?? "");
+      const user = redeemPass(visit.app, "sign-in", visit.params.code ?? "");
       return signIn(visit, user ?? refuse("gone", `This link has been used, or has expired. ${advice}`));
     },
   }),

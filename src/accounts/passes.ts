@@ -1,0 +1,52 @@
+// Codes that work once, for one purpose, and are kept only as digests.
+import { DAY, HOUR, MINUTE } from "../common/time.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { newCredential } from "../store/key.ts";
+import { type Account, enabledUser } from "./accounts.ts";
+
+const LIFETIMES = {
+  "sign-in": DAY,
+  "password reset": HOUR,
+  // Held by a browser that has passed the first factor.
+  "second factor": 10 * MINUTE,
+  // Belongs to the administrator who invited, since the newcomer has no account yet.
+  "sign-up": 7 * DAY,
+};
+
+export type Purpose = keyof typeof LIFETIMES;
+export type Pass = { id: number; note: string; expiresAt: number };
+
+export function issuePass(app: App, purpose: Purpose, user: Account, note = ""): string {
+  const code = newCredential("rvl");
+  const digest = app.key.digest(purpose, code);
+  app.db.insert("passes", { digest, purpose, note, userId: user.id, expiresAt: app.now() + LIFETIMES[purpose] });
+  return code;
+}
+
+/** Leaves the pass unspent. */
+export function passHolder(app: App, purpose: Purpose, code: string): Account | undefined {
+  const sql = "SELECT userId FROM passes WHERE digest = $digest AND expiresAt > $now";
+  const [userId] = app.db.column<number>(sql, { digest: app.key.digest(purpose, code), now: app.now() });
+  return enabledUser(app.db, userId);
+}
+
+export function redeemPass(app: App, purpose: Purpose, code: string): Account | undefined {
+  const holder = passHolder(app, purpose, code);
+  if (holder) app.db.run("DELETE FROM passes WHERE digest = $digest", { digest: app.key.digest(purpose, code) });
+  return holder;
+}
+
+export function listPasses(app: App, purpose: Purpose): Pass[] {
+  const sql = "SELECT id, note, expiresAt FROM passes WHERE purpose = $purpose AND expiresAt > $now ORDER BY id DESC";
+  return app.db.all(sql, { purpose, now: app.now() });
+}
+
+/** Returns whether there was such a pass. */
+export function revokePass(db: Db, purpose: Purpose, id: number): boolean {
+  return db.run("DELETE FROM passes WHERE purpose = $purpose AND id = $id", { purpose, id }) > 0;
+}
+
+export function revokePasses(db: Db, { id }: Account): void {
+  db.run("DELETE FROM passes WHERE userId = $id", { id });
+}

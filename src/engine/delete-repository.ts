@@ -1,0 +1,20 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { gitDirectory, type Repository } from "../forge/repositories.ts";
+import { type App, announce } from "../store/app.ts";
+
+/** Foreign keys take the rest of its rows, and the blob store then collects what only they named. */
+export async function deleteRepository(app: App, repository: Repository): Promise<void> {
+  const { db } = app;
+  const { id } = repository;
+  const runIds = db.column<number>("SELECT id FROM runs WHERE repositoryId = $id", { id });
+  const heldJobIds = db.column<number>("SELECT jobId FROM tokens WHERE repositoryId = $id AND jobId NOT NULL", { id });
+  db.transaction(() => {
+    db.run("DELETE FROM outbox WHERE repositoryId = $id", { id });
+    db.run("DELETE FROM repositories WHERE id = $id", { id });
+    // A runner's heartbeat wakes, finds its job gone, and stops it.
+    announce(app, ...heldJobIds.map((jobId) => `job:${jobId}` as const));
+  });
+  const folders = [gitDirectory(app, repository), ...runIds.map((runId) => join(app.folder, "logs", String(runId)))];
+  for (const folder of folders) await rm(folder, { recursive: true, force: true });
+}
