@@ -106,6 +106,10 @@ CREATE TABLE jobs (
   exitStatus INTEGER,
   failure TEXT,
   runnersLost INTEGER NOT NULL DEFAULT 0,
+  retries INTEGER NOT NULL DEFAULT 0,
+  -- Who opened a gate, and the run that a trigger started.
+  openedBy TEXT,
+  startedRunId INTEGER,
   runnerId INTEGER REFERENCES runners ON DELETE SET NULL,
   credential TEXT UNIQUE,
   sealedMasks TEXT,
@@ -118,6 +122,7 @@ CREATE TABLE jobs (
 ) STRICT;
 CREATE INDEX jobs_by_run ON jobs (runId, replacedIn);
 CREATE INDEX jobs_claimable ON jobs (demand, priority DESC, queuedAt, id) WHERE state = 'queued';
+CREATE INDEX jobs_by_started_run ON jobs (startedRunId) WHERE startedRunId IS NOT NULL;
 CREATE INDEX jobs_by_lease ON jobs (leaseExpiresAt) WHERE leaseExpiresAt IS NOT NULL;
 CREATE INDEX jobs_by_deadline ON jobs (deadline) WHERE deadline IS NOT NULL;
 
@@ -126,6 +131,8 @@ CREATE TABLE group_members (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   repositoryId INTEGER NOT NULL,
   name TEXT NOT NULL,
+  -- The run's place in push order. A triggered run takes the place of the run that triggered it.
+  rank INTEGER NOT NULL,
   runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   jobId INTEGER REFERENCES jobs ON DELETE CASCADE
 ) STRICT;
@@ -157,4 +164,23 @@ CREATE TABLE run_actions (
 CREATE TABLE run_settings (
   repositoryId INTEGER PRIMARY KEY REFERENCES repositories ON DELETE CASCADE,
   settings TEXT NOT NULL
+) STRICT;
+
+-- Events sent to a run, kept until a job that awaits one takes it.
+CREATE TABLE run_events (
+  id INTEGER PRIMARY KEY,
+  runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  key TEXT,
+  payload TEXT NOT NULL,
+  sender TEXT NOT NULL,
+  isTaken INTEGER NOT NULL DEFAULT 0,
+  UNIQUE (runId, name, key)
+) STRICT;
+
+CREATE TABLE run_metadata (
+  runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (runId, key)
 ) STRICT;

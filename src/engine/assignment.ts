@@ -19,7 +19,8 @@ export function buildAssignment(app: App, graph: Graph, job: Job, credential: st
 
   const token = createJobToken(app, job.id, job.repositoryId, scopesFor(grantedPermissions(graph, job)));
   const stored = run.isTrusted ? openSecrets(app, run.repositoryId) : {};
-  const secrets = secretsOf(graph, job, stored, { GITHUB_TOKEN: token, REVIEWOS_TOKEN: token });
+  const tokens = { GITHUB_TOKEN: token, REVIEWOS_TOKEN: token };
+  const secrets = { ...narrowed(secretsOf(graph, job, stored, tokens), namedSecrets(graph, job)), ...tokens };
   const { reviewos: _, ...contexts }: JsonObject = jobScope(graph, job).contexts;
   const { env, defaults } = graph.workflow(job.source);
   const { repository, ref, sha, path } = source;
@@ -38,6 +39,8 @@ export function buildAssignment(app: App, graph: Graph, job: Job, credential: st
     masks: Object.values(stored).filter((value) => Object.values(secrets).some((held) => held.includes(value))),
     source: { repository, ref, sha, path },
     workflow: { env, defaults },
+    env: input.env ?? {},
+    copy: job.plan?.copy,
     job: definition,
     has_actions_host: app.settings.actions_host !== undefined,
   };
@@ -54,4 +57,13 @@ function secretsOf(graph: Graph, job: Job, stored: Secrets, tokens: Secrets): Se
   const { contexts } = jobScope(graph, call);
   const github = { ...graph.facts.github, token: tokens.GITHUB_TOKEN };
   return { ...resolveTexts("secrets", passed, { contexts: { ...contexts, github, secrets } }), ...tokens };
+}
+
+/** The only secrets that the job is to have, if it or the job that uploaded it has said. */
+export function namedSecrets(graph: Graph, job: Job): string[] | undefined {
+  return (graph.definition(job).reviewos?.secrets ?? graph.upload(job)?.secrets)?.map((name) => name.toUpperCase());
+}
+
+function narrowed(secrets: Secrets, names: string[] | undefined): Secrets {
+  return Object.fromEntries(Object.entries(secrets).filter(([name]) => names?.includes(name.toUpperCase()) ?? true));
 }

@@ -1,10 +1,12 @@
 import type { Bit, Db } from "../store/database.ts";
-import type { Member } from "./advance/facts.ts";
+import type { Facts, Member } from "./advance/facts.ts";
+import { rankOf } from "./advance/locks.ts";
 import type { Run } from "./runs.ts";
 
 export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
-  const rows = db.all<Omit<Member, "isLeaving"> & { name: string; isLeaving: Bit }>(
-    `SELECT members.name, members.runId, members.jobId, runs.number AS runNumber,
+  const rows = db.all<Omit<Member, "isLeaving" | "hasStarted"> & { name: string; isLeaving: Bit; hasStarted: Bit }>(
+    `SELECT members.name, members.runId, members.jobId, members.rank, runs.number AS runNumber,
+            runs.startedAt IS NOT NULL AS hasStarted,
             iif(members.jobId IS NULL, runs.cancellation IS NOT NULL, jobs.state = 'cancelling') AS isLeaving
      FROM group_members AS members
      JOIN runs ON runs.id = members.runId
@@ -14,21 +16,24 @@ export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
      ORDER BY members.id`,
     { repositoryId: run.repositoryId, id: run.id },
   );
-  const members = rows.map((row) => ({ ...row, isLeaving: row.isLeaving === 1 }));
+  const members = rows.map((row) => ({ ...row, isLeaving: row.isLeaving === 1, hasStarted: row.hasStarted === 1 }));
   return Map.groupBy(members, ({ name }) => name);
 }
 
-export function joinGroup(db: Db, { id, repositoryId }: Run, name: string, jobId?: number): void {
-  db.insert("group_members", { repositoryId, name, runId: id, jobId });
+export function joinGroup(db: Db, facts: Facts, name: string, jobId?: number): void {
+  const { id, repositoryId } = facts.run;
+  db.insert("group_members", { repositoryId, name, rank: rankOf(facts), runId: id, jobId });
 }
 
-/** Takes the job, or without one the run, out of its groups. Returns the runs that are still in them. */
-export function leaveGroups(db: Db, { id, repositoryId }: Run, jobId?: number): number[] {
-  const names = db.column<string>("DELETE FROM group_members WHERE runId = $id AND jobId IS $jobId RETURNING name", {
-    id,
-    jobId,
-  });
-  const sql = "SELECT runId FROM group_members WHERE repositoryId = $repositoryId AND name = $name ORDER BY id";
+/** Takes the job, or without one the run, out of one group or all. Returns the runs that are still in them. */
+export function leaveGroups(db: Db, { id, repositoryId }: Run, jobId?: number, group?: string): number[] {
+  const names = db.column<string>(
+    `DELETE FROM group_members
+     WHERE runId = $id AND jobId IS $jobId AND name = coalesce($group, name)
+     RETURNING name`,
+    { id, jobId, group },
+  );
+  const sql = "SELECT runId FROM group_members WHERE repositoryId = $repositoryId AND name = $name ORDER BY rank, id";
   return names.flatMap((name) => db.column<number>(sql, { repositoryId, name }));
 }
 

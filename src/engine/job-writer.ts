@@ -16,6 +16,9 @@ export class JobWriter {
   /** The jobs that have been written to. */
   readonly touched = new Set<Job>();
 
+  /** Those whose state has changed. */
+  readonly moved = new Set<Job>();
+
   constructor(
     private readonly app: App,
     private readonly facts: Facts,
@@ -51,8 +54,9 @@ export class JobWriter {
     const now = this.app.now();
     const entering: Partial<Job> = {};
     if (to === "queued" && job.state !== to) entering.queuedAt = now;
-    if (to === "running" || to === "paused") entering.startedAt = job.startedAt ?? now;
+    if (to === "running" || (to === "paused" && job.kind !== "steps")) entering.startedAt = job.startedAt ?? now;
     if (isFinished(to)) Object.assign(entering, { finishedAt: now, leaseExpiresAt: null, deadline: null });
+    if (to !== job.state) this.moved.add(job);
     this.#update(job, { ...changes, ...entering, state: to, reason });
 
     if (to === "queued") announce(this.app, "work");
@@ -66,7 +70,7 @@ export class JobWriter {
   }
 
   /** Puts a new attempt at the same plan in the job's place. */
-  retry(job: Job, extra: Partial<Job>): void {
+  retry(job: Job, extra?: Partial<Job>): void {
     this.retire(job);
     const next = this.create(job, { ...extra, leg: job.leg, plan: job.plan });
     handOverGroups(this.app.db, job.id, next.id);
@@ -91,7 +95,7 @@ export class JobWriter {
 function toColumns({ plan, outputs, ...scalars }: Partial<Job>): Bindings {
   const columns: Bindings = scalars;
   if (plan) columns.plan = JSON.stringify(plan);
-  if (plan?.steps) columns.demand = JSON.stringify(plan.steps.demand);
+  if (plan?.steps) Object.assign(columns, { demand: JSON.stringify(plan.steps.demand), priority: plan.steps.priority });
   if (outputs) columns.outputs = JSON.stringify(outputs);
   return columns;
 }

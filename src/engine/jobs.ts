@@ -3,13 +3,14 @@ import { refuse } from "../common/refusal.ts";
 import type { Demand } from "../fleet/matching.ts";
 import type { JobState } from "../protocol/states.ts";
 import type { Db } from "../store/database.ts";
+import type { Await, Extensions, GateField, JobKind, Retry } from "../workflow/schema/extensions.ts";
 import type { Run } from "./runs.ts";
 
 /** A place that a run or job asks for in a concurrency group. */
 export type GroupClaim = {
   name: string;
   /** Which of those ahead it cancels. */
-  displaces: "nobody" | "waiting" | "everybody";
+  displaces: "nobody" | "waiting" | "unstarted" | "everybody";
   /** How many may wait, where that is limited. */
   longestQueue?: number;
 };
@@ -23,8 +24,39 @@ export type Plan = {
   groups: GroupClaim[];
   /** Its failure fails neither the run nor the jobs that need it. */
   isTolerated?: boolean;
-  steps?: { demand: Demand; timeoutMinutes: number; cancelTimeoutMinutes: number };
+  /** The exit statuses with which its failure is tolerated. */
+  softFailStatuses?: number[];
+  /** Which of a `parallelism` job's copies it is. */
+  copy?: { index: number; count: number };
+  // One of these, by its kind. A barrier has none.
+  steps?: StepsPlan;
   call?: { source: number; inputs: JsonObject };
+  block?: { prompt: string; fields: GateField[] };
+  await?: Await;
+  trigger?: TriggerPlan;
+};
+
+export type StepsPlan = {
+  demand: Demand;
+  timeoutMinutes: number;
+  cancelTimeoutMinutes: number;
+  priority: number;
+  retry?: Retry;
+  lock?: Lock;
+};
+
+/** A `concurrency-group`. */
+export type Lock = { name: string; limit: number; method: NonNullable<Extensions["concurrency-method"]> };
+
+export type TriggerPlan = {
+  workflow: string;
+  repository?: string;
+  ref?: string;
+  commit?: string;
+  inputs: JsonObject;
+  env: Record<string, string>;
+  metadata: Record<string, string>;
+  awaits: boolean;
 };
 
 export type Job = {
@@ -36,7 +68,7 @@ export type Job = {
   key: string;
   leg: number;
   source: number;
-  kind: "steps" | "call";
+  kind: JobKind;
   name: string;
   attempt: number;
   /** The attempt of the run in which this row was made, and the one in which another replaced it. */
@@ -50,6 +82,10 @@ export type Job = {
   /** Set when it failed for a reason other than its steps. */
   failure: "lost" | "timeout" | null;
   runnersLost: number;
+  /** How many automatic retries came before this attempt. */
+  retries: number;
+  openedBy: string | null;
+  startedRunId: number | null;
   runnerId: number | null;
   leaseExpiresAt: number | null;
   /** When its current state has lasted too long. */
@@ -64,7 +100,8 @@ type JobRow = Omit<Job, "plan" | "outputs"> & { plan: string | null; outputs: st
 
 const SELECT_JOBS = `
   SELECT id, runId, repositoryId, caller, key, leg, source, kind, name, attempt, runAttempt, replacedIn, state, reason,
-         plan, outputs, exitStatus, failure, runnersLost, runnerId, leaseExpiresAt, deadline,
+         plan, outputs, exitStatus, failure, runnersLost, retries, openedBy, startedRunId,
+         runnerId, leaseExpiresAt, deadline,
          createdAt, queuedAt, startedAt, finishedAt
   FROM jobs`;
 
@@ -77,6 +114,12 @@ export function pathOf({ caller, key, leg }: Pick<Job, "caller" | "key" | "leg">
   return `${caller}${key}:${leg}/`;
 }
 
+/** Whether the job failed in a way that its workflow allows, by `continue-on-error` or `soft-fail`. */
+export function isToleratedFailure({ state, plan, exitStatus }: Job): boolean {
+  if (state !== "failed" || !plan) return false;
+  return plan.isTolerated === true || (exitStatus !== null && plan.softFailStatuses?.includes(exitStatus) === true);
+}
+
 export function jobById(db: Db, id: number): Job | undefined {
   const row = db.get<JobRow>(`${SELECT_JOBS} WHERE id = $id`, { id });
   return row && fromRow(row);
@@ -85,6 +128,11 @@ export function jobById(db: Db, id: number): Job | undefined {
 export function findJob(db: Db, repositoryId: number, id: number): Job {
   const job = jobById(db, id);
   return job?.repositoryId === repositoryId ? job : refuse("not_found", `This repository has no job ${id}.`);
+}
+
+export function jobThatStarted(db: Db, runId: number): Job | undefined {
+  const row = db.get<JobRow>(`${SELECT_JOBS} WHERE startedRunId = $runId`, { runId });
+  return row && fromRow(row);
 }
 
 export function currentJobs(db: Db, runId: number): Job[] {

@@ -7,13 +7,15 @@ import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { currentJobs, type Job, jobsOfAttempt, pathOf } from "./jobs.ts";
 import { inputOf, type Run } from "./runs.ts";
-import { loadVersion } from "./versions.ts";
+import { loadDefinitions } from "./versions.ts";
+
+export type ListedJob = Job & { group?: string; uploadedBy?: string };
 
 /** In the order of the file, with a call's jobs in its place, and with a reason for each job that is queued. */
-export function listJobs(app: App, run: Run): Job[] {
-  const keys = inputOf(app.db, run).sources.map(({ version }) => {
-    return Object.keys(loadVersion(app.db, version).definition?.jobs ?? {});
-  });
+export function listJobs(app: App, run: Run): ListedJob[] {
+  const { sources } = inputOf(app.db, run);
+  const definitions = loadDefinitions(app.db, sources);
+  const keys = definitions.map((definition) => Object.keys(definition?.jobs ?? {}));
   const position = (job: Job): number => keys[job.source]?.indexOf(job.key) ?? 0;
   const all = jobsOfAttempt(app.db, run).sort(
     (a, b) => a.source - b.source || position(a) - position(b) || a.leg - b.leg,
@@ -31,7 +33,12 @@ export function listJobs(app: App, run: Run): Job[] {
   const runners = all.some(({ state }) => state === "queued") ? listRunners(app.db) : [];
   return inOrder("").map((job) => {
     const demand = job.state === "queued" ? job.plan?.steps?.demand : undefined;
-    return demand ? { ...job, reason: explainWait(runners, demand, app.now()) } : job;
+    return {
+      ...job,
+      reason: demand ? explainWait(runners, demand, app.now()) : job.reason,
+      group: definitions[job.source]?.jobs[job.key]?.reviewos?.group,
+      uploadedBy: sources[job.source]?.upload?.by.name,
+    };
   });
 }
 

@@ -8,9 +8,10 @@ import type { Facts } from "./advance/facts.ts";
 import { githubContext } from "./github-context.ts";
 import { groupsOf } from "./group-members.ts";
 import { currentJobs } from "./jobs.ts";
+import { untakenEvents } from "./run-events.ts";
 import { runSettingsOf } from "./run-settings.ts";
 import { inputOf, type Run } from "./runs.ts";
-import { loadVersion } from "./versions.ts";
+import { loadDefinitions } from "./versions.ts";
 
 export function loadFacts(app: App, run: Run): Facts {
   const { db } = app;
@@ -18,9 +19,10 @@ export function loadFacts(app: App, run: Run): Facts {
   return {
     run,
     input,
-    workflows: input.sources.map(({ version }) => loadVersion(db, version).definition),
+    workflows: loadDefinitions(db, input.sources),
     jobs: currentJobs(db, run.id),
     groups: groupsOf(db, run),
+    events: untakenEvents(db, run.id),
     github: githubContext(app.url, requireRepository(db, run.repositoryId), run, input),
     vars: variablesOf(db, run.repositoryId),
     settings: runSettingsOf(db, run.repositoryId),

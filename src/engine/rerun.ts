@@ -1,4 +1,5 @@
 import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
 import { isFinished } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import { Graph } from "./advance/graph.ts";
@@ -29,23 +30,26 @@ export function rerun(app: App, run: Run, scope: RerunScope, actor: string): voi
 
     settle(app, run.id, (facts) => {
       if (facts.input.fault) refuse("conflict", "This run's workflow file is broken. Push a corrected one.");
-      return replaceJobs(new Graph(facts), scope);
+      const graph = new Graph(facts);
+      return toTransitions(
+        graph,
+        scope === "all" ? { repeated: new Set(), afresh: new Set(facts.jobs) } : choose(graph, scope),
+      );
     });
   });
 }
 
-function replaceJobs(graph: Graph, scope: RerunScope): Transition[] {
-  const { jobs } = graph.facts;
-  if (scope === "all") return jobs.map((job) => ({ type: "retire", job }));
+/** A repeated job keeps its plan. One that starts afresh is evaluated again, because what it needs is run again. */
+type Replacement = { repeated: Set<Job>; afresh: Set<Job> };
 
+function choose(graph: Graph, scope: Exclude<RerunScope, "all">): Replacement {
   const isChosen = (job: Job): boolean => {
     return scope === "failed" ? ["failed", "cancelled"].includes(job.state) : scope.some(({ id }) => id === job.id);
   };
-  const repeated = new Set(jobs.filter(isChosen));
+  const repeated = new Set(graph.facts.jobs.filter(isChosen));
   if (repeated.size === 0) refuse("conflict", "No job failed or was cancelled. Re-run all of them instead.");
 
-  // A job with no plan, or one that could not be completed, is evaluated again along with its other legs.
-  const unplanned = [...repeated].filter(({ plan }) => !plan?.steps && !plan?.call);
+  const unplanned = [...repeated].filter((job) => !hasWholePlan(job));
   const named = scope === "failed" ? [] : [...repeated];
   for (const job of repeated) repeated.add(graph.callOf(job) ?? job);
 
@@ -54,17 +58,48 @@ function replaceJobs(graph: Graph, scope: RerunScope): Transition[] {
     ...[...repeated].flatMap((job) => dependantsOf(graph, job)),
     ...named.flatMap((job) => graph.members(pathOf(job))),
   ]);
-  for (const job of afresh)
+  for (const job of afresh) {
     for (const next of [...dependantsOf(graph, job), ...graph.members(pathOf(job))]) afresh.add(next);
+  }
+  return { repeated: repeated.difference(afresh), afresh };
+}
 
+/** Not so for a job that ended before or while it was evaluated, which is evaluated again with its other legs. */
+function hasWholePlan({ kind, plan }: Job): boolean {
+  return kind !== "wait" && plan?.[kind] !== undefined;
+}
+
+function toTransitions(graph: Graph, { repeated, afresh }: Replacement): Transition[] {
+  const replaced = [...repeated, ...afresh];
+  for (const job of replaced) requireRepeatable(job);
+
+  const paths = new Set(replaced.map(pathOf));
+  const sources = graph.facts.input.sources.map(({ upload, ...source }) => {
+    return upload
+      ? { ...source, upload: { ...upload, isWithdrawn: upload.isWithdrawn || paths.has(pathOf(upload.by)) } }
+      : source;
+  });
   return [
+    { type: "change sources", sources },
     ...[...afresh].map((job): Transition => ({ type: "retire", job })),
-    ...[...repeated.difference(afresh)].map(
-      (job): Transition => ({ type: "retry", job, reason: null, runnersLost: 0 }),
-    ),
+    ...[...repeated].map((job): Transition => ({ type: "retry", job })),
   ];
 }
 
-function dependantsOf(graph: Graph, { caller, key }: Job): Job[] {
-  return graph.members(caller).filter((job) => graph.definition(job).needs.includes(key));
+/** `retry.manual` forbids running again a job that has run, whichever way the re-run reaches it. */
+function requireRepeatable({ name, plan, startedAt }: Job): void {
+  const manual = plan?.steps?.retry?.manual ?? true;
+  if (manual === true || startedAt === null) return;
+  refuse(
+    "conflict",
+    `${quote(name)} may not be run again by hand. ${manual || "Its workflow says so, under retry.manual."}`,
+  );
+}
+
+/** The jobs that need it, and those that it uploaded. */
+function dependantsOf(graph: Graph, job: Job): Job[] {
+  return graph.members(job.caller).filter((other) => {
+    const uploader = graph.upload(other)?.by;
+    return graph.definition(other).needs.includes(job.key) || (uploader && pathOf(uploader) === pathOf(job));
+  });
 }

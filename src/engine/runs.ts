@@ -3,7 +3,7 @@ import { refuse } from "../common/refusal.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { RunState } from "../protocol/states.ts";
 import type { Bit, Db } from "../store/database.ts";
-import type { GroupClaim } from "./jobs.ts";
+import type { GroupClaim, Job } from "./jobs.ts";
 
 /** The part of a run that each attempt has its own of. */
 export type Attempt = {
@@ -46,9 +46,27 @@ export type Source = {
   version: string;
   /** For each `uses:` of its jobs, the index of that source or the reason it cannot be called. */
   calls: Record<string, number | string>;
+  /** Present when the jobs were uploaded during the run. The other fields are then those of the uploader's file. */
+  upload?: UploadOrigin;
 };
 
-/** What a run was started with. Every attempt reads the same. */
+export type UploadOrigin = {
+  /** The uploader's own id for it, by which a resend is known. */
+  id: string;
+  /** The job that uploaded it. */
+  by: Pick<Job, "id" | "caller" | "key" | "leg" | "source" | "name">;
+  depth: number;
+  /** The keys that its jobs could need. */
+  existing: string[];
+  /** What its jobs inherit from the uploader. */
+  priority: number;
+  pool?: string;
+  secrets?: string[];
+  /** Its uploader is being run again, and will upload afresh. */
+  isWithdrawn?: boolean;
+};
+
+/** What a run was started with. Every attempt reads the same, apart from the sources that jobs upload. */
 export type RunInput = {
   /** The run's own workflow first, then those it calls. */
   sources: Source[];
@@ -61,9 +79,18 @@ export type RunInput = {
   headRef?: string;
   baseRef?: string;
   group?: GroupClaim;
+  /** For a run that a `trigger` job started. */
+  triggeredBy?: TriggerOrigin;
+  /** Lies over each workflow's `env`. */
+  env?: Record<string, string>;
+  /** Narrows the run to some of its jobs, and to the legs that have these matrix values. */
+  selection?: { jobs?: string[]; matrix: Record<string, string> };
   /** Why the run cannot start at all. */
   fault?: string;
 };
+
+/** `run` names the run that did it, as `owner/name#number`. The root is the first run of the chain. */
+export type TriggerOrigin = { run: string; depth: number; rootId: number; rootEvent: string };
 
 export function runById(db: Db, id: number): Run | undefined {
   return db.get("SELECT * FROM runs WHERE id = $id", { id });

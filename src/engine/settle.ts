@@ -1,4 +1,5 @@
 // The only code that changes a run or a job: it applies what `advance` decides, in one transaction.
+
 import { isFinished, type RunState } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import { advance } from "./advance/advance.ts";
@@ -6,9 +7,12 @@ import type { Facts, Member } from "./advance/facts.ts";
 import { stop, type Transition } from "./advance/transitions.ts";
 import { groupsOf, joinGroup, leaveGroups } from "./group-members.ts";
 import { publishChecks } from "./job-checks.ts";
+import { emitJobEvents } from "./job-events.ts";
 import { JobWriter } from "./job-writer.ts";
 import { loadFacts } from "./load-facts.ts";
-import { type Run, runById } from "./runs.ts";
+import { takeEvent } from "./run-events.ts";
+import { type Run, runById, type Source } from "./runs.ts";
+import { loadDefinitions } from "./versions.ts";
 
 declare module "../store/outbox.ts" {
   interface Events {
@@ -56,7 +60,7 @@ class Settlement {
       this.#applyAll(next);
     }
 
-    publishChecks(app, facts, this.#jobs.touched);
+    this.#publish();
     announce(app, `run:${id}`);
     if (facts.run.state !== before) {
       app.outbox.emit(repositoryId, "run.transitioned", { runId: id, attempt, from: before, to: facts.run.state });
@@ -64,6 +68,11 @@ class Settlement {
     }
     this.#affected.delete(id);
     return this.#affected;
+  }
+
+  #publish(): void {
+    publishChecks(this.app, this.#facts, this.#jobs.touched);
+    emitJobEvents(this.app, this.#facts, [...this.#jobs.moved.intersection(this.#jobs.touched)]);
   }
 
   #applyAll(transitions: Transition[]): void {
@@ -85,16 +94,23 @@ class Settlement {
         this.#jobs.move(transition);
         break;
       case "retry":
-        this.#jobs.retry(transition.job, { reason: transition.reason, runnersLost: transition.runnersLost });
+        this.#jobs.retry(transition.job, transition.changes);
         break;
       case "retire":
         this.#jobs.retire(transition.job);
         break;
       case "join":
-        joinGroup(this.app.db, this.#facts.run, transition.group, transition.job?.id);
+        joinGroup(this.app.db, this.#facts, transition.group, transition.job?.id);
         break;
       case "leave":
-        this.#leave(transition.job.id);
+        this.#leave(transition.job?.id, transition.group);
+        break;
+      case "take event":
+        takeEvent(this.app.db, transition.id);
+        this.#facts.events = this.#facts.events.filter(({ id }) => id !== transition.id);
+        break;
+      case "change sources":
+        this.#changeSources(transition.sources);
         break;
       case "displace":
         this.#displace(transition.member, transition.reason);
@@ -111,19 +127,28 @@ class Settlement {
     }
   }
 
-  #leave(jobId?: number): void {
-    for (const runId of leaveGroups(this.app.db, this.#facts.run, jobId)) this.#affected.add(runId);
+  #changeSources(sources: Source[]): void {
+    const facts = this.#facts;
+    facts.input.sources = sources;
+    facts.workflows = loadDefinitions(this.app.db, sources);
+    this.app.db.update("run_inputs", { runId: facts.run.id }, { input: JSON.stringify(facts.input) });
+  }
+
+  #leave(jobId?: number, group?: string): void {
+    for (const runId of leaveGroups(this.app.db, this.#facts.run, jobId, group)) this.#affected.add(runId);
   }
 
   #displace({ runId, jobId }: Member, reason: string): void {
     const cause: Cause = ({ run, jobs }, now) => {
       if (jobId !== null) return jobs.filter(({ id }) => id === jobId).flatMap((job) => stop(job, reason, now));
-      return run.cancellation ? [] : [{ type: "cancel run", cancellation: "graceful", reason }];
+      return run.cancellation
+        ? []
+        : [{ type: "cancel run", cancellation: run.startedAt === null ? "forced" : "graceful", reason }];
     };
     // Only the cause is applied now. Advancing that run may come back to this one, which is not at rest yet.
     const other = runId === this.#facts.run.id ? this : new Settlement(this.app, runId);
     other.#applyAll(cause(other.#facts, this.app.now()));
-    publishChecks(this.app, other.#facts, other.#jobs.touched);
+    if (other !== this) other.#publish();
     this.#affected.add(runId);
   }
 

@@ -1,26 +1,54 @@
 // Workflow files are stored by the hash of their text, so a run keeps exactly the file it started with.
+
 import { Recent } from "../common/recent.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
-import { type Parsed, parseWorkflow } from "../workflow/parse.ts";
+import { type Parsed, parseUpload, parseWorkflow } from "../workflow/parse.ts";
 import type { Workflow } from "../workflow/schema/workflow.ts";
+import type { Source } from "./runs.ts";
 
 export type Version = Parsed<Workflow> & { digest: string; text: string };
 
 const parsed = new Recent<string, Version>(200);
+const uploads = new Recent<string, Workflow["jobs"]>(100);
+
+export function digestOf(text: string): string {
+  return Bun.SHA256.hash(text, "hex");
+}
 
 export function versionOf(text: string): Version {
-  const digest = Bun.SHA256.hash(text, "hex");
+  const digest = digestOf(text);
   return parsed.get(digest, () => ({ digest, text, ...parseWorkflow(text) }));
 }
 
-export function storeVersion(db: Db, { digest, text }: Version): void {
+export function storeVersion(db: Db, { digest, text }: Pick<Version, "digest" | "text">): void {
   db.run("INSERT OR IGNORE INTO workflow_versions (digest, text) VALUES ($digest, $text)", { digest, text });
 }
 
 export function loadVersion(db: Db, digest: string): Version {
-  return parsed.get(digest, () => {
-    const [text] = db.column<string>("SELECT text FROM workflow_versions WHERE digest = $digest", { digest });
-    return versionOf(text ?? refuse("not_found", `The workflow version ${digest} is missing.`));
-  });
+  return parsed.get(digest, () => versionOf(textOf(db, digest)));
+}
+
+/** The definition of each source. Uploaded jobs take everything but `jobs` from the workflow of their uploader. */
+export function loadDefinitions(db: Db, sources: Source[]): (Workflow | undefined)[] {
+  const definitions: (Workflow | undefined)[] = [];
+  for (const { version, upload } of sources) {
+    const host = upload && definitions[upload.by.source];
+    definitions.push(
+      host ? { ...host, jobs: uploadedJobs(db, version, upload.existing) } : loadVersion(db, version).definition,
+    );
+  }
+  return definitions;
+}
+
+function uploadedJobs(db: Db, digest: string, existing: string[]): Workflow["jobs"] {
+  return uploads.get(
+    [digest, ...existing].join(),
+    () => parseUpload(textOf(db, digest), existing).definition?.jobs ?? {},
+  );
+}
+
+function textOf(db: Db, digest: string): string {
+  const [text] = db.column<string>("SELECT text FROM workflow_versions WHERE digest = $digest", { digest });
+  return text ?? refuse("not_found", `The workflow version ${digest} is missing.`);
 }

@@ -12,6 +12,9 @@ export type Demand = {
   needsIsolation?: boolean;
 };
 
+/** A runner with this label answers to every label. */
+export const ANY_LABEL = "*";
+
 type Obstacle = {
   clears: (runner: Runner, demand: Demand) => boolean;
   /** Why the job waits, given the runners that got as far as this obstacle. */
@@ -36,7 +39,8 @@ const OBSTACLES: Obstacle[] = [
     explain: (_, { pool = "" }) => `No runner that serves this repository is in the pool ${quote(pool)}.`,
   },
   {
-    clears: (runner, { labels }) => labels.every((label) => labelsOf(runner).includes(label)),
+    clears: (runner, { labels }) =>
+      labels.every((label) => labelsOf(runner).some((own) => own === label || own === ANY_LABEL)),
     explain: (runners, { labels }) => {
       const existing = allOf(new Set(runners.flatMap(labelsOf)));
       return `No runner has the label${labels.length > 1 ? "s" : ""} ${allOf(labels)}. The labels that exist are ${existing}.`;

@@ -1,14 +1,16 @@
-// Stopping runs and running them again.
+// Stopping runs, letting them go on, and running them again.
+
 import * as v from "valibot";
 import { actorName } from "../accounts/actor.ts";
 import { Positive, YesOrNo } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
 import { decideForkRun } from "../engine/approval.ts";
 import * as cancellation from "../engine/cancellation.ts";
+import * as gates from "../engine/gates.ts";
 import { selectJobs } from "../engine/listing.ts";
 import { rerun } from "../engine/rerun.ts";
 import { findRun } from "../engine/runs.ts";
-import { omittable } from "./fields.ts";
+import { AnyObject, Name, omittable } from "./fields.ts";
 import { type RepositoryContext, repositoryOperation } from "./operation.ts";
 import { RunSummary, summariseRun } from "./run-shapes.ts";
 
@@ -79,5 +81,39 @@ export const approveForkRun = repositoryOperation({
     const { app, actor, repository } = context;
     decideForkRun(app, findRun(app.db, repository, number), decision, actorName(actor));
     return currently(context, number);
+  },
+});
+
+export const openGate = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/approve",
+  summary: "Open a gate that is holding a run. The inputs become the gate's outputs",
+  ability: "workflow:approve",
+  audit: "gate.opened",
+  input: v.object({ number: Positive, job: JobSelector, inputs: v.optional(AnyObject, {}) }),
+  output: OneRun,
+  perform: (context, { number, job, inputs }) => {
+    const { app, actor, repository } = context;
+    const run = findRun(app.db, repository, number);
+    gates.openGate(app, run, selectJobs(app.db, run, job), inputs, actorName(actor));
+    return currently(context, number);
+  },
+});
+
+export const sendRunEvent = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/event",
+  summary: "Send an event that a job of the run awaits, now or later. With a key, sending it again changes nothing",
+  ability: "workflow:dispatch",
+  audit: "run_event.sent",
+  input: v.object({ number: Positive, event: Name, payload: v.optional(AnyObject, {}), key: omittable(Name) }),
+  output: v.object({ ...OneRun.entries, duplicate: v.boolean() }),
+  perform: (context, { number, event: name, payload, key }) => {
+    const { app, actor, repository } = context;
+    const isNew = gates.sendEvent(app, findRun(app.db, repository, number), {
+      name,
+      payload,
+      key,
+      sender: actorName(actor),
+    });
+    return { ...currently(context, number), duplicate: !isNew };
   },
 });

@@ -1,12 +1,15 @@
 // Runs and jobs as the API and the pages show them.
+
 import * as v from "valibot";
 import { isoTime } from "../common/time.ts";
-import type { Job } from "../engine/jobs.ts";
+import { isToleratedFailure } from "../engine/jobs.ts";
+import type { ListedJob } from "../engine/listing.ts";
 import { type Run, runPath } from "../engine/runs.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { JOB_STATES, RUN_STATES, STEP_STATES } from "../protocol/states.ts";
 import type { StepRow } from "../results/steps.ts";
 import type { App } from "../store/app.ts";
+import { toText } from "../workflow/expressions/values.ts";
 import { Time } from "./fields.ts";
 
 const TIMES = { started_at: v.nullable(Time), finished_at: v.nullable(Time) };
@@ -52,6 +55,17 @@ export function summariseRun(app: App, repository: Repository, run: Run): RunSum
   };
 }
 
+/** Something that a person is asked for: a dispatch's input, or a gate's field. */
+export const InputField = v.object({
+  name: v.string(),
+  type: v.string(),
+  description: v.string(),
+  required: v.boolean(),
+  default: v.string(),
+  options: v.array(v.string()),
+});
+export type InputField = v.InferOutput<typeof InputField>;
+
 export const JobSummary = v.object({
   id: v.number(),
   key: v.string(),
@@ -61,6 +75,10 @@ export const JobSummary = v.object({
   reason: v.nullable(v.string()),
   attempt: v.number(),
   tolerated: v.pipe(v.boolean(), v.description("It failed, and the workflow says that it may.")),
+  group: v.nullable(v.string()),
+  uploaded_by: v.nullable(v.string()),
+  opened_by: v.nullable(v.string()),
+  fields: v.pipe(v.array(InputField), v.description("What a gate asks of whoever opens it.")),
   labels: v.array(v.string()),
   outputs: v.record(v.string(), v.string()),
   queued_at: v.nullable(Time),
@@ -68,11 +86,17 @@ export const JobSummary = v.object({
 });
 export type JobSummary = v.InferOutput<typeof JobSummary>;
 
-export function summariseJob(job: Job): JobSummary {
+export function summariseJob(job: ListedJob): JobSummary {
   const { id, key, name, kind, state, reason, attempt, plan } = job;
   return {
     ...{ id, key, name, kind, state, reason, attempt },
-    tolerated: state === "failed" && plan?.isTolerated === true,
+    tolerated: isToleratedFailure(job),
+    group: job.group ?? null,
+    uploaded_by: job.uploadedBy ?? null,
+    opened_by: job.openedBy,
+    fields: (plan?.block?.fields ?? []).map(({ key: field, label = "", type, required, options = [], ...rest }) => {
+      return { name: field, description: label, type, required, options, default: toText(rest.default) };
+    }),
     labels: plan?.steps?.demand.labels ?? [],
     outputs: job.outputs ?? {},
     queued_at: isoTime(job.queuedAt),

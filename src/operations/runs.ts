@@ -1,4 +1,5 @@
 // Reading runs, jobs and logs.
+
 import * as v from "valibot";
 import { Numeric, Positive, Whole } from "../common/fields.ts";
 import { SECOND } from "../common/time.ts";
@@ -11,6 +12,7 @@ import { Annotation, LOG_KINDS } from "../protocol/messages.ts";
 import { isFinished, JOB_STATES, RUN_STATES } from "../protocol/states.ts";
 import { listAnnotations } from "../results/annotations.ts";
 import { readLog, streamLog } from "../results/log-reader.ts";
+import { listMetadata } from "../results/metadata.ts";
 import { listSteps } from "../results/steps.ts";
 import { Next, omittable, PAGE_FIELDS, toPage } from "./fields.ts";
 import { Download, repositoryOperation } from "./operation.ts";
@@ -44,14 +46,23 @@ export const showRun = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ number: Positive, attempt: omittable(Positive) }),
   output: v.object({
-    run: v.object({ ...RunSummary.entries, attempts: v.number(), path: v.string(), jobs: v.array(JobSummary) }),
+    run: v.object({
+      ...RunSummary.entries,
+      attempts: v.number(),
+      path: v.string(),
+      triggered_by: v.nullable(v.string()),
+      metadata: v.record(v.string(), v.string()),
+      jobs: v.array(JobSummary),
+    }),
   }),
   perform: ({ app, repository }, { number, attempt }) => {
     const latest = runs.findRun(app.db, repository, number);
     const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
-    const path = runs.inputOf(app.db, run).sources[0]?.path ?? "";
+    const { sources, triggeredBy } = runs.inputOf(app.db, run);
+    const origin = { path: sources[0]?.path ?? "", triggered_by: triggeredBy?.run ?? null };
+    const metadata = listMetadata(app.db, run.id);
     const jobs = listJobs(app, run).map(summariseJob);
-    return { run: { ...summariseRun(app, repository, run), attempts: latest.attempt, path, jobs } };
+    return { run: { ...summariseRun(app, repository, run), attempts: latest.attempt, ...origin, metadata, jobs } };
   },
 });
 

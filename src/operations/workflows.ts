@@ -10,7 +10,7 @@ import type { Db } from "../store/database.ts";
 import { toText } from "../workflow/expressions/values.ts";
 import { AnyObject, Name, Nothing, omittable, Time } from "./fields.ts";
 import { repositoryOperation } from "./operation.ts";
-import { RunSummary, summariseRun } from "./run-shapes.ts";
+import { InputField, RunSummary, summariseRun } from "./run-shapes.ts";
 
 const Problem = v.object({
   rule: v.string(),
@@ -22,15 +22,6 @@ const Problem = v.object({
   excerpt: v.string(),
 });
 
-const DispatchInput = v.object({
-  name: v.string(),
-  type: v.string(),
-  description: v.string(),
-  required: v.boolean(),
-  default: v.string(),
-  options: v.array(v.string()),
-});
-
 const WorkflowSummary = v.object({
   id: v.number(),
   path: v.string(),
@@ -39,7 +30,7 @@ const WorkflowSummary = v.object({
   state: v.picklist(["active", "broken", "disabled", "removed"]),
   events: v.array(v.string()),
   scheduled_at: v.nullable(Time),
-  inputs: v.array(DispatchInput),
+  inputs: v.array(InputField),
   errors: v.array(Problem),
   warnings: v.array(Problem),
   turned_away: v.array(v.object({ event: v.string(), ref: v.string(), sha: v.string(), reason: v.string(), at: Time })),

@@ -49,6 +49,10 @@ export type Assignment = {
   /** The file that defines the job, which `uses: $/path` is relative to. */
   source: { repository: string; sha: string; path: string; ref: string };
   workflow: { env?: Record<string, string> | string; defaults?: Defaults };
+  /** Values that lie over the workflow's `env`, from the job that triggered the run. */
+  env: Record<string, string>;
+  /** Which of a `parallelism` job's copies this is. */
+  copy?: { index: number; count: number };
   job: StepsJob;
   /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
   has_actions_host: boolean;
@@ -118,3 +122,13 @@ export const ActionRequest = v.object({
 });
 export type ActionRequest = v.InferOutput<typeof ActionRequest>;
 export type ActionReply = { sha: string };
+
+export const JobsUpload = v.object({ id: Label, text: v.string() });
+export type JobsUploadReply = { jobs: string[]; warnings: string };
+
+/** A `set` with `expected` happens only if that is the value now. Null expects the key to be absent. */
+export const MetadataRequest = v.variant("action", [
+  v.object({ action: v.literal("get"), key: Label }),
+  v.object({ action: v.literal("set"), key: Label, value: v.string(), expected: v.nullish(v.string()) }),
+]);
+export type MetadataReply = { value: string | null };

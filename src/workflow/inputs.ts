@@ -1,4 +1,5 @@
 import { findKey, type Json, type JsonObject, lookUp, mapValues } from "../common/json.ts";
+import { refuse } from "../common/refusal.ts";
 import { oneOf, quote, suggest } from "../common/words.ts";
 import { toText } from "./expressions/values.ts";
 import type { InputDeclaration } from "./schema/triggers.ts";
@@ -12,7 +13,7 @@ export function checkInputs(declared: Record<string, InputDeclaration>, given: J
   const names = Object.keys(declared);
   const faults = Object.keys(given)
     .filter((name) => findKey(declared, name) === undefined)
-    .map((name) => `The workflow has no input ${quote(name)}. ${suggest(name, names)}`);
+    .map((name) => `There is no input ${quote(name)}. ${suggest(name, names)}`);
 
   const values = mapValues(declared, (declaration, name) => {
     const value = lookUp(given, name) ?? declaration.default ?? undefined;
@@ -24,6 +25,13 @@ export function checkInputs(declared: Record<string, InputDeclaration>, given: J
     return typed;
   });
   return { values, faults };
+}
+
+/** For what a person or a program has sent. A form sends a field that was left blank as empty text. */
+export function requireInputs(declared: Record<string, InputDeclaration>, given: JsonObject): JsonObject {
+  const filled = Object.entries(given).filter(([name, value]) => value !== "" || findKey(declared, name) === undefined);
+  const { values, faults } = checkInputs(declared, Object.fromEntries(filled));
+  return faults.length > 0 ? refuse("invalid", faults.join(" ")) : values;
 }
 
 function toType(value: Json, { type, options = [] }: InputDeclaration): Json | undefined {

@@ -1,15 +1,18 @@
 import * as v from "valibot";
-import { findKey, isObject, type Json } from "../common/json.ts";
+import { isObject, type Json } from "../common/json.ts";
+import { impliedNeeds } from "./barriers.ts";
 import { YamlDocument } from "./document.ts";
 import type { Finding, Problem } from "./problem.ts";
+import { warnAboutDifferences } from "./rules/conformance.ts";
 import { checkExpressions } from "./rules/expressions.ts";
+import { checkExtensions } from "./rules/extensions.ts";
 import { checkMatrices } from "./rules/matrix.ts";
 import { checkNeeds } from "./rules/needs.ts";
 import { checkSteps } from "./rules/steps.ts";
 import { checkTriggers, warnAboutTriggers } from "./rules/triggers.ts";
 import { Action } from "./schema/action.ts";
 import { type Shape, toFinding } from "./schema/shapes.ts";
-import { Workflow } from "./schema/workflow.ts";
+import { Upload, Workflow } from "./schema/workflow.ts";
 
 const MOST_PROBLEMS = 100;
 
@@ -17,16 +20,37 @@ const MOST_PROBLEMS = 100;
 export type Parsed<Definition> = { definition?: Definition; errors: Problem[]; warnings: Problem[] };
 
 // Rules read the file as written rather than the schema's output, so that one pass reports every error.
-type Rule = (root: Json) => Iterable<Finding>;
+export type Rule = (root: Json) => Iterable<Finding>;
 
-const WORKFLOW_ERRORS: Rule[] = [checkExpressions, checkNeeds, checkSteps, checkMatrices, checkTriggers];
-const WORKFLOW_WARNINGS: Rule[] = [warnAboutTriggers];
+const JOB_RULES: Rule[] = [checkExpressions, checkSteps, checkMatrices, checkExtensions];
 
 export function parseWorkflow(text: string): Parsed<Workflow> {
-  const parsed = parse(text, Workflow, WORKFLOW_ERRORS, WORKFLOW_WARNINGS);
-  const jobs = parsed.definition?.jobs ?? {};
-  for (const job of Object.values(jobs)) job.needs = [...new Set(job.needs.map((name) => findKey(jobs, name) ?? name))];
+  const parsed = parse(
+    text,
+    Workflow,
+    [...JOB_RULES, checkNeeds, checkTriggers],
+    [warnAboutTriggers, warnAboutDifferences],
+  );
+  if (parsed.definition) completeNeeds(parsed.definition.jobs, []);
   return parsed;
+}
+
+/** Jobs for a run that already has `existing`. They are held to every rule for a file's jobs, and to `limits`. */
+export function parseUpload(text: string, existing: string[], limits: Rule[] = []): Parsed<Upload> {
+  const rules = [...JOB_RULES, (root: Json) => checkNeeds(root, existing), ...limits];
+  const parsed = parse(text, Upload, rules, [warnAboutDifferences]);
+  if (parsed.definition) completeNeeds(parsed.definition.jobs, existing);
+  return parsed;
+}
+
+/** Adds what barriers imply, and spells each name as its job does. */
+function completeNeeds(jobs: Workflow["jobs"], existing: string[]): void {
+  const implied = impliedNeeds(jobs);
+  const spellings = new Map([...existing, ...Object.keys(jobs)].map((key) => [key.toLowerCase(), key]));
+  for (const [key, job] of Object.entries(jobs)) {
+    const names = [...job.needs, ...(implied.get(key) ?? [])];
+    job.needs = [...new Set(names.map((name) => spellings.get(name.toLowerCase()) ?? name))];
+  }
 }
 
 export function parseAction(text: string): Parsed<Action> {

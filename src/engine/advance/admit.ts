@@ -1,25 +1,33 @@
 // Lets a planned job start. Limits are applied here rather than at the claim, so every queued job may be taken.
+
 import { quote } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { Job } from "../jobs.ts";
+import { startControl } from "./control.ts";
 import type { Graph } from "./graph.ts";
 import { standingIn } from "./groups.ts";
+import { Locks } from "./locks.ts";
 import { hold, move, type Transition } from "./transitions.ts";
 
 export function admitJobs(graph: Graph, now: number): Transition[] {
+  const locks = new Locks(graph);
   return graph.families().flatMap((legs) => {
     const unfinished = legs.filter(({ state }) => !isFinished(state));
     const waiting = unfinished.filter(({ state, plan }) => state === "blocked" && plan).sort((a, b) => a.leg - b.leg);
     const started = unfinished.length - waiting.length;
     return waiting.flatMap((job, place) => {
       const limit = job.plan?.maxParallel ?? 1;
-      if (started + place < limit) return admit(graph, job, now);
+      if (started + place < limit) return admit(graph, locks, job, now);
       return hold(job, `Waiting for its turn: max-parallel is ${limit}.`);
     });
   });
 }
 
-function admit(graph: Graph, job: Job, now: number): Transition[] {
+function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] {
+  // Before any group is joined, or the job could hold one that the run it is waiting for needs.
+  const outOfTurn = locks.whyOutOfTurn(job);
+  if (outOfTurn) return hold(job, outOfTurn);
+
   for (const claim of job.plan?.groups ?? []) {
     if (groupsAround(graph, job).includes(claim.name)) {
       const deadlock = `It would wait forever for the concurrency group ${quote(claim.name)}, which its own workflow holds.`;
@@ -30,8 +38,10 @@ function admit(graph: Graph, job: Job, now: number): Transition[] {
     if (standing.is === "waiting") return hold(job, standing.reason);
     if (standing.is === "turned away") return [move(job, "cancelled", standing.reason)];
   }
-  if (job.kind === "call") return [move(job, "running")];
-  return [move(job, "queued", null, { deadline: now + graph.facts.longestUnclaimed })];
+  if (job.kind !== "steps") return [startControl(job, now)];
+  const slot = locks.take(job);
+  if (typeof slot === "string") return hold(job, slot);
+  return [...slot, move(job, "queued", null, { deadline: now + graph.facts.longestUnclaimed })];
 }
 
 function groupsAround(graph: Graph, job: Job): string[] {

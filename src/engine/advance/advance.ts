@@ -1,14 +1,17 @@
 import { isFinished } from "../../protocol/states.ts";
 import { admitJobs } from "./admit.ts";
 import { closeCalls } from "./calls.ts";
-import { failFast, spreadCancellation } from "./cancel.ts";
+import { cancelOnFailure, failFast, spreadCancellation } from "./cancel.ts";
+import { advanceControls } from "./control.ts";
 import { createMissingJobs } from "./create.ts";
 import type { Facts } from "./facts.ts";
 import { Graph } from "./graph.ts";
 import { releaseGroups, standingIn } from "./groups.ts";
+import { reserveLocks } from "./locks.ts";
 import { planJobs } from "./plan.ts";
+import { retryJobs } from "./retry.ts";
 import { moveRun, updateRun } from "./run-state.ts";
-import { expireTimers, retryJobs } from "./timers.ts";
+import { expireTimers } from "./timers.ts";
 import type { Transition } from "./transitions.ts";
 
 type Phase = (graph: Graph, now: number) => Transition[];
@@ -20,9 +23,12 @@ const PHASES: Phase[] = [
   retryJobs,
   spreadCancellation,
   failFast,
+  cancelOnFailure,
+  advanceControls,
   closeCalls,
   releaseGroups,
   planJobs,
+  reserveLocks,
   admitJobs,
   updateRun,
 ];

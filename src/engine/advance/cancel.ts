@@ -38,3 +38,12 @@ export function failFast(graph: Graph, now: number): Transition[] {
 function isFromThisAttempt(graph: Graph, job: Job): boolean {
   return job.runAttempt === graph.facts.run.attempt;
 }
+
+/** `cancel-on-build-failing`: stops the jobs that asked to be stopped once the run cannot succeed. */
+export function cancelOnFailure(graph: Graph, now: number): Transition[] {
+  const { jobs } = graph.facts;
+  const failed = jobs.find((job) => countsAsFailed(job) && isFromThisAttempt(graph, job));
+  if (!failed) return [];
+  const willing = jobs.filter((job) => graph.definition(job).reviewos?.["cancel-on-build-failing"]);
+  return willing.flatMap((job) => stop(job, `${quote(failed.name)} failed, and cancel-on-build-failing is on.`, now));
+}

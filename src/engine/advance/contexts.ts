@@ -38,6 +38,10 @@ export function resultsOf(graph: Graph, caller: string, keys: string[]): JsonObj
 export function conditionHolds(graph: Graph, job: Job): boolean {
   const { blocker, hasFailure } = graph.upstream(job);
   const cancelled = graph.cancellation(job) !== undefined;
-  const status = { success: !blocker && !cancelled, failure: hasFailure && !cancelled, cancelled };
+  const status = {
+    success: (!blocker || graph.absorbsFailure(job)) && !cancelled,
+    failure: hasFailure && !cancelled,
+    cancelled,
+  };
   return evaluateCondition(graph.definition(job).if, { ...jobScope(graph, job), status });
 }

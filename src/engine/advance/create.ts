@@ -1,4 +1,5 @@
 import { hasExpression } from "../../workflow/expressions/syntax.ts";
+import { kindOf } from "../../workflow/schema/extensions.ts";
 import { type Job, pathOf } from "../jobs.ts";
 import type { Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
@@ -10,13 +11,20 @@ export function createMissingJobs(graph: Graph): Transition[] {
   const openCalls = graph.facts.jobs.filter(({ kind, state }) => kind === "call" && state === "running");
   return [undefined, ...openCalls].flatMap((call) => {
     const caller = call ? pathOf(call) : "";
-    const source = call?.plan?.call?.source ?? 0;
-    return Object.entries(graph.workflow(source).jobs)
-      .filter(([key]) => graph.legs(caller, key).length === 0)
-      .map(([key, definition]): Transition => {
-        const name = fullName(call, hasExpression(definition.name) ? key : definition.name || key);
-        return { type: "create", job: { caller, key, source, name, kind: "uses" in definition ? "call" : "steps" } };
-      });
+    const { sources, selection } = graph.facts.input;
+    const uploaded = sources.flatMap(({ upload }, index) =>
+      upload?.by.caller === caller && !upload.isWithdrawn ? [index] : [],
+    );
+    return [call?.plan?.call?.source ?? 0, ...uploaded].flatMap((source) =>
+      Object.entries(graph.workflow(source).jobs)
+        .filter(
+          ([key]) => graph.legs(caller, key).length === 0 && (source > 0 || (selection?.jobs?.includes(key) ?? true)),
+        )
+        .map(([key, definition]): Transition => {
+          const name = fullName(call, hasExpression(definition.name) ? key : definition.name || key);
+          return { type: "create", job: { caller, key, source, name, kind: kindOf(definition) } };
+        }),
+    );
   });
 }
 

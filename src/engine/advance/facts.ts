@@ -5,7 +5,16 @@ import type { RunSettings } from "../run-settings.ts";
 import type { Run, RunInput } from "../runs.ts";
 
 /** A run, or one job of a run, that holds or waits for a concurrency group. */
-export type Member = { runId: number; runNumber: number; jobId: number | null; isLeaving: boolean };
+export type Member = {
+  runId: number;
+  runNumber: number;
+  jobId: number | null;
+  rank: number;
+  hasStarted: boolean;
+  isLeaving: boolean;
+};
+
+export type RunEvent = { id: number; name: string; payload: JsonObject; sender: string };
 
 /** All that `advance` knows. */
 export type Facts = {
@@ -17,6 +26,8 @@ export type Facts = {
   jobs: Job[];
   /** The members, in order of arrival, of each group that this run or one of its jobs is in. */
   groups: Map<string, Member[]>;
+  /** Events that were sent to the run and that no job has taken yet, oldest first. */
+  events: RunEvent[];
   github: JsonObject;
   vars: JsonObject;
   settings: RunSettings;

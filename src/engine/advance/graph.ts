@@ -1,7 +1,8 @@
 import { isFinished, type Outcome } from "../../protocol/states.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
-import { type Job, pathOf } from "../jobs.ts";
+import { isToleratedFailure, type Job, pathOf } from "../jobs.ts";
+import type { UploadOrigin } from "../runs.ts";
 import type { Facts } from "./facts.ts";
 
 /** The first job upstream that did not succeed, and whether any of them failed. */
@@ -65,12 +66,23 @@ export class Graph {
     for (const key of this.definition(job).needs) {
       const legs = this.legs(job.caller, key);
       const outcome = combinedOutcome(legs);
-      const further = legs[0] && this.upstream(legs[0]);
+      const further = legs[0] && !this.absorbsFailure(legs[0]) ? this.upstream(legs[0]) : undefined;
       upstream.blocker ??= outcome === "succeeded" ? further?.blocker : { key, outcome };
       upstream.hasFailure ||= outcome === "failed" || Boolean(further?.hasFailure);
     }
     this.#upstreams.set(job.caller + job.key, upstream);
     return upstream;
+  }
+
+  /** Such a job runs whatever became of its needs, and the jobs after it see only its own result. */
+  absorbsFailure(job: Job): boolean {
+    const { reviewos } = this.definition(job);
+    return Boolean(reviewos?.["allow-dependency-failure"] || reviewos?.wait?.["continue-on-failure"]);
+  }
+
+  /** Where the job came from, if another job uploaded it. */
+  upload({ source }: Job): UploadOrigin | undefined {
+    return this.facts.input.sources[source]?.upload;
   }
 
   /** Why the workflow that the job belongs to is being cancelled, if it is. */
@@ -83,7 +95,7 @@ export class Graph {
 }
 
 export function countsAsFailed(job: Job): boolean {
-  return job.state === "failed" && !job.plan?.isTolerated;
+  return job.state === "failed" && !isToleratedFailure(job);
 }
 
 /** How a set of finished jobs went, taken together. */

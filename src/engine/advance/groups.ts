@@ -1,10 +1,13 @@
 // Concurrency groups. Runs and jobs share one queue for each name, and the first in it holds the group.
+
 import { quote } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { resolveBoolean, resolveText } from "../../workflow/expressions/template.ts";
 import type { Concurrency } from "../../workflow/schema/jobs.ts";
+import type { Workflow } from "../../workflow/schema/workflow.ts";
 import type { GroupClaim, Job } from "../jobs.ts";
+import type { Run } from "../runs.ts";
 import type { Facts, Member } from "./facts.ts";
 import type { Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
@@ -23,6 +26,15 @@ export function resolveGroup(concurrency: Concurrency | undefined, scope: Scope)
   return [{ name, displaces: "nobody", longestQueue: queue === "max" ? LONGEST_MAX_QUEUE : undefined }];
 }
 
+/** The run's own claim. `intermediate` overrides what it displaces, and if need be gives it a group. */
+export function resolveRunGroup({ concurrency, reviewos }: Workflow, scope: Scope, run: Run): GroupClaim | undefined {
+  const [claim] = resolveGroup(concurrency, scope);
+  const { intermediate = "run" } = reviewos ?? {};
+  if (intermediate === "run") return claim;
+  const name = claim?.name ?? `${run.workflowName} on ${run.ref}`.toLowerCase();
+  return { name, displaces: intermediate === "skip" ? "unstarted" : "everybody" };
+}
+
 export type Standing =
   | { is: "holding" }
   | { is: "moving"; transitions: Transition[] }
@@ -38,7 +50,12 @@ export function standingIn({ groups, run }: Facts, claim: GroupClaim, job?: Job)
 
   const group = `the concurrency group ${quote(claim.name)}`;
   const ahead = members.slice(0, place);
-  const displaced = { nobody: [], waiting: ahead.slice(1), everybody: ahead }[claim.displaces];
+  const displaced = {
+    nobody: [],
+    waiting: ahead.slice(1),
+    unstarted: ahead.filter(({ hasStarted }) => !hasStarted),
+    everybody: ahead,
+  }[claim.displaces];
   const transitions = displaced
     .filter((member: Member) => !member.isLeaving)
     .map(

@@ -1,11 +1,10 @@
 import { count, duration } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { Job } from "../jobs.ts";
+import { endWait } from "./control.ts";
 import type { Graph } from "./graph.ts";
+import { requeuesWhenLost } from "./retry.ts";
 import { move, stop, type Transition } from "./transitions.ts";
-
-// A job that kills its machine would otherwise visit every runner in the fleet.
-const MOST_RUNNERS_LOST = 3;
 
 export function expireTimers(graph: Graph, now: number): Transition[] {
   return graph.facts.jobs.flatMap((job) => {
@@ -18,15 +17,15 @@ export function expireTimers(graph: Graph, now: number): Transition[] {
 function loseRunner(job: Job): Transition {
   if (job.state === "cancelling") return endCancelling(job);
   const runnersLost = job.runnersLost + 1;
-  const reason =
-    runnersLost < MOST_RUNNERS_LOST
-      ? "Its runner stopped answering, so the job was queued again."
-      : `${count(runnersLost, "runner")} stopped answering while running this job, so it is not tried again.`;
-  return move(job, "failed", reason, { failure: "lost", runnersLost });
+  const who = runnersLost === 1 ? "Its runner" : count(runnersLost, "runner");
+  const outcome = requeuesWhenLost({ ...job, runnersLost }) ? "the job was queued again" : "the job is not tried again";
+  return move(job, "failed", `${who} stopped answering, so ${outcome}.`, { failure: "lost", runnersLost });
 }
 
 function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {
   if (job.state === "cancelling") return [endCancelling(job)];
+  if (job.state === "paused")
+    return [job.plan?.await ? endWait(job, job.plan.await) : move(job, "blocked", null, { deadline: null })];
   if (job.state === "running") {
     const limit = count(job.plan?.steps?.timeoutMinutes ?? 0, "minute");
     return stop(job, `The job ran past its limit of ${limit} (timeout-minutes).`, now, { failure: "timeout" });
@@ -38,10 +37,4 @@ function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {
 
 function endCancelling(job: Job): Transition {
   return move(job, job.failure === "timeout" ? "failed" : "cancelled", job.reason);
-}
-
-export function retryJobs(graph: Graph): Transition[] {
-  return graph.facts.jobs
-    .filter((job) => job.failure === "lost" && job.runnersLost < MOST_RUNNERS_LOST)
-    .map((job) => ({ type: "retry", job, reason: null, runnersLost: job.runnersLost }));
 }

@@ -1,12 +1,10 @@
 import { MINUTE } from "../../common/time.ts";
 import { isFinished, type JobState, type RunState } from "../../protocol/states.ts";
 import type { Job, Plan } from "../jobs.ts";
-import type { Run } from "../runs.ts";
+import type { Run, Source } from "../runs.ts";
 import type { Member } from "./facts.ts";
 
-export type JobChanges = Partial<
-  Pick<Job, "outputs" | "exitStatus" | "failure" | "runnersLost" | "runnerId" | "leaseExpiresAt" | "deadline">
->;
+export type JobChanges = Partial<Omit<Job, "id" | "state" | "reason">>;
 
 export type NewJob = Pick<Job, "caller" | "key" | "source" | "kind" | "name">;
 
@@ -18,11 +16,13 @@ export type Transition =
   | { type: "plan"; job: Job; legs: PlannedLeg[] }
   | { type: "move"; job: Job; to: JobState; reason: string | null; changes?: JobChanges }
   /** Replaces a finished job with a new attempt at the same plan. */
-  | { type: "retry"; job: Job; reason: string | null; runnersLost: number }
+  | { type: "retry"; job: Job; changes?: Partial<Job> }
   /** Moves a finished job into the run's history, so that it is created and planned afresh. */
   | { type: "retire"; job: Job }
   | { type: "join"; group: string; job?: Job }
-  | { type: "leave"; job: Job }
+  | { type: "leave"; group?: string; job?: Job }
+  | { type: "take event"; id: number }
+  | { type: "change sources"; sources: Source[] }
   | { type: "displace"; member: Member; reason: string }
   | { type: "approve run" }
   | { type: "cancel run"; cancellation: NonNullable<Run["cancellation"]>; reason: string }

@@ -3,60 +3,78 @@ import { basename } from "node:path";
 import type { Sender } from "../../accounts/actor.ts";
 import { type JsonObject, mapValues } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { quote, suggest } from "../../common/words.ts";
 import { findRef } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit, shortName } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import { toText } from "../../workflow/expressions/values.ts";
-import { checkInputs } from "../../workflow/inputs.ts";
+import { requireInputs } from "../../workflow/inputs.ts";
 import type { Run } from "../runs.ts";
-import { describeErrors, gatherSources, readWorkflowFiles } from "./files.ts";
+import { describeErrors, gatherSources, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { offerToDefaultBranch } from "./offer.ts";
-import { startRun } from "./start-run.ts";
-import { ensureWorkflow, findWorkflow } from "./workflows.ts";
+import { startRun, type Trigger } from "./start-run.ts";
+import { ensureWorkflow } from "./workflows.ts";
 
 const LARGEST_PAYLOAD_BYTES = 64 * 1024;
 
 export type DispatchRequest = { workflow: string; ref?: string; inputs: JsonObject; sender: Sender };
 
 export async function dispatchWorkflow(app: App, repository: Repository, request: DispatchRequest): Promise<Run> {
-  checkSize("inputs", request.inputs);
-  const wanted = request.ref || repository.defaultBranch;
-  const ref = findRef(app.db, repository, wanted);
-  const sha = ref && (await resolveCommit(gitDirectory(app, repository), ref));
-  if (!ref || !sha) refuse("not_found", `${repository.fullName} has no branch or tag ${quote(wanted)}.`);
+  const origin = await originAt(app, repository, request.ref);
+  const { trigger, file } = await prepareDispatch(app, origin, request);
+  return startRun(app, trigger, file, await gatherSources(app, file));
+}
 
-  const files = await readWorkflowFiles(app, { repository, ref, sha });
+/** The tip of a branch or tag, by default of the default branch. */
+export async function originAt(
+  app: App,
+  repository: Repository,
+  name: string = repository.defaultBranch,
+): Promise<Origin> {
+  const ref = findRef(app.db, repository, name);
+  const sha = ref && (await resolveCommit(gitDirectory(app, repository), ref));
+  if (!ref || !sha) refuse("not_found", `${repository.fullName} has no branch or tag ${quote(name)}.`);
+  return { repository, ref, sha };
+}
+
+/** Finds the workflow at that commit, and checks that it may be started with these inputs. */
+export async function prepareDispatch(
+  app: App,
+  origin: Origin,
+  request: DispatchRequest,
+): Promise<{ trigger: Trigger; file: WorkflowFile }> {
+  checkSize("inputs", request.inputs);
+  const files = await readWorkflowFiles(app, origin);
   const file = files.find(({ path, version }) =>
     [path, basename(path), version.definition?.name].includes(request.workflow),
   );
-  if (!file)
-    refuse("not_found", `${findWorkflow(app.db, repository, request.workflow).path} is not on ${shortName(ref)}.`);
+  if (!file) {
+    const fix =
+      files.length > 0
+        ? suggest(
+            request.workflow,
+            files.map(({ path }) => basename(path)),
+          )
+        : "It has none.";
+    refuse(
+      "not_found",
+      `${origin.repository.fullName} has no workflow ${quote(request.workflow)} on ${shortName(origin.ref)}. ${fix}`,
+    );
+  }
 
   const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
   if (!on.events.workflow_dispatch)
-    refuse("invalid", `${file.path} cannot be started by hand. Add "workflow_dispatch" to "on".`);
+    refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
   if (ensureWorkflow(app.db, file).isDisabled) refuse("conflict", `${file.path} is disabled. Enable it first.`);
-
-  // A form sends a field that was left blank as empty text.
-  const given = Object.fromEntries(Object.entries(request.inputs).filter(([, value]) => value !== ""));
-  const { values: inputs, faults } = checkInputs(on.dispatchInputs, given);
-  if (faults.length > 0) refuse("invalid", faults.join(" "));
+  const inputs = requireInputs(on.dispatchInputs, request.inputs);
 
   // In the payload every input is text, as on GitHub. The `inputs` context keeps their types.
-  const payload = { ref, workflow: file.path, inputs: mapValues(inputs, toText) };
-  const trigger = {
-    repository,
-    event: "workflow_dispatch",
-    ref,
-    sha,
-    title: name,
-    sender: request.sender,
-    payload,
-    inputs,
+  const payload = { ref: origin.ref, workflow: file.path, inputs: mapValues(inputs, toText) };
+  return {
+    file,
+    trigger: { ...origin, event: "workflow_dispatch", title: name, sender: request.sender, payload, inputs },
   };
-  return startRun(app, trigger, file, await gatherSources(app, file));
 }
 
 export type RepositoryDispatch = { type: string; payload: JsonObject; sender: Sender };
@@ -74,7 +92,7 @@ export function dispatchRepositoryEvent(app: App, repository: Repository, reques
   });
 }
 
-function checkSize(field: string, value: JsonObject): void {
+export function checkSize(field: string, value: JsonObject): void {
   if (Buffer.byteLength(JSON.stringify(value)) > LARGEST_PAYLOAD_BYTES) {
     refuse("too_large", `${field} is over the limit of ${LARGEST_PAYLOAD_BYTES / 1024} KiB.`);
   }

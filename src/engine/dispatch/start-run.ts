@@ -10,7 +10,7 @@ import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { resolveText } from "../../workflow/expressions/template.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { runScope } from "../advance/contexts.ts";
-import { resolveGroup } from "../advance/groups.ts";
+import { resolveRunGroup } from "../advance/groups.ts";
 import { githubContext } from "../github-context.ts";
 import { type Run, type RunInput, runById } from "../runs.ts";
 import { settle } from "../settle.ts";
@@ -21,7 +21,7 @@ import { ensureWorkflow } from "./workflows.ts";
 const LONGEST_TITLE = 255;
 
 /** Something that happened, as the runs that it starts will see it. */
-export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef"> & {
+export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef" | "triggeredBy" | "env" | "selection"> & {
   repository: Repository;
   event: string;
   /** Identifies the delivery, so that a second delivery starts nothing. Absent when every request is a new one. */
@@ -90,13 +90,36 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
 }
 
 function buildInput({ url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
-  const { repository, sender, inputs = {}, changed = null, checkoutSha, headRef, baseRef } = trigger;
+  const {
+    repository,
+    sender,
+    inputs = {},
+    changed = null,
+    checkoutSha,
+    headRef,
+    baseRef,
+    triggeredBy,
+    env,
+    selection,
+  } = trigger;
   const payload = {
     ...trigger.payload,
     repository: repositoryPayload(url, repository),
     sender: userPayload(url, sender),
   };
-  return { sources, payload, inputs, changed, actorId: sender.id, checkoutSha, headRef, baseRef };
+  return {
+    sources,
+    payload,
+    inputs,
+    changed,
+    actorId: sender.id,
+    checkoutSha,
+    headRef,
+    baseRef,
+    triggeredBy,
+    env,
+    selection,
+  };
 }
 
 /** `run-name` and the workflow's `concurrency`, which are evaluated once for all attempts. */
@@ -106,7 +129,7 @@ function evaluateRunKeys(app: App, repository: Repository, run: Run, input: RunI
   try {
     const title = firstLine(resolveText(definition["run-name"], scope)).slice(0, LONGEST_TITLE);
     if (title) app.db.update("runs", { id: run.id }, { title });
-    [input.group] = resolveGroup(definition.concurrency, scope);
+    input.group = resolveRunGroup(definition, scope, run);
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     input.fault = error.message;

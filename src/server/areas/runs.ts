@@ -1,20 +1,26 @@
 // Workflows, their runs, and the runners that take their jobs.
+
 import { SECOND } from "../../common/time.ts";
 import { dispatchRefUpdate } from "../../engine/dispatch/push.ts";
 import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
+import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
 import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
 import { sweepTimers } from "../../engine/sweep.ts";
 import { RUN_PAGES } from "../pages/runs.tsx";
 import { WORKFLOW_PAGES } from "../pages/workflows.tsx";
+import { HELPER_ROUTES } from "../runners/helpers.ts";
 import { RUNNER_ROUTES } from "../runners/routes.ts";
 import type { Area } from "./area.ts";
 
 export const RUNS: Area = {
-  routes: [...RUNNER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
+  routes: [...RUNNER_ROUTES, ...HELPER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
   subscribe(app) {
     app.outbox.subscribe("ref.updated", (event) => dispatchRefUpdate(app, event));
     app.outbox.subscribe("schedule.due", (event) => dispatchSchedule(app, event));
     app.outbox.subscribe("run.transitioned", (event) => dispatchWorkflowRun(app, event));
+    app.outbox.subscribe("run.transitioned", (event) => returnVerdict(app, event));
+    app.outbox.subscribe("trigger.due", (event) => fireTrigger(app, event));
+    app.outbox.subscribe("trigger.cancelled", (event) => cancelTriggeredRun(app, event));
   },
   sweeps: [
     { name: "leases and deadlines", every: SECOND, run: sweepTimers },

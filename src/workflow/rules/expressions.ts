@@ -45,6 +45,10 @@ const PLACES: Place[] = [
   place("jobs.*.snapshot.if", LEG, STATUS_FUNCTIONS),
   place("jobs.*.steps.*.if", RUNNER, [...STATUS_FUNCTIONS, "hashFiles"]),
   place("jobs.*.steps", [...RUNNER, "secrets"], ["hashFiles"]),
+  ...["block.prompt", "await.event", "trigger", "agents", "concurrency-group"].map((key) => {
+    return place(`jobs.*.reviewos.${key}`, LEG);
+  }),
+  place("jobs.*.reviewos", []),
   place("jobs.*", LEG),
 ];
 
@@ -64,6 +68,11 @@ function* checkText(text: string, path: Path): Generator<Finding> {
   if (!hasExpression(text) && path.at(-1) !== "if") return;
   const found = PLACES.find(({ pattern }) => isUnder(withoutParallel(path), pattern));
   if (!found) return;
+  if (found.contexts.length === 0) {
+    if (hasExpression(text))
+      yield { rule: "expression", path, message: "this key takes no expression", fix: "Write the value itself." };
+    return;
+  }
 
   let sources: string[] = [];
   yield* attempt(path, text, () => {

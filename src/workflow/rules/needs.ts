@@ -1,30 +1,36 @@
 // Job ids are valid and distinct, and `needs` forms a graph with no missing job and no cycle.
+
 import { findKey, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
+import { impliedNeeds } from "../barriers.ts";
 import type { Finding, Path } from "../problem.ts";
 import { whyNotIdentifier } from "../schema/steps.ts";
 
 type Edge = { name: string; path: Path };
 
-export function* checkNeeds(root: Json): Generator<Finding> {
+/** `existing` is the jobs that a run already has, which uploaded jobs may need but not replace. */
+export function* checkNeeds(root: Json, existing: string[] = []): Generator<Finding> {
   const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
   const ids = Object.keys(jobs);
-  const seen = new Set<string>();
+  const known = { ...Object.fromEntries(existing.map((id) => [id, null])), ...jobs };
+  const seen = new Set(existing.map((id) => id.toLowerCase()));
 
   for (const id of ids) {
     const at = { path: ["jobs", id], atKey: true };
     const [message, fix] = whyNotIdentifier(id) ?? [];
     if (message && fix) yield { rule: "job-id", ...at, message, fix };
     if (seen.has(id.toLowerCase())) {
-      const message = `job ${quote(id)} is defined twice: ids ignore case`;
+      const message = `there is already a job named ${quote(id)} (ids ignore case)`;
       yield { rule: "duplicate-key", ...at, message, fix: "Rename one of the two." };
     }
     seen.add(id.toLowerCase());
 
     for (const { name, path } of edgesOf(jobs, id)) {
-      if (findKey(jobs, name) !== undefined) continue;
+      if (findKey(known, name) !== undefined) continue;
       const message = `job ${quote(id)} needs ${quote(name)}, but no job has that name`;
-      const others = ids.filter((other) => other !== id).slice(0, 200);
+      const others = Object.keys(known)
+        .filter((other) => other !== id)
+        .slice(0, 200);
       yield { rule: "unknown-job", path, message, fix: suggest(name, others) };
     }
   }
@@ -44,12 +50,14 @@ function findCycles(jobs: JsonObject): Finding[] {
   const findings: Finding[] = [];
   const visited = new Set<string>();
   const trail: string[] = [];
+  const implied = impliedNeeds(jobs);
 
   const visit = (id: string): void => {
     if (visited.has(id)) return;
     visited.add(id);
     trail.push(id);
-    for (const { name, path } of edgesOf(jobs, id)) {
+    const byBarrier = (implied.get(id) ?? []).map((name) => ({ name, path: ["jobs", id] }));
+    for (const { name, path } of [...edgesOf(jobs, id), ...byBarrier]) {
       const needed = findKey(jobs, name);
       if (needed === undefined) continue;
       if (trail.includes(needed)) {

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { isObject, type Json } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { parseWorkflowReference } from "../references.ts";
+import { Extensions, kindOf } from "./extensions.ts";
 import {
   Amount,
   AnyScalar,
@@ -92,10 +93,15 @@ const Environment = mappingOr(
 
 const Snapshot = mappingOr(mapping({ "image-name": Name, if: v.optional(Text), version: v.optional(Name) }), Name);
 
-const COMMON_KEYS = {
+const CONTROL_KEYS = {
   name: v.optional(Text),
   needs: v.optional(oneOrMore(Name), []),
   if: v.optional(Text),
+  reviewos: v.optional(Extensions),
+};
+
+const COMMON_KEYS = {
+  ...CONTROL_KEYS,
   strategy: v.optional(orExpression(Strategy)),
   permissions: v.optional(Permissions),
   concurrency: v.optional(Concurrency),
@@ -132,6 +138,16 @@ const CallJob = mapping({
 
 export type StepsJob = Read<typeof StepsJob>;
 export type CallJob = Read<typeof CallJob>;
-export type JobDefinition = StepsJob | CallJob;
+/** A barrier, a gate, a wait or a trigger. Only a trigger may have a matrix, and none has a token. */
+export type ControlJob = Read<typeof PlainControlJob> &
+  Partial<Pick<CallJob, "strategy" | "concurrency" | "permissions">>;
+export type JobDefinition = StepsJob | CallJob | ControlJob;
 
-export const Job: Shape<JobDefinition> = v.lazy((input) => (isObject(input) && "uses" in input ? CallJob : StepsJob));
+const PlainControlJob = mapping(CONTROL_KEYS);
+const TriggerJob = mapping({ ...CONTROL_KEYS, strategy: COMMON_KEYS.strategy, concurrency: COMMON_KEYS.concurrency });
+
+export const Job: Shape<JobDefinition> = v.lazy((input): Shape<JobDefinition> => {
+  const kind = kindOf(isObject(input) ? input : {});
+  if (kind === "steps" || kind === "call") return kind === "steps" ? StepsJob : CallJob;
+  return kind === "trigger" ? TriggerJob : PlainControlJob;
+});

@@ -21,7 +21,7 @@ import {
   where,
 } from "./shapes.ts";
 
-const Pattern = where(Name, (pattern) => {
+export const Pattern: Shape<string> = where(Name, (pattern) => {
   const fault = whyNotPattern(pattern);
   return fault
     ? [`${quote(pattern)} is not a valid pattern: ${fault}`, "Put \\ before a literal [, ? or +."]

@@ -1,0 +1,65 @@
+// The plan of a job that goes to a runner.
+import { isObject, type Json } from "../../common/json.ts";
+import { quote } from "../../common/words.ts";
+import type { Demand } from "../../fleet/matching.ts";
+import type { Scope } from "../../workflow/expressions/evaluate.ts";
+import { ExpressionError } from "../../workflow/expressions/syntax.ts";
+import { resolve, resolveBoolean, resolveNumber, resolveTexts } from "../../workflow/expressions/template.ts";
+import { toText } from "../../workflow/expressions/values.ts";
+import { matcher } from "../../workflow/patterns.ts";
+import type { StepsJob } from "../../workflow/schema/jobs.ts";
+import type { Job, Plan } from "../jobs.ts";
+import type { Graph } from "./graph.ts";
+import { resolveLock } from "./locks.ts";
+
+const DEFAULT_TIMEOUT_MINUTES = 360;
+const DEFAULT_CANCEL_TIMEOUT_MINUTES = 5;
+
+export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Plan, scope: Scope): Plan {
+  const { run } = graph.facts;
+  const { agents, priority = 0, retry } = definition.reviewos ?? {};
+  const upload = graph.upload(job);
+  const { labels, pool } = readRunsOn(resolve(definition["runs-on"], scope));
+  if (upload && pool && pool !== upload.pool) {
+    throw new ExpressionError(`An uploaded job stays in its uploader's pool, so it cannot ask for ${quote(pool)}.`);
+  }
+  const demand: Demand = {
+    repositoryId: run.repositoryId,
+    labels,
+    pool: upload?.pool ?? pool,
+    tags: agents && resolveTexts("agents", agents, scope),
+    needsIsolation: run.isTrusted ? undefined : true,
+  };
+
+  const minutes = (key: "timeout-minutes" | "cancel-timeout-minutes"): number | undefined => {
+    return resolveNumber(key, definition[key], scope);
+  };
+  return {
+    ...plan,
+    isTolerated: resolveBoolean("continue-on-error", definition["continue-on-error"], scope) || plan.isTolerated,
+    steps: {
+      demand,
+      timeoutMinutes: minutes("timeout-minutes") || DEFAULT_TIMEOUT_MINUTES,
+      cancelTimeoutMinutes: minutes("cancel-timeout-minutes") || DEFAULT_CANCEL_TIMEOUT_MINUTES,
+      priority: upload?.priority ?? priority,
+      retry,
+      lock: resolveLock(definition.reviewos, scope),
+    },
+  };
+}
+
+function readRunsOn(runsOn: Json): Pick<Demand, "labels" | "pool"> {
+  // The schema reads a lone value as a list of one, and that value may have evaluated to the mapping form.
+  const [first] = [runsOn].flat();
+  const { group, labels } = isObject(first) ? first : { group: undefined, labels: runsOn };
+  const names = [labels ?? []].flat().map((label) => toText(label).trim().toLowerCase());
+  const pool = toText(group).toLowerCase() || undefined;
+  if (!pool && !names.some(Boolean)) throw new ExpressionError("runs-on is empty once its expressions are filled in.");
+  return { labels: [...new Set(names.filter(Boolean))].sort(), pool };
+}
+
+export function whyNoMachine({ facts }: Graph, { steps }: Plan): string | undefined {
+  const patterns = facts.settings.skipped_labels.map((pattern) => pattern.toLowerCase());
+  const label = steps?.demand.labels.find(matcher(patterns));
+  return label && `Jobs that run on ${quote(label)} are skipped here, by the repository's settings.`;
+}

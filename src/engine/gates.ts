@@ -1,0 +1,62 @@
+// What lets a paused job go on: a person, or an event.
+import type { JsonObject } from "../common/json.ts";
+import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
+import { isFinished } from "../protocol/states.ts";
+import type { App } from "../store/app.ts";
+import { requireInputs } from "../workflow/inputs.ts";
+import type { GateField } from "../workflow/schema/extensions.ts";
+import type { InputDeclaration } from "../workflow/schema/triggers.ts";
+import { asOutputs } from "./advance/control.ts";
+import { move } from "./advance/transitions.ts";
+import { checkSize } from "./dispatch/manual.ts";
+import type { Job } from "./jobs.ts";
+import { hasEvent, type SentEvent, storeEvent, untakenEvents } from "./run-events.ts";
+import type { Run } from "./runs.ts";
+import { settle } from "./settle.ts";
+
+const MOST_UNTAKEN_EVENTS = 100;
+
+export function openGate(app: App, run: Run, candidates: Job[], inputs: JsonObject, by: string): void {
+  const [gate, another] = candidates.filter(({ state, plan }) => state === "paused" && plan?.block);
+  if (!gate) refuse("conflict", whyNotOpenable(candidates[0]));
+  if (another) refuse("invalid", `That names both ${quote(gate.name)} and ${quote(another.name)}. Give the full name.`);
+
+  checkSize("inputs", inputs);
+  const outputs = asOutputs(requireInputs(declarationsOf(gate.plan?.block?.fields ?? []), inputs));
+  settle(app, run.id, ({ jobs }) => {
+    return jobs
+      .filter(({ id }) => id === gate.id)
+      .map((job) => move(job, "succeeded", `Opened by ${by}.`, { outputs, openedBy: by }));
+  });
+}
+
+function whyNotOpenable(job: Job | undefined): string {
+  const name = quote(job?.name ?? "");
+  if (job?.kind !== "block") return `The job ${name} is not a gate.`;
+  return `The gate ${name} is not waiting to be opened: it is ${job.state}. ${job.reason ?? ""}`.trim();
+}
+
+function declarationsOf(fields: GateField[]): Record<string, InputDeclaration> {
+  return Object.fromEntries(
+    fields.map(({ key, type, ...rest }) => [key, { ...rest, type: type === "select" ? "choice" : type }]),
+  );
+}
+
+/** Returns false if an event of this name and key has been sent before, in which case nothing happens. */
+export function sendEvent(app: App, run: Run, event: SentEvent): boolean {
+  if (hasEvent(app.db, run.id, event)) return false;
+  if (isFinished(run.state)) refuse("conflict", `Run ${run.number} has already ended as ${run.state}.`);
+  if (untakenEvents(app.db, run.id).length >= MOST_UNTAKEN_EVENTS) {
+    refuse(
+      "too_large",
+      `The run already holds ${MOST_UNTAKEN_EVENTS} events that no job has taken, which is the limit.`,
+    );
+  }
+  checkSize("payload", event.payload);
+  app.db.transaction(() => {
+    storeEvent(app.db, run.id, event);
+    settle(app, run.id);
+  });
+  return true;
+}

@@ -1,0 +1,113 @@
+// Generated jobs: a job adding jobs to its own run. They can do nothing that their uploader could not.
+import { isObject, type Json } from "../common/json.ts";
+import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
+import { runnerById } from "../fleet/runners.ts";
+import type { JobsUploadReply } from "../protocol/messages.ts";
+import type { App } from "../store/app.ts";
+import { parseUpload } from "../workflow/parse.ts";
+import { type Finding, formatProblem, type Problem } from "../workflow/problem.ts";
+import { Graph } from "./advance/graph.ts";
+import type { Transition } from "./advance/transitions.ts";
+import { namedSecrets } from "./assignment.ts";
+import { type Job, pathOf } from "./jobs.ts";
+import type { Source, UploadOrigin } from "./runs.ts";
+import { settle } from "./settle.ts";
+import { digestOf, storeVersion } from "./versions.ts";
+
+const LARGEST_UPLOAD_BYTES = 200 * 1024;
+const DEEPEST_UPLOAD = 3;
+const MOST_UPLOADS = 20;
+const MOST_JOBS_IN_AN_UPLOAD = 50;
+const MOST_JOBS_IN_A_RUN = 500;
+
+export function uploadJobs(app: App, job: Job, id: string, text: string): JobsUploadReply {
+  if (Buffer.byteLength(text) > LARGEST_UPLOAD_BYTES) refuse("too_large", "The upload is over the limit of 200 KB.");
+  const reply: JobsUploadReply = { jobs: [], warnings: "" };
+  settle(app, job.runId, (facts): Transition[] => {
+    const graph = new Graph(facts);
+    const { sources } = facts.input;
+    const version = digestOf(text);
+    const repeated = sources.findIndex((source) => isRepeat(source, job, id, version));
+    if (repeated >= 0) {
+      reply.jobs = Object.keys(graph.workflow(repeated).jobs);
+      return [];
+    }
+
+    const upload = originOf(app, graph, job, id);
+    const { definition, errors, warnings } = parseUpload(text, upload.existing, [
+      (root) => checkInheritance(root, upload),
+    ]);
+    if (!definition) refuse("invalid", formatProblems(errors));
+    reply.jobs = Object.keys(definition.jobs);
+    checkBudget(graph, upload, reply.jobs.length);
+    const ranked = reply.jobs.filter((key) => definition.jobs[key]?.reviewos?.priority !== undefined);
+    const ignored = ranked.map((key) => `${quote(key)} has its uploader's priority, whatever it asks for.`);
+    reply.warnings = [formatProblems(warnings), ...ignored].filter(Boolean).join("\n");
+
+    storeVersion(app.db, { digest: version, text });
+    return [
+      {
+        type: "change sources",
+        sources: [...sources, { ...(sources[job.source] as Source), version, calls: {}, upload }],
+      },
+    ];
+  });
+  return reply;
+}
+
+/** A message that was sent twice, or a retried job uploading what its earlier attempt already has. */
+function isRepeat({ upload, version }: Source, job: Job, id: string, digest: string): boolean {
+  if (!upload || upload.isWithdrawn || version !== digest || pathOf(upload.by) !== pathOf(job)) return false;
+  return upload.id === id || upload.by.id !== job.id;
+}
+
+function originOf(app: App, graph: Graph, job: Job, id: string): UploadOrigin {
+  const { caller, key, leg, source, name, plan, runnerId } = job;
+  return {
+    id,
+    by: { id: job.id, caller, key, leg, source, name },
+    depth: (graph.upload(job)?.depth ?? 0) + 1,
+    existing: [...new Set(graph.members(caller).map((member) => member.key))],
+    priority: plan?.steps?.priority ?? 0,
+    pool: runnerById(app.db, runnerId ?? 0)?.pool?.toLowerCase(),
+    secrets: namedSecrets(graph, job),
+  };
+}
+
+function* checkInheritance(root: Json, { secrets: held }: UploadOrigin): Generator<Finding> {
+  for (const [key, job] of Object.entries(isObject(root) && isObject(root.jobs) ? root.jobs : {})) {
+    const refusal = (place: string[], message: string, fix: string): Finding => {
+      return { rule: "upload", path: ["jobs", key, ...place], atKey: true, message, fix };
+    };
+    const { uses, reviewos } = isObject(job) ? job : {};
+    const { secrets = [], trigger } = isObject(reviewos) ? reviewos : {};
+    if (uses) yield refusal(["uses"], "an uploaded job cannot call a workflow", "Upload that workflow's jobs instead.");
+    if (!held) continue;
+
+    const fix = `Name it under the uploader's own "secrets" too.`;
+    for (const name of [secrets]
+      .flat()
+      .map(String)
+      .filter((asked) => !held.includes(asked.toUpperCase()))) {
+      yield refusal(["reviewos", "secrets"], `the uploader does not have the secret ${quote(name)}`, fix);
+    }
+    if (trigger) {
+      const message = "a triggered run has every secret, and the uploader has only some";
+      yield refusal(["reviewos", "trigger"], message, "Put the trigger in the workflow file.");
+    }
+  }
+}
+
+function checkBudget({ facts }: Graph, { depth }: UploadOrigin, added: number): void {
+  const uploads = facts.input.sources.filter(({ upload }) => upload && !upload.isWithdrawn).length;
+  if (depth > DEEPEST_UPLOAD) refuse("too_large", `Uploads may be ${DEEPEST_UPLOAD} deep at most. Is there a loop?`);
+  if (uploads >= MOST_UPLOADS) refuse("too_large", `A run may have ${MOST_UPLOADS} uploads at most.`);
+  if (added > MOST_JOBS_IN_AN_UPLOAD) refuse("too_large", `An upload may have ${MOST_JOBS_IN_AN_UPLOAD} jobs at most.`);
+  if (facts.jobs.length + added > MOST_JOBS_IN_A_RUN)
+    refuse("too_large", `Uploads may bring a run to ${MOST_JOBS_IN_A_RUN} jobs at most.`);
+}
+
+function formatProblems(problems: Problem[]): string {
+  return problems.map((problem) => formatProblem("upload", problem)).join("\n\n");
+}
