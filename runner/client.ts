@@ -42,7 +42,7 @@ export class Client {
     { signal, timeout = LONGEST_REQUEST, onRetry }: Patience,
     read: (response: Response) => Promise<Result>,
   ): Promise<Result> {
-    const body = JSON.stringify(message);
+    const body = message instanceof Blob ? message : JSON.stringify(message);
     for (let delay = FIRST_RETRY_DELAY; ; delay = Math.min(delay * 2, LONGEST_RETRY_DELAY)) {
       try {
         return await read(await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)])));
@@ -55,10 +55,10 @@ export class Client {
     }
   }
 
-  async #post(route: string, body: string, signal: AbortSignal): Promise<Response> {
+  async #post(route: string, body: string | Blob, signal: AbortSignal): Promise<Response> {
     const headers = {
       authorization: `Bearer ${this.credential}`,
-      "content-type": "application/json",
+      "content-type": body instanceof Blob ? "application/octet-stream" : "application/json",
       [VERSION_HEADER]: String(PROTOCOL_VERSION),
     };
     const response = await fetch(`${this.url}/api/runner/${route}`, { method: "POST", headers, body, signal });

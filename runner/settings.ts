@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { Numeric, Pairs, Positive, Words } from "../src/common/fields.ts";
 
-const CACHE_HOME = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
+export const CACHE_HOME: string = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
 export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
 
 const Folder = v.pipe(

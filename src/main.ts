@@ -10,9 +10,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   serve: () => import("./cli/serve.ts"),
   runner: () => import("./cli/runner.ts"),
   validate: () => import("./cli/validate.ts"),
+  exec: () => import("./cli/exec.ts"),
   ci: () => import("./cli/ci.ts"),
   admin: () => import("./cli/admin.ts"),
   tools: () => import("./cli/tools.ts"),
+  job: () => import("./cli/job.ts"),
 };
 
 const USAGE_ERROR = 2;

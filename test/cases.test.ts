@@ -30,7 +30,7 @@ async function checkCase({ files, secrets = {}, vars = {}, ref, message, expect:
 }
 
 // The slow ones go first, so that their waiting overlaps the others' work.
-describe.concurrent.each(["slow", "actions"])("%s", (folder) => {
+describe.concurrent.each(["slow", "actions", "extensions"])("%s", (folder) => {
   test.each(readCases(folder))("%s", (_name, example) => checkCase(example));
 });
 

@@ -45,7 +45,18 @@ function ownCommit({ assignment }: Job): Pick<Checkout, "repository" | "ref" | "
 
 /** For a job with no checkout step. It uses the attempt's credential, so it works whatever `permissions` says. */
 export async function checkOutImplicitly(job: Job, log: StepLog): Promise<void> {
-  const checkout = { ...ownCommit(job), folder: job.folders.workspace, token: job.assignment.credential, depth: 0 };
+  const written = job.assignment.job.reviewos?.checkout ?? true;
+  if (written === false) return;
+  const { depth = 0, sparse, submodules, lfs } = written === true ? {} : written;
+  const checkout: Checkout = {
+    ...ownCommit(job),
+    folder: job.folders.workspace,
+    token: job.assignment.credential,
+    depth,
+    sparse: sparse && { patterns: sparse, cone: true },
+    submodules: submodules === true ? "top" : submodules || undefined,
+    lfs,
+  };
   const { sha } = await checkOut(job, checkout, job.cancelled);
   log.write(`Checked out ${checkout.repository} at ${sha}`);
 }

@@ -8,6 +8,7 @@ import { type Frame, jobFrame, scopeOf } from "../steps/frame.ts";
 import { hasStage, type StepNode, titleOf } from "../steps/nodes.ts";
 import { runStage } from "../steps/run-step.ts";
 import { planSequence } from "../steps/sequence.ts";
+import { keepArtifacts } from "./artifact-paths.ts";
 import type { Job } from "./job.ts";
 import { setUpJob } from "./set-up.ts";
 import { StepLog } from "./step-log.ts";
@@ -39,6 +40,9 @@ export async function runJob(job: Job): Promise<Report> {
   for (const node of [...frame.started].reverse()) {
     if (hasStage(node, "post")) await runStage(frame, node, "post", addLog(titleOf(node, "post")));
   }
+
+  const globs = job.assignment.job.reviewos?.["artifact-paths"];
+  if (globs && !job.abandoned.aborted) await keepArtifacts(job, globs, addLog("Keep artifacts"));
 
   const outputs = collectOutputs(job, frame, addLog);
   if (job.cancelled.aborted) {

@@ -3,6 +3,7 @@ import { flattenSteps } from "../../src/workflow/schema/steps.ts";
 import { checkOutImplicitly, isCheckoutAction } from "../checkout/action.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { prepareSteps, type StepNode } from "../steps/nodes.ts";
+import { installHelpers } from "./helpers.ts";
 import { eventPath, type Job } from "./job.ts";
 import type { StepLog } from "./step-log.ts";
 
@@ -12,7 +13,9 @@ export async function setUpJob(job: Job, frame: Frame, log: StepLog): Promise<St
   log.write(`Runner ${job.settings.name}, on ${process.platform} ${process.arch}, with no isolation`);
   await Bun.write(eventPath(job), JSON.stringify(contexts.github.event, null, 2));
 
-  Object.assign(job.env, resolveTexts("env", workflow.env, scopeOf(frame)));
+  installHelpers(job);
+
+  Object.assign(job.env, resolveTexts("env", workflow.env, scopeOf(frame)), job.assignment.env);
   Object.assign(job.env, resolveTexts("env", definition.env, scopeOf(frame)));
   frame.defaults = resolveTexts(
     "defaults.run",

@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
+import { helperFolder } from "../job/helpers.ts";
 import type { CommandFiles } from "./command-files.ts";
 import { githubOf, runnerContext } from "./frame.ts";
 import type { RunningStep } from "./process.ts";
@@ -19,6 +20,7 @@ type Variables = Record<string, string>;
 /** `extra` is an action's inputs and state. What comes from the contexts goes last, so `env` cannot replace it. */
 export function processEnvironment(step: RunningStep, files: CommandFiles, extra: Variables = {}): Variables {
   const { job } = step.frame;
+  const { copy } = job.assignment;
   const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
   return {
     ...inheritedEnvironment(job.settings.pass_env),
@@ -30,13 +32,16 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, extra
     ...prefixed("GITHUB", github),
     ...prefixed("REVIEWOS", { ...github, api_url: `${job.assignment.contexts.github.server_url}/api` }),
     ...prefixed("RUNNER", runnerContext(job)),
+    ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
     PATH: searchPath(step),
   };
 }
 
 export function searchPath({ frame, env }: RunningStep): string {
-  const base = env.PATH ?? frame.env.PATH ?? frame.job.env.PATH ?? process.env.PATH;
-  return [...frame.job.path, base].filter(Boolean).join(delimiter);
+  const { job } = frame;
+  const own = env.PATH ?? frame.env.PATH ?? job.env.PATH;
+  const base = own === undefined ? [helperFolder(job), process.env.PATH] : [own];
+  return [...job.path, ...base].filter(Boolean).join(delimiter);
 }
 
 function inheritedEnvironment(passed: string[]): Variables {

@@ -13,7 +13,7 @@ type Options = Connection & { json?: boolean } & Record<string, unknown>;
 
 /** `data` is what --json prints, and `text` what a person reads. */
 type Printed = { data: unknown; text: string };
-type Action = (client: RepositoryClient, options: Options, argument?: string) => Promise<Printed | undefined>;
+type Action = (client: RepositoryClient, options: Options, ...words: string[]) => Promise<Printed | undefined>;
 
 const RUNS = "/api/repos/workflow-runs";
 
@@ -25,7 +25,7 @@ export function define(program: Command): void {
       .addHelpText("after", `\nExample:\n  reviewos ci ${example}`)
       .action(async function (this: Command) {
         const options = this.opts<Options>();
-        const printed = await action(await RepositoryClient.connect(options), options, this.args[0]);
+        const printed = await action(await RepositoryClient.connect(options), options, ...this.args);
         if (printed) console.log(options.json ? JSON.stringify(printed.data, null, 2) : printed.text);
       });
   };
@@ -46,6 +46,12 @@ export function define(program: Command): void {
   command("dispatch <workflow>", "Start a workflow by hand", "dispatch release.yml --input version=1.2.0", dispatch)
     .option("--ref <ref>", "the branch or tag (default: the default branch)")
     .option("--input <name=value>", "an input; repeatable", collect);
+
+  command("unblock <number> <job>", "Open a gate", "unblock 42 approve --input version=1.2.0", unblock).option(
+    "--input <name=value>",
+    "one of the gate's fields; repeatable",
+    collect,
+  );
 
   command("cancel <number>", "Cancel a run, or one job of it", "cancel 42", (client, { job, force }, number) => {
     return changeRun(client, `${RUNS}/${job ? "cancel-job" : "cancel"}`, { number, job, force });
@@ -82,6 +88,10 @@ const showRun: Action = async (client, _, number) => {
 
 const dispatch: Action = (client, { ref, input = [] }, workflow) => {
   return changeRun(client, "/api/repos/workflows/dispatch", { workflow, ref, inputs: validate(Pairs, input) });
+};
+
+const unblock: Action = (client, { input = [] }, number, job) => {
+  return changeRun(client, `${RUNS}/approve`, { number, job, inputs: validate(Pairs, input) });
 };
 
 async function changeRun(client: RepositoryClient, path: string, fields: object): Promise<Printed> {

@@ -2,13 +2,14 @@ import { availableParallelism, userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Subprocess } from "bun";
 import type { Command } from "commander";
+import { ownCommand } from "../../runner/own-command.ts";
 import { refuse } from "../common/refusal.ts";
 import { createLocalRunner } from "../fleet/runners.ts";
 import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
 import { type App, openApp } from "../store/app.ts";
 import { asSettings, collect, dataOption } from "./options.ts";
-import { onStopSignal, ownCommand } from "./process.ts";
+import { onStopSignal } from "./process.ts";
 
 const LOCAL_RUNNER = "local";
 

@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Code, useAddress } from "../components/blocks.tsx";
 import { ActionButton } from "../components/form.tsx";
@@ -10,9 +10,9 @@ import { RunOrigin } from "../run/origin.tsx";
 import type { ShownJob, ShownRun } from "../run/shown.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
-type RunProps = { header: RepositoryHeader; run: ShownRun; shown?: ShownJob; canControl: boolean };
+type RunProps = { header: RepositoryHeader; run: ShownRun; shown?: ShownJob; canControl: boolean; canApprove: boolean };
 
-export function RunPage({ header, run, shown, canControl }: RunProps): VNode {
+export function RunPage({ header, run, shown, canControl, canApprove }: RunProps): VNode {
   const title = `${run.state}: ${run.workflow} #${run.number}`;
   const isControllable = canControl && run.attempt === run.attempts;
   return (
@@ -23,6 +23,10 @@ export function RunPage({ header, run, shown, canControl }: RunProps): VNode {
           <RunOrigin run={run}>
             <When time={run.created_at} />
             <code class="wide-only">{run.path}</code>
+            {run.triggered_by && (
+              <a href={`/${run.triggered_by.replace("#", "/run/")}`}>triggered by {run.triggered_by}</a>
+            )}
+            {!run.trusted && <span class="badge warning">untrusted</span>}
             <Attempts run={run} />
           </RunOrigin>
           {shown && run.reason && <p class="reason">{run.reason}</p>}
@@ -36,7 +40,7 @@ export function RunPage({ header, run, shown, canControl }: RunProps): VNode {
       {shown ? (
         <div class="run-body">
           <JobRail run={run} selected={shown.job.name} />
-          <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} />
+          <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
         </div>
       ) : (
         <section class="stack">
@@ -105,13 +109,20 @@ function JobRail({ run, selected }: { run: ShownRun; selected: string }): VNode 
   const addressWith = useAddress();
   return (
     <nav class="job-rail" aria-label="Jobs">
-      {run.jobs.map((job) => (
-        <a key={job.id} href={addressWith({ job: job.id, from: undefined })} aria-current={job.name === selected}>
-          <StateIcon state={job.state} />
-          <span class="grow">{job.name}</span>
-          {job.attempt > 1 && <span class="badge">attempt {job.attempt}</span>}
-          {job.started_at ? <Elapsed of={job} /> : <span class="elapsed">{job.state}</span>}
-        </a>
+      {run.jobs.map((job, index) => (
+        <Fragment key={job.id}>
+          {job.group && job.group !== run.jobs[index - 1]?.group && <h2>{job.group}</h2>}
+          <a
+            href={addressWith({ job: job.id, from: undefined })}
+            class={job.group ? "grouped" : undefined}
+            aria-current={job.name === selected}
+          >
+            <StateIcon state={job.state} />
+            <span class="grow">{job.name}</span>
+            {job.attempt > 1 && <span class="badge">attempt {job.attempt}</span>}
+            {job.started_at ? <Elapsed of={job} /> : <span class="elapsed">{job.state}</span>}
+          </a>
+        </Fragment>
       ))}
     </nav>
   );

@@ -5,7 +5,8 @@ import type { WorkflowSummary } from "../../src/operations/workflows.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
-import { ActionButton, Checkbox, Field, Form, Select, Submit, useRefusedForm } from "../components/form.tsx";
+import { ActionButton, Field, Form, Submit, useRefusedForm } from "../components/form.tsx";
+import { InputField } from "../components/input-field.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -105,20 +106,6 @@ function DispatchForm({ workflow, defaultBranch }: { workflow: WorkflowSummary; 
         <Submit>Start the run</Submit>
       </Form>
     </details>
-  );
-}
-
-export function InputField({ input }: { input: WorkflowSummary["inputs"][number] }): VNode {
-  const common = { label: input.name, name: `inputs.${input.name}`, hint: input.description };
-  if (input.type === "boolean") return <Checkbox {...common} checked={input.default === "true"} />;
-  if (input.options.length > 0) return <Select {...common} value={input.default} options={input.options} />;
-  return (
-    <Field
-      {...common}
-      type={input.type === "number" ? "number" : "text"}
-      value={input.default}
-      required={input.required}
-    />
   );
 }
 

@@ -2,15 +2,16 @@ import type { VNode } from "preact";
 import type { Annotation } from "../../src/protocol/messages.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
-import { ActionButton } from "../components/form.tsx";
+import { ActionButton, Form, Submit } from "../components/form.tsx";
+import { InputField } from "../components/input-field.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
 import type { ShownJob, ShownRun } from "./shown.ts";
 import { FailureExcerpt, Steps } from "./steps.tsx";
 
-type JobProps = { run: ShownRun; shown: ShownJob; path: string; canControl: boolean };
+type JobProps = { run: ShownRun; shown: ShownJob; path: string; canControl: boolean; canApprove: boolean };
 
-export function JobPanel({ run, shown, path, canControl }: JobProps): VNode {
+export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps): VNode {
   const { job, log } = shown;
   const summaries = job.steps.filter(({ summary }) => summary);
   return (
@@ -22,6 +23,7 @@ export function JobPanel({ run, shown, path, canControl }: JobProps): VNode {
             <StateLabel state={job.state} />
             {job.runner && <span>on {job.runner}</span>}
             {job.labels.length > 0 && <code>{job.labels.join(", ")}</code>}
+            {job.uploaded_by && <span>added by {job.uploaded_by}</span>}
             <JobAttempts job={job} />
           </div>
         </div>
@@ -40,6 +42,7 @@ export function JobPanel({ run, shown, path, canControl }: JobProps): VNode {
           {job.tolerated && " The workflow allows this job to fail."}
         </p>
       )}
+      {job.kind === "block" && job.state === "paused" && <Gate job={job} canApprove={canApprove} />}
       <FailureExcerpt shown={shown} />
       {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
       {summaries.map(({ number, name, summary }) => (
@@ -48,6 +51,8 @@ export function JobPanel({ run, shown, path, canControl }: JobProps): VNode {
         </Card>
       ))}
       {job.steps.length > 0 && <Steps shown={shown} />}
+      <Values title="Outputs" values={job.outputs} />
+      <Values title="The run's metadata" values={run.metadata} />
     </section>
   );
 }
@@ -66,6 +71,34 @@ function JobControl({ run, job }: { run: ShownRun; job: ShownJob["job"] }): VNod
     <ActionButton name="cancel-job" values={{ job: job.id }}>
       Cancel this job
     </ActionButton>
+  );
+}
+
+function Gate({ job, canApprove }: { job: ShownJob["job"]; canApprove: boolean }): VNode {
+  if (!canApprove) return <p class="muted">Somebody with write access has to open this gate.</p>;
+  return (
+    <Form name="approve" values={{ job: job.id }} class="card fields">
+      {job.fields.map((input) => (
+        <InputField key={input.name} input={input} />
+      ))}
+      <Submit>Open the gate</Submit>
+    </Form>
+  );
+}
+
+function Values({ title, values }: { title: string; values: Record<string, string> }): VNode | null {
+  if (Object.keys(values).length === 0) return null;
+  return (
+    <Card title={title}>
+      <ul class="rows">
+        {Object.entries(values).map(([name, value]) => (
+          <li key={name}>
+            <code>{name}</code>
+            <span class="grow clip muted">{value}</span>
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }
 

@@ -10,7 +10,7 @@ import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
 import type { Run } from "../runs.ts";
 import { readWorkflowFiles } from "./files.ts";
-import { type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
+import { defaultOrigin, type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
 import { registerWorkflows } from "./workflows.ts";
 
 const MOST_CHANGED_FILES = 5000;
@@ -38,6 +38,16 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   await offerEvent(app, await pushOffer(app, repository, update, sha), files);
   if (update.before === NO_COMMIT)
     await offerEvent(app, { ...refOffer("create", repository, update), ref, sha }, files);
+}
+
+export async function registerDefaultBranch(
+  app: App,
+  { repositoryId }: Event<"default_branch.changed">,
+): Promise<void> {
+  const repository = repositoryById(app.db, repositoryId);
+  const origin = repository && defaultOrigin(app, repository);
+  const files = origin ? await readWorkflowFiles(app, origin) : [];
+  app.db.transaction(() => registerWorkflows(app, repositoryId, files));
 }
 
 function causeOf(event: string, eventId: number): string {

@@ -36,7 +36,7 @@ export async function dispatchSchedule(
 ): Promise<void> {
   const repository = requireRepository(app.db, repositoryId);
   const origin = defaultOrigin(app, repository);
-  if (!origin) return;
+  if (!origin || repository.isArchived) return;
   const files = currentFiles(app, origin).filter((file) => file.path === path);
   const sender = { id: repository.ownerId, name: repository.owner, isJob: false };
   const trigger = { ...origin, event: "schedule", cause: `schedule ${id}`, title: `Scheduled: ${cron}`, sender };

@@ -1,7 +1,7 @@
 // Workflows, their runs, and the runners that take their jobs.
 
 import { SECOND } from "../../common/time.ts";
-import { dispatchRefUpdate } from "../../engine/dispatch/push.ts";
+import { dispatchRefUpdate, registerDefaultBranch } from "../../engine/dispatch/push.ts";
 import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
 import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
 import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
@@ -16,6 +16,7 @@ export const RUNS: Area = {
   routes: [...RUNNER_ROUTES, ...HELPER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
   subscribe(app) {
     app.outbox.subscribe("ref.updated", (event) => dispatchRefUpdate(app, event));
+    app.outbox.subscribe("default_branch.changed", (event) => registerDefaultBranch(app, event));
     app.outbox.subscribe("schedule.due", (event) => dispatchSchedule(app, event));
     app.outbox.subscribe("run.transitioned", (event) => dispatchWorkflowRun(app, event));
     app.outbox.subscribe("run.transitioned", (event) => returnVerdict(app, event));

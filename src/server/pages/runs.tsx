@@ -5,7 +5,7 @@ import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/run/shown.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findRun, runById } from "../../engine/runs.ts";
 import type { Download } from "../../operations/operation.ts";
-import { approveForkRun, cancelJob, cancelRun, rerunRun } from "../../operations/run-control.ts";
+import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../operations/run-control.ts";
 import type { JobSummary } from "../../operations/run-shapes.ts";
 import { type LogEvents, listRuns, readJobLog, showJob, showRun } from "../../operations/runs.ts";
 import { listWorkflows } from "../../operations/workflows.ts";
@@ -35,6 +35,7 @@ export const RUN_PAGES: Route[] = [
     topics: runTopics,
     forms: {
       "approve-fork": submits(approveForkRun),
+      approve: submits(openGate, toRunPage),
       cancel: submits(cancelRun),
       "cancel-job": submits(cancelJob),
       rerun: submits(rerunRun, toRunPage),
@@ -67,7 +68,15 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
   const id = query.job ?? mostTelling(run.jobs)?.id;
   const shown = id === undefined ? undefined : await loadJob(visit, id, run.jobs);
   if (shown && shown.job.run_id !== run.id) refuse("not_found", `Run ${run.number} has no such job.`);
-  return <RunPage header={header} run={run} shown={shown} canControl={can("workflow:control")} />;
+  return (
+    <RunPage
+      header={header}
+      run={run}
+      shown={shown}
+      canControl={can("workflow:control")}
+      canApprove={can("workflow:approve")}
+    />
+  );
 }
 
 /** The job that a run's page opens on: what failed, or else what is happening now. */

@@ -1,0 +1,62 @@
+// `artifact-paths`: files that are kept whether the job passed or failed. Nothing here can fail the job.
+
+import { realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../src/common/refusal.ts";
+import { HOUR } from "../../src/common/time.ts";
+import { quote } from "../../src/common/words.ts";
+import { ServerRefusal } from "../client.ts";
+import type { Job } from "./job.ts";
+import type { StepLog } from "./step-log.ts";
+
+const MOST_FILES = 200;
+
+export async function keepArtifacts(job: Job, globs: string[], log: StepLog): Promise<void> {
+  log.start();
+  const paths = new Set(globs.flatMap((glob) => matchesOf(job.folders.workspace, glob, log)));
+  if (paths.size > MOST_FILES) log.write(`More than ${MOST_FILES} files match. Only that many are kept.`, "warning");
+  for (const path of [...paths].slice(0, MOST_FILES)) {
+    try {
+      log.write(`Kept ${path} as ${await keep(job, path)}`);
+    } catch (error) {
+      log.write(`${path} is not kept: ${messageOf(error)}`, "warning");
+    }
+  }
+  log.finish("succeeded");
+}
+
+function matchesOf(workspace: string, glob: string, log: StepLog): string[] {
+  try {
+    const entries = new Bun.Glob(glob).scanSync({ cwd: workspace, dot: true, onlyFiles: false });
+    const isFile = (path: string): boolean =>
+      statSync(join(workspace, path), { throwIfNoEntry: false })?.isFile() === true;
+    // The checkout's own settings can hold the job's token.
+    const paths = Iterator.from(entries).filter((path) => !path.split("/").includes(".git") && isFile(path));
+    const found = paths
+      .take(MOST_FILES + 1)
+      .toArray()
+      .sort();
+    if (found.length === 0) log.write(`No file matches ${quote(glob)}.`);
+    return found;
+  } catch (error) {
+    log.write(`${quote(glob)} could not be searched for: ${messageOf(error)}`, "warning");
+    return [];
+  }
+}
+
+/** Returns the artifact's name. If another job has taken it, as a matrix's legs will, this job's name goes in front. */
+async function keep({ folders, client, abandoned, assignment }: Job, path: string): Promise<string> {
+  const real = realpathSync(join(folders.workspace, path));
+  if (!real.startsWith(`${folders.workspace}/`)) throw new Error("it is a link that leaves the checkout.");
+
+  const upload = async (text: string): Promise<string> => {
+    const name = text.replace(/^\.\//, "").replace(/[/\\":<>|*?\p{Cc}]/gu, "-");
+    const route = `artifacts/upload?${new URLSearchParams({ name })}`;
+    await client.call(route, Bun.file(real), { signal: abandoned, timeout: HOUR });
+    return name;
+  };
+  return upload(path).catch((error) => {
+    if (error instanceof ServerRefusal && error.status === 409) return upload(`${assignment.name}-${path}`);
+    throw error;
+  });
+}

@@ -1,0 +1,42 @@
+import { type Command, Option } from "commander";
+import type { ExecOptions } from "./exec/options.ts";
+import { collect } from "./options.ts";
+
+const EXAMPLES = `
+Examples:
+  reviewos exec
+  reviewos exec ci.yml --job test --matrix node=22 --secret NPM_TOKEN
+  reviewos exec release.yml --event workflow_dispatch --input version=1.2.0 --plan`;
+
+export function define(program: Command): void {
+  program
+    .command("exec [workflow]")
+    .description("Run a workflow on this working tree, uncommitted changes included, with no server")
+    .option("--event <name>", "the event to run it for (default: push, or else the workflow's first)")
+    .option("--payload <file>", "a JSON file to lay over the event's payload")
+    .option("--job <id>", "only this job and those that it needs; repeatable", collect)
+    .option("--matrix <key=value>", "only the matrix legs that have this value; repeatable", collect)
+    .option("--input <name=value>", "an input of workflow_dispatch or workflow_call; repeatable", collect)
+    .option("--secret <name[=value]>", "a secret, by default from the variable of that name; repeatable", collect)
+    .option("--var <name=value>", "a variable; repeatable", collect)
+    .option(
+      "--approve <job>",
+      "open this gate, with its fields' defaults, when the run reaches it; repeatable",
+      collect,
+    )
+    .option("--plan", "print the jobs in the order they would run, and run nothing")
+    .option("--shell-on-failure", "open a shell in the environment of a step that fails")
+    .option("--verbose", "on a terminal, print every line rather than the progress")
+    .option("--json", "print the result as JSON, and the logs to standard error")
+    .option("--capacity <n>", "how many jobs run at once (default: the number of processors, 4 at least)")
+    .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
+    .addOption(
+      new Option("--tool-cache <dir>", "where setup-node and the like look for tools").env("REVIEWOS_TOOL_CACHE"),
+    )
+    .option("--actions-host <host>", "where actions such as actions/setup-node come from, such as github.com")
+    .option("--actions-origin <host=url>", "fetch that host's actions from URL/owner/name; repeatable", collect)
+    .addHelpText("after", EXAMPLES)
+    .action(async (workflow: string | undefined, options: ExecOptions) => {
+      process.exit(await (await import("./exec/execute.ts")).execute(workflow, options));
+    });
+}

@@ -1,0 +1,95 @@
+// What a local run shows: every line in a pipe, and on a terminal a board of jobs that is redrawn in place.
+import { duration } from "../../common/words.ts";
+import type { Job } from "../../engine/jobs.ts";
+import { isFinished } from "../../protocol/states.ts";
+import { plainText, readLog } from "../../results/log-reader.ts";
+import { listSteps } from "../../results/steps.ts";
+import type { App } from "../../store/app.ts";
+import { harmless, paint, stateLabel, table } from "../terminal.ts";
+
+const LINES_READ_AT_ONCE = 50_000;
+const LINES_OF_A_FAILURE = 40;
+
+export type Display = {
+  /** Called whenever something may have changed. */
+  show(jobs: Job[]): Promise<void>;
+  /** Gets out of the way of something else that writes to the terminal. */
+  clear(): void;
+};
+
+type Output = NodeJS.WriteStream;
+
+function write(output: Output, text: string): Promise<unknown> {
+  return new Promise((resolve) => output.write(text, resolve));
+}
+
+export function summary(jobs: Job[], note: (job: Job) => string = ({ reason }) => reason ?? ""): string {
+  const rows = jobs.map((job) => {
+    const took = job.startedAt === null ? "" : duration((job.finishedAt ?? Date.now()) - job.startedAt);
+    return [stateLabel(job.state), harmless(job.name), took, paint("gray", harmless(note(job)).replaceAll("\n", " "))];
+  });
+  return table(rows);
+}
+
+export function plainLines(app: App, output: Output): Display {
+  const printed = new Map<number, number>();
+  const complete = new Set<number>();
+  const printNewLines = async (job: Job): Promise<void> => {
+    const prefix = paint("gray", `[${harmless(job.name)}] `);
+    for (;;) {
+      const { lines, total } = await readLog(app, job, printed.get(job.id) ?? 0, LINES_READ_AT_ONCE);
+      const shown = lines.filter(({ kind }) => kind !== "endgroup" && kind !== "command");
+      await write(output, shown.map((line) => prefix + plainText(line)).join(""));
+      printed.set(job.id, lines.at(-1)?.line ?? total);
+      if (printed.get(job.id) === total) return;
+    }
+  };
+  return {
+    async show(jobs) {
+      for (const job of jobs.filter(({ id, startedAt }) => startedAt !== null && !complete.has(id))) {
+        await printNewLines(job);
+        if (isFinished(job.state)) complete.add(job.id);
+      }
+    },
+    clear() {},
+  };
+}
+
+export function liveBoard(app: App, output: Output): Display {
+  const explained = new Set<number>();
+  let drawnLines = 0;
+  const clear = (): void => {
+    output.moveCursor(0, -drawnLines);
+    output.clearScreenDown();
+    drawnLines = 0;
+  };
+  const doing = (job: Job): string => {
+    return listSteps(app.db, job.id).findLast(({ state }) => state === "running")?.name ?? job.reason ?? "";
+  };
+  return {
+    clear,
+    async show(jobs) {
+      const failures = jobs.filter(({ id, state }) => state === "failed" && !explained.has(id));
+      const explanations = await Promise.all(failures.map((job) => explainFailure(app, job)));
+      for (const { id } of failures) explained.add(id);
+
+      // The board has to fit the screen to be redrawn, so jobs that have ended give way first.
+      const room = Math.max((output.rows || 24) - 2, 1);
+      const shown = jobs.length > room ? jobs.filter(({ state }) => !isFinished(state)).slice(0, room) : jobs;
+      const rows = summary(shown, doing)
+        .split("\n")
+        .map((row) => Bun.sliceAnsi(row, 0, (output.columns || 80) - 1));
+      clear();
+      drawnLines = rows.length;
+      await write(output, `${explanations.join("")}${rows.join("\n")}\n`);
+    },
+  };
+}
+
+async function explainFailure(app: App, job: Job): Promise<string> {
+  const step = listSteps(app.db, job.id).find(({ state, reason }) => state === "failed" && !reason);
+  if (!step) return "";
+  const { lines } = await readLog(app, job, -LINES_READ_AT_ONCE, LINES_READ_AT_ONCE);
+  const last = lines.filter((line) => line.step === step.number && line.kind !== "command").slice(-LINES_OF_A_FAILURE);
+  return `${paint("red", harmless(`── ${job.name}: ${step.name}`))}\n${last.map(plainText).join("")}\n`;
+}

@@ -1,0 +1,146 @@
+// `reviewos exec` is the server and the runner in one process, so a workflow behaves here exactly as it does there.
+import { mkdtemp } from "node:fs/promises";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { removeFolder } from "../../../runner/job/folders.ts";
+import type { FailureHandler } from "../../../runner/job/job.ts";
+import { runRunner } from "../../../runner/runner.ts";
+import { RunnerSettings } from "../../../runner/settings.ts";
+import { Lanes } from "../../common/lanes.ts";
+import { validate } from "../../common/validate.ts";
+import { cancelRun } from "../../engine/cancellation.ts";
+import { gatherSources } from "../../engine/dispatch/files.ts";
+import { startRun } from "../../engine/dispatch/start-run.ts";
+import { listJobs } from "../../engine/listing.ts";
+import { listRuns, type Run } from "../../engine/runs.ts";
+import { ANY_LABEL } from "../../fleet/matching.ts";
+import { createRunner } from "../../fleet/runners.ts";
+import { findWorkingTree } from "../../git/snapshot.ts";
+import { summariseJob, summariseRun } from "../../operations/run-shapes.ts";
+import { isFinished } from "../../protocol/states.ts";
+import { onStopSignal } from "../process.ts";
+import { harmless, stateLabel } from "../terminal.ts";
+import { type Choice, chooseWorkflows } from "./choose.ts";
+import { type Display, liveBoard, plainLines, summary } from "./display.ts";
+import { triggerFor } from "./event.ts";
+import { answerPausedJobs } from "./gates.ts";
+import type { ExecOptions } from "./options.ts";
+import { formatPlan, planOf } from "./plan.ts";
+import { type Stage, setStage } from "./stage.ts";
+
+const REDRAW_INTERVAL = 250;
+const MOST_RUNS = 1000;
+
+/** Returns the exit status. */
+export async function execute(named: string | undefined, options: ExecOptions): Promise<number> {
+  const tree = await findWorkingTree(process.cwd());
+  const choices = await chooseWorkflows(tree.root, named, options);
+  if (options.plan) {
+    const workflows = choices.map(planOf);
+    console.log(options.json ? JSON.stringify({ workflows }, null, 2) : workflows.map(formatPlan).join("\n\n"));
+    return 0;
+  }
+
+  const folder = await mkdtemp(join(tmpdir(), "reviewos-exec-"));
+  try {
+    const stage = await setStage(folder, tree, options);
+    const started = await runToTheEnd(stage, folder, choices, options).finally(() => stage.server.stop());
+    return report(stage, started, options);
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
+/** Oldest first, with those that trigger jobs started. */
+function allRuns({ app, repository }: Stage): Run[] {
+  return listRuns(app.db, repository.id, {}, MOST_RUNS).reverse();
+}
+
+/** Returns the ids of the runs that were asked for. */
+async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], options: ExecOptions): Promise<number[]> {
+  const { app, repository } = stage;
+  const output = options.json ? process.stderr : process.stdout;
+  const display = output.isTTY && !options.verbose ? liveBoard(app, output) : plainLines(app, output);
+  const terminal = new Lanes();
+  const refresh = (): Promise<void> => display.show(allRuns(stage).flatMap((run) => listJobs(app, run)));
+  const onFailure: FailureHandler = (step) => terminal.run("", () => refresh().then(() => openShell(display, step)));
+
+  const started: number[] = [];
+  for (const choice of choices) {
+    const trigger = await triggerFor(stage, choice, options);
+    const file = { origin: trigger, path: choice.path, version: choice.version };
+    started.push(startRun(app, trigger, file, await gatherSources(app, file)).id);
+  }
+
+  const stop = new AbortController();
+  const controls = {
+    drain: stop.signal,
+    abandon: stop.signal,
+    say() {},
+    onFailure: options.shellOnFailure ? onFailure : undefined,
+  };
+  const runner = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls).finally(() =>
+    stop.abort(),
+  );
+  onStopSignal((times) => {
+    if (times > 1) stop.abort();
+    for (const run of allRuns(stage)) if (!isFinished(run.state)) cancelRun(app, run, "Interrupted.");
+  });
+
+  while (!stop.signal.aborted && !allRuns(stage).every(({ state }) => isFinished(state))) {
+    const change = app.signals.next([`repository:${repository.id}`], REDRAW_INTERVAL, stop.signal);
+    answerPausedJobs(
+      app,
+      allRuns(stage).flatMap((run) => listJobs(app, run)),
+      options.approve ?? [],
+    );
+    await Promise.all([terminal.run("", refresh), change]);
+  }
+  stop.abort();
+  await Promise.all([runner, terminal.run("", refresh)]);
+  display.clear();
+  return started;
+}
+
+function runnerSettings({ server }: Stage, folder: string, options: ExecOptions): RunnerSettings {
+  return validate(RunnerSettings, {
+    url: server.localUrl,
+    name: "local",
+    labels: [ANY_LABEL],
+    work: join(folder, "work"),
+    tool_cache: options.toolCache,
+    pass_env: options.passEnv,
+    capacity: options.capacity ?? Math.max(availableParallelism(), 4),
+  });
+}
+
+async function openShell(display: Display, { name, directory, env }: Parameters<FailureHandler>[0]): Promise<void> {
+  display.clear();
+  console.error(`${harmless(name)} failed. This shell has its folder and environment. Exit it to go on.`);
+  const terminalEnv = { TERM: process.env.TERM ?? "dumb", ...env };
+  await Bun.spawn([process.env.SHELL || "bash"], {
+    cwd: directory,
+    env: terminalEnv,
+    stdio: ["inherit", "inherit", "inherit"],
+  }).exited;
+}
+
+function report(stage: Stage, started: number[], { json }: ExecOptions): number {
+  const { app, repository } = stage;
+  const runs = allRuns(stage).map((run) => ({ run, jobs: listJobs(app, run) }));
+  if (json) {
+    const described = runs.map(({ run, jobs }) => {
+      const { url: _, ...lasting } = summariseRun(app, repository, run);
+      return { ...lasting, jobs: jobs.map(summariseJob) };
+    });
+    console.log(JSON.stringify({ runs: described }, null, 2));
+  } else {
+    for (const { run, jobs } of runs) {
+      console.log(
+        `\n${summary(jobs)}\n${stateLabel(run.state)}  ${harmless(`${run.workflowName}  ${run.reason ?? ""}`)}`.trimEnd(),
+      );
+    }
+  }
+  const states = runs.filter(({ run }) => started.includes(run.id)).map(({ run }) => run.state);
+  return states.includes("succeeded") && states.every((state) => state === "succeeded" || state === "skipped") ? 0 : 1;
+}

@@ -1,0 +1,40 @@
+import { Pairs } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { validate } from "../../common/validate.ts";
+
+export type ExecOptions = {
+  event?: string;
+  payload?: string;
+  job?: string[];
+  matrix?: string[];
+  input?: string[];
+  secret?: string[];
+  var?: string[];
+  approve?: string[];
+  plan?: boolean;
+  shellOnFailure?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+  capacity?: string;
+  passEnv?: string[];
+  toolCache?: string;
+  actionsHost?: string;
+  actionsOrigin?: string[];
+};
+
+export function pairsOf(flag: string, words: string[] = []): Record<string, string> {
+  try {
+    return validate(Pairs, words);
+  } catch {
+    return refuse("invalid", `${flag} takes name=value.`);
+  }
+}
+
+/** A name alone takes its value from the environment, which keeps it out of the shell's history. */
+export function secretsOf(words: string[] = []): Record<string, string> {
+  const filled = words.map((word) => {
+    if (word.includes("=")) return word;
+    return `${word}=${process.env[word] ?? refuse("invalid", `--secret ${word} has no value, and $${word} is not set.`)}`;
+  });
+  return pairsOf("--secret", filled);
+}

@@ -1,0 +1,18 @@
+import type { VNode } from "preact";
+import type { InputField as Input } from "../../src/operations/run-shapes.ts";
+import { Checkbox, Field, Select } from "./form.tsx";
+
+/** The control for one input of a dispatch, or one field of a gate. */
+export function InputField({ input }: { input: Input }): VNode {
+  const common = { label: input.name, name: `inputs.${input.name}`, hint: input.description };
+  if (input.type === "boolean") return <Checkbox {...common} checked={input.default === "true"} />;
+  if (input.options.length > 0) return <Select {...common} value={input.default} options={input.options} />;
+  return (
+    <Field
+      {...common}
+      type={input.type === "number" ? "number" : "text"}
+      value={input.default}
+      required={input.required}
+    />
+  );
+}
