@@ -1,34 +1,57 @@
-import type { Outcome } from "../protocol/states.ts";
-import type { App } from "../store/app.ts";
+import { refuse } from "../common/refusal.ts";
+import { isFinished, OUTCOMES } from "../protocol/states.ts";
+import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { wakeQueueTesting } from "./queue/entries.ts";
 
-export type CheckState = "queued" | "running" | Outcome;
+export const CHECK_STATES = ["queued", "running", ...OUTCOMES] as const;
+export type CheckState = (typeof CHECK_STATES)[number];
 
 export type CheckReport = {
   repositoryId: number;
   sha: string;
-  /** Who reports under this name: a workflow and its event, or an outside system. */
+  /** Who reports: a workflow and its event, or one of `OUTSIDE`. */
   origin: string;
+  /** What a later report from the same origin replaces: a job's place in its workflow, or else the name. */
+  slot: string;
   name: string;
   state: CheckState;
+  /** A failure that its workflow tolerates, or a skip because an earlier job did not succeed. */
+  caveat: "tolerated" | "prevented" | null;
   description: string | null;
+  /** Markdown. A job's is in its steps. */
+  summary: string | null;
   url: string | null;
   jobId: number | null;
 };
 
 export type Check = CheckReport & { id: number; updatedAt: number };
 
-export function recordCheck(app: App, report: CheckReport): void {
-  app.db.run(
-    `INSERT INTO checks (repositoryId, sha, origin, name, state, description, url, jobId, updatedAt)
-     VALUES ($repositoryId, $sha, $origin, $name, $state, $description, $url, $jobId, $updatedAt)
-     ON CONFLICT (repositoryId, sha, origin, name) DO UPDATE
-     SET state = $state, description = $description, url = $url, jobId = $jobId, updatedAt = $updatedAt`,
+/** The origins of what outside systems post. */
+export const OUTSIDE = { checkRun: "check run", status: "status" } as const;
+
+export const NO_DETAILS = { caveat: null, description: null, summary: null, url: null, jobId: null } as const;
+
+/** Returns the check's id, or nothing if a later run's job has taken the slot. */
+export function recordCheck(app: App, report: CheckReport): number | undefined {
+  const [id] = app.db.column<number>(
+    `INSERT INTO checks
+       (repositoryId, sha, origin, slot, name, state, caveat, description, summary, url, jobId, updatedAt)
+     VALUES
+       ($repositoryId, $sha, $origin, $slot, $name, $state, $caveat, $description, $summary, $url, $jobId, $updatedAt)
+     ON CONFLICT (repositoryId, sha, origin, slot) DO UPDATE
+     SET name = $name, state = $state, caveat = $caveat, description = $description, summary = $summary,
+         url = $url, jobId = $jobId, updatedAt = $updatedAt
+     WHERE coalesce($jobId >= checks.jobId, true)
+     RETURNING id`,
     { ...report, updatedAt: app.now() },
   );
+  announce(app, `repository:${report.repositoryId}`);
+  if (isFinished(report.state)) wakeQueueTesting(app, report.repositoryId, report.sha);
+  return id;
 }
 
-/** For a job that has been renamed, or whose place others have taken. */
+/** For a job that has been replaced, or whose place others have taken. */
 export function withdrawJobCheck(db: Db, jobId: number): void {
   db.run("DELETE FROM checks WHERE jobId = $jobId", { jobId });
 }
@@ -38,4 +61,37 @@ export function listChecks(db: Db, repositoryId: number, sha: string): Check[] {
     repositoryId,
     sha,
   });
+}
+
+export function findCheck(db: Db, repositoryId: number, id: number): Check {
+  const sql = "SELECT * FROM checks WHERE repositoryId = $repositoryId AND id = $id";
+  return db.get<Check>(sql, { repositoryId, id }) ?? refuse("not_found", `This repository has no check ${id}.`);
+}
+
+const WORST_FIRST: CheckState[] = ["failed", "running", "queued", "cancelled", "succeeded", "skipped"];
+
+/** One state for a commit. With no report there is none, so such a commit is never green. */
+export function combinedState(checks: Pick<Check, "state" | "caveat">[]): CheckState | undefined {
+  const states = checks.map(({ state, caveat }) => (caveat === "tolerated" ? "succeeded" : state));
+  return WORST_FIRST.find((state) => states.includes(state));
+}
+
+/** The combined state of each of these commits that has one. */
+export function combinedStates(db: Db, repositoryId: number, shas: string[]): Map<string, CheckState> {
+  const checks = db.all<Pick<Check, "sha" | "state" | "caveat">>(
+    `SELECT sha, state, caveat FROM checks
+     WHERE repositoryId = $repositoryId AND sha IN (SELECT value FROM json_each($shas))`,
+    { repositoryId, shas: JSON.stringify(shas) },
+  );
+  const byCommit = Map.groupBy(checks, ({ sha }) => sha);
+  return new Map([...byCommit].map(([sha, ofCommit]) => [sha, combinedState(ofCommit) as CheckState]));
+}
+
+/** The names that have been reported lately, to offer when choosing required checks. */
+export function recentCheckNames(db: Db, repositoryId: number): string[] {
+  return db.column(
+    `SELECT DISTINCT name FROM (SELECT name FROM checks WHERE repositoryId = $repositoryId ORDER BY id DESC LIMIT 100)
+     ORDER BY name LIMIT 30`,
+    { repositoryId },
+  );
 }

@@ -6,6 +6,7 @@ export const FLUSH: Buffer = Buffer.from("0000");
 const LARGEST_COMMAND_LIST = 16 * 1024 * 1024;
 // The smaller of git's two side bands holds 1000 bytes.
 const BAND_BYTES = 995;
+const DATA_BAND = Buffer.from([1]);
 const PROGRESS_BAND = Buffer.from([2]);
 
 export function packet(data: string | Buffer): Buffer {
@@ -15,10 +16,13 @@ export function packet(data: string | Buffer): Buffer {
 
 /** Text that the git client prints after "remote:". */
 export function remoteMessage(text: string): Buffer {
-  const bytes = Buffer.from(text);
+  return onBand(PROGRESS_BAND, Buffer.from(text));
+}
+
+function onBand(band: Buffer, bytes: Buffer): Buffer {
   const packets: Buffer[] = [];
   for (let start = 0; start < bytes.length; start += BAND_BYTES) {
-    packets.push(packet(Buffer.concat([PROGRESS_BAND, bytes.subarray(start, start + BAND_BYTES)])));
+    packets.push(packet(Buffer.concat([band, bytes.subarray(start, start + BAND_BYTES)])));
   }
   return Buffer.concat(packets);
 }
@@ -71,7 +75,17 @@ export async function readPushRequest(body: ReadableStream<Uint8Array>): Promise
   return { commands: lines.flatMap(parseCommand), hasSideBand, stream };
 }
 
+/** Protection is decided from these, so a line that git might understand and we do not is refused. */
 function parseCommand(line: string): RefCommand[] {
-  const [, before, after, ref] = /^([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)/.exec(line) ?? [];
-  return before && after && ref ? [{ ref, before, after }] : [];
+  if (/^shallow [0-9a-f]{40}\n?$/.test(line)) return [];
+  const [, before, after, ref] = /^([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)(?:\0.*|\n)?$/s.exec(line) ?? [];
+  if (before && after && ref) return [{ ref, before, after }];
+  return refuse("invalid", "The push has a line that is not a ref update. Signed pushes are not supported.");
+}
+
+/** The reply to a push of which nothing was taken. `reasons` is by ref, and git prints each beside its ref. */
+export function rejection({ commands, hasSideBand }: PushRequest, reasons: Map<string, string>): Buffer {
+  const lines = commands.map(({ ref }) => `ng ${ref} ${reasons.get(ref) ?? "another ref in this push was refused"}\n`);
+  const report = Buffer.concat([...["unpack ok\n", ...lines].map(packet), FLUSH]);
+  return hasSideBand ? Buffer.concat([onBand(DATA_BAND, report), FLUSH]) : report;
 }

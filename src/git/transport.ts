@@ -1,6 +1,7 @@
 // The server's half of fetch and push, in the stateless form that HTTP uses.
 import { FLUSH, packet } from "./packets.ts";
 import { type GitOptions, gitBytes, spawnGit } from "./spawn.ts";
+import { DURABLE, KEPT, PULLS } from "./update-refs.ts";
 
 export type Service = "upload-pack" | "receive-pack";
 
@@ -10,8 +11,10 @@ export const SERVICE_CONFIG = {
   "uploadpack.allowFilter": "true",
   "receive.denyDeleteCurrent": "refuse",
   "receive.autogc": "false",
-  "core.fsync": "objects,reference",
-  "core.fsyncMethod": "batch",
+  // Git refuses a push to a hidden ref.
+  "receive.hideRefs": PULLS,
+  "transfer.hideRefs": KEPT,
+  ...DURABLE,
 };
 
 /** `protocol` is the client's Git-Protocol header. */

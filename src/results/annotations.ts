@@ -1,5 +1,7 @@
+import type { Side } from "../git/hunks.ts";
 import type { Masker } from "../protocol/masking.ts";
 import { type Annotation, type LogChunk, MOST_ANNOTATIONS } from "../protocol/messages.ts";
+import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 
 export function recordAnnotations(db: Db, jobId: number, annotations: LogChunk["annotations"], masker: Masker): void {
@@ -15,4 +17,39 @@ export function recordAnnotations(db: Db, jobId: number, annotations: LogChunk["
 export function listAnnotations(db: Db, jobId: number): Annotation[] {
   const sql = "SELECT annotation FROM job_annotations WHERE jobId = $jobId ORDER BY number";
   return db.column<string>(sql, { jobId }).map((json) => JSON.parse(json));
+}
+
+/** An annotation on a commit. `context` says who found it, and `side` which version of the file the line is in. */
+export type Finding = Annotation & { context: string; side: Side };
+
+export type Posting = { sha: string; context: string; annotations: Omit<Finding, "context">[]; append: boolean };
+
+/** Replaces the context's annotations, or adds to them. Past the limit the oldest go, and their number is returned. */
+export function postAnnotations(
+  app: App,
+  repositoryId: number,
+  { sha, context, annotations, append }: Posting,
+): number {
+  const { db } = app;
+  const key = { repositoryId, sha, context };
+  const keepLatest = (kept: number): number => {
+    const sql = `DELETE FROM posted_annotations WHERE id IN (
+                   SELECT id FROM posted_annotations
+                   WHERE repositoryId = $repositoryId AND sha = $sha AND context = $context
+                   ORDER BY id DESC LIMIT -1 OFFSET $kept
+                 )`;
+    return db.run(sql, { ...key, kept });
+  };
+  return db.transaction(() => {
+    if (!append) keepLatest(0);
+    for (const each of annotations) db.insert("posted_annotations", { ...key, annotation: JSON.stringify(each) });
+    announce(app, `repository:${repositoryId}`);
+    return keepLatest(MOST_ANNOTATIONS);
+  });
+}
+
+export function postedAnnotations(db: Db, repositoryId: number, sha: string): Finding[] {
+  const sql = "SELECT * FROM posted_annotations WHERE repositoryId = $repositoryId AND sha = $sha ORDER BY id";
+  const rows = db.all<{ context: string; annotation: string }>(sql, { repositoryId, sha });
+  return rows.map(({ context, annotation }) => ({ ...JSON.parse(annotation), context }));
 }

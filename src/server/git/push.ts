@@ -1,9 +1,10 @@
 import { type Actor, senderOf } from "../../accounts/actor.ts";
 import { logFault } from "../../common/log.ts";
 import { authorise } from "../../forge/access.ts";
+import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
 import { reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { FLUSH, type PushRequest, readPushRequest, remoteMessage } from "../../git/packets.ts";
+import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
 import { answer } from "../../git/transport.ts";
 import { createRepository } from "../../operations/repositories.ts";
 import type { App } from "../../store/app.ts";
@@ -25,7 +26,19 @@ export async function receivePush(
   protocol: string,
 ): Promise<ReadableStream<Uint8Array>> {
   const request = await readPushRequest(body);
-  const output = answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream });
+  const receive = (config: Record<string, string>): ReadableStream<Uint8Array> => {
+    return answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream, config });
+  };
+
+  const objections = objectionsTo(app, repository, request);
+  if (objections.size > 0) {
+    // Only git knows where the pack ends, so it still reads the push, with every ref hidden from it.
+    await receive({ "receive.hideRefs": "refs" }).pipeTo(new WritableStream());
+    return new Blob([new Uint8Array(rejection(request, objections))]).stream();
+  }
+  // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
+  const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
+  const output = receive({ "receive.denyNonFastForwards": String(isGuarded) });
   let isListening = true;
 
   // This runs to its end even if the client leaves, because the refs may have moved all the same.
@@ -53,6 +66,15 @@ export async function receivePush(
   });
 }
 
+function objectionsTo(app: App, repository: Repository, { commands }: PushRequest): Map<string, string> {
+  const objections = new Map<string, string>();
+  for (const command of commands) {
+    const reason = whyProtected(app.db, repository, command);
+    if (reason) objections.set(command.ref, reason.replace(/\p{Cc}/gu, " "));
+  }
+  return objections;
+}
+
 async function announcePush(
   app: App,
   actor: Actor,
@@ -68,7 +90,9 @@ async function announcePush(
       commands.map(({ ref }) => ref),
     );
     await app.outbox.deliver(repository.id);
-    return describePush(app, repository, eventIds);
+    // A fork's pull requests run in the repository that it came from.
+    if (repository.forkOfId !== null) await app.outbox.deliver(repository.forkOfId);
+    return await describePush(app, repository, commands, eventIds);
   } catch (error) {
     logFault(`starting the runs of a push to ${repository.fullName}`, error);
     return "The push was stored, but its runs could not be started. The server's log says why.\n";

@@ -1,0 +1,104 @@
+// The events of a pull request. Which files define its runs, and how far those are trusted, is decided here.
+import { quote } from "../../common/words.ts";
+import { isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
+import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
+import { changedPaths, readCommit } from "../../git/commits.ts";
+import { BRANCHES } from "../../git/refs.ts";
+import type { App } from "../../store/app.ts";
+import type { Event } from "../../store/outbox.ts";
+import { skipMarker } from "../../workflow/filters.ts";
+import { runSettingsOf } from "../run-settings.ts";
+import { readWorkflowFiles, type WorkflowFile } from "./files.ts";
+import { reportFilteredChecks } from "./filtered-checks.ts";
+import { needsApproval } from "./fork-policy.ts";
+import { type Offer, offerEvent } from "./offer.ts";
+
+const MOST_CHANGED_FILES = 5000;
+
+/** The activity that brings new code to test. */
+const NEW_CODE = ["opened", "synchronize", "reopened"];
+
+type Activity = Event<"pull.activity">;
+
+export async function dispatchPullActivity(app: App, activity: Activity): Promise<void> {
+  const repository = repositoryById(app.db, activity.repositoryId);
+  if (!repository) return;
+  const { pull, event, action } = activity;
+  const base = { repository, ref: BRANCHES + pull.baseBranch, sha: (pull.mergedAt && pull.mergeSha) || pull.baseSha };
+  const merged = {
+    repository,
+    ref: pull.mergedAt ? base.ref : pullRef(pull, "merge"),
+    sha: pull.mergeSha ?? pull.headSha,
+  };
+  const baseFiles = await readWorkflowFiles(app, base);
+  // Nothing that a fork wrote is ever read as a workflow.
+  const files = isFromFork(pull) ? baseFiles : await readWorkflowFiles(app, merged);
+  if (files.length + baseFiles.length === 0) return;
+
+  const common = await commonOffer(app, repository, activity);
+  const onMergeCommit: Offer = {
+    ...common,
+    event,
+    ref: merged.ref,
+    checkoutSha: merged.sha,
+    isUntrusted: isFromFork(pull),
+    veto: common.veto ?? (await whyNotTested(app, repository, activity)),
+    reportsBrokenFiles: event === "pull_request" && NEW_CODE.includes(action),
+  };
+  await offerActivity(app, onMergeCommit, files);
+  if (event !== "pull_request") return;
+
+  const onBase = { event: "pull_request_target", cause: `pull_request_target ${activity.id}` };
+  await offerActivity(app, { ...common, ...onBase, ref: base.ref, checkoutSha: base.sha }, baseFiles);
+  if (pull.state === "closed" || !common.changed) return;
+  reportFilteredChecks(app, pull, common.changed, { pull_request: files, push: files, pull_request_target: baseFiles });
+}
+
+async function commonOffer(
+  app: App,
+  repository: Repository,
+  activity: Activity,
+): Promise<Omit<Offer, "event" | "ref">> {
+  const { pull, event, action, sender, payload } = activity;
+  const changed = await changedPaths(gitDirectory(app, repository), pull.forkPoint, pull.headSha);
+  const isHeldBack = pull.isDraft && NEW_CODE.includes(action) && !runSettingsOf(app.db, repository.id).run_drafts;
+  return {
+    repository,
+    cause: `${event} ${activity.id}`,
+    sha: pull.headSha,
+    headRef: pull.headBranch,
+    baseRef: pull.baseBranch,
+    title: pull.title,
+    sender,
+    payload,
+    changed: changed.length > MOST_CHANGED_FILES ? undefined : changed,
+    facts: { type: action, branch: pull.baseBranch },
+    awaitsApproval: needsApproval(app.db, repository, pull),
+    veto: isHeldBack ? `#${pull.number} is a draft. The setting run_drafts lets drafts start runs.` : undefined,
+  };
+}
+
+async function whyNotTested(
+  app: App,
+  repository: Repository,
+  { pull, event, action }: Activity,
+): Promise<string | undefined> {
+  if (!pull.mergeSha) return whyNoMergeCommit(pull);
+  if (event !== "pull_request" || ![...NEW_CODE, "ready_for_review"].includes(action)) return undefined;
+  const marker = skipMarker((await readCommit(gitDirectory(app, repository), pull.headSha))?.message ?? "");
+  return marker && `The commit message says ${quote(marker)}.`;
+}
+
+function whyNoMergeCommit({ number, baseBranch }: Pull): string {
+  return `#${number} conflicts with ${baseBranch}, so it has no merge commit to run on.`;
+}
+
+/** A draft was not tested when it was opened, so becoming ready also starts the workflows that would have run then. */
+async function offerActivity(app: App, offer: Offer, files: WorkflowFile[]): Promise<void> {
+  const catchesUp = offer.facts.type === "ready_for_review" && !runSettingsOf(app.db, offer.repository.id).run_drafts;
+  for (const file of files) {
+    const types = file.version.definition?.on.events[offer.event]?.types ?? NEW_CODE;
+    const type = (catchesUp && types.find((each) => NEW_CODE.includes(each))) || offer.facts.type;
+    await offerEvent(app, { ...offer, facts: { ...offer.facts, type } }, [file]);
+  }
+}

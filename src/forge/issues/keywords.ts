@@ -1,0 +1,35 @@
+// "Fixes #12", in a commit message or a pull request, closes the issue once the change is on the default branch.
+import { listCommits } from "../../git/commits.ts";
+import type { RefCommand } from "../../git/packets.ts";
+import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import { gitDirectory } from "../repositories.ts";
+import { closeIssue } from "./changes.ts";
+import { type Act, listIssues, lookUpIssue } from "./issues.ts";
+
+const MOST_COMMITS_READ = 1000;
+
+const CODE = /```.*?(?:```|$)|`[^`\n]*`|<!--.*?(?:-->|$)/gs;
+const CLOSING = /(?<![\w-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,8}#(\d{1,9})\b/gi;
+
+export function numbersClosedBy(text: string): number[] {
+  const matches = text.replace(CODE, "\n").matchAll(CLOSING);
+  return [...new Set([...matches].map(([, number]) => Number(number)))];
+}
+
+/** `source` names where the text is from, such as `#7`. */
+export function closeMentioned(act: Act, text: string, source: string): void {
+  for (const number of numbersClosedBy(text)) {
+    const issue = lookUpIssue(act.app.db, act.repository, number);
+    if (issue?.kind === "issue") closeIssue(act, issue, { note: `closed this in ${source}` });
+  }
+}
+
+export async function closeMentionedInPush(act: Act, { ref, before, after }: RefCommand): Promise<void> {
+  const { app, repository } = act;
+  if (ref !== BRANCHES + repository.defaultBranch || [before, after].includes(NO_COMMIT)) return;
+  if (listIssues(app.db, repository, { kind: "issue", state: "open" }, 1).length === 0) return;
+  const range = { from: after, not: [before], limit: MOST_COMMITS_READ };
+  for (const { sha, message } of (await listCommits(gitDirectory(app, repository), range)).reverse()) {
+    closeMentioned(act, message, sha);
+  }
+}

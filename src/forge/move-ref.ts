@@ -1,0 +1,71 @@
+// The one way in which the server itself moves a branch or tag, and the protection that pushes meet too.
+import type { Sender } from "../accounts/actor.ts";
+import { refuse } from "../common/refusal.ts";
+import { count, quote } from "../common/words.ts";
+import type { RefCommand } from "../git/packets.ts";
+import { branchOf, isAncestor, isRefName, NO_COMMIT, shortName, tagOf } from "../git/refs.ts";
+import { swapRef } from "../git/update-refs.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { listChecks } from "./checks.ts";
+import { type Protection, protectionOf } from "./protection.ts";
+import { reconcileRefs } from "./refs.ts";
+import { gitDirectory, type Repository } from "./repositories.ts";
+import { unmetRequirements } from "./required-checks.ts";
+
+export type RefMove = RefCommand & {
+  sender: Sender;
+  /** The caller has seen a pull request meet the branch's required checks and approvals. */
+  isReviewed?: boolean;
+};
+
+/** Moves the ref if it is still at `before`, and announces that. `NO_COMMIT` stands for a ref that does not exist. */
+export async function moveRef(app: App, repository: Repository, move: RefMove): Promise<number[]> {
+  const { ref, before, after, sender } = move;
+  if (!isRefName(ref) || !(branchOf(ref) || tagOf(ref))) refuse("invalid", `${quote(ref)} is not a branch or tag.`);
+  if (repository.isArchived) refuse("conflict", `${repository.fullName} is archived.`);
+  const reason = whyProtected(app.db, repository, move);
+  if (reason) refuse("conflict", reason);
+
+  const directory = gitDirectory(app, repository);
+  if (mustFastForward(app.db, repository, move) && !(await isAncestor(directory, before, after))) {
+    refuse("conflict", noForcePush(ref));
+  }
+  if (!(await swapRef(directory, move))) {
+    refuse("conflict", `${shortName(ref)} was not moved: it changed meanwhile, or its name clashes with another's.`);
+  }
+  return reconcileRefs(app, repository, sender, [ref]);
+}
+
+/** Creating a protected branch is allowed, so only one that exists is guarded. */
+function guarding(db: Db, repository: Repository, { ref, before }: RefCommand): Protection | undefined {
+  const branch = branchOf(ref);
+  return branch && before !== NO_COMMIT ? protectionOf(db, repository.id, branch) : undefined;
+}
+
+export function mustFastForward(db: Db, repository: Repository, command: RefCommand): boolean {
+  return guarding(db, repository, command) !== undefined;
+}
+
+export function noForcePush(ref: string): string {
+  return `${shortName(ref)} is protected, so it cannot be force-pushed.`;
+}
+
+/** Every objection that needs no look at the commits, which a push has not yet sent when this is asked. */
+export function whyProtected(db: Db, repository: Repository, move: Omit<RefMove, "sender">): string | undefined {
+  const branch = branchOf(move.ref);
+  const isDeletion = move.after === NO_COMMIT;
+  if (branch && isDeletion && protectionOf(db, repository.id, branch)) {
+    return `${branch} is protected, so it cannot be deleted.`;
+  }
+  const protection = guarding(db, repository, move);
+  if (!protection || move.isReviewed) return undefined;
+
+  const { usesQueue, requiredApprovals, requiredChecks } = protection;
+  if (usesQueue) return `${branch} is protected: changes land through its merge queue. Open a pull request.`;
+  if (requiredApprovals > 0) {
+    return `${branch} is protected: changes need ${count(requiredApprovals, "approval")}. Open a pull request.`;
+  }
+  const [unmet] = unmetRequirements(requiredChecks, listChecks(db, repository.id, move.after));
+  return unmet && `${branch} is protected. ${unmet.reason} Push to another branch and open a pull request.`;
+}

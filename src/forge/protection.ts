@@ -1,0 +1,61 @@
+// The rules that protect branches. A protected branch is never deleted or force-pushed, by anybody.
+import { refuse } from "../common/refusal.ts";
+import { quote } from "../common/words.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { matcher } from "../workflow/patterns.ts";
+import { wakeQueue } from "./queue/entries.ts";
+
+export type Protection = {
+  requiredChecks: string[];
+  requiredApprovals: number;
+  /** An approval counts only for the commit that it was given on. */
+  dismissesStaleApprovals: boolean;
+  usesQueue: boolean;
+  queueTimeoutMinutes: number;
+};
+
+/** `pattern` is a branch's name, or a pattern as in a workflow's `branches`. */
+export type BranchRule = Protection & { pattern: string };
+
+export function listRules(db: Db, repositoryId: number): BranchRule[] {
+  const sql = "SELECT rule FROM branch_rules WHERE repositoryId = $repositoryId ORDER BY pattern";
+  return db.column<string>(sql, { repositoryId }).map((rule) => JSON.parse(rule));
+}
+
+/** Every rule that matches applies, so adding one never weakens another. */
+export function protectionOf(db: Db, repositoryId: number, branch: string): Protection | undefined {
+  const rules = listRules(db, repositoryId).filter(({ pattern }) => pattern === branch || matcher([pattern])(branch));
+  if (rules.length === 0) return undefined;
+  const queues = rules.filter(({ usesQueue }) => usesQueue);
+  return {
+    requiredChecks: [...new Set(rules.flatMap(({ requiredChecks }) => requiredChecks))],
+    requiredApprovals: Math.max(...rules.map(({ requiredApprovals }) => requiredApprovals)),
+    dismissesStaleApprovals: rules.some(({ dismissesStaleApprovals }) => dismissesStaleApprovals),
+    usesQueue: queues.length > 0,
+    queueTimeoutMinutes: Math.max(0, ...queues.map(({ queueTimeoutMinutes }) => queueTimeoutMinutes)),
+  };
+}
+
+export function setRule(app: App, repositoryId: number, rule: BranchRule): void {
+  if (rule.usesQueue && rule.requiredChecks.length === 0) {
+    refuse("invalid", "A merge queue needs at least one required check, or it would have nothing to wait for.");
+  }
+  app.db.transaction(() => {
+    app.db.run("INSERT OR REPLACE INTO branch_rules VALUES ($repositoryId, $pattern, $rule)", {
+      repositoryId,
+      pattern: rule.pattern,
+      rule: JSON.stringify(rule),
+    });
+    wakeQueue(app, repositoryId);
+  });
+}
+
+export function deleteRule(app: App, repositoryId: number, pattern: string): void {
+  app.db.transaction(() => {
+    const sql = "DELETE FROM branch_rules WHERE repositoryId = $repositoryId AND pattern = $pattern";
+    if (app.db.run(sql, { repositoryId, pattern }) === 0)
+      refuse("not_found", `There is no rule for ${quote(pattern)}.`);
+    wakeQueue(app, repositoryId);
+  });
+}

@@ -1,0 +1,68 @@
+// What a moved branch means for pull requests, the merge queue and issues.
+import { quote } from "../../common/words.ts";
+import { branchOf, isAncestor, NO_COMMIT } from "../../git/refs.ts";
+import { newlyMergedRefs, PULLS } from "../../git/update-refs.ts";
+import type { App } from "../../store/app.ts";
+import type { Event } from "../../store/outbox.ts";
+import { announceChange } from "../issues/activity.ts";
+import { closeIssue } from "../issues/changes.ts";
+import { type Act, addNote } from "../issues/issues.ts";
+import { closeMentionedInPush } from "../issues/keywords.ts";
+import { wakeQueue } from "../queue/entries.ts";
+import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
+import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
+import { recordMerge } from "./merging.ts";
+import { fetchHead } from "./proposing.ts";
+import { inTurn, openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+
+// A push waits for this, so the rest are compared again when they are next read.
+const MOST_COMPARED_AT_ONCE = 10;
+
+type Update = Event<"ref.updated">;
+
+export async function followPush(app: App, update: Update): Promise<void> {
+  const [repository, branch] = [repositoryById(app.db, update.repositoryId), branchOf(update.ref)];
+  if (!repository || !branch) return;
+  const act = { app, repository, sender: update.sender };
+
+  for (const pull of openPullsFrom(app.db, repository, branch)) {
+    const base = requireRepository(app.db, pull.repositoryId);
+    if (!base.isArchived) await inTurn(app, base, () => followHead({ ...act, repository: base }, pull, repository));
+  }
+  await inTurn(app, repository, () => followBase(act, branch, update));
+  await closeMentionedInPush(act, update);
+  wakeQueue(app, repository.id);
+}
+
+async function followHead(act: Act, stale: Pull, source: Repository): Promise<void> {
+  const { app, repository, sender } = act;
+  const pull = pullOf(app.db, stale);
+  const [before, after] = [pull.headSha, tipOf(app.db, source, pull.headBranch)];
+  if (pull.state === "closed" || after === before) return;
+  if (!after) return closeIssue(act, pull, { note: `closed this by deleting ${quote(pull.headBranch)}` });
+
+  await fetchHead(app, repository, { repository: source, branch: pull.headBranch, sha: after });
+  const isForced = !(await isAncestor(gitDirectory(app, repository), before, after));
+  const baseSha = tipOf(app.db, repository, pull.baseBranch) ?? pull.baseSha;
+  await recompare(app, repository, pull, { baseSha, headSha: after }, () => {
+    updatePull(app.db, pull, { pusherId: sender.id });
+    addNote(act, pull, isForced ? `force-pushed from ${before} to ${after}` : `pushed ${after}`);
+    announceChange(act, pull, "synchronize", { before, after });
+  });
+}
+
+async function followBase(act: Act, branch: string, update: Update): Promise<void> {
+  const { app, repository } = act;
+  const pulls = openPullsInto(app.db, repository, branch);
+  if (pulls.length === 0 || update.before === NO_COMMIT) return;
+  if (update.after === NO_COMMIT) {
+    for (const pull of pulls) closeIssue(act, pull, { note: `closed this by deleting ${quote(branch)}` });
+    return;
+  }
+
+  const arrived = await newlyMergedRefs(gitDirectory(app, repository), `${PULLS}*/head`, update);
+  for (const [place, pull] of pulls.entries()) {
+    if (arrived.includes(pullRef(pull, "head"))) recordMerge(act, pull, update.after, null);
+    else if (place < MOST_COMPARED_AT_ONCE) await catchUpWithBase(app, repository, pull);
+  }
+}

@@ -1,0 +1,59 @@
+import { refuse } from "../../common/refusal.ts";
+import { BRANCHES } from "../../git/refs.ts";
+import { closeIssue } from "../issues/changes.ts";
+import type { Act } from "../issues/issues.ts";
+import { closeMentioned } from "../issues/keywords.ts";
+import { moveRef } from "../move-ref.ts";
+import { protectionOf } from "../protection.ts";
+import { repositoryById } from "../repositories.ts";
+import { catchUpWithBase, tipOf } from "./comparison.ts";
+import { buildLanding } from "./landing.ts";
+import { obstaclesTo } from "./obstacles.ts";
+import { inTurn, type MergeMethod, type Pull, pullOf, updatePull } from "./pulls.ts";
+
+/** `sha` is the head that the caller means to merge. */
+export type MergeRequest = { method: MergeMethod; sha?: string; message?: string };
+
+export function mergePull(act: Act, stale: Pull, { method, sha, message }: MergeRequest): Promise<Pull> {
+  const { app, repository, sender } = act;
+  return inTurn(app, repository, async () => {
+    const pull = await requireMergeable(act, stale, sha);
+    if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
+      refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
+    }
+    const after = await buildLanding(act, pull, { method, parent: pull.baseSha, message });
+    const ref = BRANCHES + pull.baseBranch;
+    await moveRef(app, repository, { ref, before: pull.baseSha, after, sender, isReviewed: true });
+    recordMerge(act, pull, after, method);
+    return pullOf(app.db, pull);
+  });
+}
+
+/** The pull request as it is now, if nothing stands in its way. For a caller whose turn it is. */
+export async function requireMergeable({ app, repository }: Act, stale: Pull, sha?: string): Promise<Pull> {
+  const pull = await catchUpWithBase(app, repository, stale);
+  const obstacles = obstaclesTo(app.db, repository, pull);
+  if (obstacles.length > 0) refuse("conflict", `#${pull.number} cannot be merged. ${obstacles.join(" ")}`);
+
+  const source = pull.headRepositoryId === null ? undefined : repositoryById(app.db, pull.headRepositoryId);
+  const latest = (source && tipOf(app.db, source, pull.headBranch)) ?? pull.headSha;
+  if (latest !== pull.headSha || (sha ?? latest) !== latest) {
+    refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
+  }
+  return pull;
+}
+
+export function recordMerge(act: Act, pull: Pull, mergeSha: string, mergeMethod: MergeMethod | null): void {
+  const { app, repository, sender } = act;
+  app.db.transaction(() => {
+    updatePull(app.db, pull, {
+      mergeSha,
+      mergeMethod,
+      mergedAt: app.now(),
+      mergedById: sender.id,
+      mergedBy: sender.name,
+    });
+    closeIssue(act, pull, { note: `merged this into ${pull.baseBranch} as ${mergeSha}` });
+    if (pull.baseBranch === repository.defaultBranch) closeMentioned(act, pull.body, `#${pull.number}`);
+  });
+}

@@ -1,0 +1,57 @@
+// Why a pull request may not merge. The page, the API and the queue all ask here.
+import { allOf, count } from "../../common/words.ts";
+import type { Db } from "../../store/database.ts";
+import { listChecks } from "../checks.ts";
+import { type Protection, protectionOf } from "../protection.ts";
+import type { Repository } from "../repositories.ts";
+import { unmetRequirements } from "../required-checks.ts";
+import type { Pull } from "./pulls.ts";
+import { bindingReviews, type Review } from "./reviews.ts";
+
+const MOST_CONFLICTS_NAMED = 10;
+
+export function obstaclesTo(db: Db, repository: Repository, pull: Pull): string[] {
+  if (pull.state === "closed") return [`It is already ${pull.mergedAt ? "merged" : "closed"}.`];
+  const required = protectionOf(db, repository.id, pull.baseBranch)?.requiredChecks ?? [];
+  return [
+    ...contentObstacles(pull),
+    ...unmetRequirements(required, listChecks(db, repository.id, pull.headSha)).map(({ reason }) => reason),
+    ...consentObstacles(db, repository, pull),
+  ];
+}
+
+export function describeConflicts(paths: string[]): string {
+  const others = paths.length - MOST_CONFLICTS_NAMED;
+  return allOf(paths.slice(0, MOST_CONFLICTS_NAMED)) + (others > 0 ? `, and ${count(others, "more file")}` : "");
+}
+
+function contentObstacles({ commits, conflicts, mergeSha, baseBranch }: Pull): string[] {
+  if (commits === 0) return [`It has no commits that ${baseBranch} lacks.`];
+  if (conflicts.length > 0) {
+    return [`It conflicts with ${baseBranch} in ${describeConflicts(conflicts)}. Merge or rebase, then push.`];
+  }
+  return mergeSha ? [] : [`It has no history in common with ${baseBranch}.`];
+}
+
+/** What people have yet to agree to. */
+export function consentObstacles(db: Db, repository: Repository, pull: Pull): string[] {
+  const protection = protectionOf(db, repository.id, pull.baseBranch);
+  const reviews = protection?.requiredApprovals
+    ? reviewObstacles(protection, pull, bindingReviews(db, repository, pull))
+    : [];
+  return [...(pull.isDraft ? ["It is a draft."] : []), ...reviews];
+}
+
+function reviewObstacles(protection: Protection, { headSha }: Pull, reviews: Review[]): string[] {
+  const { requiredApprovals, dismissesStaleApprovals } = protection;
+  const approvals = reviews.filter(({ verdict, sha }) => {
+    return verdict === "approved" && (!dismissesStaleApprovals || sha === headSha);
+  });
+  const objections = reviews.filter(({ verdict }) => verdict === "changes_requested");
+  const needed = `${count(requiredApprovals, "approval")}${dismissesStaleApprovals ? " of its latest commit" : ""}`;
+  const shortfall = `It needs ${needed} from someone with write access, and has ${approvals.length}.`;
+  return [
+    ...objections.map(({ author }) => `${author} has requested changes.`),
+    ...(approvals.length < requiredApprovals ? [shortfall] : []),
+  ];
+}

@@ -1,0 +1,102 @@
+import { Lanes } from "../../common/lanes.ts";
+import { refuse } from "../../common/refusal.ts";
+import type { ChangeSize } from "../../git/merge.ts";
+import { PULLS } from "../../git/update-refs.ts";
+import type { App } from "../../store/app.ts";
+import type { Bindings, Bit, Db } from "../../store/database.ts";
+import type { Issue } from "../issues/issues.ts";
+import { gitDirectory, type Repository } from "../repositories.ts";
+
+export const MERGE_METHODS = ["merge", "squash", "rebase"] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];
+
+/** How the head stands to the base. */
+export type Comparison = ChangeSize & {
+  headSha: string;
+  baseSha: string;
+  /** Where the head left the base. The diff is from here to the head. */
+  forkPoint: string;
+  /** A trial merge, or null if there can be none. Once merged, the commit that the base was moved to. */
+  mergeSha: string | null;
+  conflicts: string[];
+};
+
+type Proposal = {
+  /** Null once the fork has been deleted. */
+  headRepositoryId: number | null;
+  headOwner: string;
+  headBranch: string;
+  /** Who last pushed to the head. */
+  pusherId: number;
+  baseBranch: string;
+  isDraft: Bit;
+  mergedAt: number | null;
+  mergedById: number | null;
+  mergedBy: string | null;
+  /** Null if its commits reached the base in some other way, such as a push. */
+  mergeMethod: MergeMethod | null;
+};
+
+export type Pull = Issue & Proposal & Comparison;
+
+function selectPulls(db: Db, test: string, bindings: Bindings): Pull[] {
+  const sql = `SELECT * FROM issues JOIN pulls ON issueId = id WHERE ${test} ORDER BY updatedAt DESC`;
+  const rows = db.all<Omit<Pull, "conflicts"> & { conflicts: string }>(sql, bindings);
+  return rows.map((row) => ({ ...row, conflicts: JSON.parse(row.conflicts) }));
+}
+
+/** The pull request as it is now. */
+export function pullOf(db: Db, { id }: Pick<Issue, "id">): Pull {
+  return selectPulls(db, "id = $id", { id })[0] ?? refuse("not_found", "The pull request no longer exists.");
+}
+
+export function findPull(db: Db, { id, fullName }: Repository, number: number): Pull {
+  const [pull] = selectPulls(db, "repositoryId = $id AND number = $number", { id, number });
+  return pull ?? refuse("not_found", `${fullName} has no pull request #${number}.`);
+}
+
+/** Into any repository. */
+export function openPullsFrom(db: Db, { id }: Repository, branch: string): Pull[] {
+  return selectPulls(db, "headRepositoryId = $id AND headBranch = $branch AND state = 'open'", { id, branch });
+}
+
+/** Most recently active first. */
+export function openPullsInto(db: Db, { id }: Repository, branch: string): Pull[] {
+  const test = "repositoryId = $id AND kind = 'pull' AND state = 'open' AND baseBranch = $branch";
+  return selectPulls(db, test, { id, branch });
+}
+
+export function insertPull(db: Db, issue: Issue, details: Partial<Proposal> & Comparison): void {
+  db.insert("pulls", { issueId: issue.id, ...details, conflicts: JSON.stringify(details.conflicts) });
+}
+
+export function updatePull(db: Db, { id }: Pull, { conflicts, ...changes }: Partial<Proposal & Comparison>): void {
+  db.update("pulls", { issueId: id }, conflicts ? { ...changes, conflicts: JSON.stringify(conflicts) } : changes);
+}
+
+/** Whether somebody chose to merge a pull request of this user's. */
+export function hasLandedWork(db: Db, { id }: Repository, userId: number): boolean {
+  const sql = `SELECT 1 FROM issues JOIN pulls ON issueId = id
+               WHERE repositoryId = $id AND authorId = $userId AND mergeMethod IS NOT NULL`;
+  return db.get(sql, { id, userId }) !== undefined;
+}
+
+export function isFromFork({ repositoryId, headRepositoryId }: Pull): boolean {
+  return headRepositoryId !== repositoryId;
+}
+
+/** `topic`, or `owner:topic` for a fork's. */
+export function headLabel(pull: Pull): string {
+  return isFromFork(pull) ? `${pull.headOwner}:${pull.headBranch}` : pull.headBranch;
+}
+
+export function pullRef({ number }: Pick<Pull, "number">, which: "head" | "merge" | "queue"): string {
+  return `${PULLS}${number}/${which}`;
+}
+
+const turns = new Lanes();
+
+/** Work that spans git and the database takes turns within a repository. It must not wait for the outbox. */
+export function inTurn<Result>(app: App, repository: Repository, work: () => Promise<Result>): Promise<Result> {
+  return turns.run(gitDirectory(app, repository), work);
+}

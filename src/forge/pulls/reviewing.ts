@@ -1,0 +1,58 @@
+import { refuse } from "../../common/refusal.ts";
+import { reviewPayload } from "../github/conversation.ts";
+import { announcePull } from "../issues/activity.ts";
+import { type Act, addNote, authoredBy } from "../issues/issues.ts";
+import { requireOpen } from "./proposing.ts";
+import type { Pull } from "./pulls.ts";
+import { findReview, type Review } from "./reviews.ts";
+import { type Anchor, anchorAt, type LineAddress, startThread } from "./threads.ts";
+
+export type NewReview = Pick<Review, "verdict" | "body"> & {
+  sha?: string;
+  comments: (LineAddress & { body: string })[];
+};
+
+export async function submitReview(act: Act, pull: Pull, review: NewReview): Promise<Review> {
+  const { app, repository } = act;
+  const { verdict, body, comments, sha = pull.headSha } = review;
+  checkReview(act, pull, review);
+  const threads: [Anchor, string][] = [];
+  for (const comment of comments)
+    threads.push([await anchorAt(app, repository, pull, { ...comment, sha }), comment.body]);
+
+  return app.db.transaction(() => {
+    const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(act) });
+    for (const [anchor, text] of threads) startThread(act, pull, anchor, text);
+    return announceReview(act, pull, id, "submitted");
+  });
+}
+
+function checkReview({ sender }: Act, pull: Pull, { verdict, body, comments, sha = pull.headSha }: NewReview): void {
+  if (verdict !== "approved" && !body.trim() && comments.length === 0) {
+    refuse("invalid", "body: say what you think. Only an approval can be empty.");
+  }
+  if (verdict === "commented") return;
+  requireOpen(pull);
+  if (sender.isJob) refuse("forbidden", "A job's token can comment, but cannot approve or request changes.");
+  if (sender.id === pull.authorId)
+    refuse("forbidden", "You cannot approve or request changes to your own pull request.");
+  if (verdict === "approved" && sha !== pull.headSha) {
+    refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
+  }
+}
+
+export function dismissReview(act: Act, pull: Pull, review: Review, reason: string): Review {
+  if (review.verdict === "commented" || review.isDismissed)
+    refuse("conflict", "That review has no verdict to dismiss.");
+  return act.app.db.transaction(() => {
+    act.app.db.update("reviews", { id: review.id }, { isDismissed: true });
+    addNote(act, pull, `dismissed the review by @${review.author}: ${reason}`);
+    return announceReview(act, pull, review.id, "dismissed");
+  });
+}
+
+function announceReview(act: Act, pull: Pull, id: number, action: string): Review {
+  const review = findReview(act.app.db, pull, id);
+  announcePull(act, pull, "pull_request_review", action, { review: reviewPayload(act.app, act.repository, review) });
+  return review;
+}

@@ -1,0 +1,114 @@
+// Moves a repository's merge queues on. Each entry is tested on top of those ahead, all at the same time.
+import { Refusal } from "../../common/refusal.ts";
+import { MINUTE } from "../../common/time.ts";
+import { allOf, count } from "../../common/words.ts";
+import { BRANCHES, resolveCommit } from "../../git/refs.ts";
+import { setRefs } from "../../git/update-refs.ts";
+import { type App, announce } from "../../store/app.ts";
+import { listChecks } from "../checks.ts";
+import type { Act } from "../issues/issues.ts";
+import { moveRef } from "../move-ref.ts";
+import { type Protection, protectionOf } from "../protection.ts";
+import { buildLanding } from "../pulls/landing.ts";
+import { recordMerge } from "../pulls/merging.ts";
+import { consentObstacles } from "../pulls/obstacles.ts";
+import { inTurn, type Pull, pullOf, pullRef } from "../pulls/pulls.ts";
+import { gitDirectory, type Repository, repositoryById } from "../repositories.ts";
+import { unmetRequirements } from "../required-checks.ts";
+import { type Entry, waitingEntries } from "./entries.ts";
+import { eject, finishEntry } from "./membership.ts";
+
+export async function advanceQueues(app: App, repositoryId: number): Promise<void> {
+  const repository = repositoryById(app.db, repositoryId);
+  if (!repository) return;
+  await inTurn(app, repository, async () => {
+    for (const [branch, entries] of Map.groupBy(waitingEntries(app.db, repositoryId), ({ branch }) => branch)) {
+      await advanceQueue(app, repository, branch, entries);
+    }
+  });
+  announce(app, `repository:${repositoryId}`);
+}
+
+/** Where the branch is, and the commit on which the next entry belongs. They are equal for the entry at the front. */
+type Position = { tip: string; parent: string };
+
+async function advanceQueue(app: App, repository: Repository, branch: string, entries: Entry[]): Promise<void> {
+  const tip = (await resolveCommit(gitDirectory(app, repository), BRANCHES + branch)) ?? "";
+  let position: Position = { tip, parent: tip };
+  for (const entry of entries) {
+    const act = { app, repository, sender: { id: entry.addedById, name: entry.addedBy, isJob: false } };
+    try {
+      position = await advanceEntry(act, entry, position);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      eject(act, entry, error.message);
+    }
+  }
+}
+
+function ejection(reason: string): Refusal {
+  return new Refusal("conflict", reason);
+}
+
+/** Returns the position for the entry behind. A refusal ejects this one. */
+async function advanceEntry(act: Act, entry: Entry, { tip, parent }: Position): Promise<Position> {
+  const { app, repository } = act;
+  const pull = pullOf(app.db, { id: entry.issueId });
+  // The server stopped between moving the branch and recording that.
+  if (entry.sha === tip) return recordLanding(act, entry, pull, tip);
+
+  const protection = requireEligible(act, entry, pull);
+  const isFront = parent === tip;
+  const deadline = isFront ? app.now() + protection.queueTimeoutMinutes * MINUTE : null;
+  if (entry.parentSha !== parent || !entry.sha) return { tip, parent: await build(act, entry, pull, parent, deadline) };
+  // A failure further back may be the fault of an entry ahead, so only the front is judged.
+  if (!isFront) return { tip, parent: entry.sha };
+
+  const unmet = unmetRequirements(protection.requiredChecks, listChecks(app.db, repository.id, entry.sha));
+  if (unmet.length === 0) {
+    const move = { ref: BRANCHES + entry.branch, before: tip, after: entry.sha };
+    await moveRef(app, repository, { ...move, sender: act.sender, isReviewed: true });
+    return recordLanding(act, entry, pull, entry.sha);
+  }
+  const failure = unmet.find(({ verdict }) => verdict === "failed");
+  if (failure) throw ejection(failure.reason);
+  if (entry.deadline === null) app.db.update("queue_entries", { id: entry.id }, { deadline });
+  else if (entry.deadline <= app.now()) {
+    const limit = count(protection.queueTimeoutMinutes, "minute");
+    throw ejection(`${allOf(unmet.map(({ name }) => name))} did not finish within ${limit}.`);
+  }
+  return { tip, parent: entry.sha };
+}
+
+function requireEligible({ app, repository }: Act, entry: Entry, pull: Pull): Protection {
+  const protection = protectionOf(app.db, repository.id, entry.branch);
+  if (pull.state === "closed") throw ejection("The pull request was closed.");
+  if (!protection?.usesQueue) throw ejection(`${entry.branch} no longer has a merge queue.`);
+  if (pull.headSha !== entry.headSha) throw ejection("The pull request was pushed to.");
+  if (pull.baseBranch !== entry.branch) throw ejection("The pull request's base was changed.");
+  const [obstacle] = consentObstacles(app.db, repository, pull);
+  if (obstacle) throw ejection(obstacle);
+  return protection;
+}
+
+async function build(act: Act, entry: Entry, pull: Pull, parentSha: string, deadline: number | null): Promise<string> {
+  const { app, repository, sender } = act;
+  const sha = await buildLanding(act, pull, { method: entry.method, parent: parentSha });
+  const ref = pullRef(pull, "queue");
+  await setRefs(gitDirectory(app, repository), { [ref]: sha });
+  app.db.transaction(() => {
+    if (entry.sha) app.outbox.emit(repository.id, "queue.commit_dropped", { sha: entry.sha });
+    app.db.update("queue_entries", { id: entry.id }, { parentSha, sha, deadline });
+    const title = `${pull.title} (#${pull.number})`;
+    app.outbox.emit(repository.id, "queue.commit_built", { ref, sha, parentSha, branch: entry.branch, title, sender });
+  });
+  return sha;
+}
+
+function recordLanding(act: Act, entry: Entry, pull: Pull, sha: string): Position {
+  act.app.db.transaction(() => {
+    finishEntry(act, entry, "landed", null);
+    recordMerge(act, pull, sha, entry.method);
+  });
+  return { tip: sha, parent: sha };
+}

@@ -1,0 +1,59 @@
+// Merging in a bare repository. Everything here writes objects and moves no ref.
+import type { Commit, Person } from "./commits.ts";
+import { GitError, git, tryGit } from "./spawn.ts";
+import { DURABLE } from "./update-refs.ts";
+
+/** With conflicts, the tree has markers in it and is of no use. */
+export type MergedTree = { tree: string; conflicts: string[] };
+
+export async function mergeTrees(directory: string, ours: string, theirs: string): Promise<MergedTree> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--allow-unrelated-histories"];
+  const { status, stdout, stderr } = await tryGit(directory, [...args, ours, theirs], { config: DURABLE });
+  const [tree, ...paths] = stdout.toString().split("\0").filter(Boolean);
+  if (!tree || status > 1) throw new GitError(`git merge-tree failed: ${stderr.trim()}`);
+  // Some conflicts, such as a folder renamed two ways, are in no one file.
+  return { tree, conflicts: status === 1 && paths.length === 0 ? ["(renamed folders)"] : paths };
+}
+
+export type NewCommit = Omit<Commit, "sha">;
+
+export async function writeCommit(directory: string, commit: NewCommit): Promise<string> {
+  const { tree, parents, message, author, committer } = commit;
+  const env = { ...identity("AUTHOR", author), ...identity("COMMITTER", committer) };
+  const args = ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), tree];
+  const input = `${message.replaceAll("\0", "").trimEnd()}\n`;
+  return (await git(directory, args, { env, input, config: DURABLE })).trim();
+}
+
+function identity(role: "AUTHOR" | "COMMITTER", { name, email, date }: Person): Record<string, string> {
+  return { [`GIT_${role}_NAME`]: name || "unknown", [`GIT_${role}_EMAIL`]: email, [`GIT_${role}_DATE`]: date };
+}
+
+/** The tree that comes of applying one commit's change to another tree, as a cherry-pick does. */
+export async function applyCommit(directory: string, commit: Commit, tree: string): Promise<MergedTree> {
+  // Before 2.40 merge-tree cannot be told the merge base. A sibling of the commit makes it choose their parent.
+  const sibling = await writeCommit(directory, { ...commit, tree, message: "Sibling" });
+  return mergeTrees(directory, sibling, commit.sha);
+}
+
+/** What `head` has and `base` lacks, parents before children, less the merges. */
+export async function commitsToReplay(directory: string, base: string, head: string): Promise<string[]> {
+  const args = ["rev-list", "--reverse", "--topo-order", "--no-merges", "--end-of-options", head, `^${base}`];
+  return (await git(directory, args)).split("\n").filter(Boolean);
+}
+
+export type ChangeSize = { commits: number; changedFiles: number; additions: number; deletions: number };
+
+export async function measureChange(directory: string, forkPoint: string, head: string): Promise<ChangeSize> {
+  const [commits, totals] = await Promise.all([
+    git(directory, ["rev-list", "--count", "--end-of-options", head, `^${forkPoint}`]),
+    git(directory, ["diff-tree", "-r", "-M", "--shortstat", "--end-of-options", forkPoint, head]),
+  ]);
+  const total = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(totals)?.[1] ?? 0);
+  return {
+    commits: Number(commits),
+    changedFiles: total("file"),
+    additions: total("insertion"),
+    deletions: total("deletion"),
+  };
+}

@@ -1,0 +1,134 @@
+// Checks and annotations on a commit, from jobs and from outside systems.
+import * as v from "valibot";
+import { YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { quote } from "../../common/words.ts";
+import { findingsOn } from "../../engine/findings.ts";
+import { jobById } from "../../engine/jobs.ts";
+import { can } from "../../forge/access.ts";
+import * as checks from "../../forge/checks.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { Annotation } from "../../protocol/messages.ts";
+import * as annotations from "../../results/annotations.ts";
+import { listSteps } from "../../results/steps.ts";
+import { Name, omittable, Time } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { Body, Side } from "./shapes.ts";
+
+const MOST_ANNOTATIONS_AT_ONCE = 1000;
+
+const CheckState = v.picklist(checks.CHECK_STATES);
+const Commit = v.pipe(Name, v.description("A commit, branch or tag."));
+
+const CheckSummary = v.object({
+  id: v.number(),
+  name: v.string(),
+  origin: v.string(),
+  state: CheckState,
+  tolerated: v.boolean(),
+  description: v.nullable(v.string()),
+  summary: v.pipe(v.nullable(v.string()), v.description("Markdown. A job's step summaries, if they were asked for.")),
+  url: v.nullable(v.string()),
+  updated_at: Time,
+});
+export type CheckSummary = v.InferOutput<typeof CheckSummary>;
+
+function summariseCheck({ id, name, origin, state, description, summary, url, ...check }: checks.Check): CheckSummary {
+  const tolerated = check.caveat === "tolerated";
+  return { id, name, origin, state, tolerated, description, summary, url, updated_at: isoTime(check.updatedAt) };
+}
+
+async function requireCommit({ app, repository }: RepositoryContext, name: string): Promise<string> {
+  const sha = await resolveCommit(gitDirectory(app, repository), name);
+  return sha ?? refuse("not_found", `${repository.fullName} has no commit ${quote(name)}.`);
+}
+
+function stepSummaries({ app }: RepositoryContext, jobId: number): string | null {
+  return (
+    listSteps(app.db, jobId)
+      .flatMap(({ summary }) => summary || [])
+      .join("\n\n") || null
+  );
+}
+
+export const listChecks = repositoryOperation({
+  route: "GET /api/repos/checks",
+  summary: "List a commit's checks. Their combined state is null if there are none",
+  ability: "check:read",
+  input: v.object({ sha: Commit, summaries: v.optional(YesOrNo, false) }),
+  output: v.object({ sha: v.string(), state: v.nullable(CheckState), checks: v.array(CheckSummary) }),
+  perform: async (context, input) => {
+    const { app, actor, repository } = context;
+    const sha = await requireCommit(context, input.sha);
+    const found = checks.listChecks(app.db, repository.id, sha);
+    const withSteps = input.summaries && can(app.db, actor, repository, "workflow:read");
+    const summarised = found.map((check) => {
+      const summary = withSteps && check.jobId !== null ? stepSummaries(context, check.jobId) : check.summary;
+      return summariseCheck({ ...check, summary });
+    });
+    return { sha, state: checks.combinedState(found) ?? null, checks: summarised };
+  },
+});
+
+const Link = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/\S+$/i, "must be an http or https address"));
+
+export const reportCheck = repositoryOperation({
+  route: "POST /api/repos/checks",
+  summary: "Report a check run or a status from outside. It replaces the one of the same kind and name",
+  ability: "check:write",
+  audit: "check.reported",
+  input: v.object({
+    sha: Commit,
+    name: Name,
+    state: CheckState,
+    kind: v.optional(v.picklist(Object.values(checks.OUTSIDE)), checks.OUTSIDE.checkRun),
+    description: omittable(v.pipe(v.string(), v.maxLength(1024))),
+    summary: omittable(Body),
+    url: omittable(Link),
+  }),
+  output: v.object({ check: CheckSummary }),
+  perform: async (context, { name, state, kind: origin, description = null, summary = null, url = null, ...input }) => {
+    const { app, repository } = context;
+    const place = { repositoryId: repository.id, sha: await requireCommit(context, input.sha), origin, slot: name };
+    const report = { ...checks.NO_DETAILS, ...place, name, state, description, summary, url };
+    const id = app.db.transaction(() => checks.recordCheck(app, report));
+    return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
+  },
+});
+
+export const listAnnotations = repositoryOperation({
+  route: "GET /api/repos/annotations",
+  summary: "List what jobs and outside systems have found in a commit, each finding once",
+  ability: "check:read",
+  input: v.object({ sha: Commit }),
+  output: v.object({ annotations: v.array(v.object({ ...Annotation.entries, context: v.string(), side: Side })) }),
+  perform: async (context, { sha }) => ({
+    annotations: await findingsOn(context.app, context.repository, await requireCommit(context, sha)),
+  }),
+});
+
+export const postAnnotations = repositoryOperation({
+  route: "POST /api/repos/annotations",
+  summary: "Replace the annotations under a context key, or append to them. The latest 200 are kept",
+  ability: "check:write",
+  audit: "annotations.posted",
+  input: v.object({
+    sha: Commit,
+    context: v.pipe(omittable(Name), v.description("With a job's token, the job's name by default.")),
+    append: v.optional(YesOrNo, false),
+    annotations: v.pipe(
+      v.array(v.object({ ...Annotation.entries, side: v.optional(Side, "RIGHT") })),
+      v.maxLength(MOST_ANNOTATIONS_AT_ONCE),
+    ),
+  }),
+  output: v.object({ dropped: v.number() }),
+  perform: async (context, input) => {
+    const { app, actor, repository } = context;
+    const jobName = actor.kind === "job" ? jobById(app.db, actor.jobId)?.name : undefined;
+    const key = input.context ?? jobName ?? refuse("invalid", "context: is required");
+    const posting = { ...input, context: key, sha: await requireCommit(context, input.sha) };
+    return { dropped: annotations.postAnnotations(app, repository.id, posting) };
+  },
+});
