@@ -56,3 +56,14 @@ export async function mergeBase(directory: string, one: string, other: string): 
   const { status, stdout } = await tryGit(directory, ["merge-base", "--end-of-options", one, other]);
   return status === 0 ? stdout.toString().trim() : undefined;
 }
+
+/** How many commits `head` has that `base` lacks, and the other way round. */
+export async function countDivergence(
+  directory: string,
+  base: string,
+  head: string,
+): Promise<{ ahead: number; behind: number }> {
+  const counts = await git(directory, ["rev-list", "--left-right", "--count", "--end-of-options", `${base}...${head}`]);
+  const [behind = 0, ahead = 0] = counts.trim().split("\t").map(Number);
+  return { ahead, behind };
+}

@@ -63,3 +63,26 @@ export async function copyRefs(directory: string, source: string, options?: GitO
   const flags = ["--quiet", "--prune", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options"];
   await git(directory, ["fetch", ...flags, source, `+${BRANCHES}*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`], options);
 }
+
+/** `sha` is what the ref leads to, past any tag object. The date and subject are the tag's own, if it has them. */
+export type RefTip = { name: string; sha: string; date: string; subject: string };
+
+/** The refs under a prefix such as `BRANCHES`, newest first. */
+export async function listTips(directory: string, prefix: string, skip: number, limit: number): Promise<RefTip[]> {
+  const fields = ["refname:lstrip=2", "objectname", "*objectname", "creatordate:iso-strict", "subject"];
+  const format = `--format=${fields.map((field) => `%(${field})`).join("%00")}`;
+  const listing = await git(directory, [
+    "for-each-ref",
+    format,
+    "--sort=-creatordate",
+    `--count=${skip + limit}`,
+    prefix,
+  ]);
+  return listing
+    .split("\n")
+    .slice(skip, -1)
+    .map((line) => {
+      const [name = "", object = "", peeled, date = "", subject = ""] = line.split("\0");
+      return { name, sha: peeled || object, date, subject };
+    });
+}

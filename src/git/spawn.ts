@@ -86,3 +86,22 @@ export async function gitExcerpt(
   if ((await child.exited) !== 0 && !isCut) throw new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`);
   return { bytes: Buffer.concat(parts, Math.min(size, limit)), isCut };
 }
+
+/** The output as it is produced. If git fails the stream does too, so that half a download is not taken for all. */
+export function streamGit(directory: string, args: string[], options?: GitOptions): ReadableStream<Uint8Array> {
+  const child = spawnGit(directory, args, options);
+  const complaint = new Response(child.stderr).text();
+  const output = child.stdout.getReader();
+  return new ReadableStream({
+    async pull(controller) {
+      const { value } = await output.read();
+      if (value) controller.enqueue(value);
+      else if ((await child.exited) === 0) controller.close();
+      else controller.error(new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`));
+    },
+    cancel() {
+      child.kill();
+      return output.cancel();
+    },
+  });
+}

@@ -1,15 +1,47 @@
-import { git, gitBytes } from "./spawn.ts";
+import { git, gitBytes, gitExcerpt, streamGit } from "./spawn.ts";
 
 export type TreeEntry = { mode: string; type: "blob" | "tree" | "commit"; sha: string; size: number; path: string };
 
+export const MOST_FOLDER_ENTRIES = 1000;
+const LARGEST_FOLDER_LISTING = 1024 * 1024;
+const LONGEST_PATH = 4096;
+
+const LIST_TREE = ["ls-tree", "-z", "--long", "--end-of-options"];
 const ENTRY = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s;
 
 /** The entries at the given paths of a commit. A path that ends in a slash lists that folder. */
 export async function listTree(directory: string, commit: string, paths: string[]): Promise<TreeEntry[]> {
-  const output = await git(directory, ["ls-tree", "-z", "--long", "--end-of-options", commit, ...paths]);
+  return parseEntries(await git(directory, [...LIST_TREE, commit, ...paths]));
+}
+
+/** No part of it is empty, "." or "..". */
+export function isTreePath(path: string): boolean {
+  return path.length <= LONGEST_PATH && !/\0|(^|\/)\.{0,2}(\/|$)/.test(path);
+}
+
+/** The file or folder at a path of a commit. The empty path is its top folder. */
+export async function findEntry(directory: string, commit: string, path: string): Promise<TreeEntry | undefined> {
+  if (path === "") return { mode: "040000", type: "tree", sha: commit, size: 0, path };
+  return isTreePath(path) ? (await listTree(directory, commit, [path]))[0] : undefined;
+}
+
+/** What is directly inside a folder, up to `MOST_FOLDER_ENTRIES`. */
+export async function listFolder(
+  directory: string,
+  folder: TreeEntry,
+): Promise<{ entries: TreeEntry[]; isCut: boolean }> {
+  const { bytes, isCut } = await gitExcerpt(directory, [...LIST_TREE, folder.sha], LARGEST_FOLDER_LISTING);
+  const all = parseEntries(bytes.toString());
+  const entries = all.slice(0, MOST_FOLDER_ENTRIES).map((entry) => {
+    return { ...entry, path: folder.path ? `${folder.path}/${entry.path}` : entry.path };
+  });
+  return { entries, isCut: isCut || all.length > entries.length };
+}
+
+function parseEntries(output: string): TreeEntry[] {
   return output
     .split("\0")
-    .filter(Boolean)
+    .slice(0, -1)
     .map((line) => {
       const [, mode = "", type, sha = "", size, path = ""] = ENTRY.exec(line) ?? [];
       return { mode, type: type as TreeEntry["type"], sha, size: Number(size) || 0, path };
@@ -27,4 +59,21 @@ export async function readBlobs(directory: string, entries: Pick<TreeEntry, "sha
     position = start + size + 1;
     return output.subarray(start, start + size);
   });
+}
+
+export function streamBlob(directory: string, sha: string): ReadableStream<Uint8Array> {
+  return streamGit(directory, ["cat-file", "blob", sha]);
+}
+
+export const ARCHIVE_FORMATS = ["tar.gz", "zip"] as const;
+export type ArchiveFormat = (typeof ARCHIVE_FORMATS)[number];
+
+/** Every file of the commit, inside one folder. */
+export function streamArchive(
+  directory: string,
+  commit: string,
+  format: ArchiveFormat,
+  folder: string,
+): ReadableStream<Uint8Array> {
+  return streamGit(directory, ["archive", `--format=${format}`, `--prefix=${folder}/`, "--end-of-options", commit]);
 }

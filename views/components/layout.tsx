@@ -61,7 +61,8 @@ function AccountMenu(): VNode {
     <nav class="account-menu" aria-label="Account">
       {user ? (
         <>
-          <a href="/settings">{user.name}</a>
+          <a href={`/${user.name}`}>{user.name}</a>
+          <a href="/settings">Settings</a>
           <Form name="sign-out" action="/sign-in">
             <button type="submit" class="link">
               Sign out
@@ -116,7 +117,7 @@ export function RepositoryLayout({ header, tab, title, ...layout }: RepositoryLa
   const links = REPOSITORY_TABS.filter(({ label }) => label !== "Settings" || canAdminister);
   const trail = (
     <span class="trail">
-      <span>{owner}</span>
+      <a href={`/${owner}`}>{owner}</a>
       <a href={path}>{name}</a>
       <span class="badge">{isPrivate ? "private" : "public"}</span>
     </span>

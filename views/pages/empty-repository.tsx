@@ -1,18 +1,32 @@
 import type { VNode } from "preact";
+import type { RepositorySummary } from "../../src/operations/hosting/repository-shapes.ts";
 import { Code, Empty } from "../components/blocks.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
-export function EmptyRepositoryPage({ header, url }: { header: RepositoryHeader; url: string }): VNode {
+type EmptyRepositoryProps = { header: RepositoryHeader; repository: RepositorySummary };
+
+export function EmptyRepositoryPage({ header, repository: { url, ssh_url, mirror } }: EmptyRepositoryProps): VNode {
   return (
     <RepositoryLayout header={header} tab="Code" title="Empty">
       <h1 class="unseen">{header.name}</h1>
-      <Empty title="Nothing has been pushed yet">
-        <p>
-          Run this in your checkout. The password is a <a href="/settings/tokens">token</a>.
-        </p>
-        <Code>{`git remote add reviewos ${url}.git\ngit push reviewos HEAD`}</Code>
-      </Empty>
+      {mirror ? (
+        <Empty title="Nothing has been fetched yet">
+          <p>Reload in a moment. If it stays empty, the repository's settings say why the last fetch failed.</p>
+        </Empty>
+      ) : (
+        <Empty title="No branch has been pushed yet">
+          <p>
+            Run this in your checkout. The password is a <a href="/settings/tokens">token</a>.
+          </p>
+          <Code>{`git remote add reviewos ${url}.git\ngit push reviewos HEAD`}</Code>
+          {ssh_url && (
+            <p>
+              With an <a href="/settings/keys">SSH key</a>, use <code>{ssh_url}</code> instead.
+            </p>
+          )}
+        </Empty>
+      )}
     </RepositoryLayout>
   );
 }

@@ -1,0 +1,53 @@
+// From what people write in an address to a commit, and to a file in it.
+import { refuse } from "../common/refusal.ts";
+import { MIB } from "../common/sizes.ts";
+import { quote } from "../common/words.ts";
+import { type LfsPointer, parsePointer } from "../git/lfs-pointers.ts";
+import { resolveCommit } from "../git/refs.ts";
+import { findEntry, readBlobs, type TreeEntry } from "../git/trees.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { findRef } from "./refs.ts";
+import { gitDirectory, type Repository } from "./repositories.ts";
+
+export const LARGEST_SHOWN_FILE = MIB;
+const DEEPEST_REF = 32;
+// How far git itself looks for a zero byte.
+const BINARY_PROBE_BYTES = 8000;
+
+const PULL_REF = /^refs\/pull\/\d+\/(head|merge)/;
+
+/** The commit that a branch, a tag, a pull request's ref or the start of a commit id leads to. */
+export async function requireCommit(app: App, repository: Repository, name: string): Promise<string> {
+  const isDirect = /^([0-9a-f]{4,40}|HEAD)$/i.test(name) || PULL_REF.test(name);
+  // A whole commit id means that commit, whatever someone has named a branch.
+  const ref = /^[0-9a-f]{40}$/i.test(name) ? undefined : findRef(app.db, repository, name);
+  const sha = (ref || isDirect) && (await resolveCommit(gitDirectory(app, repository), ref ?? name));
+  return sha || refuse("not_found", `${repository.fullName} has no branch, tag or commit ${quote(name)}.`);
+}
+
+/** Splits `feature/login/src/main.ts` where the longest name of a branch or tag ends. */
+export function splitRefAndPath(db: Db, repository: Repository, text: string): { ref: string; path: string } {
+  const segments = text.split("/", DEEPEST_REF);
+  const candidates = segments.map((_, index) => segments.slice(0, index + 1).join("/"));
+  const named = candidates.findLast((name) => findRef(db, repository, name));
+  const ref = named ?? PULL_REF.exec(text)?.[0] ?? segments[0] ?? "";
+  return { ref: ref || repository.defaultBranch, path: text.slice(ref.length + 1).replace(/\/$/, "") };
+}
+
+export async function requireEntry(app: App, repository: Repository, sha: string, path: string): Promise<TreeEntry> {
+  const entry = await findEntry(gitDirectory(app, repository), sha, path);
+  return entry ?? refuse("not_found", `There is no file or folder ${quote(path)} in commit ${sha.slice(0, 10)}.`);
+}
+
+export type FileContent =
+  { form: "text"; text: string } | { form: "lfs"; pointer: LfsPointer } | { form: "binary" | "large" };
+
+export async function readContent(app: App, repository: Repository, file: TreeEntry): Promise<FileContent> {
+  if (file.size > LARGEST_SHOWN_FILE) return { form: "large" };
+  const [bytes = Buffer.alloc(0)] = await readBlobs(gitDirectory(app, repository), [file]);
+  const pointer = parsePointer(bytes);
+  if (pointer) return { form: "lfs", pointer };
+  if (bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return { form: "binary" };
+  return { form: "text", text: new TextDecoder().decode(bytes) };
+}

@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { isoTime } from "../../common/time.ts";
+import { can } from "../../forge/access.ts";
+import { listChecks } from "../../forge/checks.ts";
+import type { Commit, Person } from "../../git/commits.ts";
+import type { Changes } from "../../git/diff.ts";
+import { Time } from "../fields.ts";
+import type { RepositoryContext } from "../operation.ts";
+
+// The first of these that any check has is the state of them all, so a commit is green only if nothing is amiss.
+const WORST_FIRST = ["failed", "running", "queued", "cancelled", "succeeded", "skipped"] as const;
+
+/** Null where nothing has reported. */
+export const ChecksState = v.nullable(v.picklist(WORST_FIRST));
+export type ChecksState = v.InferOutput<typeof ChecksState>;
+
+export function checksState({ app, actor, repository }: RepositoryContext, sha: string): ChecksState {
+  const checks = can(app.db, actor, repository, "check:read") ? listChecks(app.db, repository.id, sha) : [];
+  return WORST_FIRST.find((state) => checks.some((check) => check.state === state)) ?? null;
+}
+
+const Signature = v.object({ name: v.string(), email: v.string(), date: Time });
+
+export const CommitSummary = v.object({
+  sha: v.string(),
+  tree: v.string(),
+  parents: v.array(v.string()),
+  author: Signature,
+  committer: Signature,
+  message: v.string(),
+  checks: ChecksState,
+});
+export type CommitSummary = v.InferOutput<typeof CommitSummary>;
+
+/** Git stores whatever date a client wrote, including ones that no calendar has. */
+export function utcTime(date: string): string {
+  return isoTime(Date.parse(date) || 0);
+}
+
+export function summariseCommit(context: RepositoryContext, commit: Commit): CommitSummary {
+  const sign = (person: Person): Person => ({ ...person, date: utcTime(person.date) });
+  const checks = checksState(context, commit.sha);
+  return { ...commit, author: sign(commit.author), committer: sign(commit.committer), checks };
+}
+
+export const CHANGES_FIELDS = {
+  files: v.array(
+    v.object({
+      path: v.string(),
+      old_path: v.string(),
+      status: v.picklist(["added", "removed", "modified", "renamed"]),
+      additions: v.number(),
+      deletions: v.number(),
+      binary: v.boolean(),
+    }),
+  ),
+  truncated: v.boolean(),
+};
+
+export function summariseChanges(changes: Changes): v.InferOutput<v.ObjectSchema<typeof CHANGES_FIELDS, undefined>> {
+  const files = changes.files.map(({ path, oldPath, status, additions, deletions, isBinary }) => {
+    return { path, old_path: oldPath, status, additions, deletions, binary: isBinary };
+  });
+  return { files, truncated: changes.isCut };
+}
