@@ -10,6 +10,21 @@ const TOOL_NAMES: Record<string, string> = { python: "Python", pypy: "PyPy", rub
 
 export type Tool = { name: string; version: string; arch: string };
 
+export function toolFolder(cache: string, { name, version, arch }: Tool): string {
+  return join(cache, TOOL_NAMES[name.toLowerCase()] ?? name, version, arch);
+}
+
+/** The entry that `name@version` or `name@version/arch` names. */
+export function findTool(cache: string, wanted: string): Tool & { platform: string; folder: string } {
+  const [, name = "", version = "", arch = process.arch] =
+    /^(\w[\w.-]*)@v?(\d[\w.+-]*)(?:\/(\w+))?$/.exec(wanted) ?? [];
+  if (!name) refuse("invalid", `${quote(wanted)} does not name a tool. Write it like node@20.20.2.`);
+  const folder = toolFolder(cache, { name, version, arch });
+  if (!existsSync(`${folder}.complete`))
+    refuse("not_found", `${cache} does not hold ${wanted}. "reviewos tools add" adds it.`);
+  return { name, version, arch, platform: process.platform, folder };
+}
+
 /** Copies an unpacked distribution into the cache, and returns where it went. */
 export async function addTool(cache: string, { name, version, arch }: Tool, source: string): Promise<string> {
   const exact = version.replace(/^v/, "");
@@ -23,7 +38,7 @@ export async function addTool(cache: string, { name, version, arch }: Tool, sour
   if (name === "node" && !existsSync(join(source, "bin", "node")))
     refuse("invalid", `${source} does not hold bin/node.`);
 
-  const target = join(cache, TOOL_NAMES[name.toLowerCase()] ?? name, exact, arch);
+  const target = toolFolder(cache, { name, version: exact, arch });
   await rm(`${target}.complete`, { force: true });
   await rm(target, { recursive: true, force: true });
   await mkdir(target, { recursive: true });

@@ -6,13 +6,16 @@ import { Lanes } from "../../src/common/lanes.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
 import type { Job } from "../job/job.ts";
 
-export type Download = { sha: string; folder: string };
+/** `warning` says why the commit may not be the newest that its ref has meant. */
+export type Download = { sha: string; folder: string; warning?: string };
 
 const unpacking = new Lanes();
 
 export async function downloadAction(job: Job, request: ActionRequest): Promise<Download> {
-  const { sha } = await job.client.call<ActionReply>("actions/resolve", request, { signal: job.cancelled });
-  return { sha, folder: await unpacked(job, sha, "actions/archive", request) };
+  const reply = await job.client.call<ActionReply & Pick<Download, "warning">>("actions/resolve", request, {
+    signal: job.cancelled,
+  });
+  return { ...reply, folder: await unpacked(job, reply.sha, "actions/archive", request) };
 }
 
 /** The repository of the workflow file that defines the job, for `uses: $/path`. */

@@ -6,6 +6,7 @@ import { formatProblem } from "../../src/workflow/problem.ts";
 import { parseActionReference } from "../../src/workflow/references.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
 import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/action.ts";
+import { ServerRefusal } from "../client.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { downloadAction, downloadSource } from "./download.ts";
@@ -30,10 +31,14 @@ export type LoadedAction = {
 };
 
 export async function loadAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
-  if (isCheckoutAction(uses) && !job.assignment.has_actions_host) {
-    return { definition: CHECKOUT_ACTION, folder: job.folders.workspace, github: {}, provenance };
-  }
-  const { root, path, github } = await locate(job, uses, provenance, log);
+  const location = await locate(job, uses, provenance, log).catch((error) => {
+    // With no actions host, the real actions/checkout is used only if it has been imported.
+    if (error instanceof ServerRefusal && isCheckoutAction(uses) && !job.assignment.has_actions_host) return undefined;
+    throw error;
+  });
+  if (!location) return { definition: CHECKOUT_ACTION, folder: job.folders.workspace, github: {}, provenance };
+
+  const { root, path, github } = location;
   const folder = resolve(root, path);
   const chain = [...provenance.chain, { uses, folder }];
   const trail = chain.map((link) => link.uses).join(" → ");
@@ -62,8 +67,8 @@ async function locate(job: Job, uses: string, provenance: Provenance, log: StepL
     case "remote": {
       const { host, owner, name, ref, path } = reference;
       const repository = `${owner}/${name}`;
-      const { sha, folder } = await downloadAction(job, { host, repository, ref });
-      log.write(`${uses} is commit ${sha}`);
+      const { sha, folder, warning } = await downloadAction(job, { host, repository, ref });
+      log.write(`${uses} is commit ${sha}${warning ? ` (${warning})` : ""}`);
       return { root: folder, path, github: { action_repository: repository, action_ref: ref } };
     }
     default:

@@ -10,8 +10,11 @@ import type { StepLog } from "../job/step-log.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { attachAction, hasStage, type Stage, type StepNode } from "../steps/nodes.ts";
 import { type RunningStep, runProcess } from "../steps/process.ts";
+import { disguiseFor, restoreAddresses } from "./host-check.ts";
 import type { LoadedAction } from "./load.ts";
 import { chooseRuntime } from "./runtime.ts";
+import { tokenOverrides, withholdToken } from "./setup-actions.ts";
+import { toolkitFor } from "./toolkit.ts";
 
 type Inputs = Record<string, string>;
 type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) => Promise<void>;
@@ -20,7 +23,7 @@ type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) =>
 export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
   const { frame, node, log } = step;
   const action = node.action ?? (await loadFromWorkspace(step, definition.uses));
-  const inputs = resolveInputs(step, definition, action);
+  const inputs = withholdToken(step, definition.uses, resolveInputs(step, definition, action));
   const { runs } = action.definition;
   const shown = Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
 
@@ -32,11 +35,21 @@ export async function runAction(step: RunningStep, definition: UsesStep, runStag
     throw new Error(`${definition.uses} is a container action, which this runner cannot run.`);
   if (runs.using === "composite") {
     log.group(`Run ${definition.uses}`, shown, "command");
-    return runComposite(step, action, inputs, runStage);
+    return runComposite(step, definition, action, inputs, runStage);
   }
+  // Before the runtime is chosen, because the instance's tools may include a node.
+  const toolkit = await toolkitFor(frame.job, log);
   const runtime = await chooseRuntime(frame.job.settings, runs.using);
   log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
-  return runJavaScript(step, runtime.argv, join(action.folder, entryPoint(runs, step.stage)), inputs);
+  const file = join(action.folder, entryPoint(runs, step.stage));
+  const disguise = await disguiseFor(definition.uses, action.folder, file);
+  await runProcess(step, {
+    argv: [...runtime.argv, file],
+    directory: frame.job.folders.workspace,
+    env: { ...toolkit, ...variablesOf(step, inputs) },
+    overrides: { ...tokenOverrides(step, definition.uses), ...disguise },
+  });
+  if (disguise) restoreAddresses(step, disguise);
 }
 
 async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {
@@ -68,17 +81,16 @@ function entryPoint(runs: NodeRuns, stage: Stage): string {
   return runs[stage] ?? runs.main;
 }
 
-function runJavaScript(step: RunningStep, runtime: string[], file: string, inputs: Inputs): Promise<void> {
-  const variables = [
+function variablesOf({ node }: RunningStep, inputs: Inputs): Record<string, string> {
+  return Object.fromEntries([
     ...Object.entries(inputs).map(([name, value]) => [`INPUT_${name.replaceAll(" ", "_").toUpperCase()}`, value]),
-    ...Object.entries(step.node.state).map(([name, value]) => [`STATE_${name}`, value]),
-  ];
-  const directory = step.frame.job.folders.workspace;
-  return runProcess(step, { argv: [...runtime, file], directory, env: Object.fromEntries(variables) });
+    ...Object.entries(node.state).map(([name, value]) => [`STATE_${name}`, value]),
+  ]);
 }
 
 async function runComposite(
   step: RunningStep,
+  { uses }: UsesStep,
   action: LoadedAction,
   inputs: Inputs,
   runStage: StageRunner,
@@ -86,7 +98,7 @@ async function runComposite(
   const { node, stage, cancelled, stopped } = step;
   const github = { ...step.frame.composite?.github, ...action.github, action_path: action.folder };
   const composite: Frame["composite"] = { inputs, github, isMain: stage === "main" };
-  const env = { ...step.frame.env, ...step.env };
+  const env = { ...step.frame.env, ...step.env, ...tokenOverrides(step, uses) };
   const frame: Frame = { job: step.frame.job, ...node.inner, env, defaults: {}, cancelled, stopped, composite };
 
   const candidates = stage === "post" ? [...node.inner.started].reverse() : node.children;

@@ -1,8 +1,12 @@
 // The workflow's `permissions`, in GitHub's words, as the scopes of a job's token.
 import { reaches, type Scope, type Scopes } from "../accounts/scopes.ts";
+import { refuse } from "../common/refusal.ts";
+import type { App } from "../store/app.ts";
 import { PERMISSION_NAMES, type Permissions } from "../workflow/schema/jobs.ts";
-import type { Graph } from "./advance/graph.ts";
+import { Graph } from "./advance/graph.ts";
 import type { Job } from "./jobs.ts";
+import { loadFacts } from "./load-facts.ts";
+import { runById } from "./runs.ts";
 
 export type Granted = Record<string, "read" | "write">;
 
@@ -46,4 +50,27 @@ export function scopesFor(granted: Granted): Scopes {
     for (const scope of SCOPES_OF[name] ?? []) if (!reaches(scopes[scope], level)) scopes[scope] = level;
   }
   return scopes;
+}
+
+export type Explanation = { granted: Granted; noEquivalent: Granted; reason: string };
+
+/** A permission that has no scope here is shown rather than dropped, so that what fails for want of it is no mystery. */
+export function explainPermissions(app: App, job: Job): Explanation {
+  const run = runById(app.db, job.runId) ?? refuse("not_found", "The run no longer exists.");
+  const graph = new Graph(loadFacts(app, run));
+  const explanation: Explanation = { granted: {}, noEquivalent: {}, reason: reasonFor(graph, job) };
+  for (const [name, level] of Object.entries(grantedPermissions(graph, job))) {
+    explanation[SCOPES_OF[name] ? "granted" : "noEquivalent"][name] = level;
+  }
+  return explanation;
+}
+
+function reasonFor(graph: Graph, job: Job): string {
+  const isCalled = graph.callOf(job) !== undefined;
+  const writer = graph.definition(job).permissions ? "job" : graph.workflow(job.source).permissions && "workflow";
+  const unwritten = isCalled
+    ? "Passed down by the calling job."
+    : `No "permissions" are written, so the default applies.`;
+  const written = `Set by the ${writer}'s "permissions"${isCalled ? ", within what the calling job has" : ""}.`;
+  return `${writer ? written : unwritten}${graph.facts.run.isTrusted ? "" : " The run is untrusted, so it only reads."}`;
 }

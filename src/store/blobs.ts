@@ -39,7 +39,7 @@ export function requireWithin({ bytes, what, setting }: SizeLimit, size: number)
 }
 
 /** Streams the bytes into the store. They are durable once this resolves. */
-export async function storeBlob(app: App, bytes: Bytes, limit: SizeLimit): Promise<StoredBlob> {
+export async function storeBlob(app: App, bytes: Bytes, limit?: SizeLimit): Promise<StoredBlob> {
   const draft = join(scratchFolder(app), randomUUID());
   try {
     const blob = await writeDraft(draft, bytes, limit);
@@ -58,14 +58,14 @@ export async function storeBlob(app: App, bytes: Bytes, limit: SizeLimit): Promi
   }
 }
 
-async function writeDraft(path: string, bytes: Bytes, limit: SizeLimit): Promise<StoredBlob> {
+async function writeDraft(path: string, bytes: Bytes, limit?: SizeLimit): Promise<StoredBlob> {
   await mkdir(dirname(path), { recursive: true });
   await using file = await open(path, "wx");
   const hash = createHash("sha256");
   let size = 0;
   for await (const chunk of bytes) {
     size += chunk.length;
-    requireWithin(limit, size);
+    if (limit) requireWithin(limit, size);
     hash.update(chunk);
     await file.writeFile(chunk);
   }

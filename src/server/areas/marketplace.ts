@@ -1,14 +1,45 @@
 // What published actions expect of a server, and the bytes that jobs keep on it.
 import { rmSync } from "node:fs";
-import { MINUTE } from "../../common/time.ts";
+import { HOUR, MINUTE } from "../../common/time.ts";
+import { refreshMirrors } from "../../engine/actions-in-use.ts";
+import { expireArtifacts } from "../../results/artifacts/artifacts.ts";
+import { evictCaches } from "../../results/caches.ts";
+import { dropAbandonedUploads } from "../../results/uploads.ts";
+import type { App } from "../../store/app.ts";
 import { collectBlobs, scratchFolder } from "../../store/blobs.ts";
+import { RUN_RESOURCE_PAGES } from "../pages/run-resources.tsx";
+import { RUNNER_TOOLKIT_ROUTES } from "../runners/toolkit.ts";
+import { ARTIFACT_ROUTES } from "../toolkit/artifacts.ts";
+import { BLOB_ROUTES } from "../toolkit/blobs.ts";
+import { CACHE_ROUTES } from "../toolkit/cache.ts";
+import { LOOSE_FILE_ROUTES } from "../toolkit/loose-files.ts";
+import { MIRROR_ROUTES } from "../toolkit/mirrors.ts";
+import { UNKNOWN_TWIRP_METHOD } from "../toolkit/routing.ts";
 import type { Area } from "./area.ts";
 
+/** Fires when the server is stopping, so that it does not wait for a slow actions host. */
+const stopping = new WeakMap<App, AbortSignal>();
+
 export const MARKETPLACE: Area = {
-  routes: [],
-  sweeps: [{ name: "unused blobs", every: 10 * MINUTE, run: collectBlobs }],
+  routes: [
+    ...[...CACHE_ROUTES, ...ARTIFACT_ROUTES, ...LOOSE_FILE_ROUTES, ...BLOB_ROUTES, UNKNOWN_TWIRP_METHOD],
+    ...[...RUNNER_TOOLKIT_ROUTES, ...MIRROR_ROUTES, ...RUN_RESOURCE_PAGES],
+  ],
+  sweeps: [
+    { name: "storage", every: 5 * MINUTE, run: freeStorage },
+    { name: "mirrors of actions", every: HOUR, run: (app) => refreshMirrors(app, stopping.get(app)) },
+  ],
   start(app) {
     rmSync(scratchFolder(app), { recursive: true, force: true });
-    return async () => {};
+    const stop = new AbortController();
+    stopping.set(app, stop.signal);
+    return async () => stop.abort();
   },
 };
+
+function freeStorage(app: App): Promise<void> {
+  dropAbandonedUploads(app);
+  expireArtifacts(app);
+  evictCaches(app);
+  return collectBlobs(app);
+}

@@ -1,6 +1,6 @@
 // The runner protocol. `register` and `claim` take the runner's token; the rest take an attempt's credential.
 import * as v from "valibot";
-import { archiveAction, resolveAction } from "../../actions/sources.ts";
+import { archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
 import { SECOND } from "../../common/time.ts";
 import { awaitClaim } from "../../engine/claims.ts";
@@ -36,12 +36,12 @@ export const RUNNER_ROUTES: Route[] = [
 
   attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
 
-  attemptRoute("actions/resolve", ActionRequest, async ({ app }, job, action) => ({
-    sha: await resolveAction(app, requireLease(job).runId, action),
-  })),
+  attemptRoute("actions/resolve", ActionRequest, ({ app }, job, action) =>
+    resolveAction(app, requireLease(job), action),
+  ),
 
   attemptRoute("actions/archive", ActionRequest, async ({ app }, job, action) => {
-    return new Response(await archiveAction(app, requireLease(job).runId, action));
+    return new Response(await archiveAction(app, requireLease(job), action));
   }),
 
   attemptRoute("source", v.object({}), ({ app }, job) => new Response(archiveSource(app, requireLease(job)))),

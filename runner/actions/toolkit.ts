@@ -1,0 +1,54 @@
+// What the server provides to JavaScript actions: the cache and artifact services, and the tools that it holds.
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Lanes } from "../../src/common/lanes.ts";
+import type { OfferedTool, ToolkitReply } from "../../src/protocol/toolkit.ts";
+import type { Job } from "../job/job.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { toolFolder } from "../tool-cache.ts";
+
+type Variables = Record<string, string>;
+
+const prepared = new WeakMap<Job, Promise<Variables>>();
+const installing = new Lanes();
+
+/** Asked for at a job's first action, so that a job of `run` steps pays nothing. */
+export function toolkitFor(job: Job, log: StepLog): Promise<Variables> {
+  const variables = prepared.get(job) ?? prepare(job, log);
+  prepared.set(job, variables);
+  return variables;
+}
+
+async function prepare(job: Job, log: StepLog): Promise<Variables> {
+  // Steps still run after a cancellation, and may upload what there is.
+  const { variables, tools } = await job.client.call<ToolkitReply>("toolkit", {}, { signal: job.abandoned });
+  job.journal.masker.add(variables.ACTIONS_RUNTIME_TOKEN);
+  for (const tool of tools.filter(({ platform, arch }) => platform === process.platform && arch === process.arch)) {
+    const folder = toolFolder(job.settings.tool_cache, tool);
+    await installing.run(folder, async () => {
+      if (existsSync(`${folder}.complete`)) return;
+      await install(job, tool, folder);
+      log.write(`Installed ${tool.name} ${tool.version} from the instance into the tool cache`);
+    });
+  }
+  return variables;
+}
+
+async function install(job: Job, tool: OfferedTool, folder: string): Promise<void> {
+  await mkdir(dirname(folder), { recursive: true });
+  const draft = await mkdtemp(`${folder}-draft-`);
+  try {
+    const [archive, files] = [join(draft, "tool.tar.gz"), join(draft, "files")];
+    await job.client.exchange("tools/archive", tool, { signal: job.abandoned }, (reply) => Bun.write(archive, reply));
+    await mkdir(files);
+    await Bun.$`tar -xzf ${archive} --no-same-owner -C ${files}`.quiet();
+    // Another runner that shares the cache may have got there first, and its jobs may be using the tool.
+    if (existsSync(`${folder}.complete`)) return;
+    await rm(folder, { recursive: true, force: true });
+    await rename(files, folder);
+    await writeFile(`${folder}.complete`, "");
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}

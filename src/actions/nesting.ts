@@ -1,0 +1,60 @@
+// Finding every remote action that some workflows need, without running them.
+import { posix } from "node:path";
+import { listTree, readBlobs } from "../git/trees.ts";
+import type { ActionRequest } from "../protocol/messages.ts";
+import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
+import { parseAction } from "../workflow/parse.ts";
+import { parseActionReference } from "../workflow/references.ts";
+import { flattenSteps, type Step } from "../workflow/schema/steps.ts";
+import type { Workflow } from "../workflow/schema/workflow.ts";
+
+/** One repository's files. `read` gives nothing for a file that is not there. */
+export type Files = { id: string; read: (path: string) => Promise<string | undefined> };
+
+/** Fetches a remote action's repository, or gives nothing to pass over it. */
+export type Obtain = (request: ActionRequest) => Promise<Files | undefined>;
+
+export function filesAt(directory: string, sha: string): Files {
+  const read = async (path: string): Promise<string | undefined> => {
+    const entries = await listTree(directory, sha, [path]);
+    const readable = entries.filter(({ type, size }) => type === "blob" && size <= LARGEST_FILE_BYTES);
+    return (await readBlobs(directory, readable))[0]?.toString();
+  };
+  return { id: sha, read };
+}
+
+export function usesOf({ jobs }: Workflow): string[] {
+  return Object.values(jobs).flatMap((job) => ("steps" in job ? usesOfSteps(job.steps) : []));
+}
+
+function usesOfSteps(steps: Step[]): string[] {
+  return flattenSteps(steps).flatMap((step) => ("uses" in step ? step.uses : []));
+}
+
+/** Obtains each of the actions, and each that those use in turn. `workspace` is the workflows' own repository. */
+export async function followActions(uses: string[], workspace: Files, obtain: Obtain): Promise<void> {
+  const pending = uses.map((text) => ({ text, within: workspace }));
+  const seen = new Set<string>();
+  for (const { text, within } of pending) {
+    const reference = parseActionReference(text);
+    const key = reference?.kind === "self" ? `${within.id} ${text}` : text;
+    if (!reference || reference.kind === "image" || seen.has(key)) continue;
+    seen.add(key);
+
+    let files: Files | undefined = reference.kind === "self" ? within : workspace;
+    if (reference.kind === "remote") {
+      const { host, owner, name, ref } = reference;
+      files = await obtain({ host, repository: `${owner}/${name}`, ref });
+    }
+    if (!files) continue;
+    for (const nested of await usesOfAction(files, reference.path)) pending.push({ text: nested, within: files });
+  }
+}
+
+async function usesOfAction({ read }: Files, path: string): Promise<string[]> {
+  const folder = posix.join(".", path);
+  if (folder.startsWith("..")) return [];
+  const text = (await read(posix.join(folder, "action.yml"))) ?? (await read(posix.join(folder, "action.yaml")));
+  const runs = text === undefined ? undefined : parseAction(text).definition?.runs;
+  return runs?.using === "composite" ? usesOfSteps(runs.steps) : [];
+}

@@ -1,0 +1,52 @@
+// Which remote actions may run. The instance's policy and the owner's must both allow one, so each only narrows.
+import { refuse } from "../common/refusal.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { isSha } from "../git/refs.ts";
+import type { ActionRequest } from "../protocol/messages.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { matchesAction } from "../workflow/action-patterns.ts";
+
+export type ActionPolicy = { allow: string[]; require_pinning: boolean };
+
+const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false };
+
+export function instancePolicy({ settings }: App): ActionPolicy {
+  return { allow: settings.actions_allow, require_pinning: settings.actions_require_pinning };
+}
+
+export function ownerPolicy(db: Db, ownerId: number): ActionPolicy {
+  const [policy] = db.column<string>("SELECT policy FROM action_policies WHERE ownerId = $ownerId", { ownerId });
+  return policy ? JSON.parse(policy) : OPEN;
+}
+
+export function setOwnerPolicy(db: Db, ownerId: number, policy: ActionPolicy): void {
+  const sql = "REPLACE INTO action_policies (ownerId, policy) VALUES ($ownerId, $policy)";
+  db.run(sql, { ownerId, policy: JSON.stringify(policy) });
+}
+
+export function requireAllowed(app: App, { owner, ownerId, fullName }: Repository, request: ActionRequest): void {
+  const defaultHost = app.settings.actions_host ?? "";
+  const { host = defaultHost, repository, ref } = request;
+  const action = { host, repository, ref, isOnDefaultHost: host.toLowerCase() === defaultHost.toLowerCase() };
+  const uses = `${action.isOnDefaultHost ? "" : `${host}/`}${repository}@${ref}`;
+  const levels = [
+    { policy: instancePolicy(app), whose: "this instance", fix: "An operator can add it to actions_allow." },
+    {
+      policy: ownerPolicy(app.db, ownerId),
+      whose: owner,
+      fix: `It can be added at ${app.url}/${fullName}/settings/actions.`,
+    },
+  ];
+  for (const { policy, whose, fix } of levels) {
+    if (!policy.allow.some((pattern) => matchesAction(pattern, action))) {
+      refuse("forbidden", `${uses} is not among the actions that ${whose} allows. ${fix}`);
+    }
+    if (policy.require_pinning && !isSha(ref)) {
+      refuse(
+        "forbidden",
+        `${uses} is not pinned, which ${whose} requires. Write the commit's 40 characters after the @.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,129 @@
+// Carrying actions and tools to an instance that cannot fetch them.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import * as v from "valibot";
+import { DEFAULT_TOOL_CACHE } from "../../runner/settings.ts";
+import { findTool } from "../../runner/tool-cache.ts";
+import { type Export, exportBundle } from "../actions/bundle/export.ts";
+import { readBundle } from "../actions/bundle/format.ts";
+import { importBundle } from "../actions/bundle/import.ts";
+import { type Files, usesOf } from "../actions/nesting.ts";
+import { Pairs } from "../common/fields.ts";
+import { refuse } from "../common/refusal.ts";
+import { validate } from "../common/validate.ts";
+import { count, quote } from "../common/words.ts";
+import { shortName } from "../git/refs.ts";
+import { openApp } from "../store/app.ts";
+import { parseWorkflow } from "../workflow/parse.ts";
+import { formatProblem } from "../workflow/problem.ts";
+import { parseActionReference, parseWorkflowReference, WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import { collect, dataOption } from "./options.ts";
+
+const EXAMPLE = `
+Example:
+  reviewos actions export ./app ./site --actions-host github.com --tool node@20.20.2 --out actions.tar`;
+
+export function define(program: Command): void {
+  const actions = program.command("actions").description("Carry actions and tools across an air gap");
+  actions
+    .command("export [path...]")
+    .description("Write every action that the workflows need, nested ones too, to one checksummed file")
+    .requiredOption("--out <file>", "the file to write")
+    .addOption(
+      new Option("--actions-host <host>", "where owner/name is, such as github.com").env("REVIEWOS_ACTIONS_HOST"),
+    )
+    .option("--actions-origin <host=url>", "fetch a host's repositories from URL/owner/name", collect)
+    .option("--action <owner/name@ref>", "an action to add, whether or not a workflow uses it", collect)
+    .option("--tool <name@version[/arch]>", "an entry of the tool cache to add", collect)
+    .addOption(
+      new Option("--tool-cache <dir>", "where --tool looks").env("REVIEWOS_TOOL_CACHE").default(DEFAULT_TOOL_CACHE),
+    )
+    .addHelpText("after", EXAMPLE)
+    .action(exportActions);
+  actions
+    .command("import <file>")
+    .description("Load an exported file into an instance, whether or not the server is running")
+    .addOption(dataOption())
+    .action(importActions);
+}
+
+type ExportOptions = {
+  out: string;
+  actionsHost?: string;
+  actionsOrigin?: string[];
+  action?: string[];
+  tool?: string[];
+  toolCache: string;
+};
+
+async function exportActions(paths: string[], options: ExportOptions): Promise<void> {
+  const { out, action: extras = [], tool = [] } = options;
+  const { origin } = validate(v.object({ origin: Pairs }), { origin: options.actionsOrigin ?? [] });
+  for (const uses of extras.filter((text) => parseActionReference(text)?.kind !== "remote")) {
+    refuse("invalid", `${quote(uses)} is not an action. Write it as owner/name@ref.`);
+  }
+  const given = paths.length + extras.length + tool.length > 0 ? paths : ["."];
+  const needs = await Promise.all(given.flatMap(workflowsAt).map(needsOf));
+  const tools = tool.map((wanted) => findTool(options.toolCache, wanted));
+
+  const exported = new Set<string>();
+  const sha256 = await exportBundle(out, {
+    hosts: { actions_host: options.actionsHost, actions_origin: origin },
+    needs: [...needs, { uses: extras, workspace: filesIn(".") }],
+    tools,
+    onAction(uses, sha) {
+      if (!exported.has(uses)) console.log(`${uses} is commit ${sha}`);
+      exported.add(uses);
+    },
+  });
+  console.log(
+    `Wrote ${count(exported.size, "action")} and ${count(tools.length, "tool")} to ${out}\nChecksum ${sha256}`,
+  );
+}
+
+/** A path is a workflow file, a folder of them, or a repository. */
+function workflowsAt(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [path];
+  const filesOf = (folder: string): string[] => {
+    const names = existsSync(folder) ? readdirSync(folder).sort() : [];
+    return names.filter((name) => /\.ya?ml$/i.test(name)).map((name) => join(folder, name));
+  };
+  const folders = [...WORKFLOW_FOLDERS.map((folder) => join(path, folder)), path];
+  return folders.map(filesOf).find((files) => files.length > 0) ?? refuse("invalid", `${path} holds no workflows.`);
+}
+
+async function needsOf(path: string): Promise<Export["needs"][number]> {
+  const { definition, errors } = parseWorkflow(await Bun.file(path).text());
+  if (!definition) refuse("conflict", errors.map((problem) => formatProblem(path, problem)).join("\n\n"));
+  for (const job of Object.values(definition.jobs)) {
+    if (!("uses" in job)) continue;
+    const isElsewhere = parseWorkflowReference(job.uses)?.kind === "remote";
+    if (isElsewhere)
+      console.error(`${path} calls ${job.uses}. Push that repository to the instance, and export it too.`);
+  }
+  const [, root = "."] = /^(.*)\/\.(?:github|reviewos)\/workflows\/[^/]+$/.exec(resolve(path)) ?? [];
+  return { uses: usesOf(definition), workspace: filesIn(root) };
+}
+
+function filesIn(root: string): Files {
+  return {
+    id: root,
+    read: (path) =>
+      Bun.file(join(root, path))
+        .text()
+        .catch(() => undefined),
+  };
+}
+
+async function importActions(file: string, { data }: { data: string }): Promise<void> {
+  const bundle = await readBundle(file);
+  const app = openApp(data);
+  await importBundle(app, bundle);
+  app.db.close();
+  for (const { host, repository, refs } of bundle.repositories) {
+    console.log(`Imported ${host}/${repository} at ${Object.keys(refs).map(shortName).join(", ")}`);
+  }
+  for (const { name, version, arch } of bundle.tools) console.log(`Imported ${name} ${version} for ${arch}`);
+  console.log(`Checksum ${bundle.sha256}`);
+}

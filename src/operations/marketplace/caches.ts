@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import * as caches from "../../results/caches.ts";
+import { Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { repositoryOperation } from "../operation.ts";
+
+const CacheSummary = v.object({
+  id: v.number(),
+  key: v.string(),
+  version: v.string(),
+  ref: v.string(),
+  trusted: v.boolean(),
+  size: v.number(),
+  created_at: Time,
+  used_at: Time,
+});
+export type CacheSummary = v.InferOutput<typeof CacheSummary>;
+
+function summarise({ id, key, version, ref, size, ...entry }: caches.CacheEntry): CacheSummary {
+  return {
+    ...{ id, key, version, ref, size },
+    trusted: entry.isTrusted === 1,
+    created_at: isoTime(entry.createdAt),
+    used_at: isoTime(entry.usedAt),
+  };
+}
+
+export const listCaches = repositoryOperation({
+  route: "GET /api/repos/caches",
+  summary: "List a repository's cache entries, newest first, with what they all take up",
+  ability: "workflow:read",
+  input: v.object({ prefix: omittable(v.string()), ref: omittable(v.string()), ...PAGE_FIELDS }),
+  output: v.object({
+    caches: v.array(CacheSummary),
+    usage: v.object({ entries: v.number(), bytes: v.number(), budget_bytes: v.number(), idle_days: v.number() }),
+    next: Next,
+  }),
+  perform: ({ app: { db, settings }, repository }, { cursor, limit, ...filter }) => {
+    const [page, next] = toPage(caches.listCaches(db, repository.id, filter, limit + 1, cursor), limit, ({ id }) => id);
+    const rules = { budget_bytes: settings.cache_bytes_per_repository, idle_days: settings.cache_idle_days };
+    return { caches: page.map(summarise), usage: { ...caches.cacheUsage(db, repository.id), ...rules }, next };
+  },
+});
+
+export const deleteCaches = repositoryOperation({
+  route: "POST /api/repos/caches/delete",
+  summary: "Delete cache entries: one by its id, those with a key or of a ref, or all",
+  ability: "workflow:control",
+  audit: "caches.deleted",
+  input: v.object({
+    id: omittable(Positive),
+    key: omittable(v.string()),
+    ref: omittable(v.string()),
+    all: v.optional(YesOrNo, false),
+  }),
+  output: v.object({ caches: v.array(CacheSummary) }),
+  perform: ({ app, repository }, { all, ...filter }) => {
+    if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: id, key, ref or all.");
+    const deleted = caches.deleteCaches(app.db, repository.id, filter);
+    if (!all && deleted.length === 0) refuse("not_found", "There is no such cache entry. It may have been evicted.");
+    return { caches: deleted.map(summarise) };
+  },
+});

@@ -1,0 +1,135 @@
+// What actions/cache and the setup actions keep between runs. An entry never changes once it is written.
+import { refuse } from "../common/refusal.ts";
+import { DAY } from "../common/time.ts";
+import { quote } from "../common/words.ts";
+import type { App } from "../store/app.ts";
+import type { StoredBlob } from "../store/blobs.ts";
+import type { Bit, Db } from "../store/database.ts";
+import { beginUpload, endUpload, type Upload, type UploadKey } from "./uploads.ts";
+
+/** What untrusted runs write is kept apart, even under the same ref. */
+export type CacheScope = { repositoryId: number; ref: string; isTrusted: Bit };
+
+/** Where a run looks, in order, and where it writes, if it may. */
+export type CacheAccess = { reads: CacheScope[]; writes?: CacheScope };
+
+/** `version` is the client's digest of the paths and the compression. */
+export type CacheName = { key: string; version: string };
+
+export type CacheEntry = CacheScope & CacheName & StoredBlob & { id: number; createdAt: number; usedAt: number };
+
+const IN_SCOPE = "repositoryId = $repositoryId AND ref = $ref AND isTrusted = $isTrusted AND version = $version";
+
+/** Scope by scope, and in each key by key: the exact key, or else the newest that starts with it. */
+export function restoreCache(
+  app: App,
+  { reads }: CacheAccess,
+  keys: string[],
+  version: string,
+): CacheEntry | undefined {
+  const sql = `SELECT * FROM caches
+               WHERE ${IN_SCOPE} AND substr(key, 1, length($key)) = $key
+               ORDER BY key = $key DESC, id DESC LIMIT 1`;
+  for (const scope of reads) {
+    for (const key of keys) {
+      const entry = app.db.get<CacheEntry>(sql, { ...scope, key, version });
+      if (!entry) continue;
+      app.db.update("caches", { id: entry.id }, { usedAt: app.now() });
+      return entry;
+    }
+  }
+  return undefined;
+}
+
+export function cacheUploadKey(jobId: number, { key, version }: CacheName): UploadKey {
+  return { jobId, kind: "cache", name: `${version} ${key}` };
+}
+
+/** The toolkit knows a refusal by policy from a lost race by the first three words. */
+function writableScope({ writes }: CacheAccess): CacheScope {
+  return (
+    writes ?? refuse("forbidden", "cache write denied: a run started by pull_request_target may only read caches.")
+  );
+}
+
+function requireUnwritten(db: Db, scope: CacheScope, name: CacheName): void {
+  if (db.get(`SELECT 1 FROM caches WHERE ${IN_SCOPE} AND key = $key`, { ...scope, ...name })) {
+    refuse("conflict", `The cache ${quote(name.key)} already exists for ${scope.ref}.`);
+  }
+}
+
+export function reserveCache(db: Db, access: CacheAccess, jobId: number, { key, version }: CacheName): Upload {
+  requireUnwritten(db, writableScope(access), { key, version });
+  return beginUpload(db, cacheUploadKey(jobId, { key, version }), { key, version });
+}
+
+/** Of two jobs that upload the same entry, the first to finish wins. Returns the entry's id. */
+export function commitCache(app: App, access: CacheAccess, upload: Upload, blob: StoredBlob): number {
+  const { db } = app;
+  const { key = "", version = "" } = upload.details;
+  const scope = writableScope(access);
+  return db.transaction(() => {
+    requireUnwritten(db, scope, { key, version });
+    endUpload(db, upload);
+    const id = db.insert("caches", { ...scope, key, version, ...blob, createdAt: app.now(), usedAt: app.now() });
+    trimToBudget(app, scope.repositoryId);
+    return id;
+  });
+}
+
+/** The least recently used go first, but a fork's before any other, so that it cannot push the others out. */
+function trimToBudget(app: App, repositoryId: number): void {
+  app.db.run(
+    `DELETE FROM caches WHERE id IN (
+       SELECT id FROM (
+         SELECT id, sum(size) OVER (ORDER BY isTrusted DESC, usedAt DESC, id DESC) AS held
+         FROM caches WHERE repositoryId = $repositoryId
+       ) WHERE held > $budget
+     )`,
+    { repositoryId, budget: app.settings.cache_bytes_per_repository },
+  );
+}
+
+export function evictCaches(app: App): void {
+  app.db.run("DELETE FROM caches WHERE usedAt <= $idle", { idle: app.now() - app.settings.cache_idle_days * DAY });
+  // The budget may have been lowered since the last write.
+  const sql = "SELECT repositoryId FROM caches GROUP BY repositoryId HAVING sum(size) > $budget";
+  const budget = app.settings.cache_bytes_per_repository;
+  for (const repositoryId of app.db.column<number>(sql, { budget })) trimToBudget(app, repositoryId);
+}
+
+export function requireCache(db: Db, id: number): CacheEntry {
+  return db.get("SELECT * FROM caches WHERE id = $id", { id }) ?? refuse("gone", "The cache entry has been evicted.");
+}
+
+export type CacheFilter = { id?: number; key?: string; prefix?: string; ref?: string };
+
+const MATCHING = `repositoryId = $repositoryId
+  AND ($id IS NULL OR id = $id)
+  AND ($key IS NULL OR key = $key)
+  AND ($prefix IS NULL OR substr(key, 1, length($prefix)) = $prefix)
+  AND ($ref IS NULL OR ref = $ref OR ref = 'refs/heads/' || $ref)`;
+
+const UNFILTERED = { id: null, key: null, prefix: null, ref: null };
+
+/** Newest first, starting below the id `before`. */
+export function listCaches(
+  db: Db,
+  repositoryId: number,
+  filter: CacheFilter,
+  limit: number,
+  before?: number,
+): CacheEntry[] {
+  const sql = `SELECT * FROM caches WHERE ${MATCHING} AND id < $before ORDER BY id DESC LIMIT $limit`;
+  return db.all(sql, { ...UNFILTERED, ...filter, repositoryId, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+}
+
+/** Returns the entries that it deleted. */
+export function deleteCaches(db: Db, repositoryId: number, filter: CacheFilter): CacheEntry[] {
+  return db.all(`DELETE FROM caches WHERE ${MATCHING} RETURNING *`, { ...UNFILTERED, ...filter, repositoryId });
+}
+
+export function cacheUsage(db: Db, repositoryId: number): { entries: number; bytes: number } {
+  const sql = "SELECT count(*) AS entries, total(size) AS bytes FROM caches WHERE repositoryId = $repositoryId";
+  return db.get(sql, { repositoryId }) ?? { entries: 0, bytes: 0 };
+}

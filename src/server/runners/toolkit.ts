@@ -1,0 +1,69 @@
+// The runner protocol's routes for artifacts, and for what actions are given.
+import * as v from "valibot";
+import { listTools, openTool } from "../../actions/tools.ts";
+import { Positive } from "../../common/fields.ts";
+import { DAY, isoTime } from "../../common/time.ts";
+import { validate } from "../../common/validate.ts";
+import { cacheAccessOf } from "../../engine/cache-access.ts";
+import { attemptFor, requireLease } from "../../engine/leases.ts";
+import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } from "../../protocol/toolkit.ts";
+import * as artifacts from "../../results/artifacts/artifacts.ts";
+import { limitOf } from "../../results/uploads.ts";
+import { requireWithin, storeBlob } from "../../store/blobs.ts";
+import { credentialOf } from "../http/credentials.ts";
+import type { Exchange, Route } from "../http/route.ts";
+import { runtimeToken, TOOLKIT } from "../toolkit/credentials.ts";
+import { attemptRoute, requireVersion } from "./protocol.ts";
+
+const PLAIN_FILE = "application/octet-stream";
+
+export const RUNNER_TOOLKIT_ROUTES: Route[] = [
+  attemptRoute("toolkit", v.object({}), ({ app }, job): ToolkitReply => {
+    const access = cacheAccessOf(app.db, requireLease(job));
+    const variables = {
+      ACTIONS_RUNTIME_TOKEN: runtimeToken(app, job, access),
+      ACTIONS_RUNTIME_URL: `${app.url}${TOOLKIT}/`,
+      ACTIONS_CACHE_URL: `${app.url}${TOOLKIT}/`,
+      ACTIONS_RESULTS_URL: `${app.url}/`,
+      ACTIONS_CACHE_SERVICE_V2: "true",
+      ACTIONS_CACHE_MODE: access.writes ? "write" : "read",
+    };
+    return { variables, tools: listTools(app.db) };
+  }),
+
+  attemptRoute("tools/archive", OfferedTool, ({ app }, job, tool) => {
+    requireLease(job);
+    return new Response(openTool(app, tool));
+  }),
+
+  { method: "POST", path: "/api/runner/artifacts/upload", handle: receiveFile },
+
+  attemptRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
+    const artifact = artifacts.requireArtifactNamed(app.db, requireLease(job).runId, name);
+    const headers = { "content-type": artifact.isPacked ? artifacts.ZIP : PLAIN_FILE, etag: `"${artifact.sha256}"` };
+    return new Response(artifacts.openArtifact(app, artifact), { headers });
+  }),
+];
+
+const FileQuery = v.object({ name: v.string(), retention_days: v.optional(Positive) });
+
+/** The body is the file, so the message is in the query. */
+async function receiveFile({ app, request, url }: Exchange): Promise<Response> {
+  requireVersion(request);
+  const job = requireLease(attemptFor(app, credentialOf(request) ?? ""));
+  const { name, retention_days: days } = validate(FileQuery, Object.fromEntries(url.searchParams));
+  const requireName = (): void => {
+    // A job may replace its own, which makes the message safe to send twice.
+    const isOwn = artifacts.artifactNamed(app.db, job.runId, name)?.jobId === job.id;
+    if (!isOwn) artifacts.requireFreeName(app.db, job.runId, name);
+  };
+  const limit = limitOf(app, "artifact");
+  requireName();
+  requireWithin(limit, Number(request.headers.get("content-length")));
+
+  const blob = await storeBlob(app, request.body ?? [], limit);
+  requireName();
+  const details = { name, blob, mediaType: PLAIN_FILE, isPacked: false };
+  const { id, expiresAt } = artifacts.saveArtifact(app, job, { ...details, expiresAt: days && app.now() + days * DAY });
+  return Response.json({ id, name, ...blob, expires_at: isoTime(expiresAt) } satisfies ArtifactReply);
+}

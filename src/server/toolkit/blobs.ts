@@ -1,0 +1,87 @@
+// The signed addresses through which bytes move. Uploads speak as much of Azure's blob protocol as clients use.
+import { refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
+import { DAY } from "../../common/time.ts";
+import { Download } from "../../operations/operation.ts";
+import { type Artifact, fileNameOf, findArtifact, openArtifact } from "../../results/artifacts/artifacts.ts";
+import { type CacheEntry, requireCache } from "../../results/caches.ts";
+import { addPart, joinListed, limitOf, requireUpload, type Upload } from "../../results/uploads.ts";
+import type { App } from "../../store/app.ts";
+import { openBlob, requireWithin } from "../../store/blobs.ts";
+import { readBody } from "../http/bodies.ts";
+import { rangeResponse } from "../http/ranges.ts";
+import { describeFailure, downloadResponse } from "../http/responses.ts";
+import type { Exchange, Route } from "../http/route.ts";
+import { requireSignedUrl, runningJob, signedUrl, TOOLKIT } from "./credentials.ts";
+
+const LARGEST_BLOCK_LIST = 8 * MIB;
+const LONGEST_BLOCK_ID = 128;
+
+export function uploadUrl(app: App, { id }: Upload): string {
+  return signedUrl(app, `${TOOLKIT}/uploads/${id}`, DAY);
+}
+
+export function cacheUrl(app: App, { id }: CacheEntry): string {
+  return signedUrl(app, `${TOOLKIT}/caches/${id}`);
+}
+
+export function artifactUrl(app: App, { id, repositoryId }: Pick<Artifact, "id" | "repositoryId">): string {
+  return signedUrl(app, `${TOOLKIT}/artifacts/${repositoryId}/${id}`);
+}
+
+export const BLOB_ROUTES: Route[] = [
+  signedRoute("PUT", "/uploads/:id", async (exchange) => {
+    const upload = requireUpload(exchange.app.db, Number(exchange.params.id));
+    runningJob(exchange.app, upload.jobId);
+    await receive(exchange, upload);
+    return new Response(null, { status: 201 });
+  }),
+
+  signedRoute("GET", "/caches/:id", ({ app, request, params }) => {
+    const { sha256 } = requireCache(app.db, Number(params.id));
+    return blobResponse(request, "application/octet-stream", openBlob(app, sha256));
+  }),
+
+  signedRoute("GET", "/artifacts/:repository/:id", ({ app, request, params }) => {
+    const artifact = findArtifact(app.db, Number(params.repository), Number(params.id));
+    return blobResponse(request, artifact.mediaType, openArtifact(app, artifact), fileNameOf(artifact));
+  }),
+];
+
+function blobResponse(request: Request, type: string, blob: Blob, fileName?: string): Response {
+  return rangeResponse(request, blob, downloadResponse(new Download(type, "", fileName)).headers);
+}
+
+async function receive({ app, request, url }: Exchange, upload: Upload): Promise<unknown> {
+  const [step, block] = [url.searchParams.get("comp"), url.searchParams.get("blockid")];
+  if (step === "blocklist") return joinListed(app, upload, await readBlockList(request));
+
+  requireWithin(limitOf(app, upload.kind), Number(request.headers.get("content-length")));
+  if (step === "block" && block && block.length <= LONGEST_BLOCK_ID) {
+    return addPart(app, upload, block, request.body ?? []);
+  }
+  if (step !== null) refuse("invalid", "Send the whole, or comp=block with a blockid and then comp=blocklist.");
+  await addPart(app, upload, "", request.body ?? []);
+  return joinListed(app, upload, [""]);
+}
+
+/** Block ids are base64, so there is nothing in them to unescape. */
+async function readBlockList(request: Request): Promise<string[]> {
+  const xml = (await readBody(request, LARGEST_BLOCK_LIST)).toString();
+  if (!xml.includes("<BlockList")) refuse("invalid", "The body is not a BlockList.");
+  return [...xml.matchAll(/<(?:Latest|Uncommitted|Committed)>([^<]*)</g)].map(([, id = ""]) => id);
+}
+
+function signedRoute(method: Route["method"], path: string, answer: Route["handle"]): Route {
+  const handle = async (exchange: Exchange): Promise<Response> => {
+    try {
+      requireSignedUrl(exchange);
+      return await answer(exchange);
+    } catch (error) {
+      const { status, code, message } = describeFailure(error, exchange.request);
+      const xml = `<Error><Code>${code}</Code><Message>${Bun.escapeHTML(message)}</Message></Error>`;
+      return new Response(xml, { status, headers: { "content-type": "application/xml" } });
+    }
+  };
+  return { method, path: TOOLKIT + path, handle };
+}

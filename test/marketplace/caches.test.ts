@@ -1,0 +1,155 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { DAY } from "../../src/common/time.ts";
+import { Instance } from "../support/instance.ts";
+import { CLIENT_ACTION, ToolkitJob } from "../support/toolkit.ts";
+
+const BUDGET = 4_000_000;
+
+let instance;
+let stub;
+beforeAll(async () => {
+  instance = await Instance.start({ cache_bytes_per_repository: BUDGET, lease_seconds: 10_000_000 });
+  instance.startRunner();
+  stub = await instance.stubRunner({ labels: ["stub"], capacity: 100, isolation: "container" });
+});
+afterAll(() => instance.stop());
+
+async function keysOf(repository) {
+  return (await repository.get("/api/repos/caches")).caches.map(({ key }) => key);
+}
+
+// The client chooses the version by the host name that it is shown.
+test.each([
+  ["v1", "https://forge.example"],
+  ["v2", "https://forge.localhost"],
+])("the real client saves and restores with %s", async (version, shownUrl) => {
+  const repository = await instance.repository();
+  const run = await repository.finish(
+    `
+on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - run: mkdir deps; head -c 2500000 /dev/urandom > deps/lib; sha256sum deps/lib > sum
+      - uses: ./client
+        with:
+          script: |
+            Object.assign(process.env, { GITHUB_SERVER_URL: "${shownUrl}", CACHE_UPLOAD_CHUNK_SIZE: "1" });
+            core.info("at first " + await cache.restoreCache(["deps"], "deps-1"));
+            await cache.saveCache(["deps"], "deps-1", { uploadChunkSize: 1000000 });
+            core.info("again " + await cache.saveCache(["deps"], "deps-1"));
+            fs.rmSync("deps", { recursive: true });
+            core.info("by prefix " + await cache.restoreCache(["deps"], "deps-2", ["deps-"]));
+      - run: sha256sum -c sum
+`,
+    CLIENT_ACTION,
+  );
+  expect(run.state).toBe("succeeded");
+  for (const line of ["at first undefined", "again -1", "by prefix deps-1"]) {
+    expect(run.logs).toContain(line);
+  }
+  expect(run.logs.includes("Cache hit for restore-key")).toBe(version === "v2");
+  expect(await keysOf(repository)).toEqual(["deps-1"]);
+});
+
+test("an exact key wins, then the newest with the prefix, key by key, and only of the same version", async () => {
+  const job = await ToolkitJob.push(stub, await instance.repository());
+  for (const key of ["npm", "npm-old", "npm-new", "pip_1"]) await job.save(key, key);
+  expect(await job.restore("npm")).toBe("npm");
+  expect(await job.restore("npm-")).toBe("npm-new");
+  expect(await job.restore("absent,pip,npm")).toBe("pip_1");
+  expect(await job.restore("NPM,n%,np_")).toBeUndefined();
+  expect(await job.restore("npm", "another")).toBeUndefined();
+  await expect(job.save("npm", "changed")).rejects.toThrow('409 The cache "npm" already exists');
+});
+
+test("a run reads its own ref, its base and the default branch, and no other ref or repository", async () => {
+  const repository = await instance.repository();
+  const main = await ToolkitJob.push(stub, repository);
+  const feature = await ToolkitJob.push(stub, repository, "refs/heads/feature");
+  const sibling = await ToolkitJob.push(stub, repository, "refs/heads/sibling");
+  const tag = await ToolkitJob.push(stub, repository, "refs/tags/feature");
+  const pull = await ToolkitJob.offer(stub, repository, "pull_request", {
+    ref: "refs/pull/1/merge",
+    baseRef: "feature",
+  });
+  const elsewhere = await ToolkitJob.push(stub, await instance.repository());
+  await main.save("deps", "main's");
+  await feature.save("deps", "feature's");
+
+  const seen = await Promise.all([main, feature, sibling, tag, pull, elsewhere].map((job) => job.restore("deps")));
+  expect(seen).toEqual(["main's", "feature's", "main's", "main's", "feature's", undefined]);
+});
+
+test("nothing that an untrusted run writes reaches a trusted one, even under the same ref", async () => {
+  const repository = await instance.repository();
+  const trusted = await ToolkitJob.push(stub, repository);
+  await trusted.save("shared", "trusted");
+  const untrusted = await ToolkitJob.offer(stub, repository, "pull_request", { isUntrusted: true });
+  await untrusted.save("poison", "untrusted");
+
+  expect([await untrusted.restore("shared"), await untrusted.restore("poison")]).toEqual(["trusted", "untrusted"]);
+  expect(await trusted.restore("poison")).toBeUndefined();
+
+  await untrusted.save("flood", "x".repeat(BUDGET));
+  expect(await trusted.restore("shared")).toBe("trusted");
+});
+
+test("a run started by pull_request_target reads, and cannot write with either version", async () => {
+  const repository = await instance.repository();
+  await (await ToolkitJob.push(stub, repository)).save("shared", "trusted");
+  const target = await ToolkitJob.offer(stub, repository, "pull_request_target");
+
+  expect(await target.restore("shared")).toBe("trusted");
+  await expect(target.save("poison", "x")).rejects.toThrow("403 cache write denied:");
+  const reply = await target.twirp("CacheService/CreateCacheEntry", { key: "poison", version: "v" });
+  expect(reply).toEqual({ ok: false, message: expect.stringContaining("cache write denied:") });
+});
+
+test("a job cannot add to another's reservation, nor commit one with a gap", async () => {
+  const repository = await instance.repository();
+  const [owner, other] = [await ToolkitJob.push(stub, repository), await ToolkitJob.push(stub, repository)];
+  const { cacheId } = await owner.send("POST", "_apis/artifactcache/caches", { key: "k", version: "v" });
+  const address = `_apis/artifactcache/caches/${cacheId}`;
+  const part = { body: "tail", headers: { "content-range": "bytes 4-7/*" } };
+  expect((await owner.request("PATCH", address, part)).status).toBe(204);
+  expect((await other.request("PATCH", address, part)).status).toBe(404);
+  await expect(owner.send("POST", address, { size: 8 })).rejects.toThrow("a gap or an overlap at byte 0");
+});
+
+test("the page lists entries and deletes them", async () => {
+  const repository = await instance.repository();
+  const visitor = await instance.admin.browse();
+  expect((await visitor.open(`${repository.path}/settings/caches`)).text).toContain("Nothing is cached");
+
+  const job = await ToolkitJob.push(stub, repository);
+  for (const key of ["npm-1", "npm-2", "<b>pip</b>"]) await job.save(key, key);
+  expect((await visitor.open(`${repository.path}/settings/caches?prefix=<b>`)).text).toContain("<b>pip</b>");
+  await visitor.press("Delete");
+  expect(await keysOf(repository)).toEqual(["npm-2", "npm-1"]);
+  await visitor.press("Delete all");
+  expect(await job.restore("npm")).toBeUndefined();
+});
+
+test("the least recently used go when the budget is passed, and any that is idle for a week", async () => {
+  const repository = await instance.repository();
+  const job = await ToolkitJob.push(stub, repository);
+  const third = "x".repeat(BUDGET / 2.5);
+  await job.save("used", third);
+  await job.save("unused", third);
+  instance.skipTime(1000);
+  await job.restore("used");
+  await job.end();
+  await instance.passTime(3 * DAY);
+  const later = await ToolkitJob.push(stub, repository);
+  await later.save("new", third);
+  expect(await keysOf(repository)).toEqual(["new", "used"]);
+
+  const tooLarge = { key: "huge", version: "v", cacheSize: BUDGET + 1 };
+  await expect(later.send("POST", "_apis/artifactcache/caches", tooLarge)).rejects.toThrow(
+    "cache_bytes_per_repository",
+  );
+  await instance.passTime(5 * DAY);
+  expect(await keysOf(repository)).toEqual(["new"]);
+});
