@@ -6,11 +6,19 @@ function shaped(pattern: RegExp, example: string): v.GenericSchema<string | unde
   return v.optional(v.pipe(v.string(), v.regex(pattern, `must be like ${example}`)));
 }
 
+const HostOrRange = v.pipe(
+  v.string(),
+  v.regex(
+    /^([\w.:-]+|[\d.]+\/(3[0-2]|[12]?\d)|[\da-f]*:[\da-f:]+\/(12[0-8]|1[01]\d|\d\d?))$/i,
+    "must be a host name, an address or a range like 10.0.0.0/8",
+  ),
+);
+
 export const HOSTING_SETTINGS = {
   ssh_listen: shaped(/^\S+:\d{1,5}$/, "0.0.0.0:2222"),
   ssh_url: shaped(/^ssh:\/\/[^/\s]+$/, "ssh://git@git.example.com"),
   lfs_object_bytes: v.optional(Positive, 5 * GIB),
-  outbound_allow: v.optional(Words, []),
+  outbound_allow: v.optional(v.pipe(Words, v.array(HostOrRange)), []),
   behind_proxy: v.optional(YesOrNo, false),
   smtp_url: shaped(/^smtps?:\/\/\S+$/, "smtps://user:password@mail.example.com"),
   mail_from: v.optional(v.string()),
