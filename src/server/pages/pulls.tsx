@@ -1,0 +1,57 @@
+// The pages about all of a repository's pull requests: their list, their queue, and the rules that they have to meet.
+import { BranchRulesPage } from "../../../views/reviews/branch-rules.tsx";
+import { ListPage } from "../../../views/reviews/list.tsx";
+import { NewPullPage } from "../../../views/reviews/new-pull.tsx";
+import { QueuePage } from "../../../views/reviews/queue.tsx";
+import * as branches from "../../operations/reviews/branches.ts";
+import { listLabels } from "../../operations/reviews/issues.ts";
+import { listPulls, openPull, prepareProposal } from "../../operations/reviews/pulls.ts";
+import type { Route } from "../http/route.ts";
+import { repositoryTopics } from "./discussion.ts";
+import { submits } from "./forms.ts";
+import { repositoryPage } from "./page.tsx";
+
+export const PULLS_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/pulls",
+    ability: "pull:read",
+    render: async ({ header, query, call }) => {
+      const [{ pulls, next }, { labels }] = await Promise.all([call(listPulls, query), call(listLabels)]);
+      return <ListPage header={header} kind="pull" items={pulls} next={next} filter={query} labels={labels} />;
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/pulls/new",
+    ability: "pull:take-part",
+    render: async ({ header, repository, query, call }) => {
+      const { head, base = repository.defaultBranch } = query;
+      return <NewPullPage header={header} head={head} base={base} {...(await call(prepareProposal, { head }))} />;
+    },
+    forms: { open: submits(openPull, ({ pull }, { header }) => `${header.path}/pull/${pull.number}`) },
+  }),
+
+  ...repositoryPage({
+    path: "/queue",
+    ability: "pull:read",
+    render: async ({ header, call, can }) => (
+      <QueuePage header={header} canManage={can("pull:manage")} {...(await call(branches.showMergeQueue))} />
+    ),
+    topics: repositoryTopics,
+    forms: { dequeue: submits(branches.removeFromMergeQueue) },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/branches",
+    ability: "repository:settings",
+    render: async ({ header, repository, call }) => {
+      const listing = await call(branches.listBranchRules);
+      return <BranchRulesPage header={header} defaultBranch={repository.defaultBranch} {...listing} />;
+    },
+    forms: {
+      protect: submits(branches.protectBranch),
+      edit: submits(branches.protectBranch),
+      unprotect: submits(branches.unprotectBranch),
+    },
+  }),
+];

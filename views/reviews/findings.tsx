@@ -1,0 +1,123 @@
+// What checks have found: in full on the diff, and elsewhere as links to there.
+import type { VNode } from "preact";
+import { count, firstLine } from "../../src/common/words.ts";
+import type { Finding } from "../../src/results/annotations.ts";
+import { Markdown } from "../components/markdown.tsx";
+import { diffAddress } from "./placement.ts";
+
+type Level = Finding["level"];
+
+const MOST_LINKS = 5;
+const WORST_FIRST: Level[] = ["error", "warning", "notice"];
+const SHAPES: Record<Level, string> = {
+  error: "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM8 5v3.4M8 11v.1",
+  warning: "M8 2l6.4 11.5H1.6zM8 6.5v3M8 11.5v.1",
+  notice: "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5zM8 7.5V11M8 5v.1",
+};
+
+export function worstFirst(findings: Finding[]): Finding[] {
+  return findings.toSorted((a, b) => WORST_FIRST.indexOf(a.level) - WORST_FIRST.indexOf(b.level));
+}
+
+/** Made from what the finding says, so that a link to it survives a re-run. */
+export function findingAnchor({ path, side, line, column, level, title, message }: Finding): string {
+  return `finding-${Bun.hash(JSON.stringify([path, side, line, column, level, title, message])).toString(36)}`;
+}
+
+function LevelIcon({ level }: { level: Level }): VNode {
+  return (
+    <svg class="state-icon" data-level={level} viewBox="0 0 16 16" role="img">
+      <title>{level}</title>
+      <path d={SHAPES[level]} />
+    </svg>
+  );
+}
+
+export function LevelCounts({ findings }: { findings: Finding[] }): VNode {
+  const byLevel = Map.groupBy(worstFirst(findings), ({ level }) => level);
+  return (
+    <>
+      {[...byLevel].map(([level, { length }]) => (
+        <span key={level} class="state" data-level={level} title={count(length, level)}>
+          <LevelIcon level={level} />
+          {length}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function locationOf({ path, line }: Finding): string | undefined {
+  return line && path ? `${path}:${line}` : path;
+}
+
+function extentOf({ line, end_line = 0, column }: Finding): string | undefined {
+  if (!line) return undefined;
+  if (end_line > line) return `lines ${line}–${end_line}`;
+  return column ? `line ${line}, column ${column}` : `line ${line}`;
+}
+
+type FindingProps = {
+  finding: Finding;
+  /** Where its source can be read, for a finding that is not drawn under it. */
+  sourceAddress?: string;
+  /** Where a check's own page is, by its name. */
+  checkAddresses: Map<string, string | null>;
+};
+
+export function FindingCard({ finding, sourceAddress, checkAddresses }: FindingProps): VNode {
+  const { level, title, message, contexts, format } = finding;
+  return (
+    <article class="finding" id={findingAnchor(finding)} data-level={level}>
+      <header class="meta">
+        <span class="state">
+          <span aria-hidden="true">
+            <LevelIcon level={level} />
+          </span>
+          {level}
+        </span>
+        {title && <span class="title">{title}</span>}
+        {sourceAddress ? (
+          <a href={sourceAddress}>
+            <code>{locationOf(finding)}</code>
+          </a>
+        ) : (
+          <span>{extentOf(finding)}</span>
+        )}
+        <span class="found-by">
+          {contexts.map((name) => (
+            <a key={name} href={checkAddresses.get(name) ?? undefined}>
+              {name}
+            </a>
+          ))}
+        </span>
+      </header>
+      {format === "markdown" ? <Markdown text={message} /> : <pre>{message}</pre>}
+    </article>
+  );
+}
+
+/** The worst few, each a link to its place on the diff at `address`. */
+export function FindingLinks({ findings, address }: { findings: Finding[]; address: string }): VNode {
+  const listed = worstFirst(findings).slice(0, MOST_LINKS);
+  return (
+    <ul class="finding-links" aria-label="Findings">
+      {listed.map((finding) => (
+        <li key={findingAnchor(finding)}>
+          <a href={diffAddress(address, finding.path, findingAnchor(finding))}>
+            <LevelIcon level={finding.level} />
+            <span class="grow clip">{firstLine(finding.message)}</span>
+            <code class="muted clip">{locationOf(finding)}</code>
+          </a>
+        </li>
+      ))}
+      {findings.length > listed.length && (
+        <li>
+          <a class="muted" href={address}>
+            and {count(findings.length - listed.length, "more finding")} on the diff
+          </a>
+        </li>
+      )}
+    </ul>
+  );
+}

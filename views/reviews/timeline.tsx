@@ -1,0 +1,66 @@
+import type { VNode } from "preact";
+import type { IssueSummary, NoteSummary } from "../../src/operations/reviews/shapes.ts";
+import { Field, Submit, TextArea } from "../components/form.tsx";
+import { linkReferences } from "../components/references.ts";
+import { When } from "../components/time.tsx";
+import { Comment, Remark } from "./comment.tsx";
+import { FoldedForm } from "./folded-form.tsx";
+import type { Conversation, Scene } from "./scene.ts";
+
+export type Moment = { time: string; view: VNode };
+
+type TimelineProps = {
+  scene: Scene;
+  issue: IssueSummary;
+  conversation: Conversation;
+  /** What a pull request has besides: its reviews and threads. */
+  moments?: Moment[];
+};
+
+export function Timeline({ scene, issue, conversation: { comments, notes }, moments = [] }: TimelineProps): VNode {
+  const commented = comments.map((comment) => ({
+    time: comment.created_at,
+    view: (
+      <div class="card">
+        <Comment scene={scene} comment={comment} />
+      </div>
+    ),
+  }));
+  const noted = notes.map((note) => ({ time: note.created_at, view: <Note scene={scene} note={note} /> }));
+  const inOrder = [...commented, ...moments, ...noted].sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  return (
+    <div class="timeline">
+      <Description scene={scene} issue={issue} />
+      {inOrder.map(({ view }) => view)}
+    </div>
+  );
+}
+
+function Description({ scene, issue }: Pick<TimelineProps, "scene" | "issue">): VNode {
+  return (
+    <div class="card">
+      <Remark scene={scene} anchor="description" of={issue} caption={<span>opened this</span>}>
+        {!issue.body && <p class="muted">No description.</p>}
+        {scene.canSteer && (
+          <div class="tools">
+            <FoldedForm summary="Edit" name="edit">
+              <Field label="Title" name="title" value={issue.title} required />
+              <TextArea label="Description" name="body" value={issue.body} rows={8} />
+              <Submit>Save</Submit>
+            </FoldedForm>
+          </div>
+        )}
+      </Remark>
+    </div>
+  );
+}
+
+function Note({ scene, note }: { scene: Scene; note: NoteSummary }): VNode {
+  const html = linkReferences(Bun.escapeHTML(note.body), scene.header.path);
+  return (
+    <div class="timeline-note">
+      <span class="title">{note.author}</span> <span dangerouslySetInnerHTML={{ __html: html }} /> ·{" "}
+      <When time={note.created_at} />
+    </div>
+  );
+}
