@@ -4,11 +4,11 @@ import type { App } from "../store/app.ts";
 import type { Run } from "./runs.ts";
 import { settle } from "./settle.ts";
 
-export function decideForkRun(app: App, run: Run, decision: "approve" | "reject", by: string): void {
+export function decideForkRun(app: App, run: Run, isApproved: boolean, by: string): void {
   if (!run.awaitsApproval || isFinished(run.state))
     refuse("conflict", `Run ${run.number} is not waiting for approval.`);
   settle(app, run.id, () => {
-    if (decision === "approve") return [{ type: "approve run" }];
-    return [{ type: "cancel run", cancellation: "forced", reason: `Rejected by ${by}.` }];
+    if (isApproved) return [{ type: "approve run" }];
+    return [{ type: "cancel run", cancellation: "forced", reason: `Refused by ${by}.` }];
   });
 }

@@ -2,53 +2,61 @@
 import { listChecks } from "../forge/checks.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import { lineFollower } from "../git/follow-lines.ts";
-import { type Finding, listAnnotations, postedAnnotations } from "../results/annotations.ts";
+import { type Finding, identityOf, listAnnotations, type Placed, postedAnnotations } from "../results/annotations.ts";
 import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
 import { jobById } from "./jobs.ts";
 import { inputOf, runById } from "./runs.ts";
+
+/** A pull request's run is about its head, and checks out a merge commit, in which the base has moved the lines. */
+export type TrialMerge = { merge: string; head: string };
 
 /** A job's come through its check, so those of a re-run replace them. */
 export async function findingsOn(app: App, repository: Repository, sha: string): Promise<Finding[]> {
   const ofJobs = listChecks(app.db, repository.id, sha).flatMap(({ jobId, name }) => {
     const annotations = jobId === null ? [] : listAnnotations(app.db, jobId);
-    const runId = jobId !== null && annotations.length > 0 ? jobById(app.db, jobId)?.runId : undefined;
-    return annotations.map((annotation) => ({
-      runId,
-      finding: { ...annotation, context: name, side: "RIGHT" as const },
-    }));
+    if (jobId === null || annotations.length === 0) return [];
+    const findings = annotations.map((each): Finding => ({ ...each, side: "RIGHT", format: "text", contexts: [name] }));
+    return { merge: trialMergeOf(app.db, jobId)?.merge, findings };
   });
 
-  const findings = postedAnnotations(app.db, repository.id, sha);
-  for (const [runId = 0, ofRun] of Map.groupBy(ofJobs, ({ runId }) => runId)) {
-    const found = ofRun.map(({ finding }) => finding);
-    findings.push(...(await renumber(app, repository, runId, found)));
+  const all = postedAnnotations(app.db, repository.id, sha);
+  for (const [merge, jobs] of Map.groupBy(ofJobs, ({ merge }) => merge)) {
+    const found = jobs.flatMap(({ findings }) => findings);
+    all.push(...(merge ? await renumber(app, repository, { merge, head: sha }, found) : found));
   }
-  return withoutRepeats(findings);
+  return withoutRepeats(all);
 }
 
-/** A pull request's run checks out a merge commit, in which the base's own changes have moved the lines. */
-async function renumber(app: App, repository: Repository, runId: number, findings: Finding[]): Promise<Finding[]> {
-  const run = runById(app.db, runId);
-  const checkedOut = run && run.event !== "pull_request_target" ? inputOf(app.db, run).checkoutSha : undefined;
-  if (!run || !checkedOut) return findings;
-  const paths = findings.flatMap(({ path }) => path ?? []);
-  const follow = await lineFollower(gitDirectory(app, repository), checkedOut, run.sha, paths);
+export function trialMergeOf(db: Db, jobId: number): TrialMerge | undefined {
+  const job = jobById(db, jobId);
+  const run = job && runById(db, job.runId);
+  if (!run || run.event === "pull_request_target") return undefined;
+  const merge = inputOf(db, run).checkoutSha;
+  return merge ? { merge, head: run.sha } : undefined;
+}
 
-  return findings.map((finding) => {
-    const { path, line, end_line } = finding;
-    if (!path || !line) return finding;
+/** What is about a line that only the base has keeps its file, and loses its line. */
+export async function renumber<Item extends Placed>(
+  app: App,
+  repository: Repository,
+  { merge, head }: TrialMerge,
+  items: Item[],
+): Promise<Item[]> {
+  const paths = items.flatMap(({ path }) => path ?? []);
+  const follow = await lineFollower(gitDirectory(app, repository), merge, head, paths);
+  return items.map((item) => {
+    const { path, side, line, end_line } = item;
+    if (!path || !line || side === "LEFT") return item;
     const moved = follow({ path, line });
     const end = moved && end_line ? end_line + moved.line - line : undefined;
-    return { ...finding, line: undefined, ...moved, end_line: end };
+    return { ...item, line: undefined, ...moved, end_line: end };
   });
 }
 
 /** The legs of a matrix, and the runs of a push and its pull request, tend to find the same things. */
 function withoutRepeats(findings: Finding[]): Finding[] {
-  const alike = Map.groupBy(findings, ({ path, side, line, column, level, title, message }) => {
-    return JSON.stringify([path, side, line, column, level, title, message]);
-  });
-  return [...alike.values()].map((repeats) => {
-    return { ...(repeats[0] as Finding), context: [...new Set(repeats.map(({ context }) => context))].join(", ") };
+  return [...Map.groupBy(findings, identityOf).values()].map((repeats) => {
+    return { ...(repeats[0] as Finding), contexts: [...new Set(repeats.flatMap(({ contexts }) => contexts))] };
   });
 }

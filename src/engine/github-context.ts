@@ -17,7 +17,7 @@ export function githubContext(url: string, repository: Repository, run: Run, inp
     head_ref: input.headRef ?? "",
     ref: run.ref,
     ref_name: shortName(run.ref),
-    ref_protected: false,
+    ref_protected: input.isRefProtected ?? false,
     ref_type: tagOf(run.ref) ? "tag" : "branch",
     repository: repository.fullName,
     repository_id: String(repository.id),

@@ -78,6 +78,7 @@ export type RunInput = {
   checkoutSha?: string;
   headRef?: string;
   baseRef?: string;
+  isRefProtected?: boolean;
   group?: GroupClaim;
   /** For a run that a `trigger` job started. */
   triggeredBy?: TriggerOrigin;

@@ -76,17 +76,6 @@ export function combinedState(checks: Pick<Check, "state" | "caveat">[]): CheckS
   return WORST_FIRST.find((state) => states.includes(state));
 }
 
-/** The combined state of each of these commits that has one. */
-export function combinedStates(db: Db, repositoryId: number, shas: string[]): Map<string, CheckState> {
-  const checks = db.all<Pick<Check, "sha" | "state" | "caveat">>(
-    `SELECT sha, state, caveat FROM checks
-     WHERE repositoryId = $repositoryId AND sha IN (SELECT value FROM json_each($shas))`,
-    { repositoryId, shas: JSON.stringify(shas) },
-  );
-  const byCommit = Map.groupBy(checks, ({ sha }) => sha);
-  return new Map([...byCommit].map(([sha, ofCommit]) => [sha, combinedState(ofCommit) as CheckState]));
-}
-
 /** The names that have been reported lately, to offer when choosing required checks. */
 export function recentCheckNames(db: Db, repositoryId: number): string[] {
   return db.column(

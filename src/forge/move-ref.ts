@@ -8,7 +8,7 @@ import { swapRef } from "../git/update-refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { listChecks } from "./checks.ts";
-import { type Protection, protectionOf } from "./protection.ts";
+import { isProtected, type Protection, protectionOf } from "./protection.ts";
 import { reconcileRefs } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 import { unmetRequirements } from "./required-checks.ts";
@@ -55,7 +55,7 @@ export function noForcePush(ref: string): string {
 export function whyProtected(db: Db, repository: Repository, move: Omit<RefMove, "sender">): string | undefined {
   const branch = branchOf(move.ref);
   const isDeletion = move.after === NO_COMMIT;
-  if (branch && isDeletion && protectionOf(db, repository.id, branch)) {
+  if (isDeletion && isProtected(db, repository.id, move.ref)) {
     return `${branch} is protected, so it cannot be deleted.`;
   }
   const protection = guarding(db, repository, move);

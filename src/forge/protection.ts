@@ -1,6 +1,7 @@
 // The rules that protect branches. A protected branch is never deleted or force-pushed, by anybody.
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
+import { branchOf } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { matcher } from "../workflow/patterns.ts";
@@ -35,6 +36,11 @@ export function protectionOf(db: Db, repositoryId: number, branch: string): Prot
     usesQueue: queues.length > 0,
     queueTimeoutMinutes: Math.max(0, ...queues.map(({ queueTimeoutMinutes }) => queueTimeoutMinutes)),
   };
+}
+
+export function isProtected(db: Db, repositoryId: number, ref: string): boolean {
+  const branch = branchOf(ref);
+  return branch !== undefined && protectionOf(db, repositoryId, branch) !== undefined;
 }
 
 export function setRule(app: App, repositoryId: number, rule: BranchRule): void {

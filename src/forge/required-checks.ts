@@ -12,7 +12,7 @@ function isPartOf(name: string, whole: string): boolean {
 }
 
 /** The checks that answer for a required name. */
-export function checksFor<Item extends Reported>(required: string, checks: Item[]): Item[] {
+export function checksFor<Item extends Pick<Check, "name" | "state">>(required: string, checks: Item[]): Item[] {
   const own = checks.filter(({ name }) => name === required || isPartOf(name, required));
   // A matrix or call that has not been expanded, or never will be, answers for the jobs it would have had.
   return own.length > 0 ? own : checks.filter(({ name, state }) => state !== "succeeded" && isPartOf(required, name));

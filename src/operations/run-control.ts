@@ -72,14 +72,14 @@ export const rerunRun = repositoryOperation({
 
 export const approveForkRun = repositoryOperation({
   route: "POST /api/repos/workflow-runs/approve-fork",
-  summary: "Approve or reject the run of a fork's pull request. An approved run stays untrusted",
+  summary: "Approve or refuse the run of a fork's pull request. An approved run stays untrusted",
   ability: "workflow:approve",
   audit: "fork_run.decided",
-  input: v.object({ number: Positive, decision: v.optional(v.picklist(["approve", "reject"]), "approve") }),
+  input: v.object({ number: Positive, decision: v.optional(v.picklist(["approve", "refuse", "reject"]), "approve") }),
   output: OneRun,
   perform: (context, { number, decision }) => {
     const { app, actor, repository } = context;
-    decideForkRun(app, findRun(app.db, repository, number), decision, actorName(actor));
+    decideForkRun(app, findRun(app.db, repository, number), decision === "approve", actorName(actor));
     return currently(context, number);
   },
 });

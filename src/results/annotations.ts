@@ -19,10 +19,18 @@ export function listAnnotations(db: Db, jobId: number): Annotation[] {
   return db.column<string>(sql, { jobId }).map((json) => JSON.parse(json));
 }
 
-/** An annotation on a commit. `context` says who found it, and `side` which version of the file the line is in. */
-export type Finding = Annotation & { context: string; side: Side };
+/** An annotation on a commit. `side` says which version of the file the line is in. */
+export type Placed = Annotation & { side: Side; format: "text" | "markdown" };
 
-export type Posting = { sha: string; context: string; annotations: Omit<Finding, "context">[]; append: boolean };
+/** `contexts` says who found it. */
+export type Finding = Placed & { contexts: string[] };
+
+/** The same for two reports of one thing, whoever made them. */
+export function identityOf({ path, side, line, column, level, title, message }: Placed): string {
+  return Bun.hash(JSON.stringify([path, side, line, column, level, title, message])).toString(36);
+}
+
+export type Posting = { sha: string; context: string; annotations: Placed[]; append: boolean };
 
 /** Replaces the context's annotations, or adds to them. Past the limit the oldest go, and their number is returned. */
 export function postAnnotations(
@@ -51,5 +59,5 @@ export function postAnnotations(
 export function postedAnnotations(db: Db, repositoryId: number, sha: string): Finding[] {
   const sql = "SELECT * FROM posted_annotations WHERE repositoryId = $repositoryId AND sha = $sha ORDER BY id";
   const rows = db.all<{ context: string; annotation: string }>(sql, { repositoryId, sha });
-  return rows.map(({ context, annotation }) => ({ ...JSON.parse(annotation), context }));
+  return rows.map(({ context, annotation }) => ({ ...JSON.parse(annotation), contexts: [context] }));
 }

@@ -3,11 +3,12 @@ import { firstLine } from "../../src/common/words.ts";
 import type { Check } from "../../src/forge/checks.ts";
 import type { DiffPage } from "../../src/git/diff.ts";
 import type { CommitSummary } from "../../src/operations/hosting/history-shapes.ts";
+import type { Finding } from "../../src/results/annotations.ts";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
-import { Diff } from "../diff/diff.tsx";
 import type { DiffHooks } from "../diff/hooks.ts";
+import { AnnotatedDiff } from "../reviews/annotated-diff.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress, shortRef } from "./links.ts";
 
@@ -16,9 +17,15 @@ export function linkFilesAt(header: RepositoryHeader, ref: string): DiffHooks {
   return { fileAddress: ({ after, path }) => (after ? placeAddress(header, "blob", { ref, path }) : undefined) };
 }
 
-type CommitProps = { header: RepositoryHeader; commit: CommitSummary; checks: Check[]; diff: DiffPage };
+type CommitProps = {
+  header: RepositoryHeader;
+  commit: CommitSummary;
+  checks: Check[];
+  findings: Finding[];
+  diff: DiffPage;
+};
 
-export function CommitPage({ header, commit, checks, diff }: CommitProps): VNode {
+export function CommitPage({ header, commit, checks, findings, diff }: CommitProps): VNode {
   const { sha, message, author, committer, parents } = commit;
   const subject = firstLine(message);
   const body = message.trim().slice(subject.length).trim();
@@ -51,7 +58,14 @@ export function CommitPage({ header, commit, checks, diff }: CommitProps): VNode
           ))}
         </ul>
       )}
-      <Diff diff={diff} hooks={linkFilesAt(header, sha)} />
+      <AnnotatedDiff
+        header={header}
+        sha={sha}
+        diff={diff}
+        findings={findings}
+        checks={checks}
+        hooks={linkFilesAt(header, sha)}
+      />
     </RepositoryLayout>
   );
 }

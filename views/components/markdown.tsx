@@ -1,5 +1,6 @@
 // The one Markdown renderer. Raw HTML is shown as text, and links may use only the schemes listed here.
 import type { VNode } from "preact";
+import { linkReferences } from "./references.ts";
 
 const SAFE_URL = /^(https?:|mailto:|[^:&]*(?:[/?#]|$))/i;
 
@@ -21,6 +22,15 @@ function render(markdown: string, resolve?: Resolver): string {
   return new HTMLRewriter().on("a", keepSafe("href")).on("img", keepSafe("src")).transform(html);
 }
 
-export function Markdown({ text, resolve }: { text: string; resolve?: Resolver }): VNode {
-  return <div class="markdown" dangerouslySetInnerHTML={{ __html: render(text, resolve) }} />;
+type MarkdownProps = {
+  text: string;
+  resolve?: Resolver;
+  /** The repository in which `#12` and the like become links. */
+  repositoryPath?: string;
+};
+
+export function Markdown({ text, resolve, repositoryPath }: MarkdownProps): VNode {
+  const html = render(text, resolve);
+  const linked = repositoryPath ? linkReferences(html, repositoryPath) : html;
+  return <div class="markdown" dangerouslySetInnerHTML={{ __html: linked }} />;
 }

@@ -78,8 +78,8 @@ function Controls({ run }: { run: ShownRun }): VNode {
         <ActionButton name="approve-fork" values={{ decision: "approve" }} tone="primary">
           Approve and run
         </ActionButton>
-        <ActionButton name="approve-fork" values={{ decision: "reject" }} tone="danger">
-          Reject
+        <ActionButton name="approve-fork" values={{ decision: "refuse" }} tone="danger">
+          Refuse
         </ActionButton>
       </div>
     );

@@ -55,7 +55,8 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
 function describe({ required_checks: checks, required_approvals: approvals, ...rule }: RuleSummary): string {
   const sentences = [
     checks.length > 0 && `Requires ${checks.join(", ")} to pass.`,
-    approvals > 0 && `Requires ${count(approvals, "approval")}${rule.dismiss_stale_approvals ? " of the last push" : ""}.`,
+    approvals > 0 &&
+      `Requires ${count(approvals, "approval")}${rule.dismiss_stale_approvals ? " of the last push" : ""}.`,
     rule.merge_queue && "Changes land through the merge queue.",
   ];
   return sentences.filter(Boolean).join(" ") || "Takes any push that is not forced.";
@@ -78,7 +79,11 @@ function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }
         value={String(rule?.required_approvals ?? 0)}
         hint="With one or more, changes arrive only by pull request."
       />
-      <Checkbox label="A new push needs new approvals" name="dismiss_stale_approvals" checked={rule?.dismiss_stale_approvals} />
+      <Checkbox
+        label="A new push needs new approvals"
+        name="dismiss_stale_approvals"
+        checked={rule?.dismiss_stale_approvals}
+      />
       <Checkbox
         label="Land changes through a merge queue"
         name="merge_queue"

@@ -1,7 +1,7 @@
 // What checks have found: in full on the diff, and elsewhere as links to there.
 import type { VNode } from "preact";
 import { count, firstLine } from "../../src/common/words.ts";
-import type { Finding } from "../../src/results/annotations.ts";
+import { type Finding, identityOf } from "../../src/results/annotations.ts";
 import { Markdown } from "../components/markdown.tsx";
 import { diffAddress } from "./placement.ts";
 
@@ -19,9 +19,8 @@ export function worstFirst(findings: Finding[]): Finding[] {
   return findings.toSorted((a, b) => WORST_FIRST.indexOf(a.level) - WORST_FIRST.indexOf(b.level));
 }
 
-/** Made from what the finding says, so that a link to it survives a re-run. */
-export function findingAnchor({ path, side, line, column, level, title, message }: Finding): string {
-  return `finding-${Bun.hash(JSON.stringify([path, side, line, column, level, title, message])).toString(36)}`;
+export function findingAnchor(finding: Finding): string {
+  return `finding-${identityOf(finding)}`;
 }
 
 function LevelIcon({ level }: { level: Level }): VNode {

@@ -15,7 +15,11 @@ const VERDICTS = {
 
 export function Verdict({ review }: { review: ReviewSummary }): VNode {
   const { words, tone } = VERDICTS[review.verdict];
-  return review.dismissed ? <span class="badge">{words}, dismissed</span> : <span class={`badge ${tone}`}>{words}</span>;
+  return review.dismissed ? (
+    <span class="badge">{words}, dismissed</span>
+  ) : (
+    <span class={`badge ${tone}`}>{words}</span>
+  );
 }
 
 export function Review({ scene, review }: { scene: PullScene; review: ReviewSummary }): VNode {

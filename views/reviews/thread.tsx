@@ -22,7 +22,11 @@ export function Thread({ scene, thread, isUnderItsLine }: ThreadProps): VNode {
     <details class="card thread" id={`thread-${id}`} open={!resolved_by || wasRefused}>
       <summary>
         <span class="grow">
-          {isUnderItsLine ? count(comments.length, "comment") : <code>{`${path}:${line ?? thread.original_line}`}</code>}
+          {isUnderItsLine ? (
+            count(comments.length, "comment")
+          ) : (
+            <code>{`${path}:${line ?? thread.original_line}`}</code>
+          )}
         </span>
         {line === null && <span class="badge warning">outdated</span>}
         {resolved_by && <span class="badge success">resolved by {resolved_by}</span>}

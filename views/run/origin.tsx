@@ -4,12 +4,14 @@ import type { RunSummary } from "../../src/operations/run-shapes.ts";
 
 /** One line that says where a run came from. */
 export function RunOrigin({ run, children }: { run: RunSummary; children?: ComponentChildren }): VNode {
+  const [, pull] = /^refs\/pull\/(\d+)\//.exec(run.ref) ?? [];
   return (
     <div class="meta">
       <span>
         {run.workflow} #{run.number}
       </span>
       <code class="ref">{run.branch ?? shortName(run.ref)}</code>
+      {pull && <a href={new URL(`../pull/${pull}`, run.url).pathname}>pull request #{pull}</a>}
       <code>{run.sha.slice(0, 7)}</code>
       <span>
         {run.event} by {run.actor}

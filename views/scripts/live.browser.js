@@ -17,6 +17,11 @@ function patch(current, wanted) {
     current.replaceWith(wanted);
     return;
   }
+  // What is pinned to one version is not swapped for another while it is being read.
+  if (current.dataset.pinned && current.dataset.pinned !== wanted.dataset.pinned) {
+    current.dataset.stale = "";
+    return;
+  }
   patchAttributes(current, wanted);
   const [children, wantedChildren] = [[...current.childNodes], [...wanted.childNodes]];
   for (const [index, child] of wantedChildren.entries()) {
@@ -26,10 +31,15 @@ function patch(current, wanted) {
   for (const extra of children.slice(wantedChildren.length)) extra.remove();
 }
 
+function hasUnsentText() {
+  return [...main.querySelectorAll("textarea")].some((area) => area.value !== area.defaultValue);
+}
+
 async function refresh() {
   const response = await fetch(location.href);
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (hasUnsentText()) return;
   const wasAtEnd = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 40;
   patch(main, page.querySelector("main"));
   document.title = page.title;

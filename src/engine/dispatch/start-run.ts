@@ -2,6 +2,7 @@ import type { Sender } from "../../accounts/actor.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { firstLine } from "../../common/words.ts";
 import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
+import { isProtected } from "../../forge/protection.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
 import { variablesOf } from "../../secrets/variables.ts";
@@ -89,7 +90,7 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
   return runById(app.db, id) as Run;
 }
 
-function buildInput({ url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
+function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
   const {
     repository,
     sender,
@@ -113,6 +114,7 @@ function buildInput({ url }: App, trigger: Trigger, sources: RunInput["sources"]
     inputs,
     changed,
     actorId: sender.id,
+    isRefProtected: isProtected(db, repository.id, trigger.ref),
     checkoutSha,
     headRef,
     baseRef,

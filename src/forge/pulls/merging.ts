@@ -1,15 +1,26 @@
 import { refuse } from "../../common/refusal.ts";
-import { BRANCHES } from "../../git/refs.ts";
+import { quote } from "../../common/words.ts";
+import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import type { Db } from "../../store/database.ts";
 import { closeIssue } from "../issues/changes.ts";
-import type { Act } from "../issues/issues.ts";
+import { type Act, addNote } from "../issues/issues.ts";
 import { closeMentioned } from "../issues/keywords.ts";
 import { moveRef } from "../move-ref.ts";
 import { protectionOf } from "../protection.ts";
-import { repositoryById } from "../repositories.ts";
+import { type Repository, repositoryById } from "../repositories.ts";
 import { catchUpWithBase, tipOf } from "./comparison.ts";
 import { buildLanding } from "./landing.ts";
 import { obstaclesTo } from "./obstacles.ts";
-import { inTurn, type MergeMethod, type Pull, pullOf, updatePull } from "./pulls.ts";
+import {
+  inTurn,
+  isFromFork,
+  type MergeMethod,
+  openPullsFrom,
+  openPullsInto,
+  type Pull,
+  pullOf,
+  updatePull,
+} from "./pulls.ts";
 
 /** `sha` is the head that the caller means to merge. */
 export type MergeRequest = { method: MergeMethod; sha?: string; message?: string };
@@ -56,4 +67,23 @@ export function recordMerge(act: Act, pull: Pull, mergeSha: string, mergeMethod:
     closeIssue(act, pull, { note: `merged this into ${pull.baseBranch} as ${mergeSha}` });
     if (pull.baseBranch === repository.defaultBranch) closeMentioned(act, pull.body, `#${pull.number}`);
   });
+}
+
+/** A branch is spare once its pull request is closed, if deleting it would lose nothing and close nothing. */
+export function whyBranchStays(db: Db, repository: Repository, pull: Pull): string | undefined {
+  const { headBranch: branch } = pull;
+  if (isFromFork(pull)) return "it belongs to a fork";
+  if (tipOf(db, repository, branch) !== pull.headSha) return "it has since been pushed to, or deleted";
+  if (branch === repository.defaultBranch) return "it is the default branch";
+  if (protectionOf(db, repository.id, branch)) return "it is protected";
+  const [user] = [...openPullsFrom(db, repository, branch), ...openPullsInto(db, repository, branch)];
+  return user && `#${user.number} is open and uses it`;
+}
+
+export async function deleteHeadBranch(act: Act, pull: Pull): Promise<void> {
+  const { app, repository, sender } = act;
+  const reason = whyBranchStays(app.db, repository, pull);
+  if (reason) refuse("conflict", `${pull.headBranch} was not deleted: ${reason}.`);
+  await moveRef(app, repository, { ref: BRANCHES + pull.headBranch, before: pull.headSha, after: NO_COMMIT, sender });
+  addNote(act, pull, `deleted the branch ${quote(pull.headBranch)}`);
 }

@@ -23,9 +23,13 @@ export function findHead(db: Db, actor: Actor, base: Repository, label: string):
   return { repository, branch, sha: requireTip(db, repository, branch) };
 }
 
+export function writableForks(db: Db, actor: Actor, { id }: Repository): Repository[] {
+  const forks = db.all<Repository>(`${SELECT_REPOSITORIES} WHERE forkOfId = $id`, { id });
+  return forks.filter((fork) => can(db, actor, fork, "pull:manage"));
+}
+
 function writableFork(db: Db, actor: Actor, base: Repository, owner: string): Repository {
-  const sql = `${SELECT_REPOSITORIES} WHERE forkOfId = $id AND accounts.name = $owner`;
-  const fork = db.all<Repository>(sql, { id: base.id, owner }).find((each) => can(db, actor, each, "pull:manage"));
+  const fork = writableForks(db, actor, base).find((each) => each.owner.toLowerCase() === owner.toLowerCase());
   return fork ?? refuse("not_found", `${quote(owner)} has no fork of ${base.fullName} that you can write to.`);
 }
 

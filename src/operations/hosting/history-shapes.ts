@@ -1,22 +1,19 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { can } from "../../forge/access.ts";
-import { listChecks } from "../../forge/checks.ts";
+import { CHECK_STATES, combinedState, listChecks } from "../../forge/checks.ts";
 import type { Commit, Person } from "../../git/commits.ts";
 import type { Changes } from "../../git/diff.ts";
 import { Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
 
-// The first of these that any check has is the state of them all, so a commit is green only if nothing is amiss.
-const WORST_FIRST = ["failed", "running", "queued", "cancelled", "succeeded", "skipped"] as const;
-
 /** Null where nothing has reported. */
-export const ChecksState = v.nullable(v.picklist(WORST_FIRST));
+export const ChecksState = v.nullable(v.picklist(CHECK_STATES));
 export type ChecksState = v.InferOutput<typeof ChecksState>;
 
 export function checksState({ app, actor, repository }: RepositoryContext, sha: string): ChecksState {
   const checks = can(app.db, actor, repository, "check:read") ? listChecks(app.db, repository.id, sha) : [];
-  return WORST_FIRST.find((state) => checks.some((check) => check.state === state)) ?? null;
+  return combinedState(checks) ?? null;
 }
 
 const Signature = v.object({ name: v.string(), email: v.string(), date: Time });

@@ -1,15 +1,14 @@
 // Checks and annotations on a commit, from jobs and from outside systems.
+import { posix } from "node:path";
 import * as v from "valibot";
 import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { quote } from "../../common/words.ts";
-import { findingsOn } from "../../engine/findings.ts";
+import { findingsOn, renumber, trialMergeOf } from "../../engine/findings.ts";
 import { jobById } from "../../engine/jobs.ts";
 import { can } from "../../forge/access.ts";
 import * as checks from "../../forge/checks.ts";
-import { gitDirectory } from "../../forge/repositories.ts";
-import { resolveCommit } from "../../git/refs.ts";
+import { requireCommit } from "../../forge/revisions.ts";
 import { Annotation } from "../../protocol/messages.ts";
 import * as annotations from "../../results/annotations.ts";
 import { listSteps } from "../../results/steps.ts";
@@ -40,17 +39,9 @@ function summariseCheck({ id, name, origin, state, description, summary, url, ..
   return { id, name, origin, state, tolerated, description, summary, url, updated_at: isoTime(check.updatedAt) };
 }
 
-async function requireCommit({ app, repository }: RepositoryContext, name: string): Promise<string> {
-  const sha = await resolveCommit(gitDirectory(app, repository), name);
-  return sha ?? refuse("not_found", `${repository.fullName} has no commit ${quote(name)}.`);
-}
-
 function stepSummaries({ app }: RepositoryContext, jobId: number): string | null {
-  return (
-    listSteps(app.db, jobId)
-      .flatMap(({ summary }) => summary || [])
-      .join("\n\n") || null
-  );
+  const summaries = listSteps(app.db, jobId).flatMap(({ summary }) => summary || []);
+  return summaries.join("\n\n") || null;
 }
 
 export const listChecks = repositoryOperation({
@@ -61,7 +52,7 @@ export const listChecks = repositoryOperation({
   output: v.object({ sha: v.string(), state: v.nullable(CheckState), checks: v.array(CheckSummary) }),
   perform: async (context, input) => {
     const { app, actor, repository } = context;
-    const sha = await requireCommit(context, input.sha);
+    const sha = await requireCommit(app, repository, input.sha);
     const found = checks.listChecks(app.db, repository.id, sha);
     const withSteps = input.summaries && can(app.db, actor, repository, "workflow:read");
     const summarised = found.map((check) => {
@@ -91,11 +82,26 @@ export const reportCheck = repositoryOperation({
   output: v.object({ check: CheckSummary }),
   perform: async (context, { name, state, kind: origin, description = null, summary = null, url = null, ...input }) => {
     const { app, repository } = context;
-    const place = { repositoryId: repository.id, sha: await requireCommit(context, input.sha), origin, slot: name };
+    const sha = await requireCommit(app, repository, input.sha);
+    const place = { repositoryId: repository.id, sha, origin, slot: name };
     const report = { ...checks.NO_DETAILS, ...place, name, state, description, summary, url };
     const id = app.db.transaction(() => checks.recordCheck(app, report));
     return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
   },
+});
+
+const Format = v.picklist(["text", "markdown"]);
+
+const PostedAnnotation = v.object({
+  ...Annotation.entries,
+  level: v.pipe(
+    v.picklist([...Annotation.entries.level.options, "failure"]),
+    v.description('"failure" is what GitHub\'s check runs call an error.'),
+    v.transform((level) => (level === "failure" ? "error" : level)),
+  ),
+  path: v.optional(v.pipe(Annotation.entries.path.wrapped, v.transform(posix.normalize))),
+  side: v.optional(Side, "RIGHT"),
+  format: v.optional(Format, "text"),
 });
 
 export const listAnnotations = repositoryOperation({
@@ -103,9 +109,13 @@ export const listAnnotations = repositoryOperation({
   summary: "List what jobs and outside systems have found in a commit, each finding once",
   ability: "check:read",
   input: v.object({ sha: Commit }),
-  output: v.object({ annotations: v.array(v.object({ ...Annotation.entries, context: v.string(), side: Side })) }),
-  perform: async (context, { sha }) => ({
-    annotations: await findingsOn(context.app, context.repository, await requireCommit(context, sha)),
+  output: v.object({
+    annotations: v.array(
+      v.object({ ...Annotation.entries, side: Side, format: Format, contexts: v.array(v.string()) }),
+    ),
+  }),
+  perform: async ({ app, repository }, { sha }) => ({
+    annotations: await findingsOn(app, repository, await requireCommit(app, repository, sha)),
   }),
 });
 
@@ -118,17 +128,19 @@ export const postAnnotations = repositoryOperation({
     sha: Commit,
     context: v.pipe(omittable(Name), v.description("With a job's token, the job's name by default.")),
     append: v.optional(YesOrNo, false),
-    annotations: v.pipe(
-      v.array(v.object({ ...Annotation.entries, side: v.optional(Side, "RIGHT") })),
-      v.maxLength(MOST_ANNOTATIONS_AT_ONCE),
-    ),
+    annotations: v.pipe(v.array(PostedAnnotation), v.maxLength(MOST_ANNOTATIONS_AT_ONCE)),
   }),
   output: v.object({ dropped: v.number() }),
-  perform: async (context, input) => {
-    const { app, actor, repository } = context;
-    const jobName = actor.kind === "job" ? jobById(app.db, actor.jobId)?.name : undefined;
-    const key = input.context ?? jobName ?? refuse("invalid", "context: is required");
-    const posting = { ...input, context: key, sha: await requireCommit(context, input.sha) };
+  perform: async ({ app, actor, repository }, input) => {
+    const job = actor.kind === "job" ? jobById(app.db, actor.jobId) : undefined;
+    const context = input.context ?? job?.name ?? refuse("invalid", "context: is required");
+    const posting = { ...input, context, sha: await requireCommit(app, repository, input.sha) };
+    // A job will say GITHUB_SHA, and for a pull request that is a merge commit that nobody looks at.
+    const trial = job && trialMergeOf(app.db, job.id);
+    if (trial?.merge === posting.sha) {
+      posting.sha = trial.head;
+      posting.annotations = await renumber(app, repository, trial, input.annotations);
+    }
     return { dropped: annotations.postAnnotations(app, repository.id, posting) };
   },
 });

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
-import { CHECK_STATES, combinedStates } from "../../forge/checks.ts";
 import { listIssues } from "../../forge/issues/issues.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { upToDate } from "../../forge/pulls/comparison.ts";
@@ -8,41 +7,45 @@ import * as merging from "../../forge/pulls/merging.ts";
 import { obstaclesTo } from "../../forge/pulls/obstacles.ts";
 import * as proposing from "../../forge/pulls/proposing.ts";
 import { findPull, pullOf } from "../../forge/pulls/pulls.ts";
+import { bindingReviews } from "../../forge/pulls/reviews.ts";
+import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
 import { latestEntry } from "../../forge/queue/entries.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { listCommits } from "../../git/commits.ts";
-import { Name, Next, omittable, toPage } from "../fields.ts";
+import { Name, Next, Nothing, omittable, toPage } from "../fields.ts";
+import { ChecksState, CommitSummary, checksState, summariseCommit } from "../hosting/history-shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { acting, partFor, requirePart } from "./acting.ts";
 import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
-import { Body, FILTER_FIELDS, Method, PullSummary, Remark, Sha, summarisePull } from "./shapes.ts";
+import {
+  Body,
+  FILTER_FIELDS,
+  Method,
+  PullSummary,
+  Remark,
+  ReviewSummary,
+  Sha,
+  summarisePull,
+  summariseReview,
+} from "./shapes.ts";
 
 const MOST_COMMITS_LISTED = 250;
 
 const OnePull = v.object({ pull: PullSummary });
-const Checks = v.pipe(v.nullable(v.picklist(CHECK_STATES)), v.description("The combined state of its checks."));
 
 export const listPulls = repositoryOperation({
   route: "GET /api/repos/pulls",
   summary: "List pull requests, newest first",
   ability: "pull:read",
   input: v.object({ ...FILTER_FIELDS, base: omittable(v.string()), head: omittable(v.string()) }),
-  output: v.object({ pulls: v.array(v.object({ ...PullSummary.entries, checks: Checks })), next: Next }),
+  output: v.object({ pulls: v.array(v.object({ ...PullSummary.entries, checks: ChecksState })), next: Next }),
   perform: (context, { state, cursor, limit, ...rest }) => {
     const { app, repository } = context;
     const filter = { ...rest, kind: "pull", state: state === "all" ? undefined : state } as const;
-    const [page, next] = toPage(
-      listIssues(app.db, repository, filter, limit + 1, cursor),
-      limit,
-      ({ number }) => number,
-    );
+    const found = listIssues(app.db, repository, filter, limit + 1, cursor);
+    const [page, next] = toPage(found, limit, ({ number }) => number);
     const pulls = page.map((issue) => summarisePull(context, pullOf(app.db, issue)));
-    const states = combinedStates(
-      app.db,
-      repository.id,
-      pulls.map(({ head_sha }) => head_sha),
-    );
-    return { pulls: pulls.map((pull) => ({ ...pull, checks: states.get(pull.head_sha) ?? null })), next };
+    return { pulls: pulls.map((pull) => ({ ...pull, checks: checksState(context, pull.head_sha) })), next };
   },
 });
 
@@ -56,6 +59,8 @@ export const showPull = repositoryOperation({
       ...PullSummary.entries,
       obstacles: v.array(v.string()),
       required_checks: v.array(v.string()),
+      verdicts: v.pipe(v.array(ReviewSummary), v.description("The reviews that count: each writer's latest.")),
+      has_spare_branch: v.pipe(v.boolean(), v.description("Whether its branch can now be deleted.")),
       uses_queue: v.boolean(),
       queue_entry: v.nullable(EntrySummary),
     }),
@@ -70,6 +75,8 @@ export const showPull = repositoryOperation({
         ...summarisePull(context, pull),
         obstacles: obstaclesTo(app.db, repository, pull),
         required_checks: protection?.requiredChecks ?? [],
+        verdicts: bindingReviews(app.db, repository, pull).map(summariseReview),
+        has_spare_branch: merging.whyBranchStays(app.db, repository, pull) === undefined,
         uses_queue: protection?.usesQueue ?? false,
         queue_entry: entry ? summariseEntry(app.db, entry) : null,
       },
@@ -82,25 +89,25 @@ export const listPullCommits = repositoryOperation({
   summary: `List a pull request's latest ${MOST_COMMITS_LISTED} commits, oldest first`,
   ability: "pull:read",
   input: v.object({ number: Positive }),
-  output: v.object({
-    commits: v.array(
-      v.object({ sha: v.string(), message: v.string(), author: v.string(), date: v.string(), checks: Checks }),
-    ),
-  }),
-  perform: async ({ app, repository }, { number }) => {
+  output: v.object({ commits: v.array(CommitSummary) }),
+  perform: async (context, { number }) => {
+    const { app, repository } = context;
     const { headSha, baseSha } = findPull(app.db, repository, number);
     const range = { from: headSha, not: [baseSha], limit: MOST_COMMITS_LISTED };
-    const commits = (await listCommits(gitDirectory(app, repository), range)).reverse();
-    const states = combinedStates(
-      app.db,
-      repository.id,
-      commits.map(({ sha }) => sha),
-    );
-    return {
-      commits: commits.map(({ sha, message, author: { name, date } }) => {
-        return { sha, message, author: name, date, checks: states.get(sha) ?? null };
-      }),
-    };
+    const commits = await listCommits(gitDirectory(app, repository), range);
+    return { commits: commits.reverse().map((commit) => summariseCommit(context, commit)) };
+  },
+});
+
+export const prepareProposal = repositoryOperation({
+  route: "GET /api/repos/pulls/new",
+  summary: "List the branches that the caller can propose, and suggest a title and description for one",
+  ability: "repository:read",
+  input: v.object({ head: omittable(Name) }),
+  output: v.object({ bases: v.array(v.string()), heads: v.array(v.string()), title: v.string(), body: v.string() }),
+  perform: async ({ app, actor, repository }, { head: label }) => {
+    const head = label === undefined ? undefined : proposing.findHead(app.db, actor, repository, label);
+    return { ...proposableBranches(app.db, actor, repository), ...(await suggestText(app, repository, head)) };
   },
 });
 
@@ -153,5 +160,19 @@ export const mergePull = repositoryOperation({
   perform: async (context, { number, ...request }) => {
     const pull = findPull(context.app.db, context.repository, number);
     return { pull: summarisePull(context, await acting(context, (act) => merging.mergePull(act, pull, request))) };
+  },
+});
+
+export const deleteHeadBranch = repositoryOperation({
+  route: "POST /api/repos/pulls/delete-branch",
+  summary: "Delete the branch of a closed pull request. Its commits stay under refs/pull",
+  ability: "repository:push",
+  audit: "pull.branch_deleted",
+  input: v.object({ number: Positive }),
+  output: Nothing,
+  perform: async (context, { number }) => {
+    const pull = findPull(context.app.db, context.repository, number);
+    await acting(context, (act) => merging.deleteHeadBranch(act, pull));
+    return {};
   },
 });

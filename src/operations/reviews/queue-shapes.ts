@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
-import { listChecks } from "../../forge/checks.ts";
+import { combinedState, listChecks } from "../../forge/checks.ts";
 import { issueById } from "../../forge/issues/issues.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { MERGE_METHODS } from "../../forge/pulls/pulls.ts";
@@ -8,6 +8,7 @@ import { ENTRY_STATES, type Entry } from "../../forge/queue/entries.ts";
 import { unmetRequirements } from "../../forge/required-checks.ts";
 import type { Db } from "../../store/database.ts";
 import { Time } from "../fields.ts";
+import { ChecksState } from "../hosting/history-shapes.ts";
 
 export const EntrySummary = v.object({
   id: v.number(),
@@ -18,6 +19,7 @@ export const EntrySummary = v.object({
   state: v.picklist(ENTRY_STATES),
   reason: v.pipe(v.nullable(v.string()), v.description("What it waits for, or why it was ejected.")),
   sha: v.pipe(v.nullable(v.string()), v.description("The commit that is tested, and that lands.")),
+  checks: ChecksState,
   added_by: v.string(),
   added_at: Time,
   deadline: v.nullable(Time),
@@ -31,6 +33,7 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
   return {
     ...{ id, number, title, branch, method, state, sha },
     reason: state === "testing" ? whyWaiting(db, entry) : entry.reason,
+    checks: (sha ? combinedState(listChecks(db, entry.repositoryId, sha)) : undefined) ?? null,
     added_by: entry.addedBy,
     added_at: isoTime(entry.addedAt),
     deadline: isoTime(entry.deadline),

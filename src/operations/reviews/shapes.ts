@@ -49,6 +49,7 @@ export const IssueSummary = v.object({
   title: v.string(),
   body: v.string(),
   state: State,
+  state_reason: v.nullable(v.picklist(["completed", "not_planned", "reopened"])),
   author: v.string(),
   labels: v.array(LabelSummary),
   assignees: v.array(v.string()),
@@ -65,6 +66,7 @@ export function summariseIssue({ app, repository }: RepositoryContext, issue: Is
   const { inConversation, inThreads } = countComments(app.db, issue);
   return {
     ...{ number, kind, title, body, state, author },
+    state_reason: issue.stateReason,
     labels: labelsOf(app.db, issue).map(summariseLabel),
     assignees: assigneesOf(app.db, issue).map(({ name }) => name),
     comments: inConversation + inThreads,
@@ -83,10 +85,13 @@ export const PullSummary = v.object({
   from_fork: v.boolean(),
   base: v.string(),
   base_sha: v.string(),
+  fork_point: v.pipe(v.string(), v.description("Where the head left the base. The diff starts here.")),
   merge_sha: v.pipe(v.nullable(v.string()), v.description("A trial merge. Once merged, the commit that landed.")),
   conflicts: v.array(v.string()),
   commits: v.number(),
   changed_files: v.number(),
+  additions: v.number(),
+  deletions: v.number(),
   merged_at: v.nullable(Time),
   merged_by: v.nullable(v.string()),
 });
@@ -101,10 +106,13 @@ export function summarisePull(context: RepositoryContext, pull: Pull): PullSumma
     from_fork: isFromFork(pull),
     base: pull.baseBranch,
     base_sha: pull.baseSha,
+    fork_point: pull.forkPoint,
     merge_sha: pull.mergeSha,
     conflicts: pull.conflicts,
     commits: pull.commits,
     changed_files: pull.changedFiles,
+    additions: pull.additions,
+    deletions: pull.deletions,
     merged_at: isoTime(pull.mergedAt),
     merged_by: pull.mergedBy,
   };

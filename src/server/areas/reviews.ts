@@ -6,10 +6,13 @@ import { dispatchPullActivity } from "../../engine/dispatch/pull-request.ts";
 import { followPush } from "../../forge/pulls/follow-push.ts";
 import { advanceQueues } from "../../forge/queue/advance.ts";
 import { wakeStalledQueues } from "../../forge/queue/entries.ts";
+import { ISSUE_PAGES } from "../pages/issues.tsx";
+import { PULL_PAGES } from "../pages/pull.tsx";
+import { PULLS_PAGES } from "../pages/pulls.tsx";
 import type { Area } from "./area.ts";
 
 export const REVIEWS: Area = {
-  routes: [],
+  routes: [...ISSUE_PAGES, ...PULLS_PAGES, ...PULL_PAGES],
   subscribe(app) {
     app.outbox.subscribe("ref.updated", (event) => followPush(app, event));
     app.outbox.subscribe("issue.activity", (event) => dispatchIssueActivity(app, event));

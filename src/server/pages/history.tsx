@@ -11,12 +11,13 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import { type DiffPage, listChanges, loadDiffPage } from "../../git/diff.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { compareCommits, listCommits, listRefs, showCommit } from "../../operations/hosting/history.ts";
+import { listAnnotations } from "../../operations/reviews/checks.ts";
 import { redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { placeOf } from "./browse.tsx";
 import { type RepositoryVisit, repositoryPage } from "./page.tsx";
 
-async function diffBetween(visit: RepositoryVisit, base: string | undefined, head: string): Promise<DiffPage> {
+export async function diffBetween(visit: RepositoryVisit, base: string | undefined, head: string): Promise<DiffPage> {
   const { app, repository, query } = visit;
   const directory = gitDirectory(app, repository);
   const changes = await listChanges(directory, base, head);
@@ -69,7 +70,8 @@ export const HISTORY_PAGES: Route[] = [
       const { commit } = await call(showCommit);
       const diff = await diffBetween(visit, commit.parents[0], commit.sha);
       const checks = listChecks(app.db, repository.id, commit.sha);
-      return <CommitPage header={header} commit={commit} checks={checks} diff={diff} />;
+      const { annotations } = await call(listAnnotations, { sha: commit.sha });
+      return <CommitPage header={header} commit={commit} checks={checks} findings={annotations} diff={diff} />;
     },
   }),
 

@@ -85,7 +85,8 @@ const FORMS: Record<string, FormHandler<RepositoryVisit>> = {
 
   /** The form names the runs that its sender saw, so that it cannot approve those of a later push. */
   async "decide-runs"({ app, actor, params }, { runs, decision }) {
-    for (const number of String(runs).split(",")) await approveForkRun.call(app, actor, { ...params, number, decision });
+    for (const number of String(runs).split(","))
+      await approveForkRun.call(app, actor, { ...params, number, decision });
     return undefined;
   },
 };

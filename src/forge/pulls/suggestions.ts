@@ -1,0 +1,41 @@
+// What the form for a new pull request starts with.
+import type { Actor } from "../../accounts/actor.ts";
+import { firstLine } from "../../common/words.ts";
+import { readCommit } from "../../git/commits.ts";
+import { branchOf } from "../../git/refs.ts";
+import { listTree, readBlobs } from "../../git/trees.ts";
+import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
+import { knownRefs } from "../refs.ts";
+import { gitDirectory, type Repository } from "../repositories.ts";
+import { tipOf } from "./comparison.ts";
+import { type Head, writableForks } from "./proposing.ts";
+
+const TEMPLATES = [".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md"];
+const LARGEST_TEMPLATE_BYTES = 65_536;
+
+export function proposableBranches(db: Db, actor: Actor, base: Repository): { bases: string[]; heads: string[] } {
+  const branchesOf = (repository: Repository): string[] => {
+    return [...knownRefs(db, repository).keys()].flatMap((ref) => branchOf(ref) ?? []).sort();
+  };
+  const bases = branchesOf(base);
+  const ofForks = writableForks(db, actor, base).flatMap((fork) => {
+    return branchesOf(fork).map((branch) => `${fork.owner}:${branch}`);
+  });
+  return { bases, heads: [...ofForks, ...bases] };
+}
+
+/** The head commit's message, with the repository's template in place of its body if there is one. */
+export async function suggestText(app: App, base: Repository, head?: Head): Promise<{ title: string; body: string }> {
+  const commit = head && (await readCommit(gitDirectory(app, head.repository), head.sha));
+  const message = commit?.message.trim() ?? "";
+  const title = firstLine(message);
+  return { title, body: (await readTemplate(app, base)) ?? message.slice(title.length).trim() };
+}
+
+async function readTemplate(app: App, repository: Repository): Promise<string | undefined> {
+  const [directory, tip] = [gitDirectory(app, repository), tipOf(app.db, repository, repository.defaultBranch)];
+  const entries = tip ? await listTree(directory, tip, TEMPLATES) : [];
+  const template = entries.find(({ type, size }) => type === "blob" && size <= LARGEST_TEMPLATE_BYTES);
+  return template && new TextDecoder().decode((await readBlobs(directory, [template]))[0]);
+}
