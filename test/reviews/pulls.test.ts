@@ -157,5 +157,5 @@ test("only a private fork's writers can bring its commits into the base", async 
   await maintainer.post("/api/repos/issues/update", { number: pull.number, state: "closed" });
   const secret = await fork.change("topic", { "secret.txt": "private\n" });
   await expect(maintainer.post("/api/repos/issues/update", { number: 1, state: "open" })).rejects.toThrow("403");
-  await expect(maintainer.get("/api/repos/checks", { sha: secret })).rejects.toThrow("has no commit");
+  await expect(maintainer.get("/api/repos/checks", { sha: secret })).rejects.toThrow("has no branch, tag or commit");
 });
