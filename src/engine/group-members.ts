@@ -7,7 +7,9 @@ export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
   const rows = db.all<Omit<Member, "isLeaving" | "hasStarted"> & { name: string; isLeaving: Bit; hasStarted: Bit }>(
     `SELECT members.name, members.runId, members.jobId, members.rank, runs.number AS runNumber,
             runs.startedAt IS NOT NULL AS hasStarted,
-            iif(members.jobId IS NULL, runs.cancellation IS NOT NULL, jobs.state = 'cancelling') AS isLeaving
+            iif(members.jobId IS NULL,
+                runs.cancellation IS NOT NULL,
+                jobs.state = 'cancelling' OR jobs.finishedAt IS NOT NULL) AS isLeaving
      FROM group_members AS members
      JOIN runs ON runs.id = members.runId
      LEFT JOIN jobs ON jobs.id = members.jobId

@@ -20,6 +20,9 @@ declare module "../store/outbox.ts" {
   }
 }
 
+// Several for each job of the largest run. Phases that undo each other then fail one request and do not hang the server.
+const MOST_PASSES = 50_000;
+
 /** What happened from outside, such as a claim, a report or a cancellation, as transitions. */
 export type Cause = (facts: Facts, now: number) => Transition[];
 
@@ -56,9 +59,7 @@ class Settlement {
     const { id, repositoryId, attempt, state: before } = facts.run;
 
     this.#applyAll(cause?.(facts, app.now()) ?? []);
-    for (let next = advance(facts, app.now()); next.length > 0; next = advance(facts, app.now())) {
-      this.#applyAll(next);
-    }
+    this.#comeToRest();
 
     this.#publish();
     announce(app, `run:${id}`);
@@ -68,6 +69,15 @@ class Settlement {
     }
     this.#affected.delete(id);
     return this.#affected;
+  }
+
+  #comeToRest(): void {
+    for (let pass = 0; pass < MOST_PASSES; pass++) {
+      const transitions = advance(this.#facts, this.app.now());
+      if (transitions.length === 0) return;
+      this.#applyAll(transitions);
+    }
+    throw new Error(`run ${this.#facts.run.id} does not come to rest`);
   }
 
   #publish(): void {

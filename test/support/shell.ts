@@ -1,13 +1,12 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { ownCommand } from "../../runner/own-command.ts";
 
 export const PROJECT = join(import.meta.dir, "../..");
 
 /** The command line that starts reviewos: the compiled binary if REVIEWOS_BIN names one, otherwise the source. */
-export const REVIEWOS = process.env.REVIEWOS_BIN
-  ? [process.env.REVIEWOS_BIN]
-  : [process.execPath, join(PROJECT, "src/main.ts")];
+export const REVIEWOS = process.env.REVIEWOS_BIN ? [process.env.REVIEWOS_BIN] : ownCommand();
 
 const GIT_ENV = {
   GIT_CONFIG_GLOBAL: "/dev/null",

@@ -1,5 +1,5 @@
 import { type Expr, Lexer, Parser, wellKnownFunctions } from "@actions/expressions";
-import { TokenType } from "@actions/expressions/lexer";
+import { type Token, TokenType } from "@actions/expressions/lexer";
 import { quote, suggest } from "../../common/words.ts";
 
 export const STATUS_FUNCTIONS = ["always", "success", "failure", "cancelled"];
@@ -27,7 +27,7 @@ export type ParsedExpression = { tree: Expr | undefined; usesStatus: boolean };
 
 export function parseExpression(source: string, vocabulary: Vocabulary): ParsedExpression {
   try {
-    const { tokens } = new Lexer(source).lex();
+    const tokens = new Lexer(source).lex().tokens.map(unescaped);
     const names = tokens.flatMap((token, index) => {
       if (token.type !== TokenType.IDENTIFIER || tokens[index - 1]?.type === TokenType.DOT) return [];
       return [{ name: token.lexeme, isCall: tokens[index + 1]?.type === TokenType.LEFT_PAREN }];
@@ -41,6 +41,12 @@ export function parseExpression(source: string, vocabulary: Vocabulary): ParsedE
     const fix = source.includes('"') ? "Text in an expression takes single quotes." : undefined;
     throw new ExpressionError(error.message, fix);
   }
+}
+
+/** The library's lexer unescapes only the first doubled quote of a string. */
+function unescaped(token: Token): Token {
+  if (token.type !== TokenType.STRING) return token;
+  return { ...token, value: token.lexeme.slice(1, -1).replaceAll("''", "'") };
 }
 
 function checkName(name: string, isCall: boolean, { contexts, functions }: Vocabulary): void {
