@@ -51,8 +51,10 @@ function Headline({ state, title, children }: { state: State; title: string; chi
 
 function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullScene; unresolved: number }): VNode {
   const { obstacles, queue_entry: entry } = pull;
+  const objectors = pull.verdicts.filter(({ verdict }) => verdict === "changes_requested").map(({ author }) => author);
   const cautions = [
     entry?.state === "ejected" && `The merge queue last ejected it. ${entry.reason}`,
+    obstacles.length === 0 && objectors.length > 0 && `${objectors.join(", ")} requested changes.`,
     unresolved > 0 && `${count(unresolved, "thread is", "threads are")} not resolved.`,
   ];
   const details = (
