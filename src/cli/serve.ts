@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Subprocess } from "bun";
@@ -64,8 +65,8 @@ function startLocalRunner(app: App, url: string): Subprocess {
   const { tls_certificate: certificate } = app.settings;
   const env = {
     REVIEWOS_CAPACITY: String(Math.max(availableParallelism(), 2)),
-    ...(certificate ? { NODE_EXTRA_CA_CERTS: resolve(app.folder, certificate) } : {}),
     ...process.env,
+    ...(certificate ? { NODE_EXTRA_CA_CERTS: trusting(app, certificate) } : {}),
     REVIEWOS_DATA: "",
     REVIEWOS_TOKEN: createLocalRunner(app, LOCAL_RUNNER),
   };
@@ -81,4 +82,12 @@ function startLocalRunner(app: App, url: string): Subprocess {
   // In a group of its own, so that one Ctrl-C reaches it once. It stops when its standard input closes.
   const command = [...ownCommand(), "runner", ...flags, "--stop-with-parent"];
   return Bun.spawn(command, { env, stdio: ["pipe", "inherit", "inherit"], detached: true });
+}
+
+/** The variable names one file, so the server's certificate is put together with any that it names already. */
+function trusting({ folder }: App, certificate: string): string {
+  const files = [resolve(folder, certificate), process.env.NODE_EXTRA_CA_CERTS ?? ""].filter(existsSync);
+  const bundle = resolve(folder, "runner-certificates.pem");
+  writeFileSync(bundle, files.map((file) => readFileSync(file, "utf8")).join("\n"));
+  return bundle;
 }
