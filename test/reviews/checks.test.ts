@@ -14,7 +14,8 @@ afterAll(() => instance.stop());
 async function drawn(project, query = "") {
   const { document } = await visitor.open(`${project.path}/pull/1/files${query}`);
   return [...document.querySelectorAll(".finding")].map((finding) => {
-    const line = finding.closest("tr")?.previousElementSibling;
+    let line = finding.closest("tr");
+    while (line && !line.querySelector(".text")) line = line.previousElementSibling;
     const code = line
       ? [...line.querySelectorAll(".text")].map((cell) => cell.lastChild.textContent).join("|")
       : "above";
