@@ -1,26 +1,64 @@
 import { refuse } from "../common/refusal.ts";
+import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type Account, findAccount } from "./accounts.ts";
+import { endAllSessions } from "./sessions.ts";
+import { countTry } from "./tries.ts";
 
 const SHORTEST_PASSWORD = 10;
 
-export async function setPassword(db: Db, user: Account, password: string): Promise<void> {
-  if (password.length < SHORTEST_PASSWORD)
+export function hashPassword(password: string): Promise<string> {
+  if (password.length < SHORTEST_PASSWORD) {
     refuse("invalid", `A password needs ${SHORTEST_PASSWORD} characters or more.`);
-  db.update("accounts", { id: user.id }, { passwordHash: await Bun.password.hash(password) });
+  }
+  return Bun.password.hash(password);
+}
+
+/** Whoever got in with the old password is signed out. */
+export function setPasswordHash(app: App, user: Account, passwordHash: string): void {
+  app.db.transaction(() => {
+    app.db.update("accounts", { id: user.id }, { passwordHash });
+    endAllSessions(app, user);
+  });
 }
 
 export function hasPassword(db: Db, user: Account): boolean {
   return hashOf(db, user) !== undefined;
 }
 
-export async function checkPassword(db: Db, name: string, password: string): Promise<Account | undefined> {
-  const user = findAccount(db, name);
-  const hash = user && hashOf(db, user);
-  if (hash) return (await Bun.password.verify(password, hash)) ? user : undefined;
+/** `address` is where the try came from. One address runs out long before it could lock the real user out. */
+export async function authenticatePassword(
+  app: App,
+  name: string,
+  password: string,
+  address: string,
+): Promise<Account> {
+  const forgive = countTry(app, [
+    { subject: `password from ${address} for ${name.toLowerCase()}`, most: 10 },
+    { subject: `password for ${name.toLowerCase()}`, most: 50 },
+    { subject: `password from ${address}`, most: 100 },
+  ]);
+  const user = findAccount(app.db, name);
+  const isRight = await matches(password, user && hashOf(app.db, user));
+  if (!user || !isRight) refuse("unauthenticated", "That name and password do not match.");
+  forgive();
+  return user;
+}
+
+/** Asked before a change that would let whoever borrowed a session keep the account. */
+export async function confirmPassword(app: App, user: Account, password: string): Promise<void> {
+  const hash = hashOf(app.db, user);
+  if (!hash) return;
+  const forgive = countTry(app, [{ subject: `confirmation by ${user.id}`, most: 10 }]);
+  if (!(await matches(password, hash))) refuse("forbidden", "The current password is wrong.");
+  forgive();
+}
+
+async function matches(password: string, hash: string | undefined): Promise<boolean> {
+  if (hash) return Bun.password.verify(password || " ", hash);
   // The same work either way, so that the time taken does not say which names exist.
   await Bun.password.hash("no such user");
-  return undefined;
+  return false;
 }
 
 function hashOf(db: Db, { id }: Account): string | undefined {

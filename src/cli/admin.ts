@@ -1,9 +1,10 @@
 // Commands that work on the data folder itself, whether or not the server is running.
 import { type Command, Option } from "commander";
 import { createAccount, requireUser } from "../accounts/accounts.ts";
-import { setPassword } from "../accounts/passwords.ts";
+import { hashPassword, setPasswordHash } from "../accounts/passwords.ts";
 import { ALL_SCOPES, parseScopes, SCOPES } from "../accounts/scopes.ts";
-import { createSignInLink, endAllSessions } from "../accounts/sessions.ts";
+import { removeSecondFactor } from "../accounts/second-factor.ts";
+import { createSignInLink } from "../accounts/sessions.ts";
 import { createToken } from "../accounts/tokens.ts";
 import { refuse } from "../common/refusal.ts";
 import { createRunner } from "../fleet/runners.ts";
@@ -43,6 +44,11 @@ export function define(program: Command): void {
 
   command("set-password <user>", changePassword).description("Set a user's password from standard input");
 
+  command("remove-second-factor <user>", (app, name) => {
+    removeSecondFactor(app.db, requireUser(app.db, name));
+    return `${name} is no longer asked for a second factor.`;
+  }).description("Turn off the second factor of a user who has lost it");
+
   command("create-runner <name>", (app, name) => createRunner(app, name)).description(
     "Create a runner and print its token. For a name that exists, this replaces the token",
   );
@@ -66,7 +72,6 @@ function addToken(app: App, name: string, { scope, allScopes, days, label }: Tok
 
 async function changePassword(app: App, name: string): Promise<string> {
   const user = requireUser(app.db, name);
-  await setPassword(app.db, user, (await Bun.stdin.text()).replace(/\r?\n$/, ""));
-  endAllSessions(app, user);
+  setPasswordHash(app, user, await hashPassword((await Bun.stdin.text()).replace(/\r?\n$/, "")));
   return `Set the password of ${name}, and signed them out everywhere.`;
 }

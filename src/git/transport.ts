@@ -1,6 +1,6 @@
-// The server's half of fetch and push, in the stateless form that HTTP uses.
+// The server's half of fetch and push.
 import { FLUSH, packet } from "./packets.ts";
-import { type GitOptions, gitBytes, spawnGit } from "./spawn.ts";
+import { type GitOptions, type GitProcess, gitBytes, spawnGit } from "./spawn.ts";
 import { DURABLE, KEPT, PULLS } from "./update-refs.ts";
 
 export type Service = "upload-pack" | "receive-pack";
@@ -20,16 +20,30 @@ export const SERVICE_CONFIG = {
 /** `protocol` is the client's Git-Protocol header. */
 export type Exchange = GitOptions & { service: Service; protocol: string };
 
+/** What git says before the client has said anything. */
+export function greet(directory: string, exchange: Exchange): Promise<Buffer<ArrayBuffer>> {
+  return gitBytes(directory, [exchange.service, "--stateless-rpc", "--advertise-refs", "."], optionsFor(exchange));
+}
+
+/** The greeting as HTTP carries it. */
 export async function advertiseRefs(directory: string, exchange: Exchange): Promise<Buffer<ArrayBuffer>> {
   const { service, protocol } = exchange;
-  const refs = await gitBytes(directory, [service, "--stateless-rpc", "--advertise-refs", "."], optionsFor(exchange));
+  const refs = await greet(directory, exchange);
   const isVersion2 = service === "upload-pack" && protocol.includes("version=2");
   return isVersion2 ? refs : Buffer.concat([packet(`# service=git-${service}\n`), FLUSH, refs]);
 }
 
-/** Git's reply, as it is produced. */
+/** Git's reply to one request, as it is produced. */
 export function answer(directory: string, exchange: Exchange): ReadableStream<Uint8Array> {
-  const child = spawnGit(directory, [exchange.service, "--stateless-rpc", "."], optionsFor(exchange));
+  return outputOf(spawnGit(directory, [exchange.service, "--stateless-rpc", "."], optionsFor(exchange)));
+}
+
+/** The greeting and every reply, over a connection that stays open. */
+export function converse(directory: string, exchange: Exchange): ReadableStream<Uint8Array> {
+  return outputOf(spawnGit(directory, [exchange.service, "."], optionsFor(exchange)));
+}
+
+function outputOf(child: GitProcess): ReadableStream<Uint8Array> {
   // What matters of it also reaches the client on the side band, but an unread pipe would stall git.
   void child.stderr.pipeTo(new WritableStream()).catch(() => {});
   return child.stdout;

@@ -1,7 +1,7 @@
 // What users do to their own account.
 import * as v from "valibot";
 import { tokenOf } from "../accounts/actor.ts";
-import { checkPassword, hasPassword, setPassword } from "../accounts/passwords.ts";
+import { hasPassword } from "../accounts/passwords.ts";
 import { formatScopes, type Level, parseScopes, reaches, type Scope } from "../accounts/scopes.ts";
 import * as tokens from "../accounts/tokens.ts";
 import { Positive, Words } from "../common/fields.ts";
@@ -20,22 +20,6 @@ export const showUser = userOperation({
   perform: ({ app, user }) => ({
     user: { name: user.name, admin: user.isAdmin === 1, has_password: hasPassword(app.db, user) },
   }),
-});
-
-export const changePassword = userOperation({
-  route: "POST /api/user/password",
-  summary: "Set the caller's password",
-  scope: "account:admin",
-  audit: "password.changed",
-  input: v.object({ password: v.pipe(v.string(), v.maxLength(1000)), current_password: v.optional(v.string(), "") }),
-  output: Nothing,
-  perform: async ({ app, user }, { password, current_password }) => {
-    if (hasPassword(app.db, user) && !(await checkPassword(app.db, user.name, current_password))) {
-      refuse("forbidden", "The current password is wrong.");
-    }
-    await setPassword(app.db, user, password);
-    return {};
-  },
 });
 
 export const listTokens = userOperation({

@@ -9,6 +9,8 @@ export const Time = v.pipe(v.string(), v.isoTimestamp());
 
 export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255));
 
+export const Email = v.pipe(Name, v.rfcEmail("must be a mail address"));
+
 export const AnyObject = v.custom<JsonObject>(isObject, "must be an object");
 
 /** A form sends a field that was left blank as empty text. That counts as leaving it out. */

@@ -5,9 +5,12 @@ import type { Sweep } from "./areas/area.ts";
 /** Returns the function that stops them, which resolves when none is running. */
 export function startSweeps(app: App, sweeps: Sweep[]): () => Promise<void> {
   const running = new Map<Sweep, Promise<unknown>>();
+  const stopping = new AbortController();
   const start = (sweep: Sweep): void => {
     if (running.has(sweep)) return;
-    const pass = Promise.try(sweep.run, app).catch((error) => logFault(`sweeping ${sweep.name}`, error));
+    const pass = Promise.try(sweep.run, app, stopping.signal).catch((error) =>
+      logFault(`sweeping ${sweep.name}`, error),
+    );
     running.set(
       sweep,
       pass.finally(() => running.delete(sweep)),
@@ -16,6 +19,7 @@ export function startSweeps(app: App, sweeps: Sweep[]): () => Promise<void> {
   const timers = sweeps.map((sweep) => setInterval(start, sweep.every, sweep));
   return async () => {
     for (const timer of timers) clearInterval(timer);
+    stopping.abort();
     await Promise.all(running.values());
   };
 }

@@ -62,6 +62,7 @@ function AccountMenu(): VNode {
       {user ? (
         <>
           <a href={`/${user.name}`}>{user.name}</a>
+          {user.isAdmin && <a href="/instance/users">Instance</a>}
           <a href="/settings">Settings</a>
           <Form name="sign-out" action="/sign-in">
             <button type="submit" class="link">

@@ -4,8 +4,12 @@ import { Layout, type Link, RepositoryLayout, Tabs } from "./layout.tsx";
 
 const ACCOUNT_SECTIONS: Link[] = [
   { label: "Account", path: "/settings" },
+  { label: "SSH keys", path: "/settings/keys" },
   { label: "Tokens", path: "/settings/tokens" },
+  { label: "Organisations", path: "/settings/organisations" },
 ];
+
+const INSTANCE_SECTIONS: Link[] = [{ label: "Users", path: "/instance/users" }];
 
 const REPOSITORY_SECTIONS: Link[] = [
   { label: "General", path: "/settings" },
@@ -34,6 +38,14 @@ export function AccountSettingsLayout(props: SectionProps): VNode {
   return (
     <Layout title={props.section}>
       <Sections {...props} links={ACCOUNT_SECTIONS} />
+    </Layout>
+  );
+}
+
+export function InstanceSettingsLayout(props: SectionProps): VNode {
+  return (
+    <Layout title={props.section}>
+      <Sections {...props} links={INSTANCE_SECTIONS} />
     </Layout>
   );
 }

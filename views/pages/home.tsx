@@ -1,23 +1,22 @@
 import type { VNode } from "preact";
-import type { RepositorySummary } from "../../src/operations/hosting/repository-shapes.ts";
-import type { RunSummary } from "../../src/operations/run-shapes.ts";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import type { InvitationSummary } from "../../src/operations/people/membership.ts";
+import type { showProfile } from "../../src/operations/people/organisations.ts";
 import { Code, Empty } from "../components/blocks.tsx";
 import { Layout } from "../components/layout.tsx";
-import { StateIcon, StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
+import { OrganisationLayout } from "../people/organisation.tsx";
 import { useViewer } from "../viewer.ts";
+import { type RepositoryEntry, RepositoryList } from "./repository-list.tsx";
 
-type Entry = { repository: RepositorySummary; runs: RunSummary[] };
-
-export function HomePage({
-  url,
-  entries,
-  needsPassword,
-}: {
+type HomeProps = {
   url: string;
-  entries: Entry[];
-  needsPassword: boolean;
-}): VNode {
+  entries: RepositoryEntry[];
+  needsPassword?: boolean;
+  invitations?: InvitationSummary[];
+};
+
+export function HomePage({ url, entries, needsPassword, invitations = [] }: HomeProps): VNode {
   const { user } = useViewer();
   return (
     <Layout title="Repositories">
@@ -26,6 +25,11 @@ export function HomePage({
           You have no password yet. <a href="/settings">Set one</a> to be able to sign in again.
         </p>
       )}
+      {invitations.map(({ organisation, inviter }) => (
+        <p key={organisation} class="notice">
+          {inviter} has invited you to {organisation}. <a href="/settings/organisations">Answer</a>
+        </p>
+      ))}
       <div class="heading">
         <h1>Repositories</h1>
         {user && (
@@ -34,50 +38,42 @@ export function HomePage({
           </a>
         )}
       </div>
-      {entries.length === 0 ? (
-        <NoRepositories url={url} />
-      ) : (
-        <ul class="card rows">
-          {entries.map((entry) => (
-            <RepositoryRow key={entry.repository.url} {...entry} />
-          ))}
-        </ul>
-      )}
+      {entries.length === 0 ? <NoRepositories url={url} /> : <RepositoryList entries={entries} />}
     </Layout>
   );
 }
 
-function RepositoryRow({ repository, runs }: Entry): VNode {
-  const path = `/${repository.owner}/${repository.name}`;
-  return (
-    <li>
-      <div class="grow">
-        <a class="title" href={path}>
-          {repository.owner}/{repository.name}
-        </a>{" "}
-        {repository.private && <span class="badge">private</span>}
+type ProfileProps = OutputOf<typeof showProfile> & { entries: RepositoryEntry[]; isMember: boolean };
+
+export function ProfilePage({ profile: { name, kind, created_at }, entries, isMember }: ProfileProps): VNode {
+  const { user } = useViewer();
+  const content = (
+    <>
+      <div>
+        <h1>{name}</h1>
         <div class="meta">
-          {repository.description && <span>{repository.description}</span>}
+          <span>{kind}</span>
           <span>
-            {repository.pushed_at ? (
-              <>
-                pushed <When time={repository.pushed_at} />
-              </>
-            ) : (
-              "empty"
-            )}
+            created <When time={created_at} />
           </span>
         </div>
       </div>
-      <div class="run-history wide-only">
-        {runs.toReversed().map((run) => (
-          <a key={run.id} href={`${path}/run/${run.number}`} aria-label={`Run ${run.number}: ${run.state}`}>
-            <StateIcon state={run.state} />
+      {entries.length > 0 ? (
+        <RepositoryList entries={entries} />
+      ) : (
+        <Empty title="No repositories that you can see">
+          <a class="button" href={user ? "/new" : "/sign-in"}>
+            {user ? "New repository" : "Sign in"}
           </a>
-        ))}
-      </div>
-      <span class="state-column">{runs[0] && <StateLabel state={runs[0].state} />}</span>
-    </li>
+        </Empty>
+      )}
+    </>
+  );
+  if (kind === "user" || !(isMember || user?.isAdmin)) return <Layout title={name}>{content}</Layout>;
+  return (
+    <OrganisationLayout name={name} tab="Repositories">
+      {content}
+    </OrganisationLayout>
   );
 }
 

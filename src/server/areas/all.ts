@@ -3,9 +3,10 @@ import type { Area } from "./area.ts";
 import { CORE } from "./core.ts";
 import { HOSTING } from "./hosting.ts";
 import { MARKETPLACE } from "./marketplace.ts";
+import { PEOPLE } from "./people.ts";
 import { REVIEWS } from "./reviews.ts";
 import { RUNS } from "./runs.ts";
 
-export const AREAS: Area[] = [CORE, HOSTING, RUNS, REVIEWS, MARKETPLACE];
+export const AREAS: Area[] = [CORE, PEOPLE, HOSTING, RUNS, REVIEWS, MARKETPLACE];
 
 export const ROUTES: Route[] = AREAS.flatMap(({ routes }) => routes);

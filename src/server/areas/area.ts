@@ -1,8 +1,11 @@
 import type { App } from "../../store/app.ts";
 import type { Route } from "../http/route.ts";
 
-/** Timers are rows, so a sweep only looks for the ones that are due, and a restart loses none. */
-export type Sweep = { name: string; every: number; run: (app: App) => unknown };
+/**
+ * Timers are rows, so a sweep only looks for the ones that are due, and a restart loses none.
+ * A slow one should give up when `stopping` fires.
+ */
+export type Sweep = { name: string; every: number; run: (app: App, stopping?: AbortSignal) => unknown };
 
 export type Stop = () => Promise<void>;
 

@@ -1,26 +1,24 @@
-// People, and the repositories that they push to and browse.
+// Repositories: pushing to them, mirroring them and browsing them.
+import { SECOND } from "../../common/time.ts";
+import { syncDueMirrors } from "../../forge/mirrors.ts";
 import { reconcileAllRefs } from "../../forge/refs.ts";
 import { GIT_ROUTES } from "../git/http.ts";
-import { ACCOUNT_PAGES } from "../pages/account.tsx";
+import { LFS_ROUTES } from "../git/lfs.ts";
 import { BROWSE_PAGES } from "../pages/browse.tsx";
 import { HISTORY_PAGES } from "../pages/history.tsx";
 import { HOME_PAGES } from "../pages/home.tsx";
 import { REPOSITORY_PAGES } from "../pages/repository.tsx";
-import { SIGN_IN_PAGES } from "../pages/sign-in.tsx";
 import type { Area } from "./area.ts";
 
 export const HOSTING: Area = {
-  routes: [
-    ...GIT_ROUTES,
-    ...ACCOUNT_PAGES,
-    ...BROWSE_PAGES,
-    ...HISTORY_PAGES,
-    ...HOME_PAGES,
-    ...REPOSITORY_PAGES,
-    ...SIGN_IN_PAGES,
-  ],
-  start(app) {
+  routes: [...GIT_ROUTES, ...LFS_ROUTES, ...BROWSE_PAGES, ...HISTORY_PAGES, ...HOME_PAGES, ...REPOSITORY_PAGES],
+  sweeps: [{ name: "mirrored repositories", every: 2 * SECOND, run: syncDueMirrors }],
+  async start(app) {
+    const { ssh_listen: address } = app.settings;
+    const stopSsh = address ? await (await import("../git/ssh/server.ts")).startSshServer(app, address) : undefined;
     const recovery = reconcileAllRefs(app);
-    return () => recovery;
+    return async () => {
+      await Promise.all([recovery, stopSsh?.()]);
+    };
   },
 };

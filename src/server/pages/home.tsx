@@ -1,29 +1,61 @@
-import { HomePage } from "../../../views/pages/home.tsx";
-import { NewRepositoryPage } from "../../../views/pages/new-repository.tsx";
-import { showUser } from "../../operations/account.ts";
+import { HomePage, ProfilePage } from "../../../views/pages/home.tsx";
+import { NewMirrorPage, NewRepositoryPage } from "../../../views/pages/new-repository.tsx";
+import type { RepositoryEntry } from "../../../views/pages/repository-list.tsx";
+import { createMirror } from "../../operations/hosting/mirrors.ts";
+import { listOwnOrganisations, showProfile } from "../../operations/people/organisations.ts";
+import { showSecurity } from "../../operations/people/security.ts";
 import { createRepository, listRepositories } from "../../operations/repositories.ts";
 import { listRuns } from "../../operations/runs.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { page } from "./page.tsx";
+import { addressOf, possibleOwners } from "./repository.tsx";
+import type { Visit } from "./visit.ts";
+
+/** On a profile, the path's `owner` narrows the list. */
+async function repositoriesWithRuns({ app, actor, call }: Visit): Promise<RepositoryEntry[]> {
+  const { repositories } = await call(listRepositories);
+  const entries = repositories.map(async (repository) => {
+    const { runs } = await listRuns.call(app, actor, { owner: repository.owner, repo: repository.name, limit: 12 });
+    return { repository, runs };
+  });
+  return Promise.all(entries);
+}
 
 export const HOME_PAGES: Route[] = [
   ...page({
     path: "/",
-    render: async ({ app, actor, call }) => {
-      const { repositories } = await call(listRepositories);
-      const entries = repositories.map(async (repository) => {
-        const { runs } = await call(listRuns, { owner: repository.owner, repo: repository.name, limit: 12 });
-        return { repository, runs };
-      });
-      const needsPassword = actor.kind === "user" && !(await call(showUser)).user.has_password;
-      return <HomePage url={app.url} entries={await Promise.all(entries)} needsPassword={needsPassword} />;
+    render: async (visit) => {
+      const { app, actor, call } = visit;
+      const entries = await repositoriesWithRuns(visit);
+      if (actor.kind !== "user") return <HomePage url={app.url} entries={entries} />;
+      const { has_password, has_identity } = await call(showSecurity);
+      const { invitations } = await call(listOwnOrganisations);
+      const needsPassword = !has_password && !has_identity;
+      return <HomePage url={app.url} entries={entries} needsPassword={needsPassword} invitations={invitations} />;
+    },
+  }),
+
+  ...page({
+    path: "/:owner",
+    render: async (visit) => {
+      const { actor, call } = visit;
+      const { profile } = await call(showProfile);
+      const { organisations = [] } = actor.kind === "user" ? await call(listOwnOrganisations) : {};
+      const isMember = organisations.some(({ name }) => name === profile.name);
+      return <ProfilePage profile={profile} entries={await repositoriesWithRuns(visit)} isMember={isMember} />;
     },
   }),
 
   ...page({
     path: "/new",
-    render: async ({ call }) => <NewRepositoryPage owner={(await call(showUser)).user.name} />,
-    forms: { create: submits(createRepository, ({ repository }) => `/${repository.owner}/${repository.name}`) },
+    render: async (visit) => <NewRepositoryPage owners={await possibleOwners(visit)} />,
+    forms: { create: submits(createRepository, addressOf) },
+  }),
+
+  ...page({
+    path: "/new/mirror",
+    render: async (visit) => <NewMirrorPage owners={await possibleOwners(visit)} />,
+    forms: { create: submits(createMirror, addressOf) },
   }),
 ];

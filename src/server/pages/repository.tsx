@@ -1,14 +1,66 @@
+import { ForkPage } from "../../../views/pages/new-repository.tsx";
+import { RepositoryAccessPage } from "../../../views/pages/repository-access.tsx";
 import { RepositorySettingsPage } from "../../../views/pages/repository-settings.tsx";
-import { showRepository, updateRepository } from "../../operations/repositories.ts";
+import { showUser } from "../../operations/account.ts";
+import * as access from "../../operations/hosting/access.ts";
+import { showMirror, stopMirror, syncMirror, updateMirror } from "../../operations/hosting/mirrors.ts";
+import type { RepositorySummary } from "../../operations/hosting/repository-shapes.ts";
+import { listOwnOrganisations } from "../../operations/people/organisations.ts";
+import * as repositories from "../../operations/repositories.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { repositoryPage } from "./page.tsx";
+import type { Visit } from "./visit.ts";
+
+export function addressOf({ repository }: { repository: RepositorySummary }): string {
+  return `/${repository.owner}/${repository.name}`;
+}
+
+/** The visitor, and the organisations that they own. */
+export async function possibleOwners({ call }: Visit): Promise<string[]> {
+  const [{ user }, { organisations }] = [await call(showUser), await call(listOwnOrganisations)];
+  return [user, ...organisations.filter(({ role }) => role === "owner")].map(({ name }) => name);
+}
 
 export const REPOSITORY_PAGES: Route[] = [
   ...repositoryPage({
     path: "/settings",
     ability: "repository:settings",
-    render: async ({ header, call }) => <RepositorySettingsPage header={header} {...(await call(showRepository))} />,
-    forms: { update: submits(updateRepository) },
+    render: async ({ header, call }) => {
+      const [{ repository }, { mirror }] = [await call(repositories.showRepository), await call(showMirror)];
+      return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} />;
+    },
+    forms: {
+      update: submits(repositories.updateRepository),
+      "default-branch": submits(repositories.changeDefaultBranch),
+      rename: submits(repositories.renameRepository, (renamed) => `${addressOf(renamed)}/settings`),
+      archive: submits(repositories.archiveRepository),
+      delete: submits(repositories.deleteRepository, () => "/"),
+      mirror: submits(updateMirror),
+      "sync-mirror": submits(syncMirror),
+      "stop-mirror": submits(stopMirror),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/access",
+    ability: "repository:settings",
+    render: async ({ header, repository, call }) => {
+      const hasTeams = repository.ownerKind === "organisation";
+      return <RepositoryAccessPage header={header} hasTeams={hasTeams} {...(await call(access.listAccess))} />;
+    },
+    forms: {
+      "set-user": submits(access.setCollaborator),
+      "remove-user": submits(access.removeCollaborator),
+      "set-team": submits(access.setTeamRole),
+      "remove-team": submits(access.removeTeamRole),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/fork",
+    ability: "repository:read",
+    render: async (visit) => <ForkPage header={visit.header} owners={await possibleOwners(visit)} />,
+    forms: { fork: submits(repositories.forkRepository, addressOf) },
   }),
 ];

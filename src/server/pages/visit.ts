@@ -20,8 +20,8 @@ export type Visit = Exchange & {
 };
 
 export function visitOf(exchange: Exchange, path = ""): Visit {
-  const { app, request, url, params } = exchange;
-  const cookie = new Bun.CookieMap(request.headers.get("cookie") ?? "").get(COOKIE);
+  const { app, url, params } = exchange;
+  const cookie = cookieOf(exchange, COOKIE);
   const user = cookie ? sessionUser(app, cookie) : undefined;
   const actor: Actor = user ? { kind: "user", user } : ANONYMOUS;
   const rest = path.endsWith("/*") ? url.pathname.split("/").slice(path.split("/").length - 1) : [];
@@ -37,7 +37,14 @@ export function visitOf(exchange: Exchange, path = ""): Visit {
 
 /** The header that signs a browser in, or without a session signs it out. */
 export function sessionCookie(app: App, session?: string): Record<string, string> {
-  const maxAge = session ? SESSION_LIFETIME / SECOND : 0;
-  const options = { path: "/", httpOnly: true, sameSite: "lax", secure: app.url.startsWith("https:"), maxAge } as const;
-  return { "set-cookie": new Bun.Cookie(COOKIE, session ?? "", options).toString() };
+  return cookieHeader(app, COOKIE, session ?? "", session ? SESSION_LIFETIME : 0);
+}
+
+export function cookieHeader(app: App, name: string, value: string, lifetime: number): Record<string, string> {
+  const options = { path: "/", httpOnly: true, sameSite: "lax", secure: app.url.startsWith("https:") } as const;
+  return { "set-cookie": new Bun.Cookie(name, value, { ...options, maxAge: lifetime / SECOND }).toString() };
+}
+
+export function cookieOf({ request }: Exchange, name: string): string | null {
+  return new Bun.CookieMap(request.headers.get("cookie") ?? "").get(name);
 }

@@ -1,0 +1,66 @@
+// Links that let somebody choose a password: for a new account, or for one whose password is forgotten.
+import { logFault } from "../common/log.ts";
+import { refuse } from "../common/refusal.ts";
+import { canSendMail, sendMail } from "../outbound/mail.ts";
+import type { App } from "../store/app.ts";
+import { type Account, createAccount, findAccount } from "./accounts.ts";
+import { issuePass, type Purpose, passHolder, redeemPass } from "./passes.ts";
+import { hashPassword, setPasswordHash } from "./passwords.ts";
+import { countTry } from "./tries.ts";
+import { emailOf } from "./users.ts";
+
+export function createResetLink(app: App, user: Account): string {
+  return `${app.url}/reset-password/${issuePass(app, "password reset", user)}`;
+}
+
+/** Answers alike, and as quickly, whether or not there is such a user. */
+export function mailResetLink(app: App, name: string, address: string): void {
+  if (!canSendMail(app)) refuse("conflict", "This server sends no mail. Ask an administrator for a link.");
+  countTry(app, [
+    { subject: `reset for ${name.toLowerCase()}`, most: 3 },
+    { subject: `reset from ${address}`, most: 20 },
+  ]);
+  const user = findAccount(app.db, name);
+  const to = user && !user.isDisabled && emailOf(app.db, user);
+  if (!to) return;
+  const text = [
+    `Choose a new password for ${user.name} at this link. It works once, within an hour.`,
+    createResetLink(app, user),
+    "If you did not ask for this, ignore it. Your password has not changed.",
+  ].join("\n\n");
+  sendMail(app, { to, subject: "Reset your reviewos password", text }).catch((error) => {
+    logFault(`mailing a password reset to ${user.name}`, error);
+  });
+}
+
+export async function resetPassword(app: App, code: string, password: string): Promise<Account> {
+  requirePass(app, "password reset", code);
+  const hash = await hashPassword(password);
+  const user = redeemPass(app, "password reset", code) ?? refuseSpent();
+  setPasswordHash(app, user, hash);
+  return user;
+}
+
+export function createJoinLink(app: App, inviter: Account, note: string): string {
+  return `${app.url}/join/${issuePass(app, "sign-up", inviter, note)}`;
+}
+
+/** A name that is taken leaves the invitation unspent. */
+export async function join(app: App, code: string, name: string, password: string): Promise<Account> {
+  requirePass(app, "sign-up", code);
+  const hash = await hashPassword(password);
+  return app.db.transaction(() => {
+    if (!redeemPass(app, "sign-up", code)?.isAdmin) refuseSpent();
+    const user = createAccount(app, name, "user");
+    setPasswordHash(app, user, hash);
+    return user;
+  });
+}
+
+export function requirePass(app: App, purpose: Purpose, code: string): Account {
+  return passHolder(app, purpose, code) ?? refuseSpent();
+}
+
+function refuseSpent(): never {
+  return refuse("gone", "This link has been used, or has expired. Ask for another.");
+}

@@ -1,0 +1,78 @@
+import { createHash, createPublicKey } from "node:crypto";
+import { refuse } from "../common/refusal.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { type Account, enabledUser } from "./accounts.ts";
+
+export type SshKey = {
+  id: number;
+  userId: number;
+  name: string;
+  fingerprint: string;
+  /** The type and the key, as in `authorized_keys`. */
+  publicKey: string;
+  createdAt: number;
+  usedAt: number | null;
+};
+
+const KEY_TYPES = /^(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp(256|384|521))$/;
+const FEWEST_RSA_BITS = 2048;
+
+/** As `ssh-keygen -l` prints it. */
+export function fingerprintOf(key: Uint8Array): string {
+  return `SHA256:${createHash("sha256").update(key).digest("base64").replace(/=+$/, "")}`;
+}
+
+/** `text` is the content of a `.pub` file. Without a name, the key's own comment is its name. */
+export async function addSshKey(app: App, user: Account, text: string, name?: string): Promise<void> {
+  const { type, comment, bytes } = await parsePublicKey(text.trim());
+  const fingerprint = fingerprintOf(bytes);
+  if (findSshKey(app.db, fingerprint)) refuse("conflict", "This key is in use already. A key belongs to one user.");
+  app.db.insert("ssh_keys", {
+    userId: user.id,
+    name: name ?? (comment.slice(0, 255) || type),
+    fingerprint,
+    publicKey: `${type} ${bytes.toString("base64")}`,
+    createdAt: app.now(),
+  });
+}
+
+async function parsePublicKey(text: string): Promise<{ type: string; comment: string; bytes: Buffer }> {
+  if (/PRIVATE KEY|^PuTTY-User-Key-File/.test(text)) {
+    refuse("invalid", "This is a private key, which must stay with you. Give the file whose name ends in .pub.");
+  }
+  const key = (await import("ssh2")).default.utils.parseKey(text);
+  if (key instanceof Error || !KEY_TYPES.test(key.type)) {
+    refuse("invalid", "This is not an Ed25519, ECDSA or RSA public key. Give a line like: ssh-ed25519 AAAAC3Nz…");
+  }
+  if (key.type === "ssh-rsa" && rsaBits(key.getPublicPEM()) < FEWEST_RSA_BITS) {
+    refuse("invalid", `An RSA key needs ${FEWEST_RSA_BITS} bits or more. Make another: ssh-keygen -t ed25519`);
+  }
+  return { type: key.type, comment: key.comment, bytes: key.getPublicSSH() };
+}
+
+function rsaBits(pem: string): number {
+  return createPublicKey(pem).asymmetricKeyDetails?.modulusLength ?? 0;
+}
+
+export function findSshKey(db: Db, fingerprint: string): SshKey | undefined {
+  return db.get("SELECT * FROM ssh_keys WHERE fingerprint = $fingerprint", { fingerprint });
+}
+
+/** Nobody, once the key is removed or its user disabled. */
+export function sshKeyHolder(db: Db, id: number): Account | undefined {
+  return enabledUser(db, db.column<number>("SELECT userId FROM ssh_keys WHERE id = $id", { id })[0]);
+}
+
+export function noteSshKeyUsed(app: App, id: number): void {
+  app.db.update("ssh_keys", { id }, { usedAt: app.now() });
+}
+
+export function listSshKeys(db: Db, { id }: Account): SshKey[] {
+  return db.all("SELECT * FROM ssh_keys WHERE userId = $id ORDER BY id DESC", { id });
+}
+
+export function removeSshKey(db: Db, user: Account, id: number): void {
+  const removed = db.run("DELETE FROM ssh_keys WHERE id = $id AND userId = $userId", { id, userId: user.id });
+  if (removed === 0) refuse("not_found", "You have no such key.");
+}

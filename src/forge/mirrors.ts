@@ -1,0 +1,117 @@
+// A mirror follows a repository on another host. What it fetches is announced as a push, so it starts runs.
+import { Lanes } from "../common/lanes.ts";
+import { messageOf, refuse } from "../common/refusal.ts";
+import { MINUTE } from "../common/time.ts";
+import { createRefs, remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
+import { branchOf, NO_COMMIT } from "../git/refs.ts";
+import { checkGitRemote } from "../outbound/git.ts";
+import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { moveRef } from "./move-ref.ts";
+import { adoptRefs, changeDefaultBranch, knownRefs } from "./refs.ts";
+import { gitDirectory, type Repository, requireRepository } from "./repositories.ts";
+
+export type Mirror = {
+  url: string;
+  sealedCredential: string | null;
+  minutes: number;
+  dueAt: number;
+  syncedAt: number | null;
+  failure: string | null;
+};
+
+export type Source = { url: string; minutes: number; username: string; password?: string };
+
+const LONGEST_FETCH = 30 * MINUTE;
+const FETCHES_AT_ONCE = 4;
+
+const fetching = new Lanes();
+
+export function mirrorOf(db: Db, { id }: Repository): Mirror | undefined {
+  return db.get("SELECT * FROM mirrors WHERE repositoryId = $id", { id });
+}
+
+export function requireMirror(db: Db, repository: Repository): Mirror {
+  return mirrorOf(db, repository) ?? refuse("not_found", `${repository.fullName} is not a mirror.`);
+}
+
+/** Without a new password the old one is kept, but only for the address that it was given for. */
+export function setSource(app: App, repository: Repository, { url, minutes, username, password }: Source): void {
+  const { id } = repository;
+  const earlier = mirrorOf(app.db, repository);
+  const kept = earlier?.url === url ? earlier.sealedCredential : null;
+  const sealedCredential = password ? app.key.seal(`mirror ${id}`, `${username}:${password}`) : kept;
+  app.db.run(
+    `INSERT INTO mirrors (repositoryId, url, sealedCredential, minutes, dueAt)
+     VALUES ($id, $url, $sealedCredential, $minutes, $now)
+     ON CONFLICT DO UPDATE SET url = $url, sealedCredential = $sealedCredential, minutes = $minutes, dueAt = $now`,
+    { id, url, sealedCredential, minutes, now: app.now() },
+  );
+}
+
+export function stopMirroring(db: Db, { id }: Repository): void {
+  db.run("DELETE FROM mirrors WHERE repositoryId = $id", { id });
+}
+
+export async function syncDueMirrors(app: App, stopping?: AbortSignal): Promise<void> {
+  const due = app.db.column<number>(
+    `SELECT id FROM mirrors JOIN repositories ON id = repositoryId
+     WHERE dueAt <= $now AND NOT isArchived ORDER BY dueAt LIMIT $most`,
+    { now: app.now(), most: FETCHES_AT_ONCE },
+  );
+  await Promise.all(due.map((id) => syncMirror(app, requireRepository(app.db, id), stopping)));
+}
+
+/** Records how it went on the mirror, where its settings page shows it. */
+export function syncMirror(app: App, repository: Repository, stopping?: AbortSignal): Promise<void> {
+  return fetching.run(gitDirectory(app, repository), async () => {
+    const mirror = mirrorOf(app.db, repository);
+    if (!mirror) return;
+    const signal = AbortSignal.any([AbortSignal.timeout(LONGEST_FETCH), ...(stopping ? [stopping] : [])]);
+    const outcome = await follow(app, repository, mirror, signal).then(
+      (refusals) => ({ syncedAt: app.now(), failure: refusals.slice(0, 10).join("\n") || null }),
+      (error) => ({ failure: messageOf(error).slice(0, 2000) }),
+    );
+    if (stopping?.aborted) return;
+    app.db.update(
+      "mirrors",
+      { repositoryId: repository.id },
+      { ...outcome, dueAt: app.now() + mirror.minutes * MINUTE },
+    );
+  });
+}
+
+/** Returns why each ref that could not follow was left where it is. */
+async function follow(app: App, repository: Repository, mirror: Mirror, signal: AbortSignal): Promise<string[]> {
+  const directory = gitDirectory(app, repository);
+  const credential = mirror.sealedCredential && app.key.open(`mirror ${repository.id}`, mirror.sealedCredential);
+  const authorization = credential ? `Basic ${Buffer.from(credential).toString("base64")}` : undefined;
+  const { url, ...remote } = await checkGitRemote(mirror.url, app.settings.outbound_allow, authorization);
+  const theirs = await stageRefs(directory, url, { ...remote, signal });
+  if (knownRefs(app.db, repository).size > 0) return moveRefsTo(app, repository, theirs);
+
+  // Years of tags would each start a run, so the first fetch is a copy rather than a push.
+  const head = await remoteDefaultBranch(directory, url, { ...remote, signal });
+  await createRefs(directory, theirs);
+  app.db.transaction(() => adoptRefs(app.db, repository.id, theirs));
+  const branches = [...theirs.keys()].flatMap((ref) => branchOf(ref) ?? []);
+  const defaultBranch = branches.find((branch) => branch === head) ?? branches[0];
+  if (defaultBranch) {
+    app.db.update("repositories", { id: repository.id }, { pushedAt: app.now() });
+    await changeDefaultBranch(app, repository, defaultBranch);
+  }
+  return [];
+}
+
+async function moveRefsTo(app: App, repository: Repository, theirs: Map<string, string>): Promise<string[]> {
+  const ours = knownRefs(app.db, repository);
+  const sender = { id: repository.ownerId, name: repository.owner, isJob: false };
+  const refusals: string[] = [];
+  // Ours come first, so that a branch "a" is gone before "a/b" is created.
+  for (const ref of new Set([...ours.keys(), ...theirs.keys()])) {
+    const [before = NO_COMMIT, after = NO_COMMIT] = [ours.get(ref), theirs.get(ref)];
+    if (before === after) continue;
+    await moveRef(app, repository, { ref, before, after, sender }).catch((error) => refusals.push(messageOf(error)));
+  }
+  return refusals;
+}

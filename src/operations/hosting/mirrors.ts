@@ -1,0 +1,113 @@
+import * as v from "valibot";
+import { requireAccount } from "../../accounts/accounts.ts";
+import { Positive } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { authoriseCreation } from "../../forge/access.ts";
+import * as mirrors from "../../forge/mirrors.ts";
+import { createRepository } from "../../forge/repositories.ts";
+import { checkDestination } from "../../outbound/addresses.ts";
+import { Name, Nothing, omittable, Time } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation, userOperation } from "../operation.ts";
+import { currently, NEW_REPOSITORY_FIELDS, OneRepository } from "./repository-shapes.ts";
+
+const MINUTES_IN_A_MONTH = 30 * 24 * 60;
+
+const SOURCE_FIELDS = {
+  url: v.pipe(v.string(), v.trim(), v.maxLength(2000)),
+  minutes: v.optional(v.pipe(Positive, v.maxValue(MINUTES_IN_A_MONTH)), 10),
+  username: v.optional(Name, "git"),
+  password: omittable(v.pipe(v.string(), v.maxLength(2000))),
+};
+
+const OneMirror = v.object({
+  mirror: v.nullable(
+    v.object({
+      url: v.string(),
+      minutes: v.number(),
+      has_password: v.boolean(),
+      synced_at: v.nullable(Time),
+      failure: v.nullable(v.string()),
+    }),
+  ),
+});
+
+function describeMirror({ app, repository }: RepositoryContext): v.InferOutput<typeof OneMirror> {
+  const mirror = mirrors.mirrorOf(app.db, repository);
+  if (!mirror) return { mirror: null };
+  const { url, minutes, sealedCredential, syncedAt, failure } = mirror;
+  return { mirror: { url, minutes, has_password: sealedCredential !== null, synced_at: isoTime(syncedAt), failure } };
+}
+
+export const createMirror = userOperation({
+  route: "POST /api/repos/mirror/create",
+  summary: "Create a repository that follows one on another host. Its first fetch starts within seconds",
+  scope: "contents:write",
+  audit: "mirror.created",
+  input: v.object({ ...NEW_REPOSITORY_FIELDS, ...SOURCE_FIELDS }),
+  output: OneRepository,
+  perform: async ({ app, actor, user }, input) => {
+    const owner = requireAccount(app.db, input.owner ?? user.name);
+    authoriseCreation(app.db, actor, owner);
+    await checkDestination(input.url, app.settings.outbound_allow);
+    const details = { name: input.repo, isPrivate: input.private, description: input.description };
+    const repository = await createRepository(app, owner, details);
+    mirrors.setSource(app, repository, input);
+    return currently({ app, actor, repository });
+  },
+});
+
+export const showMirror = repositoryOperation({
+  route: "GET /api/repos/mirror",
+  summary: "Read a mirror's source, and how its last fetch went",
+  ability: "repository:people",
+  input: Nothing,
+  output: OneMirror,
+  perform: describeMirror,
+});
+
+export const updateMirror = repositoryOperation({
+  route: "POST /api/repos/mirror",
+  summary: "Change a mirror's source. A new address does not inherit the old one's password",
+  ability: "repository:settings",
+  audit: "mirror.updated",
+  input: v.object(SOURCE_FIELDS),
+  output: OneMirror,
+  perform: async (context, source) => {
+    const { app, repository } = context;
+    await checkDestination(source.url, app.settings.outbound_allow);
+    mirrors.requireMirror(app.db, repository);
+    mirrors.setSource(app, repository, source);
+    return describeMirror(context);
+  },
+});
+
+export const syncMirror = repositoryOperation({
+  route: "POST /api/repos/mirror/sync",
+  summary: "Fetch from a mirror's source now, and answer when that is done",
+  ability: "repository:settings",
+  audit: "mirror.synced",
+  input: Nothing,
+  output: OneMirror,
+  perform: async (context) => {
+    const { app, repository } = context;
+    mirrors.requireMirror(app.db, repository);
+    if (repository.isArchived) refuse("conflict", `${repository.fullName} is archived. Unarchive it first.`);
+    await mirrors.syncMirror(app, repository);
+    await app.outbox.deliver(repository.id);
+    return describeMirror(context);
+  },
+});
+
+export const stopMirror = repositoryOperation({
+  route: "POST /api/repos/mirror/stop",
+  summary: "Stop following the source, and take pushes instead",
+  ability: "repository:settings",
+  audit: "mirror.stopped",
+  input: Nothing,
+  output: Nothing,
+  perform: ({ app, repository }) => {
+    mirrors.stopMirroring(app.db, repository);
+    return {};
+  },
+});

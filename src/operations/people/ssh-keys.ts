@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import * as keys from "../../accounts/ssh-keys.ts";
+import { Positive } from "../../common/fields.ts";
+import { isoTime } from "../../common/time.ts";
+import { Name, Nothing, omittable, Time } from "../fields.ts";
+import { userOperation } from "../operation.ts";
+
+export const listSshKeys = userOperation({
+  route: "GET /api/user/keys",
+  summary: "List the caller's SSH keys",
+  scope: "account:read",
+  input: Nothing,
+  output: v.object({
+    keys: v.array(
+      v.object({
+        id: v.number(),
+        name: v.string(),
+        fingerprint: v.string(),
+        created_at: Time,
+        used_at: v.nullable(Time),
+      }),
+    ),
+  }),
+  perform: ({ app, user }) => ({
+    keys: keys.listSshKeys(app.db, user).map(({ id, name, fingerprint, createdAt, usedAt }) => ({
+      id,
+      name,
+      fingerprint,
+      created_at: isoTime(createdAt),
+      used_at: isoTime(usedAt),
+    })),
+  }),
+});
+
+export const addSshKey = userOperation({
+  route: "POST /api/user/keys",
+  summary: "Add an SSH public key, which can then fetch and push as the caller",
+  scope: "account:admin",
+  audit: "ssh_key.added",
+  input: v.object({ key: v.pipe(v.string(), v.maxLength(16_384)), name: omittable(Name) }),
+  output: Nothing,
+  perform: async ({ app, user }, { key, name }) => {
+    await keys.addSshKey(app, user, key, name);
+    return {};
+  },
+});
+
+export const removeSshKey = userOperation({
+  route: "POST /api/user/keys/remove",
+  summary: "Remove one of the caller's SSH keys",
+  scope: "account:write",
+  audit: "ssh_key.removed",
+  input: v.object({ id: Positive }),
+  output: Nothing,
+  perform: ({ app, user }, { id }) => {
+    keys.removeSshKey(app.db, user, id);
+    return {};
+  },
+});

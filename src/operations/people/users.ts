@@ -1,0 +1,81 @@
+// What administrators do to users.
+import * as v from "valibot";
+import { requireUser } from "../../accounts/accounts.ts";
+import { createResetLink } from "../../accounts/recovery.ts";
+import { removeSecondFactor } from "../../accounts/second-factor.ts";
+import * as users from "../../accounts/users.ts";
+import { YesOrNo } from "../../common/fields.ts";
+import { isoTime } from "../../common/time.ts";
+import { Name, Next, Nothing, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { userOperation } from "../operation.ts";
+
+const UserSummary = v.object({
+  name: v.string(),
+  email: v.nullable(v.string()),
+  admin: v.boolean(),
+  disabled: v.boolean(),
+  has_second_factor: v.boolean(),
+  created_at: Time,
+});
+
+export const listUsers = userOperation({
+  route: "GET /api/instance/users",
+  summary: "List users. `q` is part of a name or mail address",
+  scope: "administration:read",
+  forAdministrators: true,
+  input: v.object({ q: v.optional(v.string(), ""), ...PAGE_FIELDS }),
+  output: v.object({ users: v.array(UserSummary), next: Next }),
+  perform: ({ app }, { q, cursor, limit }) => {
+    const [rows, next] = toPage(users.listUsers(app.db, q.trim(), cursor, limit + 1), limit, ({ id }) => id);
+    const summaries = rows.map((user) => ({
+      name: user.name,
+      email: user.email,
+      admin: user.isAdmin === 1,
+      disabled: user.isDisabled === 1,
+      has_second_factor: user.hasSecondFactor === 1,
+      created_at: isoTime(user.createdAt),
+    }));
+    return { users: summaries, next };
+  },
+});
+
+export const updateUser = userOperation({
+  route: "POST /api/instance/users/update",
+  summary: "Make a user an administrator or not, or disable them, which stops their sessions, tokens and keys",
+  scope: "administration:admin",
+  forAdministrators: true,
+  audit: "user.updated",
+  input: v.object({ user: Name, admin: v.optional(YesOrNo), disabled: v.optional(YesOrNo) }),
+  output: Nothing,
+  perform: ({ app }, input) => {
+    const user = requireUser(app.db, input.user);
+    const { admin: isAdmin = user.isAdmin === 1, disabled: isDisabled = user.isDisabled === 1 } = input;
+    users.setStanding(app, user, { isAdmin, isDisabled });
+    return {};
+  },
+});
+
+export const makeResetLink = userOperation({
+  route: "POST /api/instance/users/reset-link",
+  summary: "Make a link with which a user can choose a new password, within an hour",
+  scope: "administration:admin",
+  forAdministrators: true,
+  audit: "password.reset_link_made",
+  input: v.object({ user: Name }),
+  output: v.object({ link: v.string() }),
+  perform: ({ app }, { user }) => ({ link: createResetLink(app, requireUser(app.db, user)) }),
+});
+
+export const clearSecondFactor = userOperation({
+  route: "POST /api/instance/users/remove-second-factor",
+  summary: "Turn off the second factor of a user who has lost it",
+  scope: "administration:admin",
+  forAdministrators: true,
+  audit: "second_factor.cleared",
+  input: v.object({ user: Name }),
+  output: Nothing,
+  perform: ({ app }, { user }) => {
+    removeSecondFactor(app.db, requireUser(app.db, user));
+    return {};
+  },
+});

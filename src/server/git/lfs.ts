@@ -1,0 +1,105 @@
+// Git LFS's batch API and its basic transfers. Objects stream in both directions.
+import * as v from "valibot";
+import type { Actor } from "../../accounts/actor.ts";
+import { Whole } from "../../common/fields.ts";
+import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
+import { validate } from "../../common/validate.ts";
+import { authorise } from "../../forge/access.ts";
+import { lfsLimit, lfsObjectSize, openLfsObject, storeLfsObject } from "../../forge/lfs.ts";
+import type { Repository } from "../../forge/repositories.ts";
+import type { App } from "../../store/app.ts";
+import { requireWithin } from "../../store/blobs.ts";
+import { readJson } from "../http/bodies.ts";
+import { credentialOf } from "../http/credentials.ts";
+import { rangeResponse } from "../http/ranges.ts";
+import { describeFailure } from "../http/responses.ts";
+import type { Exchange, Route } from "../http/route.ts";
+import { gitActor } from "./http.ts";
+import { LFS_PASS_PREFIX, lfsPassActor } from "./lfs-pass.ts";
+
+export type Direction = "download" | "upload";
+
+const Oid = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in hex"));
+const LfsObject = v.object({ oid: Oid, size: Whole });
+type LfsObject = v.InferOutput<typeof LfsObject>;
+
+const Batch = v.object({
+  operation: v.picklist(["download", "upload"]),
+  hash_algo: v.optional(v.literal("sha256")),
+  objects: v.pipe(v.array(LfsObject), v.maxLength(1000)),
+});
+
+const JSON_HEADERS = { "content-type": "application/vnd.git-lfs+json" };
+const OBJECT_HEADERS = { "content-type": "application/octet-stream", "x-content-type-options": "nosniff" };
+
+export function lfsEndpoint(app: App, repository: Repository): string {
+  return `${app.url}/${repository.fullName}.git/info/lfs`;
+}
+
+export const LFS_ROUTES: Route[] = [
+  lfsRoute("POST", "objects/batch", async (exchange) => {
+    const { operation, objects } = validate(Batch, await readJson(exchange.request));
+    const repository = repositoryFor(exchange, operation);
+    const plans = objects.map((object) => ({ ...object, ...plan(exchange, repository, operation, object) }));
+    return Response.json({ transfer: "basic", objects: plans }, { headers: JSON_HEADERS });
+  }),
+
+  lfsRoute("GET", "objects/:oid", (exchange) => {
+    const blob = openLfsObject(exchange.app, repositoryFor(exchange, "download"), exchange.params.oid ?? "");
+    return rangeResponse(exchange.request, blob, OBJECT_HEADERS);
+  }),
+
+  lfsRoute("PUT", "objects/:oid", async (exchange) => {
+    const { app, request, params } = exchange;
+    const repository = repositoryFor(exchange, "upload");
+    requireWithin(lfsLimit(app), Number(request.headers.get("content-length")));
+    await storeLfsObject(app, repository, validate(Oid, params.oid), request.body ?? []);
+    return new Response();
+  }),
+
+  // A push asks this first, and takes a 501 to mean that there are no locks.
+  lfsRoute("POST", "locks/verify", () => {
+    return Response.json({ message: "This server does not lock files." }, { status: 501, headers: JSON_HEADERS });
+  }),
+];
+
+/** An upload with no action is one that the repository has already. */
+function plan({ app, request }: Exchange, repository: Repository, direction: Direction, object: LfsObject): object {
+  const isHere = lfsObjectSize(app.db, repository, object.oid) !== undefined;
+  if (direction === "upload" && isHere) return {};
+  try {
+    if (direction === "upload") requireWithin(lfsLimit(app), object.size);
+    else if (!isHere) refuse("not_found", `${repository.fullName} does not have this object.`);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { error: { code: REFUSAL_STATUS[error.code], message: error.message } };
+  }
+  const authorization = request.headers.get("authorization");
+  const href = `${lfsEndpoint(app, repository)}/objects/${object.oid}`;
+  return { authenticated: true, actions: { [direction]: { href, header: authorization ? { authorization } : {} } } };
+}
+
+function repositoryFor(exchange: Exchange, direction: Direction): Repository {
+  const { owner = "", repo = "" } = exchange.params;
+  const ability = direction === "upload" ? "repository:push" : "repository:read";
+  return authorise(exchange.app.db, actorOf(exchange), owner, repo.replace(/\.git$/i, ""), ability);
+}
+
+function actorOf(exchange: Exchange): Actor {
+  const credential = credentialOf(exchange.request);
+  return credential?.startsWith(LFS_PASS_PREFIX) ? lfsPassActor(exchange.app, credential) : gitActor(exchange);
+}
+
+function lfsRoute(method: Route["method"], tail: string, serve: Route["handle"]): Route {
+  const handle = (exchange: Exchange): Promise<Response> => {
+    return Promise.try(serve, exchange).catch((error) => refusalResponse(error, exchange.request));
+  };
+  return { method, path: `/:owner/:repo/info/lfs/${tail}`, handle };
+}
+
+/** Like git, the client sends its credentials only after a 401. */
+function refusalResponse(error: unknown, request: Request): Response {
+  const { status, message } = describeFailure(error, request);
+  const headers = { ...JSON_HEADERS, "lfs-authenticate": 'Basic realm="reviewos"' };
+  return Response.json({ message }, { status: status === 404 && !credentialOf(request) ? 401 : status, headers });
+}

@@ -1,0 +1,51 @@
+// The three commands that an SSH client may run. None of them reaches a shell.
+import type { Actor } from "../../../accounts/actor.ts";
+import { sshKeyHolder } from "../../../accounts/ssh-keys.ts";
+import { refuse } from "../../../common/refusal.ts";
+import { SECOND } from "../../../common/time.ts";
+import { authorise } from "../../../forge/access.ts";
+import { gitDirectory } from "../../../forge/repositories.ts";
+import { converse, greet } from "../../../git/transport.ts";
+import type { App } from "../../../store/app.ts";
+import { lfsEndpoint } from "../lfs.ts";
+import { issueLfsPass, LFS_PASS_LIFETIME } from "../lfs-pass.ts";
+import { pushTarget, receivePush } from "../push.ts";
+
+export type SshCall = {
+  keyId: number;
+  command: string;
+  /** The client's GIT_PROTOCOL. */
+  protocol: string;
+  input: ReadableStream<Uint8Array>;
+  /** Fires when the client has gone. */
+  signal: AbortSignal;
+};
+
+const COMMAND =
+  /^git[- ](upload-pack|receive-pack|lfs-authenticate) '?\/?([\w-]+)\/([\w.-]+?)(?:\.git)?\/?'?(?: (\w+))?$/;
+
+/** Yields what the command prints. */
+export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Uint8Array | string> {
+  const { keyId, command, protocol, input, signal } = call;
+  // Asked for each command, because one connection can be kept open for many.
+  const user = sshKeyHolder(app.db, keyId) ?? refuse("unauthenticated", "This key is no longer accepted.");
+  const actor: Actor = { kind: "user", user };
+  const [, service, owner = "", name = "", direction] = COMMAND.exec(command) ?? [];
+
+  if (service === "upload-pack") {
+    const repository = authorise(app.db, actor, owner, name, "repository:read");
+    yield* converse(gitDirectory(app, repository), { service, protocol, input, signal });
+  } else if (service === "receive-pack") {
+    const repository = await pushTarget(app, actor, owner, name);
+    yield await greet(gitDirectory(app, repository), { service, protocol });
+    yield* await receivePush(app, actor, repository, input, protocol);
+  } else if (service === "lfs-authenticate") {
+    const isUpload = direction === "upload";
+    const repository = authorise(app.db, actor, owner, name, isUpload ? "repository:push" : "repository:read");
+    const pass = issueLfsPass(app, { keyId, repositoryId: repository.id, level: isUpload ? "write" : "read" });
+    const header = { Authorization: `Bearer ${pass}` };
+    yield JSON.stringify({ href: lfsEndpoint(app, repository), header, expires_in: LFS_PASS_LIFETIME / SECOND });
+  } else {
+    refuse("invalid", `You are signed in as ${user.name}. There is no shell here: use git, with OWNER/NAME.git.`);
+  }
+}

@@ -1,0 +1,75 @@
+// Git over SSH. The key says who is asking, whatever the user name.
+import { once } from "node:events";
+import { createServer, type Socket } from "node:net";
+import ssh2, { type AuthContext, type Connection, type Session } from "ssh2";
+import { findSshKey, fingerprintOf, noteSshKeyUsed, type SshKey, sshKeyHolder } from "../../../accounts/ssh-keys.ts";
+import { messageOf, refuse } from "../../../common/refusal.ts";
+import { MINUTE } from "../../../common/time.ts";
+import type { App } from "../../../store/app.ts";
+import type { Stop } from "../../areas/area.ts";
+import { serveChannel } from "./channel.ts";
+import { hostKeyOf } from "./host-key.ts";
+
+const TIME_TO_AUTHENTICATE = MINUTE;
+const LONGEST_SILENCE = 10 * MINUTE;
+
+export async function startSshServer(app: App, address: string): Promise<Stop> {
+  const ssh = new ssh2.Server({ hostKeys: [hostKeyOf(app)], ident: "reviewos" }, (client) => greetClient(app, client));
+  const sockets = new Set<Socket>();
+  const listener = createServer((socket) => {
+    sockets.add(socket.on("close", () => sockets.delete(socket)));
+    socket.setNoDelay().setTimeout(LONGEST_SILENCE, () => socket.destroy());
+    ssh.injectSocket(socket);
+  });
+
+  const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
+  await once(listener.listen(Number(port), host), "listening").catch((error) => {
+    refuse("conflict", `Cannot listen for SSH on ${address}: ${messageOf(error)}. Change ssh_listen.`);
+  });
+  // Port 0 asks for any free one, and clone addresses have to name it.
+  app.settings.ssh_listen = address.replace(/\d+$/, String((listener.address() as { port: number }).port));
+  return async () => {
+    listener.close();
+    for (const socket of sockets) socket.destroy();
+  };
+}
+
+function greetClient(app: App, client: Connection): void {
+  const deadline = setTimeout(() => client.end(), TIME_TO_AUTHENTICATE);
+  client.on("close", () => clearTimeout(deadline));
+  // Clients drop connections and speak nonsense all the time. Neither is a fault of ours.
+  client.on("error", () => client.end());
+  client.on("authentication", (attempt) => {
+    const key = acceptableKey(app, attempt);
+    if (!key) return attempt.reject(["publickey"]);
+    // Without a signature the client only asks whether this key would do.
+    if (attempt.method === "publickey" && attempt.signature) {
+      clearTimeout(deadline);
+      noteSshKeyUsed(app, key.id);
+      client.on("session", (accept) => serveSession(app, key.id, accept()));
+    }
+    attempt.accept();
+  });
+}
+
+function acceptableKey(app: App, attempt: AuthContext): SshKey | undefined {
+  if (attempt.method !== "publickey") return undefined;
+  const key = findSshKey(app.db, fingerprintOf(attempt.key.data));
+  if (!key || !sshKeyHolder(app.db, key.id)) return undefined;
+  const { blob, signature, hashAlgo } = attempt;
+  if (!signature) return key;
+  const parsed = ssh2.utils.parseKey(key.publicKey);
+  // `verify` can return an error rather than throw it.
+  return blob && !(parsed instanceof Error) && parsed.verify(blob, signature, hashAlgo) === true ? key : undefined;
+}
+
+/** What has no listener here is refused: terminals, forwarding and file transfer. */
+function serveSession(app: App, keyId: number, session: Session): void {
+  let protocol = "";
+  session.on("env", (accept, _reject, { key, val }) => {
+    if (key === "GIT_PROTOCOL" && /^[\w=:.-]*$/.test(val)) protocol = val;
+    accept?.();
+  });
+  session.on("exec", (accept, _reject, { command }) => void serveChannel(app, accept(), { keyId, command, protocol }));
+  session.on("shell", (accept) => void serveChannel(app, accept(), { keyId, command: "", protocol }));
+}

@@ -1,0 +1,75 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { MINUTE } from "../../src/common/time.ts";
+import { Instance } from "../support/instance.ts";
+import { Repository } from "../support/repository.ts";
+
+const WORKFLOW = "on: push\njobs: { build: { runs-on: ubuntu-latest, steps: [{ run: echo }] } }";
+
+let instance;
+let otherHost;
+beforeAll(async () => {
+  [instance, otherHost] = [await Instance.start({ outbound_allow: "127.0.0.1" }), await Instance.start()];
+});
+afterAll(() => Promise.all([instance.stop(), otherHost.stop()]));
+
+async function mirrorOf(source) {
+  const fields = { repo: source.name, url: otherHost.url + source.path, password: source.caller.token };
+  await instance.admin.post("/api/repos/mirror/create", fields);
+  await instance.passTime(0);
+  return new Repository(instance.admin, "acme", source.name, source.tree);
+}
+
+const refsOf = (repository) => repository.git("ls-remote", "--symref", repository.remote);
+const sync = async (mirror) => (await mirror.post("/api/repos/mirror/sync")).mirror;
+
+test("a mirror copies a private source without running its history, then follows it and runs what is new", async () => {
+  const source = await otherHost.repository();
+  await source.push({ ".github/workflows/ci.yml": WORKFLOW }, { ref: "refs/heads/trunk" });
+  await source.push({}, { ref: "refs/heads/topic" });
+  await source.push({}, { ref: "refs/tags/v1" });
+  await source.post("/api/repos/default-branch", { branch: "trunk" });
+  const mirror = await mirrorOf(source);
+  expect(await refsOf(mirror)).toBe(await refsOf(source));
+  expect(await mirror.runs()).toEqual([]);
+  expect((await mirror.get("/api/repos/workflows")).workflows).toHaveLength(1);
+
+  await source.tryPush(":topic");
+  const sha = await source.push({}, { ref: "refs/heads/topic/two" });
+  await instance.passTime(9 * MINUTE);
+  expect(await refsOf(mirror)).not.toContain(sha);
+  await instance.passTime(MINUTE);
+  expect(await refsOf(mirror)).toBe(await refsOf(source));
+  expect(await mirror.runs()).toMatchObject([{ sha, event: "push" }]);
+});
+
+test("a protected branch does not follow a force-push, and the settings page says so", async () => {
+  const source = await otherHost.repository();
+  const sha = await source.push({});
+  const mirror = await mirrorOf(source);
+  await mirror.post("/api/repos/branch-protection", { branch: "main" });
+  await source.tryPush("+HEAD~:main");
+  const visitor = await instance.admin.browse();
+  await visitor.open(`${mirror.path}/settings`);
+  expect((await visitor.press("Fetch now")).text).toContain("main is protected, so it cannot be force-pushed");
+  expect(visitor.page.html).not.toContain(source.caller.token);
+  expect(await refsOf(mirror)).toContain(sha);
+});
+
+test("a password stays with its address, and a mirror takes pushes only once it is stopped", async () => {
+  const [source, other] = [await otherHost.repository(), await otherHost.repository()];
+  const mirror = await mirrorOf(source);
+  await mirror.post("/api/repos/mirror", { url: otherHost.url + source.path, minutes: 5 });
+  expect(await sync(mirror)).toMatchObject({ has_password: true, failure: null });
+  await mirror.post("/api/repos/mirror", { url: otherHost.url + other.path });
+  expect(await sync(mirror)).toMatchObject({ has_password: false, failure: expect.stringContaining("fetch failed") });
+
+  expect((await mirror.tryPush("HEAD:refs/heads/topic")).stderr).toContain("is a mirror");
+  await mirror.post("/api/repos/mirror/stop");
+  expect((await mirror.tryPush("HEAD:refs/heads/topic")).status).toBe(0);
+});
+
+test("a source that is a folder, or private without the operator's word, is refused", async () => {
+  const create = (url) => otherHost.admin.post("/api/repos/mirror/create", { repo: "refused", url });
+  await expect(create(`file://${instance.root}`)).rejects.toThrow("must start with https://");
+  await expect(create(`${instance.url}/acme/any`)).rejects.toThrow("outbound_allow");
+});

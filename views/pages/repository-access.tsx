@@ -1,0 +1,45 @@
+import type { VNode } from "preact";
+import { LEVELS } from "../../src/accounts/scopes.ts";
+import type { RoleHolder } from "../../src/forge/grants.ts";
+import { Card } from "../components/blocks.tsx";
+import { ActionButton, Field, Form, Select } from "../components/form.tsx";
+import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+
+type AccessProps = { header: RepositoryHeader; hasTeams: boolean; collaborators: RoleHolder[]; teams: RoleHolder[] };
+
+export function RepositoryAccessPage({ header, hasTeams, collaborators, teams }: AccessProps): VNode {
+  return (
+    <RepositorySettingsLayout header={header} section="Access">
+      <p class="muted">
+        <b>read</b> can clone and comment. <b>write</b> can also push, merge and control runs. <b>admin</b> can also
+        change these settings, as {hasTeams ? `the owners of ${header.owner}` : header.owner} always can.
+      </p>
+      <Holders title="Collaborators" kind="user" holders={collaborators} />
+      {hasTeams && <Holders title="Teams" kind="team" holders={teams} />}
+    </RepositorySettingsLayout>
+  );
+}
+
+function Holders({ title, kind, holders }: { title: string; kind: "user" | "team"; holders: RoleHolder[] }): VNode {
+  return (
+    <Card title={title}>
+      <ul class="rows">
+        {holders.map(({ name, role }) => (
+          <li key={name}>
+            <span class="title grow">{name}</span>
+            <span class="badge">{role}</span>
+            <ActionButton name={`remove-${kind}`} values={{ [kind]: name }} tone="danger">
+              Remove
+            </ActionButton>
+          </li>
+        ))}
+      </ul>
+      <Form name={`set-${kind}`} class="filters padded">
+        <Field label={`Name of the ${kind}`} name={kind} autocomplete="off" required />
+        <Select label="Role" name="role" value="write" options={[...LEVELS]} />
+        <button type="submit">Set the {kind}'s role</button>
+      </Form>
+    </Card>
+  );
+}
