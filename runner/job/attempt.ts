@@ -91,7 +91,8 @@ export async function runAttempt(
     if (!assignment.trusted)
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
     folders = await makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
-    const machine = new Host(folders.scratch);
+    await using cleanUp = new AsyncDisposableStack();
+    const machine = cleanUp.adopt(new Host(folders.scratch), (host) => host.close());
     const { client } = attempt;
     const job: Job = {
       assignment,
@@ -100,6 +101,7 @@ export async function runAttempt(
       journal,
       folders,
       machine,
+      cleanUp,
       cancelled,
       abandoned,
       onFailure,
@@ -107,7 +109,7 @@ export async function runAttempt(
       env: {},
       path: [],
     };
-    report = await runJob(job).finally(() => machine.close());
+    report = await runJob(job);
   } catch (error) {
     report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
   }

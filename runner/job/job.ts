@@ -26,6 +26,8 @@ export type Job = {
   /** What steps have added through GITHUB_PATH, latest first. */
   path: string[];
   matchers: Matchers;
+  /** What is undone when the job ends, last first. */
+  cleanUp: AsyncDisposableStack;
   /** Called when a step's process has failed the job, while everything is still in place. */
   onFailure?: FailureHandler;
   /** The step that failed the job, once one has. */

@@ -3,7 +3,8 @@ import type { JsonObject } from "../../src/common/json.ts";
 import { helperFolder } from "../job/helpers.ts";
 import type { CommandFiles } from "./command-files.ts";
 import { githubOf, runnerContext } from "./frame.ts";
-import type { RunningStep } from "./process.ts";
+import { ghVariables } from "./gh.ts";
+import type { Invocation, RunningStep } from "./process.ts";
 
 /** All that a job inherits from the runner, whose own environment may hold credentials. */
 const INHERITED = [
@@ -17,23 +18,24 @@ const UNEXPORTED = ["token", "event", "repositoryUrl", "secret_source", "action_
 
 type Variables = Record<string, string>;
 
-/** `extra` is an action's inputs and state. What comes from the contexts goes last, so `env` cannot replace it. */
-export function processEnvironment(step: RunningStep, files: CommandFiles, extra: Variables = {}): Variables {
+/** What comes from the contexts goes last, so `env` cannot replace it. */
+export function processEnvironment(step: RunningStep, files: CommandFiles, invocation: Invocation): Variables {
+  const { env: extra, overrides } = invocation;
   const { job } = step.frame;
   const { copy } = job.assignment;
   const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
+  const written = { ...job.env, ...step.frame.env, ...step.env, ...extra };
   return {
     ...inheritedEnvironment(job.settings.pass_env),
     CI: "true",
-    ...job.env,
-    ...step.frame.env,
-    ...step.env,
-    ...extra,
+    ...ghVariables(job, { ...written, ...overrides }),
+    ...written,
     ...prefixed("GITHUB", github),
     ...prefixed("REVIEWOS", { ...github, api_url: `${job.assignment.contexts.github.server_url}/api` }),
     ...prefixed("RUNNER", runnerContext(job)),
     ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
     PATH: searchPath(step),
+    ...overrides,
   };
 }
 

@@ -35,23 +35,22 @@ export class ExitFailure extends Error {
 export type Invocation = {
   argv: string[];
   directory: string;
+  /** An action's inputs and state. */
   env?: Record<string, string>;
   /** Variables that replace even the GITHUB_ ones. */
   overrides?: Record<string, string>;
 };
 
 /** Runs a step's process, and acts on what it prints and writes. Throws if the step has failed. */
-export async function runProcess(
-  step: RunningStep,
-  { argv, directory, overrides, ...invocation }: Invocation,
-): Promise<void> {
+export async function runProcess(step: RunningStep, invocation: Invocation): Promise<void> {
+  const { argv, directory } = invocation;
   const { job } = step.frame;
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`The working directory ${directory} does not exist.`);
   }
   const files = createCommandFiles(job);
   const reader = new OutputReader(step);
-  const env = { ...processEnvironment(step, files, invocation.env), ...overrides };
+  const env = processEnvironment(step, files, invocation);
   step.launched = { directory, env };
   const status = await job.machine.run({
     argv,

@@ -1,13 +1,16 @@
 // Which remote actions may run. The instance's policy and the owner's must both allow one, so each only narrows.
+import * as v from "valibot";
+import { YesOrNo } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { isSha } from "../git/refs.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { matchesAction } from "../workflow/action-patterns.ts";
+import { ActionPatterns, matchesAction } from "../workflow/action-patterns.ts";
 
-export type ActionPolicy = { allow: string[]; require_pinning: boolean };
+export const ActionPolicy = v.object({ allow: ActionPatterns, require_pinning: YesOrNo });
+export type ActionPolicy = v.InferOutput<typeof ActionPolicy>;
 
 const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false };
 

@@ -9,12 +9,13 @@ import { inputOf, runById } from "./runs.ts";
 export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess {
   const run = runById(db, runId);
   if (!run) return { reads: [] };
-  const branches = [inputOf(db, run).baseRef, requireRepository(db, repositoryId).defaultBranch];
+  const { baseRef, triggeredBy } = inputOf(db, run);
+  const branches = [baseRef, requireRepository(db, repositoryId).defaultBranch];
   const refs = new Set([run.ref, ...branches.flatMap((branch) => (branch ? BRANCHES + branch : []))]);
   const trusted = [...refs].map((ref): CacheScope => ({ repositoryId, ref, isTrusted: 1 }));
 
   const own: CacheScope = { repositoryId, ref: run.ref, isTrusted: run.isTrusted };
   const reads = run.isTrusted ? trusted : [own, ...trusted];
-  // Such a run has the base branch's ref, and often handles a stranger's code.
-  return run.event === "pull_request_target" ? { reads } : { reads, writes: own };
+  // Such a run has the base branch's ref, and often handles a stranger's code. So may the runs that it triggers.
+  return (triggeredBy?.rootEvent ?? run.event) === "pull_request_target" ? { reads } : { reads, writes: own };
 }

@@ -21,10 +21,10 @@ const SCOPES_OF: Record<string, Scope[]> = {
   statuses: ["checks"],
 };
 
-/** A job's block replaces its workflow's. A called job never gets more than its caller, nor an untrusted one write. */
+/** A job's block replaces its workflow's. None gets more than its caller or uploader, nor an untrusted one write. */
 export function grantedPermissions(graph: Graph, job: Job): Granted {
   const call = graph.callOf(job);
-  const ceiling = call && grantedPermissions(graph, call);
+  const ceiling = graph.upload(job)?.permissions ?? (call && grantedPermissions(graph, call));
   const written = graph.definition(job).permissions ?? graph.workflow(job.source).permissions;
   const asked = written ? spellOut(written) : (ceiling ?? spellOut(DEFAULT_PERMISSIONS));
 
@@ -66,11 +66,11 @@ export function explainPermissions(app: App, job: Job): Explanation {
 }
 
 function reasonFor(graph: Graph, job: Job): string {
-  const isCalled = graph.callOf(job) !== undefined;
+  const superior = graph.upload(job) ? "uploading" : graph.callOf(job) && "calling";
   const writer = graph.definition(job).permissions ? "job" : graph.workflow(job.source).permissions && "workflow";
-  const unwritten = isCalled
-    ? "Passed down by the calling job."
+  const unwritten = superior
+    ? `Passed down by the ${superior} job.`
     : `No "permissions" are written, so the default applies.`;
-  const written = `Set by the ${writer}'s "permissions"${isCalled ? ", within what the calling job has" : ""}.`;
+  const written = `Set by the ${writer}'s "permissions"${superior ? `, within what the ${superior} job has` : ""}.`;
   return `${writer ? written : unwritten}${graph.facts.run.isTrusted ? "" : " The run is untrusted, so it only reads."}`;
 }

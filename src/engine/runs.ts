@@ -62,6 +62,7 @@ export type UploadOrigin = {
   priority: number;
   pool?: string;
   secrets?: string[];
+  permissions: Record<string, "read" | "write">;
   /** Its uploader is being run again, and will upload afresh. */
   isWithdrawn?: boolean;
 };

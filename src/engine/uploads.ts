@@ -11,6 +11,7 @@ import { Graph } from "./advance/graph.ts";
 import type { Transition } from "./advance/transitions.ts";
 import { namedSecrets } from "./assignment.ts";
 import { type Job, pathOf } from "./jobs.ts";
+import { grantedPermissions } from "./permissions.ts";
 import type { Source, UploadOrigin } from "./runs.ts";
 import { settle } from "./settle.ts";
 import { digestOf, storeVersion } from "./versions.ts";
@@ -72,6 +73,7 @@ function originOf(app: App, graph: Graph, job: Job, id: string): UploadOrigin {
     priority: plan?.steps?.priority ?? 0,
     pool: runnerById(app.db, runnerId ?? 0)?.pool?.toLowerCase(),
     secrets: namedSecrets(graph, job),
+    permissions: grantedPermissions(graph, job),
   };
 }
 

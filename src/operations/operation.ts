@@ -11,6 +11,7 @@ import { validate } from "../common/validate.ts";
 import { authorise } from "../forge/access.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
+import type { Bytes } from "../store/blobs.ts";
 
 export type InputSchema = v.GenericSchema<object, object>;
 
@@ -33,6 +34,14 @@ export class Download {
     readonly type: string,
     readonly body: string | Blob | ReadableStream | AsyncIterable<string | Uint8Array>,
     readonly fileName?: string,
+  ) {}
+}
+
+/** An input that is bytes rather than JSON. `statedSize` is what the sender says, or 0. */
+export class Upload {
+  constructor(
+    readonly bytes: Bytes,
+    readonly statedSize: number,
   ) {}
 }
 

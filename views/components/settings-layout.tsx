@@ -17,6 +17,7 @@ const REPOSITORY_SECTIONS: Link[] = [
   { label: "Branches", path: "/settings/branches" },
   { label: "Workflows", path: "/settings/workflows" },
   { label: "Secrets and variables", path: "/settings/secrets" },
+  { label: "Actions", path: "/settings/actions" },
   { label: "Caches", path: "/settings/caches" },
 ];
 

@@ -5,6 +5,7 @@ import { linkReferences } from "../components/references.ts";
 import { When } from "../components/time.tsx";
 import { Comment, Remark } from "./comment.tsx";
 import { FoldedForm } from "./folded-form.tsx";
+import { Reactions } from "./reactions.tsx";
 import type { Conversation, Scene } from "./scene.ts";
 
 export type Moment = { time: string; view: VNode };
@@ -17,12 +18,14 @@ type TimelineProps = {
   moments?: Moment[];
 };
 
-export function Timeline({ scene, issue, conversation: { comments, notes }, moments = [] }: TimelineProps): VNode {
+export function Timeline({ scene, issue, conversation, moments = [] }: TimelineProps): VNode {
+  const { comments, notes, reactions } = conversation;
   const commented = comments.map((comment) => ({
     time: comment.created_at,
     view: (
       <div class="card">
         <Comment scene={scene} comment={comment} />
+        <Reactions all={reactions} to={comment.id} />
       </div>
     ),
   }));
@@ -30,13 +33,13 @@ export function Timeline({ scene, issue, conversation: { comments, notes }, mome
   const inOrder = [...commented, ...moments, ...noted].sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
   return (
     <div class="timeline">
-      <Description scene={scene} issue={issue} />
+      <Description scene={scene} issue={issue} conversation={conversation} />
       {inOrder.map(({ view }) => view)}
     </div>
   );
 }
 
-function Description({ scene, issue }: Pick<TimelineProps, "scene" | "issue">): VNode {
+function Description({ scene, issue, conversation }: TimelineProps): VNode {
   return (
     <div class="card">
       <Remark scene={scene} anchor="description" of={issue} caption={<span>opened this</span>}>
@@ -51,6 +54,7 @@ function Description({ scene, issue }: Pick<TimelineProps, "scene" | "issue">): 
           </div>
         )}
       </Remark>
+      <Reactions all={conversation.reactions} to={null} />
     </div>
   );
 }

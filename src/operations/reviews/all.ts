@@ -4,6 +4,7 @@ import * as checks from "./checks.ts";
 import * as comments from "./comments.ts";
 import * as issues from "./issues.ts";
 import * as pulls from "./pulls.ts";
+import * as reactions from "./reactions.ts";
 import * as reviewing from "./reviewing.ts";
 
 export const REVIEWS_OPERATIONS: Record<string, Record<string, Operation>> = {
@@ -12,5 +13,6 @@ export const REVIEWS_OPERATIONS: Record<string, Record<string, Operation>> = {
   comments,
   issues,
   pulls,
+  reactions,
   reviewing,
 };

@@ -6,10 +6,11 @@ import { isoTime } from "../../common/time.ts";
 import * as commenting from "../../forge/issues/commenting.ts";
 import { type Comment, findComment, listComments } from "../../forge/issues/comments.ts";
 import { issueById, listNotes } from "../../forge/issues/issues.ts";
+import { listReactions } from "../../forge/issues/reactions.ts";
 import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { acting, issueFor, needing, partFor, requirePart } from "./acting.ts";
-import { CommentSummary, NoteSummary, Remark, summariseComment } from "./shapes.ts";
+import { CommentSummary, NoteSummary, ReactionSummary, Remark, summariseComment, summariseReaction } from "./shapes.ts";
 
 const OneComment = v.object({ comment: CommentSummary });
 
@@ -17,17 +18,22 @@ export const readConversation = needing(
   "read",
   repositoryOperation({
     route: "GET /api/repos/issues/comments",
-    summary: "Read the comments on an issue or pull request, and the notes of what was done to it, oldest first",
+    summary: "Read an issue's or pull request's comments, reactions and notes of what was done, oldest first",
     ability: "repository:see",
     input: v.object({ number: Positive }),
-    output: v.object({ comments: v.array(CommentSummary), notes: v.array(NoteSummary) }),
+    output: v.object({
+      comments: v.array(CommentSummary),
+      notes: v.array(NoteSummary),
+      reactions: v.array(ReactionSummary),
+    }),
     perform: (context, { number }) => {
       const issue = issueFor(context, number, "read");
       const comments = listComments(context.app.db, issue).filter(({ threadId }) => threadId === null);
       const notes = listNotes(context.app.db, issue).map(({ id, author, text, createdAt }) => {
         return { id, author, body: text, created_at: isoTime(createdAt) };
       });
-      return { comments: comments.map(summariseComment), notes };
+      const reactions = listReactions(context.app.db, issue).map(summariseReaction);
+      return { comments: comments.map(summariseComment), notes, reactions };
     },
   }),
 );

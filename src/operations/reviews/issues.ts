@@ -1,6 +1,6 @@
 // Issues, and what pull requests share with them: text, state, labels and assignees.
 import * as v from "valibot";
-import { Positive } from "../../common/fields.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
 import * as changes from "../../forge/issues/changes.ts";
 import * as issues from "../../forge/issues/issues.ts";
 import * as labels from "../../forge/issues/labels.ts";
@@ -25,12 +25,16 @@ const OneIssue = v.object({ issue: IssueSummary });
 
 export const listIssues = repositoryOperation({
   route: "GET /api/repos/issues",
-  summary: "List issues, newest first",
+  summary: "List issues, newest first, and if asked the pull requests among them",
   ability: "issue:read",
-  input: v.object(FILTER_FIELDS),
+  input: v.object({ ...FILTER_FIELDS, with_pulls: v.optional(YesOrNo, false) }),
   output: v.object({ issues: v.array(IssueSummary), next: Next }),
-  perform: (context, { state, cursor, limit, ...rest }) => {
-    const filter = { ...rest, kind: "issue", state: state === "all" ? undefined : state } as const;
+  perform: (context, { state, cursor, limit, with_pulls, ...rest }) => {
+    const filter = {
+      ...rest,
+      kind: with_pulls ? undefined : "issue",
+      state: state === "all" ? undefined : state,
+    } as const;
     const found = issues.listIssues(context.app.db, context.repository, filter, limit + 1, cursor);
     const [page, next] = toPage(found, limit, ({ number }) => number);
     return { issues: page.map((issue) => summariseIssue(context, issue)), next };

@@ -5,6 +5,7 @@ import { isoTime } from "../../common/time.ts";
 import { type Comment, countComments, listComments, type Thread } from "../../forge/issues/comments.ts";
 import { type Issue, issuePath } from "../../forge/issues/issues.ts";
 import { assigneesOf, type Label, labelsOf } from "../../forge/issues/labels.ts";
+import { REACTIONS, type Reaction } from "../../forge/issues/reactions.ts";
 import { headLabel, isFromFork, MERGE_METHODS, type Pull } from "../../forge/pulls/pulls.ts";
 import { type Review, VERDICTS } from "../../forge/pulls/reviews.ts";
 import { isSha } from "../../git/refs.ts";
@@ -164,4 +165,20 @@ export function summariseThreads({ app }: RepositoryContext, issue: Issue, threa
     created_at: isoTime(thread.createdAt),
     comments: (comments.get(id) ?? []).map(summariseComment),
   }));
+}
+
+export const ReactionContent = v.picklist(Object.keys(REACTIONS) as Reaction["content"][]);
+
+export const ReactionSummary = v.object({
+  id: v.number(),
+  comment: v.pipe(v.nullable(v.number()), v.description("Null for one on the issue or pull request itself.")),
+  content: ReactionContent,
+  author: v.string(),
+  author_id: v.number(),
+  created_at: Time,
+});
+export type ReactionSummary = v.InferOutput<typeof ReactionSummary>;
+
+export function summariseReaction({ id, commentId, content, author, authorId, createdAt }: Reaction): ReactionSummary {
+  return { id, comment: commentId, content, author, author_id: authorId, created_at: isoTime(createdAt) };
 }

@@ -1,6 +1,6 @@
 import { OPERATIONS } from "../../operations/all.ts";
 import { Download, type Operation } from "../../operations/operation.ts";
-import { readJson } from "../http/bodies.ts";
+import { readJson, uploadOf } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { downloadResponse } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
@@ -12,11 +12,17 @@ function routeFor(operation: Operation): Route {
     path,
     async handle({ app, request, url }) {
       const actor = tokenActor(app, request);
-      const input = method === "GET" ? Object.fromEntries(url.searchParams) : await readJson(request);
-      const output = await operation.call(app, actor, input);
+      const output = await operation.call(app, actor, await inputOf(request, url));
       return output instanceof Download ? downloadResponse(output) : Response.json(output);
     },
   };
+}
+
+function inputOf(request: Request, url: URL): unknown {
+  const query = Object.fromEntries(url.searchParams);
+  if (request.method !== "POST") return query;
+  const isFile = request.headers.get("content-type") === "application/octet-stream";
+  return isFile ? { ...query, file: uploadOf(request) } : readJson(request);
 }
 
 export const API_ROUTES: Route[] = [

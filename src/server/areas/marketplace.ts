@@ -1,12 +1,16 @@
-// What published actions expect of a server, and the bytes that jobs keep on it.
+// What published actions expect of a server, the bytes that jobs keep on it, and releases.
 import { rmSync } from "node:fs";
 import { HOUR, MINUTE } from "../../common/time.ts";
 import { refreshMirrors } from "../../engine/actions-in-use.ts";
+import { dispatchReleaseActivity } from "../../engine/dispatch/release.ts";
 import { expireArtifacts } from "../../results/artifacts/artifacts.ts";
 import { evictCaches } from "../../results/caches.ts";
 import { dropAbandonedUploads } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import { collectBlobs, scratchFolder } from "../../store/blobs.ts";
+import { GITHUB_ROUTES } from "../github/routes.ts";
+import { ACTION_SOURCE_PAGES } from "../pages/action-sources.tsx";
+import { RELEASE_PAGES } from "../pages/releases.tsx";
 import { RUN_RESOURCE_PAGES } from "../pages/run-resources.tsx";
 import { RUNNER_TOOLKIT_ROUTES } from "../runners/toolkit.ts";
 import { ARTIFACT_ROUTES } from "../toolkit/artifacts.ts";
@@ -23,8 +27,12 @@ const stopping = new WeakMap<App, AbortSignal>();
 export const MARKETPLACE: Area = {
   routes: [
     ...[...CACHE_ROUTES, ...ARTIFACT_ROUTES, ...LOOSE_FILE_ROUTES, ...BLOB_ROUTES, UNKNOWN_TWIRP_METHOD],
-    ...[...RUNNER_TOOLKIT_ROUTES, ...MIRROR_ROUTES, ...RUN_RESOURCE_PAGES],
+    ...[...RUNNER_TOOLKIT_ROUTES, ...MIRROR_ROUTES, ...GITHUB_ROUTES],
+    ...[...RUN_RESOURCE_PAGES, ...ACTION_SOURCE_PAGES, ...RELEASE_PAGES],
   ],
+  subscribe(app) {
+    app.outbox.subscribe("release.activity", (event) => dispatchReleaseActivity(app, event));
+  },
   sweeps: [
     { name: "storage", every: 5 * MINUTE, run: freeStorage },
     { name: "mirrors of actions", every: HOUR, run: (app) => refreshMirrors(app, stopping.get(app)) },

@@ -1,5 +1,6 @@
 // The server takes bodies of any size, because a push can be any size. Every other route states its limit here.
 import { refuse } from "../../common/refusal.ts";
+import { Upload } from "../../operations/operation.ts";
 
 export const LARGEST_REQUEST_BYTES = 2 * 1024 * 1024;
 
@@ -25,4 +26,9 @@ export async function readJson(request: Request, limit?: number): Promise<unknow
     // The parser's own message quotes the body, which may hold a secret.
     return refuse("invalid", "The request's body is not valid JSON.");
   }
+}
+
+/** Reads nothing yet. Whoever takes it applies the limit. */
+export function uploadOf({ body, headers }: Request): Upload {
+  return new Upload(body ?? [], Number(headers.get("content-length")));
 }

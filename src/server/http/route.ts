@@ -11,7 +11,7 @@ export type Exchange = {
 };
 
 export type Route = {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  method: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** In the syntax of Bun's router: `:name` for one segment, and a last `*` for the rest. */
   path: string;
   /** A Refusal that escapes is answered as the API answers it. */

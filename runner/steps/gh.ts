@@ -1,0 +1,36 @@
+// `gh` talks to github.com unless it is told otherwise, and would take the job's token there.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Job } from "../job/job.ts";
+
+type Variables = Record<string, string>;
+
+const configured = new WeakMap<Job, string>();
+
+/** For a step that hands `gh` the job's token. Any other token is left to mean what it would on GitHub. */
+export function ghVariables(job: Job, env: Variables): Variables {
+  const { token, server_url, repository } = job.assignment.contexts.github;
+  if ((env.GH_TOKEN || env.GITHUB_TOKEN) !== token) return {};
+  const { host, protocol } = new URL(String(server_url));
+  const variables = { GH_HOST: host, GH_ENTERPRISE_TOKEN: String(token), GH_REPO: String(repository) };
+  if (protocol === "https:") return variables;
+  if (!configured.has(job)) configured.set(job, relayPlainHttp(job));
+  return { ...variables, GH_CONFIG_DIR: String(configured.get(job)) };
+}
+
+/** It insists on HTTPS, except over a Unix socket. Returns the folder of a configuration that names one. */
+function relayPlainHttp({ folders, settings, cleanUp }: Job): string {
+  const [folder, unix] = [join(folders.scratch, "gh"), join(folders.scratch, "gh.sock")];
+  const relay = Bun.serve({
+    unix,
+    maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+    fetch({ url, method, headers, body }) {
+      const { pathname, search } = new URL(url);
+      return fetch(settings.url + pathname + search, { method, headers, body, redirect: "manual", decompress: false });
+    },
+  });
+  cleanUp.defer(() => relay.stop(true));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "config.yml"), `http_unix_socket: ${JSON.stringify(unix)}\n`);
+  return folder;
+}

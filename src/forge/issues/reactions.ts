@@ -1,0 +1,43 @@
+import { refuse } from "../../common/refusal.ts";
+import { announce } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
+import { type Act, type Authored, authoredBy, type Issue } from "./issues.ts";
+
+/** By GitHub's names. */
+export const REACTIONS = {
+  "+1": "👍",
+  "-1": "👎",
+  laugh: "😄",
+  confused: "😕",
+  heart: "❤️",
+  hooray: "🎉",
+  rocket: "🚀",
+  eyes: "👀",
+} as const;
+
+/** Without a comment, it is on the issue or pull request itself. */
+export type Reaction = Authored & { id: number; commentId: number | null; content: keyof typeof REACTIONS };
+
+export function listReactions(db: Db, { id }: Issue): Reaction[] {
+  return db.all("SELECT * FROM reactions WHERE issueId = $id ORDER BY id", { id });
+}
+
+/** Reacting twice in the same way gives the first reaction again. */
+export function addReaction(act: Act, issue: Issue, wanted: Pick<Reaction, "commentId" | "content">): Reaction {
+  const { app, repository } = act;
+  announce(app, `repository:${repository.id}`);
+  return app.db.get(
+    `INSERT INTO reactions (issueId, commentId, content, authorId, author, createdAt)
+     VALUES ($issueId, $commentId, $content, $authorId, $author, $createdAt)
+     ON CONFLICT DO UPDATE SET author = $author
+     RETURNING *`,
+    { issueId: issue.id, ...wanted, ...authoredBy(act) },
+  ) as Reaction;
+}
+
+export function removeReaction({ app, repository, sender }: Act, issue: Issue, id: number): void {
+  const sql = "DELETE FROM reactions WHERE id = $id AND issueId = $issueId AND authorId = $authorId";
+  const removed = app.db.run(sql, { id, issueId: issue.id, authorId: sender.id });
+  if (removed === 0) refuse("not_found", `#${issue.number} has no reaction ${id} of yours.`);
+  announce(app, `repository:${repository.id}`);
+}

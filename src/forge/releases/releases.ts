@@ -1,0 +1,70 @@
+import { refuse } from "../../common/refusal.ts";
+import type { Bit, Db } from "../../store/database.ts";
+import type { Authored } from "../issues/issues.ts";
+import type { Repository } from "../repositories.ts";
+
+export type Release = Authored & {
+  id: number;
+  tag: string;
+  /** The branch or commit at which publishing creates the tag, if there is none by then. */
+  target: string;
+  name: string;
+  body: string;
+  isPrerelease: Bit;
+  /** Null for a draft. */
+  publishedAt: number | null;
+  /** The highest among the full releases is the latest. Null for one that was asked not to be. */
+  precedence: number | null;
+};
+
+export function isDraft({ publishedAt }: Release): boolean {
+  return publishedAt === null;
+}
+
+export function findRelease(db: Db, repository: Repository, id: number): Release {
+  const sql = "SELECT * FROM releases WHERE id = $id AND repositoryId = $repositoryId";
+  return db.get(sql, { id, repositoryId: repository.id }) ?? noSuchRelease(repository, id);
+}
+
+export function noSuchRelease({ fullName }: Repository, name: string | number): never {
+  return refuse("not_found", `${fullName} has no release ${name}.`);
+}
+
+/** Drafts may share a tag, so only a published release is found by it. */
+export function releaseTagged(db: Db, { id }: Repository, tag: string): Release | undefined {
+  return db.get("SELECT * FROM releases WHERE repositoryId = $id AND tag = $tag AND publishedAt IS NOT NULL", {
+    id,
+    tag,
+  });
+}
+
+export function latestRelease(db: Db, { id }: Repository): Release | undefined {
+  return db.get(
+    `SELECT * FROM releases
+     WHERE repositoryId = $id AND publishedAt IS NOT NULL AND NOT isPrerelease AND precedence IS NOT NULL
+     ORDER BY precedence DESC LIMIT 1`,
+    { id },
+  );
+}
+
+export function nextPrecedence(db: Db, { id }: Repository): number {
+  const [highest] = db.column<number | null>("SELECT max(precedence) FROM releases WHERE repositoryId = $id", { id });
+  return (highest ?? 0) + 1;
+}
+
+export type ReleaseSearch = { withDrafts: boolean; limit: number; before?: number };
+
+/** Newest first. */
+export function listReleases(db: Db, { id }: Repository, search: ReleaseSearch): Release[] {
+  const { withDrafts, limit, before = Number.MAX_SAFE_INTEGER } = search;
+  return db.all(
+    `SELECT * FROM releases
+     WHERE repositoryId = $id AND id < $before AND ($withDrafts OR publishedAt IS NOT NULL)
+     ORDER BY id DESC LIMIT $limit`,
+    { id, withDrafts, limit, before },
+  );
+}
+
+export function releasePath({ fullName }: Repository, release: Release): string {
+  return `/${fullName}/releases/${isDraft(release) ? `edit/${release.id}` : `tag/${encodeURIComponent(release.tag)}`}`;
+}

@@ -1,0 +1,50 @@
+// Making trees and tags in a bare repository. Nothing here moves a ref.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Person } from "./commits.ts";
+import { NO_COMMIT } from "./refs.ts";
+import { git, tryGit } from "./spawn.ts";
+import { DURABLE } from "./update-refs.ts";
+
+/** Without content, the file is removed. */
+export type FileChange = { path: string; mode: string; content?: Uint8Array };
+
+/** The tree of `base` with one file changed. Undefined if git will not have a file at that path. */
+export async function writeTreeWith(directory: string, base: string, change: FileChange): Promise<string | undefined> {
+  const { path, mode, content } = change;
+  const blob = content && (await git(directory, ["hash-object", "-w", "--stdin"], { input: content, config: DURABLE }));
+  const folder = await mkdtemp(join(tmpdir(), "reviewos-index-"));
+  const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: DURABLE };
+  try {
+    await git(directory, ["read-tree", "--end-of-options", base], options);
+    const update = blob ? ["--add", "--cacheinfo", mode, blob.trim(), path] : ["-z", "--index-info"];
+    const input = blob ? "" : `0 ${NO_COMMIT}\t${path}\0`;
+    const { status } = await tryGit(directory, ["update-index", ...update], { ...options, input });
+    return status === 0 ? (await git(directory, ["write-tree"], options)).trim() : undefined;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export type TagObject = { tag: string; object: string; type: string; message: string };
+
+export async function writeTag(directory: string, details: TagObject, { name, email, date }: Person): Promise<string> {
+  const { tag, object, type, message } = details;
+  const tagger = `${name} <${email}> ${Math.floor(Date.parse(date) / 1000)} +0000`;
+  const input = `object ${object}\ntype ${type}\ntag ${tag}\ntagger ${tagger}\n\n${message.replaceAll("\0", "")}\n`;
+  return (await git(directory, ["mktag"], { input, config: DURABLE })).trim();
+}
+
+export async function readTag(directory: string, sha: string): Promise<TagObject | undefined> {
+  const { stdout } = await tryGit(directory, ["cat-file", "tag", sha]);
+  const [, object = "", type = "", tag, message = ""] =
+    /^object (\w+)\ntype (\w+)\ntag ([^\n]+)\n.*?(?:\n\n(.*))?$/s.exec(stdout.toString()) ?? [];
+  return tag ? { tag, object, type, message: message.trimEnd() } : undefined;
+}
+
+/** `commit`, `tag`, `tree` or `blob`, or nothing if there is no such object. */
+export async function typeOfObject(directory: string, sha: string): Promise<string | undefined> {
+  const { status, stdout } = await tryGit(directory, ["cat-file", "-t", sha]);
+  return status === 0 ? stdout.toString().trim() : undefined;
+}

@@ -1,0 +1,83 @@
+// Which actions may run, and the instance's copies of them.
+import * as v from "valibot";
+import { requireAccount } from "../../accounts/accounts.ts";
+import { actsFor } from "../../accounts/organisations.ts";
+import * as mirrors from "../../actions/mirrors.ts";
+import { ActionPolicy, instancePolicy, ownerPolicy, setOwnerPolicy } from "../../actions/policy.ts";
+import { listTools } from "../../actions/tools.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { refreshMirrors } from "../../engine/actions-in-use.ts";
+import { OfferedTool } from "../../protocol/toolkit.ts";
+import { Nothing, Time } from "../fields.ts";
+import { repositoryOperation, userOperation } from "../operation.ts";
+
+export const showActionPolicy = repositoryOperation({
+  route: "GET /api/repos/action-policy",
+  summary: "Read the two policies that an action has to pass here: the instance's and the owner's",
+  ability: "repository:people",
+  input: Nothing,
+  output: v.object({ host: v.nullable(v.string()), instance: ActionPolicy, owner: ActionPolicy }),
+  perform: ({ app, repository }) => ({
+    host: app.settings.actions_host ?? null,
+    instance: instancePolicy(app),
+    owner: ownerPolicy(app.db, repository.ownerId),
+  }),
+});
+
+export const updateActionPolicy = userOperation({
+  route: "POST /api/action-policy",
+  summary: "Change the policy for all of a user's or organisation's repositories. It can only narrow the instance's",
+  scope: "administration:write",
+  audit: "action_policy.updated",
+  input: v.object({ owner: v.string(), ...v.partial(ActionPolicy).entries }),
+  output: v.object({ policy: ActionPolicy }),
+  perform: ({ app: { db }, user }, { owner, ...changes }) => {
+    const { id, name } = requireAccount(db, owner);
+    if (!actsFor(db, user, id)) refuse("forbidden", `Only an owner of ${name} can change its policy.`);
+    const policy = { ...ownerPolicy(db, id), ...changes };
+    setOwnerPolicy(db, id, policy);
+    return { policy };
+  },
+});
+
+const MirrorSummary = v.object({
+  name: v.string(),
+  clone_url: v.string(),
+  used_at: Time,
+  refreshed_at: v.nullable(Time),
+  fault: v.pipe(v.nullable(v.string()), v.description("Why the last refresh failed.")),
+});
+
+export const listActionMirrors = userOperation({
+  route: "GET /api/instance/actions",
+  summary: "List the actions that the instance mirrors, and the tools that it gives to runners",
+  forAdministrators: true,
+  scope: "administration:read",
+  input: Nothing,
+  output: v.object({ mirrors: v.array(MirrorSummary), tools: v.array(OfferedTool) }),
+  perform: ({ app }) => ({
+    mirrors: mirrors.listMirrors(app.db).map(({ host, repository, usedAt, refreshedAt, fault }) => ({
+      name: `${host}/${repository}`,
+      clone_url: `${app.url}/actions/${host}/${repository}.git`,
+      used_at: isoTime(usedAt),
+      refreshed_at: isoTime(refreshedAt),
+      fault,
+    })),
+    tools: listTools(app.db),
+  }),
+});
+
+export const refreshActionMirrors = userOperation({
+  route: "POST /api/instance/actions/refresh",
+  summary: "Refresh the mirrors now, as is done every hour",
+  forAdministrators: true,
+  scope: "administration:write",
+  audit: "action_mirrors.refreshed",
+  input: Nothing,
+  output: Nothing,
+  perform: async ({ app }) => {
+    await refreshMirrors(app);
+    return {};
+  },
+});

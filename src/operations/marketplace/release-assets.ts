@@ -1,0 +1,91 @@
+import * as v from "valibot";
+import { Positive } from "../../common/fields.ts";
+import * as assets from "../../forge/releases/assets.ts";
+import type { Release } from "../../forge/releases/releases.ts";
+import { openBlob, requireWithin } from "../../store/blobs.ts";
+import { Name, Nothing, omittable } from "../fields.ts";
+import { Download, type RepositoryContext, repositoryOperation, Upload } from "../operation.ts";
+import { acting } from "../reviews/acting.ts";
+import { AssetSummary, summariseAsset, visibleRelease } from "./release-shapes.ts";
+
+const BYTES = "application/octet-stream";
+
+const OneAsset = v.object({ asset: AssetSummary });
+const Chosen = v.object({ asset: Positive });
+const Label = v.pipe(v.string(), v.maxLength(255));
+const FileName = v.pipe(Name, v.regex(/^(?!\.+$)[^\p{Cc}\p{Cs}/\\]+$/u, "must be a file's name, with no folder"));
+const MediaType = v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/, "must be like application/zip"));
+
+function visibleAsset(context: RepositoryContext, id: number): [Release, assets.Asset] {
+  const asset = assets.findAsset(context.app.db, context.repository, id);
+  return [visibleRelease(context, asset.releaseId), asset];
+}
+
+export const uploadAsset = repositoryOperation({
+  route: "POST /api/repos/releases/assets",
+  summary: "Add a file to a release. Send it as application/octet-stream, with the other fields in the query",
+  ability: "release:write",
+  audit: "release_asset.uploaded",
+  input: v.object({
+    release: Positive,
+    name: FileName,
+    label: v.optional(Label, ""),
+    type: omittable(MediaType),
+    file: v.instance(Upload, "must be the request's body, sent as application/octet-stream"),
+  }),
+  output: OneAsset,
+  perform: async (context, { release: id, name, label, type: mediaType = BYTES, file }) => {
+    const release = visibleRelease(context, id);
+    requireWithin(assets.assetLimit(context.app), file.statedSize);
+    const asset = await acting(context, (act) => assets.addAsset(act, release, { name, label, mediaType }, file.bytes));
+    return { asset: summariseAsset(context, release, asset) };
+  },
+});
+
+export const showAsset = repositoryOperation({
+  route: "GET /api/repos/releases/assets/show",
+  summary: "Read the details of a release's file",
+  ability: "repository:read",
+  input: Chosen,
+  output: OneAsset,
+  perform: (context, { asset }) => ({ asset: summariseAsset(context, ...visibleAsset(context, asset)) }),
+});
+
+export const downloadAsset = repositoryOperation({
+  route: "GET /api/repos/releases/assets/download",
+  summary: "Download a release's file",
+  ability: "repository:read",
+  input: Chosen,
+  output: v.instance(Download),
+  perform: (context, input) => {
+    const [, { sha256, name }] = visibleAsset(context, input.asset);
+    // Never as the type that it claims, or a page could load an uploaded script as this server's own.
+    return new Download(BYTES, openBlob(context.app, sha256), name);
+  },
+});
+
+export const renameAsset = repositoryOperation({
+  route: "POST /api/repos/releases/assets/update",
+  summary: "Change the name or label of a release's file",
+  ability: "release:write",
+  audit: "release_asset.updated",
+  input: v.object({ asset: Positive, name: omittable(FileName), label: v.optional(Label) }),
+  output: OneAsset,
+  perform: (context, { asset: id, ...changes }) => {
+    const [release, asset] = visibleAsset(context, id);
+    return { asset: summariseAsset(context, release, assets.renameAsset(context.app.db, release, asset, changes)) };
+  },
+});
+
+export const deleteAsset = repositoryOperation({
+  route: "POST /api/repos/releases/assets/delete",
+  summary: "Delete a release's file",
+  ability: "release:write",
+  audit: "release_asset.deleted",
+  input: Chosen,
+  output: Nothing,
+  perform: ({ app, repository }, { asset }) => {
+    assets.deleteAsset(app.db, assets.findAsset(app.db, repository, asset));
+    return {};
+  },
+});

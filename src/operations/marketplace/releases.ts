@@ -1,0 +1,108 @@
+import * as v from "valibot";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { generateNotes } from "../../forge/releases/notes.ts";
+import * as publishing from "../../forge/releases/publishing.ts";
+import * as releases from "../../forge/releases/releases.ts";
+import { isRefName } from "../../git/refs.ts";
+import { Name, Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
+import { repositoryOperation } from "../operation.ts";
+import { acting } from "../reviews/acting.ts";
+import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./release-shapes.ts";
+
+const OneRelease = v.object({ release: ReleaseSummary });
+const Tag = v.pipe(
+  Name,
+  v.check((tag) => tag.isWellFormed() && isRefName(tag) && !tag.startsWith("refs/"), "must be like v1.2.0"),
+);
+const Target = omittable(v.pipe(Name, v.description("Where to create the tag, if it does not exist yet.")));
+
+const DETAILS = {
+  target: Target,
+  name: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(255))),
+  body: v.optional(v.pipe(v.string(), v.maxLength(125_000))),
+  draft: v.optional(YesOrNo),
+  prerelease: v.optional(YesOrNo),
+  latest: v.optional(YesOrNo),
+};
+
+export const listReleases = repositoryOperation({
+  route: "GET /api/repos/releases",
+  summary: "List releases, newest first. Only those who can publish see drafts",
+  ability: "repository:read",
+  input: v.object(PAGE_FIELDS),
+  output: v.object({ releases: v.array(ReleaseSummary), next: Next }),
+  perform: (context, { cursor, limit }) => {
+    const search = { withDrafts: seesDrafts(context), limit: limit + 1, before: cursor };
+    const [page, next] = toPage(
+      releases.listReleases(context.app.db, context.repository, search),
+      limit,
+      ({ id }) => id,
+    );
+    return { releases: page.map((release) => summariseRelease(context, release)), next };
+  },
+});
+
+export const showRelease = repositoryOperation({
+  route: "GET /api/repos/releases/show",
+  summary: "Read a release by its id or its tag, or with neither the latest",
+  ability: "repository:read",
+  input: v.object({ release: omittable(Positive), tag: omittable(v.string()) }),
+  output: OneRelease,
+  perform: (context, { release: id, tag }) => {
+    const { app, repository } = context;
+    if (id) return { release: summariseRelease(context, visibleRelease(context, id)) };
+    const found = tag ? releases.releaseTagged(app.db, repository, tag) : releases.latestRelease(app.db, repository);
+    return { release: summariseRelease(context, found ?? releases.noSuchRelease(repository, tag ?? "yet")) };
+  },
+});
+
+export const createRelease = repositoryOperation({
+  route: "POST /api/repos/releases",
+  summary: "Publish a release, or save a draft of one",
+  ability: "release:write",
+  audit: "release.created",
+  input: v.object({ tag: Tag, ...DETAILS, generate_notes: v.optional(YesOrNo, false) }),
+  output: OneRelease,
+  perform: (context, { generate_notes, ...details }) => {
+    return acting(context, async (act) => {
+      const notes = generate_notes ? await generateNotes(act, details) : undefined;
+      const body = [details.body, notes].filter(Boolean).join("\n\n");
+      return { release: summariseRelease(context, await publishing.createRelease(act, { ...details, body })) };
+    });
+  },
+});
+
+export const updateRelease = repositoryOperation({
+  route: "POST /api/repos/releases/update",
+  summary: "Change a release. A draft is published by setting draft to false",
+  ability: "release:write",
+  audit: "release.updated",
+  input: v.object({ release: Positive, tag: omittable(Tag), ...DETAILS }),
+  output: OneRelease,
+  perform: async (context, { release: id, ...changes }) => {
+    const release = await acting(context, (act) => publishing.changeRelease(act, id, changes));
+    return { release: summariseRelease(context, release) };
+  },
+});
+
+export const deleteRelease = repositoryOperation({
+  route: "POST /api/repos/releases/delete",
+  summary: "Delete a release and its files. The tag stays",
+  ability: "release:write",
+  audit: "release.deleted",
+  input: v.object({ release: Positive }),
+  output: Nothing,
+  perform: async (context, { release }) => {
+    await acting(context, (act) => publishing.deleteRelease(act, visibleRelease(context, release)));
+    return {};
+  },
+});
+
+export const suggestReleaseNotes = repositoryOperation({
+  route: "GET /api/repos/releases/notes",
+  summary: "Write notes from the pull requests merged since the previous release, without saving them",
+  ability: "release:write",
+  input: v.object({ tag: Tag, target: Target, previous: omittable(Tag) }),
+  output: v.object({ body: v.string() }),
+  perform: async (context, request) => ({ body: await acting(context, (act) => generateNotes(act, request)) }),
+});

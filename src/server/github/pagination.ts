@@ -1,0 +1,80 @@
+// GitHub numbers its pages, and our operations give cursors. A page is reached by following them.
+import type { Json } from "../../common/json.ts";
+import type { Operation } from "../../operations/operation.ts";
+import type { Ask } from "./endpoint.ts";
+
+const USUAL_PAGE = 30;
+const LARGEST_PAGE = 100;
+// A total is exact up to here, which is also as many runs as GitHub gives for one search.
+const MOST_COUNTED = 1000;
+
+type Items<Item> = Item[] | AsyncIterable<Item>;
+type Present<Item> = (item: Item) => Json | Promise<Json>;
+
+export async function* everyItem<Key extends string, Output extends Record<Key, unknown[]> & { next: string | null }>(
+  { call }: Ask,
+  operation: Operation<Output>,
+  key: Key,
+  input: object = {},
+): AsyncGenerator<Output[Key][number]> {
+  for (let cursor: string | null = ""; cursor !== null; ) {
+    const page: Output = await call(operation, { ...input, cursor, limit: LARGEST_PAGE });
+    yield* page[key] as Output[Key][number][];
+    cursor = page.next;
+  }
+}
+
+export async function* keeping<Item>(items: Items<Item>, isWanted: (item: Item) => boolean): AsyncGenerator<Item> {
+  for await (const item of items) if (isWanted(item)) yield item;
+}
+
+/** One page as a bare list. */
+export async function paged<Item>(ask: Ask, items: Items<Item>, present: Present<Item>): Promise<Response> {
+  const { shown, headers } = await cutPage(ask, items, Array.isArray(items) ? items.length : 0);
+  return Response.json(await presentAll(shown, present), { headers });
+}
+
+/** One page under `key`, beside the `total_count`. */
+export async function counted<Item>(
+  ask: Ask,
+  key: string,
+  items: Items<Item>,
+  present: Present<Item>,
+): Promise<Response> {
+  const { shown, headers, seen } = await cutPage(ask, items, Array.isArray(items) ? items.length : MOST_COUNTED);
+  return Response.json({ total_count: seen, [key]: await presentAll(shown, present) }, { headers });
+}
+
+/** In turn, because presenting an item may start git. */
+export async function presentAll<Item>(items: Item[], present: Present<Item>): Promise<Json[]> {
+  const presented: Json[] = [];
+  for (const item of items) presented.push(await present(item));
+  return presented;
+}
+
+type Page<Item> = { shown: Item[]; seen: number; headers: Record<string, string> };
+
+async function cutPage<Item>(ask: Ask, items: Items<Item>, countUpTo: number): Promise<Page<Item>> {
+  const positive = (text?: string): number | undefined => (Number(text) >= 1 ? Math.floor(Number(text)) : undefined);
+  const size = Math.min(positive(ask.query.per_page) ?? USUAL_PAGE, LARGEST_PAGE);
+  const page = positive(ask.query.page) ?? 1;
+  const end = page * size;
+  const enough = Math.max(end, countUpTo) + 1;
+
+  const shown: Item[] = [];
+  let seen = 0;
+  for await (const item of items) {
+    if (seen >= end - size && seen < end) shown.push(item);
+    if (++seen === enough) break;
+  }
+
+  const links: string[] = [];
+  if (seen > end) links.push(linkTo(ask, page + 1, "next"));
+  if (seen > end && seen < enough) links.push(linkTo(ask, Math.ceil(seen / size), "last"));
+  if (page > 1) links.push(linkTo(ask, page - 1, "prev"), linkTo(ask, 1, "first"));
+  return { shown, seen, headers: links.length > 0 ? { link: links.join(", ") } : {} };
+}
+
+function linkTo({ app, url, query }: Ask, page: number, relation: string): string {
+  return `<${app.url}${url.pathname}?${new URLSearchParams({ ...query, page: String(page) })}>; rel="${relation}"`;
+}

@@ -1,0 +1,57 @@
+import type { JsonObject } from "../../common/json.ts";
+import { refuse } from "../../common/refusal.ts";
+import { oneOf } from "../../common/words.ts";
+import { type CheckState, OUTSIDE } from "../../forge/checks.ts";
+import { apiUrl } from "../../forge/github/issues.ts";
+import { type CheckSummary, listChecks, reportCheck } from "../../operations/reviews/checks.ts";
+import { refOf } from "./commits.ts";
+import { type Ask, created, type Endpoint, type Endpoints } from "./endpoint.ts";
+import { paged } from "./pagination.ts";
+
+// "error" and "failure" both mean that the commit did not pass.
+const STATES = new Map<unknown, CheckState>([
+  ["pending", "running"],
+  ["success", "succeeded"],
+  ["failure", "failed"],
+  ["error", "failed"],
+]);
+
+const listStatuses: Endpoint = async (ask) => paged(ask, (await statusesOf(ask)).statuses.reverse(), statusPayload);
+
+export const STATUS_ENDPOINTS: Endpoints = {
+  "POST /statuses/{sha}": async ({ call, path, body }) => {
+    const { context: name = "default", description, target_url: url } = body;
+    const state =
+      STATES.get(body.state) ?? refuse("invalid", `state: must be ${oneOf([...STATES.keys()].map(String))}`);
+    const { check } = await call(reportCheck, { sha: path.sha, kind: OUTSIDE.status, name, state, description, url });
+    return created(statusPayload(check));
+  },
+  "GET /statuses/{ref*}": listStatuses,
+  "GET /commits/{ref*}/statuses": listStatuses,
+  "GET /commits/{ref*}/status": async (ask) => {
+    const { sha, statuses } = await statusesOf(ask);
+    const states = statuses.map(stateOf);
+    return {
+      sha,
+      state: ["failure", "pending", "success"].find((state) => states.includes(state)) ?? "pending",
+      total_count: statuses.length,
+      statuses: statuses.map(statusPayload),
+      url: apiUrl(ask.app, ask.repository, `commits/${sha}/status`),
+    };
+  },
+};
+
+async function statusesOf(ask: Ask): Promise<{ sha: string; statuses: CheckSummary[] }> {
+  const { sha, checks } = await ask.call(listChecks, { sha: refOf(ask) });
+  return { sha, statuses: checks.filter(({ origin }) => origin === OUTSIDE.status) };
+}
+
+function stateOf({ state }: CheckSummary): string {
+  if (state === "queued" || state === "running") return "pending";
+  return state === "succeeded" || state === "skipped" ? "success" : "failure";
+}
+
+function statusPayload(check: CheckSummary): JsonObject {
+  const { id, name, description, url, updated_at } = check;
+  return { id, context: name, state: stateOf(check), description, target_url: url, created_at: updated_at, updated_at };
+}

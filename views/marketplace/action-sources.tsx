@@ -1,0 +1,109 @@
+import type { VNode } from "preact";
+import { count } from "../../src/common/words.ts";
+import type { listActionMirrors, showActionPolicy } from "../../src/operations/marketplace/action-sources.ts";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import { Card, Code, Empty } from "../components/blocks.tsx";
+import { ActionButton, Checkbox, Form, Submit, TextArea } from "../components/form.tsx";
+import { Layout } from "../components/layout.tsx";
+import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
+import { When } from "../components/time.tsx";
+import { type RepositoryHeader, useViewer } from "../viewer.ts";
+
+type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader };
+
+export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps): VNode {
+  const mirrors = useViewer().user?.isAdmin && <a href="/instance/actions">Mirrors</a>;
+  return (
+    <RepositorySettingsLayout header={header} section="Actions">
+      <p class="muted">A remote action runs only if both of these allow it. That goes for the actions inside it too.</p>
+      <Card title="This instance" actions={mirrors}>
+        <ul class="rows">
+          <Fact name="Actions come from">{host ?? "only what has been imported"}</Fact>
+          <Fact name="Allowed">{instance.allow.join(", ") || "none"}</Fact>
+          <Fact name="Pinning to a commit">{instance.require_pinning ? "required" : "optional"}</Fact>
+        </ul>
+      </Card>
+      <Card title={`All of ${header.owner}'s repositories`}>
+        <Form name="update" class="fields">
+          <TextArea
+            label="Allowed actions"
+            name="allow"
+            value={owner.allow.join("\n")}
+            rows={5}
+            hint="One to a line, such as actions/*, owner/name or owner/name@v4. A lone * allows all."
+          />
+          <Checkbox
+            label="Require pinning"
+            name="require_pinning"
+            checked={owner.require_pinning}
+            hint="Every remote action has to be named by a commit's 40 characters."
+          />
+          <Submit>Save</Submit>
+        </Form>
+      </Card>
+    </RepositorySettingsLayout>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: string }): VNode {
+  return (
+    <li>
+      <span class="grow muted">{name}</span>
+      <span>{children}</span>
+    </li>
+  );
+}
+
+export function MirrorsPage({ mirrors, tools }: OutputOf<typeof listActionMirrors>): VNode {
+  return (
+    <Layout title="Mirrors of actions">
+      <h1>Mirrors of actions</h1>
+      <p class="muted">Runners fetch actions only from these, so runs go on when the actions' host is away.</p>
+      {mirrors.length > 0 ? (
+        <Card title={count(mirrors.length, "mirror")} actions={<ActionButton name="refresh">Refresh now</ActionButton>}>
+          <ul class="rows">
+            {mirrors.map((mirror) => (
+              <Mirror key={mirror.name} {...mirror} />
+            ))}
+          </ul>
+        </Card>
+      ) : (
+        <Empty title="Nothing is mirrored yet">
+          <p>An action is mirrored when a workflow uses it. Name a host for them, or bring them in as a file.</p>
+          <Code>{"reviewos serve --actions-host github.com\nreviewos actions import actions.tar"}</Code>
+        </Empty>
+      )}
+      {tools.length > 0 && (
+        <Card title="Imported tools">
+          <ul class="rows">
+            {tools.map(({ name, version, platform, arch }) => (
+              <Fact key={name + version} name={`${name} ${version}`}>{`${platform} ${arch}`}</Fact>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </Layout>
+  );
+}
+
+function Mirror(mirror: OutputOf<typeof listActionMirrors>["mirrors"][number]): VNode {
+  return (
+    <li>
+      <div class="grow">
+        <span class="title">{mirror.name}</span> {mirror.fault && <span class="badge warning">not refreshed</span>}
+        <div class="meta">
+          <code>{mirror.clone_url}</code>
+          <span>
+            used <When time={mirror.used_at} />
+          </span>
+          {mirror.refreshed_at && (
+            <span>
+              refreshed <When time={mirror.refreshed_at} />
+            </span>
+          )}
+          {mirror.fault && <span>{mirror.fault}</span>}
+        </div>
+      </div>
+    </li>
+  );
+}
