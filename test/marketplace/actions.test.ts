@@ -82,7 +82,9 @@ test("mirrors have history, are refreshed hourly, cannot be pushed to, and outli
   const cwd = join(instance.root, "clone");
   await sh(["git", "clone", "--quiet", clone_url, cwd]);
   expect(await sh(["git", "rev-list", "--count", "v1"], { cwd })).toBe("2");
-  expect((await capture(["git", "push", "origin", "HEAD:refs/heads/mine"], { cwd })).stderr).toContain("can only be fetched");
+  expect((await capture(["git", "push", "origin", "HEAD:refs/heads/mine"], { cwd })).stderr).toContain(
+    "can only be fetched",
+  );
   expect((await (await instance.admin.browse()).open("/instance/actions")).text).toContain("not refreshed");
 });
 
@@ -130,7 +132,10 @@ test.skipIf(lacks("unshare", "ip"))("exported actions and tools run where there 
   await source.publish("tools/script", { "action.yml": "runs: { using: node20, main: a.js }", "a.js": "" });
   await source.publish("tools/outer", composite("{ uses: tools/script@v1 }", "{ uses: tools/inner@v1 }"));
   const workflow = workflowUsing("tools/outer@v1");
-  await writeFiles(work.path, { "app/.github/workflows/ci.yml": workflow, "greet/bin/greet": "#!/bin/sh\necho across" });
+  await writeFiles(work.path, {
+    "app/.github/workflows/ci.yml": workflow,
+    "greet/bin/greet": "#!/bin/sh\necho across",
+  });
   await sh([...REVIEWOS, "tools", "add", "greet", "1.0.0", path("greet"), "--tool-cache", path("tools")]);
   const origin = ["--actions-host", "actions.example", "--actions-origin", `actions.example=file://${source.path}`];
   const tool = ["--tool", "greet@1.0.0", "--tool-cache", path("tools")];

@@ -18,7 +18,9 @@ const jobWith = (permissions) => {
 
 async function claimWith(ofWorkflow, ofJob) {
   const repository = await instance.repository();
-  await repository.start(`on: push\n${ofWorkflow ? `permissions: ${ofWorkflow}` : ""}\njobs: { only: ${jobWith(ofJob)} }`);
+  await repository.start(
+    `on: push\n${ofWorkflow ? `permissions: ${ofWorkflow}` : ""}\njobs: { only: ${jobWith(ofJob)} }`,
+  );
   return { repository, job: await stub.claim() };
 }
 
@@ -81,7 +83,8 @@ test.each([
 test("a run that pull_request_target triggers cannot write to the cache either", async () => {
   const repository = await instance.repository();
   await repository.push({
-    ".github/workflows/first.yml": "on: pull_request_target\njobs: { next: { reviewos: { trigger: { workflow: second.yml } } } }",
+    ".github/workflows/first.yml":
+      "on: pull_request_target\njobs: { next: { reviewos: { trigger: { workflow: second.yml } } } }",
     ".github/workflows/second.yml": `on: workflow_dispatch\njobs: { only: ${jobWith()} }`,
   });
   await repository.push({}, { ref: "refs/heads/topic" });

@@ -5,7 +5,10 @@ import { scratchFolder, sh, writeFiles } from "./shell.ts";
 export class Upstream {
   static async create() {
     const folder = await scratchFolder();
-    const settings = { actions_host: "actions.example", actions_origin: { "actions.example": `file://${folder.path}` } };
+    const settings = {
+      actions_host: "actions.example",
+      actions_origin: { "actions.example": `file://${folder.path}` },
+    };
     return Object.assign(new Upstream(), folder, { settings });
   }
 

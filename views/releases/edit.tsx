@@ -8,7 +8,15 @@ import { FoldedForm } from "../reviews/folded-form.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { AssetRow } from "./releases.tsx";
 
-export function NewReleasePage({ header, tag, target }: { header: RepositoryHeader; tag?: string; target: string }): VNode {
+export function NewReleasePage({
+  header,
+  tag,
+  target,
+}: {
+  header: RepositoryHeader;
+  tag?: string;
+  target: string;
+}): VNode {
   return (
     <RepositoryLayout header={header} tab="Releases" title="New release">
       <h1>New release</h1>
@@ -30,15 +38,29 @@ export function EditReleasePage({ header, release, largestFile }: EditProps): VN
       <ReleaseForm release={release} />
       <Card title="Files">
         <ul class="rows file-rows">
-          {release.assets.map((asset) => <AssetRow key={asset.id} asset={asset} canDelete />)}
+          {release.assets.map((asset) => (
+            <AssetRow key={asset.id} asset={asset} canDelete />
+          ))}
         </ul>
         <Form name="upload" class="fields" takesFiles>
-          <Field label="Add a file" name="file" type="file" hint={`Up to ${byteSize(largestFile)} from this page. A larger one goes through the API.`} required />
-          <div><button type="submit">Upload</button></div>
+          <Field
+            label="Add a file"
+            name="file"
+            type="file"
+            hint={`Up to ${byteSize(largestFile)} from this page. A larger one goes through the API.`}
+            required
+          />
+          <div>
+            <button type="submit">Upload</button>
+          </div>
         </Form>
       </Card>
       <FoldedForm summary="Delete this release" name="delete">
-        <div><button type="submit" class="danger">Delete the release and its files</button></div>
+        <div>
+          <button type="submit" class="danger">
+            Delete the release and its files
+          </button>
+        </div>
       </FoldedForm>
     </RepositoryLayout>
   );
@@ -60,7 +82,11 @@ function ReleaseForm({ release, children }: { release: Partial<ReleaseSummary>; 
         <button type="submit" name="draft" value={String(release.draft)} class={release.draft ? undefined : "primary"}>
           {release.draft ? "Save the draft" : "Save"}
         </button>
-        {release.draft && <button type="submit" name="draft" value="false" class="primary">Publish</button>}
+        {release.draft && (
+          <button type="submit" name="draft" value="false" class="primary">
+            Publish
+          </button>
+        )}
       </div>
     </Form>
   );

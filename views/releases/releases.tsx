@@ -20,8 +20,14 @@ export function ReleasesPage({ releases, next, ...setting }: ListProps): VNode {
       <div class="heading">
         <h1>Releases</h1>
         <div class="actions">
-          <a class="button" href={`${header.path}/tags`}>Tags</a>
-          {canPublish && <a class="button primary" href={`${header.path}/releases/new`}>New release</a>}
+          <a class="button" href={`${header.path}/tags`}>
+            Tags
+          </a>
+          {canPublish && (
+            <a class="button primary" href={`${header.path}/releases/new`}>
+              New release
+            </a>
+          )}
         </div>
       </div>
       {releases.map((release) => (
@@ -54,7 +60,11 @@ function Release({ header, canPublish, release }: Setting & { release: ReleaseSu
     <article class="card release">
       <header>
         <div class="grow">
-          <h2><a class="title" href={new URL(release.url).pathname}>{name || tag}</a></h2>
+          <h2>
+            <a class="title" href={new URL(release.url).pathname}>
+              {name || tag}
+            </a>
+          </h2>
           <div class="meta">
             {draft && <span class="badge">draft</span>}
             {release.prerelease && <span class="badge warning">pre-release</span>}
@@ -64,11 +74,17 @@ function Release({ header, canPublish, release }: Setting & { release: ReleaseSu
             <When time={release.published_at ?? release.created_at} />
           </div>
         </div>
-        {canPublish && <a class="button" href={`${header.path}/releases/edit/${id}`}>Edit</a>}
+        {canPublish && (
+          <a class="button" href={`${header.path}/releases/edit/${id}`}>
+            Edit
+          </a>
+        )}
       </header>
       {body && <Markdown text={body} repositoryPath={header.path} />}
       <ul class="rows file-rows">
-        {release.assets.map((asset) => <AssetRow key={asset.id} asset={asset} />)}
+        {release.assets.map((asset) => (
+          <AssetRow key={asset.id} asset={asset} />
+        ))}
         {!draft && (
           <li>
             <span class="grow">Source code</span>
@@ -86,9 +102,15 @@ export function AssetRow({ asset, canDelete }: { asset: AssetSummary; canDelete?
       <span class="grow">
         <a href={new URL(asset.url).pathname}>{asset.name}</a> <span class="muted">{asset.label}</span>
       </span>
-      <code class="muted wide-only" title={`sha256:${asset.sha256}`}>{asset.sha256.slice(0, 12)}</code>
+      <code class="muted wide-only" title={`sha256:${asset.sha256}`}>
+        {asset.sha256.slice(0, 12)}
+      </code>
       <span class="size">{byteSize(asset.size)}</span>
-      {canDelete && <ActionButton name="delete-asset" values={{ asset: asset.id }} tone="danger">Delete</ActionButton>}
+      {canDelete && (
+        <ActionButton name="delete-asset" values={{ asset: asset.id }} tone="danger">
+          Delete
+        </ActionButton>
+      )}
     </li>
   );
 }
