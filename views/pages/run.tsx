@@ -10,9 +10,16 @@ import { RunOrigin } from "../run/origin.tsx";
 import type { ShownJob, ShownRun } from "../run/shown.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
-type RunProps = { header: RepositoryHeader; run: ShownRun; shown?: ShownJob; canControl: boolean; canApprove: boolean };
+type RunProps = {
+  header: RepositoryHeader;
+  run: ShownRun;
+  shown?: ShownJob;
+  resources: VNode;
+  canControl: boolean;
+  canApprove: boolean;
+};
 
-export function RunPage({ header, run, shown, canControl, canApprove }: RunProps): VNode {
+export function RunPage({ header, run, shown, resources, canControl, canApprove }: RunProps): VNode {
   const title = `${run.state}: ${run.workflow} #${run.number}`;
   const isControllable = canControl && run.attempt === run.attempts;
   return (
@@ -40,7 +47,10 @@ export function RunPage({ header, run, shown, canControl, canApprove }: RunProps
       {shown ? (
         <div class="run-body">
           <JobRail run={run} selected={shown.job.name} />
-          <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
+          <div class="stack">
+            <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
+            {resources}
+          </div>
         </div>
       ) : (
         <section class="stack">

@@ -14,6 +14,7 @@ import { downloadResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { runResources } from "./run-resources.tsx";
 
 const toRunPage = (_: unknown, { url }: RepositoryVisit): string => url.pathname;
 
@@ -73,6 +74,7 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
       header={header}
       run={run}
       shown={shown}
+      resources={await runResources(visit, run.number, shown?.job)}
       canControl={can("workflow:control")}
       canApprove={can("workflow:approve")}
     />
