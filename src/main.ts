@@ -12,6 +12,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   validate: () => import("./cli/validate.ts"),
   exec: () => import("./cli/exec.ts"),
   ci: () => import("./cli/ci.ts"),
+  tests: () => import("./cli/tests.ts"),
   admin: () => import("./cli/admin.ts"),
   actions: () => import("./cli/actions.ts"),
   tools: () => import("./cli/tools.ts"),

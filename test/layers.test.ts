@@ -11,7 +11,7 @@ const ROWS = [
   ["views"],
   ["src/operations"],
   ["src/engine"],
-  ["src/fleet", "src/secrets", "src/results", "src/actions"],
+  ["src/fleet", "src/secrets", "src/results", "src/actions", "src/suites"],
   ["src/forge"],
   ["src/accounts"],
   ["src/store", "src/git", "src/outbound"],

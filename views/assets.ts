@@ -1,6 +1,7 @@
 import live from "./scripts/live.browser.js" with { type: "text" };
 import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
+import figures from "./styles/figures.css" with { type: "text" };
 import hosting from "./styles/hosting.css" with { type: "text" };
 import marketplace from "./styles/marketplace.css" with { type: "text" };
 import reviews from "./styles/reviews.css" with { type: "text" };
@@ -20,7 +21,7 @@ function asset(extension: string, type: string, parts: string[]): Asset {
   return { path: `/assets/${Bun.hash(text).toString(36)}.${extension}`, type, text };
 }
 
-const STYLES: string[] = [tokens, base, components, runs, hosting, reviews, marketplace];
+const STYLES: string[] = [tokens, base, components, figures, runs, hosting, reviews, marketplace];
 
 export const ASSETS = {
   stylesheet: asset("css", "text/css; charset=utf-8", STYLES),

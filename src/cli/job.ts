@@ -1,4 +1,5 @@
 // What `reviewos-upload`, `reviewos-download` and `reviewos-meta` run, inside a job.
+
 import { mkdir, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Command, Option } from "commander";
@@ -8,6 +9,7 @@ import { refuse } from "../common/refusal.ts";
 import { HOUR, MINUTE } from "../common/time.ts";
 import { allOf } from "../common/words.ts";
 import type { JobsUploadReply, MetadataReply } from "../protocol/messages.ts";
+import { defineSplit } from "./tests/split.ts";
 
 type SetOptions = { ifValue?: string; ifAbsent?: boolean };
 
@@ -30,6 +32,8 @@ export function define(program: Command): void {
     .action(withClient(upload));
 
   job.command("download <name>").description("Write an artifact of this run to ./NAME").action(withClient(download));
+
+  defineSplit(job);
 
   const meta = job.command("meta").description("Pass small values between the jobs of this run");
   meta.command("get <key>").description("Print a value. Exits 1 if there is none").action(withClient(get));

@@ -1,10 +1,15 @@
 // Everything that jobs and outside systems have found in one commit, with its lines as that commit numbers them.
+
 import { listChecks } from "../forge/checks.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import { lineFollower } from "../git/follow-lines.ts";
+import { MOST_ANNOTATIONS } from "../protocol/messages.ts";
 import { type Finding, identityOf, listAnnotations, type Placed, postedAnnotations } from "../results/annotations.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { standingFailures } from "../suites/executions.ts";
+import { listTestRuns, MOST_RUNS_OF_A_COMMIT } from "../suites/runs.ts";
+import { findTest } from "../suites/tests.ts";
 import { jobById } from "./jobs.ts";
 import { inputOf, runById } from "./runs.ts";
 
@@ -21,11 +26,32 @@ export async function findingsOn(app: App, repository: Repository, sha: string):
   });
 
   const all = postedAnnotations(app.db, repository.id, sha);
-  for (const [merge, jobs] of Map.groupBy(ofJobs, ({ merge }) => merge)) {
-    const found = jobs.flatMap(({ findings }) => findings);
+  for (const [merge, sources] of Map.groupBy(
+    [...ofJobs, ...failedTests(app.db, repository, sha)],
+    ({ merge }) => merge,
+  )) {
+    const found = sources.flatMap(({ findings }) => findings);
     all.push(...(merge ? await renumber(app, repository, { merge, head: sha }, found) : found));
   }
   return withoutRepeats(all);
+}
+
+/** `merge` is the commit in which the lines were counted, if that is not the one that they are about. */
+type Found = { merge?: string; findings: Finding[] };
+
+function failedTests(db: Db, { id }: Repository, sha: string): Found[] {
+  const runs = listTestRuns(db, id, { sha }, MOST_RUNS_OF_A_COMMIT);
+  return standingFailures(db, runs, MOST_ANNOTATIONS).flatMap(({ testId, testedSha, path, line, message }) => {
+    if (!path || !line) return [];
+    const { suite, name, state } = findTest(db, id, testId);
+    const finding: Finding = {
+      ...{ path, line, side: "RIGHT", format: "text", contexts: [suite] },
+      level: state === "enabled" ? "error" : "notice",
+      title: state === "enabled" ? name : `${name} (${state})`,
+      message: message || "The test failed.",
+    };
+    return { merge: testedSha === sha ? undefined : testedSha, findings: [finding] };
+  });
 }
 
 export function trialMergeOf(db: Db, jobId: number): TrialMerge | undefined {

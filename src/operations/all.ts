@@ -8,6 +8,7 @@ import { REVIEWS_OPERATIONS } from "./reviews/all.ts";
 import * as runControl from "./run-control.ts";
 import * as runs from "./runs.ts";
 import * as secrets from "./secrets.ts";
+import { SUITES_OPERATIONS } from "./suites/all.ts";
 import * as workflows from "./workflows.ts";
 
 /** Each module exports operations and nothing else. Its key is their heading in the API's description. */
@@ -21,5 +22,6 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   workflows,
   ...MARKETPLACE_OPERATIONS,
   ...REVIEWS_OPERATIONS,
+  ...SUITES_OPERATIONS,
   ...HOSTING_OPERATIONS,
 };

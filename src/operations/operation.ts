@@ -22,6 +22,8 @@ export type Operation<Output = unknown> = {
   requires: string;
   input: InputSchema;
   output: v.GenericSchema;
+  /** For an operation whose input may be larger than most. */
+  largestBytes?: number;
   /** Checks the caller and the input, then acts. */
   call: (app: App, actor: Actor, input: unknown) => Promise<Output>;
 };

@@ -4,6 +4,7 @@ import { Numeric, Pairs, Positive, YesOrNo } from "../common/fields.ts";
 import { readSettings } from "../common/settings-file.ts";
 import { HOSTING_SETTINGS } from "./settings/hosting.ts";
 import { MARKETPLACE_SETTINGS } from "./settings/marketplace.ts";
+import { SUITES_SETTINGS } from "./settings/suites.ts";
 
 const Origin = v.pipe(
   v.string(),
@@ -36,6 +37,7 @@ export const Settings = v.object({
   log_bytes_per_job: v.optional(Positive, 256 * 1024 * 1024),
   ...HOSTING_SETTINGS,
   ...MARKETPLACE_SETTINGS,
+  ...SUITES_SETTINGS,
 });
 
 export type Settings = v.InferOutput<typeof Settings>;

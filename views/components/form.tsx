@@ -78,7 +78,7 @@ function Labelling({ label, hint, children }: Pick<Labelled, "label" | "hint"> &
 
 type FieldProps = Labelled & {
   value?: string;
-  type?: "text" | "password" | "number" | "email" | "url" | "file";
+  type?: "text" | "password" | "number" | "email" | "url" | "date" | "file";
   placeholder?: string;
   autocomplete?: string;
 };

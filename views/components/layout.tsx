@@ -107,6 +107,7 @@ const REPOSITORY_TABS: Link[] = [
   { label: "Pull requests", path: "/pulls" },
   { label: "Runs", path: "/runs" },
   { label: "Workflows", path: "/workflows" },
+  { label: "Tests", path: "/tests" },
   { label: "Releases", path: "/releases" },
   { label: "Settings", path: "/settings" },
 ];

@@ -15,11 +15,12 @@ type RunProps = {
   run: ShownRun;
   shown?: ShownJob;
   resources: VNode;
+  tests?: VNode;
   canControl: boolean;
   canApprove: boolean;
 };
 
-export function RunPage({ header, run, shown, resources, canControl, canApprove }: RunProps): VNode {
+export function RunPage({ header, run, shown, resources, tests, canControl, canApprove }: RunProps): VNode {
   const title = `${run.state}: ${run.workflow} #${run.number}`;
   const isControllable = canControl && run.attempt === run.attempts;
   return (
@@ -48,6 +49,7 @@ export function RunPage({ header, run, shown, resources, canControl, canApprove 
         <div class="run-body">
           <JobRail run={run} selected={shown.job.name} />
           <div class="stack">
+            {tests}
             <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
             {resources}
           </div>

@@ -6,6 +6,7 @@ import { shortRef } from "../browse/links.ts";
 import { Empty } from "../components/blocks.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
+import { type TestResults, TestResultsCard } from "../suites/results.tsx";
 import { FindingLinks } from "./findings.tsx";
 import { PullLayout } from "./pull-layout.tsx";
 import { type PullScene, pullPath } from "./scene.ts";
@@ -69,7 +70,7 @@ export function CheckRows({ scene }: { scene: PullScene }): VNode {
   );
 }
 
-export function ChecksPage({ scene }: { scene: PullScene }): VNode {
+export function ChecksPage({ scene, tests }: { scene: PullScene; tests: TestResults }): VNode {
   const { header, checks, findings } = scene;
   const files = `${pullPath(scene)}/files`;
   const foundBy = (name: string): typeof findings => findings.filter(({ contexts }) => contexts.includes(name));
@@ -83,6 +84,7 @@ export function ChecksPage({ scene }: { scene: PullScene }): VNode {
         </span>
         <a href={`${header.path}/runs?sha=${checks.sha}`}>Its runs</a>
       </div>
+      <TestResultsCard path={header.path} results={tests} />
       {checks.checks.length === 0 && <NoChecks scene={scene} />}
       {unreported(scene).map((name) => (
         <section key={name} class="card">

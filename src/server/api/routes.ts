@@ -12,17 +12,18 @@ function routeFor(operation: Operation): Route {
     path,
     async handle({ app, request, url }) {
       const actor = tokenActor(app, request);
-      const output = await operation.call(app, actor, await inputOf(request, url));
+      const limit = actor.kind === "anonymous" ? undefined : operation.largestBytes;
+      const output = await operation.call(app, actor, await inputOf(request, url, limit));
       return output instanceof Download ? downloadResponse(output) : Response.json(output);
     },
   };
 }
 
-function inputOf(request: Request, url: URL): unknown {
+function inputOf(request: Request, url: URL, limit?: number): unknown {
   const query = Object.fromEntries(url.searchParams);
   if (request.method !== "POST") return query;
   const isFile = request.headers.get("content-type") === "application/octet-stream";
-  return isFile ? { ...query, file: uploadOf(request) } : readJson(request);
+  return isFile ? { ...query, file: uploadOf(request) } : readJson(request, limit);
 }
 
 export const API_ROUTES: Route[] = [

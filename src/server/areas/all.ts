@@ -6,7 +6,8 @@ import { MARKETPLACE } from "./marketplace.ts";
 import { PEOPLE } from "./people.ts";
 import { REVIEWS } from "./reviews.ts";
 import { RUNS } from "./runs.ts";
+import { SUITES } from "./suites.ts";
 
-export const AREAS: Area[] = [CORE, PEOPLE, HOSTING, RUNS, REVIEWS, MARKETPLACE];
+export const AREAS: Area[] = [CORE, PEOPLE, HOSTING, RUNS, REVIEWS, SUITES, MARKETPLACE];
 
 export const ROUTES: Route[] = AREAS.flatMap(({ routes }) => routes);

@@ -1,4 +1,5 @@
 // The tabs of one pull request.
+
 import type { VNode } from "preact";
 import { ChecksPage } from "../../../views/reviews/checks.tsx";
 import { FilesPage } from "../../../views/reviews/files.tsx";
@@ -12,6 +13,7 @@ import * as pulls from "../../operations/reviews/pulls.ts";
 import * as reviewing from "../../operations/reviews/reviewing.ts";
 import { approveForkRun } from "../../operations/run-control.ts";
 import { listRuns } from "../../operations/runs.ts";
+import { showTestResults } from "../../operations/suites/insight.ts";
 import type { Route } from "../http/route.ts";
 import { backTo, DISCUSSION_FORMS, repositoryTopics, sceneOf } from "./discussion.ts";
 import { type FormHandler, submits } from "./forms.ts";
@@ -58,6 +60,11 @@ async function renderFiles(visit: RepositoryVisit): Promise<VNode> {
   return <FilesPage scene={scene} diff={diff} threads={threads} chosen={chosen} />;
 }
 
+async function renderChecks(visit: RepositoryVisit): Promise<VNode> {
+  const scene = await loadScene(visit, { summaries: true });
+  return <ChecksPage scene={scene} tests={await visit.call(showTestResults, { pull: scene.pull.number })} />;
+}
+
 const toMergeBox = (_: unknown, visit: RepositoryVisit): string => backTo(visit, "merge");
 
 const FORMS: Record<string, FormHandler<RepositoryVisit>> = {
@@ -94,7 +101,7 @@ const FORMS: Record<string, FormHandler<RepositoryVisit>> = {
 const TABS: Record<string, (visit: RepositoryVisit) => Promise<VNode>> = {
   "": renderConversation,
   "/files": renderFiles,
-  "/checks": async (visit) => <ChecksPage scene={await loadScene(visit, { summaries: true })} />,
+  "/checks": renderChecks,
   "/commits": async (visit) => (
     <PullCommitsPage scene={await loadScene(visit)} {...(await visit.call(pulls.listPullCommits))} />
   ),

@@ -15,6 +15,7 @@ import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { type RepositoryVisit, repositoryPage } from "./page.tsx";
 import { runResources } from "./run-resources.tsx";
+import { runTestResults } from "./tests.tsx";
 
 const toRunPage = (_: unknown, { url }: RepositoryVisit): string => url.pathname;
 
@@ -75,6 +76,7 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
       run={run}
       shown={shown}
       resources={await runResources(visit, run.number, shown?.job)}
+      tests={await runTestResults(visit, run.number, run.attempt)}
       canControl={can("workflow:control")}
       canApprove={can("workflow:approve")}
     />

@@ -1,0 +1,78 @@
+// From a report's text, or its file, to its cases.
+import { setImmediate } from "node:timers/promises";
+import * as v from "valibot";
+import { Refusal, refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
+import { validate } from "../../common/validate.ts";
+import { type Format, type Reading, TestCase } from "./cases.ts";
+import { readJunit } from "./junit.ts";
+
+export const LARGEST_REPORT_BYTES = 16 * MIB;
+const CHUNK_CHARACTERS = 64 * 1024;
+const CHUNK_CASES = 1000;
+
+const JsonReport = v.object({ tests: v.array(v.unknown()), cut: v.optional(v.boolean(), false) });
+
+/** `report` is text, or for the JSON format what that parses to. */
+export function readReport(format: Format, report: unknown): Reading {
+  if (typeof report === "string" && report.slice(0, 8).includes("\0")) {
+    refuse(
+      "invalid",
+      "The report is UTF-16 that was read as UTF-8. Convert it, or send it with `reviewos tests report`.",
+    );
+  }
+  if (format === "json") return readJson(report);
+  return readJunit(inChunks(typeof report === "string" ? report : refuse("invalid", "report: must be text")));
+}
+
+/** XML is streamed, so its size has no limit. */
+export async function* readReportFile(file: Blob): Reading {
+  const head = await file.slice(0, 1024).bytes();
+  const encoding = encodingOf(head);
+  if (!/^\s*[[{]/.test(new TextDecoder(encoding).decode(head))) {
+    return yield* readJunit(file.stream().pipeThrough(new TextDecoderStream(encoding)));
+  }
+  if (file.size > LARGEST_REPORT_BYTES) refuse("too_large", `A JSON report may be ${LARGEST_REPORT_BYTES / MIB} MiB.`);
+  return yield* readJson(new TextDecoder(encoding).decode(await file.bytes()));
+}
+
+function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" | "latin1" {
+  const [first, second] = head;
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  const isLatin = /^<\?xml[^>]*encoding=.(iso-8859-1|windows-1252)\W/i.test(Buffer.from(head).toString());
+  return isLatin ? "latin1" : "utf-8";
+}
+
+async function* inChunks(text: string): AsyncGenerator<string> {
+  for (let start = 0; start < text.length; start += CHUNK_CHARACTERS) {
+    yield text.slice(start, start + CHUNK_CHARACTERS);
+    await setImmediate();
+  }
+}
+
+async function* readJson(report: unknown): Reading {
+  const parsed = typeof report === "string" ? parseJson(report) : report;
+  const { tests, cut } = validate(JsonReport, Array.isArray(parsed) ? { tests: parsed } : parsed);
+  for (let start = 0; start < tests.length; start += CHUNK_CASES) {
+    yield tests.slice(start, start + CHUNK_CASES).map((test, offset) => readCase(test, start + offset));
+    await setImmediate();
+  }
+  return cut;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    return refuse("invalid", "The report is not valid JSON. Nothing was recorded.");
+  }
+}
+
+function readCase(test: unknown, index: number): TestCase {
+  try {
+    return validate(TestCase, test);
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal("invalid", `tests[${index}] of the report: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,76 @@
+// Reads a report to its end, into what will be stored.
+import { refuse } from "../common/refusal.ts";
+import { count, firstLine } from "../common/words.ts";
+import {
+  LONGEST_MESSAGE,
+  LONGEST_STACK,
+  type Mask,
+  packTags,
+  type Reading,
+  shortenName,
+  type TestCase,
+} from "./formats/cases.ts";
+
+const MOST_CASES = 200_000;
+const WORST_LAST = ["skipped", "passed", "failed"];
+
+/** `failedCases` says how many of the report's cases had this name and failed. */
+export type Gathered = TestCase & { packedTags: string; failedCases: number };
+
+export type Report = {
+  tests: Gathered[];
+  counts: { passed: number; failed: number; skipped: number; milliseconds: number };
+  isCut: boolean;
+};
+
+/**
+ * Cases with the same name and tags become one execution, with the worst result and the sum of the times. They are
+ * usually the rows of a table, and so say nothing about flakiness.
+ */
+export async function gather(reading: Reading, mask: Mask = String): Promise<Report> {
+  const tests = new Map<string, Gathered>();
+  const counts = { passed: 0, failed: 0, skipped: 0, milliseconds: 0 };
+  for (let next = await reading.next(); ; next = await reading.next()) {
+    if (next.done) return { tests: [...tests.values()], counts, isCut: next.value };
+    for (const test of next.value.map((each) => tidy(each, mask))) {
+      counts[test.result]++;
+      counts.milliseconds += test.duration_ms;
+      const identity = `${test.scope}\0${test.name}\0${test.packedTags}`;
+      tests.set(identity, combine(tests.get(identity), test));
+    }
+    if (tests.size > MOST_CASES)
+      refuse("too_large", `A report may have ${count(MOST_CASES, "test")}. Send it in parts.`);
+  }
+}
+
+function tidy(test: TestCase, mask: Mask): Gathered {
+  const plain = (text: string | undefined, longest: number): string => {
+    return text
+      ? mask(Bun.stripANSI(mask(text)))
+          .trim()
+          .slice(0, longest)
+          .toWellFormed()
+      : "";
+  };
+  const stack = plain(test.stack, LONGEST_STACK);
+  return {
+    ...test,
+    scope: shortenName(mask(test.scope)),
+    name: shortenName(mask(test.name)),
+    file: test.file && mask(test.file),
+    message: plain(test.message, LONGEST_MESSAGE) || firstLine(stack).slice(0, LONGEST_MESSAGE),
+    stack,
+    packedTags: packTags(test.tags, mask),
+    failedCases: test.result === "failed" ? 1 : 0,
+  };
+}
+
+function combine(earlier: Gathered | undefined, later: Gathered): Gathered {
+  if (!earlier) return later;
+  const gravity = ({ result, retries }: Gathered): number => WORST_LAST.indexOf(result) + (retries > 0 ? 0.5 : 0);
+  return {
+    ...(gravity(later) > gravity(earlier) ? later : earlier),
+    duration_ms: earlier.duration_ms + later.duration_ms,
+    failedCases: earlier.failedCases + later.failedCases,
+  };
+}

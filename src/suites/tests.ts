@@ -1,0 +1,105 @@
+// Suites and their tests. A test is its suite, scope and name, so a rename makes a new one.
+import { refuse } from "../common/refusal.ts";
+import { isoTime } from "../common/time.ts";
+import { quote, suggest } from "../common/words.ts";
+import type { App } from "../store/app.ts";
+import type { Bit, Db } from "../store/database.ts";
+
+export const TEST_STATES = ["enabled", "muted", "skipped"] as const;
+
+export type Suite = { id: number; repositoryId: number; name: string };
+
+export type Test = {
+  id: number;
+  suiteId: number;
+  suite: string;
+  scope: string;
+  name: string;
+  file: string | null;
+  firstRunId: number;
+  isFlaky: Bit;
+  state: (typeof TEST_STATES)[number];
+  reason: string | null;
+  /** A date, such as 2030-01-31. */
+  reviewOn: string | null;
+  setBy: string | null;
+  setAt: number | null;
+};
+
+const SELECT_TESTS = "SELECT tests.*, suites.name AS suite FROM tests JOIN test_suites suites ON suites.id = suiteId";
+
+export function listSuites(db: Db, repositoryId: number): Suite[] {
+  return db.all("SELECT * FROM test_suites WHERE repositoryId = $repositoryId ORDER BY name", { repositoryId });
+}
+
+export function lookUpSuite(db: Db, repositoryId: number, name: string): Suite | undefined {
+  return db.get("SELECT * FROM test_suites WHERE repositoryId = $repositoryId AND name = $name", {
+    repositoryId,
+    name,
+  });
+}
+
+export function findSuite(db: Db, repositoryId: number, name: string): Suite {
+  const suite = lookUpSuite(db, repositoryId, name);
+  if (suite) return suite;
+  const names = listSuites(db, repositoryId).map((each) => each.name);
+  const fix = names.length > 0 ? suggest(name, names) : "A suite exists once it has been reported.";
+  return refuse("not_found", `There is no suite ${quote(name)}. ${fix}`);
+}
+
+export function ensureSuite(db: Db, repositoryId: number, name: string): Suite {
+  const suite = lookUpSuite(db, repositoryId, name);
+  return suite ?? { id: db.insert("test_suites", { repositoryId, name }), repositoryId, name };
+}
+
+export function findTest(db: Db, repositoryId: number, id: number): Test {
+  const sql = `${SELECT_TESTS} WHERE repositoryId = $repositoryId AND tests.id = $id`;
+  return db.get<Test>(sql, { repositoryId, id }) ?? refuse("not_found", `This repository has no test ${id}.`);
+}
+
+export type TestFilter = { suiteId?: number; state?: Test["state"] | "quarantined" | "flaky"; q?: string };
+
+const STATE_TESTS = {
+  enabled: "state = 'enabled'",
+  muted: "state <> 'enabled' AND state = 'muted'",
+  skipped: "state <> 'enabled' AND state = 'skipped'",
+  quarantined: "state <> 'enabled'",
+  flaky: "isFlaky",
+};
+
+/** Newest first. */
+export function listTests(db: Db, repositoryId: number, filter: TestFilter, limit: number, before?: number): Test[] {
+  const { suiteId, state, q } = filter;
+  return db.all(
+    `${SELECT_TESTS}
+     WHERE repositoryId = $repositoryId AND tests.id < $before AND ${state ? STATE_TESTS[state] : "true"}
+       AND ($suiteId IS NULL OR suites.id = $suiteId)
+       AND ($q IS NULL OR instr(lower(scope || ' ' || tests.name || ' ' || coalesce(file, '')), lower($q)))
+     ORDER BY tests.id DESC LIMIT $limit`,
+    { repositoryId, suiteId, q, limit, before: before ?? Number.MAX_SAFE_INTEGER },
+  );
+}
+
+export function skippedTests(db: Db, repositoryId: number, suite: string): Pick<Test, "scope" | "name" | "file">[] {
+  const suiteId = lookUpSuite(db, repositoryId, suite)?.id;
+  const sql = `SELECT scope, name, file FROM tests WHERE suiteId = $suiteId AND ${STATE_TESTS.skipped}`;
+  return db.all(sql, { suiteId });
+}
+
+export function isOverdue({ reviewOn }: Test, now: number): boolean {
+  return reviewOn !== null && reviewOn < isoTime(now).slice(0, 10);
+}
+
+export type StateChange = { state: Test["state"]; reason?: string; reviewOn?: string; by: string };
+
+export function setTestState(app: App, { id }: Test, { state, reason, reviewOn, by }: StateChange): void {
+  const isQuarantine = state !== "enabled";
+  if (isQuarantine && !(reason && reviewOn)) {
+    refuse(
+      "invalid",
+      `A ${state} test needs a reason and a date on which to review that, so that it is not forgotten.`,
+    );
+  }
+  const quarantine = isQuarantine ? { reason, reviewOn } : { reason: null, reviewOn: null };
+  app.db.update("tests", { id }, { state, ...quarantine, setBy: by, setAt: app.now() });
+}

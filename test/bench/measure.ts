@@ -1,0 +1,21 @@
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+export function spread(times) {
+  const sorted = times.toSorted((a, b) => a - b);
+  return `median ${sorted[sorted.length >> 1].toFixed(0)} ms, longest ${sorted.at(-1).toFixed(0)} ms (${sorted.length} times)`;
+}
+
+/** Does the work several times while a runner asks for jobs without a pause, and prints how long both took. */
+export async function measureBesideClaims(label, runner, times, work) {
+  const [claims, durations] = [[], []];
+  const claiming = (async () => {
+    while (durations.length < times) claims.push(await timed(() => runner.claim()));
+  })();
+  while (durations.length < times) durations.push(await timed(work));
+  await claiming;
+  console.log(`${label}: ${spread(durations)}\n  claims meanwhile: ${spread(claims)}`);
+}
