@@ -10,3 +10,9 @@ CREATE TABLE outbox (
   dueAt INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX outbox_by_repository ON outbox (repositoryId, id);
+
+-- The working keys, encrypted under the application key, which is not in the database.
+CREATE TABLE keyring (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  sealed TEXT NOT NULL
+) STRICT;

@@ -46,7 +46,10 @@ CREATE TABLE audit_log (
   verb TEXT NOT NULL,
   actor TEXT NOT NULL,
   tokenId INTEGER,
+  tokenName TEXT,
+  repositoryId INTEGER,
   repository TEXT,
   detail TEXT NOT NULL,
   createdAt INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX audit_log_by_repository ON audit_log (repositoryId, id);

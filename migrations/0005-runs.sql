@@ -63,7 +63,8 @@ CREATE INDEX runs_by_workflow ON runs (workflowId, number);
 -- Apart from the run's row, which is read and rewritten far more often.
 CREATE TABLE run_inputs (
   runId INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-  input TEXT NOT NULL
+  input TEXT NOT NULL,
+  seal TEXT NOT NULL
 ) STRICT;
 
 -- How each attempt before the current one ended.
@@ -103,6 +104,8 @@ CREATE TABLE jobs (
   demand TEXT,
   priority INTEGER NOT NULL DEFAULT 0,
   outputs TEXT,
+  -- Over its place in the run, its plan and its outputs. Null while it has neither.
+  seal TEXT,
   exitStatus INTEGER,
   failure TEXT,
   runnersLost INTEGER NOT NULL DEFAULT 0,
@@ -110,6 +113,8 @@ CREATE TABLE jobs (
   -- Who opened a gate, and the run that a trigger started.
   openedBy TEXT,
   startedRunId INTEGER,
+  -- When its environment first held it, which is where a wait timer counts from.
+  heldAt INTEGER,
   runnerId INTEGER REFERENCES runners ON DELETE SET NULL,
   credential TEXT UNIQUE,
   sealedMasks TEXT,
@@ -123,6 +128,7 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_by_run ON jobs (runId, replacedIn);
 CREATE INDEX jobs_claimable ON jobs (demand, priority DESC, queuedAt, id) WHERE state = 'queued';
 CREATE INDEX jobs_by_started_run ON jobs (startedRunId) WHERE startedRunId IS NOT NULL;
+CREATE INDEX jobs_paused ON jobs (repositoryId) WHERE state = 'paused';
 CREATE INDEX jobs_by_lease ON jobs (leaseExpiresAt) WHERE leaseExpiresAt IS NOT NULL;
 CREATE INDEX jobs_by_deadline ON jobs (deadline) WHERE deadline IS NOT NULL;
 

@@ -1,7 +1,7 @@
 import { homedir, hostname } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { Numeric, Pairs, Positive, Words } from "../src/common/fields.ts";
+import { Numeric, Pairs, Positive, Words, YesOrNo } from "../src/common/fields.ts";
 
 export const CACHE_HOME: string = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
 export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
@@ -30,6 +30,8 @@ export const RunnerSettings = v.object({
   idle_timeout: v.optional(v.pipe(Numeric, v.gtValue(0))),
   labels: v.optional(Words, defaultLabels),
   tags: v.optional(Pairs, {}),
+  require_signatures: v.optional(YesOrNo, false),
+  step_keys: v.optional(v.string()),
   pass_env: v.optional(Words, []),
   isolation: v.optional(v.picklist(["host"]), "host"),
 });

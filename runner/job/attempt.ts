@@ -1,3 +1,4 @@
+import { checkSignature } from "./signature.ts";
 // Holds the lease on one attempt while it runs, and reports how it ended.
 
 import { messageOf } from "../../src/common/refusal.ts";
@@ -88,6 +89,7 @@ export async function runAttempt(
   let folders: Folders | undefined;
   let report: Report;
   try {
+    await checkSignature(settings, assignment);
     if (!assignment.trusted)
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
     folders = await makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");

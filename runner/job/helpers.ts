@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ownCommand } from "../own-command.ts";
 import type { Job } from "./job.ts";
 
-const HELPERS = ["upload", "download", "meta", "split"];
+const HELPERS = ["upload", "download", "meta", "split", "oidc"];
 const ACCESS_FILE = "access.json";
 
 export type HelperAccess = { url: string; credential: string };

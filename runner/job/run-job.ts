@@ -1,10 +1,10 @@
+import { collectResults } from "./results.ts";
 // A job from start to end: set-up, the actions' pre steps, the steps, the post steps in reverse, and the outputs.
 
 import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Report } from "../../src/protocol/messages.ts";
-import { resolveText } from "../../src/workflow/expressions/template.ts";
-import { type Frame, jobFrame, scopeOf } from "../steps/frame.ts";
+import { jobFrame } from "../steps/frame.ts";
 import { hasStage, type StepNode, titleOf } from "../steps/nodes.ts";
 import { runStage } from "../steps/run-step.ts";
 import { planSequence } from "../steps/sequence.ts";
@@ -44,35 +44,12 @@ export async function runJob(job: Job): Promise<Report> {
   const globs = job.assignment.job.reviewos?.["artifact-paths"];
   if (globs && !job.abandoned.aborted) await keepArtifacts(job, globs, addLog("Keep artifacts"));
 
-  const outputs = collectOutputs(job, frame, addLog);
+  const { outputs, url } = collectResults(job, frame, addLog);
   if (job.cancelled.aborted) {
     const reason = frame.interruptedAt && `It was stopped at the step ${quote(frame.interruptedAt)}.`;
     return { outcome: "cancelled", reason, timed_out: false, outputs };
   }
   const { reason, exitStatus } = job.failure ?? {};
-  return { outcome: job.failure ? "failed" : "succeeded", reason, exit_status: exitStatus, timed_out: false, outputs };
-}
-
-function collectOutputs(job: Job, frame: Frame, addLog: (name: string) => StepLog): Report["outputs"] {
-  const outputs: Report["outputs"] = [];
-  const findings: { level: "warning" | "error"; message: string }[] = [];
-  for (const [name, template] of Object.entries(job.assignment.job.outputs ?? {})) {
-    try {
-      const value = resolveText(template, scopeOf(frame));
-      if (job.journal.masker.mask(value) !== value) {
-        findings.push({ level: "warning", message: `The output ${quote(name)} may hold a secret, so it is left out.` });
-      } else if (value) outputs.push([name, value]);
-    } catch (error) {
-      const message = `The output ${quote(name)} is broken. ${messageOf(error)}`;
-      findings.push({ level: "error", message });
-      job.failure ??= { reason: message };
-    }
-  }
-  if (findings.length === 0) return outputs;
-
-  const log = addLog("Complete job");
-  log.start();
-  for (const finding of findings) log.annotate(finding);
-  log.finish(findings.some(({ level }) => level === "error") ? "failed" : "succeeded");
-  return outputs;
+  const outcome = job.failure ? "failed" : "succeeded";
+  return { outcome, reason, exit_status: exitStatus, timed_out: false, outputs, environment_url: url };
 }

@@ -22,7 +22,7 @@ type Variables = Record<string, string>;
 export function processEnvironment(step: RunningStep, files: CommandFiles, invocation: Invocation): Variables {
   const { env: extra, overrides } = invocation;
   const { job } = step.frame;
-  const { copy } = job.assignment;
+  const { copy, identity } = job.assignment;
   const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
   const written = { ...job.env, ...step.frame.env, ...step.env, ...extra };
   return {
@@ -34,6 +34,7 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, invoc
     ...prefixed("REVIEWOS", { ...github, api_url: `${job.assignment.contexts.github.server_url}/api` }),
     ...prefixed("RUNNER", runnerContext(job)),
     ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
+    ...prefixed("ACTIONS_ID_TOKEN", { request_url: identity?.url, request_token: identity?.token }),
     PATH: searchPath(step),
     ...overrides,
   };

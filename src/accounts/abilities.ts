@@ -26,6 +26,8 @@ export const ABILITIES = {
   "workflow:control": { role: "write", scope: "actions", level: "write" },
   // The admin level, which no job token has, so that a job cannot open a gate.
   "workflow:approve": { role: "write", scope: "actions", level: "admin" },
+  // A workflow that is turned off is a required check that no longer appears.
+  "workflow:manage": { role: "write", scope: "actions", level: "admin" },
   "secret:list": { role: "write", scope: "secrets", level: "read" },
   "secret:write": { role: "admin", scope: "secrets", level: "write" },
 } as const satisfies Record<string, Requirement>;

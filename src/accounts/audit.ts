@@ -1,15 +1,54 @@
+// Who changed what. An entry holds names rather than references, so that it outlives what it is about.
+import type { JsonObject } from "../common/json.ts";
 import type { App } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
 import { type Actor, actorName, tokenOf } from "./actor.ts";
 
-export type AuditEntry = { verb: string; actor: Actor; repository?: string; detail: Record<string, unknown> };
+export type AuditEntry = {
+  verb: string;
+  /** Absent for a command that was run on the data folder itself. */
+  actor?: Actor;
+  repository?: { id: number; fullName: string };
+  detail: Record<string, unknown>;
+};
 
 export function recordAudit(app: App, { verb, actor, repository, detail }: AuditEntry): void {
+  const tokenId = actor && tokenOf(actor)?.id;
   app.db.insert("audit_log", {
     verb,
-    actor: actorName(actor),
-    tokenId: tokenOf(actor)?.id,
-    repository,
+    actor: actor ? actorName(actor) : "(command line)",
+    tokenId,
+    tokenName: app.db.column<string>("SELECT name FROM tokens WHERE id = $tokenId", { tokenId })[0],
+    repositoryId: repository?.id,
+    repository: repository?.fullName,
     detail: JSON.stringify(detail),
     createdAt: app.now(),
   });
+}
+
+export type AuditRow = {
+  id: number;
+  verb: string;
+  actor: string;
+  tokenId: number | null;
+  tokenName: string | null;
+  repository: string | null;
+  detail: JsonObject;
+  createdAt: number;
+};
+
+/** `verb` is a prefix, so that `secret` finds everything done to secrets. */
+export type AuditFilter = { repositoryId?: number; actor?: string; verb?: string; cursor?: number; limit: number };
+
+export function listAudit(db: Db, filter: AuditFilter): AuditRow[] {
+  const { repositoryId, actor, verb = "", cursor = Number.MAX_SAFE_INTEGER, limit } = filter;
+  const rows = db.all<Omit<AuditRow, "detail"> & { detail: string }>(
+    `SELECT * FROM audit_log
+     WHERE id < $cursor ${repositoryId === undefined ? "" : "AND repositoryId = $repositoryId"}
+       AND actor = coalesce($actor, actor) COLLATE NOCASE
+       AND substr(verb, 1, length($verb)) = $verb
+     ORDER BY id DESC LIMIT $limit`,
+    { repositoryId, actor, verb, cursor, limit },
+  );
+  return rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) }));
 }

@@ -1,13 +1,17 @@
 // Commands that work on the data folder itself, whether or not the server is running.
 import { type Command, Option } from "commander";
+import * as v from "valibot";
 import { createAccount, requireUser } from "../accounts/accounts.ts";
+import { recordAudit } from "../accounts/audit.ts";
 import { hashPassword, setPasswordHash } from "../accounts/passwords.ts";
 import { ALL_SCOPES, parseScopes, SCOPES } from "../accounts/scopes.ts";
 import { removeSecondFactor } from "../accounts/second-factor.ts";
 import { createSignInLink } from "../accounts/sessions.ts";
 import { createToken } from "../accounts/tokens.ts";
 import { refuse } from "../common/refusal.ts";
+import { validate } from "../common/validate.ts";
 import { createRunner } from "../fleet/runners.ts";
+import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
 import { dataOption, wholeNumber } from "./options.ts";
 
@@ -25,6 +29,7 @@ export function define(program: Command): void {
       .action(async (name: string, options: Options & { data: string; url?: string }) => {
         const app = openApp(options.data, { url: options.url });
         console.log(await act(app, name, options));
+        recordAudit(app, { verb: `admin.${usage.split(" ")[0]}`, detail: { name } });
         app.db.close();
       });
   };
@@ -48,6 +53,10 @@ export function define(program: Command): void {
     removeSecondFactor(app.db, requireUser(app.db, name));
     return `${name} is no longer asked for a second factor.`;
   }).description("Turn off the second factor of a user who has lost it");
+
+  command("rotate-key <application|identity|steps>", rotateKey).description(
+    "Replace a key. Tokens, secrets and running jobs keep working",
+  );
 
   command("create-runner <name>", (app, name) => createRunner(app, name)).description(
     "Create a runner and print its token. For a name that exists, this replaces the token",
@@ -74,4 +83,12 @@ async function changePassword(app: App, name: string): Promise<string> {
   const user = requireUser(app.db, name);
   setPasswordHash(app, user, await hashPassword((await Bun.stdin.text()).replace(/\r?\n$/, "")));
   return `Set the password of ${name}, and signed them out everywhere.`;
+}
+
+function rotateKey(app: App, name: string): string {
+  const which = validate(v.picklist(["application", ...KEY_PURPOSES]), name);
+  if (which !== "application")
+    return `The ${which} key is now ${rotateSigningKey(app, which).id}. The old one verifies for a day.`;
+  app.key.rotate();
+  return "Replaced application.key. Back it up again: the old one opens only the backups that were made with it.";
 }

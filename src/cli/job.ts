@@ -8,7 +8,7 @@ import type { HelperAccess } from "../../runner/job/helpers.ts";
 import { refuse } from "../common/refusal.ts";
 import { HOUR, MINUTE } from "../common/time.ts";
 import { allOf } from "../common/words.ts";
-import type { JobsUploadReply, MetadataReply } from "../protocol/messages.ts";
+import type { IdentityReply, JobsUploadReply, MetadataReply } from "../protocol/messages.ts";
 import { defineSplit } from "./tests/split.ts";
 
 type SetOptions = { ifValue?: string; ifAbsent?: boolean };
@@ -34,6 +34,10 @@ export function define(program: Command): void {
   job.command("download <name>").description("Write an artifact of this run to ./NAME").action(withClient(download));
 
   defineSplit(job);
+  job
+    .command("oidc [audience]")
+    .description('Print an identity token for this job, which needs "id-token: write"')
+    .action(withClient(printIdentity));
 
   const meta = job.command("meta").description("Pass small values between the jobs of this run");
   meta.command("get <key>").description("Print a value. Exits 1 if there is none").action(withClient(get));
@@ -68,6 +72,10 @@ async function download(client: Client, name: string): Promise<void> {
   await rm(target);
   await mkdir(target);
   await archive.extract(target);
+}
+
+async function printIdentity(client: Client, audience?: string): Promise<void> {
+  console.log((await client.call<IdentityReply>("oidc", { audience }, patience())).value);
 }
 
 async function get(client: Client, key: string): Promise<void> {

@@ -30,6 +30,8 @@ export function define(program: Command): void {
     .option("--labels <a,b>", "the labels that it answers to, in place of the default ones")
     .option("--tags <k=v,k=v>", "facts about the machine that jobs can select by")
     .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
+    .option("--require-signatures", "refuse a job that the server has not signed, whatever its pool says")
+    .option("--step-keys <file>", "the same, against the keys in this file rather than those the server publishes")
     .option("--isolation <mode>", "how jobs are kept apart from the machine: host")
     .addOption(new Option("--stop-with-parent").hideHelp())
     .addHelpText("after", "\nExample:\n  reviewos runner --url https://ci.example.com --token rvr_… --capacity 4")

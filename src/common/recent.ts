@@ -4,6 +4,10 @@ export class Recent<Key, Value> {
 
   constructor(private readonly capacity: number) {}
 
+  find(key: Key): Value | undefined {
+    return this.#values.get(key);
+  }
+
   get(key: Key, compute: () => Value): Value {
     const value = this.#values.get(key) ?? compute();
     this.#values.delete(key);

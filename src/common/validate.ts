@@ -10,6 +10,7 @@ export function validate<Schema extends v.GenericSchema>(schema: Schema, input: 
 }
 
 function describe(issue: v.BaseIssue<unknown>): string {
+  if (issue.type === "strict_object" && issue.expected === "never") return "is not a key that belongs here";
   if (issue.input === undefined) return "is required";
   if (issue.type === "min_length") return `length must be ${issue.expected}`;
   if (issue.type === "max_length" || issue.type === "max_bytes")

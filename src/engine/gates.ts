@@ -1,4 +1,5 @@
 // What lets a paused job go on: a person, or an event.
+
 import type { JsonObject } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
@@ -8,7 +9,9 @@ import { requireInputs } from "../workflow/inputs.ts";
 import type { GateField } from "../workflow/schema/extensions.ts";
 import type { InputDeclaration } from "../workflow/schema/triggers.ts";
 import { asOutputs } from "./advance/control.ts";
-import { move } from "./advance/transitions.ts";
+import { awaitsReview } from "./advance/environments.ts";
+import { move, type Transition } from "./advance/transitions.ts";
+import { reviewDeployment } from "./deployment-reviews.ts";
 import { checkSize } from "./dispatch/manual.ts";
 import type { Job } from "./jobs.ts";
 import { hasEvent, type SentEvent, storeEvent, untakenEvents } from "./run-events.ts";
@@ -17,23 +20,30 @@ import { settle } from "./settle.ts";
 
 const MOST_UNTAKEN_EVENTS = 100;
 
-export function openGate(app: App, run: Run, candidates: Job[], inputs: JsonObject, by: string): void {
+export type Verdict = { by: string; inputs: JsonObject; isApproved: boolean };
+
+/** Answers a `block` job, or an environment's call for a review. */
+export function decideGate(app: App, run: Run, candidates: Job[], { by, inputs, isApproved }: Verdict): void {
+  if (candidates.some(awaitsReview)) {
+    reviewDeployment(app, run, candidates, by, isApproved);
+    return;
+  }
   const [gate, another] = candidates.filter(({ state, plan }) => state === "paused" && plan?.block);
   if (!gate) refuse("conflict", whyNotOpenable(candidates[0]));
   if (another) refuse("invalid", `That names both ${quote(gate.name)} and ${quote(another.name)}. Give the full name.`);
 
   checkSize("inputs", inputs);
-  const outputs = asOutputs(requireInputs(declarationsOf(gate.plan?.block?.fields ?? []), inputs));
-  settle(app, run.id, ({ jobs }) => {
-    return jobs
-      .filter(({ id }) => id === gate.id)
-      .map((job) => move(job, "succeeded", `Opened by ${by}.`, { outputs, openedBy: by }));
-  });
+  const outputs = isApproved && asOutputs(requireInputs(declarationsOf(gate.plan?.block?.fields ?? []), inputs));
+  const decide = (job: Job): Transition => {
+    if (!outputs) return move(job, "failed", `Rejected by ${by}.`);
+    return move(job, "succeeded", `Opened by ${by}.`, { outputs, openedBy: by });
+  };
+  settle(app, run.id, ({ jobs }) => jobs.filter(({ id }) => id === gate.id).map(decide));
 }
 
 function whyNotOpenable(job: Job | undefined): string {
   const name = quote(job?.name ?? "");
-  if (job?.kind !== "block") return `The job ${name} is not a gate.`;
+  if (job?.kind !== "block" && !job?.plan?.steps?.environment) return `The job ${name} is not a gate.`;
   return `The gate ${name} is not waiting to be opened: it is ${job.state}. ${job.reason ?? ""}`.trim();
 }
 

@@ -8,6 +8,7 @@ import type { Facts } from "./advance/facts.ts";
 import type { NewJob, PlannedLeg, Transition } from "./advance/transitions.ts";
 import { handOverGroups } from "./group-members.ts";
 import { type Job, jobById } from "./jobs.ts";
+import { sealOfJob } from "./seals.ts";
 
 type Move = Extract<Transition, { type: "move" }>;
 
@@ -37,6 +38,7 @@ export class JobWriter {
     const fresh = { state: "blocked", attempt: (earlier ?? 0) + 1, createdAt: this.app.now() };
     const row = { ...identity, ...fresh, repositoryId, runAttempt, source, kind, name, ...toColumns(extra) };
     const created = jobById(db, db.insert("jobs", row)) as Job;
+    if (created.plan) this.#update(created, { plan: created.plan });
     this.facts.jobs.push(created);
     this.touched.add(created);
     return created;
@@ -84,7 +86,8 @@ export class JobWriter {
     withdrawJobCheck(this.app.db, job.id);
   }
 
-  #update(job: Job, changes: Partial<Job>): Job {
+  #update(job: Job, given: Partial<Job>): Job {
+    const changes = given.plan || given.outputs ? { ...given, seal: sealOfJob(this.app, { ...job, ...given }) } : given;
     const swapped = this.app.db.update("jobs", { id: job.id, state: job.state }, toColumns(changes));
     if (swapped !== 1) throw new Error(`job ${job.id} is no longer ${job.state}`);
     this.touched.add(job);

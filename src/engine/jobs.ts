@@ -43,6 +43,7 @@ export type StepsPlan = {
   priority: number;
   retry?: Retry;
   lock?: Lock;
+  environment?: { name: string; isDeployment: boolean };
 };
 
 /** A `concurrency-group`. */
@@ -78,6 +79,7 @@ export type Job = {
   reason: string | null;
   plan: Plan | null;
   outputs: Record<string, string> | null;
+  seal: string | null;
   exitStatus: number | null;
   /** Set when it failed for a reason other than its steps. */
   failure: "lost" | "timeout" | null;
@@ -86,6 +88,7 @@ export type Job = {
   retries: number;
   openedBy: string | null;
   startedRunId: number | null;
+  heldAt: number | null;
   runnerId: number | null;
   leaseExpiresAt: number | null;
   /** When its current state has lasted too long. */
@@ -100,9 +103,9 @@ type JobRow = Omit<Job, "plan" | "outputs"> & { plan: string | null; outputs: st
 
 const SELECT_JOBS = `
   SELECT id, runId, repositoryId, caller, key, leg, source, kind, name, attempt, runAttempt, replacedIn, state, reason,
-         plan, outputs, exitStatus, failure, runnersLost, retries, openedBy, startedRunId,
+         plan, outputs, seal, exitStatus, failure, runnersLost, retries, openedBy, startedRunId,
          runnerId, leaseExpiresAt, deadline,
-         createdAt, queuedAt, startedAt, finishedAt
+         heldAt, createdAt, queuedAt, startedAt, finishedAt
   FROM jobs`;
 
 function fromRow(row: JobRow): Job {

@@ -1,4 +1,7 @@
 // What a runner says about a job that it holds.
+import { isObject } from "../common/json.ts";
+import { isWebAddress, recordDeployment } from "../forge/deployments.ts";
+import { requireRepository } from "../forge/repositories.ts";
 import type { Masker } from "../protocol/masking.ts";
 import { LARGEST_OUTPUTS_BYTES, type LogChunk, type Report } from "../protocol/messages.ts";
 import { isFinished } from "../protocol/states.ts";
@@ -6,6 +9,8 @@ import { recordAnnotations } from "../results/annotations.ts";
 import { appendLog, closeLog } from "../results/log-writer.ts";
 import { recordSteps } from "../results/steps.ts";
 import { type App, announce } from "../store/app.ts";
+import { environmentOf } from "./advance/environments.ts";
+import type { Facts } from "./advance/facts.ts";
 import { move, type Transition } from "./advance/transitions.ts";
 import { type Job, jobById } from "./jobs.ts";
 import { maskerFor, requireLease } from "./leases.ts";
@@ -34,9 +39,30 @@ export async function recordReport(app: App, job: Job, report: Report): Promise<
   if (isRepeat) return;
   const masker = maskerFor(app, requireLease(job));
   await closeLog(app, job, masker);
-  settle(app, job.runId, ({ jobs }) => {
-    const current = jobs.find(({ id }) => id === job.id);
-    return current && !isFinished(current.state) ? [conclude(current, report, masker)] : [];
+  settle(app, job.runId, (facts) => {
+    const current = facts.jobs.find(({ id }) => id === job.id);
+    if (!current || isFinished(current.state)) return [];
+    recordDeploymentOf(app, facts, current, report, masker);
+    return [conclude(current, report, masker)];
+  });
+}
+
+function recordDeploymentOf(app: App, facts: Facts, job: Job, report: Report, masker: Masker): void {
+  const { run, input } = facts;
+  const planned = job.plan?.steps?.environment;
+  if (!planned?.isDeployment || !run.isTrusted || report.outcome === "cancelled") return;
+  const { environment_url: url = "" } = report;
+  const { pull_request: pull } = input.payload;
+  recordDeployment(app, requireRepository(app.db, run.repositoryId), {
+    environment: (environmentOf(facts, job) ?? planned).name,
+    sha: run.sha,
+    ref: run.ref,
+    url: isWebAddress(url) && masker.mask(url) === url ? url : undefined,
+    // What the closing of a pull request deploys is a release, or the removal of a preview, and never a preview.
+    pullNumber: isObject(pull) && pull.state === "open" ? Number(pull.number) : undefined,
+    runNumber: run.number,
+    actor: run.attemptActor,
+    hasFailed: report.outcome === "failed",
   });
 }
 

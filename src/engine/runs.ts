@@ -92,7 +92,14 @@ export type RunInput = {
 };
 
 /** `run` names the run that did it, as `owner/name#number`. The root is the first run of the chain. */
-export type TriggerOrigin = { run: string; depth: number; rootId: number; rootEvent: string };
+export type TriggerOrigin = {
+  run: string;
+  depth: number;
+  rootId: number;
+  rootEvent: string;
+  /** A run of another ref that set `env` in the chain. That can run any code, so this run does not speak for its ref. */
+  steeredBy?: string;
+};
 
 export function runById(db: Db, id: number): Run | undefined {
   return db.get("SELECT * FROM runs WHERE id = $id", { id });

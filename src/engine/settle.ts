@@ -1,3 +1,4 @@
+import { storeInput } from "./seals.ts";
 // The only code that changes a run or a job: it applies what `advance` decides, in one transaction.
 
 import { isFinished, type RunState } from "../protocol/states.ts";
@@ -58,7 +59,7 @@ class Settlement {
     const facts = this.#facts;
     const { id, repositoryId, attempt, state: before } = facts.run;
 
-    this.#applyAll(cause?.(facts, app.now()) ?? []);
+    if (cause && !facts.tampering) this.#applyAll(cause(facts, app.now()));
     this.#comeToRest();
 
     this.#publish();
@@ -141,7 +142,7 @@ class Settlement {
     const facts = this.#facts;
     facts.input.sources = sources;
     facts.workflows = loadDefinitions(this.app.db, sources);
-    this.app.db.update("run_inputs", { runId: facts.run.id }, { input: JSON.stringify(facts.input) });
+    storeInput(this.app, facts.run, facts.input);
   }
 
   #leave(jobId?: number, group?: string): void {

@@ -9,7 +9,7 @@ import { parseUpload } from "../workflow/parse.ts";
 import { type Finding, formatProblem, type Problem } from "../workflow/problem.ts";
 import { Graph } from "./advance/graph.ts";
 import type { Transition } from "./advance/transitions.ts";
-import { namedSecrets } from "./assignment.ts";
+import { namedSecrets } from "./job-secrets.ts";
 import { type Job, pathOf } from "./jobs.ts";
 import { grantedPermissions } from "./permissions.ts";
 import type { Source, UploadOrigin } from "./runs.ts";

@@ -1,7 +1,6 @@
 // Workflow files are stored by the hash of their text, so a run keeps exactly the file it started with.
 
 import { Recent } from "../common/recent.ts";
-import { refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
 import { type Parsed, parseUpload, parseWorkflow } from "../workflow/parse.ts";
 import type { Workflow } from "../workflow/schema/workflow.ts";
@@ -22,11 +21,19 @@ export function versionOf(text: string): Version {
 }
 
 export function storeVersion(db: Db, { digest, text }: Pick<Version, "digest" | "text">): void {
-  db.run("INSERT OR IGNORE INTO workflow_versions (digest, text) VALUES ($digest, $text)", { digest, text });
+  db.run(
+    `INSERT INTO workflow_versions (digest, text) VALUES ($digest, $text)
+     ON CONFLICT DO UPDATE SET text = $text WHERE text <> $text`,
+    { digest, text },
+  );
+}
+
+export function isIntact(db: Db, digest: string): boolean {
+  return intactText(db, digest) !== undefined;
 }
 
 export function loadVersion(db: Db, digest: string): Version {
-  return parsed.get(digest, () => versionOf(textOf(db, digest)));
+  return parsed.find(digest) ?? versionOf(textOf(db, digest));
 }
 
 /** The definition of each source. Uploaded jobs take everything but `jobs` from the workflow of their uploader. */
@@ -42,13 +49,16 @@ export function loadDefinitions(db: Db, sources: Source[]): (Workflow | undefine
 }
 
 function uploadedJobs(db: Db, digest: string, existing: string[]): Workflow["jobs"] {
-  return uploads.get(
-    [digest, ...existing].join(),
-    () => parseUpload(textOf(db, digest), existing).definition?.jobs ?? {},
-  );
+  const text = textOf(db, digest);
+  return uploads.get([digestOf(text), ...existing].join(), () => parseUpload(text, existing).definition?.jobs ?? {});
 }
 
+/** A text that has been altered reads as a file with nothing in it, which starts nothing. */
 function textOf(db: Db, digest: string): string {
+  return intactText(db, digest) ?? "";
+}
+
+function intactText(db: Db, digest: string): string | undefined {
   const [text] = db.column<string>("SELECT text FROM workflow_versions WHERE digest = $digest", { digest });
-  return text ?? refuse("not_found", `The workflow version ${digest} is missing.`);
+  return text !== undefined && digestOf(text) === digest ? text : undefined;
 }

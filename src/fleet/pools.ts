@@ -47,3 +47,7 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
   app.db.run(sql, { poolId: poolId(app.db, pool), repositoryId });
   announce(app, "work");
 }
+
+export function setPoolRequiresSignatures(db: Db, pool: string, requiresSignatures: boolean): void {
+  db.update("pools", { id: poolId(db, pool) }, { requiresSignatures });
+}

@@ -14,6 +14,8 @@ export type Runner = {
   /** Absent until the runner has connected once. */
   profile?: RunnerProfile;
   pool: string | null;
+  poolId: number | null;
+  requiresSignatures: Bit | null;
   queue: string | null;
   pausedReason: string | null;
   /** The repositories that its pool serves. Empty means all of them. */
@@ -28,7 +30,7 @@ const SILENCE_BEFORE_OFFLINE = 3 * MINUTE;
 
 const SELECT_RUNNERS = `
   SELECT runners.id, runners.name, isDisabled, lastSeenAt, profile,
-         pools.name AS pool, queues.name AS queue, pausedReason,
+         pools.name AS pool, poolId, requiresSignatures, queues.name AS queue, pausedReason,
          (SELECT json_group_array(repositoryId) FROM pool_repositories WHERE poolId = pools.id) AS repositoryIds
   FROM runners
   LEFT JOIN queues ON queues.id = runners.queueId

@@ -1,4 +1,5 @@
 import * as account from "./account.ts";
+import { DELIVERY_OPERATIONS } from "./delivery/all.ts";
 import * as fleet from "./fleet.ts";
 import { HOSTING_OPERATIONS } from "./hosting/all.ts";
 import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";
@@ -7,7 +8,6 @@ import * as repositories from "./repositories.ts";
 import { REVIEWS_OPERATIONS } from "./reviews/all.ts";
 import * as runControl from "./run-control.ts";
 import * as runs from "./runs.ts";
-import * as secrets from "./secrets.ts";
 import { SUITES_OPERATIONS } from "./suites/all.ts";
 import * as workflows from "./workflows.ts";
 
@@ -18,8 +18,8 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   repositories,
   runControl,
   runs,
-  secrets,
   workflows,
+  ...DELIVERY_OPERATIONS,
   ...MARKETPLACE_OPERATIONS,
   ...REVIEWS_OPERATIONS,
   ...SUITES_OPERATIONS,

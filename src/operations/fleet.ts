@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { YesOrNo } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
 import { isoTime } from "../common/time.ts";
 import * as pools from "../fleet/pools.ts";
@@ -52,6 +53,7 @@ export const showFleet = userOperation({
 
 const FleetChange = v.variant("operation", [
   v.object({ operation: v.literal("create-pool"), pool: Name }),
+  v.object({ operation: v.literal("require-signatures"), pool: Name, required: v.optional(YesOrNo, true) }),
   v.object({ operation: v.picklist(["create-queue", "resume-queue"]), pool: Name, queue: Name }),
   v.object({ operation: v.literal("pause-queue"), pool: Name, queue: Name, reason: Name }),
   v.object({ operation: v.picklist(["add-repository", "remove-repository"]), pool: Name, repository: Name }),
@@ -83,6 +85,9 @@ function applyChange(app: App, change: FleetChange): void {
   switch (change.operation) {
     case "create-pool":
       pools.ensurePool(app, change.pool);
+      break;
+    case "require-signatures":
+      pools.setPoolRequiresSignatures(app.db, change.pool, change.required);
       break;
     case "create-queue":
       pools.ensureQueue(app.db, change.pool, change.queue);

@@ -20,6 +20,8 @@ export type Operation<Output = unknown> = {
   summary: string;
   /** What a caller needs, in words. */
   requires: string;
+  /** The verb under which it is audited. Every operation that changes something has one. */
+  audit?: string;
   input: InputSchema;
   output: v.GenericSchema;
   /** For an operation whose input may be larger than most. */
@@ -49,10 +51,10 @@ export class Upload {
 
 type Declaration<Context, Input extends InputSchema, Output extends v.GenericSchema> = Pick<
   Operation,
-  "route" | "summary"
+  "route" | "summary" | "audit"
 > & {
-  /** The verb under which it is audited. Every operation that changes something has one. */
-  audit?: string;
+  /** Fields whose names suggest a secret, and that are safe to record all the same. */
+  alsoAudits?: string[];
   input: Input;
   output: Output;
   perform: (context: Context, input: v.InferOutput<Input>) => v.InferOutput<Output> | Promise<v.InferOutput<Output>>;
@@ -66,14 +68,14 @@ const RepositoryName = v.object({ owner: v.string(), repo: v.string() });
 export function repositoryOperation<Input extends InputSchema, Output extends v.GenericSchema>(
   declaration: Declaration<RepositoryContext, Input, Output> & { ability: Ability },
 ): Operation<v.InferOutput<Output>> {
-  const { route, summary, output, ability } = declaration;
+  const { route, summary, audit, output, ability } = declaration;
   const call = async (app: App, actor: Actor, raw: unknown): Promise<v.InferOutput<Output>> => {
     const { owner, repo } = validate(RepositoryName, raw);
     const repository = authorise(app.db, actor, owner, repo, ability);
     return perform(declaration, { app, actor, repository }, raw);
   };
   const input = v.intersect([RepositoryName, declaration.input]) as InputSchema;
-  return { route, summary, input, output, requires: ability, call };
+  return { route, summary, audit, input, output, requires: ability, call };
 }
 
 export type UserContext = { app: App; actor: Actor; user: Account };
@@ -82,7 +84,7 @@ export type UserContext = { app: App; actor: Actor; user: Account };
 export function userOperation<Input extends InputSchema, Output extends v.GenericSchema>(
   declaration: Declaration<UserContext, Input, Output> & { scope?: `${Scope}:${Level}`; forAdministrators?: boolean },
 ): Operation<v.InferOutput<Output>> {
-  const { route, summary, input, output, scope, forAdministrators } = declaration;
+  const { route, summary, audit, input, output, scope, forAdministrators } = declaration;
   const call = async (app: App, actor: Actor, raw: unknown): Promise<v.InferOutput<Output>> => {
     if (actor.kind === "anonymous") refuse("unauthenticated", "Sign in, or send a token.");
     if (actor.kind === "job") refuse("forbidden", "A job's token works only on the job's own repository.");
@@ -95,17 +97,18 @@ export function userOperation<Input extends InputSchema, Output extends v.Generi
     return perform(declaration, { app, actor, user: actor.user }, raw);
   };
   const requires = [forAdministrators ? "an administrator" : "a user", scope].filter(Boolean).join(", with ");
-  return { route, summary, input, output, requires, call };
+  return { route, summary, audit, input, output, requires, call };
 }
 
 /** An operation that anybody may call. It has to show each caller only what they may see. */
 export function openOperation<Input extends InputSchema, Output extends v.GenericSchema>(
   declaration: Declaration<{ app: App; actor: Actor }, Input, Output>,
 ): Operation<v.InferOutput<Output>> {
-  const { route, summary, input, output } = declaration;
+  const { route, summary, audit, input, output } = declaration;
   return {
     route,
     summary,
+    audit,
     input,
     output,
     requires: "nothing",
@@ -121,18 +124,18 @@ async function perform<
   const input = validate(declaration.input, raw);
   const output = await declaration.perform(context, input);
   const { app, actor, repository } = context;
-  if (declaration.audit) {
-    recordAudit(app, { verb: declaration.audit, actor, repository: repository?.fullName, detail: auditable(input) });
-  }
+  const { audit: verb, alsoAudits } = declaration;
+  if (verb) recordAudit(app, { verb, actor, repository, detail: auditable(input, alsoAudits) });
   return output;
 }
 
 const SENSITIVE_FIELD = /value|password|secret|token|code|url/i;
 
 /** The short, plain fields of an input. What is structured, long or possibly secret stays out of the audit log. */
-function auditable(input: object): Record<string, unknown> {
+function auditable(input: object, safe: string[] = []): Record<string, unknown> {
   const isPlain = ([name, value]: [string, unknown]): boolean => {
-    return typeof value !== "object" && String(value).length <= 200 && !SENSITIVE_FIELD.test(name);
+    const isShort = [value].flat().every((item) => typeof item !== "object") && String(value).length <= 200;
+    return isShort && (safe.includes(name) || !SENSITIVE_FIELD.test(name));
   };
   return Object.fromEntries(Object.entries(input).filter(isPlain));
 }

@@ -86,15 +86,21 @@ export const approveForkRun = repositoryOperation({
 
 export const openGate = repositoryOperation({
   route: "POST /api/repos/workflow-runs/approve",
-  summary: "Open a gate that is holding a run. The inputs become the gate's outputs",
+  summary: "Open or reject a gate, or a deployment that awaits review. A gate's inputs become its outputs",
   ability: "workflow:approve",
-  audit: "gate.opened",
-  input: v.object({ number: Positive, job: JobSelector, inputs: v.optional(AnyObject, {}) }),
+  audit: "gate.decided",
+  input: v.object({
+    number: Positive,
+    job: JobSelector,
+    inputs: v.optional(AnyObject, {}),
+    decision: v.optional(v.picklist(["approve", "reject"]), "approve"),
+  }),
   output: OneRun,
-  perform: (context, { number, job, inputs }) => {
+  perform: (context, { number, job, inputs, decision }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
-    gates.openGate(app, run, selectJobs(app.db, run, job), inputs, actorName(actor));
+    const verdict = { by: actorName(actor), inputs, isApproved: decision === "approve" };
+    gates.decideGate(app, run, selectJobs(app.db, run, job), verdict);
     return currently(context, number);
   },
 });

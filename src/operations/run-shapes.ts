@@ -1,3 +1,4 @@
+import { awaitsReview } from "../engine/advance/environments.ts";
 // Runs and jobs as the API and the pages show them.
 
 import * as v from "valibot";
@@ -77,6 +78,8 @@ export const JobSummary = v.object({
   tolerated: v.pipe(v.boolean(), v.description("It failed, and the workflow says that it may.")),
   group: v.nullable(v.string()),
   uploaded_by: v.nullable(v.string()),
+  environment: v.nullable(v.string()),
+  awaits_decision: v.pipe(v.boolean(), v.description("A person has to open it, or review its deployment.")),
   opened_by: v.nullable(v.string()),
   fields: v.pipe(v.array(InputField), v.description("What a gate asks of whoever opens it.")),
   labels: v.array(v.string()),
@@ -93,6 +96,8 @@ export function summariseJob(job: ListedJob): JobSummary {
     tolerated: isToleratedFailure(job),
     group: job.group ?? null,
     uploaded_by: job.uploadedBy ?? null,
+    environment: plan?.steps?.environment?.name ?? null,
+    awaits_decision: awaitsReview(job) || (kind === "block" && state === "paused"),
     opened_by: job.openedBy,
     fields: (plan?.block?.fields ?? []).map(({ key: field, label = "", type, required, options = [], ...rest }) => {
       return { name: field, description: label, type, required, options, default: toText(rest.default) };

@@ -1,3 +1,4 @@
+import { explainSettings } from "../engine/job-settings.ts";
 // Reading runs, jobs and logs.
 
 import * as v from "valibot";
@@ -66,6 +67,9 @@ export const showRun = repositoryOperation({
   },
 });
 
+const WRITTEN = { name: v.string(), level: v.string(), value: v.string() };
+const Explained = v.array(v.object({ ...WRITTEN, overrides: v.array(v.object(WRITTEN)) }));
+
 export const showJob = repositoryOperation({
   route: "GET /api/repos/workflow-runs/job",
   summary: "Read one attempt at a job, with its steps and annotations",
@@ -76,6 +80,8 @@ export const showJob = repositoryOperation({
       ...JobSummary.entries,
       run_id: v.number(),
       runner: v.nullable(v.string()),
+      env: Explained,
+      defaults: Explained,
       steps: v.array(StepSummary),
       annotations: v.array(Annotation),
       attempts: v.array(v.object({ id: v.number(), attempt: v.number(), state: v.picklist(JOB_STATES) })),
@@ -86,6 +92,7 @@ export const showJob = repositoryOperation({
     return {
       job: {
         ...summariseJob(job),
+        ...explainSettings(db, job),
         run_id: job.runId,
         runner: runnerById(db, job.runnerId ?? 0)?.name ?? null,
         steps: listSteps(db, job.id).map(summariseStep),

@@ -4,6 +4,7 @@ import { refuse } from "../common/refusal.ts";
 import { isoTime } from "../common/time.ts";
 import * as manual from "../engine/dispatch/manual.ts";
 import * as workflows from "../engine/dispatch/workflows.ts";
+import { listEnvironments } from "../engine/environments.ts";
 import { changeRunSettings, RunSettings, runSettingsOf } from "../engine/run-settings.ts";
 import { loadVersion } from "../engine/versions.ts";
 import type { Db } from "../store/database.ts";
@@ -53,12 +54,16 @@ function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
       description: input.description ?? "",
       required: input.required ?? false,
       default: toText(input.default),
-      options: input.options ?? [],
+      options: input.options ?? (input.type === "environment" ? environmentNames(db, workflow.repositoryId) : []),
     })),
     turned_away: workflows.listTurnedAway(db, id).map(({ event, ref, sha, reason, createdAt }) => {
       return { event, ref, sha, reason, at: isoTime(createdAt) };
     }),
   };
+}
+
+function environmentNames(db: Db, repositoryId: number): string[] {
+  return listEnvironments(db, repositoryId).map(({ name }) => name);
 }
 
 export const listWorkflows = repositoryOperation({
@@ -75,7 +80,7 @@ export const listWorkflows = repositoryOperation({
 export const enableWorkflow = repositoryOperation({
   route: "POST /api/repos/workflows/enable",
   summary: "Let a disabled workflow start runs again",
-  ability: "workflow:dispatch",
+  ability: "workflow:manage",
   audit: "workflow.enabled",
   input: v.object({ workflow: Name }),
   output: Nothing,
@@ -95,7 +100,7 @@ export const enableWorkflow = repositoryOperation({
 export const disableWorkflow = repositoryOperation({
   route: "POST /api/repos/workflows/disable",
   summary: "Stop a workflow from starting runs, without touching its file",
-  ability: "workflow:dispatch",
+  ability: "workflow:manage",
   audit: "workflow.disabled",
   input: v.object({ workflow: Name }),
   output: Nothing,

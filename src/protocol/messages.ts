@@ -56,6 +56,11 @@ export type Assignment = {
   job: StepsJob;
   /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
   has_actions_host: boolean;
+  /** Where and with what `core.getIDToken` asks, if the job may. */
+  identity?: { url: string; token: string };
+  /** Whether the runner's pool insists that it checks the signature. */
+  requires_signature: boolean;
+  signature?: { key_id: string; value: string };
 };
 
 export type ClaimReply = { job: Assignment | null };
@@ -110,6 +115,7 @@ export const Report = v.object({
   /** Of the step that failed the job. */
   exit_status: v.optional(v.pipe(v.number(), v.safeInteger())),
   timed_out: v.optional(v.boolean(), false),
+  environment_url: v.optional(Sentence),
   outputs: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
 });
 export type Report = v.InferOutput<typeof Report>;
@@ -132,3 +138,6 @@ export const MetadataRequest = v.variant("action", [
   v.object({ action: v.literal("set"), key: Label, value: v.string(), expected: v.nullish(v.string()) }),
 ]);
 export type MetadataReply = { value: string | null };
+
+export const IdentityRequest = v.object({ audience: v.optional(v.pipe(v.string(), v.maxLength(1000))) });
+export type IdentityReply = { value: string };

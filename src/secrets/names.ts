@@ -1,7 +1,7 @@
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 
-const LARGEST_VALUE_BYTES = 48 * 1024;
+export const LARGEST_VALUE_BYTES = 48 * 1024;
 
 /** Checks a secret or variable against GitHub's rules, and returns its name as it is stored. */
 export function checkNameAndValue(name: string, value: string): string {

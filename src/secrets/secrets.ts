@@ -2,42 +2,46 @@ import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { type Holder, narrowest } from "./holders.ts";
 import { checkNameAndValue } from "./names.ts";
+import { isReference, parseReference } from "./stores.ts";
 
-function placeOf(repositoryId: number, name: string): string {
-  return `secret/repository/${repositoryId}/${name}`;
+export type SecretRow = Holder & { name: string; sealed: string; updatedAt: number };
+
+/** A value that is copied to another row, even under the same name, does not open there. */
+function placeOf({ level, holderId }: Holder, name: string): string {
+  return `secret/${level}/${holderId}/${name}`;
 }
 
-export function setSecret(app: App, repositoryId: number, written: string, value: string): void {
+export function setSecret(app: App, holder: Holder, written: string, value: string): void {
   const name = checkNameAndValue(written, value);
-  const sealed = app.key.seal(placeOf(repositoryId, name), value);
+  if (isReference(value)) parseReference(app.settings, value);
   app.db.run(
-    `INSERT OR REPLACE INTO secrets (repositoryId, name, sealed, updatedAt)
-     VALUES ($repositoryId, $name, $sealed, $now)`,
-    { repositoryId, name, sealed, now: app.now() },
+    `REPLACE INTO secrets (level, holderId, name, sealed, updatedAt)
+     VALUES ($level, $holderId, $name, $sealed, $now)`,
+    { ...holder, name, sealed: app.key.seal(placeOf(holder, name), value), now: app.now() },
   );
 }
 
-export function deleteSecret(db: Db, repositoryId: number, name: string): void {
-  const sql = "DELETE FROM secrets WHERE repositoryId = $repositoryId AND name = upper($name)";
-  if (db.run(sql, { repositoryId, name }) === 0) refuse("not_found", `There is no secret named ${quote(name)}.`);
+export function deleteSecret(db: Db, holder: Holder, name: string): void {
+  const sql = "DELETE FROM secrets WHERE level = $level AND holderId = $holderId AND name = upper($name)";
+  if (db.run(sql, { ...holder, name }) === 0) refuse("not_found", `There is no secret named ${quote(name)}.`);
 }
 
-export function listSecrets(db: Db, repositoryId: number): { name: string; updatedAt: number }[] {
-  return db.all("SELECT name, updatedAt FROM secrets WHERE repositoryId = $repositoryId ORDER BY name", {
-    repositoryId,
-  });
+export function listSecrets(db: Db, holders: Holder[]): SecretRow[] {
+  const sql = "SELECT * FROM secrets WHERE level = $level AND holderId = $holderId";
+  return narrowest(holders.flatMap((holder) => db.all<SecretRow>(sql, holder)));
 }
 
-/** The values, for a job that is being claimed. Nothing else reads them. */
-export function openSecrets(app: App, repositoryId: number): Record<string, string> {
-  const sql = "SELECT name, sealed FROM secrets WHERE repositoryId = $repositoryId";
-  const entries = app.db.all<{ name: string; sealed: string }>(sql, { repositoryId }).map(({ name, sealed }) => {
-    try {
-      return [name, app.key.open(placeOf(repositoryId, name), sealed)];
-    } catch {
-      return refuse("conflict", `The secret ${name} cannot be decrypted. Set it again.`);
-    }
+/** The values, or only the wanted ones, for a job that is being claimed. Nothing else reads them. */
+export function openSecrets(app: App, holders: Holder[], wanted?: string[]): Record<string, string> {
+  const rows = listSecrets(app.db, holders).filter(({ name }) => wanted?.includes(name) ?? true);
+  const entries = rows.map(({ name, sealed, ...holder }) => {
+    const value = app.key.tryOpen(placeOf(holder, name), sealed);
+    return [
+      name,
+      value ?? refuse("conflict", `The ${holder.level}'s secret ${name} cannot be decrypted. Set it again.`),
+    ];
   });
   return Object.fromEntries(entries);
 }

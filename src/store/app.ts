@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Db } from "./database.ts";
 import { ApplicationKey } from "./key.ts";
@@ -27,13 +27,9 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, now: 
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-  const [keyFile, databaseFile] = [join(folder, "application.key"), join(folder, "reviewos.db")];
-  // A new key beside an old database would lock everyone out without a word.
-  if (!existsSync(databaseFile)) ApplicationKey.create(keyFile);
-  const key = ApplicationKey.read(keyFile);
-
-  const db = new Db(databaseFile);
+  const db = new Db(join(folder, "reviewos.db"));
   migrate(db);
+  const key = new ApplicationKey(db, join(folder, "application.key"));
   const url = settings.url ?? `${settings.tls_certificate ? "https" : "http"}://${settings.listen}`;
   return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), now };
 }

@@ -4,6 +4,7 @@ import { Numeric, Pairs, Positive, YesOrNo } from "../common/fields.ts";
 import { readSettings } from "../common/settings-file.ts";
 import { HOSTING_SETTINGS } from "./settings/hosting.ts";
 import { MARKETPLACE_SETTINGS } from "./settings/marketplace.ts";
+import { SECRETS_SETTINGS } from "./settings/secrets.ts";
 import { SUITES_SETTINGS } from "./settings/suites.ts";
 
 const Origin = v.pipe(
@@ -35,6 +36,7 @@ export const Settings = v.object({
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
   log_bytes_per_job: v.optional(Positive, 256 * 1024 * 1024),
+  ...SECRETS_SETTINGS,
   ...HOSTING_SETTINGS,
   ...MARKETPLACE_SETTINGS,
   ...SUITES_SETTINGS,

@@ -37,10 +37,10 @@ const NEVER_SENT = [
   ...["project_card", "project_column", "public", "pull_request_comment", "registry_package", "status", "watch"],
 ];
 
-const PERMISSIONS_WITH_A_SCOPE = ["actions", "checks", "contents", "issues", "pull-requests", "statuses"];
+const PERMISSIONS_WITH_A_SCOPE = ["actions", "checks", "contents", "id-token", "issues", "pull-requests", "statuses"];
 const PERMISSIONS_WITHOUT = [
   ...["artifact-metadata", "attestations", "code-quality", "copilot-requests", "deployments", "discussions", "drives"],
-  ...["id-token", "models", "packages", "pages", "repository-projects", "security-events", "vulnerability-alerts"],
+  ...["models", "packages", "pages", "repository-projects", "security-events", "vulnerability-alerts"],
 ];
 
 export const CONFORMANCE: Conformance[] = [
@@ -169,9 +169,8 @@ export const CONFORMANCE: Conformance[] = [
     warnsIf: () => false,
   },
   {
-    support: "not supported",
-    keys: ["jobs.*.environment.**"],
-    note: "There are no environments yet: the job runs without waiting, with the repository's own secrets.",
+    support: "supported",
+    keys: ["jobs.*.environment", ...under(["jobs.*.environment"], "name", "url", "deployment")],
   },
   {
     support: "not supported",

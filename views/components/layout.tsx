@@ -108,6 +108,7 @@ const REPOSITORY_TABS: Link[] = [
   { label: "Runs", path: "/runs" },
   { label: "Workflows", path: "/workflows" },
   { label: "Tests", path: "/tests" },
+  { label: "Deployments", path: "/deployments" },
   { label: "Releases", path: "/releases" },
   { label: "Settings", path: "/settings" },
 ];

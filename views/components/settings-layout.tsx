@@ -6,10 +6,15 @@ const ACCOUNT_SECTIONS: Link[] = [
   { label: "Account", path: "/settings" },
   { label: "SSH keys", path: "/settings/keys" },
   { label: "Tokens", path: "/settings/tokens" },
+  { label: "Secrets and variables", path: "/settings/secrets" },
   { label: "Organisations", path: "/settings/organisations" },
 ];
 
-const INSTANCE_SECTIONS: Link[] = [{ label: "Users", path: "/instance/users" }];
+const INSTANCE_SECTIONS: Link[] = [
+  { label: "Users", path: "/instance/users" },
+  { label: "Secrets and variables", path: "/instance/secrets" },
+  { label: "Audit log", path: "/instance/audit" },
+];
 
 const REPOSITORY_SECTIONS: Link[] = [
   { label: "General", path: "/settings" },
@@ -18,7 +23,9 @@ const REPOSITORY_SECTIONS: Link[] = [
   { label: "Workflows", path: "/settings/workflows" },
   { label: "Secrets and variables", path: "/settings/secrets" },
   { label: "Actions", path: "/settings/actions" },
+  { label: "Environments", path: "/settings/environments" },
   { label: "Caches", path: "/settings/caches" },
+  { label: "Audit log", path: "/settings/audit" },
 ];
 
 type SectionProps = { section: string; children: ComponentChildren };

@@ -16,6 +16,7 @@ export function OrganisationLayout({ name, tab, children }: LayoutProps): VNode 
     { label: "Repositories", path: `/${name}` },
     { label: "Members", path: `/organisations/${name}/members` },
     { label: "Teams", path: `/organisations/${name}/teams` },
+    { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
   ];
   const trail = (
     <span class="trail">

@@ -5,6 +5,7 @@ import type { CommitSummary } from "../../src/operations/hosting/history-shapes.
 import type { LabelSummary } from "../../src/operations/reviews/shapes.ts";
 import { CommitList } from "../browse/commits.tsx";
 import { ActionButton, Field, Submit } from "../components/form.tsx";
+import { type Deployment, Previews } from "../delivery/deployments.tsx";
 import { ChangeButton, CommentForm } from "./comment.tsx";
 import { FoldedForm } from "./folded-form.tsx";
 import { MergeBox } from "./merge-box.tsx";
@@ -15,9 +16,14 @@ import { SideSection, Triage } from "./sidebar.tsx";
 import { Thread } from "./thread.tsx";
 import { Timeline } from "./timeline.tsx";
 
-type PullProps = Reviews & { scene: PullScene; conversation: Conversation; labels: LabelSummary[] };
+type PullProps = Reviews & {
+  scene: PullScene;
+  conversation: Conversation;
+  labels: LabelSummary[];
+  previews: Deployment[];
+};
 
-export function PullPage({ scene, conversation, reviews, threads, labels }: PullProps): VNode {
+export function PullPage({ scene, conversation, reviews, threads, labels, previews }: PullProps): VNode {
   const { pull } = scene;
   const moments = [
     ...reviews.map((review) => ({ time: review.created_at, view: <Review scene={scene} review={review} /> })),
@@ -36,6 +42,7 @@ export function PullPage({ scene, conversation, reviews, threads, labels }: Pull
         </div>
         <aside>
           <Reviewers scene={scene} />
+          <Previews deployments={previews} />
           <Triage scene={scene} issue={pull} labels={labels} />
           {scene.canSteer && pull.state === "open" && <Proposal scene={scene} />}
         </aside>

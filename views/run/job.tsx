@@ -2,10 +2,11 @@ import type { VNode } from "preact";
 import type { Annotation } from "../../src/protocol/messages.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
-import { ActionButton, Form, Submit } from "../components/form.tsx";
+import { ActionButton, Form } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
+import { JobSettings } from "./settings.tsx";
 import type { ShownJob, ShownRun } from "./shown.ts";
 import { FailureExcerpt, Steps } from "./steps.tsx";
 
@@ -23,6 +24,8 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
             <StateLabel state={job.state} />
             {job.runner && <span>on {job.runner}</span>}
             {job.labels.length > 0 && <code>{job.labels.join(", ")}</code>}
+            {job.environment && <span>deploys to {job.environment}</span>}
+            {job.environment && job.opened_by && <span>approved by {job.opened_by}</span>}
             {job.uploaded_by && <span>added by {job.uploaded_by}</span>}
             <JobAttempts job={job} />
           </div>
@@ -42,7 +45,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
           {job.tolerated && " The workflow allows this job to fail."}
         </p>
       )}
-      {job.kind === "block" && job.state === "paused" && <Gate job={job} canApprove={canApprove} />}
+      {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
       <FailureExcerpt shown={shown} />
       {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
       {summaries.map(({ number, name, summary }) => (
@@ -51,6 +54,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
         </Card>
       ))}
       {job.steps.length > 0 && <Steps shown={shown} />}
+      <JobSettings job={job} />
       <Values title="Outputs" values={job.outputs} />
       <Values title="The run's metadata" values={run.metadata} />
     </section>
@@ -81,7 +85,14 @@ function Gate({ job, canApprove }: { job: ShownJob["job"]; canApprove: boolean }
       {job.fields.map((input) => (
         <InputField key={input.name} input={input} />
       ))}
-      <Submit>Open the gate</Submit>
+      <div class="actions">
+        <button type="submit" class="primary">
+          {job.environment ? "Approve the deployment" : "Open the gate"}
+        </button>
+        <button type="submit" class="danger" name="decision" value="reject" formNoValidate>
+          Reject
+        </button>
+      </div>
     </Form>
   );
 }

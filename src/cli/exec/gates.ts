@@ -1,7 +1,7 @@
 // A local run has nobody to open its gates from a page, or to send it an event.
 import { messageOf } from "../../common/refusal.ts";
 import { cancelJobs } from "../../engine/cancellation.ts";
-import { openGate } from "../../engine/gates.ts";
+import { decideGate } from "../../engine/gates.ts";
 import type { Job } from "../../engine/jobs.ts";
 import { runById } from "../../engine/runs.ts";
 import type { App } from "../../store/app.ts";
@@ -17,7 +17,7 @@ export function answerPausedJobs(app: App, jobs: Job[], approved: string[]): voi
         : "Nothing sends events to a local run.";
     try {
       if (approved.includes(job.key) || approved.includes(job.name)) {
-        openGate(app, run, [job], {}, run.actor);
+        decideGate(app, run, [job], { by: run.actor, inputs: {}, isApproved: true });
         continue;
       }
     } catch (error) {

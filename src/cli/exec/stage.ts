@@ -1,4 +1,5 @@
 // A whole instance in a temporary folder, holding the working tree as its one repository.
+
 import { mkdir, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { CACHE_HOME } from "../../../runner/settings.ts";
@@ -8,6 +9,7 @@ import { adoptRefs } from "../../forge/refs.ts";
 import { createRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
 import { type Snapshot, snapshotInto, type WorkingTree } from "../../git/snapshot.ts";
+import { holder } from "../../secrets/holders.ts";
 import { setSecret } from "../../secrets/secrets.ts";
 import { setVariable } from "../../secrets/variables.ts";
 import { type RunningServer, startServer } from "../../server/server.ts";
@@ -51,8 +53,9 @@ export async function setStage(folder: string, tree: WorkingTree, options: ExecO
     changeRunSettings(app.db, created.id, {
       skipped_labels: ["windows*", process.platform === "darwin" ? "ubuntu*" : "macos*"],
     });
-    for (const [key, value] of Object.entries(secrets)) setSecret(app, created.id, key, value);
-    for (const [key, value] of Object.entries(variables)) setVariable(app, created.id, key, value);
+    for (const [key, value] of Object.entries(secrets)) setSecret(app, holder("repository", created.id), key, value);
+    for (const [key, value] of Object.entries(variables))
+      setVariable(app, holder("repository", created.id), key, value);
   });
   return { app, server, repository: { ...created, defaultBranch }, tree, snapshot };
 }

@@ -1,3 +1,4 @@
+import { environmentPause, whyBarred } from "./environments.ts";
 // Lets a planned job start. Limits are applied here rather than at the claim, so every queued job may be taken.
 
 import { quote } from "../../common/words.ts";
@@ -24,6 +25,8 @@ export function admitJobs(graph: Graph, now: number): Transition[] {
 }
 
 function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] {
+  const barred = whyBarred(graph.facts, job);
+  if (barred) return [move(job, "failed", barred)];
   // Before any group is joined, or the job could hold one that the run it is waiting for needs.
   const outOfTurn = locks.whyOutOfTurn(job);
   if (outOfTurn) return hold(job, outOfTurn);
@@ -39,6 +42,8 @@ function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] 
     if (standing.is === "turned away") return [move(job, "cancelled", standing.reason)];
   }
   if (job.kind !== "steps") return [startControl(job, now)];
+  const pause = environmentPause(graph.facts, job, now);
+  if (pause) return [pause];
   const slot = locks.take(job);
   if (typeof slot === "string") return hold(job, slot);
   return [...slot, move(job, "queued", null, { deadline: now + graph.facts.longestUnclaimed })];

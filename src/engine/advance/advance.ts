@@ -12,7 +12,7 @@ import { planJobs } from "./plan.ts";
 import { retryJobs } from "./retry.ts";
 import { moveRun, updateRun } from "./run-state.ts";
 import { expireTimers } from "./timers.ts";
-import type { Transition } from "./transitions.ts";
+import { move, type Transition } from "./transitions.ts";
 
 type Phase = (graph: Graph, now: number) => Transition[];
 
@@ -38,8 +38,9 @@ const PHASES: Phase[] = [
  * are none, brings the run to rest. This reads nothing but its arguments and changes nothing.
  */
 export function advance(facts: Facts, now: number): Transition[] {
-  if (isFinished(facts.run.state)) return [];
-  if (facts.input.fault) return moveRun(facts.run, "failed", facts.input.fault);
+  const fault = facts.tampering ?? facts.input.fault;
+  if (isFinished(facts.run.state) && !facts.tampering) return [];
+  if (fault) return failOutright(facts, fault);
 
   const graph = new Graph(facts);
   const held = holdForApproval(graph) ?? holdForGroup(graph);
@@ -49,6 +50,11 @@ export function advance(facts: Facts, now: number): Transition[] {
     if (transitions.length > 0) return transitions;
   }
   return [];
+}
+
+function failOutright({ run, jobs }: Facts, reason: string): Transition[] {
+  const unfinished = jobs.filter(({ state }) => !isFinished(state));
+  return [...unfinished.map((job) => move(job, "failed", reason)), ...moveRun(run, "failed", reason)];
 }
 
 /** Before the concurrency group, so that a stranger's run cannot cancel or hold up another by naming its group. */

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../common/json.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
+import type { Environment } from "../environments.ts";
 import type { Job } from "../jobs.ts";
 import type { RunSettings } from "../run-settings.ts";
 import type { Run, RunInput } from "../runs.ts";
@@ -31,6 +32,9 @@ export type Facts = {
   github: JsonObject;
   vars: JsonObject;
   settings: RunSettings;
+  environments: Environment[];
+  /** What has been edited in the database. The rest of the facts are then not to be believed. */
+  tampering?: string;
   /** How long a job may stay queued before the question is asked whether anything can take it. */
   longestUnclaimed: number;
   /** Why no runner can take the job, or nothing if one will when it is free. */

@@ -41,7 +41,8 @@ export function reserveLocks(graph: Graph): Transition[] {
 }
 
 function locksAhead(graph: Graph, job: Job): string[] {
-  if (job.state !== "blocked") return [];
+  // A deploy keeps its place while its environment holds it.
+  if (job.state !== "blocked" && (job.state !== "paused" || job.heldAt === null)) return [];
   const lock = job.plan?.steps?.lock;
   if (job.plan && job.kind !== "call") return lock ? [lock.name] : [];
   const scope = runScope(graph.facts, graph.callOf(job)?.plan?.call?.inputs);

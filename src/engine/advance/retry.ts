@@ -22,7 +22,9 @@ export function retryJobs(graph: Graph, now: number): Transition[] {
       deadline: now + delay,
       reason: `Waiting until ${isoTime(now + delay)} to try again.`,
     } as const;
-    return [{ type: "retry", job, changes: delay > 0 ? { ...counts, ...paused } : counts }];
+    // An approval covers the automatic retries of what was approved.
+    const kept = { ...counts, openedBy: job.openedBy, heldAt: job.heldAt };
+    return [{ type: "retry", job, changes: delay > 0 ? { ...kept, ...paused } : kept }];
   });
 }
 

@@ -4,11 +4,17 @@ import { quote } from "../../common/words.ts";
 import type { Demand } from "../../fleet/matching.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
-import { resolve, resolveBoolean, resolveNumber, resolveTexts } from "../../workflow/expressions/template.ts";
+import {
+  resolve,
+  resolveBoolean,
+  resolveNumber,
+  resolveText,
+  resolveTexts,
+} from "../../workflow/expressions/template.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { matcher } from "../../workflow/patterns.ts";
 import type { StepsJob } from "../../workflow/schema/jobs.ts";
-import type { Job, Plan } from "../jobs.ts";
+import type { Job, Plan, StepsPlan } from "../jobs.ts";
 import type { Graph } from "./graph.ts";
 import { resolveLock } from "./locks.ts";
 
@@ -44,8 +50,16 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
       priority: upload?.priority ?? priority,
       retry,
       lock: resolveLock(definition.reviewos, scope),
+      environment: planEnvironment(definition, scope),
     },
   };
+}
+
+function planEnvironment({ environment }: StepsJob, scope: Scope): StepsPlan["environment"] {
+  const name = resolveText(environment?.name, scope).trim();
+  return name
+    ? { name, isDeployment: resolveBoolean("deployment", environment?.deployment, scope) ?? true }
+    : undefined;
 }
 
 function readRunsOn(runsOn: Json): Pick<Demand, "labels" | "pool"> {

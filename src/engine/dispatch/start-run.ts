@@ -5,6 +5,7 @@ import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
 import { isProtected } from "../../forge/protection.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
+import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
 import { type App, announce } from "../../store/app.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
@@ -14,6 +15,7 @@ import { runScope } from "../advance/contexts.ts";
 import { resolveRunGroup } from "../advance/groups.ts";
 import { githubContext } from "../github-context.ts";
 import { type Run, type RunInput, runById } from "../runs.ts";
+import { storeInput } from "../seals.ts";
 import { settle } from "../settle.ts";
 import { storeVersion } from "../versions.ts";
 import { describeErrors, type Gathered, type WorkflowFile } from "./files.ts";
@@ -54,7 +56,7 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
     const input = buildInput(app, trigger, sources);
     if (definition) evaluateRunKeys(app, trigger.repository, run, input, definition);
     else input.fault = describeErrors(file);
-    db.insert("run_inputs", { runId: run.id, input: JSON.stringify(input) });
+    storeInput(app, run, input);
 
     app.outbox.emit(run.repositoryId, "run.transitioned", { runId: run.id, attempt: 1, from: null, to: "queued" });
     announce(app, `repository:${run.repositoryId}`);
@@ -127,7 +129,7 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
 /** `run-name` and the workflow's `concurrency`, which are evaluated once for all attempts. */
 function evaluateRunKeys(app: App, repository: Repository, run: Run, input: RunInput, definition: Workflow): void {
   const github = githubContext(app.url, repository, run, input);
-  const scope = runScope({ github, input, vars: variablesOf(app.db, repository.id) });
+  const scope = runScope({ github, input, vars: variablesOf(app.db, holdersFor(repository)) });
   try {
     const title = firstLine(resolveText(definition["run-name"], scope)).slice(0, LONGEST_TITLE);
     if (title) app.db.update("runs", { id: run.id }, { title });

@@ -48,8 +48,12 @@ async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan)
     sender,
   });
   const gathered = await gatherSources(app, file);
+  const name = `${parent.repository.fullName}#${run.number}`;
+  const isElsewhere = origin.repository.id !== run.repositoryId || (subject?.ref ?? origin.ref) !== run.ref;
+  const setsEnv = Object.keys(plan.env).length > 0;
+  const steeredBy = setsEnv ? (isElsewhere ? name : input.triggeredBy?.steeredBy) : undefined;
   const inherited = {
-    triggeredBy: { run: `${parent.repository.fullName}#${run.number}`, depth: depth + 1, rootId, rootEvent },
+    triggeredBy: { run: name, depth: depth + 1, rootId, rootEvent, steeredBy },
     // Another owner's secrets are not to be had by choosing a run's inputs and environment.
     isUntrusted: !run.isTrusted || origin.repository.ownerId !== parent.repository.ownerId,
     env: plan.env,

@@ -1,9 +1,10 @@
 // A form posts to the page that it is on, so a refused one can be shown again with what was typed into it.
-import { timingSafeEqual } from "node:crypto";
+
 import type { VNode } from "preact";
 import { csrfToken } from "../../accounts/sessions.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Operation } from "../../operations/operation.ts";
+import { isSameSecret } from "../../store/cipher.ts";
 import { readBody } from "../http/bodies.ts";
 import type { Visit } from "./visit.ts";
 
@@ -39,15 +40,10 @@ export async function readForm(visit: Visit, limit?: number): Promise<FormData> 
   const headers = { "content-type": request.headers.get("content-type") ?? "" };
   const body = new Response(await readBody(request, session ? limit : undefined), { headers });
   const form = await body.formData().catch(() => refuse("invalid", "The request is not a form."));
-  if (session && !isSame(String(form.get("_csrf")), csrfToken(app, session))) {
+  if (session && !isSameSecret(String(form.get("_csrf")), csrfToken(app, session))) {
     refuse("forbidden", "This form is out of date. Reload the page and send it again.");
   }
   return form as FormData;
-}
-
-function isSame(given: string, expected: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
-  return a.length === b.length && timingSafeEqual(a, b);
 }
 
 /** `tags[]` collects into a list and `inputs.level` into an object. Of a repeated plain name, the last counts. */

@@ -5,6 +5,7 @@ import { ChecksPage } from "../../../views/reviews/checks.tsx";
 import { FilesPage } from "../../../views/reviews/files.tsx";
 import { PullCommitsPage, PullPage } from "../../../views/reviews/pull.tsx";
 import type { PullScene } from "../../../views/reviews/scene.ts";
+import { listDeployments } from "../../operations/delivery/environments.ts";
 import { addToMergeQueue, removeFromMergeQueue } from "../../operations/reviews/branches.ts";
 import { listAnnotations, listChecks } from "../../operations/reviews/checks.ts";
 import { readConversation } from "../../operations/reviews/comments.ts";
@@ -43,12 +44,13 @@ async function loadScene(visit: RepositoryVisit, { summaries = false } = {}): Pr
 async function renderConversation(visit: RepositoryVisit): Promise<VNode> {
   const { call } = visit;
   const scene = await loadScene(visit);
-  const [conversation, reviews, { labels }] = await Promise.all([
+  const [conversation, reviews, { labels }, { deployments }] = await Promise.all([
     call(readConversation),
     call(reviewing.listReviews),
     call(listLabels),
+    call(listDeployments, { pull: scene.pull.number }),
   ]);
-  return <PullPage scene={scene} conversation={conversation} labels={labels} {...reviews} />;
+  return <PullPage scene={scene} conversation={conversation} labels={labels} previews={deployments} {...reviews} />;
 }
 
 async function renderFiles(visit: RepositoryVisit): Promise<VNode> {

@@ -1,7 +1,5 @@
-import { SecretsPage } from "../../../views/pages/secrets.tsx";
 import { WorkflowSettingsPage } from "../../../views/pages/workflow-settings.tsx";
 import { WorkflowsPage } from "../../../views/pages/workflows.tsx";
-import * as secrets from "../../operations/secrets.ts";
 import * as workflows from "../../operations/workflows.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
@@ -33,19 +31,5 @@ export const WORKFLOW_PAGES: Route[] = [
       <WorkflowSettingsPage header={header} {...(await call(workflows.showRunSettings))} />
     ),
     forms: { update: submits(workflows.updateRunSettings) },
-  }),
-
-  ...repositoryPage({
-    path: "/settings/secrets",
-    ability: "secret:write",
-    render: async ({ header, call }) => (
-      <SecretsPage header={header} {...(await call(secrets.listSecrets))} {...(await call(secrets.listVariables))} />
-    ),
-    forms: {
-      "set-secret": submits(secrets.setSecret),
-      "delete-secret": submits(secrets.deleteSecret),
-      "set-variable": submits(secrets.setVariable),
-      "delete-variable": submits(secrets.deleteVariable),
-    },
   }),
 ];

@@ -86,8 +86,9 @@ const Service = mappingOr(
   Text,
 );
 
-const Environment = mappingOr(
-  mapping({ name: Text, url: v.optional(Text), deployment: v.optional(orExpression(Flag)) }),
+const EnvironmentMapping = mapping({ name: Text, url: v.optional(Text), deployment: v.optional(orExpression(Flag)) });
+const Environment: Shape<Read<typeof EnvironmentMapping>> = mappingOr(
+  EnvironmentMapping,
   convert(Text, (name) => ({ name })),
 );
 

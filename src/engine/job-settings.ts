@@ -1,0 +1,30 @@
+// Where each of a job's `env` and `defaults` was written, and what it overrode. Values are as written, never evaluated.
+import { isObject } from "../common/json.ts";
+import { narrowest } from "../secrets/holders.ts";
+import type { Db } from "../store/database.ts";
+import type { Job } from "./jobs.ts";
+import { inputOf } from "./runs.ts";
+import { loadDefinitions } from "./versions.ts";
+
+type Written = { name: string; level: string; value: string };
+export type ExplainedSetting = Written & { overrides: Written[] };
+
+export function explainSettings(db: Db, job: Job): Record<"env" | "defaults", ExplainedSetting[]> {
+  const input = inputOf(db, { id: job.runId });
+  const workflow = loadDefinitions(db, input.sources)[job.source];
+  const definition = workflow?.jobs[job.key];
+  if (!definition || !("steps" in definition)) return { env: [], defaults: [] };
+  return {
+    env: explain({ job: definition.env, trigger: input.env, workflow: workflow?.env }),
+    defaults: explain({ job: definition.defaults?.run, workflow: workflow?.defaults?.run }),
+  };
+}
+
+/** `levels` is narrowest first. */
+function explain(levels: Record<string, unknown>): ExplainedSetting[] {
+  const rows = Object.entries(levels).flatMap(([level, mapping]) => {
+    const entries = isObject(mapping) ? Object.entries(mapping) : mapping ? [["(computed)", mapping] as const] : [];
+    return entries.map(([name, value]) => ({ name, level, value: String(value) }));
+  });
+  return narrowest(rows);
+}

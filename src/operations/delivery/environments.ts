@@ -1,0 +1,156 @@
+// Environments, and what has been deployed to them.
+import * as v from "valibot";
+import { requireUser } from "../../accounts/accounts.ts";
+import { actorName } from "../../accounts/actor.ts";
+import { Positive, Whole, Words } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { reconsiderHeldJobs } from "../../engine/deployment-reviews.ts";
+import * as environments from "../../engine/environments.ts";
+import { can } from "../../forge/access.ts";
+import * as deployments from "../../forge/deployments.ts";
+import { requireCommit } from "../../forge/revisions.ts";
+import { whyNotPattern } from "../../workflow/patterns.ts";
+import { Name, Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+
+// GitHub's limit: 30 days.
+const LONGEST_WAIT_MINUTES = 43_200;
+
+const EnvironmentSummary = v.object({
+  name: v.string(),
+  reviewers: v.array(v.string()),
+  wait_minutes: v.number(),
+  branches: v.array(v.string()),
+});
+
+function summarise({
+  name,
+  reviewers,
+  waitMinutes,
+  branches,
+}: environments.Environment): v.InferOutput<typeof EnvironmentSummary> {
+  return { name, reviewers, wait_minutes: waitMinutes, branches };
+}
+
+export const listEnvironments = repositoryOperation({
+  route: "GET /api/repos/environments",
+  summary: "List a repository's environments, with their rules",
+  ability: "workflow:read",
+  input: Nothing,
+  output: v.object({ environments: v.array(EnvironmentSummary) }),
+  perform: ({ app, repository }) => ({
+    environments: environments.listEnvironments(app.db, repository.id).map(summarise),
+  }),
+});
+
+const Patterns = v.pipe(
+  Words,
+  v.maxLength(100),
+  v.everyItem((pattern) => whyNotPattern(pattern) === undefined, "must be patterns such as main or release/*"),
+);
+
+export const saveEnvironment = repositoryOperation({
+  route: "POST /api/repos/environments",
+  summary: "Create an environment, or change its rules. A rule that is left out stays as it is",
+  ability: "repository:settings",
+  audit: "environment.saved",
+  input: v.object({
+    name: Name,
+    reviewers: v.optional(v.pipe(Words, v.maxLength(50))),
+    wait_minutes: omittable(v.pipe(Whole, v.maxValue(LONGEST_WAIT_MINUTES))),
+    branches: v.optional(Patterns),
+  }),
+  output: v.object({ environment: EnvironmentSummary }),
+  perform: (context, { name, reviewers, wait_minutes, branches }) => {
+    const { app, repository } = context;
+    const before = environments.environmentNamed(environments.listEnvironments(app.db, repository.id), name);
+    environments.saveEnvironment(app.db, repository.id, {
+      name: before?.name ?? name,
+      reviewers: reviewers?.map((written) => reviewerNamed(context, written)) ?? before?.reviewers ?? [],
+      waitMinutes: wait_minutes ?? before?.waitMinutes ?? 0,
+      branches: branches ?? before?.branches ?? [],
+    });
+    reconsiderHeldJobs(app, repository.id);
+    return { environment: summarise(environments.requireEnvironment(app.db, repository.id, name)) };
+  },
+});
+
+function reviewerNamed({ app: { db }, repository }: RepositoryContext, written: string): string {
+  const user = requireUser(db, written.replace(/^@/, ""));
+  if (can(db, { kind: "user", user }, repository, "workflow:approve")) return user.name;
+  return refuse("invalid", `${user.name} cannot review: that takes write access to ${repository.fullName}.`);
+}
+
+export const deleteEnvironment = repositoryOperation({
+  route: "POST /api/repos/environments/delete",
+  summary: "Delete an environment, with its secrets and variables. The jobs that it holds go on without them",
+  ability: "repository:settings",
+  audit: "environment.deleted",
+  input: v.object({ name: Name }),
+  output: Nothing,
+  perform: ({ app, repository }, { name }) => {
+    environments.deleteEnvironment(app.db, environments.requireEnvironment(app.db, repository.id, name));
+    reconsiderHeldJobs(app, repository.id);
+    return {};
+  },
+});
+
+const DeploymentSummary = v.object({
+  id: v.number(),
+  environment: v.string(),
+  state: v.picklist(deployments.DEPLOYMENT_STATES),
+  sha: v.string(),
+  ref: v.string(),
+  url: v.nullable(v.string()),
+  pull: v.nullable(v.number()),
+  run: v.nullable(v.number()),
+  actor: v.string(),
+  created_at: Time,
+  ended_at: v.nullable(Time),
+});
+
+export const listDeployments = repositoryOperation({
+  route: "GET /api/repos/deployments",
+  summary: "List what has been deployed, newest first",
+  ability: "workflow:read",
+  input: v.object({
+    environment: omittable(Name),
+    state: omittable(v.picklist(deployments.DEPLOYMENT_STATES)),
+    pull: omittable(Positive),
+    ...PAGE_FIELDS,
+  }),
+  output: v.object({ deployments: v.array(DeploymentSummary), next: Next }),
+  perform: ({ app, repository }, filter) => {
+    const rows = deployments.listDeployments(app.db, repository.id, { ...filter, limit: filter.limit + 1 });
+    const [page, next] = toPage(rows, filter.limit, ({ id }) => id);
+    const summaries = page.map(({ id, environment, state, sha, ref, url, actor, ...row }) => ({
+      ...{ id, environment, state, sha, ref, url, actor },
+      pull: row.pullNumber,
+      run: row.runNumber,
+      created_at: isoTime(row.createdAt),
+      ended_at: isoTime(row.endedAt),
+    }));
+    return { deployments: summaries, next };
+  },
+});
+
+export const recordDeployment = repositoryOperation({
+  route: "POST /api/repos/deployments",
+  summary: "Record a deployment that was made elsewhere. With a pull request, it is that one's preview",
+  ability: "workflow:approve",
+  audit: "deployment.recorded",
+  input: v.object({
+    environment: Name,
+    ref: v.pipe(Name, v.description("A branch, tag or commit.")),
+    url: omittable(v.pipe(v.string(), v.maxLength(2000), v.check(deployments.isWebAddress, "must be an http(s) URL"))),
+    pull: omittable(Positive),
+  }),
+  output: v.object({ id: v.number() }),
+  perform: async ({ app, actor, repository }, { pull, ...fields }) => {
+    const sha = await requireCommit(app, repository, fields.ref);
+    return {
+      id: deployments.recordDeployment(app, repository, { ...fields, sha, pullNumber: pull, actor: actorName(actor) }),
+    };
+  },
+});
