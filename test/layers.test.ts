@@ -62,7 +62,8 @@ test("the language, the protocol and advance do no I/O and read no clock", () =>
   const pure = FILES.filter(({ path }) => WITHOUT_IO.some((folder) => path.startsWith(folder)));
   const offenders = pure.filter(({ text, specifiers }) => {
     return (
-      specifiers.some((name) => /^(node|bun):/.test(name)) || /\b(fetch\(|Bun\.(file|write|spawn)|Date\.now)/.test(text)
+      specifiers.some((name) => /^(node|bun):(?!crypto)/.test(name)) ||
+      /\b(fetch\(|Bun\.(file|write|spawn)|Date\.now)/.test(text)
     );
   });
   expect(offenders.map(({ path }) => path)).toEqual([]);

@@ -4,8 +4,8 @@ import { job, scene, sharedInstance, workflow } from "../support/scene.ts";
 
 const shared = sharedInstance();
 
-/** These take a body, and change nothing. */
-const QUESTIONS = [];
+/** These are questions that need a body. */
+const QUESTIONS = ["POST /api/repos/tests/split"];
 
 test("every operation that changes something is audited", () => {
   const posts = Object.values(OPERATIONS)

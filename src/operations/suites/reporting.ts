@@ -29,6 +29,7 @@ export const ingestTests: Operation<ReceiptSummary> = {
     route: "POST /api/repos/tests/ingest",
     summary: "Record a test report. The commit need not have been pushed here. A job's token reports on its own run",
     ability: "check:write",
+    audit: "tests.reported",
     input: v.object({
       ...REPORT_FIELDS,
       sha: ReportedSha,

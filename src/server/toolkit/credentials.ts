@@ -1,11 +1,12 @@
 // How the toolkit's clients are let in: a token that lasts as long as their job, and addresses that are signed.
-import { timingSafeEqual } from "node:crypto";
+
 import { refuse } from "../../common/refusal.ts";
 import { DAY, HOUR, SECOND } from "../../common/time.ts";
 import { type Job, jobById } from "../../engine/jobs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { CacheAccess } from "../../results/caches.ts";
 import type { App } from "../../store/app.ts";
+import { isSameSecret } from "../../store/cipher.ts";
 import { credentialOf } from "../http/credentials.ts";
 import type { Exchange } from "../http/route.ts";
 
@@ -59,6 +60,5 @@ export function requireSignedUrl({ app, url }: Exchange): void {
 }
 
 function isSigned(app: App, purpose: string, text: string, signature: string): boolean {
-  const [given, expected] = [Buffer.from(signature), Buffer.from(app.key.digest(purpose, text))];
-  return given.length === expected.length && timingSafeEqual(given, expected);
+  return isSameSecret(signature, app.key.digest(purpose, text));
 }
