@@ -116,6 +116,10 @@ CREATE TABLE jobs (
   -- When its environment first held it, which is where a wait timer counts from.
   heldAt INTEGER,
   runnerId INTEGER REFERENCES runners ON DELETE SET NULL,
+  -- Where it ran, by name, because an ephemeral runner's row does not last.
+  runnerName TEXT,
+  pool TEXT,
+  queue TEXT,
   credential TEXT UNIQUE,
   sealedMasks TEXT,
   leaseExpiresAt INTEGER,

@@ -1,4 +1,3 @@
-import { checkSignature } from "./signature.ts";
 // Holds the lease on one attempt while it runs, and reports how it ended.
 
 import { messageOf } from "../../src/common/refusal.ts";
@@ -14,6 +13,7 @@ import { type Folders, makeFolders, removeFolder } from "./folders.ts";
 import type { FailureHandler, Job } from "./job.ts";
 import { Journal } from "./journal.ts";
 import { runJob } from "./run-job.ts";
+import { checkSignature } from "./signature.ts";
 
 // A server that restarts keeps its leases, so it is worth waiting well past one.
 const LONGEST_SILENCE = 15 * MINUTE;

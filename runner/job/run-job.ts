@@ -1,4 +1,3 @@
-import { collectResults } from "./results.ts";
 // A job from start to end: set-up, the actions' pre steps, the steps, the post steps in reverse, and the outputs.
 
 import { messageOf } from "../../src/common/refusal.ts";
@@ -10,6 +9,7 @@ import { runStage } from "../steps/run-step.ts";
 import { planSequence } from "../steps/sequence.ts";
 import { keepArtifacts } from "./artifact-paths.ts";
 import type { Job } from "./job.ts";
+import { collectResults } from "./results.ts";
 import { setUpJob } from "./set-up.ts";
 import { StepLog } from "./step-log.ts";
 

@@ -107,7 +107,8 @@ function take(app: App, runner: Runner, { id, runId }: Candidate, fetched: Fetch
     }
     const deadline = Math.ceil(now + taking.assignment.timeout_minutes * MINUTE + TIMEOUT_GRACE);
     const leaseExpiresAt = grantLease(app, taking.assignment);
-    return [move(job, "running", null, { runnerId: runner.id, leaseExpiresAt, deadline })];
+    const place = { runnerId: runner.id, runnerName: runner.name, pool: runner.pool, queue: runner.queue };
+    return [move(job, "running", null, { ...place, leaseExpiresAt, deadline })];
   });
   return taking;
 }

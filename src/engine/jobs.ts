@@ -90,6 +90,9 @@ export type Job = {
   startedRunId: number | null;
   heldAt: number | null;
   runnerId: number | null;
+  runnerName: string | null;
+  pool: string | null;
+  queue: string | null;
   leaseExpiresAt: number | null;
   /** When its current state has lasted too long. */
   deadline: number | null;
@@ -105,7 +108,7 @@ const SELECT_JOBS = `
   SELECT id, runId, repositoryId, caller, key, leg, source, kind, name, attempt, runAttempt, replacedIn, state, reason,
          plan, outputs, seal, exitStatus, failure, runnersLost, retries, openedBy, startedRunId,
          runnerId, leaseExpiresAt, deadline,
-         heldAt, createdAt, queuedAt, startedAt, finishedAt
+         runnerName, pool, queue, heldAt, createdAt, queuedAt, startedAt, finishedAt
   FROM jobs`;
 
 function fromRow(row: JobRow): Job {

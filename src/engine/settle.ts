@@ -1,4 +1,3 @@
-import { storeInput } from "./seals.ts";
 // The only code that changes a run or a job: it applies what `advance` decides, in one transaction.
 
 import { isFinished, type RunState } from "../protocol/states.ts";
@@ -13,6 +12,7 @@ import { JobWriter } from "./job-writer.ts";
 import { loadFacts } from "./load-facts.ts";
 import { takeEvent } from "./run-events.ts";
 import { type Run, runById, type Source } from "./runs.ts";
+import { storeInput } from "./seals.ts";
 import { loadDefinitions } from "./versions.ts";
 
 declare module "../store/outbox.ts" {

@@ -1,8 +1,8 @@
-import { awaitsReview } from "../engine/advance/environments.ts";
 // Runs and jobs as the API and the pages show them.
 
 import * as v from "valibot";
 import { isoTime } from "../common/time.ts";
+import { awaitsReview } from "../engine/advance/environments.ts";
 import { isToleratedFailure } from "../engine/jobs.ts";
 import type { ListedJob } from "../engine/listing.ts";
 import { type Run, runPath } from "../engine/runs.ts";

@@ -1,10 +1,10 @@
-import { explainSettings } from "../engine/job-settings.ts";
 // Reading runs, jobs and logs.
 
 import * as v from "valibot";
 import { Numeric, Positive, Whole } from "../common/fields.ts";
 import { SECOND } from "../common/time.ts";
 import { findWorkflow } from "../engine/dispatch/workflows.ts";
+import { explainSettings } from "../engine/job-settings.ts";
 import { attemptsOf, findJob } from "../engine/jobs.ts";
 import { listJobs } from "../engine/listing.ts";
 import * as runs from "../engine/runs.ts";

@@ -1,10 +1,10 @@
-import { environmentPause, whyBarred } from "./environments.ts";
 // Lets a planned job start. Limits are applied here rather than at the claim, so every queued job may be taken.
 
 import { quote } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { Job } from "../jobs.ts";
 import { startControl } from "./control.ts";
+import { environmentPause, whyBarred } from "./environments.ts";
 import type { Graph } from "./graph.ts";
 import { standingIn } from "./groups.ts";
 import { Locks } from "./locks.ts";
