@@ -5,6 +5,7 @@ import figures from "./styles/figures.css" with { type: "text" };
 import hosting from "./styles/hosting.css" with { type: "text" };
 import marketplace from "./styles/marketplace.css" with { type: "text" };
 import reviews from "./styles/reviews.css" with { type: "text" };
+import runOverview from "./styles/run-overview.css" with { type: "text" };
 import runs from "./styles/runs.css" with { type: "text" };
 import tokens from "./styles/tokens.css" with { type: "text" };
 
@@ -21,7 +22,7 @@ function asset(extension: string, type: string, parts: string[]): Asset {
   return { path: `/assets/${Bun.hash(text).toString(36)}.${extension}`, type, text };
 }
 
-const STYLES: string[] = [tokens, base, components, figures, runs, hosting, reviews, marketplace];
+const STYLES: string[] = [tokens, base, components, figures, runs, runOverview, hosting, reviews, marketplace];
 
 export const ASSETS = {
   stylesheet: asset("css", "text/css; charset=utf-8", STYLES),

@@ -1,7 +1,9 @@
 // What each workflow command does. A handler that throws fails the step.
+
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
+import { firstLine } from "../../src/common/words.ts";
 import type { Annotation } from "../../src/protocol/messages.ts";
 import { EFFECTS } from "./command-files.ts";
 import type { WorkflowCommand } from "./command-syntax.ts";
@@ -33,6 +35,7 @@ export const COMMANDS: Record<string, Handler> = {
     for (const name of owners) step.frame.job.matchers.remove(name);
   },
   group: ({ log }, { data }) => log.write(data.replaceAll("\n", " "), "group"),
+  image: ({ log }, { data }) => log.write(firstLine(data), "image"),
   endgroup: ({ log }) => log.write("", "endgroup"),
   debug: ({ frame, log }, { data }) => {
     if (isDebugging(frame.job)) log.write(data, "debug");

@@ -27,8 +27,9 @@ export function tokenOf(actor: Actor): Grant | undefined {
 }
 
 /** Who caused an event, in the form that the event keeps. */
-export type Sender = { id: number; name: string; isJob: boolean };
+export type Sender = { id: number; name: string; isJob: boolean; tokenId?: number };
 
 export function senderOf(actor: Actor): Sender {
-  return { id: actor.kind === "user" ? actor.user.id : 0, name: actorName(actor), isJob: actor.kind === "job" };
+  const id = actor.kind === "user" ? actor.user.id : 0;
+  return { id, name: actorName(actor), isJob: actor.kind === "job", tokenId: tokenOf(actor)?.id };
 }

@@ -3,6 +3,7 @@ import type { JsonObject } from "../common/json.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type Actor, actorName, tokenOf } from "./actor.ts";
+import { tokenName } from "./tokens.ts";
 
 export type AuditEntry = {
   verb: string;
@@ -18,7 +19,7 @@ export function recordAudit(app: App, { verb, actor, repository, detail }: Audit
     verb,
     actor: actor ? actorName(actor) : "(command line)",
     tokenId,
-    tokenName: app.db.column<string>("SELECT name FROM tokens WHERE id = $tokenId", { tokenId })[0],
+    tokenName: tokenName(app.db, tokenId),
     repositoryId: repository?.id,
     repository: repository?.fullName,
     detail: JSON.stringify(detail),

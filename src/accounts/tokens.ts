@@ -64,3 +64,7 @@ export function revokeToken(db: Db, user: Account, id: number): void {
 export function revokeJobToken(db: Db, jobId: number): void {
   db.run("DELETE FROM tokens WHERE jobId = $jobId", { jobId });
 }
+
+export function tokenName(db: Db, id: number | undefined): string | undefined {
+  return db.column<string>("SELECT name FROM tokens WHERE id = $id", { id })[0];
+}

@@ -1,8 +1,9 @@
 import { refuse } from "../common/refusal.ts";
 import { quote, suggest } from "../common/words.ts";
+import type { LogEvents } from "../operations/logs.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { JobSummary } from "../operations/run-shapes.ts";
-import type { LogEvents, listRuns, showRun } from "../operations/runs.ts";
+import type { listRuns, showRun } from "../operations/runs.ts";
 import { isFinished } from "../protocol/states.ts";
 import { plainText } from "../results/log-reader.ts";
 import type { RepositoryClient } from "./api-client.ts";

@@ -9,7 +9,10 @@ export class Recent<Key, Value> {
   }
 
   get(key: Key, compute: () => Value): Value {
-    const value = this.#values.get(key) ?? compute();
+    return this.set(key, this.#values.get(key) ?? compute());
+  }
+
+  set(key: Key, value: Value): Value {
     this.#values.delete(key);
     this.#values.set(key, value);
     if (this.#values.size > this.capacity) this.#values.delete(this.#values.keys().next().value as Key);

@@ -1,11 +1,14 @@
 // What a runner says about a job that it holds.
+
 import { isObject } from "../common/json.ts";
+import { pause, SECOND } from "../common/time.ts";
 import { isWebAddress, recordDeployment } from "../forge/deployments.ts";
 import { requireRepository } from "../forge/repositories.ts";
 import type { Masker } from "../protocol/masking.ts";
 import { LARGEST_OUTPUTS_BYTES, type LogChunk, type Report } from "../protocol/messages.ts";
 import { isFinished } from "../protocol/states.ts";
 import { recordAnnotations } from "../results/annotations.ts";
+import { bytesOf } from "../results/log-file.ts";
 import { appendLog, closeLog } from "../results/log-writer.ts";
 import { recordSteps } from "../results/steps.ts";
 import { type App, announce } from "../store/app.ts";
@@ -20,8 +23,12 @@ export async function recordProgress(
   app: App,
   job: Job,
   { chunk, blocks, steps, annotations }: LogChunk,
+  leaving: AbortSignal,
 ): Promise<void> {
   const masker = maskerFor(app, requireLease(job));
+  // A runner sends one chunk at a time, so a slow answer slows its job down and loses nothing.
+  const { log_bytes_per_second: rate } = app.settings;
+  if (rate) await pause((bytesOf(blocks) / rate) * SECOND, leaving);
   await appendLog(app, job, chunk, blocks, masker);
   if (steps.length + annotations.length === 0) return;
   app.db.transaction(() => {

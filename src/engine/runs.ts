@@ -75,6 +75,8 @@ export type RunInput = {
   inputs: JsonObject;
   changed: string[] | null;
   actorId: number;
+  /** The name of the token that the actor used. */
+  token?: string;
   /** `github.sha`, where that is not the run's own commit: a pull request's merge commit. */
   checkoutSha?: string;
   headRef?: string;

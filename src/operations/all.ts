@@ -2,6 +2,7 @@ import * as account from "./account.ts";
 import { DELIVERY_OPERATIONS } from "./delivery/all.ts";
 import * as fleet from "./fleet.ts";
 import { HOSTING_OPERATIONS } from "./hosting/all.ts";
+import * as logs from "./logs.ts";
 import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";
 import type { Operation } from "./operation.ts";
 import * as repositories from "./repositories.ts";
@@ -15,6 +16,7 @@ import * as workflows from "./workflows.ts";
 export const OPERATIONS: Record<string, Record<string, Operation>> = {
   account,
   fleet,
+  logs,
   repositories,
   runControl,
   runs,

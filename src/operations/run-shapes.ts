@@ -83,6 +83,8 @@ export const JobSummary = v.object({
   opened_by: v.nullable(v.string()),
   fields: v.pipe(v.array(InputField), v.description("What a gate asks of whoever opens it.")),
   labels: v.array(v.string()),
+  runner: v.nullable(v.string()),
+  pool: v.nullable(v.string()),
   outputs: v.record(v.string(), v.string()),
   queued_at: v.nullable(Time),
   ...TIMES,
@@ -103,6 +105,8 @@ export function summariseJob(job: ListedJob): JobSummary {
       return { name: field, description: label, type, required, options, default: toText(rest.default) };
     }),
     labels: plan?.steps?.demand.labels ?? [],
+    runner: job.runnerName,
+    pool: job.pool,
     outputs: job.outputs ?? {},
     queued_at: isoTime(job.queuedAt),
     ...timesOf(job),

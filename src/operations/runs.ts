@@ -1,22 +1,22 @@
-// Reading runs, jobs and logs.
+// Reading runs and jobs.
 
 import * as v from "valibot";
-import { Numeric, Positive, Whole } from "../common/fields.ts";
-import { SECOND } from "../common/time.ts";
+import { Positive } from "../common/fields.ts";
+import { isoTime } from "../common/time.ts";
 import { findWorkflow } from "../engine/dispatch/workflows.ts";
 import { explainSettings } from "../engine/job-settings.ts";
 import { attemptsOf, findJob } from "../engine/jobs.ts";
 import { listJobs } from "../engine/listing.ts";
+import { criticalPath, graphOf, timingsOf } from "../engine/run-graph.ts";
 import * as runs from "../engine/runs.ts";
-import { runnerById } from "../fleet/runners.ts";
-import { Annotation, LOG_KINDS } from "../protocol/messages.ts";
-import { isFinished, JOB_STATES, RUN_STATES } from "../protocol/states.ts";
+import { Annotation } from "../protocol/messages.ts";
+import { JOB_STATES, RUN_STATES } from "../protocol/states.ts";
 import { listAnnotations } from "../results/annotations.ts";
-import { readLog, streamLog } from "../results/log-reader.ts";
+import { logSpans } from "../results/log-reader.ts";
 import { listMetadata } from "../results/metadata.ts";
 import { listSteps } from "../results/steps.ts";
-import { Next, omittable, PAGE_FIELDS, toPage } from "./fields.ts";
-import { Download, repositoryOperation } from "./operation.ts";
+import { Next, omittable, PAGE_FIELDS, Time, toPage } from "./fields.ts";
+import { repositoryOperation } from "./operation.ts";
 import { JobSummary, RunSummary, StepSummary, summariseJob, summariseRun, summariseStep } from "./run-shapes.ts";
 
 export const listRuns = repositoryOperation({
@@ -51,6 +51,8 @@ export const showRun = repositoryOperation({
       ...RunSummary.entries,
       attempts: v.number(),
       path: v.string(),
+      definition: v.pipe(v.nullable(v.string()), v.description("The commit that the workflow file was read from.")),
+      token: v.pipe(v.nullable(v.string()), v.description("The name of the token that the actor used.")),
       triggered_by: v.nullable(v.string()),
       metadata: v.record(v.string(), v.string()),
       jobs: v.array(JobSummary),
@@ -59,11 +61,37 @@ export const showRun = repositoryOperation({
   perform: ({ app, repository }, { number, attempt }) => {
     const latest = runs.findRun(app.db, repository, number);
     const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
-    const { sources, triggeredBy } = runs.inputOf(app.db, run);
-    const origin = { path: sources[0]?.path ?? "", triggered_by: triggeredBy?.run ?? null };
+    const { sources, triggeredBy, token = null } = runs.inputOf(app.db, run);
+    const { path = "", sha: definition = null } = sources[0] ?? {};
+    const origin = { path, definition, token, triggered_by: triggeredBy?.run ?? null };
     const metadata = listMetadata(app.db, run.id);
     const jobs = listJobs(app, run).map(summariseJob);
     return { run: { ...summariseRun(app, repository, run), attempts: latest.attempt, ...origin, metadata, jobs } };
+  },
+});
+
+export const showRunGraph = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/graph",
+  summary: "Read what each job of a run needs, how long each waited and ran, and the critical path",
+  ability: "workflow:read",
+  input: v.object({ number: Positive, attempt: omittable(Positive) }),
+  output: v.object({
+    nodes: v.array(v.object({ id: v.string(), jobs: v.array(v.number()), needs: v.array(v.string()) })),
+    timings: v.array(v.object({ job: v.number(), ready_at: Time, waited_ms: v.number(), ran_ms: v.number() })),
+    critical_path: v.pipe(v.array(v.number()), v.description("Job ids, in the order they ran.")),
+  }),
+  perform: ({ app, repository }, { number, attempt }) => {
+    const latest = runs.findRun(app.db, repository, number);
+    const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
+    const nodes = graphOf(app, run);
+    const timings = timingsOf(nodes, run, app.now());
+    return {
+      nodes: nodes.map((node) => ({ ...node, jobs: node.jobs.map(({ id }) => id) })),
+      timings: timings.map(({ job, readyAt, startedAt, endedAt }) => {
+        return { job: job.id, ready_at: isoTime(readyAt), waited_ms: startedAt - readyAt, ran_ms: endedAt - startedAt };
+      }),
+      critical_path: criticalPath(timings).map(({ job }) => job.id),
+    };
   },
 });
 
@@ -79,68 +107,28 @@ export const showJob = repositoryOperation({
     job: v.object({
       ...JobSummary.entries,
       run_id: v.number(),
-      runner: v.nullable(v.string()),
       env: Explained,
       defaults: Explained,
-      steps: v.array(StepSummary),
+      steps: v.array(
+        v.object({ ...StepSummary.entries, lines: v.nullable(v.object({ first: v.number(), last: v.number() })) }),
+      ),
       annotations: v.array(Annotation),
       attempts: v.array(v.object({ id: v.number(), attempt: v.number(), state: v.picklist(JOB_STATES) })),
     }),
   }),
-  perform: ({ app: { db }, repository }, input) => {
+  perform: async ({ app, repository }, input) => {
+    const { db } = app;
     const job = findJob(db, repository.id, input.job);
+    const spans = new Map((await logSpans(app, job)).map(({ step, ...lines }) => [step, lines]));
     return {
       job: {
         ...summariseJob(job),
         ...explainSettings(db, job),
         run_id: job.runId,
-        runner: runnerById(db, job.runnerId ?? 0)?.name ?? null,
-        steps: listSteps(db, job.id).map(summariseStep),
+        steps: listSteps(db, job.id).map((step) => ({ ...summariseStep(step), lines: spans.get(step.number) ?? null })),
         annotations: listAnnotations(db, job.id),
         attempts: attemptsOf(db, job).map(({ id, attempt, state }) => ({ id, attempt, state })),
       },
     };
-  },
-});
-
-const LogEvents = v.object({
-  events: v.array(
-    v.object({ line: v.number(), step: v.number(), at: v.number(), kind: v.picklist(LOG_KINDS), text: v.string() }),
-  ),
-  total: v.number(),
-  next: v.pipe(Next, v.description("The cursor to ask with next. Null once the job has ended and all has been read.")),
-});
-export type LogEvents = v.InferOutput<typeof LogEvents>;
-
-export const readJobLog = repositoryOperation({
-  route: "GET /api/repos/workflow-runs/log",
-  summary: "Read a job's log: whole as text, or as lines from a cursor",
-  ability: "workflow:logs",
-  input: v.object({
-    job: Positive,
-    format: v.optional(v.picklist(["text", "events"]), "text"),
-    cursor: omittable(v.pipe(Numeric, v.safeInteger(), v.description("Lines to skip. Negative counts from the end."))),
-    limit: v.optional(v.pipe(Positive, v.maxValue(10_000)), 1000),
-    wait: v.optional(v.pipe(Whole, v.maxValue(60), v.description("Seconds to wait if there is nothing new.")), 0),
-  }),
-  output: v.union([LogEvents, v.instance(Download)]),
-  perform: async ({ app, repository }, { job: id, format, cursor = 0, limit, wait }) => {
-    let job = findJob(app.db, repository.id, id);
-    if (format === "text") return new Download("text/plain; charset=utf-8", streamLog(app, job));
-
-    // Listening starts before the first read, so that a line written between the two is not missed.
-    const done = new AbortController();
-    const news = app.signals.next([`run:${job.runId}`], wait * SECOND, done.signal);
-    let page = await readLog(app, job, cursor, limit);
-    if (page.lines.length === 0 && !isFinished(job.state) && wait > 0) {
-      await news;
-      job = findJob(app.db, repository.id, id);
-      page = await readLog(app, job, cursor, limit);
-    }
-    done.abort();
-
-    const position = page.lines.at(-1)?.line ?? Math.max(cursor, 0);
-    const isComplete = isFinished(job.state) && position >= page.total;
-    return { events: page.lines, total: page.total, next: isComplete ? null : String(position) };
   },
 });

@@ -69,7 +69,17 @@ export type ClaimReply = { job: Assignment | null };
 export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false) });
 export type HeartbeatReply = { cancel: boolean };
 
-export const LOG_KINDS = ["output", "command", "group", "endgroup", "debug", "notice", "warning", "error"] as const;
+export const LOG_KINDS = [
+  "output",
+  "command",
+  "group",
+  "endgroup",
+  "debug",
+  "notice",
+  "warning",
+  "error",
+  "image",
+] as const;
 export type LogKind = (typeof LOG_KINDS)[number];
 
 /** Consecutive lines of one kind from one step. A line ends with a newline, which may come in a later block. */

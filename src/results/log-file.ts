@@ -5,14 +5,38 @@ import { mkdir, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
 
-/** Every block holds whole lines. `held` is the sealed start of lines that have not ended yet. */
-export type StoredChunk = { blocks: LogBlock[]; held?: string };
+/** The first and last line that a step has printed, counting from 1. */
+export type Span = { step: number; first: number; last: number };
+
+export type StoredChunk = {
+  /** Each holds whole lines. */
+  blocks: LogBlock[];
+  /** The sealed start of lines that have not ended yet. */
+  held?: string;
+  /** Of the whole log so far, so that the last chunk is an index of its steps. */
+  spans: Span[];
+  /** The bytes of text in the whole log so far. */
+  printed: number;
+};
 
 /** How far the log reaches, up to and including some chunk. */
 export type Extent = { chunks: number; lines: number; bytes: number };
 
+/** What has to be known of a log to add to it. */
+export type Tail = Omit<StoredChunk, "blocks"> & { end: Extent };
+
 const ENTRY_BYTES = 16;
 const EMPTY: Extent = { chunks: 0, lines: 0, bytes: 0 };
+
+export function countLines(text: string): number {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines += 1;
+  return lines;
+}
+
+export function bytesOf(blocks: LogBlock[]): number {
+  return blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+}
 
 export class LogFile {
   readonly #data: string;
@@ -27,11 +51,26 @@ export class LogFile {
     return this.#extentOf(Math.floor(Bun.file(this.#index).size / ENTRY_BYTES));
   }
 
-  /** Durable when it resolves. Writing at `end` overwrites whatever a crash left half-written. */
-  async append(end: Extent, chunk: StoredChunk, lines: number): Promise<void> {
+  async tail(): Promise<Tail> {
+    const end = await this.extent();
+    const { held, spans = [], printed = 0 } = end.chunks > 0 ? (await this.readChunk(end.chunks - 1)).chunk : {};
+    return { end, held, spans, printed };
+  }
+
+  /** Durable when it resolves. Writing at the tail overwrites whatever a crash left half-written. */
+  async append({ end, spans: before, printed }: Tail, blocks: LogBlock[], held?: string): Promise<Tail> {
+    const spans = new Map(before.map((span) => [span.step, span]));
+    let lines = end.lines;
+    for (const { step, text } of blocks) {
+      const first = spans.get(step)?.first ?? lines + 1;
+      lines += countLines(text);
+      spans.set(step, { step, first, last: lines });
+    }
+    const summary = { held, spans: [...spans.values()], printed: printed + bytesOf(blocks) };
+    const chunk: StoredChunk = { blocks, ...summary };
     const record = Buffer.from(`${JSON.stringify(chunk)}\n`);
     const entry = Buffer.alloc(ENTRY_BYTES);
-    entry.writeDoubleLE(end.lines + lines, 0);
+    entry.writeDoubleLE(lines, 0);
     entry.writeDoubleLE(end.bytes + record.length, 8);
 
     const folder = dirname(this.#data);
@@ -39,6 +78,7 @@ export class LogFile {
     await writeDurably(this.#data, record, end.bytes);
     await writeDurably(this.#index, entry, end.chunks * ENTRY_BYTES);
     if (end.chunks === 0) await Promise.all([folder, dirname(folder)].map(syncFolder));
+    return { ...summary, end: { chunks: end.chunks + 1, lines, bytes: end.bytes + record.length } };
   }
 
   async readChunk(number: number): Promise<{ chunk: StoredChunk; firstLine: number }> {

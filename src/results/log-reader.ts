@@ -1,6 +1,6 @@
 import type { LogKind } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
-import { LogFile } from "./log-file.ts";
+import { countLines, LogFile, type Span } from "./log-file.ts";
 import type { LoggedJob } from "./log-writer.ts";
 
 /** `line` counts from 1 through the whole job. */
@@ -11,6 +11,7 @@ export type LogPage = { lines: LogLine[]; total: number };
 const LARGEST_PAGE_CHARACTERS = 4 * 1024 * 1024;
 
 const TEXT_PREFIXES: Partial<Record<LogKind, string>> = {
+  image: "Image: ",
   debug: "Debug: ",
   notice: "Notice: ",
   warning: "Warning: ",
@@ -52,5 +53,27 @@ export async function* streamLog(app: App, job: LoggedJob): AsyncGenerator<strin
   for (let number = 0; number < chunks; number++) {
     const { blocks } = (await file.readChunk(number)).chunk;
     yield blocks.map(({ kind, text }) => plainText({ kind, text: text.slice(0, -1) })).join("");
+  }
+}
+
+export async function logSpans(app: App, job: LoggedJob): Promise<Span[]> {
+  return (await new LogFile(app.folder, job.runId, job.id).tail()).spans;
+}
+
+/** The lines that hold the text, in any case and whatever colours run through it. */
+export async function* searchLog(app: App, job: LoggedJob, wanted: string): AsyncGenerator<LogLine> {
+  const file = new LogFile(app.folder, job.runId, job.id);
+  const pattern = new RegExp(RegExp.escape(wanted), "i");
+  const { chunks } = await file.extent();
+  for (let number = 0; number < chunks; number++) {
+    let { chunk, firstLine: before } = await file.readChunk(number);
+    for (const block of chunk.blocks) {
+      // Most blocks hold no match, and are passed over without being split.
+      const lines = pattern.test(Bun.stripANSI(block.text)) ? block.text.slice(0, -1).split("\n") : [];
+      for (const [index, text] of lines.map(Bun.stripANSI).entries()) {
+        if (pattern.test(text)) yield { ...block, line: before + index + 1, text };
+      }
+      before += countLines(block.text);
+    }
   }
 }

@@ -1,50 +1,55 @@
 import { Lanes } from "../common/lanes.ts";
+import { Recent } from "../common/recent.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Masker } from "../protocol/masking.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import { type App, announce } from "../store/app.ts";
-import { type Extent, LogFile } from "./log-file.ts";
+import { bytesOf, LogFile, type Tail } from "./log-file.ts";
 
 export type LoggedJob = { id: number; runId: number };
 
 const LONGEST_HELD_TEXT = 64 * 1024;
 
+const MOST_TAILS = 2000;
+
 const appending = new Lanes();
+
+/** The tails of the logs that are being written, so that a chunk does not cost reading the one before it. */
+const tails = new WeakMap<App, Recent<number, Tail>>();
 
 /** Stores a chunk unless it is already there. Secrets are hidden again here, whatever the runner did. */
 export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogBlock[], masker: Masker): Promise<void> {
-  return withLog(app, job, async (file, end, held) => {
-    if (number < end.chunks) return;
-    if (number > end.chunks) refuse("invalid", `Log chunk ${number} is out of order: the next one is ${end.chunks}.`);
-
+  return extend(app, job, ({ end: { chunks }, printed }, held) => {
+    if (number < chunks) return undefined;
+    if (number > chunks) refuse("invalid", `Log chunk ${number} is out of order: the next one is ${chunks}.`);
     const complete = blocks.flatMap((block) => completeLines(block, held, masker));
-    const sealed = held.size > 0 ? app.key.seal(`log/${job.id}`, JSON.stringify([...held])) : undefined;
-    const kept = withinCeiling(complete, end.bytes, app.settings.log_bytes_per_job);
-    await file.append(end, { blocks: kept, held: sealed }, countLines(kept));
+    return withinCeiling(complete, printed, app.settings.log_bytes_per_job);
   });
 }
 
 /** Stores the lines that never got their newline. */
 export function closeLog(app: App, job: LoggedJob, masker: Masker): Promise<void> {
-  return withLog(app, job, async (file, end, held) => {
+  return extend(app, job, (_, held) => {
     const blocks = [...held.values()].map((block) => ({ ...block, text: `${masker.mask(block.text)}\n` }));
-    if (blocks.length > 0) await file.append(end, { blocks }, blocks.length);
+    held.clear();
+    return blocks.length > 0 ? blocks : undefined;
   });
 }
 
 /** The unfinished line of each step. It may end in half a secret, so it waits, encrypted, for the other half. */
 type Held = Map<number, LogBlock>;
 
-function withLog(
-  app: App,
-  job: LoggedJob,
-  work: (file: LogFile, end: Extent, held: Held) => Promise<void>,
-): Promise<void> {
+/** `choose` returns the next chunk's blocks, if there is to be one, and leaves in `held` what is to wait. */
+function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => LogBlock[] | undefined): Promise<void> {
   return appending.run(`${app.folder}/${job.id}`, async () => {
-    const file = new LogFile(app.folder, job.runId, job.id);
-    const end = await file.extent();
-    const sealed = end.chunks > 0 ? (await file.readChunk(end.chunks - 1)).chunk.held : undefined;
-    await work(file, end, new Map(sealed ? JSON.parse(app.key.open(`log/${job.id}`, sealed)) : []));
+    const [file, place] = [new LogFile(app.folder, job.runId, job.id), `log/${job.id}`];
+    const known = tails.getOrInsertComputed(app, () => new Recent(MOST_TAILS));
+    const tail = known.find(job.id) ?? (await file.tail());
+    const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);
+    const blocks = choose(tail, held);
+    if (!blocks) return;
+    const sealed = held.size > 0 ? app.key.seal(place, JSON.stringify([...held])) : undefined;
+    known.set(job.id, await file.append(tail, blocks, sealed));
     announce(app, `run:${job.runId}`);
   });
 }
@@ -62,18 +67,10 @@ function completeLines(block: LogBlock, held: Held, masker: Masker): LogBlock[] 
   return lines ? [{ ...block, text: lines }] : [];
 }
 
-function withinCeiling(blocks: LogBlock[], storedBytes: number, ceiling: number): LogBlock[] {
-  if (storedBytes >= ceiling) return [];
+function withinCeiling(blocks: LogBlock[], printed: number, ceiling: number): LogBlock[] {
+  if (printed >= ceiling) return [];
   const last = blocks.at(-1);
-  if (!last || storedBytes + Buffer.byteLength(JSON.stringify({ blocks })) + 1 < ceiling) return blocks;
+  if (!last || printed + bytesOf(blocks) < ceiling) return blocks;
   const text = `The log reached its limit of ${ceiling} bytes (log_bytes_per_job). The rest is not kept.\n`;
   return [...blocks, { ...last, kind: "warning", text }];
-}
-
-function countLines(blocks: LogBlock[]): number {
-  let lines = 0;
-  for (const { text } of blocks) {
-    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines += 1;
-  }
-  return lines;
 }

@@ -36,6 +36,7 @@ export const Settings = v.object({
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
   log_bytes_per_job: v.optional(Positive, 256 * 1024 * 1024),
+  log_bytes_per_second: v.optional(v.pipe(Positive, v.minValue(8192))),
   ...SECRETS_SETTINGS,
   ...HOSTING_SETTINGS,
   ...MARKETPLACE_SETTINGS,

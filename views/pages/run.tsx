@@ -1,26 +1,35 @@
-import { Fragment, type VNode } from "preact";
+import type { VNode } from "preact";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Code, useAddress } from "../components/blocks.tsx";
 import { ActionButton } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { StateIcon, StateLabel } from "../components/state.tsx";
+import { StateLabel } from "../components/state.tsx";
 import { Elapsed, When } from "../components/time.tsx";
 import { JobPanel } from "../run/job.tsx";
 import { RunOrigin } from "../run/origin.tsx";
-import type { ShownJob, ShownRun } from "../run/shown.ts";
+import { Provenance } from "../run/provenance.tsx";
+import { JobRail } from "../run/rail.tsx";
+import { SearchForm, SearchResults } from "../run/search.tsx";
+import type { ShownGraph, ShownJob, ShownRun, ShownSearch } from "../run/shown.ts";
+import { Overview } from "../run/timeline.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type RunProps = {
   header: RepositoryHeader;
   run: ShownRun;
+  graph: ShownGraph;
   shown?: ShownJob;
+  /** Whether the reader asked for that job. */
+  isChosen: boolean;
+  search?: ShownSearch;
   resources: VNode;
   tests?: VNode;
   canControl: boolean;
   canApprove: boolean;
 };
 
-export function RunPage({ header, run, shown, resources, tests, canControl, canApprove }: RunProps): VNode {
+export function RunPage(props: RunProps): VNode {
+  const { header, run, graph, shown, isChosen, search, resources, tests, canControl, canApprove } = props;
   const title = `${run.state}: ${run.workflow} #${run.number}`;
   const isControllable = canControl && run.attempt === run.attempts;
   return (
@@ -47,11 +56,18 @@ export function RunPage({ header, run, shown, resources, tests, canControl, canA
       </header>
       {shown ? (
         <div class="run-body">
-          <JobRail run={run} selected={shown.job.name} />
+          <div class="run-side">
+            <SearchForm run={run} q={search?.q} />
+            <JobRail run={run} graph={graph} selected={shown.job.name} />
+          </div>
           <div class="stack">
+            {search && <SearchResults run={run} search={search} />}
+            {/* Of a run that went well, what is left to ask is why it was slow. */}
+            <Overview run={run} graph={graph} isOpen={run.state === "succeeded" && !isChosen && !search} />
             {tests}
             <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
             {resources}
+            <Provenance run={run} path={header.path} />
           </div>
         </div>
       ) : (
@@ -114,28 +130,5 @@ function Controls({ run }: { run: ShownRun }): VNode {
         Re-run all
       </ActionButton>
     </div>
-  );
-}
-
-function JobRail({ run, selected }: { run: ShownRun; selected: string }): VNode {
-  const addressWith = useAddress();
-  return (
-    <nav class="job-rail" aria-label="Jobs">
-      {run.jobs.map((job, index) => (
-        <Fragment key={job.id}>
-          {job.group && job.group !== run.jobs[index - 1]?.group && <h2>{job.group}</h2>}
-          <a
-            href={addressWith({ job: job.id, from: undefined })}
-            class={job.group ? "grouped" : undefined}
-            aria-current={job.name === selected}
-          >
-            <StateIcon state={job.state} />
-            <span class="grow">{job.name}</span>
-            {job.attempt > 1 && <span class="badge">attempt {job.attempt}</span>}
-            {job.started_at ? <Elapsed of={job} /> : <span class="elapsed">{job.state}</span>}
-          </a>
-        </Fragment>
-      ))}
-    </nav>
   );
 }

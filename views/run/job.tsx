@@ -7,13 +7,14 @@ import { InputField } from "../components/input-field.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { JobSettings } from "./settings.tsx";
-import type { ShownJob, ShownRun } from "./shown.ts";
+import { type ShownJob, type ShownRun, useImageAddress } from "./shown.ts";
 import { FailureExcerpt, Steps } from "./steps.tsx";
 
 type JobProps = { run: ShownRun; shown: ShownJob; path: string; canControl: boolean; canApprove: boolean };
 
 export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps): VNode {
   const { job, log } = shown;
+  const imageOf = useImageAddress();
   const summaries = job.steps.filter(({ summary }) => summary);
   return (
     <section class="stack" id={`job-${job.id}`}>
@@ -22,7 +23,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
           <h2>{job.name}</h2>
           <div class="meta">
             <StateLabel state={job.state} />
-            {job.runner && <span>on {job.runner}</span>}
+            {job.runner && <span>on {job.pool ? `${job.runner}, of the pool ${job.pool}` : job.runner}</span>}
             {job.labels.length > 0 && <code>{job.labels.join(", ")}</code>}
             {job.environment && <span>deploys to {job.environment}</span>}
             {job.environment && job.opened_by && <span>approved by {job.opened_by}</span>}
@@ -46,11 +47,11 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
         </p>
       )}
       {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
-      <FailureExcerpt shown={shown} />
+      <FailureExcerpt lines={shown.failure} />
       {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
       {summaries.map(({ number, name, summary }) => (
         <Card key={number} title={`Summary of ${name}`}>
-          <Markdown text={summary ?? ""} />
+          <Markdown text={summary ?? ""} resolve={(address, use) => (use === "image" ? imageOf(address) : address)} />
         </Card>
       ))}
       {job.steps.length > 0 && <Steps shown={shown} />}

@@ -1,9 +1,31 @@
+import type { LogEvents, searchRunLogs } from "../../src/operations/logs.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { LogEvents, showJob, showRun } from "../../src/operations/runs.ts";
+import type { showJob, showRun, showRunGraph } from "../../src/operations/runs.ts";
+import { useAddress } from "../components/blocks.tsx";
+import { useViewer } from "../viewer.ts";
 
 /** A page holds this much of a log, so that a long one opens as fast as a short one. */
 export const LOG_WINDOW_LINES = 3000;
 
 export type ShownRun = OutputOf<typeof showRun>["run"];
-export type ShownJob = OutputOf<typeof showJob> & { log: LogEvents };
+export type ShownGraph = OutputOf<typeof showRunGraph>;
 export type ShownLine = LogEvents["events"][number];
+export type ShownSearch = OutputOf<typeof searchRunLogs> & { q: string };
+
+/** `failure` is the last lines of the step that failed the job. */
+export type ShownJob = OutputOf<typeof showJob> & { log: LogEvents; failure: ShownLine[] };
+
+/** The address of a job of the run that is shown, or of one line of its log with some before it. */
+export function useJobAddress(): (job: number, line?: number) => string {
+  const addressWith = useAddress();
+  return (job, line) => {
+    if (line === undefined) return addressWith({ job, from: undefined, q: undefined });
+    return `${addressWith({ job, from: Math.max(line - 100, 0), q: undefined })}#L${line}`;
+  };
+}
+
+/** The address of an image among the artifacts of the run that is shown. */
+export function useImageAddress(): (name: string) => string {
+  const [path] = useViewer().address.split("?");
+  return (name) => `${path}/image?${new URLSearchParams({ name })}`;
+}

@@ -1,25 +1,19 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import type { StepSummary } from "../../src/operations/run-shapes.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
 import { LogLine, LogLines } from "./log.tsx";
-import { LOG_WINDOW_LINES, type ShownJob, type ShownLine } from "./shown.ts";
+import { LOG_WINDOW_LINES, type ShownJob, type ShownLine, useJobAddress } from "./shown.ts";
 
 const EXCERPT_LINES = 15;
 
 /** The last lines of the step that failed the job, so that nobody has to scroll to learn why it is red. */
-export function FailureExcerpt({ shown: { job, log } }: { shown: ShownJob }): VNode | null {
-  const failed = job.steps.filter(({ state }) => state === "failed");
-  const step = failed.find(({ reason }) => !reason) ?? failed[0];
-  const printed = log.events.filter(
-    (line) => line.step === step?.number && !["group", "endgroup", "command"].includes(line.kind),
-  );
-  if (job.state !== "failed" || printed.length === 0) return null;
+export function FailureExcerpt({ lines }: { lines: ShownLine[] }): VNode | null {
+  if (lines.length === 0) return null;
   return (
     <section class="log excerpt" aria-label="The end of the step that failed">
-      {printed.slice(-EXCERPT_LINES).map((line) => (
+      {lines.slice(-EXCERPT_LINES).map((line) => (
         <LogLine key={line.line} line={line} isCopy />
       ))}
     </section>
@@ -32,13 +26,17 @@ export function Steps({ shown: { job, log } }: { shown: ShownJob }): VNode {
     <div class="card steps">
       <WindowLinks log={log} />
       {job.steps.map((step) => (
-        <Step key={step.number} step={step} lines={linesByStep.get(step.number) ?? []} />
+        <Step key={step.number} job={job.id} step={step} lines={linesByStep.get(step.number) ?? []} />
       ))}
     </div>
   );
 }
 
-function Step({ step, lines }: { step: StepSummary; lines: ShownLine[] }): VNode {
+type StepProps = { job: number; step: ShownJob["job"]["steps"][number]; lines: ShownLine[] };
+
+function Step({ job, step, lines }: StepProps): VNode {
+  const addressOf = useJobAddress();
+  const isCut = step.lines !== null && lines[0]?.line !== step.lines.first;
   return (
     <details
       id={`step-${step.number}`}
@@ -51,8 +49,13 @@ function Step({ step, lines }: { step: StepSummary; lines: ShownLine[] }): VNode
         {step.started_at ? <Elapsed of={step} /> : <span class="elapsed">{step.state}</span>}
       </summary>
       <div class="log">
+        {isCut && (
+          <p class="note">
+            <a href={addressOf(job, step.lines?.first)}>Show this step from its first line</a>
+          </p>
+        )}
         <LogLines lines={lines} />
-        {(step.reason || lines.length === 0) && <p class="note">{step.reason ?? "No lines here."}</p>}
+        {(step.reason || !step.lines) && <p class="note">{step.reason ?? "It printed nothing."}</p>}
       </div>
     </details>
   );

@@ -22,6 +22,8 @@ function patch(current, wanted) {
     current.dataset.stale = "";
     return;
   }
+  // What is being typed stays as it is.
+  if (current === document.activeElement && current.matches("input")) return;
   patchAttributes(current, wanted);
   const [children, wantedChildren] = [[...current.childNodes], [...wanted.childNodes]];
   for (const [index, child] of wantedChildren.entries()) {

@@ -1,4 +1,5 @@
 import type { Sender } from "../../accounts/actor.ts";
+import { tokenName } from "../../accounts/tokens.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { firstLine } from "../../common/words.ts";
 import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
@@ -116,6 +117,7 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
     inputs,
     changed,
     actorId: sender.id,
+    token: tokenName(db, sender.tokenId),
     isRefProtected: isProtected(db, repository.id, trigger.ref),
     checkoutSha,
     headRef,

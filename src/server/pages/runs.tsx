@@ -2,12 +2,14 @@ import type { VNode } from "preact";
 import { RunPage } from "../../../views/pages/run.tsx";
 import { RunsPage } from "../../../views/pages/runs.tsx";
 import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/run/shown.ts";
+import { mostTelling } from "../../../views/run/telling.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findRun, runById } from "../../engine/runs.ts";
+import { type LogEvents, readJobLog, readRunImage, searchRunLogs } from "../../operations/logs.ts";
 import type { Download } from "../../operations/operation.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../operations/run-control.ts";
 import type { JobSummary } from "../../operations/run-shapes.ts";
-import { type LogEvents, listRuns, readJobLog, showJob, showRun } from "../../operations/runs.ts";
+import { listRuns, showJob, showRun, showRunGraph } from "../../operations/runs.ts";
 import { listWorkflows } from "../../operations/workflows.ts";
 import type { Topic } from "../../store/signals.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
@@ -16,6 +18,10 @@ import { submits } from "./forms.ts";
 import { type RepositoryVisit, repositoryPage } from "./page.tsx";
 import { runResources } from "./run-resources.tsx";
 import { runTestResults } from "./tests.tsx";
+
+const LINES_PAST_A_FAILURE = 300;
+const EXCERPT_SEARCH = 100;
+const STRUCTURAL_KINDS = ["group", "endgroup", "command"];
 
 const toRunPage = (_: unknown, { url }: RepositoryVisit): string => url.pathname;
 
@@ -50,6 +56,12 @@ export const RUN_PAGES: Route[] = [
     render: async ({ call }) => downloadResponse((await call(readJobLog)) as Download),
   }),
 
+  ...repositoryPage({
+    path: "/run/:number/image",
+    ability: "workflow:read",
+    render: async ({ call, query }) => downloadResponse(await call(readRunImage, query)),
+  }),
+
   // Workflows build these links for themselves, in GitHub's form.
   ...["/actions/runs/:id", "/actions/runs/:id/*"].flatMap((path) =>
     repositoryPage({
@@ -66,7 +78,8 @@ export const RUN_PAGES: Route[] = [
 
 async function renderRun(visit: RepositoryVisit): Promise<VNode> {
   const { header, query, call, can } = visit;
-  const { run } = await call(showRun, { attempt: query.attempt });
+  const { attempt, q } = query;
+  const [{ run }, graph] = await Promise.all([call(showRun, { attempt }), call(showRunGraph, { attempt })]);
   const id = query.job ?? mostTelling(run.jobs)?.id;
   const shown = id === undefined ? undefined : await loadJob(visit, id, run.jobs);
   if (shown && shown.job.run_id !== run.id) refuse("not_found", `Run ${run.number} has no such job.`);
@@ -74,7 +87,10 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
     <RunPage
       header={header}
       run={run}
+      graph={graph}
       shown={shown}
+      isChosen={query.job !== undefined}
+      search={q?.trim() ? { q, ...(await call(searchRunLogs, { attempt, q })) } : undefined}
       resources={await runResources(visit, run.number, shown?.job)}
       tests={await runTestResults(visit, run.number, run.attempt)}
       canControl={can("workflow:control")}
@@ -83,26 +99,29 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
   );
 }
 
-/** The job that a run's page opens on: what failed, or else what is happening now. */
-function mostTelling(jobs: JobSummary[]): JobSummary | undefined {
-  const inState = (...states: string[]): JobSummary | undefined => {
-    return jobs.find(({ state, tolerated }) => states.includes(state) && !tolerated);
-  };
-  return (
-    inState("failed") ??
-    inState("paused") ??
-    inState("running", "cancelling") ??
-    inState("queued", "succeeded") ??
-    jobs[0]
-  );
-}
-
 async function loadJob({ call, query }: RepositoryVisit, id: string | number, listed: JobSummary[]): Promise<ShownJob> {
   const { job } = await call(showJob, { job: id });
-  const window = { job: id, format: "events", cursor: query.from ?? -LOG_WINDOW_LINES, limit: LOG_WINDOW_LINES };
-  const log = (await call(readJobLog, window)) as LogEvents;
-  // The run's listing has the reason for a wait, which is worked out rather than stored.
-  return { job: { ...job, ...listed.find((other) => other.id === job.id) }, log };
+  const read = async (cursor: string | number, limit: number): Promise<LogEvents> => {
+    return (await call(readJobLog, { job: id, format: "events", cursor, limit })) as LogEvents;
+  };
+  const failed = job.state === "failed" ? failingStep(job.steps) : undefined;
+  const end = failed?.lines?.last;
+  // The window holds the end of the failure, however much the steps after it have printed.
+  const start = end === undefined ? -LOG_WINDOW_LINES : Math.max(end + LINES_PAST_A_FAILURE - LOG_WINDOW_LINES, 0);
+  const log = await read(query.from ?? start, LOG_WINDOW_LINES);
+  const ending = end === undefined ? [] : (await read(Math.max(end - EXCERPT_SEARCH, 0), EXCERPT_SEARCH)).events;
+  return {
+    // The run's listing has the reason for a wait, which is worked out rather than stored.
+    job: { ...job, ...listed.find((other) => other.id === job.id) },
+    log,
+    failure: ending.filter(({ step, kind }) => step === failed?.number && !STRUCTURAL_KINDS.includes(kind)),
+  };
+}
+
+/** A step whose failure was allowed has a reason that says so. */
+function failingStep(steps: ShownJob["job"]["steps"]): ShownJob["job"]["steps"][number] | undefined {
+  const failed = steps.filter(({ state }) => state === "failed");
+  return failed.find(({ reason }) => !reason) ?? failed[0];
 }
 
 function runTopics({ app, repository, params }: RepositoryVisit): Topic[] {

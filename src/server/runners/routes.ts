@@ -32,7 +32,7 @@ export const RUNNER_ROUTES: Route[] = [
     return heartbeat(app, job, cancelling, request.signal);
   }),
 
-  attemptRoute("logs", LogChunk, ({ app }, job, chunk) => recordProgress(app, job, chunk)),
+  attemptRoute("logs", LogChunk, ({ app, request }, job, chunk) => recordProgress(app, job, chunk, request.signal)),
 
   attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
 

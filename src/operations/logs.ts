@@ -1,0 +1,93 @@
+import * as v from "valibot";
+import { Numeric, Positive, Whole } from "../common/fields.ts";
+import { SECOND } from "../common/time.ts";
+import { findJob } from "../engine/jobs.ts";
+import { listJobs } from "../engine/listing.ts";
+import { atAttempt, findRun } from "../engine/runs.ts";
+import { LOG_KINDS } from "../protocol/messages.ts";
+import { isFinished } from "../protocol/states.ts";
+import { openArtifact, requireArtifactNamed } from "../results/artifacts/artifacts.ts";
+import { imageTypeOf } from "../results/artifacts/images.ts";
+import { readLog, searchLog, streamLog } from "../results/log-reader.ts";
+import { Name, Next, omittable } from "./fields.ts";
+import { Download, repositoryOperation } from "./operation.ts";
+
+const MOST_MATCHES = 200;
+const CONTEXT_CHARACTERS = 150;
+
+const LogEvents = v.object({
+  events: v.array(
+    v.object({ line: v.number(), step: v.number(), at: v.number(), kind: v.picklist(LOG_KINDS), text: v.string() }),
+  ),
+  total: v.number(),
+  next: v.pipe(Next, v.description("The cursor to ask with next. Null once the job has ended and all has been read.")),
+});
+export type LogEvents = v.InferOutput<typeof LogEvents>;
+
+export const readJobLog = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/log",
+  summary: "Read a job's log: whole as text, or as lines from a cursor",
+  ability: "workflow:logs",
+  input: v.object({
+    job: Positive,
+    format: v.optional(v.picklist(["text", "events"]), "text"),
+    cursor: omittable(v.pipe(Numeric, v.safeInteger(), v.description("Lines to skip. Negative counts from the end."))),
+    limit: v.optional(v.pipe(Positive, v.maxValue(10_000)), 1000),
+    wait: v.optional(v.pipe(Whole, v.maxValue(60), v.description("Seconds to wait if there is nothing new.")), 0),
+  }),
+  output: v.union([LogEvents, v.instance(Download)]),
+  perform: async ({ app, repository }, { job: id, format, cursor = 0, limit, wait }) => {
+    let job = findJob(app.db, repository.id, id);
+    if (format === "text") return new Download("text/plain; charset=utf-8", streamLog(app, job));
+
+    // Listening starts before the first read, so that a line written between the two is not missed.
+    const done = new AbortController();
+    const news = app.signals.next([`run:${job.runId}`], wait * SECOND, done.signal);
+    let page = await readLog(app, job, cursor, limit);
+    if (page.lines.length === 0 && !isFinished(job.state) && wait > 0) {
+      await news;
+      job = findJob(app.db, repository.id, id);
+      page = await readLog(app, job, cursor, limit);
+    }
+    done.abort();
+
+    const position = page.lines.at(-1)?.line ?? Math.max(cursor, 0);
+    const isComplete = isFinished(job.state) && position >= page.total;
+    return { events: page.lines, total: page.total, next: isComplete ? null : String(position) };
+  },
+});
+
+const Match = v.object({ job: v.number(), line: v.number(), text: v.string() });
+
+export const searchRunLogs = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/search",
+  summary: `Find the first ${MOST_MATCHES} lines of a run's logs that hold some text, in any case`,
+  ability: "workflow:logs",
+  input: v.object({ number: Positive, attempt: omittable(Positive), q: Name }),
+  output: v.object({ matches: v.array(Match), more: v.boolean() }),
+  perform: async ({ app, repository }, { number, attempt, q }) => {
+    const run = findRun(app.db, repository, number);
+    const matches: v.InferOutput<typeof Match>[] = [];
+    for (const job of listJobs(app, atAttempt(app.db, run, attempt ?? run.attempt))) {
+      for await (const { line, text } of searchLog(app, job, q)) {
+        if (matches.length === MOST_MATCHES) return { matches, more: true };
+        const at = text.toLowerCase().indexOf(q.toLowerCase());
+        const around = text.slice(Math.max(at - CONTEXT_CHARACTERS, 0), at + q.length + CONTEXT_CHARACTERS);
+        matches.push({ job: job.id, line, text: around });
+      }
+    }
+    return { matches, more: false };
+  },
+});
+
+export const readRunImage = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/image",
+  summary: "Read an artifact of a run as an image, if that is what its bytes are",
+  ability: "workflow:read",
+  input: v.object({ number: Positive, name: Name }),
+  output: v.instance(Download),
+  perform: async ({ app, repository }, { number, name }) => {
+    const content = openArtifact(app, requireArtifactNamed(app.db, findRun(app.db, repository, number).id, name));
+    return new Download(await imageTypeOf(name, content), content);
+  },
+});
