@@ -1,5 +1,5 @@
-import { join } from "node:path";
-import { scratchFolder, sh, writeFiles } from "./shell.ts";
+import { publishAction } from "./actions.ts";
+import { scratchFolder } from "./shell.ts";
 
 /** An actions host that is a folder of repositories. */
 export class Upstream {
@@ -12,12 +12,8 @@ export class Upstream {
     return Object.assign(new Upstream(), folder, { settings });
   }
 
-  /** Commits the files to owner/name, moves its tag v1 there, and returns the commit. */
-  async publish(name, files) {
-    const cwd = join(this.path, name);
-    await writeFiles(cwd, files);
-    await sh(["sh", "-c", "git init -q && git add -A && git commit -qm Release && git tag -f v1"], { cwd });
-    return sh(["git", "rev-parse", "HEAD"], { cwd });
+  publish(name, files) {
+    return publishAction(this.path, name, files);
   }
 }
 

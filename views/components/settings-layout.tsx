@@ -13,6 +13,7 @@ const ACCOUNT_SECTIONS: Link[] = [
 const INSTANCE_SECTIONS: Link[] = [
   { label: "Users", path: "/instance/users" },
   { label: "Secrets and variables", path: "/instance/secrets" },
+  { label: "Actions", path: "/instance/actions" },
   { label: "Audit log", path: "/instance/audit" },
 ];
 

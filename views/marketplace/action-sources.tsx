@@ -4,19 +4,17 @@ import type { listActionMirrors, showActionPolicy } from "../../src/operations/m
 import type { OutputOf } from "../../src/operations/operation.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Form, Submit, TextArea } from "../components/form.tsx";
-import { Layout } from "../components/layout.tsx";
-import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
+import { InstanceSettingsLayout, RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
-import { type RepositoryHeader, useViewer } from "../viewer.ts";
+import type { RepositoryHeader } from "../viewer.ts";
 
 type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader };
 
 export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps): VNode {
-  const mirrors = useViewer().user?.isAdmin && <a href="/instance/actions">Mirrors</a>;
   return (
     <RepositorySettingsLayout header={header} section="Actions">
       <p class="muted">A remote action runs only if both of these allow it. That goes for the actions inside it too.</p>
-      <Card title="This instance" actions={mirrors}>
+      <Card title="This instance">
         <ul class="rows">
           <Fact name="Actions come from">{host ?? "only what has been imported"}</Fact>
           <Fact name="Allowed">{instance.allow.join(", ") || "none"}</Fact>
@@ -56,9 +54,8 @@ function Fact({ name, children }: { name: string; children: string }): VNode {
 
 export function MirrorsPage({ mirrors, tools }: OutputOf<typeof listActionMirrors>): VNode {
   return (
-    <Layout title="Mirrors of actions">
-      <h1>Mirrors of actions</h1>
-      <p class="muted">Runners fetch actions only from these, so runs go on when the actions' host is away.</p>
+    <InstanceSettingsLayout section="Actions">
+      <p class="muted">Runners fetch actions only from these mirrors, so runs go on when the actions' host is away.</p>
       {mirrors.length > 0 ? (
         <Card title={count(mirrors.length, "mirror")} actions={<ActionButton name="refresh">Refresh now</ActionButton>}>
           <ul class="rows">
@@ -82,7 +79,7 @@ export function MirrorsPage({ mirrors, tools }: OutputOf<typeof listActionMirror
           </ul>
         </Card>
       )}
-    </Layout>
+    </InstanceSettingsLayout>
   );
 }
 
