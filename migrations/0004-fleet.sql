@@ -13,22 +13,71 @@ CREATE TABLE pool_repositories (
   PRIMARY KEY (poolId, repositoryId)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE pool_maintainers (
+  userId INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+  poolId INTEGER NOT NULL REFERENCES pools ON DELETE CASCADE,
+  PRIMARY KEY (userId, poolId)
+) STRICT, WITHOUT ROWID;
+
+-- A revoked token is kept, so that it can still be said which one a machine joined with.
+CREATE TABLE registration_tokens (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  poolId INTEGER NOT NULL REFERENCES pools ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  digest TEXT NOT NULL UNIQUE,
+  createdAt INTEGER NOT NULL,
+  firstUsedAt INTEGER,
+  lastUsedAt INTEGER,
+  revokedAt INTEGER
+) STRICT;
+
 CREATE TABLE queues (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   poolId INTEGER NOT NULL REFERENCES pools ON DELETE CASCADE,
   name TEXT NOT NULL COLLATE NOCASE,
   pausedReason TEXT,
+  -- That of its latest runner or its autoscaler, so that a queue with no runners still knows which jobs are for it.
+  profile TEXT,
+  scalerSeenAt INTEGER,
   UNIQUE (poolId, name)
 ) STRICT;
 
+-- Why a queue's autoscaler cannot start a runner for a job.
+CREATE TABLE scaler_problems (
+  jobId INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+  queueId INTEGER NOT NULL REFERENCES queues ON DELETE CASCADE,
+  message TEXT NOT NULL,
+  PRIMARY KEY (jobId, queueId)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE runners (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  name TEXT NOT NULL COLLATE NOCASE UNIQUE,
-  digest TEXT NOT NULL UNIQUE,
-  queueId INTEGER REFERENCES queues,
+  name TEXT NOT NULL COLLATE NOCASE,
+  -- Null once it is retired. The row stays until its jobs have ended.
+  digest TEXT UNIQUE,
+  queueId INTEGER REFERENCES queues ON DELETE SET NULL,
+  registrationTokenId INTEGER REFERENCES registration_tokens ON DELETE SET NULL,
+  -- The one job that it may take, if an autoscaler started it for one.
+  reservedJobId INTEGER,
   -- What the runner last said about itself: labels, tags, capacity and isolation.
   profile TEXT,
-  isDisabled INTEGER NOT NULL DEFAULT 0,
   createdAt INTEGER NOT NULL,
-  lastSeenAt INTEGER
+  connectedAt INTEGER,
+  lastSeenAt INTEGER,
+  disabledAt INTEGER,
+  stopRequestedAt INTEGER,
+  -- When it said that it would take no more jobs, and that it was exiting.
+  drainingAt INTEGER,
+  leftAt INTEGER
 ) STRICT;
+CREATE UNIQUE INDEX runners_by_name ON runners (name) WHERE digest IS NOT NULL;
+
+-- The two files of a finished job's log, once they have been copied to the blob store.
+CREATE TABLE archived_logs (
+  jobId INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+  dataBlob TEXT NOT NULL REFERENCES blobs,
+  indexBlob TEXT NOT NULL REFERENCES blobs,
+  archivedAt INTEGER NOT NULL
+) STRICT;
+CREATE INDEX archived_logs_by_data ON archived_logs (dataBlob);
+CREATE INDEX archived_logs_by_index ON archived_logs (indexBlob);

@@ -133,6 +133,7 @@ CREATE INDEX jobs_by_run ON jobs (runId, replacedIn);
 CREATE INDEX jobs_claimable ON jobs (demand, priority DESC, queuedAt, id) WHERE state = 'queued';
 CREATE INDEX jobs_by_started_run ON jobs (startedRunId) WHERE startedRunId IS NOT NULL;
 CREATE INDEX jobs_paused ON jobs (repositoryId) WHERE state = 'paused';
+CREATE INDEX jobs_by_runner ON jobs (runnerId, finishedAt) WHERE runnerId IS NOT NULL;
 CREATE INDEX jobs_by_lease ON jobs (leaseExpiresAt) WHERE leaseExpiresAt IS NOT NULL;
 CREATE INDEX jobs_by_deadline ON jobs (deadline) WHERE deadline IS NOT NULL;
 

@@ -1,67 +1,88 @@
 import { mkdir } from "node:fs/promises";
 import { messageOf } from "../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../src/common/time.ts";
-import type { Assignment, ClaimReply, Registration, RunnerProfile } from "../src/protocol/messages.ts";
-import { Client } from "./client.ts";
+import type { Assignment, ClaimReply } from "../src/protocol/messages.ts";
+import type { Client } from "./client.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
+import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
 
 const CLAIM_WAIT_SECONDS = 25;
 
-export type RunnerControls = AttemptControls & {
+export type RunnerControls = Partial<AttemptControls> & {
   /** Take no more jobs, and return when the ones in hand have ended. */
   drain: AbortSignal;
+  /** Give the jobs in hand back to the server, to be queued again, and stop them. */
+  handBack?: AbortSignal;
   say: (line: string) => void;
 };
 
 /** Claims and runs jobs until it is told to stop, or reaches its job limit or idle timeout. */
 export async function runRunner(settings: RunnerSettings, token: string, controls: RunnerControls): Promise<void> {
-  const { url, labels, tags, capacity, isolation } = settings;
+  const { url, labels } = settings;
   const { drain, say } = controls;
-  const client = new Client(url, token);
-  const running = new Set<Promise<void>>();
   const onRetry = occasionally((reason) => say(`Cannot reach ${url}, and will keep trying: ${reason}`));
+  try {
+    await Promise.all([settings.work, settings.tool_cache].map((folder) => mkdir(folder, { recursive: true })));
+    const { client, name } = await join(settings, token, { signal: drain, onRetry });
+    say(`Runner ${name} is connected to ${url}, with the labels ${labels.join(", ")}.`);
+    await work(client, { ...settings, name }, controls, onRetry).finally(() => leave(client, { stage: "gone" }));
+  } catch (error) {
+    if (!drain.aborted) throw error;
+  }
+}
+
+async function work(
+  client: Client,
+  settings: RunnerSettings,
+  controls: RunnerControls,
+  onRetry: (reason: string) => void,
+): Promise<void> {
+  const { drain, handBack, say } = controls;
+  const running = new Map<number, Promise<void>>();
+  const handedBack = new AbortController();
+  const abandon = AbortSignal.any([handedBack.signal, controls.abandon ?? handedBack.signal]);
   let lastBusyAt = Date.now();
+
+  drain.addEventListener("abort", () => running.size > 0 && leave(client, { stage: "draining" }));
+  handBack?.addEventListener("abort", async () => {
+    await leave(client, { stage: "draining", hand_back: [...running.keys()] });
+    handedBack.abort();
+  });
 
   const start = (assignment: Assignment): void => {
     const title = `${assignment.contexts.github.repository} run ${assignment.contexts.github.run_number}: ${assignment.name}`;
     say(`${title} started`);
-    const attempt = runAttempt(settings, assignment, controls)
+    const attempt = runAttempt(settings, assignment, { ...controls, abandon })
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {
         lastBusyAt = Date.now();
-        running.delete(attempt);
+        running.delete(assignment.id);
       });
-    running.add(attempt);
+    running.set(assignment.id, attempt);
   };
 
   try {
-    await Promise.all([settings.work, settings.tool_cache].map((folder) => mkdir(folder, { recursive: true })));
-    const profile: RunnerProfile = { labels, tags, capacity, isolation };
-    const { name } = await client.call<Registration>("register", profile, { signal: drain, onRetry });
-    say(`Runner ${name} is connected to ${url}, with the labels ${labels.join(", ")}.`);
-
     for (let taken = 0; taken < (settings.jobs ?? Number.POSITIVE_INFINITY); ) {
-      if (running.size >= capacity) await Promise.race(running);
+      if (running.size >= settings.capacity) await Promise.race(running.values());
       const idleFor = running.size > 0 ? 0 : (Date.now() - lastBusyAt) / SECOND;
       const secondsLeft = (settings.idle_timeout ?? Number.POSITIVE_INFINITY) - idleFor;
       if (secondsLeft <= 0) return say("Stopping: the idle timeout has passed.");
 
       const claim = { wait_seconds: Math.min(CLAIM_WAIT_SECONDS, Math.ceil(secondsLeft)) };
-      const { job } = await client.call<ClaimReply>("claim", claim, { signal: drain, timeout: MINUTE, onRetry });
+      const { job, stop } = await client.call<ClaimReply>("claim", claim, { signal: drain, timeout: MINUTE, onRetry });
+      if (stop) return say("Stopping: the server has no more work for this runner.");
       if (!job) continue;
       taken += 1;
       start(job);
     }
-  } catch (error) {
-    if (!drain.aborted) throw error;
   } finally {
-    await Promise.all(running);
+    await Promise.all(running.values());
   }
 }
 
-function occasionally(report: (reason: string) => void): (reason: string) => void {
+export function occasionally(report: (reason: string) => void): (reason: string) => void {
   let lastAt = 0;
   return (reason) => {
     if (Date.now() - lastAt < MINUTE) return;

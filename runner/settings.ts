@@ -23,6 +23,7 @@ export const RunnerSettings = v.object({
   url: ServerUrl,
   token: v.optional(v.string()),
   name: v.optional(v.string(), hostname()),
+  queue: v.optional(v.string()),
   work: v.optional(Folder, join(CACHE_HOME, "work")),
   tool_cache: v.optional(Folder, DEFAULT_TOOL_CACHE),
   capacity: v.optional(Positive, 1),
@@ -32,14 +33,14 @@ export const RunnerSettings = v.object({
   tags: v.optional(Pairs, {}),
   require_signatures: v.optional(YesOrNo, false),
   step_keys: v.optional(v.string()),
-  pass_env: v.optional(Words, []),
+  pass_env: v.optional(v.pipe(Words, v.excludes("REVIEWOS_TOKEN", "must not give jobs the runner's token")), []),
   isolation: v.optional(v.picklist(["host"]), "host"),
 });
 
 export type RunnerSettings = v.InferOutput<typeof RunnerSettings>;
 
 /** Workflows written for GitHub ask for its machines by name, so a runner answers to the ones that it resembles. */
-function defaultLabels(): string[] {
+export function defaultLabels(): string[] {
   const own = ["self-hosted", "local", process.arch];
   if (process.platform === "darwin") return ["macos-latest", "macos", ...own];
   const versions = ["22.04", "24.04", "26.04"].map(

@@ -13,6 +13,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   exec: () => import("./cli/exec.ts"),
   ci: () => import("./cli/ci.ts"),
   tests: () => import("./cli/tests.ts"),
+  fleet: () => import("./cli/fleet.ts"),
   admin: () => import("./cli/admin.ts"),
   actions: () => import("./cli/actions.ts"),
   tools: () => import("./cli/tools.ts"),

@@ -1,8 +1,10 @@
 // Tool-cache entries that were imported, for runners that cannot download their own.
+
 import { refuse } from "../common/refusal.ts";
 import type { OfferedTool } from "../protocol/toolkit.ts";
 import type { App } from "../store/app.ts";
 import { openBlob, storeBlob } from "../store/blobs.ts";
+import type { Content } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
 
 export function listTools(db: Db): OfferedTool[] {
@@ -10,7 +12,7 @@ export function listTools(db: Db): OfferedTool[] {
 }
 
 /** The tool's folder, as a gzipped tar. */
-export function openTool(app: App, tool: OfferedTool): Blob {
+export function openTool(app: App, tool: OfferedTool): Content {
   const sql = `SELECT sha256 FROM tools
                WHERE name = $name AND version = $version AND platform = $platform AND arch = $arch`;
   const [sha256] = app.db.column<string>(sql, tool);

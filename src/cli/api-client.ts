@@ -14,29 +14,16 @@ export function addConnectionOptions(command: Command): Command {
     );
 }
 
-export class RepositoryClient {
-  private constructor(
+export class ApiClient {
+  /** `common` is sent with every request. */
+  constructor(
     private readonly url: string,
     private readonly token: string | undefined,
-    private readonly repository: { owner: string; repo: string },
+    private readonly common: object = {},
   ) {}
 
-  /** What the options leave out comes from the checkout's remote. */
-  static async connect(options: Connection): Promise<RepositoryClient> {
-    if (options.url && !URL.canParse(options.url)) refuse("invalid", `${options.url} is not a URL.`);
-    const given = options.url ? new URL(options.url).origin : undefined;
-    const remote = await findRemote(given);
-    const url = given ?? remote?.origin ?? refuse("invalid", "Say which server: set REVIEWOS_URL, or pass --url.");
-    const [owner, repo] = (options.repo ?? remote?.pathname.slice(1).replace(/\.git$/, "") ?? "").split("/");
-    if (!owner || !repo)
-      refuse("invalid", "Say which repository: pass --repo owner/name, or run this in its checkout.");
-    // A token from the environment is for the server that was named, never for whatever host a remote points at.
-    const token = given ? options.token || remote?.password : remote?.password;
-    return new RepositoryClient(url, token || undefined, { owner, repo });
-  }
-
   async get<Output>(path: string, fields: object = {}): Promise<Output> {
-    const given = Object.entries({ ...this.repository, ...fields }).filter(([, value]) => value !== undefined);
+    const given = Object.entries({ ...this.common, ...fields }).filter(([, value]) => value !== undefined);
     return this.#send(
       `${path}?${new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]))}`,
       {},
@@ -44,7 +31,7 @@ export class RepositoryClient {
   }
 
   post<Output>(path: string, fields: object): Promise<Output> {
-    return this.#send(path, { method: "POST", body: JSON.stringify({ ...this.repository, ...fields }) });
+    return this.#send(path, { method: "POST", body: JSON.stringify({ ...this.common, ...fields }) });
   }
 
   async #send<Output>(path: string, init: RequestInit): Promise<Output> {
@@ -63,6 +50,22 @@ export class RepositoryClient {
       refuse("gone", `${this.url} answered ${response.status}, and not as reviewos does. Check the address.`);
     const hint = this.token ? "" : " No token was sent: set REVIEWOS_URL and REVIEWOS_TOKEN.";
     return refuse(body.error.code in REFUSAL_STATUS ? body.error.code : "conflict", body.error.message + hint);
+  }
+}
+
+export class RepositoryClient extends ApiClient {
+  /** What the options leave out comes from the checkout's remote. */
+  static async connect(options: Connection): Promise<RepositoryClient> {
+    if (options.url && !URL.canParse(options.url)) refuse("invalid", `${options.url} is not a URL.`);
+    const given = options.url ? new URL(options.url).origin : undefined;
+    const remote = await findRemote(given);
+    const url = given ?? remote?.origin ?? refuse("invalid", "Say which server: set REVIEWOS_URL, or pass --url.");
+    const [owner, repo] = (options.repo ?? remote?.pathname.slice(1).replace(/\.git$/, "") ?? "").split("/");
+    if (!owner || !repo)
+      refuse("invalid", "Say which repository: pass --repo owner/name, or run this in its checkout.");
+    // A token from the environment is for the server that was named, never for whatever host a remote points at.
+    const token = given ? options.token || remote?.password : remote?.password;
+    return new RepositoryClient(url, token || undefined, { owner, repo });
   }
 }
 

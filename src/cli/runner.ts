@@ -14,7 +14,8 @@ export function define(program: Command): void {
     .command("runner")
     .description("Claim jobs from a server and run them on this machine")
     .option("--url <url>", "the server")
-    .option("--token <token>", "this runner's token, from `reviewos admin create-runner`")
+    .option("--token <token>", "a pool's registration token, or this runner's own; - reads it from standard input")
+    .option("--queue <name>", "with a registration token, which of the pool's queues to join")
     .addOption(
       new Option("--data <dir>", "instead of a token, the data folder of a server on this machine").env(
         "REVIEWOS_DATA",
@@ -40,22 +41,28 @@ export function define(program: Command): void {
 
 async function run({ config, data, stopWithParent, ...flags }: Options): Promise<void> {
   const settings = readSettings(RunnerSettings, config, asSettings(flags));
-  const token = data ? await registerLocally(data, settings.name) : settings.token;
+  const token = data ? await registerLocally(data, settings.name) : await readToken(settings.token);
   if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
 
-  const [drain, abandon] = [new AbortController(), new AbortController()];
+  const [drain, handBack] = [new AbortController(), new AbortController()];
   onStopSignal((times) => {
-    if (times === 1) console.log("The runner is stopping once its jobs have ended. Interrupt it again to stop them.");
-    (times === 1 ? drain : abandon).abort();
+    if (times === 1)
+      console.log("The runner is stopping once its jobs have ended. Interrupt it again to requeue them.");
+    (times === 1 ? drain : handBack).abort();
   });
   if (stopWithParent) void Bun.stdin.text().then(() => drain.abort());
 
   try {
-    await runRunner(settings, token, { drain: drain.signal, abandon: abandon.signal, say: console.log });
+    await runRunner(settings, token, { drain: drain.signal, handBack: handBack.signal, say: console.log });
   } catch (error) {
     throw error instanceof ServerRefusal ? refuse("forbidden", error.message) : error;
   }
   process.exit(0);
+}
+
+/** Steps that run as the same user can read a process's arguments and environment, but not what it was piped. */
+async function readToken(given: string | undefined): Promise<string | undefined> {
+  return (given === "-" ? await Bun.stdin.text() : given)?.trim();
 }
 
 async function registerLocally(data: string, name: string): Promise<string> {

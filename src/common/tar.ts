@@ -3,7 +3,11 @@ const BLOCK = 512;
 const NAME_BYTES = 100;
 const LARGEST_PLAIN_SIZE = 8 ** 11 - 1;
 
-export type TarEntry = { name: string; content: Blob; modifiedAt?: number };
+export type TarEntry = {
+  name: string;
+  content: { size: number; stream(): ReadableStream<Uint8Array> };
+  modifiedAt?: number;
+};
 
 export async function* writeTar(entries: Iterable<TarEntry>): AsyncGenerator<Uint8Array> {
   for (const { name, content, modifiedAt = 0 } of entries) {

@@ -9,6 +9,9 @@ export function isoTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }
 
+// A timer set for longer than this fires at once.
+const LONGEST_TIMER = 2 ** 31 - 1;
+
 /** Resolves after the delay, or as soon as the signal fires. */
 export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
@@ -18,13 +21,10 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
       signal.removeEventListener("abort", done);
       resolve();
     };
-    const timer = setTimeout(done, Math.max(milliseconds, 0));
+    const timer = setTimeout(done, Math.min(Math.max(milliseconds, 0), LONGEST_TIMER));
     signal.addEventListener("abort", done);
   });
 }
-
-// A timer set for longer than this fires at once.
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 export function afterMinutes(minutes: number, action: () => void): Timer {
   return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));

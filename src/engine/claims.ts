@@ -55,7 +55,8 @@ async function claimJob(app: App, runnerId: number, leaving: AbortSignal): Promi
   while (!leaving.aborted) {
     const heads = queueHeads(app.db);
     const runner = heads.length > 0 ? runnerById(app.db, runnerId) : undefined;
-    const candidate = runner && heads.find(({ demand }) => mayTake(runner, JSON.parse(demand)));
+    const offered = runner?.reservedJobId ? reservedJob(app.db, runner.reservedJobId) : heads;
+    const candidate = runner && offered.find(({ demand }) => mayTake(runner, JSON.parse(demand)));
     if (!candidate) break;
 
     const fetched = fetchedFor.getOrInsert(candidate.id, new Map());
@@ -65,6 +66,13 @@ async function claimJob(app: App, runnerId: number, leaving: AbortSignal): Promi
     if (unfetched) await fetchReferences(app, candidate.repositoryId, unfetched, fetched);
   }
   return null;
+}
+
+function reservedJob(db: Db, id: number): Candidate[] {
+  return db.all(
+    `SELECT id, runId, repositoryId, demand, priority, queuedAt FROM jobs WHERE id = $id AND state = 'queued'`,
+    { id },
+  );
 }
 
 /** The first job in line for each distinct demand. Hopping along the index keeps a long queue as cheap as a short. */

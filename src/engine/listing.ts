@@ -1,8 +1,7 @@
 // A run's jobs as people read them.
 import { refuse } from "../common/refusal.ts";
 import { quote, suggest } from "../common/words.ts";
-import { explainWait } from "../fleet/matching.ts";
-import { listRunners } from "../fleet/runners.ts";
+import { explainWait, surveyFleet } from "../fleet/waiting.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { currentJobs, type Job, jobsOfAttempt, pathOf } from "./jobs.ts";
@@ -30,12 +29,12 @@ export function listJobs(app: App, run: Run): ListedJob[] {
     });
   };
 
-  const runners = all.some(({ state }) => state === "queued") ? listRunners(app.db) : [];
+  const fleet = all.some(({ state }) => state === "queued") ? surveyFleet(app) : undefined;
   return inOrder("").map((job) => {
     const demand = job.state === "queued" ? job.plan?.steps?.demand : undefined;
     return {
       ...job,
-      reason: demand ? explainWait(runners, demand, app.now()) : job.reason,
+      reason: demand && fleet ? explainWait(fleet, job.id, demand) : job.reason,
       group: definitions[job.source]?.jobs[job.key]?.reviewos?.group,
       uploadedBy: sources[job.source]?.upload?.by.name,
     };

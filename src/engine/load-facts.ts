@@ -1,6 +1,5 @@
 import { HOUR } from "../common/time.ts";
-import { whyUnclaimable } from "../fleet/matching.ts";
-import { listRunners } from "../fleet/runners.ts";
+import { surveyFleet, whyUnclaimable } from "../fleet/waiting.ts";
 import { requireRepository } from "../forge/repositories.ts";
 import { holdersFor } from "../secrets/holders.ts";
 import { variablesOf } from "../secrets/variables.ts";
@@ -34,6 +33,6 @@ export function loadFacts(app: App, run: Run): Facts {
     environments: listEnvironments(db, run.repositoryId),
     settings: runSettingsOf(db, run.repositoryId),
     longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
-    whyUnclaimable: ({ plan }) => plan?.steps && whyUnclaimable(listRunners(db), plan.steps.demand, app.now()),
+    whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),
   };
 }

@@ -15,17 +15,29 @@ export type Demand = {
 /** A runner with this label answers to every label. */
 export const ANY_LABEL = "*";
 
+/** A runner, or a queue that stands for the runners that will be started in it. */
+export type Taker = Pick<
+  Runner,
+  "name" | "profile" | "pool" | "queue" | "pausedReason" | "repositoryIds" | "lastSeenAt"
+> &
+  Partial<Pick<Runner, "disabledAt" | "stopRequestedAt" | "leftAt">>;
+
 type Obstacle = {
-  clears: (runner: Runner, demand: Demand) => boolean;
+  clears: (runner: Taker, demand: Demand) => boolean;
   /** Why the job waits, given the runners that got as far as this obstacle. */
-  explain: (runners: Runner[], demand: Demand) => string;
+  explain: (runners: Taker[], demand: Demand) => string;
 };
 
-function labelsOf({ profile }: Runner): string[] {
+function labelsOf({ profile }: Taker): string[] {
   return profile?.labels.map((label) => label.toLowerCase()) ?? [];
 }
 
-const OBSTACLES: Obstacle[] = [
+function namesOf(runners: Taker[]): string {
+  return allOf(runners.slice(0, 5).map(({ name }) => name));
+}
+
+/** Whether the job is for a runner of this kind at all. */
+const MISMATCHES: Obstacle[] = [
   {
     clears: ({ profile }) => profile !== undefined,
     explain: () => "No runners have connected. Start one with `reviewos runner`, or serve with --runner.",
@@ -57,9 +69,17 @@ const OBSTACLES: Obstacle[] = [
     clears: ({ profile }, { needsIsolation }) => !needsIsolation || profile?.isolation !== "host",
     explain: () => "This job runs untrusted code, and no matching runner isolates its jobs.",
   },
+];
+
+const OBSTACLES: Obstacle[] = [
+  ...MISMATCHES,
   {
-    clears: ({ isDisabled }) => !isDisabled,
-    explain: (runners) => `Every matching runner is disabled: ${allOf(runners.map(({ name }) => name).slice(0, 5))}.`,
+    clears: ({ disabledAt }) => !disabledAt,
+    explain: (runners) => `Every matching runner is disabled: ${namesOf(runners)}.`,
+  },
+  {
+    clears: ({ stopRequestedAt }) => !stopRequestedAt,
+    explain: (runners) => `Every matching runner has been told to stop: ${namesOf(runners)}.`,
   },
   {
     clears: ({ pausedReason }) => pausedReason === null,
@@ -67,16 +87,15 @@ const OBSTACLES: Obstacle[] = [
   },
 ];
 
-export function mayTake(runner: Runner, demand: Demand): boolean {
+export function fits(runner: Taker, demand: Demand): boolean {
+  return MISMATCHES.every(({ clears }) => clears(runner, demand));
+}
+
+export function mayTake(runner: Taker, demand: Demand): boolean {
   return OBSTACLES.every(({ clears }) => clears(runner, demand));
 }
 
-/** Why a queued job has not been taken. A free runner holds a claim open, so one that could take it is busy. */
-export function explainWait(runners: Runner[], demand: Demand, now: number): string {
-  return whyUnclaimable(runners, demand, now) ?? "Every matching runner is busy.";
-}
-
-export function whyUnclaimable(runners: Runner[], demand: Demand, now: number): string | undefined {
+export function whyNoneCanTake(runners: Taker[], demand: Demand, now: number): string | undefined {
   let candidates = runners;
   for (const { clears, explain } of OBSTACLES) {
     const cleared = candidates.filter((runner) => clears(runner, demand));
@@ -84,5 +103,5 @@ export function whyUnclaimable(runners: Runner[], demand: Demand, now: number): 
     candidates = cleared;
   }
   if (candidates.some((runner) => isOnline(runner, now))) return undefined;
-  return `Every matching runner is offline: ${allOf(candidates.map(({ name }) => name).slice(0, 5))}.`;
+  return `Every matching runner is offline: ${namesOf(candidates)}.`;
 }

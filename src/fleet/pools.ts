@@ -1,43 +1,49 @@
+import type { Account } from "../accounts/accounts.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 
-export type Queue = { name: string; pausedReason: string | null };
-export type Pool = { id: number; name: string; queues: Queue[]; repositoryIds: number[] };
+export type Pool = { id: number; name: string };
 
-export function listPools(db: Db): Pool[] {
-  return db.all<Pick<Pool, "id" | "name">>("SELECT id, name FROM pools ORDER BY name").map(({ id, name }) => ({
-    id,
-    name,
-    queues: db.all<Queue>("SELECT name, pausedReason FROM queues WHERE poolId = $id ORDER BY name", { id }),
-    repositoryIds: db.column<number>("SELECT repositoryId FROM pool_repositories WHERE poolId = $id", { id }),
-  }));
+/** Names appear in addresses, metrics and shell commands. */
+export function requirePlainName(name: string): void {
+  if (/^[a-z\d][\w. -]{0,99}$/i.test(name)) return;
+  refuse("invalid", `${quote(name)} is not a valid name. Use up to 100 letters, digits, spaces, ".", "-" and "_".`);
+}
+
+/** An administrator manages them all. */
+export function poolsManagedBy(db: Db, { id, isAdmin }: Account): Pool[] {
+  return db.all(
+    `SELECT id, name FROM pools
+     WHERE $isAdmin OR id IN (SELECT poolId FROM pool_maintainers WHERE userId = $id)
+     ORDER BY name`,
+    { id, isAdmin },
+  );
+}
+
+export function noSuchPool(name: string): never {
+  return refuse("not_found", `No pool is named ${quote(name)}.`);
 }
 
 export function poolId(db: Db, name: string): number {
-  const [id] = db.column<number>("SELECT id FROM pools WHERE name = $name", { name });
-  return id ?? refuse("not_found", `No pool is named ${quote(name)}.`);
-}
-
-export function queueId(db: Db, pool: string, name: string): number {
-  const sql = "SELECT id FROM queues WHERE poolId = $poolId AND name = $name";
-  const [id] = db.column<number>(sql, { poolId: poolId(db, pool), name });
-  return id ?? refuse("not_found", `The pool ${quote(pool)} has no queue named ${quote(name)}.`);
+  return db.column<number>("SELECT id FROM pools WHERE name = $name", { name })[0] ?? noSuchPool(name);
 }
 
 export function ensurePool(app: App, name: string): void {
+  requirePlainName(name);
   app.db.run("INSERT OR IGNORE INTO pools (name, createdAt) VALUES ($name, $now)", { name, now: app.now() });
 }
 
-export function ensureQueue(db: Db, pool: string, name: string): void {
-  db.run("INSERT OR IGNORE INTO queues (poolId, name) VALUES ($poolId, $name)", { poolId: poolId(db, pool), name });
+export function deletePool(db: Db, { id, name }: Pool): void {
+  if (db.get("SELECT 1 FROM queues WHERE poolId = $id", { id })) {
+    refuse("conflict", `The pool ${quote(name)} still has queues. Delete them first.`);
+  }
+  db.run("DELETE FROM pools WHERE id = $id", { id });
 }
 
-/** A paused queue's runners finish what they hold and take nothing more. A null reason resumes it. */
-export function setQueuePause(app: App, pool: string, name: string, pausedReason: string | null): void {
-  app.db.update("queues", { id: queueId(app.db, pool, name) }, { pausedReason });
-  announce(app, "work");
+export function repositoriesServed(db: Db, { id }: Pool): number[] {
+  return db.column("SELECT repositoryId FROM pool_repositories WHERE poolId = $id", { id });
 }
 
 export function setPoolServes(app: App, pool: string, repositoryId: number, serves: boolean): void {
@@ -50,4 +56,16 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
 
 export function setPoolRequiresSignatures(db: Db, pool: string, requiresSignatures: boolean): void {
   db.update("pools", { id: poolId(db, pool) }, { requiresSignatures });
+}
+
+export function listMaintainers(db: Db, { id }: Pool): string[] {
+  const sql = "SELECT name FROM pool_maintainers JOIN accounts ON id = userId WHERE poolId = $id ORDER BY name";
+  return db.column(sql, { id });
+}
+
+export function setMaintainer(db: Db, pool: Pool, user: Account, maintains: boolean): void {
+  const sql = maintains
+    ? "INSERT OR IGNORE INTO pool_maintainers (userId, poolId) VALUES ($userId, $poolId)"
+    : "DELETE FROM pool_maintainers WHERE userId = $userId AND poolId = $poolId";
+  db.run(sql, { userId: user.id, poolId: pool.id });
 }

@@ -9,10 +9,18 @@ import { newCredential } from "../store/key.ts";
 export type Runner = {
   id: number;
   name: string;
-  isDisabled: Bit;
+  registrationTokenId: number | null;
+  reservedJobId: number | null;
+  createdAt: number;
+  connectedAt: number | null;
   lastSeenAt: number | null;
+  disabledAt: number | null;
+  stopRequestedAt: number | null;
+  drainingAt: number | null;
+  leftAt: number | null;
   /** Absent until the runner has connected once. */
   profile?: RunnerProfile;
+  queueId: number | null;
   pool: string | null;
   poolId: number | null;
   requiresSignatures: Bit | null;
@@ -24,38 +32,49 @@ export type Runner = {
 
 type RunnerRow = Omit<Runner, "profile" | "repositoryIds"> & { profile: string | null; repositoryIds: string };
 
-// Recording every poll would make an idle fleet a steady stream of durable writes.
-const SEEN_RESOLUTION = MINUTE;
+/** Recording every poll would make an idle fleet a steady stream of durable writes. */
+export const SEEN_RESOLUTION = MINUTE;
 const SILENCE_BEFORE_OFFLINE = 3 * MINUTE;
 
 const SELECT_RUNNERS = `
-  SELECT runners.id, runners.name, isDisabled, lastSeenAt, profile,
-         pools.name AS pool, poolId, requiresSignatures, queues.name AS queue, pausedReason,
+  SELECT runners.id, runners.name, registrationTokenId, reservedJobId, runners.createdAt, connectedAt, lastSeenAt,
+         disabledAt, stopRequestedAt, drainingAt, leftAt, runners.profile,
+         queueId, pools.name AS pool, poolId, requiresSignatures, queues.name AS queue, pausedReason,
          (SELECT json_group_array(repositoryId) FROM pool_repositories WHERE poolId = pools.id) AS repositoryIds
   FROM runners
   LEFT JOIN queues ON queues.id = runners.queueId
   LEFT JOIN pools ON pools.id = queues.poolId`;
 
-function fromRow({ profile, repositoryIds, ...row }: RunnerRow): Runner {
-  return { ...row, profile: profile ? JSON.parse(profile) : undefined, repositoryIds: JSON.parse(repositoryIds) };
+function selectRunners(db: Db, where: string, bindings = {}): Runner[] {
+  return db.all<RunnerRow>(`${SELECT_RUNNERS} WHERE ${where}`, bindings).map((row) => ({
+    ...row,
+    profile: row.profile ? JSON.parse(row.profile) : undefined,
+    repositoryIds: JSON.parse(row.repositoryIds),
+  }));
 }
 
+/** All but the retired. */
 export function listRunners(db: Db): Runner[] {
-  return db.all<RunnerRow>(`${SELECT_RUNNERS} ORDER BY runners.name`).map(fromRow);
+  return selectRunners(db, "digest IS NOT NULL ORDER BY runners.name");
 }
 
 export function runnerById(db: Db, id: number): Runner | undefined {
-  const row = db.get<RunnerRow>(`${SELECT_RUNNERS} WHERE runners.id = $id`, { id });
-  return row && fromRow(row);
+  return selectRunners(db, "runners.id = $id", { id })[0];
+}
+
+export function runnerNamed(db: Db, name: string): Runner | undefined {
+  return selectRunners(db, "runners.name = $name AND digest IS NOT NULL", { name })[0];
+}
+
+export function runnerWithToken(app: App, token: string): Runner | undefined {
+  return selectRunners(app.db, "digest = $digest", { digest: app.key.digest("runner", token) })[0];
 }
 
 export function authenticateRunner(app: App, token: string): Runner {
-  const row = app.db.get<RunnerRow>(`${SELECT_RUNNERS} WHERE digest = $digest`, {
-    digest: app.key.digest("runner", token),
-  });
-  if (!row)
-    refuse("unauthenticated", "The server knows no runner with this token. Ask an administrator for a new one.");
-  return fromRow(row);
+  const advice = "It may have been removed. Ask for a new token.";
+  return (
+    runnerWithToken(app, token) ?? refuse("unauthenticated", `The server knows no runner with this token. ${advice}`)
+  );
 }
 
 /** Returns the runner's token. Creating a name again replaces its token, which is how a leaked one is withdrawn. */
@@ -63,11 +82,14 @@ export function createRunner(app: App, name: string, queueId?: number, token: st
   if (!/^\w[\w.-]{0,99}$/.test(name)) {
     refuse("invalid", `${quote(name)} is not a valid runner name. Use up to 100 letters, digits, ".", "-" and "_".`);
   }
-  app.db.run(
+  const [id = 0] = app.db.column<number>(
     `INSERT INTO runners (name, digest, queueId, createdAt) VALUES ($name, $digest, $queueId, $now)
-     ON CONFLICT (name) DO UPDATE SET digest = $digest, queueId = coalesce($queueId, queueId)`,
+     ON CONFLICT (name) WHERE digest IS NOT NULL
+     DO UPDATE SET digest = $digest, queueId = coalesce($queueId, queueId), registrationTokenId = NULL
+     RETURNING id`,
     { name, digest: app.key.digest("runner", token), queueId, now: app.now() },
   );
+  announce(app, `runner:${id}`);
   return token;
 }
 
@@ -76,8 +98,14 @@ export function createLocalRunner(app: App, name: string): string {
   return createRunner(app, name, undefined, `rvr_${app.key.digest("local runner", name)}`);
 }
 
-export function recordProfile(app: App, { id }: Runner, profile: RunnerProfile): void {
-  app.db.update("runners", { id }, { profile: JSON.stringify(profile), lastSeenAt: app.now() });
+/** A runner that has started afresh is no longer stopping. */
+export function recordProfile(app: App, { id, queueId }: Runner, described: RunnerProfile): void {
+  const [profile, now] = [JSON.stringify(described), app.now()];
+  const afresh = { connectedAt: now, lastSeenAt: now, stopRequestedAt: null, drainingAt: null, leftAt: null };
+  app.db.transaction(() => {
+    app.db.update("runners", { id }, { profile, ...afresh });
+    app.db.update("queues", { id: queueId }, { profile });
+  });
 }
 
 export function recordSeen(app: App, id: number): void {
@@ -85,17 +113,9 @@ export function recordSeen(app: App, id: number): void {
   app.db.run(sql, { id, now: app.now(), resolution: SEEN_RESOLUTION });
 }
 
-export function isOnline({ lastSeenAt }: Runner, now: number): boolean {
-  return lastSeenAt !== null && now - lastSeenAt < SILENCE_BEFORE_OFFLINE;
-}
-
-export function setRunnerDisabled(app: App, name: string, isDisabled: boolean): void {
-  if (app.db.update("runners", { name }, { isDisabled }) === 0)
-    refuse("not_found", `No runner is named ${quote(name)}.`);
-  announce(app, "work");
-}
-
-export function deleteRunner(db: Db, name: string): void {
-  const removed = db.run("DELETE FROM runners WHERE name = $name", { name });
-  if (removed === 0) refuse("not_found", `No runner is named ${quote(name)}.`);
+export function isOnline(
+  { lastSeenAt, leftAt }: { lastSeenAt: number | null; leftAt?: number | null },
+  now: number,
+): boolean {
+  return lastSeenAt !== null && !leftAt && now - lastSeenAt < SILENCE_BEFORE_OFFLINE;
 }

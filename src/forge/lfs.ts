@@ -1,8 +1,10 @@
 // Git LFS objects. Knowing an object's id gives no right to it: a repository has it only if it was sent or copied there.
+
 import { refuse } from "../common/refusal.ts";
 import { listNewPointers } from "../git/lfs-pointers.ts";
 import type { App } from "../store/app.ts";
 import { type Bytes, openBlob, type SizeLimit, storeBlob } from "../store/blobs.ts";
+import type { Content } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 
@@ -19,7 +21,7 @@ export function lfsObjectSize(db: Db, { id }: Repository, oid: string): number |
   return db.column<number>("SELECT size FROM lfs_objects WHERE repositoryId = $id AND sha256 = $oid", { id, oid })[0];
 }
 
-export function openLfsObject(app: App, repository: Repository, oid: string): Blob {
+export function openLfsObject(app: App, repository: Repository, oid: string): Content {
   if (lfsObjectSize(app.db, repository, oid) !== undefined) return openBlob(app, oid);
   return refuse("not_found", `${repository.fullName} does not have this LFS object. Send it with git lfs push --all.`);
 }

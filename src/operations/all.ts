@@ -1,6 +1,6 @@
 import * as account from "./account.ts";
 import { DELIVERY_OPERATIONS } from "./delivery/all.ts";
-import * as fleet from "./fleet.ts";
+import * as fleet from "./fleet/all.ts";
 import { HOSTING_OPERATIONS } from "./hosting/all.ts";
 import * as logs from "./logs.ts";
 import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";

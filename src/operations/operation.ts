@@ -1,5 +1,6 @@
 // A capability is declared once, here. The API route, its OpenAPI entry, the permission check and the audit row all
 // come from the declaration, and pages call the same operation as the API does.
+
 import * as v from "valibot";
 import type { Ability } from "../accounts/abilities.ts";
 import type { Account } from "../accounts/accounts.ts";
@@ -12,6 +13,7 @@ import { authorise } from "../forge/access.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
 import type { Bytes } from "../store/blobs.ts";
+import type { Content } from "../store/content.ts";
 
 export type InputSchema = v.GenericSchema<object, object>;
 
@@ -36,7 +38,7 @@ export type OutputOf<Declared extends Operation> = Awaited<ReturnType<Declared["
 export class Download {
   constructor(
     readonly type: string,
-    readonly body: string | Blob | ReadableStream | AsyncIterable<string | Uint8Array>,
+    readonly body: string | Content | ReadableStream | AsyncIterable<string | Uint8Array>,
     readonly fileName?: string,
   ) {}
 }

@@ -26,7 +26,49 @@ export const RunnerProfile = v.object({
 });
 export type RunnerProfile = v.InferOutput<typeof RunnerProfile>;
 
-export type Registration = { name: string };
+const QueueName = v.optional(Label);
+
+/** With a registration token. The credential follows from `nonce`, so sending this twice makes one runner. */
+export const Enrolment = v.object({
+  ...RunnerProfile.entries,
+  name: Label,
+  queue: QueueName,
+  nonce: v.pipe(Label, v.minLength(16)),
+});
+export type Enrolment = v.InferOutput<typeof Enrolment>;
+
+export const REGISTRATION_TOKEN_PREFIX = "rvg";
+
+/** `token` is the runner's own credential, if it came with a registration token. */
+export type Registration = { name: string; token?: string };
+
+/** A runner says that it takes no more jobs, and later that it has gone. `hand_back` is jobs to queue again. */
+export const Leave = v.object({
+  stage: v.picklist(["draining", "gone"]),
+  hand_back: v.optional(v.pipe(v.array(Count), v.maxLength(10_000)), []),
+});
+export type Leave = v.InferInput<typeof Leave>;
+
+export const MOST_JOBS_PER_POLL = 1000;
+
+/** From an autoscaler: what its runners would be like, and the jobs for which it cannot start one. */
+export const ScalerPoll = v.object({
+  queue: QueueName,
+  profile: RunnerProfile,
+  problems: v.optional(
+    v.pipe(v.array(v.object({ job: Count, message: Sentence })), v.maxLength(MOST_JOBS_PER_POLL)),
+    [],
+  ),
+  /** The request is held while the answer would be the one with this version. */
+  version: v.optional(Label),
+  wait_seconds: v.optional(v.pipe(Count, v.maxValue(60)), 0),
+});
+export type ScalerPoll = v.InferOutput<typeof ScalerPoll>;
+
+/** `waiting` is most urgent first. `running` is what the queue's runners hold. */
+export type ScalerReply = { pool: string; queue: string; waiting: number[]; running: number[]; version: string };
+
+export const Reservation = v.object({ queue: QueueName, job: Count, name: Label });
 
 export const Claim = v.object({ wait_seconds: v.optional(v.pipe(Count, v.maxValue(60)), 25) });
 
@@ -63,7 +105,8 @@ export type Assignment = {
   signature?: { key_id: string; value: string };
 };
 
-export type ClaimReply = { job: Assignment | null };
+/** `stop` tells the runner to finish what it holds and exit. */
+export type ClaimReply = { job: Assignment | null; stop?: boolean };
 
 /** `cancelling` is what the runner already knows, so that the server holds the request until there is news. */
 export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false) });

@@ -4,6 +4,7 @@ import { constants } from "node:fs";
 import { mkdir, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
+import { type Content, type RangeReader, readAhead } from "../store/content.ts";
 
 /** The first and last line that a step has printed, counting from 1. */
 export type Span = { step: number; first: number; last: number };
@@ -38,23 +39,60 @@ export function bytesOf(blocks: LogBlock[]): number {
   return blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
 }
 
-export class LogFile {
-  readonly #data: string;
-  readonly #index: string;
+type Sources = { data: RangeReader; index: RangeReader; indexBytes: () => number };
 
-  constructor(dataFolder: string, runId: number, jobId: number) {
-    this.#data = join(dataFolder, "logs", String(runId), `${jobId}.log`);
-    this.#index = `${this.#data}.index`;
+/** A log that can be read. */
+export class LogContent {
+  constructor(private readonly sources: Sources) {}
+
+  static readingAhead(data: Content, index: Content): LogContent {
+    return new LogContent({ data: readAhead(data), index: readAhead(index), indexBytes: () => index.size });
   }
 
   async extent(): Promise<Extent> {
-    return this.#extentOf(Math.floor(Bun.file(this.#index).size / ENTRY_BYTES));
+    return this.#extentOf(Math.floor(this.sources.indexBytes() / ENTRY_BYTES));
   }
 
   async tail(): Promise<Tail> {
     const end = await this.extent();
     const { held, spans = [], printed = 0 } = end.chunks > 0 ? (await this.readChunk(end.chunks - 1)).chunk : {};
     return { end, held, spans, printed };
+  }
+
+  async readChunk(number: number): Promise<{ chunk: StoredChunk; firstLine: number }> {
+    const [start, end] = await Promise.all([this.#extentOf(number), this.#extentOf(number + 1)]);
+    return { chunk: JSON.parse(String(await this.sources.data(start.bytes, end.bytes))), firstLine: start.lines };
+  }
+
+  /** The number of the chunk that holds a line, counting both from 0. */
+  async findChunk(line: number, { chunks }: Extent): Promise<number> {
+    let [low, high] = [0, chunks];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if ((await this.#extentOf(middle + 1)).lines <= line) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  async #extentOf(chunks: number): Promise<Extent> {
+    if (chunks === 0) return EMPTY;
+    const entry = await this.sources.index((chunks - 1) * ENTRY_BYTES, chunks * ENTRY_BYTES);
+    return { chunks, lines: entry.readDoubleLE(0), bytes: entry.readDoubleLE(8) };
+  }
+}
+
+/** A log on this machine, which can still grow. */
+export class LogFile extends LogContent {
+  readonly dataPath: string;
+  readonly indexPath: string;
+
+  constructor(dataFolder: string, runId: number, jobId: number) {
+    const dataPath = join(dataFolder, "logs", String(runId), `${jobId}.log`);
+    const indexPath = `${dataPath}.index`;
+    super({ data: readerOf(dataPath), index: readerOf(indexPath), indexBytes: () => Bun.file(indexPath).size });
+    this.dataPath = dataPath;
+    this.indexPath = indexPath;
   }
 
   /** Durable when it resolves. Writing at the tail overwrites whatever a crash left half-written. */
@@ -73,36 +111,17 @@ export class LogFile {
     entry.writeDoubleLE(lines, 0);
     entry.writeDoubleLE(end.bytes + record.length, 8);
 
-    const folder = dirname(this.#data);
+    const folder = dirname(this.dataPath);
     if (end.chunks === 0) await mkdir(folder, { recursive: true });
-    await writeDurably(this.#data, record, end.bytes);
-    await writeDurably(this.#index, entry, end.chunks * ENTRY_BYTES);
+    await writeDurably(this.dataPath, record, end.bytes);
+    await writeDurably(this.indexPath, entry, end.chunks * ENTRY_BYTES);
     if (end.chunks === 0) await Promise.all([folder, dirname(folder)].map(syncFolder));
     return { ...summary, end: { chunks: end.chunks + 1, lines, bytes: end.bytes + record.length } };
   }
+}
 
-  async readChunk(number: number): Promise<{ chunk: StoredChunk; firstLine: number }> {
-    const [start, end] = await Promise.all([this.#extentOf(number), this.#extentOf(number + 1)]);
-    return { chunk: await Bun.file(this.#data).slice(start.bytes, end.bytes).json(), firstLine: start.lines };
-  }
-
-  /** The number of the chunk that holds a line, counting both from 0. */
-  async findChunk(line: number, { chunks }: Extent): Promise<number> {
-    let [low, high] = [0, chunks];
-    while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      if ((await this.#extentOf(middle + 1)).lines <= line) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-
-  async #extentOf(chunks: number): Promise<Extent> {
-    if (chunks === 0) return EMPTY;
-    const slice = Bun.file(this.#index).slice((chunks - 1) * ENTRY_BYTES, chunks * ENTRY_BYTES);
-    const entry = Buffer.from(await slice.arrayBuffer());
-    return { chunks, lines: entry.readDoubleLE(0), bytes: entry.readDoubleLE(8) };
-  }
+function readerOf(path: string): RangeReader {
+  return async (start, end) => Buffer.from(await Bun.file(path).slice(start, end).arrayBuffer());
 }
 
 async function writeDurably(path: string, bytes: Buffer, position: number): Promise<void> {

@@ -1,6 +1,7 @@
 import type { LogKind } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
-import { countLines, LogFile, type Span } from "./log-file.ts";
+import { openLog } from "./log-archive.ts";
+import { countLines, type Span } from "./log-file.ts";
 import type { LoggedJob } from "./log-writer.ts";
 
 /** `line` counts from 1 through the whole job. */
@@ -20,7 +21,7 @@ const TEXT_PREFIXES: Partial<Record<LogKind, string>> = {
 
 /** Up to `limit` lines after the first `skip`. A negative `skip` counts from the end. */
 export async function readLog(app: App, job: LoggedJob, skip: number, limit: number): Promise<LogPage> {
-  const file = new LogFile(app.folder, job.runId, job.id);
+  const file = openLog(app, job);
   const extent = await file.extent();
   const start = skip < 0 ? Math.max(extent.lines + skip, 0) : skip;
   const page: LogPage = { lines: [], total: extent.lines };
@@ -48,7 +49,7 @@ export function plainText({ kind, text }: Pick<LogLine, "kind" | "text">): strin
 
 /** The whole log as plain text, a chunk at a time. */
 export async function* streamLog(app: App, job: LoggedJob): AsyncGenerator<string> {
-  const file = new LogFile(app.folder, job.runId, job.id);
+  const file = openLog(app, job);
   const { chunks } = await file.extent();
   for (let number = 0; number < chunks; number++) {
     const { blocks } = (await file.readChunk(number)).chunk;
@@ -57,12 +58,12 @@ export async function* streamLog(app: App, job: LoggedJob): AsyncGenerator<strin
 }
 
 export async function logSpans(app: App, job: LoggedJob): Promise<Span[]> {
-  return (await new LogFile(app.folder, job.runId, job.id).tail()).spans;
+  return (await openLog(app, job).tail()).spans;
 }
 
 /** The lines that hold the text, in any case and whatever colours run through it. */
 export async function* searchLog(app: App, job: LoggedJob, wanted: string): AsyncGenerator<LogLine> {
-  const file = new LogFile(app.folder, job.runId, job.id);
+  const file = openLog(app, job);
   const pattern = new RegExp(RegExp.escape(wanted), "i");
   const { chunks } = await file.extent();
   for (let number = 0; number < chunks; number++) {

@@ -1,12 +1,14 @@
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Content } from "./content.ts";
 
-/** Where the bytes of blobs are kept. Bun gives a file and an S3 object the same shape, so either can stand here. */
+export type StoredBlob = { sha256: string; size: number };
+
+/** Where the bytes of blobs are kept. */
 export type Shelf = {
   /** Takes over a finished, synced file. The blob is durable once this resolves. */
   put: (sha256: string, file: string) => Promise<void>;
-  /** Reads nothing until it is streamed. `slice` gives a range. */
-  get: (sha256: string) => Blob;
+  get: (blob: StoredBlob) => Content;
   remove: (sha256: string) => Promise<void>;
 };
 
@@ -20,7 +22,7 @@ export function diskShelf(folder: string): Shelf {
       await syncFolder(dirname(path));
       if (isNewFolder) await syncFolder(folder);
     },
-    get: (sha256) => Bun.file(pathOf(sha256)),
+    get: ({ sha256 }) => Bun.file(pathOf(sha256)),
     remove: (sha256) => rm(pathOf(sha256), { force: true }),
   };
 }

@@ -1,5 +1,6 @@
 // The one store for bytes that users and jobs send, addressed by their SHA-256.
 // To keep a blob, give a table an indexed column that `REFERENCES blobs`. A blob that no row names is collected.
+
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -8,10 +9,12 @@ import { refuse } from "../common/refusal.ts";
 import { byteSize } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
 import type { App } from "./app.ts";
-import { diskShelf, type Shelf } from "./blob-shelf.ts";
+import { diskShelf, type Shelf, type StoredBlob } from "./blob-shelf.ts";
+import type { Content } from "./content.ts";
 import type { Db } from "./database.ts";
+import { s3Shelf } from "./s3-shelf.ts";
 
-export type StoredBlob = { sha256: string; size: number };
+export type { StoredBlob };
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -24,8 +27,9 @@ const GRACE = 10 * MINUTE;
 // Storing and collecting the same content take turns.
 const turns = new Lanes();
 
-function shelfOf(app: App): Shelf {
-  return diskShelf(join(app.folder, "blobs"));
+function shelfOf({ folder, settings }: App): Shelf {
+  const disk = diskShelf(join(folder, "blobs"));
+  return settings.s3_url ? s3Shelf(settings.s3_url, settings, disk) : disk;
 }
 
 /** For files on their way to becoming blobs. Nothing here outlives the server. */
@@ -73,9 +77,10 @@ async function writeDraft(path: string, bytes: Bytes, limit?: SizeLimit): Promis
   return { sha256: hash.digest("hex"), size };
 }
 
-/** Reads nothing until it is streamed or sent. `slice` gives a range. The digest must come from a row. */
-export function openBlob(app: App, sha256: string): Blob {
-  return shelfOf(app).get(sha256);
+/** The digest must come from a row. */
+export function openBlob(app: App, sha256: string): Content {
+  const blob = app.db.get<StoredBlob>("SELECT sha256, size FROM blobs WHERE sha256 = $sha256", { sha256 });
+  return shelfOf(app).get(blob ?? refuse("gone", "These bytes are no longer kept."));
 }
 
 export async function collectBlobs(app: App): Promise<void> {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { Numeric, Pairs, Positive, YesOrNo } from "../common/fields.ts";
 import { readSettings } from "../common/settings-file.ts";
+import { FLEET_SETTINGS } from "./settings/fleet.ts";
 import { HOSTING_SETTINGS } from "./settings/hosting.ts";
 import { MARKETPLACE_SETTINGS } from "./settings/marketplace.ts";
 import { SECRETS_SETTINGS } from "./settings/secrets.ts";
@@ -38,6 +39,7 @@ export const Settings = v.object({
   log_bytes_per_job: v.optional(Positive, 256 * 1024 * 1024),
   log_bytes_per_second: v.optional(v.pipe(Positive, v.minValue(8192))),
   ...SECRETS_SETTINGS,
+  ...FLEET_SETTINGS,
   ...HOSTING_SETTINGS,
   ...MARKETPLACE_SETTINGS,
   ...SUITES_SETTINGS,

@@ -1,7 +1,8 @@
 // For tests of the engine: workflows written as objects, and runners that take only one repository's jobs.
 import { afterAll, beforeAll } from "bun:test";
 import { stringify } from "yaml";
-import { ensurePool, ensureQueue, queueId, setPoolServes } from "../../src/fleet/pools.ts";
+import { ensurePool, setPoolServes } from "../../src/fleet/pools.ts";
+import { ensureQueue, queueId } from "../../src/fleet/queues.ts";
 import { createRunner } from "../../src/fleet/runners.ts";
 import { findRepository } from "../../src/forge/repositories.ts";
 import { Instance } from "./instance.ts";

@@ -63,6 +63,7 @@ function AccountMenu(): VNode {
         <>
           <a href={`/${user.name}`}>{user.name}</a>
           {user.isAdmin && <a href="/instance/users">Instance</a>}
+          {user.maintainsPools && <a href="/instance/fleet">Fleet</a>}
           <a href="/settings">Settings</a>
           <Form name="sign-out" action="/sign-in">
             <button type="submit" class="link">

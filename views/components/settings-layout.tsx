@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { RepositoryHeader } from "../viewer.ts";
+import { type RepositoryHeader, useViewer } from "../viewer.ts";
 import { Layout, type Link, RepositoryLayout, Tabs } from "./layout.tsx";
 
 const ACCOUNT_SECTIONS: Link[] = [
@@ -10,8 +10,11 @@ const ACCOUNT_SECTIONS: Link[] = [
   { label: "Organisations", path: "/settings/organisations" },
 ];
 
+const FLEET_SECTION: Link = { label: "Fleet", path: "/instance/fleet" };
+
 const INSTANCE_SECTIONS: Link[] = [
   { label: "Users", path: "/instance/users" },
+  FLEET_SECTION,
   { label: "Secrets and variables", path: "/instance/secrets" },
   { label: "Actions", path: "/instance/actions" },
   { label: "Audit log", path: "/instance/audit" },
@@ -54,7 +57,7 @@ export function AccountSettingsLayout(props: SectionProps): VNode {
 export function InstanceSettingsLayout(props: SectionProps): VNode {
   return (
     <Layout title={props.section}>
-      <Sections {...props} links={INSTANCE_SECTIONS} />
+      <Sections {...props} links={useViewer().user?.isAdmin ? INSTANCE_SECTIONS : [FLEET_SECTION]} />
     </Layout>
   );
 }

@@ -14,12 +14,13 @@ export function expireTimers(graph: Graph, now: number): Transition[] {
   });
 }
 
-function loseRunner(job: Job): Transition {
+/** `what` says what happened, if the runner did not simply go quiet. */
+export function loseRunner(job: Job, what?: string): Transition {
   if (job.state === "cancelling") return endCancelling(job);
   const runnersLost = job.runnersLost + 1;
   const who = runnersLost === 1 ? "Its runner" : count(runnersLost, "runner");
   const outcome = requeuesWhenLost({ ...job, runnersLost }) ? "the job was queued again" : "the job is not tried again";
-  return move(job, "failed", `${who} stopped answering, so ${outcome}.`, { failure: "lost", runnersLost });
+  return move(job, "failed", `${what ?? `${who} stopped answering`}, so ${outcome}.`, { failure: "lost", runnersLost });
 }
 
 function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {

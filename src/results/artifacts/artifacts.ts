@@ -4,6 +4,7 @@ import { DAY, isoTime } from "../../common/time.ts";
 import { quote, suggest } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
 import { openBlob, type StoredBlob } from "../../store/blobs.ts";
+import type { Content } from "../../store/content.ts";
 import type { Bit, Db } from "../../store/database.ts";
 
 export const ZIP = "application/zip";
@@ -118,7 +119,7 @@ export function requireUnexpired(app: App, artifact: Artifact): Artifact {
   return refuse("gone", `The artifact ${quote(artifact.name)} expired on ${date}. Run the workflow again to make it.`);
 }
 
-export function openArtifact(app: App, artifact: Artifact): Blob {
+export function openArtifact(app: App, artifact: Artifact): Content {
   return openBlob(app, requireUnexpired(app, artifact).sha256);
 }
 

@@ -2,6 +2,7 @@ import type { Route } from "../http/route.ts";
 import type { Area } from "./area.ts";
 import { CORE } from "./core.ts";
 import { DELIVERY } from "./delivery.ts";
+import { FLEET } from "./fleet.ts";
 import { HOSTING } from "./hosting.ts";
 import { MARKETPLACE } from "./marketplace.ts";
 import { PEOPLE } from "./people.ts";
@@ -9,6 +10,6 @@ import { REVIEWS } from "./reviews.ts";
 import { RUNS } from "./runs.ts";
 import { SUITES } from "./suites.ts";
 
-export const AREAS: Area[] = [CORE, PEOPLE, HOSTING, RUNS, DELIVERY, REVIEWS, SUITES, MARKETPLACE];
+export const AREAS: Area[] = [CORE, PEOPLE, HOSTING, RUNS, FLEET, DELIVERY, REVIEWS, SUITES, MARKETPLACE];
 
 export const ROUTES: Route[] = AREAS.flatMap(({ routes }) => routes);

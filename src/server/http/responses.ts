@@ -1,6 +1,7 @@
 import { logFault } from "../../common/log.ts";
 import { REFUSAL_STATUS, Refusal } from "../../common/refusal.ts";
 import type { Download } from "../../operations/operation.ts";
+import { asBody, isContent } from "../../store/content.ts";
 
 export type Failure = { status: number; code: string; message: string };
 
@@ -41,5 +42,5 @@ export function redirect(location: string, headers: Record<string, string> = {})
 
 /** Bun also takes a generator as a body, which the standard's types do not know. */
 export function streamed(body: Download["body"], headers: HeadersInit): Response {
-  return new Response(body as BodyInit, { headers });
+  return new Response((isContent(body) ? asBody(body) : body) as BodyInit, { headers });
 }

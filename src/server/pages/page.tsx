@@ -3,10 +3,13 @@ import { renderToString } from "preact-render-to-string";
 import { ErrorPage } from "../../../views/pages/error.tsx";
 import { type RepositoryHeader, type Viewer, ViewerContext } from "../../../views/viewer.ts";
 import type { Ability } from "../../accounts/abilities.ts";
+import type { Account } from "../../accounts/accounts.ts";
 import { csrfToken } from "../../accounts/sessions.ts";
 import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
+import { poolsManagedBy } from "../../fleet/pools.ts";
 import { authorise, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
+import type { App } from "../../store/app.ts";
 import type { Topic } from "../../store/signals.ts";
 import { describeFailure, redirect } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
@@ -110,7 +113,7 @@ function respond(visit: Visit, view: VNode | Response, status = 200, refused?: V
   if (view instanceof Response) return view;
   const { app, actor, session, url } = visit;
   const viewer: Viewer = {
-    user: actor.kind === "user" ? { name: actor.user.name, isAdmin: actor.user.isAdmin === 1 } : undefined,
+    user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
     address: url.pathname + url.search,
     now: app.now(),
@@ -118,6 +121,11 @@ function respond(visit: Visit, view: VNode | Response, status = 200, refused?: V
   };
   const html = renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
   return new Response(`<!doctype html>${html}`, { status, headers: PAGE_HEADERS });
+}
+
+function describeUser({ db }: App, user: Account): Viewer["user"] {
+  const isAdmin = user.isAdmin === 1;
+  return { name: user.name, isAdmin, maintainsPools: !isAdmin && poolsManagedBy(db, user).length > 0 };
 }
 
 function failurePage(visit: Visit, error: unknown): Response {

@@ -7,7 +7,7 @@ import { showUser } from "../../operations/account.ts";
 import { listEnvironments } from "../../operations/delivery/environments.ts";
 import * as own from "../../operations/delivery/secrets.ts";
 import * as shared from "../../operations/delivery/shared-secrets.ts";
-import { showFleet } from "../../operations/fleet.ts";
+import { showFleet } from "../../operations/fleet/all.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { page, repositoryPage } from "./page.tsx";

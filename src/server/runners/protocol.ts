@@ -44,7 +44,7 @@ export function requireVersion(request: Request): void {
   );
 }
 
-function protocolRoute<Caller, Schema extends v.GenericSchema>(
+export function protocolRoute<Caller, Schema extends v.GenericSchema>(
   name: string,
   authenticate: (app: App, credential: string) => Caller,
   schema: Schema,

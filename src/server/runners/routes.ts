@@ -1,33 +1,19 @@
-// The runner protocol. `register` and `claim` take the runner's token; the rest take an attempt's credential.
+// The runner protocol's routes that take an attempt's credential.
 import * as v from "valibot";
 import { archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
-import { SECOND } from "../../common/time.ts";
-import { awaitClaim } from "../../engine/claims.ts";
 import type { Job } from "../../engine/jobs.ts";
 import { heartbeat, requireLease } from "../../engine/leases.ts";
 import { recordProgress, recordReport } from "../../engine/reports.ts";
 import { inputOf } from "../../engine/runs.ts";
-import { recordProfile, recordSeen } from "../../fleet/runners.ts";
 import { findRepository, gitDirectory } from "../../forge/repositories.ts";
 import { spawnGit } from "../../git/spawn.ts";
-import { ActionRequest, Claim, Heartbeat, LogChunk, Report, RunnerProfile } from "../../protocol/messages.ts";
+import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
 import type { Route } from "../http/route.ts";
-import { attemptRoute, runnerRoute } from "./protocol.ts";
+import { attemptRoute } from "./protocol.ts";
 
 export const RUNNER_ROUTES: Route[] = [
-  runnerRoute("register", RunnerProfile, ({ app }, runner, profile) => {
-    recordProfile(app, runner, profile);
-    return { name: runner.name };
-  }),
-
-  runnerRoute("claim", Claim, async ({ app, request }, runner, { wait_seconds }) => {
-    if (!runner.profile) refuse("conflict", "Register before claiming.");
-    recordSeen(app, runner.id);
-    return { job: await awaitClaim(app, runner.id, wait_seconds * SECOND, request.signal) };
-  }),
-
   attemptRoute("heartbeat", Heartbeat, ({ app, request }, job, { cancelling }) => {
     return heartbeat(app, job, cancelling, request.signal);
   }),

@@ -1,4 +1,5 @@
 // The runner protocol's routes for artifacts, and for what actions are given.
+
 import * as v from "valibot";
 import { listTools, openTool } from "../../actions/tools.ts";
 import { Positive } from "../../common/fields.ts";
@@ -10,6 +11,7 @@ import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } f
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { limitOf } from "../../results/uploads.ts";
 import { requireWithin, storeBlob } from "../../store/blobs.ts";
+import { asBody } from "../../store/content.ts";
 import { credentialOf } from "../http/credentials.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { runtimeToken, TOOLKIT } from "../toolkit/credentials.ts";
@@ -33,7 +35,7 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
 
   attemptRoute("tools/archive", OfferedTool, ({ app }, job, tool) => {
     requireLease(job);
-    return new Response(openTool(app, tool));
+    return new Response(asBody(openTool(app, tool)));
   }),
 
   { method: "POST", path: "/api/runner/artifacts/upload", handle: receiveFile },
@@ -41,7 +43,7 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
   attemptRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
     const artifact = artifacts.requireArtifactNamed(app.db, requireLease(job).runId, name);
     const headers = { "content-type": artifact.isPacked ? artifacts.ZIP : PLAIN_FILE, etag: `"${artifact.sha256}"` };
-    return new Response(artifacts.openArtifact(app, artifact), { headers });
+    return new Response(asBody(artifacts.openArtifact(app, artifact)), { headers });
   }),
 ];
 

@@ -1,4 +1,5 @@
 // The signed addresses through which bytes move. Uploads speak as much of Azure's blob protocol as clients use.
+
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { DAY } from "../../common/time.ts";
@@ -8,6 +9,7 @@ import { type CacheEntry, requireCache } from "../../results/caches.ts";
 import { addPart, joinListed, limitOf, requireUpload, type Upload } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
+import type { Content } from "../../store/content.ts";
 import { readBody } from "../http/bodies.ts";
 import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure, downloadResponse } from "../http/responses.ts";
@@ -48,7 +50,7 @@ export const BLOB_ROUTES: Route[] = [
   }),
 ];
 
-function blobResponse(request: Request, type: string, blob: Blob, fileName?: string): Response {
+function blobResponse(request: Request, type: string, blob: Content, fileName?: string): Response {
   return rangeResponse(request, blob, downloadResponse(new Download(type, "", fileName)).headers);
 }
 

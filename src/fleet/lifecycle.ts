@@ -1,0 +1,95 @@
+// A runner's state is worked out from facts, because the change that matters most, going quiet, is made by nobody.
+import { HOUR } from "../common/time.ts";
+import { type App, announce } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { isOnline, type Runner } from "./runners.ts";
+
+export const LIFECYCLES = ["never-seen", "idle", "running", "stopping", "lost", "disabled"] as const;
+export type Lifecycle = (typeof LIFECYCLES)[number];
+
+export type HeldJob = { id: number; runId: number; repositoryId: number; name: string; startedAt: number };
+export type Workload = { held: HeldJob[]; last?: { finishedAt: number; failure: string | null } };
+
+const SILENCE_BEFORE_RETIRING = HOUR;
+
+export function workloadOf(db: Db, { id }: Pick<Runner, "id">): Workload {
+  return {
+    held: db.all(
+      `SELECT id, runId, repositoryId, name, startedAt FROM jobs
+       WHERE runnerId = $id AND finishedAt IS NULL ORDER BY startedAt`,
+      { id },
+    ),
+    last: db.get(
+      `SELECT finishedAt, failure FROM jobs
+       WHERE runnerId = $id AND finishedAt IS NOT NULL ORDER BY finishedAt DESC LIMIT 1`,
+      { id },
+    ),
+  };
+}
+
+export function lifecycleOf(runner: Runner, workload: Workload, now: number): { lifecycle: Lifecycle; since: number } {
+  const { createdAt, connectedAt, lastSeenAt, disabledAt, leftAt } = runner;
+  const [oldest] = workload.held;
+  const { finishedAt = 0, failure } = workload.last ?? {};
+  if (disabledAt !== null) return { lifecycle: "disabled", since: disabledAt };
+  if (lastSeenAt === null) return { lifecycle: "never-seen", since: createdAt };
+
+  // A lease that still runs is a sign of life, and one that ran out shows silence sooner than the polls do.
+  const droppedAJob = failure === "lost" && lastSeenAt < finishedAt;
+  if (!oldest && (droppedAJob || !isOnline(runner, now))) return { lifecycle: "lost", since: leftAt ?? lastSeenAt };
+  const stoppingAt = runner.stopRequestedAt ?? runner.drainingAt;
+  if (stoppingAt !== null) return { lifecycle: "stopping", since: stoppingAt };
+  if (oldest) return { lifecycle: "running", since: oldest.startedAt };
+  return { lifecycle: "idle", since: Math.max(connectedAt ?? 0, finishedAt) };
+}
+
+export function setRunnerDisabled(app: App, { id, disabledAt }: Runner, isDisabled: boolean): void {
+  app.db.update("runners", { id }, { disabledAt: isDisabled ? (disabledAt ?? app.now()) : null });
+  announce(app, "work");
+}
+
+/** It is told at its next claim, or at once if it has one open. */
+export function requestStop(app: App, { id, stopRequestedAt }: Runner): void {
+  app.db.update("runners", { id }, { stopRequestedAt: stopRequestedAt ?? app.now() });
+  announce(app, `runner:${id}`);
+}
+
+export function recordDraining(app: App, { id, drainingAt }: Runner): void {
+  app.db.update("runners", { id }, { drainingAt: drainingAt ?? app.now() });
+}
+
+/** One that joined with a registration token kept its credential only in memory, so it cannot come back. */
+export function recordLeft(app: App, runner: Runner): void {
+  if (runner.registrationTokenId !== null) retireRunner(app, runner);
+  else app.db.update("runners", { id: runner.id }, { leftAt: app.now(), stopRequestedAt: null });
+}
+
+/** Two processes can share a token, and the one that remains goes on claiming. */
+export function recordReturn(app: App, { id, drainingAt, leftAt }: Runner): void {
+  if (drainingAt ?? leftAt) app.db.update("runners", { id }, { drainingAt: null, leftAt: null });
+}
+
+/** Its credential ends and its name is free. A job that it holds goes on, under the attempt's own credential. */
+export function retireRunner(app: App, { id }: Pick<Runner, "id">): void {
+  app.db.update("runners", { id }, { digest: null });
+  announce(app, `runner:${id}`);
+}
+
+/** Those that joined by themselves and have gone quiet, and those that were started for a job that needs them no more. */
+export function retireSpentRunners(app: App): void {
+  app.db.run(
+    `UPDATE runners SET digest = NULL
+     WHERE digest IS NOT NULL AND registrationTokenId IS NOT NULL AND CASE
+       WHEN reservedJobId IS NULL THEN lastSeenAt < $silentSince
+       ELSE NOT EXISTS (
+         SELECT 1 FROM jobs
+         WHERE jobs.id = reservedJobId AND finishedAt IS NULL AND coalesce(runnerId, runners.id) = runners.id
+       )
+     END`,
+    { silentSince: app.now() - SILENCE_BEFORE_RETIRING },
+  );
+  app.db.run(
+    `DELETE FROM runners
+     WHERE digest IS NULL AND NOT EXISTS (SELECT 1 FROM jobs WHERE runnerId = runners.id AND finishedAt IS NULL)`,
+  );
+}

@@ -1,0 +1,42 @@
+// Prometheus's text format. Every series is there at zero, so that a missing one never reads as "no work".
+import { SECOND } from "../common/time.ts";
+import { LIFECYCLES } from "./lifecycle.ts";
+import type { Load } from "./load.ts";
+import { UNASSIGNED } from "./queues.ts";
+
+type Sample = [value: number, labels?: Record<string, string>];
+type Gauge = { name: string; help: string; read: (load: Load) => Sample[] };
+
+const GAUGES: Gauge[] = [
+  { name: "jobs_waiting", help: "Jobs that are ready and have no runner.", read: ({ waiting }) => [[waiting]] },
+  { name: "jobs_running", help: "Jobs that the queue's runners hold.", read: ({ running }) => [[running]] },
+  {
+    name: "jobs_oldest_waiting_seconds",
+    help: "The longest wait of a job that is still waiting.",
+    read: ({ oldestWait }) => [[oldestWait / SECOND]],
+  },
+  { name: "queue_paused", help: "1 while the queue is paused.", read: ({ queue }) => [[queue?.pausedReason ? 1 : 0]] },
+  {
+    name: "runners",
+    help: "Runners in each state.",
+    read: ({ runners }) =>
+      LIFECYCLES.map((lifecycle) => [runners.filter((runner) => runner.lifecycle === lifecycle).length, { lifecycle }]),
+  },
+];
+
+export function formatMetrics(loads: Load[]): string {
+  const lines = GAUGES.flatMap(({ name, help, read }) => [
+    `# HELP reviewos_ci_${name} ${help}`,
+    `# TYPE reviewos_ci_${name} gauge`,
+    ...loads.flatMap((load) =>
+      read(load).map(([value, more]) => `reviewos_ci_${name}{${labelsOf(load, more)}} ${value}`),
+    ),
+  ]);
+  return `${lines.join("\n")}\n`;
+}
+
+function labelsOf({ queue }: Load, more?: Record<string, string>): string {
+  const place = queue ? { queue: queue.queue, pool: queue.pool } : { queue: UNASSIGNED };
+  const pairs = Object.entries({ ...place, ...more });
+  return pairs.map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(",");
+}

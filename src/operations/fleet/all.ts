@@ -1,0 +1,2 @@
+export { changeFleet } from "./change.ts";
+export { downloadRunner, showFleet, showMetrics } from "./show.ts";

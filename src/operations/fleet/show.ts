@@ -1,0 +1,41 @@
+import * as v from "valibot";
+import { findBinary } from "../../fleet/binaries.ts";
+import { formatMetrics } from "../../fleet/metrics.ts";
+import { Nothing, omittable } from "../fields.ts";
+import { Download, openOperation, userOperation } from "../operation.ts";
+import { visibleFleet } from "./access.ts";
+import { PoolSummary, RunnerSummary, summarisePool, summariseRunner } from "./shapes.ts";
+
+export const showFleet = userOperation({
+  route: "GET /api/instance/fleet",
+  summary: "List the pools, queues and runners that the caller manages",
+  scope: "fleet:read",
+  input: Nothing,
+  output: v.object({ pools: v.array(PoolSummary), runners: v.array(RunnerSummary), unassigned_jobs: v.number() }),
+  perform: (context) => {
+    const { pools, loads } = visibleFleet(context);
+    return {
+      pools: pools.map((pool) => summarisePool(context, pool, loads)),
+      runners: loads.flatMap(({ runners }) => runners).map((runner) => summariseRunner(context, runner)),
+      unassigned_jobs: loads.find(({ queue }) => !queue)?.waiting ?? 0,
+    };
+  },
+});
+
+export const showMetrics = userOperation({
+  route: "GET /api/metrics",
+  summary: "Read the load of each queue that the caller manages, in Prometheus's text format",
+  scope: "fleet:read",
+  input: Nothing,
+  output: v.instance(Download),
+  perform: (context) => new Download("text/plain; version=0.0.4", formatMetrics(visibleFleet(context).loads)),
+});
+
+export const downloadRunner = openOperation({
+  route: "GET /api/runner/download",
+  summary: "Download this release for a `target` such as linux-x64. It holds no secret",
+  input: v.object({ target: omittable(v.string()) }),
+  output: v.instance(Download),
+  perform: ({ app }, { target }) =>
+    new Download("application/octet-stream", Bun.file(findBinary(app, target)), "reviewos"),
+});

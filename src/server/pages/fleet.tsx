@@ -1,0 +1,37 @@
+import type { VNode } from "preact";
+import { FleetPage } from "../../../views/fleet/fleet.tsx";
+import { PoolPage } from "../../../views/fleet/pool.tsx";
+import { noSuchPool } from "../../fleet/pools.ts";
+import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
+import type { Route } from "../http/route.ts";
+import type { FormHandler } from "./forms.ts";
+import { page } from "./page.tsx";
+import type { Visit } from "./visit.ts";
+
+type Render = (visit: Visit, token?: string) => Promise<VNode>;
+
+const renderFleet: Render = async ({ app, call }, token) => {
+  return <FleetPage {...(await call(showFleet))} url={app.url} token={token} />;
+};
+
+const renderPool: Render = async ({ app, call, params: { pool: name = "" } }, token) => {
+  const { pools, runners } = await call(showFleet);
+  const pool = pools.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? noSuchPool(name);
+  return (
+    <PoolPage pool={pool} runners={runners.filter((each) => each.pool === pool.name)} url={app.url} token={token} />
+  );
+};
+
+/** Every form is the one operation. A new token is shown on the page that answers, and never again. */
+function change(render: Render): FormHandler {
+  return async (visit, fields) => {
+    const { token } = await visit.call(changeFleet, fields);
+    if (fields.operation === "delete-pool") return "/instance/fleet";
+    return token ? render(visit, token) : undefined;
+  };
+}
+
+export const FLEET_PAGES: Route[] = [
+  ...page({ path: "/instance/fleet", render: renderFleet, forms: { change: change(renderFleet) } }),
+  ...page({ path: "/instance/fleet/:pool", render: renderPool, forms: { change: change(renderPool) } }),
+];

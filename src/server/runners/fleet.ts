@@ -1,0 +1,80 @@
+// The runner protocol's routes that take a runner's own token, or a pool's registration token.
+import * as v from "valibot";
+import { refuse } from "../../common/refusal.ts";
+import { SECOND } from "../../common/time.ts";
+import { validate } from "../../common/validate.ts";
+import { awaitClaim } from "../../engine/claims.ts";
+import { takeBack } from "../../engine/take-back.ts";
+import { recordDraining, recordLeft, recordReturn, workloadOf } from "../../fleet/lifecycle.ts";
+import { chooseQueue } from "../../fleet/queues.ts";
+import { enrol, useRegistrationToken } from "../../fleet/registration.ts";
+import { authenticateRunner, type Runner, recordProfile, recordSeen, runnerById } from "../../fleet/runners.ts";
+import { describeWork, recordPoll, reserve } from "../../fleet/scaling.ts";
+import {
+  Claim,
+  type ClaimReply,
+  Enrolment,
+  Leave,
+  REGISTRATION_TOKEN_PREFIX,
+  type Registration,
+  Reservation,
+  RunnerProfile,
+  ScalerPoll,
+} from "../../protocol/messages.ts";
+import type { App } from "../../store/app.ts";
+import type { Exchange, Route } from "../http/route.ts";
+import { protocolRoute, runnerRoute } from "./protocol.ts";
+
+export const FLEET_ROUTES: Route[] = [
+  protocolRoute("register", chooseRegistration, v.unknown(), (_exchange, register, message) => register(message)),
+
+  runnerRoute("claim", Claim, (exchange, runner, { wait_seconds }) => claim(exchange, runner, wait_seconds * SECOND)),
+
+  runnerRoute("leave", Leave, ({ app }, runner, { stage, hand_back }) => {
+    if (stage === "gone") recordLeft(app, runner);
+    else recordDraining(app, runner);
+    const returned = workloadOf(app.db, runner).held.filter(({ id }) => hand_back.includes(id));
+    takeBack(app, returned);
+  }),
+
+  protocolRoute("waiting", useRegistrationToken, ScalerPoll, async ({ app, request }, { pool }, poll) => {
+    recordPoll(app, chooseQueue(app.db, pool, poll.queue), poll);
+    const work = describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
+    if (work.version !== poll.version) return work;
+    await app.signals.next(["work"], poll.wait_seconds * SECOND, request.signal);
+    if (request.signal.aborted) return work;
+    return describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
+  }),
+
+  protocolRoute("reserve", useRegistrationToken, Reservation, ({ app }, token, { queue, job, name }) => {
+    return reserve(app, token, chooseQueue(app.db, token.pool, queue), job, name);
+  }),
+];
+
+/** Either kind of token registers, each with its own message. */
+function chooseRegistration(app: App, credential: string): (message: unknown) => Registration {
+  if (credential.startsWith(REGISTRATION_TOKEN_PREFIX)) {
+    const token = useRegistrationToken(app, credential);
+    return (message) => enrol(app, token, validate(Enrolment, message));
+  }
+  const runner = authenticateRunner(app, credential);
+  return (message) => {
+    recordProfile(app, runner, validate(RunnerProfile, message));
+    return { name: runner.name };
+  };
+}
+
+async function claim({ app, request }: Exchange, runner: Runner, wait: number): Promise<ClaimReply> {
+  if (!runner.profile) refuse("conflict", "Register before claiming.");
+  recordSeen(app, runner.id);
+  recordReturn(app, runner);
+  // One that was started for a job has nothing else to wait for.
+  const isLastClaim = runner.stopRequestedAt !== null || runner.reservedJobId !== null;
+  const changed = new AbortController();
+  const stopListening = app.signals.listen(`runner:${runner.id}`, () => changed.abort());
+  const leaving = AbortSignal.any([request.signal, changed.signal]);
+  const job = await awaitClaim(app, runner.id, isLastClaim ? 0 : wait, leaving).finally(stopListening);
+  if (job) return { job };
+  const isToldToStop = changed.signal.aborted && Boolean(runnerById(app.db, runner.id)?.stopRequestedAt);
+  return isLastClaim || isToldToStop ? { job, stop: true } : { job };
+}

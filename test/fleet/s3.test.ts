@@ -1,0 +1,80 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { HOUR, MINUTE } from "../../src/common/time.ts";
+import { rangeResponse } from "../../src/server/http/ranges.ts";
+import { openBlob, storeBlob } from "../../src/store/blobs.ts";
+import { Instance } from "../support/instance.ts";
+import { job, workflow } from "../support/scene.ts";
+import { capture, lacks, PROJECT } from "../support/shell.ts";
+import { startSeaweed } from "./seaweed.ts";
+
+const read = async (content) => Buffer.from(await new Response(content.stream()).arrayBuffer());
+
+describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
+  let seaweed;
+  beforeAll(async () => {
+    seaweed = await startSeaweed();
+  });
+  afterAll(() => seaweed.stop());
+
+  test("the tests of artifacts, caches and LFS pass, as they do on disk", async () => {
+    const settings = Object.entries(seaweed.settings("suites"));
+    const env = Object.fromEntries(settings.map(([name, value]) => [`REVIEWOS_${name.toUpperCase()}`, value]));
+    const files = ["test/marketplace/artifacts.test.ts", "test/marketplace/caches.test.ts", "test/hosting/lfs.test.ts"];
+    const { status, stderr } = await capture([process.execPath, "test", "--timeout=60000", ...files], {
+      cwd: PROJECT,
+      env,
+    });
+    if (status !== 0) throw new Error(stderr.replace(/^\(pass\).*\n/gm, ""));
+    expect((await seaweed.keys("suites/")).length).toBeGreaterThan(5);
+  });
+
+  test("a blob of several parts comes back whole or by range, and is collected from the bucket", async () => {
+    await using instance = await Instance.start(seaweed.settings("parts"));
+    const bytes = randomBytes(20 * 1024 * 1024);
+    const blob = openBlob(instance.app, (await storeBlob(instance.app, [bytes])).sha256);
+    expect((await read(blob)).equals(bytes)).toBe(true);
+    const ranged = rangeResponse(new Request(instance.url, { headers: { range: "bytes=-10" } }), blob, {});
+    expect(Buffer.from(await ranged.arrayBuffer())).toEqual(bytes.subarray(-10));
+    expect([(await seaweed.keys("parts/")).length, existsSync(join(instance.app.folder, "blobs"))]).toEqual([1, false]);
+    await instance.passTime(HOUR);
+    expect(await seaweed.keys("parts/")).toEqual([]);
+  });
+
+  test("what was stored before there was a bucket is still read", async () => {
+    await using instance = await Instance.start();
+    const { sha256 } = await storeBlob(instance.app, [Buffer.from("from before")]);
+    await instance.restart(() => Object.assign(instance.settings, seaweed.settings("later")));
+    expect(String(await read(openBlob(instance.app, sha256)))).toBe("from before");
+  });
+
+  test("a wrong key fails the upload, rather than losing it", async () => {
+    await using instance = await Instance.start({ ...seaweed.settings("refused"), s3_secret_access_key: "wrong" });
+    await expect(storeBlob(instance.app, [Buffer.from("bytes")])).rejects.toThrow("signature");
+  });
+
+  test("a finished log leaves the disk, reads the same, and goes with its repository", async () => {
+    await using instance = await Instance.start(seaweed.settings("logs"));
+    const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+    const run = await repository.start(workflow({ talk: job() }));
+    const claimed = await runner.claim();
+    for (let chunk = 0; chunk < 30; chunk++) {
+      const blocks = [{ step: 0, at: 0, kind: "output", text: `${"é".repeat(40)} in ${chunk}\n`.repeat(1500) }];
+      await runner.send("logs", claimed.credential, { chunk, blocks });
+    }
+    await runner.report(claimed);
+    const page = { job: claimed.id, format: "events", cursor: 40_000 };
+    const views = async () => [await repository.logs(run), await repository.get("/api/repos/workflow-runs/log", page)];
+    const before = await views();
+
+    await instance.passTime(MINUTE);
+    await instance.passTime(HOUR);
+    expect([readdirSync(join(instance.app.folder, "logs")), (await seaweed.keys("logs/")).length]).toEqual([[], 2]);
+    expect(await views()).toEqual(before);
+    await repository.post("/api/repos/delete", { confirm: `acme/${repository.name}` });
+    await instance.passTime(HOUR);
+    expect(await seaweed.keys("logs/")).toEqual([]);
+  });
+});

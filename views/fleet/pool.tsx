@@ -1,0 +1,133 @@
+import type { VNode } from "preact";
+import type { PoolSummary, QueueSummary, RunnerSummary } from "../../src/operations/fleet/shapes.ts";
+import { Card } from "../components/blocks.tsx";
+import { Field, Form } from "../components/form.tsx";
+import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
+import { When } from "../components/time.tsx";
+import { useViewer } from "../viewer.ts";
+import { ChangeButton, ChangeForm, JoinLine } from "./change.tsx";
+import { RunnerRows } from "./runners.tsx";
+
+type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; url: string; token?: string };
+
+export function PoolPage({ pool, runners, url, token }: PoolProps): VNode {
+  const isAdmin = useViewer().user?.isAdmin;
+  const hint = pool.queues.length > 1 ? "Add --queue NAME to choose a queue." : undefined;
+  return (
+    <InstanceSettingsLayout section="Fleet">
+      <div class="heading">
+        <h2>The pool {pool.name}</h2>
+        {isAdmin && pool.queues.length === 0 && (
+          <ChangeButton operation="delete-pool" tone="danger">
+            Delete the pool
+          </ChangeButton>
+        )}
+      </div>
+      {token && <JoinLine url={url} token={token} hint={hint} />}
+      {pool.serves_all && (
+        <p class="notice">It lists no repository, so its runners are given the code and secrets of every one.</p>
+      )}
+      {runners.length > 0 && (
+        <Card title="Runners">
+          <RunnerRows runners={runners} />
+        </Card>
+      )}
+      <Card title="Queues">
+        <ul class="rows">
+          {pool.queues.map((queue) => (
+            <QueueRow key={queue.name} {...queue} />
+          ))}
+        </ul>
+        <ChangeForm operation="create-queue" field="queue" label="A new queue">
+          Create the queue
+        </ChangeForm>
+      </Card>
+      <Tokens tokens={pool.tokens} />
+      <Names title="Repositories" kind="repository" field="repository" label="owner/name" names={pool.repositories} />
+      {isAdmin && <Names title="Maintainers" kind="maintainer" field="user" label="User" names={pool.maintainers} />}
+    </InstanceSettingsLayout>
+  );
+}
+
+function QueueRow({ name: queue, paused, waiting, running }: QueueSummary): VNode {
+  return (
+    <li class="wraps">
+      <div class="grow">
+        <span class="title">{queue}</span> {paused && <span class="badge warning">paused</span>}
+        <div class="meta">
+          <span>{waiting} waiting</span>
+          <span>{running} running</span>
+          {paused && <span>{paused}</span>}
+        </div>
+      </div>
+      {paused ? (
+        <ChangeButton operation="resume-queue" values={{ queue }}>
+          Resume
+        </ChangeButton>
+      ) : (
+        <details class="popover from-right">
+          <summary class="button">Pause</summary>
+          <Form name="change" values={{ operation: "pause-queue", queue }} class="card fields">
+            <Field label="Why" name="reason" hint="Waiting jobs show this." required />
+            <button type="submit">Pause the queue</button>
+          </Form>
+        </details>
+      )}
+      <ChangeButton operation="delete-queue" values={{ queue }} tone="danger">
+        Delete
+      </ChangeButton>
+    </li>
+  );
+}
+
+function Tokens({ tokens }: Pick<PoolSummary, "tokens">): VNode {
+  return (
+    <Card title="Registration tokens">
+      <ul class="rows">
+        {tokens.map(({ id, name, first_used_at, last_used_at, revoked_at }) => (
+          <li key={id}>
+            <div class="grow">
+              <span class="title">{name}</span>
+              <div class="meta">
+                <span>first used: {first_used_at ? <When time={first_used_at} /> : "never"}</span>
+                <span>last used: {last_used_at ? <When time={last_used_at} /> : "never"}</span>
+              </div>
+            </div>
+            {revoked_at ? (
+              <span class="badge disabled">revoked</span>
+            ) : (
+              <ChangeButton operation="revoke-token" values={{ id }} tone="danger">
+                Revoke
+              </ChangeButton>
+            )}
+          </li>
+        ))}
+      </ul>
+      <ChangeForm operation="create-token" field="name" label="What a new token is for">
+        Create the token
+      </ChangeForm>
+    </Card>
+  );
+}
+
+type NamesProps = { title: string; kind: string; field: string; label: string; names: string[] };
+
+function Names({ title, kind, field, label, names }: NamesProps): VNode {
+  return (
+    <Card title={title}>
+      <ul class="rows">
+        {names.map((name) => (
+          <li key={name}>
+            <span class="grow">{name}</span>
+            <ChangeButton operation={`remove-${kind}`} values={{ [field]: name }} tone="danger">
+              Remove
+            </ChangeButton>
+          </li>
+        ))}
+      </ul>
+      <ChangeForm operation={`add-${kind}`} field={field} label={label}>
+        Add the {kind}
+      </ChangeForm>
+    </Card>
+  );
+}

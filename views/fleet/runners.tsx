@@ -1,0 +1,79 @@
+import type { VNode } from "preact";
+import { duration } from "../../src/common/words.ts";
+import type { Lifecycle } from "../../src/fleet/lifecycle.ts";
+import type { RunnerSummary } from "../../src/operations/fleet/shapes.ts";
+import { type State, StateIcon } from "../components/state.tsx";
+import { useViewer } from "../viewer.ts";
+import { ChangeButton } from "./change.tsx";
+
+const LOOKS: Record<Lifecycle, State> = {
+  "never-seen": "blocked",
+  idle: "succeeded",
+  running: "running",
+  stopping: "paused",
+  lost: "failed",
+  disabled: "cancelled",
+};
+
+export function RunnerRows({ runners }: { runners: RunnerSummary[] }): VNode {
+  return (
+    <ul class="rows">
+      {runners.map((runner) => (
+        <RunnerRow key={runner.name} {...runner} />
+      ))}
+    </ul>
+  );
+}
+
+function RunnerRow(runner: RunnerSummary): VNode {
+  const { name, pool, queue, labels, tags, lifecycle, since, jobs } = runner;
+  const selectors = [...Object.entries(tags).map((pair) => pair.join("=")), ...labels].join(", ");
+  return (
+    <li class="wraps">
+      <div class="state-column">
+        <span class={`state ${LOOKS[lifecycle]}`}>
+          <span aria-hidden="true">
+            <StateIcon state={LOOKS[lifecycle]} />
+          </span>
+          {lifecycle}
+        </span>
+        <div class="meta">for {duration(useViewer().now - Date.parse(since))}</div>
+      </div>
+      <div class="grow">
+        <span class="title">{name}</span> <span class="badge">{pool ? `${pool}/${queue}` : "unassigned"}</span>
+        {jobs.map(({ id, title, url }) => (
+          <div key={id}>{url ? <a href={url}>{title}</a> : "A job in a repository that you cannot read"}</div>
+        ))}
+        <small class="clip" title={selectors}>
+          {selectors}
+        </small>
+      </div>
+      <RunnerActions {...runner} />
+    </li>
+  );
+}
+
+function RunnerActions({ name: runner, lifecycle, jobs }: RunnerSummary): VNode {
+  const isDisabled = lifecycle === "disabled";
+  return (
+    <div class="actions">
+      {(lifecycle === "idle" || lifecycle === "running") && (
+        <ChangeButton operation="stop-runner" values={{ runner }}>
+          Stop
+        </ChangeButton>
+      )}
+      <ChangeButton operation={isDisabled ? "enable-runner" : "disable-runner"} values={{ runner }}>
+        {isDisabled ? "Enable" : "Disable"}
+      </ChangeButton>
+      {jobs.length > 0 ? (
+        <ChangeButton operation="stop-runner" values={{ runner, force: "true" }} tone="danger">
+          Stop and requeue
+        </ChangeButton>
+      ) : (
+        <ChangeButton operation="delete-runner" values={{ runner }} tone="danger">
+          Remove
+        </ChangeButton>
+      )}
+    </div>
+  );
+}
