@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { Instance } from "../support/instance.ts";
 import { holds } from "../support/properties.ts";
 import { job, scene, sharedInstance, workflow } from "../support/scene.ts";
 
@@ -67,4 +68,18 @@ test("a log stops at its ceiling, with a line that says so", async () => {
   for (const chunk of [0, 1]) await send(chunk, "0123456789\n".repeat(10_000));
   await send(2, "past the end\n");
   expect(await read()).toEndWith("(log_bytes_per_job). The rest is not kept.\n");
+});
+
+test("log_bytes_per_second holds a runner back, and drops nothing", async () => {
+  await using instance = await Instance.start({ log_bytes_per_second: 8192 });
+  const { repository, runner } = await scene({ instance });
+  const run = await repository.start(workflow({ loud: job(), quiet: job() }));
+  const answered = [];
+  const sending = (await runner.claimAll()).map(async ({ name, credential }) => {
+    const text = `${name}\n`.repeat(name === "loud" ? 3000 : 1);
+    await runner.send("logs", credential, { chunk: 0, blocks: [{ step: 0, at: 0, kind: "output", text }] });
+    answered.push(name);
+  });
+  await Promise.all(sending);
+  expect([answered, (await repository.logs(run)).match(/loud/g).length]).toEqual([["quiet", "loud"], 3000]);
 });

@@ -32,7 +32,7 @@ export function Layout({ title, isLive, width = "normal", trail, navigation, chi
         </a>
         <header class="site-header">
           <div class="top-bar">
-            <a class="brand" href="/">
+            <a class="brand" href="/" aria-label="reviewos">
               <img src={ASSETS.icon.path} alt="" width="20" height="20" />
               <span>reviewos</span>
             </a>

@@ -20,8 +20,12 @@ export function FileCard(props: LinesProps): VNode {
           </span>
         )}
         <LineCounts {...file} />
-        {address && <a href={address}>View file</a>}
       </summary>
+      {address && (
+        <a class="view-file" href={address}>
+          View file
+        </a>
+      )}
       {remarks.length > 0 && <div class="remarks stack">{remarks}</div>}
       {file.hunks.length > 0 ? <Lines {...props} /> : <p class="omission">{whyNoLines(file)}</p>}
     </details>

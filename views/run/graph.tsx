@@ -5,7 +5,7 @@ import { StateIcon } from "../components/state.tsx";
 import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
 import { mostTelling, sharedName } from "./telling.ts";
 
-const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [176, 32, 216, 42, 2];
+const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [176, 32, 216, 48, 2];
 const LONGEST_LABEL = 20;
 
 type Box = { id: string; needs: string[]; jobs: JobSummary[]; x: number; y: number; criticalPlace: number };
@@ -38,7 +38,7 @@ export function Graph({ run, graph }: { run: ShownRun; graph: ShownGraph }): VNo
   const boxes = [...byId.values()];
   const edges = boxes.flatMap((to) => to.needs.flatMap((id) => byId.get(id) ?? []).map((from) => ({ from, to })));
   const width = Math.max(...boxes.map(({ x }) => x)) + WIDTH + MARGIN;
-  const height = Math.max(...boxes.map(({ y }) => y)) + HEIGHT + MARGIN;
+  const height = Math.max(...boxes.map(({ y }) => y)) + ROW;
   return (
     <nav class="graph" aria-label="What each job needs">
       <svg width={width} height={height} aria-label="The dependency graph">
@@ -54,11 +54,24 @@ export function Graph({ run, graph }: { run: ShownRun; graph: ShownGraph }): VNo
 }
 
 function Edge({ from, to }: { from: Box; to: Box }): VNode {
-  const [startY, endY] = [from.y + HEIGHT / 2, to.y + HEIGHT / 2];
-  const [turn, middle] = [to.x - (COLUMN - WIDTH), to.x - (COLUMN - WIDTH) / 2];
+  const [start, end] = [
+    { x: from.x + WIDTH, y: from.y + HEIGHT / 2 },
+    { x: to.x, y: to.y + HEIGHT / 2 },
+  ];
+  // One that skips a column runs between the rows, or it would seem to end at the box in its way.
+  const gutter = from.y + (HEIGHT + ROW) / 2;
+  const detour = [
+    { x: from.x + COLUMN, y: gutter },
+    { x: to.x - COLUMN + WIDTH, y: gutter },
+  ];
+  const points = [start, ...(to.x - from.x > COLUMN ? detour : []), end];
+  const curves = points.slice(1).map(({ x, y }, index) => {
+    const previous = points[index] ?? start;
+    const middle = (previous.x + x) / 2;
+    return `C${middle} ${previous.y} ${middle} ${y} ${x} ${y}`;
+  });
   const isCritical = from.criticalPlace >= 0 && to.criticalPlace === from.criticalPlace + 1;
-  const line = `M${from.x + WIDTH} ${startY}H${turn}C${middle} ${startY} ${middle} ${endY} ${to.x} ${endY}`;
-  return <path class={isCritical ? "edge critical" : "edge"} d={line} />;
+  return <path class={isCritical ? "edge critical" : "edge"} d={`M${start.x} ${start.y}${curves.join("")}`} />;
 }
 
 function JobBox({ box: { jobs, x, y, criticalPlace }, needs }: { box: Box; needs: string[] }): VNode {

@@ -6,7 +6,7 @@ import { type ShownRun, type ShownSearch, useJobAddress } from "./shown.ts";
 export function SearchForm({ run, q }: { run: ShownRun; q?: string }): VNode {
   return (
     <search>
-      <form method="get">
+      <form method="get" class="field">
         {run.attempt < run.attempts && <input type="hidden" name="attempt" value={run.attempt} />}
         <input type="search" name="q" value={q} placeholder="Search the logs" aria-label="Search the logs" />
         <button type="submit">Search</button>

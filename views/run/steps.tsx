@@ -3,6 +3,7 @@ import { count } from "../../src/common/words.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
+import { useViewer } from "../viewer.ts";
 import { LogLine, LogLines } from "./log.tsx";
 import { LOG_WINDOW_LINES, type ShownJob, type ShownLine, useJobAddress } from "./shown.ts";
 
@@ -36,12 +37,13 @@ type StepProps = { job: number; step: ShownJob["job"]["steps"][number]; lines: S
 
 function Step({ job, step, lines }: StepProps): VNode {
   const addressOf = useJobAddress();
+  const isPaging = /[?&]from=/.test(useViewer().address);
   const isCut = step.lines !== null && lines[0]?.line !== step.lines.first;
   return (
     <details
       id={`step-${step.number}`}
       class={`step ${step.state}`}
-      open={step.state === "running" || step.state === "failed"}
+      open={step.state === "running" || step.state === "failed" || (isPaging && lines.length > 0)}
     >
       <summary>
         <StateIcon state={step.state} />

@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import axe from "axe-core";
+import { launchChromium, openTab } from "../support/chromium.ts";
+import { Instance } from "../support/instance.ts";
+import { job, script, workflow } from "../support/scene.ts";
+import { lacks } from "../support/shell.ts";
+
+const PAGES = [
+  "",
+  "/blob/main/sum.js",
+  "/runs",
+  "/run/1",
+  "/run/2?q=4",
+  "/workflows",
+  "/pulls",
+  "/pull/1",
+  "/pull/1/files",
+  "/tests",
+  "/settings",
+];
+
+describe.skipIf(lacks("chromium"))("the main pages", () => {
+  let [instance, browser, repository] = [];
+  beforeAll(async () => {
+    [instance, browser] = await Promise.all([Instance.start(), launchChromium()]);
+    instance.startRunner();
+    repository = await instance.repository();
+    const check = script("grep -q + sum.js || { echo '::error file=sum.js,line=1::expected 4'; exit 1; }", {
+      needs: "build",
+    });
+    await repository.finish(workflow({ build: job(), check }), { "sum.js": "const sum = (a, b) => a + b;\n" });
+    await repository.push({ "sum.js": "const sum = (a, b) => a - b;\n" }, { ref: "refs/heads/fix" });
+    await repository.post("/api/repos/pulls", { title: "Change the sum", head: "fix", base: "main" });
+    await repository.reaches(2);
+  });
+  afterAll(() => Promise.all([browser.close(), instance.stop()]));
+
+  test.each([
+    ["in light", { colorScheme: "light" }],
+    ["in dark, on a phone", { colorScheme: "dark", viewport: { width: 390, height: 800 } }],
+  ])("%s, fit their width and give axe nothing serious", async (_name, options) => {
+    const tab = await openTab(browser, instance.admin, options);
+    const faults = [];
+    for (const path of ["/", ...PAGES.map((page) => repository.path + page)]) {
+      expect((await tab.goto(path)).status()).toBe(200);
+      const { violations } = await tab.evaluate(`${axe.source}; axe.run({ resultTypes: ["violations"] })`);
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      faults.push(...serious.map(({ id, nodes }) => `${path}: ${id} in ${nodes[0].html.slice(0, 120)}`));
+      if (await tab.evaluate("document.documentElement.scrollWidth > innerWidth")) faults.push(`${path}: too wide`);
+    }
+    expect(faults).toEqual([]);
+  });
+
+  test("a keyboard reaches a job and opens a step, with no script", async () => {
+    const tab = await openTab(browser, instance.admin, { javaScriptEnabled: false });
+    await tab.goto(`${repository.path}/run/2`);
+    for (const target of [".job-rail a", "#step-1 > summary"]) {
+      for (let presses = 0; presses < 60 && (await tab.locator(`${target}:focus`).count()) === 0; presses++) {
+        await tab.keyboard.press("Tab");
+      }
+      await tab.keyboard.press("Enter");
+      await tab.waitForURL(/job=/);
+    }
+    expect(await tab.locator("#step-1[open]").count()).toBe(1);
+  });
+});
