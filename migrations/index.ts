@@ -11,6 +11,7 @@ import reviews from "./0010-reviews.sql" with { type: "text" };
 import marketplace from "./0011-marketplace.sql" with { type: "text" };
 import releases from "./0012-releases.sql" with { type: "text" };
 import suites from "./0014-suites.sql" with { type: "text" };
+import notify from "./0015-notify.sql" with { type: "text" };
 
 /** In order. A data folder's format version is the number of these that it has had. */
 export const MIGRATIONS: string[] = [
@@ -27,4 +28,5 @@ export const MIGRATIONS: string[] = [
   marketplace,
   releases,
   suites,
+  notify,
 ];

@@ -3,7 +3,7 @@ import { useContext } from "preact/hooks";
 
 /** Who is looking, and at what. Every view can read this. */
 export type Viewer = {
-  user?: { name: string; isAdmin: boolean; maintainsPools: boolean };
+  user?: { name: string; isAdmin: boolean; maintainsPools: boolean; unread: number };
   csrf?: string;
   /** The page's own path and query. */
   address: string;

@@ -22,6 +22,7 @@ export const ABILITIES = {
   "release:write": { role: "write", scope: "contents", level: "write" },
   "workflow:read": { role: "read", scope: "actions", level: "read" },
   "workflow:logs": { role: "read", scope: "actions_logs", level: "read" },
+  "workflow:follow": { role: "read", scope: "actions", level: "write" },
   "workflow:dispatch": { role: "write", scope: "actions", level: "write" },
   "workflow:control": { role: "write", scope: "actions", level: "write" },
   // The admin level, which no job token has, so that a job cannot open a gate.

@@ -1,11 +1,16 @@
 // What other code has to do, outside the transaction, because a job has moved.
-import { isFinished, type Outcome } from "../protocol/states.ts";
+
+import { isFinished, type JobState, type Outcome } from "../protocol/states.ts";
 import type { App } from "../store/app.ts";
+import { awaitsReview, environmentOf } from "./advance/environments.ts";
 import type { Facts } from "./advance/facts.ts";
 import type { Job } from "./jobs.ts";
 
 declare module "../store/outbox.ts" {
   interface Events {
+    "job.transitioned": { jobId: number; to: JobState };
+    /** `reviewers` are those that an environment names. Anybody who can write may open another kind of gate. */
+    "gate.reached": { jobId: number; reviewers: string[] };
     "trigger.due": { jobId: number };
     "trigger.cancelled": { runId: number; reason: string };
     /** Whoever delivers this has to check that each user may read the repository. */
@@ -20,8 +25,15 @@ const NOTIFIED_OUTCOMES: Record<"always" | "success" | "failure", Outcome[]> = {
   failure: ["failed", "cancelled"],
 };
 
-export function emitJobEvents({ outbox }: App, { run, workflows }: Facts, moved: Job[]): void {
-  for (const { id: jobId, kind, state, startedRunId, reason, source, key } of moved) {
+export function emitJobEvents({ outbox }: App, facts: Facts, moved: Job[]): void {
+  const { run, workflows } = facts;
+  const isWatched = moved.length > 0 && outbox.isWanted(run.repositoryId, "job.transitioned");
+  for (const job of moved) {
+    const { id: jobId, kind, state, startedRunId, reason, source, key } = job;
+    if (isWatched) outbox.emit(run.repositoryId, "job.transitioned", { jobId, to: state });
+    if (awaitsReview(job) || (kind === "block" && state === "paused")) {
+      outbox.emit(run.repositoryId, "gate.reached", { jobId, reviewers: environmentOf(facts, job)?.reviewers ?? [] });
+    }
     if (kind === "trigger" && state === "running") outbox.emit(run.repositoryId, "trigger.due", { jobId });
     if (startedRunId !== null && state === "cancelled") {
       outbox.emit(run.repositoryId, "trigger.cancelled", { runId: startedRunId, reason: reason ?? "" });

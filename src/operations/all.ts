@@ -2,8 +2,10 @@ import * as account from "./account.ts";
 import { DELIVERY_OPERATIONS } from "./delivery/all.ts";
 import * as fleet from "./fleet/all.ts";
 import { HOSTING_OPERATIONS } from "./hosting/all.ts";
+import * as insight from "./insight.ts";
 import * as logs from "./logs.ts";
 import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";
+import { NOTIFY_OPERATIONS } from "./notify/all.ts";
 import type { Operation } from "./operation.ts";
 import * as repositories from "./repositories.ts";
 import { REVIEWS_OPERATIONS } from "./reviews/all.ts";
@@ -17,6 +19,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   account,
   fleet,
   logs,
+  insight,
   repositories,
   runControl,
   runs,
@@ -25,5 +28,6 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   ...MARKETPLACE_OPERATIONS,
   ...REVIEWS_OPERATIONS,
   ...SUITES_OPERATIONS,
+  ...NOTIFY_OPERATIONS,
   ...HOSTING_OPERATIONS,
 };

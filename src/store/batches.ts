@@ -2,15 +2,19 @@
 import { setImmediate } from "node:timers/promises";
 import type { Db } from "./database.ts";
 
-const LONGEST_TURN_MILLISECONDS = 10;
+const LONGEST_SLICE_MILLISECONDS = 10;
 
-/** Calls `work` for each item. Each turn's calls share one transaction. */
-export async function inBatches<Item>(db: Db, items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
+/** Calls `work` for each item. `around` wraps each slice of the calls. */
+export async function inSlices<Item>(
+  items: Iterable<Item>,
+  work: (item: Item) => void,
+  around: (slice: () => void) => void = (slice) => slice(),
+): Promise<void> {
   const iterator = items[Symbol.iterator]();
   let next = iterator.next();
   while (!next.done) {
-    db.transaction(() => {
-      const deadline = performance.now() + LONGEST_TURN_MILLISECONDS;
+    around(() => {
+      const deadline = performance.now() + LONGEST_SLICE_MILLISECONDS;
       do {
         work(next.value);
         next = iterator.next();
@@ -18,4 +22,9 @@ export async function inBatches<Item>(db: Db, items: Iterable<Item>, work: (item
     });
     await setImmediate();
   }
+}
+
+/** For writing: each slice is one transaction. */
+export function inBatches<Item>(db: Db, items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
+  return inSlices(items, work, (slice) => db.transaction(slice));
 }

@@ -19,6 +19,7 @@ const MOST_FAILURES = 20;
  */
 export class Outbox {
   readonly #subscribers = new Map<keyof Events, Subscriber[]>();
+  readonly #wanted = new Map<keyof Events, (repositoryId: number) => boolean>();
   readonly #lanes = new Lanes();
 
   constructor(
@@ -28,6 +29,15 @@ export class Outbox {
 
   subscribe<Type extends keyof Events>(type: Type, subscriber: (event: Event<Type>) => void | Promise<void>): void {
     this.#subscribers.set(type, [...(this.#subscribers.get(type) ?? []), subscriber]);
+  }
+
+  /** Each event costs a durable write. One that is frequent, and seldom of use, is emitted only where this says so. */
+  wantedWhere(type: keyof Events, test: (repositoryId: number) => boolean): void {
+    this.#wanted.set(type, test);
+  }
+
+  isWanted(repositoryId: number, type: keyof Events): boolean {
+    return this.#wanted.get(type)?.(repositoryId) ?? false;
   }
 
   /** Returns the event's id. */

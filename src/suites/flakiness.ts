@@ -1,6 +1,6 @@
 // A test is flaky if, within its latest executions, it disagreed with itself or passed only on a retry.
 import type { App } from "../store/app.ts";
-import { inBatches } from "../store/batches.ts";
+import { inBatches, inSlices } from "../store/batches.ts";
 import { type DetailedExecution, historyOf } from "./executions.ts";
 import type { TestRun } from "./runs.ts";
 import { findTest, type Test } from "./tests.ts";
@@ -44,7 +44,7 @@ export async function findCrossings(app: App, repositoryId: number, run: TestRun
     { id, suiteId },
   );
   const crossed: Test[] = [];
-  await inBatches(db, new Set([...wavering, ...flagged]), (testId) => {
+  await inSlices(new Set([...wavering, ...flagged]), (testId) => {
     const test = findTest(db, repositoryId, testId);
     if (Boolean(measureFlakiness(app, test)) !== Boolean(test.isFlaky)) crossed.push(test);
   });
@@ -64,7 +64,7 @@ export async function blameFlakiness(app: App, repositoryId: number, branch: str
     { repositoryId, branch },
   );
   const blame: Blame = { introduced: [], inherited: [] };
-  await inBatches(app.db, suspects, (testId) => {
+  await inSlices(suspects, (testId) => {
     const test = findTest(app.db, repositoryId, testId);
     if (measureFlakiness(app, test, base)) blame.inherited.push(test);
     else if (measureFlakiness(app, test, branch)) blame.introduced.push(test);

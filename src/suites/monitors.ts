@@ -1,7 +1,7 @@
 // A monitor remembers whether it is in alarm, so it speaks once for each change and not once for each report.
 import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
-import { inBatches } from "../store/batches.ts";
+import { inSlices } from "../store/batches.ts";
 import type { Bit, Db } from "../store/database.ts";
 
 export const CONDITIONS = ["fail_rate", "flaky", "duration"] as const;
@@ -101,7 +101,7 @@ async function measure(db: Db, watch: Watch): Promise<number | undefined> {
   }
 
   const sums: Sums = { executions: 0, failures: 0, microseconds: 0 };
-  await inBatches(db, runIds, (runId) => {
+  await inSlices(runIds, (runId) => {
     const ofRun = db.get<Sums>(
       `SELECT count(*) AS executions, total(result = 'failed') AS failures, total(microseconds) AS microseconds
        FROM test_executions WHERE runId = $runId AND ${watched}`,

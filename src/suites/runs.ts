@@ -71,6 +71,13 @@ export function listTestRuns(
   );
 }
 
+/** Whether the job reported failures, and all that counted were of tests already known to be flaky. */
+export function failedOnlyByKnownFlakes(db: Db, jobId: number): boolean {
+  const sql =
+    "SELECT sum(knownFlaky) > 0 AND sum(failed) = sum(muted + knownFlaky) FROM test_runs WHERE jobId = $jobId";
+  return db.column(sql, { jobId })[0] === 1;
+}
+
 const lanes = new Lanes();
 
 /** Recording and forgetting a run each take many transactions, so a repository does one at a time. */

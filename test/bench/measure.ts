@@ -19,3 +19,13 @@ export async function measureBesideClaims(label, runner, times, work) {
   await claiming;
   console.log(`${label}: ${spread(durations)}\n  claims meanwhile: ${spread(claims)}`);
 }
+
+/** Fetches pages as a signed-in user, without the cost of parsing them, and checks that they say what they should. */
+export async function pageReader(caller) {
+  const { cookies } = await caller.browse();
+  const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
+  return async (path, expected) => {
+    const html = await (await fetch(caller.instance.url + path, { headers })).text();
+    if (!html.includes(expected)) throw new Error(`${path} does not say ${expected}`);
+  };
+}

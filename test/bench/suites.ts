@@ -1,6 +1,6 @@
 // bun test/bench/suites.ts: reports of 20,000 tests until 2 million executions are stored, and then the Tests tab.
 import { Instance } from "../support/instance.ts";
-import { measureBesideClaims } from "./measure.ts";
+import { measureBesideClaims, pageReader } from "./measure.ts";
 
 const [TESTS, REPORTS, MEASURED] = [20_000, 100, 10];
 
@@ -38,11 +38,7 @@ console.log(
   `Stored: ${((size() - sizeBefore) / (TESTS * REPORTS)).toFixed(0)} bytes for each of ${TESTS * REPORTS} executions`,
 );
 
+const read = await pageReader(instance.admin);
 for (const page of ["/tests", "/tests?branch=main", "/tests/10000"]) {
-  const { cookies } = await instance.admin.browse();
-  const headers = { cookie: [...cookies].map((pair) => pair.join("=")).join("; ") };
-  await measureBesideClaims(page, runner, 20, async () => {
-    const html = await (await fetch(instance.url + repository.path + page, { headers })).text();
-    if (!html.includes("handles case")) throw new Error(`${page} shows no test`);
-  });
+  await measureBesideClaims(page, runner, 20, () => read(repository.path + page, "handles case"));
 }

@@ -95,24 +95,27 @@ type TableProps = { label: string; headings: string[]; rows: ComponentChildren[]
 export function FigureTable({ label, headings, rows, empty }: TableProps): VNode {
   if (rows.length === 0) return <p class="muted figure-note">{empty}</p>;
   return (
-    <table class="figure-table" aria-label={label}>
-      <thead>
-        <tr>
-          {headings.map((heading) => (
-            <th key={heading}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((cells, row) => (
-          <tr key={row}>
-            {cells.map((cell, column) => (
-              <td key={column}>{cell}</td>
+    // On a narrow screen it scrolls, which a keyboard has to be able to do.
+    <section class="figure-scroll" aria-label={label} tabindex={0}>
+      <table class="figure-table">
+        <thead>
+          <tr>
+            {headings.map((heading) => (
+              <th key={heading}>{heading}</th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={row}>
+              {cells.map((cell, column) => (
+                <td key={column}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
   );
 }
 

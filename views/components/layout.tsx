@@ -62,6 +62,7 @@ function AccountMenu(): VNode {
       {user ? (
         <>
           <a href={`/${user.name}`}>{user.name}</a>
+          <a href="/inbox">Inbox {user.unread > 0 && <span class="badge warning">{user.unread}</span>}</a>
           {user.isAdmin && <a href="/instance/users">Instance</a>}
           {user.maintainsPools && <a href="/instance/fleet">Fleet</a>}
           <a href="/settings">Settings</a>
@@ -110,6 +111,7 @@ const REPOSITORY_TABS: Link[] = [
   { label: "Workflows", path: "/workflows" },
   { label: "Tests", path: "/tests" },
   { label: "Deployments", path: "/deployments" },
+  { label: "Insight", path: "/insight" },
   { label: "Releases", path: "/releases" },
   { label: "Settings", path: "/settings" },
 ];

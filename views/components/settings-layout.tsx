@@ -4,6 +4,7 @@ import { Layout, type Link, RepositoryLayout, Tabs } from "./layout.tsx";
 
 const ACCOUNT_SECTIONS: Link[] = [
   { label: "Account", path: "/settings" },
+  { label: "Notifications", path: "/settings/notifications" },
   { label: "SSH keys", path: "/settings/keys" },
   { label: "Tokens", path: "/settings/tokens" },
   { label: "Secrets and variables", path: "/settings/secrets" },
@@ -17,6 +18,7 @@ const INSTANCE_SECTIONS: Link[] = [
   FLEET_SECTION,
   { label: "Secrets and variables", path: "/instance/secrets" },
   { label: "Actions", path: "/instance/actions" },
+  { label: "Insight", path: "/instance/insight" },
   { label: "Audit log", path: "/instance/audit" },
 ];
 
@@ -29,6 +31,7 @@ const REPOSITORY_SECTIONS: Link[] = [
   { label: "Actions", path: "/settings/actions" },
   { label: "Environments", path: "/settings/environments" },
   { label: "Caches", path: "/settings/caches" },
+  { label: "Webhooks", path: "/settings/webhooks" },
   { label: "Audit log", path: "/settings/audit" },
 ];
 

@@ -9,14 +9,20 @@ import { ActionButton, Field, Form, Submit, useRefusedForm } from "../components
 import { InputField } from "../components/input-field.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
+import { BadgeSnippet } from "../notify/badge.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
-type Shared = { header: RepositoryHeader; defaultBranch: string; canDispatch: boolean };
+type Shared = { url: string; header: RepositoryHeader; defaultBranch: string; canDispatch: boolean };
 
 export function WorkflowsPage({ workflows, ...shared }: Shared & { workflows: WorkflowSummary[] }): VNode {
   return (
     <RepositoryLayout header={shared.header} tab="Workflows" title="Workflows">
-      <h1 class="unseen">Workflows</h1>
+      <div class="heading">
+        <h1>Workflows</h1>
+        <a class="button" href={`${shared.header.path}/notifications`}>
+          Notify me
+        </a>
+      </div>
       {workflows.map((workflow) => (
         <Workflow key={workflow.id} workflow={workflow} {...shared} />
       ))}
@@ -31,7 +37,13 @@ function explainState({ state, events }: WorkflowSummary, defaultBranch: string)
   return state === "broken" ? "Its file has errors, so it cannot start." : `Runs on ${events.join(", ")}.`;
 }
 
-function Workflow({ workflow, header, defaultBranch, canDispatch }: Shared & { workflow: WorkflowSummary }): VNode {
+function Workflow({
+  workflow,
+  url,
+  header,
+  defaultBranch,
+  canDispatch,
+}: Shared & { workflow: WorkflowSummary }): VNode {
   const { name, path, state, errors, warnings, scheduled_at } = workflow;
   const title = (
     <>
@@ -67,6 +79,7 @@ function Workflow({ workflow, header, defaultBranch, canDispatch }: Shared & { w
         {canDispatch && state === "active" && workflow.events.includes("workflow_dispatch") && (
           <DispatchForm workflow={workflow} defaultBranch={defaultBranch} />
         )}
+        <BadgeSnippet url={url} repositoryPath={header.path} workflow={workflow} />
       </div>
       <TurnedAway events={workflow.turned_away} />
     </Card>

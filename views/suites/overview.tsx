@@ -120,7 +120,7 @@ function Rankings({ path, trends }: { path: string; trends: Trends }): VNode {
         <Card title="Least reliable">
           <FigureTable
             label="Least reliable"
-            headings={["Test", "Runs", "Failed or retried"]}
+            headings={["Test", "Runs", "Unreliable"]}
             rows={leastReliable}
             empty={trends.ranked > 0 ? "No ranked test has failed." : tooFew}
           />
@@ -131,7 +131,8 @@ function Rankings({ path, trends }: { path: string; trends: Trends }): VNode {
       </div>
       <p class="muted">
         {count(trends.ranked, "test is", "tests are")} ranked over the last {COUNTED_DAYS} days.{" "}
-        {count(trends.unranked, "test")} ran fewer than {FEWEST_RANKED_EXECUTIONS} times, which is too few to rank.
+        {count(trends.unranked, "test")} ran fewer than {FEWEST_RANKED_EXECUTIONS} times, which is too few to rank. A
+        run is unreliable if it failed or needed a retry.
       </p>
     </>
   );

@@ -1,4 +1,5 @@
 // The `push`, `create` and `delete` events.
+import type { JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { pushedCommitPayload } from "../../forge/payloads.ts";
 import { knownRefs } from "../../forge/refs.ts";
@@ -76,6 +77,16 @@ function refOffer(event: "create" | "delete", repository: Repository, update: Up
     payload: { ref: name, ref_type: type, pusher_type: "user", master_branch: repository.defaultBranch },
     facts: {},
   };
+}
+
+/** For a webhook, which also hears of deletions and of repositories with no workflows. */
+export async function pushPayload(app: App, repository: Repository, update: Update): Promise<JsonObject> {
+  const { ref, before, after, sender } = update;
+  const deleted = after === NO_COMMIT;
+  const sha = deleted ? undefined : await resolveCommit(gitDirectory(app, repository), after);
+  if (sha) return (await pushOffer(app, repository, update, sha)).payload;
+  const flags = { created: before === NO_COMMIT, deleted, forced: false };
+  return { ref, before, after, ...flags, commits: [], head_commit: null, pusher: { name: sender.name, email: null } };
 }
 
 async function pushOffer(app: App, repository: Repository, update: Update, sha: string): Promise<Offer> {

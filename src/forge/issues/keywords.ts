@@ -11,8 +11,12 @@ const MOST_COMMITS_READ = 1000;
 const CODE = /```.*?(?:```|$)|`[^`\n]*`|<!--.*?(?:-->|$)/gs;
 const CLOSING = /(?<![\w-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,8}#(\d{1,9})\b/gi;
 
+export function withoutCode(markdown: string): string {
+  return markdown.replace(CODE, "\n");
+}
+
 export function numbersClosedBy(text: string): number[] {
-  const matches = text.replace(CODE, "\n").matchAll(CLOSING);
+  const matches = withoutCode(text).matchAll(CLOSING);
   return [...new Set([...matches].map(([, number]) => Number(number)))];
 }
 

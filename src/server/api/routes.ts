@@ -2,7 +2,7 @@ import { OPERATIONS } from "../../operations/all.ts";
 import { Download, type Operation } from "../../operations/operation.ts";
 import { readJson, uploadOf } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
-import { downloadResponse } from "../http/responses.ts";
+import { cachedResponse } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 
 function routeFor(operation: Operation): Route {
@@ -14,7 +14,7 @@ function routeFor(operation: Operation): Route {
       const actor = tokenActor(app, request);
       const limit = actor.kind === "anonymous" ? undefined : operation.largestBytes;
       const output = await operation.call(app, actor, await inputOf(request, url, limit));
-      return output instanceof Download ? downloadResponse(output) : Response.json(output);
+      return output instanceof Download ? cachedResponse(request, output) : Response.json(output);
     },
   };
 }

@@ -36,6 +36,17 @@ export function downloadResponse({ type, body, fileName }: Download): Response {
   return streamed(body, headers);
 }
 
+/** For a small answer that is asked for again and again. A cache may keep it, but has to ask whether it still holds. */
+export function cachedResponse(request: Request, download: Download): Response {
+  const response = downloadResponse(download);
+  const { headers } = response;
+  if (typeof download.body !== "string") return response;
+  const etag = `"${Bun.hash(download.body).toString(36)}"`;
+  headers.set("etag", etag);
+  headers.set("cache-control", "private, no-cache");
+  return request.headers.get("if-none-match")?.includes(etag) ? new Response(null, { status: 304, headers }) : response;
+}
+
 export function redirect(location: string, headers: Record<string, string> = {}): Response {
   return new Response(null, { status: 303, headers: { ...headers, location } });
 }

@@ -9,6 +9,7 @@ import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
 import { poolsManagedBy } from "../../fleet/pools.ts";
 import { authorise, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
+import { countUnread } from "../../notify/inbox.ts";
 import type { App } from "../../store/app.ts";
 import type { Topic } from "../../store/signals.ts";
 import { describeFailure, redirect } from "../http/responses.ts";
@@ -125,7 +126,12 @@ function respond(visit: Visit, view: VNode | Response, status = 200, refused?: V
 
 function describeUser({ db }: App, user: Account): Viewer["user"] {
   const isAdmin = user.isAdmin === 1;
-  return { name: user.name, isAdmin, maintainsPools: !isAdmin && poolsManagedBy(db, user).length > 0 };
+  return {
+    name: user.name,
+    isAdmin,
+    unread: countUnread(app.db, user),
+    maintainsPools: !isAdmin && poolsManagedBy(db, user).length > 0,
+  };
 }
 
 function failurePage(visit: Visit, error: unknown): Response {

@@ -9,8 +9,9 @@ export const WORKFLOW_PAGES: Route[] = [
   ...repositoryPage({
     path: "/workflows",
     ability: "workflow:read",
-    render: async ({ header, repository, call, can }) => (
+    render: async ({ app, header, repository, call, can }) => (
       <WorkflowsPage
+        url={app.url}
         header={header}
         workflows={(await call(workflows.listWorkflows)).workflows}
         defaultBranch={repository.defaultBranch}

@@ -1,0 +1,102 @@
+// Notifications. Access is checked when one is made, when it is mailed and when it is listed: it can be lost between.
+import type { Ability } from "../accounts/abilities.ts";
+import { type Account, enabledUser } from "../accounts/accounts.ts";
+import { DAY } from "../common/time.ts";
+import { can } from "../forge/access.ts";
+import { type Repository, repositoryById } from "../forge/repositories.ts";
+import { canSendMail } from "../outbound/mail.ts";
+import { type App, announce } from "../store/app.ts";
+import type { Bit, Db } from "../store/database.ts";
+
+export const KINDS = ["runs", "gates", "reviews", "mentions"] as const;
+export type Kind = (typeof KINDS)[number];
+
+const KEPT_DAYS = 90;
+const LONGEST_TITLE = 300;
+const LONGEST_BODY = 2000;
+
+export type Message = { key: string; kind: Kind; title: string; body: string; path: string; isFailure?: boolean };
+
+export type Notification = Omit<Message, "isFailure"> & {
+  id: number;
+  userId: number;
+  repositoryId: number;
+  isFailure: Bit;
+  isRead: Bit;
+  mailTries: number;
+  createdAt: number;
+};
+
+export function mayHear(db: Db, userId: number, repository: Repository, ability: Ability = "repository:see"): boolean {
+  const user = enabledUser(db, userId);
+  return user?.kind === "user" && can(db, { kind: "user", user }, repository, ability);
+}
+
+/** A key is told to a person once. Only a failure replaces what they were told, so good news never hides bad. */
+export function tell(app: App, repository: Repository, userId: number, message: Message): void {
+  const { db } = app;
+  if (!mayHear(db, userId, repository)) return;
+  const { key, kind, path, isFailure = false } = message;
+  const [earlier] = db.column<Bit>("SELECT isFailure FROM notifications WHERE userId = $userId AND key = $key", {
+    userId,
+    key,
+  });
+  if (earlier !== undefined && (earlier || !isFailure)) return;
+
+  const isMailed = canSendMail(app) && mailedKinds(db, userId).includes(kind);
+  const words = { title: message.title.slice(0, LONGEST_TITLE), body: message.body.slice(0, LONGEST_BODY) };
+  db.run(
+    `REPLACE INTO notifications (userId, repositoryId, key, kind, title, body, path, isFailure, mailDueAt, createdAt)
+     VALUES ($userId, $repositoryId, $key, $kind, $title, $body, $path, $isFailure, iif($isMailed, $now, NULL), $now)`,
+    { userId, repositoryId: repository.id, key, kind, ...words, path, isFailure, isMailed, now: app.now() },
+  );
+  if (isMailed) announce(app, "deliveries");
+}
+
+export function mailedKinds(db: Db, userId: number): Kind[] {
+  return db.column("SELECT kind FROM mail_preferences WHERE userId = $userId", { userId });
+}
+
+export function setMailed(db: Db, userId: number, kind: Kind, isMailed: boolean): void {
+  if (isMailed) db.run("REPLACE INTO mail_preferences VALUES ($userId, $kind)", { userId, kind });
+  else db.run("DELETE FROM mail_preferences WHERE userId = $userId AND kind = $kind", { userId, kind });
+}
+
+/** A test, in SQL, for the notifications that the user may still see. */
+function visibleTo(
+  db: Db,
+  { id: userId }: Account,
+  unreadOnly: boolean,
+): [test: string, { userId: number; ids: string }] {
+  const own = `userId = $userId ${unreadOnly ? "AND isRead = 0" : ""}`;
+  const all = db.column<number>(`SELECT DISTINCT repositoryId FROM notifications WHERE ${own}`, { userId });
+  const ids = all.filter((id) => mayHear(db, userId, repositoryById(db, id) as Repository));
+  return [`${own} AND repositoryId IN (SELECT value FROM json_each($ids))`, { userId, ids: JSON.stringify(ids) }];
+}
+
+/** Newest first. */
+export function listInbox(db: Db, user: Account, unreadOnly: boolean, limit: number, before?: number): Notification[] {
+  const [test, bindings] = visibleTo(db, user, unreadOnly);
+  const sql = `SELECT * FROM notifications WHERE ${test} AND id < $before ORDER BY id DESC LIMIT $limit`;
+  return db.all(sql, { ...bindings, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+}
+
+export function countUnread(db: Db, user: Account): number {
+  const [test, bindings] = visibleTo(db, user, true);
+  return db.column<number>(`SELECT count(*) FROM notifications WHERE ${test}`, bindings)[0] ?? 0;
+}
+
+export function markRead(db: Db, { id: userId }: Account, first: number, last: number): void {
+  const sql =
+    "UPDATE notifications SET isRead = 1 WHERE userId = $userId AND isRead = 0 AND id BETWEEN $first AND $last";
+  db.run(sql, { userId, first, last });
+}
+
+export function sweepInboxes(app: App): void {
+  // The oldest rows come first, so this reads no further than it deletes.
+  app.db.run(
+    `DELETE FROM notifications
+     WHERE id IN (SELECT id FROM notifications ORDER BY id LIMIT 2000) AND createdAt < $expired`,
+    { expired: app.now() - KEPT_DAYS * DAY },
+  );
+}

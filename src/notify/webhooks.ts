@@ -1,0 +1,86 @@
+import { refuse } from "../common/refusal.ts";
+import { checkDestination } from "../outbound/addresses.ts";
+import type { App } from "../store/app.ts";
+import type { Bit, Db } from "../store/database.ts";
+
+export const WEBHOOK_EVENTS = [
+  ...["push", "issues", "issue_comment", "release"],
+  ...["pull_request", "pull_request_review", "pull_request_review_comment"],
+  ...["run:transitioned", "job:transitioned", "test:recorded", "test:flaky", "test:monitor"],
+] as const;
+
+export const WEBHOOK_FORMATS = ["json", "slack"] as const;
+
+const MOST_WEBHOOKS = 20;
+
+export type Endpoint = { url: string; secret: string };
+
+export type Webhook = {
+  id: number;
+  repositoryId: number;
+  origin: string;
+  sealed: string;
+  /** Each is an event, or `event.action` for only one of its actions. None means all. */
+  events: string[];
+  format: (typeof WEBHOOK_FORMATS)[number];
+  isActive: Bit;
+};
+
+function fromRow(row: Omit<Webhook, "events"> & { events: string }): Webhook {
+  return { ...row, events: JSON.parse(row.events) };
+}
+
+export function listWebhooks(db: Db, repositoryId: number): Webhook[] {
+  const sql = "SELECT * FROM webhooks WHERE repositoryId = $repositoryId ORDER BY id";
+  return db.all<Parameters<typeof fromRow>[0]>(sql, { repositoryId }).map(fromRow);
+}
+
+export function findWebhook(db: Db, repositoryId: number, id: number): Webhook {
+  const webhook = listWebhooks(db, repositoryId).find((each) => each.id === id);
+  return webhook ?? refuse("not_found", `This repository has no webhook ${id}.`);
+}
+
+/** With no action, those that want any of the event's actions. */
+export function webhooksWanting(db: Db, repositoryId: number, event: string, action?: string): Webhook[] {
+  const isWanted = (wanted: string): boolean => {
+    const [name, only = action] = wanted.split(".");
+    return name === event && (action === undefined || only === action);
+  };
+  return listWebhooks(db, repositoryId).filter(({ isActive, events }) => {
+    return isActive && (events.length === 0 || events.some(isWanted));
+  });
+}
+
+export async function createWebhook(
+  app: App,
+  repositoryId: number,
+  endpoint: Endpoint,
+  { events, format }: Pick<Webhook, "events" | "format">,
+): Promise<Webhook> {
+  const { db } = app;
+  const { url } = await checkDestination(endpoint.url, app.settings.outbound_allow);
+  if (listWebhooks(db, repositoryId).length >= MOST_WEBHOOKS) {
+    refuse("conflict", `A repository may have ${MOST_WEBHOOKS} webhooks. Delete one first.`);
+  }
+  const sealed = app.key.seal(`webhooks/${repositoryId}`, JSON.stringify(endpoint));
+  const id = db.insert("webhooks", {
+    repositoryId,
+    origin: url.origin,
+    sealed,
+    events: JSON.stringify(events),
+    format,
+  });
+  return findWebhook(db, repositoryId, id);
+}
+
+export function endpointOf(app: App, { repositoryId, sealed }: Pick<Webhook, "repositoryId" | "sealed">): Endpoint {
+  return JSON.parse(app.key.open(`webhooks/${repositoryId}`, sealed));
+}
+
+export function updateWebhook(db: Db, { id }: Webhook, events: string[], isActive: boolean): void {
+  db.update("webhooks", { id }, { events: JSON.stringify(events), isActive });
+}
+
+export function deleteWebhook(db: Db, { id }: Webhook): void {
+  db.run("DELETE FROM webhooks WHERE id = $id", { id });
+}

@@ -1,0 +1,21 @@
+import { InstanceInsightPage, RepositoryInsightPage } from "../../../views/pages/insight.tsx";
+import { showInstanceInsight, showRepositoryInsight } from "../../operations/insight.ts";
+import { listWorkflows } from "../../operations/workflows.ts";
+import type { Route } from "../http/route.ts";
+import { page, repositoryPage } from "./page.tsx";
+
+export const INSIGHT_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/insight",
+    ability: "workflow:read",
+    render: async ({ header, query, call }) => {
+      const [report, { workflows }] = await Promise.all([call(showRepositoryInsight, query), call(listWorkflows)]);
+      return <RepositoryInsightPage header={header} report={report} workflows={workflows} chosen={query.workflow} />;
+    },
+  }),
+
+  ...page({
+    path: "/instance/insight",
+    render: async ({ query, call }) => <InstanceInsightPage report={await call(showInstanceInsight, query)} />,
+  }),
+];

@@ -1,0 +1,79 @@
+import type { VNode } from "preact";
+import { InboxPage, MailPage } from "../../../views/notify/inbox.tsx";
+import { RulesPage } from "../../../views/notify/rules.tsx";
+import { DeliveriesPage, WebhooksPage } from "../../../views/notify/webhooks.tsx";
+import { showBadge } from "../../operations/notify/badge.ts";
+import * as inbox from "../../operations/notify/inbox.ts";
+import * as rules from "../../operations/notify/rules.ts";
+import * as webhooks from "../../operations/notify/webhooks.ts";
+import { cachedResponse, redirect } from "../http/responses.ts";
+import type { Route } from "../http/route.ts";
+import { submits } from "./forms.ts";
+import { page, type RepositoryVisit, repositoryPage } from "./page.tsx";
+
+async function renderWebhooks({ header, call }: RepositoryVisit, secret?: string): Promise<VNode> {
+  return <WebhooksPage header={header} secret={secret} {...(await call(webhooks.listWebhooks))} />;
+}
+
+export const NOTIFICATION_PAGES: Route[] = [
+  ...page({
+    path: "/inbox",
+    render: async ({ query, call }) => {
+      const showsAll = query.show === "all";
+      return (
+        <InboxPage
+          showsAll={showsAll}
+          {...(await call(inbox.listNotifications, { cursor: query.cursor, unread: !showsAll }))}
+        />
+      );
+    },
+    forms: {
+      read: submits(inbox.markNotificationsRead),
+      async open({ call }, { notification }) {
+        const { notifications } = await call(inbox.listNotifications, { cursor: Number(notification) + 1, limit: 1 });
+        const opened = notifications.find(({ id }) => id === Number(notification));
+        await call(inbox.markNotificationsRead, { notification });
+        // By its path, since a form may not lead to another origin, and the server can have more than one.
+        return opened && redirect(opened.url.slice(new URL(opened.url).origin.length));
+      },
+    },
+  }),
+
+  ...page({
+    path: "/settings/notifications",
+    render: async ({ call }) => <MailPage {...(await call(inbox.showMailPreferences))} />,
+    forms: { save: submits(inbox.setMailPreferences) },
+  }),
+
+  ...repositoryPage({
+    path: "/notifications",
+    ability: "workflow:follow",
+    render: async ({ header, call }) => <RulesPage header={header} {...(await call(rules.listNotificationRules))} />,
+    forms: { add: submits(rules.addNotificationRule), delete: submits(rules.deleteNotificationRule) },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/webhooks",
+    ability: "repository:settings",
+    render: (visit) => renderWebhooks(visit),
+    forms: {
+      create: submits(webhooks.createWebhook, ({ secret }, visit) => renderWebhooks(visit, secret)),
+      delete: submits(webhooks.deleteWebhook),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/webhooks/:webhook",
+    ability: "repository:settings",
+    render: async ({ header, query, call }) => (
+      <DeliveriesPage header={header} {...(await call(webhooks.listDeliveries, query))} />
+    ),
+    forms: { update: submits(webhooks.updateWebhook), redeliver: submits(webhooks.redeliver) },
+  }),
+
+  // GitHub's address, which READMEs already have. It knows the reader's session, so it works in a private repository.
+  ...page({
+    path: "/:owner/:repo/actions/workflows/:workflow/badge.svg",
+    render: async ({ request, query, call }) => cachedResponse(request, await call(showBadge, query)),
+  }),
+];
