@@ -90,7 +90,7 @@ function addCapacity(db: Db, day: number, { pool, queue }: Place, time: { offere
 }
 
 export function sampleCapacity({ db, now }: App): void {
-  const online = listRunners(db).filter((runner) => isOnline(runner, now()) && !runner.isDisabled);
+  const online = listRunners(db).filter((runner) => isOnline(runner, now()) && !runner.disabledAt);
   db.transaction(() => {
     for (const runner of online) {
       addCapacity(db, dayOf(now()), runner, { offered: (runner.profile?.capacity ?? 1) * SAMPLE_INTERVAL, used: 0 });

@@ -129,7 +129,7 @@ function describeUser({ db }: App, user: Account): Viewer["user"] {
   return {
     name: user.name,
     isAdmin,
-    unread: countUnread(app.db, user),
+    unread: countUnread(db, user),
     maintainsPools: !isAdmin && poolsManagedBy(db, user).length > 0,
   };
 }
