@@ -29,3 +29,7 @@ export async function pageReader(caller) {
     if (!html.includes(expected)) throw new Error(`${path} does not say ${expected}`);
   };
 }
+
+export function median(values) {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}

@@ -1,0 +1,87 @@
+// A server under measurement: its process, and what /proc says of it.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const OWNER = "bench";
+export const LABEL = "stub";
+
+const MS_PER_TICK = 10;
+
+export function range(length) {
+  return Array.from({ length }, (_, index) => index);
+}
+
+export async function request(url, init = {}) {
+  const response = await fetch(url, { redirect: "error", ...init });
+  const body = await response.text();
+  if (!response.ok) throw new Error(`${response.status} ${new URL(url).pathname}: ${body.slice(0, 200)}`);
+  return body;
+}
+
+/** A GET without a body, and a POST with one. */
+export async function requestJson(url, headers, body, signal) {
+  const init = { method: body ? "POST" : "GET", headers: { ...headers, "content-type": "application/json" }, signal };
+  return JSON.parse((await request(url, { ...init, body: body && JSON.stringify(body) })) || "null");
+}
+
+export async function poll(what, interval, attempt) {
+  for (const deadline = performance.now() + 30_000; performance.now() < deadline; ) {
+    const next = performance.now() + interval;
+    const found = await attempt();
+    if (found) return found;
+    await Bun.sleep(Math.max(next - performance.now(), 0));
+  }
+  throw new Error(`waited 30 s for ${what}`);
+}
+
+export class Server {
+  constructor(home) {
+    const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+    Object.assign(this, { home, port: listener.port, url: `http://127.0.0.1:${listener.port}` });
+    listener.stop(true);
+    this.options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, TMPDIR: home } };
+  }
+
+  async cli(...args) {
+    const child = Bun.spawn(this.command(args), { ...this.options, stderr: "pipe" });
+    const [output, complaint] = await Promise.all([child.stdout.text(), child.stderr.text()]);
+    if ((await child.exited) !== 0) throw new Error(`${args.join(" ")} failed: ${complaint}${output}`);
+    return output.trim();
+  }
+
+  /** Returns the milliseconds from spawning it to the first 200 for its home page. */
+  async start(...flags) {
+    const [started, log] = [performance.now(), join(this.home, "server.log")];
+    const command = this.command([...this.serveArguments, ...flags]);
+    this.child = Bun.spawn(command, { ...this.options, stdout: "ignore", stderr: Bun.file(log) });
+    await poll("the server to answer", 5, () => {
+      if (this.child.exitCode !== null) throw new Error(`the server exited: ${readFileSync(log, "utf8")}`);
+      return request(this.url).catch(() => undefined);
+    });
+    return performance.now() - started;
+  }
+
+  async stop(signal = "SIGTERM") {
+    this.child?.kill(signal);
+    await this.child?.exited;
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.stop("SIGKILL");
+  }
+
+  get authorization() {
+    return { authorization: `token ${this.token}` };
+  }
+
+  /** Used so far, by the server and the children that it has waited for. */
+  cpuMs() {
+    const stat = readFileSync(`/proc/${this.child.pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) * MS_PER_TICK;
+  }
+
+  residentMiB() {
+    return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))[1]) / 1024;
+  }
+}
