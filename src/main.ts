@@ -11,6 +11,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   runner: () => import("./cli/runner.ts"),
   validate: () => import("./cli/validate.ts"),
   exec: () => import("./cli/exec.ts"),
+  login: () => import("./cli/login.ts"),
   ci: () => import("./cli/ci.ts"),
   tests: () => import("./cli/tests.ts"),
   fleet: () => import("./cli/fleet.ts"),
@@ -20,6 +21,9 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   job: () => import("./cli/job.ts"),
 };
 
+/** Commands that another's module declares. */
+const SIBLINGS: Record<string, string> = { logout: "login", whoami: "login" };
+
 const USAGE_ERROR = 2;
 
 const program = new Command("reviewos")
@@ -28,7 +32,8 @@ const program = new Command("reviewos")
   .showHelpAfterError("Run it with --help to see how it is used.")
   .exitOverride();
 
-const named = Object.entries(SUBCOMMANDS).filter(([name]) => name === process.argv[2]);
+const [, , wanted = ""] = process.argv;
+const named = Object.entries(SUBCOMMANDS).filter(([name]) => name === (SIBLINGS[wanted] ?? wanted));
 for (const [, load] of named.length > 0 ? named : Object.entries(SUBCOMMANDS)) (await load()).define(program);
 
 try {

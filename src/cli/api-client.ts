@@ -1,82 +1,145 @@
 // The public API, as the client commands use it.
 import { type Command, Option } from "commander";
 import { REFUSAL_STATUS, type RefusalCode, refuse } from "../common/refusal.ts";
-import { tryGit } from "../git/spawn.ts";
+import { SECOND } from "../common/time.ts";
+import { quote } from "../common/words.ts";
+import { type Connection, findWhereabouts } from "./client/whereabouts.ts";
 
-export type Connection = { url?: string; token?: string; repo?: string };
+export type { Connection };
+
+type Failure = { error?: { code?: RefusalCode; message?: string } };
+
+const MOST_WAITS = 5;
+
+export function addServerOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--url <url>", "the server (default: from the git remote or the login)").env("REVIEWOS_URL"))
+    .addOption(new Option("--token <token>", "a token (default: the login's)").env("REVIEWOS_TOKEN"));
+}
 
 export function addConnectionOptions(command: Command): Command {
-  return command
-    .addOption(new Option("--url <url>", "the server (default: from the git remote)").env("REVIEWOS_URL"))
-    .addOption(new Option("--token <token>", "a token").env("REVIEWOS_TOKEN"))
-    .addOption(
-      new Option("-R, --repo <owner/name>", "the repository (default: from the git remote)").env("REVIEWOS_REPOSITORY"),
-    );
+  return addServerOptions(command).addOption(
+    new Option("-R, --repo <owner/name>", "the repository (default: from the git remote)").env("REVIEWOS_REPOSITORY"),
+  );
 }
 
 export class ApiClient {
   /** `common` is sent with every request. */
   constructor(
-    private readonly url: string,
+    readonly url: string,
     private readonly token: string | undefined,
     private readonly common: object = {},
   ) {}
 
+  static async connect(options: Connection): Promise<ApiClient> {
+    const { url, token } = await findWhereabouts(options);
+    return new ApiClient(url, token);
+  }
+
+  /** The same server and token, for one of its repositories. */
+  repository(fullName: string): RepositoryClient {
+    const [owner, repo, ...more] = fullName.split("/");
+    if (!owner || !repo || more.length > 0) refuse("invalid", `${quote(fullName)} is not written as owner/name.`);
+    return new RepositoryClient(this.url, this.token, owner, repo);
+  }
+
   async get<Output>(path: string, fields: object = {}): Promise<Output> {
-    const given = Object.entries({ ...this.common, ...fields }).filter(([, value]) => value !== undefined);
-    return this.#send(
-      `${path}?${new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]))}`,
-      {},
-    );
+    return this.#read(await this.send("GET", path, fields));
   }
 
-  post<Output>(path: string, fields: object): Promise<Output> {
-    return this.#send(path, { method: "POST", body: JSON.stringify({ ...this.common, ...fields }) });
+  async post<Output>(path: string, fields: object): Promise<Output> {
+    return this.#read(await this.send("POST", path, fields));
   }
 
-  async #send<Output>(path: string, init: RequestInit): Promise<Output> {
-    const headers = {
-      "content-type": "application/json",
-      ...(this.token ? { authorization: `Bearer ${this.token}` } : {}),
-    };
-    const response = await fetch(this.url + path, { ...init, headers }).catch(() => {
-      return refuse("gone", `Cannot reach ${this.url}. Is the server running, and is that its address?`);
-    });
-    const body = (await response.json().catch(() => undefined)) as
-      | { error?: { code: RefusalCode; message: string } }
-      | undefined;
-    if (response.ok && body) return body as Output;
-    if (!body?.error?.message)
-      refuse("gone", `${this.url} answered ${response.status}, and not as reviewos does. Check the address.`);
-    const hint = this.token ? "" : " No token was sent: set REVIEWOS_URL and REVIEWOS_TOKEN.";
-    return refuse(body.error.code in REFUSAL_STATUS ? body.error.code : "conflict", body.error.message + hint);
+  /** For an operation that takes a file, whose other fields go in the query. */
+  async upload<Output>(path: string, fields: object, body: Blob): Promise<Output> {
+    const init = { method: "POST", body };
+    return this.#read(await this.#fetch(this.#withQuery(path, fields), init, "application/octet-stream"));
+  }
+
+  /** Up to `most` items of a list, however many pages that takes. `key` is the field that holds them. */
+  async list<Item>(path: string, key: string, fields: object = {}, most = Infinity): Promise<Item[]> {
+    const items: Item[] = [];
+    let cursor: unknown;
+    do {
+      const limit = Math.min(most - items.length, 100);
+      const page = await this.get<Record<string, unknown>>(path, { ...fields, cursor, limit });
+      items.push(...(page[key] as Item[]));
+      cursor = page.next;
+    } while (cursor && items.length < most);
+    return items.slice(0, most);
+  }
+
+  /** The answer unread, for one that is not JSON. A refusal is thrown. */
+  send(method: "GET" | "POST", path: string, fields: object): Promise<Response> {
+    if (method === "GET") return this.#fetch(this.#withQuery(path, fields), {});
+    return this.#fetch(path, { method, body: JSON.stringify({ ...this.common, ...fields }) });
+  }
+
+  #withQuery(path: string, fields: object): string {
+    const url = new URL(this.url + path);
+    for (const [name, value] of Object.entries({ ...this.common, ...fields })) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    return url.pathname + url.search;
+  }
+
+  async #fetch(path: string, init: RequestInit, type = "application/json"): Promise<Response> {
+    if (/[^!-~]/.test(this.token ?? "")) refuse("invalid", "The token has a space or a line break in it.");
+    const headers = { "content-type": type, ...(this.token ? { authorization: `Bearer ${this.token}` } : {}) };
+    for (let waits = 0; ; waits++) {
+      // Following a redirect would turn a POST into a GET, and drop the token.
+      const response = await fetch(this.url + path, { ...init, headers, redirect: "manual" }).catch((error) => {
+        return refuse("gone", this.#whyUnreachable(error));
+      });
+      if (response.ok) return response;
+      const seconds = response.status === 429 && waits < MOST_WAITS ? Number(response.headers.get("retry-after")) : 0;
+      if (!seconds) return this.#refuse(response);
+      await Bun.sleep(seconds * SECOND);
+    }
+  }
+
+  #whyUnreachable({ code = "" }: { code?: string }): string {
+    if (!/CERT|SIGNATURE/.test(code))
+      return `Cannot reach ${this.url}. Is the server running, and is that its address?`;
+    return `The certificate of ${this.url} is not trusted (${code}). Name its authority in NODE_EXTRA_CA_CERTS.`;
+  }
+
+  #read<Output>(response: Response): Promise<Output> {
+    return response.json().catch(() => this.#refuseAsForeign(response)) as Promise<Output>;
+  }
+
+  async #refuse(response: Response): Promise<never> {
+    const body = (await response.json().catch(() => null)) as Failure | null;
+    const { code = "conflict", message } = body?.error ?? {};
+    if (!message) return this.#refuseAsForeign(response);
+    const login = `reviewos login ${this.url}`;
+    if (code === "unauthenticated" && this.token) refuse(code, `${message} To use another, run: ${login}`);
+    const mayNeedToken = !this.token && (code === "unauthenticated" || code === "not_found");
+    const hint = mayNeedToken ? ` No token was sent: run ${login}, or set REVIEWOS_URL and REVIEWOS_TOKEN.` : "";
+    return refuse(code in REFUSAL_STATUS ? code : "conflict", message + hint);
+  }
+
+  #refuseAsForeign({ status, headers }: Response): never {
+    const target = URL.parse(headers.get("location") ?? "")?.origin;
+    if (target) refuse("gone", `${this.url} redirects to ${target}. If that is the server, use that address.`);
+    if (status >= 502) refuse("gone", `Cannot reach ${this.url}: its proxy answered ${status}. Is the server running?`);
+    return refuse("gone", `${this.url} answered ${status}, and not as reviewos does. Check the address.`);
   }
 }
 
 export class RepositoryClient extends ApiClient {
-  /** What the options leave out comes from the checkout's remote. */
-  static async connect(options: Connection): Promise<RepositoryClient> {
-    if (options.url && !URL.canParse(options.url)) refuse("invalid", `${options.url} is not a URL.`);
-    const given = options.url ? new URL(options.url).origin : undefined;
-    const remote = await findRemote(given);
-    const url = given ?? remote?.origin ?? refuse("invalid", "Say which server: set REVIEWOS_URL, or pass --url.");
-    const [owner, repo] = (options.repo ?? remote?.pathname.slice(1).replace(/\.git$/, "") ?? "").split("/");
-    if (!owner || !repo)
-      refuse("invalid", "Say which repository: pass --repo owner/name, or run this in its checkout.");
-    // A token from the environment is for the server that was named, never for whatever host a remote points at.
-    const token = given ? options.token || remote?.password : remote?.password;
-    return new RepositoryClient(url, token || undefined, { owner, repo });
-  }
-}
+  readonly fullName: string;
 
-/** The remote on the given server. With no server given: the one named reviewos, or else origin. */
-async function findRemote(server: string | undefined): Promise<URL | undefined> {
-  const { stdout } = await tryGit(".", ["config", "--get-regexp", "^remote\\..*\\.url$"]);
-  const remotes = [...stdout.toString().matchAll(/^remote\.(.+)\.url (https?:\S+)$/gm)].flatMap(
-    ([, name, url = ""]) => {
-      return URL.canParse(url) ? [{ name, url: new URL(url) }] : [];
-    },
-  );
-  if (server) return remotes.find(({ url }) => url.origin === server)?.url;
-  return (remotes.find(({ name }) => name === "reviewos") ?? remotes.find(({ name }) => name === "origin"))?.url;
+  constructor(url: string, token: string | undefined, owner: string, repo: string) {
+    super(url, token, { owner, repo });
+    this.fullName = `${owner}/${repo}`;
+  }
+
+  static override async connect(options: Connection): Promise<RepositoryClient> {
+    const { url, token, repository } = await findWhereabouts(options);
+    if (!repository)
+      refuse("invalid", `Say which repository: pass --repo owner/name, or run this in a clone from ${url}.`);
+    return new ApiClient(url, token).repository(repository);
+  }
 }

@@ -4,31 +4,16 @@ import { validate } from "../common/validate.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { RunSummary } from "../operations/run-shapes.ts";
 import type { listRuns } from "../operations/runs.ts";
-import { addConnectionOptions, type Connection, RepositoryClient } from "./api-client.ts";
+import type { RepositoryClient } from "./api-client.ts";
 import { fetchRun, printLogs } from "./ci-logs.ts";
+import { type Action, type Printed, repositoryCommands } from "./client/commands.ts";
 import { collect, wholeNumber } from "./options.ts";
 import { elapsed, harmless, paint, stateLabel, table } from "./terminal.ts";
-
-type Options = Connection & { json?: boolean } & Record<string, unknown>;
-
-/** `data` is what --json prints, and `text` what a person reads. */
-type Printed = { data: unknown; text: string };
-type Action = (client: RepositoryClient, options: Options, ...words: string[]) => Promise<Printed | undefined>;
 
 const RUNS = "/api/repos/workflow-runs";
 
 export function define(program: Command): void {
-  const ci = program.command("ci").description("Read and control a repository's runs");
-  const command = (usage: string, description: string, example: string, action: Action): Command => {
-    return addConnectionOptions(ci.command(usage).description(description))
-      .option("--json", "print JSON")
-      .addHelpText("after", `\nExample:\n  reviewos ci ${example}`)
-      .action(async function (this: Command) {
-        const options = this.opts<Options>();
-        const printed = await action(await RepositoryClient.connect(options), options, ...this.args);
-        if (printed) console.log(options.json ? JSON.stringify(printed.data, null, 2) : printed.text);
-      });
-  };
+  const command = repositoryCommands(program.command("ci").description("Read and control a repository's runs"));
 
   command("runs", "List runs, newest first", "runs --branch main --state failed", showRuns)
     .option("--branch <name>", "only this branch's")
