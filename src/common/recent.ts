@@ -12,6 +12,10 @@ export class Recent<Key, Value> {
     return this.set(key, this.#values.get(key) ?? compute());
   }
 
+  forget(key: Key): void {
+    this.#values.delete(key);
+  }
+
   set(key: Key, value: Value): Value {
     this.#values.delete(key);
     this.#values.set(key, value);

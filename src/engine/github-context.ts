@@ -1,10 +1,11 @@
 import type { JsonObject } from "../common/json.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { shortName, tagOf } from "../git/refs.ts";
+import type { App } from "../store/app.ts";
 import type { Run, RunInput } from "./runs.ts";
 
 /** The part of the `github` context that is the same for every job of a run. */
-export function githubContext(url: string, repository: Repository, run: Run, input: RunInput): JsonObject {
+export function githubContext({ url, settings }: App, repository: Repository, run: Run, input: RunInput): JsonObject {
   const [source] = input.sources;
   return {
     actor: run.actor,
@@ -25,7 +26,7 @@ export function githubContext(url: string, repository: Repository, run: Run, inp
     repository_owner_id: String(repository.ownerId),
     repository_visibility: repository.isPrivate ? "private" : "public",
     repositoryUrl: `${url}/${repository.fullName}.git`,
-    retention_days: "90",
+    retention_days: String(settings.artifact_retention_days),
     run_attempt: String(run.attempt),
     run_id: String(run.id),
     run_number: String(run.number),

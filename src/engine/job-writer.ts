@@ -39,7 +39,7 @@ export class JobWriter {
     const row = { ...identity, ...fresh, repositoryId, runAttempt, source, kind, name, ...toColumns(extra) };
     const created = jobById(db, db.insert("jobs", row)) as Job;
     if (created.plan) this.#update(created, { plan: created.plan });
-    this.facts.jobs.push(created);
+    this.facts.jobs = this.facts.jobs.concat(created);
     this.touched.add(created);
     return created;
   }

@@ -8,6 +8,7 @@ import type { Assignment, HeartbeatReply } from "../protocol/messages.ts";
 import { isFinished } from "../protocol/states.ts";
 import type { App } from "../store/app.ts";
 import { type Job, jobById } from "./jobs.ts";
+import { runsInHand } from "./runs-in-hand.ts";
 
 const HEARTBEATS_PER_LEASE = 3;
 
@@ -57,7 +58,7 @@ export async function heartbeat(
   // The first heartbeat follows the claim at once, and need not cost a durable write.
   if (leaseEnd(app) - (requireLease(job).leaseExpiresAt ?? 0) > interval / 2) {
     app.db.transaction(() => {
-      app.db.update("jobs", { id: job.id }, { leaseExpiresAt: leaseEnd(app) });
+      renewLease(app, job);
       if (job.runnerId !== null) recordSeen(app, job.runnerId);
     });
   }
@@ -65,7 +66,14 @@ export async function heartbeat(
   return { cancel: requireLease(jobById(app.db, job.id) ?? job).state === "cancelling" };
 }
 
-/** At start. Runners could not reach a server that was down, so that time is not held against them. */
+function renewLease(app: App, { id, runId }: Job): void {
+  const leaseExpiresAt = leaseEnd(app);
+  app.db.update("jobs", { id }, { leaseExpiresAt });
+  const { jobs = [] } = runsInHand(app.db).find(runId) ?? {};
+  for (const job of jobs) if (job.id === id) job.leaseExpiresAt = leaseExpiresAt;
+}
+
+/** At start, before any run is in hand. Runners could not reach a server that was down, so that time is not held against them. */
 export function renewAllLeases(app: App): void {
   app.db.run("UPDATE jobs SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end: leaseEnd(app) });
 }

@@ -12,27 +12,30 @@ import { currentJobs } from "./jobs.ts";
 import { untakenEvents } from "./run-events.ts";
 import { runSettingsOf } from "./run-settings.ts";
 import { inputOf, type Run } from "./runs.ts";
+import { type RunInHand, runsInHand } from "./runs-in-hand.ts";
 import { findTampering } from "./seals.ts";
 import { loadDefinitions } from "./versions.ts";
 
 export function loadFacts(app: App, run: Run): Facts {
   const { db } = app;
-  const input = inputOf(db, run);
-  const jobs = currentJobs(db, run.id);
   const repository = requireRepository(db, run.repositoryId);
-  return {
+  const sealed = runsInHand(db).find(run.id) ?? readSealed(app, run);
+  // The same object, so that two settlements of a run in one transaction see each other's jobs.
+  return Object.assign(sealed, {
     run,
-    input,
-    workflows: loadDefinitions(db, input.sources),
-    jobs,
-    tampering: findTampering(app, run, jobs),
     groups: groupsOf(db, run),
     events: untakenEvents(db, run.id),
-    github: githubContext(app.url, repository, run, input),
+    github: githubContext(app, repository, run, sealed.input),
     vars: variablesOf(db, holdersFor(repository)),
     environments: listEnvironments(db, run.repositoryId),
     settings: runSettingsOf(db, run.repositoryId),
     longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
     whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),
-  };
+  } satisfies Omit<Facts, keyof RunInHand>);
+}
+
+function readSealed(app: App, run: Run): RunInHand & Pick<Facts, "tampering"> {
+  const input = inputOf(app.db, run);
+  const jobs = currentJobs(app.db, run.id);
+  return { input, jobs, workflows: loadDefinitions(app.db, input.sources), tampering: findTampering(app, run, jobs) };
 }

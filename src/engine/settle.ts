@@ -8,10 +8,12 @@ import { stop, type Transition } from "./advance/transitions.ts";
 import { groupsOf, joinGroup, leaveGroups } from "./group-members.ts";
 import { publishChecks } from "./job-checks.ts";
 import { emitJobEvents } from "./job-events.ts";
+import { updateQueue } from "./job-queue.ts";
 import { JobWriter } from "./job-writer.ts";
 import { loadFacts } from "./load-facts.ts";
 import { takeEvent } from "./run-events.ts";
 import { type Run, runById, type Source } from "./runs.ts";
+import { runsInHand } from "./runs-in-hand.ts";
 import { storeInput } from "./seals.ts";
 import { loadDefinitions } from "./versions.ts";
 
@@ -50,6 +52,7 @@ class Settlement {
     const run = runById(app.db, runId);
     if (!run) throw new Error(`there is no run ${runId}`);
     this.#facts = loadFacts(app, run);
+    runsInHand(app.db).set(runId, this.#facts);
     this.#jobs = new JobWriter(app, this.#facts);
   }
 
@@ -68,6 +71,7 @@ class Settlement {
       app.outbox.emit(repositoryId, "run.transitioned", { runId: id, attempt, from: before, to: facts.run.state });
       announce(app, `repository:${repositoryId}`);
     }
+    if (isFinished(facts.run.state)) runsInHand(app.db).forget(id);
     this.#affected.delete(id);
     return this.#affected;
   }
@@ -83,6 +87,7 @@ class Settlement {
 
   #publish(): void {
     publishChecks(this.app, this.#facts, this.#jobs.touched);
+    updateQueue(this.app, [...this.#jobs.moved]);
     emitJobEvents(this.app, this.#facts, [...this.#jobs.moved.intersection(this.#jobs.touched)]);
   }
 

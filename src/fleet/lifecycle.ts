@@ -45,7 +45,7 @@ export function lifecycleOf(runner: Runner, workload: Workload, now: number): { 
 
 export function setRunnerDisabled(app: App, { id, disabledAt }: Runner, isDisabled: boolean): void {
   app.db.update("runners", { id }, { disabledAt: isDisabled ? (disabledAt ?? app.now()) : null });
-  announce(app, "work");
+  announce(app, "work", "fleet");
 }
 
 /** It is told at its next claim, or at once if it has one open. */

@@ -51,7 +51,7 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
     ? "INSERT OR IGNORE INTO pool_repositories (poolId, repositoryId) VALUES ($poolId, $repositoryId)"
     : "DELETE FROM pool_repositories WHERE poolId = $poolId AND repositoryId = $repositoryId";
   app.db.run(sql, { poolId: poolId(app.db, pool), repositoryId });
-  announce(app, "work");
+  announce(app, "work", "fleet");
 }
 
 export function setPoolRequiresSignatures(db: Db, pool: string, requiresSignatures: boolean): void {

@@ -56,7 +56,7 @@ export function ensureQueue(db: Db, pool: string, name: string): void {
 /** A paused queue's runners finish what they hold and take nothing more. A null reason resumes it. */
 export function setQueuePause(app: App, pool: string, name: string, pausedReason: string | null): void {
   app.db.update("queues", { id: queueId(app.db, pool, name) }, { pausedReason });
-  announce(app, "work");
+  announce(app, "work", "fleet");
 }
 
 /** A runner in no queue serves every repository, so none may be left behind. */

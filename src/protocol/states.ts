@@ -9,7 +9,7 @@ export type JobState = (typeof JOB_STATES)[number];
 export type StepState = (typeof STEP_STATES)[number];
 
 export function isFinished(state: string): state is Outcome {
-  return (OUTCOMES as readonly string[]).includes(state);
+  return state === "succeeded" || state === "failed" || state === "cancelled" || state === "skipped";
 }
 
 /** The words that expressions and GitHub's API use for the same things. */

@@ -10,6 +10,8 @@ export type Bit = 0 | 1;
 export class Db {
   readonly #sqlite: Database;
   readonly #statements = new Map<string, Statement>();
+  readonly #remembered = new Map<(db: Db) => unknown, unknown>();
+  #dataVersion?: number;
   #afterCommit: (() => void)[] = [];
 
   constructor(file: string) {
@@ -71,6 +73,7 @@ export class Db {
       result = this.#sqlite.transaction(work).immediate();
     } catch (error) {
       this.#afterCommit.length = effectsBefore;
+      this.#remembered.clear();
       throw error;
     }
     if (!this.#sqlite.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect();
@@ -81,6 +84,17 @@ export class Db {
   afterCommit(effect: () => void): void {
     if (this.#sqlite.inTransaction) this.#afterCommit.push(effect);
     else effect();
+  }
+
+  /**
+   * What `read` returned last time, which its caller keeps up to date with this connection's writes. It is read again
+   * after a rollback, and after another connection has written.
+   */
+  remembered<Value>(read: (db: Db) => Value): Value {
+    const [version] = this.column<number>("PRAGMA data_version");
+    if (version !== this.#dataVersion) this.#remembered.clear();
+    this.#dataVersion = version;
+    return this.#remembered.getOrInsertComputed(read, () => read(this)) as Value;
   }
 
   close(): void {

@@ -58,7 +58,7 @@ function secretFaults({ secrets: declared }: CallInterface, { secrets: passed = 
 }
 
 export function closeCalls(graph: Graph): Transition[] {
-  return graph.facts.jobs.flatMap((job) => {
+  return graph.calls().flatMap((job) => {
     const call = job.plan?.call;
     const members = graph.members(pathOf(job));
     if (!call || (job.state !== "running" && job.state !== "cancelling")) return [];

@@ -54,14 +54,14 @@ export function endWait(job: Job, { event, timeout = 0, "on-timeout": onTimeout 
   return move(job, onTimeout === "continue" ? "succeeded" : "failed", reason);
 }
 
-export function advanceControls({ facts: { jobs, events } }: Graph): Transition[] {
+export function advanceControls(graph: Graph): Transition[] {
   // With no runner to acknowledge it, a trigger that is asked to stop has stopped.
-  const stopped = jobs.filter(({ kind, state }) => kind === "trigger" && state === "cancelling");
+  const stopped = graph.inState("cancelling").filter(({ kind }) => kind === "trigger");
   if (stopped.length > 0) return stopped.map((job) => move(job, "cancelled", job.reason));
 
   // An event releases every job that is waiting for it at the time, and is then used up.
-  for (const { id, name, payload, sender } of events) {
-    const waiting = jobs.filter(({ state, plan }) => state === "paused" && plan?.await?.event === name);
+  for (const { id, name, payload, sender } of graph.facts.events) {
+    const waiting = graph.inState("paused").filter(({ plan }) => plan?.await?.event === name);
     const reason = `${sender} sent the event ${quote(name)}.`;
     const released = waiting.map((job) => move(job, "succeeded", reason, { outputs: asOutputs(payload) }));
     if (released.length > 0) return [{ type: "take event", id }, ...released];

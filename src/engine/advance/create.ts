@@ -8,7 +8,7 @@ const LONGEST_NAME = 255;
 
 /** Gives a row to every job that has none: at the start of a run, of a call, and of a re-run. */
 export function createMissingJobs(graph: Graph): Transition[] {
-  const openCalls = graph.facts.jobs.filter(({ kind, state }) => kind === "call" && state === "running");
+  const openCalls = graph.calls().filter(({ state }) => state === "running");
   return [undefined, ...openCalls].flatMap((call) => {
     const caller = call ? pathOf(call) : "";
     const { sources, selection } = graph.facts.input;

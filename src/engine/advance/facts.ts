@@ -23,8 +23,8 @@ export type Facts = {
   input: RunInput;
   /** The definition of each of the input's sources. */
   workflows: (Workflow | undefined)[];
-  /** The latest attempt at each job. */
-  jobs: Job[];
+  /** The latest attempt at each job. A job changes in place, and the list is replaced when one comes or goes. */
+  jobs: readonly Job[];
   /** The members, in order of arrival, of each group that this run or one of its jobs is in. */
   groups: Map<string, Member[]>;
   /** Events that were sent to the run and that no job has taken yet, oldest first. */

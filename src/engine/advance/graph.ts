@@ -1,4 +1,4 @@
-import { isFinished, type Outcome } from "../../protocol/states.ts";
+import { isFinished, type JobState, type Outcome } from "../../protocol/states.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { isToleratedFailure, type Job, pathOf } from "../jobs.ts";
@@ -8,17 +8,36 @@ import type { Facts } from "./facts.ts";
 /** The first job upstream that did not succeed, and whether any of them failed. */
 export type Upstream = { blocker?: { key: string; outcome: Outcome }; hasFailure: boolean };
 
+type Structure = { byKey: Map<string, Job[]>; byCaller: Map<string, Job[]>; calls: Map<string, Job> };
+
+/** It depends only on which jobs there are, so it outlasts the many passes in which they only change state. */
+const structures = new WeakMap<readonly Job[], Structure>();
+
+function structureOf(jobs: readonly Job[]): Structure {
+  return {
+    byKey: Map.groupBy(jobs, (job) => job.caller + job.key),
+    byCaller: Map.groupBy(jobs, (job) => job.caller),
+    calls: new Map(jobs.filter((job) => job.kind === "call").map((job) => [pathOf(job), job])),
+  };
+}
+
 /** The facts of a run, arranged for questions about how its jobs relate. */
 export class Graph {
-  readonly #byKey: Map<string, Job[]>;
-  readonly #byCaller: Map<string, Job[]>;
-  readonly #calls: Map<string, Job>;
+  readonly #structure: Structure;
   readonly #upstreams = new Map<string, Upstream>();
+  #byState?: Map<JobState, Job[]>;
 
   constructor(readonly facts: Facts) {
-    this.#byKey = Map.groupBy(facts.jobs, (job) => job.caller + job.key);
-    this.#byCaller = Map.groupBy(facts.jobs, (job) => job.caller);
-    this.#calls = new Map(facts.jobs.filter((job) => job.kind === "call").map((job) => [pathOf(job), job]));
+    this.#structure = structures.getOrInsertComputed(facts.jobs, structureOf);
+  }
+
+  inState(state: JobState): Job[] {
+    this.#byState ??= Map.groupBy(this.facts.jobs, (job) => job.state);
+    return this.#byState.get(state) ?? [];
+  }
+
+  calls(): Job[] {
+    return [...this.#structure.calls.values()];
   }
 
   workflow(source: number): Workflow {
@@ -35,21 +54,21 @@ export class Graph {
 
   /** The jobs that one key became: the legs of its matrix, or just itself. */
   legs(caller: string, key: string): Job[] {
-    return this.#byKey.get(caller + key) ?? [];
+    return this.#structure.byKey.get(caller + key) ?? [];
   }
 
-  /** The legs of every key. */
-  families(): Job[][] {
-    return [...this.#byKey.values()];
+  /** The legs of each key that one of the jobs has. */
+  families(jobs: Job[]): Job[][] {
+    return [...new Set(jobs.map(({ caller, key }) => this.legs(caller, key)))];
   }
 
   /** The jobs of one call, or for "" those of the run's own workflow. */
   members(caller: string): Job[] {
-    return this.#byCaller.get(caller) ?? [];
+    return this.#structure.byCaller.get(caller) ?? [];
   }
 
   callOf({ caller }: Job): Job | undefined {
-    return this.#calls.get(caller);
+    return this.#structure.calls.get(caller);
   }
 
   unfinishedNeeds(job: Job): string[] {

@@ -69,6 +69,7 @@ export function standingIn({ groups, run }: Facts, claim: GroupClaim, job?: Job)
 }
 
 export function releaseGroups({ facts }: Graph): Transition[] {
+  if (facts.groups.size === 0) return [];
   const inGroups = new Set([...facts.groups.values()].flat().map(({ jobId }) => jobId));
   return facts.jobs
     .filter((job) => isFinished(job.state) && inGroups.has(job.id))

@@ -28,8 +28,10 @@ export function rankOf({ run, input }: Facts): number {
 
 /** Keeps the run's reservations equal to the groups that it still has jobs for. */
 export function reserveLocks(graph: Graph): Transition[] {
-  const { jobs, groups, run } = graph.facts;
-  const wanted = new Set(jobs.flatMap((job) => locksAhead(graph, job)).map((name) => PREFIX + name));
+  const { groups, run } = graph.facts;
+  // A deploy keeps its place while its environment holds it.
+  const unstarted = [...graph.inState("blocked"), ...graph.inState("paused").filter(({ heldAt }) => heldAt !== null)];
+  const wanted = new Set(unstarted.flatMap((job) => locksAhead(graph, job)).map((name) => PREFIX + name));
   const isReserved = ({ runId, jobId }: Member): boolean => runId === run.id && jobId === null;
   const held = new Set(
     [...groups.keys()].filter((name) => name.startsWith(PREFIX) && groups.get(name)?.some(isReserved)),
@@ -41,8 +43,6 @@ export function reserveLocks(graph: Graph): Transition[] {
 }
 
 function locksAhead(graph: Graph, job: Job): string[] {
-  // A deploy keeps its place while its environment holds it.
-  if (job.state !== "blocked" && (job.state !== "paused" || job.heldAt === null)) return [];
   const lock = job.plan?.steps?.lock;
   if (job.plan && job.kind !== "call") return lock ? [lock.name] : [];
   const scope = runScope(graph.facts, graph.callOf(job)?.plan?.call?.inputs);

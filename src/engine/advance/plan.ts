@@ -12,8 +12,8 @@ const MOST_JOBS_IN_A_RUN = 5000;
 
 export function planJobs(graph: Graph): Transition[] {
   let room = MOST_JOBS_IN_A_RUN - graph.facts.jobs.length;
-  return graph.facts.jobs.flatMap((job) => {
-    if (job.state !== "blocked" || job.plan) return [];
+  return graph.inState("blocked").flatMap((job) => {
+    if (job.plan) return [];
     const excuse = whySkipped(graph, job);
     if (excuse) return [move(job, "skipped", excuse)];
     const unfinished = graph.unfinishedNeeds(job);

@@ -10,8 +10,8 @@ const DEFAULT_BACKOFF_DELAY = 10 * SECOND;
 const LONGEST_DELAY = 24 * HOUR;
 
 export function retryJobs(graph: Graph, now: number): Transition[] {
-  return graph.facts.jobs.flatMap((job): Transition[] => {
-    if (job.state !== "failed" || job.runAttempt !== graph.facts.run.attempt) return [];
+  return graph.inState("failed").flatMap((job): Transition[] => {
+    if (job.runAttempt !== graph.facts.run.attempt) return [];
     const isLost = job.failure === "lost";
     if (isLost ? !requeuesWhenLost(job) : !isWorthRetrying(job) || graph.cancellation(job)) return [];
 

@@ -7,11 +7,10 @@ import { requeuesWhenLost } from "./retry.ts";
 import { move, stop, type Transition } from "./transitions.ts";
 
 export function expireTimers(graph: Graph, now: number): Transition[] {
-  return graph.facts.jobs.flatMap((job) => {
-    if (isFinished(job.state)) return [];
-    if (job.leaseExpiresAt !== null && job.leaseExpiresAt <= now) return [loseRunner(job)];
-    return job.deadline !== null && job.deadline <= now ? passDeadline(graph, job, now) : [];
-  });
+  const hasPassed = (time: number | null): boolean => time !== null && time <= now;
+  return graph.facts.jobs
+    .filter((job) => (hasPassed(job.leaseExpiresAt) || hasPassed(job.deadline)) && !isFinished(job.state))
+    .flatMap((job) => (hasPassed(job.leaseExpiresAt) ? [loseRunner(job)] : passDeadline(graph, job, now)));
 }
 
 /** `what` says what happened, if the runner did not simply go quiet. */

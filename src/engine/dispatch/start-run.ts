@@ -130,7 +130,7 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
 
 /** `run-name` and the workflow's `concurrency`, which are evaluated once for all attempts. */
 function evaluateRunKeys(app: App, repository: Repository, run: Run, input: RunInput, definition: Workflow): void {
-  const github = githubContext(app.url, repository, run, input);
+  const github = githubContext(app, repository, run, input);
   const scope = runScope({ github, input, vars: variablesOf(app.db, holdersFor(repository)) });
   try {
     const title = firstLine(resolveText(definition["run-name"], scope)).slice(0, LONGEST_TITLE);
