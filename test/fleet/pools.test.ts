@@ -71,6 +71,23 @@ describe("a maintainer", () => {
     });
   });
 
+  test("keeps their own pool's secrets, and no others", async () => {
+    const [{ maintainer, pool, repository, enrol }, other] = [await maintained(), await poolScene(shared.instance)];
+    const visitor = await maintainer.browse();
+    await visitor.open(`/instance/fleet/${pool}`);
+    expect((await visitor.press("Set the secret", { name: "KEYCHAIN", value: "unlocked" })).text).toContain("KEYCHAIN");
+    await repository.start(workflow({ sign: job() }));
+    expect((await (await enrol()).claim()).contexts.secrets.KEYCHAIN).toBe("unlocked");
+    await maintainer.post("/api/secrets/delete", { pool, name: "KEYCHAIN" });
+    expect((await maintainer.get("/api/secrets", { pool })).secrets).toEqual([]);
+
+    const set = (fields) => maintainer.post("/api/secrets", { name: "A", value: "b", ...fields });
+    await expect(set({ pool: other.pool })).rejects.toThrow("404");
+    await expect(maintainer.get("/api/secrets", { pool: other.pool })).rejects.toThrow("404");
+    await expect(set({})).rejects.toThrow("403");
+    await expect(set({ pool, value: "store://prod/token" })).rejects.toThrow("403 Only an administrator can point");
+  });
+
   test("finds that another pool does not exist", async () => {
     const [{ maintainer, attempt, pool: own }, other] = [await maintained(), await poolScene(shared.instance)];
     const { name: runner } = await other.enrol();

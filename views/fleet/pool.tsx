@@ -8,9 +8,9 @@ import { useViewer } from "../viewer.ts";
 import { ChangeButton, ChangeForm, JoinLine } from "./change.tsx";
 import { RunnerRows } from "./runners.tsx";
 
-type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; url: string; token?: string };
+type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; secrets: VNode; url: string; token?: string };
 
-export function PoolPage({ pool, runners, url, token }: PoolProps): VNode {
+export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNode {
   const isAdmin = useViewer().user?.isAdmin;
   const hint = pool.queues.length > 1 ? "Add --queue NAME to choose a queue." : undefined;
   return (
@@ -44,6 +44,7 @@ export function PoolPage({ pool, runners, url, token }: PoolProps): VNode {
       </Card>
       <Tokens tokens={pool.tokens} />
       <Names title="Repositories" kind="repository" field="repository" label="owner/name" names={pool.repositories} />
+      {secrets}
       {isAdmin && <Names title="Maintainers" kind="maintainer" field="user" label="User" names={pool.maintainers} />}
     </InstanceSettingsLayout>
   );

@@ -3,11 +3,12 @@ import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
 import { actsFor } from "../../accounts/organisations.ts";
 import { refuse } from "../../common/refusal.ts";
-import { poolId } from "../../fleet/pools.ts";
 import { type Holder, holder, INSTANCE } from "../../secrets/holders.ts";
 import * as secrets from "../../secrets/secrets.ts";
+import { isReference } from "../../secrets/stores.ts";
 import * as variables from "../../secrets/variables.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
+import { managedPool, requireAdministrator } from "../fleet/access.ts";
 import { type UserContext, userOperation } from "../operation.ts";
 import * as shapes from "./shapes.ts";
 
@@ -17,14 +18,15 @@ const OWNER_OR_POOL = { ...OWNER, pool: omittable(Name) };
 // A variable that ignored the field would be set for the whole instance.
 const OWNER_ONLY = { ...OWNER, pool: v.optional(v.never("is only for secrets: pools have no variables")) };
 
-function holderOf({ app: { db }, user }: UserContext, { owner, pool }: { owner?: string; pool?: string }): Holder {
+function holderOf(context: UserContext, { owner, pool }: { owner?: string; pool?: string }): Holder {
+  const [{ db }, { user }] = [context.app, context];
   if (owner && pool) refuse("invalid", "Give an owner or a pool, not both.");
   if (owner) {
     const { id, name } = requireAccount(db, owner);
     return actsFor(db, user, id) ? holder("owner", id) : refuse("forbidden", `Only an owner of ${name} can do this.`);
   }
-  if (!user.isAdmin) refuse("forbidden", "Only an administrator can do this. For your own, give owner.");
-  return pool ? holder("pool", poolId(db, pool)) : INSTANCE;
+  if (pool) return holder("pool", managedPool(context, pool).id);
+  return user.isAdmin ? INSTANCE : refuse("forbidden", "Only an administrator can do this. For your own, give owner.");
 }
 
 export const listSharedSecrets = userOperation({
@@ -44,7 +46,10 @@ export const setSharedSecret = userOperation({
   input: v.object({ ...shapes.NAME_AND_VALUE, ...OWNER_OR_POOL }),
   output: Nothing,
   perform: (context, { name, value, ...where }) => {
-    secrets.setSecret(context.app, holderOf(context, where), name, value);
+    const own = holderOf(context, where);
+    // A store trusts repositories. A pool's maintainer would read it through other people's jobs on their machines.
+    if (where.pool && isReference(value)) requireAdministrator(context, "point a pool's secret at a store");
+    secrets.setSecret(context.app, own, name, value);
     return {};
   },
 });

@@ -6,6 +6,7 @@ import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
 import type { Route } from "../http/route.ts";
 import type { FormHandler } from "./forms.ts";
 import { page } from "./page.tsx";
+import { SHARED_FORMS, sharedValues } from "./secrets.tsx";
 import type { Visit } from "./visit.ts";
 
 type Render = (visit: Visit, token?: string) => Promise<VNode>;
@@ -14,12 +15,13 @@ const renderFleet: Render = async ({ app, call }, token) => {
   return <FleetPage {...(await call(showFleet))} url={app.url} token={token} />;
 };
 
-const renderPool: Render = async ({ app, call, params: { pool: name = "" } }, token) => {
-  const { pools, runners } = await call(showFleet);
+const renderPool: Render = async (visit, token) => {
+  const { pool: name = "" } = visit.params;
+  const { pools, runners } = await visit.call(showFleet);
   const pool = pools.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? noSuchPool(name);
-  return (
-    <PoolPage pool={pool} runners={runners.filter((each) => each.pool === pool.name)} url={app.url} token={token} />
-  );
+  const own = runners.filter((each) => each.pool === pool.name);
+  const secrets = await sharedValues(visit, { pool: pool.name });
+  return <PoolPage pool={pool} runners={own} secrets={secrets} url={visit.app.url} token={token} />;
 };
 
 /** Every form is the one operation. A new token is shown on the page that answers, and never again. */
@@ -33,5 +35,9 @@ function change(render: Render): FormHandler {
 
 export const FLEET_PAGES: Route[] = [
   ...page({ path: "/instance/fleet", render: renderFleet, forms: { change: change(renderFleet) } }),
-  ...page({ path: "/instance/fleet/:pool", render: renderPool, forms: { change: change(renderPool) } }),
+  ...page({
+    path: "/instance/fleet/:pool",
+    render: renderPool,
+    forms: { ...SHARED_FORMS, change: change(renderPool) },
+  }),
 ];

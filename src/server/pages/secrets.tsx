@@ -13,14 +13,14 @@ import { submits } from "./forms.ts";
 import { page, repositoryPage } from "./page.tsx";
 import type { Visit } from "./visit.ts";
 
-const SHARED_FORMS = {
+export const SHARED_FORMS = {
   "set-secret": submits(shared.setSharedSecret),
   "delete-secret": submits(shared.deleteSharedSecret),
   "set-variable": submits(shared.setSharedVariable),
   "delete-variable": submits(shared.deleteSharedVariable),
 };
 
-async function sharedValues({ call }: Visit, where: { owner?: string; pool?: string }): Promise<VNode> {
+export async function sharedValues({ call }: Visit, where: { owner?: string; pool?: string }): Promise<VNode> {
   const { secrets } = await call(shared.listSharedSecrets, where);
   const variables = where.pool ? undefined : (await call(shared.listSharedVariables, where)).variables;
   const level = where.owner ? "owner" : where.pool ? "pool" : "instance";
