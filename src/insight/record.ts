@@ -66,7 +66,7 @@ function measureRun(db: Db, run: Run, tries: Try[]): Partial<Tally> {
   return {
     retried: Number(attempt > 1 || tries.some((each) => each.attempt > 1)),
     flaky: Number(failed.length > 0 && failed.every(({ id }) => failedOnlyByKnownFlakes(db, id))),
-    durations: isTimed ? histogramOf(finishedAt - startedAt) : {},
+    durations: isTimed ? histogramOf(finishedAt - startedAt) : [],
   };
 }
 

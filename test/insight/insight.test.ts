@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test } from "bun:test";
 import fc from "fast-check";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { recordRun } from "../../src/insight/record.ts";
-import { add, histogramOf, percentile } from "../../src/insight/tally.ts";
+import { histogramOf, merge, percentile } from "../../src/insight/tally.ts";
 import { WORKFLOW, workflow } from "../reviews/project.ts";
 import { Tested } from "../suites/reports.ts";
 import { Instance } from "../support/instance.ts";
@@ -43,11 +43,11 @@ test("a percentile is within 2% of the exact one", () => {
   fc.assert(
     fc.property(times, fc.constantFrom(0.5, 0.95), (all, share) => {
       const exact = all.toSorted((a, b) => a - b)[Math.ceil(share * all.length) - 1];
-      const estimate = percentile(all.map(histogramOf).reduce(add, {}), share);
+      const estimate = percentile(all.map(histogramOf).reduce(merge, []), share);
       expect(Math.abs(estimate - exact)).toBeLessThanOrEqual(exact * 0.02 + 0.5);
     }),
   );
-  expect(percentile({}, 0.5)).toBeNull();
+  expect(percentile([], 0.5)).toBeNull();
 });
 
 test("counts, rates, durations, waits and failing steps, each attempt once", async () => {

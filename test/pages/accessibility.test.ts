@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import axe from "axe-core";
+import { cases } from "../suites/reports.ts";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
 import { job, script, workflow } from "../support/scene.ts";
@@ -16,8 +17,16 @@ const PAGES = [
   "/pull/1",
   "/pull/1/files",
   "/tests",
+  "/tests/all",
+  "/tests/1",
+  "/tests/run/1",
+  "/tests/settings",
+  "/insight",
+  "/notifications",
   "/settings",
+  "/settings/webhooks",
 ];
+const INSTANCE_PAGES = ["/", "/inbox", "/settings/notifications", "/instance/insight"];
 
 describe.skipIf(lacks("chromium"))("the main pages", () => {
   let [instance, browser, repository] = [];
@@ -31,7 +40,13 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
     await repository.finish(workflow({ build: job(), check }), { "sum.js": "const sum = (a, b) => a + b;\n" });
     await repository.push({ "sum.js": "const sum = (a, b) => a - b;\n" }, { ref: "refs/heads/fix" });
     await repository.post("/api/repos/pulls", { title: "Change the sum", head: "fix", base: "main" });
-    await repository.reaches(2);
+    const { sha } = await repository.reaches(2);
+    for (const result of ["passed", "failed", "passed", "passed", "failed"]) {
+      const report = cases({ adds: { result, duration_ms: 40, message: "expected 4" }, subtracts: "passed" });
+      const origin = { suite: "unit", sha, branch: "fix", pull: 1, key: crypto.randomUUID() };
+      await repository.post("/api/repos/tests/ingest", { ...origin, format: "json", report });
+    }
+    await instance.quiet();
   });
   afterAll(() => Promise.all([browser.close(), instance.stop()]));
 
@@ -41,7 +56,7 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
   ])("%s, fit their width and give axe nothing serious", async (_name, options) => {
     const tab = await openTab(browser, instance.admin, options);
     const faults = [];
-    for (const path of ["/", ...PAGES.map((page) => repository.path + page)]) {
+    for (const path of [...INSTANCE_PAGES, ...PAGES.map((page) => repository.path + page)]) {
       expect((await tab.goto(path)).status()).toBe(200);
       const { violations } = await tab.evaluate(`${axe.source}; axe.run({ resultTypes: ["violations"] })`);
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
