@@ -103,8 +103,8 @@ export class Db {
   }
 
   #prepare(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    // SQLite plans a statement again each time that a bare parameter of it is bound, which costs ten times the query.
+    // A unary plus changes no value, and hides the parameter from the planner.
+    return this.#statements.getOrInsertComputed(sql, () => this.#sqlite.prepare(sql.replaceAll(/\$\w+/g, "+$&")));
   }
 }
