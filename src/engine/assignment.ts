@@ -49,7 +49,8 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     workflow: { env, defaults },
     env: input.env ?? {},
     copy: job.plan?.copy,
-    job: definition,
+    // Its own leg is in the contexts. The whole matrix would make a large one cost the square of its size to hand out.
+    job: { ...definition, strategy: undefined },
     has_actions_host: app.settings.actions_host !== undefined,
     identity,
     requires_signature: runner.requiresSignatures === 1,

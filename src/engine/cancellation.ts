@@ -19,5 +19,10 @@ export function cancelJobs(app: App, run: Run, chosen: Job[], reason: string): v
     refuse("conflict", `The job ${quote(chosen[0]?.name ?? "")} has already ended.`);
   }
   const ids = new Set(chosen.map(({ id }) => id));
-  settle(app, run.id, ({ jobs }, now) => jobs.filter(({ id }) => ids.has(id)).flatMap((job) => stop(job, reason, now)));
+  settle(app, run.id, ({ jobs }, now) =>
+    jobs
+      .all()
+      .filter(({ id }) => ids.has(id))
+      .flatMap((job) => stop(job, reason, now)),
+  );
 }

@@ -26,35 +26,39 @@ export async function awaitClaim(
 ): Promise<Assignment | null> {
   const giveUpAt = performance.now() + wait;
   const fetchedFor = new Map<number, Fetched>();
+  const look = (): { runner?: Runner; candidate?: Candidate } => {
+    const runner = leaving.aborted ? undefined : runnerById(app.db, runnerId);
+    return { runner, candidate: runner && nextJobFor(app.db, runner) };
+  };
+  const takeNext = (): Taking => {
+    const { runner, candidate } = look();
+    return runner && candidate ? take(app, runner, candidate, fetchedFor.getOrInsert(candidate.id, new Map())) : {};
+  };
+
   let wokenFor: string | undefined;
   for (;;) {
-    const runner = leaving.aborted ? undefined : runnerById(app.db, runnerId);
-    const candidate = runner && nextJobFor(app.db, runner);
+    const { runner, candidate } = look();
+    const taking = candidate ? await app.db.batched(takeNext) : {};
     // The job that it was woken for must not be left with nobody coming.
-    if (wokenFor && wokenFor !== candidate?.demand) offer(app, wokenFor, 1);
+    if (wokenFor && wokenFor !== taking.taken?.demand) offer(app, wokenFor, 1);
     wokenFor = undefined;
 
-    if (candidate) {
-      const fetched = fetchedFor.getOrInsert(candidate.id, new Map());
-      const { assignment, unfetched } = take(app, runner, candidate, fetched);
-      if (assignment) return assignment;
-      // A transaction cannot wait for a store, so the job is left in the queue while its secrets are fetched.
-      if (unfetched) await fetchReferences(app, candidate.repositoryId, unfetched, fetched);
-      wokenFor = candidate.demand;
-    } else {
-      if (!runner || performance.now() >= giveUpAt) return null;
-      wokenFor = await awaitOffer(app, runner, giveUpAt - performance.now(), leaving);
-    }
+    if (taking.taken) return taking.taken.assignment;
+    // A transaction cannot wait for a store, so the job is left in the queue while its secrets are fetched.
+    if (taking.fetchSecrets) await taking.fetchSecrets();
+    if (candidate) continue;
+    if (!runner || performance.now() >= giveUpAt) return null;
+    wokenFor = await awaitOffer(app, runner, giveUpAt - performance.now(), leaving);
   }
 }
 
 /** Neither, if the job cannot be handed out after all. It has then left the queue, with the reason. */
-type Taking = { assignment?: Assignment; unfetched?: string[] };
+type Taking = { taken?: { assignment: Assignment; demand: string }; fetchSecrets?: () => Promise<void> };
 
-function take(app: App, runner: Runner, { id, runId }: Candidate, fetched: Fetched): Taking {
+function take(app: App, runner: Runner, { id, runId, repositoryId, demand }: Candidate, fetched: Fetched): Taking {
   const taking: Taking = {};
   settle(app, runId, (facts, now) => {
-    const job = facts.jobs.find((candidate) => candidate.id === id);
+    const job = facts.jobs.withId(id);
     if (job?.state !== "queued") throw new Error(`job ${id} left the queue while it was being claimed`);
     if (!mayTake(runner, job.plan?.steps?.demand as Demand)) return [move(job, "failed", "Its record was altered.")];
     // Its environment may have been given rules, and secrets, since it was queued.
@@ -66,16 +70,17 @@ function take(app: App, runner: Runner, { id, runId }: Candidate, fetched: Fetch
       const stored = storedSecrets(app, graph, job, runner);
       const unfetched = referencesIn(stored).filter((reference) => !fetched.has(reference));
       if (unfetched.length > 0) {
-        taking.unfetched = unfetched;
+        taking.fetchSecrets = () => fetchReferences(app, repositoryId, unfetched, fetched);
         return [];
       }
-      taking.assignment = buildAssignment(app, graph, job, runner, dereferenced(stored, fetched));
+      taking.taken = { demand, assignment: buildAssignment(app, graph, job, runner, dereferenced(stored, fetched)) };
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof ExpressionError)) throw error;
       return [move(job, "failed", error.message)];
     }
-    const deadline = Math.ceil(now + taking.assignment.timeout_minutes * MINUTE + TIMEOUT_GRACE);
-    const leaseExpiresAt = grantLease(app, taking.assignment);
+    const { assignment } = taking.taken;
+    const deadline = Math.ceil(now + assignment.timeout_minutes * MINUTE + TIMEOUT_GRACE);
+    const leaseExpiresAt = grantLease(app, assignment);
     const place = { runnerId: runner.id, runnerName: runner.name, pool: runner.pool, queue: runner.queue };
     return [move(job, "running", null, { ...place, leaseExpiresAt, deadline })];
   });

@@ -11,7 +11,7 @@ import { settle } from "./settle.ts";
 
 export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, isApproved: boolean): void {
   settle(app, run.id, (facts) => {
-    const held = facts.jobs.filter((job) => awaitsReview(job) && chosen.some(({ id }) => id === job.id));
+    const held = facts.jobs.all().filter((job) => awaitsReview(job) && chosen.some(({ id }) => id === job.id));
     return held.map((job) => {
       requireReviewer(facts, job, by, isApproved);
       if (isApproved) return move(job, "blocked", null, { openedBy: by });
@@ -39,6 +39,11 @@ export function reconsiderHeldJobs(app: App, repositoryId: number): void {
     return state === "paused" && heldAt !== null && retries + runnersLost === 0;
   };
   for (const runId of runIds) {
-    settle(app, runId, ({ jobs }) => jobs.filter(isHeld).map((job) => move(job, "blocked", null, { deadline: null })));
+    settle(app, runId, ({ jobs }) =>
+      jobs
+        .all()
+        .filter(isHeld)
+        .map((job) => move(job, "blocked", null, { deadline: null })),
+    );
   }
 }

@@ -38,7 +38,12 @@ export function decideGate(app: App, run: Run, candidates: Job[], { by, inputs, 
     if (!outputs) return move(job, "failed", `Rejected by ${by}.`);
     return move(job, "succeeded", `Opened by ${by}.`, { outputs, openedBy: by });
   };
-  settle(app, run.id, ({ jobs }) => jobs.filter(({ id }) => id === gate.id).map(decide));
+  settle(app, run.id, ({ jobs }) =>
+    jobs
+      .all()
+      .filter(({ id }) => id === gate.id)
+      .map(decide),
+  );
 }
 
 function whyNotOpenable(job: Job | undefined): string {

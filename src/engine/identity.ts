@@ -68,7 +68,7 @@ export async function issueIdentity(app: App, job: Job, audience?: string): Prom
 }
 
 function whyNoIdentity(facts: Facts, { id }: Job): string | undefined {
-  const job = facts.jobs.find((other) => other.id === id);
+  const job = facts.jobs.withId(id);
   if (facts.tampering) return facts.tampering;
   if (job?.state !== "running" && job?.state !== "cancelling") return "The job has ended.";
   if (!facts.run.isTrusted) return "An untrusted run, such as a fork's, never gets an identity token.";

@@ -29,7 +29,7 @@ export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): v
     const details = { description: job.reason, caveat: caveatOf(job), url: `${page}?job=${job.id}`, jobId: job.id };
     recordCheck(app, { ...subject, slot: pathOf(job), name: job.name, state: checkState(job), ...details });
     // Recorded first all the same, to take the slot from whatever an earlier run left in it.
-    const isStoodInFor = job.kind === "call" && !job.reason && jobs.some(({ caller }) => caller === pathOf(job));
+    const isStoodInFor = job.kind === "call" && !job.reason && jobs.members(pathOf(job)).length > 0;
     if (isStoodInFor) withdrawJobCheck(app.db, job.id);
   }
 }

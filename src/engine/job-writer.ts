@@ -38,8 +38,8 @@ export class JobWriter {
     const fresh = { state: "blocked", attempt: (earlier ?? 0) + 1, createdAt: this.app.now() };
     const row = { ...identity, ...fresh, repositoryId, runAttempt, source, kind, name, ...toColumns(extra) };
     const created = jobById(db, db.insert("jobs", row)) as Job;
+    this.facts.jobs.add(created);
     if (created.plan) this.#update(created, { plan: created.plan });
-    this.facts.jobs = this.facts.jobs.concat(created);
     this.touched.add(created);
     return created;
   }
@@ -81,7 +81,7 @@ export class JobWriter {
   /** Moves the job into the run's history. */
   retire(job: Job): void {
     this.#update(job, { replacedIn: this.facts.run.attempt });
-    this.facts.jobs = this.facts.jobs.filter((other) => other !== job);
+    this.facts.jobs.remove(job);
     this.touched.delete(job);
     withdrawJobCheck(this.app.db, job.id);
   }
@@ -91,7 +91,8 @@ export class JobWriter {
     const swapped = this.app.db.update("jobs", { id: job.id, state: job.state }, toColumns(changes));
     if (swapped !== 1) throw new Error(`job ${job.id} is no longer ${job.state}`);
     this.touched.add(job);
-    return Object.assign(job, changes);
+    this.facts.jobs.change(job, changes);
+    return job;
   }
 }
 

@@ -69,8 +69,8 @@ export async function heartbeat(
 function renewLease(app: App, { id, runId }: Job): void {
   const leaseExpiresAt = leaseEnd(app);
   app.db.update("jobs", { id }, { leaseExpiresAt });
-  const { jobs = [] } = runsInHand(app.db).find(runId) ?? {};
-  for (const job of jobs) if (job.id === id) job.leaseExpiresAt = leaseExpiresAt;
+  const inHand = runsInHand(app.db).find(runId)?.jobs.withId(id);
+  if (inHand) inHand.leaseExpiresAt = leaseExpiresAt;
 }
 
 /** At start, before any run is in hand. Runners could not reach a server that was down, so that time is not held against them. */

@@ -5,6 +5,7 @@ import { holdersFor } from "../secrets/holders.ts";
 import { variablesOf } from "../secrets/variables.ts";
 import type { App } from "../store/app.ts";
 import type { Facts } from "./advance/facts.ts";
+import { Roster } from "./advance/roster.ts";
 import { listEnvironments } from "./environments.ts";
 import { githubContext } from "./github-context.ts";
 import { groupsOf } from "./group-members.ts";
@@ -37,5 +38,6 @@ export function loadFacts(app: App, run: Run): Facts {
 function readSealed(app: App, run: Run): RunInHand & Pick<Facts, "tampering"> {
   const input = inputOf(app.db, run);
   const jobs = currentJobs(app.db, run.id);
-  return { input, jobs, workflows: loadDefinitions(app.db, input.sources), tampering: findTampering(app, run, jobs) };
+  const workflows = loadDefinitions(app.db, input.sources);
+  return { input, workflows, jobs: new Roster(jobs), tampering: findTampering(app, run, jobs) };
 }

@@ -17,7 +17,7 @@ import type { Facts } from "./advance/facts.ts";
 import { move, type Transition } from "./advance/transitions.ts";
 import { type Job, jobById } from "./jobs.ts";
 import { maskerFor, requireLease } from "./leases.ts";
-import { settle } from "./settle.ts";
+import { type Cause, settle } from "./settle.ts";
 
 export async function recordProgress(
   app: App,
@@ -31,7 +31,7 @@ export async function recordProgress(
   if (rate) await pause((bytesOf(blocks) / rate) * SECOND, leaving);
   await appendLog(app, job, chunk, blocks, masker);
   if (steps.length + annotations.length === 0) return;
-  app.db.transaction(() => {
+  await app.db.batched(() => {
     // The lease may have been lost while the log was being written.
     requireLease(jobById(app.db, job.id) ?? job);
     recordSteps(app.db, job.id, steps, masker);
@@ -46,12 +46,13 @@ export async function recordReport(app: App, job: Job, report: Report): Promise<
   if (isRepeat) return;
   const masker = maskerFor(app, requireLease(job));
   await closeLog(app, job, masker);
-  settle(app, job.runId, (facts) => {
-    const current = facts.jobs.find(({ id }) => id === job.id);
+  const cause: Cause = (facts) => {
+    const current = facts.jobs.withId(job.id);
     if (!current || isFinished(current.state)) return [];
     recordDeploymentOf(app, facts, current, report, masker);
     return [conclude(current, report, masker)];
-  });
+  };
+  await app.db.batched(() => settle(app, job.runId, cause));
 }
 
 function recordDeploymentOf(app: App, facts: Facts, job: Job, report: Report, masker: Masker): void {

@@ -33,7 +33,7 @@ export function rerun(app: App, run: Run, scope: RerunScope, actor: string): voi
       const graph = new Graph(facts);
       return toTransitions(
         graph,
-        scope === "all" ? { repeated: new Set(), afresh: new Set(facts.jobs) } : choose(graph, scope),
+        scope === "all" ? { repeated: new Set(), afresh: new Set(facts.jobs.all()) } : choose(graph, scope),
       );
     });
   });
@@ -46,7 +46,7 @@ function choose(graph: Graph, scope: Exclude<RerunScope, "all">): Replacement {
   const isChosen = (job: Job): boolean => {
     return scope === "failed" ? ["failed", "cancelled"].includes(job.state) : scope.some(({ id }) => id === job.id);
   };
-  const repeated = new Set(graph.facts.jobs.filter(isChosen));
+  const repeated = new Set(graph.facts.jobs.all().filter(isChosen));
   if (repeated.size === 0) refuse("conflict", "No job failed or was cancelled. Re-run all of them instead.");
 
   const unplanned = [...repeated].filter((job) => !hasWholePlan(job));
@@ -54,12 +54,12 @@ function choose(graph: Graph, scope: Exclude<RerunScope, "all">): Replacement {
   for (const job of repeated) repeated.add(graph.callOf(job) ?? job);
 
   const afresh = new Set([
-    ...unplanned.flatMap((job) => graph.legs(job.caller, job.key)),
+    ...unplanned.flatMap((job) => graph.jobs.legs(job.caller, job.key)),
     ...[...repeated].flatMap((job) => dependantsOf(graph, job)),
-    ...named.flatMap((job) => graph.members(pathOf(job))),
+    ...named.flatMap((job) => graph.jobs.members(pathOf(job))),
   ]);
   for (const job of afresh) {
-    for (const next of [...dependantsOf(graph, job), ...graph.members(pathOf(job))]) afresh.add(next);
+    for (const next of [...dependantsOf(graph, job), ...graph.jobs.members(pathOf(job))]) afresh.add(next);
   }
   return { repeated: repeated.difference(afresh), afresh };
 }
@@ -98,7 +98,7 @@ function requireRepeatable({ name, plan, startedAt }: Job): void {
 
 /** The jobs that need it, and those that it uploaded. */
 function dependantsOf(graph: Graph, job: Job): Job[] {
-  return graph.members(job.caller).filter((other) => {
+  return graph.jobs.members(job.caller).filter((other) => {
     const uploader = graph.upload(other)?.by;
     return graph.definition(other).needs.includes(job.key) || (uploader && pathOf(uploader) === pathOf(job));
   });

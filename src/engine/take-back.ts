@@ -7,7 +7,7 @@ import { settle } from "./settle.ts";
 export function takeBack(app: App, held: { id: number; runId: number }[]): void {
   for (const { id, runId } of held) {
     settle(app, runId, ({ jobs }) => {
-      const job = jobs.find((candidate) => candidate.id === id);
+      const job = jobs.withId(id);
       return job && !isFinished(job.state) ? [loseRunner(job, "Its runner was stopped")] : [];
     });
   }

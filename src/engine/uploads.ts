@@ -69,7 +69,7 @@ function originOf(app: App, graph: Graph, job: Job, id: string): UploadOrigin {
     id,
     by: { id: job.id, caller, key, leg, source, name },
     depth: (graph.upload(job)?.depth ?? 0) + 1,
-    existing: [...new Set(graph.members(caller).map((member) => member.key))],
+    existing: [...new Set(graph.jobs.members(caller).map((member) => member.key))],
     priority: plan?.steps?.priority ?? 0,
     pool: runnerById(app.db, runnerId ?? 0)?.pool?.toLowerCase(),
     secrets: namedSecrets(graph, job),
@@ -106,7 +106,7 @@ function checkBudget({ facts }: Graph, { depth }: UploadOrigin, added: number): 
   if (depth > DEEPEST_UPLOAD) refuse("too_large", `Uploads may be ${DEEPEST_UPLOAD} deep at most. Is there a loop?`);
   if (uploads >= MOST_UPLOADS) refuse("too_large", `A run may have ${MOST_UPLOADS} uploads at most.`);
   if (added > MOST_JOBS_IN_AN_UPLOAD) refuse("too_large", `An upload may have ${MOST_JOBS_IN_AN_UPLOAD} jobs at most.`);
-  if (facts.jobs.length + added > MOST_JOBS_IN_A_RUN)
+  if (facts.jobs.size + added > MOST_JOBS_IN_A_RUN)
     refuse("too_large", `Uploads may bring a run to ${MOST_JOBS_IN_A_RUN} jobs at most.`);
 }
 

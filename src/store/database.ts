@@ -1,4 +1,5 @@
 import { Database, type Statement } from "bun:sqlite";
+import { setImmediate } from "node:timers/promises";
 
 export type SqlValue = string | number | boolean | null | undefined;
 /** Values for the `$name` placeholders of a statement. */
@@ -12,6 +13,7 @@ export class Db {
   readonly #statements = new Map<string, Statement>();
   readonly #remembered = new Map<(db: Db) => unknown, unknown>();
   #dataVersion?: number;
+  #batch?: { works: (() => void)[]; committed: Promise<void> };
   #afterCommit: (() => void)[] = [];
 
   constructor(file: string) {
@@ -22,6 +24,7 @@ export class Db {
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = FULL;
       PRAGMA foreign_keys = ON;
+      PRAGMA temp_store = MEMORY;
     `);
   }
 
@@ -80,6 +83,18 @@ export class Db {
     return result;
   }
 
+  /**
+   * A transaction that shares its commit with those of other requests that have arrived by now. It still fails alone,
+   * and resolves only once it is durable.
+   */
+  async batched<Result>(work: () => Result): Promise<Result> {
+    this.#batch ??= { works: [], committed: setImmediate().then(() => this.#commitBatch()) };
+    const { promise: result, resolve, reject } = Promise.withResolvers<Result>();
+    this.#batch.works.push(() => Promise.try(() => this.transaction(work)).then(resolve, reject));
+    const [, outcome] = await Promise.all([this.#batch.committed, result]);
+    return outcome;
+  }
+
   /** Holds a side effect until what caused it is durable, and drops it on a rollback. */
   afterCommit(effect: () => void): void {
     if (this.#sqlite.inTransaction) this.#afterCommit.push(effect);
@@ -100,6 +115,18 @@ export class Db {
   close(): void {
     for (const statement of this.#statements.values()) statement.finalize();
     this.#sqlite.close();
+  }
+
+  #commitBatch(): void {
+    const { works = [] } = this.#batch ?? {};
+    this.#batch = undefined;
+    this.transaction(() => {
+      for (const work of works) {
+        work();
+        // A full disk makes SQLite roll back everything, and the work after it must not go on by itself.
+        if (!this.#sqlite.inTransaction) throw new Error("The database rolled back a batch of writes.");
+      }
+    });
   }
 
   #prepare(sql: string): Statement {

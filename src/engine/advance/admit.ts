@@ -12,7 +12,7 @@ import { hold, move, type Transition } from "./transitions.ts";
 
 export function admitJobs(graph: Graph, now: number): Transition[] {
   const locks = new Locks(graph);
-  return graph.families(graph.inState("blocked").filter(({ plan }) => plan)).flatMap((legs) => {
+  return graph.families(graph.jobs.inState("blocked").filter(({ plan }) => plan)).flatMap((legs) => {
     const unfinished = legs.filter(({ state }) => !isFinished(state));
     const waiting = unfinished.filter(({ state, plan }) => state === "blocked" && plan).sort((a, b) => a.leg - b.leg);
     const started = unfinished.length - waiting.length;

@@ -53,7 +53,7 @@ export function advance(facts: Facts, now: number): Transition[] {
 }
 
 function failOutright({ run, jobs }: Facts, reason: string): Transition[] {
-  const unfinished = jobs.filter(({ state }) => !isFinished(state));
+  const unfinished = jobs.all().filter(({ state }) => !isFinished(state));
   return [...unfinished.map((job) => move(job, "failed", reason)), ...moveRun(run, "failed", reason)];
 }
 

@@ -58,9 +58,9 @@ function secretFaults({ secrets: declared }: CallInterface, { secrets: passed = 
 }
 
 export function closeCalls(graph: Graph): Transition[] {
-  return graph.calls().flatMap((job) => {
+  return graph.jobs.calls().flatMap((job) => {
     const call = job.plan?.call;
-    const members = graph.members(pathOf(job));
+    const members = graph.jobs.members(pathOf(job));
     if (!call || (job.state !== "running" && job.state !== "cancelling")) return [];
     if (!members.every(({ state }) => isFinished(state))) return [];
     if (job.state === "cancelling") return [move(job, "cancelled", job.reason)];

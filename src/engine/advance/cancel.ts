@@ -9,9 +9,9 @@ import { stop, type Transition } from "./transitions.ts";
 /** Carries the cancellation of a run or a call to its jobs, except those whose `if` still holds. */
 export function spreadCancellation(graph: Graph, now: number): Transition[] {
   const { cancellation } = graph.facts.run;
-  if (!cancellation && graph.calls().every(({ state }) => state !== "cancelling")) return [];
+  if (!cancellation && graph.jobs.calls().every(({ state }) => state !== "cancelling")) return [];
   const isForced = cancellation === "forced";
-  return graph.facts.jobs.flatMap((job) => {
+  return graph.facts.jobs.all().flatMap((job) => {
     const reason = isFinished(job.state) ? undefined : graph.cancellation(job);
     return reason && (isForced || !survivesCancellation(graph, job)) ? stop(job, reason, now) : [];
   });
@@ -29,7 +29,7 @@ function survivesCancellation(graph: Graph, job: Job): boolean {
 }
 
 export function failFast(graph: Graph, now: number): Transition[] {
-  return graph.families(graph.inState("failed")).flatMap((legs) => {
+  return graph.families(graph.jobs.inState("failed")).flatMap((legs) => {
     // A leg that failed in an earlier attempt must not cancel one that is being run again.
     const failed = legs.find((leg) => leg.plan?.failFast && countsAsFailed(leg) && isFromThisAttempt(graph, leg));
     if (!failed) return [];
@@ -43,8 +43,8 @@ function isFromThisAttempt(graph: Graph, job: Job): boolean {
 
 /** `cancel-on-build-failing`: stops the jobs that asked to be stopped once the run cannot succeed. */
 export function cancelOnFailure(graph: Graph, now: number): Transition[] {
-  const failed = graph.inState("failed").find((job) => countsAsFailed(job) && isFromThisAttempt(graph, job));
+  const failed = graph.jobs.inState("failed").find((job) => countsAsFailed(job) && isFromThisAttempt(graph, job));
   if (!failed) return [];
-  const willing = graph.facts.jobs.filter((job) => graph.definition(job).reviewos?.["cancel-on-build-failing"]);
+  const willing = graph.facts.jobs.all().filter((job) => graph.definition(job).reviewos?.["cancel-on-build-failing"]);
   return willing.flatMap((job) => stop(job, `${quote(failed.name)} failed, and cancel-on-build-failing is on.`, now));
 }

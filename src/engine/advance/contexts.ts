@@ -27,7 +27,7 @@ export function jobScope(graph: Graph, job: Job, leg: number = job.leg, plan: Pl
 /** The shape of the `needs` and `jobs` contexts. Where legs set the same output, the last to finish wins. */
 export function resultsOf(graph: Graph, caller: string, keys: string[]): JsonObject {
   const entries = keys.map((key) => {
-    const legs = graph.legs(caller, key).toSorted((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));
+    const legs = graph.jobs.legs(caller, key).toSorted((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));
     const outputs = Object.fromEntries(legs.flatMap((leg) => Object.entries(leg.outputs ?? {})));
     return [key, { result: GITHUB_RESULTS[combinedOutcome(legs)], outputs }];
   });

@@ -56,12 +56,12 @@ export function endWait(job: Job, { event, timeout = 0, "on-timeout": onTimeout 
 
 export function advanceControls(graph: Graph): Transition[] {
   // With no runner to acknowledge it, a trigger that is asked to stop has stopped.
-  const stopped = graph.inState("cancelling").filter(({ kind }) => kind === "trigger");
+  const stopped = graph.jobs.inState("cancelling").filter(({ kind }) => kind === "trigger");
   if (stopped.length > 0) return stopped.map((job) => move(job, "cancelled", job.reason));
 
   // An event releases every job that is waiting for it at the time, and is then used up.
   for (const { id, name, payload, sender } of graph.facts.events) {
-    const waiting = graph.inState("paused").filter(({ plan }) => plan?.await?.event === name);
+    const waiting = graph.jobs.inState("paused").filter(({ plan }) => plan?.await?.event === name);
     const reason = `${sender} sent the event ${quote(name)}.`;
     const released = waiting.map((job) => move(job, "succeeded", reason, { outputs: asOutputs(payload) }));
     if (released.length > 0) return [{ type: "take event", id }, ...released];

@@ -8,7 +8,7 @@ const LONGEST_NAME = 255;
 
 /** Gives a row to every job that has none: at the start of a run, of a call, and of a re-run. */
 export function createMissingJobs(graph: Graph): Transition[] {
-  const openCalls = graph.calls().filter(({ state }) => state === "running");
+  const openCalls = graph.jobs.calls().filter(({ state }) => state === "running");
   return [undefined, ...openCalls].flatMap((call) => {
     const caller = call ? pathOf(call) : "";
     const { sources, selection } = graph.facts.input;
@@ -18,7 +18,8 @@ export function createMissingJobs(graph: Graph): Transition[] {
     return [call?.plan?.call?.source ?? 0, ...uploaded].flatMap((source) =>
       Object.entries(graph.workflow(source).jobs)
         .filter(
-          ([key]) => graph.legs(caller, key).length === 0 && (source > 0 || (selection?.jobs?.includes(key) ?? true)),
+          ([key]) =>
+            graph.jobs.legs(caller, key).length === 0 && (source > 0 || (selection?.jobs?.includes(key) ?? true)),
         )
         .map(([key, definition]): Transition => {
           const name = fullName(call, hasExpression(definition.name) ? key : definition.name || key);

@@ -4,6 +4,7 @@ import type { Environment } from "../environments.ts";
 import type { Job } from "../jobs.ts";
 import type { RunSettings } from "../run-settings.ts";
 import type { Run, RunInput } from "../runs.ts";
+import type { Roster } from "./roster.ts";
 
 /** A run, or one job of a run, that holds or waits for a concurrency group. */
 export type Member = {
@@ -23,8 +24,7 @@ export type Facts = {
   input: RunInput;
   /** The definition of each of the input's sources. */
   workflows: (Workflow | undefined)[];
-  /** The latest attempt at each job. A job changes in place, and the list is replaced when one comes or goes. */
-  jobs: readonly Job[];
+  jobs: Roster;
   /** The members, in order of arrival, of each group that this run or one of its jobs is in. */
   groups: Map<string, Member[]>;
   /** Events that were sent to the run and that no job has taken yet, oldest first. */

@@ -1,43 +1,21 @@
-import { isFinished, type JobState, type Outcome } from "../../protocol/states.ts";
+import { isFinished, type Outcome } from "../../protocol/states.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
-import { isToleratedFailure, type Job, pathOf } from "../jobs.ts";
+import { isToleratedFailure, type Job } from "../jobs.ts";
 import type { UploadOrigin } from "../runs.ts";
 import type { Facts } from "./facts.ts";
+import type { Roster } from "./roster.ts";
 
 /** The first job upstream that did not succeed, and whether any of them failed. */
 export type Upstream = { blocker?: { key: string; outcome: Outcome }; hasFailure: boolean };
 
-type Structure = { byKey: Map<string, Job[]>; byCaller: Map<string, Job[]>; calls: Map<string, Job> };
-
-/** It depends only on which jobs there are, so it outlasts the many passes in which they only change state. */
-const structures = new WeakMap<readonly Job[], Structure>();
-
-function structureOf(jobs: readonly Job[]): Structure {
-  return {
-    byKey: Map.groupBy(jobs, (job) => job.caller + job.key),
-    byCaller: Map.groupBy(jobs, (job) => job.caller),
-    calls: new Map(jobs.filter((job) => job.kind === "call").map((job) => [pathOf(job), job])),
-  };
-}
-
 /** The facts of a run, arranged for questions about how its jobs relate. */
 export class Graph {
-  readonly #structure: Structure;
+  readonly jobs: Roster;
   readonly #upstreams = new Map<string, Upstream>();
-  #byState?: Map<JobState, Job[]>;
 
   constructor(readonly facts: Facts) {
-    this.#structure = structures.getOrInsertComputed(facts.jobs, structureOf);
-  }
-
-  inState(state: JobState): Job[] {
-    this.#byState ??= Map.groupBy(this.facts.jobs, (job) => job.state);
-    return this.#byState.get(state) ?? [];
-  }
-
-  calls(): Job[] {
-    return [...this.#structure.calls.values()];
+    this.jobs = facts.jobs;
   }
 
   workflow(source: number): Workflow {
@@ -52,28 +30,18 @@ export class Graph {
     return definition;
   }
 
-  /** The jobs that one key became: the legs of its matrix, or just itself. */
-  legs(caller: string, key: string): Job[] {
-    return this.#structure.byKey.get(caller + key) ?? [];
-  }
-
   /** The legs of each key that one of the jobs has. */
-  families(jobs: Job[]): Job[][] {
-    return [...new Set(jobs.map(({ caller, key }) => this.legs(caller, key)))];
-  }
-
-  /** The jobs of one call, or for "" those of the run's own workflow. */
-  members(caller: string): Job[] {
-    return this.#structure.byCaller.get(caller) ?? [];
+  families(jobs: Job[]): (readonly Job[])[] {
+    return [...new Set(jobs.map(({ caller, key }) => this.jobs.legs(caller, key)))];
   }
 
   callOf({ caller }: Job): Job | undefined {
-    return this.#structure.calls.get(caller);
+    return this.jobs.call(caller);
   }
 
   unfinishedNeeds(job: Job): string[] {
     return this.definition(job).needs.filter(
-      (key) => !this.legs(job.caller, key).every((leg) => isFinished(leg.state)),
+      (key) => !this.jobs.legs(job.caller, key).every((leg) => isFinished(leg.state)),
     );
   }
 
@@ -83,7 +51,7 @@ export class Graph {
     if (known) return known;
     const upstream: Upstream = { hasFailure: false };
     for (const key of this.definition(job).needs) {
-      const legs = this.legs(job.caller, key);
+      const legs = this.jobs.legs(job.caller, key);
       const outcome = combinedOutcome(legs);
       const further = legs[0] && !this.absorbsFailure(legs[0]) ? this.upstream(legs[0]) : undefined;
       upstream.blocker ??= outcome === "succeeded" ? further?.blocker : { key, outcome };
@@ -118,7 +86,7 @@ export function countsAsFailed(job: Job): boolean {
 }
 
 /** How a set of finished jobs went, taken together. */
-export function combinedOutcome(jobs: Job[]): Outcome {
+export function combinedOutcome(jobs: readonly Job[]): Outcome {
   if (jobs.some(countsAsFailed)) return "failed";
   if (jobs.some((job) => job.state === "cancelled")) return "cancelled";
   return jobs.every((job) => job.state === "skipped") ? "skipped" : "succeeded";

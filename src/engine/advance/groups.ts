@@ -69,9 +69,7 @@ export function standingIn({ groups, run }: Facts, claim: GroupClaim, job?: Job)
 }
 
 export function releaseGroups({ facts }: Graph): Transition[] {
-  if (facts.groups.size === 0) return [];
-  const inGroups = new Set([...facts.groups.values()].flat().map(({ jobId }) => jobId));
-  return facts.jobs
-    .filter((job) => isFinished(job.state) && inGroups.has(job.id))
-    .map((job) => ({ type: "leave", job }));
+  const members = [...facts.groups.values()].flat();
+  const ownJobs = new Set(members.flatMap(({ jobId }) => facts.jobs.withId(jobId ?? 0) ?? []));
+  return [...ownJobs].filter(({ state }) => isFinished(state)).map((job) => ({ type: "leave", job }));
 }

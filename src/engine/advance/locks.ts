@@ -30,7 +30,10 @@ export function rankOf({ run, input }: Facts): number {
 export function reserveLocks(graph: Graph): Transition[] {
   const { groups, run } = graph.facts;
   // A deploy keeps its place while its environment holds it.
-  const unstarted = [...graph.inState("blocked"), ...graph.inState("paused").filter(({ heldAt }) => heldAt !== null)];
+  const unstarted = [
+    ...graph.jobs.inState("blocked"),
+    ...graph.jobs.inState("paused").filter(({ heldAt }) => heldAt !== null),
+  ];
   const wanted = new Set(unstarted.flatMap((job) => locksAhead(graph, job)).map((name) => PREFIX + name));
   const isReserved = ({ runId, jobId }: Member): boolean => runId === run.id && jobId === null;
   const held = new Set(

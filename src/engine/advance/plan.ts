@@ -11,8 +11,8 @@ import { hold, move, type Transition } from "./transitions.ts";
 const MOST_JOBS_IN_A_RUN = 5000;
 
 export function planJobs(graph: Graph): Transition[] {
-  let room = MOST_JOBS_IN_A_RUN - graph.facts.jobs.length;
-  return graph.inState("blocked").flatMap((job) => {
+  let room = MOST_JOBS_IN_A_RUN - graph.facts.jobs.size;
+  return graph.jobs.inState("blocked").flatMap((job) => {
     if (job.plan) return [];
     const excuse = whySkipped(graph, job);
     if (excuse) return [move(job, "skipped", excuse)];

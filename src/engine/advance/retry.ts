@@ -10,7 +10,7 @@ const DEFAULT_BACKOFF_DELAY = 10 * SECOND;
 const LONGEST_DELAY = 24 * HOUR;
 
 export function retryJobs(graph: Graph, now: number): Transition[] {
-  return graph.inState("failed").flatMap((job): Transition[] => {
+  return graph.jobs.inState("failed").flatMap((job): Transition[] => {
     if (job.runAttempt !== graph.facts.run.attempt) return [];
     const isLost = job.failure === "lost";
     if (isLost ? !requeuesWhenLost(job) : !isWorthRetrying(job) || graph.cancellation(job)) return [];

@@ -1,5 +1,5 @@
 import { allOf } from "../../common/words.ts";
-import { isFinished, type RunState } from "../../protocol/states.ts";
+import { OUTCOMES, type RunState } from "../../protocol/states.ts";
 import type { Run } from "../runs.ts";
 import { combinedOutcome, countsAsFailed, type Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
@@ -11,19 +11,21 @@ export function moveRun(run: Run, to: RunState, reason: string | null): Transiti
 /** A run's state follows from its jobs'. */
 export function updateRun(graph: Graph): Transition[] {
   const { run, jobs } = graph.facts;
-  const unfinished = jobs.filter(({ state }) => !isFinished(state));
-  if (run.cancellation) return moveRun(run, unfinished.length > 0 ? "cancelling" : "cancelled", run.reason);
-  if (unfinished.length === 0) return moveRun(run, combinedOutcome(graph.members("")), whyFailed(graph));
+  const isOver = OUTCOMES.reduce((sum, outcome) => sum + jobs.count(outcome), 0) === jobs.size;
+  if (run.cancellation) return moveRun(run, isOver ? "cancelled" : "cancelling", run.reason);
+  if (isOver) return moveRun(run, combinedOutcome(jobs.members("")), whyFailed(graph));
 
-  const work = unfinished.filter(({ kind, state }) => kind !== "call" || state === "blocked");
-  if (work.some(({ state }) => state === "running" || state === "cancelling")) return moveRun(run, "running", null);
-  if (work.some(({ state }) => state === "queued")) return moveRun(run, run.startedAt ? "running" : "queued", null);
-  const held = work.find(({ state }) => state === "paused") ?? work.find(({ plan }) => plan);
+  // A call that is running is only waiting for its own jobs.
+  if (jobs.inState("running", "cancelling").some(({ kind }) => kind !== "call")) return moveRun(run, "running", null);
+  if (jobs.count("queued") > 0) return moveRun(run, run.startedAt ? "running" : "queued", null);
+  const held = jobs.inState("paused")[0] ?? jobs.inState("blocked").find(({ plan }) => plan);
   return moveRun(run, "waiting", held?.reason ?? null);
 }
 
 function whyFailed({ facts }: Graph): string | null {
-  const failed = facts.jobs.filter((job) => countsAsFailed(job) && (job.kind !== "call" || job.reason));
+  const failed = facts.jobs
+    .inState("failed")
+    .filter((job) => countsAsFailed(job) && (job.kind !== "call" || job.reason));
   if (failed.length === 0) return null;
   return failed.length > 3 ? `${failed.length} jobs failed.` : `${allOf(failed.map(({ name }) => name))} failed.`;
 }

@@ -1,5 +1,4 @@
 import { count, duration } from "../../common/words.ts";
-import { isFinished } from "../../protocol/states.ts";
 import type { Job } from "../jobs.ts";
 import { endWait } from "./control.ts";
 import type { Graph } from "./graph.ts";
@@ -7,10 +6,9 @@ import { requeuesWhenLost } from "./retry.ts";
 import { move, stop, type Transition } from "./transitions.ts";
 
 export function expireTimers(graph: Graph, now: number): Transition[] {
-  const hasPassed = (time: number | null): boolean => time !== null && time <= now;
-  return graph.facts.jobs
-    .filter((job) => (hasPassed(job.leaseExpiresAt) || hasPassed(job.deadline)) && !isFinished(job.state))
-    .flatMap((job) => (hasPassed(job.leaseExpiresAt) ? [loseRunner(job)] : passDeadline(graph, job, now)));
+  return graph.jobs.overdue(now).flatMap((job) => {
+    return job.leaseExpiresAt !== null && job.leaseExpiresAt <= now ? [loseRunner(job)] : passDeadline(graph, job, now);
+  });
 }
 
 /** `what` says what happened, if the runner did not simply go quiet. */

@@ -126,5 +126,10 @@ function describe({ fullName }: Repository, { number, workflowName }: Run): stri
 }
 
 function whileRunning(app: App, { id, runId }: Job, change: (job: Job) => Transition): void {
-  settle(app, runId, ({ jobs }) => jobs.filter((job) => job.id === id && job.state === "running").map(change));
+  settle(app, runId, ({ jobs }) =>
+    jobs
+      .all()
+      .filter((job) => job.id === id && job.state === "running")
+      .map(change),
+  );
 }
