@@ -72,12 +72,10 @@ CREATE TABLE runners (
 ) STRICT;
 CREATE UNIQUE INDEX runners_by_name ON runners (name) WHERE digest IS NOT NULL;
 
--- The two files of a finished job's log, once they have been copied to the blob store.
+-- A finished job's log, once it has been copied to the blob store.
 CREATE TABLE archived_logs (
   jobId INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
-  dataBlob TEXT NOT NULL REFERENCES blobs,
-  indexBlob TEXT NOT NULL REFERENCES blobs,
+  blob TEXT NOT NULL REFERENCES blobs,
   archivedAt INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX archived_logs_by_data ON archived_logs (dataBlob);
-CREATE INDEX archived_logs_by_index ON archived_logs (indexBlob);
+CREATE INDEX archived_logs_by_blob ON archived_logs (blob);

@@ -1,13 +1,14 @@
 // With S3 behind the blob store, finished logs move there too. What is still in the logs folder is the list of work.
-import { readdir, rm, rmdir } from "node:fs/promises";
+import { readdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import { MIB } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import { openBlob, storeBlob } from "../store/blobs.ts";
-import { LogContent, LogFile } from "./log-file.ts";
+import { LogContent, logPath } from "./log-file.ts";
 import type { LoggedJob } from "./log-writer.ts";
 
-type Archived = { dataBlob: string; indexBlob: string; archivedAt: number };
+type Archived = { blob: string; archivedAt: number };
 
 // For a last chunk that was still being written when the job ended.
 const WAIT_FOR_WRITERS = MINUTE;
@@ -21,8 +22,9 @@ function archivedLog(app: App, { id }: LoggedJob): Archived | undefined {
 /** The log, wherever it is. */
 export function openLog(app: App, job: LoggedJob): LogContent {
   const archived = archivedLog(app, job);
-  if (!archived) return new LogFile(app.folder, job.runId, job.id);
-  return LogContent.readingAhead(openBlob(app, archived.dataBlob), openBlob(app, archived.indexBlob));
+  return archived
+    ? new LogContent(openBlob(app, archived.blob), MIB)
+    : new LogContent(Bun.file(logPath(app.folder, job)));
 }
 
 export async function archiveLogs(app: App, stopping?: AbortSignal): Promise<void> {
@@ -43,19 +45,13 @@ export async function archiveLogs(app: App, stopping?: AbortSignal): Promise<voi
 }
 
 async function advanceArchiving(app: App, job: LoggedJob): Promise<void> {
-  const { dataPath, indexPath } = new LogFile(app.folder, job.runId, job.id);
+  const file = Bun.file(logPath(app.folder, job));
   const archived = archivedLog(app, job);
-  if (archived) {
-    if (archived.archivedAt > app.now() - WAIT_FOR_READERS) return;
-    await Promise.all([dataPath, indexPath].map((path) => rm(path, { force: true })));
-  } else if (await Bun.file(indexPath).exists()) {
-    const data = await storeBlob(app, Bun.file(dataPath).stream());
-    const index = await storeBlob(app, Bun.file(indexPath).stream());
-    app.db.insert("archived_logs", {
-      jobId: job.id,
-      dataBlob: data.sha256,
-      indexBlob: index.sha256,
-      archivedAt: app.now(),
-    });
+  if (!(await file.exists())) return;
+  if (!archived) {
+    const { sha256 } = await storeBlob(app, file.stream());
+    app.db.insert("archived_logs", { jobId: job.id, blob: sha256, archivedAt: app.now() });
+  } else if (archived.archivedAt <= app.now() - WAIT_FOR_READERS) {
+    await file.delete();
   }
 }

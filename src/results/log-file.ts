@@ -1,7 +1,6 @@
-// A job's log is two append-only files. The data file has one line of JSON for each chunk. The index has one
-// fixed-size entry for each chunk, saying where it ends; a chunk exists once its entry does.
-import { constants } from "node:fs";
-import { mkdir, open } from "node:fs/promises";
+// A job's log is one append-only file, with a line of JSON for each chunk. Each chunk says how far the log reaches, so
+// the file is its own index: any line is found by bisecting it.
+import { appendFile, mkdir, open, truncate } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
 import { type Content, type RangeReader, readAhead } from "../store/content.ts";
@@ -9,25 +8,25 @@ import { type Content, type RangeReader, readAhead } from "../store/content.ts";
 /** The first and last line that a step has printed, counting from 1. */
 export type Span = { step: number; first: number; last: number };
 
-export type StoredChunk = {
-  /** Each holds whole lines. */
-  blocks: LogBlock[];
+/** Of the whole log, up to and including some chunk. */
+type Totals = {
+  chunks: number;
+  lines: number;
+  /** The bytes of text. */
+  printed: number;
+  spans: Span[];
   /** The sealed start of lines that have not ended yet. */
   held?: string;
-  /** Of the whole log so far, so that the last chunk is an index of its steps. */
-  spans: Span[];
-  /** The bytes of text in the whole log so far. */
-  printed: number;
 };
 
-/** How far the log reaches, up to and including some chunk. */
-export type Extent = { chunks: number; lines: number; bytes: number };
+/** Each block holds whole lines. */
+export type StoredChunk = Totals & { linesBefore: number; blocks: LogBlock[] };
 
-/** What has to be known of a log to add to it. */
-export type Tail = Omit<StoredChunk, "blocks"> & { end: Extent };
+/** What has to be known of a log to add to it. `end` is the offset after its last whole chunk. */
+export type Tail = Totals & { end: number };
 
-const ENTRY_BYTES = 16;
-const EMPTY: Extent = { chunks: 0, lines: 0, bytes: 0 };
+const NEWLINE = 10;
+const STRIDE = 64 * 1024;
 
 export function countLines(text: string): number {
   let lines = 0;
@@ -39,96 +38,102 @@ export function bytesOf(blocks: LogBlock[]): number {
   return blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
 }
 
-type Sources = { data: RangeReader; index: RangeReader; indexBytes: () => number };
+export function logPath(dataFolder: string, job: { id: number; runId: number }): string {
+  return join(dataFolder, "logs", String(job.runId), `${job.id}.log`);
+}
 
-/** A log that can be read. */
+/** A log as far as it reached when this was made. */
 export class LogContent {
-  constructor(private readonly sources: Sources) {}
+  readonly size: number;
+  readonly #read: RangeReader;
 
-  static readingAhead(data: Content, index: Content): LogContent {
-    return new LogContent({ data: readAhead(data), index: readAhead(index), indexBytes: () => index.size });
-  }
-
-  async extent(): Promise<Extent> {
-    return this.#extentOf(Math.floor(this.sources.indexBytes() / ENTRY_BYTES));
+  constructor(content: Content, readAheadBytes: number = STRIDE) {
+    this.size = content.size;
+    this.#read = readAhead(content, readAheadBytes);
   }
 
   async tail(): Promise<Tail> {
-    const end = await this.extent();
-    const { held, spans = [], printed = 0 } = end.chunks > 0 ? (await this.readChunk(end.chunks - 1)).chunk : {};
-    return { end, held, spans, printed };
+    for (let end = await this.#startOfChunk(this.size); end > 0; end = await this.#startOfChunk(end - 1)) {
+      try {
+        const { chunks, lines, printed, spans, held } = (await this.#chunkAt(await this.#startOfChunk(end - 1))).chunk;
+        return { chunks, lines, printed, spans, held, end };
+      } catch (error) {
+        // A power cut can keep the end of a write and lose its middle.
+        if (!(error instanceof SyntaxError)) throw error;
+      }
+    }
+    return { chunks: 0, lines: 0, printed: 0, spans: [], end: 0 };
   }
 
-  async readChunk(number: number): Promise<{ chunk: StoredChunk; firstLine: number }> {
-    const [start, end] = await Promise.all([this.#extentOf(number), this.#extentOf(number + 1)]);
-    return { chunk: JSON.parse(String(await this.sources.data(start.bytes, end.bytes))), firstLine: start.lines };
+  /** From the chunk that holds the line after the first `skip`. */
+  async *chunks({ end }: Tail, skip = 0): AsyncGenerator<StoredChunk> {
+    for (let start = skip > 0 ? await this.#bisect(skip, end) : 0; start < end; ) {
+      const { chunk, next } = await this.#chunkAt(start);
+      yield chunk;
+      start = next;
+    }
   }
 
-  /** The number of the chunk that holds a line, counting both from 0. */
-  async findChunk(line: number, { chunks }: Extent): Promise<number> {
-    let [low, high] = [0, chunks];
+  async #bisect(skip: number, end: number): Promise<number> {
+    let [low, high] = [0, end];
     while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      if ((await this.#extentOf(middle + 1)).lines <= line) low = middle + 1;
-      else high = middle;
+      const start = await this.#startOfChunk(Math.floor((low + high) / 2));
+      const { chunk, next } = await this.#chunkAt(start);
+      if (chunk.lines <= skip) low = next;
+      else high = start;
     }
     return low;
   }
 
-  async #extentOf(chunks: number): Promise<Extent> {
-    if (chunks === 0) return EMPTY;
-    const entry = await this.sources.index((chunks - 1) * ENTRY_BYTES, chunks * ENTRY_BYTES);
-    return { chunks, lines: entry.readDoubleLE(0), bytes: entry.readDoubleLE(8) };
-  }
-}
-
-/** A log on this machine, which can still grow. */
-export class LogFile extends LogContent {
-  readonly dataPath: string;
-  readonly indexPath: string;
-
-  constructor(dataFolder: string, runId: number, jobId: number) {
-    const dataPath = join(dataFolder, "logs", String(runId), `${jobId}.log`);
-    const indexPath = `${dataPath}.index`;
-    super({ data: readerOf(dataPath), index: readerOf(indexPath), indexBytes: () => Bun.file(indexPath).size });
-    this.dataPath = dataPath;
-    this.indexPath = indexPath;
-  }
-
-  /** Durable when it resolves. Writing at the tail overwrites whatever a crash left half-written. */
-  async append({ end, spans: before, printed }: Tail, blocks: LogBlock[], held?: string): Promise<Tail> {
-    const spans = new Map(before.map((span) => [span.step, span]));
-    let lines = end.lines;
-    for (const { step, text } of blocks) {
-      const first = spans.get(step)?.first ?? lines + 1;
-      lines += countLines(text);
-      spans.set(step, { step, first, last: lines });
+  async #startOfChunk(offset: number): Promise<number> {
+    for (let to = offset; to > 0; to -= STRIDE) {
+      const from = Math.max(to - STRIDE, 0);
+      const newline = (await this.#read(from, to)).lastIndexOf(NEWLINE);
+      if (newline >= 0) return from + newline + 1;
     }
-    const summary = { held, spans: [...spans.values()], printed: printed + bytesOf(blocks) };
-    const chunk: StoredChunk = { blocks, ...summary };
-    const record = Buffer.from(`${JSON.stringify(chunk)}\n`);
-    const entry = Buffer.alloc(ENTRY_BYTES);
-    entry.writeDoubleLE(lines, 0);
-    entry.writeDoubleLE(end.bytes + record.length, 8);
+    return 0;
+  }
 
-    const folder = dirname(this.dataPath);
-    if (end.chunks === 0) await mkdir(folder, { recursive: true });
-    await writeDurably(this.dataPath, record, end.bytes);
-    await writeDurably(this.indexPath, entry, end.chunks * ENTRY_BYTES);
-    if (end.chunks === 0) await Promise.all([folder, dirname(folder)].map(syncFolder));
-    return { ...summary, end: { chunks: end.chunks + 1, lines, bytes: end.bytes + record.length } };
+  async #chunkAt(start: number): Promise<{ chunk: StoredChunk; next: number }> {
+    const parts: Buffer[] = [];
+    for (let from = start; from < this.size; from += STRIDE) {
+      const part = await this.#read(from, Math.min(from + STRIDE, this.size));
+      const newline = part.indexOf(NEWLINE);
+      parts.push(newline < 0 ? part : part.subarray(0, newline));
+      if (newline >= 0) return { chunk: JSON.parse(String(Buffer.concat(parts))), next: from + newline + 1 };
+    }
+    throw new Error(`the log has no whole chunk at byte ${start}`);
   }
 }
 
-function readerOf(path: string): RangeReader {
-  return async (start, end) => Buffer.from(await Bun.file(path).slice(start, end).arrayBuffer());
+/** Cuts off whatever a crash or a full disk left half-written. */
+export async function resumeLog(path: string): Promise<Tail> {
+  const content = new LogContent(Bun.file(path));
+  const tail = await content.tail();
+  if (tail.end < content.size) await truncate(path, tail.end);
+  return tail;
 }
 
-async function writeDurably(path: string, bytes: Buffer, position: number): Promise<void> {
-  await using file = await open(path, constants.O_WRONLY | constants.O_CREAT);
-  const { bytesWritten } = await file.write(bytes, 0, bytes.length, position);
-  if (bytesWritten < bytes.length) throw new Error(`${path} could not be written in full. Is the disk full?`);
-  await file.datasync();
+/** Durable when it resolves. */
+export async function appendChunk(path: string, before: Tail, blocks: LogBlock[], held?: string): Promise<Tail> {
+  const spans = new Map(before.spans.map((span) => [span.step, span]));
+  let { lines } = before;
+  for (const { step, text } of blocks) {
+    const first = spans.get(step)?.first ?? lines + 1;
+    lines += countLines(text);
+    spans.set(step, { step, first, last: lines });
+  }
+  const printed = before.printed + bytesOf(blocks);
+  const totals: Totals = { chunks: before.chunks + 1, lines, printed, spans: [...spans.values()], held };
+  const chunk: StoredChunk = { ...totals, linesBefore: before.lines, blocks };
+  const record = Buffer.from(`${JSON.stringify(chunk)}\n`);
+
+  const [folder, isFirst] = [dirname(path), before.chunks === 0];
+  if (isFirst && (await mkdir(folder, { recursive: true }))) await syncFolder(dirname(folder));
+  // The "s" is O_SYNC. Bun's appendFile takes a `flush` option and ignores it.
+  await appendFile(path, record, { flag: "as" });
+  if (isFirst) await syncFolder(folder);
+  return { ...totals, end: before.end + record.length };
 }
 
 async function syncFolder(path: string): Promise<void> {

@@ -22,14 +22,13 @@ const TEXT_PREFIXES: Partial<Record<LogKind, string>> = {
 /** Up to `limit` lines after the first `skip`. A negative `skip` counts from the end. */
 export async function readLog(app: App, job: LoggedJob, skip: number, limit: number): Promise<LogPage> {
   const file = openLog(app, job);
-  const extent = await file.extent();
-  const start = skip < 0 ? Math.max(extent.lines + skip, 0) : skip;
-  const page: LogPage = { lines: [], total: extent.lines };
+  const tail = await file.tail();
+  const start = skip < 0 ? Math.max(tail.lines + skip, 0) : skip;
+  const page: LogPage = { lines: [], total: tail.lines };
   let characters = 0;
 
-  for (let number = await file.findChunk(start, extent); number < extent.chunks; number++) {
-    const { chunk, firstLine } = await file.readChunk(number);
-    let line = firstLine;
+  for await (const chunk of file.chunks(tail, start)) {
+    let line = chunk.linesBefore;
     for (const block of chunk.blocks) {
       for (const text of block.text.slice(0, -1).split("\n")) {
         if (++line <= start) continue;
@@ -50,9 +49,7 @@ export function plainText({ kind, text }: Pick<LogLine, "kind" | "text">): strin
 /** The whole log as plain text, a chunk at a time. */
 export async function* streamLog(app: App, job: LoggedJob): AsyncGenerator<string> {
   const file = openLog(app, job);
-  const { chunks } = await file.extent();
-  for (let number = 0; number < chunks; number++) {
-    const { blocks } = (await file.readChunk(number)).chunk;
+  for await (const { blocks } of file.chunks(await file.tail())) {
     yield blocks.map(({ kind, text }) => plainText({ kind, text: text.slice(0, -1) })).join("");
   }
 }
@@ -65,9 +62,8 @@ export async function logSpans(app: App, job: LoggedJob): Promise<Span[]> {
 export async function* searchLog(app: App, job: LoggedJob, wanted: string): AsyncGenerator<LogLine> {
   const file = openLog(app, job);
   const pattern = new RegExp(RegExp.escape(wanted), "i");
-  const { chunks } = await file.extent();
-  for (let number = 0; number < chunks; number++) {
-    let { chunk, firstLine: before } = await file.readChunk(number);
+  for await (const chunk of file.chunks(await file.tail())) {
+    let before = chunk.linesBefore;
     for (const block of chunk.blocks) {
       // Most blocks hold no match, and are passed over without being split.
       const lines = pattern.test(Bun.stripANSI(block.text)) ? block.text.slice(0, -1).split("\n") : [];

@@ -4,7 +4,7 @@ import { refuse } from "../common/refusal.ts";
 import type { Masker } from "../protocol/masking.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import { type App, announce } from "../store/app.ts";
-import { bytesOf, LogFile, type Tail } from "./log-file.ts";
+import { appendChunk, bytesOf, logPath, resumeLog, type Tail } from "./log-file.ts";
 
 export type LoggedJob = { id: number; runId: number };
 
@@ -19,7 +19,7 @@ const tails = new WeakMap<App, Recent<number, Tail>>();
 
 /** Stores a chunk unless it is already there. Secrets are hidden again here, whatever the runner did. */
 export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogBlock[], masker: Masker): Promise<void> {
-  return extend(app, job, ({ end: { chunks }, printed }, held) => {
+  return extend(app, job, ({ chunks, printed }, held) => {
     if (number < chunks) return undefined;
     if (number > chunks) refuse("invalid", `Log chunk ${number} is out of order: the next one is ${chunks}.`);
     const complete = blocks.flatMap((block) => completeLines(block, held, masker));
@@ -42,14 +42,16 @@ type Held = Map<number, LogBlock>;
 /** `choose` returns the next chunk's blocks, if there is to be one, and leaves in `held` what is to wait. */
 function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => LogBlock[] | undefined): Promise<void> {
   return appending.run(`${app.folder}/${job.id}`, async () => {
-    const [file, place] = [new LogFile(app.folder, job.runId, job.id), `log/${job.id}`];
+    const [path, place] = [logPath(app.folder, job), `log/${job.id}`];
     const known = tails.getOrInsertComputed(app, () => new Recent(MOST_TAILS));
-    const tail = known.find(job.id) ?? (await file.tail());
+    const tail = known.find(job.id) ?? (await resumeLog(path));
     const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);
     const blocks = choose(tail, held);
     if (!blocks) return;
     const sealed = held.size > 0 ? app.key.seal(place, JSON.stringify([...held])) : undefined;
-    known.set(job.id, await file.append(tail, blocks, sealed));
+    // If the write fails, the next one has to find out how much of it was made.
+    known.forget(job.id);
+    known.set(job.id, await appendChunk(path, tail, blocks, sealed));
     announce(app, `run:${job.runId}`);
   });
 }

@@ -1,5 +1,3 @@
-import { MIB } from "../common/sizes.ts";
-
 /** Bytes of a known size, on disk or far away. Nothing is read until they are streamed. A `Blob` is one. */
 export type Content = {
   size: number;
@@ -8,8 +6,6 @@ export type Content = {
 };
 
 export type RangeReader = (start: number, end: number) => Promise<Buffer>;
-
-const WINDOW = MIB;
 
 export function isContent(body: unknown): body is Content {
   return typeof body === "object" && body !== null && "stream" in body;
@@ -21,11 +17,11 @@ export function asBody(content: Content): Blob | ReadableStream<Uint8Array> {
 }
 
 /** For many small reads near each other, where each would otherwise be a request. */
-export function readAhead(content: Content): RangeReader {
+export function readAhead(content: Content, margin: number): RangeReader {
   let window = { start: 0, end: 0, bytes: Promise.resolve(new ArrayBuffer(0)) };
   return async (start, end) => {
     if (start < window.start || end > window.end) {
-      const [from, to] = [start - (start % WINDOW), end + WINDOW];
+      const [from, to] = [start - (start % margin), end + margin];
       window = { start: from, end: to, bytes: new Response(content.slice(from, to).stream()).arrayBuffer() };
     }
     const { start: offset, bytes } = window;

@@ -10,6 +10,7 @@ export type Bit = 0 | 1;
 /** The one connection through which a process reads and writes. */
 export class Db {
   readonly #sqlite: Database;
+  readonly #atomically: (work: () => unknown) => unknown;
   readonly #statements = new Map<string, Statement>();
   readonly #remembered = new Map<(db: Db) => unknown, unknown>();
   #dataVersion?: number;
@@ -18,6 +19,7 @@ export class Db {
 
   constructor(file: string) {
     this.#sqlite = new Database(file, { create: true, strict: true });
+    this.#atomically = this.#sqlite.transaction((work: () => unknown) => work()).immediate;
     // `admin` commands write while the server runs, so a lock is waited for.
     this.script(`
       PRAGMA busy_timeout = 10000;
@@ -73,7 +75,7 @@ export class Db {
     const effectsBefore = this.#afterCommit.length;
     let result: Result;
     try {
-      result = this.#sqlite.transaction(work).immediate();
+      result = this.#atomically(work) as Result;
     } catch (error) {
       this.#afterCommit.length = effectsBefore;
       this.#remembered.clear();
