@@ -6,9 +6,7 @@ export const LARGEST_REQUEST_BYTES = 2 * 1024 * 1024;
 
 export async function readBody(request: Request, limit: number = LARGEST_REQUEST_BYTES): Promise<Buffer<ArrayBuffer>> {
   const tooLarge = (): never => refuse("too_large", `The request is over the limit of ${limit / 1024 / 1024} MiB.`);
-  const declared = Number(request.headers.get("content-length"));
-  if (declared > 0) return declared > limit ? tooLarge() : Buffer.from(await request.arrayBuffer());
-
+  if (Number(request.headers.get("content-length")) > limit) tooLarge();
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of request.body ?? []) {
