@@ -12,6 +12,7 @@ import marketplace from "./0011-marketplace.sql" with { type: "text" };
 import releases from "./0012-releases.sql" with { type: "text" };
 import suites from "./0014-suites.sql" with { type: "text" };
 import notify from "./0015-notify.sql" with { type: "text" };
+import templates from "./0016-templates.sql" with { type: "text" };
 
 /** In order. A data folder's format version is the number of these that it has had. */
 export const MIGRATIONS: string[] = [
@@ -29,4 +30,5 @@ export const MIGRATIONS: string[] = [
   releases,
   suites,
   notify,
+  templates,
 ];

@@ -13,16 +13,28 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   exec: () => import("./cli/exec.ts"),
   login: () => import("./cli/login.ts"),
   ci: () => import("./cli/ci.ts"),
+  repo: () => import("./cli/repo.ts"),
+  pr: () => import("./cli/pr.ts"),
+  secret: () => import("./cli/values.ts"),
+  workflow: () => import("./cli/workflow.ts"),
+  template: () => import("./cli/template.ts"),
   tests: () => import("./cli/tests.ts"),
   fleet: () => import("./cli/fleet.ts"),
   admin: () => import("./cli/admin.ts"),
   actions: () => import("./cli/actions.ts"),
   tools: () => import("./cli/tools.ts"),
+  api: () => import("./cli/api.ts"),
+  completion: () => import("./cli/completion.ts"),
   job: () => import("./cli/job.ts"),
 };
 
 /** Commands that another's module declares. */
-const SIBLINGS: Record<string, string> = { logout: "login", whoami: "login" };
+const SIBLINGS: Record<string, string> = {
+  logout: "login",
+  whoami: "login",
+  "git-credential": "login",
+  variable: "secret",
+};
 
 const USAGE_ERROR = 2;
 
@@ -34,7 +46,8 @@ const program = new Command("reviewos")
 
 const [, , wanted = ""] = process.argv;
 const named = Object.entries(SUBCOMMANDS).filter(([name]) => name === (SIBLINGS[wanted] ?? wanted));
-for (const [, load] of named.length > 0 ? named : Object.entries(SUBCOMMANDS)) (await load()).define(program);
+const needsAll = wanted === "completion" || (named.length === 0 && wanted !== "--version");
+for (const [, load] of needsAll ? Object.entries(SUBCOMMANDS) : named) (await load()).define(program);
 
 try {
   await program.parseAsync();

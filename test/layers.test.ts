@@ -18,7 +18,7 @@ const ROWS = [
   ["src/store", "src/git", "src/outbound"],
   ["src/protocol"],
   ["src/workflow"],
-  ["src/common", "migrations", "package.json"],
+  ["src/common", "src/sdk", "migrations", "package.json"],
 ];
 
 const RUNNER_MAY_IMPORT = ["src/common", "src/workflow", "src/protocol", "src/git"];

@@ -18,7 +18,7 @@ import { openApp } from "../store/app.ts";
 import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem } from "../workflow/problem.ts";
 import { parseActionReference, parseWorkflowReference, WORKFLOW_FOLDERS } from "../workflow/references.ts";
-import { collect, dataOption } from "./options.ts";
+import { collect, dataOption, example } from "./options.ts";
 
 const EXAMPLE = `
 Example:
@@ -45,6 +45,7 @@ export function define(program: Command): void {
     .command("import <file>")
     .description("Load an exported file into an instance, whether or not the server is running")
     .addOption(dataOption())
+    .addHelpText("after", example("actions import actions.tar"))
     .action(importActions);
 }
 

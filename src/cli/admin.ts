@@ -13,7 +13,7 @@ import { validate } from "../common/validate.ts";
 import { createRunner } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
-import { dataOption, wholeNumber } from "./options.ts";
+import { dataOption, example, wholeNumber } from "./options.ts";
 
 export function define(program: Command): void {
   const admin = program.command("admin").description("Manage an instance from its own machine");
@@ -34,33 +34,42 @@ export function define(program: Command): void {
       });
   };
 
-  command("create-user <name>", addUser).description("Create a user").option("--admin", "make them an administrator");
+  command("create-user <name>", addUser)
+    .description("Create a user")
+    .option("--admin", "make them an administrator")
+    .addHelpText("after", example("admin create-user ada --admin"));
 
   command("create-token <user>", addToken)
     .description("Create a token for a user, and print it")
     .option("--scope <scope:level...>", `read, write or admin on one of: ${SCOPES.join(", ")}`)
     .addOption(new Option("--all-scopes", "every scope at the admin level").conflicts("scope"))
     .option("--days <n>", "expire after this many days", wholeNumber)
-    .option("--label <text>", "what it is for", "command line");
+    .option("--label <text>", "what it is for", "command line")
+    .addHelpText("after", example("admin create-token ada --scope contents:write --days 90"));
 
   command("sign-in-link <user>", (app, name) => createSignInLink(app, requireUser(app.db, name)))
     .description("Print a link that signs a user in once")
-    .option("--url <url>", "the server's address, if reviewos.toml does not have it");
+    .option("--url <url>", "the server's address, if reviewos.toml does not have it")
+    .addHelpText("after", example("admin sign-in-link ada"));
 
-  command("set-password <user>", changePassword).description("Set a user's password from standard input");
+  command("set-password <user>", changePassword)
+    .description("Set a user's password from standard input")
+    .addHelpText("after", example("admin set-password ada < password.txt"));
 
   command("remove-second-factor <user>", (app, name) => {
     removeSecondFactor(app.db, requireUser(app.db, name));
     return `${name} is no longer asked for a second factor.`;
-  }).description("Turn off the second factor of a user who has lost it");
+  })
+    .description("Turn off the second factor of a user who has lost it")
+    .addHelpText("after", example("admin remove-second-factor ada"));
 
-  command("rotate-key <application|identity|steps>", rotateKey).description(
-    "Replace a key. Tokens, secrets and running jobs keep working",
-  );
+  command("rotate-key <application|identity|steps>", rotateKey)
+    .description("Replace a key. Tokens, secrets and running jobs keep working")
+    .addHelpText("after", example("admin rotate-key identity"));
 
-  command("create-runner <name>", (app, name) => createRunner(app, name)).description(
-    "Create a runner and print its token. For a name that exists, this replaces the token",
-  );
+  command("create-runner <name>", (app, name) => createRunner(app, name))
+    .description("Create a runner and print its token. For a name that exists, this replaces the token")
+    .addHelpText("after", example("admin create-runner linux-1"));
 }
 
 function addUser(app: App, name: string, { admin }: { admin?: boolean }): string {

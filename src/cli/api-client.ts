@@ -36,6 +36,11 @@ export class ApiClient {
     return new ApiClient(url, token);
   }
 
+  /** What makes another reviewos process use the same server and token. */
+  get environment(): Record<string, string | undefined> {
+    return { REVIEWOS_URL: this.url, REVIEWOS_TOKEN: this.token };
+  }
+
   /** The same server and token, for one of its repositories. */
   repository(fullName: string): RepositoryClient {
     const [owner, repo, ...more] = fullName.split("/");

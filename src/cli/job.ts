@@ -1,6 +1,6 @@
 // What `reviewos-upload`, `reviewos-download` and `reviewos-meta` run, inside a job.
 
-import { mkdir, rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import { Client, type Patience, ServerRefusal } from "../../runner/client.ts";
@@ -68,10 +68,9 @@ async function download(client: Client, name: string): Promise<void> {
     return response.headers.get("content-type") === "application/zip";
   });
   if (!isZip) return;
-  const archive = new Bun.Archive(await Bun.file(target).bytes());
-  await rm(target);
-  await mkdir(target);
-  await archive.extract(target);
+  const zip = `${target}.${process.pid}.zip`;
+  await rename(target, zip);
+  await (await import("./unzip.ts")).unzipArtifact(zip, target).finally(() => rm(zip));
 }
 
 async function printIdentity(client: Client, audience?: string): Promise<void> {

@@ -19,6 +19,17 @@ export function define(program: Command): void {
   );
   command("logout [url]", "Forget a server's token. With no address, the latest login's", "logout", logOut);
   command("whoami", "Say who you are on each server, and whether its token still works", "whoami", showLogins);
+  program.command("git-credential <operation>", { hidden: true }).action(answerGit);
+}
+
+/** Git's protocol for credential helpers. */
+async function answerGit(operation: string): Promise<void> {
+  const asked = new Map((await Bun.stdin.text()).split("\n").map((line) => line.split("=", 2) as [string, string]));
+  if (operation !== "get") return;
+  const url = serverOf(`${asked.get("protocol")}://${asked.get("host")}`);
+  const { REVIEWOS_URL: named, REVIEWOS_TOKEN: given } = process.env;
+  const { token } = await findWhereabouts({ url, token: named && serverOf(named) === url ? given : undefined });
+  if (token) console.log(`username=token\npassword=${token}`);
 }
 
 async function userOf(url: string, token: string): Promise<string> {

@@ -9,6 +9,22 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** For `name=value`, given any number of times. */
+export function collectPair(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name) throw new InvalidArgumentError("It must be written as name=value.");
+  return { ...earlier, [name]: value };
+}
+
+/** For the end of a command's help. `words` are what follows "reviewos". */
+export function example(words: string): string {
+  return `\nExample:\n  reviewos ${words}`;
+}
+
+export function limitOption(): Option {
+  return new Option("-L, --limit <n>", "how many").argParser(wholeNumber).default(30);
+}
+
 export function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
   return Number(text);

@@ -42,6 +42,40 @@ export function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: this is how a colour is written
+const COLOUR = /(\x1b\[[\d;]*m)/;
+
+/** For a log. On a terminal its colours are kept, and end with it. */
+export function harmlessInColour(text: string): string {
+  if (!usesColour() || !text) return harmless(Bun.stripANSI(text));
+  const parts = text.split(COLOUR).map((part, index) => (index % 2 ? part : harmless(Bun.stripANSI(part))));
+  return `${parts.join("")}\x1b[m`;
+}
+
+/** One line that each call replaces, on a terminal only. Empty text removes it. */
+export function showProgress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r${harmless(text).slice(0, process.stderr.columns - 1)}\x1b[K`);
+}
+
+/** Lines that are drawn again in place, on a terminal only. */
+export class LiveLines {
+  readonly isShown = Boolean(process.stdout.isTTY);
+  #drawn = 0;
+
+  get height(): number {
+    return process.stdout.rows || Infinity;
+  }
+
+  draw(text: string): void {
+    if (!this.isShown) return;
+    const lines = text ? text.split("\n") : [];
+    // Wrapping is off meanwhile, so that each line takes one row and the cursor can find the first again.
+    const erase = this.#drawn > 0 ? `\x1b[${this.#drawn}F\x1b[J` : "";
+    process.stdout.write(`${erase}\x1b[?7l${lines.map((line) => `${line}\n`).join("")}\x1b[?7h`);
+    this.#drawn = lines.length;
+  }
+}
+
 export function table(rows: string[][]): string {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => Bun.stringWidth(row[column] ?? "")));
   const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { addConnectionOptions } from "./api-client.ts";
-import { collect, wholeNumber } from "./options.ts";
+import { collect, example, wholeNumber } from "./options.ts";
 import { harmless } from "./terminal.ts";
 import { connect, defaultSuite } from "./tests/destination.ts";
 import { report } from "./tests/report.ts";
@@ -24,6 +24,7 @@ export function define(program: Command): void {
     .option("--key <key>", "what makes a resend a resend (default: from the CI's run and the report)")
     .option("--tag <name=value>", "a dimension, such as browser=firefox; may be repeated", collect)
     .option("--use-verdict", "exit with the server's verdict, in which muted tests do not count")
+    .option("--json", "print each receipt as a line of JSON")
     .addHelpText("after", REPORT_EXAMPLES)
     .action(async (words: string[], options) => {
       const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
@@ -34,8 +35,11 @@ export function define(program: Command): void {
 
   addConnectionOptions(tests.command("skipped [suite]"))
     .description("Print the scope and name of each test that is not to be run, with a tab between")
+    .option("--json", "print JSON")
+    .addHelpText("after", example("tests skipped unit"))
     .action(async (suite: string | undefined, options) => {
       const skipped = await (await connect(options)).skipped(suite ?? defaultSuite());
+      if (options.json) return console.log(JSON.stringify({ tests: skipped }, null, 2));
       for (const { scope, name } of skipped) console.log(harmless(`${scope}\t${name}`));
     });
 }

@@ -44,6 +44,11 @@ export function spawnGit(directory: string, args: string[], options: GitOptions 
   }) as GitProcess;
 }
 
+/** In the user's own checkout, with their configuration and their terminal. Resolves to the exit status. */
+export function runUsersGit(args: string[], env?: Record<string, string | undefined>): Promise<number> {
+  return Bun.spawn(["git", ...args], { env: { ...process.env, ...env }, stdio: ["inherit", 2, "inherit"] }).exited;
+}
+
 /** For commands whose exit status is an answer. */
 export async function tryGit(directory: string, args: string[], options?: GitOptions): Promise<GitResult> {
   const child = spawnGit(directory, args, options);

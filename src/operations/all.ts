@@ -12,6 +12,7 @@ import { REVIEWS_OPERATIONS } from "./reviews/all.ts";
 import * as runControl from "./run-control.ts";
 import * as runs from "./runs.ts";
 import { SUITES_OPERATIONS } from "./suites/all.ts";
+import * as templates from "./templates.ts";
 import * as workflows from "./workflows.ts";
 
 /** Each module exports operations and nothing else. Its key is their heading in the API's description. */
@@ -23,6 +24,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   repositories,
   runControl,
   runs,
+  templates,
   workflows,
   ...DELIVERY_OPERATIONS,
   ...MARKETPLACE_OPERATIONS,

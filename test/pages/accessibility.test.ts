@@ -26,7 +26,7 @@ const PAGES = [
   "/settings",
   "/settings/webhooks",
 ];
-const INSTANCE_PAGES = ["/", "/inbox", "/settings/notifications", "/instance/insight"];
+const INSTANCE_PAGES = ["/", "/inbox", "/settings/notifications", "/instance/insight", "/api/docs?q=gate"];
 
 describe.skipIf(lacks("chromium"))("the main pages", () => {
   let [instance, browser, repository] = [];

@@ -8,6 +8,7 @@ const ACCOUNT_SECTIONS: Link[] = [
   { label: "SSH keys", path: "/settings/keys" },
   { label: "Tokens", path: "/settings/tokens" },
   { label: "Secrets and variables", path: "/settings/secrets" },
+  { label: "Templates", path: "/settings/templates" },
   { label: "Organisations", path: "/settings/organisations" },
 ];
 

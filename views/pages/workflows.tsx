@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { shortName } from "../../src/git/refs.ts";
+import type { TemplateList } from "../../src/operations/templates.ts";
 import type { WorkflowSummary } from "../../src/operations/workflows.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
+import { OfferedTemplates } from "../clients/templates.tsx";
 import { Card, Code, Empty } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit, useRefusedForm } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
@@ -14,7 +16,11 @@ import type { RepositoryHeader } from "../viewer.ts";
 
 type Shared = { url: string; header: RepositoryHeader; defaultBranch: string; canDispatch: boolean };
 
-export function WorkflowsPage({ workflows, ...shared }: Shared & { workflows: WorkflowSummary[] }): VNode {
+export function WorkflowsPage({
+  workflows,
+  templates,
+  ...shared
+}: Shared & TemplateList & { workflows: WorkflowSummary[] }): VNode {
   return (
     <RepositoryLayout header={shared.header} tab="Workflows" title="Workflows">
       <div class="heading">
@@ -26,6 +32,7 @@ export function WorkflowsPage({ workflows, ...shared }: Shared & { workflows: Wo
       {workflows.map((workflow) => (
         <Workflow key={workflow.id} workflow={workflow} {...shared} />
       ))}
+      <OfferedTemplates owner={shared.header.owner} branch={shared.defaultBranch} templates={templates} />
       {workflows.length === 0 && <Starters />}
     </RepositoryLayout>
   );

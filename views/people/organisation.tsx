@@ -17,6 +17,7 @@ export function OrganisationLayout({ name, tab, children }: LayoutProps): VNode 
     { label: "Members", path: `/organisations/${name}/members` },
     { label: "Teams", path: `/organisations/${name}/teams` },
     { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
+    { label: "Templates", path: `/organisations/${name}/templates` },
   ];
   const trail = (
     <span class="trail">

@@ -1,6 +1,7 @@
 // How a client command is declared, so that each has the same options, an example and --json.
 import type { Command } from "commander";
 import { ApiClient, addConnectionOptions, addServerOptions, type Connection, RepositoryClient } from "../api-client.ts";
+import { example } from "../options.ts";
 
 export type Options = Connection & { json?: boolean } & Record<string, unknown>;
 
@@ -29,13 +30,13 @@ export function repositoryCommands(parent: Command): Declare<RepositoryClient> {
 }
 
 function commandsOf<Client>(parent: Command, connect: (options: Options) => Promise<Client>): Declare<Client> {
-  const prefix = parent.parent ? `reviewos ${parent.name()}` : "reviewos";
-  return (usage, description, example, action) => {
+  const prefix = parent.parent ? `${parent.name()} ` : "";
+  return (usage, description, words, action) => {
     return parent
       .command(usage)
       .description(description)
       .option("--json", "print JSON")
-      .addHelpText("after", `\nExample:\n  ${prefix} ${example}`)
+      .addHelpText("after", example(prefix + words))
       .action(async function (this: Command) {
         const options = this.opts<Options>();
         const printed = await action(await connect(options), options, ...this.args);

@@ -2,15 +2,13 @@ import { count } from "../../common/words.ts";
 import type { showFleet } from "../../operations/fleet/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { showRepository } from "../../operations/repositories.ts";
-import { ApiClient } from "../api-client.ts";
+import type { ApiClient } from "../api-client.ts";
+import type { Action } from "../client/commands.ts";
 import { compareFleet, FleetFile } from "./plan.ts";
 import { readYamlFile } from "./yaml-file.ts";
 
-type Options = { url: string; token: string; plan?: boolean };
-
-export async function applyFleetFile(path: string, { url, token, plan }: Options): Promise<void> {
+export const applyFleetFile: Action<ApiClient> = async (api, { plan, json }, path) => {
   const declared = await readYamlFile(path, FleetFile);
-  const api = new ApiClient(url, token);
   const { pools } = await api.get<OutputOf<typeof showFleet>>("/api/instance/fleet");
 
   // Before any change: a misspelt repository would leave a new pool with none, and so open to all.
@@ -23,11 +21,11 @@ export async function applyFleetFile(path: string, { url, token, plan }: Options
   const differences = compareFleet(declared, pools);
   for (const { text, change } of differences) {
     if (change && !plan) await api.post("/api/instance/fleet", change);
-    console.log(change ? text : `drift: ${text}`);
+    if (!json) console.log(change ? text : `drift: ${text}`);
   }
   const changes = count(differences.filter(({ change }) => change).length, "change");
-  console.log(plan ? `${changes} would be made.` : `${changes} made.`);
-}
+  return { data: { differences }, text: plan ? `${changes} would be made.` : `${changes} made.` };
+};
 
 /** It may be written in another case, or have been renamed. */
 async function currentName(api: ApiClient, fullName: string): Promise<string> {

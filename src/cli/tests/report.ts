@@ -9,7 +9,8 @@ import { harmless } from "../terminal.ts";
 import { connect, defaultSuite, type Subject } from "./destination.ts";
 import { findReports, type Part, readParts } from "./files.ts";
 
-type Options = Connection & Subject & { suite?: string; key?: string; tag?: string[]; useVerdict?: boolean };
+type Options = Connection &
+  Subject & { suite?: string; key?: string; tag?: string[]; useVerdict?: boolean; json?: boolean };
 
 const COMMAND_NOT_FOUND = 127;
 
@@ -33,7 +34,7 @@ export async function report(patterns: string[], command: string[], options: Opt
     const receipt = await send(part, seen.parts++, { ...options, tags }).catch((error) => {
       warn(`The results were not recorded. ${messageOf(error)}`);
     });
-    if (receipt) console.log(harmless(describe(receipt)));
+    if (receipt) console.log(options.json ? JSON.stringify(receipt) : harmless(describe(receipt)));
     seen.ran += part.tests.filter(({ result }) => result !== "skipped").length;
     seen.failed += part.tests.filter(({ result }) => result === "failed").length;
     seen.excused += receipt?.muted ?? 0;

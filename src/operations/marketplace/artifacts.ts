@@ -12,6 +12,7 @@ const ArtifactSummary = v.object({
   name: v.string(),
   size: v.number(),
   sha256: v.string(),
+  packed: v.pipe(v.boolean(), v.description("It downloads as a zip of its files, rather than as one file.")),
   run_id: v.number(),
   job_id: v.number(),
   url: v.string(),
@@ -28,6 +29,7 @@ function summarise({ app, repository }: RepositoryContext, artifact: artifacts.A
   const { id, name, size, sha256, runId } = artifact;
   return {
     ...{ id, name, size, sha256 },
+    packed: artifact.isPacked === 1,
     run_id: runId,
     job_id: artifact.jobId,
     // GitHub's address, which upload-artifact builds for its `artifact-url` output.

@@ -1,56 +1,113 @@
-import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
 import { version } from "../../../package.json";
+import { ABILITIES, type Ability, type Requirement } from "../../accounts/abilities.ts";
+import { REFUSAL_STATUS } from "../../common/refusal.ts";
 import { OPERATIONS } from "../../operations/all.ts";
-import type { Operation } from "../../operations/operation.ts";
+import { Download, type Operation, Upload } from "../../operations/operation.ts";
+import { type JsonSchema, jsonSchemaOf } from "./json-schema.ts";
+
+const ABOUT =
+  "Send a token as `Authorization: Bearer`. A GET takes a query string, and a POST takes JSON. What the caller may " +
+  "not see answers 404. A list is newest first, and its `next` is the `cursor` of the following page.";
 
 const ERROR: JsonSchema = {
   type: "object",
   required: ["error"],
-  properties: { error: { type: "object", properties: { code: { type: "string" }, message: { type: "string" } } } },
+  properties: {
+    error: {
+      type: "object",
+      required: ["code", "message"],
+      properties: { code: { enum: [...Object.keys(REFUSAL_STATUS), "internal"] }, message: { type: "string" } },
+    },
+  },
 };
+
+/** `output` is absent if the answer is only ever bytes. An operation that takes a file has its fields in the query. */
+export type Described = Pick<Operation, "summary" | "requires"> & {
+  id: string;
+  heading: string;
+  method: string;
+  path: string;
+  input: JsonSchema;
+  output?: JsonSchema;
+  takesFile: boolean;
+  givesFile: boolean;
+};
+
+type Parts = { class?: unknown; options?: v.GenericSchema[]; entries?: Record<string, v.GenericSchema> };
+
+function isInstanceOf(wanted: unknown): (schema: v.GenericSchema) => boolean {
+  return (schema) => (schema as Parts).class === wanted;
+}
+
+function alternativesOf(schema: v.GenericSchema): v.GenericSchema[] {
+  return (schema as Parts).options ?? [schema];
+}
+
+/** An ability as the role and the token's scope that give it. A scope stays as it is. */
+function inWords(name: string): string {
+  if (!(name in ABILITIES)) return name;
+  const { role, scope, level }: Requirement = ABILITIES[name as Ability];
+  return `the ${role} role${scope ? `, with ${scope}:${level}` : ""}`;
+}
+
+export function describeOperations(): Described[] {
+  return Object.entries(OPERATIONS).flatMap(([group, operations]) => {
+    const heading = group.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+    return Object.entries(operations).map(([id, { route, summary, ...schemas }]) => {
+      const [method = "", path = ""] = route.split(" ");
+      const fields = alternativesOf(schemas.input).flatMap((part) => Object.values((part as Parts).entries ?? {}));
+      const [takesFile, input] = [fields.some(isInstanceOf(Upload)), jsonSchemaOf(schemas.input)];
+      if (takesFile) delete input.properties?.file;
+
+      const answers = alternativesOf(schemas.output);
+      const givesFile = answers.some(isInstanceOf(Download));
+      const json = givesFile ? answers.find((answer) => !isInstanceOf(Download)(answer)) : schemas.output;
+      const output = json && jsonSchemaOf(json);
+      const requires = schemas.requires.replace(/[a-z]+:[a-z-]+/g, inWords);
+      return { id, heading, method, path, summary, requires, input, output, takesFile, givesFile };
+    });
+  });
+}
 
 export function describeApi(url: string): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const [tag, group] of Object.entries(OPERATIONS)) {
-    for (const [operationId, operation] of Object.entries(group)) {
-      const [method = "", path = ""] = operation.route.split(" ");
-      paths[path] = { ...paths[path], [method.toLowerCase()]: { operationId, tags: [tag], ...describe(operation) } };
-    }
-  }
+  const operations = describeOperations();
+  for (const each of operations) paths[each.path] = { ...paths[each.path], [each.method.toLowerCase()]: entryOf(each) };
   return {
     openapi: "3.1.0",
-    info: { title: "reviewos", version },
+    info: { title: "reviewos", version, description: ABOUT, license: { name: "MIT", identifier: "MIT" } },
     servers: [{ url }],
-    security: [{ token: [] }],
-    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    security: [{ token: [] }, {}],
+    tags: [...new Set(operations.map(({ heading }) => heading))].map((name) => ({ name })),
     paths,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: { Refused: { description: "Refused", content: asJson(ERROR) } },
+    },
   };
 }
 
-function describe({ route, summary, requires, input, output }: Operation): object {
-  const request = route.startsWith("GET")
-    ? { parameters: parametersOf(schemaOf(input)) }
-    : { requestBody: { required: true, content: asJson(schemaOf(input)) } };
-  const responses = {
-    200: { description: "Done", content: asJson(schemaOf(output)) },
-    default: { description: "Refused", content: asJson(ERROR) },
+function entryOf({ id, heading, method, summary, requires, input, output, takesFile, givesFile }: Described): object {
+  const body = takesFile ? { "application/octet-stream": {} } : asJson(input);
+  const answer = { ...(output && asJson(output)), ...(givesFile && { "*/*": {} }) };
+  return {
+    operationId: id,
+    tags: [heading],
+    summary,
+    description: `Requires ${requires}.`,
+    parameters: method === "GET" || takesFile ? parametersOf(input) : undefined,
+    requestBody: method === "POST" ? { required: true, content: body } : undefined,
+    responses: { 200: { description: "Done", content: answer }, "4XX": { $ref: "#/components/responses/Refused" } },
   };
-  return { summary, description: `Requires ${requires}.`, ...request, responses };
-}
-
-function schemaOf(schema: v.GenericSchema): JsonSchema {
-  const { $schema: _, ...described } = toJsonSchema(schema, { errorMode: "ignore", target: "draft-2020-12" });
-  return described;
 }
 
 function asJson(schema: JsonSchema): object {
   return { "application/json": { schema } };
 }
 
-function parametersOf({ allOf = [], properties = {}, required = [] }: JsonSchema): object[] {
-  const own = Object.entries(properties).map(([name, schema]) => {
+function parametersOf({ properties = {}, required = [] }: JsonSchema): object[] {
+  return Object.entries(properties).map(([name, schema]) => {
     return { name, in: "query", required: required.includes(name), schema };
   });
-  return [...allOf.flatMap((part) => parametersOf(part as JsonSchema)), ...own];
 }

@@ -28,10 +28,5 @@ function inputOf(request: Request, url: URL, limit?: number): unknown {
 
 export const API_ROUTES: Route[] = [
   ...Object.values(OPERATIONS).flatMap((group) => Object.values(group).map(routeFor)),
-  {
-    method: "GET",
-    path: "/api/openapi.json",
-    handle: async ({ app }) => Response.json((await import("./openapi.ts")).describeApi(app.url)),
-  },
   { method: "GET", path: "/healthz", handle: () => new Response("ok\n") },
 ];

@@ -1,5 +1,6 @@
 import type { Route } from "../http/route.ts";
 import type { Area } from "./area.ts";
+import { CLIENTS } from "./clients.tsx";
 import { CORE } from "./core.ts";
 import { DELIVERY } from "./delivery.ts";
 import { FLEET } from "./fleet.ts";
@@ -24,6 +25,7 @@ export const AREAS: Area[] = [
   MARKETPLACE,
   INSIGHT,
   NOTIFY,
+  CLIENTS,
 ];
 
 export const ROUTES: Route[] = AREAS.flatMap(({ routes }) => routes);

@@ -144,7 +144,7 @@ function failurePage(visit: Visit, error: unknown): Response {
 export function notFound(exchange: Exchange): Response {
   const { request, url } = exchange;
   if (url.pathname.startsWith("/api/")) {
-    refuse("not_found", `There is no route ${request.method} ${url.pathname}. /api/openapi.json lists them.`);
+    refuse("not_found", `There is no route ${request.method} ${url.pathname}. /api/docs lists them.`);
   }
   return failurePage(visitOf(exchange), new Refusal("not_found", "There is no page at this address."));
 }

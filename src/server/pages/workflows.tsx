@@ -1,5 +1,6 @@
 import { WorkflowSettingsPage } from "../../../views/pages/workflow-settings.tsx";
 import { WorkflowsPage } from "../../../views/pages/workflows.tsx";
+import { applyTemplate, listRepositoryTemplates } from "../../operations/templates.ts";
 import * as workflows from "../../operations/workflows.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
@@ -14,12 +15,16 @@ export const WORKFLOW_PAGES: Route[] = [
         url={app.url}
         header={header}
         workflows={(await call(workflows.listWorkflows)).workflows}
+        templates={can("repository:push") ? (await call(listRepositoryTemplates)).templates : []}
         defaultBranch={repository.defaultBranch}
         canDispatch={can("workflow:dispatch")}
       />
     ),
     forms: {
       dispatch: submits(workflows.dispatchWorkflow, ({ run }, { header }) => `${header.path}/run/${run.number}`),
+      "apply-template": submits(applyTemplate, ({ commit }, { header }) => {
+        return commit ? `${header.path}/commit/${commit}` : `${header.path}/workflows`;
+      }),
       enable: submits(workflows.enableWorkflow),
       disable: submits(workflows.disableWorkflow),
     },

@@ -10,6 +10,7 @@ import {
   choice,
   convert,
   dictionary,
+  either,
   Flag,
   list,
   mapping,
@@ -38,7 +39,7 @@ function whole(lowest: number, highest: number, tooHigh = `Use a number up to ${
 }
 
 function flagOr<Output>(other: Shape<Output>): Shape<boolean | Output> {
-  return v.lazy((input) => (typeof input === "boolean" ? Flag : other));
+  return either<boolean | Output>([Flag, other], (input) => (typeof input === "boolean" ? Flag : other));
 }
 
 function atLeastOne<Item>(items: Shape<Item[]>): Shape<Item[]> {
@@ -229,11 +230,10 @@ const User = where(Name, (name) => {
     ? undefined
     : [`${quote(name)} is not a user's name`, "Name a user of this instance, not an address."];
 });
-const Recipient = v.lazy((input) => {
-  if (isObject(input))
-    return mapping({ user: User, if: v.optional(choice(["always", "failure", "success"]), "always") });
-  return convert(User, (user) => ({ user, if: "always" as const }));
-});
+const Recipient = mappingOr(
+  mapping({ user: User, if: v.optional(choice(["always", "failure", "success"]), "always") }),
+  convert(User, (user) => ({ user, if: "always" as const })),
+);
 
 const ArtifactPaths = where(atLeastOne(oneOrMore(PathInCheckout)), (globs) => {
   return globs.length > MOST_ARTIFACT_GLOBS

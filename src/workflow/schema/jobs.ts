@@ -10,6 +10,7 @@ import {
   choice,
   convert,
   dictionary,
+  either,
   Flag,
   list,
   mapping,
@@ -147,7 +148,9 @@ export type JobDefinition = StepsJob | CallJob | ControlJob;
 const PlainControlJob = mapping(CONTROL_KEYS);
 const TriggerJob = mapping({ ...CONTROL_KEYS, strategy: COMMON_KEYS.strategy, concurrency: COMMON_KEYS.concurrency });
 
-export const Job: Shape<JobDefinition> = v.lazy((input): Shape<JobDefinition> => {
+const JOB_KINDS = [StepsJob, CallJob, TriggerJob];
+
+export const Job: Shape<JobDefinition> = either(JOB_KINDS, (input): Shape<JobDefinition> => {
   const kind = kindOf(isObject(input) ? input : {});
   if (kind === "steps" || kind === "call") return kind === "steps" ? StepsJob : CallJob;
   return kind === "trigger" ? TriggerJob : PlainControlJob;

@@ -10,7 +10,27 @@ export type Shape<Output> = v.GenericSchema<unknown, Output>;
 export type Read<Schema extends v.GenericSchema> = v.InferOutput<Schema>;
 export type Scalar = string | number | boolean | null;
 
+const MAPPING = ["object", "null"];
+
 type Complaint = { rule: string; message: string; fix: string; key?: string };
+
+/** How a shape is written in a file, as JSON Schema. It travels with the shape through `where` and `convert`. */
+export type WrittenForm = Record<string, unknown>;
+
+export function writtenAs<Output>(form: WrittenForm, shape: Shape<Output>): Shape<Output> {
+  return Object.assign(shape, { form });
+}
+
+export function writtenFormOf(schema: object): WrittenForm {
+  const { form = {}, type, wrapped } = schema as { form?: WrittenForm; type?: string; wrapped?: object };
+  if (!wrapped) return form;
+  return type === "nullable" ? { anyOf: [writtenFormOf(wrapped), { type: "null" }] } : writtenFormOf(wrapped);
+}
+
+/** One of several shapes. `choose` picks it from the input, so that a complaint is about the one that was meant. */
+export function either<Output>(shapes: object[], choose: (input: unknown) => Shape<Output>): Shape<Output> {
+  return writtenAs({ anyOf: shapes.map(writtenFormOf) }, v.lazy(choose));
+}
 
 /** valibot carries one string per issue, so a complaint travels as JSON. `$key` stands for the key it is about. */
 function encode(complaint: Complaint): string {
@@ -61,14 +81,18 @@ function describe(input: unknown): string {
   return Array.isArray(input) ? "a list" : "a mapping";
 }
 
-function primitive<Output>(what: string, fits: (input: unknown) => boolean): Shape<Output> {
-  return expecting(what, fits, v.any());
+function primitive<Output>(what: string, type: string | string[], fits: (input: unknown) => boolean): Shape<Output> {
+  return writtenAs({ type }, expecting<Output>(what, fits, v.any()));
 }
 
 export const Anything: Shape<Json> = v.any();
-export const AnyScalar: Shape<Scalar> = primitive("text", (input) => input === null || typeof input !== "object");
-export const Flag: Shape<boolean> = primitive("true or false", (input) => typeof input === "boolean");
-export const Amount: Shape<number> = primitive("a number", (input) => Number.isFinite(input));
+export const AnyScalar: Shape<Scalar> = primitive(
+  "text",
+  ["string", "number", "boolean", "null"],
+  (input) => input === null || typeof input !== "object",
+);
+export const Flag: Shape<boolean> = primitive("true or false", "boolean", (input) => typeof input === "boolean");
+export const Amount: Shape<number> = primitive("a number", "number", (input) => Number.isFinite(input));
 
 /** As on GitHub, any scalar will do for text: `3.10` reads as "3.1", and nothing at all as "". */
 export const Text: Shape<string> = convert(AnyScalar, toText);
@@ -77,20 +101,21 @@ export const Name: Shape<string> = where(Text, (text) => {
 });
 
 export function choice<const Choice extends string>(choices: readonly Choice[]): Shape<Choice> {
-  return where(Text, (text) => {
+  const chosen = where(Text, (text) => {
     if (choices.includes(text as Choice)) return undefined;
     return [`${quote(text)} is not a value that $key takes`, suggest(text, choices)];
-  }) as Shape<Choice>;
+  });
+  return writtenAs({ enum: choices }, chosen as Shape<Choice>);
 }
 
 export function list<Item>(item: Shape<Item>): Shape<Item[]> {
-  return expecting("a list", Array.isArray, v.array(item));
+  return writtenAs({ type: "array", items: writtenFormOf(item) }, expecting("a list", Array.isArray, v.array(item)));
 }
 
 /** A list, or its only item written without the brackets. */
 export function oneOrMore<Item>(item: Shape<Item>): Shape<Item[]> {
   const [many, one] = [list(item), convert(item, (only) => [only])];
-  return v.lazy((input) => {
+  return either([one, many], (input) => {
     if (input === null) return convert(v.null(), () => []) as Shape<Item[]>;
     return Array.isArray(input) ? many : one;
   });
@@ -104,7 +129,8 @@ export function dictionary<Value>(value: Shape<Value>): Shape<Record<string, Val
     v.map(v.unknown(), value),
     v.transform((map): Record<string, Value> => Object.fromEntries(map)),
   );
-  return expecting("a mapping", isMappingOrEmpty, entries);
+  const form = { type: MAPPING, additionalProperties: writtenFormOf(value) };
+  return writtenAs(form, expecting("a mapping", isMappingOrEmpty, entries));
 }
 
 type Mapping<Entries extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Entries, undefined>>;
@@ -126,13 +152,20 @@ export function mapping<Entries extends v.ObjectEntries>(entries: Entries): Shap
     return v.pipe(object, reportUnknown);
   });
   const filled = convert(v.any(), (input) => input ?? {});
-  return expecting("a mapping", isMappingOrEmpty, v.pipe(filled, checked) as Shape<Mapping<Entries>>);
+  const shape = expecting("a mapping", isMappingOrEmpty, v.pipe(filled, checked) as Shape<Mapping<Entries>>);
+  return writtenAs({ ...formWith(entries), additionalProperties: false }, shape);
 }
 
 /** A mapping in which GitHub ignores the keys it does not know. */
 export function openMapping<Entries extends v.ObjectEntries>(entries: Entries): Shape<Mapping<Entries>> {
   const anyMapping: Shape<unknown> = dictionary(v.any());
-  return v.pipe(anyMapping, v.object(entries) as Shape<Mapping<Entries>>);
+  return writtenAs(formWith(entries), v.pipe(anyMapping, v.object(entries) as Shape<Mapping<Entries>>));
+}
+
+function formWith(entries: v.ObjectEntries): WrittenForm {
+  const required = Object.keys(entries).filter((key) => entries[key]?.type !== "optional");
+  const properties = Object.fromEntries(Object.entries(entries).map(([key, shape]) => [key, writtenFormOf(shape)]));
+  return required.length > 0 ? { type: "object", properties, required } : { type: MAPPING, properties };
 }
 
 function isMappingOrEmpty(input: unknown): boolean {
@@ -141,12 +174,13 @@ function isMappingOrEmpty(input: unknown): boolean {
 
 /** For keys that have a short form and a long one. */
 export function mappingOr<Long, Short>(long: Shape<Long>, short: Shape<Short>): Shape<Long | Short> {
-  return v.lazy((input) => (isObject(input) ? long : short));
+  return either<Long | Short>([long, short], (input) => (isObject(input) ? long : short));
 }
 
 /** The shape, or an expression whose result is checked when it is known. */
 export function orExpression<Output>(shape: Shape<Output>): Shape<Output | string> {
-  return v.lazy((input) => (hasExpression(input) ? Text : shape));
+  const expression = { form: { type: "string", pattern: "\\$\\{\\{" } };
+  return either<Output | string>([shape, expression], (input) => (hasExpression(input) ? Text : shape));
 }
 
 export const Texts: Shape<Record<string, string> | string> = orExpression(dictionary(Text));

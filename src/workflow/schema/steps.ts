@@ -5,6 +5,7 @@ import { hasExpression } from "../expressions/syntax.ts";
 import { parseActionReference } from "../references.ts";
 import {
   Amount,
+  either,
   Flag,
   list,
   mapping,
@@ -68,7 +69,11 @@ export type ControlStep = Read<typeof WaitStep> | Read<typeof WaitAllStep> | Rea
 export type ParallelStep = { parallel: WorkStep[] };
 export type Step = WorkStep | ControlStep | ParallelStep;
 
-export const Step: Shape<Step> = v.lazy((input): Shape<Step> => {
+const WorkStep: Shape<WorkStep> = either([RunStep, UsesStep], () => ParallelMember);
+const ParallelStep = mapping({ parallel: list(WorkStep) });
+const STEP_KINDS = [RunStep, UsesStep, WaitStep, WaitAllStep, CancelStep, ParallelStep];
+
+export const Step: Shape<Step> = either(STEP_KINDS, (input): Shape<Step> => {
   if (!isObject(input)) return refused("wrong-type", "a step must be a mapping", 'Write "- run: command".');
   if ("run" in input && "uses" in input) {
     return refused("ambiguous-step", 'a step has both "run" and "uses"', 'Make it two steps: is a "-" missing?');
@@ -77,7 +82,7 @@ export const Step: Shape<Step> = v.lazy((input): Shape<Step> => {
   if ("wait" in input) return WaitStep;
   if ("wait-all" in input) return WaitAllStep;
   if ("cancel" in input) return CancelStep;
-  if ("parallel" in input) return mapping({ parallel: list(ParallelMember) });
+  if ("parallel" in input) return ParallelStep;
   return "with" in input && !("run" in input) ? UsesStep : RunStep;
 });
 

@@ -9,6 +9,7 @@ import {
   choice,
   convert,
   dictionary,
+  either,
   Flag,
   list,
   mapping,
@@ -99,6 +100,6 @@ const EventList = v.pipe(
 );
 
 export const On: Shape<Triggers> = where(
-  v.lazy((input) => (isObject(input) ? EventMap : EventList)),
+  either([EventMap, EventList], (input) => (isObject(input) ? EventMap : EventList)),
   ({ events }) => (Object.keys(events).length === 0 ? ['"on" names no event', "Write on: push."] : undefined),
 );

@@ -1,25 +1,16 @@
-import { refuse } from "../common/refusal.ts";
-import { quote, suggest } from "../common/words.ts";
-import type { LogEvents } from "../operations/logs.ts";
-import type { OutputOf } from "../operations/operation.ts";
-import type { JobSummary } from "../operations/run-shapes.ts";
-import type { listRuns, showRun } from "../operations/runs.ts";
-import { isFinished } from "../protocol/states.ts";
-import { plainText } from "../results/log-reader.ts";
-import type { RepositoryClient } from "./api-client.ts";
-import { harmless, paint, stateLabel } from "./terminal.ts";
+import { refuse } from "../../common/refusal.ts";
+import { quote, suggest } from "../../common/words.ts";
+import type { LogEvents } from "../../operations/logs.ts";
+import type { JobSummary } from "../../operations/run-shapes.ts";
+import { isFinished } from "../../protocol/states.ts";
+import { plainText } from "../../results/log-reader.ts";
+import type { RepositoryClient } from "../api-client.ts";
+import { harmless, harmlessInColour, paint, stateLabel } from "../terminal.ts";
+import { fetchRun, RUNS, type Run } from "./runs.ts";
 
-type Run = OutputOf<typeof showRun>["run"];
 type LogOptions = { job?: unknown; failed?: unknown; follow?: unknown; json?: boolean };
 
-const RUNS = "/api/repos/workflow-runs";
 const WAIT_SECONDS = 20;
-
-export async function fetchRun(client: RepositoryClient, given?: string | number): Promise<Run> {
-  const number = given ?? (await client.get<OutputOf<typeof listRuns>>(RUNS, { limit: 1 })).runs[0]?.number;
-  if (number === undefined) refuse("not_found", "This repository has no runs yet.");
-  return (await client.get<{ run: Run }>(`${RUNS}/show`, { number })).run;
-}
 
 /** One job after another. When following, a job that has started goes before one that is still waiting. */
 export async function printLogs(client: RepositoryClient, options: LogOptions, number?: string): Promise<undefined> {
@@ -69,7 +60,7 @@ async function printJob(client: RepositoryClient, job: JobSummary, { follow, jso
     const fields: object = { job: job.id, format: "events", cursor, limit: 10_000, wait: follow ? WAIT_SECONDS : 0 };
     const { events, next }: LogEvents = await client.get(`${RUNS}/log`, fields);
     const lines = events.map((event) => (json ? `${JSON.stringify({ job: job.id, ...event })}\n` : plainText(event)));
-    await Bun.stdout.write(harmless(Bun.stripANSI(lines.join(""))));
+    await Bun.stdout.write(harmlessInColour(lines.join("")));
     cursor = follow || events.length > 0 ? next : null;
   }
 }

@@ -1,0 +1,148 @@
+import { type Command, Option } from "commander";
+import { refuse } from "../common/refusal.ts";
+import { count, quote } from "../common/words.ts";
+import type { OutputOf } from "../operations/operation.ts";
+import type { listChecks } from "../operations/reviews/checks.ts";
+import type { prepareProposal, showPull } from "../operations/reviews/pulls.ts";
+import type { PullSummary } from "../operations/reviews/shapes.ts";
+import type { RepositoryClient } from "./api-client.ts";
+import { type Action, repositoryCommands } from "./client/commands.ts";
+import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
+import { limitOption } from "./options.ts";
+import { harmless, paint, stateLabel, table } from "./terminal.ts";
+
+type Pull = OutputOf<typeof showPull>["pull"];
+
+const PULLS = "/api/repos/pulls";
+
+export function define(program: Command): void {
+  const pr = program.command("pr").description("Work on pull requests. With no number, the current branch's");
+  const command = repositoryCommands(pr);
+
+  command("list", "List pull requests, newest first", "list --author ada", list)
+    .option("-s, --state <state>", "open, closed or all", "open")
+    .option("--author <user>", "only this user's")
+    .option("--label <name>", "only those with this label")
+    .option("-B, --base <branch>", "only those into this branch")
+    .addOption(limitOption());
+
+  command("view [number]", "Show a pull request, and what keeps it from merging", "view 7", view);
+
+  command("create", "Open a pull request from a branch that is pushed", 'create --title "Round totals"', create)
+    .option("-t, --title <text>", "the title (default: from its commits)")
+    .option("-b, --body <text>", "the description")
+    .option("-H, --head <branch>", "the branch, or owner:branch for a fork's (default: the current one)")
+    .option("-B, --base <branch>", "where it is to be merged (default: the default branch)")
+    .option("-d, --draft", "open it as a draft");
+
+  command("checkout <number>", "Fetch a pull request's head, and switch to it", "checkout 7", checkout);
+
+  command("checks [number]", "List a pull request's checks, and exit 1 unless they have passed", "checks 7", checks);
+
+  command("review [number]", "Review a pull request", "review 7 --approve", review)
+    .addOption(new Option("-a, --approve", "approve it").conflicts("requestChanges"))
+    .option("-r, --request-changes", "ask for changes")
+    .option("-b, --body <text>", "what you have to say");
+
+  command("comment [number]", "Add a comment", 'comment 7 --body "Rebased."', comment).requiredOption(
+    "-b, --body <text>",
+    "the comment",
+  );
+
+  command("merge [number]", "Merge a pull request, or queue it where there is a queue", "merge 7 --squash", merge)
+    .addOption(new Option("-s, --squash", "as one commit").conflicts("rebase"))
+    .option("-r, --rebase", "as its own commits, on top of the base");
+
+  command("close [number]", "Close a pull request without merging it", "close 7", setState("closed"));
+  command("reopen <number>", "Reopen a pull request", "reopen 7", setState("open"));
+}
+
+async function fetchPull(client: RepositoryClient, given?: string): Promise<Pull> {
+  return (await client.get<{ pull: Pull }>(`${PULLS}/show`, { number: given ?? (await numberOfBranch(client)) })).pull;
+}
+
+async function numberOfBranch(client: RepositoryClient): Promise<number> {
+  const head = await currentBranch();
+  const [pull] = await client.list<PullSummary>(PULLS, "pulls", { head }, 1);
+  return pull?.number ?? refuse("not_found", `${quote(head)} has no open pull request. Give a number, or create one.`);
+}
+
+function standingOf({ merged_at, state, draft }: PullSummary): string {
+  if (merged_at) return paint("magenta", "merged");
+  if (state === "closed") return paint("red", "closed");
+  return draft ? paint("gray", "draft") : paint("green", "open");
+}
+
+const list: Action = async (client, { state, author, label, base, limit }) => {
+  const pulls = await client.list<PullSummary>(PULLS, "pulls", { state, author, label, base }, Number(limit));
+  const rows = pulls.map((pull) => {
+    return [`#${pull.number}`, standingOf(pull), ...[pull.title.slice(0, 60), pull.head, pull.author].map(harmless)];
+  });
+  return { data: { pulls }, text: table(rows) || "No pull request matches." };
+};
+
+const view: Action = async (client, _options, number) => {
+  const pull = await fetchPull(client, number);
+  const size = `${count(pull.commits, "commit")}, ${count(pull.changed_files, "file")}`;
+  const details = [
+    `${pull.author}: ${pull.head} into ${pull.base}. ${size}, +${pull.additions} -${pull.deletions}`,
+    pull.body.trim() && `\n${pull.body.trim()}\n`,
+    ...(pull.state === "open" ? pull.obstacles : []),
+    pull.url,
+  ];
+  const heading = `${standingOf(pull)}  ${harmless(`#${pull.number} ${pull.title}`)}`;
+  return { data: { pull }, text: `${heading}\n${harmless(details.filter(Boolean).join("\n"))}` };
+};
+
+const create: Action = async (client, { title, body, base, draft, ...options }) => {
+  const head = options.head ?? (await currentBranch());
+  const suggested = title ? {} : await client.get<OutputOf<typeof prepareProposal>>(`${PULLS}/new`, { head });
+  const text = { ...suggested, ...(title ? { title } : {}), ...(body ? { body } : {}) };
+  const data = await client.post<{ pull: PullSummary }>(PULLS, { ...text, head, base, draft });
+  return { data, text: data.pull.url };
+};
+
+const checkout: Action = async (client, _options, number) => {
+  const pull = await fetchPull(client, number);
+  // A stranger chose a fork's branch name, which may well be "main".
+  const branch = pull.from_fork ? `pull/${pull.number}` : pull.head;
+  const source = [`${client.url}/${client.fullName}.git`, `refs/pull/${pull.number}/head`];
+  await userGit([...credentialSettings(client.url), "fetch", "--quiet", "--", ...source], client.environment);
+  await switchTo(branch, "FETCH_HEAD");
+  return { data: { pull, branch }, text: harmless(`On ${branch}, which has #${pull.number}: ${pull.title}`) };
+};
+
+const checks: Action = async (client, _options, number) => {
+  const { head_sha: sha } = await fetchPull(client, number);
+  const data = await client.get<OutputOf<typeof listChecks>>("/api/repos/checks", { sha });
+  if (data.state !== "succeeded") process.exitCode = 1;
+  const rows = data.checks.map(({ state, name, description, url }) => {
+    return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
+  });
+  return { data, text: table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.` };
+};
+
+const review: Action = async (client, { approve, requestChanges, body }, given) => {
+  const { number, head_sha: sha, url } = await fetchPull(client, given);
+  const verdict = (approve && "approved") || (requestChanges ? "changes_requested" : "commented");
+  return { data: await client.post(`${PULLS}/reviews`, { number, verdict, body, sha }), text: `Reviewed ${url}` };
+};
+
+const comment: Action = async (client, { body }, given) => {
+  const { number, url } = await fetchPull(client, given);
+  return { data: await client.post("/api/repos/issues/comments", { number, body }), text: `Commented on ${url}` };
+};
+
+const merge: Action = async (client, { squash, rebase }, given) => {
+  const { number, head_sha: sha, uses_queue: usesQueue, url } = await fetchPull(client, given);
+  const method = (squash && "squash") || (rebase ? "rebase" : "merge");
+  const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, { number, method, sha });
+  return { data, text: `${usesQueue ? "Queued" : "Merged"} ${url}` };
+};
+
+function setState(state: "open" | "closed"): Action {
+  return async (client, _options, given) => {
+    const { number, url } = await fetchPull(client, given);
+    return { data: await client.post("/api/repos/issues/update", { number, state }), text: `${url} is ${state}.` };
+  };
+}
