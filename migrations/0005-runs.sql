@@ -120,6 +120,7 @@ CREATE TABLE jobs (
   runnerName TEXT,
   pool TEXT,
   queue TEXT,
+  claimNonce TEXT,
   credential TEXT UNIQUE,
   sealedMasks TEXT,
   leaseExpiresAt INTEGER,

@@ -43,6 +43,7 @@ async function work(
   const handedBack = new AbortController();
   const abandon = AbortSignal.any([handedBack.signal, controls.abandon ?? handedBack.signal]);
   let lastBusyAt = Date.now();
+  let nonce = crypto.randomUUID();
 
   drain.addEventListener("abort", () => running.size > 0 && leave(client, { stage: "draining" }));
   handBack?.addEventListener("abort", async () => {
@@ -70,11 +71,12 @@ async function work(
       const secondsLeft = (settings.idle_timeout ?? Number.POSITIVE_INFINITY) - idleFor;
       if (secondsLeft <= 0) return say("Stopping: the idle timeout has passed.");
 
-      const claim = { wait_seconds: Math.min(CLAIM_WAIT_SECONDS, Math.ceil(secondsLeft)) };
+      const claim = { wait_seconds: Math.min(CLAIM_WAIT_SECONDS, Math.ceil(secondsLeft)), nonce };
       const { job, stop } = await client.call<ClaimReply>("claim", claim, { signal: drain, timeout: MINUTE, onRetry });
       if (stop) return say("Stopping: the server has no more work for this runner.");
       if (!job) continue;
       taken += 1;
+      nonce = crypto.randomUUID();
       start(job);
     }
   } finally {

@@ -9,6 +9,7 @@ import { createLocalRunner } from "../fleet/runners.ts";
 import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
 import { type App, openApp } from "../store/app.ts";
+import { lockFolder } from "../store/folder-lock.ts";
 import { asSettings, collect, dataOption } from "./options.ts";
 import { onStopSignal } from "./process.ts";
 
@@ -34,6 +35,7 @@ export function define(program: Command): void {
 async function serve({ data, ...flags }: { data: string }): Promise<void> {
   if (!Bun.which("git"))
     refuse("not_found", "git is not on the PATH. Install it: the server keeps repositories with it.");
+  using _lock = lockFolder(data);
   const app = openApp(data, asSettings(flags));
   const server = await startServer(app);
   console.log(`reviewos is serving ${app.url}\n`);

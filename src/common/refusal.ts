@@ -8,6 +8,8 @@ export const REFUSAL_STATUS = {
   too_large: 413,
   upgrade_required: 426,
   rate_limited: 429,
+  unavailable: 503,
+  disk_full: 507,
 } as const;
 
 export type RefusalCode = keyof typeof REFUSAL_STATUS;

@@ -38,6 +38,15 @@ export function nextJobFor(db: Db, runner: Runner): Candidate | undefined {
   return heads.sort((a, b) => b.priority - a.priority || a.queuedAt - b.queuedAt || a.id - b.id)[0];
 }
 
+/** A job that this very claim was given before, by a reply that never arrived. */
+export function unreceivedJob(db: Db, runnerId: number, nonce: string | undefined): Candidate | undefined {
+  return db.get(
+    `SELECT id, runId, repositoryId, demand FROM jobs
+     WHERE runnerId = $runnerId AND finishedAt IS NULL AND claimNonce = $nonce`,
+    { runnerId, nonce },
+  );
+}
+
 /** Once the transaction commits, opens and closes the lines of jobs that moved, and wakes a runner for each new job. */
 export function updateQueue(app: App, moved: Job[]): void {
   const byDemand = Map.groupBy(moved, ({ plan }) => plan?.steps && JSON.stringify(plan.steps.demand));

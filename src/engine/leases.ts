@@ -19,9 +19,10 @@ function leaseEnd(app: App): number {
 }
 
 /** Records the attempt's credential and what its output must not show. Returns when the lease ends. */
-export function grantLease(app: App, { id, credential, contexts, masks }: Assignment): number {
+export function grantLease(app: App, { id, credential, contexts, masks }: Assignment, claimNonce?: string): number {
   const hidden = JSON.stringify([credential, ...Object.values(contexts.secrets), ...masks]);
   const columns = {
+    claimNonce,
     credential: app.key.digest("attempt", credential),
     sealedMasks: app.key.seal(`masks/${id}`, hidden),
   };

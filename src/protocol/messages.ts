@@ -70,7 +70,12 @@ export type ScalerReply = { pool: string; queue: string; waiting: number[]; runn
 
 export const Reservation = v.object({ queue: QueueName, job: Count, name: Label });
 
-export const Claim = v.object({ wait_seconds: v.optional(v.pipe(Count, v.maxValue(60)), 25) });
+export const Claim = v.object({
+  wait_seconds: v.optional(v.pipe(Count, v.maxValue(60)), 25),
+  /** Kept until a job arrives, so that one whose reply was lost is handed over again. */
+  nonce: v.optional(Label),
+});
+export type Claim = v.InferOutput<typeof Claim>;
 
 /** Everything a runner needs for one attempt at one job. */
 export type Assignment = {

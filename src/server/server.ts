@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { BunRequest, Server, TLSOptions } from "bun";
 import { messageOf, refuse } from "../common/refusal.ts";
+import { pause, SECOND } from "../common/time.ts";
 import { renewAllLeases } from "../engine/leases.ts";
 import type { App } from "../store/app.ts";
 import { AREAS, ROUTES } from "./areas/all.ts";
@@ -8,6 +9,8 @@ import { errorResponse } from "./http/responses.ts";
 import type { Route } from "./http/route.ts";
 import { notFound } from "./pages/page.tsx";
 import { startSweeps } from "./sweeps.ts";
+
+const LONGEST_DRAIN = 30 * SECOND;
 
 type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
 
@@ -19,7 +22,8 @@ export type RunningServer = {
 
 export async function startServer(app: App): Promise<RunningServer> {
   renewAllLeases(app);
-  const server = listen(app);
+  const stopping = new AbortController();
+  const server = listen(app, stopping.signal);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
   app.url = app.settings.url ?? localUrl;
   for (const area of AREAS) area.subscribe?.(app);
@@ -27,17 +31,27 @@ export async function startServer(app: App): Promise<RunningServer> {
   const stops = [startSweeps(app, sweeps), ...(await Promise.all(AREAS.map((area) => area.start?.(app))))];
 
   const stop = async (): Promise<void> => {
-    await Promise.all([server.stop(true), ...stops.map((stopOne) => stopOne?.())]);
+    stopping.abort();
+    await Promise.all([drain(server), ...stops.map((stopOne) => stopOne?.())]);
     await app.outbox.idle();
   };
   return { localUrl, stop };
 }
 
-function listen(app: App): Server<undefined> {
+/** Lets pushes, uploads and downloads that are under way finish. */
+async function drain(server: Server<undefined>): Promise<void> {
+  const drained = new AbortController();
+  void server.stop().then(() => drained.abort());
+  await pause(LONGEST_DRAIN, drained.signal);
+  await server.stop(true);
+}
+
+function listen(app: App, stopping: AbortSignal): Server<undefined> {
   const [, hostname, port] = /^\[?(.*?)\]?:(\d+)$/.exec(app.settings.listen) ?? [];
   const routes: Record<string, Record<string, Handler>> = {};
-  for (const { method, path, handle } of ROUTES) routes[path] = { ...routes[path], [method]: handlerFor(app, handle) };
-  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: handlerFor(app, notFound) };
+  for (const { method, path, handle } of ROUTES)
+    routes[path] = { ...routes[path], [method]: handlerFor(app, stopping, handle) };
+  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: handlerFor(app, stopping, notFound) };
   try {
     return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
   } catch (error) {
@@ -53,18 +67,20 @@ function tlsOptions({ folder, settings: { tls_certificate, tls_key } }: App): TL
   return { cert: Bun.file(resolve(folder, tls_certificate)), key: Bun.file(resolve(folder, tls_key)) };
 }
 
-function handlerFor(app: App, handle: Route["handle"]): Handler {
+function handlerFor(app: App, stopping: AbortSignal, handle: Route["handle"]): Handler {
   return async (request, server) => {
     // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
     server.timeout(request, 0);
     const { params = {} } = request as Partial<BunRequest>;
     try {
+      if (stopping.aborted) refuse("unavailable", "The server is stopping. Try again in a moment.");
       return await handle({
         app,
         request,
         url: new URL(request.url),
         params,
         peer: server.requestIP(request)?.address ?? "",
+        leaving: () => AbortSignal.any([request.signal, stopping]),
       });
     } catch (error) {
       return errorResponse(error, request);

@@ -1,3 +1,4 @@
+import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
 import { REFUSAL_STATUS, Refusal } from "../../common/refusal.ts";
 import type { Download } from "../../operations/operation.ts";
@@ -11,6 +12,11 @@ export function describeFailure(error: unknown, request: Request): Failure {
 
   const path = new URL(request.url).pathname.replace(/rv[a-z]_\w+/g, "…");
   logFault(`answering ${request.method} ${path}`, error);
+  if (isDiskFull(error)) {
+    const message =
+      "The server's disk is full, so nothing was changed. Try again once an operator has freed some space.";
+    return { status: REFUSAL_STATUS.disk_full, code: "disk_full", message };
+  }
   return { status: 500, code: "internal", message: "The server hit an error, which is in its log." };
 }
 

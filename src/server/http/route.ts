@@ -8,6 +8,8 @@ export type Exchange = {
   params: Record<string, string>;
   /** The address that the connection came from. */
   peer: string;
+  /** For a request that is held open. It fires when the caller hangs up, or the server begins to stop. */
+  leaving: () => AbortSignal;
 };
 
 export type Route = {

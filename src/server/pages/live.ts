@@ -8,12 +8,13 @@ const SHORTEST_GAP = 300;
 const LONGEST_GAP = 15 * SECOND;
 
 /** Server-sent events that say only "something changed". The page then fetches itself again. */
-export function changeStream({ app, request }: Visit, topics: Topic[]): Response {
+export function changeStream({ app, leaving }: Visit, topics: Topic[]): Response {
+  const over = leaving();
   async function* events(): AsyncGenerator<string> {
-    while (!request.signal.aborted) {
-      const change = app.signals.next(topics, LONGEST_GAP, request.signal);
+    while (!over.aborted) {
+      const change = app.signals.next(topics, LONGEST_GAP, over);
       yield "data: changed\n\n";
-      await Promise.all([change, pause(SHORTEST_GAP, request.signal)]);
+      await Promise.all([change, pause(SHORTEST_GAP, over)]);
     }
   }
   const headers = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };

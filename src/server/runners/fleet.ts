@@ -28,7 +28,7 @@ import { protocolRoute, runnerRoute } from "./protocol.ts";
 export const FLEET_ROUTES: Route[] = [
   protocolRoute("register", chooseRegistration, v.unknown(), (_exchange, register, message) => register(message)),
 
-  runnerRoute("claim", Claim, (exchange, runner, { wait_seconds }) => claim(exchange, runner, wait_seconds * SECOND)),
+  runnerRoute("claim", Claim, claim),
 
   runnerRoute("leave", Leave, ({ app }, runner, { stage, hand_back }) => {
     if (stage === "gone") recordLeft(app, runner);
@@ -37,12 +37,12 @@ export const FLEET_ROUTES: Route[] = [
     takeBack(app, returned);
   }),
 
-  protocolRoute("waiting", useRegistrationToken, ScalerPoll, async ({ app, request }, { pool }, poll) => {
+  protocolRoute("waiting", useRegistrationToken, ScalerPoll, async ({ app, leaving }, { pool }, poll) => {
     recordPoll(app, chooseQueue(app.db, pool, poll.queue), poll);
     const work = describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
     if (work.version !== poll.version) return work;
-    await app.signals.next(["work"], poll.wait_seconds * SECOND, request.signal);
-    if (request.signal.aborted) return work;
+    await app.signals.next(["work"], poll.wait_seconds * SECOND, leaving());
+    if (leaving().aborted) return work;
     return describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
   }),
 
@@ -64,7 +64,7 @@ function chooseRegistration(app: App, credential: string): (message: unknown) =>
   };
 }
 
-async function claim({ app, request }: Exchange, runner: Runner, wait: number): Promise<ClaimReply> {
+async function claim({ app, leaving }: Exchange, runner: Runner, { wait_seconds, nonce }: Claim): Promise<ClaimReply> {
   if (!runner.profile) refuse("conflict", "Register before claiming.");
   recordSeen(app, runner.id);
   recordReturn(app, runner);
@@ -72,8 +72,8 @@ async function claim({ app, request }: Exchange, runner: Runner, wait: number): 
   const isLastClaim = runner.stopRequestedAt !== null || runner.reservedJobId !== null;
   const changed = new AbortController();
   const stopListening = app.signals.listen(`runner:${runner.id}`, () => changed.abort());
-  const leaving = AbortSignal.any([request.signal, changed.signal]);
-  const job = await awaitClaim(app, runner.id, isLastClaim ? 0 : wait, leaving).finally(stopListening);
+  const wish = { runnerId: runner.id, nonce, wait: isLastClaim ? 0 : wait_seconds * SECOND };
+  const job = await awaitClaim(app, wish, AbortSignal.any([leaving(), changed.signal])).finally(stopListening);
   if (job) return { job };
   const isToldToStop = changed.signal.aborted && Boolean(runnerById(app.db, runner.id)?.stopRequestedAt);
   return isLastClaim || isToldToStop ? { job, stop: true } : { job };

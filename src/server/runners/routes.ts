@@ -14,8 +14,8 @@ import type { Route } from "../http/route.ts";
 import { attemptRoute } from "./protocol.ts";
 
 export const RUNNER_ROUTES: Route[] = [
-  attemptRoute("heartbeat", Heartbeat, ({ app, request }, job, { cancelling }) => {
-    return heartbeat(app, job, cancelling, request.signal);
+  attemptRoute("heartbeat", Heartbeat, ({ app, leaving }, job, { cancelling }) => {
+    return heartbeat(app, job, cancelling, leaving());
   }),
 
   attemptRoute("logs", LogChunk, ({ app, request }, job, chunk) => recordProgress(app, job, chunk, request.signal)),

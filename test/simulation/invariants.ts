@@ -1,0 +1,159 @@
+// What has to hold after every step. It is judged from the generated workflows and the rows, never by asking the engine.
+import { runById } from "../../src/engine/runs.ts";
+import { runsInHand } from "../../src/engine/runs-in-hand.ts";
+import { isFinished } from "../../src/protocol/states.ts";
+import { SECRET } from "./world.ts";
+
+/** What the checks remember from one step to the next. */
+export class Ledger {
+  faults = [];
+  owners = new Map();
+  endings = new Map();
+  released = new Set();
+}
+
+function holds(invariant, condition, detail) {
+  if (!condition) throw new Error(`${invariant}: ${detail}`);
+}
+
+const named = (run, job) => `run ${run.number}'s ${job.caller}${job.key}:${job.leg}`;
+const isActive = ({ state }) => ["queued", "running", "cancelling"].includes(state);
+const lockOf = ({ written }) => written.reviewos?.["concurrency-group"];
+
+export function checkStep(world, ledger, runners) {
+  if (ledger.faults.length > 0) throw ledger.faults[0];
+  const runs = world.observe();
+  checkWaking(runs, runners);
+  if (runs === ledger.checked) return runs;
+  ledger.checked = runs;
+  for (const run of runs) {
+    const released = run.jobs.filter((job) => isActive(job) && !ledger.released.has(job.id));
+    for (const job of released) {
+      checkNeeds(run, job);
+      checkOrder(runs, run, job);
+      ledger.released.add(job.id);
+    }
+    checkReasons(run);
+    checkMemory(world, run);
+  }
+  checkLimits(runs);
+  checkEndings(world, ledger, runs);
+  return runs;
+}
+
+function checkNeeds(run, job) {
+  holds("approval first", !run.awaitsApproval, `${named(run, job)} started in a run that is not approved`);
+  const needs = run.jobs.filter(({ caller, key }) => caller === job.caller && job.written.needs?.includes(key));
+  for (const need of needs) {
+    holds("needs respected", isFinished(need.state), `${named(run, job)} started while ${need.key} is ${need.state}`);
+    const hasFailed = need.state === "failed" && !need.written["continue-on-error"];
+    const isInOrder = job.written.if || !(hasFailed || need.state === "cancelled");
+    holds("needs respected", isInOrder, `${named(run, job)} started though ${need.key} ${need.state}`);
+  }
+}
+
+/** A retry keeps its slot, and a re-run or a fork's run that is approved late arrives when it does. */
+function checkOrder(runs, run, job) {
+  if (job.attempt > 1 || run.attempt > 1 || !run.isTrusted) return;
+  const earlier = runs.filter((other) => other.id < run.id && other.attempt === 1 && other.isTrusted);
+  const { group } = run.written.concurrency ?? {};
+  const ahead =
+    group && earlier.find((other) => other.written.concurrency?.group === group && !isFinished(other.state));
+  holds("groups in order", !ahead, `${named(run, job)} started ahead of run ${ahead?.number}`);
+
+  if (lockOf(job) !== "ordered") return;
+  // A run that is waiting for its own group has no place in the line yet, and nor has a job that is uploaded later.
+  for (const other of earlier.filter(({ written }) => !written.concurrency)) {
+    const passed = other.jobs.find(
+      (each) => each.source === 0 && each.state === "blocked" && lockOf(each) === "ordered",
+    );
+    holds("groups in order", !passed, `${named(run, job)} went ahead of ${passed && named(other, passed)}`);
+  }
+}
+
+function checkLimits(runs) {
+  const counts = new Map();
+  const count = (what, limit) => {
+    counts.set(what, (counts.get(what) ?? 0) + 1);
+    holds("limits never exceeded", counts.get(what) <= limit, `${counts.get(what)} at once in ${what}`);
+  };
+  for (const run of runs) {
+    const active = run.jobs.filter(isActive);
+    if (run.written.concurrency && active.length > 0) count(run.written.concurrency.group, 1);
+    for (const job of run.jobs) count(`the attempts at ${named(run, job)}`, 1);
+    for (const job of active) {
+      const { strategy, concurrency, reviewos } = job.written;
+      count(`run ${run.number}'s matrix ${job.caller}${job.key}`, strategy?.["max-parallel"] ?? Infinity);
+      if (concurrency) count(concurrency.group, 1);
+      if (lockOf(job)) count(lockOf(job), reviewos.concurrency);
+    }
+  }
+}
+
+function checkEndings({ app }, { endings }, runs) {
+  const attempts = runs.map(({ number, attempt, state }) => [`run ${number}, attempt ${attempt}`, state]);
+  const jobs = app.db.all("SELECT id, state FROM jobs").map(({ id, state }) => [`job ${id}`, state]);
+  for (const [what, state] of [...attempts, ...jobs]) {
+    holds(
+      "finished is final",
+      (endings.get(what) ?? state) === state,
+      `${what} was ${endings.get(what)}, now ${state}`,
+    );
+    if (isFinished(state)) endings.set(what, state);
+  }
+  for (const run of runs.filter(({ state }) => isFinished(state))) {
+    const unfinished = run.jobs.find(({ state }) => !isFinished(state));
+    holds("finished is final", !unfinished, `run ${run.number} has ended with ${unfinished?.key} ${unfinished?.state}`);
+  }
+}
+
+function checkReasons(run) {
+  holds("every wait has a reason", run.state !== "waiting" || run.reason, `run ${run.number} has none`);
+  for (const job of run.jobs.filter(({ state }) => state === "blocked" || state === "paused")) {
+    holds("every wait has a reason", job.reason || run.state === "waiting", `${named(run, job)} has none`);
+  }
+}
+
+function checkMemory({ app }, run) {
+  const describe = (jobs) =>
+    String(jobs.map((job) => [job.id, job.state, job.reason, job.leaseExpiresAt, job.deadline]));
+  const inHand = runsInHand(app.db).find(run.id)?.jobs.all() ?? run.jobs;
+  holds("memory matches the database", describe(inHand) === describe(run.jobs), `not for run ${run.number}`);
+}
+
+function checkWaking(runs, runners) {
+  for (const { machine } of runners.filter(({ isWaiting }) => isWaiting)) {
+    for (const run of runs.filter(({ isTrusted }) => isTrusted || machine.isolation !== "host")) {
+      const left = run.jobs.find(
+        ({ state, written }) => state === "queued" && machine.labels.includes(written["runs-on"]),
+      );
+      holds("nothing stuck", !left, `${machine.name} sleeps while ${left && named(run, left)} is queued`);
+    }
+  }
+}
+
+export function checkAssignment({ app }, { owners }, machine, assignment, nonce) {
+  const { id, contexts } = assignment;
+  holds("one owner", (owners.get(id) ?? nonce) === nonce, `job ${id} was handed to a second claim`);
+  owners.set(id, nonce);
+
+  const { isTrusted } = runById(app.db, Number(contexts.github.run_id));
+  const hasSecret = JSON.stringify(assignment).includes(SECRET);
+  holds("secrets for trusted jobs alone", hasSecret === Boolean(isTrusted), `not so for job ${id}`);
+  holds("untrusted jobs are isolated", isTrusted || machine.isolation !== "host", `job ${id} went to ${machine.name}`);
+}
+
+export function checkReport(before, after, outcome, isAcknowledged) {
+  const expected = isFinished(before.state) || !isAcknowledged ? before.state : before.failure ? "failed" : outcome;
+  holds("acknowledged is kept", after.state === expected, `job ${after.id} is ${after.state}, and not ${expected}`);
+}
+
+/** Once the runners have behaved and every question has been answered. */
+export function checkEnd({ app }, runs) {
+  for (const run of runs.filter(({ state }) => !isFinished(state))) {
+    holds("nothing stuck", false, `run ${run.number} never ends. ${run.reason}`);
+  }
+  for (const table of ["group_members", "tokens"]) {
+    holds("nothing left behind", !app.db.get(`SELECT 1 FROM ${table}`), `there are still ${table}`);
+  }
+}

@@ -1,0 +1,134 @@
+// The real engine on a real database, with a clock that moves only when it is told to.
+import { setImmediate } from "node:timers/promises";
+import { createAccount } from "../../src/accounts/accounts.ts";
+import { startRun } from "../../src/engine/dispatch/start-run.ts";
+import { saveEnvironment } from "../../src/engine/environments.ts";
+import { currentJobs } from "../../src/engine/jobs.ts";
+import { renewAllLeases } from "../../src/engine/leases.ts";
+import { inputOf } from "../../src/engine/runs.ts";
+import { sweepTimers } from "../../src/engine/sweep.ts";
+import { digestOf, versionOf } from "../../src/engine/versions.ts";
+import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/fleet/runners.ts";
+import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
+import { holder } from "../../src/secrets/holders.ts";
+import { setSecret } from "../../src/secrets/secrets.ts";
+import { openApp } from "../../src/store/app.ts";
+import { CALLED } from "./workflows.ts";
+
+export const SECRET = "the deploy key";
+export const REVIEWER = "reviewer";
+
+const START = Date.UTC(2030, 0, 1);
+const PROFILES = {
+  small: { labels: ["linux"], isolation: "host" },
+  large: { labels: ["linux", "large"], isolation: "host" },
+  isolated: { labels: ["linux", "large"], isolation: "sandbox" },
+};
+
+export class World {
+  now = START;
+  #seen;
+  /** What was generated, by the digest of its text. The checks read these, and not what the engine made of them. */
+  #definitions = new Map();
+
+  constructor(folder) {
+    this.folder = folder;
+    this.#open();
+    const { app } = this;
+    const id = insertRepository(app, createAccount(app, "acme", "user"), { name: "site", isPrivate: false });
+    this.repository = requireRepository(app.db, id);
+    setSecret(app, holder("repository", id), "KEY", SECRET);
+    saveEnvironment(app.db, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
+    saveEnvironment(app.db, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
+    this.machines = Object.entries(PROFILES).map(([name, profile]) => {
+      createRunner(app, name);
+      recordProfile(app, runnerNamed(app.db, name), { ...profile, tags: {}, capacity: 2 });
+      return { id: runnerNamed(app.db, name).id, name, ...profile };
+    });
+  }
+
+  #open() {
+    this.app = openApp(this.folder, {}, () => this.now);
+    // A restart here is of the process. Losing power is for the crash tests.
+    this.app.db.script("PRAGMA synchronous = OFF");
+  }
+
+  /** Opening a data folder costs more than a seed does, so one serves many. */
+  reset() {
+    this.app.db.script(`
+      DELETE FROM runs;
+      DELETE FROM outbox;
+      DELETE FROM checks;
+      DELETE FROM tokens;
+      DELETE FROM deployments;
+      DELETE FROM workflows;
+      DELETE FROM workflow_versions;
+      UPDATE runners SET lastSeenAt = ${START};
+    `);
+    this.now = START;
+    this.#definitions.clear();
+  }
+
+  restart(downtime) {
+    this.app.db.close();
+    this.now += downtime;
+    this.#open();
+    renewAllLeases(this.app);
+  }
+
+  passTime(milliseconds) {
+    this.now += milliseconds;
+    for (const { id } of this.machines) recordSeen(this.app, id);
+    sweepTimers(this.app);
+  }
+
+  /** Lets batched writes commit, and the claims that they wake be answered. */
+  async quiet() {
+    for (let turn = 0; turn < 12; turn++) await setImmediate();
+  }
+
+  textOf(definition) {
+    const text = JSON.stringify(definition);
+    this.#definitions.set(digestOf(text), definition);
+    return text;
+  }
+
+  push(workflow, called, isFork) {
+    const { repository } = this;
+    const origin = { repository, ref: "refs/heads/main", sha: "a".repeat(40) };
+    const versions = [workflow, called].map((definition) => versionOf(this.textOf(definition)));
+    const broken = versions.flatMap(({ errors }) => errors);
+    if (broken.length > 0) throw new Error(`a generated workflow is not valid: ${broken[0].message}`);
+
+    const paths = [".github/workflows/ci.yml", CALLED.slice(2)];
+    const sources = versions.map(({ digest }, index) => {
+      return {
+        ...origin,
+        repository: repository.fullName,
+        path: paths[index],
+        version: digest,
+        calls: { [CALLED]: 1 },
+      };
+    });
+    const sender = { id: 1, name: "acme", isJob: false };
+    const trust = { isUntrusted: isFork, awaitsApproval: isFork };
+    const trigger = { ...origin, ...trust, event: "push", title: "Change", sender, payload: {} };
+    return startRun(this.app, trigger, { origin, path: paths[0], version: versions[0] }, { sources, versions });
+  }
+
+  /** Every run with its current jobs, read afresh from the database, each beside its generated definition. */
+  observe() {
+    const { db } = this.app;
+    const [changes] = db.column("SELECT total_changes()");
+    if (this.#seen?.db !== db || this.#seen.changes !== changes) this.#seen = { db, changes, runs: this.#readRuns(db) };
+    return this.#seen.runs;
+  }
+
+  #readRuns(db) {
+    return db.all("SELECT * FROM runs ORDER BY id").map((run) => {
+      const files = inputOf(db, run).sources.map(({ version }) => this.#definitions.get(version));
+      const jobs = currentJobs(db, run.id).map((job) => ({ ...job, written: files[job.source].jobs[job.key] }));
+      return { ...run, written: files[0], jobs };
+    });
+  }
+}
