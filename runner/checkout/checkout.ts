@@ -7,6 +7,7 @@ import { quote } from "../../src/common/words.ts";
 import { BRANCHES, branchOf, initBare, isRefName, isSha, resolveCommit, TAGS } from "../../src/git/refs.ts";
 import { type GitOptions, git } from "../../src/git/spawn.ts";
 import type { Job } from "../job/job.ts";
+import { despiteOutages } from "./outages.ts";
 
 export type Checkout = {
   repository: string;
@@ -56,8 +57,8 @@ export async function checkOut(
 
   await mkdir(folder, { recursive: true });
   const isReused = existsSync(join(folder, ".git"));
-  const { ref, sha } = await resolveTarget(folder, url, checkout, options);
-  const source = await refreshMirror(job, url, sha, options);
+  const { ref, sha } = await despiteOutages(job, signal, () => resolveTarget(folder, url, checkout, options));
+  const source = await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options));
 
   if (!isReused) await run("init", "--quiet", "--initial-branch=main");
   await run("remote", isReused ? "set-url" : "add", "origin", url);

@@ -22,9 +22,12 @@ export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
   return Map.groupBy(members, ({ name }) => name);
 }
 
-export function joinGroup(db: Db, facts: Facts, name: string, jobId?: number): void {
-  const { id, repositoryId } = facts.run;
-  db.insert("group_members", { repositoryId, name, rank: rankOf(facts), runId: id, jobId });
+/** Returns the later runs that are in the group already, whose turn this may have changed. */
+export function joinGroup(db: Db, facts: Facts, name: string, jobId?: number): number[] {
+  const place = { repositoryId: facts.run.repositoryId, name, rank: rankOf(facts) };
+  db.insert("group_members", { ...place, runId: facts.run.id, jobId });
+  const sql = "SELECT runId FROM group_members WHERE repositoryId = $repositoryId AND name = $name AND rank > $rank";
+  return db.column(sql, place);
 }
 
 /** Takes the job, or without one the run, out of one group or all. Returns the runs that are still in them. */

@@ -116,7 +116,7 @@ class Settlement {
         this.#jobs.retire(transition.job);
         break;
       case "join":
-        joinGroup(this.app.db, this.#facts, transition.group, transition.job?.id);
+        this.#join(transition.group, transition.job?.id);
         break;
       case "leave":
         this.#leave(transition.job?.id, transition.group);
@@ -148,6 +148,10 @@ class Settlement {
     facts.input.sources = sources;
     facts.workflows = loadDefinitions(this.app.db, sources);
     storeInput(this.app, facts.run, facts.input);
+  }
+
+  #join(group: string, jobId?: number): void {
+    for (const runId of joinGroup(this.app.db, this.#facts, group, jobId)) this.#affected.add(runId);
   }
 
   #leave(jobId?: number, group?: string): void {

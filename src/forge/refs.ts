@@ -94,15 +94,20 @@ function chooseDefaultBranch({ defaultBranch }: Repository, refs: Map<string, st
   return [defaultBranch, "master"].find((name) => branches.includes(name)) ?? branches[0] ?? defaultBranch;
 }
 
-/** At start: announces pushes that git took just before a crash. Who pushed is lost, so the owner stands in. */
+/** At start: announces pushes that git took just before a crash. */
 export async function reconcileAllRefs(app: App): Promise<void> {
   for (const repository of allRepositories(app.db)) {
     try {
       const directory = gitDirectory(app, repository);
       if (repository.pushedAt === null && !existsSync(directory)) await initBare(directory);
-      await reconcileRefs(app, repository, { id: repository.ownerId, name: repository.owner, isJob: false });
+      await announceMissedPushes(app, repository);
     } catch (error) {
       logFault(`reading the refs of ${repository.fullName}`, error);
     }
   }
+}
+
+/** Who pushed is lost, so the owner stands in. */
+export function announceMissedPushes(app: App, repository: Repository): Promise<number[]> {
+  return reconcileRefs(app, repository, { id: repository.ownerId, name: repository.owner, isJob: false });
 }

@@ -61,7 +61,9 @@ function checkOrder(runs, run, job) {
     group && earlier.find((other) => other.written.concurrency?.group === group && !isFinished(other.state));
   holds("groups in order", !ahead, `${named(run, job)} started ahead of run ${ahead?.number}`);
 
-  if (lockOf(job) !== "ordered") return;
+  // Order gives way inside a call that holds a group, for which the earlier run may be waiting.
+  const call = run.jobs.find(({ key, leg }) => job.caller === `${key}:${leg}/`);
+  if (lockOf(job) !== "ordered" || call?.written.concurrency) return;
   // A run that is waiting for its own group has no place in the line yet, and nor has a job that is uploaded later.
   for (const other of earlier.filter(({ written }) => !written.concurrency)) {
     const passed = other.jobs.find(

@@ -6,7 +6,7 @@ import type { Job } from "../jobs.ts";
 import { startControl } from "./control.ts";
 import { environmentPause, whyBarred } from "./environments.ts";
 import type { Graph } from "./graph.ts";
-import { standingIn } from "./groups.ts";
+import { groupsAround, isInAGroup, standingIn } from "./groups.ts";
 import { Locks } from "./locks.ts";
 import { hold, move, type Transition } from "./transitions.ts";
 
@@ -27,9 +27,9 @@ export function admitJobs(graph: Graph, now: number): Transition[] {
 function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] {
   const barred = whyBarred(graph.facts, job);
   if (barred) return [move(job, "failed", barred)];
-  // Before any group is joined, or the job could hold one that the run it is waiting for needs.
+  // A job that is out of turn stays out of every group, or it could hold one that the run it is waiting for needs.
   const outOfTurn = locks.whyOutOfTurn(job);
-  if (outOfTurn) return hold(job, outOfTurn);
+  if (outOfTurn) return isInAGroup(graph.facts, job) ? [{ type: "leave", job }] : hold(job, outOfTurn);
 
   for (const claim of job.plan?.groups ?? []) {
     if (groupsAround(graph, job).includes(claim.name)) {
@@ -47,10 +47,4 @@ function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] 
   const slot = locks.take(job);
   if (typeof slot === "string") return hold(job, slot);
   return [...slot, move(job, "queued", null, { deadline: now + graph.facts.longestUnclaimed })];
-}
-
-function groupsAround(graph: Graph, job: Job): string[] {
-  const call = graph.callOf(job);
-  const claims = call ? call.plan?.groups : [graph.facts.input.group ?? []].flat();
-  return [...(claims ?? []).map(({ name }) => name), ...(call ? groupsAround(graph, call) : [])];
 }

@@ -73,3 +73,14 @@ export function releaseGroups({ facts }: Graph): Transition[] {
   const ownJobs = new Set(members.flatMap(({ jobId }) => facts.jobs.withId(jobId ?? 0) ?? []));
   return [...ownJobs].filter(({ state }) => isFinished(state)).map((job) => ({ type: "leave", job }));
 }
+
+/** The groups that the job's run and the calls around it hold. */
+export function groupsAround(graph: Graph, job: Job): string[] {
+  const call = graph.callOf(job);
+  const claims = call ? call.plan?.groups : [graph.facts.input.group ?? []].flat();
+  return [...(claims ?? []).map(({ name }) => name), ...(call ? groupsAround(graph, call) : [])];
+}
+
+export function isInAGroup({ groups }: Facts, { id }: Job): boolean {
+  return groups.values().some((members) => members.some(({ jobId }) => jobId === id));
+}

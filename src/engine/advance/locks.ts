@@ -10,6 +10,7 @@ import type { Job, Lock } from "../jobs.ts";
 import { runScope } from "./contexts.ts";
 import type { Facts, Member } from "./facts.ts";
 import type { Graph } from "./graph.ts";
+import { groupsAround } from "./groups.ts";
 import type { Transition } from "./transitions.ts";
 
 // The names of GitHub's groups are in lower case, so none of them can start with this.
@@ -88,7 +89,8 @@ export class Locks {
   whyOutOfTurn(job: Job): string | undefined {
     const lock = job.plan?.steps?.lock;
     if (lock?.method !== "ordered" || this.#holds(job, lock)) return undefined;
-    const earlier = this.#members(lock).find(({ jobId, rank }) => jobId === null && rank < rankOf(this.graph.facts));
+    const ownRank = this.#inheritedRank(job);
+    const earlier = this.#members(lock).find(({ jobId, rank }) => jobId === null && rank < ownRank);
     return (
       earlier && `Waiting for run ${earlier.runNumber}, which is ahead in the concurrency group ${quote(lock.name)}.`
     );
@@ -106,6 +108,13 @@ export class Locks {
       return `Waiting for the concurrency group ${quote(lock.name)}, which runs ${lock.limit} at a time.`;
     this.#given.push(lock.name);
     return [{ type: "join", group: PREFIX + lock.name, job }];
+  }
+
+  /** An earlier run that waits for a group held around this job lends it its place, or each would wait for the other. */
+  #inheritedRank(job: Job): number {
+    const { facts } = this.graph;
+    const waiting = groupsAround(this.graph, job).flatMap((name) => facts.groups.get(name) ?? []);
+    return Math.min(rankOf(facts), ...waiting.map(({ rank }) => rank));
   }
 
   /** A retry inherits its slot. */

@@ -1,8 +1,9 @@
 import { type Actor, senderOf } from "../../accounts/actor.ts";
+import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
 import { authorise } from "../../forge/access.ts";
 import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
-import { reconcileRefs } from "../../forge/refs.ts";
+import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
 import { answer } from "../../git/transport.ts";
@@ -10,11 +11,24 @@ import { createRepository } from "../../operations/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { describePush } from "./push-report.ts";
 
+const repositoriesInStep = new WeakMap<App, Set<number>>();
+
+/**
+ * The repositories of which every push is known to have been announced. Git can finish a push after its server has
+ * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
+ */
+function inStep(app: App): Set<number> {
+  return repositoriesInStep.getOrInsertComputed(app, () => new Set());
+}
+
 /** The repository that a push is for. A new name under one's own account becomes a private repository. */
 export async function pushTarget(app: App, actor: Actor, owner: string, name: string): Promise<Repository> {
   const isOwn = actor.kind === "user" && actor.user.name.toLowerCase() === owner.toLowerCase();
   if (isOwn && !findRepository(app.db, owner, name)) await createRepository.call(app, actor, { owner, repo: name });
-  return authorise(app.db, actor, owner, name, "repository:push");
+  const repository = authorise(app.db, actor, owner, name, "repository:push");
+  if (!inStep(app).has(repository.id)) await announceMissedPushes(app, repository);
+  inStep(app).add(repository.id);
+  return repository;
 }
 
 /** Git's reply to a push. It does not end until the push's runs exist, and it tells the client about them. */
@@ -95,6 +109,8 @@ async function announcePush(
     return await describePush(app, repository, commands, eventIds);
   } catch (error) {
     logFault(`starting the runs of a push to ${repository.fullName}`, error);
-    return "The push was stored, but its runs could not be started. The server's log says why.\n";
+    inStep(app).delete(repository.id);
+    const cause = isDiskFull(error) ? "The server's disk is full." : "The server's log says why.";
+    return `The push was stored, but its runs could not be started. ${cause} Push again to start them.\n`;
   }
 }

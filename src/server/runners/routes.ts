@@ -18,6 +18,8 @@ export const RUNNER_ROUTES: Route[] = [
     return heartbeat(app, job, cancelling, leaving());
   }),
 
+  attemptRoute("ping", v.object({}), (_exchange, job) => void requireLease(job)),
+
   attemptRoute("logs", LogChunk, ({ app, request }, job, chunk) => recordProgress(app, job, chunk, request.signal)),
 
   attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),

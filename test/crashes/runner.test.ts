@@ -1,0 +1,88 @@
+import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { script, workflow } from "../support/scene.ts";
+import { until } from "../support/shell.ts";
+import { isAlive, Site } from "./site.ts";
+
+/** A job whose first attempt hangs, and whose second passes. Returns the pid of the one that hangs. */
+async function startHanging(site) {
+  const repository = await site.admin.repository();
+  const file = join(site.root, "pid");
+  const hang = `if [ ! -e ${file} ]; then echo $$ > ${file}.new; mv ${file}.new ${file}; exec sleep 600; fi`;
+  const { number } = await repository.start(workflow({ build: script(hang) }));
+  await until("the job to begin", () => Bun.file(file).exists());
+  return { repository, number, pid: Number(await Bun.file(file).text()) };
+}
+
+/** Passes connections on to the server, or while it is cut, lets them hang. */
+async function cable(url) {
+  const state = { isCut: false, sockets: [] };
+  const proxy = createServer((near) => {
+    const far = connect(Number(new URL(url).port), "127.0.0.1");
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      state.sockets.push(from);
+      from.on("data", (bytes) => state.isCut || to.write(bytes)).on("error", () => to.destroy());
+    }
+  });
+  await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+  const dispose = () => {
+    for (const socket of state.sockets) socket.destroy();
+    proxy.close();
+  };
+  return Object.assign(state, { url: `http://127.0.0.1:${proxy.address().port}`, [Symbol.dispose]: dispose });
+}
+
+test("a killed runner's job runs again, and its next start clears away its processes and workspace", async () => {
+  await using site = await Site.create("lease_seconds = 3");
+  await site.serve();
+  const runner = await site.startRunner("one");
+  const { repository, number, pid } = await startHanging(site);
+  const jobFolders = () => readdirSync(site.workFolder("one")).filter((name) => name.startsWith("job-"));
+  const [left] = jobFolders();
+  await runner.stop("SIGKILL");
+  expect(isAlive(pid)).toBe(true);
+
+  await site.startRunner("one");
+  const { state, jobs } = await repository.reaches(number);
+  expect([state, jobs[0].attempt]).toEqual(["succeeded", 2]);
+  await until("the first attempt's process to go", () => !isAlive(pid));
+  expect(jobFolders()).not.toContain(left);
+});
+
+test("a runner that is cut off for longer than its lease loses the job, and stops it when it hears so", async () => {
+  await using site = await Site.create("lease_seconds = 3");
+  await site.serve();
+  using link = await cable(site.url);
+  const distant = await site.startRunner("distant", { url: link.url, capacity: 1 });
+  const { repository, number, pid } = await startHanging(site);
+  link.isCut = true;
+
+  await site.startRunner("near");
+  const { state, jobs } = await repository.reaches(number);
+  expect([state, jobs[0].attempt]).toEqual(["succeeded", 2]);
+  expect(isAlive(pid)).toBe(true);
+
+  link.isCut = false;
+  await distant.prints(/was given up: This attempt has ended/);
+  await until("the first attempt's process to go", () => !isAlive(pid));
+  expect((await repository.run(number)).jobs).toEqual(jobs);
+});
+
+test("a server that is down for longer than a lease does not hold that against the runner", async () => {
+  await using site = await Site.create("lease_seconds = 6");
+  await site.serve();
+  await site.startRunner("one");
+  const { repository, number, pid } = await startHanging(site);
+  await site.server.stop("SIGKILL");
+  await Bun.sleep(7000);
+  await site.serve();
+  await Bun.sleep(7000);
+  const { jobs } = await repository.run(number);
+  expect([jobs[0].state, jobs[0].attempt, isAlive(pid)]).toEqual(["running", 1, true]);
+  process.kill(pid, "SIGKILL");
+});

@@ -1,0 +1,35 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { capture } from "../support/shell.ts";
+
+const SEEDS = 300;
+
+function simulate(env) {
+  const first = (Number(process.env.SEED ?? 1) - 1) * SEEDS + 1;
+  const script = ["--preload", join(import.meta.dir, "plant.ts"), join(import.meta.dir, "main.ts")];
+  return capture([process.execPath, ...script, String(SEEDS), String(first)], { env });
+}
+
+test(`every invariant holds through ${SEEDS} seeds`, async () => {
+  expect(await simulate()).toEqual({ status: 0, stdout: `${SEEDS} seeds hold.\n`, stderr: expect.any(String) });
+}, 300_000);
+
+test.concurrent.each([
+  ["limits never exceeded", "advance/admit.ts", "started + place < limit", "started + place <= limit"],
+  ["needs respected", "advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],
+  ["groups in order", "advance/locks.ts", "rank < ownRank", "false"],
+  ["secrets for trusted jobs alone", "job-secrets.ts", "if (!graph.facts.run.isTrusted)", "if (false)"],
+  [
+    "nothing stuck",
+    "settle.ts",
+    "if (isFinished(state)) this.#leave();",
+    "if (isFinished(state)) leaveGroups(this.app.db, run);",
+  ],
+])(
+  "a planted bug breaks '%s'",
+  async (invariant, file, right, wrong) => {
+    const { status, stderr } = await simulate({ PLANT: JSON.stringify({ file: `src/engine/${file}`, right, wrong }) });
+    expect([status, stderr]).toEqual([1, expect.stringContaining(`fails. ${invariant}:`)]);
+  },
+  300_000,
+);
