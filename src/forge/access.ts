@@ -49,7 +49,7 @@ function whyReadOnly(
   return isMirror && scope === "contents" ? `${fullName} is a mirror. Push to its source instead.` : undefined;
 }
 
-function isInReach(actor: Actor, repository: Repository): boolean {
+export function isInReach(actor: Actor, repository: Repository): boolean {
   return (tokenOf(actor)?.repositoryId ?? repository.id) === repository.id;
 }
 

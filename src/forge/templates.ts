@@ -2,10 +2,11 @@
 import { basename, dirname } from "node:path";
 import { refuse } from "../common/refusal.ts";
 import { quote, suggest } from "../common/words.ts";
+import { EMPTY_TREE } from "../git/commits.ts";
 import { writeCommit } from "../git/merge.ts";
 import { BRANCHES, NO_COMMIT } from "../git/refs.ts";
 import { listTree } from "../git/trees.ts";
-import { EMPTY_TREE, writeTreeWith } from "../git/write-objects.ts";
+import { writeTreeWith } from "../git/write-objects.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { parseWorkflow } from "../workflow/parse.ts";

@@ -7,9 +7,6 @@ import { NO_COMMIT } from "./refs.ts";
 import { git, tryGit } from "./spawn.ts";
 import { DURABLE } from "./update-refs.ts";
 
-/** Git knows this object in every repository. */
-export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
-
 /** Without content, the file is removed. */
 export type FileChange = { path: string; mode: string; content?: Uint8Array };
 

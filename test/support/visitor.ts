@@ -13,6 +13,10 @@ export class Visitor {
     this.origin = origin;
   }
 
+  static parse(html) {
+    return parser.parseFromString(html, "text/html");
+  }
+
   static async as({ instance, account }) {
     const visitor = new Visitor(instance.url);
     if (account) await visitor.open(new URL(createSignInLink(instance.app, account)).pathname);
@@ -31,7 +35,7 @@ export class Visitor {
     if (headers.has("location")) return this.open(new URL(headers.get("location"), url));
 
     const html = await response.text();
-    const document = parser.parseFromString(html, "text/html");
+    const document = Visitor.parse(html);
     this.page = { status, headers, html, document, path: url.pathname + url.search, text: document.body.textContent };
     return this.page;
   }

@@ -1,6 +1,7 @@
 import type { JsonSchema } from "@valibot/to-json-schema";
 import type { VNode } from "preact";
 import { Code, Empty } from "../components/blocks.tsx";
+import { Field } from "../components/form.tsx";
 import { Layout } from "../components/layout.tsx";
 
 export type Entry = {
@@ -33,7 +34,7 @@ export function ApiReferencePage({ url, entries, q }: { url: string; entries: En
       </p>
       <Code>{`curl -H "Authorization: Bearer $TOKEN" ${url}/api/user`}</Code>
       <form method="get" class="filters">
-        <input type="search" name="q" value={q} aria-label="Search the routes" placeholder="Search the routes" />
+        <Field label="Route or summary" name="q" value={q} />
         <button type="submit">Search</button>
       </form>
       {groups.map(([heading, group]) => (

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { type Account, requireUser } from "../../accounts/accounts.ts";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { authorise, can } from "../../forge/access.ts";
+import { authorise, can, isInReach } from "../../forge/access.ts";
 import { mayHear } from "../../notify/inbox.ts";
 import * as rules from "../../notify/rules.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
@@ -33,8 +33,10 @@ function summarise({ id, user, workflow, branch, job, outcome }: rules.Rule): Ru
   return { id, user, workflow, branch, job, outcome };
 }
 
-function callerOf({ actor }: RepositoryContext): Account {
-  return actor.kind === "user" ? actor.user : refuse("unauthenticated", "Sign in, or send a user's token.");
+function callerOf({ actor, repository }: RepositoryContext): Account {
+  if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
+  // A public repository lets any token in, but a person's rules are not public.
+  return isInReach(actor, repository) ? actor.user : refuse("forbidden", "The token is for another repository.");
 }
 
 /** A person's own, or everybody's for an administrator. */

@@ -38,3 +38,8 @@ function joined({ allOf, ...schema }: JsonSchema): JsonSchema {
     required: parts.flatMap(({ required = [] }) => required),
   };
 }
+
+export function without(field: string, { properties = {}, required = [], ...schema }: JsonSchema): JsonSchema {
+  const { [field]: _, ...others } = properties;
+  return { ...schema, properties: others, required: required.filter((name) => name !== field) };
+}

@@ -12,7 +12,7 @@ import { readJson } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange } from "../http/route.ts";
-import { type JsonSchema, jsonSchemaOf } from "./json-schema.ts";
+import { type JsonSchema, jsonSchemaOf, without } from "./json-schema.ts";
 
 type Tool = { description: string; input: JsonSchema; call: Operation<object>["call"] };
 
@@ -27,8 +27,8 @@ function toolOf(operation: Operation<object>, description: string): Tool {
 }
 
 function logTool(): Tool {
-  const input = jsonSchemaOf(readJobLog.input);
-  const { format: _, limit, ...fields } = input.properties ?? {};
+  const input = without("format", jsonSchemaOf(readJobLog.input));
+  const { limit, ...fields } = input.properties ?? {};
   return {
     description:
       "Read a job's log as text. Pass the `next` of one call as the `cursor` of the following one to get only what " +

@@ -4,7 +4,7 @@ import { ABILITIES, type Ability, type Requirement } from "../../accounts/abilit
 import { REFUSAL_STATUS } from "../../common/refusal.ts";
 import { OPERATIONS } from "../../operations/all.ts";
 import { Download, type Operation, Upload } from "../../operations/operation.ts";
-import { type JsonSchema, jsonSchemaOf } from "./json-schema.ts";
+import { type JsonSchema, jsonSchemaOf, without } from "./json-schema.ts";
 
 const ABOUT =
   "Send a token as `Authorization: Bearer`. A GET takes a query string, and a POST takes JSON. What the caller may " +
@@ -51,14 +51,17 @@ function inWords(name: string): string {
   return `the ${role} role${scope ? `, with ${scope}:${level}` : ""}`;
 }
 
-export function describeOperations(): Described[] {
+/** Worked out once, when this module is first asked for. */
+export const DESCRIBED: Described[] = describeOperations();
+
+function describeOperations(): Described[] {
   return Object.entries(OPERATIONS).flatMap(([group, operations]) => {
     const heading = group.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
     return Object.entries(operations).map(([id, { route, summary, ...schemas }]) => {
       const [method = "", path = ""] = route.split(" ");
       const fields = alternativesOf(schemas.input).flatMap((part) => Object.values((part as Parts).entries ?? {}));
-      const [takesFile, input] = [fields.some(isInstanceOf(Upload)), jsonSchemaOf(schemas.input)];
-      if (takesFile) delete input.properties?.file;
+      const takesFile = fields.some(isInstanceOf(Upload));
+      const input = takesFile ? without("file", jsonSchemaOf(schemas.input)) : jsonSchemaOf(schemas.input);
 
       const answers = alternativesOf(schemas.output);
       const givesFile = answers.some(isInstanceOf(Download));
@@ -72,14 +75,13 @@ export function describeOperations(): Described[] {
 
 export function describeApi(url: string): object {
   const paths: Record<string, Record<string, object>> = {};
-  const operations = describeOperations();
-  for (const each of operations) paths[each.path] = { ...paths[each.path], [each.method.toLowerCase()]: entryOf(each) };
+  for (const each of DESCRIBED) paths[each.path] = { ...paths[each.path], [each.method.toLowerCase()]: entryOf(each) };
   return {
     openapi: "3.1.0",
     info: { title: "reviewos", version, description: ABOUT, license: { name: "MIT", identifier: "MIT" } },
     servers: [{ url }],
     security: [{ token: [] }, {}],
-    tags: [...new Set(operations.map(({ heading }) => heading))].map((name) => ({ name })),
+    tags: [...new Set(DESCRIBED.map(({ heading }) => heading))].map((name) => ({ name })),
     paths,
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },

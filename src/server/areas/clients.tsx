@@ -16,8 +16,8 @@ export const CLIENTS: Area = {
     ...page({
       path: "/api/docs",
       async render({ app, query }) {
-        const { describeOperations } = await import("../api/openapi.ts");
-        return <ApiReferencePage url={app.url} entries={describeOperations()} q={query.q?.trim() ?? ""} />;
+        const { DESCRIBED } = await import("../api/openapi.ts");
+        return <ApiReferencePage url={app.url} entries={DESCRIBED} q={query.q?.trim() ?? ""} />;
       },
     }),
     { method: "GET", path: "/api/workflow.schema.json", handle: () => Response.json(workflowJsonSchema()) },

@@ -46,9 +46,10 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "PUT /pulls/{number}/merge": async (ask) => {
     const { merge_method: method, sha, commit_title: title, commit_message: text } = ask.body;
-    const { number, head_sha, title: usualTitle } = await pullOf(ask);
+    // As on GitHub, merging needs no scope but contents, so this is not read through an operation.
+    const { number, headSha, title: usualTitle } = findPull(ask.app.db, ask.repository, Number(ask.path.number));
     const message = title || text ? [title || `${usualTitle} (#${number})`, text].filter(Boolean).join("\n\n") : "";
-    const status = sha && sha !== head_sha ? 409 : 405;
+    const status = sha && sha !== headSha ? 409 : 405;
     const { pull } = await ask.call(pulls.mergePull, { number, method, sha, message }).catch(conflictAs(status));
     return { sha: pull.merge_sha, merged: true, message: "Pull Request successfully merged" };
   },

@@ -1,0 +1,64 @@
+// Everybody who might knock. A caller's `standing` is what rules.ts knows them by, in guild/vault.
+import { ALL_SCOPES, LEVELS } from "../../src/accounts/scopes.ts";
+import { admitted } from "./rules.ts";
+
+const PEOPLE = ["stranger", "member", "reader", "author", "writer", "admin", "owner", "operator"];
+
+// What `permissions: write-all` gives.
+const JOB_SCOPES = Object.fromEntries(
+  ["contents", "issues", "pull_requests", "checks", "actions", "actions_logs"].map((scope) => [scope, "write"]),
+);
+
+export function bearing(name, token, traits) {
+  return { name, headers: { authorization: `Bearer ${token}` }, ...traits };
+}
+
+function tokenOf({ assignment }) {
+  return assignment.contexts.secrets.GITHUB_TOKEN;
+}
+
+export function browsersOf({ browsers }) {
+  return [{ name: "anonymous" }, ...PEOPLE.map((name) => ({ name, standing: name, ...browsers[name] }))];
+}
+
+/** `isSpent` marks a credential that the API does not take, and so refuses even where it needs none. */
+export function callersOf(world) {
+  const { own, other, people } = world;
+  const { live, done, bare, runner } = own.jobs;
+  const pinned = world.tokenFor("operator", { scopes: ALL_SCOPES, repositoryId: other.ids.repositoryId });
+  return [
+    { name: "anonymous" },
+    { name: "the operator's cookie", headers: world.browsers.operator.headers },
+    ...PEOPLE.map((name) => bearing(name, people[name].token, { standing: name })),
+    bearing("a token for another repository", pinned, { isElsewhere: true, isPinned: true }),
+    bearing("a job's token", tokenOf(live), { standing: "job", scopes: JOB_SCOPES }),
+    bearing("a job's token with no permissions", tokenOf(bare), { standing: "job", scopes: {} }),
+    bearing("another repository's job's token", tokenOf(other.jobs.live), { isElsewhere: true }),
+    ...[
+      bearing("a finished job's token", tokenOf(done)),
+      bearing("a finished job's credential", done.assignment.credential),
+      bearing("a finished job's runtime token", done.variables.ACTIONS_RUNTIME_TOKEN),
+      bearing("a finished job's identity token", done.assignment.identity.token),
+      bearing("a job's credential", live.assignment.credential, { standing: "attempt" }),
+      bearing("a job's runtime token", live.variables.ACTIONS_RUNTIME_TOKEN, { standing: "runtime" }),
+      bearing("a job's identity token", live.assignment.identity.token, { standing: "identity" }),
+      bearing("a runner's token", runner.token, { standing: "runner" }),
+      bearing("a registration token", world.registration.token, { standing: "registration" }),
+    ].map((caller) => ({ ...caller, isSpent: true })),
+  ];
+}
+
+/** The least person whom the rule admits, with exactly its scopes, and with everything but each of them. */
+export function narrowCallersFor(world, rule) {
+  const [standing] = admitted(rule);
+  if (rule.scopes.length === 0) return [];
+  const needs = rule.scopes.map((choices) => choices.split("|").map((scope) => scope.split(":")));
+  const lowered = needs.map((choices) => {
+    const below = choices.map(([scope, level]) => [scope, LEVELS[LEVELS.indexOf(level) - 1]]);
+    return { ...ALL_SCOPES, ...Object.fromEntries(below) };
+  });
+  return [Object.fromEntries(needs.map(([first]) => first)), ...lowered].map((scopes, index) => {
+    const name = index === 0 ? "a token with only those scopes" : `a token short of ${rule.scopes[index - 1]}`;
+    return bearing(name, world.tokenFor(standing, { scopes }), { standing, scopes });
+  });
+}
