@@ -26,6 +26,6 @@ export function findBinary({ folder, settings }: App, words: string = OWN_TARGET
   const usual = IS_COMPILED ? dirname(process.execPath) : join(import.meta.dir, "../../dist");
   const names = [`reviewos-${target}`, ...(target === OWN_TARGET ? ["reviewos"] : [])];
   const found = names.map((name) => resolve(folder, settings.runner_binaries ?? usual, name)).find(existsSync);
-  const advice = "An operator can build it with `npm run compile:all`, and put it beside the server's own.";
+  const advice = "An operator can build it with `npm run release`, and put it beside the server's own.";
   return found ?? refuse("not_found", `This server does not have reviewos-${target}. ${advice}`);
 }

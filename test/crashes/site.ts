@@ -33,9 +33,11 @@ export class Site {
   }
 
   /** On the same port each time. */
-  async serve(wrapper) {
+  async serve(wrapper = []) {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    this.server = this.#start(["serve", "--data", this.data, "--listen", listen], { wrapper });
+    this.server = this.#start(["serve", "--data", this.data, "--listen", listen], {
+      program: [...wrapper, ...REVIEWOS],
+    });
     this.url = await this.server.prints(/is serving (\S+)\n/);
   }
 

@@ -1,7 +1,8 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
 import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
 import { job, names, runnerFor, scene, sharedInstance, workflow } from "../support/scene.ts";
+import { until } from "../support/shell.ts";
 
 const shared = sharedInstance();
 const ONE_JOB = workflow({ build: job() });
@@ -165,4 +166,31 @@ describe("a machine that the instance does not have", () => {
     const { state, reason } = (await repository.run(number)).job("test (Windows-2025)");
     expect([state, reason]).toEqual(["failed", expect.stringContaining('No runner has the label "windows-2025"')]);
   });
+});
+
+test("one new job wakes one of the runners that are waiting", async () => {
+  const { instance, repository } = await scene(shared);
+  const runners = await Promise.all(Array.from({ length: 10 }, () => runnerFor(repository)));
+  using waits = spyOn(instance.app.signals, "next");
+  const claims = runners.map((runner) => runner.claim(60));
+  await until("every claim to be held", () => waits.mock.calls.length >= runners.length);
+
+  using attempts = spyOn(instance.app.db, "batched");
+  await repository.start(workflow({ build: job() }));
+  expect((await Promise.race(claims)).name).toBe("build");
+  expect(attempts).toHaveBeenCalledTimes(1);
+
+  await repository.start(workflow({ rest: job({ reviewos: { parallelism: runners.length - 1 } }) }));
+  expect(new Set((await Promise.all(claims)).map(({ id }) => id)).size).toBe(runners.length);
+});
+
+test("a claim that is repeated with its nonce gets the same job, and the first credential stops working", async () => {
+  const { repository, runner } = await scene(shared);
+  await repository.start(workflow({ one: job(), two: job() }));
+  const claim = async (nonce) => (await runner.send("claim", runner.token, { nonce, wait_seconds: 0 })).job;
+  const [lost, again, other] = [await claim("first"), await claim("first"), await claim("second")];
+  expect(names([lost, again, other])).toEqual(["one", "one", "two"]);
+  await expect(runner.report(lost)).rejects.toThrow("401");
+  await runner.report(again);
+  expect((await repository.run(1)).job("one")).toMatchObject({ state: "succeeded", attempt: 1 });
 });

@@ -9,8 +9,8 @@ export function reviewos(args, options) {
 export class Running {
   output = "";
 
-  constructor(args, { cwd, env, wrapper = [] } = {}) {
-    this.child = Bun.spawn([...wrapper, ...REVIEWOS, ...args], { cwd, env: cleanEnv(env), stderr: "pipe" });
+  constructor(args, { cwd, env, program = REVIEWOS } = {}) {
+    this.child = Bun.spawn([...program, ...args], { cwd, env: cleanEnv(env), stderr: "pipe" });
     for (const stream of [this.child.stdout, this.child.stderr]) void this.#collect(stream);
   }
 
