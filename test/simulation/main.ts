@@ -31,6 +31,6 @@ for (let seed = first; seed < first + count; seed++) {
     process.exitCode = 1;
     break;
   }
-  if (seed % 1000 === 0) console.error(`${seed - first + 1} seeds so far`);
+  if ((seed - first + 1) % 1000 === 0) console.error(`${seed - first + 1} seeds so far`);
 }
 if (!process.exitCode) console.log(`${count} seeds hold.`);

@@ -14,6 +14,11 @@ test(`every invariant holds through ${SEEDS} seeds`, async () => {
   expect(await simulate()).toEqual({ status: 0, stdout: `${SEEDS} seeds hold.\n`, stderr: expect.any(String) });
 }, 300_000);
 
+test.each([706, 920, 1319, 2877])("seed %d, where an ordered group meets a concurrency group, holds", async (seed) => {
+  const { status, stderr } = await capture([process.execPath, join(import.meta.dir, "main.ts"), "1", String(seed)]);
+  expect([status, stderr]).toEqual([0, ""]);
+});
+
 test.concurrent.each([
   ["limits never exceeded", "advance/admit.ts", "started + place < limit", "started + place <= limit"],
   ["needs respected", "advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],

@@ -89,8 +89,9 @@ export class Locks {
   whyOutOfTurn(job: Job): string | undefined {
     const lock = job.plan?.steps?.lock;
     if (lock?.method !== "ordered" || this.#holds(job, lock)) return undefined;
-    const ownRank = this.#inheritedRank(job);
-    const earlier = this.#members(lock).find(({ jobId, rank }) => jobId === null && rank < ownRank);
+    const reservations = this.#members(lock).filter(({ jobId }) => jobId === null);
+    const ownRank = this.#inheritedRank(job, reservations);
+    const earlier = reservations.find(({ rank }) => rank < ownRank);
     return (
       earlier && `Waiting for run ${earlier.runNumber}, which is ahead in the concurrency group ${quote(lock.name)}.`
     );
@@ -111,10 +112,11 @@ export class Locks {
   }
 
   /** An earlier run that waits for a group held around this job lends it its place, or each would wait for the other. */
-  #inheritedRank(job: Job): number {
+  #inheritedRank(job: Job, reservations: Member[]): number {
     const { facts } = this.graph;
     const waiting = groupsAround(this.graph, job).flatMap((name) => facts.groups.get(name) ?? []);
-    return Math.min(rankOf(facts), ...waiting.map(({ rank }) => rank));
+    const lenders = reservations.filter(({ runId }) => waiting.some((member) => member.runId === runId));
+    return Math.min(rankOf(facts), ...lenders.map(({ rank }) => rank));
   }
 
   /** A retry inherits its slot. */
