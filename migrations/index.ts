@@ -10,6 +10,7 @@ import hosting from "./0009-hosting.sql" with { type: "text" };
 import reviews from "./0010-reviews.sql" with { type: "text" };
 import marketplace from "./0011-marketplace.sql" with { type: "text" };
 import releases from "./0012-releases.sql" with { type: "text" };
+import plugins from "./0013-plugins.sql" with { type: "text" };
 import suites from "./0014-suites.sql" with { type: "text" };
 import notify from "./0015-notify.sql" with { type: "text" };
 import templates from "./0016-templates.sql" with { type: "text" };
@@ -28,6 +29,7 @@ export const MIGRATIONS: string[] = [
   reviews,
   marketplace,
   releases,
+  plugins,
   suites,
   notify,
   templates,

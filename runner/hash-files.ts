@@ -1,5 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { Job } from "./job/job.ts";
+import { tryToHold } from "./job/job-files.ts";
 
 const FOLLOW_LINKS = "--follow-symbolic-links";
 const READ_BYTES = 1024 * 1024;
@@ -7,7 +9,8 @@ const READ_BYTES = 1024 * 1024;
 type Rule = { excludes: boolean; root: string; globs: Bun.Glob[] };
 
 /** GitHub's digest: the SHA-256 of the matched files' SHA-256s, in the order in which a sorted walk meets them. */
-export function hashFiles(workspace: string, parameters: string[]): string {
+export function hashFiles(job: Job, parameters: string[]): string {
+  const { workspace } = job.folders;
   const followLinks = parameters[0] === FOLLOW_LINKS;
   const patterns = parameters.slice(followLinks ? 1 : 0).flatMap((text) => text.split("\n").map((line) => line.trim()));
   const rules = patterns.filter((line) => line && !line.startsWith("#")).map((line) => toRule(workspace, line));
@@ -18,8 +21,10 @@ export function hashFiles(workspace: string, parameters: string[]): string {
     for (const path of walk(workspace, root, followLinks, [])) {
       const rule = rules.findLast(({ globs }) => globs.some((glob) => glob.match(path)));
       if (!rule || rule.excludes || seen.has(path)) continue;
+      using file = tryToHold(job, join(workspace, path));
+      if (!file) continue;
       seen.add(path);
-      total.update(digestOf(join(workspace, path)));
+      total.update(digestOf(file.path));
     }
   }
   return seen.size > 0 ? total.digest("hex") : "";

@@ -1,8 +1,9 @@
-import { mkdir } from "node:fs/promises";
 import { messageOf } from "../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../src/common/time.ts";
 import type { Assignment, ClaimReply } from "../src/protocol/messages.ts";
 import type { Client } from "./client.ts";
+import { type Equipment, surveyMachine } from "./equipment.ts";
+import { runLifecycleHook } from "./hooks/lifecycle.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
 import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
@@ -22,19 +23,24 @@ export async function runRunner(settings: RunnerSettings, token: string, control
   const { url, labels } = settings;
   const { drain, say } = controls;
   const onRetry = occasionally((reason) => say(`Cannot reach ${url}, and will keep trying: ${reason}`));
+  const equipment = await surveyMachine(settings, say);
+  const tags = { ...settings.tags, ...(await runLifecycleHook(settings, "runner-startup", say)) };
   try {
-    await Promise.all([settings.work, settings.tool_cache].map((folder) => mkdir(folder, { recursive: true })));
-    const { client, name } = await join(settings, token, { signal: drain, onRetry });
+    const { client, name } = await join({ ...settings, tags }, equipment, token, { signal: drain, onRetry });
     say(`Runner ${name} is connected to ${url}, with the labels ${labels.join(", ")}.`);
-    await work(client, { ...settings, name }, controls, onRetry).finally(() => leave(client, { stage: "gone" }));
+    const working = work(client, { ...settings, name }, equipment, controls, onRetry);
+    await working.finally(() => leave(client, { stage: "gone" }));
   } catch (error) {
     if (!drain.aborted) throw error;
+  } finally {
+    await runLifecycleHook(settings, "runner-shutdown", say);
   }
 }
 
 async function work(
   client: Client,
   settings: RunnerSettings,
+  equipment: Equipment,
   controls: RunnerControls,
   onRetry: (reason: string) => void,
 ): Promise<void> {
@@ -54,7 +60,7 @@ async function work(
   const start = (assignment: Assignment): void => {
     const title = `${assignment.contexts.github.repository} run ${assignment.contexts.github.run_number}: ${assignment.name}`;
     say(`${title} started`);
-    const attempt = runAttempt(settings, assignment, { ...controls, abandon })
+    const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon })
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {

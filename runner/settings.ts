@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { isIPv4 } from "node:net";
 import { homedir, hostname } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { Numeric, Pairs, Positive, Words, YesOrNo } from "../src/common/fields.ts";
+import { RunnerProfile } from "../src/protocol/messages.ts";
 
 export const CACHE_HOME: string = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
 export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
@@ -10,6 +13,15 @@ const Folder = v.pipe(
   v.string(),
   v.transform((path) => resolve(path)),
 );
+
+const Paths = v.pipe(
+  Words,
+  v.mapItems((path) => resolve(path)),
+);
+
+function isRange(text: string): boolean {
+  return isIPv4(text.replace(/\/([12]?\d|3[0-2])$/, ""));
+}
 
 const ServerUrl = v.pipe(
   v.string(),
@@ -34,7 +46,25 @@ export const RunnerSettings = v.object({
   require_signatures: v.optional(YesOrNo, false),
   step_keys: v.optional(v.string()),
   pass_env: v.optional(v.pipe(Words, v.excludes("REVIEWOS_TOKEN", "must not give jobs the runner's token")), []),
-  isolation: v.optional(v.picklist(["host"]), "host"),
+  hooks: v.optional(
+    v.pipe(
+      Folder,
+      v.check((path) => existsSync(path), "must be a folder that exists"),
+    ),
+  ),
+  isolation: v.optional(RunnerProfile.entries.isolation.wrapped, "host"),
+  sandbox_user: v.optional(v.string(), "nobody"),
+  sandbox_show: v.optional(Paths, []),
+  sandbox_hide: v.optional(Paths, []),
+  untrusted_allow: v.optional(
+    v.pipe(Words, v.everyItem(isRange, "must be IPv4 addresses or ranges, as in 10.1.0.0/16")),
+    [],
+  ),
+  images: v.optional(Pairs, {}),
+  container_engine: v.optional(v.picklist(["auto", "podman", "docker", "none"]), "auto"),
+  container_pull: v.optional(v.picklist(["missing", "always"]), "missing"),
+  container_options: v.optional(Words, []),
+  container_volumes: v.optional(Paths, []),
 });
 
 export type RunnerSettings = v.InferOutput<typeof RunnerSettings>;

@@ -1,7 +1,7 @@
 // The folder in which setup-node and its relatives look before they download: <tool>/<version>/<arch>.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { cp, mkdir, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { refuse } from "../src/common/refusal.ts";
 import { quote } from "../src/common/words.ts";
 
@@ -54,4 +54,14 @@ export function cachedVersions(cache: string, name: string): { version: string; 
     .map((version) => ({ version, folder: join(cache, name, version, process.arch) }))
     .filter(({ folder }) => existsSync(`${folder}.complete`))
     .sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }));
+}
+
+/** Fills a job's own cache with links to the shared one's tools. What the job adds is then its alone. */
+export function linkTools(shared: string, own: string): void {
+  for (const marker of new Bun.Glob("*/*/*.complete").scanSync(shared)) {
+    const tool = marker.slice(0, -".complete".length);
+    mkdirSync(dirname(join(own, tool)), { recursive: true });
+    symlinkSync(join(shared, tool), join(own, tool));
+    writeFileSync(join(own, marker), "");
+  }
 }

@@ -25,6 +25,8 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   tools: () => import("./cli/tools.ts"),
   api: () => import("./cli/api.ts"),
   completion: () => import("./cli/completion.ts"),
+  plugin: () => import("./cli/plugin.ts"),
+  inside: () => import("./cli/inside.ts"),
   job: () => import("./cli/job.ts"),
 };
 

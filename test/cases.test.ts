@@ -1,17 +1,23 @@
 // Whole workflows with their expected results, pushed with git and run by the real server and runner.
+
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { parseWorkflow } from "../src/workflow/parse.ts";
 import { readCases } from "./support/cases.ts";
 import { Instance } from "./support/instance.ts";
+import { lacks } from "./support/shell.ts";
 
-let instance;
+// Each kind of isolation has a server of its own, so that its runner takes every job.
+const MODES = ["host", ...(lacks("bwrap") ? [] : ["sandbox"])];
+const instances = {};
 beforeAll(async () => {
-  instance = await Instance.start();
-  instance.startRunner({ capacity: 24 });
+  for (const isolation of MODES) {
+    instances[isolation] = await Instance.start();
+    instances[isolation].startRunner({ capacity: 24, isolation });
+  }
 });
-afterAll(() => instance.stop());
+afterAll(() => Promise.all(Object.values(instances).map((instance) => instance.stop())));
 
-async function checkCase({ files, secrets = {}, vars = {}, ref, message, expect: wanted }) {
+async function checkCase(instance, { files, secrets = {}, vars = {}, ref, message, expect: wanted }) {
   const repository = await instance.repository();
   for (const [name, value] of Object.entries(secrets)) await repository.post("/api/repos/secrets", { name, value });
   for (const [name, value] of Object.entries(vars)) await repository.post("/api/repos/variables", { name, value });
@@ -30,8 +36,10 @@ async function checkCase({ files, secrets = {}, vars = {}, ref, message, expect:
 }
 
 // The slow ones go first, so that their waiting overlaps the others' work.
-describe.concurrent.each(["slow", "actions", "extensions"])("%s", (folder) => {
-  test.each(readCases(folder))("%s", (_name, example) => checkCase(example));
+describe.concurrent.each(["slow", "actions", "extensions", "hooks"])("%s", (folder) => {
+  for (const mode of MODES) {
+    test.each(readCases(folder))(`%s (${mode})`, (_name, example) => checkCase(instances[mode], example));
+  }
 });
 
 test.each(readCases("invalid"))("invalid %s", (_name, { files, expect: { invalid } }) => {

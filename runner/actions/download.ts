@@ -1,10 +1,10 @@
 // Actions' files, cached on the runner by commit. A commit's files never change, so nothing here goes stale.
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
-import type { Job } from "../job/job.ts";
+import { isIsolated, type Job } from "../job/job.ts";
 
 /** `warning` says why the commit may not be the newest that its ref has meant. */
 export type Download = { sha: string; folder: string; warning?: string };
@@ -24,7 +24,24 @@ export async function downloadSource(job: Job): Promise<Download> {
   return { sha, folder: await unpacked(job, sha, "source", {}) };
 }
 
-function unpacked(job: Job, sha: string, route: string, request: object): Promise<string> {
+async function unpacked(job: Job, sha: string, route: string, request: object): Promise<string> {
+  const shared = await cached(job, sha, route, request);
+  return isIsolated(job) ? ownCopy(job, sha, shared) : shared;
+}
+
+/** The cache holds other repositories' code, so an isolated job sees none of it but copies of what it uses. */
+function ownCopy({ folders, machine }: Job, sha: string, shared: string): Promise<string> {
+  const [draft, folder] = [join(folders.hidden, sha), join(folders.actions, sha)];
+  return unpacking.run(folder, async () => {
+    if (existsSync(folder)) return folder;
+    await cp(shared, draft, { recursive: true, verbatimSymlinks: true });
+    await machine.handOver(draft);
+    await rename(draft, folder);
+    return folder;
+  });
+}
+
+function cached(job: Job, sha: string, route: string, request: object): Promise<string> {
   const cache = join(job.settings.work, "actions");
   const folder = join(cache, sha);
   return unpacking.run(folder, async () => {

@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
+import { messageOf } from "../../src/common/refusal.ts";
 import { parseAction } from "../../src/workflow/parse.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { parseActionReference } from "../../src/workflow/references.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
 import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/action.ts";
 import { ServerRefusal } from "../client.ts";
+import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
+import { readJobText } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { downloadAction, downloadSource } from "./download.ts";
 
@@ -31,6 +34,9 @@ export type LoadedAction = {
 };
 
 export async function loadAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
+  if (uses.startsWith(IMAGE_PREFIX)) {
+    return { definition: bareAction(uses), folder: job.folders.workspace, github: {}, provenance };
+  }
   const location = await locate(job, uses, provenance, log).catch((error) => {
     // With no actions host, the real actions/checkout is used only if it has been imported.
     if (error instanceof ServerRefusal && isCheckoutAction(uses) && !job.assignment.has_actions_host) return undefined;
@@ -48,7 +54,7 @@ export async function loadAction(job: Job, uses: string, provenance: Provenance,
       isCycle ? `${uses} uses itself: ${trail}` : `Actions nest more than ${DEEPEST_NESTING} deep: ${trail}`,
     );
   }
-  return { definition: await readDefinition(uses, folder), folder, github, provenance: { root, chain } };
+  return { definition: readDefinition(job, uses, folder), folder, github, provenance: { root, chain } };
 }
 
 type Location = { root: string; path: string; github: JsonObject };
@@ -72,17 +78,23 @@ async function locate(job: Job, uses: string, provenance: Provenance, log: StepL
       return { root: folder, path, github: { action_repository: repository, action_ref: ref } };
     }
     default:
-      throw new Error(`${uses} is a container action, which this runner cannot run.`);
+      throw new Error(`${uses} does not name an action.`);
   }
 }
 
-async function readDefinition(uses: string, folder: string): Promise<Action> {
+function readDefinition(job: Job, uses: string, folder: string): Action {
   const name = ["action.yml", "action.yaml"].find((candidate) => existsSync(join(folder, candidate)));
-  if (!name && existsSync(join(folder, "Dockerfile"))) {
-    throw new Error(`${uses} is a container action, which this runner cannot run.`);
-  }
+  if (!name && existsSync(join(folder, "Dockerfile"))) return bareAction("Dockerfile");
   if (!name) throw new Error(`${uses} has no action.yml. Check the path, and that the step comes after the checkout.`);
-  const { definition, errors } = parseAction(await Bun.file(join(folder, name)).text());
+  const { definition, errors } = parseAction(readManifest(job, uses, join(folder, name)));
   if (!definition) throw new Error(errors.map((problem) => formatProblem(`${uses}/${name}`, problem)).join("\n\n"));
   return definition;
+}
+
+function readManifest(job: Job, uses: string, path: string): string {
+  try {
+    return readJobText(job, path);
+  } catch (error) {
+    throw new Error(`The action.yml of ${uses} cannot be read: ${messageOf(error)}`);
+  }
 }

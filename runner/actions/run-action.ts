@@ -1,11 +1,13 @@
 // `uses` steps.
+
 import { join } from "node:path";
 import { findKey, lookUp, mapValues } from "../../src/common/json.ts";
 import { allOf, quote } from "../../src/common/words.ts";
 import { resolveText, resolveTexts } from "../../src/workflow/expressions/template.ts";
 import type { NodeRuns } from "../../src/workflow/schema/action.ts";
 import type { UsesStep } from "../../src/workflow/schema/steps.ts";
-import { CHECKOUT_ACTION, runCheckoutAction } from "../checkout/action.ts";
+import { CHECKOUT_ACTION, checksOutOwnCommit, runCheckoutAction } from "../checkout/action.ts";
+import { runContainerAction } from "../containers/action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { attachAction, hasStage, type Stage, type StepNode } from "../steps/nodes.ts";
@@ -21,9 +23,23 @@ type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) =>
 
 /** `runStage` is passed in because a composite action's steps are steps like any other. */
 export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
-  const { frame, node, log } = step;
-  const action = node.action ?? (await loadFromWorkspace(step, definition.uses));
+  const { job } = step.frame;
+  const action = step.node.action ?? (await loadFromWorkspace(step, definition.uses));
   const inputs = withholdToken(step, definition.uses, resolveInputs(step, definition, action));
+  await runLoaded(step, definition, action, inputs, runStage);
+  if (step.stage === "main" && checksOutOwnCommit(job, definition.uses, inputs)) {
+    for (const waiting of job.onCheckout.splice(0)) await waiting(job, step.log);
+  }
+}
+
+async function runLoaded(
+  step: RunningStep,
+  definition: UsesStep,
+  action: LoadedAction,
+  inputs: Inputs,
+  runStage: StageRunner,
+): Promise<void> {
+  const { frame, log } = step;
   const { runs } = action.definition;
   const shown = Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
 
@@ -31,22 +47,25 @@ export async function runAction(step: RunningStep, definition: UsesStep, runStag
     log.group(`Run ${definition.uses}, with the runner's own checkout`, shown, "command");
     return runCheckoutAction(step, inputs);
   }
-  if (runs.using === "docker")
-    throw new Error(`${definition.uses} is a container action, which this runner cannot run.`);
   if (runs.using === "composite") {
     log.group(`Run ${definition.uses}`, shown, "command");
     return runComposite(step, definition, action, inputs, runStage);
   }
   // Before the runtime is chosen, because the instance's tools may include a node.
   const toolkit = await toolkitFor(frame.job, log);
-  const runtime = await chooseRuntime(frame.job.settings, runs.using);
+  const env = { ...toolkit, ...variablesOf(step, inputs) };
+  if (runs.using === "docker") {
+    log.group(`Run ${definition.uses}, in a container`, shown, "command");
+    return runContainerAction(step, { uses: definition.uses, action, runs }, inputs, env);
+  }
+  const runtime = await chooseRuntime(frame.job, runs.using);
   log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
   const file = join(action.folder, entryPoint(runs, step.stage));
-  const disguise = await disguiseFor(definition.uses, action.folder, file);
+  const disguise = await disguiseFor(frame.job, definition.uses, action.folder, file);
   await runProcess(step, {
     argv: [...runtime.argv, file],
     directory: frame.job.folders.workspace,
-    env: { ...toolkit, ...variablesOf(step, inputs) },
+    env,
     overrides: { ...tokenOverrides(step, definition.uses), ...disguise },
   });
   if (disguise) restoreAddresses(step, disguise);
@@ -64,7 +83,9 @@ function resolveInputs(step: RunningStep, { uses, with: written }: UsesStep, { d
   const given = resolveTexts("with", written, scope);
   const unknown = Object.keys(given).filter((name) => findKey(definition.inputs, name) === undefined);
   if (step.stage === "main") {
-    if (unknown.length > 0) step.log.write(`${uses} does not declare the input ${allOf(unknown)}.`, "warning");
+    const isBareImage = definition.runs.using === "docker" && Object.keys(definition.inputs).length === 0;
+    if (unknown.length > 0 && !isBareImage)
+      step.log.write(`${uses} does not declare the input ${allOf(unknown)}.`, "warning");
     for (const name of Object.keys(given)) {
       const notice = lookUp(definition.inputs, name)?.deprecationMessage;
       if (notice) step.log.write(`The input ${quote(name)} is deprecated: ${notice}`, "warning");

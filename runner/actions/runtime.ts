@@ -1,7 +1,9 @@
 // What a JavaScript action runs on: a node that is new enough if the machine has one, and otherwise our own Bun.
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { RunnerSettings } from "../settings.ts";
+import { isIsolated, type Job } from "../job/job.ts";
+import { type Machine, perform } from "../machine/machine.ts";
+import { runtimesFolder } from "../machine/mounts.ts";
 import { cachedVersions } from "../tool-cache.ts";
 
 export type Runtime = { name: string; argv: string[] };
@@ -10,31 +12,33 @@ type Node = { version: string; path: string };
 // GitHub runs actions that ask for node12 or node16 on this.
 const OLDEST_NODE = 20;
 
-let nodeOnPath: Promise<Node[]> | undefined;
-let embeddedBun: Promise<Runtime> | undefined;
+const nodesOnPath = new WeakMap<object, Promise<Node[]>>();
+const embeddedBuns = new Map<string, Promise<Runtime>>();
 
-export async function chooseRuntime(settings: RunnerSettings, using: string): Promise<Runtime> {
+export async function chooseRuntime(job: Job, using: string): Promise<Runtime> {
+  const { settings, machine } = job;
   const wanted = Math.max(Number(using.replace("node", "")), OLDEST_NODE);
-  const cached = cachedVersions(settings.tool_cache, "node");
-  nodeOnPath ??= findNodeOnPath();
-  const nodes = [
-    ...cached.map(({ version, folder }) => ({ version, path: join(folder, "bin/node") })),
-    ...(await nodeOnPath),
-  ];
+  const cached = cachedVersions(settings.tool_cache, "node").map(({ version, folder }) => {
+    return { version, path: join(folder, "bin/node") };
+  });
+  // The host's is the same for every job, and an image's is not.
+  const onPath = await nodesOnPath.getOrInsertComputed(isIsolated(job) ? machine : settings, () =>
+    findNodeOnPath(machine),
+  );
 
   const majorOf = ({ version }: Node): number => Number.parseInt(version, 10);
-  const [node] = nodes.filter((each) => majorOf(each) >= wanted).sort((a, b) => majorOf(a) - majorOf(b));
+  const best = (nodes: Node[]): Node | undefined =>
+    nodes.filter((each) => majorOf(each) >= wanted).sort((a, b) => majorOf(a) - majorOf(b))[0];
+  // An image's own node is sure to run in it, where the cache's may want another C library.
+  const node = (machine.kind === "container" && best(onPath)) || best([...cached, ...onPath]);
   if (node) return { name: `node ${node.version}`, argv: [node.path] };
-  embeddedBun ??= installBunLauncher(join(settings.work, "runtime"));
-  return embeddedBun;
+  return embeddedBuns.getOrInsertComputed(runtimesFolder(settings), installBunLauncher);
 }
 
-async function findNodeOnPath(): Promise<Node[]> {
-  const found = Bun.which("node");
-  if (!found) return [];
+async function findNodeOnPath(machine: Machine): Promise<Node[]> {
   // Its real path, because a version manager's shim would choose by the job's folder.
-  const probe = Bun.spawn([found, "-p", "[process.versions.node, process.execPath].join('\\n')"], { stderr: "ignore" });
-  const [version, path] = (await new Response(probe.stdout).text()).trim().split("\n");
+  const probe = ["node", "-p", "[process.versions.node, process.execPath].join('\\n')"];
+  const [version, path] = (await perform(machine, probe).catch(() => "")).split("\n").slice(-2);
   return version && path ? [{ version, path }] : [];
 }
 

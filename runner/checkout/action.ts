@@ -43,6 +43,16 @@ function ownCommit({ assignment }: Job): Pick<Checkout, "repository" | "ref" | "
   return { repository: String(repository), ref: String(ref), sha: String(sha) };
 }
 
+/** Other code, such as a fork's head under pull_request_target, must not bring its hooks with it. */
+export function checksOutOwnCommit(job: Job, uses: string, inputs: Record<string, string>): boolean {
+  const own = ownCommit(job);
+  const { repository, ref = "", path = "" } = mapValues(inputs, (value) => value.trim());
+  const isOwnRepository = (repository || own.repository).toLowerCase() === own.repository.toLowerCase();
+  return (
+    isCheckoutAction(uses) && isOwnRepository && ["", own.sha, own.ref].includes(ref) && ["", ".", "./"].includes(path)
+  );
+}
+
 /** For a job with no checkout step. It uses the attempt's credential, so it works whatever `permissions` says. */
 export async function checkOutImplicitly(job: Job, log: StepLog): Promise<void> {
   const written = job.assignment.job.reviewos?.checkout ?? true;

@@ -6,7 +6,8 @@ import { Lanes } from "../../src/common/lanes.ts";
 import { quote } from "../../src/common/words.ts";
 import { BRANCHES, branchOf, initBare, isRefName, isSha, resolveCommit, TAGS } from "../../src/git/refs.ts";
 import { type GitOptions, git } from "../../src/git/spawn.ts";
-import type { Job } from "../job/job.ts";
+import { isIsolated, type Job } from "../job/job.ts";
+import { gitInside, moveIn, stagingFolder } from "./isolated.ts";
 import { despiteOutages } from "./outages.ts";
 
 export type Checkout = {
@@ -47,7 +48,8 @@ export async function checkOut(
   checkout: Checkout,
   signal: AbortSignal,
 ): Promise<{ ref: string; sha: string }> {
-  const { folder, repository, depth } = checkout;
+  const { repository, depth } = checkout;
+  const folder = isIsolated(job) ? stagingFolder(job) : checkout.folder;
   const url = `${job.settings.url}/${repository}`;
   const basic = btoa(`x-access-token:${checkout.token}`);
   job.journal.masker.add(basic);
@@ -81,9 +83,12 @@ export async function checkOut(
   const position = branch ? ["-B", branch, "--track", localName(ref)] : ["--detach", sha];
   await run("checkout", "--quiet", "--force", ...position);
   if (isReused && checkout.clean) await run("clean", "-ffdxq");
-  await fetchExtras(checkout, run);
   if (checkout.keepToken) for (const [key, value] of Object.entries(config)) await run("config", key, value);
-  return { ref, sha: (await resolveCommit(folder, "HEAD")) ?? sha };
+  const commit = (await resolveCommit(folder, "HEAD")) ?? sha;
+
+  if (isIsolated(job)) await moveIn(job, folder, checkout, signal);
+  await fetchExtras(checkout, isIsolated(job) ? gitInside(job, checkout.folder, options) : run);
+  return { ref, sha: commit };
 }
 
 function localName(ref: string): string {

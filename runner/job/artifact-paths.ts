@@ -7,13 +7,14 @@ import { HOUR } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { ServerRefusal } from "../client.ts";
 import type { Job } from "./job.ts";
+import { holdJobFile, tryToHold } from "./job-files.ts";
 import type { StepLog } from "./step-log.ts";
 
 const MOST_FILES = 200;
 
 export async function keepArtifacts(job: Job, globs: string[], log: StepLog): Promise<void> {
   log.start();
-  const paths = new Set(globs.flatMap((glob) => matchesOf(job.folders.workspace, glob, log)));
+  const paths = new Set(globs.flatMap((glob) => matchesOf(job, glob, log)));
   if (paths.size > MOST_FILES) log.write(`More than ${MOST_FILES} files match. Only that many are kept.`, "warning");
   for (const path of [...paths].slice(0, MOST_FILES)) {
     try {
@@ -25,11 +26,15 @@ export async function keepArtifacts(job: Job, globs: string[], log: StepLog): Pr
   log.finish("succeeded");
 }
 
-function matchesOf(workspace: string, glob: string, log: StepLog): string[] {
+function matchesOf(job: Job, glob: string, log: StepLog): string[] {
+  const { workspace } = job.folders;
   try {
     const entries = new Bun.Glob(glob).scanSync({ cwd: workspace, dot: true, onlyFiles: false });
-    const isFile = (path: string): boolean =>
-      statSync(join(workspace, path), { throwIfNoEntry: false })?.isFile() === true;
+    // Even the name of a file that a link leads to could be something that an isolated job is not to know.
+    const isFile = (path: string): boolean => {
+      using held = tryToHold(job, join(workspace, path));
+      return held !== undefined && statSync(held.path, { throwIfNoEntry: false })?.isFile() === true;
+    };
     // The checkout's own settings can hold the job's token.
     const paths = Iterator.from(entries).filter((path) => !path.split("/").includes(".git") && isFile(path));
     const found = paths
@@ -45,17 +50,19 @@ function matchesOf(workspace: string, glob: string, log: StepLog): string[] {
 }
 
 /** Returns the artifact's name. If another job has taken it, as a matrix's legs will, this job's name goes in front. */
-async function keep({ folders, client, abandoned, assignment }: Job, path: string): Promise<string> {
+async function keep(job: Job, path: string): Promise<string> {
+  const { folders, client, abandoned, assignment } = job;
   const real = realpathSync(join(folders.workspace, path));
   if (!real.startsWith(`${folders.workspace}/`)) throw new Error("it is a link that leaves the checkout.");
+  using held = holdJobFile(job, real);
 
   const upload = async (text: string): Promise<string> => {
     const name = text.replace(/^\.\//, "").replace(/[/\\":<>|*?\p{Cc}]/gu, "-");
     const route = `artifacts/upload?${new URLSearchParams({ name })}`;
-    await client.call(route, Bun.file(real), { signal: abandoned, timeout: HOUR });
+    await client.call(route, Bun.file(held.path), { signal: abandoned, timeout: HOUR });
     return name;
   };
-  return upload(path).catch((error) => {
+  return await upload(path).catch((error) => {
     if (error instanceof ServerRefusal && error.status === 409) return upload(`${assignment.name}-${path}`);
     throw error;
   });

@@ -3,10 +3,12 @@
 import { messageOf } from "../../src/common/refusal.ts";
 import { afterMinutes, MINUTE, SECOND } from "../../src/common/time.ts";
 import { count } from "../../src/common/words.ts";
+import { ABILITIES } from "../../src/protocol/abilities.ts";
 import { Masker } from "../../src/protocol/masking.ts";
 import type { Assignment, HeartbeatReply, Report } from "../../src/protocol/messages.ts";
 import { Client } from "../client.ts";
-import { Host } from "../machine/host.ts";
+import type { Equipment } from "../equipment.ts";
+import { NO_MACHINE } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { Matchers } from "../steps/matchers.ts";
 import { type Folders, makeFolders, removeFolder } from "./folders.ts";
@@ -74,6 +76,7 @@ class Attempt {
 /** Resolves to the outcome that was reported. Rejects if the server would not or could not hear it. */
 export async function runAttempt(
   settings: RunnerSettings,
+  equipment: Equipment,
   assignment: Assignment,
   { abandon, onFailure }: AttemptControls,
 ): Promise<string> {
@@ -90,11 +93,10 @@ export async function runAttempt(
   let report: Report;
   try {
     await checkSignature(settings, assignment);
-    if (!assignment.trusted)
+    if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted))
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
-    folders = await makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
+    folders = makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
     await using cleanUp = new AsyncDisposableStack();
-    const machine = cleanUp.adopt(new Host(folders.scratch), (host) => host.close());
     const { client } = attempt;
     const job: Job = {
       assignment,
@@ -102,7 +104,10 @@ export async function runAttempt(
       client,
       journal,
       folders,
-      machine,
+      equipment,
+      machine: NO_MACHINE,
+      place: { services: {} },
+      onCheckout: [],
       cleanUp,
       cancelled,
       abandoned,

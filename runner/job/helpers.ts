@@ -1,8 +1,11 @@
 // The commands that every step finds on its PATH. Their credential is in a file, not in the step's environment.
-import { mkdirSync, writeFileSync } from "node:fs";
+
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { shellQuote } from "../machine/programs.ts";
 import { ownCommand } from "../own-command.ts";
 import type { Job } from "./job.ts";
+import { writeForJob } from "./job-files.ts";
 
 const HELPERS = ["upload", "download", "meta", "split", "oidc"];
 const ACCESS_FILE = "access.json";
@@ -22,14 +25,17 @@ export async function findHelperAccess(): Promise<HelperAccess | undefined> {
 export function installHelpers(job: Job): void {
   const accessFile = join(job.folders.scratch, ACCESS_FILE);
   const access: HelperAccess = { url: job.settings.url, credential: job.assignment.credential };
-  writeFileSync(accessFile, JSON.stringify(access), { mode: 0o600 });
+  writeForJob(accessFile, JSON.stringify(access));
 
   mkdirSync(helperFolder(job));
-  const install = (name: string, ...words: string[]): void => {
-    const command = [...ownCommand(), ...words].map(Bun.$.escape).join(" ");
-    const script = `#!/bin/sh\nunset BUN_OPTIONS BUN_BE_BUN\nexec ${command} "$@"\n`;
-    writeFileSync(join(helperFolder(job), name), script, { mode: 0o755 });
-  };
-  install("reviewos");
-  for (const name of HELPERS) install(`reviewos-${name}`, "job", "--access", accessFile, name);
+  writeLauncher(join(helperFolder(job), "reviewos"));
+  for (const name of HELPERS)
+    writeLauncher(join(helperFolder(job), `reviewos-${name}`), "job", "--access", accessFile, name);
+}
+
+/** Writes a script that starts this program, and returns its path. */
+export function writeLauncher(path: string, ...words: string[]): string {
+  const command = [...ownCommand(), ...words].map(shellQuote).join(" ");
+  writeForJob(path, `#!/bin/sh\nunset BUN_OPTIONS BUN_BE_BUN\nexec ${command} "$@"\n`, 0o755);
+  return path;
 }

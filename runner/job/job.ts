@@ -1,11 +1,16 @@
 import { join } from "node:path";
+import type { JsonObject } from "../../src/common/json.ts";
 import type { Assignment } from "../../src/protocol/messages.ts";
+import type { Capability } from "../../src/workflow/schema/plugin.ts";
 import type { Client } from "../client.ts";
+import type { JobEngine } from "../containers/job-engine.ts";
+import type { Equipment } from "../equipment.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
 import type { Matchers } from "../steps/matchers.ts";
 import type { Folders } from "./folders.ts";
 import type { Journal } from "./journal.ts";
+import type { StepLog } from "./step-log.ts";
 
 export type FailureHandler = (step: { name: string; directory: string; env: Record<string, string> }) => Promise<void>;
 
@@ -16,7 +21,14 @@ export type Job = {
   client: Client;
   journal: Journal;
   folders: Folders;
+  equipment: Equipment;
   machine: Machine;
+  /** Absent if the runner has no engine that this job may use. */
+  containers?: JobEngine;
+  /** Its entries in the `job` context. */
+  place: { container?: JsonObject; services: JsonObject };
+  /** What waits for a step to check out the job's own commit. */
+  onCheckout: ((job: Job, log: StepLog) => Promise<void>)[];
   /** The job was cancelled or ran out of time. Steps whose `if` allows it still run. */
   cancelled: AbortSignal;
   /** Nothing more may run at all. */
@@ -37,6 +49,14 @@ export type Job = {
 export function jobStatus({ cancelled, failure }: Job): "success" | "failure" | "cancelled" {
   if (cancelled.aborted) return "cancelled";
   return failure ? "failure" : "success";
+}
+
+export function isIsolated({ machine }: Job): boolean {
+  return machine.kind !== "host";
+}
+
+export function isGranted({ assignment }: Job, capability: Capability): boolean {
+  return assignment.trusted && assignment.plugins.some(({ requires }) => requires.includes(capability));
 }
 
 export function eventPath({ folders }: Job): string {

@@ -1,17 +1,65 @@
-export type Command = {
-  argv: string[];
-  directory: string;
-  env: Record<string, string>;
+import { NEVER } from "../../src/common/time.ts";
+
+export type Variables = Record<string, string>;
+
+export type Launch = { argv: string[]; directory: string; env: Variables };
+
+export type Command = Launch & {
   /** Receives standard output and standard error as one stream, in order. The process waits while this does. */
   onOutput: (output: AsyncIterable<Uint8Array>) => Promise<void>;
   /** Asks the process to stop, and then makes it. */
   interrupt: AbortSignal;
 };
 
-/** Where one job's processes run. It is opened before the first step, and closed after the last. */
+/**
+ * Where one job's processes run. It is opened before the first hook, and closed after the last.
+ * The job's folders have the same paths inside it as outside.
+ */
 export type Machine = {
+  kind: "host" | "sandbox" | "container";
+  /** What every process starts with, `PATH` and `HOME` among them. */
+  inherited: Variables;
+  hasBash: boolean;
   /** Resolves to the exit status. What the process left in the background goes on running. */
   run(command: Command): Promise<number>;
+  /** Makes a folder that the runner has filled the job's own. The job must not be able to reach it yet. */
+  handOver(folder: string): Promise<void>;
   /** Ends every process that the job started. */
   close(): Promise<void>;
 };
+
+/** A job's machine until its own is open, so that a failure to open that can never leave a step on the host. */
+export const NO_MACHINE: Machine = {
+  kind: "host",
+  inherited: {},
+  hasBash: false,
+  run: () => Promise.reject(new Error("The job has nowhere to run.")),
+  async handOver() {},
+  async close() {},
+};
+
+const MOST_CAPTURED = 16 * 1024;
+
+export type Errand = Partial<Omit<Command, "argv" | "onOutput">>;
+
+/** Runs a command of the runner's own in the machine, and returns the end of what it printed. */
+export async function capture(
+  machine: Machine,
+  argv: string[],
+  { directory = "/", env, interrupt = NEVER }: Errand = {},
+): Promise<{ status: number; output: string }> {
+  let output = "";
+  const onOutput = async (stream: AsyncIterable<Uint8Array>): Promise<void> => {
+    const decoder = new TextDecoder();
+    for await (const bytes of stream) output = (output + decoder.decode(bytes, { stream: true })).slice(-MOST_CAPTURED);
+  };
+  const status = await machine.run({ argv, directory, env: { ...machine.inherited, ...env }, onOutput, interrupt });
+  return { status, output: output.trim() };
+}
+
+/** As `capture`, but throws what the command printed if it fails. */
+export async function perform(machine: Machine, argv: string[], errand?: Errand): Promise<string> {
+  const { status, output } = await capture(machine, argv, errand);
+  if (status !== 0) throw new Error(output || `${argv[0]} ended with exit status ${status}.`);
+  return output;
+}

@@ -1,9 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { messageOf } from "../../src/common/refusal.ts";
 import { pause } from "../../src/common/time.ts";
+import { quote } from "../../src/common/words.ts";
+import type { Launch } from "./machine.ts";
 
 /** GitHub's name for the mark by which a job's processes are found. */
-export const TRACKING_VARIABLE = "RUNNER_TRACKING_ID";
+const TRACKING_VARIABLE = "RUNNER_TRACKING_ID";
 
 /** Each signal, and how long the process then has before the next. */
 const ESCALATION = [
@@ -12,7 +15,67 @@ const ESCALATION = [
   ["SIGKILL", 0],
 ] as const;
 
-export function signal(pid: number, name: NodeJS.Signals): void {
+/** Starts one job's processes as children of this one, and ends them. */
+export class Processes {
+  readonly #groups = new Set<number>();
+
+  constructor(private readonly trackingId: string) {}
+
+  async run(launch: Launch, output: number, interrupt: AbortSignal): Promise<number> {
+    const child = this.#start(launch, output);
+    // The whole group, as a terminal would: a shell does not act on SIGINT while its command is running.
+    const status = await interruptible(child.exited, interrupt, (name) => signal(-child.pid, name));
+    if (isAlive(-child.pid)) this.#groups.add(child.pid);
+    return status;
+  }
+
+  killAll(): void {
+    for (const group of this.#groups) signal(-group, "SIGKILL");
+    killTracked(this.trackingId);
+  }
+
+  #start({ argv: [name = "", ...parameters], directory: cwd, env: stepEnv }: Launch, output: number): Subprocess {
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new Error(`The working directory ${cwd} does not exist.`);
+    }
+    const program = Bun.which(name, { PATH: stepEnv.PATH, cwd }) ?? Bun.which(name);
+    if (!program) throw new Error(`${quote(name)} is not on this runner's PATH. Install it, or choose another.`);
+
+    const env = { [TRACKING_VARIABLE]: this.trackingId, ...stepEnv };
+    try {
+      return Bun.spawn([program, ...parameters], { cwd, env, stdio: ["ignore", output, output], detached: true });
+    } catch (error) {
+      const isTooBig = (error as NodeJS.ErrnoException).code === "E2BIG";
+      const cause = isTooBig ? "an environment variable is over 128 KiB. Pass the value in a file" : messageOf(error);
+      throw new Error(`Could not start ${program}: ${cause}.`);
+    }
+  }
+}
+
+/** Waits for a process. After an interrupt it is sent ever harsher signals, and last of all SIGKILL for its children. */
+export async function interruptible(
+  exited: Promise<number>,
+  interrupt: AbortSignal,
+  send: (name: NodeJS.Signals) => unknown,
+): Promise<number> {
+  const over = new AbortController();
+  const escalate = async (): Promise<void> => {
+    for (const [name, grace] of ESCALATION) {
+      if (over.signal.aborted) return;
+      await send(name);
+      await pause(grace, over.signal);
+    }
+  };
+  if (interrupt.aborted) void escalate();
+  interrupt.addEventListener("abort", escalate);
+  const status = await exited;
+  interrupt.removeEventListener("abort", escalate);
+  over.abort();
+  if (interrupt.aborted) await send("SIGKILL");
+  return status;
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
@@ -20,14 +83,11 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Signals the whole group, as a terminal would: a shell does not act on SIGINT while its command is running. */
-export async function stopGently(child: Subprocess): Promise<void> {
-  const exited = new AbortController();
-  void child.exited.then(() => exited.abort());
-  for (const [name, grace] of ESCALATION) {
-    if (exited.signal.aborted) return;
-    signal(-child.pid, name);
-    await pause(grace, exited.signal);
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 

@@ -1,13 +1,12 @@
 // The files through which a step talks to the runner: GITHUB_OUTPUT, GITHUB_ENV and the rest.
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { findKey } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Job } from "../job/job.ts";
+import { readJobText, writeForJob } from "../job/job-files.ts";
 import type { RunningStep } from "./process.ts";
-
-const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 
 /** Either would run code inside every later action. */
 const BLOCKED_VARIABLES = ["NODE_OPTIONS", "BUN_OPTIONS"];
@@ -53,7 +52,7 @@ export type CommandFiles = Record<keyof typeof READERS, string>;
 export function createCommandFiles({ folders }: Job): CommandFiles {
   const id = crypto.randomUUID();
   const entries = Object.keys(READERS).map((name) => [name, join(folders.commandFiles, `${name}_${id}`)] as const);
-  for (const [, path] of entries) writeFileSync(path, "");
+  for (const [, path] of entries) writeForJob(path, "", 0o666);
   return Object.fromEntries(entries) as CommandFiles;
 }
 
@@ -62,9 +61,7 @@ export function applyCommandFiles(step: RunningStep, files: CommandFiles): Error
   return Object.entries(READERS).flatMap(([name, read]) => {
     const path = files[name as keyof CommandFiles];
     try {
-      const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-      if (size > LARGEST_FILE_BYTES) throw new Error("it is over the limit of 16 MiB.");
-      if (size > 0) read(step, new TextDecoder().decode(readFileSync(path)));
+      if (statSync(path, { throwIfNoEntry: false })?.size) read(step, readJobText(step.frame.job, path));
       return [];
     } catch (error) {
       return [new Error(`Could not read GITHUB_${name.toUpperCase()}: ${messageOf(error)}`)];

@@ -1,10 +1,10 @@
 // What each workflow command does. A handler that throws fails the step.
 
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
 import { firstLine } from "../../src/common/words.ts";
 import type { Annotation } from "../../src/protocol/messages.ts";
+import { readJobText } from "../job/job-files.ts";
 import { EFFECTS } from "./command-files.ts";
 import type { WorkflowCommand } from "./command-syntax.ts";
 import { fromCommand } from "./findings.ts";
@@ -67,8 +67,7 @@ function annotation(level: Annotation["level"]): Handler {
 
 function readMatchers({ frame }: RunningStep, path: string): MatcherDefinition[] {
   try {
-    const bytes = readFileSync(resolve(frame.job.folders.workspace, path.trim()));
-    return parseMatchers(JSON.parse(new TextDecoder().decode(bytes)));
+    return parseMatchers(JSON.parse(readJobText(frame.job, resolve(frame.job.folders.workspace, path.trim()))));
   } catch (error) {
     throw new Error(`${path} is not a usable problem matcher: ${messageOf(error)}`);
   }

@@ -6,13 +6,6 @@ import { githubOf, runnerContext } from "./frame.ts";
 import { ghVariables } from "./gh.ts";
 import type { Invocation, RunningStep } from "./process.ts";
 
-/** All that a job inherits from the runner, whose own environment may hold credentials. */
-const INHERITED = [
-  /^(PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+)$/,
-  /^(https?|all|no)_proxy$/i,
-  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH))$/,
-];
-
 /** Entries of the `github` context that have no variable. */
 const UNEXPORTED = ["token", "event", "repositoryUrl", "secret_source", "action_status"];
 
@@ -26,7 +19,7 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, invoc
   const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
   const written = { ...job.env, ...step.frame.env, ...step.env, ...extra };
   return {
-    ...inheritedEnvironment(job.settings.pass_env),
+    ...job.machine.inherited,
     CI: "true",
     ...ghVariables(job, { ...written, ...overrides }),
     ...written,
@@ -40,17 +33,11 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, invoc
   };
 }
 
-export function searchPath({ frame, env }: RunningStep): string {
+function searchPath({ frame, env }: RunningStep): string {
   const { job } = frame;
   const own = env.PATH ?? frame.env.PATH ?? job.env.PATH;
-  const base = own === undefined ? [helperFolder(job), process.env.PATH] : [own];
+  const base = own === undefined ? [helperFolder(job), job.machine.inherited.PATH] : [own];
   return [...job.path, ...base].filter(Boolean).join(delimiter);
-}
-
-function inheritedEnvironment(passed: string[]): Variables {
-  const isInherited = (name: string): boolean =>
-    passed.includes(name) || INHERITED.some((pattern) => pattern.test(name));
-  return Object.fromEntries(Object.entries(process.env as Variables).filter(([name]) => isInherited(name)));
 }
 
 function prefixed(prefix: string, context: JsonObject): Variables {

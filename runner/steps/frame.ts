@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { type JsonObject, lookUp } from "../../src/common/json.ts";
 import type { Scope, Status } from "../../src/workflow/expressions/evaluate.ts";
 import { hashFiles } from "../hash-files.ts";
-import { eventPath, type Job, jobStatus } from "../job/job.ts";
+import { eventPath, isIsolated, type Job, jobStatus } from "../job/job.ts";
 import type { StepNode } from "./nodes.ts";
 
 export type StepResult = { outputs: Record<string, string>; outcome: string; conclusion: string };
@@ -67,7 +67,7 @@ export function runnerContext(job: Job): Record<string, string> {
     os: OS_NAMES[process.platform] ?? process.platform,
     arch: process.arch.toUpperCase(),
     temp: job.folders.temp,
-    tool_cache: job.settings.tool_cache,
+    tool_cache: isIsolated(job) ? job.folders.tools : job.settings.tool_cache,
     workspace: dirname(job.folders.workspace),
     environment: "self-hosted",
     ...(isDebugging(job) ? { debug: "1" } : {}),
@@ -94,6 +94,7 @@ export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: 
     steps,
     runner: runnerContext(job),
     job: {
+      ...job.place,
       status: jobStatus(job),
       check_run_id: id,
       workflow_ref: `${source.repository}/${source.path}@${source.ref}`,
@@ -110,6 +111,6 @@ export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: 
   return {
     contexts: scope,
     status: statusOf(frame),
-    hashFiles: (patterns) => hashFiles(job.folders.workspace, patterns),
+    hashFiles: (patterns) => hashFiles(job, patterns),
   };
 }

@@ -1,5 +1,5 @@
 // `gh` talks to github.com unless it is told otherwise, and would take the job's token there.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Job } from "../job/job.ts";
 
@@ -29,6 +29,8 @@ function relayPlainHttp({ folders, settings, cleanUp }: Job): string {
       return fetch(settings.url + pathname + search, { method, headers, body, redirect: "manual", decompress: false });
     },
   });
+  // An isolated job may be another user.
+  chmodSync(unix, 0o666);
   cleanUp.defer(() => relay.stop(true));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "config.yml"), `http_unix_socket: ${JSON.stringify(unix)}\n`);

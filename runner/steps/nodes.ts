@@ -2,6 +2,7 @@ import { firstLine } from "../../src/common/words.ts";
 import { parseActionReference } from "../../src/workflow/references.ts";
 import type { Step, WorkStep } from "../../src/workflow/schema/steps.ts";
 import { type LoadedAction, loadAction, type Provenance } from "../actions/load.ts";
+import { requireRunnable } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Frame } from "./frame.ts";
@@ -52,6 +53,7 @@ export async function attachAction(job: Job, node: StepNode, uses: string, log: 
   const action = await loadAction(job, uses, node.provenance, log);
   const { runs } = action.definition;
   if (runs.using === "composite") node.children = await prepareSteps(job, runs.steps, action.provenance, log);
+  if (runs.using === "docker") requireRunnable(job, uses, runs);
   node.action = action;
   return action;
 }
@@ -67,7 +69,8 @@ function makeLabel(step: WorkStep, taken: Map<string, number>): string {
 
 export function hasStage(node: StepNode, stage: "pre" | "post"): boolean {
   const runs = node.action?.definition.runs;
-  if (runs?.using !== "composite") return runs !== undefined && "main" in runs && Boolean(runs[stage]);
+  if (runs?.using === "docker") return Boolean(runs[`${stage}-entrypoint`]);
+  if (runs?.using !== "composite") return Boolean(runs?.[stage]);
   return (stage === "pre" ? node.children : [...node.inner.started]).some((child) => hasStage(child, stage));
 }
 

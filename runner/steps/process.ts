@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import type { JsonObject } from "../../src/common/json.ts";
 import type { StepLog } from "../job/step-log.ts";
+import type { Machine } from "../machine/machine.ts";
 import { applyCommandFiles, createCommandFiles } from "./command-files.ts";
 import { processEnvironment } from "./environment.ts";
 import type { Frame } from "./frame.ts";
@@ -39,20 +39,19 @@ export type Invocation = {
   env?: Record<string, string>;
   /** Variables that replace even the GITHUB_ ones. */
   overrides?: Record<string, string>;
+  /** Where it runs, if not where the job does. */
+  machine?: Pick<Machine, "run">;
 };
 
 /** Runs a step's process, and acts on what it prints and writes. Throws if the step has failed. */
 export async function runProcess(step: RunningStep, invocation: Invocation): Promise<void> {
-  const { argv, directory } = invocation;
   const { job } = step.frame;
-  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Error(`The working directory ${directory} does not exist.`);
-  }
+  const { argv, directory, machine = job.machine } = invocation;
   const files = createCommandFiles(job);
   const reader = new OutputReader(step);
   const env = processEnvironment(step, files, invocation);
   step.launched = { directory, env };
-  const status = await job.machine.run({
+  const status = await machine.run({
     argv,
     directory,
     env,

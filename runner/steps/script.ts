@@ -1,10 +1,10 @@
 // `run` steps.
-import { writeFileSync } from "node:fs";
+
 import { basename, join, resolve } from "node:path";
 import { firstLine, quote } from "../../src/common/words.ts";
 import { resolveText } from "../../src/workflow/expressions/template.ts";
 import type { RunStep } from "../../src/workflow/schema/steps.ts";
-import { searchPath } from "./environment.ts";
+import { writeForJob } from "../job/job-files.ts";
 import { scopeOf } from "./frame.ts";
 import { type RunningStep, runProcess } from "./process.ts";
 
@@ -36,23 +36,17 @@ export async function runScript(step: RunningStep, definition: RunStep): Promise
   };
   if (frame.composite && !definition.shell) throw new Error('A run step in a composite action needs a "shell".');
 
-  const PATH = searchPath(step);
-  const { command, words, extension, wrap } = chooseShell(setting("shell"), PATH);
+  const { command, words, extension, wrap } = chooseShell(setting("shell"), frame.job.machine.hasBash);
   log.group(`Run ${firstLine(script)}`, [script.trimEnd(), `shell: ${command}`], "command");
 
   const directory = resolve(frame.job.folders.workspace, setting("working-directory"));
-  const [name = "", ...parameters] = words;
-  const program = Bun.which(name, { PATH, cwd: directory }) ?? Bun.which(name);
-  if (!program)
-    throw new Error(`The shell ${quote(name)} is not on this runner's PATH. Install it, or choose another.`);
-
   const file = join(frame.job.folders.temp, crypto.randomUUID() + extension);
-  writeFileSync(file, wrap?.(script) ?? script);
-  await runProcess(step, { argv: [program, ...parameters.map((word) => word.replaceAll("{0}", file))], directory });
+  writeForJob(file, wrap?.(script) ?? script);
+  await runProcess(step, { argv: words.map((word) => word.replaceAll("{0}", file)), directory });
 }
 
-function chooseShell(written: string, PATH: string): Shell & { words: string[] } {
-  const unnamed = Bun.which("bash", { PATH }) ? "bash -e {0}" : "sh -e {0}";
+function chooseShell(written: string, hasBash: boolean): Shell & { words: string[] } {
+  const unnamed = hasBash ? "bash -e {0}" : "sh -e {0}";
   const command = SHELLS[written.toLowerCase()]?.command ?? (written || unnamed);
   if (!command.includes("{0}"))
     throw new Error(`The shell ${quote(command)} does not say where the script goes: add {0}.`);

@@ -4,18 +4,26 @@ import { YesOrNo } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { isSha } from "../git/refs.ts";
-import type { ActionRequest } from "../protocol/messages.ts";
+import { type ActionRequest, CONTAINER_ACTIONS, type ContainerActions } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { ActionPatterns, matchesAction } from "../workflow/action-patterns.ts";
 
-export const ActionPolicy = v.object({ allow: ActionPatterns, require_pinning: YesOrNo });
+export const ActionPolicy = v.object({
+  allow: ActionPatterns,
+  require_pinning: YesOrNo,
+  containers: v.picklist(CONTAINER_ACTIONS),
+});
 export type ActionPolicy = v.InferOutput<typeof ActionPolicy>;
 
-const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false };
+const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false, containers: "build" };
 
 export function instancePolicy({ settings }: App): ActionPolicy {
-  return { allow: settings.actions_allow, require_pinning: settings.actions_require_pinning };
+  return {
+    allow: settings.actions_allow,
+    require_pinning: settings.actions_require_pinning,
+    containers: settings.actions_containers,
+  };
 }
 
 export function ownerPolicy(db: Db, ownerId: number): ActionPolicy {
@@ -26,6 +34,11 @@ export function ownerPolicy(db: Db, ownerId: number): ActionPolicy {
 export function setOwnerPolicy(db: Db, ownerId: number, policy: ActionPolicy): void {
   const sql = "REPLACE INTO action_policies (ownerId, policy) VALUES ($ownerId, $policy)";
   db.run(sql, { ownerId, policy: JSON.stringify(policy) });
+}
+
+export function containerActionsFor(app: App, { ownerId }: Repository): ContainerActions {
+  const levels = [instancePolicy(app).containers, ownerPolicy(app.db, ownerId).containers];
+  return CONTAINER_ACTIONS.find((level) => levels.includes(level)) ?? "none";
 }
 
 export function requireAllowed(app: App, { owner, ownerId, fullName }: Repository, request: ActionRequest): void {

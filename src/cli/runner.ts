@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { ServerRefusal } from "../../runner/client.ts";
 import { runRunner } from "../../runner/runner.ts";
@@ -7,7 +8,7 @@ import { readSettings } from "../common/settings-file.ts";
 import { asSettings, collect } from "./options.ts";
 import { onStopSignal } from "./process.ts";
 
-type Options = { config: string; data?: string; stopWithParent?: boolean };
+type Options = { config: string; data?: string; stopWithParent?: boolean; image?: string[]; hide?: string[] };
 
 export function define(program: Command): void {
   program
@@ -33,14 +34,23 @@ export function define(program: Command): void {
     .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
     .option("--require-signatures", "refuse a job that the server has not signed, whatever its pool says")
     .option("--step-keys <file>", "the same, against the keys in this file rather than those the server publishes")
-    .option("--isolation <mode>", "how jobs are kept apart from the machine: host")
+    .option("--isolation <mode>", "how jobs are kept apart from the machine: host (default), sandbox or container")
+    .option(
+      "--image <label=image>",
+      "with --isolation container, the image for jobs with that label; repeatable",
+      collect,
+    )
+    .option("--container-engine <name>", "podman, docker or none (default: whichever the machine has)")
+    .option("--hooks <dir>", "a folder of programs to run at the stages that they are named after")
+    .addOption(new Option("--hide <path>").argParser(collect).hideHelp())
     .addOption(new Option("--stop-with-parent").hideHelp())
     .addHelpText("after", "\nExample:\n  reviewos runner --url https://ci.example.com --token rvr_… --capacity 4")
     .action(run);
 }
 
-async function run({ config, data, stopWithParent, ...flags }: Options): Promise<void> {
-  const settings = readSettings(RunnerSettings, config, asSettings(flags));
+async function run({ config, data, stopWithParent, image: images, hide = [], ...flags }: Options): Promise<void> {
+  const settings = readSettings(RunnerSettings, config, asSettings({ ...flags, images }));
+  settings.sandbox_hide.push(...[config, data, ...hide].flatMap((path) => (path ? [resolve(path)] : [])));
   const token = data ? await registerLocally(data, settings.name) : await readToken(settings.token);
   if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
 

@@ -4,7 +4,9 @@ import { resolve } from "node:path";
 import type { Subprocess } from "bun";
 import type { Command } from "commander";
 import { ownCommand } from "../../runner/own-command.ts";
+import { RunnerSettings } from "../../runner/settings.ts";
 import { refuse } from "../common/refusal.ts";
+import { readSettings } from "../common/settings-file.ts";
 import { createLocalRunner } from "../fleet/runners.ts";
 import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
@@ -22,7 +24,11 @@ export function define(program: Command): void {
     .addOption(dataOption())
     .option("--listen <host:port>", "the address to listen on (default: 127.0.0.1:3000)")
     .option("--url <url>", "the address that people use, if it differs, as behind a proxy")
-    .option("--runner", "also run jobs on this machine, without isolation")
+    .option("--runner", "also run jobs on this machine")
+    .option(
+      "--isolation <mode>",
+      "how that runner keeps jobs apart from the machine: host (default), sandbox or container",
+    )
     .option("--actions-host <host>", "where actions such as actions/setup-node come from, such as github.com")
     .option("--actions-origin <host=url>", "fetch that host's actions from URL/owner/name; repeatable", collect)
     .option("--lease-seconds <n>", "how long a silent runner keeps its job (default: 60)")
@@ -46,25 +52,28 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
   if (!runner) console.log("This server runs no jobs itself. Start `reviewos runner`, or serve with --runner.");
 
   await new Promise<void>((stop) => {
+    // A runner that refuses to start has said why. Serving on would leave every job waiting for it.
+    void runner?.exited.then((status) => status > 0 && runner.signalCode === null && stop());
     onStopSignal(() => {
       runner?.kill("SIGTERM");
       stop();
     });
   });
-  await runner?.exited;
+  const status = await runner?.exited;
   await server.stop();
   app.db.close();
-  process.exit(0);
+  process.exit(runner?.signalCode ? 0 : (status ?? 0));
 }
 
 /** A process of its own, which speaks the same protocol as any other runner. */
 function startLocalRunner(app: App, url: string): Subprocess {
-  const user = userInfo().username;
-  console.warn(
-    `Warning: --runner is on. Steps run unisolated as this user (${user}) and can read the data folder, ${app.folder}.`,
-  );
+  const { tls_certificate: certificate, tls_key: key, isolation } = app.settings;
+  const config = resolve(app.folder, "runner.toml");
+  if (readSettings(RunnerSettings, config, { url, isolation }).isolation === "host") {
+    const danger = `Steps run unisolated as this user (${userInfo().username}) and can read the data folder, ${app.folder}.`;
+    console.warn(`Warning: --runner is on. ${danger} --isolation sandbox prevents that.`);
+  }
 
-  const { tls_certificate: certificate } = app.settings;
   const env = {
     REVIEWOS_CAPACITY: String(Math.max(availableParallelism(), 2)),
     ...process.env,
@@ -79,7 +88,9 @@ function startLocalRunner(app: App, url: string): Subprocess {
     "--name",
     LOCAL_RUNNER,
     "--config",
-    resolve(app.folder, "runner.toml"),
+    config,
+    ...(isolation ? ["--isolation", isolation] : []),
+    ...[".", key ?? "."].flatMap((path) => ["--hide", resolve(app.folder, path)]),
   ];
   // In a group of its own, so that one Ctrl-C reaches it once. It stops when its standard input closes.
   const command = [...ownCommand(), "runner", ...flags, "--stop-with-parent"];

@@ -12,3 +12,8 @@ declare module "*.browser.js" {
   const text: string;
   export default text;
 }
+
+declare module "*.sh" {
+  const text: string;
+  export default text;
+}

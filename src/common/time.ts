@@ -29,3 +29,6 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
 export function afterMinutes(minutes: number, action: () => void): Timer {
   return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));
 }
+
+/** For work that nothing interrupts. */
+export const NEVER: AbortSignal = new AbortController().signal;

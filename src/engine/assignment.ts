@@ -1,7 +1,11 @@
 // What a runner is handed with a job.
+
 import { createJobToken } from "../accounts/tokens.ts";
+import { assignPlugins } from "../actions/plugins/assign.ts";
+import { containerActionsFor } from "../actions/policy.ts";
 import type { JsonObject } from "../common/json.ts";
 import type { Runner } from "../fleet/runners.ts";
+import { requireRepository } from "../forge/repositories.ts";
 import type { Assignment } from "../protocol/messages.ts";
 import { signed } from "../protocol/signatures.ts";
 import { holder } from "../secrets/holders.ts";
@@ -12,6 +16,7 @@ import { newCredential } from "../store/key.ts";
 import { jobScope } from "./advance/contexts.ts";
 import { environmentOf } from "./advance/environments.ts";
 import type { Graph } from "./advance/graph.ts";
+import { pluginsOf } from "./advance/plugins.ts";
 import { identityAccess } from "./identity.ts";
 import { type StoredSecrets, secretsContext } from "./job-secrets.ts";
 import type { Job } from "./jobs.ts";
@@ -22,6 +27,12 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
   const [definition, source, steps] = [graph.definition(job), input.sources[job.source], job.plan?.steps];
   if (!("steps" in definition) || !source || !steps) throw new Error(`job ${job.id} is not one for a runner`);
 
+  const running = requireRepository(app.db, job.repositoryId);
+  const plugins = assignPlugins(
+    app,
+    { repository: running, isTrusted: run.isTrusted === 1, runner },
+    pluginsOf(graph, job),
+  );
   const granted = grantedPermissions(graph, job);
   const token = createJobToken(app, job.id, job.repositoryId, scopesFor(granted));
   const secrets = secretsContext(graph, job, stored, { GITHUB_TOKEN: token, REVIEWOS_TOKEN: token });
@@ -51,6 +62,9 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     copy: job.plan?.copy,
     // Its own leg is in the contexts. The whole matrix would make a large one cost the square of its size to hand out.
     job: { ...definition, strategy: undefined },
+    labels: steps.demand.labels,
+    plugins,
+    container_actions: containerActionsFor(app, running),
     has_actions_host: app.settings.actions_host !== undefined,
     identity,
     requires_signature: runner.requiresSignatures === 1,

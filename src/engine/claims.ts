@@ -21,7 +21,7 @@ export async function awaitClaim(
   const choose = (): Choice => {
     const runner = leaving.aborted ? undefined : runnerById(app.db, runnerId);
     const unreceived = isRepeat ? unreceivedJob(app.db, runnerId, nonce) : undefined;
-    return { runner, candidate: runner && (unreceived ?? nextJobFor(app.db, runner)) };
+    return { runner, candidate: runner && (unreceived ?? nextJobFor(app, runner)) };
   };
 
   const fetchedFor = new Map<number, Fetched>();

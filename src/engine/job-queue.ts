@@ -1,6 +1,7 @@
 // The queued jobs, as one line for each distinct demand, and the runners that are waiting for one.
-import { type Demand, mayTake } from "../fleet/matching.ts";
+import type { Demand } from "../fleet/matching.ts";
 import type { Runner } from "../fleet/runners.ts";
+import { isOffered } from "../fleet/waiting.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Job } from "./jobs.ts";
@@ -25,14 +26,15 @@ function headOf(db: Db, demand: string): Head | undefined {
 }
 
 /** The most urgent job that the runner may take: by priority, then first in, first out. */
-export function nextJobFor(db: Db, runner: Runner): Candidate | undefined {
+export function nextJobFor(app: App, runner: Runner): Candidate | undefined {
+  const { db } = app;
   if (runner.reservedJobId !== null) {
     const reserved = db.get<Head>(`${SELECT_QUEUED} AND id = $id`, { id: runner.reservedJobId });
-    return reserved && mayTake(runner, JSON.parse(reserved.demand)) ? reserved : undefined;
+    return reserved && isOffered(app, runner, JSON.parse(reserved.demand)) ? reserved : undefined;
   }
   const heads: Head[] = [];
   for (const [text, demand] of db.remembered(readDemands)) {
-    const head = mayTake(runner, demand) && headOf(db, text);
+    const head = isOffered(app, runner, demand) && headOf(db, text);
     if (head) heads.push(head);
   }
   return heads.sort((a, b) => b.priority - a.priority || a.queuedAt - b.queuedAt || a.id - b.id)[0];
@@ -63,7 +65,7 @@ export function offer(app: App, text: string, count: number): void {
 
   const demand = demands.getOrInsertComputed(text, () => JSON.parse(text));
   const waiting = waiters.get(app) ?? new Set();
-  const suited = waiting.values().filter(({ runner }) => mayTake(runner, demand));
+  const suited = waiting.values().filter(({ runner }) => isOffered(app, runner, demand));
   for (const waiter of suited.take(count)) {
     waiting.delete(waiter);
     waiter.wake(text);

@@ -1,3 +1,4 @@
+import type { Plugin } from "../actions/plugins/read.ts";
 import type { JsonObject } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Repository } from "../forge/repositories.ts";
@@ -46,6 +47,8 @@ export type Source = {
   version: string;
   /** For each `uses:` of its jobs, the index of that source or the reason it cannot be called. */
   calls: Record<string, number | string>;
+  /** For each plugin that its jobs name, what that was when the run began, or the reason it cannot be used. */
+  plugins?: Record<string, Plugin | string>;
   /** Present when the jobs were uploaded during the run. The other fields are then those of the uploader's file. */
   upload?: UploadOrigin;
 };

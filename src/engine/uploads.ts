@@ -1,8 +1,10 @@
 // Generated jobs: a job adding jobs to its own run. They can do nothing that their uploader could not.
+import { resolvePlugins } from "../actions/plugins/resolve.ts";
 import { isObject, type Json } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { runnerById } from "../fleet/runners.ts";
+import { findRepository, requireRepository } from "../forge/repositories.ts";
 import type { JobsUploadReply } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import { parseUpload } from "../workflow/parse.ts";
@@ -10,9 +12,10 @@ import { type Finding, formatProblem, type Problem } from "../workflow/problem.t
 import { Graph } from "./advance/graph.ts";
 import type { Transition } from "./advance/transitions.ts";
 import { namedSecrets } from "./job-secrets.ts";
-import { type Job, pathOf } from "./jobs.ts";
+import { currentJobs, type Job, pathOf } from "./jobs.ts";
+import { requireLease } from "./leases.ts";
 import { grantedPermissions } from "./permissions.ts";
-import type { Source, UploadOrigin } from "./runs.ts";
+import { inputOf, type Source, type UploadOrigin } from "./runs.ts";
 import { settle } from "./settle.ts";
 import { digestOf, storeVersion } from "./versions.ts";
 
@@ -22,11 +25,14 @@ const MOST_UPLOADS = 20;
 const MOST_JOBS_IN_AN_UPLOAD = 50;
 const MOST_JOBS_IN_A_RUN = 500;
 
-export function uploadJobs(app: App, job: Job, id: string, text: string): JobsUploadReply {
+export async function uploadJobs(app: App, job: Job, id: string, text: string): Promise<JobsUploadReply> {
   if (Buffer.byteLength(text) > LARGEST_UPLOAD_BYTES) refuse("too_large", "The upload is over the limit of 200 KB.");
+  const plugins = await pluginsOfUpload(app, job, text);
   const reply: JobsUploadReply = { jobs: [], warnings: "" };
   settle(app, job.runId, (facts): Transition[] => {
     const graph = new Graph(facts);
+    // It may have lost its lease while its plugins were being read.
+    requireLease(facts.jobs.withId(job.id) ?? { ...job, state: "failed" });
     const { sources } = facts.input;
     const version = digestOf(text);
     const repeated = sources.findIndex((source) => isRepeat(source, job, id, version));
@@ -50,11 +56,28 @@ export function uploadJobs(app: App, job: Job, id: string, text: string): JobsUp
     return [
       {
         type: "change sources",
-        sources: [...sources, { ...(sources[job.source] as Source), version, calls: {}, upload }],
+        sources: [...sources, { ...(sources[job.source] as Source), version, calls: {}, plugins, upload }],
       },
     ];
   });
   return reply;
+}
+
+/** One that the uploader's own file names stays at the commit which the run began with. */
+async function pluginsOfUpload(app: App, job: Job, text: string): Promise<Source["plugins"]> {
+  const source = inputOf(app.db, { id: job.runId }).sources[job.source];
+  const [owner = "", name = ""] = source?.repository.split("/") ?? [];
+  const repository = findRepository(app.db, owner, name);
+  if (!source || !repository || !text.includes("plugins")) return undefined;
+  const existing = currentJobs(app.db, job.runId).flatMap(({ caller, key }) => (caller === job.caller ? [key] : []));
+  const jobs = parseUpload(text, [...new Set(existing)]).definition?.jobs ?? {};
+  const found = await resolvePlugins(
+    app,
+    requireRepository(app.db, job.repositoryId),
+    { repository, sha: source.sha },
+    jobs,
+  );
+  return { ...found, ...source.plugins };
 }
 
 /** A message that was sent twice, or a retried job uploading what its earlier attempt already has. */

@@ -1,5 +1,7 @@
 // Which runner may take which job. The claim and the explanation of a wait read the same list of obstacles.
+
 import { allOf, quote } from "../common/words.ts";
+import { ABILITIES } from "../protocol/abilities.ts";
 import { isOnline, type Runner } from "./runners.ts";
 
 /** What a job asks of a runner. */
@@ -10,6 +12,10 @@ export type Demand = {
   pool?: string;
   tags?: Record<string, string>;
   needsIsolation?: boolean;
+  /** It has a `container`, so it waits for a runner with an engine. */
+  needsEngine?: boolean;
+  /** It goes to a runner that can meet these if there is one. If not, any runner takes it, and says what is lacking. */
+  wishes?: { services: string[]; hasContainerSteps: boolean };
 };
 
 /** A runner with this label answers to every label. */
@@ -34,6 +40,18 @@ function labelsOf({ profile }: Taker): string[] {
 
 function namesOf(runners: Taker[]): string {
   return allOf(runners.slice(0, 5).map(({ name }) => name));
+}
+
+function isAble({ profile }: Taker, ability: string): boolean {
+  return profile?.abilities?.includes(ability) ?? true;
+}
+
+function hasEngine(runner: Taker, { needsIsolation }: Demand): boolean {
+  return isAble(runner, needsIsolation ? ABILITIES.untrustedContainers : ABILITIES.containers);
+}
+
+function engineFor({ needsIsolation }: Demand): string {
+  return needsIsolation ? "podman as root, which an untrusted job needs" : "podman or docker";
 }
 
 /** Whether the job is for a runner of this kind at all. */
@@ -66,8 +84,26 @@ const MISMATCHES: Obstacle[] = [
     },
   },
   {
-    clears: ({ profile }, { needsIsolation }) => !needsIsolation || profile?.isolation !== "host",
-    explain: () => "This job runs untrusted code, and no matching runner isolates its jobs.",
+    clears: (runner, { needsIsolation }) =>
+      !needsIsolation || (runner.profile?.isolation !== "host" && isAble(runner, ABILITIES.untrusted)),
+    explain: () =>
+      "This job runs untrusted code, and no matching runner isolates its jobs. Start one with --isolation sandbox.",
+  },
+  {
+    clears: (runner, demand) => !demand.needsEngine || hasEngine(runner, demand),
+    explain: (_, demand) => `This job runs in a container, and no matching runner has ${engineFor(demand)}.`,
+  },
+  {
+    clears: (runner, demand) => {
+      const { services = [], hasContainerSteps } = demand.wishes ?? {};
+      const hasServices = services.every((name) => isAble(runner, ABILITIES.service(name)));
+      return hasEngine(runner, demand) || (hasServices && !hasContainerSteps);
+    },
+    explain: (_, demand) => {
+      const { services = [], hasContainerSteps } = demand.wishes ?? {};
+      const purpose = hasContainerSteps ? "its container steps" : `its services, or has ${allOf(services)} installed`;
+      return `No matching runner has ${engineFor(demand)} for ${purpose}.`;
+    },
   },
 ];
 
@@ -93,6 +129,12 @@ export function fits(runner: Taker, demand: Demand): boolean {
 
 export function mayTake(runner: Taker, demand: Demand): boolean {
   return OBSTACLES.every(({ clears }) => clears(runner, demand));
+}
+
+/** The demand less its wishes, if none of the takers could ever meet them. */
+export function attainable(demand: Demand, takers: Taker[]): Demand {
+  const isHopeless = demand.wishes && !takers.some((taker) => fits(taker, demand));
+  return isHopeless ? { ...demand, wishes: undefined } : demand;
 }
 
 export function whyNoneCanTake(runners: Taker[], demand: Demand, now: number): string | undefined {

@@ -1,7 +1,7 @@
 // Why a queued job has not been taken.
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
-import { type Demand, mayTake, type Taker, whyNoneCanTake } from "./matching.ts";
+import { attainable, type Demand, mayTake, type Taker, whyNoneCanTake } from "./matching.ts";
 import { listQueues, type Queue } from "./queues.ts";
 import { isOnline, listRunners, type Runner } from "./runners.ts";
 
@@ -29,12 +29,19 @@ export function surveyFleet(app: App): Survey {
   };
 }
 
+/** The fleet is surveyed only for a job with wishes that this runner cannot meet. */
+export function isOffered(app: App, runner: Taker, demand: Demand): boolean {
+  if (mayTake(runner, demand)) return true;
+  if (!demand.wishes || !mayTake(runner, { ...demand, wishes: undefined })) return false;
+  return !attainable(demand, surveyFleet(app).takers).wishes;
+}
+
 /** What stands in the job's way, other than its turn. */
 export function whyUnclaimable({ now, takers, problems }: Survey, jobId: number, demand: Demand): string | undefined {
   // An autoscaler has no say about a job that is not for its queue.
   const problem = problems.find((each) => each.jobId === jobId && mayTake(each.queue, demand));
   if (problem) return `The queue ${quote(problem.queue.queue)} cannot start a runner for this job. ${problem.message}`;
-  return whyNoneCanTake(takers, demand, now);
+  return whyNoneCanTake(takers, attainable(demand, takers), now);
 }
 
 /** A free runner holds a claim open, so one that could take the job is busy. */

@@ -26,17 +26,26 @@ const FIXED_ENV = {
   LC_ALL: "C",
 };
 
-export function spawnGit(directory: string, args: string[], options: GitOptions = {}): GitProcess {
-  const { input, env, config = {}, signal } = options;
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+/** For a caller that has git started somewhere else, such as in a sandbox. */
+export function gitLaunch(
+  args: string[],
+  { env, config = {} }: GitOptions,
+): { argv: string[]; env: Record<string, string> } {
   const settings = Object.entries(config).flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
   const count = { GIT_CONFIG_COUNT: String(Object.keys(config).length) };
-  return Bun.spawn(["git", ...args], {
+  return { argv: ["git", ...args], env: { ...Object.fromEntries(settings), ...count, ...FIXED_ENV, ...env } };
+}
+
+export function spawnGit(directory: string, args: string[], options: GitOptions = {}): GitProcess {
+  const { input, signal } = options;
+  const { argv, env } = gitLaunch(args, options);
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  return Bun.spawn(argv, {
     cwd: directory,
-    env: { ...Object.fromEntries([...inherited, ...settings]), ...count, ...FIXED_ENV, ...env },
+    env: { ...Object.fromEntries(inherited), ...env },
     stdin: typeof input === "string" ? Buffer.from(input) : (input ?? "ignore"),
     stdout: "pipe",
     stderr: "pipe",

@@ -14,6 +14,16 @@ export async function listTree(directory: string, commit: string, paths: string[
   return parseEntries(await git(directory, [...LIST_TREE, commit, ...paths]));
 }
 
+/** The files at or anywhere under the given paths. A listing of over 1 MiB is cut short. */
+export async function listTreeDeep(directory: string, commit: string, paths: string[]): Promise<TreeEntry[]> {
+  const { bytes } = await gitExcerpt(
+    directory,
+    [...LIST_TREE.toSpliced(1, 0, "-r"), commit, ...paths],
+    LARGEST_FOLDER_LISTING,
+  );
+  return parseEntries(bytes.toString());
+}
+
 /** No part of it is empty, "." or "..". */
 export function isTreePath(path: string): boolean {
   return path.length <= LONGEST_PATH && !/\0|(^|\/)\.{0,2}(\/|$)/.test(path);

@@ -1,15 +1,14 @@
 // Which addresses the server may be told to reach. Its own network is closed unless the operator opens it.
+
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
+import { SPECIAL_IPV4_RANGES } from "../common/networks.ts";
 import { refuse } from "../common/refusal.ts";
 
 /** Connect to `address` and never resolve the name again: a second answer could differ from the one checked. */
 export type Destination = { url: URL; hostname: string; address: string };
 
-const SPECIAL_IPV4 = blockList([
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"],
-  ...["192.0.2.0/24", "192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3"],
-]);
+const SPECIAL_IPV4 = blockList(SPECIAL_IPV4_RANGES);
 const GLOBAL_IPV6 = blockList(["2000::/3"]);
 // Teredo and 6to4 carry an IPv4 address inside, which could be a private one.
 const SPECIAL_IPV6 = blockList(["2001::/23", "2001:db8::/32", "2002::/16"]);

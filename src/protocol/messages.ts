@@ -1,7 +1,9 @@
 // What a runner and the server say to each other. `docs/runner-protocol.md` describes the conversation.
+
 import * as v from "valibot";
 import type { JsonObject } from "../common/json.ts";
 import type { Defaults, StepsJob } from "../workflow/schema/jobs.ts";
+import type { AssignedPlugin } from "./plugins.ts";
 import { STEP_STATES } from "./states.ts";
 
 export const VERSION_HEADER = "reviewos-protocol";
@@ -23,6 +25,8 @@ export const RunnerProfile = v.object({
   tags: v.optional(v.record(Label, Label), {}),
   capacity: v.optional(v.pipe(Count, v.minValue(1)), 1),
   isolation: v.optional(v.picklist(["host", "sandbox", "container"]), "host"),
+  /** See abilities.ts. An autoscaler cannot know them, and its runners are then taken to have them all. */
+  abilities: v.optional(v.pipe(v.array(Label), v.maxLength(100))),
 });
 export type RunnerProfile = v.InferOutput<typeof RunnerProfile>;
 
@@ -77,6 +81,10 @@ export const Claim = v.object({
 });
 export type Claim = v.InferOutput<typeof Claim>;
 
+/** Each allows more than the one before. */
+export const CONTAINER_ACTIONS = ["none", "run", "build"] as const;
+export type ContainerActions = (typeof CONTAINER_ACTIONS)[number];
+
 /** Everything a runner needs for one attempt at one job. */
 export type Assignment = {
   id: number;
@@ -101,6 +109,12 @@ export type Assignment = {
   /** Which of a `parallelism` job's copies this is. */
   copy?: { index: number; count: number };
   job: StepsJob;
+  /** Its `runs-on`, in lower case. */
+  labels: string[];
+  /** Its pool's, and then its own. */
+  plugins: AssignedPlugin[];
+  /** What the action policy lets container actions do. */
+  container_actions: ContainerActions;
   /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
   has_actions_host: boolean;
   /** Where and with what `core.getIDToken` asks, if the job may. */

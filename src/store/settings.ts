@@ -31,6 +31,7 @@ export const Settings = v.object({
   tls_certificate: v.optional(v.string()),
   tls_key: v.optional(v.string()),
   runner: v.optional(YesOrNo, false),
+  isolation: v.optional(v.picklist(["host", "sandbox", "container"])),
   actions_host: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.-]*(:\d+)?$/, "must be a host name, like github.com"))),
   actions_origin: v.optional(Pairs, {}),
   lease_seconds: v.optional(Positive, 60),

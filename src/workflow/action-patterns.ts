@@ -26,7 +26,7 @@ export function matchesAction(pattern: string, { host, isOnDefaultHost, reposito
 }
 
 /** By searching rather than by a regular expression, which many stars could make take for ever. */
-function fits(pattern: string, text: string): boolean {
+export function fits(pattern: string, text: string): boolean {
   const [first = "", ...middle] = pattern.split("*");
   const last = middle.pop();
   if (last === undefined) return text === first;

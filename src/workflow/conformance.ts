@@ -173,9 +173,10 @@ export const CONFORMANCE: Conformance[] = [
     keys: ["jobs.*.environment", ...under(["jobs.*.environment"], "name", "url", "deployment")],
   },
   {
-    support: "not supported",
+    support: "differs",
     keys: ["jobs.*.container.**", "jobs.*.services.**"],
-    note: "Runners do not start containers, so this job fails at its set-up.",
+    note: "Options and volumes are from an allowlist. A runner with no podman or docker starts services from what it has installed, and takes no job that has a container.",
+    warnsIf: () => false,
   },
   {
     support: "not supported",
@@ -204,7 +205,7 @@ export const CONFORMANCE: Conformance[] = [
   {
     support: "differs",
     keys: ["jobs.*.steps.*.uses"],
-    note: "Container actions, whether docker:// or a Dockerfile, fail: runners do not start containers.",
+    note: "Container actions, whether docker:// or a Dockerfile, run only where the action policy allows them and the runner has podman or docker.",
     warnsIf: (uses) => String(uses).startsWith("docker://"),
   },
 ];

@@ -11,6 +11,7 @@ import { checkNeeds } from "./rules/needs.ts";
 import { checkSteps } from "./rules/steps.ts";
 import { checkTriggers, warnAboutTriggers } from "./rules/triggers.ts";
 import { Action } from "./schema/action.ts";
+import { PluginManifest } from "./schema/plugin.ts";
 import { type Shape, toFinding } from "./schema/shapes.ts";
 import { Upload, Workflow } from "./schema/workflow.ts";
 
@@ -55,6 +56,10 @@ function completeNeeds(jobs: Workflow["jobs"], existing: string[]): void {
 
 export function parseAction(text: string): Parsed<Action> {
   return parse(text, Action, [], []);
+}
+
+export function parsePlugin(text: string): Parsed<PluginManifest> {
+  return parse(text, PluginManifest, [], []);
 }
 
 function parse<Definition>(

@@ -231,13 +231,20 @@ const KEYS = {
       expect(heard).toEqual([["always", "sad"]]);
     },
   },
+  plugins: {
+    malformed: ["proxy", ["acme/lint@v1"], ["./../outside"], [{ proxy: {}, url: "x" }], [{ proxy: "x" }]],
+    async behaviour({ repository, runner }) {
+      await repository.start(workflow({ build: keyed({ plugins: [{ proxy: { url: "http://proxy.test" } }] }) }));
+      const { plugins } = await runner.claim();
+      expect(plugins).toMatchObject([
+        { name: "proxy", hooks: ["environment"], parameters: { url: "http://proxy.test" } },
+      ]);
+    },
+  },
 };
 
-/** The keys that have a test file of their own. */
-const ELSEWHERE = ["plugins"];
-
 test("the table has every key that the parser knows", () => {
-  expect(Object.keys(KEYS)).toEqual(Object.keys(EXTENSION_KEYS).filter((key) => !ELSEWHERE.includes(key)));
+  expect(Object.keys(KEYS)).toEqual(Object.keys(EXTENSION_KEYS));
 });
 
 describe.each(Object.entries(KEYS))("%s", (key, { behaviour, malformed, beside, around }) => {

@@ -68,7 +68,7 @@ test("a runner without isolation refuses a fork's job even if the server hands i
   // The server is made to believe that every runner which registers has a sandbox.
   instance.app.db.script(`
     CREATE TRIGGER mistaken AFTER UPDATE OF profile ON runners BEGIN
-      UPDATE runners SET profile = json_set(profile, '$.isolation', 'sandbox');
+      UPDATE runners SET profile = json_set(profile, '$.isolation', 'sandbox', '$.abilities', json('["untrusted"]'));
     END`);
   instance.startRunner({ isolation: "host" });
   const run = await project.reaches(1);

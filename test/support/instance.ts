@@ -64,7 +64,14 @@ export class Instance {
   startRunner(settings = {}) {
     const name = settings.name ?? this.uniqueName("runner");
     const folders = { work: join(this.root, name), tool_cache: join(this.root, "tools") };
-    const parsed = v.parse(RunnerSettings, { url: this.url, name, capacity: 8, ...folders, ...settings });
+    const parsed = v.parse(RunnerSettings, {
+      url: this.url,
+      name,
+      capacity: 8,
+      container_engine: "none",
+      ...folders,
+      ...settings,
+    });
     const stop = new AbortController();
     const controls = { drain: stop.signal, abandon: stop.signal, say: () => {} };
     const done = runRunner(parsed, createRunner(this.app, name), controls);

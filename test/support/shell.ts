@@ -18,10 +18,13 @@ const GIT_ENV = {
   GIT_COMMITTER_EMAIL: "author@example.com",
 };
 
+// A runner would otherwise use the machine's own engine. Tests that want one make a private one.
+const NO_ENGINE = { REVIEWOS_CONTAINER_ENGINE: "none" };
+
 /** Without the REVIEWOS_ variables, so that the tests behave the same when they themselves run as a job. */
 export function cleanEnv(extra = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("REVIEWOS_"));
-  return { ...Object.fromEntries(inherited), ...GIT_ENV, ...extra };
+  return { ...Object.fromEntries(inherited), ...GIT_ENV, ...NO_ENGINE, ...extra };
 }
 
 export async function capture(argv, { cwd, env, input } = {}) {

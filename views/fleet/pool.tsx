@@ -6,6 +6,7 @@ import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
 import { useViewer } from "../viewer.ts";
 import { ChangeButton, ChangeForm, JoinLine } from "./change.tsx";
+import { Plugins } from "./plugins.tsx";
 import { RunnerRows } from "./runners.tsx";
 
 type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; secrets: VNode; url: string; token?: string };
@@ -45,6 +46,7 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
       <Tokens tokens={pool.tokens} />
       <Names title="Repositories" kind="repository" field="repository" label="owner/name" names={pool.repositories} />
       {secrets}
+      <Plugins plugins={pool.plugins} plugin_policy={pool.plugin_policy} />
       {isAdmin && <Names title="Maintainers" kind="maintainer" field="user" label="User" names={pool.maintainers} />}
     </InstanceSettingsLayout>
   );

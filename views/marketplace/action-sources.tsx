@@ -3,12 +3,14 @@ import { count } from "../../src/common/words.ts";
 import type { listActionMirrors, showActionPolicy } from "../../src/operations/marketplace/action-sources.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
-import { ActionButton, Checkbox, Form, Submit, TextArea } from "../components/form.tsx";
+import { ActionButton, Checkbox, Form, Select, Submit, TextArea } from "../components/form.tsx";
 import { InstanceSettingsLayout, RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader };
+
+const CONTAINER_CHOICES = { none: "not allowed", run: "ready-made images", build: "images and Dockerfiles" };
 
 export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps): VNode {
   return (
@@ -19,6 +21,7 @@ export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps)
           <Fact name="Actions come from">{host ?? "only what has been imported"}</Fact>
           <Fact name="Allowed">{instance.allow.join(", ") || "none"}</Fact>
           <Fact name="Pinning to a commit">{instance.require_pinning ? "required" : "optional"}</Fact>
+          <Fact name="Container actions">{CONTAINER_CHOICES[instance.containers]}</Fact>
         </ul>
       </Card>
       <Card title={`All of ${header.owner}'s repositories`}>
@@ -35,6 +38,12 @@ export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps)
             name="require_pinning"
             checked={owner.require_pinning}
             hint="Every remote action has to be named by a commit's 40 characters."
+          />
+          <Select
+            label="Container actions"
+            name="containers"
+            value={owner.containers}
+            options={Object.entries(CONTAINER_CHOICES).map(([value, label]) => ({ value, label }))}
           />
           <Submit>Save</Submit>
         </Form>

@@ -110,6 +110,7 @@ function runnerSettings({ server }: Stage, folder: string, options: ExecOptions)
     work: join(folder, "work"),
     tool_cache: options.toolCache,
     pass_env: options.passEnv,
+    container_engine: process.env.REVIEWOS_CONTAINER_ENGINE || undefined,
     capacity: options.capacity ?? Math.max(availableParallelism(), 4),
   });
 }

@@ -1,10 +1,12 @@
 // Decides what becomes of a job once its needs have finished: whether it runs, as how many jobs, and with what.
+
 import { allOf, quote } from "../../common/words.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import type { Job } from "../jobs.ts";
 import { conditionHolds } from "./contexts.ts";
 import type { Graph } from "./graph.ts";
 import { planLegs } from "./legs.ts";
+import { whyPluginsFail } from "./plugins.ts";
 import { whySkipped } from "./skips.ts";
 import { hold, move, type Transition } from "./transitions.ts";
 
@@ -16,6 +18,8 @@ export function planJobs(graph: Graph): Transition[] {
     if (job.plan) return [];
     const excuse = whySkipped(graph, job);
     if (excuse) return [move(job, "skipped", excuse)];
+    const fault = whyPluginsFail(graph, job);
+    if (fault) return [move(job, "failed", fault)];
     const unfinished = graph.unfinishedNeeds(job);
     if (unfinished.length > 0) return hold(job, `Waiting for ${allOf(unfinished)}.`);
     try {

@@ -1,4 +1,5 @@
 // The plan of a job that goes to a runner.
+
 import { isObject, type Json } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import type { Demand } from "../../fleet/matching.ts";
@@ -12,8 +13,10 @@ import {
   resolveTexts,
 } from "../../workflow/expressions/template.ts";
 import { toText } from "../../workflow/expressions/values.ts";
+import { imageOf, serviceOf } from "../../workflow/images.ts";
 import { matcher } from "../../workflow/patterns.ts";
 import type { StepsJob } from "../../workflow/schema/jobs.ts";
+import { flattenSteps } from "../../workflow/schema/steps.ts";
 import type { Job, Plan, StepsPlan } from "../jobs.ts";
 import type { Graph } from "./graph.ts";
 import { resolveLock } from "./locks.ts";
@@ -35,6 +38,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
     pool: upload?.pool ?? pool,
     tags: agents && resolveTexts("agents", agents, scope),
     needsIsolation: run.isTrusted ? undefined : true,
+    ...containerDemand(definition, scope),
   };
 
   const minutes = (key: "timeout-minutes" | "cancel-timeout-minutes"): number | undefined => {
@@ -52,6 +56,24 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
       lock: resolveLock(definition.reviewos, scope),
       environment: planEnvironment(definition, scope),
     },
+  };
+}
+
+function containerDemand(
+  { container, services, steps }: StepsJob,
+  scope: Scope,
+): Pick<Demand, "needsEngine" | "wishes"> {
+  // Only the image, because the other keys may read contexts that the runner alone has.
+  const image = (written: Json | undefined): string =>
+    imageOf(resolve(isObject(written) ? written.image : written, scope));
+  const images = isObject(services)
+    ? Object.values(services).map(image)
+    : Object.values(resolve(services, scope) ?? {}).map(imageOf);
+  const names = [...new Set(images.filter(Boolean).map(serviceOf))].sort();
+  const hasContainerSteps = flattenSteps(steps).some((step) => "uses" in step && step.uses.startsWith("docker://"));
+  return {
+    needsEngine: image(container) ? true : undefined,
+    wishes: names.length > 0 || hasContainerSteps ? { services: names, hasContainerSteps } : undefined,
   };
 }
 

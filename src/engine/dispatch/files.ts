@@ -1,4 +1,5 @@
 // Reads workflow files out of git. Nothing is checked out.
+import { resolvePlugins } from "../../actions/plugins/resolve.ts";
 import { findRef } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit } from "../../git/refs.ts";
@@ -58,7 +59,8 @@ export async function gatherSources(app: App, root: WorkflowFile): Promise<Gathe
       calls[job.uses] = typeof called === "string" ? called : indexIn(files, called);
     }
     const { repository, ref, sha } = origin;
-    sources.push({ repository: repository.fullName, ref, sha, path, version: version.digest, calls });
+    const plugins = await resolvePlugins(app, root.origin.repository, origin, version.definition?.jobs ?? {});
+    sources.push({ repository: repository.fullName, ref, sha, path, version: version.digest, calls, plugins });
   }
   return { sources, versions: files.map(({ version }) => version) };
 }

@@ -15,6 +15,7 @@ import { findRepository } from "../../forge/repositories.ts";
 import { Name, omittable } from "../fields.ts";
 import { type UserContext, userOperation } from "../operation.ts";
 import { managedPool, managedRunner, manages, requireAdministrator } from "./access.ts";
+import { changePlugins, isPluginChange, PluginChange } from "./plugins.ts";
 
 const PoolChange = v.variant("operation", [
   v.object({ operation: v.literal("delete-pool"), pool: Name }),
@@ -47,11 +48,12 @@ export const changeFleet = userOperation({
     v.object({ operation: v.literal("create-pool"), pool: Name }),
     v.object({ operation: v.literal("create-token"), pool: Name, name: v.optional(Name, "registration") }),
     NewRunner,
+    ...PluginChange.options,
     ...PoolChange.options,
     ...RunnerChange.options,
   ]),
   output: v.object({ id: v.optional(v.number()), token: v.optional(v.string()) }),
-  perform: (context, change) => {
+  perform: async (context, change) => {
     const { app } = context;
     if (change.operation === "create-runner") return { token: addRunner(context, change) };
     if (change.operation === "create-token") {
@@ -60,7 +62,8 @@ export const changeFleet = userOperation({
     if (change.operation === "create-pool") {
       requireAdministrator(context, "create a pool");
       pools.ensurePool(app, change.pool);
-    } else if ("runner" in change) changeRunner(context, change);
+    } else if (isPluginChange(change)) await changePlugins(context, managedPool(context, change.pool), change);
+    else if ("runner" in change) changeRunner(context, change);
     else changePool(context, managedPool(context, change.pool), change);
     return {};
   },

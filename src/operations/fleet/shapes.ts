@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { PluginPolicy, poolPluginPolicy } from "../../actions/plugins/policy.ts";
+import { attachedPlugins } from "../../actions/plugins/pools.ts";
 import { isoTime } from "../../common/time.ts";
 import { runById, runPath } from "../../engine/runs.ts";
 import { type HeldJob, LIFECYCLES } from "../../fleet/lifecycle.ts";
@@ -31,6 +33,8 @@ export const PoolSummary = v.object({
   maintainers: v.array(Text),
   queues: v.array(QueueSummary),
   tokens: v.array(TokenSummary),
+  plugins: v.array(v.object({ plugin: Text, sha: v.nullable(Text), parameters: v.record(Text, Text) })),
+  plugin_policy: PluginPolicy,
 });
 export type PoolSummary = v.InferOutput<typeof PoolSummary>;
 
@@ -58,6 +62,10 @@ export function summarisePool({ app: { db } }: UserContext, pool: Pool, loads: L
     serves_all: served.length === 0,
     repositories: served.flatMap((id) => repositoryById(db, id)?.fullName ?? []),
     maintainers: listMaintainers(db, pool),
+    plugins: attachedPlugins(db, pool.id).map(({ reference, plugin, parameters }) => {
+      return { plugin: reference, sha: plugin.sha ?? null, parameters };
+    }),
+    plugin_policy: poolPluginPolicy(db, pool.id),
     queues: loads.flatMap(({ queue, waiting, running }) => {
       return queue?.pool === pool.name ? [{ name: queue.queue, paused: queue.pausedReason, waiting, running }] : [];
     }),

@@ -4,6 +4,7 @@ import * as artifacts from "./artifacts.ts";
 import * as caches from "./caches.ts";
 import * as fileCommits from "./file-commits.ts";
 import * as gitRefs from "./git-refs.ts";
+import * as pluginPolicy from "./plugin-policy.ts";
 import * as releaseAssets from "./release-assets.ts";
 import * as releases from "./releases.ts";
 import * as runTrust from "./run-trust.ts";
@@ -14,6 +15,7 @@ export const MARKETPLACE_OPERATIONS: Record<string, Record<string, Operation>> =
   caches,
   fileCommits,
   gitRefs,
+  pluginPolicy,
   releaseAssets,
   releases,
   runTrust,

@@ -1,7 +1,9 @@
 import * as v from "valibot";
-import { Positive, YesOrNo } from "../../common/fields.ts";
+import { Positive, Words, YesOrNo } from "../../common/fields.ts";
 import { GIB } from "../../common/sizes.ts";
+import { CONTAINER_ACTIONS } from "../../protocol/messages.ts";
 import { ActionPatterns } from "../../workflow/action-patterns.ts";
+import { CAPABILITIES } from "../../workflow/schema/plugin.ts";
 
 export const MARKETPLACE_SETTINGS = {
   artifact_bytes: v.optional(Positive, 10 * GIB),
@@ -11,5 +13,9 @@ export const MARKETPLACE_SETTINGS = {
   release_asset_bytes: v.optional(Positive, 2 * GIB),
   actions_allow: v.optional(ActionPatterns, ["*"]),
   actions_require_pinning: v.optional(YesOrNo, false),
+  actions_containers: v.optional(v.picklist(CONTAINER_ACTIONS), "none"),
   actions_mirrors_public: v.optional(YesOrNo, true),
+  plugins_allow: v.optional(Words, ["*"]),
+  plugins_require_pinning: v.optional(YesOrNo, false),
+  plugins_capabilities: v.optional(v.pipe(Words, v.array(v.picklist(CAPABILITIES))), [...CAPABILITIES]),
 };

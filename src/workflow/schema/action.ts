@@ -31,7 +31,8 @@ const DockerRuns = openMapping({
 });
 
 export type NodeRuns = Read<typeof NodeRuns>;
-type Runs = NodeRuns | Read<typeof CompositeRuns> | Read<typeof DockerRuns>;
+export type DockerRuns = Read<typeof DockerRuns>;
+type Runs = NodeRuns | Read<typeof CompositeRuns> | DockerRuns;
 
 const Runs = v.lazy((input): Shape<Runs> => {
   const using = isObject(input) ? String(input.using).toLowerCase() : "";

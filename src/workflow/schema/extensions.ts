@@ -1,8 +1,10 @@
 // The `reviewos:` key of a job. `docs/extensions.md` describes each of its keys.
+
 import * as v from "valibot";
 import { isObject } from "../../common/json.ts";
 import { HOUR, MINUTE, SECOND } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
+import { PluginUses } from "./plugin.ts";
 import {
   Amount,
   AnyScalar,
@@ -265,6 +267,7 @@ export const EXTENSION_KEYS = {
   "artifact-paths": v.optional(ArtifactPaths),
   group: v.optional(Name),
   notify: v.optional(oneOrMore(Recipient)),
+  plugins: v.optional(PluginUses),
 };
 
 export const Extensions = mapping(EXTENSION_KEYS);

@@ -1,0 +1,173 @@
+// The engine as one job uses it. All that is made here has the job's label, and goes when the job does.
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../src/common/refusal.ts";
+import { jobName, makeRemainingFolders, writableFolders } from "../job/folders.ts";
+import type { Job } from "../job/job.ts";
+import type { StepLog } from "../job/step-log.ts";
+import type { Variables } from "../machine/machine.ts";
+import { folderMounts, type Mount } from "../machine/mounts.ts";
+import { IS_ROOT } from "../machine/programs.ts";
+import type { Fence } from "../network/fence.ts";
+import { type ContainerDefinition, optionValue } from "./definition.ts";
+import type { Engine } from "./engine.ts";
+import { formatOption } from "./options.ts";
+import { allowedSource, readVolume } from "./volumes.ts";
+
+/** The runner acts on these itself. */
+const OWN_OPTIONS = /^--(name|network-alias|restart|health-.*|no-healthcheck)$/;
+const LONGEST_LINE_OF_ENV_FILE = 16 * 1024;
+
+export type Inspection = {
+  State: { Running: boolean; Pid: number };
+  Config: { Env?: string[]; User?: string };
+  NetworkSettings: { Ports?: Record<string, { HostPort: string }[] | null> };
+};
+
+export class JobEngine {
+  readonly name: string;
+  /** The job's own network, once it has one. */
+  network: string | undefined;
+  #sweep: (() => Promise<void>) | undefined;
+  #lastImageWithFolders: string | undefined;
+  #named = 0;
+  readonly #volumes = new Set<string>();
+
+  constructor(
+    private readonly job: Job,
+    readonly engine: Engine,
+    readonly fence?: Fence,
+  ) {
+    this.name = `reviewos-${jobName(job.folders).toLowerCase()}`;
+  }
+
+  /** Whoever asks for this is about to make something, so from here on there is something to remove. */
+  label(): string {
+    if (!this.#sweep) makeRemainingFolders(this.job.folders);
+    this.#sweep ??= this.engine.watch(jobName(this.job.folders));
+    return this.engine.label(jobName(this.job.folders));
+  }
+
+  newName(): string {
+    return `${this.name}-${++this.#named}`;
+  }
+
+  /** With credentials it is always pulled, which is what checks them. */
+  async pull(definition: Pick<ContainerDefinition, "image" | "credentials" | "options">, log: StepLog): Promise<void> {
+    const { image, credentials, options } = definition;
+    const mayBeKept = !credentials && this.job.settings.container_pull === "missing";
+    if (mayBeKept && (await this.engine.call(["image", "inspect", image]).catch(() => ""))) return;
+
+    // podman assumes no registry, where docker and GitHub assume this one.
+    const full = /^([^/]*[.:][^/]*|localhost)\//.test(image) ? image : `docker.io/${image}`;
+    const platform = options.filter(({ name }) => name === "--platform").map(formatOption);
+    log.write(`Pulling ${full}`);
+    try {
+      const env = credentials && this.#signIn(full.split("/")[0] ?? "", credentials);
+      await this.engine.call(["pull", "--quiet", ...platform, full], { env, signal: this.job.cancelled });
+    } catch (error) {
+      throw new Error(`The image ${image} could not be pulled. ${messageOf(error)}`);
+    }
+  }
+
+  /** An untrusted job's containers all share its fenced network. Another's get one on which they have names. */
+  async joinNetwork(names: string[] = []): Promise<string[]> {
+    if (this.fence) {
+      for (const name of names) this.fence.addName(name);
+      return [`--network=ns:${this.fence.namespace}`, "--cap-drop=NET_RAW", ...mountFlags(this.fence.files)];
+    }
+    if (!this.network) await this.engine.call(["network", "create", this.label(), this.name]);
+    this.network = this.name;
+    return [`--network=${this.name}`, ...names.map((name) => `--network-alias=${name}`)];
+  }
+
+  /** The job's own folders, for a container that works on them. */
+  folderFlags(image: string): string[] {
+    this.#lastImageWithFolders = image;
+    return mountFlags(folderMounts(this.job.folders));
+  }
+
+  /** Starts a container in the background, and returns its id. It is not interrupted, which could leave half of one. */
+  async start(definition: ContainerDefinition, flags: string[], command: string[]): Promise<string> {
+    const { image, options, env, volumes } = definition;
+    const passed = options.filter(({ name }) => !OWN_OPTIONS.test(name)).map(formatOption);
+    const common = [...this.commonFlags(this.newName()), "--stop-signal=KILL", "--no-healthcheck"];
+    const variables = this.passVariables(env);
+    const words = [...common, ...variables.flags, ...(await this.#volumeFlags(volumes)), ...passed, ...flags];
+    return this.engine.call(["run", "--detach", ...words, image, ...command], { env: variables.env });
+  }
+
+  commonFlags(name: string): string[] {
+    return [this.label(), `--name=${name}`, "--pull=never"];
+  }
+
+  /** Kept off the command line, which every user of the machine can read, as far as the engines allow. */
+  passVariables(variables: Variables): { flags: string[]; env: Variables } {
+    const file = join(this.job.folders.hidden, `${crypto.randomUUID()}.env`);
+    const [lines, flags, env] = [[] as string[], [`--env-file=${file}`], {} as Variables];
+    for (const [name, value] of Object.entries(variables).filter(([each]) => /^\w[\w.-]*$/.test(each))) {
+      if (!/[\r\n]/.test(value) && value.length < LONGEST_LINE_OF_ENV_FILE) lines.push(`${name}=${value}\n`);
+      // Under any other name, a value in the engine's own environment could change what the engine does.
+      else if (/^(INPUT|STATE)_/.test(name)) {
+        env[name] = value;
+        flags.push(`--env=${name}`);
+      } else flags.push(`--env=${name}=${value}`);
+    }
+    writeFileSync(file, lines.join(""), { mode: 0o600 });
+    return { flags, env };
+  }
+
+  async inspect(id: string): Promise<Inspection> {
+    return JSON.parse(await this.engine.call(["container", "inspect", id]))[0];
+  }
+
+  async close(): Promise<void> {
+    if (this.#lastImageWithFolders && !IS_ROOT) await this.#openUpFolders(this.#lastImageWithFolders);
+    await this.#sweep?.();
+  }
+
+  /** What a container wrote may belong to a user whose files the runner cannot remove. */
+  async #openUpFolders(image: string): Promise<void> {
+    const flags = [...this.commonFlags(this.newName()), "--network=none", "--user=0", ...this.folderFlags(image)];
+    const words = ["run", ...flags, "--entrypoint=chmod", image, "-R", "a+rwX", ...writableFolders(this.job.folders)];
+    await this.engine.call(words).catch(() => {});
+  }
+
+  /** In a file of the job's, so that the machine is never signed in. */
+  #signIn(registry: string, { username, password }: NonNullable<ContainerDefinition["credentials"]>): Variables {
+    makeRemainingFolders(this.job.folders);
+    const folder = mkdtempSync(join(this.job.folders.hidden, "registry-"));
+    const key = registry === "docker.io" ? "https://index.docker.io/v1/" : registry;
+    const auth = Buffer.from(`${username}:${password}`).toString("base64");
+    writeFileSync(join(folder, "config.json"), JSON.stringify({ auths: { [key]: { auth } } }));
+    return { DOCKER_CONFIG: folder, REGISTRY_AUTH_FILE: join(folder, "config.json") };
+  }
+
+  async #volumeFlags(volumes: string[]): Promise<string[]> {
+    const flags: string[] = [];
+    for (const { source, target, mode } of volumes.map(readVolume)) {
+      if (!source) flags.push(`--volume=${target}`);
+      else if (source.startsWith("/"))
+        flags.push(`--volume=${allowedSource(this.job, this.engine, source)}:${target}:${mode}`);
+      else flags.push(`--volume=${await this.#ownVolume(source)}:${target}:${mode}`);
+    }
+    return flags;
+  }
+
+  /** A name is shared by the job's containers, and never with another job. */
+  async #ownVolume(written: string): Promise<string> {
+    const name = `${this.name}-${written}`;
+    if (!this.#volumes.has(name)) await this.engine.call(["volume", "create", this.label(), name]);
+    this.#volumes.add(name);
+    return name;
+  }
+}
+
+export function mountFlags(mounts: Mount[]): string[] {
+  return mounts.map(({ source, target, isWritable }) => `--volume=${source}:${target}:${isWritable ? "rw" : "ro"}`);
+}
+
+export function namesOf(key: string, definition: ContainerDefinition): string[] {
+  const names = [key, optionValue(definition, "--name"), optionValue(definition, "--network-alias")];
+  return [...new Set(names.filter((name): name is string => /^\w[\w.-]*$/.test(name ?? "")))];
+}

@@ -1,0 +1,12 @@
+// All that a job inherits from the runner, whose own environment may hold credentials.
+import type { Variables } from "./machine.ts";
+
+export const PROXIES = /^(https?|all|no)_proxy$/i;
+export const CERTIFICATES =
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|GIT_SSL_CA(INFO|PATH))$/;
+const SESSION = /^(PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+)$/;
+
+export function inherit(names: string[], patterns: RegExp[] = [SESSION, PROXIES, CERTIFICATES]): Variables {
+  const isInherited = (name: string): boolean => names.includes(name) || patterns.some((pattern) => pattern.test(name));
+  return Object.fromEntries(Object.entries(process.env as Variables).filter(([name]) => isInherited(name)));
+}

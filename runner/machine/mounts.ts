@@ -1,0 +1,40 @@
+// What an isolated job is shown of the runner's files. Other jobs, git mirrors and the action cache are not among them.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Folders, writableFolders } from "../job/folders.ts";
+import { ownFiles } from "../own-command.ts";
+import type { RunnerSettings } from "../settings.ts";
+import { CERTIFICATES, inherit } from "./inherited.ts";
+
+export type Mount = { source: string; target: string; isWritable?: boolean };
+
+export function inPlace(path: string): Mount {
+  return { source: path, target: path };
+}
+
+export function runtimesFolder({ work }: RunnerSettings): string {
+  return join(work, "runtime");
+}
+
+export function folderMounts(folders: Folders): Mount[] {
+  return [
+    inPlace(folders.scratch),
+    ...writableFolders(folders).map((path) => ({ ...inPlace(path), isWritable: true })),
+  ];
+}
+
+/** Read-only, so that no job can leave something in them for the next. */
+export function sharedMounts(settings: RunnerSettings): Mount[] {
+  const paths = [...ownFiles(), settings.tool_cache, runtimesFolder(settings), settings.hooks ?? ""];
+  return paths.filter(existsSync).map(inPlace);
+}
+
+export function certificateMounts(): Mount[] {
+  return Object.values(inherit([], [CERTIFICATES]))
+    .filter(existsSync)
+    .map(inPlace);
+}
+
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}

@@ -1,0 +1,115 @@
+// Gives a job the place that it runs in: the host, a sandbox or a container, with its services beside it.
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isObject } from "../../src/common/json.ts";
+import { ABILITIES } from "../../src/protocol/abilities.ts";
+import type { Scope } from "../../src/workflow/expressions/evaluate.ts";
+import { resolve } from "../../src/workflow/expressions/template.ts";
+import { flattenSteps } from "../../src/workflow/schema/steps.ts";
+import { toolkitFor } from "../actions/toolkit.ts";
+import { Container } from "../containers/container.ts";
+import { type ContainerDefinition, readDefinition } from "../containers/definition.ts";
+import { JobEngine } from "../containers/job-engine.ts";
+import { jobName, makeRemainingFolders, removeFolder } from "../job/folders.ts";
+import { isGranted, type Job } from "../job/job.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { type Fence, missingForInternet, raiseFence } from "../network/fence.ts";
+import { Sandbox } from "../sandbox/sandbox.ts";
+import { servicesFolder } from "../services/installed.ts";
+import { holdPorts } from "../services/ports.ts";
+import type { Service } from "../services/service.ts";
+import { startServices } from "../services/services.ts";
+import { linkTools } from "../tool-cache.ts";
+import { Host } from "./host.ts";
+import type { Machine } from "./machine.ts";
+import type { Mount } from "./mounts.ts";
+
+export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise<void> {
+  const { assignment, settings, equipment, folders, cleanUp } = job;
+  const { container, services } = readContainers(job, scope);
+  const standIn = settings.isolation === "container" && !container ? standInFor(job) : undefined;
+
+  // Each of these is undone after the ones below it.
+  if (assignment.trusted) {
+    const onLoopback = container ? [container] : standIn ? [] : services.map(({ definition }) => definition);
+    await holdPorts(
+      job,
+      onLoopback.flatMap(({ ports }) => ports.flatMap(({ outer }) => outer ?? [])),
+      log,
+    );
+  }
+  if (services.length > 0) cleanUp.defer(() => removeFolder(servicesFolder(jobName(folders))));
+  const fence = assignment.trusted ? undefined : await raiseFence(job);
+  if (equipment.engine && (!fence || equipment.abilities.includes(ABILITIES.untrustedContainers))) {
+    job.containers = cleanUp.adopt(new JobEngine(job, equipment.engine, fence), (engine) => engine.close());
+  }
+  job.machine = cleanUp.adopt(await chooseMachine(job, container ?? standIn, fence, log), (opened) => opened.close());
+
+  log.write(`Runner ${settings.name}, on ${process.platform} ${process.arch}, ${describe(job, container ?? standIn)}`);
+  if (fence) {
+    const reach = missingForInternet().length > 0 ? "only the server" : "only the server and the public internet";
+    log.write(`The job is untrusted, so it reaches ${reach}`);
+  }
+  await startServices(job, services, container !== undefined, log);
+}
+
+function readContainers(job: Job, scope: Scope): { container?: ContainerDefinition; services: Service[] } {
+  const { job: written, trusted } = job.assignment;
+  const extraOptions = trusted ? job.settings.container_options : [];
+  const all = resolve(written.services, scope);
+  const services = Object.entries(isObject(all) ? all : {}).flatMap(([key, each]) => {
+    const definition = readDefinition(each, extraOptions);
+    return definition ? [{ key, definition }] : [];
+  });
+  return { container: readDefinition(resolve(written.container, scope), extraOptions), services };
+}
+
+/** The image of the first of the job's labels that has one, or else the runner's first. */
+function standInFor({ settings: { images }, assignment }: Job): ContainerDefinition | undefined {
+  const pairs = Object.entries(images);
+  const named = assignment.labels.flatMap((wanted) => pairs.filter(([label]) => label.toLowerCase() === wanted));
+  return readDefinition([...named, ...pairs][0]?.[1] ?? "", []);
+}
+
+async function chooseMachine(
+  job: Job,
+  definition: ContainerDefinition | undefined,
+  fence: Fence | undefined,
+  log: StepLog,
+): Promise<Machine> {
+  const { settings, folders, equipment, containers } = job;
+  const passEnv = job.assignment.trusted ? settings.pass_env : [];
+  if (!definition && settings.isolation === "host") return new Host(folders, passEnv);
+
+  await furnishFolders(job, log);
+  const granted = grantedMounts(job);
+  if (!definition && equipment.user)
+    return Sandbox.open({ settings, folders, user: equipment.user, passEnv, fence, granted });
+  if (!definition || !containers)
+    throw new Error("The job needs a container, and this runner has no podman or docker for it.");
+  const container = await Container.open(job, containers, { definition, passEnv, granted }, log);
+  job.place.container = { id: container.id, network: containers.network ?? "" };
+  return container;
+}
+
+/** Done before the job has a process, because afterwards these folders are the job's and cannot be trusted. */
+async function furnishFolders(job: Job, log: StepLog): Promise<void> {
+  const { folders, settings, assignment } = job;
+  makeRemainingFolders(folders);
+  // The checkout's owner may have another number in a container.
+  writeFileSync(join(folders.home, ".gitconfig"), "[safe]\n\tdirectory = *\n");
+  if (flattenSteps(assignment.job.steps).some((step) => "uses" in step)) await toolkitFor(job, log);
+  linkTools(settings.tool_cache, folders.tools);
+}
+
+function grantedMounts(job: Job): Mount[] {
+  if (!isGranted(job, "docker-socket")) return [];
+  const source = job.equipment.engine?.socket;
+  if (!source || !existsSync(source)) throw new Error("A plugin needs the engine's socket, and this runner has none.");
+  return [{ source, target: "/var/run/docker.sock", isWritable: true }];
+}
+
+function describe({ machine }: Job, definition: ContainerDefinition | undefined): string {
+  if (definition) return `in a container of ${definition.image}`;
+  return machine.kind === "sandbox" ? "in a sandbox" : "with no isolation";
+}

@@ -1,0 +1,93 @@
+// The runner starts a second copy of itself where it cannot reach: in a sandbox, a container or a network namespace.
+// They exchange lines of JSON over standard input and output, and the copy exits when its input ends.
+import type { Subprocess } from "bun";
+import * as v from "valibot";
+import { messageOf } from "../../src/common/refusal.ts";
+import { pause, SECOND } from "../../src/common/time.ts";
+import type { Variables } from "./machine.ts";
+
+const LONGEST_REPLY = 64 * 1024;
+const LONGEST_EXIT = 3 * SECOND;
+
+const Reply = v.object({ id: v.number(), result: v.optional(v.number(), 0), error: v.optional(v.string()) });
+
+/** The runner's end. A job can take the other over, so nothing that it says is believed beyond a number and a sentence. */
+export class Peer<Request> {
+  readonly #child: Subprocess<"pipe", "pipe", "pipe">;
+  readonly #waiting = new Map<number, PromiseWithResolvers<number>>();
+  readonly #ended: Promise<never>;
+  #asked = 0;
+
+  constructor(title: string, argv: string[], env?: Variables) {
+    this.#child = Bun.spawn(argv, { cwd: "/", env, stdio: ["pipe", "pipe", "pipe"], detached: true });
+    this.#listen().catch(() => this.kill());
+    this.#ended = lastWords(this.#child.stderr).then((words) => {
+      throw new Error(`${title} has stopped. ${words}`.trim());
+    });
+    this.#ended.catch(() => {});
+  }
+
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  ask(request: Request): Promise<number> {
+    const [id, reply] = [this.#asked++, Promise.withResolvers<number>()];
+    this.#waiting.set(id, reply);
+    // A write fails only if the peer has gone, and its last words say more about that.
+    Promise.try(() => this.#child.stdin.write(`${JSON.stringify({ id, request })}\n`))
+      .then(() => this.#child.stdin.flush())
+      .catch(() => {});
+    return Promise.race([reply.promise, this.#ended]).finally(() => this.#waiting.delete(id));
+  }
+
+  kill(): void {
+    this.#child.kill("SIGKILL");
+  }
+
+  async close(): Promise<void> {
+    const exited = new AbortController();
+    void this.#child.exited.then(() => exited.abort());
+    Promise.try(() => this.#child.stdin.end()).catch(() => {});
+    await pause(LONGEST_EXIT, exited.signal);
+    this.kill();
+    await this.#child.exited;
+  }
+
+  async #listen(): Promise<void> {
+    for await (const line of linesOf(this.#child.stdout, LONGEST_REPLY)) {
+      const { id, result, error } = v.parse(Reply, JSON.parse(line));
+      if (error === undefined) this.#waiting.get(id)?.resolve(result);
+      else this.#waiting.get(id)?.reject(new Error(error));
+    }
+  }
+}
+
+/** The other end. Requests are handled side by side. */
+export async function answerRequests<Request>(handle: (request: Request) => Promise<number>): Promise<never> {
+  for await (const line of linesOf(Bun.stdin.stream(), Number.POSITIVE_INFINITY)) {
+    const { id, request } = JSON.parse(line);
+    handle(request).then(
+      (result) => console.log(JSON.stringify({ id, result })),
+      (error) => console.log(JSON.stringify({ id, error: messageOf(error).slice(0, 4096) })),
+    );
+  }
+  process.exit(0);
+}
+
+async function* linesOf(stream: ReadableStream<Uint8Array>, longest: number): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  for await (const bytes of stream) {
+    const lines = (unfinished + decoder.decode(bytes, { stream: true })).split("\n");
+    unfinished = lines.pop() ?? "";
+    if (unfinished.length > longest) throw new Error("The line is too long.");
+    yield* lines;
+  }
+}
+
+async function lastWords(stream: ReadableStream<Uint8Array>): Promise<string> {
+  let words = "";
+  for await (const bytes of stream) words = (words + Buffer.from(bytes).toString()).slice(-2048);
+  return words.trim();
+}

@@ -1,0 +1,27 @@
+// The first process in a sandbox. It starts the job's commands there, exactly as the runner does on the host.
+import { closeSync, constants, openSync } from "node:fs";
+import type { Launch } from "../machine/machine.ts";
+import { answerRequests } from "../machine/peer.ts";
+import { Processes } from "../machine/processes.ts";
+
+/** A command is known by the pipe that it writes to. */
+export type AgentRequest = { pipe: string } & ({ action: "run"; launch: Launch } | { action: "interrupt" });
+
+export function serveAsAgent(): Promise<never> {
+  const processes = new Processes("sandbox");
+  const interrupts = new Map<string, AbortController>();
+  return answerRequests<AgentRequest>(async (request) => {
+    if (request.action === "interrupt") {
+      interrupts.get(request.pipe)?.abort();
+      return 0;
+    }
+    const [output, interrupt] = [openSync(request.pipe, constants.O_WRONLY), new AbortController()];
+    interrupts.set(request.pipe, interrupt);
+    try {
+      return await processes.run(request.launch, output, interrupt.signal);
+    } finally {
+      interrupts.delete(request.pipe);
+      closeSync(output);
+    }
+  });
+}

@@ -1,0 +1,106 @@
+// Services without an engine. They run where the job's steps do, so a sandbox holds them too.
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../src/common/refusal.ts";
+import { MINUTE } from "../../src/common/time.ts";
+import { quote } from "../../src/common/words.ts";
+import { serviceOf } from "../../src/workflow/images.ts";
+import { jobName } from "../job/folders.ts";
+import { isIsolated, type Job } from "../job/job.ts";
+import type { StepLog } from "../job/step-log.ts";
+import { capture, perform } from "../machine/machine.ts";
+import { IS_ROOT } from "../machine/programs.ts";
+import { dropRoot, unprivilegedUser } from "../sandbox/user.ts";
+import type { RunnerSettings } from "../settings.ts";
+import { accessOf, KINDS, kindOf } from "./kinds.ts";
+import { freePort } from "./ports.ts";
+import { findInstalled, type Installed } from "./recipes.ts";
+import { poll, type Service, type StartedService } from "./service.ts";
+
+const LONGEST_START = 2 * MINUTE;
+
+/** pantry's services belong to the machine, so an isolated job does not get them. */
+function mayUsePantry({ isolation }: RunnerSettings): boolean {
+  return isolation === "host" && Bun.which("pantry") !== null;
+}
+
+export function installedServices(settings: RunnerSettings): string[] {
+  const hasPantry = mayUsePantry(settings);
+  return Object.keys(KINDS).filter((name) => hasPantry || findInstalled(name));
+}
+
+/** Outside the job's own folder, which the user that a root runner starts servers as cannot enter. */
+export function servicesFolder(name: string, temporary: string = tmpdir()): string {
+  return join(temporary, `reviewos-services-${name}`);
+}
+
+export async function startInstalled(job: Job, service: Service, log: StepLog): Promise<StartedService> {
+  const { image, ports } = service.definition;
+  const usual = kindOf(service.definition)?.port ?? 0;
+  const { inner = usual, outer } = ports.find((port) => port.inner === usual) ?? ports[0] ?? {};
+  const installed = findInstalled(serviceOf(image), /:(\d+)[^/]*$/.exec(image)?.[1]);
+  // An untrusted job has a loopback of its own, on which nothing is taken.
+  const port = installed ? (!job.assignment.trusted && outer) || freePort(outer) : (outer ?? usual);
+  const ready = await (installed
+    ? startPrivate(job, service, installed, port, log)
+    : askPantry(job, service, port, log));
+  return {
+    context: { id: "", network: "", ports: { [inner]: String(port) } },
+    address: { host: "127.0.0.1", port },
+    access: installed && accessOf(service.definition),
+    ready,
+  };
+}
+
+async function startPrivate(
+  job: Job,
+  { key, definition }: Service,
+  { recipe, server }: Installed,
+  port: number,
+  log: StepLog,
+): Promise<() => Promise<void>> {
+  const { machine, settings } = job;
+  const version = await perform(machine, [server, "--version"]);
+  log.write(`${key}: ${definition.image} is served by ${version}, on port ${port}`);
+
+  const asUser = IS_ROOT && !isIsolated(job) ? dropRoot(await unprivilegedUser(settings.sandbox_user)) : [];
+  const folder = servicesFolder(jobName(job.folders), isIsolated(job) ? "/tmp" : undefined);
+  const env = { ...recipe.variables(definition), SERVER: server, PORT: String(port), LC_ALL: "C" };
+  const enter = 'umask 077; mkdir -p "$0"; [ -O "$0" ]; cd "$(mktemp -d "$0/XXXXXX")"';
+  let lastWords: string | undefined;
+  // When the machine closes, so does this.
+  void capture(machine, [...asUser, "bash", "-ec", `${enter}\n${recipe.script}`, folder], { env })
+    .then(({ output }) => output, messageOf)
+    .then((words) => {
+      lastWords = words;
+    });
+
+  const isReady = async (): Promise<boolean> => {
+    if (lastWords !== undefined) throw new Error(`The service ${quote(key)} has exited. ${lastWords}`);
+    return (await capture(machine, ["bash", "-c", recipe.probe], { env })).status === 0;
+  };
+  return () => requireReady(job, key, isReady);
+}
+
+async function askPantry(
+  job: Job,
+  { key, definition }: Service,
+  port: number,
+  log: StepLog,
+): Promise<() => Promise<void>> {
+  const name = serviceOf(definition.image);
+  const probe = ["bash", "-c", `exec 3<> /dev/tcp/127.0.0.1/${port}`];
+  const isOpen = async (): Promise<boolean> => (await capture(job.machine, probe)).status === 0;
+  log.write(
+    `${key}: ${definition.image} is served by pantry's ${name} on port ${port}, which jobs share. Its env is not used.`,
+  );
+  // Without the job's mark, so that it is not ended under another job.
+  const errand = { env: { RUNNER_TRACKING_ID: "" }, interrupt: job.cancelled };
+  if (!(await isOpen())) await perform(job.machine, ["pantry", "start", name, "--port", String(port)], errand);
+  return () => requireReady(job, key, isOpen);
+}
+
+async function requireReady(job: Job, key: string, probe: () => Promise<boolean>): Promise<void> {
+  if (await poll(job, LONGEST_START, probe)) return;
+  throw new Error(`The service ${quote(key)} did not accept connections within two minutes.`);
+}

@@ -1,0 +1,9 @@
+/** What a runner can say that it is able to do. */
+export const ABILITIES = {
+  /** It can cut a job off from the machine's files and its private network. */
+  untrusted: "untrusted",
+  containers: "containers",
+  untrustedContainers: "untrusted-containers",
+  /** It can start this service with no container. */
+  service: (name: string): string => `service:${name}`,
+};
