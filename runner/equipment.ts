@@ -27,6 +27,8 @@ export type Equipment = {
 /** Refuses if the machine cannot give the isolation that the settings ask for. */
 export async function surveyMachine(settings: RunnerSettings, say: (line: string) => void): Promise<Equipment> {
   const { isolation, work, tool_cache } = settings;
+  // An isolated job may be another user, who has to read what the runner lays out for it.
+  if (isolation !== "host") process.umask(0o022);
   await Promise.all([work, tool_cache, runtimesFolder(settings)].map((folder) => mkdir(folder, { recursive: true })));
   const engine = await chooseEngine(settings);
   await clearUpAfterCrash(settings, engine);

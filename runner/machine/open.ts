@@ -10,12 +10,12 @@ import { toolkitFor } from "../actions/toolkit.ts";
 import { Container } from "../containers/container.ts";
 import { type ContainerDefinition, readDefinition } from "../containers/definition.ts";
 import { JobEngine } from "../containers/job-engine.ts";
-import { jobName, makeRemainingFolders, removeFolder } from "../job/folders.ts";
+import { makeRemainingFolders } from "../job/folders.ts";
 import { isGranted, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Fence, missingForInternet, raiseFence } from "../network/fence.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
-import { servicesFolder } from "../services/installed.ts";
+import { clearInstalled } from "../services/installed.ts";
 import { holdPorts } from "../services/ports.ts";
 import type { Service } from "../services/service.ts";
 import { startServices } from "../services/services.ts";
@@ -25,7 +25,7 @@ import type { Machine } from "./machine.ts";
 import type { Mount } from "./mounts.ts";
 
 export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise<void> {
-  const { assignment, settings, equipment, folders, cleanUp } = job;
+  const { assignment, settings, equipment, cleanUp } = job;
   const { container, services } = readContainers(job, scope);
   const standIn = settings.isolation === "container" && !container ? standInFor(job) : undefined;
 
@@ -38,7 +38,7 @@ export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise
       log,
     );
   }
-  if (services.length > 0) cleanUp.defer(() => removeFolder(servicesFolder(jobName(folders))));
+  cleanUp.defer(() => clearInstalled(job));
   const fence = assignment.trusted ? undefined : await raiseFence(job);
   if (equipment.engine && (!fence || equipment.abilities.includes(ABILITIES.untrustedContainers))) {
     job.containers = cleanUp.adopt(new JobEngine(job, equipment.engine, fence), (engine) => engine.close());

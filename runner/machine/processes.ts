@@ -23,9 +23,10 @@ export class Processes {
 
   async run(launch: Launch, output: number, interrupt: AbortSignal): Promise<number> {
     const child = this.#start(launch, output);
+    this.#groups.add(child.pid);
     // The whole group, as a terminal would: a shell does not act on SIGINT while its command is running.
     const status = await interruptible(child.exited, interrupt, (name) => signal(-child.pid, name));
-    if (isAlive(-child.pid)) this.#groups.add(child.pid);
+    if (!isAlive(-child.pid)) this.#groups.delete(child.pid);
     return status;
   }
 
@@ -91,13 +92,14 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Kills what carries the job's mark, which finds the processes that left their group. Linux only. */
+/** Kills what carries the job's mark and any group that it leads, which finds those that left the step's. Linux only. */
 export function killTracked(trackingId: string): void {
   const mark = `${TRACKING_VARIABLE}=${trackingId}\0`;
   const pids = existsSync("/proc/self/environ") ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
   for (const pid of pids) {
     try {
-      if (readFileSync(`/proc/${pid}/environ`).includes(mark)) signal(Number(pid), "SIGKILL");
+      if (!readFileSync(`/proc/${pid}/environ`).includes(mark)) continue;
+      for (const target of [-Number(pid), Number(pid)]) signal(target, "SIGKILL");
     } catch {
       // It has gone, or is another user's.
     }

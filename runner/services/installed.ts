@@ -5,11 +5,11 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { MINUTE } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { serviceOf } from "../../src/workflow/images.ts";
-import { jobName } from "../job/folders.ts";
+import { jobName, removeFolder } from "../job/folders.ts";
 import { isIsolated, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { capture, perform } from "../machine/machine.ts";
-import { IS_ROOT } from "../machine/programs.ts";
+import { findProgram, IS_ROOT } from "../machine/programs.ts";
 import { dropRoot, unprivilegedUser } from "../sandbox/user.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { accessOf, KINDS, kindOf } from "./kinds.ts";
@@ -19,9 +19,11 @@ import { poll, type Service, type StartedService } from "./service.ts";
 
 const LONGEST_START = 2 * MINUTE;
 
+const servers = new WeakMap<Job, Promise<void>[]>();
+
 /** pantry's services belong to the machine, so an isolated job does not get them. */
 function mayUsePantry({ isolation }: RunnerSettings): boolean {
-  return isolation === "host" && Bun.which("pantry") !== null;
+  return isolation === "host" && findProgram("pantry") !== undefined;
 }
 
 export function installedServices(settings: RunnerSettings): string[] {
@@ -32,6 +34,14 @@ export function installedServices(settings: RunnerSettings): string[] {
 /** Outside the job's own folder, which the user that a root runner starts servers as cannot enter. */
 export function servicesFolder(name: string, temporary: string = tmpdir()): string {
   return join(temporary, `reviewos-services-${name}`);
+}
+
+/** For after the job's machine has closed, which is what ends them. Until they have gone, their ports are not free. */
+export async function clearInstalled(job: Job): Promise<void> {
+  const ending = servers.get(job);
+  if (!ending) return;
+  await Promise.all(ending);
+  await removeFolder(servicesFolder(jobName(job.folders)));
 }
 
 export async function startInstalled(job: Job, service: Service, log: StepLog): Promise<StartedService> {
@@ -67,13 +77,15 @@ async function startPrivate(
   const folder = servicesFolder(jobName(job.folders), isIsolated(job) ? "/tmp" : undefined);
   const env = { ...recipe.variables(definition), SERVER: server, PORT: String(port), LC_ALL: "C" };
   const enter = 'umask 077; mkdir -p "$0"; [ -O "$0" ]; cd "$(mktemp -d "$0/XXXXXX")"';
+  // A server overwrites its environment with its title, so the shell stays to carry the job's mark.
+  const script = `${enter}\n(${recipe.script}\n)\nexit`;
   let lastWords: string | undefined;
-  // When the machine closes, so does this.
-  void capture(machine, [...asUser, "bash", "-ec", `${enter}\n${recipe.script}`, folder], { env })
+  const ended = capture(machine, [...asUser, "bash", "-ec", script, folder], { env })
     .then(({ output }) => output, messageOf)
     .then((words) => {
       lastWords = words;
     });
+  servers.getOrInsert(job, []).push(ended);
 
   const isReady = async (): Promise<boolean> => {
     if (lastWords !== undefined) throw new Error(`The service ${quote(key)} has exited. ${lastWords}`);

@@ -60,7 +60,8 @@ export function handOver(app: App, { id, runId }: Candidate, { runner, nonce, fe
 }
 
 function withdraw(facts: Facts, job: Job, runner: Runner, now: number): Transition | undefined {
-  if (!fits(runner, job.plan?.steps?.demand as Demand)) return move(job, "failed", "Its record was altered.");
+  const demand = { ...(job.plan?.steps?.demand as Demand), wishes: undefined };
+  if (!fits(runner, demand)) return move(job, "failed", "Its record was altered.");
   // Its environment may have been given rules, and secrets, since it was queued.
   const isHeld = whyBarred(facts, job) || environmentPause(facts, job, now);
   return isHeld ? move(job, "blocked", null, { deadline: null }) : undefined;

@@ -118,6 +118,17 @@ describe.skipIf(lacks("bwrap"))("a sandboxed job", () => {
     expect(artifacts.map(({ name, size }) => [name, size])).toEqual([["own.txt", 4]]);
   });
 
+  test("gets its submodules, which git fetches from inside", async () => {
+    const { finish, repository } = await sandboxed();
+    const inner = await shared.instance.repository({ isPrivate: false });
+    await repository.git("submodule", "add", "--quiet", shared.instance.url + inner.path, "inner");
+    const { logs } = await finish({
+      steps: [{ run: 'echo "> $(ls inner)"' }],
+      reviewos: { checkout: { submodules: true } },
+    });
+    expect(printed(logs), logs).toEqual(["README.md"]);
+  });
+
   test("cannot have a second checkout run its git hooks outside", async () => {
     const { finish } = await sandboxed();
     const mark = join(await canary(), "../mark");

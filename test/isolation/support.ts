@@ -4,14 +4,14 @@ import { job, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
 
 /** A runner for one test, and a way to run jobs on it and no other. */
-export async function runnerScene(instance, settings = {}) {
+export async function runnerScene(instance, settings = {}, { isStartedElsewhere = false } = {}) {
   const label = instance.uniqueName("label");
-  const runner = instance.startRunner({ labels: [label], ...settings });
+  const runner = isStartedElsewhere ? undefined : instance.startRunner({ labels: [label], ...settings });
   const repository = await instance.repository();
   const on = (keys) => job({ "runs-on": label, ...keys });
   const asJob = (keys) => on(typeof keys === "string" ? { steps: [{ run: keys }] } : keys);
   // A runner that refuses to start would otherwise leave the test waiting.
-  const orRefusal = (promise) => Promise.race([promise, runner.done]);
+  const orRefusal = (promise) => (runner ? Promise.race([promise, runner.done]) : promise);
   return {
     ...{ runner, repository, label, on },
     start: (keys, files) => repository.start(workflow({ test: asJob(keys) }), files),

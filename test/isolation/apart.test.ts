@@ -1,0 +1,47 @@
+// The `.apart.ts` files make networks, firewall rules and containers. Each runs in namespaces of its own, from which
+// nothing of the real machine's network or container storage can be reached, and which end when it does.
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { IS_ROOT } from "../../runner/machine/programs.ts";
+import { capture, lacks, PROJECT } from "../support/shell.ts";
+
+const NETWORK = ["unshare", "nsenter", "ip", "nft", "slirp4netns", "curl"];
+const PREPARE = `
+  ip link set lo up
+  for folder in /run /dev/shm /var/lib; do mount -t tmpfs tmpfs $folder; done
+  "$@"; exit`;
+
+function lacksRoot() {
+  if (!IS_ROOT) console.warn("\nSKIPPING tests that need root, for real namespaces and podman.\n");
+  return !IS_ROOT;
+}
+
+for (const [file, programs] of [
+  ["forks", [...NETWORK, "bwrap"]],
+  ["containers", [...NETWORK, "bwrap", "podman", "runc", "busybox", "redis-server"]],
+]) {
+  test.skipIf(lacks(...programs) || lacksRoot())(
+    `${file}, in private namespaces`,
+    async () => {
+      const unshare = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
+      const only = process.env.ONLY ? ["--test-name-pattern", process.env.ONLY] : [];
+      const inner = [
+        process.execPath,
+        "test",
+        "--timeout",
+        "120000",
+        ...only,
+        join(import.meta.dir, `${file}.apart.ts`),
+      ];
+      const noProxy = Object.fromEntries(
+        Object.keys(process.env).flatMap((name) => (/_proxy$/i.test(name) ? [[name, undefined]] : [])),
+      );
+      // The shell stays as process 1, to reap what daemons leave.
+      const argv = [...unshare, "sh", "-ec", PREPARE, "apart", ...inner];
+      const { status, stderr } = await capture(argv, { cwd: PROJECT, env: { ...noProxy, TEST_IS_APART: "1" } });
+      console.log(stderr.match(/^\((pass|fail|skip)\).*/gm)?.join("\n"));
+      expect(status, stderr).toBe(0);
+    },
+    600_000,
+  );
+}
