@@ -22,6 +22,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   fleet: () => import("./cli/fleet.ts"),
   admin: () => import("./cli/admin.ts"),
   actions: () => import("./cli/actions.ts"),
+  import: () => import("./cli/import.ts"),
   tools: () => import("./cli/tools.ts"),
   api: () => import("./cli/api.ts"),
   completion: () => import("./cli/completion.ts"),

@@ -1,16 +1,17 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { buildkitePage } from "./support/buildkite-page.ts";
 import { conformancePage } from "./support/conformance-page.ts";
 import { PROJECT } from "./support/shell.ts";
 
 const read = (path) => readFileSync(join(PROJECT, path), "utf8");
 
 // `npm run docs` writes these again.
-test.each([["docs/conformance.md", conformancePage]])(
-  "%s says what its table in the code does",
-  async (path, write) => {
-    if (process.env.WRITE_DOCS) await Bun.write(join(PROJECT, path), write());
-    expect(read(path)).toBe(write());
-  },
-);
+test.each([
+  ["docs/conformance.md", conformancePage],
+  ["docs/from-buildkite.md", buildkitePage],
+])("%s says what its table in the code does", async (path, write) => {
+  if (process.env.WRITE_DOCS) await Bun.write(join(PROJECT, path), write());
+  expect(read(path)).toBe(write());
+});

@@ -60,3 +60,13 @@ function abridge(test: TestCase): TestCase {
     stack: test.stack?.slice(0, 2 * LONGEST_STACK),
   };
 }
+
+/** For cases that are all in memory already. */
+export function inParts(tests: TestCase[]): TestCase[][] {
+  let bytes = 0;
+  const parts = Map.groupBy(tests, (test) => {
+    bytes += Buffer.byteLength(JSON.stringify(test));
+    return Math.floor(bytes / LARGEST_PART_BYTES);
+  });
+  return [...parts.values()];
+}

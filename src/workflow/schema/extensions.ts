@@ -27,9 +27,9 @@ import {
 import { whyNotIdentifier } from "./steps.ts";
 import { Pattern } from "./triggers.ts";
 
-const MOST_RETRIES = 5;
-const MOST_COPIES = 100;
-const MOST_ARTIFACT_GLOBS = 20;
+export const MOST_RETRIES = 5;
+export const MOST_COPIES = 100;
+export const MOST_ARTIFACT_GLOBS = 20;
 const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: 24 * HOUR };
 
 function whole(lowest: number, highest: number, tooHigh = `Use a number up to ${highest}.`): Shape<number> {
