@@ -14,6 +14,7 @@ import plugins from "./0013-plugins.sql" with { type: "text" };
 import suites from "./0014-suites.sql" with { type: "text" };
 import notify from "./0015-notify.sql" with { type: "text" };
 import templates from "./0016-templates.sql" with { type: "text" };
+import imports from "./0017-imports.sql" with { type: "text" };
 
 /** In order. A data folder's format version is the number of these that it has had. */
 export const MIGRATIONS: string[] = [
@@ -33,4 +34,5 @@ export const MIGRATIONS: string[] = [
   suites,
   notify,
   templates,
+  imports,
 ];

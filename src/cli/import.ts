@@ -1,10 +1,25 @@
 import type { Command } from "commander";
+import { addServerOptions } from "./api-client.ts";
 import { plainCommands, repositoryCommands } from "./client/commands.ts";
 import { importPipeline } from "./import/buildkite.ts";
+import { importGitHub } from "./import/github.ts";
 import { importTests } from "./import/tests.ts";
+import { collect } from "./options.ts";
 
 export function define(program: Command): void {
   const parent = program.command("import").description("Arrive from GitHub or Buildkite");
+
+  addServerOptions(
+    plainCommands(parent)(
+      "github [source]",
+      "Bring a repository from GitHub, with GITHUB_TOKEN. The source is owner/name or a URL, or for --plan a clone",
+      "github acme/app --repo acme/app --plan",
+      importGitHub,
+    ),
+  )
+    .option("-R, --repo <owner/name>", "its name here (default: the same name, under your account)")
+    .option("--plan", "move nothing, and report what would need doing")
+    .option("--author <theirs=ours>", "the user here for a name on GitHub, or nobody if blank; repeatable", collect);
 
   plainCommands(parent)(
     "buildkite <file>",

@@ -44,7 +44,7 @@ export function copyLfsObjects(db: Db, fromId: number, toId: number): void {
 /** After a commit has been fetched from a fork: brings along the objects that its history points at, and no others. */
 export async function shareLfsObjects(app: App, from: Repository, to: Repository, commit: string): Promise<void> {
   if (from.id === to.id || !app.db.get("SELECT 1 FROM lfs_objects WHERE repositoryId = $id", { id: from.id })) return;
-  const pointers = await listNewPointers(gitDirectory(app, to), commit);
+  const pointers = await listNewPointers(gitDirectory(app, to), [commit]);
   app.db.run(`${COPY_OBJECTS} AND sha256 IN (SELECT value FROM json_each($oids))`, {
     fromId: from.id,
     toId: to.id,

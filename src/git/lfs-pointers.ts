@@ -14,11 +14,11 @@ export function parsePointer(bytes: Buffer): LfsPointer | undefined {
   return oid ? { oid, size: Number(size) } : undefined;
 }
 
-/** The pointers in the history of a commit that no branch here has yet. */
-export async function listNewPointers(directory: string, commit: string): Promise<LfsPointer[]> {
+/** The pointers in the history of these commits that no branch here has yet. */
+export async function listNewPointers(directory: string, commits: string[]): Promise<LfsPointer[]> {
   const filters = [`--filter=blob:limit=${LARGEST_POINTER_BYTES + 1}`, "--filter=object:type=blob"];
   const walk = ["rev-list", "--objects", "--no-object-names", ...filters, "--stdin", "--not", "--branches"];
-  const objects = await git(directory, walk, { input: `${commit}\n` });
+  const objects = await git(directory, walk, { input: commits.map((sha) => `${sha}\n`).join("") });
   const listing = await git(directory, ["cat-file", "--batch-check"], { input: objects });
   const blobs = [...listing.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, sha = "", size]) => ({
     sha,

@@ -55,21 +55,26 @@ export async function createWebhook(
   app: App,
   repositoryId: number,
   endpoint: Endpoint,
-  { events, format }: Pick<Webhook, "events" | "format">,
+  options: Pick<Webhook, "events" | "format">,
 ): Promise<Webhook> {
+  await checkDestination(endpoint.url, app.settings.outbound_allow);
+  return insertWebhook(app, repositoryId, endpoint, { ...options, isActive: 1 });
+}
+
+/** The address is not looked up. Each delivery checks it in any case. */
+export function insertWebhook(
+  app: App,
+  repositoryId: number,
+  endpoint: Endpoint,
+  { events, format, isActive }: Pick<Webhook, "events" | "format" | "isActive">,
+): Webhook {
   const { db } = app;
-  const { url } = await checkDestination(endpoint.url, app.settings.outbound_allow);
   if (listWebhooks(db, repositoryId).length >= MOST_WEBHOOKS) {
     refuse("conflict", `A repository may have ${MOST_WEBHOOKS} webhooks. Delete one first.`);
   }
   const sealed = app.key.seal(`webhooks/${repositoryId}`, JSON.stringify(endpoint));
-  const id = db.insert("webhooks", {
-    repositoryId,
-    origin: url.origin,
-    sealed,
-    events: JSON.stringify(events),
-    format,
-  });
+  const { origin } = new URL(endpoint.url);
+  const id = db.insert("webhooks", { repositoryId, origin, sealed, events: JSON.stringify(events), format, isActive });
   return findWebhook(db, repositoryId, id);
 }
 

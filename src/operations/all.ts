@@ -2,6 +2,7 @@ import * as account from "./account.ts";
 import { DELIVERY_OPERATIONS } from "./delivery/all.ts";
 import * as fleet from "./fleet/all.ts";
 import { HOSTING_OPERATIONS } from "./hosting/all.ts";
+import * as imports from "./imports/all.ts";
 import * as insight from "./insight.ts";
 import * as logs from "./logs.ts";
 import { MARKETPLACE_OPERATIONS } from "./marketplace/all.ts";
@@ -19,6 +20,7 @@ import * as workflows from "./workflows.ts";
 export const OPERATIONS: Record<string, Record<string, Operation>> = {
   account,
   fleet,
+  imports,
   logs,
   insight,
   repositories,

@@ -5,6 +5,7 @@ import { mergeBase } from "../../git/commits.ts";
 import { listChanges } from "../../git/diff.ts";
 import { type FileLine, lineFollower } from "../../git/follow-lines.ts";
 import type { Side } from "../../git/hunks.ts";
+import { NO_COMMIT } from "../../git/refs.ts";
 import { listTree, readBlobs } from "../../git/trees.ts";
 import { type App, announce } from "../../store/app.ts";
 import { addComment } from "../issues/commenting.ts";
@@ -73,6 +74,8 @@ export async function followThreads(app: App, repository: Repository, pull: Pull
   const groups = Map.groupBy(listThreads(app.db, pull), ({ side, originalSha }) => `${side} ${originalSha}`);
   for (const threads of groups.values()) {
     const [{ side, originalSha }] = threads as [Thread];
+    // An import knows no commit for a thread that was outdated when it came.
+    if (originalSha === NO_COMMIT) continue;
     const paths = threads.map(({ originalPath }) => originalPath);
     const follow = await lineFollower(gitDirectory(app, repository), originalSha, commitOn(side, pull), paths);
     app.db.transaction(() => {

@@ -1,0 +1,115 @@
+// Puts a survey and the server's answers together, as things to do.
+import { quote } from "../../../common/words.ts";
+import { type ActionReference, parseActionReference } from "../../../workflow/references.ts";
+import type { SecretName } from "../source/settings.ts";
+import type { Machine } from "./machines.ts";
+import type { Obstacles, Questions } from "./obstacles.ts";
+import { type Finding, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
+
+/** One thing to do, and every place that it concerns. */
+export type Item = { topic: Topic; message: string; fix: string; places: string[] };
+
+export type SecretNames = { onGitHub: SecretName[]; here: SecretName[] };
+
+function subjectsOf(wants: Want[]): string[] {
+  return [...new Set(wants.map(({ subject }) => subject))].sort();
+}
+
+export function questionsOf({ actions, calls, machines }: Survey): Questions {
+  return {
+    actions: subjectsOf(actions),
+    calls: subjectsOf(calls),
+    machines: subjectsOf(machines).map((text) => JSON.parse(text)),
+  };
+}
+
+/** With no actions host, the runner stands in for this one. */
+export function isOwnCheckout(reference: ActionReference | undefined): boolean {
+  if (reference?.kind !== "remote" || reference.path) return false;
+  return `${reference.owner}/${reference.name}`.toLowerCase() === "actions/checkout";
+}
+
+/** What a new server would answer: it has no actions host and no other repository, and one runner with these labels. */
+export function assumeObstacles({ actions, calls, machines }: Questions, labels: string[]): Obstacles {
+  const noHost = 'Start the server with --actions-host github.com, or bring it in with "reviewos actions import".';
+  const isServed = (machine: Machine): boolean =>
+    !machine.pool && machine.labels.every((label) => labels.includes(label));
+  return {
+    actions: actions.map((uses) => (isOwnCheckout(parseActionReference(uses)) ? null : noHost)),
+    calls: calls.map(
+      () =>
+        "A called workflow has to be on the same server. Import or mirror its repository, and name it as it is there.",
+    ),
+    machines: machines.map((machine) => (isServed(machine) ? null : "")),
+  };
+}
+
+export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretNames): Item[] {
+  const blocked = (kind: keyof Obstacles, describe: (subject: string, reason: string) => Finding): Finding[] => {
+    const subjects = subjectsOf(survey[kind]);
+    return survey[kind].flatMap(({ subject, place }) => {
+      const reason = obstacles[kind][subjects.indexOf(subject)];
+      return typeof reason === "string" ? { ...describe(subject, reason), place } : [];
+    });
+  };
+  const unresolved = (uses: string, fix: string): Finding => ({
+    topic: "action",
+    message: `${uses} will not resolve.`,
+    fix,
+  });
+  const findings = [
+    ...survey.findings,
+    ...blocked("actions", unresolved),
+    ...blocked("calls", unresolved),
+    ...blocked("machines", (text, reason) => describeMachine(JSON.parse(text), reason)),
+    ...missingSecrets(survey, secrets),
+  ];
+
+  const alike = Map.groupBy(findings, ({ topic, message, fix }) => JSON.stringify([topic, message, fix]));
+  const items = [...alike].map(([identity, same]): Item => {
+    const [topic, message, fix] = JSON.parse(identity);
+    return { topic, message, fix, places: [...new Set(same.flatMap(({ place }) => place ?? []))] };
+  });
+  return items.sort(
+    (a, b) => TOPICS.indexOf(a.topic) - TOPICS.indexOf(b.topic) || a.message.localeCompare(b.message, "en"),
+  );
+}
+
+function describeMachine({ labels, pool }: Machine, reason: string): Finding {
+  const wanted = [...labels, ...(pool ? [`the pool ${quote(pool)}`] : [])].join(", ");
+  const advice = pool
+    ? "Create the pool, and add a runner to it."
+    : "Give a runner these with --labels, or skip such jobs in the repository's workflow settings.";
+  return {
+    topic: "label",
+    message: `No runner answers to ${wanted}.`,
+    fix: [reason, advice].filter(Boolean).join(" "),
+  };
+}
+
+/** Those that GitHub has, and those that a workflow reads and GitHub was not asked about or does not have. */
+function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Finding[] {
+  const isSame = (a: SecretName, b: SecretName): boolean =>
+    a.name === b.name && a.environment?.toLowerCase() === b.environment?.toLowerCase();
+  const reach = (all: SecretName[], { name, environment }: SecretName): SecretName[] => {
+    // An environment that is an expression may be any of them.
+    const isOwn = (other: SecretName): boolean =>
+      isSame(other, { name, environment }) || (other.name === name && Boolean(environment?.includes("${{")));
+    return all.some(isOwn) ? all.filter(isOwn) : all.filter((other) => isSame(other, { name }));
+  };
+  const describe = ({ name, environment }: SecretName, place?: string): Finding => ({
+    topic: "secret",
+    message: `${name}${environment ? ` in the environment ${quote(environment)}` : ""} is not set.`,
+    fix: "GitHub never gives a secret's value back. Set it with: reviewos secret set NAME [--env ENVIRONMENT]",
+    place,
+  });
+
+  const unset = onGitHub.filter((secret) => !here.some((other) => isSame(other, secret)));
+  const read = survey.secrets.flatMap(({ subject: name, environment, place }) => {
+    const theirs = reach(onGitHub, { name, environment });
+    if (theirs.length > 0)
+      return theirs.filter((secret) => unset.includes(secret)).map((secret) => describe(secret, place));
+    return reach(here, { name, environment }).length > 0 ? [] : [describe({ name }, place)];
+  });
+  return [...unset.map((secret) => describe(secret)), ...read];
+}

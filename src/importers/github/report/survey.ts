@@ -1,0 +1,154 @@
+// Reads a repository's workflows for all that they expect of the place where they run. It asks no server.
+import { posix } from "node:path";
+import { isObject, type Json } from "../../../common/json.ts";
+import { YamlDocument } from "../../../workflow/document.ts";
+import { parseAction, parseWorkflow } from "../../../workflow/parse.ts";
+import type { Path, Problem } from "../../../workflow/problem.ts";
+import { parseActionReference, parseWorkflowReference } from "../../../workflow/references.ts";
+import type { StepsJob } from "../../../workflow/schema/jobs.ts";
+import type { Workflow } from "../../../workflow/schema/workflow.ts";
+import { expressionsIn, nameComparisons, secretsRead } from "./expressions.ts";
+import { machinesFor } from "./machines.ts";
+
+export type Files = { workflows: string[]; read: (path: string) => Promise<string | undefined> };
+
+export const TOPICS = ["error", "unsupported", "action", "label", "secret", "name", "difference"] as const;
+export type Topic = (typeof TOPICS)[number];
+
+/** `place` is `path:line`. */
+export type Finding = { topic: Topic; message: string; fix: string; place?: string };
+
+/** Something that is wanted at a place, and that only the server can say is there. */
+export type Want = { subject: string; place: string };
+
+export type Survey = {
+  workflows: string[];
+  findings: Finding[];
+  actions: Want[];
+  calls: Want[];
+  /** Each is a job's `runs-on`, as JSON. */
+  machines: Want[];
+  secrets: (Want & { environment?: string })[];
+};
+
+type File = { root: Json | undefined; at: (path: Path, text?: string) => string };
+
+/** `newName` is the repository's `owner/name` here, if that is known. */
+export async function surveyWorkflows(files: Files, newName?: string): Promise<Survey> {
+  const survey: Survey = {
+    workflows: files.workflows,
+    findings: [],
+    actions: [],
+    calls: [],
+    machines: [],
+    secrets: [],
+  };
+  const report = (topic: Topic, place: string, message: string, fix: string): void => {
+    survey.findings.push({ topic, place, message, fix });
+  };
+  const reportProblem = (topic: Topic, path: string, { line, message, fix }: Problem): void => {
+    report(topic, `${path}:${line}`, `${message}.`, fix);
+  };
+  const actionsRead = new Set<string>();
+
+  function open(path: string, text: string): File {
+    const document = new YamlDocument(text);
+    const at = (inside: Path, atText?: string): string => {
+      return `${path}:${document.locate({ rule: "", message: "", fix: "", path: inside, atText }).line}`;
+    };
+    for (const { source, path: inside } of expressionsIn(document.value)) {
+      for (const { text: found, message, fix } of nameComparisons(source, newName))
+        report("name", at(inside, found), message, fix);
+    }
+    return { root: document.value, at };
+  }
+
+  async function readSteps({ root, at }: File): Promise<void> {
+    for (const [uses, path] of usesIn(root)) {
+      const reference = parseActionReference(uses);
+      if (reference?.kind === "remote") survey.actions.push({ subject: uses, place: at(path) });
+      else if (reference && reference.kind !== "image") await readAction(uses, reference.path, at(path));
+    }
+  }
+
+  async function readAction(uses: string, folder: string, place: string): Promise<void> {
+    for (const path of ["action.yml", "action.yaml"].map((name) => posix.join(folder, name))) {
+      if (actionsRead.has(path)) return;
+      const text = path.startsWith("../") ? undefined : await files.read(path);
+      if (text === undefined) continue;
+      actionsRead.add(path);
+      for (const problem of parseAction(text).errors) reportProblem("error", path, problem);
+      return readSteps(open(path, text));
+    }
+    report("action", place, `${uses} is not in the repository.`, "Add it, unless an earlier step puts it there.");
+  }
+
+  async function readJobs({ at }: File, { jobs }: Workflow): Promise<void> {
+    for (const [id, job] of Object.entries(jobs)) {
+      if ("steps" in job) {
+        const [place, machines] = [at(["jobs", id, "runs-on"]), machinesFor(job, newName)];
+        for (const machine of machines ?? []) survey.machines.push({ subject: JSON.stringify(machine), place });
+        if (!machines)
+          report(
+            "label",
+            place,
+            "runs-on is not known until the workflow runs.",
+            "Check that a runner has each label that it can become.",
+          );
+      } else if ("uses" in job) {
+        const [place, reference] = [at(["jobs", id, "uses"]), parseWorkflowReference(job.uses)];
+        if (reference?.kind === "remote") survey.calls.push({ subject: job.uses, place });
+        else if ((await files.read(reference?.path ?? "")) === undefined)
+          report("action", place, `${job.uses} is not in the repository.`, "Add it.");
+      }
+    }
+  }
+
+  const parsed: [path: string, File, Workflow | undefined][] = [];
+  for (const path of files.workflows) {
+    const text = (await files.read(path)) ?? "";
+    const [file, { definition, errors, warnings }] = [open(path, text), parseWorkflow(text)];
+    for (const problem of errors) reportProblem("error", path, problem);
+    for (const problem of warnings) reportProblem(isUnsupported(problem) ? "unsupported" : "difference", path, problem);
+    await readSteps(file);
+    if (definition) await readJobs(file, definition);
+    parsed.push([path, file, definition]);
+  }
+
+  const inheritors = parsed
+    .flatMap(([, , definition]) => Object.values(definition?.jobs ?? {}))
+    .flatMap((job) => {
+      return "uses" in job && job.secrets === "inherit" ? [parseWorkflowReference(job.uses)?.path] : [];
+    });
+  for (const [path, file, definition] of parsed)
+    survey.secrets.push(...secretsOf(file, definition, inheritors.includes(path)));
+  return survey;
+}
+
+function isUnsupported({ message }: Problem): boolean {
+  return message.endsWith("is not supported");
+}
+
+/** The `uses` of every step, in a workflow or an action, whether or not the file is valid. */
+function* usesIn(value: Json | undefined, path: Path = []): Generator<[uses: string, Path]> {
+  if (typeof value !== "object" || value === null) return;
+  const isStep = ["steps", "parallel"].includes(String(path.at(-2))) && typeof path.at(-1) === "number";
+  if (isStep && isObject(value) && typeof value.uses === "string") yield [value.uses, [...path, "uses"]];
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value))
+    yield* usesIn(member, [...path, key]);
+}
+
+/** A workflow that is only ever called reads what its callers pass, under names of its own. */
+function secretsOf(file: File, definition: Workflow | undefined, inherits: boolean): Survey["secrets"] {
+  const { on, jobs = {} } = definition ?? {};
+  const isOnlyCalled = on?.call && Object.keys(on.events).length === 1 && !inherits;
+  return secretsIn(file, jobs).filter(({ environment }) => environment || !isOnlyCalled);
+}
+
+function secretsIn({ root, at }: File, jobs: Workflow["jobs"]): Survey["secrets"] {
+  return [...expressionsIn(root)].flatMap(({ source, path }) => {
+    const job = path[0] === "jobs" ? jobs[String(path[1])] : undefined;
+    const environment = (job as Partial<StepsJob> | undefined)?.environment?.name;
+    return secretsRead(source).map(({ name, text }) => ({ subject: name, place: at(path, text), environment }));
+  });
+}

@@ -1,0 +1,186 @@
+// Reads a repository's settings on GitHub into our terms, noting each part that has none.
+import * as v from "valibot";
+import { Refusal } from "../../../common/refusal.ts";
+import { allOf, quote } from "../../../common/words.ts";
+import { TAGS } from "../../../git/refs.ts";
+import type { BranchRule, Environment, Records, Variable } from "../records.ts";
+import type { GitHub } from "./api.ts";
+
+export type SecretName = { name: string; environment?: string };
+
+export type Settings = {
+  records: Pick<Records, "branch_rules" | "environments" | "variables" | "webhooks">;
+  secrets: SecretName[];
+  notes: string[];
+};
+
+const Named = v.object({ name: v.string() });
+const Valued = v.object({ name: v.string(), value: v.string() });
+const Switches = v.optional(v.record(v.string(), v.unknown()), {});
+
+const Protection = v.looseObject({
+  required_status_checks: v.optional(v.object({ contexts: v.array(v.string()), strict: v.optional(v.boolean()) })),
+  required_pull_request_reviews: Switches,
+});
+const Rule = v.object({ type: v.string(), parameters: Switches });
+
+const Reviewer = v.object({ reviewer: v.object({ login: v.optional(v.string()), slug: v.optional(v.string()) }) });
+const EnvironmentRule = v.object({
+  type: v.string(),
+  wait_timer: v.optional(v.number()),
+  prevent_self_review: v.optional(v.boolean()),
+  reviewers: v.optional(v.array(Reviewer), []),
+});
+const TheirEnvironment = v.object({
+  name: v.string(),
+  protection_rules: v.optional(v.array(EnvironmentRule), []),
+  deployment_branch_policy: v.nullish(v.object({ protected_branches: v.boolean() })),
+});
+const BranchPolicy = v.object({ name: v.string(), type: v.optional(v.string()) });
+
+const Hook = v.object({
+  id: v.number(),
+  events: v.array(v.string()),
+  config: v.object({ url: v.optional(v.string()) }),
+});
+
+/** Every protected branch here has these. */
+const ALWAYS_ON = ["deletion", "non_fast_forward", "enforce_admins"];
+const CARRIED = [
+  ...["pull_request", "required_status_checks", "merge_queue", "required_approving_review_count"],
+  ...["dismiss_stale_reviews", "dismiss_stale_reviews_on_push"],
+];
+const NO_BRANCH = "!**";
+
+export async function readSettings(github: GitHub, isOrganisation: boolean): Promise<Settings> {
+  const notes: string[] = [];
+
+  /** Most of these take a token that administers the repository. The rest can move without them. */
+  async function attempt<Item>(what: string, reading: Promise<Item[]>): Promise<Item[]> {
+    return reading.catch((error) => {
+      if (!(error instanceof Refusal) || !["forbidden", "not_found", "unauthenticated"].includes(error.code))
+        throw error;
+      notes.push(`The ${what} could not be read, and did not come. Import again with an administrator's token.`);
+      return [];
+    });
+  }
+  const list = <Shape extends v.GenericSchema>(what: string, path: string, shape: Shape, key?: string) => {
+    return attempt(what, github.all(path, shape, key));
+  };
+
+  const branches = (await list("protected branches", "/branches?protected=true", Named)).map(({ name }) => name);
+  const branch_rules: BranchRule[] = [];
+  for (const branch of branches) branch_rules.push(await readBranchRule(github, branch, notes));
+
+  const variables: Variable[] = await list("variables", "/actions/variables", Valued, "variables");
+  const secrets: SecretName[] = await list("names of secrets", "/actions/secrets", Named, "secrets");
+  if (isOrganisation) {
+    const shared = await list("organisation's variables", "/actions/organization-variables", Valued, "variables");
+    variables.push(...shared.filter(({ name }) => !variables.some((own) => own.name === name)));
+    secrets.push(
+      ...(await list("names of the organisation's secrets", "/actions/organization-secrets", Named, "secrets")),
+    );
+  }
+
+  const environments: Environment[] = [];
+  for (const theirs of await list("environments", "/environments", TheirEnvironment, "environments")) {
+    const [{ name, deployment_branch_policy: policy }, path] = [
+      theirs,
+      `/environments/${encodeURIComponent(theirs.name)}`,
+    ];
+    const inIt = <Item>(items: Item[]): Item[] => items.map((item) => ({ ...item, environment: name }));
+    let allowed = policy ? branches.map(asPattern) : [];
+    if (policy && !policy.protected_branches) {
+      const policies = await list(
+        `branches of ${name}`,
+        `${path}/deployment-branch-policies`,
+        BranchPolicy,
+        "branch_policies",
+      );
+      const patterns = policies.map(
+        (each) => (each.type === "tag" ? TAGS : "") + each.name.replace(/\+/g, "\\+").replace(/\?/g, "[!-.0-~]"),
+      );
+      allowed = patterns.length > 0 ? patterns : [NO_BRANCH];
+    }
+    environments.push({ name, branches: allowed, ...rulesOf(theirs, notes) });
+    variables.push(...inIt(await list(`variables of ${name}`, `${path}/variables`, Valued, "variables")));
+    secrets.push(...inIt(await list(`names of the secrets of ${name}`, `${path}/secrets`, Named, "secrets")));
+  }
+
+  const hooks = await list("webhooks", "/hooks", Hook);
+  const webhooks = hooks.flatMap(({ id, events, config: { url } }) =>
+    url && URL.canParse(url) ? { id, url, events } : [],
+  );
+  return { records: { branch_rules, environments, variables, webhooks }, secrets, notes };
+}
+
+function asPattern(branch: string): string {
+  return branch.replace(/\+|^!/g, "\\$&");
+}
+
+/** A branch may have a classic protection rule, rulesets, or both. All of them apply. */
+async function readBranchRule(github: GitHub, branch: string, notes: string[]): Promise<BranchRule> {
+  const unlessRefused = (error: unknown): undefined => {
+    if (!(error instanceof Refusal) || error.code === "gone" || error.code === "conflict") throw error;
+  };
+  const name = encodeURIComponent(branch);
+  const classic = await github.get(`/branches/${name}/protection`, Protection).catch(unlessRefused);
+  const rules = (await github.all(`/rules/branches/${name}`, Rule).catch(unlessRefused)) ?? [];
+  if (!classic && rules.length === 0) {
+    notes.push(
+      `What protects ${branch} could not be read. It is protected here, with no required checks or approvals.`,
+    );
+  }
+
+  const parametersOf = (type: string) => rules.filter((rule) => rule.type === type).map(({ parameters }) => parameters);
+  const reviews = [classic?.required_pull_request_reviews ?? {}, ...parametersOf("pull_request")];
+  const checks = parametersOf("required_status_checks");
+  const contexts = checks.flatMap((each) =>
+    v.parse(v.array(v.object({ context: v.string() })), each.required_status_checks),
+  );
+  const required_checks = [
+    ...new Set([...(classic?.required_status_checks?.contexts ?? []), ...contexts.map(({ context }) => context)]),
+  ];
+  const queue = required_checks.length > 0 ? parametersOf("merge_queue")[0] : undefined;
+
+  const inForce = [
+    ...Object.entries(classic ?? {}).flatMap(([key, value]) =>
+      Object(value).enabled || key === "restrictions" ? key : [],
+    ),
+    ...[classic?.required_status_checks ?? {}, ...reviews, ...checks].flatMap((switches) => {
+      return Object.entries(switches).flatMap(([key, value]) => (value === true ? key : []));
+    }),
+    ...rules.map(({ type }) => type),
+  ];
+  const lost = new Set(inForce).difference(new Set([...ALWAYS_ON, ...CARRIED]));
+  if (parametersOf("merge_queue").length > 0 && !queue) lost.add("a merge queue with no required check");
+  if (lost.size > 0)
+    notes.push(`The protection of ${branch} comes without ${allOf(lost)}: there is no such rule here.`);
+
+  return {
+    pattern: asPattern(branch),
+    required_checks,
+    required_approvals: Math.max(...reviews.map((each) => Number(each.required_approving_review_count ?? 0))),
+    dismiss_stale_approvals: reviews.some((each) => each.dismiss_stale_reviews || each.dismiss_stale_reviews_on_push),
+    queue_timeout_minutes: queue && (Number(queue.check_response_timeout_minutes) || 60),
+  };
+}
+
+function rulesOf(
+  theirs: v.InferOutput<typeof TheirEnvironment>,
+  notes: string[],
+): Omit<Environment, "name" | "branches"> {
+  const { name, protection_rules: rules } = theirs;
+  const reviewers = rules.flatMap((rule) => rule.reviewers).map(({ reviewer }) => reviewer);
+  const teams = reviewers.flatMap(({ slug }) => slug ?? []);
+  const others = rules.filter(({ type }) => !["wait_timer", "required_reviewers", "branch_policy"].includes(type));
+  if (teams.length > 0) notes.push(`Reviewers here are users. Add the members of ${allOf(teams)} to ${quote(name)}.`);
+  if (others.length > 0) notes.push(`An app guards ${quote(name)} on GitHub. Here it needs a reviewer instead.`);
+  if (rules.some((rule) => rule.prevent_self_review))
+    notes.push(`A reviewer of ${quote(name)} can approve their own run here.`);
+  return {
+    needs_review: reviewers.length + others.length > 0,
+    reviewers: reviewers.flatMap(({ login }) => login ?? []),
+    wait_minutes: Math.max(0, ...rules.map(({ wait_timer }) => wait_timer ?? 0)),
+  };
+}

@@ -1,0 +1,2 @@
+export { checkImport } from "./check.ts";
+export { importAsset, importLfsObject, importPack, importRecords, importRefs, startImport } from "./github.ts";

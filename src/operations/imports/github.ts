@@ -1,0 +1,168 @@
+// What `reviewos import github` calls. Each adds what is missing and changes nothing that exists, so any may be repeated.
+import * as v from "valibot";
+import type { Ability } from "../../accounts/abilities.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { authorise } from "../../forge/access.ts";
+import { lfsLimit, lfsObjectSize, storeLfsObject } from "../../forge/lfs.ts";
+import { knownRefs } from "../../forge/refs.ts";
+import { assetLimit } from "../../forge/releases/assets.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
+import { storePack } from "../../git/packs.ts";
+import { isRefName } from "../../git/refs.ts";
+import { Asset, Oid, Records, Sha } from "../../importers/github/records.ts";
+import { Arrival } from "../../importers/github/store/arrival.ts";
+import * as discussions from "../../importers/github/store/discussions.ts";
+import { admitSource, storeRefs } from "../../importers/github/store/history.ts";
+import { missingAssets, storeAsset, storeRelease } from "../../importers/github/store/releases.ts";
+import * as settings from "../../importers/github/store/settings.ts";
+import { inBatches } from "../../store/batches.ts";
+import { requireWithin } from "../../store/blobs.ts";
+import { Name, Nothing } from "../fields.ts";
+import { type Operation, type RepositoryContext, repositoryOperation, Upload } from "../operation.ts";
+import { storeWebhook } from "./webhooks.ts";
+
+// A page of a hundred, each as long as GitHub allows.
+const LARGEST_BATCH_BYTES = 32 * 1024 * 1024;
+const ALSO_NEEDED: Ability[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
+
+const File = v.instance(Upload, "must be the request's body, sent as application/octet-stream");
+const RECEIPT = { added: v.record(v.string(), v.number()), notes: v.array(v.string()) };
+const Receipt = v.object(RECEIPT);
+
+const Ref = v.pipe(
+  v.string(),
+  v.check((ref) => /^refs\/(heads|tags)\//.test(ref) && isRefName(ref), "must be a branch or a tag, in full"),
+);
+
+function arrive({ app, actor, repository }: RepositoryContext, authors?: Record<string, string>): Arrival {
+  if (actor.kind !== "user") refuse("forbidden", "Only a user can import.");
+  for (const ability of ALSO_NEEDED) authorise(app.db, actor, repository.owner, repository.name, ability);
+  return new Arrival(app, repository, actor.user, authors);
+}
+
+function takingBatches<Output>(operation: Operation<Output>): Operation<Output> {
+  return { ...operation, largestBytes: LARGEST_BATCH_BYTES };
+}
+
+const Authors = v.optional(v.record(Name, v.string()), {});
+
+export const startImport = repositoryOperation({
+  route: "POST /api/repos/import/start",
+  summary: "Begin or resume an import, and learn which commits and closed pull requests have come already",
+  ability: "repository:settings",
+  audit: "import.started",
+  input: v.object({ source: Name, private: YesOrNo, authors: Authors }),
+  output: v.object({ commits: v.array(v.string()), closed_pulls: v.array(v.number()) }),
+  perform: (context, { source, private: isPrivate, authors }) => {
+    const [{ db }, { repository }] = [context.app, context];
+    admitSource(arrive(context, authors), source, isPrivate);
+    const pulls = db.all<{ number: number; state: string; headSha: string }>(
+      "SELECT number, state, headSha FROM issues JOIN pulls ON issueId = id WHERE repositoryId = $id",
+      { id: repository.id },
+    );
+    return {
+      commits: [...new Set([...knownRefs(db, repository).values(), ...pulls.map(({ headSha }) => headSha)])],
+      closed_pulls: pulls.filter(({ state }) => state === "closed").map(({ number }) => number),
+    };
+  },
+});
+
+export const importPack = repositoryOperation({
+  route: "POST /api/repos/import/pack",
+  summary: "Add the objects of a git pack, sent as application/octet-stream. No ref moves",
+  ability: "repository:settings",
+  audit: "import.objects_added",
+  input: v.object({ file: File }),
+  output: Nothing,
+  perform: async (context, { file }) => {
+    const { app, repository } = arrive(context);
+    await storePack(gitDirectory(app, repository), file.bytes);
+    return {};
+  },
+});
+
+export const importRefs = takingBatches(
+  repositoryOperation({
+    route: "POST /api/repos/import/refs",
+    summary: "Create the branches and tags that are missing, starting no runs, and learn which LFS objects are",
+    ability: "repository:settings",
+    audit: "import.refs_added",
+    input: v.object({ refs: v.record(Ref, Sha), default_branch: Name, lfs_objects: v.optional(v.array(Oid), []) }),
+    output: v.object({ ...RECEIPT, missing_lfs_objects: v.array(v.string()) }),
+    perform: async (context, { refs, default_branch, lfs_objects }) => {
+      const arrival = arrive(context);
+      await storeRefs(arrival, new Map(Object.entries(refs)), default_branch);
+      const isMissing = (oid: string): boolean => lfsObjectSize(context.app.db, context.repository, oid) === undefined;
+      return { ...arrival.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
+    },
+  }),
+);
+
+export const importLfsObject = repositoryOperation({
+  route: "POST /api/repos/import/lfs",
+  summary: "Add an LFS object, sent as application/octet-stream",
+  ability: "repository:settings",
+  audit: "import.lfs_object_added",
+  input: v.object({ oid: Oid, file: File }),
+  output: Receipt,
+  perform: async (context, { oid, file }) => {
+    const { app, repository } = arrive(context);
+    requireWithin(lfsLimit(app), file.statedSize);
+    await storeLfsObject(app, repository, oid, file.bytes);
+    return { added: { "LFS object": 1 }, notes: [] };
+  },
+});
+
+export const importRecords = takingBatches(
+  repositoryOperation({
+    route: "POST /api/repos/import/records",
+    summary: "Add issues, pull requests, comments and releases in GitHub's shapes, and settings. Nothing is announced",
+    ability: "repository:settings",
+    audit: "import.records_added",
+    input: v.object({ ...Records.entries, authors: Authors }),
+    output: v.object({ ...RECEIPT, missing_assets: v.array(v.number()) }),
+    perform: async (context, records) => {
+      const arrival = arrive(context, records.authors);
+      const storeAll = <Item>(items: Item[], store: (arrival: Arrival, item: Item) => void): Promise<void> => {
+        return inBatches(context.app.db, items, (item) => store(arrival, item));
+      };
+      await storeAll(records.labels, discussions.storeLabel);
+      await storeAll(records.issues, discussions.storeIssue);
+      for (const pull of records.pulls) await discussions.storePull(arrival, pull);
+      await storeAll(records.comments, discussions.storeComment);
+      await storeAll(records.review_comments, discussions.storeReviewComment);
+      await storeAll(records.releases, storeRelease);
+      await storeAll(records.branch_rules, settings.storeBranchRule);
+      await storeAll(records.environments, settings.storeEnvironment);
+      await storeAll(records.variables, settings.storeVariable);
+      await storeAll(records.webhooks, storeWebhook);
+      return {
+        ...arrival.receipt,
+        missing_assets: records.releases.flatMap((release) => missingAssets(arrival, release)),
+      };
+    },
+  }),
+);
+
+export const importAsset = repositoryOperation({
+  route: "POST /api/repos/import/asset",
+  summary: "Add a file of an imported release, sent as application/octet-stream. `release` and `id` are GitHub's",
+  ability: "repository:settings",
+  audit: "import.asset_added",
+  input: v.object({
+    release: Positive,
+    id: Positive,
+    name: Asset.entries.name,
+    label: Asset.entries.label,
+    type: v.fallback(v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/)), "application/octet-stream"),
+    file: File,
+  }),
+  output: Receipt,
+  perform: async (context, { file, type: mediaType, ...asset }) => {
+    const arrival = arrive(context);
+    requireWithin(assetLimit(context.app), file.statedSize);
+    await storeAsset(arrival, { ...asset, mediaType }, file.bytes);
+    return arrival.receipt;
+  },
+});

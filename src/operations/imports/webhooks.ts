@@ -1,0 +1,21 @@
+import { allOf } from "../../common/words.ts";
+import type { Webhook } from "../../importers/github/records.ts";
+import type { Arrival } from "../../importers/github/store/arrival.ts";
+import { insertWebhook, WEBHOOK_EVENTS } from "../../notify/webhooks.ts";
+import { newCredential } from "../../store/key.ts";
+
+/** Switched off, because its receiver is still hearing from GitHub. */
+export function storeWebhook(arrival: Arrival, { id, url, events: theirs }: Webhook): void {
+  if (arrival.has("webhook", id)) return;
+  const events = WEBHOOK_EVENTS.filter((event) => theirs.includes(event));
+  const lost = theirs.filter((event) => event !== "*" && !events.some((ours) => ours === event));
+  const secret = newCredential("rvw");
+  const options = { events: theirs.includes("*") ? [] : events, format: "json", isActive: 0 } as const;
+  const webhook = insertWebhook(arrival.app, arrival.repository.id, { url, secret }, options);
+  arrival.record("webhook", id, webhook.id);
+
+  const check = lost.length > 0 ? ` Choose its events first: ${allOf(lost)} will not be sent.` : "";
+  arrival.note(
+    `The webhook to ${webhook.origin} is off. Give its receiver the secret ${secret} and switch it on.${check}`,
+  );
+}
