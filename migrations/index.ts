@@ -15,6 +15,7 @@ import suites from "./0014-suites.sql" with { type: "text" };
 import notify from "./0015-notify.sql" with { type: "text" };
 import templates from "./0016-templates.sql" with { type: "text" };
 import imports from "./0017-imports.sql" with { type: "text" };
+import upkeep from "./0018-upkeep.sql" with { type: "text" };
 
 /** In order. A data folder's format version is the number of these that it has had. */
 export const MIGRATIONS: string[] = [
@@ -35,4 +36,5 @@ export const MIGRATIONS: string[] = [
   notify,
   templates,
   imports,
+  upkeep,
 ];

@@ -10,7 +10,7 @@ const ROWS = [
   ["src/server"],
   ["views"],
   ["src/operations"],
-  ["src/insight", "src/notify", "src/importers"],
+  ["src/insight", "src/notify", "src/importers", "src/upkeep"],
   ["src/engine"],
   ["src/fleet", "src/secrets", "src/results", "src/actions", "src/suites"],
   ["src/forge"],

@@ -13,6 +13,7 @@ import { validate } from "../common/validate.ts";
 import { createRunner } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
+import { defineUpkeep } from "./admin-upkeep.ts";
 import { dataOption, example, wholeNumber } from "./options.ts";
 
 export function define(program: Command): void {
@@ -70,6 +71,8 @@ export function define(program: Command): void {
   command("create-runner <name>", (app, name) => createRunner(app, name))
     .description("Create a runner and print its token. For a name that exists, this replaces the token")
     .addHelpText("after", example("admin create-runner linux-1"));
+
+  defineUpkeep(admin);
 }
 
 function addUser(app: App, name: string, { admin }: { admin?: boolean }): string {

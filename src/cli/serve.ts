@@ -3,8 +3,10 @@ import { availableParallelism, userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Subprocess } from "bun";
 import type { Command } from "commander";
+import { version } from "../../package.json";
 import { ownCommand } from "../../runner/own-command.ts";
 import { RunnerSettings } from "../../runner/settings.ts";
+import { log, setLogLevel } from "../common/log.ts";
 import { refuse } from "../common/refusal.ts";
 import { readSettings } from "../common/settings-file.ts";
 import { createLocalRunner } from "../fleet/runners.ts";
@@ -43,7 +45,9 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
     refuse("not_found", "git is not on the PATH. Install it: the server keeps repositories with it.");
   using _lock = lockFolder(data);
   const app = openApp(data, asSettings(flags));
+  setLogLevel(app.settings.log_level);
   const server = await startServer(app);
+  log("info", "started", { version, url: app.url });
   console.log(`reviewos is serving ${app.url}\n`);
   const welcome = welcomeOnFirstRun(app);
   if (welcome) console.log(welcome);
@@ -62,6 +66,7 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
   const status = await runner?.exited;
   await server.stop();
   app.db.close();
+  log("info", "stopped");
   process.exit(runner?.signalCode ? 0 : (status ?? 0));
 }
 

@@ -2,15 +2,16 @@
 const BLOCK = 512;
 const NAME_BYTES = 100;
 const LARGEST_PLAIN_SIZE = 8 ** 11 - 1;
+const LARGEST_EXTENSION = 64 * 1024;
 
 export type TarEntry = {
   name: string;
-  content: { size: number; stream(): ReadableStream<Uint8Array> };
+  content: { size: number; stream(): AsyncIterable<Uint8Array> };
   modifiedAt?: number;
 };
 
-export async function* writeTar(entries: Iterable<TarEntry>): AsyncGenerator<Uint8Array> {
-  for (const { name, content, modifiedAt = 0 } of entries) {
+export async function* writeTar(entries: Iterable<TarEntry> | AsyncIterable<TarEntry>): AsyncGenerator<Uint8Array> {
+  for await (const { name, content, modifiedAt = 0 } of entries) {
     const { size } = content;
     if (Buffer.byteLength(name) > NAME_BYTES || size > LARGEST_PLAIN_SIZE) {
       const extension = Buffer.from(paxRecord("path", name) + paxRecord("size", String(size)));
@@ -23,18 +24,29 @@ export async function* writeTar(entries: Iterable<TarEntry>): AsyncGenerator<Uin
   yield new Uint8Array(2 * BLOCK);
 }
 
-/** The files of a tar that `writeTar` made from short names. Their contents are not read. */
-export async function indexTar(tar: Blob): Promise<Map<string, Blob>> {
-  const files = new Map<string, Blob>();
+/** `content` is shorter than `size` if the tar has been cut off. */
+export type TarFile = { name: string; size: number; content: Blob };
+
+/** The files of a tar that `writeTar` made. Their contents are not read. */
+export async function* readTar(tar: Blob): AsyncGenerator<TarFile, undefined> {
+  let extension = "";
   for (let start = BLOCK; start < tar.size; ) {
     const block = Buffer.from(await tar.slice(start - BLOCK, start).arrayBuffer());
-    const [name = ""] = block.toString("utf8", 0, NAME_BYTES).split("\0");
-    const size = Number.parseInt(block.toString("ascii", 124, 136), 8);
-    if (!name || !(size >= 0)) break;
-    files.set(name, tar.slice(start, start + size));
+    const extended = (key: string): string | undefined => new RegExp(`^\\d+ ${key}=(.*)$`, "m").exec(extension)?.[1];
+    const name = extended("path") ?? block.toString("utf8", 0, NAME_BYTES).split("\0")[0];
+    const size = Number(extended("size") ?? Number.parseInt(block.toString("ascii", 124, 136), 8));
+    if (!name || !(size >= 0)) return;
+
+    const content = size > 0 ? tar.slice(start, Math.min(start + size, tar.size)) : new Blob();
+    const isExtension = block.toString("ascii", 156, 157) === "x" && size < LARGEST_EXTENSION;
+    extension = isExtension ? await content.text() : "";
+    if (!isExtension) yield { name, size, content };
     start += size + padding(size).length + BLOCK;
   }
-  return files;
+}
+
+export async function indexTar(tar: Blob): Promise<Map<string, Blob>> {
+  return new Map(await Array.fromAsync(readTar(tar), ({ name, content }) => [name, content] as const));
 }
 
 function header(name: string, size: number, modifiedAt: number, type: "0" | "x"): Buffer {

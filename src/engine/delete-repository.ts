@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
+import { logFolder } from "../results/log-file.ts";
 import { type App, announce } from "../store/app.ts";
 
 /** Foreign keys take the rest of its rows, and the blob store then collects what only they named. */
@@ -15,6 +15,6 @@ export async function deleteRepository(app: App, repository: Repository): Promis
     // A runner's heartbeat wakes, finds its job gone, and stops it.
     announce(app, ...heldJobIds.map((jobId) => `job:${jobId}` as const));
   });
-  const folders = [gitDirectory(app, repository), ...runIds.map((runId) => join(app.folder, "logs", String(runId)))];
+  const folders = [gitDirectory(app, repository), ...runIds.map((runId) => logFolder(app.folder, runId))];
   for (const folder of folders) await rm(folder, { recursive: true, force: true });
 }

@@ -11,7 +11,6 @@ import { nextTry, type Round } from "./courier.ts";
 import { type Endpoint, endpointOf, type Webhook } from "./webhooks.ts";
 
 const TIMEOUT = 15 * SECOND;
-const KEPT_DAYS = 30;
 const LONGEST_RESPONSE = 1000;
 
 /** Something that happened, both as data and as a sentence with a link. */
@@ -131,6 +130,6 @@ export const WEBHOOK_ROUND: Round = {
 export function sweepDeliveries(app: App): void {
   app.db.run(
     "DELETE FROM webhook_deliveries WHERE id IN (SELECT id FROM webhook_deliveries WHERE createdAt < $expired LIMIT 2000)",
-    { expired: app.now() - KEPT_DAYS * DAY },
+    { expired: app.now() - app.settings.delivery_retention_days * DAY },
   );
 }

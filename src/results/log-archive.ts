@@ -5,7 +5,8 @@ import { MIB } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import { openBlob, storeBlob } from "../store/blobs.ts";
-import { LogContent, logPath } from "./log-file.ts";
+import type { Db } from "../store/database.ts";
+import { LogContent, logPath, type StoredChunk } from "./log-file.ts";
 import type { LoggedJob } from "./log-writer.ts";
 
 type Archived = { blob: string; archivedAt: number };
@@ -22,9 +23,24 @@ function archivedLog(app: App, { id }: LoggedJob): Archived | undefined {
 /** The log, wherever it is. */
 export function openLog(app: App, job: LoggedJob): LogContent {
   const archived = archivedLog(app, job);
-  return archived
-    ? new LogContent(openBlob(app, archived.blob), MIB)
-    : new LogContent(Bun.file(logPath(app.folder, job)));
+  if (archived) return new LogContent(openBlob(app, archived.blob), MIB);
+  const file = Bun.file(logPath(app.folder, job));
+  return new LogContent((file.size === 0 && noticeOfExpiry(app.db, job)) || file);
+}
+
+export function logsExpiredUpTo(db: Db): number {
+  return db.column<number>("SELECT finishedAt FROM log_expiry")[0] ?? 0;
+}
+
+/** A log of one line that stands in for an expired one, so that every reader says why there is no more. */
+function noticeOfExpiry(db: Db, { id }: LoggedJob): Blob | undefined {
+  const sql = "SELECT finishedAt FROM jobs WHERE id = $id AND runnerName IS NOT NULL AND finishedAt <= $expired";
+  const [at] = db.column<number>(sql, { id, expired: logsExpiredUpTo(db) });
+  if (at === undefined) return undefined;
+  const text = "This log has been removed: it was older than the server's log_retention_days.\n";
+  const totals = { chunks: 1, lines: 1, printed: text.length, spans: [{ step: 0, first: 1, last: 1 }] };
+  const chunk: StoredChunk = { ...totals, linesBefore: 0, blocks: [{ step: 0, at, kind: "notice", text }] };
+  return new Blob([`${JSON.stringify(chunk)}\n`]);
 }
 
 export async function archiveLogs(app: App, stopping?: AbortSignal): Promise<void> {

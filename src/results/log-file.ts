@@ -1,8 +1,9 @@
 // A job's log is one append-only file, with a line of JSON for each chunk. Each chunk says how far the log reaches, so
 // the file is its own index: any line is found by bisecting it.
-import { appendFile, mkdir, open, truncate } from "node:fs/promises";
+import { appendFile, mkdir, truncate } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
+import { syncFolder } from "../store/blob-shelf.ts";
 import { type Content, type RangeReader, readAhead } from "../store/content.ts";
 
 /** The first and last line that a step has printed, counting from 1. */
@@ -38,8 +39,12 @@ export function bytesOf(blocks: LogBlock[]): number {
   return blocks.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
 }
 
+export function logFolder(dataFolder: string, runId: number): string {
+  return join(dataFolder, "logs", String(runId));
+}
+
 export function logPath(dataFolder: string, job: { id: number; runId: number }): string {
-  return join(dataFolder, "logs", String(job.runId), `${job.id}.log`);
+  return join(logFolder(dataFolder, job.runId), `${job.id}.log`);
 }
 
 /** A log as far as it reached when this was made. */
@@ -134,9 +139,4 @@ export async function appendChunk(path: string, before: Tail, blocks: LogBlock[]
   await appendFile(path, record, { flag: "as" });
   if (isFirst) await syncFolder(folder);
   return { ...totals, end: before.end + record.length };
-}
-
-async function syncFolder(path: string): Promise<void> {
-  await using folder = await open(path);
-  await folder.sync();
 }

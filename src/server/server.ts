@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { BunRequest, Server, TLSOptions } from "bun";
+import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { pause, SECOND } from "../common/time.ts";
 import { renewAllLeases } from "../engine/leases.ts";
@@ -68,7 +69,7 @@ function tlsOptions({ folder, settings: { tls_certificate, tls_key } }: App): TL
 }
 
 function handlerFor(app: App, stopping: AbortSignal, handle: Route["handle"]): Handler {
-  return async (request, server) => {
+  const handler: Handler = async (request, server) => {
     // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
     server.timeout(request, 0);
     const { params = {} } = request as Partial<BunRequest>;
@@ -85,5 +86,25 @@ function handlerFor(app: App, stopping: AbortSignal, handle: Route["handle"]): H
     } catch (error) {
       return errorResponse(error, request);
     }
+  };
+  return isLogged("debug") ? logging(handler) : handler;
+}
+
+/** Never the query, the headers or the body, which is where secrets travel. */
+function logging(handler: Handler): Handler {
+  return async (request, server) => {
+    const asked = {
+      method: request.method,
+      path: new URL(request.url).pathname,
+      peer: server.requestIP(request)?.address,
+    };
+    const startedAt = performance.now();
+    const response = await handler(request, server);
+    log("debug", "answered", {
+      ...asked,
+      status: response.status,
+      milliseconds: Math.round(performance.now() - startedAt),
+    });
+    return response;
   };
 }

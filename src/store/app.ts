@@ -21,15 +21,21 @@ export type App = {
   now: () => number;
 };
 
+/** Enough of an `App` to find its files. */
+export type Place = Pick<App, "folder" | "settings">;
+
+export const DATABASE_FILE = "reviewos.db";
+export const KEY_FILE = "application.key";
+
 /** Opens the data folder, creating it and bringing its format up to date as needed. */
 export function openApp(path: string, flags: Record<string, unknown> = {}, now: () => number = Date.now): App {
   const folder = resolve(path);
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-  const db = new Db(join(folder, "reviewos.db"));
-  migrate(db);
-  const key = new ApplicationKey(db, join(folder, "application.key"));
+  const db = new Db(join(folder, DATABASE_FILE));
+  migrate(db, join(folder, DATABASE_FILE));
+  const key = new ApplicationKey(db, join(folder, KEY_FILE));
   const url = settings.url ?? `${settings.tls_certificate ? "https" : "http"}://${settings.listen}`;
   return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), now };
 }

@@ -27,7 +27,7 @@ export function diskShelf(folder: string): Shelf {
   };
 }
 
-async function syncFolder(folder: string): Promise<void> {
+export async function syncFolder(folder: string): Promise<void> {
   await using handle = await open(folder, "r");
   await handle.sync();
 }

@@ -8,7 +8,7 @@ import { Lanes } from "../common/lanes.ts";
 import { refuse } from "../common/refusal.ts";
 import { byteSize } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
-import type { App } from "./app.ts";
+import type { App, Place } from "./app.ts";
 import { diskShelf, type Shelf, type StoredBlob } from "./blob-shelf.ts";
 import type { Content } from "./content.ts";
 import type { Db } from "./database.ts";
@@ -27,7 +27,7 @@ const GRACE = 10 * MINUTE;
 // Storing and collecting the same content take turns.
 const turns = new Lanes();
 
-function shelfOf({ folder, settings }: App): Shelf {
+export function shelfOf({ folder, settings }: Place): Shelf {
   const disk = diskShelf(join(folder, "blobs"));
   return settings.s3_url ? s3Shelf(settings.s3_url, settings, disk) : disk;
 }
@@ -92,6 +92,11 @@ export async function collectBlobs(app: App): Promise<void> {
       if (wasGarbage) await shelfOf(app).remove(sha256);
     });
   }
+}
+
+/** Those that a row names. Any other may be on its way in or out. */
+export function keptBlobs(db: Db): StoredBlob[] {
+  return db.all(`SELECT sha256, size FROM blobs WHERE NOT (${unreferencedTests(db).join(" AND ")})`);
 }
 
 /** Read from the schema, so that a new table cannot be forgotten. */

@@ -114,6 +114,15 @@ export class Db {
     return this.#remembered.getOrInsertComputed(read, () => read(this)) as Value;
   }
 
+  /** A whole, synced copy as of now, into a file that does not exist. Writers are not held up. */
+  copyTo(file: string): void {
+    this.run("VACUUM INTO $file", { file });
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   close(): void {
     for (const statement of this.#statements.values()) statement.finalize();
     this.#sqlite.close();

@@ -7,6 +7,7 @@ import { HOSTING_SETTINGS } from "./settings/hosting.ts";
 import { MARKETPLACE_SETTINGS } from "./settings/marketplace.ts";
 import { SECRETS_SETTINGS } from "./settings/secrets.ts";
 import { SUITES_SETTINGS } from "./settings/suites.ts";
+import { UPKEEP_SETTINGS } from "./settings/upkeep.ts";
 
 const Origin = v.pipe(
   v.string(),
@@ -44,6 +45,7 @@ export const Settings = v.object({
   ...HOSTING_SETTINGS,
   ...MARKETPLACE_SETTINGS,
   ...SUITES_SETTINGS,
+  ...UPKEEP_SETTINGS,
 });
 
 export type Settings = v.InferOutput<typeof Settings>;

@@ -12,6 +12,7 @@ import { PEOPLE } from "./people.ts";
 import { REVIEWS } from "./reviews.ts";
 import { RUNS } from "./runs.ts";
 import { SUITES } from "./suites.ts";
+import { UPKEEP } from "./upkeep.ts";
 
 export const AREAS: Area[] = [
   CORE,
@@ -26,6 +27,7 @@ export const AREAS: Area[] = [
   INSIGHT,
   NOTIFY,
   CLIENTS,
+  UPKEEP,
 ];
 
 export const ROUTES: Route[] = AREAS.flatMap(({ routes }) => routes);

@@ -1,4 +1,5 @@
 import type { App } from "../../store/app.ts";
+import { unlessBackingUp } from "../../store/folder-lock.ts";
 import type { Route } from "../http/route.ts";
 
 /**
@@ -18,3 +19,8 @@ export type Area = {
   /** Starts anything else that lasts as long as the server. */
   start?: (app: App) => Stop | Promise<Stop>;
 };
+
+/** For a sweep that removes files, which a backup that is under way may still have to read. */
+export function betweenBackups(run: (app: App, stopping?: AbortSignal) => Promise<void>): Sweep["run"] {
+  return (app, stopping) => unlessBackingUp(app.folder, () => run(app, stopping));
+}

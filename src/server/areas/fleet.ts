@@ -4,12 +4,12 @@ import { retireSpentRunners } from "../../fleet/lifecycle.ts";
 import { archiveLogs } from "../../results/log-archive.ts";
 import { FLEET_PAGES } from "../pages/fleet.tsx";
 import { FLEET_ROUTES } from "../runners/fleet.ts";
-import type { Area } from "./area.ts";
+import { type Area, betweenBackups } from "./area.ts";
 
 export const FLEET: Area = {
   routes: [...FLEET_ROUTES, ...FLEET_PAGES],
   sweeps: [
     { name: "spent runners", every: MINUTE, run: retireSpentRunners },
-    { name: "finished logs", every: MINUTE, run: archiveLogs },
+    { name: "finished logs", every: MINUTE, run: betweenBackups(archiveLogs) },
   ],
 };

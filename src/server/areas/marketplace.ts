@@ -19,7 +19,7 @@ import { CACHE_ROUTES } from "../toolkit/cache.ts";
 import { LOOSE_FILE_ROUTES } from "../toolkit/loose-files.ts";
 import { MIRROR_ROUTES } from "../toolkit/mirrors.ts";
 import { UNKNOWN_TWIRP_METHOD } from "../toolkit/routing.ts";
-import type { Area } from "./area.ts";
+import { type Area, betweenBackups } from "./area.ts";
 
 /** Fires when the server is stopping, so that it does not wait for a slow actions host. */
 const stopping = new WeakMap<App, AbortSignal>();
@@ -34,7 +34,7 @@ export const MARKETPLACE: Area = {
     app.outbox.subscribe("release.activity", (event) => dispatchReleaseActivity(app, event));
   },
   sweeps: [
-    { name: "storage", every: 5 * MINUTE, run: freeStorage },
+    { name: "storage", every: 5 * MINUTE, run: betweenBackups(freeStorage) },
     { name: "mirrors of actions", every: HOUR, run: (app) => refreshMirrors(app, stopping.get(app)) },
   ],
   start(app) {

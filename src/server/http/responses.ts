@@ -10,8 +10,7 @@ export type Failure = { status: number; code: string; message: string };
 export function describeFailure(error: unknown, request: Request): Failure {
   if (error instanceof Refusal) return { status: REFUSAL_STATUS[error.code], code: error.code, message: error.message };
 
-  const path = new URL(request.url).pathname.replace(/rv[a-z]_\w+/g, "…");
-  logFault(`answering ${request.method} ${path}`, error);
+  logFault(`answering ${request.method} ${new URL(request.url).pathname}`, error);
   if (isDiskFull(error)) {
     const message =
       "The server's disk is full, so nothing was changed. Try again once an operator has freed some space.";

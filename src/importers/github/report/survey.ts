@@ -138,11 +138,12 @@ function* usesIn(value: Json | undefined, path: Path = []): Generator<[uses: str
     yield* usesIn(member, [...path, key]);
 }
 
-/** A workflow that is only ever called reads what its callers pass, under names of its own. */
+/** A workflow that is only ever called gets the secrets that it declares from its callers, under names of its own. */
 function secretsOf(file: File, definition: Workflow | undefined, inherits: boolean): Survey["secrets"] {
   const { on, jobs = {} } = definition ?? {};
   const isOnlyCalled = on?.call && Object.keys(on.events).length === 1 && !inherits;
-  return secretsIn(file, jobs).filter(({ environment }) => environment || !isOnlyCalled);
+  const passed = isOnlyCalled ? Object.keys(on.call?.secrets ?? {}).map((name) => name.toUpperCase()) : [];
+  return secretsIn(file, jobs).filter(({ subject }) => !passed.includes(subject));
 }
 
 function secretsIn({ root, at }: File, jobs: Workflow["jobs"]): Survey["secrets"] {

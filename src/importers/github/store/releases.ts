@@ -44,7 +44,7 @@ export async function storeAsset(
 ): Promise<void> {
   const { app, repository } = arrival;
   if (arrival.has("release file", id)) return;
-  const releaseId = arrival.idOf("release", release) ?? refuse("not_found", "That release has not been imported.");
+  const releaseId = arrival.idOf("release", release) ?? refuse("invalid", "release: import it before its files.");
   const ours = findRelease(app.db, repository, releaseId);
   const sender = { id: ours.authorId, name: ours.author, isJob: false };
   arrival.record("release file", id, (await addAsset({ app, repository, sender }, ours, details, bytes)).id);

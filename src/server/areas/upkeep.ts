@@ -1,0 +1,14 @@
+// What keeps a data folder from growing without end.
+import { HOUR, MINUTE } from "../../common/time.ts";
+import { maintainRepositories } from "../../upkeep/git-maintenance.ts";
+import { expireLogs, expireRuns } from "../../upkeep/retention.ts";
+import { type Area, betweenBackups } from "./area.ts";
+
+export const UPKEEP: Area = {
+  routes: [],
+  sweeps: [
+    { name: "old logs", every: 5 * MINUTE, run: betweenBackups(expireLogs) },
+    { name: "old runs", every: 5 * MINUTE, run: betweenBackups(expireRuns) },
+    { name: "git's loose objects", every: HOUR, run: maintainRepositories },
+  ],
+};

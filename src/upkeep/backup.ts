@@ -1,0 +1,156 @@
+// The database is copied first. Everything else is only ever added to, or is removed by sweeps that the backup holds off,
+// so all that the copy refers to is still there to be read afterwards.
+import { copyFileSync, existsSync } from "node:fs";
+import { mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { version } from "../../package.json";
+import { refuse } from "../common/refusal.ts";
+import { readTar, type TarEntry, writeTar } from "../common/tar.ts";
+import { isoTime } from "../common/time.ts";
+import { git } from "../git/spawn.ts";
+import { DATABASE_FILE, KEY_FILE, type Place } from "../store/app.ts";
+import { syncFolder } from "../store/blob-shelf.ts";
+import { keptBlobs, type StoredBlob, shelfOf } from "../store/blobs.ts";
+import { Db } from "../store/database.ts";
+import { lockForBackup } from "../store/folder-lock.ts";
+import { ApplicationKey } from "../store/key.ts";
+import { readableFormat } from "../store/migrate.ts";
+import { CHECKSUM, Checksum, KEY_WARNING, MANIFEST, type Manifest, NOTICE } from "./archive.ts";
+
+/** `missing` names what the database refers to and the data folder has lost. */
+export type BackupSummary = { format: number; bytes: number; repositories: number; missing: string[] };
+
+type Snapshot = { folder: string; format: number; repositoryIds: number[]; lastJobId: number; blobs: StoredBlob[] };
+
+const OPERATORS_FILES = ["reviewos.toml", "runner.toml", "ssh-host.key"];
+const GIT_FILES = /^(HEAD|config|shallow|objects\/([\da-f]{2}\/[\da-f]{38}|pack\/pack-\w+\.(pack|idx|mtimes)))$/;
+
+export async function writeBackup(place: Place, file: string): Promise<BackupSummary> {
+  await requireReplaceable(file);
+  using _lock = lockForBackup(place.folder);
+  // Beside the backup, so that a data folder on a full disk can still be saved.
+  const draft = await mkdtemp(`${file}.partial-`);
+  try {
+    const snapshot = takeSnapshot(place, draft);
+    const missing: string[] = [];
+    await using output = await open(join(draft, "backup.tar"), "wx", 0o600);
+    for await (const bytes of writeTar(withChecksum(contents(place, snapshot, missing)))) await output.writeFile(bytes);
+    await output.sync();
+    await rename(join(draft, "backup.tar"), file);
+    await syncFolder(dirname(file));
+    return {
+      format: snapshot.format,
+      bytes: (await output.stat()).size,
+      repositories: snapshot.repositoryIds.length,
+      missing,
+    };
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+async function requireReplaceable(file: string): Promise<void> {
+  if (!existsSync(dirname(file))) refuse("not_found", `The folder ${dirname(file)} does not exist.`);
+  const found = await stat(file).catch(() => undefined);
+  if (!found || (found.isFile() && found.size === 0)) return;
+  const first = found.isFile() ? (await readTar(Bun.file(file)).next()).value : undefined;
+  if (first?.name !== NOTICE) refuse("conflict", `${file} exists, and is not an earlier backup. Name a new file.`);
+}
+
+/** It is not brought up to date, so a new release can back up the folder of an old one that is still serving. */
+function takeSnapshot({ folder }: Place, draft: string): Snapshot {
+  using live = new Db(join(folder, DATABASE_FILE));
+  const format = readableFormat(live);
+  live.copyTo(join(draft, DATABASE_FILE));
+  copyFileSync(join(folder, KEY_FILE), join(draft, KEY_FILE));
+
+  using db = new Db(join(draft, DATABASE_FILE));
+  try {
+    new ApplicationKey(db, join(draft, KEY_FILE));
+  } catch {
+    refuse("conflict", `${KEY_FILE} does not open the database. If it was being rotated just now, run this again.`);
+  }
+  const [lastJobId = 0] = db.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+  return {
+    folder: draft,
+    format,
+    repositoryIds: db.column("SELECT id FROM repositories"),
+    lastJobId,
+    blobs: keptBlobs(db),
+  };
+}
+
+function text(name: string, content: string): TarEntry {
+  return { name, content: new Blob([content]) };
+}
+
+/** As far as it reaches now, which for a log may be short of where it ends. */
+async function fileAt(name: string, path: string): Promise<TarEntry> {
+  const { size, mtimeMs } = await stat(path);
+  return { name, modifiedAt: mtimeMs, content: size > 0 ? Bun.file(path).slice(0, size) : new Blob() };
+}
+
+async function* withChecksum(entries: AsyncIterable<TarEntry>): AsyncGenerator<TarEntry> {
+  const checksum = new Checksum();
+  for await (const { name, content, modifiedAt = Date.now() } of entries) {
+    const stream = (): AsyncIterable<Uint8Array> => checksum.through(name, content.size, content.stream());
+    yield { name, modifiedAt, content: { size: content.size, stream } };
+  }
+  yield text(CHECKSUM, String(checksum));
+}
+
+async function* contents(place: Place, snapshot: Snapshot, missing: string[]): AsyncGenerator<TarEntry> {
+  const { folder, settings } = place;
+  const manifest: Manifest = { reviewos: version, format: snapshot.format, created_at: isoTime(Date.now()) };
+  yield text(NOTICE, `A backup of a reviewos server, for "reviewos admin restore".\n${KEY_WARNING}\n`);
+  yield text(MANIFEST, JSON.stringify(manifest));
+  for (const name of [DATABASE_FILE, KEY_FILE]) yield fileAt(name, join(snapshot.folder, name));
+
+  const certificates = [settings.tls_certificate, settings.tls_key].flatMap((path) => path ?? []);
+  for (const name of new Set([
+    ...OPERATORS_FILES,
+    ...certificates.map((path) => relative(folder, resolve(folder, path))),
+  ])) {
+    if (!name.startsWith("..") && existsSync(join(folder, name))) yield fileAt(name, join(folder, name));
+  }
+
+  for (const name of [
+    ...snapshot.repositoryIds.map((id) => `repositories/${id}.git`),
+    ...(await actionMirrors(folder)),
+  ]) {
+    if (existsSync(join(folder, name, "HEAD"))) yield* gitFiles(folder, name);
+    else missing.push(name);
+  }
+
+  // A job that began after the copy would leave its log to the next job with its id.
+  for (const name of await namesUnder(folder, "logs/*/*.log")) {
+    if (Number.parseInt(basename(name), 10) <= snapshot.lastJobId) yield fileAt(name, join(folder, name));
+  }
+
+  const shelf = shelfOf(place);
+  for (const blob of snapshot.blobs) {
+    const [name, content] = [`blobs/${blob.sha256.slice(0, 2)}/${blob.sha256}`, shelf.get(blob)];
+    if (content.size === blob.size) yield { name, content };
+    else missing.push(name);
+  }
+}
+
+function namesUnder(folder: string, pattern: string): Promise<string[]> {
+  return Array.fromAsync(new Bun.Glob(pattern).scan({ cwd: folder, dot: true, followSymlinks: true }));
+}
+
+async function actionMirrors(folder: string): Promise<string[]> {
+  return (await namesUnder(folder, "actions/*/*/*.git/HEAD")).map(dirname);
+}
+
+/** The refs are read before the objects are listed, so each leads to objects that are there. */
+async function* gitFiles(folder: string, name: string): AsyncGenerator<TarEntry> {
+  const directory = join(folder, name);
+  yield text(`${name}/packed-refs`, await git(directory, ["for-each-ref", "--format=%(objectname) %(refname)"]));
+  const objects = (await readdir(join(directory, "objects"))).filter((each) => /^([\da-f]{2}|pack)$/.test(each));
+  for (const inner of ["", ...objects.map((each) => `objects/${each}/`)]) {
+    const paths = (await readdir(join(directory, inner))).map((each) => inner + each);
+    for (const path of paths.filter((each) => GIT_FILES.test(each)))
+      yield fileAt(`${name}/${path}`, join(directory, path));
+  }
+}

@@ -1,0 +1,82 @@
+import { chmod, mkdir, open, readdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import * as v from "valibot";
+import { refuse } from "../common/refusal.ts";
+import { readTar } from "../common/tar.ts";
+import { isTreePath } from "../git/trees.ts";
+import { DATABASE_FILE } from "../store/app.ts";
+import { syncFolder } from "../store/blob-shelf.ts";
+import { lockFolder } from "../store/folder-lock.ts";
+import { requireReadable } from "../store/migrate.ts";
+import { CHECKSUM, Checksum, MANIFEST, Manifest, NOTICE } from "./archive.ts";
+
+const DRAFT = ".restoring";
+const NOT_DATA = [DRAFT, "server.lock", "lost+found"];
+const LARGEST_NOTE_BYTES = 4096;
+
+/** Into a folder that is empty or does not exist. Nothing is put in place until all of it has been checked. */
+export async function restoreBackup(file: string, folder: string): Promise<Manifest> {
+  const manifest = await readManifest(file);
+  requireReadable(file, manifest.format);
+  const present = await readdir(folder).catch(() => []);
+  if (present.some((name) => !NOT_DATA.includes(name))) {
+    refuse(
+      "conflict",
+      `${folder} is not empty. Restore into a new folder, or stop the server and move this one aside.`,
+    );
+  }
+
+  using _lock = lockFolder(folder);
+  // Inside it, because a data folder is often a mount point, which nothing can be renamed onto.
+  const draft = join(folder, DRAFT);
+  await rm(draft, { recursive: true, force: true });
+  try {
+    await unpack(file, draft);
+    await chmod(folder, 0o700);
+    const others = (await readdir(draft)).filter((name) => ![DATABASE_FILE, NOTICE, MANIFEST].includes(name));
+    for (const name of [...others, DATABASE_FILE]) await rename(join(draft, name), join(folder, name));
+    await syncFolder(folder);
+    return manifest;
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+async function readManifest(file: string): Promise<Manifest> {
+  if (!(await Bun.file(file).exists())) refuse("not_found", `There is no file ${file}.`);
+  const entries = readTar(Bun.file(file));
+  const [first, second] = [(await entries.next()).value, (await entries.next()).value];
+  const isOurs = first?.name === NOTICE && second?.name === MANIFEST && second.size < LARGEST_NOTE_BYTES;
+  const manifest = isOurs && (await second.content.json().catch(() => undefined));
+  if (v.is(Manifest, manifest)) return manifest;
+  return refuse(
+    "conflict",
+    `${file} is not a backup of reviewos. If it has been compressed or encrypted, undo that first.`,
+  );
+}
+
+async function unpack(file: string, draft: string): Promise<void> {
+  const damaged = (how: string): never => refuse("conflict", `${file} is ${how}. Nothing was restored.`);
+  const [checksum, folders] = [new Checksum(), new Set<string>()];
+  for await (const { name, size, content } of readTar(Bun.file(file))) {
+    if (content.size < size) break;
+    if (name === CHECKSUM) {
+      if (size > LARGEST_NOTE_BYTES || (await content.text()) !== String(checksum))
+        damaged("damaged: its checksum is wrong");
+      for (const folder of folders) await syncFolder(folder);
+      return;
+    }
+    if (!isTreePath(name)) damaged("damaged: it names a file outside the data folder");
+
+    const path = join(draft, name);
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    folders.add(dirname(path));
+    await using output = await open(path, "wx", 0o600);
+    for await (const bytes of checksum.through(name, size, content.stream())) await output.writeFile(bytes);
+    await output.sync();
+    // Git knows a repository by these folders, even when they are empty.
+    if (name.endsWith(".git/HEAD"))
+      for (const inner of ["refs", "objects"]) await mkdir(join(dirname(path), inner), { recursive: true });
+  }
+  damaged("cut short");
+}

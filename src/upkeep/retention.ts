@@ -1,0 +1,64 @@
+// Old logs go, and later their runs. Artifacts, caches, test results and deliveries each have a sweep beside their code.
+import { rm } from "node:fs/promises";
+import { log } from "../common/log.ts";
+import { DAY } from "../common/time.ts";
+import { logsExpiredUpTo } from "../results/log-archive.ts";
+import { logFolder } from "../results/log-file.ts";
+import type { App } from "../store/app.ts";
+
+// A pass is short, so that a backup or a stop need not wait for it. The next one carries on.
+const MOST_RUNS_IN_A_PASS = 2000;
+
+function cutoff(app: App, days: number): number {
+  return days > 0 ? app.now() - days * DAY : 0;
+}
+
+function removeLogFiles(app: App, runId: number): Promise<void> {
+  return rm(logFolder(app.folder, runId), { recursive: true, force: true });
+}
+
+export async function expireLogs(app: App, stopping?: AbortSignal): Promise<void> {
+  const { db } = app;
+  const span = { from: logsExpiredUpTo(db), to: cutoff(app, app.settings.log_retention_days) };
+  const moments = db.column<number>(
+    `SELECT DISTINCT finishedAt FROM runs WHERE finishedAt > $from AND finishedAt <= $to
+     ORDER BY finishedAt LIMIT ${MOST_RUNS_IN_A_PASS}`,
+    span,
+  );
+  const done: number[] = [];
+  let reached = span.from;
+  for (const finishedAt of moments) {
+    if (stopping?.aborted) break;
+    const ids = db.column<number>("SELECT id FROM runs WHERE finishedAt = $finishedAt", { finishedAt });
+    await Promise.all(ids.map((id) => removeLogFiles(app, id)));
+    done.push(...ids);
+    reached = finishedAt;
+  }
+  if (done.length === 0) return;
+
+  db.transaction(() => {
+    const ofRuns = "SELECT id FROM jobs WHERE runId IN (SELECT value FROM json_each($ids))";
+    db.run(`DELETE FROM archived_logs WHERE jobId IN (${ofRuns})`, { ids: JSON.stringify(done) });
+    db.run("REPLACE INTO log_expiry (id, finishedAt) VALUES (1, $reached)", { reached });
+  });
+  log("info", "removed old logs", { runs: done.length });
+}
+
+/** Each workflow keeps its latest run, which its badge shows and the next run's number follows from. */
+const IS_EXPIRED = `
+  finishedAt <= $before
+  AND number < (SELECT max(number) FROM runs AS later WHERE later.workflowId = runs.workflowId)
+  AND NOT EXISTS (SELECT 1 FROM artifacts WHERE runId = runs.id AND blob IS NOT NULL)`;
+
+export async function expireRuns(app: App, stopping?: AbortSignal): Promise<void> {
+  const before = cutoff(app, app.settings.run_retention_days);
+  const ids = app.db.column<number>(`SELECT id FROM runs WHERE ${IS_EXPIRED} LIMIT ${MOST_RUNS_IN_A_PASS}`, { before });
+  let runs = 0;
+  for (const id of ids) {
+    // Asked again, because it may have been run again since.
+    if (stopping?.aborted || !app.db.run(`DELETE FROM runs WHERE id = $id AND ${IS_EXPIRED}`, { id, before })) continue;
+    await removeLogFiles(app, id);
+    runs++;
+  }
+  if (runs > 0) log("info", "removed old runs", { runs });
+}

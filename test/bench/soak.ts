@@ -1,0 +1,97 @@
+// bun test/bench/soak.ts [MINUTES] [JOBS]: a real server and a real runner under steady work, by default 10,000 jobs in
+// 20 minutes. It fails unless the memory and the open files of both stay flat.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { MINUTE, SECOND } from "../../src/common/time.ts";
+import { Caller } from "../support/caller.ts";
+import { FOLDER, script, workflow } from "../support/scene.ts";
+import { Running, serve } from "../support/served.ts";
+import { scratchFolder } from "../support/shell.ts";
+
+const [minutes = 20, jobs = 10_000] = process.argv.slice(2).map(Number);
+const JOBS_IN_A_RUN = 25;
+const SAMPLES = 240;
+const PATIENCE = 5 * MINUTE;
+const ALLOWED_GROWTH = { memory: 1.15, files: 1.25 };
+
+const leg = Array.from({ length: JOBS_IN_A_RUN - 1 }, (_, index) => index);
+const WORKFLOW = workflow({
+  build: script("cat change.txt", { reviewos: { "artifact-paths": ["change.txt"] } }),
+  test: script('seq 200; echo "leg=${{ matrix.leg }} $TOKEN" >> "$GITHUB_OUTPUT"', {
+    needs: "build",
+    strategy: { matrix: { leg } },
+    env: { TOKEN: "${{ secrets.TOKEN }}" },
+    reviewos: { checkout: false },
+  }),
+});
+
+await using folder = await scratchFolder();
+await using server = await serve(folder.path);
+const env = { XDG_CACHE_HOME: join(folder.path, "cache") };
+await using runner = new Running(["runner", "--url", server.url, "--data", server.data, "--capacity", "8"], { env });
+const place = { url: server.url, root: join(folder.path, "client"), uniqueName: (name) => name };
+const admin = new Caller(place, { name: "admin" }, await server.admin("create-token", "admin", "--all-scopes"));
+const repository = await admin.repository({ isPrivate: false });
+await repository.post("/api/repos/secrets", { name: "TOKEN", value: "a secret" });
+
+function measure({ child: { pid } }) {
+  const [, kib] = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
+  return { memory: kib / 1024, files: readdirSync(`/proc/${pid}/fd`).length };
+}
+
+/** As a person would: the run's page, its live updates until the tab is closed, and a log. */
+async function watch(number) {
+  const [page, closed] = [`${server.url}${repository.path}/run/${number}`, new AbortController()];
+  await (await fetch(page)).text();
+  const changes = await fetch(page, { headers: { accept: "text/event-stream" }, signal: closed.signal });
+  await changes.body.getReader().read();
+  let run = await repository.run(number);
+  for (const deadline = Date.now() + PATIENCE; !run.finished_at && Date.now() < deadline; ) {
+    await Bun.sleep(SECOND);
+    run = await repository.run(number);
+  }
+  closed.abort();
+  await repository.logs({ jobs: run.jobs.slice(0, 1) });
+  return run.jobs.filter(({ state }) => state === "succeeded").length;
+}
+
+const [startedAt, length, runs] = [Date.now(), minutes * MINUTE, Math.ceil(jobs / JOBS_IN_A_RUN)];
+const samples = [];
+const sampling = setInterval(
+  () => samples.push({ server: measure(server), runner: measure(runner) }),
+  length / SAMPLES,
+);
+const watching = [];
+for (let number = 1; number <= runs; number++) {
+  await repository.push({ [`${FOLDER}/ci.yml`]: WORKFLOW, "change.txt": String(number) });
+  watching.push(watch(number));
+  await Bun.sleep(Math.max(startedAt + (length * number) / runs - Date.now(), 0));
+}
+const succeeded = (await Promise.all(watching)).reduce((sum, amount) => sum + amount);
+clearInterval(sampling);
+
+console.log(
+  `${succeeded} of ${runs * JOBS_IN_A_RUN} jobs succeeded in ${((Date.now() - startedAt) / MINUTE).toFixed(1)} minutes.`,
+);
+console.log(
+  "The median of each quarter of that time. The first is warming up, so the last is held against the second.",
+);
+let isFlat = true;
+for (const name of ["server", "runner"]) {
+  for (const [measured, unit] of [
+    ["memory", "MiB resident"],
+    ["files", "open files"],
+  ]) {
+    const quarters = [...Map.groupBy(samples, (_, index) => Math.floor((index * 4) / samples.length)).values()];
+    const medians = quarters.map(
+      (quarter) => quarter.map((sample) => sample[name][measured]).sort((a, b) => a - b)[quarter.length >> 1],
+    );
+    const hasGrown = medians[3] > medians[1] * ALLOWED_GROWTH[measured];
+    const peak = Math.round(Math.max(...samples.map((sample) => sample[name][measured])));
+    console.log(
+      `${name}, ${unit}: ${medians.map(Math.round).join(", ")}; at most ${peak}${hasGrown ? ". IT HAS GROWN" : ""}`,
+    );
+    isFlat &&= !hasGrown;
+  }
+}
+process.exitCode = isFlat && succeeded === runs * JOBS_IN_A_RUN ? 0 : 1;
