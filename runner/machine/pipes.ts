@@ -4,7 +4,7 @@ import { pause, SECOND } from "../../src/common/time.ts";
 import type { Command } from "./machine.ts";
 import { runProgram } from "./programs.ts";
 
-const MADE_AT_ONCE = 16;
+const MADE_AT_ONCE = 4;
 
 // A process left in the background holds the pipe open. What it prints later is still logged.
 const WAIT_FOR_LAST_OUTPUT = 5 * SECOND;
@@ -35,6 +35,7 @@ export class Pipes {
     } finally {
       closeSync(writeEnd);
       await pause(WAIT_FOR_LAST_OUTPUT, drained.signal);
+      if (drained.signal.aborted) this.#spare.push(path);
     }
   }
 

@@ -49,7 +49,24 @@ const READERS = {
 
 export type CommandFiles = Record<keyof typeof READERS, string>;
 
-export function createCommandFiles({ folders }: Job): CommandFiles {
+const prepared = new WeakMap<Job, CommandFiles>();
+
+/** Making five files takes about as long as a short step does, so the next step's are made while this one runs. */
+export function prepareCommandFiles(job: Job): void {
+  try {
+    prepared.getOrInsertComputed(job, createCommandFiles);
+  } catch {
+    // The step that needs them tries again, and fails with the reason.
+  }
+}
+
+export function takeCommandFiles(job: Job): CommandFiles {
+  const files = prepared.get(job) ?? createCommandFiles(job);
+  prepared.delete(job);
+  return files;
+}
+
+function createCommandFiles({ folders }: Job): CommandFiles {
   const id = crypto.randomUUID();
   const entries = Object.keys(READERS).map((name) => [name, join(folders.commandFiles, `${name}_${id}`)] as const);
   for (const [, path] of entries) writeForJob(path, "", 0o666);

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../src/common/json.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Machine } from "../machine/machine.ts";
-import { applyCommandFiles, createCommandFiles } from "./command-files.ts";
+import { applyCommandFiles, prepareCommandFiles, takeCommandFiles } from "./command-files.ts";
 import { processEnvironment } from "./environment.ts";
 import type { Frame } from "./frame.ts";
 import type { Stage, StepNode } from "./nodes.ts";
@@ -47,17 +47,19 @@ export type Invocation = {
 export async function runProcess(step: RunningStep, invocation: Invocation): Promise<void> {
   const { job } = step.frame;
   const { argv, directory, machine = job.machine } = invocation;
-  const files = createCommandFiles(job);
+  const files = takeCommandFiles(job);
   const reader = new OutputReader(step);
   const env = processEnvironment(step, files, invocation);
   step.launched = { directory, env };
-  const status = await machine.run({
+  const running = machine.run({
     argv,
     directory,
     env,
     onOutput: (output) => reader.read(output),
     interrupt: step.cancelled,
   });
+  prepareCommandFiles(job);
+  const status = await running;
 
   const faults = [...reader.finish(), ...applyCommandFiles(step, files)];
   const failure = status === 0 ? faults.pop() : new ExitFailure(status);

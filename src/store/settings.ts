@@ -25,7 +25,7 @@ const Listen = v.pipe(
   v.check((listen) => URL.canParse(`http://${listen}`), "must be HOST:PORT, such as 127.0.0.1:3000"),
 );
 
-/** The keys of `reviewos.toml`. `docs/settings.md` describes each. */
+/** The keys of `reviewos.toml`. Each is described in the manual. */
 export const Settings = v.object({
   listen: v.optional(Listen, "127.0.0.1:3000"),
   url: v.optional(Origin),

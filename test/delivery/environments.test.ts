@@ -150,3 +150,13 @@ describe("deployments", () => {
     },
   );
 });
+
+test("an input of the type environment has to name one of the repository's", async () => {
+  const { repository } = await guarded({});
+  const on = { workflow_dispatch: { inputs: { target: { type: "environment" } } } };
+  await repository.push({ [`${FOLDER}/ci.yml`]: workflow({ deploy: job() }, { on }) });
+  const dispatch = (target) =>
+    repository.post("/api/repos/workflows/dispatch", { workflow: "ci.yml", inputs: { target } });
+  await dispatch("Live");
+  await expect(dispatch("lvie")).rejects.toThrow('There is no environment "lvie". Did you mean "live"');
+});

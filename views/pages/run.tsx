@@ -64,8 +64,10 @@ export function RunPage(props: RunProps): VNode {
             {search && <SearchResults run={run} search={search} />}
             {/* Of a run that went well, what is left to ask is why it was slow. */}
             <Overview run={run} graph={graph} isOpen={run.state === "succeeded" && !isChosen && !search} />
-            {tests}
-            <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove} />
+            {shown.failure.length === 0 && tests}
+            <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove}>
+              {shown.failure.length > 0 && tests}
+            </JobPanel>
             {resources}
             <Provenance run={run} path={header.path} />
           </div>

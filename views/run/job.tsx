@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { Annotation } from "../../src/protocol/messages.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
@@ -10,9 +10,17 @@ import { JobSettings } from "./settings.tsx";
 import { type ShownJob, type ShownRun, useImageAddress } from "./shown.ts";
 import { FailureExcerpt, Steps } from "./steps.tsx";
 
-type JobProps = { run: ShownRun; shown: ShownJob; path: string; canControl: boolean; canApprove: boolean };
+type JobProps = {
+  run: ShownRun;
+  shown: ShownJob;
+  path: string;
+  canControl: boolean;
+  canApprove: boolean;
+  /** Shown under what says why the job failed. */
+  children: ComponentChildren;
+};
 
-export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps): VNode {
+export function JobPanel({ run, shown, path, canControl, canApprove, children }: JobProps): VNode {
   const { job, log } = shown;
   const imageOf = useImageAddress();
   const summaries = job.steps.filter(({ summary }) => summary);
@@ -49,6 +57,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove }: JobProps)
       {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
       <FailureExcerpt lines={shown.failure} />
       {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
+      {children}
       {summaries.map(({ number, name, summary }) => (
         <Card key={number} title={`Summary of ${name}`}>
           <Markdown text={summary ?? ""} resolve={(address, use) => (use === "image" ? imageOf(address) : address)} />

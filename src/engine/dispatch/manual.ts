@@ -8,8 +8,11 @@ import { findRef } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit, shortName } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
+import type { InputDeclaration } from "../../workflow/schema/triggers.ts";
+import { listEnvironments, requireEnvironment } from "../environments.ts";
 import type { Run } from "../runs.ts";
 import { describeErrors, gatherSources, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { offerToDefaultBranch } from "./offer.ts";
@@ -68,6 +71,7 @@ export async function prepareDispatch(
     refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
   if (ensureWorkflow(app.db, file).isDisabled) refuse("conflict", `${file.path} is disabled. Enable it first.`);
   const inputs = requireInputs(on.dispatchInputs, request.inputs);
+  checkEnvironmentInputs(app.db, origin.repository, on.dispatchInputs, inputs);
 
   // In the payload every input is text, as on GitHub. The `inputs` context keeps their types.
   const payload = { ref: origin.ref, workflow: file.path, inputs: mapValues(inputs, toText) };
@@ -95,5 +99,18 @@ export function dispatchRepositoryEvent(app: App, repository: Repository, reques
 export function checkSize(field: string, value: JsonObject): void {
   if (Buffer.byteLength(JSON.stringify(value)) > LARGEST_PAYLOAD_BYTES) {
     refuse("too_large", `${field} is over the limit of ${LARGEST_PAYLOAD_BYTES / 1024} KiB.`);
+  }
+}
+
+/** A misspelt environment has no rules. A repository that has configured none takes any name. */
+function checkEnvironmentInputs(
+  db: Db,
+  { id }: Repository,
+  declared: Record<string, InputDeclaration>,
+  inputs: JsonObject,
+): void {
+  if (listEnvironments(db, id).length === 0) return;
+  for (const [name, value] of Object.entries(inputs)) {
+    if (declared[name]?.type === "environment" && value !== "") requireEnvironment(db, id, toText(value));
   }
 }

@@ -1,0 +1,19 @@
+// npm run screenshots: takes the README's two pictures again.
+import { join } from "node:path";
+import { launchChromium, openTab } from "../support/chromium.ts";
+import { Instance } from "../support/instance.ts";
+import { PROJECT } from "../support/shell.ts";
+import { showcase } from "./showcase.ts";
+
+await using instance = await Instance.start();
+await using browser = await launchChromium();
+const { path } = await showcase(instance);
+for (const [name, page, colorScheme] of [
+  ["run", "/run/3", "dark"],
+  ["diff", "/pull/1/files", "light"],
+]) {
+  const tab = await openTab(browser, instance.admin, { colorScheme, viewport: { width: 1280, height: 860 } });
+  await tab.goto(path + page);
+  if (name === "diff") await tab.getByText("outside the diff").click();
+  await tab.screenshot({ path: join(PROJECT, `docs/images/${name}.png`) });
+}
