@@ -2,9 +2,13 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { HOUR, MINUTE } from "../../src/common/time.ts";
+import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
+import { readLog } from "../../src/results/log-reader.ts";
 import { rangeResponse } from "../../src/server/http/ranges.ts";
+import { openApp } from "../../src/store/app.ts";
 import { openBlob, storeBlob } from "../../src/store/blobs.ts";
+import { writeBackup } from "../../src/upkeep/backup.ts";
+import { restoreBackup } from "../../src/upkeep/restore.ts";
 import { Instance } from "../support/instance.ts";
 import { job, workflow } from "../support/scene.ts";
 import { capture, lacks, PROJECT } from "../support/shell.ts";
@@ -48,6 +52,31 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
     const { sha256 } = await storeBlob(instance.app, [Buffer.from("from before")]);
     await instance.restart(() => Object.assign(instance.settings, seaweed.settings("later")));
     expect(String(await read(openBlob(instance.app, sha256)))).toBe("from before");
+  });
+
+  test("a backup has what is in the bucket, and an expired log leaves it", async () => {
+    await using instance = await Instance.start(seaweed.settings("kept"));
+    const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+    await repository.start(workflow({ talk: job() }));
+    const claimed = await runner.claim();
+    await runner.send("logs", claimed.credential, {
+      chunk: 0,
+      blocks: [{ step: 0, at: 0, kind: "output", text: "said\n" }],
+    });
+    await runner.report(claimed);
+    for (const time of [MINUTE, HOUR]) await instance.passTime(time);
+
+    const [backup, copy] = [join(instance.root, "backup.tar"), join(instance.root, "copy")];
+    expect((await writeBackup(instance.app, backup)).missing).toEqual([]);
+    await restoreBackup(backup, copy);
+    const restored = openApp(copy);
+    using db = restored.db;
+    expect((await readLog(restored, db.get("SELECT id, runId FROM jobs"), 0, 1)).lines).toMatchObject([
+      { text: "said" },
+    ]);
+
+    for (const time of [90 * DAY, HOUR]) await instance.passTime(time);
+    expect(await seaweed.keys("kept/")).toEqual([]);
   });
 
   test("a wrong key fails the upload, rather than losing it", async () => {

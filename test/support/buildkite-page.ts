@@ -71,7 +71,7 @@ ${table(["Subcommand", "What to do"], commands)}
 Buildkite's plugins do not run here, and will not: they rely on its agent's variables and life cycle, and a plugin that
 mostly works fails on the day that it uses the rest. The report names every one. A plugin that runs a command becomes a
 step or an action. One that wraps every job on a machine becomes a runner hook. One that your organisation wrote becomes
-a plugin of ours.
+[a plugin of ours](hooks-and-plugins.md).
 
 A step's commands are kept without its plugins, so check what they now run on. A step that had only plugins becomes a job
 that fails and names them.

@@ -24,6 +24,7 @@ import { storeWebhook } from "./webhooks.ts";
 
 // A page of a hundred, each as long as GitHub allows.
 const LARGEST_BATCH_BYTES = 32 * 1024 * 1024;
+const BYTES = "application/octet-stream";
 const ALSO_NEEDED: Ability[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
 
 const File = v.instance(Upload, "must be the request's body, sent as application/octet-stream");
@@ -155,7 +156,7 @@ export const importAsset = repositoryOperation({
     id: Positive,
     name: Asset.entries.name,
     label: Asset.entries.label,
-    type: v.fallback(v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/)), "application/octet-stream"),
+    type: v.optional(v.fallback(v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/)), BYTES), BYTES),
     file: File,
   }),
   output: Receipt,
