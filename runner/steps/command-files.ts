@@ -94,7 +94,9 @@ export function* parsePairs(text: string): Generator<[name: string, value: strin
     if (line === "") continue;
     const [, name, separator, rest = ""] = /^(.*?)(=|<<)(.*)$/s.exec(line) ?? [];
     if (!name || (separator === "<<" && !rest)) {
-      throw new Error(`line ${index + 1}, ${quote(line)}, is not name=value. For several lines, write name<<END.`);
+      throw new Error(
+        `line ${index + 1}, ${quote(line.slice(0, 200))}, is not name=value. For several lines, write name<<END.`,
+      );
     }
     if (separator === "=") {
       yield [name, rest];

@@ -1,7 +1,7 @@
 export type WorkflowCommand = { name: string; properties: Record<string, string>; data: string };
 
 const CURRENT_FORM = /^\s*::([^\s:]+(?::[^\s:]+)*)(?: (.*?))?::(.*)$/s;
-const OLD_FORM = /##\[([^\s\]]+)(?: ([^\]]*))?\](.*)$/s;
+const OLD_FORM = /^##\[([^\s\]]+)(?: ([^\]]*))?\](.*)$/s;
 
 /** Reads `::name key=value,key=value::data`, or the older `##[name key=value;]data` anywhere in the line. */
 export function parseCommand(line: string, isKnown: (name: string) => boolean): WorkflowCommand | undefined {

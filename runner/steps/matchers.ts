@@ -2,9 +2,11 @@
 import * as v from "valibot";
 import { SECOND } from "../../src/common/time.ts";
 import { validate } from "../../src/common/validate.ts";
+import { findSlowPattern } from "./rehearsal.ts";
 
-const SLOW_MATCH = SECOND;
-const MOST_SLOW_MATCHES = 3;
+const LONGEST_REHEARSAL = 1.5 * SECOND;
+// Published matchers take time by the square of a line, and a minified file is one line.
+const LONGEST_LINE = 10_000;
 
 const FIELDS = ["file", "fromPath", "line", "column", "endLine", "endColumn", "severity", "code", "message"] as const;
 type Field = (typeof FIELDS)[number];
@@ -41,16 +43,20 @@ export function parseMatchers(json: unknown): MatcherDefinition[] {
   return validate(v.object({ problemMatcher: v.array(Definition) }), json).problemMatcher;
 }
 
+/** `expect` is told the lines that `read` is about to be given. */
+export type MatchReader = { expect: (lines: string[]) => void; read: (line: string) => Match | undefined };
+
 /** The matchers of one job, newest first. */
 export class Matchers {
   #definitions: MatcherDefinition[] = [];
-  readonly #slowMatches = new Map<string, number>();
+  #isOff = false;
 
   get isEmpty(): boolean {
     return this.#definitions.length === 0;
   }
 
   add(definitions: MatcherDefinition[]): void {
+    if (this.#isOff) return;
     for (const { owner } of definitions) this.remove(owner);
     this.#definitions = [...definitions, ...this.#definitions];
   }
@@ -59,29 +65,48 @@ export class Matchers {
     this.#definitions = this.#definitions.filter((other) => other.owner.toLowerCase() !== owner.toLowerCase());
   }
 
-  /** Returns the function that reads one process's lines, which remembers how far each matcher has got. */
-  reader(warn: (message: string) => void): (line: string) => Match | undefined {
+  /** For one process's output. It remembers how far each matcher has got. */
+  reader(warn: (message: string) => void): MatchReader {
     const progress = new Map<MatcherDefinition, (Match | undefined)[]>();
-    return (line) => {
-      for (const definition of this.#definitions) {
-        const partial = progress.getOrInsert(definition, []);
-        const startedAt = performance.now();
-        const match = feed(definition, partial, line);
-        if (performance.now() - startedAt > SLOW_MATCH) this.#countSlow(definition.owner, warn);
-        if (!match?.message?.trim()) continue;
-        for (const other of progress.keys()) if (other !== definition) progress.delete(other);
-        return { severity: definition.severity, fromPath: definition.fromPath, ...match };
-      }
-      return undefined;
+    let coming: string[] = [];
+    let rehearsed: MatcherDefinition[] | undefined;
+    return {
+      expect(lines) {
+        [coming, rehearsed] = [lines, undefined];
+      },
+      read: (line) => {
+        if (this.isEmpty || line.length > LONGEST_LINE) return undefined;
+        // A command among the lines may have changed the matchers.
+        if (rehearsed !== this.#definitions) this.#rehearse(coming, warn);
+        rehearsed = this.#definitions;
+        return this.#match(progress, Bun.stripANSI(line));
+      },
     };
   }
 
-  #countSlow(owner: string, warn: (message: string) => void): void {
-    const times = (this.#slowMatches.get(owner) ?? 0) + 1;
-    this.#slowMatches.set(owner, times);
-    if (times < MOST_SLOW_MATCHES) return;
-    this.remove(owner);
-    warn(`The problem matcher "${owner}" is too slow, and has been removed.`);
+  #match(progress: Map<MatcherDefinition, (Match | undefined)[]>, line: string): Match | undefined {
+    for (const definition of this.#definitions) {
+      const match = feed(definition, progress.getOrInsert(definition, []), line);
+      if (!match?.message?.trim()) continue;
+      for (const other of progress.keys()) if (other !== definition) progress.delete(other);
+      return { severity: definition.severity, fromPath: definition.fromPath, ...match };
+    }
+    return undefined;
+  }
+
+  /** One that is too slow turns them all off, or a job could go on adding more like it. */
+  #rehearse(lines: string[], warn: (message: string) => void): void {
+    const all = this.#definitions.flatMap(({ owner, pattern }) => pattern.map(({ regexp }) => ({ owner, regexp })));
+    const texts = lines.filter((line) => line.length <= LONGEST_LINE).map(Bun.stripANSI);
+    const slow = findSlowPattern(
+      all.map(({ regexp }) => regexp),
+      texts,
+      LONGEST_REHEARSAL,
+    );
+    if (slow === undefined) return;
+    [this.#definitions, this.#isOff] = [[], true];
+    const limit = `the limit of ${LONGEST_REHEARSAL / SECOND} seconds`;
+    warn(`The problem matcher "${all[slow]?.owner}" took over ${limit}. Matchers are off for the rest of this job.`);
   }
 }
 

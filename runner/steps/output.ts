@@ -2,7 +2,7 @@ import { quote } from "../../src/common/words.ts";
 import { parseCommand, type WorkflowCommand } from "./command-syntax.ts";
 import { allowsUnsecure, COMMANDS } from "./commands.ts";
 import { fromMatch } from "./findings.ts";
-import type { Match } from "./matchers.ts";
+import type { MatchReader } from "./matchers.ts";
 import type { RunningStep } from "./process.ts";
 
 const LONGEST_LINE = 1024 * 1024;
@@ -15,10 +15,10 @@ export class OutputReader {
   #resumeToken: string | undefined;
   #echoes = false;
 
-  readonly #match: (line: string) => Match | undefined;
+  readonly #matchers: MatchReader;
 
   constructor(private readonly step: RunningStep) {
-    this.#match = step.frame.job.matchers.reader((warning) => step.log.write(warning, "warning"));
+    this.#matchers = step.frame.job.matchers.reader((warning) => step.log.write(warning, "warning"));
   }
 
   async read(output: AsyncIterable<Uint8Array>): Promise<void> {
@@ -54,8 +54,13 @@ export class OutputReader {
     const text = lines.replace(/\r(?=\n|$)/g, "");
     // Most output holds no command, and goes to the log without being split.
     const isPlain = this.step.frame.job.matchers.isEmpty && !text.includes("::") && !text.includes("##[");
-    if (isPlain) this.step.log.write(text);
-    else for (const line of text.split("\n")) this.#takeLine(line);
+    if (isPlain) {
+      this.step.log.write(text);
+      return;
+    }
+    const each = text.split("\n");
+    this.#matchers.expect(each);
+    for (const line of each) this.#takeLine(line);
   }
 
   #takeLine(line: string): void {
@@ -74,7 +79,7 @@ export class OutputReader {
 
   #takeText(line: string): void {
     const { frame, log } = this.step;
-    const match = this.#match(Bun.stripANSI(line));
+    const match = this.#matchers.read(line);
     const annotation = match && fromMatch(frame.job.folders.workspace, match);
     if (annotation) log.annotate(annotation, line);
     else log.write(line);

@@ -1,12 +1,22 @@
 import * as v from "valibot";
 import { refuse } from "./refusal.ts";
 
+const MOST_VALUES_EXPLAINED = 1000;
+
 /** Parses input from outside. The refusal names each bad field, and never repeats a value: it may be a secret. */
 export function validate<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, input, { message: describe });
-  if (result.success) return result.output;
-  const complaints = result.issues.slice(0, 10).map((issue) => `${v.getDotPath(issue) ?? "input"}: ${issue.message}`);
+  const first = v.safeParse(schema, input, { message: describe, abortEarly: true });
+  if (first.success) return first.output;
+  // Finding every fault of a large input would take far more memory than the input does.
+  const isSmall = Iterator.from(valuesIn(input)).drop(MOST_VALUES_EXPLAINED).next().done;
+  const { issues = first.issues } = isSmall ? v.safeParse(schema, input, { message: describe }) : first;
+  const complaints = issues.slice(0, 10).map((issue) => `${v.getDotPath(issue) ?? "input"}: ${issue.message}`);
   return refuse("invalid", complaints.join("; "));
+}
+
+function* valuesIn(input: unknown): Generator<unknown> {
+  yield input;
+  if (typeof input === "object") for (const member of Object.values(input ?? {})) yield* valuesIn(member);
 }
 
 function describe(issue: v.BaseIssue<unknown>): string {

@@ -2,6 +2,7 @@ import { requireRepository } from "../forge/repositories.ts";
 import { BRANCHES } from "../git/refs.ts";
 import type { CacheAccess, CacheScope } from "../results/caches.ts";
 import type { Db } from "../store/database.ts";
+import { isCausedByFork } from "./fork-origin.ts";
 import type { Job } from "./jobs.ts";
 import { inputOf, runById } from "./runs.ts";
 
@@ -17,5 +18,7 @@ export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess
   const own: CacheScope = { repositoryId, ref: run.ref, isTrusted: run.isTrusted };
   const reads = run.isTrusted ? trusted : [own, ...trusted];
   // Such a run has the base branch's ref, and often handles a stranger's code. So may the runs that it triggers.
-  return (triggeredBy?.rootEvent ?? run.event) === "pull_request_target" ? { reads } : { reads, writes: own };
+  const followsFork = run.event === "workflow_run" && isCausedByFork(db, run);
+  const isExposed = followsFork || (triggeredBy?.rootEvent ?? run.event) === "pull_request_target";
+  return isExposed ? { reads } : { reads, writes: own };
 }

@@ -1,4 +1,4 @@
-import { git, tryGit } from "./spawn.ts";
+import { GitError, git, gitExcerpt, gitRecords, tryGit } from "./spawn.ts";
 
 export type Person = { name: string; email: string; date: string };
 export type Commit = {
@@ -12,6 +12,10 @@ export type Commit = {
 
 const FIELDS = ["%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%cI", "%B"];
 
+// A message may be any size, and a push reads a thousand.
+const LONGEST_RECORD = 64 * 1024;
+const LARGEST_PATH_LISTING = 16 * 1024 * 1024;
+
 export type CommitRange = { from: string; not?: string[]; limit: number; skip?: number; path?: string };
 
 /** Newest first. */
@@ -20,10 +24,9 @@ export async function listCommits(directory: string, range: CommitRange): Promis
   const args = ["log", "-z", `--format=${FIELDS.join("%n")}`, `--max-count=${limit}`, `--skip=${skip}`];
   // On standard input, because a repository can have more branches than a command line holds.
   const input = `${[from, ...not.map((sha) => `^${sha}`)].join("\n")}\n`;
-  const output = await git(directory, [...args, "--ignore-missing", "--stdin", "--", ...(path ? [path] : [])], {
-    input,
-  });
-  return output.split("\0").filter(Boolean).map(parseCommit);
+  const selection = ["--ignore-missing", "--stdin", "--", ...(path ? [path] : [])];
+  const records = await gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input });
+  return records.filter(Boolean).map(parseCommit);
 }
 
 export async function readCommit(directory: string, sha: string): Promise<Commit | undefined> {
@@ -45,10 +48,22 @@ function parseCommit(record: string): Commit {
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
-/** The paths that differ between two commits. A renamed file counts under both names. */
-export async function changedPaths(directory: string, base: string | undefined, head: string): Promise<string[]> {
+/** The paths that differ between two commits, unless they are too many to list. A renamed file counts under both names. */
+export async function changedPaths(
+  directory: string,
+  base: string | undefined,
+  head: string,
+): Promise<string[] | undefined> {
   const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", base ?? EMPTY_TREE, head];
-  return (await git(directory, args)).split("\0").filter(Boolean);
+  // A tiny tree can name billions of files, and git queues them all before it prints one. This stops it near 300,000.
+  const env = { GIT_ALLOC_LIMIT: "3m" };
+  try {
+    const { bytes, isCut } = await gitExcerpt(directory, args, LARGEST_PATH_LISTING, { env });
+    return isCut ? undefined : bytes.toString().split("\0").filter(Boolean);
+  } catch (error) {
+    if (error instanceof GitError && error.message.includes("over limit")) return undefined;
+    throw error;
+  }
 }
 
 /** Where two lines of history parted. Undefined if they share no commit. */

@@ -1,11 +1,12 @@
 // What changed between two commits. The files are listed in one call, and patches are loaded a page at a time.
-import { EMPTY_TREE } from "./commits.ts";
+import { changedPaths, EMPTY_TREE } from "./commits.ts";
 import { type Hunk, parseHunks, wholeFilePatch } from "./hunks.ts";
 import { gitExcerpt } from "./spawn.ts";
 
 export const MOST_LISTED_FILES = 3000;
 export const MOST_PATCH_LINES = 10_000;
 export const LARGEST_PATCH_BYTES = 512 * 1024;
+export const LARGEST_PAGE_BYTES = 4 * 1024 * 1024;
 const LARGEST_LISTING_BYTES = 16 * 1024 * 1024;
 const PAGE_FILES = 50;
 const PAGE_LINES = 3000;
@@ -48,6 +49,7 @@ export type DiffPage = Changes & {
 
 /** Compares two commits directly. Without a base, everything in `head` is new. */
 export async function listChanges(directory: string, base: string | undefined, head: string): Promise<Changes> {
+  if (!(await changedPaths(directory, base, head))) return { files: [], isCut: true };
   const options = ["-r", "-z", "--raw", "--numstat", "--find-renames", "--end-of-options"];
   const args = ["diff-tree", ...options, base ?? EMPTY_TREE, head, "--"];
   const { bytes } = await gitExcerpt(directory, args, LARGEST_LISTING_BYTES, { config: DIFF_CONFIG });
@@ -84,11 +86,20 @@ function parseListing(fields: string[]): ChangedFile[] {
 
 export async function loadPatches(directory: string, files: ChangedFile[]): Promise<FileDiff[]> {
   const loaded: FileDiff[] = [];
+  let room = LARGEST_PAGE_BYTES;
   for (let start = 0; start < files.length; start += PATCHES_AT_ONCE) {
     const batch = files.slice(start, start + PATCHES_AT_ONCE);
-    loaded.push(...(await Promise.all(batch.map((file) => loadPatch(directory, file)))));
+    for (const diff of await Promise.all(batch.map((file) => loadPatch(directory, file)))) {
+      const size = sizeOf(diff);
+      loaded.push(size > room ? { ...diff, hunks: [], omitted: "large" } : diff);
+      if (size <= room) room -= size;
+    }
   }
   return loaded;
+}
+
+function sizeOf({ hunks }: FileDiff): number {
+  return hunks.flatMap(({ lines }) => lines).reduce((size, { text }) => size + text.length, 0);
 }
 
 /** Compares blobs by id, so that no file name is ever given to git or read back from a patch. */

@@ -101,6 +101,33 @@ export async function gitExcerpt(
   return { bytes: Buffer.concat(parts, Math.min(size, limit)), isCut };
 }
 
+/** Output whose records each end in a zero byte, with each record cut to `longest` bytes as it arrives. */
+export async function gitRecords(
+  directory: string,
+  args: string[],
+  longest: number,
+  options?: GitOptions,
+): Promise<string[]> {
+  const child = spawnGit(directory, args, options);
+  const complaint = new Response(child.stderr).text();
+  const records: string[] = [];
+  let record: Buffer = Buffer.alloc(0);
+  const extend = (part: Uint8Array): void => {
+    if (record.length < longest) record = Buffer.concat([record, part.subarray(0, longest - record.length)]);
+  };
+  for await (const part of child.stdout) {
+    let start = 0;
+    for (let end = part.indexOf(0); end >= 0; end = part.indexOf(0, start)) {
+      extend(part.subarray(start, end));
+      records.push(record.toString());
+      [record, start] = [Buffer.alloc(0), end + 1];
+    }
+    extend(part.subarray(start));
+  }
+  if ((await child.exited) !== 0) throw new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`);
+  return records;
+}
+
 /** The output as it is produced. If git fails the stream does too, so that half a download is not taken for all. */
 export function streamGit(directory: string, args: string[], options?: GitOptions): ReadableStream<Uint8Array> {
   const child = spawnGit(directory, args, options);

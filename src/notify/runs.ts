@@ -1,6 +1,7 @@
 // Who hears about a run, and what they are told.
 import { findAccount } from "../accounts/accounts.ts";
 import { quote } from "../common/words.ts";
+import { isCausedByFork } from "../engine/fork-origin.ts";
 import { type Job, jobById, jobsOfAttempt } from "../engine/jobs.ts";
 import { atAttempt, inputOf, type Run, runById } from "../engine/runs.ts";
 import { type Repository, requireRepository } from "../forge/repositories.ts";
@@ -14,19 +15,7 @@ import { listRules, matches, namesOf, narrowestFirst, type Rule } from "./rules.
 const CONCLUSIONS = ["succeeded", "failed", "cancelled"];
 const MOST_EARLIER_RUNS_READ = 20;
 
-type Head = { repo?: { id: number } | null };
-
-/** A stranger's pull request must not be a way to message the maintainers, even through a run that is trusted. */
-export function isCausedByFork(db: Db, run: Run): boolean {
-  const { pull_request, workflow_run } = inputOf(db, run).payload as {
-    pull_request?: { head: Head };
-    workflow_run?: { head_repository: Head["repo"] };
-  };
-  const head = pull_request?.head ?? (workflow_run && { repo: workflow_run.head_repository });
-  return !run.isTrusted || (head !== undefined && head.repo?.id !== run.repositoryId);
-}
-
-/** Does the telling in one transaction, unless the run is gone or is a fork's. */
+/** Does the telling in one transaction. A stranger's pull request must not be a way to message the maintainers. */
 function about(app: App, runId: number | undefined, work: (run: Run, repository: Repository) => void): void {
   const run = runById(app.db, runId ?? 0);
   if (!run || isCausedByFork(app.db, run)) return;

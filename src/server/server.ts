@@ -6,6 +6,7 @@ import { pause, SECOND } from "../common/time.ts";
 import { renewAllLeases } from "../engine/leases.ts";
 import type { App } from "../store/app.ts";
 import { AREAS, ROUTES } from "./areas/all.ts";
+import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
 import type { Route } from "./http/route.ts";
 import { notFound } from "./pages/page.tsx";
@@ -50,9 +51,12 @@ async function drain(server: Server<undefined>): Promise<void> {
 function listen(app: App, stopping: AbortSignal): Server<undefined> {
   const [, hostname, port] = /^\[?(.*?)\]?:(\d+)$/.exec(app.settings.listen) ?? [];
   const routes: Record<string, Record<string, Handler>> = {};
-  for (const { method, path, handle } of ROUTES)
-    routes[path] = { ...routes[path], [method]: handlerFor(app, stopping, handle) };
-  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: handlerFor(app, stopping, notFound) };
+  const rates = new RequestRates();
+  const serving = (handle: Route["handle"]): Handler => {
+    return handlerFor(app, stopping, (exchange) => rates.check(exchange) ?? handle(exchange));
+  };
+  for (const { method, path, handle } of ROUTES) routes[path] = { ...routes[path], [method]: serving(handle) };
+  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: serving(notFound) };
   try {
     return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
   } catch (error) {

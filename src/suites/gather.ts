@@ -1,6 +1,5 @@
 // Reads a report to its end, into what will be stored.
-import { refuse } from "../common/refusal.ts";
-import { count, firstLine } from "../common/words.ts";
+import { firstLine } from "../common/words.ts";
 import {
   LONGEST_MESSAGE,
   LONGEST_STACK,
@@ -11,7 +10,6 @@ import {
   type TestCase,
 } from "./formats/cases.ts";
 
-const MOST_CASES = 200_000;
 const WORST_LAST = ["skipped", "passed", "failed"];
 
 /** `failedCases` says how many of the report's cases had this name and failed. */
@@ -38,8 +36,6 @@ export async function gather(reading: Reading, mask: Mask = String): Promise<Rep
       const identity = `${test.scope}\0${test.name}\0${test.packedTags}`;
       tests.set(identity, combine(tests.get(identity), test));
     }
-    if (tests.size > MOST_CASES)
-      refuse("too_large", `A report may have ${count(MOST_CASES, "test")}. Send it in parts.`);
   }
 }
 

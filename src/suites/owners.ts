@@ -10,6 +10,7 @@ import type { Db } from "../store/database.ts";
 import type { Test } from "./tests.ts";
 
 const CODEOWNERS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
+const MOST_RULES = 10_000;
 
 export type OwnerRule = { pattern: string; owner: string };
 export type OwnerFinder = (test: Pick<Test, "file" | "scope">) => string | null;
@@ -48,11 +49,20 @@ function globsFor(pattern: string): Bun.Glob[] {
   return pattern.endsWith("/") ? [within] : [itself, within];
 }
 
+/** A path that matches has to hold this, which is far quicker to ask. */
+function longestWord(pattern: string): string {
+  return pattern.split(/[*?/]|\\./).reduce((longest, word) => (word.length > longest.length ? word : longest));
+}
+
 /** A test with no file is matched by its scope. */
 export function ownerFinder(rules: OwnerRule[]): OwnerFinder {
-  const compiled = rules.map(({ pattern, owner }) => ({ owner, globs: globsFor(pattern) }));
+  const compiled = rules.map(({ pattern, owner }) => ({ owner, globs: globsFor(pattern), word: longestWord(pattern) }));
   return ({ file, scope }) => {
-    return compiled.findLast(({ globs }) => globs.some((glob) => glob.match(file ?? scope)))?.owner || null;
+    const path = file ?? scope;
+    return (
+      compiled.findLast(({ globs, word }) => path.includes(word) && globs.some((glob) => glob.match(path)))?.owner ||
+      null
+    );
   };
 }
 
@@ -63,5 +73,5 @@ export async function loadOwners(app: App, repository: Repository): Promise<Owne
   });
   const first = CODEOWNERS.flatMap((wanted) => found.filter(({ path }) => path === wanted)).slice(0, 1);
   const [text = ""] = (await readBlobs(directory, first)).map((bytes) => new TextDecoder().decode(bytes));
-  return ownerFinder([...parseCodeowners(text), ...listOwnerRules(app.db, repository.id)]);
+  return ownerFinder([...parseCodeowners(text).slice(0, MOST_RULES), ...listOwnerRules(app.db, repository.id)]);
 }

@@ -1,13 +1,26 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, type YAMLError } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type YAMLError,
+} from "yaml";
 import type { Json } from "../common/json.ts";
 import { count, quote } from "../common/words.ts";
 import type { Finding, Path, Problem } from "./problem.ts";
 
 export const LARGEST_FILE_BYTES = 512 * 1024;
+const MOST_MARKS = 60_000;
 const MOST_VALUES = 100_000;
 const MOST_EXPANDED_CHARACTERS = 10_000_000;
 const DEEPEST_NESTING = 50;
 const LONGEST_EXCERPT = 240;
+const TOO_DEEP = `the file nests more than ${DEEPEST_NESTING} levels deep`;
 
 const YAML_FIXES: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "Indent with spaces.",
@@ -44,7 +57,8 @@ export class YamlDocument {
     const unknownTags = document.warnings.filter((warning) => warning.code === "TAG_RESOLVE_FAILED");
     for (const { code, message, pos } of [...document.errors, ...unknownTags].slice(0, 20)) {
       const fix = YAML_FIXES[code] ?? "Check the indentation and quotes on this line and the one before it.";
-      this.problems.push(this.#problemAt(pos[0], pos[1], { rule: "yaml", message, fix }));
+      const complaint = code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : message;
+      this.problems.push(this.#problemAt(pos[0], pos[1], { rule: "yaml", message: complaint, fix }));
     }
     if (this.problems.length > 0) return;
 
@@ -118,7 +132,7 @@ export class YamlDocument {
   #spend(node: Node, depth: number): void {
     this.#values += 1;
     if (isScalar(node)) this.#characters += String(node.value).length;
-    if (depth > DEEPEST_NESTING) throw new TooLarge(`the file nests more than ${DEEPEST_NESTING} levels deep`);
+    if (depth > DEEPEST_NESTING) throw new TooLarge(TOO_DEEP);
     if (this.#values > MOST_VALUES) throw new TooLarge(`the file expands to over ${count(MOST_VALUES, "value")}`);
     if (this.#characters > MOST_EXPANDED_CHARACTERS) {
       throw new TooLarge(`the file expands to over ${count(MOST_EXPANDED_CHARACTERS, "character")}`);
@@ -140,5 +154,17 @@ function whyUnreadable(text: string): Pick<Problem, "message" | "fix"> | undefin
     return { message: `the file is larger than ${LARGEST_FILE_BYTES / 1024} KiB`, fix: "Split it into several files." };
   }
   if (text.includes("\0")) return { message: "the file is UTF-16 or binary", fix: "Save it as UTF-8." };
+  if (hasTooManyMarks(text)) {
+    const message = `the file has over ${count(MOST_MARKS, "key, value or mark", "keys, values and marks")} of YAML`;
+    return { message, fix: "Split it into several files." };
+  }
   return undefined;
+}
+
+/** Parsing costs by the mark, and a dense file has one in each byte. Finding them costs far less. */
+function hasTooManyMarks(text: string): boolean {
+  if (text.length <= MOST_MARKS) return false;
+  // The lexer also yields blanks, comments, and control characters of its own.
+  const marks = Iterator.from(new Lexer().lex(text)).filter((token) => /^[^\s#\p{Cc}]/u.test(token));
+  return !marks.drop(MOST_MARKS).next().done;
 }

@@ -1,4 +1,5 @@
 import { allOf, oneOf, quote } from "../common/words.ts";
+import { EffortError, withinEffortLimit } from "./effort.ts";
 import { matcher } from "./patterns.ts";
 import { EVENTS } from "./schema/events.ts";
 import type { Filters } from "./schema/triggers.ts";
@@ -17,12 +18,19 @@ export type EventFacts = {
   workflow?: string;
 };
 
-export type TurnedAway = { filter: "types" | "workflows" | "branches" | "tags" | "paths"; reason: string };
+export type TurnedAway = { filter: "types" | "workflows" | "branches" | "tags" | "paths" | "limit"; reason: string };
 
 /** The filter that keeps this event from starting a run, if there is one. */
 export function turnedAway(written: Filters, event: EventFacts): TurnedAway | undefined {
   const filters = effectiveFilters(written, event.name);
-  return byType(filters, event) ?? byWorkflow(filters, event) ?? byRef(filters, event) ?? byPaths(filters, event);
+  try {
+    return withinEffortLimit(() => {
+      return byType(filters, event) ?? byWorkflow(filters, event) ?? byRef(filters, event) ?? byPaths(filters, event);
+    });
+  } catch (error) {
+    if (!(error instanceof EffortError)) throw error;
+    return { filter: "limit", reason: error.message };
+  }
 }
 
 /** Drops the filters that are empty or that the event does not have, both of which GitHub ignores. */

@@ -1,5 +1,6 @@
 import { findKey, isObject, type Json, type JsonObject, lookUp } from "../common/json.ts";
 import { count, quote } from "../common/words.ts";
+import { spendEffort } from "./effort.ts";
 import { ExpressionError } from "./expressions/syntax.ts";
 import { toText } from "./expressions/values.ts";
 
@@ -7,6 +8,9 @@ export const MOST_LEGS = 256;
 // Exclusions can bring a large product under the ceiling, but the product has to be walked to find that out.
 const LARGEST_PRODUCT = 65_536;
 const MOST_COMPARISONS = 2_000_000;
+const MOST_VALUES = 1_000_000;
+const EFFORT_OF_A_VALUE = 20;
+const EFFORT_OF_A_COPY = 4;
 
 export type Leg = {
   values: JsonObject;
@@ -26,9 +30,11 @@ export function expandMatrix(matrix: JsonObject): Leg[] {
   const combinations = product(axes);
   if (combinations.length * (exclusions.length + additions.length) > MOST_COMPARISONS)
     throw tooMany(combinations.length);
-  const originals = combinations
-    .filter((values) => !exclusions.some((entry) => Object.keys(entry).length > 0 && contains(values, entry)))
-    .map((values) => ({ values, label: labelOf(values) }));
+  const kept = combinations.filter((values) => {
+    return !exclusions.some((entry) => Object.keys(entry).length > 0 && contains(values, entry));
+  });
+  if (kept.length > MOST_LEGS) throw tooMany(kept.length);
+  const originals = kept.map((values) => ({ values: paidFor(values), label: labelOf(values) }));
 
   const added: Leg[] = [];
   for (const entry of additions) {
@@ -36,7 +42,7 @@ export function expandMatrix(matrix: JsonObject): Leg[] {
     const onAxes = Object.fromEntries(members.filter(([key]) => findKey(axes, key) !== undefined));
     const extras = Object.fromEntries(members.filter(([key]) => findKey(axes, key) === undefined));
     const agreeing = originals.filter((leg) => contains(leg.values, onAxes));
-    for (const leg of agreeing) leg.values = { ...leg.values, ...extras };
+    for (const leg of agreeing) leg.values = { ...leg.values, ...paidFor(extras) };
     if (agreeing.length === 0) added.push({ values: entry, label: labelOf(entry) });
   }
 
@@ -44,6 +50,12 @@ export function expandMatrix(matrix: JsonObject): Leg[] {
   if (legs.length > MOST_LEGS) throw tooMany(legs.length);
   if (legs.length === 0) throw new MatrixError("The matrix has no combinations. Guard the job with an if.");
   return legs;
+}
+
+/** Each job keeps its own copy of its values. */
+function paidFor(values: JsonObject): JsonObject {
+  spendEffort(JSON.stringify(values).length * EFFORT_OF_A_COPY);
+  return values;
 }
 
 function tooMany(legs: number): MatrixError {
@@ -68,23 +80,30 @@ function product(axes: JsonObject): JsonObject[] {
   });
   if (lists.length === 0) return [];
   const size = lists.reduce((total, { values }) => total * values.length, 1);
-  if (size > LARGEST_PRODUCT) throw tooMany(size);
+  if (size > LARGEST_PRODUCT || (size > MOST_LEGS && size * lists.length > MOST_VALUES)) throw tooMany(size);
+  spendEffort(size * lists.length * EFFORT_OF_A_VALUE);
 
-  let combinations: JsonObject[] = [{}];
-  for (const { key, values } of lists) {
-    combinations = combinations.flatMap((earlier) => values.map((value) => ({ ...earlier, [key]: value })));
-  }
-  return combinations;
+  return Array.from({ length: size }, (_, index) => {
+    let period = size;
+    const chosen = lists.map(({ key, values }) => {
+      period /= values.length;
+      return [key, values[Math.floor(index / period) % values.length]];
+    });
+    return Object.fromEntries(chosen);
+  });
 }
 
 /** Whether `value` has everything in `part`. Scalars compare as they do in expressions. */
 export function contains(value: Json | undefined, part: Json | undefined): boolean {
+  spendEffort(typeof part === "string" ? part.length : 1);
   if (Array.isArray(part)) return Array.isArray(value) && part.every((item, index) => contains(value[index], item));
   if (isObject(part)) {
     return isObject(value) && Object.entries(part).every(([key, member]) => contains(lookUp(value, key), member));
   }
   if (typeof value === "object" && value !== null) return false;
-  if (typeof value === "string" && typeof part === "string") return value.toLowerCase() === part.toLowerCase();
+  if (typeof value === "string" && typeof part === "string") {
+    return value.length === part.length && value.toLowerCase() === part.toLowerCase();
+  }
   return Number(value ?? 0) === Number(part ?? 0);
 }
 

@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { isObject, type Json } from "../common/json.ts";
 import { impliedNeeds } from "./barriers.ts";
 import { YamlDocument } from "./document.ts";
-import type { Finding, Problem } from "./problem.ts";
+import { withinEffortLimit } from "./effort.ts";
+import { type Finding, MOST_PROBLEMS, type Problem } from "./problem.ts";
 import { warnAboutDifferences } from "./rules/conformance.ts";
 import { checkExpressions } from "./rules/expressions.ts";
 import { checkExtensions } from "./rules/extensions.ts";
@@ -14,8 +15,6 @@ import { Action } from "./schema/action.ts";
 import { PluginManifest } from "./schema/plugin.ts";
 import { type Shape, toFinding } from "./schema/shapes.ts";
 import { Upload, Workflow } from "./schema/workflow.ts";
-
-const MOST_PROBLEMS = 100;
 
 /** `definition` is present exactly when there are no errors. */
 export type Parsed<Definition> = { definition?: Definition; errors: Problem[]; warnings: Problem[] };
@@ -77,7 +76,9 @@ function parse<Definition>(
     return { errors: [document.locate({ rule: "wrong-type", path: [], message, fix })], warnings: [] };
   }
 
-  const apply = (rule: Rule): Finding[] => Iterator.from(rule(root)).take(MOST_PROBLEMS).toArray();
+  const apply = (rule: Rule): Finding[] => {
+    return withinEffortLimit(() => Iterator.from(rule(root)).take(MOST_PROBLEMS).toArray());
+  };
   const locate = (findings: Finding[]): Problem[] =>
     findings.slice(0, MOST_PROBLEMS).map((one) => document.locate(one));
 

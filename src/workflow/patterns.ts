@@ -1,7 +1,10 @@
 // GitHub's filter patterns. They are not shell globs: `?` and `+` repeat the character before them.
 // Matching tracks a set of positions instead of backtracking, so no pattern can make it slow.
 
+import { spendEffort } from "./effort.ts";
+
 const LONGEST_PATTERN = 1024;
+const EFFORT_OF_A_PASS = 12;
 
 type Token = { accepts: (character: string) => boolean; optional: boolean; repeats: boolean } | "folders";
 
@@ -36,6 +39,7 @@ function matchesTokens(tokens: Token[], text: string): boolean {
   let reached = new Uint8Array(text.length + 1);
   reached[0] = 1;
   for (const token of tokens) {
+    spendEffort(EFFORT_OF_A_PASS + text.length / 2);
     const next = token === "folders" || token.optional ? reached.slice() : new Uint8Array(text.length + 1);
     for (let index = reached.indexOf(1); index < text.length; index++) {
       const character = text.charAt(index);
@@ -62,7 +66,24 @@ export function whyNotPattern(pattern: string): string | undefined {
 export function matcher(patterns: readonly string[]): (text: string) => boolean {
   const rules = patterns.map((pattern) => {
     const excludes = pattern.startsWith("!");
-    return { excludes, tokens: tokenize(excludes ? pattern.slice(1) : pattern) };
+    const body = excludes ? pattern.slice(1) : pattern;
+    return { excludes, tokens: tokenize(body), start: plainStart(body), end: plainEnd(body) };
   });
-  return (text) => rules.findLast(({ tokens }) => matchesTokens(tokens, text))?.excludes === false;
+  return (text) => {
+    spendEffort(rules.length);
+    const deciding = rules.findLast(({ tokens, start, end }) => {
+      return text.startsWith(start) && text.endsWith(end) && matchesTokens(tokens, text);
+    });
+    return deciding?.excludes === false;
+  };
+}
+
+// Most patterns begin or end with plain text, which rules out most names at almost no cost.
+function plainStart(pattern: string): string {
+  return /^[^*?+[\\]*(?![?+])/.exec(pattern)?.[0] ?? "";
+}
+
+function plainEnd(pattern: string): string {
+  // The slash of a `**/` may match nothing.
+  return (pattern.split(/[*?+\]\\]/).at(-1) ?? "").replace(/^\//, "");
 }

@@ -1,3 +1,5 @@
+export const MOST_PROBLEMS = 100;
+
 /** Where a value sits in a document: `["jobs", "build", "steps", 0]`. */
 export type Path = readonly (string | number)[];
 

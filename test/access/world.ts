@@ -30,7 +30,7 @@ export class World {
     const world = new World();
     world.upstream = await Upstream.create();
     await world.upstream.publish("tools/greet", composite("{ run: echo hello, shell: bash }"));
-    const settings = { lease_seconds: 86_400, outbound_allow: ["127.0.0.1"], requests_per_minute: 0 };
+    const settings = { lease_seconds: 86_400, outbound_allow: ["127.0.0.1"] };
     world.instance = await Instance.start({ ...world.upstream.settings, ...settings });
     await world.#populate();
     await world.save();

@@ -107,6 +107,16 @@ test.each(["/", "/?diff=split"])("%s draws a remark once, under its line, on eit
   expect(document.querySelector(".removed .add-comment").getAttribute("href")).toBe("/c/LEFT/2");
 });
 
+test("a long file is coloured in pieces as it would be whole", () => {
+  const comment = ["/*", ...Array(500).fill("const inside = 1;\n"), "*/"].join("\n");
+  const lines = `${"let before = 'a';\n".repeat(300)}${comment}\nlet after = 2;`.split("\n");
+  const painted = createPainter()("long.js", lines);
+  expect(painted).toHaveLength(lines.length);
+  expect(painted.slice(0, 300).every((line) => line.includes("hljs-string"))).toBe(true);
+  expect(painted.slice(300, -1).every((line) => line.startsWith('<span class="hljs-comment">'))).toBe(true);
+  expect(painted.at(-1)).toContain("hljs-keyword");
+});
+
 test("a comment that spans lines is coloured on each of them", () => {
   expect(createPainter()("a.ts", ["/* one", "<two> */"])).toEqual([
     '<span class="hljs-comment">/* one</span>',

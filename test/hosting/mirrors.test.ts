@@ -73,3 +73,16 @@ test("a source that is a folder, or private without the operator's word, is refu
   await expect(create(`file://${instance.root}`)).rejects.toThrow("must start with https://");
   await expect(create(`${instance.url}/acme/any`)).rejects.toThrow("outbound_allow");
 });
+
+test("a source that redirects is not followed", async () => {
+  const asked = [];
+  const fetch = ({ url }) => {
+    asked.push(new URL(url).pathname);
+    return Response.redirect("/elsewhere/info/refs?service=git-upload-pack", 302);
+  };
+  using source = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+  const mirror = await mirrorOf(await otherHost.repository());
+  await mirror.post("/api/repos/mirror", { url: `${source.url}first` });
+  expect((await sync(mirror)).failure).toContain("302");
+  expect(new Set(asked)).toEqual(new Set(["/first/info/refs"]));
+});

@@ -21,7 +21,18 @@ test.each([
   expect(matcher(patterns)(text)).toBe(want);
 });
 
-const AS_REGEXP = { a: "a", b: "b", "/": "/", "a?": "a?", "b+": "b+", "[ab]": "[ab]", "*b": "[^/]*b", "**a": ".*a" };
+const AS_REGEXP = {
+  a: "a",
+  b: "b",
+  "/": "/",
+  "a?": "a?",
+  "b+": "b+",
+  "[ab]": "[ab]",
+  "*b": "[^/]*b",
+  "**a": ".*a",
+  "/**/": "/(.*/)?",
+  "\\b": "b",
+};
 
 test("a pattern matches what the equivalent regular expression does", () => {
   const pieces = fc.array(fc.constantFrom(...Object.keys(AS_REGEXP)), { maxLength: 5 });

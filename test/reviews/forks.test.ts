@@ -91,6 +91,7 @@ test("pull_request_target waits for approval, and it and workflow_run are truste
     expect(job).toMatchObject({ name: "test", trusted: true, source: { sha: base_sha } });
     expect(job.contexts.github).toMatchObject({ event_name, ref: "refs/heads/main", sha: base_sha });
     expect(job.contexts.secrets.DEPLOY_KEY).toBe("kept-from-forks");
+    expect((await plain.send("toolkit", job.credential)).variables.ACTIONS_CACHE_MODE).toBe("read");
     await plain.report(job);
     await instance.quiet();
   }

@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { parsePairs } from "../../runner/steps/command-files.ts";
 import { parseCommand } from "../../runner/steps/command-syntax.ts";
+import { Matchers, parseMatchers } from "../../runner/steps/matchers.ts";
 import { parseAnsi } from "../../views/run/ansi.ts";
 import { holds, textOf } from "../support/properties.ts";
 
@@ -28,6 +29,48 @@ test("any values survive a command file's delimiters", () => {
   const property = fc.property(fc.array(fc.tuple(fc.stringMatching(/^[a-z]\w{0,5}$/), awkward)), (pairs) => {
     const text = pairs.map(([name, value]) => `${name}<<END\n${value}\nEND\n`).join("");
     expect([...parsePairs(text)]).toEqual(pairs);
+  });
+  holds(property);
+});
+
+test("any command file gives pairs, or an error that says where", () => {
+  const property = fc.property(textOf(["a", "=", "<<", "END", "\n", "\r\n", " ", "\0"], 20), (text) => {
+    try {
+      for (const [name, value] of parsePairs(text)) expect([name !== "", text.includes(value)]).toEqual([true, true]);
+    } catch (error) {
+      expect(error.message).toMatch(/^line \d+, .* is not name=value|^the value of .* never ends/s);
+    }
+  });
+  holds(property, 3000);
+});
+
+test("a line of a million unclosed marks is no command", () => {
+  expect(parseCommand(`##[]${"##[a".repeat(250_000)}`, () => true)).toBeUndefined();
+});
+
+test("a matcher that runs away is given up on, and a very long line is not matched", () => {
+  const [matchers, warnings] = [new Matchers(), []];
+  const add = (owner, regexp) =>
+    matchers.add(parseMatchers({ problemMatcher: [{ owner, pattern: [{ regexp, message: 1 }] }] }));
+  const reader = matchers.reader((warning) => warnings.push(warning));
+  const lines = ["error: short", `error: ${"long".repeat(3000)}`, `${"a".repeat(60)}!`];
+  reader.expect(lines);
+  add("plain", "^error: (.*)$");
+  expect(lines.map((line) => reader.read(line)?.message)).toEqual(["short", undefined, undefined]);
+
+  // Each start of the line takes the engine about a second to give up on.
+  add("runaway", "(?<!a{12})(a+)+$");
+  expect(reader.read(lines[2])).toBeUndefined();
+  expect(warnings).toEqual([expect.stringContaining('"runaway" took over the limit of 1.5 seconds')]);
+  add("plain", "^error: (.*)$");
+  expect(matchers.isEmpty).toBe(true);
+});
+
+test("colours change nothing of a line's text", () => {
+  const codes = fc.array(fc.nat(110), { maxLength: 6 }).map((numbers) => `\u001b[${numbers.join(";")}m`);
+  const property = fc.property(fc.array(fc.tuple(codes, fc.string())), (parts) => {
+    const spans = parseAnsi(parts.flat().join(""));
+    expect(spans.map(({ text }) => text).join("")).toBe(parts.map(([, text]) => text).join(""));
   });
   holds(property);
 });

@@ -7,8 +7,20 @@ const SAFE_URL = /^(https?:|mailto:|[^:&]*(?:[/?#]|$))/i;
 /** Turns a relative address in the text into one on this server, as a README's links need. */
 type Resolver = (address: string, use: "link" | "image") => string;
 
+/** Short rows are filled out to a table's width, so a little text can ask for millions of cells. Real ones take a bar each. */
+function countCells(markdown: string): number {
+  let [cells, width] = [0, 0];
+  for (const line of markdown.split(/\r\n?|\n/)) {
+    if (/^[ \t]*$/.test(line)) width = 0;
+    else if (/^[\s|:>-]+$/.test(line)) width = Math.max(width, line.split("|").length);
+    cells += width;
+  }
+  return cells;
+}
+
 function render(markdown: string, resolve?: Resolver): string {
-  const html = Bun.markdown.html(markdown, { noHtmlBlocks: true, noHtmlSpans: true, autolinks: true });
+  const tables = countCells(markdown) <= Math.max(markdown.length, 1000);
+  const html = Bun.markdown.html(markdown, { noHtmlBlocks: true, noHtmlSpans: true, autolinks: true, tables });
   const keepSafe = (attribute: string): HTMLRewriterTypes.HTMLRewriterElementContentHandlers => ({
     element(element) {
       const address = element.getAttribute(attribute) ?? "";

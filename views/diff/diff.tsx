@@ -13,7 +13,7 @@ export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }
   const addressWith = useAddress();
   const isSplit = /[?&]diff=split(&|$)/.test(useViewer().address);
   const paint = createPainter();
-  if (diff.files.length === 0) {
+  if (diff.files.length === 0 && !diff.isCut) {
     return (
       <Empty title="No files changed">
         <p>Both sides have the same contents.</p>
@@ -34,7 +34,9 @@ export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }
         </nav>
       </div>
       {diff.isCut && (
-        <p class="notice">Only the first {count(MOST_LISTED_FILES, "file")} are listed. Fetch the commit to see all.</p>
+        <p class="notice">
+          More than {count(MOST_LISTED_FILES, "file")} changed, so not all are listed. Fetch the commit to see them.
+        </p>
       )}
       <Pager diff={diff} />
       {diff.shown.map((file) => (

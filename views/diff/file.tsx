@@ -1,6 +1,12 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import { type ChangedFile, type FileDiff, LARGEST_PATCH_BYTES, MOST_PATCH_LINES } from "../../src/git/diff.ts";
+import {
+  type ChangedFile,
+  type FileDiff,
+  LARGEST_PAGE_BYTES,
+  LARGEST_PATCH_BYTES,
+  MOST_PATCH_LINES,
+} from "../../src/git/diff.ts";
 import { fileAnchor } from "./anchors.ts";
 import { Lines, type LinesProps } from "./lines.tsx";
 
@@ -51,7 +57,7 @@ function whyNoLines({ omitted, before, after }: FileDiff): string {
   }
   if (omitted === "large") {
     const limits = `${count(MOST_PATCH_LINES, "line")} or ${LARGEST_PATCH_BYTES / 1024} KiB`;
-    return `The change is over ${limits}. Fetch the commit to see it.`;
+    return `The change is over ${limits}, or takes the page over ${LARGEST_PAGE_BYTES / 1024 / 1024} MiB. Fetch the commit to see it.`;
   }
   return before && after ? "The contents are the same." : "The file is empty.";
 }

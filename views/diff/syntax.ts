@@ -8,6 +8,8 @@ type Highlighter = {
 // Grammars are regular expressions that run on the server's one thread, so long lines and large texts stay plain.
 const LONGEST_LINE = 1000;
 const MOST_CHARACTERS = 200_000;
+const MOST_MILLISECONDS = 1000;
+const PIECE_CHARACTERS = 4000;
 
 const LANGUAGE_ALIASES: Record<string, string> = { dockerfile: "bash", gemfile: "ruby", vue: "xml", svelte: "xml" };
 
@@ -21,15 +23,36 @@ export type Painter = (path: string, lines: string[]) => string[];
 /** Returns a function from lines of a file to their HTML. One painter serves one page, whose work it bounds. */
 export function createPainter(): Painter {
   let allowance = MOST_CHARACTERS;
+  let milliseconds = MOST_MILLISECONDS;
   return (path, lines) => {
     const language = languageOf(path);
-    const code = lines.join("\n");
-    if (!language || code.length > allowance || lines.some((line) => line.length > LONGEST_LINE)) {
-      return lines.map((line) => Bun.escapeHTML(line));
+    const size = lines.reduce((sum, line) => sum + line.length + 1, 0);
+    if (!language || size > allowance || lines.some((line) => line.length > LONGEST_LINE)) return plain(lines);
+    allowance -= size;
+
+    // Some grammars take time by the square of their input, so they are given it in pieces.
+    const painted: string[] = [];
+    for (let end = 0; end < lines.length && milliseconds > 0; ) {
+      const startedAt = performance.now();
+      end = endOfPiece(lines, end);
+      const code = `${lines.slice(painted.length, end).join("\n")}\n`;
+      const piece = splitLines(highlighter().highlight(code, { language, ignoreIllegals: true }).value);
+      // An empty line of HTML is outside any comment or string. What follows the last one is done again with more.
+      painted.push(...piece.slice(0, end === lines.length ? -1 : Math.max(piece.lastIndexOf(""), 0)));
+      milliseconds -= performance.now() - startedAt;
     }
-    allowance -= code.length;
-    return splitLines(highlighter().highlight(code, { language, ignoreIllegals: true }).value);
+    return [...painted, ...plain(lines.slice(painted.length))];
   };
+}
+
+function plain(lines: string[]): string[] {
+  return lines.map((line) => Bun.escapeHTML(line));
+}
+
+function endOfPiece(lines: string[], start: number): number {
+  let [end, size] = [start, 0];
+  while (end < lines.length && size < PIECE_CHARACTERS) size += (lines[end++]?.length ?? 0) + 1;
+  return end;
 }
 
 function languageOf(path: string): string | undefined {

@@ -1,6 +1,7 @@
 // Decides what becomes of a job once its needs have finished: whether it runs, as how many jobs, and with what.
 
 import { allOf, quote } from "../../common/words.ts";
+import { withinEffortLimit } from "../../workflow/effort.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import type { Job } from "../jobs.ts";
 import { conditionHolds } from "./contexts.ts";
@@ -14,15 +15,15 @@ const MOST_JOBS_IN_A_RUN = 5000;
 
 export function planJobs(graph: Graph): Transition[] {
   let room = MOST_JOBS_IN_A_RUN - graph.facts.jobs.size;
-  return graph.jobs.inState("blocked").flatMap((job) => {
+  const plan = (job: Job): Transition[] => {
     if (job.plan) return [];
-    const excuse = whySkipped(graph, job);
-    if (excuse) return [move(job, "skipped", excuse)];
-    const fault = whyPluginsFail(graph, job);
-    if (fault) return [move(job, "failed", fault)];
-    const unfinished = graph.unfinishedNeeds(job);
-    if (unfinished.length > 0) return hold(job, `Waiting for ${allOf(unfinished)}.`);
     try {
+      const excuse = whySkipped(graph, job);
+      if (excuse) return [move(job, "skipped", excuse)];
+      const fault = whyPluginsFail(graph, job);
+      if (fault) return [move(job, "failed", fault)];
+      const unfinished = graph.unfinishedNeeds(job);
+      if (unfinished.length > 0) return hold(job, `Waiting for ${allOf(unfinished)}.`);
       if (!conditionHolds(graph, job)) return [passOver(graph, job)];
       const legs = planLegs(graph, job);
       room -= legs.length - 1;
@@ -32,7 +33,8 @@ export function planJobs(graph: Graph): Transition[] {
       if (!(error instanceof ExpressionError)) throw error;
       return [move(job, "failed", error.message)];
     }
-  });
+  };
+  return withinEffortLimit(() => graph.jobs.inState("blocked").flatMap(plan));
 }
 
 function passOver(graph: Graph, job: Job): Transition {

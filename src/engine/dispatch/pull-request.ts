@@ -71,7 +71,7 @@ async function commonOffer(
     title: pull.title,
     sender,
     payload,
-    changed: changed.length > MOST_CHANGED_FILES ? undefined : changed,
+    changed: changed && changed.length > MOST_CHANGED_FILES ? undefined : changed,
     facts: { type: action, branch: pull.baseBranch },
     awaitsApproval: needsApproval(app.db, repository, pull),
     veto: isHeldBack ? `#${pull.number} is a draft. The setting run_drafts lets drafts start runs.` : undefined,

@@ -145,5 +145,5 @@ async function describePush(
   // A new branch is compared with the point at which it left the others.
   const base = isNew ? (commits.at(-1) ?? head)?.parents[0] : before;
   const changed = await changedPaths(directory, base, sha);
-  return { head, commits, forced, changed: changed.length > MOST_CHANGED_FILES ? undefined : changed };
+  return { head, commits, forced, changed: changed && changed.length > MOST_CHANGED_FILES ? undefined : changed };
 }

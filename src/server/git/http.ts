@@ -5,6 +5,7 @@ import { attemptFor, requireLease } from "../../engine/leases.ts";
 import { authorise } from "../../forge/access.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
+import { readFetchRequest } from "../http/bodies.ts";
 import { credentialOf, tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
@@ -18,8 +19,8 @@ export const GIT_ROUTES: Route[] = [
     return reply(refs, `${service}-advertisement`);
   }),
 
-  gitRoute("POST", "git-upload-pack", ({ app, request, repository, service, protocol }) => {
-    const exchange = { service, protocol, input: bodyOf(request), signal: request.signal };
+  gitRoute("POST", "git-upload-pack", async ({ app, request, repository, service, protocol }) => {
+    const exchange = { service, protocol, input: await readFetchRequest(request), signal: request.signal };
     return reply(answer(gitDirectory(app, repository), exchange), `${service}-result`);
   }),
 

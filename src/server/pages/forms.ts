@@ -8,6 +8,8 @@ import { isSameSecret } from "../../store/cipher.ts";
 import { readBody } from "../http/bodies.ts";
 import type { Visit } from "./visit.ts";
 
+const MOST_FIELDS = 1000;
+
 export type Fields = Record<string, unknown>;
 
 /** Returns the address to go to next, or nothing for the same page; or else a page or response to answer with. */
@@ -40,6 +42,8 @@ export async function readForm(visit: Visit, limit?: number): Promise<FormData> 
   const headers = { "content-type": request.headers.get("content-type") ?? "" };
   const body = new Response(await readBody(request, session ? limit : undefined), { headers });
   const form = await body.formData().catch(() => refuse("invalid", "The request is not a form."));
+  if ([...form.keys()].length > MOST_FIELDS)
+    refuse("too_large", `The form is over the limit of ${MOST_FIELDS} fields.`);
   if (session && !isSameSecret(String(form.get("_csrf")), csrfToken(app, session))) {
     refuse("forbidden", "This form is out of date. Reload the page and send it again.");
   }

@@ -5,7 +5,7 @@ import { refuse } from "../../common/refusal.ts";
 import type { Job } from "../../engine/jobs.ts";
 import { heartbeat, requireLease } from "../../engine/leases.ts";
 import { recordProgress, recordReport } from "../../engine/reports.ts";
-import { inputOf } from "../../engine/runs.ts";
+import { inputOf, runById } from "../../engine/runs.ts";
 import { findRepository, gitDirectory } from "../../forge/repositories.ts";
 import { spawnGit } from "../../git/spawn.ts";
 import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
@@ -41,5 +41,9 @@ function archiveSource(app: App, job: Job): ReadableStream {
   const [owner = "", name = ""] = source?.repository.split("/") ?? [];
   const repository = findRepository(app.db, owner, name);
   if (!source || !repository) return refuse("not_found", `The repository ${owner}/${name} no longer exists.`);
+  // It was asked for one workflow file, and this would hand a stranger all the rest.
+  if (repository.isPrivate && repository.id !== job.repositoryId && !runById(app.db, job.runId)?.isTrusted) {
+    refuse("forbidden", `${repository.fullName} is private, so a fork's job cannot use the files beside its workflow.`);
+  }
   return spawnGit(gitDirectory(app, repository), ["archive", "--format=tar", source.sha]).stdout;
 }

@@ -2,7 +2,7 @@
 import { isMirrored, mirrorAt } from "../../actions/mirrors.ts";
 import { refuse } from "../../common/refusal.ts";
 import { advertiseRefs, answer } from "../../git/transport.ts";
-import { readBody } from "../http/bodies.ts";
+import { readFetchRequest } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
@@ -16,9 +16,7 @@ export const MIRROR_ROUTES: Route[] = [
   }),
 
   mirrorRoute("POST", `git-${service}`, async ({ request }, directory, protocol) => {
-    const body = new Blob([await readBody(request)]).stream();
-    const isGzipped = request.headers.get("content-encoding") === "gzip";
-    const input = isGzipped ? body.pipeThrough(new DecompressionStream("gzip")) : body;
+    const input = await readFetchRequest(request);
     return reply(answer(directory, { service, protocol, input, signal: request.signal }), "result");
   }),
 

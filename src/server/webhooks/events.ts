@@ -2,6 +2,7 @@
 import type { Sender } from "../../accounts/actor.ts";
 import { count } from "../../common/words.ts";
 import { pushPayload } from "../../engine/dispatch/push.ts";
+import { isCausedByFork } from "../../engine/fork-origin.ts";
 import { jobById } from "../../engine/jobs.ts";
 import { atAttempt, type Run, runById } from "../../engine/runs.ts";
 import { type Issue, issuePath } from "../../forge/issues/issues.ts";
@@ -9,7 +10,6 @@ import { userPayload } from "../../forge/payloads.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
 import { enqueue, type Happening } from "../../notify/deliveries.ts";
-import { isCausedByFork } from "../../notify/runs.ts";
 import { webhooksWanting } from "../../notify/webhooks.ts";
 import { summariseJob, summariseRun } from "../../operations/run-shapes.ts";
 import { summariseMonitor, summariseTestRun } from "../../operations/suites/shapes.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Positive, Words, YesOrNo } from "../../common/fields.ts";
+import { Positive, Whole, Words, YesOrNo } from "../../common/fields.ts";
 import { GIB } from "../../common/sizes.ts";
 
 function shaped(pattern: RegExp, example: string): v.GenericSchema<string | undefined> {
@@ -20,6 +20,8 @@ export const HOSTING_SETTINGS = {
   lfs_object_bytes: v.optional(Positive, 5 * GIB),
   outbound_allow: v.optional(v.pipe(Words, v.array(HostOrRange)), []),
   behind_proxy: v.optional(YesOrNo, false),
+  /** From one address. Zero is no limit. */
+  requests_per_minute: v.optional(Whole, 6000),
   smtp_url: shaped(/^smtps?:\/\/\S+$/, "smtps://user:password@mail.example.com"),
   mail_from: v.optional(v.string()),
   sso_issuer: shaped(/^(https:\/\/\S+|http:\/\/(127\.0\.0\.1|localhost)([:/]\S*)?)$/, "https://id.example.com"),

@@ -11,6 +11,7 @@ const FAILURES = ["failure", "error"];
 const RETRIES = ["flakyFailure", "flakyError", "rerunFailure", "rerunError"];
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|php|exs|lua|dart|bats|feature)$/;
 const DEEPEST = 100;
+const MOST_ATTRIBUTES = 1000;
 const MOST_TAGS = 20;
 // Far more than is stored, so that a secret is masked before it can be cut in half.
 const LONGEST_TEXT = 100_000;
@@ -24,6 +25,14 @@ class Damaged extends Error {}
 export async function* readJunit(chunks: AsyncIterable<string>): Reading {
   const collector = new Collector();
   const parser = new SaxesParser();
+  let attributes = 0;
+  parser.on("opentagstart", () => {
+    attributes = 0;
+  });
+  parser.on("attribute", () => {
+    if (++attributes > MOST_ATTRIBUTES)
+      refuse("too_large", `An element is over the limit of ${MOST_ATTRIBUTES} attributes.`);
+  });
   parser.on("opentag", (element) => collector.open(element));
   parser.on("closetag", () => collector.close());
   parser.on("text", (text) => collector.text(text));

@@ -1,13 +1,16 @@
 // From a report's text, or its file, to its cases.
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
+import { parseJson } from "../../common/parse-json.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { validate } from "../../common/validate.ts";
+import { count } from "../../common/words.ts";
 import { type Format, type Reading, TestCase } from "./cases.ts";
 import { readJunit } from "./junit.ts";
 
 export const LARGEST_REPORT_BYTES = 16 * MIB;
+const MOST_CASES = 200_000;
 const CHUNK_CHARACTERS = 64 * 1024;
 const CHUNK_CASES = 1000;
 
@@ -21,8 +24,20 @@ export function readReport(format: Format, report: unknown): Reading {
       "The report is UTF-16 that was read as UTF-8. Convert it, or send it with `reviewos tests report`.",
     );
   }
-  if (format === "json") return readJson(report);
-  return readJunit(inChunks(typeof report === "string" ? report : refuse("invalid", "report: must be text")));
+  if (format === "json") return readJson(report, MOST_CASES);
+  if (typeof report !== "string") refuse("invalid", "report: must be text");
+  if (
+    !report
+      .matchAll(/<testcase\b/g)
+      .drop(MOST_CASES)
+      .next().done
+  )
+    refuseAsTooMany();
+  return readJunit(inChunks(report));
+}
+
+function refuseAsTooMany(): never {
+  return refuse("too_large", `A report may have ${count(MOST_CASES, "test")}. Send it in parts.`);
 }
 
 /** XML is streamed, so its size has no limit. */
@@ -51,22 +66,15 @@ async function* inChunks(text: string): AsyncGenerator<string> {
   }
 }
 
-async function* readJson(report: unknown): Reading {
-  const parsed = typeof report === "string" ? parseJson(report) : report;
+async function* readJson(report: unknown, most = Infinity): Reading {
+  const parsed = typeof report === "string" ? parseJson(report.trim(), "The report") : report;
   const { tests, cut } = validate(JsonReport, Array.isArray(parsed) ? { tests: parsed } : parsed);
+  if (tests.length > most) refuseAsTooMany();
   for (let start = 0; start < tests.length; start += CHUNK_CASES) {
     yield tests.slice(start, start + CHUNK_CASES).map((test, offset) => readCase(test, start + offset));
     await setImmediate();
   }
   return cut;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return refuse("invalid", "The report is not valid JSON. Nothing was recorded.");
-  }
 }
 
 function readCase(test: unknown, index: number): TestCase {

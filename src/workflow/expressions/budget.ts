@@ -1,4 +1,5 @@
 import { isObject, type Json } from "../../common/json.ts";
+import { spendEffort } from "../effort.ts";
 
 const MOST_CHARACTERS = 10 * 1024 * 1024;
 const DEEPEST_VALUE = 100;
@@ -11,6 +12,7 @@ export class Budget {
   spend(characters: number): void {
     this.#left -= characters;
     if (this.#left < 0) throw new Error("the result is larger than the limit of 10 MiB");
+    spendEffort(characters);
   }
 
   /** Spends about what the value takes as indented JSON, and stops at the limit without building that text. */

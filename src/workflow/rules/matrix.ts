@@ -1,7 +1,7 @@
 // A matrix with no expression in it can be expanded now, so its faults need not wait for a run.
 import { isObject, type Json } from "../../common/json.ts";
-import { hasExpression } from "../expressions/syntax.ts";
-import { expandMatrix, MatrixError } from "../matrix.ts";
+import { ExpressionError, hasExpression } from "../expressions/syntax.ts";
+import { expandMatrix } from "../matrix.ts";
 import type { Finding } from "../problem.ts";
 
 export function* checkMatrices(root: Json): Generator<Finding> {
@@ -13,7 +13,7 @@ export function* checkMatrices(root: Json): Generator<Finding> {
     try {
       expandMatrix(matrix);
     } catch (error) {
-      if (!(error instanceof MatrixError)) throw error;
+      if (!(error instanceof ExpressionError)) throw error;
       const [message = "", fix = "Correct the matrix."] = error.message.split(/(?<=\.) /);
       yield { rule: "matrix", path: ["jobs", id, "strategy", "matrix"], message, fix };
     }

@@ -4,7 +4,7 @@ import { isObject, type Json } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
 import { hasExpression } from "../expressions/syntax.ts";
 import { toText } from "../expressions/values.ts";
-import type { Finding } from "../problem.ts";
+import { type Finding, MOST_PROBLEMS } from "../problem.ts";
 
 export type Shape<Output> = v.GenericSchema<unknown, Output>;
 export type Read<Schema extends v.GenericSchema> = v.InferOutput<Schema>;
@@ -143,7 +143,7 @@ export function mapping<Entries extends v.ObjectEntries>(entries: Entries): Shap
     const unknownKeys = Object.keys(input ?? {}).filter((key) => !known.includes(key));
     if (unknownKeys.length === 0) return object;
     const reportUnknown = v.rawCheck<Mapping<Entries>>(({ addIssue }) => {
-      for (const key of unknownKeys) {
+      for (const key of unknownKeys.slice(0, MOST_PROBLEMS)) {
         const fix =
           key === "<<" ? "Merge keys are not supported: use an alias for a whole value." : suggest(key, known);
         addIssue({ message: encode({ rule: "unknown-key", message: `unknown key ${quote(key)}`, fix, key }) });

@@ -1,0 +1,37 @@
+// A ceiling on requests from one address, far above what people and their programs send.
+import { Refusal } from "../../common/refusal.ts";
+import { MINUTE, SECOND } from "../../common/time.ts";
+import { count } from "../../common/words.ts";
+import { clientAddress } from "./client-address.ts";
+import { errorResponse } from "./responses.ts";
+import type { Exchange } from "./route.ts";
+
+// A whole fleet may share one address, and its jobs must not fail for that.
+const FOR_JOBS = /^\/(api\/runner\/(?!download)|api\/toolkit\/|twirp\/|healthz$)/;
+// Without `behind_proxy`, everybody who comes through a proxy on this machine would be counted as one.
+const LOOPBACK = /^(::1$|(::ffff:)?127\.)/;
+
+export class RequestRates {
+  readonly #counts = new Map<string, number>();
+  #minute = 0;
+
+  /** Counts the request. Returns the refusal, if it is one too many. */
+  check(exchange: Exchange): Response | undefined {
+    const { app, request, url } = exchange;
+    const [most, address] = [app.settings.requests_per_minute, clientAddress(exchange)];
+    if (most === 0 || LOOPBACK.test(address) || FOR_JOBS.test(url.pathname)) return undefined;
+
+    const minute = Math.floor(app.now() / MINUTE);
+    if (minute !== this.#minute) this.#counts.clear();
+    this.#minute = minute;
+    const sent = (this.#counts.get(address) ?? 0) + 1;
+    this.#counts.set(address, sent);
+    if (sent <= most) return undefined;
+
+    const limit = `the limit of ${count(most, "request")} a minute`;
+    const message = `This address is over ${limit}. An operator can raise it with requests_per_minute.`;
+    const response = errorResponse(new Refusal("rate_limited", message), request);
+    response.headers.set("retry-after", String(Math.ceil((MINUTE - (app.now() % MINUTE)) / SECOND)));
+    return response;
+  }
+}
