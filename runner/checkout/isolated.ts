@@ -8,7 +8,7 @@ import { perform } from "../machine/machine.ts";
 
 const MOVE_IN = `
   fresh=$1 target=$2 clean=$3
-  mkdir -p "$target"
+  [ -d "$target" ] || mkdir -p "$target"
   if [ -e "$target/.git" ] && [ "$clean" = true ]; then rm -rf "$target"; fi
   if [ ! -e "$target" ] || rmdir "$target" 2> /dev/null; then exec mv "$fresh" "$target"; fi
   rm -rf "$target/.git"

@@ -14,9 +14,9 @@ export function bareAction(image: string): Action {
 export function requireRunnable(job: Job, uses: string, { image }: DockerRuns): JobEngine {
   const { container_actions: allowed, trusted } = job.assignment;
   const isBuilt = !image.startsWith(IMAGE_PREFIX);
-  if (allowed === "none" || (isBuilt && allowed !== "build")) {
+  if (allowed === "none" || (isBuilt && allowed !== "dockerfiles")) {
     const kind = isBuilt ? "builds an image from a Dockerfile" : "is a container action";
-    const fix = `It needs actions_containers = "${isBuilt ? "build" : "run"}" on the server, and the same in the owner's policy.`;
+    const fix = `It needs actions_containers = "${isBuilt ? "dockerfiles" : "images"}" on the server, and the same in the owner's policy.`;
     throw new Error(`${uses} ${kind}, which the action policy does not allow. ${fix}`);
   }
   if (isBuilt && !trusted) throw new Error(`${uses} builds an image, which an untrusted job may not.`);

@@ -16,7 +16,7 @@ export const ActionPolicy = v.object({
 });
 export type ActionPolicy = v.InferOutput<typeof ActionPolicy>;
 
-const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false, containers: "build" };
+const OPEN: ActionPolicy = { allow: ["*"], require_pinning: false, containers: "dockerfiles" };
 
 export function instancePolicy({ settings }: App): ActionPolicy {
   return {

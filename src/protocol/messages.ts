@@ -82,7 +82,7 @@ export const Claim = v.object({
 export type Claim = v.InferOutput<typeof Claim>;
 
 /** Each allows more than the one before. */
-export const CONTAINER_ACTIONS = ["none", "run", "build"] as const;
+export const CONTAINER_ACTIONS = ["none", "images", "dockerfiles"] as const;
 export type ContainerActions = (typeof CONTAINER_ACTIONS)[number];
 
 /** Everything a runner needs for one attempt at one job. */

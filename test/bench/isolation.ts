@@ -28,5 +28,7 @@ while (instance.app.db.get("SELECT 1 FROM runs WHERE finishedAt IS NULL")) await
 for (const mode of MODES) {
   const sql = "SELECT finishedAt - startedAt FROM jobs WHERE runnerName = $mode AND state = 'succeeded'";
   const times = instance.app.db.column(sql, { mode });
-  console.log(`${mode}: median ${median(times)} ms, least ${Math.min(...times)} ms, from claim to report (${times.length} jobs)`);
+  console.log(
+    `${mode}: median ${median(times)} ms, least ${Math.min(...times)} ms, from claim to report (${times.length} jobs)`,
+  );
 }

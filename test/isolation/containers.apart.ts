@@ -11,7 +11,7 @@ import { printed, runnerScene } from "./support.ts";
 import { buildWorld, EVERYWHERE, SURVEY } from "./world.ts";
 
 beforeAll(buildWorld, 60_000);
-const shared = sharedInstance({ actions_containers: "build" });
+const shared = sharedInstance({ actions_containers: "dockerfiles" });
 beforeAll(() => setUpPodman(join(shared.instance.root, "podman")), 120_000);
 afterEach(async () => expect(await leftovers()).toBe(""), 60_000);
 
@@ -207,11 +207,11 @@ describe("container actions", () => {
   test("run only as far as the policy allows", async () => {
     const { finish } = await withEngine();
     const allow = (containers) => shared.instance.admin.post("/api/action-policy", { owner: "acme", containers });
-    await allow("run");
+    await allow("images");
     const building = await finish({ steps: [{ uses: "./tool" }] }, BUILT);
     await allow("none");
     const running = await finish({ steps: [{ run: 'echo "> step"' }, { uses: `docker://${TINY}` }] });
-    await allow("build");
+    await allow("dockerfiles");
     expect(building.reason).toContain("builds an image from a Dockerfile, which the action policy does not allow");
     expect([running.reason, printed(running.logs)]).toEqual([
       expect.stringContaining("is a container action, which"),

@@ -10,7 +10,7 @@ import type { RepositoryHeader } from "../viewer.ts";
 
 type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader };
 
-const CONTAINER_CHOICES = { none: "not allowed", run: "ready-made images", build: "images and Dockerfiles" };
+const CONTAINER_CHOICES = { none: "not allowed", images: "ready-made images", dockerfiles: "images and Dockerfiles" };
 
 export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps): VNode {
   return (

@@ -27,7 +27,7 @@ export async function setStage(folder: string, tree: WorkingTree, options: ExecO
     listen: "127.0.0.1:0",
     actions_host: options.actionsHost,
     actions_origin: options.actionsOrigin,
-    actions_containers: "build",
+    actions_containers: "dockerfiles",
     unclaimed_job_hours: UNCLAIMED_JOB_HOURS,
   });
   // These may have come from the environment, where they are meant for another server.
