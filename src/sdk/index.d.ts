@@ -134,6 +134,7 @@ export type Extensions = {
     | { depth?: number; sparse?: OneOrMore<string>; submodules?: boolean | "recursive"; lfs?: boolean };
   "artifact-paths"?: OneOrMore<string>;
   group?: string;
+  plugins?: readonly (string | Record<string, Record<string, unknown> | null>)[];
   notify?: OneOrMore<string | { user: string; if?: "always" | "failure" | "success" }>;
 };
 
