@@ -9,7 +9,7 @@ import { serve } from "../support/served.ts";
 import { scratchFolder } from "../support/shell.ts";
 import { StubRunner } from "../support/stub-runner.ts";
 
-const [runnerCount = 50, runs = 500] = process.argv.slice(2).map(Number);
+const [runnerCount = 50, runs = 300] = process.argv.slice(2).map(Number);
 const JOBS_IN_A_RUN = 10;
 const DISPATCHERS = 5;
 const LOG = [{ step: 0, at: 0, kind: "output", text: `${"x".repeat(79)}\n`.repeat(100) }];
