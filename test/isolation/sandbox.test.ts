@@ -164,3 +164,17 @@ test("serve stops when its runner refuses to start", async () => {
   expect(await server.child.exited).toBe(1);
   await server.prints(/needs podman or docker/);
 });
+
+test.skipIf(lacks("bwrap"))(
+  "serve --runner names the sandbox in its warning, and with it has nothing to warn of",
+  async () => {
+    await using root = await scratchFolder();
+    const outputWith = async (...flags) => {
+      await using server = await serve(root.path, ["--runner", ...flags]);
+      await server.prints(/Runner local is connected/);
+      return server.output;
+    };
+    expect(await outputWith()).toMatch(/Warning: .*--isolation sandbox/);
+    expect(await outputWith("--isolation", "sandbox")).not.toContain("Warning");
+  },
+);
