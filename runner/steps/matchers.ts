@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { SECOND } from "../../src/common/time.ts";
 import { validate } from "../../src/common/validate.ts";
-import { findSlowPattern } from "./rehearsal.ts";
+import { rehearse } from "./rehearsal.ts";
 
 const LONGEST_REHEARSAL = 1.5 * SECOND;
 // Published matchers take time by the square of a line, and a minified file is one line.
@@ -70,6 +70,7 @@ export class Matchers {
     const progress = new Map<MatcherDefinition, (Match | undefined)[]>();
     let coming: string[] = [];
     let rehearsed: MatcherDefinition[] | undefined;
+    let mayMatch = true;
     return {
       expect(lines) {
         [coming, rehearsed] = [lines, undefined];
@@ -77,9 +78,11 @@ export class Matchers {
       read: (line) => {
         if (this.isEmpty || line.length > LONGEST_LINE) return undefined;
         // A command among the lines may have changed the matchers.
-        if (rehearsed !== this.#definitions) this.#rehearse(coming, warn);
+        if (rehearsed !== this.#definitions) mayMatch = this.#rehearse(coming, warn);
         rehearsed = this.#definitions;
-        return this.#match(progress, Bun.stripANSI(line));
+        if (mayMatch) return this.#match(progress, Bun.stripANSI(line));
+        progress.clear();
+        return undefined;
       },
     };
   }
@@ -94,19 +97,17 @@ export class Matchers {
     return undefined;
   }
 
-  /** One that is too slow turns them all off, or a job could go on adding more like it. */
-  #rehearse(lines: string[], warn: (message: string) => void): void {
+  /** Whether any line matches. One that is too slow turns them all off, or a job could go on adding more like it. */
+  #rehearse(lines: string[], warn: (message: string) => void): boolean {
     const all = this.#definitions.flatMap(({ owner, pattern }) => pattern.map(({ regexp }) => ({ owner, regexp })));
     const texts = lines.filter((line) => line.length <= LONGEST_LINE).map(Bun.stripANSI);
-    const slow = findSlowPattern(
-      all.map(({ regexp }) => regexp),
-      texts,
-      LONGEST_REHEARSAL,
-    );
-    if (slow === undefined) return;
+    const patterns = all.map(({ regexp }) => regexp);
+    const { matches, slow } = rehearse(patterns, texts, LONGEST_REHEARSAL);
+    if (slow === undefined) return matches > 0;
     [this.#definitions, this.#isOff] = [[], true];
     const limit = `the limit of ${LONGEST_REHEARSAL / SECOND} seconds`;
     warn(`The problem matcher "${all[slow]?.owner}" took over ${limit}. Matchers are off for the rest of this job.`);
+    return false;
   }
 }
 

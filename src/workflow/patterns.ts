@@ -39,7 +39,7 @@ function matchesTokens(tokens: Token[], text: string): boolean {
   let reached = new Uint8Array(text.length + 1);
   reached[0] = 1;
   for (const token of tokens) {
-    spendEffort(EFFORT_OF_A_PASS + text.length / 2);
+    spendEffort(EFFORT_OF_A_PASS + text.length);
     const next = token === "folders" || token.optional ? reached.slice() : new Uint8Array(text.length + 1);
     for (let index = reached.indexOf(1); index < text.length; index++) {
       const character = text.charAt(index);
