@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { FLUSH, packet } from "../../src/git/packets.ts";
 import { Repository } from "../support/repository.ts";
 import { job, sharedInstance, workflow } from "../support/scene.ts";
 import { capture } from "../support/shell.ts";
@@ -48,4 +49,26 @@ test("a broken workflow is reported by git push, and fails as a run and as a che
   expect([status, stderr]).toEqual([0, expect.stringMatching(/ci\.yml:7:5.*Did you mean "needs"/s)]);
   expect(await repository.runs()).toMatchObject([{ state: "failed" }]);
   expect((await repository.get("/api/repos/checks", { sha })).checks).toMatchObject([{ state: "failed" }]);
+});
+
+test("the reply to a push does not begin until all of it has been sent, which nginx needs", async () => {
+  const { instance } = shared;
+  const repository = await instance.repository();
+  const sha = await repository.git("rev-parse", "HEAD");
+  const { readable, writable } = new TransformStream();
+  const headers = { authorization: `Bearer ${instance.admin.token}` };
+  const reply = fetch(`${instance.url}${repository.path}/git-receive-pack`, {
+    method: "POST",
+    headers,
+    body: readable,
+  });
+  const body = writable.getWriter();
+  await body.write(Buffer.concat([packet(`${"0".repeat(40)} ${sha} refs/heads/copy\0 report-status`), FLUSH]));
+  await repository.git("ls-remote", repository.remote);
+  expect(Bun.peek.status(reply)).toBe("pending");
+
+  const emptyPack = Buffer.from("PACK\0\0\0\x02\0\0\0\0");
+  await body.write(Buffer.concat([emptyPack, Bun.SHA1.hash(emptyPack)]));
+  await body.close();
+  expect(await (await reply).text()).toContain("ok refs/heads/copy");
 });

@@ -25,9 +25,21 @@ export const GIT_ROUTES: Route[] = [
   }),
 
   gitRoute("POST", "git-receive-pack", async ({ app, request, actor, repository, service, protocol }) => {
-    return reply(await receivePush(app, actor, repository, bodyOf(request), protocol), `${service}-result`);
+    // nginx stops passing a request on once its reply has begun, so the reply waits until all of the push is here.
+    const { promise: mayReply, resolve } = Promise.withResolvers<void>();
+    const output = await receivePush(app, actor, repository, onEnd(bodyOf(request), resolve), protocol);
+    const result = onEnd(output, resolve, Number.POSITIVE_INFINITY);
+    await mayReply;
+    return reply(result, `${service}-result`);
   }),
 ];
+
+/** Calls back when the stream ends or fails. Up to `readAhead` pieces of it are taken before anything asks for them. */
+function onEnd(stream: ReadableStream<Uint8Array>, callback: () => void, readAhead = 0): ReadableStream<Uint8Array> {
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({}, {}, { highWaterMark: readAhead });
+  stream.pipeTo(writable).then(callback, callback);
+  return readable;
+}
 
 function gitRoute(
   method: Route["method"],
