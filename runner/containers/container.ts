@@ -79,8 +79,9 @@ export class Container implements Machine {
     const { engine } = this.containers;
     return this.#pipes.carry(onOutput, ({ path: pipe, writeEnd }) => {
       const pidFile = join(this.job.folders.commandFiles, `pid_${crypto.randomUUID()}`);
-      writeForJob(`${pipe}.sh`, launchScript(launch, pipe, pidFile));
-      const client = Bun.spawn([engine.name, "exec", this.id, "sh", `${pipe}.sh`], {
+      const script = join(this.job.folders.scratch, `launch_${crypto.randomUUID()}.sh`);
+      writeForJob(script, launchScript(launch, pipe, pidFile));
+      const client = Bun.spawn([engine.name, "exec", this.id, "sh", script], {
         env: engine.environment(),
         stdio: ["ignore", "ignore", writeEnd],
         detached: true,

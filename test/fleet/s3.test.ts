@@ -100,7 +100,7 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
 
     await instance.passTime(MINUTE);
     await instance.passTime(HOUR);
-    expect([readdirSync(join(instance.app.folder, "logs")), (await seaweed.keys("logs/")).length]).toEqual([[], 2]);
+    expect([readdirSync(join(instance.app.folder, "logs")), (await seaweed.keys("logs/")).length]).toEqual([[], 1]);
     expect(await views()).toEqual(before);
     await repository.post("/api/repos/delete", { confirm: `acme/${repository.name}` });
     await instance.passTime(HOUR);
