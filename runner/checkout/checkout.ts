@@ -60,7 +60,9 @@ export async function checkOut(
   await mkdir(folder, { recursive: true });
   const isReused = existsSync(join(folder, ".git"));
   const { ref, sha } = await despiteOutages(job, signal, () => resolveTarget(folder, url, checkout, options));
-  const source = await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options));
+  const source =
+    job.gitDirectories?.get(repository) ??
+    (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
 
   if (!isReused) await run("init", "--quiet", "--initial-branch=main");
   await run("remote", isReused ? "set-url" : "add", "origin", url);

@@ -24,6 +24,7 @@ export type AttemptControls = {
   /** Stops the job at once. */
   abandon: AbortSignal;
   onFailure?: FailureHandler;
+  gitDirectories?: Job["gitDirectories"];
 };
 
 class Attempt {
@@ -78,7 +79,7 @@ export async function runAttempt(
   settings: RunnerSettings,
   equipment: Equipment,
   assignment: Assignment,
-  { abandon, onFailure }: AttemptControls,
+  { abandon, onFailure, gitDirectories }: AttemptControls,
 ): Promise<string> {
   using attempt = new Attempt(settings.url, assignment);
   const { credential, contexts, masks } = assignment;
@@ -112,6 +113,7 @@ export async function runAttempt(
       cancelled,
       abandoned,
       onFailure,
+      gitDirectories,
       matchers: new Matchers(),
       env: {},
       path: [],

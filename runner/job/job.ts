@@ -42,6 +42,8 @@ export type Job = {
   cleanUp: AsyncDisposableStack;
   /** Called when a step's process has failed the job, while everything is still in place. */
   onFailure?: FailureHandler;
+  /** Repositories that are on this machine and the job's to read, by full name. They need no mirror. */
+  gitDirectories?: Map<string, string>;
   /** The step that failed the job, once one has. */
   failure?: { reason: string; exitStatus?: number };
 };

@@ -7,7 +7,7 @@ import { ghVariables } from "./gh.ts";
 import type { Invocation, RunningStep } from "./process.ts";
 
 /** Entries of the `github` context that have no variable. */
-const UNEXPORTED = ["token", "event", "repositoryUrl", "secret_source", "action_status"];
+const UNEXPORTED = new Set(["token", "event", "repositoryUrl", "secret_source", "action_status"]);
 
 type Variables = Record<string, string>;
 
@@ -41,6 +41,9 @@ function searchPath({ frame, env }: RunningStep): string {
 }
 
 function prefixed(prefix: string, context: JsonObject): Variables {
-  const exported = Object.entries(context).filter(([key, value]) => value !== undefined && !UNEXPORTED.includes(key));
-  return Object.fromEntries(exported.map(([key, value]) => [`${prefix}_${key.toUpperCase()}`, String(value)]));
+  const variables: Variables = {};
+  for (const [key, value] of Object.entries(context)) {
+    if (value !== undefined && !UNEXPORTED.has(key)) variables[`${prefix}_${key.toUpperCase()}`] = String(value);
+  }
+  return variables;
 }

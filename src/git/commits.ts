@@ -1,3 +1,4 @@
+import { Recent } from "../common/recent.ts";
 import { GitError, git, gitExcerpt, gitRecords, tryGit } from "./spawn.ts";
 
 export type Person = { name: string; email: string; date: string };
@@ -48,6 +49,9 @@ function parseCommit(record: string): Commit {
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
+/** Finding that out takes git a second or more, and a pull request asks several times. */
+const tooLarge = new Recent<string, true>(100);
+
 /** The paths that differ between two commits, unless they are too many to list. A renamed file counts under both names. */
 export async function changedPaths(
   directory: string,
@@ -57,12 +61,14 @@ export async function changedPaths(
   const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", base ?? EMPTY_TREE, head];
   // A tiny tree can name billions of files, and git queues them all before it prints one. This stops it near 300,000.
   const env = { GIT_ALLOC_LIMIT: "3m" };
+  if (tooLarge.find(`${base} ${head}`)) return undefined;
   try {
     const { bytes, isCut } = await gitExcerpt(directory, args, LARGEST_PATH_LISTING, { env });
     return isCut ? undefined : bytes.toString().split("\0").filter(Boolean);
   } catch (error) {
-    if (error instanceof GitError && error.message.includes("over limit")) return undefined;
-    throw error;
+    if (!(error instanceof GitError && error.message.includes("over limit"))) throw error;
+    tooLarge.set(`${base} ${head}`, true);
+    return undefined;
   }
 }
 

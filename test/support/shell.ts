@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -21,10 +22,13 @@ const GIT_ENV = {
 // A runner would otherwise use the machine's own engine. Tests that want one make a private one.
 const NO_ENGINE = { REVIEWOS_CONTAINER_ENGINE: "none" };
 
-/** Without the REVIEWOS_ variables, so that the tests behave the same when they themselves run as a job. */
+/** Without a job's variables and commands, so that the tests behave the same when they themselves run as a job. */
 export function cleanEnv(extra = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("REVIEWOS_"));
-  return { ...Object.fromEntries(inherited), ...GIT_ENV, ...NO_ENGINE, ...extra };
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(REVIEWOS|GITHUB|GH|RUNNER|ACTIONS)_/.test(name));
+  const PATH = process.env.PATH.split(":")
+    .filter((folder) => !existsSync(join(folder, "reviewos-split")))
+    .join(":");
+  return { ...Object.fromEntries(inherited), PATH, ...GIT_ENV, ...NO_ENGINE, ...extra };
 }
 
 export async function capture(argv, { cwd, env, input } = {}) {

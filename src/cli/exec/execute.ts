@@ -15,6 +15,7 @@ import { listJobs } from "../../engine/listing.ts";
 import { listRuns, type Run } from "../../engine/runs.ts";
 import { ANY_LABEL } from "../../fleet/matching.ts";
 import { createRunner } from "../../fleet/runners.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
 import { findWorkingTree } from "../../git/snapshot.ts";
 import { summariseJob, summariseRun } from "../../operations/run-shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
@@ -78,6 +79,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
     abandon: stop.signal,
     say() {},
     onFailure: options.shellOnFailure ? onFailure : undefined,
+    gitDirectories: new Map([[repository.fullName, gitDirectory(app, repository)]]),
   };
   const runner = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls).finally(() =>
     stop.abort(),
