@@ -8,6 +8,7 @@ import { lacks } from "./support/shell.ts";
 
 // Each kind of isolation has a server of its own, so that its runner takes every job.
 const MODES = ["host", ...(lacks("bwrap") ? [] : ["sandbox"])];
+const LACKS_PYTHON = lacks("python3");
 const instances = {};
 beforeAll(async () => {
   for (const isolation of MODES) {
@@ -38,7 +39,10 @@ async function checkCase(instance, { files, secrets = {}, vars = {}, ref, messag
 // The slow ones go first, so that their waiting overlaps the others' work.
 describe.concurrent.each(["slow", "actions", "extensions", "hooks"])("%s", (folder) => {
   for (const mode of MODES) {
-    test.each(readCases(folder))(`%s (${mode})`, (_name, example) => checkCase(instances[mode], example));
+    for (const [name, example] of readCases(folder)) {
+      const isSkipped = LACKS_PYTHON && JSON.stringify(example.files).includes("python3");
+      test.skipIf(isSkipped)(`${name} (${mode})`, () => checkCase(instances[mode], example));
+    }
   }
 });
 

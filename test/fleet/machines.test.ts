@@ -23,25 +23,28 @@ async function holdJob({ instance, repository }) {
   return { release: () => Bun.write(flag, "") };
 }
 
-test("the page's one line makes a runner, and neither of its credentials enters a job", async () => {
-  const { instance, repository, pool, runners } = await poolScene(shared.instance);
-  const program = `#!/bin/sh\nexec ${REVIEWOS.join(" ")} "$@"\n`;
-  await writeFiles(instance.app.folder, { [`binaries/reviewos-${process.platform}-${process.arch}`]: program });
-  const visitor = await instance.admin.browse();
-  await visitor.open(`/instance/fleet/${pool}`);
-  const line = (await visitor.press("Create the token", { name: "bare" })).document.querySelector("pre").textContent;
+test.skipIf(lacks("curl"))(
+  "the page's one line makes a runner, and neither of its credentials enters a job",
+  async () => {
+    const { instance, repository, pool, runners } = await poolScene(shared.instance);
+    const program = `#!/bin/sh\nexec ${REVIEWOS.join(" ")} "$@"\n`;
+    await writeFiles(instance.app.folder, { [`binaries/reviewos-${process.platform}-${process.arch}`]: program });
+    const visitor = await instance.admin.browse();
+    await visitor.open(`/instance/fleet/${pool}`);
+    const line = (await visitor.press("Create the token", { name: "bare" })).document.querySelector("pre").textContent;
 
-  const cwd = join(instance.root, "bare");
-  await mkdir(cwd);
-  const exited = sh(["sh", "-c", `${line} --jobs 1`], { cwd, env: { XDG_CACHE_HOME: join(cwd, "cache") } });
-  // Reversed, so that masking cannot hide what is there.
-  const look = `{ env; cat /proc/$PPID/environ /proc/$PPID/cmdline; cat .git/config; } | tr '\\0' '\\n' | rev`;
-  const { state, logs } = await repository.finish(workflow({ look: script(look) }));
-  expect([state, logs]).toEqual(["succeeded", expect.stringContaining("nekot--")]);
-  expect(logs).not.toMatch(/_[gr]vr/);
-  await exited;
-  expect(await runners()).toEqual([]);
-});
+    const cwd = join(instance.root, "bare");
+    await mkdir(cwd);
+    const exited = sh(["sh", "-c", `${line} --jobs 1`], { cwd, env: { XDG_CACHE_HOME: join(cwd, "cache") } });
+    // Reversed, so that masking cannot hide what is there.
+    const look = `{ env; cat /proc/$PPID/environ /proc/$PPID/cmdline; cat .git/config; } | tr '\\0' '\\n' | rev`;
+    const { state, logs } = await repository.finish(workflow({ look: script(look) }));
+    expect([state, logs]).toEqual(["succeeded", expect.stringContaining("nekot--")]);
+    expect(logs).not.toMatch(/_[gr]vr/);
+    await exited;
+    expect(await runners()).toEqual([]);
+  },
+);
 
 test.each([
   ["SIGTERM", (running) => running.child.kill("SIGTERM")],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createRunner } from "../../src/fleet/runners.ts";
 import { Instance } from "../support/instance.ts";
 import { sharedInstance } from "../support/scene.ts";
-import { cleanEnv, REVIEWOS, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
+import { cleanEnv, PROJECT, REVIEWOS, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
 import { isRunning, printed, runnerScene } from "./support.ts";
 import { buildWorld, EVERYWHERE, NEIGHBOUR, OWN, SURVEY } from "./world.ts";
 
@@ -70,7 +70,10 @@ test.each([
     await sh(["chmod", "-R", "a+rX", instance.root]);
     chmodSync(machine.path, 0o777);
 
-    const argv = [...become, ...REVIEWOS, "runner", "--url", instance.url, "--hide", instance.app.folder];
+    // The project may be under a folder that is closed to other users. This /run is the test's own.
+    await sh(["mount", "--mkdir", "--bind", PROJECT, "/run/project"]);
+    const program = REVIEWOS.map((word) => word.replace(PROJECT, "/run/project"));
+    const argv = [...become, ...program, "runner", "--url", instance.url, "--hide", instance.app.folder];
     const env = cleanEnv({ HOME: machine.path, XDG_CACHE_HOME: join(machine.path, "cache"), REVIEWOS_TOKEN: token });
     const runner = Bun.spawn(argv, { cwd: machine.path, env, stdout: "ignore" });
     const run = `
