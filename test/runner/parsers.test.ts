@@ -58,7 +58,8 @@ test("a matcher that runs away is given up on, and a very long line is not match
   add("plain", "^error: (.*)$");
   expect(lines.map((line) => reader.read(line)?.message)).toEqual(["short", undefined, undefined]);
 
-  // Each start of the line takes the engine about a second to give up on.
+  // The engine gives up on one such line after about a second, so it takes many to be slow on every machine.
+  reader.expect(Array(200).fill(lines[2]));
   add("runaway", "(?<!a{12})(a+)+$");
   expect(reader.read(lines[2])).toBeUndefined();
   expect(warnings).toEqual([expect.stringContaining('"runaway" took over the limit of 1.5 seconds')]);
