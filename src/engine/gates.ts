@@ -38,12 +38,10 @@ export function decideGate(app: App, run: Run, candidates: Job[], { by, inputs, 
     if (!outputs) return move(job, "failed", `Rejected by ${by}.`);
     return move(job, "succeeded", `Opened by ${by}.`, { outputs, openedBy: by });
   };
-  settle(app, run.id, ({ jobs }) =>
-    jobs
-      .all()
-      .filter(({ id }) => id === gate.id)
-      .map(decide),
-  );
+  settle(app, run.id, ({ jobs }) => {
+    const job = jobs.withId(gate.id);
+    return job ? [decide(job)] : [];
+  });
 }
 
 function whyNotOpenable(job: Job | undefined): string {

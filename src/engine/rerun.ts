@@ -46,7 +46,7 @@ function choose(graph: Graph, scope: Exclude<RerunScope, "all">): Replacement {
   const isChosen = (job: Job): boolean => {
     return scope === "failed" ? ["failed", "cancelled"].includes(job.state) : scope.some(({ id }) => id === job.id);
   };
-  const repeated = new Set(graph.facts.jobs.all().filter(isChosen));
+  const repeated = new Set(graph.jobs.all().filter(isChosen));
   if (repeated.size === 0) refuse("conflict", "No job failed or was cancelled. Re-run all of them instead.");
 
   const unplanned = [...repeated].filter((job) => !hasWholePlan(job));

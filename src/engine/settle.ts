@@ -160,11 +160,10 @@ class Settlement {
 
   #displace({ runId, jobId }: Member, reason: string): void {
     const cause: Cause = ({ run, jobs }, now) => {
-      if (jobId !== null)
-        return jobs
-          .all()
-          .filter(({ id }) => id === jobId)
-          .flatMap((job) => stop(job, reason, now));
+      if (jobId !== null) {
+        const job = jobs.withId(jobId);
+        return job ? stop(job, reason, now) : [];
+      }
       return run.cancellation
         ? []
         : [{ type: "cancel run", cancellation: run.startedAt === null ? "forced" : "graceful", reason }];

@@ -1,4 +1,4 @@
-// A rule is a sentence: this workflow, this branch, this job, this outcome, this person.
+// Who is told about which runs. Each rule narrows by workflow, branch, job and outcome.
 import { basename } from "node:path";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";

@@ -2,9 +2,10 @@ import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { isAlive } from "../../runner/machine/processes.ts";
 import { script, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
-import { isAlive, Site } from "./site.ts";
+import { Site } from "./site.ts";
 
 /** A job whose first attempt hangs, and whose second passes. Returns the pid of the one that hangs. */
 async function startHanging(site) {

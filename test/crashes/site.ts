@@ -58,11 +58,3 @@ export class Site {
     await this.scratch[Symbol.asyncDispose]();
   }
 }
-
-export function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

@@ -1,4 +1,4 @@
-// `reviewos tests report`. Losing the evidence is not the same as the commit being wrong, so a failed upload only warns.
+// `reviewos tests report`. An upload that fails says nothing about the tests, so it only warns.
 import { Pairs } from "../../common/fields.ts";
 import { messageOf } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";

@@ -11,7 +11,7 @@ export function spreadCancellation(graph: Graph, now: number): Transition[] {
   const { cancellation } = graph.facts.run;
   if (!cancellation && graph.jobs.calls().every(({ state }) => state !== "cancelling")) return [];
   const isForced = cancellation === "forced";
-  return graph.facts.jobs.all().flatMap((job) => {
+  return graph.jobs.all().flatMap((job) => {
     const reason = isFinished(job.state) ? undefined : graph.cancellation(job);
     return reason && (isForced || !survivesCancellation(graph, job)) ? stop(job, reason, now) : [];
   });
@@ -45,6 +45,6 @@ function isFromThisAttempt(graph: Graph, job: Job): boolean {
 export function cancelOnFailure(graph: Graph, now: number): Transition[] {
   const failed = graph.jobs.inState("failed").find((job) => countsAsFailed(job) && isFromThisAttempt(graph, job));
   if (!failed) return [];
-  const willing = graph.facts.jobs.all().filter((job) => graph.definition(job).reviewos?.["cancel-on-build-failing"]);
+  const willing = graph.jobs.all().filter((job) => graph.definition(job).reviewos?.["cancel-on-build-failing"]);
   return willing.flatMap((job) => stop(job, `${quote(failed.name)} failed, and cancel-on-build-failing is on.`, now));
 }

@@ -14,7 +14,7 @@ import { hold, move, type Transition } from "./transitions.ts";
 const MOST_JOBS_IN_A_RUN = 5000;
 
 export function planJobs(graph: Graph): Transition[] {
-  let room = MOST_JOBS_IN_A_RUN - graph.facts.jobs.size;
+  let room = MOST_JOBS_IN_A_RUN - graph.jobs.size;
   const plan = (job: Job): Transition[] => {
     if (job.plan) return [];
     try {

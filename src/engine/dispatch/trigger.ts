@@ -126,10 +126,8 @@ function describe({ fullName }: Repository, { number, workflowName }: Run): stri
 }
 
 function whileRunning(app: App, { id, runId }: Job, change: (job: Job) => Transition): void {
-  settle(app, runId, ({ jobs }) =>
-    jobs
-      .all()
-      .filter((job) => job.id === id && job.state === "running")
-      .map(change),
-  );
+  settle(app, runId, ({ jobs }) => {
+    const job = jobs.withId(id);
+    return job?.state === "running" ? [change(job)] : [];
+  });
 }
