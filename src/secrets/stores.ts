@@ -6,7 +6,7 @@ import { messageOf, refuse } from "../common/refusal.ts";
 import { SECOND } from "../common/time.ts";
 import { quote, suggest } from "../common/words.ts";
 import type { App } from "../store/app.ts";
-import type { SecretStore, VaultStore } from "../store/settings/secrets.ts";
+import type { SecretStore, VaultStore } from "../store/settings/secret-stores.ts";
 import type { Settings } from "../store/settings.ts";
 import { matcher } from "../workflow/patterns.ts";
 import { LARGEST_VALUE_BYTES } from "./names.ts";

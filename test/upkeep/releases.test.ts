@@ -69,7 +69,8 @@ describe("an upgrade", () => {
     expect(existsSync(`${file}.format-0`)).toBe(false);
     migrate(db, file, [FIRST, "DELETE FROM notes"]);
     using copy = new Db(`${file}.format-1`);
-    expect([readableFormat(db), readableFormat(copy), copy.column("SELECT text FROM notes")]).toEqual([2, 1, ["kept"]]);
+    expect([readableFormat(db, 2), readableFormat(copy)]).toEqual([2, 1]);
+    expect(copy.column("SELECT text FROM notes")).toEqual(["kept"]);
   });
 
   test("that fails halfway changes nothing", async () => {

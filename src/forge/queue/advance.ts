@@ -72,7 +72,7 @@ async function advanceEntry(act: Act, entry: Entry, { tip, parent }: Position): 
   }
   const failure = unmet.find(({ verdict }) => verdict === "failed");
   if (failure) throw ejection(failure.reason);
-  if (entry.deadline === null) app.db.update("queue_entries", { id: entry.id }, { deadline });
+  if (entry.deadline === null) app.db.update("merge_queue_entries", { id: entry.id }, { deadline });
   else if (entry.deadline <= app.now()) {
     const limit = count(protection.queueTimeoutMinutes, "minute");
     throw ejection(`${allOf(unmet.map(({ name }) => name))} did not finish within ${limit}.`);
@@ -98,7 +98,7 @@ async function build(act: Act, entry: Entry, pull: Pull, parentSha: string, dead
   await setRefs(gitDirectory(app, repository), { [ref]: sha });
   app.db.transaction(() => {
     if (entry.sha) app.outbox.emit(repository.id, "queue.commit_dropped", { sha: entry.sha });
-    app.db.update("queue_entries", { id: entry.id }, { parentSha, sha, deadline });
+    app.db.update("merge_queue_entries", { id: entry.id }, { parentSha, sha, deadline });
     const title = `${pull.title} (#${pull.number})`;
     app.outbox.emit(repository.id, "queue.commit_built", { ref, sha, parentSha, branch: entry.branch, title, sender });
   });

@@ -44,21 +44,21 @@ declare module "../../store/outbox.ts" {
 
 /** In the order in which they will land. */
 export function waitingEntries(db: Db, repositoryId: number): Entry[] {
-  const sql = "SELECT * FROM queue_entries WHERE repositoryId = $repositoryId AND state = 'testing' ORDER BY id";
+  const sql = "SELECT * FROM merge_queue_entries WHERE repositoryId = $repositoryId AND state = 'testing' ORDER BY id";
   return db.all(sql, { repositoryId });
 }
 
 /** Most recently finished first. */
 export function finishedEntries(db: Db, repositoryId: number, limit: number): Entry[] {
   return db.all(
-    `SELECT * FROM queue_entries WHERE repositoryId = $repositoryId AND state <> 'testing'
+    `SELECT * FROM merge_queue_entries WHERE repositoryId = $repositoryId AND state <> 'testing'
      ORDER BY finishedAt DESC, id DESC LIMIT $limit`,
     { repositoryId, limit },
   );
 }
 
 export function latestEntry(db: Db, issueId: number): Entry | undefined {
-  return db.get("SELECT * FROM queue_entries WHERE issueId = $issueId ORDER BY id DESC LIMIT 1", { issueId });
+  return db.get("SELECT * FROM merge_queue_entries WHERE issueId = $issueId ORDER BY id DESC LIMIT 1", { issueId });
 }
 
 export function wakeQueue(app: App, repositoryId: number): void {
@@ -70,6 +70,6 @@ export function wakeQueueTesting(app: App, repositoryId: number, sha: string): v
 }
 
 export function wakeStalledQueues(app: App): void {
-  const sql = "SELECT DISTINCT repositoryId FROM queue_entries WHERE deadline <= $now";
+  const sql = "SELECT DISTINCT repositoryId FROM merge_queue_entries WHERE deadline <= $now";
   for (const repositoryId of app.db.column<number>(sql, { now: app.now() })) wakeQueue(app, repositoryId);
 }

@@ -20,7 +20,7 @@ export function enqueue(act: Act, stale: Pull, { method, sha }: MergeRequest): P
 
     app.db.transaction(() => {
       const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
-      app.db.insert("queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
+      app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
       addNote(act, pull, "added this to the merge queue");
       announceChange(act, pull, "enqueued");
     });
@@ -47,5 +47,5 @@ export function eject(act: Act, entry: Entry, reason: string): void {
 }
 
 export function finishEntry({ app }: Act, { id }: Entry, state: Entry["state"], reason: string | null): void {
-  app.db.update("queue_entries", { id }, { state, reason, deadline: null, finishedAt: app.now() });
+  app.db.update("merge_queue_entries", { id }, { state, reason, deadline: null, finishedAt: app.now() });
 }

@@ -20,4 +20,4 @@ export type VaultStore = v.InferOutput<typeof VaultStore>;
 const SecretStore = v.lazy((table) => ("vault" in Object(table) ? VaultStore : DirectoryStore));
 export type SecretStore = v.InferOutput<typeof SecretStore>;
 
-export const SECRETS_SETTINGS = { secret_stores: v.optional(v.record(v.string(), SecretStore), {}) };
+export const SECRET_STORE_SETTINGS = { secret_stores: v.optional(v.record(v.string(), SecretStore), {}) };

@@ -1,9 +1,42 @@
--- A blob is kept for as long as a foreign key in any table points at its row.
-CREATE TABLE blobs (
-  sha256 TEXT PRIMARY KEY,
-  size INTEGER NOT NULL,
-  storedAt INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
+CREATE TABLE steps (
+  jobId INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  name TEXT NOT NULL,
+  state TEXT NOT NULL,
+  reason TEXT,
+  summary TEXT,
+  startedAt INTEGER,
+  finishedAt INTEGER,
+  PRIMARY KEY (jobId, number)
+) STRICT;
+
+CREATE TABLE job_annotations (
+  jobId INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  annotation TEXT NOT NULL,
+  PRIMARY KEY (jobId, number)
+) STRICT;
+
+CREATE TABLE run_metadata (
+  runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  key TEXT NOT NULL,
+  value TEXT NOT NULL,
+  PRIMARY KEY (runId, key)
+) STRICT;
+
+-- A finished job's log, once it has been copied to the blob store.
+CREATE TABLE archived_logs (
+  jobId INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+  blob TEXT NOT NULL REFERENCES blobs,
+  archivedAt INTEGER NOT NULL
+) STRICT;
+CREATE INDEX archived_logs_by_blob ON archived_logs (blob);
+
+-- The logs of every run that had finished by this time are gone.
+CREATE TABLE log_expiry (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  finishedAt INTEGER NOT NULL
+) STRICT;
 
 -- Bytes that a running job is sending in parts. They are dropped when it ends.
 CREATE TABLE uploads (
@@ -75,30 +108,3 @@ CREATE TABLE caches (
   UNIQUE (repositoryId, ref, isTrusted, version, key)
 ) STRICT;
 CREATE INDEX caches_by_blob ON caches (sha256);
-
-CREATE TABLE action_mirrors (
-  host TEXT NOT NULL,
-  repository TEXT NOT NULL,
-  -- It was imported as what "owner/name" means, which it goes on meaning while the server has no actions host.
-  isImportedDefault INTEGER NOT NULL DEFAULT 0,
-  usedAt INTEGER NOT NULL,
-  refreshedAt INTEGER,
-  -- Why the last refresh failed.
-  fault TEXT,
-  PRIMARY KEY (repository, host)
-) STRICT, WITHOUT ROWID;
-
-CREATE TABLE action_policies (
-  ownerId INTEGER PRIMARY KEY REFERENCES accounts ON DELETE CASCADE,
-  policy TEXT NOT NULL
-) STRICT;
-
--- Tool-cache entries that runners install from the instance, each a gzipped tar.
-CREATE TABLE tools (
-  name TEXT NOT NULL,
-  version TEXT NOT NULL,
-  platform TEXT NOT NULL,
-  arch TEXT NOT NULL,
-  sha256 TEXT NOT NULL REFERENCES blobs,
-  PRIMARY KEY (name, version, platform, arch)
-) STRICT, WITHOUT ROWID;

@@ -1,16 +1,12 @@
 import * as v from "valibot";
-import { Positive, Words, YesOrNo } from "../../common/fields.ts";
-import { GIB } from "../../common/sizes.ts";
+import { Pairs, Words, YesOrNo } from "../../common/fields.ts";
 import { CONTAINER_ACTIONS } from "../../protocol/messages.ts";
 import { ActionPatterns } from "../../workflow/action-patterns.ts";
 import { CAPABILITIES } from "../../workflow/schema/plugin.ts";
 
-export const MARKETPLACE_SETTINGS = {
-  artifact_bytes: v.optional(Positive, 10 * GIB),
-  artifact_retention_days: v.optional(v.pipe(Positive, v.maxValue(36_500)), 90),
-  cache_bytes_per_repository: v.optional(Positive, 10 * GIB),
-  cache_idle_days: v.optional(Positive, 7),
-  release_asset_bytes: v.optional(Positive, 2 * GIB),
+export const ACTION_SETTINGS = {
+  actions_host: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.-]*(:\d+)?$/, "must be a host name, like github.com"))),
+  actions_origin: v.optional(Pairs, {}),
   actions_allow: v.optional(ActionPatterns, ["*"]),
   actions_require_pinning: v.optional(YesOrNo, false),
   actions_containers: v.optional(v.picklist(CONTAINER_ACTIONS), "none"),

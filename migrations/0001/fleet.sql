@@ -71,11 +71,3 @@ CREATE TABLE runners (
   leftAt INTEGER
 ) STRICT;
 CREATE UNIQUE INDEX runners_by_name ON runners (name) WHERE digest IS NOT NULL;
-
--- A finished job's log, once it has been copied to the blob store.
-CREATE TABLE archived_logs (
-  jobId INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
-  blob TEXT NOT NULL REFERENCES blobs,
-  archivedAt INTEGER NOT NULL
-) STRICT;
-CREATE INDEX archived_logs_by_blob ON archived_logs (blob);

@@ -1,33 +1,3 @@
-CREATE TABLE workflow_versions (
-  digest TEXT PRIMARY KEY,
-  text TEXT NOT NULL
-) STRICT;
-
-CREATE TABLE workflows (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
-  path TEXT NOT NULL,
-  name TEXT NOT NULL,
-  -- The file on the default branch. Null when that branch does not have it.
-  version TEXT REFERENCES workflow_versions,
-  isDisabled INTEGER NOT NULL DEFAULT 0,
-  scheduledAt INTEGER,
-  UNIQUE (repositoryId, path)
-) STRICT;
-CREATE INDEX workflows_by_schedule ON workflows (scheduledAt) WHERE scheduledAt IS NOT NULL;
-
--- The latest events that reached a workflow and started no run.
-CREATE TABLE turned_away (
-  id INTEGER PRIMARY KEY,
-  workflowId INTEGER NOT NULL REFERENCES workflows ON DELETE CASCADE,
-  event TEXT NOT NULL,
-  ref TEXT NOT NULL,
-  sha TEXT NOT NULL,
-  reason TEXT NOT NULL,
-  createdAt INTEGER NOT NULL
-) STRICT;
-CREATE INDEX turned_away_by_workflow ON turned_away (workflowId, id);
-
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
@@ -59,6 +29,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_sha ON runs (repositoryId, sha, number);
 CREATE INDEX runs_by_branch ON runs (repositoryId, branch, number);
 CREATE INDEX runs_by_workflow ON runs (workflowId, number);
+CREATE INDEX runs_by_finish ON runs (finishedAt) WHERE finishedAt IS NOT NULL;
 
 -- Apart from the run's row, which is read and rewritten far more often.
 CREATE TABLE run_inputs (
@@ -152,32 +123,6 @@ CREATE INDEX group_members_by_name ON group_members (repositoryId, name, id);
 CREATE INDEX group_members_by_run ON group_members (runId);
 CREATE INDEX group_members_by_job ON group_members (jobId);
 
-CREATE TABLE steps (
-  jobId INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
-  number INTEGER NOT NULL,
-  name TEXT NOT NULL,
-  state TEXT NOT NULL,
-  reason TEXT,
-  summary TEXT,
-  startedAt INTEGER,
-  finishedAt INTEGER,
-  PRIMARY KEY (jobId, number)
-) STRICT;
-
--- The commit that each remote action resolved to, which later jobs and attempts of the run reuse.
-CREATE TABLE run_actions (
-  runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-  repository TEXT NOT NULL,
-  ref TEXT NOT NULL,
-  sha TEXT NOT NULL,
-  PRIMARY KEY (runId, repository, ref)
-) STRICT, WITHOUT ROWID;
-
-CREATE TABLE run_settings (
-  repositoryId INTEGER PRIMARY KEY REFERENCES repositories ON DELETE CASCADE,
-  settings TEXT NOT NULL
-) STRICT;
-
 -- Events sent to a run, kept until a job that awaits one takes it.
 CREATE TABLE run_events (
   id INTEGER PRIMARY KEY,
@@ -188,11 +133,4 @@ CREATE TABLE run_events (
   sender TEXT NOT NULL,
   isTaken INTEGER NOT NULL DEFAULT 0,
   UNIQUE (runId, name, key)
-) STRICT;
-
-CREATE TABLE run_metadata (
-  runId INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-  key TEXT NOT NULL,
-  value TEXT NOT NULL,
-  PRIMARY KEY (runId, key)
 ) STRICT;

@@ -33,15 +33,31 @@ CREATE TABLE release_assets (
 ) STRICT;
 CREATE INDEX release_assets_by_blob ON release_assets (sha256);
 
--- On a comment, or with none on the issue or pull request itself.
-CREATE TABLE reactions (
+-- Protection for the jobs that name it. The lists are JSON.
+CREATE TABLE environments (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  issueId INTEGER NOT NULL REFERENCES issues ON DELETE CASCADE,
-  commentId INTEGER REFERENCES comments ON DELETE CASCADE,
-  content TEXT NOT NULL,
-  authorId INTEGER NOT NULL,
-  author TEXT NOT NULL,
-  createdAt INTEGER NOT NULL
+  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
+  name TEXT NOT NULL COLLATE NOCASE,
+  reviewers TEXT NOT NULL,
+  waitMinutes INTEGER NOT NULL,
+  branches TEXT NOT NULL,
+  UNIQUE (repositoryId, name)
 ) STRICT;
-CREATE UNIQUE INDEX reactions_by_issue ON reactions (issueId, coalesce(commentId, 0), content, authorId);
-CREATE INDEX reactions_by_comment ON reactions (commentId);
+
+CREATE TABLE deployments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
+  environment TEXT NOT NULL COLLATE NOCASE,
+  sha TEXT NOT NULL,
+  ref TEXT NOT NULL,
+  url TEXT,
+  state TEXT NOT NULL CHECK (state IN ('active', 'failed', 'replaced', 'merged', 'closed')),
+  -- Set on a preview.
+  pullNumber INTEGER,
+  runNumber INTEGER,
+  actor TEXT NOT NULL,
+  createdAt INTEGER NOT NULL,
+  endedAt INTEGER
+) STRICT;
+CREATE INDEX deployments_by_repository ON deployments (repositoryId, id);
+CREATE INDEX deployments_active ON deployments (repositoryId, pullNumber) WHERE state = 'active';

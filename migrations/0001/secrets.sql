@@ -1,14 +1,3 @@
--- Protection for the jobs that name it. The lists are JSON.
-CREATE TABLE environments (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
-  name TEXT NOT NULL COLLATE NOCASE,
-  reviewers TEXT NOT NULL,
-  waitMinutes INTEGER NOT NULL,
-  branches TEXT NOT NULL,
-  UNIQUE (repositoryId, name)
-) STRICT;
-
 -- In this table and the next, the computed columns are there so that a row goes when its holder does.
 CREATE TABLE secrets (
   level TEXT NOT NULL,
@@ -42,21 +31,3 @@ CREATE TABLE signing_keys (
   sealed TEXT NOT NULL,
   retiredAt INTEGER
 ) STRICT;
-
-CREATE TABLE deployments (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
-  environment TEXT NOT NULL COLLATE NOCASE,
-  sha TEXT NOT NULL,
-  ref TEXT NOT NULL,
-  url TEXT,
-  state TEXT NOT NULL CHECK (state IN ('active', 'failed', 'replaced', 'merged', 'closed')),
-  -- Set on a preview.
-  pullNumber INTEGER,
-  runNumber INTEGER,
-  actor TEXT NOT NULL,
-  createdAt INTEGER NOT NULL,
-  endedAt INTEGER
-) STRICT;
-CREATE INDEX deployments_by_repository ON deployments (repositoryId, id);
-CREATE INDEX deployments_active ON deployments (repositoryId, pullNumber) WHERE state = 'active';

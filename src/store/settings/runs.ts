@@ -1,0 +1,13 @@
+import * as v from "valibot";
+import { Numeric, Positive, YesOrNo } from "../../common/fields.ts";
+
+export const RUN_SETTINGS = {
+  runner: v.optional(YesOrNo, false),
+  runner_binaries: v.optional(v.string()),
+  isolation: v.optional(v.picklist(["host", "sandbox", "container"])),
+  lease_seconds: v.optional(Positive, 60),
+  unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
+  workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
+  log_bytes_per_second: v.optional(v.pipe(Positive, v.minValue(8192))),
+  test_flaky_window: v.optional(v.pipe(Positive, v.minValue(2), v.maxValue(500)), 20),
+};
