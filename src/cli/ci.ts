@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { RunSummary } from "../operations/run-shapes.ts";
+import type { RunSummary } from "../operations/runs/shapes.ts";
 import type { RepositoryClient } from "./api-client.ts";
 import { printLogs } from "./ci/logs.ts";
 import { listRuns, RUNS, showRun, watchRun } from "./ci/runs.ts";

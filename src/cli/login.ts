@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { messageOf, refuse } from "../common/refusal.ts";
-import type { showUser } from "../operations/account.ts";
 import type { OutputOf } from "../operations/operation.ts";
+import type { showUser } from "../operations/people/account.ts";
 import { ApiClient } from "./api-client.ts";
 import { type Action, plainCommands } from "./client/commands.ts";
 import { readHidden } from "./client/input.ts";

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
+import type { listRepositories } from "../operations/hosting/repositories.ts";
 import type { RepositorySummary } from "../operations/hosting/repository-shapes.ts";
+import type { OutputOf } from "../operations/operation.ts";
 import { type ApiClient, RepositoryClient } from "./api-client.ts";
 import { type Action, type Printed, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";
@@ -38,7 +40,12 @@ function traitsOf(repository: RepositorySummary): string {
 }
 
 const list: Action<ApiClient> = async (client, _options, owner) => {
-  const data = await client.get<{ repositories: RepositorySummary[] }>("/api/repos", { owner });
+  const data = { repositories: [] as RepositorySummary[] };
+  for (let cursor: string | null = ""; cursor !== null; ) {
+    const page: OutputOf<typeof listRepositories> = await client.get("/api/repos", { owner, cursor, limit: 100 });
+    data.repositories.push(...page.repositories);
+    cursor = page.next;
+  }
   const rows = data.repositories.map((each) => {
     return [`${each.owner}/${each.name}`, paint("gray", traitsOf(each)), harmless(each.description)];
   });

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import type { Command } from "commander";
 import type { Applied } from "../forge/templates.ts";
-import type { TemplateList } from "../operations/templates.ts";
+import type { TemplateList } from "../operations/workflows/templates.ts";
 import type { ApiClient } from "./api-client.ts";
 import { type Action, repositoryCommands, serverCommands } from "./client/commands.ts";
 import { harmless, table } from "./terminal.ts";

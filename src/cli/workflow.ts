@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { WorkflowSummary } from "../operations/workflows.ts";
+import type { WorkflowSummary } from "../operations/workflows/workflows.ts";
 import { type Action, plainCommands, repositoryCommands } from "./client/commands.ts";
 import { harmless, table } from "./terminal.ts";
 

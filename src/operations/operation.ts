@@ -137,7 +137,8 @@ const SENSITIVE_FIELD = /value|password|secret|token|code|url/i;
 function auditable(input: object, safe: string[] = []): Record<string, unknown> {
   const isPlain = ([name, value]: [string, unknown]): boolean => {
     const isShort = [value].flat().every((item) => typeof item !== "object") && String(value).length <= 200;
-    return isShort && (safe.includes(name) || !SENSITIVE_FIELD.test(name));
+    const maybeSecret = typeof value !== "number" && SENSITIVE_FIELD.test(name) && !safe.includes(name);
+    return isShort && !maybeSecret;
   };
   return Object.fromEntries(Object.entries(input).filter(isPlain));
 }

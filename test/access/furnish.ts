@@ -106,7 +106,11 @@ async function discuss(asAuthor, asWriter, { changed }, body) {
 
 async function release(repository, { sha }, mark) {
   const { owner, name: repo, instance, caller } = repository;
-  const tagObject = await repository.post("/api/repos/tag-objects", { tag: "v0", object: sha, message: mark });
+  const { tag_object: tagObject } = await repository.post("/api/repos/tag-objects", {
+    tag: "v0",
+    object: sha,
+    message: mark,
+  });
   const { release } = await repository.post("/api/repos/releases", { tag: "v1", name: mark, body: mark });
   const query = new URLSearchParams({
     owner,
@@ -135,7 +139,7 @@ async function configure(repository, author, { sha }, mark) {
   await post("deployments", { environment: mark, ref: "main" });
   await post("branch-protection", { branch: "main" });
   await post("branch-protection", { branch: "release", required_checks: [mark] });
-  await post("tests/owners", { pattern: "thing", team: mark });
+  await post("tests/owners", { pattern: "thing", owned_by: mark });
   const { check } = await post("checks", { sha, name: mark, state: "succeeded", description: mark, summary: mark });
   const report = [{ name: mark, scope: mark, result: "failed", message: mark, stack: mark, tags: { [mark]: mark } }];
   const { id: testRun } = await post("tests/ingest", {

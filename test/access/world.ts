@@ -46,7 +46,7 @@ export class World {
     const { operator, owner, rival, author, writer } = people;
     await foundGuild(people);
     this.repository = await owner.repository({ owner: "guild", name: "vault" });
-    await owner.post("/api/repos/mirror/create", { owner: "guild", repo: "mirror", url: `${instance.url}/no/source` });
+    await owner.post("/api/repos/mirror", { owner: "guild", repo: "mirror", url: `${instance.url}/no/source` });
     for (const [user, role] of Object.entries(ROLES)) {
       for (const repo of ["vault", "mirror"])
         await this.repository.post("/api/repos/collaborators", { repo, user, role });
@@ -216,14 +216,15 @@ async function signIn([name, person]) {
 }
 
 function usualValues({ url }, { path }) {
-  const texts = "name title body message reason value pattern event event_type environment key code text password";
+  const texts =
+    "name title body message reason value pattern owned_by event event_type environment key code text password";
   return {
     ...Object.fromEntries(texts.split(" ").map((name) => [name, "thing"])),
     ...{ owner: "guild", organisation: "guild", repo: "vault", user: "reader", team: "crew", pool: "vault" },
     ...{ ref: "main", branch: "main", head: "spare", tag: "v1", kind: "branches", path: "README.md", q: "x-" },
     ...{ workflow: "ci.yml", suite: "unit", condition: "flaky", verdict: "commented", host: "actions.example" },
     ...{ line: 1, nodes: 1, index: 0, threshold: 1, notification: 1, items: [], annotations: [], report: "" },
-    ...{ archived: true, accept: true, email: "other@example.com", url: `${url}/no/source` },
+    ...{ accept: true, email: "other@example.com", url: `${url}/no/source` },
     stylesheet: basename(ASSETS.stylesheet.path),
     number: /pull|queue/.test(path) ? 2 : 1,
   };

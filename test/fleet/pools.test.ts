@@ -30,7 +30,7 @@ describe("a registration token", () => {
     const runner = await enrol();
     await repository.start(workflow({ build: job() }));
     const claimed = await runner.claim();
-    await change("revoke-token", { id: tokenId });
+    await change("revoke-token", { token_id: tokenId });
     await expect(enrol()).rejects.toThrow("401 This registration token has been revoked");
     await runner.report(claimed);
     expect((await repository.run(1)).state).toBe("succeeded");
@@ -91,7 +91,14 @@ describe("a maintainer", () => {
   test("finds that another pool does not exist", async () => {
     const [{ maintainer, attempt, pool: own }, other] = [await maintained(), await poolScene(shared.instance)];
     const { name: runner } = await other.enrol();
-    const fields = { pool: other.pool, queue: "main", reason: "x", id: other.tokenId, runner, user: maintainer.name };
+    const fields = {
+      pool: other.pool,
+      queue: "main",
+      reason: "x",
+      token_id: other.tokenId,
+      runner,
+      user: maintainer.name,
+    };
     const operations = [
       "pause-queue",
       "create-token",
@@ -101,7 +108,7 @@ describe("a maintainer", () => {
       "stop-runner",
     ];
     for (const operation of operations) await expect(attempt(operation, fields)).rejects.toThrow("404");
-    await expect(attempt("revoke-token", { pool: own, id: other.tokenId })).rejects.toThrow("404");
+    await expect(attempt("revoke-token", { pool: own, token_id: other.tokenId })).rejects.toThrow("404");
     await expect(attempt("create-runner", { pool: own, runner })).rejects.toThrow("409");
     expect((await (await maintainer.browse()).open(`/instance/fleet/${other.pool}`)).status).toBe(404);
     expect(JSON.stringify(await maintainer.get("/api/instance/fleet"))).not.toContain(`"${other.pool}"`);

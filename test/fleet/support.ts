@@ -12,7 +12,7 @@ export async function poolScene(instance) {
   await change("create-pool");
   await change("add-repository", { repository: `acme/${repository.name}` });
   await change("create-queue", { queue: "main" });
-  const { id: tokenId, token } = await change("create-token");
+  const { token_id: tokenId, token } = await change("create-token");
 
   const fleet = () => instance.admin.get("/api/instance/fleet");
   return {

@@ -14,7 +14,7 @@ afterAll(() => Promise.all([instance.stop(), otherHost.stop()]));
 
 async function mirrorOf(source) {
   const fields = { repo: source.name, url: otherHost.url + source.path, password: source.caller.token };
-  await instance.admin.post("/api/repos/mirror/create", fields);
+  await instance.admin.post("/api/repos/mirror", fields);
   await instance.passTime(0);
   return new Repository(instance.admin, "acme", source.name, source.tree);
 }
@@ -58,9 +58,9 @@ test("a protected branch does not follow a force-push, and the settings page say
 test("a password stays with its address, and a mirror takes pushes only once it is stopped", async () => {
   const [source, other] = [await otherHost.repository(), await otherHost.repository()];
   const mirror = await mirrorOf(source);
-  await mirror.post("/api/repos/mirror", { url: otherHost.url + source.path, minutes: 5 });
+  await mirror.post("/api/repos/mirror/update", { url: otherHost.url + source.path, interval_minutes: 5 });
   expect(await sync(mirror)).toMatchObject({ has_password: true, failure: null });
-  await mirror.post("/api/repos/mirror", { url: otherHost.url + other.path });
+  await mirror.post("/api/repos/mirror/update", { url: otherHost.url + other.path });
   expect(await sync(mirror)).toMatchObject({ has_password: false, failure: expect.stringContaining("fetch failed") });
 
   expect((await mirror.tryPush("HEAD:refs/heads/topic")).stderr).toContain("is a mirror");
@@ -69,7 +69,7 @@ test("a password stays with its address, and a mirror takes pushes only once it 
 });
 
 test("a source that is a folder, or private without the operator's word, is refused", async () => {
-  const create = (url) => otherHost.admin.post("/api/repos/mirror/create", { repo: "refused", url });
+  const create = (url) => otherHost.admin.post("/api/repos/mirror", { repo: "refused", url });
   await expect(create(`file://${instance.root}`)).rejects.toThrow("must start with https://");
   await expect(create(`${instance.url}/acme/any`)).rejects.toThrow("outbound_allow");
 });
@@ -82,7 +82,7 @@ test("a source that redirects is not followed", async () => {
   };
   using source = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
   const mirror = await mirrorOf(await otherHost.repository());
-  await mirror.post("/api/repos/mirror", { url: `${source.url}first` });
+  await mirror.post("/api/repos/mirror/update", { url: `${source.url}first` });
   expect((await sync(mirror)).failure).toContain("302");
   expect(new Set(asked)).toEqual(new Set(["/first/info/refs"]));
 });

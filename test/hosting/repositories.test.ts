@@ -105,13 +105,13 @@ test("an archived repository can be read, and changes only once it is unarchived
   const repository = await author.repository();
   const { number } = await repository.start(WORKFLOW);
   await repository.post("/api/repos/workflow-runs/cancel", { number });
-  await repository.post("/api/repos/set-archived", { archived: true });
+  await repository.post("/api/repos/update", { archived: true });
 
   expect(await repository.git("ls-remote", repository.remote)).toContain("refs/heads/main");
   expect((await repository.tryPush("HEAD:refs/heads/other")).stderr).toContain("is archived");
   await expect(repository.post("/api/repos/workflow-runs/rerun", { number })).rejects.toThrow("is archived");
   await expect(repository.post("/api/repos/secrets", { name: "A", value: "b" })).rejects.toThrow("is archived");
-  await repository.post("/api/repos/set-archived", { archived: false });
+  await repository.post("/api/repos/update", { archived: false });
   expect((await repository.tryPush("HEAD:refs/tags/v1")).status).toBe(0);
 });
 

@@ -68,10 +68,10 @@ describe.skipIf(lacks("ssh", "ssh-keygen"))("git over SSH", () => {
     const user = instance.user(type);
     const { ssh, file } = await sshUser(user, { type: ["-t", type] });
     expect((await ssh("hello")).stderr).toContain(`signed in as ${type}`);
-    const [{ id, fingerprint, used_at }] = (await user.get("/api/user/keys")).keys;
+    const [{ id, fingerprint, last_used_at }] = (await user.get("/api/user/keys")).keys;
     expect(await sh(["ssh-keygen", "-l", "-f", file])).toContain(` ${fingerprint} `);
-    expect(used_at).toBeString();
-    await user.post("/api/user/keys/remove", { id });
+    expect(last_used_at).toBeString();
+    await user.post("/api/user/keys/delete", { key_id: id });
     expect((await ssh("hello")).stderr).toContain("Permission denied (publickey)");
   });
 

@@ -46,7 +46,7 @@ test("through the pages: found, invite, accept, form a team, give it a role, and
 
 test.each([
   ["invitations", { user: "stranger" }],
-  ["members/role", { user: "member", role: "owner" }],
+  ["members/update", { user: "member", role: "owner" }],
   ["members/remove", { user: "founder" }],
   ["teams", { team: "mine" }],
   ["teams/members", { team: "mine", user: "member" }],
@@ -60,9 +60,9 @@ test("an organisation keeps an owner", async () => {
   const organisation = await organisationWithMember();
   const leave = () => founder.post("/api/organisations/members/remove", { organisation, user: "founder" });
   await expect(leave()).rejects.toThrow("409 founder is the only owner");
-  await founder.post("/api/organisations/members/role", { organisation, user: "member", role: "owner" });
+  await founder.post("/api/organisations/members/update", { organisation, user: "member", role: "owner" });
   await leave();
-  const { members } = await member.get("/api/organisations/show", { organisation });
+  const { members } = (await member.get("/api/organisations/show", { organisation })).organisation;
   expect(members).toEqual([{ name: "member", role: "owner" }]);
 });
 

@@ -30,7 +30,7 @@ describe("a token", () => {
 
     instance.skipTime(DAY);
     await expect(brief.get("/api/user")).rejects.toThrow("401 The token has expired");
-    await user.post("/api/user/tokens/revoke", { id: (await user.get("/api/user/tokens")).tokens[0].id });
+    await user.post("/api/user/tokens/revoke", { token_id: (await user.get("/api/user/tokens")).tokens[0].id });
     await expect(lasting.get("/api/user")).rejects.toThrow("401");
   });
 });

@@ -170,9 +170,9 @@ test("owners come from the file that a test is traced to, and a rule overrides C
     "tests/test_cart.py": "",
   });
   await project.record({ total: { scope: "tests.test_cart" } });
-  expect(await project.test("total")).toMatchObject({ file: "tests/test_cart.py", owner: "@acme/qa" });
-  await project.post("/api/repos/tests/owners", { pattern: "*cart*", team: "@acme/shop" });
-  expect((await project.test("total")).owner).toBe("@acme/shop");
+  expect(await project.test("total")).toMatchObject({ file: "tests/test_cart.py", owned_by: "@acme/qa" });
+  await project.post("/api/repos/tests/owners", { pattern: "*cart*", owned_by: "@acme/shop" });
+  expect((await project.test("total")).owned_by).toBe("@acme/shop");
 });
 
 test.each([
@@ -222,7 +222,7 @@ test("old executions leave the rankings and then the disk, and mutes, owners and
   const trends = () => project.get("/api/repos/tests/trends", { suite: "unit" });
   await project.record({ ...many, shaky: { file: "a.js", result: "failed" }, broken: "failed" });
   await project.quarantine("shaky");
-  await project.post("/api/repos/tests/owners", { pattern: "*.js", team: "web" });
+  await project.post("/api/repos/tests/owners", { pattern: "*.js", owned_by: "web" });
   await project.post("/api/repos/tests/monitors", {
     suite: "unit",
     condition: "fail_rate",
@@ -239,6 +239,6 @@ test("old executions leave the rankings and then the disk, and mutes, owners and
   expect(await project.view("runs")).toMatchObject([{ branch: "topic" }]);
   expect(instance.app.db.column("SELECT count(*) FROM test_executions")).toEqual([1]);
   await project.record({ broken: "passed" }, { sha: commit(3), branch: "topic" });
-  expect(await project.test("shaky")).toMatchObject({ state: "muted", reason: "Races the clock", owner: "web" });
+  expect(await project.test("shaky")).toMatchObject({ state: "muted", reason: "Races the clock", owned_by: "web" });
   expect((await project.get("/api/repos/tests/monitors")).monitors).toMatchObject([{ state: "alarm" }]);
 });

@@ -39,7 +39,7 @@ test("without script: read a test's history, mute it, own it and watch it. Its w
   await visitor.open(project.path + page);
   expect((await visitor.press("Mute", { reason: markup })).text).toContain("Muted by acme");
   await visitor.open(`${project.path}/tests/settings`);
-  await visitor.press("Add the rule", { pattern: "*", team: "<marquee>team" });
+  await visitor.press("Add the rule", { pattern: "*", owned_by: "<marquee>team" });
   expect((await visitor.press("Add the monitor", { threshold: "5" })).text).toContain("has not been measured");
 
   for (const path of [page, "/tests", "/tests/all", `/tests/run/${id}`]) {

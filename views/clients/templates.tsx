@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TemplateList } from "../../src/operations/templates.ts";
+import type { TemplateList } from "../../src/operations/workflows/templates.ts";
 import { Card, Code } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Field, Form, Submit, TextArea, useRefusedForm } from "../components/form.tsx";
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { InputField as Input } from "../../src/operations/run-shapes.ts";
+import type { InputField as Input } from "../../src/operations/runs/shapes.ts";
 import { Checkbox, Field, Select } from "./form.tsx";
 
 /** The control for one input of a dispatch, or one field of a gate. */

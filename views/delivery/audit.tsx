@@ -31,7 +31,7 @@ export function AuditLog({ filter, entries, next }: Listing & { filter: Record<s
   );
 }
 
-function Entry({ verb, actor, token, repository, detail, at }: Listing["entries"][number]): VNode {
+function Entry({ verb, actor, token, repository, detail, created_at }: Listing["entries"][number]): VNode {
   return (
     <li>
       <div class="grow">
@@ -47,7 +47,7 @@ function Entry({ verb, actor, token, repository, detail, at }: Listing["entries"
         </div>
       </div>
       <span class="timing">
-        <When time={at} />
+        <When time={created_at} />
       </span>
     </li>
   );

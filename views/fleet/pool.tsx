@@ -99,7 +99,7 @@ function Tokens({ tokens }: Pick<PoolSummary, "tokens">): VNode {
             {revoked_at ? (
               <span class="badge disabled">revoked</span>
             ) : (
-              <ChangeButton operation="revoke-token" values={{ id }} tone="danger">
+              <ChangeButton operation="revoke-token" values={{ token_id: id }} tone="danger">
                 Revoke
               </ChangeButton>
             )}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import type { listActionMirrors, showActionPolicy } from "../../src/operations/marketplace/action-sources.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import type { listActionMirrors, showActionPolicy } from "../../src/operations/workflows/action-sources.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Form, Select, Submit, TextArea } from "../components/form.tsx";
 import { InstanceSettingsLayout, RepositorySettingsLayout } from "../components/settings-layout.tsx";
@@ -96,18 +96,18 @@ function Mirror(mirror: OutputOf<typeof listActionMirrors>["mirrors"][number]): 
   return (
     <li>
       <div class="grow">
-        <span class="title">{mirror.name}</span> {mirror.fault && <span class="badge warning">not refreshed</span>}
+        <span class="title">{mirror.name}</span> {mirror.failure && <span class="badge warning">not refreshed</span>}
         <div class="meta">
           <code>{mirror.clone_url}</code>
           <span>
-            used <When time={mirror.used_at} />
+            used <When time={mirror.last_used_at} />
           </span>
           {mirror.refreshed_at && (
             <span>
               refreshed <When time={mirror.refreshed_at} />
             </span>
           )}
-          {mirror.fault && <span>{mirror.fault}</span>}
+          {mirror.failure && <span>{mirror.failure}</span>}
         </div>
       </div>
     </li>

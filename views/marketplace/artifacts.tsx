@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
-import type { ArtifactSummary } from "../../src/operations/marketplace/artifacts.ts";
+import type { ArtifactSummary } from "../../src/operations/runs/artifacts.ts";
 import { Card, Empty } from "../components/blocks.tsx";
 import { ActionButton, Field } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";

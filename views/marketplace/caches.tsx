@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
 import { shortName } from "../../src/git/refs.ts";
-import type { CacheSummary, listCaches } from "../../src/operations/marketplace/caches.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import type { CacheSummary, listCaches } from "../../src/operations/runs/caches.ts";
 import { Card, Empty, NextPage } from "../components/blocks.tsx";
 import { ActionButton, Field } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
@@ -64,12 +64,12 @@ function Entry({ entry }: { entry: CacheSummary }): VNode {
             saved <When time={entry.created_at} />
           </span>
           <span>
-            used <When time={entry.used_at} />
+            used <When time={entry.last_used_at} />
           </span>
         </div>
       </div>
       <span class="size">{byteSize(entry.size)}</span>
-      <ActionButton name="delete" values={{ id: entry.id }} tone="danger">
+      <ActionButton name="delete" values={{ cache: entry.id }} tone="danger">
         Delete
       </ActionButton>
     </li>

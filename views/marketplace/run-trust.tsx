@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import type { listRunActions, showJobPermissions } from "../../src/operations/marketplace/run-trust.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import type { listRunActions, showJobPermissions } from "../../src/operations/runs/trust.ts";
 
 function spelt(levels: Record<string, string>): string[] {
   return Object.entries(levels).map(([name, level]) => `${name}: ${level}`);

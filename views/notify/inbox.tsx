@@ -71,7 +71,7 @@ export function InboxPage({ notifications, unread, next, showsAll }: InboxProps)
 }
 
 function Entry({ notification }: { notification: NotificationSummary }): VNode {
-  const { id, kind, repository, title, body, failure, read, created_at } = notification;
+  const { id, kind, repository, title, body, failed, read, created_at } = notification;
   const values = { notification: id };
   return (
     <li>
@@ -83,7 +83,7 @@ function Entry({ notification }: { notification: NotificationSummary }): VNode {
         </Form>
         <div class="muted clip">{body}</div>
         <div class="meta">
-          <span class={failure ? "badge error" : "badge"}>{failure ? "failure" : DESCRIPTIONS[kind].one}</span>
+          <span class={failed ? "badge error" : "badge"}>{failed ? "failure" : DESCRIPTIONS[kind].one}</span>
           <span>{repository}</span>
           <When time={created_at} />
         </div>

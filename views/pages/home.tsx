@@ -7,16 +7,16 @@ import { Layout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import { OrganisationLayout } from "../people/organisation.tsx";
 import { useViewer } from "../viewer.ts";
-import { type RepositoryEntry, RepositoryList } from "./repository-list.tsx";
+import { RepositoryList, type RepositoryListing } from "./repository-list.tsx";
 
 type HomeProps = {
   url: string;
-  entries: RepositoryEntry[];
+  listing: RepositoryListing;
   needsPassword?: boolean;
   invitations?: InvitationSummary[];
 };
 
-export function HomePage({ url, entries, needsPassword, invitations = [] }: HomeProps): VNode {
+export function HomePage({ url, listing, needsPassword, invitations = [] }: HomeProps): VNode {
   const { user } = useViewer();
   return (
     <Layout title="Repositories">
@@ -38,14 +38,14 @@ export function HomePage({ url, entries, needsPassword, invitations = [] }: Home
           </a>
         )}
       </div>
-      {entries.length === 0 ? <NoRepositories url={url} /> : <RepositoryList entries={entries} />}
+      {listing.entries.length === 0 ? <NoRepositories url={url} /> : <RepositoryList {...listing} />}
     </Layout>
   );
 }
 
-type ProfileProps = OutputOf<typeof showProfile> & { entries: RepositoryEntry[]; isMember: boolean };
+type ProfileProps = OutputOf<typeof showProfile> & { listing: RepositoryListing; isMember: boolean };
 
-export function ProfilePage({ profile: { name, kind, created_at }, entries, isMember }: ProfileProps): VNode {
+export function ProfilePage({ profile: { name, kind, created_at }, listing, isMember }: ProfileProps): VNode {
   const { user } = useViewer();
   const content = (
     <>
@@ -58,8 +58,8 @@ export function ProfilePage({ profile: { name, kind, created_at }, entries, isMe
           </span>
         </div>
       </div>
-      {entries.length > 0 ? (
-        <RepositoryList entries={entries} />
+      {listing.entries.length > 0 ? (
+        <RepositoryList {...listing} />
       ) : (
         <Empty title="No repositories that you can see">
           <a class="button" href={user ? "/new" : "/sign-in"}>

@@ -14,7 +14,13 @@ export function SourceFields({ mirror }: { mirror?: Mirror }): VNode {
       <Field label="Source" name="url" type="url" value={mirror?.url} placeholder="https://" required />
       <Field label="User name" name="username" value="git" autocomplete="off" required />
       <Field label="Password or token" name="password" type="password" autocomplete="new-password" hint={hint} />
-      <Field label="Minutes between fetches" name="minutes" type="number" value={`${mirror?.minutes ?? 10}`} required />
+      <Field
+        label="Minutes between fetches"
+        name="interval_minutes"
+        type="number"
+        value={`${mirror?.interval_minutes ?? 10}`}
+        required
+      />
     </>
   );
 }

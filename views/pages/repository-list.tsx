@@ -1,18 +1,23 @@
 import type { VNode } from "preact";
 import type { RepositorySummary } from "../../src/operations/hosting/repository-shapes.ts";
-import type { RunSummary } from "../../src/operations/run-shapes.ts";
+import type { RunSummary } from "../../src/operations/runs/shapes.ts";
+import { NextPage } from "../components/blocks.tsx";
 import { StateIcon, StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
 
-export type RepositoryEntry = { repository: RepositorySummary; runs: RunSummary[] };
+type RepositoryEntry = { repository: RepositorySummary; runs: RunSummary[] };
+export type RepositoryListing = { entries: RepositoryEntry[]; next: string | null };
 
-export function RepositoryList({ entries }: { entries: RepositoryEntry[] }): VNode {
+export function RepositoryList({ entries, next }: RepositoryListing): VNode {
   return (
-    <ul class="card rows">
-      {entries.map((entry) => (
-        <RepositoryRow key={entry.repository.url} {...entry} />
-      ))}
-    </ul>
+    <>
+      <ul class="card rows">
+        {entries.map((entry) => (
+          <RepositoryRow key={entry.repository.url} {...entry} />
+        ))}
+      </ul>
+      <NextPage cursor={next} />
+    </>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { RunSummary } from "../../src/operations/run-shapes.ts";
-import type { WorkflowSummary } from "../../src/operations/workflows.ts";
+import type { RunSummary } from "../../src/operations/runs/shapes.ts";
+import type { WorkflowSummary } from "../../src/operations/workflows/workflows.ts";
 import { RUN_STATES } from "../../src/protocol/states.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
 import { Field, Select } from "../components/form.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { shortName } from "../../src/git/refs.ts";
-import type { TemplateList } from "../../src/operations/templates.ts";
-import type { WorkflowSummary } from "../../src/operations/workflows.ts";
+import type { TemplateList } from "../../src/operations/workflows/templates.ts";
+import type { WorkflowSummary } from "../../src/operations/workflows/workflows.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
 import { OfferedTemplates } from "../clients/templates.tsx";
@@ -96,15 +96,15 @@ function Workflow({
 function TurnedAway({ events }: { events: WorkflowSummary["turned_away"] }): VNode {
   return (
     <ul class="rows" aria-label="The latest events that started no run">
-      {events.map(({ event, ref, sha, reason, at }) => (
-        <li key={`${at} ${ref}`}>
+      {events.map(({ event, ref, sha, reason, created_at }) => (
+        <li key={`${created_at} ${ref}`}>
           <div class="grow">
             {reason}
             <div class="meta">
               <span>{event} started no run</span>
               <code class="ref">{shortName(ref)}</code>
               <code>{sha.slice(0, 7)}</code>
-              <When time={at} />
+              <When time={created_at} />
             </div>
           </div>
         </li>

@@ -1,14 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import { MEMBER_ROLES } from "../../src/accounts/organisations.ts";
-import type { OutputOf } from "../../src/operations/operation.ts";
-import type { showOrganisation } from "../../src/operations/people/organisations.ts";
+import type { OrganisationSummary } from "../../src/operations/people/organisations.ts";
 import { Card, Empty } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select } from "../components/form.tsx";
 import { Layout, Tabs } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 
-type Organisation = OutputOf<typeof showOrganisation>;
-type Props = { organisation: Organisation };
+type Props = { organisation: OrganisationSummary };
 type LayoutProps = { name: string; tab: string; children: ComponentChildren };
 
 export function OrganisationLayout({ name, tab, children }: LayoutProps): VNode {
@@ -112,7 +110,7 @@ export function TeamsPage({ organisation }: Props): VNode {
   );
 }
 
-function Team({ organisation, name: team, members }: Props & Organisation["teams"][number]): VNode {
+function Team({ organisation, name: team, members }: Props & OrganisationSummary["teams"][number]): VNode {
   const canManage = organisation.can_manage;
   const others = organisation.members.map(({ name }) => name).filter((name) => !members.includes(name));
   const deletion = (

@@ -18,16 +18,16 @@ export function SshKeysPage({ keys, hostKey }: OutputOf<typeof listSshKeys> & { 
       )}
       {keys.length > 0 && (
         <ul class="card rows">
-          {keys.map(({ id, name, fingerprint, used_at }) => (
+          {keys.map(({ id, name, fingerprint, last_used_at }) => (
             <li key={id}>
               <div class="grow">
                 <span class="title">{name}</span>
                 <div class="meta">
                   <code>{fingerprint}</code>
-                  <span>last used: {used_at ? <When time={used_at} /> : "never"}</span>
+                  <span>last used: {last_used_at ? <When time={last_used_at} /> : "never"}</span>
                 </div>
               </div>
-              <ActionButton name="remove" values={{ id }} tone="danger">
+              <ActionButton name="remove" values={{ key_id: id }} tone="danger">
                 Remove
               </ActionButton>
             </li>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { LEVELS, SCOPES } from "../../src/accounts/scopes.ts";
-import type { listTokens } from "../../src/operations/account.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import type { listTokens } from "../../src/operations/people/account.ts";
 import { Card, Code } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
@@ -49,7 +49,7 @@ function TokenRow({ token }: { token: Token }): VNode {
           <span>{token.scopes.join(", ")}</span>
         </div>
       </div>
-      <ActionButton name="revoke" values={{ id: token.id }} tone="danger">
+      <ActionButton name="revoke" values={{ token_id: token.id }} tone="danger">
         Revoke
       </ActionButton>
     </li>

@@ -89,7 +89,7 @@ function Invitations({ invitations }: Newcomers): VNode {
             <span class="muted wide-only">
               expires <When time={expires_at} />
             </span>
-            <ActionButton name="uninvite" values={{ id }}>
+            <ActionButton name="uninvite" values={{ invitation: id }}>
               Withdraw
             </ActionButton>
           </li>

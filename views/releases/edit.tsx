@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
-import type { ReleaseSummary } from "../../src/operations/marketplace/release-shapes.ts";
+import type { ReleaseSummary } from "../../src/operations/releases/shapes.ts";
 import { Card } from "../components/blocks.tsx";
 import { Checkbox, Field, Form, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";

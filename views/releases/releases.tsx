@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
-import type { AssetSummary, ReleaseSummary } from "../../src/operations/marketplace/release-shapes.ts";
+import type { AssetSummary, ReleaseSummary } from "../../src/operations/releases/shapes.ts";
 import { placeAddress } from "../browse/links.ts";
 import { ArchiveLinks } from "../browse/refs.tsx";
 import { Empty, NextPage } from "../components/blocks.tsx";

@@ -3,7 +3,7 @@ import type { listChecks } from "../../src/operations/reviews/checks.ts";
 import type { readConversation } from "../../src/operations/reviews/comments.ts";
 import type { showPull } from "../../src/operations/reviews/pulls.ts";
 import type { listReviews } from "../../src/operations/reviews/reviewing.ts";
-import type { RunSummary } from "../../src/operations/run-shapes.ts";
+import type { RunSummary } from "../../src/operations/runs/shapes.ts";
 import type { Finding } from "../../src/results/annotations.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 

@@ -1,6 +1,6 @@
 // The dependency graph: a column for each depth, and a box for each job of the file.
 import type { VNode } from "preact";
-import type { JobSummary } from "../../src/operations/run-shapes.ts";
+import type { JobSummary } from "../../src/operations/runs/shapes.ts";
 import { StateIcon } from "../components/state.tsx";
 import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
 import { mostTelling, sharedName } from "./telling.ts";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { shortName } from "../../src/git/refs.ts";
-import type { RunSummary } from "../../src/operations/run-shapes.ts";
+import type { RunSummary } from "../../src/operations/runs/shapes.ts";
 
 /** One line that says where a run came from. */
 export function RunOrigin({ run, children }: { run: RunSummary; children?: ComponentChildren }): VNode {

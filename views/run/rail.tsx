@@ -1,6 +1,6 @@
 // The list of jobs. Groups and large matrices fold, and stay open only if they hold something to look at.
 import type { VNode } from "preact";
-import type { JobSummary } from "../../src/operations/run-shapes.ts";
+import type { JobSummary } from "../../src/operations/runs/shapes.ts";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
 import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";

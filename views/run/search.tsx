@@ -15,9 +15,15 @@ export function SearchForm({ run, q }: { run: ShownRun; q?: string }): VNode {
   );
 }
 
-export function SearchResults({ run, search: { q, matches, more } }: { run: ShownRun; search: ShownSearch }): VNode {
+export function SearchResults({
+  run,
+  search: { q, matches, truncated },
+}: {
+  run: ShownRun;
+  search: ShownSearch;
+}): VNode {
   const addressOf = useJobAddress();
-  const title = `${more ? "The first " : ""}${count(matches.length, "line")} with "${q}"`;
+  const title = `${truncated ? "The first " : ""}${count(matches.length, "line")} with "${q}"`;
   const close = <a href={useAddress()({ q: undefined })}>Close</a>;
   return (
     <Card title={title} actions={close}>

@@ -1,6 +1,6 @@
-import type { LogEvents, searchRunLogs } from "../../src/operations/logs.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { showJob, showRun, showRunGraph } from "../../src/operations/runs.ts";
+import type { LogEvents, searchRunLogs } from "../../src/operations/runs/logs.ts";
+import type { showJob, showRun, showRunGraph } from "../../src/operations/runs/runs.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { useViewer } from "../viewer.ts";
 

@@ -1,5 +1,5 @@
 // One job, or one name, to stand for several.
-import type { JobSummary } from "../../src/operations/run-shapes.ts";
+import type { JobSummary } from "../../src/operations/runs/shapes.ts";
 
 const BY_INTEREST = ["failed", "paused", "running", "cancelling", "queued", "cancelled", "succeeded"];
 

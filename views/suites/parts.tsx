@@ -34,7 +34,7 @@ export function TestName({ path, test }: Linked & { test: TestSummary }): VNode 
       <TestBadges test={test} />
       <div class="meta">
         <span>{test.scope}</span>
-        {test.owner && <span>owned by {test.owner}</span>}
+        {test.owned_by && <span>owned by {test.owned_by}</span>}
       </div>
     </div>
   );

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { MonitorSummary } from "../../src/operations/suites/shapes.ts";
-import type { OwnerRule } from "../../src/suites/owners.ts";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
@@ -24,7 +23,7 @@ export function describeMonitor({ suite, test, branch, condition, threshold, run
 type SettingsProps = {
   header: RepositoryHeader;
   suites: string[];
-  rules: OwnerRule[];
+  rules: { pattern: string; owned_by: string }[];
   monitors: MonitorSummary[];
   canDecide: boolean;
 };
@@ -39,10 +38,10 @@ export function TestSettingsPage({ header, suites, rules, monitors, canDecide }:
           A test belongs to whoever CODEOWNERS names for its file, unless a rule here matches. The last match decides.
         </p>
         <ul class="rows">
-          {rules.map(({ pattern, owner }) => (
+          {rules.map(({ pattern, owned_by }) => (
             <li key={pattern}>
               <code class="grow">{pattern}</code>
-              <span>{owner}</span>
+              <span>{owned_by}</span>
               {canDecide && (
                 <ActionButton name="disown" values={{ pattern }}>
                   Delete
@@ -54,7 +53,7 @@ export function TestSettingsPage({ header, suites, rules, monitors, canDecide }:
         {canDecide && (
           <Form name="own" class="filters figure-note">
             <Field label="Files" name="pattern" placeholder="test/billing/" required />
-            <Field label="Team or person" name="team" placeholder={`@${header.owner}/billing`} required />
+            <Field label="Team or person" name="owned_by" placeholder={`@${header.owner}/billing`} required />
             <button type="submit">Add the rule</button>
           </Form>
         )}

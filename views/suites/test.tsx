@@ -31,7 +31,7 @@ export function TestPage({ header, test, evidence, executions, next, filter, can
           <a href={`${path}/tests?${new URLSearchParams({ suite: test.suite })}`}>{test.suite}</a>
           <span>{test.scope}</span>
           {test.file && <code>{test.file}</code>}
-          <span>{test.owner ? `owned by ${test.owner}` : "no owner"}</span>
+          <span>{test.owned_by ? `owned by ${test.owned_by}` : "no owner"}</span>
           <TestBadges test={test} />
         </div>
       </div>

@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { quote, suggest } from "../../common/words.ts";
-import type { LogEvents } from "../../operations/logs.ts";
-import type { JobSummary } from "../../operations/run-shapes.ts";
+import type { LogEvents } from "../../operations/runs/logs.ts";
+import type { JobSummary } from "../../operations/runs/shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { plainText } from "../../results/log-reader.ts";
 import type { RepositoryClient } from "../api-client.ts";

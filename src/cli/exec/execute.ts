@@ -17,7 +17,7 @@ import { ANY_LABEL } from "../../fleet/matching.ts";
 import { createRunner } from "../../fleet/runners.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { findWorkingTree } from "../../git/snapshot.ts";
-import { summariseJob, summariseRun } from "../../operations/run-shapes.ts";
+import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { onStopSignal } from "../process.ts";
 import { harmless, stateLabel } from "../terminal.ts";

@@ -58,7 +58,7 @@ export async function makeReport(
   const questions = questionsOf(survey);
   const server = newName ? api?.repository(newName) : undefined;
   const obstacles = server
-    ? await server.post<Obstacles>("/api/imports/check", questions)
+    ? await server.post<Obstacles>("/api/repos/import/check", questions)
     : assumeObstacles(questions, defaultLabels());
   const here = server ? await secretsHere(server) : [];
   const items = listItems(survey, obstacles, { onGitHub, here });

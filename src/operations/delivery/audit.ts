@@ -16,7 +16,7 @@ const AuditPage = v.object({
       token: v.nullable(v.object({ id: v.number(), name: v.nullable(v.string()) })),
       repository: v.nullable(v.string()),
       detail: AnyObject,
-      at: Time,
+      created_at: Time,
     }),
   ),
   next: Next,
@@ -27,7 +27,7 @@ function auditPage(db: Db, filter: AuditFilter): v.InferOutput<typeof AuditPage>
   const entries = page.map(({ id, verb, actor, repository, detail, tokenId, tokenName, createdAt }) => ({
     ...{ id, verb, actor, repository, detail },
     token: tokenId === null ? null : { id: tokenId, name: tokenName },
-    at: isoTime(createdAt),
+    created_at: isoTime(createdAt),
   }));
   return { entries, next };
 }

@@ -110,6 +110,17 @@ const DeploymentSummary = v.object({
   ended_at: v.nullable(Time),
 });
 
+function summariseDeployment(deployment: deployments.Deployment): v.InferOutput<typeof DeploymentSummary> {
+  const { id, environment, state, sha, ref, url, actor } = deployment;
+  return {
+    ...{ id, environment, state, sha, ref, url, actor },
+    pull: deployment.pullNumber,
+    run: deployment.runNumber,
+    created_at: isoTime(deployment.createdAt),
+    ended_at: isoTime(deployment.endedAt),
+  };
+}
+
 export const listDeployments = repositoryOperation({
   route: "GET /api/repos/deployments",
   summary: "List what has been deployed, newest first",
@@ -124,14 +135,7 @@ export const listDeployments = repositoryOperation({
   perform: ({ app, repository }, filter) => {
     const rows = deployments.listDeployments(app.db, repository.id, { ...filter, limit: filter.limit + 1 });
     const [page, next] = toPage(rows, filter.limit, ({ id }) => id);
-    const summaries = page.map(({ id, environment, state, sha, ref, url, actor, ...row }) => ({
-      ...{ id, environment, state, sha, ref, url, actor },
-      pull: row.pullNumber,
-      run: row.runNumber,
-      created_at: isoTime(row.createdAt),
-      ended_at: isoTime(row.endedAt),
-    }));
-    return { deployments: summaries, next };
+    return { deployments: page.map(summariseDeployment), next };
   },
 });
 
@@ -146,11 +150,16 @@ export const recordDeployment = repositoryOperation({
     url: omittable(v.pipe(v.string(), v.maxLength(2000), v.check(deployments.isWebAddress, "must be an http(s) URL"))),
     pull: omittable(Positive),
   }),
-  output: v.object({ id: v.number() }),
+  output: v.object({ deployment: DeploymentSummary }),
   perform: async ({ app, actor, repository }, { pull, ...fields }) => {
     const sha = await requireCommit(app, repository, fields.ref);
-    return {
-      id: deployments.recordDeployment(app, repository, { ...fields, sha, pullNumber: pull, actor: actorName(actor) }),
-    };
+    const id = deployments.recordDeployment(app, repository, {
+      ...fields,
+      sha,
+      pullNumber: pull,
+      actor: actorName(actor),
+    });
+    const [recorded] = deployments.listDeployments(app.db, repository.id, { cursor: id + 1, limit: 1 });
+    return { deployment: summariseDeployment(recorded as deployments.Deployment) };
   },
 });

@@ -24,7 +24,7 @@ const PoolChange = v.variant("operation", [
   v.object({ operation: v.picklist(["create-queue", "resume-queue", "delete-queue"]), pool: Name, queue: Name }),
   v.object({ operation: v.literal("pause-queue"), pool: Name, queue: Name, reason: Name }),
   v.object({ operation: v.picklist(["add-repository", "remove-repository"]), pool: Name, repository: Name }),
-  v.object({ operation: v.literal("revoke-token"), pool: Name, id: Positive }),
+  v.object({ operation: v.literal("revoke-token"), pool: Name, token_id: Positive }),
 ]);
 
 const RunnerChange = v.variant("operation", [
@@ -52,12 +52,13 @@ export const changeFleet = userOperation({
     ...PoolChange.options,
     ...RunnerChange.options,
   ]),
-  output: v.object({ id: v.optional(v.number()), token: v.optional(v.string()) }),
+  output: v.object({ token_id: v.optional(v.number()), token: v.optional(v.string()) }),
   perform: async (context, change) => {
     const { app } = context;
     if (change.operation === "create-runner") return { token: addRunner(context, change) };
     if (change.operation === "create-token") {
-      return createRegistrationToken(app, managedPool(context, change.pool), change.name);
+      const { id, token } = createRegistrationToken(app, managedPool(context, change.pool), change.name);
+      return { token_id: id, token };
     }
     if (change.operation === "create-pool") {
       requireAdministrator(context, "create a pool");
@@ -99,7 +100,7 @@ function changePool(context: UserContext, pool: pools.Pool, change: v.InferOutpu
       changeRepositories(context, pool, change.repository, change.operation === "add-repository");
       break;
     case "revoke-token":
-      revokeRegistrationToken(app, pool, change.id);
+      revokeRegistrationToken(app, pool, change.token_id);
       break;
   }
 }

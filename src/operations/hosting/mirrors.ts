@@ -15,7 +15,7 @@ const MINUTES_IN_A_MONTH = 30 * 24 * 60;
 
 const SOURCE_FIELDS = {
   url: v.pipe(v.string(), v.trim(), v.maxLength(2000)),
-  minutes: v.optional(v.pipe(Positive, v.maxValue(MINUTES_IN_A_MONTH)), 10),
+  interval_minutes: v.optional(v.pipe(Positive, v.maxValue(MINUTES_IN_A_MONTH)), 10),
   username: v.optional(Name, "git"),
   password: omittable(v.pipe(v.string(), v.maxLength(2000))),
 };
@@ -24,7 +24,7 @@ const OneMirror = v.object({
   mirror: v.nullable(
     v.object({
       url: v.string(),
-      minutes: v.number(),
+      interval_minutes: v.number(),
       has_password: v.boolean(),
       synced_at: v.nullable(Time),
       failure: v.nullable(v.string()),
@@ -36,11 +36,19 @@ function describeMirror({ app, repository }: RepositoryContext): v.InferOutput<t
   const mirror = mirrors.mirrorOf(app.db, repository);
   if (!mirror) return { mirror: null };
   const { url, minutes, sealedCredential, syncedAt, failure } = mirror;
-  return { mirror: { url, minutes, has_password: sealedCredential !== null, synced_at: isoTime(syncedAt), failure } };
+  return {
+    mirror: {
+      url,
+      interval_minutes: minutes,
+      has_password: sealedCredential !== null,
+      synced_at: isoTime(syncedAt),
+      failure,
+    },
+  };
 }
 
 export const createMirror = userOperation({
-  route: "POST /api/repos/mirror/create",
+  route: "POST /api/repos/mirror",
   summary: "Create a repository that follows one on another host. Its first fetch starts within seconds",
   scope: "contents:write",
   audit: "mirror.created",
@@ -52,7 +60,7 @@ export const createMirror = userOperation({
     await checkDestination(input.url, app.settings.outbound_allow);
     const details = { name: input.repo, isPrivate: input.private, description: input.description };
     const repository = await createRepository(app, owner, details);
-    mirrors.setSource(app, repository, input);
+    mirrors.setSource(app, repository, { ...input, minutes: input.interval_minutes });
     return currently({ app, actor, repository });
   },
 });
@@ -67,7 +75,7 @@ export const showMirror = repositoryOperation({
 });
 
 export const updateMirror = repositoryOperation({
-  route: "POST /api/repos/mirror",
+  route: "POST /api/repos/mirror/update",
   summary: "Change a mirror's source. A new address does not inherit the old one's password",
   ability: "repository:settings",
   audit: "mirror.updated",
@@ -77,7 +85,7 @@ export const updateMirror = repositoryOperation({
     const { app, repository } = context;
     await checkDestination(source.url, app.settings.outbound_allow);
     mirrors.requireMirror(app.db, repository);
-    mirrors.setSource(app, repository, source);
+    mirrors.setSource(app, repository, { ...source, minutes: source.interval_minutes });
     return describeMirror(context);
   },
 });

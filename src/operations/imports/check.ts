@@ -7,7 +7,7 @@ import { Name } from "../fields.ts";
 import { userOperation } from "../operation.ts";
 
 export const checkImport = userOperation({
-  route: "POST /api/imports/check",
+  route: "POST /api/repos/import/check",
   summary: "Ask which actions, called workflows and runners a repository would not get here. It need not exist yet",
   scope: "contents:write",
   audit: "import.checked",

@@ -15,7 +15,7 @@ const NotificationSummary = v.object({
   title: v.string(),
   body: v.string(),
   url: v.string(),
-  failure: v.boolean(),
+  failed: v.boolean(),
   read: v.boolean(),
   created_at: Time,
 });
@@ -31,7 +31,6 @@ export const listNotifications = userOperation({
     const [page, next] = toPage(inbox.listInbox(app.db, user, unread, limit + 1, cursor), limit, ({ id }) => id);
     const notifications = page.map(({ id, kind, title, body, path, repositoryId, isFailure, isRead, createdAt }) => {
       const repository = requireRepository(app.db, repositoryId).fullName;
-      const flags = { failure: isFailure === 1, read: isRead === 1 };
       return {
         id,
         kind,
@@ -39,7 +38,8 @@ export const listNotifications = userOperation({
         title,
         body,
         url: `${app.url}/${repository}${path}`,
-        ...flags,
+        failed: isFailure === 1,
+        read: isRead === 1,
         created_at: isoTime(createdAt),
       };
     });

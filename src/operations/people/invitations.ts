@@ -100,9 +100,9 @@ export const uninviteNewcomer = userOperation({
   scope: "administration:write",
   forAdministrators: true,
   audit: "user.uninvited",
-  input: v.object({ id: Positive }),
+  input: v.object({ invitation: Positive }),
   output: Nothing,
-  perform: ({ app }, { id }) => {
-    return revokePass(app.db, "sign-up", id) ? {} : refuse("not_found", "There is no such invitation.");
+  perform: ({ app }, { invitation }) => {
+    return revokePass(app.db, "sign-up", invitation) ? {} : refuse("not_found", "There is no such invitation.");
   },
 });

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { requireAccount, requireUser } from "../../accounts/accounts.ts";
+import { type Account, requireAccount, requireUser } from "../../accounts/accounts.ts";
 import * as organisations from "../../accounts/organisations.ts";
 import { listTeams } from "../../accounts/teams.ts";
 import { isoTime } from "../../common/time.ts";
 import { Name, Nothing, Time } from "../fields.ts";
-import { openOperation, userOperation } from "../operation.ts";
+import { openOperation, type UserContext, userOperation } from "../operation.ts";
 import { asMember, asOwner, InvitationSummary, MemberRole, Memberships, summariseInvitation } from "./membership.ts";
 
 export const showProfile = openOperation({
@@ -32,15 +32,37 @@ export const listOwnOrganisations = userOperation({
   }),
 });
 
+const OrganisationSummary = v.object({
+  name: v.string(),
+  can_manage: v.boolean(),
+  members: Memberships,
+  teams: v.array(v.object({ name: v.string(), members: v.array(v.string()) })),
+  invitations: v.array(InvitationSummary),
+});
+export type OrganisationSummary = v.InferOutput<typeof OrganisationSummary>;
+
+const OneOrganisation = v.object({ organisation: OrganisationSummary });
+
+function summarise({ app, user }: UserContext, organisation: Account): OrganisationSummary {
+  const canManage = organisations.actsFor(app.db, user, organisation.id);
+  return {
+    name: organisation.name,
+    can_manage: canManage,
+    members: organisations.listMembers(app.db, organisation),
+    teams: listTeams(app.db, organisation),
+    invitations: canManage ? organisations.listInvitations(app, organisation).map(summariseInvitation) : [],
+  };
+}
+
 export const createOrganisation = userOperation({
   route: "POST /api/organisations",
   summary: "Create an organisation, with the caller as its owner",
   scope: "administration:write",
   audit: "organisation.created",
   input: v.object({ organisation: Name }),
-  output: v.object({ name: v.string() }),
-  perform: ({ app, user }, { organisation }) => ({
-    name: organisations.createOrganisation(app, organisation, user).name,
+  output: OneOrganisation,
+  perform: (context, { organisation: name }) => ({
+    organisation: summarise(context, organisations.createOrganisation(context.app, name, context.user)),
   }),
 });
 
@@ -49,29 +71,12 @@ export const showOrganisation = userOperation({
   summary: "List an organisation's members and teams and, for an owner, its open invitations",
   scope: "administration:read",
   input: v.object({ organisation: Name }),
-  output: v.object({
-    name: v.string(),
-    can_manage: v.boolean(),
-    members: Memberships,
-    teams: v.array(v.object({ name: v.string(), members: v.array(v.string()) })),
-    invitations: v.array(InvitationSummary),
-  }),
-  perform: (context, input) => {
-    const { app, user } = context;
-    const organisation = asMember(context, input.organisation);
-    const canManage = organisations.actsFor(app.db, user, organisation.id);
-    return {
-      name: organisation.name,
-      can_manage: canManage,
-      members: organisations.listMembers(app.db, organisation),
-      teams: listTeams(app.db, organisation),
-      invitations: canManage ? organisations.listInvitations(app, organisation).map(summariseInvitation) : [],
-    };
-  },
+  output: OneOrganisation,
+  perform: (context, { organisation: name }) => ({ organisation: summarise(context, asMember(context, name)) }),
 });
 
 export const changeMemberRole = userOperation({
-  route: "POST /api/organisations/members/role",
+  route: "POST /api/organisations/members/update",
   summary: "Make a member an owner, or an owner a member",
   scope: "administration:write",
   audit: "member.role_changed",

@@ -17,7 +17,7 @@ export const listSshKeys = userOperation({
         name: v.string(),
         fingerprint: v.string(),
         created_at: Time,
-        used_at: v.nullable(Time),
+        last_used_at: v.nullable(Time),
       }),
     ),
   }),
@@ -27,7 +27,7 @@ export const listSshKeys = userOperation({
       name,
       fingerprint,
       created_at: isoTime(createdAt),
-      used_at: isoTime(usedAt),
+      last_used_at: isoTime(usedAt),
     })),
   }),
 });
@@ -45,15 +45,15 @@ export const addSshKey = userOperation({
   },
 });
 
-export const removeSshKey = userOperation({
-  route: "POST /api/user/keys/remove",
-  summary: "Remove one of the caller's SSH keys",
+export const deleteSshKey = userOperation({
+  route: "POST /api/user/keys/delete",
+  summary: "Delete one of the caller's SSH keys",
   scope: "account:write",
-  audit: "ssh_key.removed",
-  input: v.object({ id: Positive }),
+  audit: "ssh_key.deleted",
+  input: v.object({ key_id: Positive }),
   output: Nothing,
-  perform: ({ app, user }, { id }) => {
-    keys.removeSshKey(app.db, user, id);
+  perform: ({ app, user }, { key_id }) => {
+    keys.removeSshKey(app.db, user, key_id);
     return {};
   },
 });

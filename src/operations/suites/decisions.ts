@@ -47,8 +47,10 @@ export const listTestOwners = repositoryOperation({
   summary: "List the rules that give tests an owner, beyond CODEOWNERS. The last that matches decides",
   ability: "workflow:read",
   input: Nothing,
-  output: v.object({ rules: v.array(v.object({ pattern: v.string(), owner: v.string() })) }),
-  perform: ({ app, repository }) => ({ rules: owners.listOwnerRules(app.db, repository.id) }),
+  output: v.object({ rules: v.array(v.object({ pattern: v.string(), owned_by: v.string() })) }),
+  perform: ({ app, repository }) => ({
+    rules: owners.listOwnerRules(app.db, repository.id).map(({ pattern, owner }) => ({ pattern, owned_by: owner })),
+  }),
 });
 
 export const setTestOwner = repositoryOperation({
@@ -56,10 +58,10 @@ export const setTestOwner = repositoryOperation({
   summary: "Give the tests whose files match a CODEOWNERS pattern to a team or a person",
   ability: "workflow:control",
   audit: "test_owner.set",
-  input: v.object({ pattern: Name, team: Name }),
+  input: v.object({ pattern: Name, owned_by: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { pattern, team }) => {
-    owners.setOwnerRule(app.db, repository.id, { pattern, owner: team });
+  perform: ({ app, repository }, { pattern, owned_by }) => {
+    owners.setOwnerRule(app.db, repository.id, { pattern, owner: owned_by });
     return {};
   },
 });

@@ -73,7 +73,7 @@ export const TestSummary = v.object({
   scope: v.string(),
   name: v.string(),
   file: Text,
-  owner: Text,
+  owned_by: Text,
   flaky: v.boolean(),
   state: v.picklist(TEST_STATES),
   reason: Text,
@@ -94,7 +94,7 @@ export async function testSummariser({ app, repository }: RepositoryContext): Pr
     const { id, suite, scope, name, file, state, reason } = test;
     return {
       ...{ id, suite, scope, name, file, state, reason },
-      owner: ownerOf(test),
+      owned_by: ownerOf(test),
       flaky: test.isFlaky === 1,
       review_on: test.reviewOn,
       overdue: isOverdue(test, app.now()),

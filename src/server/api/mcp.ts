@@ -2,9 +2,9 @@
 import { createMcpHandler, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
 import type { Actor } from "../../accounts/actor.ts";
-import { readJobLog } from "../../operations/logs.ts";
 import type { Operation } from "../../operations/operation.ts";
-import { listRuns, showJob, showRun } from "../../operations/runs.ts";
+import { readJobLog } from "../../operations/runs/logs.ts";
+import { listRuns, showJob, showRun } from "../../operations/runs/runs.ts";
 import { listTests } from "../../operations/suites/listings.ts";
 import { plainText } from "../../results/log-reader.ts";
 import type { App } from "../../store/app.ts";

@@ -55,8 +55,7 @@ function inWords(name: string): string {
 export const DESCRIBED: Described[] = describeOperations();
 
 function describeOperations(): Described[] {
-  return Object.entries(OPERATIONS).flatMap(([group, operations]) => {
-    const heading = group.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return Object.entries(OPERATIONS).flatMap(([heading, operations]) => {
     return Object.entries(operations).map(([id, { route, summary, ...schemas }]) => {
       const [method = "", path = ""] = route.split(" ");
       const fields = alternativesOf(schemas.input).flatMap((part) => Object.values((part as Parts).entries ?? {}));

@@ -7,7 +7,7 @@ import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
 import { answer } from "../../git/transport.ts";
-import { createRepository } from "../../operations/repositories.ts";
+import { createRepository } from "../../operations/hosting/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { describePush } from "./push-report.ts";
 

@@ -2,8 +2,8 @@
 import type { JsonObject } from "../../common/json.ts";
 import { runById } from "../../engine/runs.ts";
 import { apiUrl } from "../../forge/github/issues.ts";
-import * as artifacts from "../../operations/marketplace/artifacts.ts";
-import * as caches from "../../operations/marketplace/caches.ts";
+import * as artifacts from "../../operations/runs/artifacts.ts";
+import * as caches from "../../operations/runs/caches.ts";
 import { artifactUrl } from "../toolkit/blobs.ts";
 import type { Ask, Endpoints } from "./endpoint.ts";
 import { counted, everyItem } from "./pagination.ts";
@@ -37,7 +37,7 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
     const { caches: deleted } = await call(caches.deleteCaches, key ? { key, ref } : {});
     return { total_count: deleted.length, actions_caches: deleted.map(cachePayload) };
   },
-  "DELETE /actions/caches/{id}": async ({ call, path }) => void (await call(caches.deleteCaches, path)),
+  "DELETE /actions/caches/{cache}": async ({ call, path }) => void (await call(caches.deleteCaches, path)),
 };
 
 function artifactPayload({ app, repository }: Ask, artifact: artifacts.ArtifactSummary): JsonObject {
@@ -54,6 +54,6 @@ function artifactPayload({ app, repository }: Ask, artifact: artifacts.ArtifactS
   };
 }
 
-function cachePayload({ id, ref, key, version, size, created_at, used_at }: caches.CacheSummary): JsonObject {
-  return { id, ref, key, version, size_in_bytes: size, created_at, last_accessed_at: used_at };
+function cachePayload({ id, ref, key, version, size, created_at, last_used_at }: caches.CacheSummary): JsonObject {
+  return { id, ref, key, version, size_in_bytes: size, created_at, last_accessed_at: last_used_at };
 }

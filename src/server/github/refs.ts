@@ -6,7 +6,7 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import { BRANCHES, shortName, tagOf } from "../../git/refs.ts";
 import { typeOfObject } from "../../git/write-objects.ts";
 import { listRefs, showCommit } from "../../operations/hosting/history.ts";
-import * as refs from "../../operations/marketplace/git-refs.ts";
+import * as refs from "../../operations/hosting/refs.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import { commitPayload } from "./commits.ts";
 import { type Ask, created, type Endpoint, type Endpoints } from "./endpoint.ts";
@@ -76,7 +76,8 @@ async function refPayload(ask: Ask, { ref, sha }: Pointer): Promise<JsonObject> 
   return { ref, url: apiUrl(app, repository, `git/${ref}`), object: objectPayload(ask, type, sha) };
 }
 
-function tagPayload(ask: Ask, { sha, tag, message, type, object }: OutputOf<typeof refs.showTagObject>): JsonObject {
+function tagPayload(ask: Ask, { tag_object }: OutputOf<typeof refs.showTagObject>): JsonObject {
+  const { sha, tag, message, type, object } = tag_object;
   const url = apiUrl(ask.app, ask.repository, `git/tags/${sha}`);
   return { sha, tag, message, url, object: objectPayload(ask, type, object) };
 }

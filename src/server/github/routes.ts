@@ -2,7 +2,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { isObject, type Json, type JsonObject, mapValues } from "../../common/json.ts";
 import { findRepository, type Repository } from "../../forge/repositories.ts";
-import { showRepository } from "../../operations/repositories.ts";
+import { showRepository } from "../../operations/hosting/repositories.ts";
 import { readJson } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";

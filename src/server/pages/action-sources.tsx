@@ -1,5 +1,5 @@
 import { ActionPolicyPage, MirrorsPage } from "../../../views/marketplace/action-sources.tsx";
-import * as sources from "../../operations/marketplace/action-sources.ts";
+import * as sources from "../../operations/workflows/action-sources.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { page, repositoryPage } from "./page.tsx";

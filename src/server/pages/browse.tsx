@@ -7,7 +7,7 @@ import { findRef } from "../../forge/refs.ts";
 import { splitRefAndPath } from "../../forge/revisions.ts";
 import { downloadArchive, downloadFile, showContents } from "../../operations/hosting/contents.ts";
 import { listCommits, listRefs } from "../../operations/hosting/history.ts";
-import { showRepository } from "../../operations/repositories.ts";
+import { showRepository } from "../../operations/hosting/repositories.ts";
 import { downloadResponse } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { type RepositoryVisit, repositoryPage } from "./page.tsx";

@@ -1,6 +1,6 @@
 import { InstanceInsightPage, RepositoryInsightPage } from "../../../views/pages/insight.tsx";
 import { showInstanceInsight, showRepositoryInsight } from "../../operations/insight.ts";
-import { listWorkflows } from "../../operations/workflows.ts";
+import { listWorkflows } from "../../operations/workflows/workflows.ts";
 import type { Route } from "../http/route.ts";
 import { page, repositoryPage } from "./page.tsx";
 

@@ -4,10 +4,10 @@ import { ReleasePage, ReleasesPage } from "../../../views/releases/releases.tsx"
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { quote } from "../../common/words.ts";
-import * as assets from "../../operations/marketplace/release-assets.ts";
-import type { ReleaseSummary } from "../../operations/marketplace/release-shapes.ts";
-import * as releases from "../../operations/marketplace/releases.ts";
 import { Upload } from "../../operations/operation.ts";
+import * as assets from "../../operations/releases/assets.ts";
+import * as releases from "../../operations/releases/releases.ts";
+import type { ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";

@@ -1,12 +1,12 @@
 import { ForkPage } from "../../../views/pages/new-repository.tsx";
 import { RepositoryAccessPage } from "../../../views/pages/repository-access.tsx";
 import { RepositorySettingsPage } from "../../../views/pages/repository-settings.tsx";
-import { showUser } from "../../operations/account.ts";
 import * as access from "../../operations/hosting/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../operations/hosting/mirrors.ts";
+import * as repositories from "../../operations/hosting/repositories.ts";
 import type { RepositorySummary } from "../../operations/hosting/repository-shapes.ts";
+import { showUser } from "../../operations/people/account.ts";
 import { listOwnOrganisations } from "../../operations/people/organisations.ts";
-import * as repositories from "../../operations/repositories.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { repositoryPage } from "./page.tsx";
@@ -34,7 +34,7 @@ export const REPOSITORY_PAGES: Route[] = [
       update: submits(repositories.updateRepository),
       "default-branch": submits(repositories.changeDefaultBranch),
       rename: submits(repositories.renameRepository, (renamed) => `${addressOf(renamed)}/settings`),
-      archive: submits(repositories.archiveRepository),
+      archive: submits(repositories.updateRepository),
       delete: submits(repositories.deleteRepository, () => "/"),
       mirror: submits(updateMirror),
       "sync-mirror": submits(syncMirror),

@@ -1,7 +1,7 @@
 import { WorkflowSettingsPage } from "../../../views/pages/workflow-settings.tsx";
 import { WorkflowsPage } from "../../../views/pages/workflows.tsx";
-import { applyTemplate, listRepositoryTemplates } from "../../operations/templates.ts";
-import * as workflows from "../../operations/workflows.ts";
+import { applyTemplate, listRepositoryTemplates } from "../../operations/workflows/templates.ts";
+import * as workflows from "../../operations/workflows/workflows.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
 import { repositoryPage } from "./page.tsx";

@@ -11,7 +11,7 @@ import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
 import { enqueue, type Happening } from "../../notify/deliveries.ts";
 import { webhooksWanting } from "../../notify/webhooks.ts";
-import { summariseJob, summariseRun } from "../../operations/run-shapes.ts";
+import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
 import { summariseMonitor, summariseTestRun } from "../../operations/suites/shapes.ts";
 import type { App } from "../../store/app.ts";
 import type { Event, Events } from "../../store/outbox.ts";

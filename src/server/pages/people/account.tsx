@@ -3,9 +3,9 @@ import { AccountPage } from "../../../../views/people/account.tsx";
 import { SshKeysPage } from "../../../../views/people/ssh-keys.tsx";
 import { TokensPage } from "../../../../views/people/tokens.tsx";
 import { startSession } from "../../../accounts/sessions.ts";
-import { createToken, listTokens, revokeToken } from "../../../operations/account.ts";
+import { createToken, listTokens, revokeToken } from "../../../operations/people/account.ts";
 import * as security from "../../../operations/people/security.ts";
-import { addSshKey, listSshKeys, removeSshKey } from "../../../operations/people/ssh-keys.ts";
+import { addSshKey, deleteSshKey, listSshKeys } from "../../../operations/people/ssh-keys.ts";
 import { redirect } from "../../http/responses.ts";
 import type { Route } from "../../http/route.ts";
 import { submits } from "../forms.ts";
@@ -59,7 +59,7 @@ export const ACCOUNT_PAGES: Route[] = [
       const hostKey = app.settings.ssh_listen && (await import("../../git/ssh/host-key.ts")).hostFingerprint(app);
       return <SshKeysPage keys={keys} hostKey={hostKey} />;
     },
-    forms: { add: submits(addSshKey), remove: submits(removeSshKey) },
+    forms: { add: submits(addSshKey), remove: submits(deleteSshKey) },
   }),
 
   ...page({

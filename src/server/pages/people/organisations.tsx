@@ -12,7 +12,10 @@ export const ORGANISATION_PAGES: Route[] = [
     path: "/settings/organisations",
     render: async ({ call }) => <OwnOrganisationsPage {...(await call(organisations.listOwnOrganisations))} />,
     forms: {
-      create: submits(organisations.createOrganisation, ({ name }) => `/organisations/${name}/members`),
+      create: submits(
+        organisations.createOrganisation,
+        ({ organisation }) => `/organisations/${organisation.name}/members`,
+      ),
       answer: submits(answerInvitation),
       leave: submits(organisations.removeMember),
     },
@@ -20,7 +23,7 @@ export const ORGANISATION_PAGES: Route[] = [
 
   ...page({
     path: "/organisations/:organisation/members",
-    render: async ({ call }) => <MembersPage organisation={await call(organisations.showOrganisation)} />,
+    render: async ({ call }) => <MembersPage {...(await call(organisations.showOrganisation))} />,
     forms: {
       invite: submits(inviteMember),
       withdraw: submits(withdrawInvitation),
@@ -31,7 +34,7 @@ export const ORGANISATION_PAGES: Route[] = [
 
   ...page({
     path: "/organisations/:organisation/teams",
-    render: async ({ call }) => <TeamsPage organisation={await call(organisations.showOrganisation)} />,
+    render: async ({ call }) => <TeamsPage {...(await call(organisations.showOrganisation))} />,
     forms: {
       create: submits(teams.createTeam),
       delete: submits(teams.deleteTeam),

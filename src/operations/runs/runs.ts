@@ -1,23 +1,23 @@
 // Reading runs and jobs.
 
 import * as v from "valibot";
-import { Positive } from "../common/fields.ts";
-import { isoTime } from "../common/time.ts";
-import { findWorkflow } from "../engine/dispatch/workflows.ts";
-import { explainSettings } from "../engine/job-settings.ts";
-import { attemptsOf, findJob } from "../engine/jobs.ts";
-import { listJobs } from "../engine/listing.ts";
-import { criticalPath, graphOf, timingsOf } from "../engine/run-graph.ts";
-import * as runs from "../engine/runs.ts";
-import { Annotation } from "../protocol/messages.ts";
-import { JOB_STATES, RUN_STATES } from "../protocol/states.ts";
-import { listAnnotations } from "../results/annotations.ts";
-import { logSpans } from "../results/log-reader.ts";
-import { listMetadata } from "../results/metadata.ts";
-import { listSteps } from "../results/steps.ts";
-import { Next, omittable, PAGE_FIELDS, Time, toPage } from "./fields.ts";
-import { repositoryOperation } from "./operation.ts";
-import { JobSummary, RunSummary, StepSummary, summariseJob, summariseRun, summariseStep } from "./run-shapes.ts";
+import { Positive } from "../../common/fields.ts";
+import { isoTime } from "../../common/time.ts";
+import { findWorkflow } from "../../engine/dispatch/workflows.ts";
+import { explainSettings } from "../../engine/job-settings.ts";
+import { attemptsOf, findJob } from "../../engine/jobs.ts";
+import { listJobs } from "../../engine/listing.ts";
+import { criticalPath, graphOf, timingsOf } from "../../engine/run-graph.ts";
+import * as runs from "../../engine/runs.ts";
+import { Annotation } from "../../protocol/messages.ts";
+import { JOB_STATES, RUN_STATES } from "../../protocol/states.ts";
+import { listAnnotations } from "../../results/annotations.ts";
+import { logSpans } from "../../results/log-reader.ts";
+import { listMetadata } from "../../results/metadata.ts";
+import { listSteps } from "../../results/steps.ts";
+import { Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { repositoryOperation } from "../operation.ts";
+import { JobSummary, RunSummary, StepSummary, summariseJob, summariseRun, summariseStep } from "./shapes.ts";
 
 export const listRuns = repositoryOperation({
   route: "GET /api/repos/workflow-runs",

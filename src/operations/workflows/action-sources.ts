@@ -44,9 +44,9 @@ export const updateActionPolicy = userOperation({
 const MirrorSummary = v.object({
   name: v.string(),
   clone_url: v.string(),
-  used_at: Time,
+  last_used_at: Time,
   refreshed_at: v.nullable(Time),
-  fault: v.pipe(v.nullable(v.string()), v.description("Why the last refresh failed.")),
+  failure: v.pipe(v.nullable(v.string()), v.description("Why the last refresh failed.")),
 });
 
 export const listActionMirrors = userOperation({
@@ -60,9 +60,9 @@ export const listActionMirrors = userOperation({
     mirrors: mirrors.listMirrors(app.db).map(({ host, repository, usedAt, refreshedAt, fault }) => ({
       name: `${host}/${repository}`,
       clone_url: `${app.url}/actions/${host}/${repository}.git`,
-      used_at: isoTime(usedAt),
+      last_used_at: isoTime(usedAt),
       refreshed_at: isoTime(refreshedAt),
-      fault,
+      failure: fault,
     })),
     tools: listTools(app.db),
   }),

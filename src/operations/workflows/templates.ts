@@ -1,15 +1,15 @@
 import * as v from "valibot";
-import { requireAccount } from "../accounts/accounts.ts";
-import { actsFor } from "../accounts/organisations.ts";
-import { YesOrNo } from "../common/fields.ts";
-import { refuse } from "../common/refusal.ts";
-import { isoTime } from "../common/time.ts";
-import * as templates from "../forge/templates.ts";
-import type { Db } from "../store/database.ts";
-import { Name, Nothing, omittable, Time } from "./fields.ts";
-import { Description } from "./hosting/repository-shapes.ts";
-import { repositoryOperation, type UserContext, userOperation } from "./operation.ts";
-import { acting } from "./reviews/acting.ts";
+import { requireAccount } from "../../accounts/accounts.ts";
+import { actsFor } from "../../accounts/organisations.ts";
+import { YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import * as templates from "../../forge/templates.ts";
+import type { Db } from "../../store/database.ts";
+import { Name, Nothing, omittable, Time } from "../fields.ts";
+import { Description } from "../hosting/repository-shapes.ts";
+import { repositoryOperation, type UserContext, userOperation } from "../operation.ts";
+import { acting } from "../reviews/acting.ts";
 
 const TemplateName = v.pipe(
   Name,

@@ -1,13 +1,14 @@
 import * as v from "valibot";
-import { requireAccount } from "../accounts/accounts.ts";
-import { YesOrNo } from "../common/fields.ts";
-import { refuse } from "../common/refusal.ts";
-import { deleteRepository as deleteWithRuns } from "../engine/delete-repository.ts";
-import { authoriseCreation, can } from "../forge/access.ts";
-import { createFork } from "../forge/forks.ts";
-import * as refs from "../forge/refs.ts";
-import * as repositories from "../forge/repositories.ts";
-import { Nothing, omittable } from "./fields.ts";
+import { requireAccount } from "../../accounts/accounts.ts";
+import { YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { deleteRepository as deleteWithRuns } from "../../engine/delete-repository.ts";
+import { authoriseCreation, can } from "../../forge/access.ts";
+import { createFork } from "../../forge/forks.ts";
+import * as refs from "../../forge/refs.ts";
+import * as repositories from "../../forge/repositories.ts";
+import { Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
+import { openOperation, repositoryOperation, userOperation } from "../operation.ts";
 import {
   currently,
   Description,
@@ -16,21 +17,21 @@ import {
   RepositoryName,
   RepositorySummary,
   summarise,
-} from "./hosting/repository-shapes.ts";
-import { openOperation, repositoryOperation, userOperation } from "./operation.ts";
+} from "./repository-shapes.ts";
 
 export const listRepositories = openOperation({
   route: "GET /api/repos",
   summary: "List the repositories that the caller can see, most recently pushed first",
-  input: v.object({ owner: omittable(v.string()) }),
-  output: v.object({ repositories: v.array(RepositorySummary) }),
-  perform: ({ app, actor }, { owner }) => ({
-    repositories: repositories
-      .allRepositories(app.db)
+  input: v.object({ owner: omittable(v.string()), ...PAGE_FIELDS }),
+  output: v.object({ repositories: v.array(RepositorySummary), next: Next }),
+  perform: ({ app, actor }, { owner, cursor = 0, limit }) => {
+    const visible = Iterator.from(repositories.allRepositories(app.db))
       .filter((repository) => !owner || repository.owner.toLowerCase() === owner.toLowerCase())
-      .filter((repository) => can(app.db, actor, repository, "repository:see"))
-      .map((repository) => summarise(app, actor, repository)),
-  }),
+      .filter((repository) => can(app.db, actor, repository, "repository:see"));
+    const found = [...visible.drop(cursor).take(limit + 1)];
+    const [page, next] = toPage(found, limit, () => cursor + limit);
+    return { repositories: page.map((repository) => summarise(app, actor, repository)), next };
+  },
 });
 
 export const createRepository = userOperation({
@@ -63,15 +64,20 @@ export const showRepository = repositoryOperation({
 
 export const updateRepository = repositoryOperation({
   route: "POST /api/repos/update",
-  summary: "Change a repository's description or visibility",
+  summary: "Change a repository's description or visibility, or archive it, which makes it read-only",
   ability: "repository:settings",
   audit: "repository.updated",
-  input: v.object({ description: v.optional(Description), private: v.optional(YesOrNo) }),
+  input: v.object({
+    description: v.optional(Description),
+    private: v.optional(YesOrNo),
+    archived: v.optional(YesOrNo),
+  }),
   output: OneRepository,
   perform: (context, input) => {
     const { app, repository } = context;
     const { description = repository.description, private: isPrivate = repository.isPrivate === 1 } = input;
     repositories.updateRepository(app.db, repository, { description, isPrivate });
+    if (input.archived !== undefined) repositories.setArchived(app.db, repository, input.archived);
     return currently(context);
   },
 });
@@ -98,19 +104,6 @@ export const changeDefaultBranch = repositoryOperation({
   output: OneRepository,
   perform: async (context, { branch }) => {
     await refs.changeDefaultBranch(context.app, context.repository, branch);
-    return currently(context);
-  },
-});
-
-export const archiveRepository = repositoryOperation({
-  route: "POST /api/repos/set-archived",
-  summary: "Make a repository read-only, or writable again",
-  ability: "repository:settings",
-  audit: "repository.archived",
-  input: v.object({ archived: YesOrNo }),
-  output: OneRepository,
-  perform: (context, { archived }) => {
-    repositories.setArchived(context.app.db, context.repository, archived);
     return currently(context);
   },
 });

@@ -1,17 +1,17 @@
 // Runs and jobs as the API and the pages show them.
 
 import * as v from "valibot";
-import { isoTime } from "../common/time.ts";
-import { awaitsReview } from "../engine/advance/environments.ts";
-import { isToleratedFailure } from "../engine/jobs.ts";
-import type { ListedJob } from "../engine/listing.ts";
-import { type Run, runPath } from "../engine/runs.ts";
-import type { Repository } from "../forge/repositories.ts";
-import { JOB_STATES, RUN_STATES, STEP_STATES } from "../protocol/states.ts";
-import type { StepRow } from "../results/steps.ts";
-import type { App } from "../store/app.ts";
-import { toText } from "../workflow/expressions/values.ts";
-import { Time } from "./fields.ts";
+import { isoTime } from "../../common/time.ts";
+import { awaitsReview } from "../../engine/advance/environments.ts";
+import { isToleratedFailure } from "../../engine/jobs.ts";
+import type { ListedJob } from "../../engine/listing.ts";
+import { type Run, runPath } from "../../engine/runs.ts";
+import type { Repository } from "../../forge/repositories.ts";
+import { JOB_STATES, RUN_STATES, STEP_STATES } from "../../protocol/states.ts";
+import type { StepRow } from "../../results/steps.ts";
+import type { App } from "../../store/app.ts";
+import { toText } from "../../workflow/expressions/values.ts";
+import { Time } from "../fields.ts";
 
 const TIMES = { started_at: v.nullable(Time), finished_at: v.nullable(Time) };
 

@@ -14,7 +14,7 @@ const ArtifactSummary = v.object({
   sha256: v.string(),
   packed: v.pipe(v.boolean(), v.description("It downloads as a zip of its files, rather than as one file.")),
   run_id: v.number(),
-  job_id: v.number(),
+  job: v.number(),
   url: v.string(),
   expired: v.boolean(),
   created_at: Time,
@@ -31,7 +31,7 @@ function summarise({ app, repository }: RepositoryContext, artifact: artifacts.A
     ...{ id, name, size, sha256 },
     packed: artifact.isPacked === 1,
     run_id: runId,
-    job_id: artifact.jobId,
+    job: artifact.jobId,
     // GitHub's address, which upload-artifact builds for its `artifact-url` output.
     url: `${app.url}/${repository.fullName}/actions/runs/${runId}/artifacts/${id}`,
     expired: artifacts.isExpired(app, artifact),

@@ -1,23 +1,29 @@
 import * as v from "valibot";
-import { Numeric, Positive, Whole } from "../common/fields.ts";
-import { SECOND } from "../common/time.ts";
-import { findJob } from "../engine/jobs.ts";
-import { listJobs } from "../engine/listing.ts";
-import { atAttempt, findRun } from "../engine/runs.ts";
-import { LOG_KINDS } from "../protocol/messages.ts";
-import { isFinished } from "../protocol/states.ts";
-import { openArtifact, requireArtifactNamed } from "../results/artifacts/artifacts.ts";
-import { imageTypeOf } from "../results/artifacts/images.ts";
-import { readLog, searchLog, streamLog } from "../results/log-reader.ts";
-import { Name, Next, omittable } from "./fields.ts";
-import { Download, repositoryOperation } from "./operation.ts";
+import { Numeric, Positive, Whole } from "../../common/fields.ts";
+import { SECOND } from "../../common/time.ts";
+import { findJob } from "../../engine/jobs.ts";
+import { listJobs } from "../../engine/listing.ts";
+import { atAttempt, findRun } from "../../engine/runs.ts";
+import { LOG_KINDS } from "../../protocol/messages.ts";
+import { isFinished } from "../../protocol/states.ts";
+import { openArtifact, requireArtifactNamed } from "../../results/artifacts/artifacts.ts";
+import { imageTypeOf } from "../../results/artifacts/images.ts";
+import { readLog, searchLog, streamLog } from "../../results/log-reader.ts";
+import { Name, Next, omittable } from "../fields.ts";
+import { Download, repositoryOperation } from "../operation.ts";
 
 const MOST_MATCHES = 200;
 const CONTEXT_CHARACTERS = 150;
 
 const LogEvents = v.object({
   events: v.array(
-    v.object({ line: v.number(), step: v.number(), at: v.number(), kind: v.picklist(LOG_KINDS), text: v.string() }),
+    v.object({
+      line: v.number(),
+      step: v.number(),
+      at: v.pipe(v.number(), v.description("Milliseconds since 1970.")),
+      kind: v.picklist(LOG_KINDS),
+      text: v.string(),
+    }),
   ),
   total: v.number(),
   next: v.pipe(Next, v.description("The cursor to ask with next. Null once the job has ended and all has been read.")),
@@ -64,19 +70,19 @@ export const searchRunLogs = repositoryOperation({
   summary: `Find the first ${MOST_MATCHES} lines of a run's logs that hold some text, in any case`,
   ability: "workflow:logs",
   input: v.object({ number: Positive, attempt: omittable(Positive), q: Name }),
-  output: v.object({ matches: v.array(Match), more: v.boolean() }),
+  output: v.object({ matches: v.array(Match), truncated: v.boolean() }),
   perform: async ({ app, repository }, { number, attempt, q }) => {
     const run = findRun(app.db, repository, number);
     const matches: v.InferOutput<typeof Match>[] = [];
     for (const job of listJobs(app, atAttempt(app.db, run, attempt ?? run.attempt))) {
       for await (const { line, text } of searchLog(app, job, q)) {
-        if (matches.length === MOST_MATCHES) return { matches, more: true };
+        if (matches.length === MOST_MATCHES) return { matches, truncated: true };
         const at = text.toLowerCase().indexOf(q.toLowerCase());
         const around = text.slice(Math.max(at - CONTEXT_CHARACTERS, 0), at + q.length + CONTEXT_CHARACTERS);
         matches.push({ job: job.id, line, text: around });
       }
     }
-    return { matches, more: false };
+    return { matches, truncated: false };
   },
 });
 

@@ -14,7 +14,7 @@ const CacheSummary = v.object({
   trusted: v.boolean(),
   size: v.number(),
   created_at: Time,
-  used_at: Time,
+  last_used_at: Time,
 });
 export type CacheSummary = v.InferOutput<typeof CacheSummary>;
 
@@ -23,7 +23,7 @@ function summarise({ id, key, version, ref, size, ...entry }: caches.CacheEntry)
     ...{ id, key, version, ref, size },
     trusted: entry.isTrusted === 1,
     created_at: isoTime(entry.createdAt),
-    used_at: isoTime(entry.usedAt),
+    last_used_at: isoTime(entry.usedAt),
   };
 }
 
@@ -50,14 +50,15 @@ export const deleteCaches = repositoryOperation({
   ability: "workflow:control",
   audit: "caches.deleted",
   input: v.object({
-    id: omittable(Positive),
+    cache: omittable(Positive),
     key: omittable(v.string()),
     ref: omittable(v.string()),
     all: v.optional(YesOrNo, false),
   }),
   output: v.object({ caches: v.array(CacheSummary) }),
-  perform: ({ app, repository }, { all, ...filter }) => {
-    if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: id, key, ref or all.");
+  perform: ({ app, repository }, { cache: id, key, ref, all }) => {
+    const filter = { id, key, ref };
+    if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: cache, key, ref or all.");
     const deleted = caches.deleteCaches(app.db, repository.id, filter);
     if (!all && deleted.length === 0) refuse("not_found", "There is no such cache entry. It may have been evicted.");
     return { caches: deleted.map(summarise) };

@@ -1,16 +1,16 @@
 // What users do to their own account.
 import * as v from "valibot";
-import { tokenOf } from "../accounts/actor.ts";
-import { hasPassword } from "../accounts/passwords.ts";
-import { formatScopes, type Level, parseScopes, reaches, type Scope } from "../accounts/scopes.ts";
-import * as tokens from "../accounts/tokens.ts";
-import { Positive, Words } from "../common/fields.ts";
-import { refuse } from "../common/refusal.ts";
-import { isoTime } from "../common/time.ts";
-import { authorise } from "../forge/access.ts";
-import { repositoryById } from "../forge/repositories.ts";
-import { Name, Nothing, omittable, Time } from "./fields.ts";
-import { userOperation } from "./operation.ts";
+import { tokenOf } from "../../accounts/actor.ts";
+import { hasPassword } from "../../accounts/passwords.ts";
+import { formatScopes, type Level, parseScopes, reaches, type Scope } from "../../accounts/scopes.ts";
+import * as tokens from "../../accounts/tokens.ts";
+import { Positive, Words } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { authorise } from "../../forge/access.ts";
+import { repositoryById } from "../../forge/repositories.ts";
+import { Name, Nothing, omittable, Time } from "../fields.ts";
+import { userOperation } from "../operation.ts";
 
 export const showUser = userOperation({
   route: "GET /api/user",
@@ -80,10 +80,10 @@ export const revokeToken = userOperation({
   summary: "Revoke one of the caller's tokens",
   scope: "account:write",
   audit: "token.revoked",
-  input: v.object({ id: Positive }),
+  input: v.object({ token_id: Positive }),
   output: Nothing,
-  perform: ({ app, user }, { id }) => {
-    tokens.revokeToken(app.db, user, id);
+  perform: ({ app, user }, { token_id }) => {
+    tokens.revokeToken(app.db, user, token_id);
     return {};
   },
 });

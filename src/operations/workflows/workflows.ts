@@ -1,17 +1,17 @@
 import * as v from "valibot";
-import { senderOf } from "../accounts/actor.ts";
-import { refuse } from "../common/refusal.ts";
-import { isoTime } from "../common/time.ts";
-import * as manual from "../engine/dispatch/manual.ts";
-import * as workflows from "../engine/dispatch/workflows.ts";
-import { listEnvironments } from "../engine/environments.ts";
-import { changeRunSettings, RunSettings, runSettingsOf } from "../engine/run-settings.ts";
-import { loadVersion } from "../engine/versions.ts";
-import type { Db } from "../store/database.ts";
-import { toText } from "../workflow/expressions/values.ts";
-import { AnyObject, Name, Nothing, omittable, Time } from "./fields.ts";
-import { repositoryOperation } from "./operation.ts";
-import { InputField, RunSummary, summariseRun } from "./run-shapes.ts";
+import { senderOf } from "../../accounts/actor.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import * as manual from "../../engine/dispatch/manual.ts";
+import * as workflows from "../../engine/dispatch/workflows.ts";
+import { listEnvironments } from "../../engine/environments.ts";
+import { changeRunSettings, RunSettings, runSettingsOf } from "../../engine/run-settings.ts";
+import { loadVersion } from "../../engine/versions.ts";
+import type { Db } from "../../store/database.ts";
+import { toText } from "../../workflow/expressions/values.ts";
+import { AnyObject, Name, Nothing, omittable, Time } from "../fields.ts";
+import { repositoryOperation } from "../operation.ts";
+import { InputField, RunSummary, summariseRun } from "../runs/shapes.ts";
 
 const Problem = v.object({
   rule: v.string(),
@@ -34,7 +34,9 @@ const WorkflowSummary = v.object({
   inputs: v.array(InputField),
   errors: v.array(Problem),
   warnings: v.array(Problem),
-  turned_away: v.array(v.object({ event: v.string(), ref: v.string(), sha: v.string(), reason: v.string(), at: Time })),
+  turned_away: v.array(
+    v.object({ event: v.string(), ref: v.string(), sha: v.string(), reason: v.string(), created_at: Time }),
+  ),
 });
 export type WorkflowSummary = v.InferOutput<typeof WorkflowSummary>;
 
@@ -57,7 +59,7 @@ function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
       options: input.options ?? (input.type === "environment" ? environmentNames(db, workflow.repositoryId) : []),
     })),
     turned_away: workflows.listTurnedAway(db, id).map(({ event, ref, sha, reason, createdAt }) => {
-      return { event, ref, sha, reason, at: isoTime(createdAt) };
+      return { event, ref, sha, reason, created_at: isoTime(createdAt) };
     }),
   };
 }

@@ -7,7 +7,7 @@ import { isRefName } from "../../git/refs.ts";
 import { Name, Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { acting } from "../reviews/acting.ts";
-import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./release-shapes.ts";
+import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./shapes.ts";
 
 const OneRelease = v.object({ release: ReleaseSummary });
 const Tag = v.pipe(

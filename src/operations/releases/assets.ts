@@ -6,7 +6,7 @@ import { openBlob, requireWithin } from "../../store/blobs.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { Download, type RepositoryContext, repositoryOperation, Upload } from "../operation.ts";
 import { acting } from "../reviews/acting.ts";
-import { AssetSummary, summariseAsset, visibleRelease } from "./release-shapes.ts";
+import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
 
 const BYTES = "application/octet-stream";
 

@@ -1,18 +1,18 @@
 // Stopping runs, letting them go on, and running them again.
 
 import * as v from "valibot";
-import { actorName } from "../accounts/actor.ts";
-import { Positive, YesOrNo } from "../common/fields.ts";
-import { refuse } from "../common/refusal.ts";
-import { decideForkRun } from "../engine/approval.ts";
-import * as cancellation from "../engine/cancellation.ts";
-import * as gates from "../engine/gates.ts";
-import { selectJobs } from "../engine/listing.ts";
-import { rerun } from "../engine/rerun.ts";
-import { findRun } from "../engine/runs.ts";
-import { AnyObject, Name, omittable } from "./fields.ts";
-import { type RepositoryContext, repositoryOperation } from "./operation.ts";
-import { RunSummary, summariseRun } from "./run-shapes.ts";
+import { actorName } from "../../accounts/actor.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { decideForkRun } from "../../engine/approval.ts";
+import * as cancellation from "../../engine/cancellation.ts";
+import * as gates from "../../engine/gates.ts";
+import { selectJobs } from "../../engine/listing.ts";
+import { rerun } from "../../engine/rerun.ts";
+import { findRun } from "../../engine/runs.ts";
+import { AnyObject, Name, omittable } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RunSummary, summariseRun } from "./shapes.ts";
 
 const OneRun = v.object({ run: RunSummary });
 const JobSelector = v.pipe(v.union([v.number(), v.string()]), v.description("A job's id, name or key."));

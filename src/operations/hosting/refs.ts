@@ -94,11 +94,12 @@ export const createTagObject = repositoryOperation({
   ability: "repository:push",
   audit: "tag_object.created",
   input: v.object({ tag: v.pipe(Name, v.check(isRefName, "must be like v1.2.0")), object: Sha, message: Body }),
-  output: TagObject,
+  output: v.object({ tag_object: TagObject }),
   perform: (context, input) => {
     return acting(context, async ({ app, repository, sender }) => {
       const details = { ...input, object: await requireCommit(app, repository, input.object), type: "commit" };
-      return { ...details, sha: await writeTag(gitDirectory(app, repository), details, personFor(app, sender.name)) };
+      const sha = await writeTag(gitDirectory(app, repository), details, personFor(app, sender.name));
+      return { tag_object: { sha, ...details } };
     });
   },
 });
@@ -108,9 +109,10 @@ export const showTagObject = repositoryOperation({
   summary: "Read an annotated tag",
   ability: "repository:read",
   input: v.object({ sha: Sha }),
-  output: TagObject,
+  output: v.object({ tag_object: TagObject }),
   perform: async ({ app, repository }, { sha }) => {
     const details = await readTag(gitDirectory(app, repository), sha);
-    return { sha, ...(details ?? refuse("not_found", `${repository.fullName} has no annotated tag ${sha}.`)) };
+    if (!details) refuse("not_found", `${repository.fullName} has no annotated tag ${sha}.`);
+    return { tag_object: { sha, ...details } };
   },
 });
