@@ -37,7 +37,7 @@ export function checkStep(world, ledger, runners) {
     checkMemory(world, run);
   }
   checkLimits(runs);
-  checkEndings(world, ledger, runs);
+  checkEndings(ledger, runs);
   return runs;
 }
 
@@ -92,16 +92,15 @@ function checkLimits(runs) {
   }
 }
 
-function checkEndings({ app }, { endings }, runs) {
-  const attempts = runs.map(({ number, attempt, state }) => [`run ${number}, attempt ${attempt}`, state]);
-  const jobs = app.db.all("SELECT id, state FROM jobs").map(({ id, state }) => [`job ${id}`, state]);
-  for (const [what, state] of [...attempts, ...jobs]) {
-    holds(
-      "finished is final",
-      (endings.get(what) ?? state) === state,
-      `${what} was ${endings.get(what)}, now ${state}`,
-    );
-    if (isFinished(state)) endings.set(what, state);
+function checkEndings({ endings }, runs) {
+  const check = (kind, key, state) => {
+    const ending = endings.get(key) ?? state;
+    if (ending !== state) holds("finished is final", false, `${kind} ${key} was ${ending}, now ${state}`);
+    if (isFinished(state)) endings.set(key, state);
+  };
+  for (const { number, attempt, state, rows } of runs) {
+    check("run", `${number}, attempt ${attempt}`, state);
+    for (const row of rows) check("job", row.id, row.state);
   }
   for (const run of runs.filter(({ state }) => isFinished(state))) {
     const unfinished = run.jobs.find(({ state }) => !isFinished(state));
@@ -117,10 +116,11 @@ function checkReasons(run) {
 }
 
 function checkMemory({ app }, run) {
-  const describe = (jobs) =>
-    String(jobs.map((job) => [job.id, job.state, job.reason, job.leaseExpiresAt, job.deadline]));
   const inHand = runsInHand(app.db).find(run.id)?.jobs.all() ?? run.jobs;
-  holds("memory matches the database", describe(inHand) === describe(run.jobs), `not for run ${run.number}`);
+  const fields = ["id", "state", "reason", "leaseExpiresAt", "deadline"];
+  const isSame = (job, index) => fields.every((field) => job[field] === run.jobs[index][field]);
+  const matches = inHand.length === run.jobs.length && inHand.every(isSame);
+  holds("memory matches the database", matches, `not for run ${run.number}`);
 }
 
 function checkWaking(runs, runners) {

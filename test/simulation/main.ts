@@ -1,36 +1,22 @@
-// npm run simulate [-- COUNT [FIRST]]: that many seeds, from the first. A single seed prints each of its steps.
-import { scratchFolder } from "../support/shell.ts";
-import { simulate } from "./scenario.ts";
-import { World } from "./world.ts";
+// npm run simulate [-- COUNT [FIRST]]: that many seeds, from the first, shared among the machine's cores.
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+
+const SEEDS_IN_A_BATCH = 2000;
 
 const [count = 100_000, first = 1] = process.argv.slice(2).map(Number);
+const end = first + count;
+let next = first;
 
-const shown = new Map();
-
-function printChanges(step, world) {
-  console.log(step);
-  for (const run of world.observe()) {
-    if (!shown.has(`run ${run.number}`)) console.log(Bun.YAML.stringify(run.written, null, 2));
-    const jobs = run.jobs.map((job) => [`run ${run.number} ${job.caller}${job.key}:${job.leg} #${job.attempt}`, job]);
-    for (const [name, { state, reason }] of [[`run ${run.number}`, run], ...jobs]) {
-      const standing = `${state} ${reason ?? ""}`;
-      if (shown.get(name) !== standing) console.log(`    ${name}: ${standing}`);
-      shown.set(name, standing);
-    }
+async function runBatches() {
+  while (next < end && !process.exitCode) {
+    const start = next;
+    const size = Math.min(SEEDS_IN_A_BATCH, end - start);
+    next += size;
+    const command = [process.execPath, join(import.meta.dir, "seeds.ts"), String(size), String(start)];
+    if ((await Bun.spawn(command, { stdout: "inherit" }).exited) !== 0) process.exitCode = 1;
   }
 }
 
-await using folder = await scratchFolder();
-const world = new World(folder.path);
-for (let seed = first; seed < first + count; seed++) {
-  try {
-    await simulate(world, seed, count === 1 ? printChanges : undefined);
-  } catch (error) {
-    console.error(`Seed ${seed} fails. ${count === 1 ? error.stack : error.message}`);
-    console.error(`Replay it with: npm run simulate -- 1 ${seed}`);
-    process.exitCode = 1;
-    break;
-  }
-  if ((seed - first + 1) % 1000 === 0) console.error(`${seed - first + 1} seeds so far`);
-}
-if (!process.exitCode) console.log(`${count} seeds hold.`);
+await Promise.all(Array.from({ length: availableParallelism() }, runBatches));
+if (!process.exitCode && count > SEEDS_IN_A_BATCH) console.log(`All ${count} seeds hold.`);

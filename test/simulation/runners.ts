@@ -38,7 +38,8 @@ export class SimulatedRunner {
   /** Holds a claim open. It is answered during whichever later step queues a job. */
   claim({ losesReply = false } = {}) {
     if (this.#claim) return;
-    const [leaving, nonce] = [new AbortController(), this.#nonce];
+    const leaving = new AbortController();
+    const nonce = this.#nonce;
     const answered = awaitClaim(this.world.app, { runnerId: this.machine.id, nonce, wait: FOR_EVER }, leaving.signal)
       .then((assignment) => {
         if (!assignment) return;

@@ -3,6 +3,7 @@ import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
 import { decideForkRun } from "../../src/engine/approval.ts";
 import { cancelJobs, cancelRun } from "../../src/engine/cancellation.ts";
 import { decideGate, sendEvent } from "../../src/engine/gates.ts";
+import { jobById } from "../../src/engine/jobs.ts";
 import { rerun } from "../../src/engine/rerun.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Dice } from "./dice.ts";
@@ -57,15 +58,17 @@ async function restart({ world, runners, dice }) {
 function answer(app, run, isApproved) {
   const gate = run.jobs.find(({ state, deadline }) => state === "paused" && deadline === null);
   if (run.awaitsApproval) decideForkRun(app, run, isApproved, REVIEWER);
-  else if (gate) decideGate(app, run, [gate], { by: REVIEWER, inputs: {}, isApproved });
+  else if (gate) decideGate(app, run, [jobById(app.db, gate.id)], { by: REVIEWER, inputs: {}, isApproved });
 }
 
 /** Throws if an invariant is broken. `trace` is told of each step and the runs as it left them. */
 export async function simulate(world, seed, trace = () => {}) {
   world.reset();
-  const [dice, ledger] = [new Dice(seed), new Ledger()];
+  const dice = new Dice(seed);
+  const ledger = new Ledger();
   const runners = world.machines.map((machine) => new SimulatedRunner(world, machine, ledger));
-  const [workflows, called] = [[generateWorkflow(dice), generateWorkflow(dice)], generateCalled(dice)];
+  const workflows = [generateWorkflow(dice), generateWorkflow(dice)];
+  const called = generateCalled(dice);
   let runs = [];
   const push = () => runs.length < MOST_RUNS && world.push(dice.pick(workflows), called, dice.chance(15));
   const take = async (name, action) => {
@@ -78,7 +81,8 @@ export async function simulate(world, seed, trace = () => {}) {
   try {
     await take("push", push);
     for (let step = 0; step < ROUGH_STEPS; step++) {
-      const [name, run] = [dice.pick(DECK), dice.pick(runs)];
+      const name = dice.pick(DECK);
+      const run = dice.pick(runs);
       const busy = runners.filter(({ held }) => held.length > 0);
       const runner = dice.pick(name === "claim" || busy.length === 0 ? runners : busy);
       const chosen = { runner, held: dice.pick(runner.held), run, job: dice.pick(run.jobs) };

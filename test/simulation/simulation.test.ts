@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { capture } from "../support/shell.ts";
 
 const SEEDS = 300;
+const FIRST = (Number(process.env.SEED ?? 1) - 1) * SEEDS + 1;
 
 function simulate(env) {
-  const first = (Number(process.env.SEED ?? 1) - 1) * SEEDS + 1;
-  const script = ["--preload", join(import.meta.dir, "plant.ts"), join(import.meta.dir, "main.ts")];
-  return capture([process.execPath, ...script, String(SEEDS), String(first)], { env });
+  const script = ["--preload", join(import.meta.dir, "plant.ts"), join(import.meta.dir, "seeds.ts")];
+  return capture([process.execPath, ...script, String(SEEDS), String(FIRST)], { env });
 }
 
 test(`every invariant holds through ${SEEDS} seeds`, async () => {
-  expect(await simulate()).toEqual({ status: 0, stdout: `${SEEDS} seeds hold.\n`, stderr: expect.any(String) });
+  expect(await simulate()).toEqual({ status: 0, stdout: `Seeds ${FIRST} to ${FIRST + SEEDS - 1} hold.\n`, stderr: "" });
 }, 300_000);
 
 test.each([706, 920, 1319, 2877])("seed %d, where an ordered group meets a concurrency group, holds", async (seed) => {

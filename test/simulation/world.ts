@@ -3,7 +3,6 @@ import { setImmediate } from "node:timers/promises";
 import { createAccount } from "../../src/accounts/accounts.ts";
 import { startRun } from "../../src/engine/dispatch/start-run.ts";
 import { saveEnvironment } from "../../src/engine/environments.ts";
-import { currentJobs } from "../../src/engine/jobs.ts";
 import { renewAllLeases } from "../../src/engine/leases.ts";
 import { inputOf } from "../../src/engine/runs.ts";
 import { sweepTimers } from "../../src/engine/sweep.ts";
@@ -30,6 +29,7 @@ export class World {
   #seen;
   /** What was generated, by the digest of its text. The checks read these, and not what the engine made of them. */
   #definitions = new Map();
+  #filesBySeal = new Map();
 
   constructor(folder) {
     this.folder = folder;
@@ -50,7 +50,7 @@ export class World {
   #open() {
     this.app = openApp(this.folder, {}, () => this.now);
     // A restart here is of the process. Losing power is for the crash tests.
-    this.app.db.script("PRAGMA synchronous = OFF");
+    this.app.db.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE");
   }
 
   /** Opening a data folder costs more than a seed does, so one serves many. */
@@ -67,6 +67,7 @@ export class World {
     `);
     this.now = START;
     this.#definitions.clear();
+    this.#filesBySeal.clear();
   }
 
   restart(downtime) {
@@ -116,7 +117,7 @@ export class World {
     return startRun(this.app, trigger, { origin, path: paths[0], version: versions[0] }, { sources, versions });
   }
 
-  /** Every run with its current jobs, read afresh from the database, each beside its generated definition. */
+  /** Every run as the database has it. `jobs` are its current ones, each beside its generated definition, and `rows` all. */
   observe() {
     const { db } = this.app;
     const [changes] = db.column("SELECT total_changes()");
@@ -125,10 +126,19 @@ export class World {
   }
 
   #readRuns(db) {
-    return db.all("SELECT * FROM runs ORDER BY id").map((run) => {
-      const files = inputOf(db, run).sources.map(({ version }) => this.#definitions.get(version));
-      const jobs = currentJobs(db, run.id).map((job) => ({ ...job, written: files[job.source].jobs[job.key] }));
-      return { ...run, written: files[0], jobs };
+    const columns = "id, runId, caller, key, leg, source, attempt, replacedIn, state, reason, leaseExpiresAt, deadline";
+    const rowsOf = Map.groupBy(db.all(`SELECT ${columns} FROM jobs ORDER BY id`), ({ runId }) => runId);
+    const sql = "SELECT runs.*, run_inputs.seal FROM runs JOIN run_inputs ON runId = id ORDER BY id";
+    return db.all(sql).map((run) => {
+      const files = this.#filesBySeal.getOrInsertComputed(run.seal, () => this.#filesOf(db, run));
+      const rows = rowsOf.get(run.id) ?? [];
+      const jobs = rows.filter(({ replacedIn }) => replacedIn === null);
+      for (const job of jobs) job.written = files[job.source].jobs[job.key];
+      return Object.assign(run, { written: files[0], jobs, rows });
     });
+  }
+
+  #filesOf(db, run) {
+    return inputOf(db, run).sources.map(({ version }) => this.#definitions.get(version));
   }
 }
