@@ -18,7 +18,8 @@ export function parseJson(text: string, what: string): unknown {
 
 /** Three bytes of text can become a hundred of memory, so this is asked before parsing. */
 function countValues(text: string): number {
-  let [values, isInString] = [0, false];
+  let values = 0;
+  let isInString = false;
   for (let index = 0; index < text.length; index++) {
     const character = text[index];
     if (character === "\\") index++;

@@ -1,8 +1,13 @@
 /** Remembers the most recently used results of an expensive, repeatable computation. */
 export class Recent<Key, Value> {
   readonly #values = new Map<Key, Value>();
+  #weight = 0;
 
-  constructor(private readonly capacity: number) {}
+  /** `capacity` is a number of values, or with `weigh` the most that their weights may add up to. */
+  constructor(
+    private readonly capacity: number,
+    private readonly weigh: (value: Value) => number = () => 1,
+  ) {}
 
   find(key: Key): Value | undefined {
     return this.#values.get(key);
@@ -13,13 +18,15 @@ export class Recent<Key, Value> {
   }
 
   forget(key: Key): void {
-    this.#values.delete(key);
+    const value = this.#values.get(key);
+    if (this.#values.delete(key)) this.#weight -= this.weigh(value as Value);
   }
 
   set(key: Key, value: Value): Value {
-    this.#values.delete(key);
+    this.forget(key);
     this.#values.set(key, value);
-    if (this.#values.size > this.capacity) this.#values.delete(this.#values.keys().next().value as Key);
+    this.#weight += this.weigh(value);
+    while (this.#weight > this.capacity) this.forget(this.#values.keys().next().value as Key);
     return value;
   }
 }

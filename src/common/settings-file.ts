@@ -18,17 +18,21 @@ export function readSettings<Schema extends SettingsSchema>(
 ): v.InferOutput<Schema> {
   const names = Object.keys(schema.entries);
   const written = readFile(file);
-  for (const key of Object.keys(written).filter((name) => !names.includes(name))) {
-    refuse("invalid", `${file}: there is no setting named ${quote(key)}. ${suggest(key, names)}`);
+  const unknown = Object.keys(written).find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    refuse("invalid", `${file}: there is no setting named ${quote(unknown)}. ${suggest(unknown, names)}`);
   }
-  const chosen = names.map((name) => {
-    return [name, flags[name] ?? (process.env[`REVIEWOS_${name.toUpperCase()}`] || undefined) ?? written[name]];
-  });
+  const chosen = names.map((name) => [name, flags[name] ?? variableFor(name) ?? written[name]]);
   try {
     return validate(schema, Object.fromEntries(chosen));
   } catch (error) {
     return refuse("invalid", `Bad setting, from a flag, a REVIEWOS_ variable or ${file}. ${messageOf(error)}`);
   }
+}
+
+/** An empty variable counts as unset. */
+function variableFor(name: string): string | undefined {
+  return process.env[`REVIEWOS_${name.toUpperCase()}`] || undefined;
 }
 
 function readFile(file: string): Record<string, unknown> {

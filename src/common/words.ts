@@ -1,3 +1,7 @@
+import { distance } from "fastest-levenshtein";
+
+const LONGEST_NAME_COMPARED = 100;
+
 const ALL_OF = new Intl.ListFormat("en-GB", { type: "conjunction" });
 const ONE_OF = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
@@ -39,26 +43,13 @@ export function suggest(name: string, choices: readonly string[]): string {
   return choices.length > 0 ? `Use ${oneOf(choices)}.` : "Remove it.";
 }
 
+/** A longer name may be further from what was meant, up to four edits. */
 function nearest(name: string, choices: readonly string[]): string | undefined {
-  let best: string | undefined;
-  let bestDistance = Math.min(Math.max(2, Math.floor(name.length / 3)), 4) + 1;
-  for (const choice of choices) {
-    if (Math.abs(choice.length - name.length) >= bestDistance) continue;
-    const distance = editDistance(name.toLowerCase().slice(0, 100), choice.toLowerCase().slice(0, 100));
-    if (distance < bestDistance) [best, bestDistance] = [choice, distance];
-  }
-  return best;
-}
-
-function editDistance(from: string, to: string): number {
-  let previous = Array.from({ length: to.length + 1 }, (_, index) => index);
-  for (const [row, letter] of [...from].entries()) {
-    const current = [row + 1];
-    for (const [column, other] of [...to].entries()) {
-      const replace = (previous[column] ?? 0) + (letter === other ? 0 : 1);
-      current.push(Math.min(replace, (previous[column + 1] ?? 0) + 1, (current[column] ?? 0) + 1));
-    }
-    previous = current;
-  }
-  return previous.at(-1) ?? 0;
+  const mostEdits = Math.min(Math.max(2, Math.floor(name.length / 3)), 4);
+  const comparable = (text: string): string => text.slice(0, LONGEST_NAME_COMPARED).toLowerCase();
+  const near = choices
+    .filter((choice) => Math.abs(choice.length - name.length) <= mostEdits)
+    .map((choice) => ({ choice, edits: distance(comparable(name), comparable(choice)) }))
+    .filter(({ edits }) => edits <= mostEdits);
+  return near.sort((a, b) => a.edits - b.edits)[0]?.choice;
 }

@@ -24,15 +24,14 @@ import { grantedPermissions, scopesFor } from "./permissions.ts";
 
 export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner, stored: StoredSecrets): Assignment {
   const { run, input, github } = graph.facts;
-  const [definition, source, steps] = [graph.definition(job), input.sources[job.source], job.plan?.steps];
+  const definition = graph.definition(job);
+  const source = input.sources[job.source];
+  const steps = job.plan?.steps;
   if (!("steps" in definition) || !source || !steps) throw new Error(`job ${job.id} is not one for a runner`);
 
   const running = requireRepository(app.db, job.repositoryId);
-  const plugins = assignPlugins(
-    app,
-    { repository: running, isTrusted: run.isTrusted === 1, runner },
-    pluginsOf(graph, job),
-  );
+  const isTrusted = run.isTrusted === 1;
+  const plugins = assignPlugins(app, { repository: running, isTrusted, runner }, pluginsOf(graph, job));
   const granted = grantedPermissions(graph, job);
   const token = createJobToken(app, job.id, job.repositoryId, scopesFor(granted));
   const secrets = secretsContext(graph, job, stored, { GITHUB_TOKEN: token, REVIEWOS_TOKEN: token });
@@ -52,7 +51,7 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     lease_seconds: app.settings.lease_seconds,
     timeout_minutes: steps.timeoutMinutes,
     cancel_timeout_minutes: steps.cancelTimeoutMinutes,
-    trusted: run.isTrusted === 1,
+    trusted: isTrusted,
     contexts: { ...contexts, github: { ...github, job: job.key, token }, secrets, vars: variablesFor(app, graph, job) },
     changed: input.changed,
     masks: identity ? [...parts, identity.token] : parts,

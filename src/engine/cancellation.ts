@@ -18,11 +18,8 @@ export function cancelJobs(app: App, run: Run, chosen: Job[], reason: string): v
   if (chosen.every(({ state }) => isFinished(state))) {
     refuse("conflict", `The job ${quote(chosen[0]?.name ?? "")} has already ended.`);
   }
-  const ids = new Set(chosen.map(({ id }) => id));
-  settle(app, run.id, ({ jobs }, now) =>
-    jobs
-      .all()
-      .filter(({ id }) => ids.has(id))
-      .flatMap((job) => stop(job, reason, now)),
-  );
+  settle(app, run.id, ({ jobs }, now) => {
+    const current = chosen.flatMap(({ id }) => jobs.withId(id) ?? []);
+    return current.flatMap((job) => stop(job, reason, now));
+  });
 }

@@ -35,15 +35,15 @@ export function reconsiderHeldJobs(app: App, repositoryId: number): void {
     "SELECT DISTINCT runId FROM jobs WHERE state = 'paused' AND heldAt IS NOT NULL AND repositoryId = $repositoryId",
     { repositoryId },
   );
-  const isHeld = ({ state, heldAt, retries, runnersLost }: Job): boolean => {
-    return state === "paused" && heldAt !== null && retries + runnersLost === 0;
-  };
   for (const runId of runIds) {
-    settle(app, runId, ({ jobs }) =>
-      jobs
-        .all()
-        .filter(isHeld)
-        .map((job) => move(job, "blocked", null, { deadline: null })),
-    );
+    settle(app, runId, ({ jobs }) => {
+      const held = jobs.inState("paused").filter(isHeldByEnvironment);
+      return held.map((job) => move(job, "blocked", null, { deadline: null }));
+    });
   }
+}
+
+/** A retry that is only waiting out its backoff is not. */
+function isHeldByEnvironment(job: Job): boolean {
+  return awaitsReview(job) || (job.heldAt !== null && job.retries + job.runnersLost === 0);
 }

@@ -26,10 +26,8 @@ export async function findingsOn(app: App, repository: Repository, sha: string):
   });
 
   const all = postedAnnotations(app.db, repository.id, sha);
-  for (const [merge, sources] of Map.groupBy(
-    [...ofJobs, ...failedTests(app.db, repository, sha)],
-    ({ merge }) => merge,
-  )) {
+  const byCommit = Map.groupBy([...ofJobs, ...failedTests(app.db, repository, sha)], ({ merge }) => merge);
+  for (const [merge, sources] of byCommit) {
     const found = sources.flatMap(({ findings }) => findings);
     all.push(...(merge ? await renumber(app, repository, { merge, head: sha }, found) : found));
   }
@@ -45,7 +43,11 @@ function failedTests(db: Db, { id }: Repository, sha: string): Found[] {
     if (!path || !line) return [];
     const { suite, name, state } = findTest(db, id, testId);
     const finding: Finding = {
-      ...{ path, line, side: "RIGHT", format: "text", contexts: [suite] },
+      path,
+      line,
+      side: "RIGHT",
+      format: "text",
+      contexts: [suite],
       level: state === "enabled" ? "error" : "notice",
       title: state === "enabled" ? name : `${name} (${state})`,
       message: message || "The test failed.",

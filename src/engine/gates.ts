@@ -12,8 +12,8 @@ import { asOutputs } from "./advance/control.ts";
 import { awaitsReview } from "./advance/environments.ts";
 import { move, type Transition } from "./advance/transitions.ts";
 import { reviewDeployment } from "./deployment-reviews.ts";
-import { checkSize } from "./dispatch/manual.ts";
 import type { Job } from "./jobs.ts";
+import { requireSmallPayload } from "./payload-size.ts";
 import { hasEvent, type SentEvent, storeEvent, untakenEvents } from "./run-events.ts";
 import type { Run } from "./runs.ts";
 import { settle } from "./settle.ts";
@@ -32,7 +32,7 @@ export function decideGate(app: App, run: Run, candidates: Job[], { by, inputs, 
   if (!gate) refuse("conflict", whyNotOpenable(candidates[0]));
   if (another) refuse("invalid", `That names both ${quote(gate.name)} and ${quote(another.name)}. Give the full name.`);
 
-  checkSize("inputs", inputs);
+  requireSmallPayload("inputs", inputs);
   const outputs = isApproved && asOutputs(requireInputs(declarationsOf(gate.plan?.block?.fields ?? []), inputs));
   const decide = (job: Job): Transition => {
     if (!outputs) return move(job, "failed", `Rejected by ${by}.`);
@@ -61,12 +61,9 @@ export function sendEvent(app: App, run: Run, event: SentEvent): boolean {
   if (hasEvent(app.db, run.id, event)) return false;
   if (isFinished(run.state)) refuse("conflict", `Run ${run.number} has already ended as ${run.state}.`);
   if (untakenEvents(app.db, run.id).length >= MOST_UNTAKEN_EVENTS) {
-    refuse(
-      "too_large",
-      `The run already holds ${MOST_UNTAKEN_EVENTS} events that no job has taken, which is the limit.`,
-    );
+    refuse("too_large", `The run is at its limit of ${MOST_UNTAKEN_EVENTS} events that no job has taken.`);
   }
-  checkSize("payload", event.payload);
+  requireSmallPayload("payload", event.payload);
   app.db.transaction(() => {
     storeEvent(app.db, run.id, event);
     settle(app, run.id);

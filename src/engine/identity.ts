@@ -23,16 +23,32 @@ const CLOCK_SKEW = MINUTE;
 
 /** The claims that are the `github` context's entries of the same names. */
 const FROM_CONTEXT = [
-  ...["actor", "actor_id", "base_ref", "event_name", "head_ref", "ref", "ref_protected", "ref_type", "repository"],
-  ...["repository_id", "repository_owner", "repository_owner_id", "repository_visibility", "run_attempt", "run_id"],
-  ...["run_number", "sha", "workflow", "workflow_ref", "workflow_sha"],
+  "actor",
+  "actor_id",
+  "base_ref",
+  "event_name",
+  "head_ref",
+  "ref",
+  "ref_protected",
+  "ref_type",
+  "repository",
+  "repository_id",
+  "repository_owner",
+  "repository_owner_id",
+  "repository_visibility",
+  "run_attempt",
+  "run_id",
+  "run_number",
+  "sha",
+  "workflow",
+  "workflow_ref",
+  "workflow_sha",
 ];
 
-export const IDENTITY_CLAIMS: string[] = [
-  ...["sub", "aud", "iss", "exp", "iat", "nbf", "jti"],
-  ...["check_run_id", "environment", "job_workflow_ref", "job_workflow_sha", "runner_environment"],
-  ...FROM_CONTEXT,
-];
+const REGISTERED = ["sub", "aud", "iss", "exp", "iat", "nbf", "jti"];
+const FROM_JOB = ["check_run_id", "environment", "job_workflow_ref", "job_workflow_sha", "runner_environment"];
+
+export const IDENTITY_CLAIMS: string[] = [...REGISTERED, ...FROM_JOB, ...FROM_CONTEXT];
 
 /** This token enters the job's environment, so it is good for nothing else. The client appends `&audience=`. */
 export function identityAccess(app: App, { id }: Pick<Job, "id">): NonNullable<Assignment["identity"]> {
@@ -82,15 +98,18 @@ function claimsOf(facts: Facts, job: Job): JsonObject {
   const { github, run, input } = facts;
   const source = input.sources[job.source];
   const environment = (environmentOf(facts, job) ?? job.plan?.steps?.environment)?.name;
-  const origin =
-    run.ref.startsWith("refs/pull/") || run.event === "pull_request_target" ? "pull_request" : `ref:${run.ref}`;
   return {
     ...Object.fromEntries(FROM_CONTEXT.map((name) => [name, String(github[name])])),
-    sub: `repo:${github.repository}:${environment ? `environment:${environment.replaceAll(":", "%3A")}` : origin}`,
+    sub: `repo:${github.repository}:${subjectOf(run, environment)}`,
     environment,
     check_run_id: String(job.id),
     job_workflow_ref: `${source?.repository}/${source?.path}@${source?.ref}`,
     job_workflow_sha: source?.sha,
     runner_environment: "self-hosted",
   };
+}
+
+function subjectOf({ ref, event }: Run, environment: string | undefined): string {
+  if (environment) return `environment:${environment.replaceAll(":", "%3A")}`;
+  return ref.startsWith("refs/pull/") || event === "pull_request_target" ? "pull_request" : `ref:${ref}`;
 }

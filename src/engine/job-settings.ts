@@ -23,7 +23,8 @@ export function explainSettings(db: Db, job: Job): Record<"env" | "defaults", Ex
 /** `levels` is narrowest first. */
 function explain(levels: Record<string, unknown>): ExplainedSetting[] {
   const rows = Object.entries(levels).flatMap(([level, mapping]) => {
-    const entries = isObject(mapping) ? Object.entries(mapping) : mapping ? [["(computed)", mapping] as const] : [];
+    if (!mapping) return [];
+    const entries = Object.entries(isObject(mapping) ? mapping : { "(computed)": mapping });
     return entries.map(([name, value]) => ({ name, level, value: String(value) }));
   });
   return narrowest(rows);

@@ -142,9 +142,8 @@ export function jobThatStarted(db: Db, runId: number): Job | undefined {
 }
 
 export function currentJobs(db: Db, runId: number): Job[] {
-  return db
-    .all<JobRow>(`${SELECT_JOBS} WHERE runId = $runId AND replacedIn IS NULL ORDER BY id`, { runId })
-    .map(fromRow);
+  const sql = `${SELECT_JOBS} WHERE runId = $runId AND replacedIn IS NULL ORDER BY id`;
+  return db.all<JobRow>(sql, { runId }).map(fromRow);
 }
 
 /** The jobs as they stood at the end of the run's attempt. */

@@ -74,7 +74,7 @@ function renewLease(app: App, { id, runId }: Job): void {
   if (inHand) inHand.leaseExpiresAt = leaseExpiresAt;
 }
 
-/** At start, before any run is in hand. Runners could not reach a server that was down, so that time is not held against them. */
+/** At start, before any run is in hand. The time for which the server was down is not held against its runners. */
 export function renewAllLeases(app: App): void {
   app.db.run("UPDATE jobs SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end: leaseEnd(app) });
 }

@@ -67,11 +67,15 @@ export function explainPermissions(app: App, job: Job): Explanation {
 }
 
 function reasonFor(graph: Graph, job: Job): string {
+  const origin = whereGranted(graph, job);
+  return graph.facts.run.isTrusted ? origin : `${origin} The run is untrusted, so it only reads.`;
+}
+
+function whereGranted(graph: Graph, job: Job): string {
   const superior = graph.upload(job) ? "uploading" : graph.callOf(job) && "calling";
   const writer = graph.definition(job).permissions ? "job" : graph.workflow(job.source).permissions && "workflow";
-  const unwritten = superior
-    ? `Passed down by the ${superior} job.`
-    : `No "permissions" are written, so the default applies.`;
-  const written = `Set by the ${writer}'s "permissions"${superior ? `, within what the ${superior} job has` : ""}.`;
-  return `${writer ? written : unwritten}${graph.facts.run.isTrusted ? "" : " The run is untrusted, so it only reads."}`;
+  if (writer && superior) return `Set by the ${writer}'s "permissions", within what the ${superior} job has.`;
+  if (writer) return `Set by the ${writer}'s "permissions".`;
+  if (superior) return `Passed down by the ${superior} job.`;
+  return `No "permissions" are written, so the default applies.`;
 }

@@ -1,10 +1,11 @@
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { isFinished } from "../protocol/states.ts";
-import { type App, announce } from "../store/app.ts";
+import type { App } from "../store/app.ts";
 import { Graph } from "./advance/graph.ts";
 import type { Transition } from "./advance/transitions.ts";
 import { type Job, pathOf } from "./jobs.ts";
+import { announceTransition } from "./run-transitions.ts";
 import type { Attempt, Run } from "./runs.ts";
 import { settle } from "./settle.ts";
 
@@ -15,34 +16,37 @@ export type RerunScope = "all" | "failed" | Job[];
 export function rerun(app: App, run: Run, scope: RerunScope, actor: string): void {
   if (!isFinished(run.state)) refuse("conflict", `Run ${run.number} is still ${run.state}. Cancel it, or let it end.`);
   app.db.transaction(() => {
-    const { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt } = run;
-    const past: Attempt = { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt };
-    const fresh = { state: "queued", reason: null, startedAt: null, finishedAt: null, cancellation: null } as const;
-    app.db.insert("past_attempts", { runId: run.id, ...past });
-    app.db.update("runs", { id: run.id }, { ...fresh, attempt: attempt + 1, attemptActor: actor, queuedAt: app.now() });
-    app.outbox.emit(run.repositoryId, "run.transitioned", {
-      runId: run.id,
-      attempt: attempt + 1,
-      from: null,
-      to: "queued",
-    });
-    announce(app, `repository:${run.repositoryId}`);
-
+    beginAttempt(app, run, actor);
     settle(app, run.id, (facts) => {
       if (facts.input.fault) refuse("conflict", "This run's workflow file is broken. Push a corrected one.");
       const graph = new Graph(facts);
-      return toTransitions(
-        graph,
-        scope === "all" ? { repeated: new Set(), afresh: new Set(facts.jobs.all()) } : choose(graph, scope),
-      );
+      return toTransitions(graph, choose(graph, scope));
     });
   });
+}
+
+function beginAttempt(app: App, run: Run, actor: string): void {
+  const { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt } = run;
+  const past: Attempt = { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt };
+  const next: Attempt = {
+    attempt: attempt + 1,
+    attemptActor: actor,
+    state: "queued",
+    reason: null,
+    queuedAt: app.now(),
+    startedAt: null,
+    finishedAt: null,
+  };
+  app.db.insert("past_attempts", { runId: run.id, ...past });
+  app.db.update("runs", { id: run.id }, { ...next, cancellation: null });
+  announceTransition(app, { ...run, ...next }, null);
 }
 
 /** A repeated job keeps its plan. One that starts afresh is evaluated again, because what it needs is run again. */
 type Replacement = { repeated: Set<Job>; afresh: Set<Job> };
 
-function choose(graph: Graph, scope: Exclude<RerunScope, "all">): Replacement {
+function choose(graph: Graph, scope: RerunScope): Replacement {
+  if (scope === "all") return { repeated: new Set(), afresh: new Set(graph.jobs.all()) };
   const isChosen = (job: Job): boolean => {
     return scope === "failed" ? ["failed", "cancelled"].includes(job.state) : scope.some(({ id }) => id === job.id);
   };
@@ -75,9 +79,9 @@ function toTransitions(graph: Graph, { repeated, afresh }: Replacement): Transit
 
   const paths = new Set(replaced.map(pathOf));
   const sources = graph.facts.input.sources.map(({ upload, ...source }) => {
-    return upload
-      ? { ...source, upload: { ...upload, isWithdrawn: upload.isWithdrawn || paths.has(pathOf(upload.by)) } }
-      : source;
+    if (!upload) return source;
+    const isWithdrawn = upload.isWithdrawn || paths.has(pathOf(upload.by));
+    return { ...source, upload: { ...upload, isWithdrawn } };
   });
   return [
     { type: "change sources", sources },
@@ -90,10 +94,8 @@ function toTransitions(graph: Graph, { repeated, afresh }: Replacement): Transit
 function requireRepeatable({ name, plan, startedAt }: Job): void {
   const manual = plan?.steps?.retry?.manual ?? true;
   if (manual === true || startedAt === null) return;
-  refuse(
-    "conflict",
-    `${quote(name)} may not be run again by hand. ${manual || "Its workflow says so, under retry.manual."}`,
-  );
+  const why = manual || "Its workflow says so, under retry.manual.";
+  refuse("conflict", `${quote(name)} may not be run again by hand. ${why}`);
 }
 
 /** The jobs that need it, and those that it uploaded. */

@@ -4,10 +4,8 @@ import type { RunEvent } from "./advance/facts.ts";
 export type SentEvent = Omit<RunEvent, "id"> & { key?: string };
 
 export function hasEvent(db: Db, runId: number, { name, key }: SentEvent): boolean {
-  return (
-    db.get("SELECT 1 FROM run_events WHERE runId = $runId AND name = $name AND key = $key", { runId, name, key }) !==
-    undefined
-  );
+  const sql = "SELECT 1 FROM run_events WHERE runId = $runId AND name = $name AND key = $key";
+  return db.get(sql, { runId, name, key }) !== undefined;
 }
 
 export function storeEvent(db: Db, runId: number, { payload, ...event }: SentEvent): void {

@@ -15,7 +15,8 @@ export function graphOf({ db }: App, run: Run): GraphNode[] {
   const { sources } = inputOf(db, run);
   const definitions = loadDefinitions(db, sources);
   const all = jobsOfAttempt(db, run);
-  const [legsOf, membersOf] = [Map.groupBy(all, nodeIdOf), Map.groupBy(all, ({ caller }) => caller)];
+  const legsOf = Map.groupBy(all, nodeIdOf);
+  const membersOf = Map.groupBy(all, ({ caller }) => caller);
   const calls = new Map(all.map((job) => [pathOf(job), job]));
   const written = ({ source, key }: Job): string[] => definitions[source]?.jobs[key]?.needs ?? [];
 
@@ -26,10 +27,12 @@ export function graphOf({ db }: App, run: Run): GraphNode[] {
     return members?.filter(({ key }) => !needed.has(key)).flatMap(endsOf) ?? [nodeIdOf(job)];
   };
   const needsOf = (job: Job): string[] => {
-    const [uploader, call] = [sources[job.source]?.upload?.by, calls.get(job.caller)];
     const own = written(job).flatMap((key) => (legsOf.get(job.caller + key) ?? []).flatMap(endsOf));
     if (own.length > 0) return own;
-    return uploader ? [nodeIdOf(uploader)] : call ? needsOf(call) : [];
+    const uploader = sources[job.source]?.upload?.by;
+    if (uploader) return [nodeIdOf(uploader)];
+    const call = calls.get(job.caller);
+    return call ? needsOf(call) : [];
   };
 
   const shown = all.filter((job) => !membersOf.has(pathOf(job)));
@@ -43,10 +46,9 @@ export type Timing = { job: Job; readyAt: number; startedAt: number; endedAt: nu
 
 /** For the jobs of this attempt that have begun to wait or to run. What has not ended is counted up to now. */
 export function timingsOf(nodes: GraphNode[], run: Run, now: number): Timing[] {
-  const hasBegun = (job: Job): boolean => {
-    return (
-      job.runAttempt === run.attempt && (job.finishedAt === null ? job.plan : (job.startedAt ?? job.queuedAt)) !== null
-    );
+  const hasBegun = ({ runAttempt, plan, queuedAt, startedAt, finishedAt }: Job): boolean => {
+    if (runAttempt !== run.attempt) return false;
+    return finishedAt === null ? plan !== null : (startedAt ?? queuedAt) !== null;
   };
   const endOf = ({ finishedAt }: Job): number => finishedAt ?? now;
   const latest = (jobs: Job[]): Job | undefined => jobs.toSorted((a, b) => endOf(b) - endOf(a))[0];

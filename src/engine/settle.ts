@@ -12,16 +12,11 @@ import { updateQueue } from "./job-queue.ts";
 import { JobWriter } from "./job-writer.ts";
 import { loadFacts } from "./load-facts.ts";
 import { takeEvent } from "./run-events.ts";
+import { announceTransition } from "./run-transitions.ts";
 import { type Run, runById, type Source } from "./runs.ts";
 import { runsInHand } from "./runs-in-hand.ts";
 import { storeInput } from "./seals.ts";
 import { loadDefinitions } from "./versions.ts";
-
-declare module "../store/outbox.ts" {
-  interface Events {
-    "run.transitioned": { runId: number; attempt: number; from: RunState | null; to: RunState };
-  }
-}
 
 // Several for each job of the largest run. Phases that undo each other then fail one request and do not hang the server.
 const MOST_PASSES = 50_000;
@@ -60,17 +55,14 @@ class Settlement {
   complete(cause?: Cause): Set<number> {
     const { app } = this;
     const facts = this.#facts;
-    const { id, repositoryId, attempt, state: before } = facts.run;
+    const { id, state: before } = facts.run;
 
     if (cause && !facts.tampering) this.#applyAll(cause(facts, app.now()));
     this.#comeToRest();
 
     this.#publish();
     announce(app, `run:${id}`);
-    if (facts.run.state !== before) {
-      app.outbox.emit(repositoryId, "run.transitioned", { runId: id, attempt, from: before, to: facts.run.state });
-      announce(app, `repository:${repositoryId}`);
-    }
+    if (facts.run.state !== before) announceTransition(app, facts.run, before);
     if (isFinished(facts.run.state)) runsInHand(app.db).forget(id);
     this.#affected.delete(id);
     return this.#affected;
@@ -164,9 +156,8 @@ class Settlement {
         const job = jobs.withId(jobId);
         return job ? stop(job, reason, now) : [];
       }
-      return run.cancellation
-        ? []
-        : [{ type: "cancel run", cancellation: run.startedAt === null ? "forced" : "graceful", reason }];
+      const cancellation = run.startedAt === null ? "forced" : "graceful";
+      return run.cancellation ? [] : [{ type: "cancel run", cancellation, reason }];
     };
     // Only the cause is applied now. Advancing that run may come back to this one, which is not at rest yet.
     const other = runId === this.#facts.run.id ? this : new Settlement(this.app, runId);

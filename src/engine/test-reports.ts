@@ -39,9 +39,8 @@ export async function ingestFromJob(app: App, job: Job, { suite, key, format, ..
 export function lineOfWork(db: Db, repository: Repository, run: Run): { branch: string; pull: number | null } {
   const number = (inputOf(db, run).payload.pull_request as { number?: number } | undefined)?.number;
   const pull = lookUpPull(db, repository, number);
-  return pull
-    ? { branch: headLabel(pull), pull: pull.number }
-    : { branch: run.branch ?? shortName(run.ref), pull: null };
+  if (pull) return { branch: headLabel(pull), pull: pull.number };
+  return { branch: run.branch ?? shortName(run.ref), pull: null };
 }
 
 export function lookUpPull(db: Db, repository: Repository, number: number | null | undefined): Pull | undefined {

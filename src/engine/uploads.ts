@@ -2,12 +2,13 @@
 import { resolvePlugins } from "../actions/plugins/resolve.ts";
 import { isObject, type Json } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
+import { byteSize, KIB } from "../common/sizes.ts";
 import { quote } from "../common/words.ts";
 import { runnerById } from "../fleet/runners.ts";
 import { findRepository, requireRepository } from "../forge/repositories.ts";
 import type { JobsUploadReply } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
-import { parseUpload } from "../workflow/parse.ts";
+import { parseUpload, type Rule } from "../workflow/parse.ts";
 import { type Finding, formatProblem, type Problem } from "../workflow/problem.ts";
 import { Graph } from "./advance/graph.ts";
 import type { Transition } from "./advance/transitions.ts";
@@ -19,14 +20,16 @@ import { inputOf, type Source, type UploadOrigin } from "./runs.ts";
 import { settle } from "./settle.ts";
 import { digestOf, storeVersion } from "./versions.ts";
 
-const LARGEST_UPLOAD_BYTES = 200 * 1024;
+const LARGEST_UPLOAD_BYTES = 200 * KIB;
 const DEEPEST_UPLOAD = 3;
 const MOST_UPLOADS = 20;
 const MOST_JOBS_IN_AN_UPLOAD = 50;
 const MOST_JOBS_IN_A_RUN = 500;
 
 export async function uploadJobs(app: App, job: Job, id: string, text: string): Promise<JobsUploadReply> {
-  if (Buffer.byteLength(text) > LARGEST_UPLOAD_BYTES) refuse("too_large", "The upload is over the limit of 200 KB.");
+  if (Buffer.byteLength(text) > LARGEST_UPLOAD_BYTES) {
+    refuse("too_large", `The upload is over the limit of ${byteSize(LARGEST_UPLOAD_BYTES)}.`);
+  }
   const plugins = await pluginsOfUpload(app, job, text);
   const reply: JobsUploadReply = { jobs: [], warnings: "" };
   settle(app, job.runId, (facts): Transition[] => {
@@ -42,9 +45,8 @@ export async function uploadJobs(app: App, job: Job, id: string, text: string): 
     }
 
     const upload = originOf(app, graph, job, id);
-    const { definition, errors, warnings } = parseUpload(text, upload.existing, [
-      (root) => checkInheritance(root, upload),
-    ]);
+    const inheritance: Rule = (root) => checkInheritance(root, upload);
+    const { definition, errors, warnings } = parseUpload(text, upload.existing, [inheritance]);
     if (!definition) refuse("invalid", formatProblems(errors));
     reply.jobs = Object.keys(definition.jobs);
     checkBudget(graph, upload, reply.jobs.length);
@@ -53,12 +55,8 @@ export async function uploadJobs(app: App, job: Job, id: string, text: string): 
     reply.warnings = [formatProblems(warnings), ...ignored].filter(Boolean).join("\n");
 
     storeVersion(app.db, { digest: version, text });
-    return [
-      {
-        type: "change sources",
-        sources: [...sources, { ...(sources[job.source] as Source), version, calls: {}, plugins, upload }],
-      },
-    ];
+    const added = { ...(sources[job.source] as Source), version, calls: {}, plugins, upload };
+    return [{ type: "change sources", sources: [...sources, added] }];
   });
   return reply;
 }
@@ -71,12 +69,8 @@ async function pluginsOfUpload(app: App, job: Job, text: string): Promise<Source
   if (!source || !repository || !text.includes("plugins")) return undefined;
   const existing = currentJobs(app.db, job.runId).flatMap(({ caller, key }) => (caller === job.caller ? [key] : []));
   const jobs = parseUpload(text, [...new Set(existing)]).definition?.jobs ?? {};
-  const found = await resolvePlugins(
-    app,
-    requireRepository(app.db, job.repositoryId),
-    { repository, sha: source.sha },
-    jobs,
-  );
+  const running = requireRepository(app.db, job.repositoryId);
+  const found = await resolvePlugins(app, running, { repository, sha: source.sha }, jobs);
   return { ...found, ...source.plugins };
 }
 
@@ -111,10 +105,8 @@ function* checkInheritance(root: Json, { secrets: held }: UploadOrigin): Generat
     if (!held) continue;
 
     const fix = `Name it under the uploader's own "secrets" too.`;
-    for (const name of [secrets]
-      .flat()
-      .map(String)
-      .filter((asked) => !held.includes(asked.toUpperCase()))) {
+    for (const name of [secrets].flat().map(String)) {
+      if (held.includes(name.toUpperCase())) continue;
       yield refusal(["reviewos", "secrets"], `the uploader does not have the secret ${quote(name)}`, fix);
     }
     if (trigger) {

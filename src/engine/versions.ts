@@ -1,14 +1,19 @@
 // Workflow files are stored by the hash of their text, so a run keeps exactly the file it started with.
 
 import { Recent } from "../common/recent.ts";
+import { KIB, MIB } from "../common/sizes.ts";
 import type { Db } from "../store/database.ts";
 import { type Parsed, parseUpload, parseWorkflow } from "../workflow/parse.ts";
 import type { Workflow } from "../workflow/schema/workflow.ts";
 import type { Source } from "./runs.ts";
 
+/** Of all the workflow files in one commit. */
+export const LARGEST_WORKFLOWS_BYTES: number = 8 * MIB;
+
 export type Version = Parsed<Workflow> & { digest: string; text: string };
 
-const parsed = new Recent<string, Version>(200);
+// Every event is offered to all of a repository's workflows, so there has to be room for the most that one may have.
+const parsed = new Recent<string, Version>(LARGEST_WORKFLOWS_BYTES * 1.5, ({ text }) => text.length + 2 * KIB);
 const uploads = new Recent<string, Workflow["jobs"]>(100);
 
 export function digestOf(text: string): string {
@@ -41,9 +46,8 @@ export function loadDefinitions(db: Db, sources: Source[]): (Workflow | undefine
   const definitions: (Workflow | undefined)[] = [];
   for (const { version, upload } of sources) {
     const host = upload && definitions[upload.by.source];
-    definitions.push(
-      host ? { ...host, jobs: uploadedJobs(db, version, upload.existing) } : loadVersion(db, version).definition,
-    );
+    if (host) definitions.push({ ...host, jobs: uploadedJobs(db, version, upload.existing) });
+    else definitions.push(loadVersion(db, version).definition);
   }
   return definitions;
 }

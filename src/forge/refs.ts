@@ -27,10 +27,13 @@ export function knownRefs(db: Db, { id }: Repository): Map<string, string> {
   return new Map(rows.map(({ name, sha }) => [name, sha]));
 }
 
+export function knownSha(db: Db, { id }: Repository, ref: string): string | undefined {
+  return db.column<string>("SELECT sha FROM refs WHERE repositoryId = $id AND name = $ref", { id, ref })[0];
+}
+
 /** The full name of a branch or tag that was given in full or by its short name. A branch wins. */
 export function findRef(db: Db, repository: Repository, name: string): string | undefined {
-  const sql = "SELECT 1 FROM refs WHERE repositoryId = $id AND name = $ref";
-  return [name, BRANCHES + name, TAGS + name].find((ref) => db.get(sql, { id: repository.id, ref }));
+  return [name, BRANCHES + name, TAGS + name].find((ref) => knownSha(db, repository, ref));
 }
 
 /**

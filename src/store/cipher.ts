@@ -19,12 +19,14 @@ export function encrypt(key: string, place: string, text: string): string {
 /** Nothing if the value was altered, moved, or encrypted under none of the keys. */
 export function decrypt(keys: string[], place: string, sealed: string): string | undefined {
   const bytes = Buffer.from(sealed, "base64");
-  const [nonce, tag] = [bytes.subarray(0, NONCE_BYTES), bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES)];
+  const nonce = bytes.subarray(0, NONCE_BYTES);
+  const tag = bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES);
+  const encrypted = bytes.subarray(NONCE_BYTES + TAG_BYTES);
   for (const key of keys) {
     try {
       const decipher = createDecipheriv("aes-256-gcm", Buffer.from(key, "hex"), nonce, { authTagLength: TAG_BYTES });
       decipher.setAAD(Buffer.from(place)).setAuthTag(tag);
-      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+      return Buffer.concat([decipher.update(encrypted), decipher.final()]).toString();
     } catch {
       // It is not this key's.
     }

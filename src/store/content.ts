@@ -21,7 +21,8 @@ export function readAhead(content: Content, margin: number): RangeReader {
   let window = { start: 0, end: 0, bytes: Promise.resolve(new ArrayBuffer(0)) };
   return async (start, end) => {
     if (start < window.start || end > window.end) {
-      const [from, to] = [start - (start % margin), end + margin];
+      const from = start - (start % margin);
+      const to = end + margin;
       window = { start: from, end: to, bytes: new Response(content.slice(from, to).stream()).arrayBuffer() };
     }
     const { start: offset, bytes } = window;

@@ -15,7 +15,8 @@ const MOST_FAILURES = 20;
 
 /**
  * How a lower folder reaches a higher one. An event is a row written in the transaction that caused it, and is
- * delivered at least once, in order within its repository. Subscribers must therefore be idempotent.
+ * delivered at least once, so subscribers must be idempotent. A repository's go in order, except that one whose delivery
+ * fails waits for its next try without holding up the rest.
  */
 export class Outbox {
   readonly #subscribers = new Map<keyof Events, Subscriber[]>();

@@ -64,6 +64,17 @@ describe("an environment with reviewers", () => {
     await repository.post("/api/repos/environments", { name: "live", reviewers: [] });
     expect(await runner.drain()).toEqual(["deploy"]);
   });
+
+  test("frees a retry that it holds, when its rules go", async () => {
+    const { repository, runner } = await scene(shared);
+    await repository.start(workflow({ deploy: job({ environment: "Live", reviewos: { retry: 1 } }) }));
+    const first = await runner.claim();
+    await repository.post("/api/repos/environments", { name: "live", reviewers: ["reviewer"] });
+    await runner.report(first, "failed");
+    expect((await repository.run(1)).state).toBe("waiting");
+    await repository.post("/api/repos/environments", { name: "live", reviewers: [] });
+    expect(await runner.drain()).toEqual(["deploy"]);
+  });
 });
 
 test("a wait timer counts from when the job was first held", async () => {

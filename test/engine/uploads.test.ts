@@ -44,7 +44,7 @@ test.each([
   ["an unknown need", { a: job({ needs: "nothing" }) }, "upload:"],
   ["a name that is taken", { generate: job() }, "generate"],
   ["51 jobs", many("j", 51), "50 jobs"],
-  ["over 200 KB", "#".repeat(200 * 1024 + 1), "200 KB"],
+  ["over 200 KiB", "#".repeat(200 * 1024 + 1), "200 KiB"],
 ])("refuses %s, and adds nothing", async (_name, jobs, mention) => {
   const { repository, upload } = await uploader({ reviewos: { secrets: ["ONE"] } });
   await expect(upload(jobs)).rejects.toThrow(mention);

@@ -80,6 +80,8 @@ const withMatrix = (matrix, keys) => workflow({ test: job({ strategy: { matrix }
 const axes = (count, values) => Object.fromEntries(times(count, (index) => [`axis${values.length}-${index}`, values]));
 const tenfold = (depth) => (depth ? `format('${"{0}".repeat(10)}', ${tenfold(depth - 1)})` : "github.ref");
 const aliases = times(12, (level) => `a${level + 1}: &a${level + 1} [${times(9, () => `*a${level}`)}]`);
+const workflowFiles = (count, text) =>
+  Object.fromEntries(times(count, (index) => [`.github/workflows/${index}.yml`, text]));
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
 /** Each is a name, what the sender has to be told, and the case. */
@@ -90,6 +92,8 @@ export const CASES = [
   ["a workflow's nesting", "50 levels deep", pushing(`on: ${"[".repeat(29_000)}${"]".repeat(29_000)}`)],
   ["a workflow of unknown keys", "unknown key", pushing(times(19_000, (index) => `permiss${index}: 1`).join("\n"))],
   ["a workflow of errors", "ci.yml:1:", pushing("]".repeat(59_000))],
+  ["a commit's workflows", "limit of 1,000 files", pushing("", workflowFiles(5000, workflow({ test: job() })))],
+  ["their size together", "limit of 8 MiB", pushing("", workflowFiles(100, `on: [${"1,".repeat(250_000)}]`))],
   ["a matrix's product", "the limit is 256", pushing(withMatrix(axes(60, [1, 2, 3])))],
   ["a matrix of many axes", "the limit is 256", pushing(withMatrix({ ...axes(16, [1, 2]), ...axes(3000, [1]) }))],
   [

@@ -9,7 +9,7 @@ import { RunnerSettings } from "../../../runner/settings.ts";
 import { Lanes } from "../../common/lanes.ts";
 import { validate } from "../../common/validate.ts";
 import { cancelRun } from "../../engine/cancellation.ts";
-import { gatherSources } from "../../engine/dispatch/files.ts";
+import { gatherSources } from "../../engine/dispatch/sources.ts";
 import { startRun } from "../../engine/dispatch/start-run.ts";
 import { listJobs } from "../../engine/listing.ts";
 import { listRuns, type Run } from "../../engine/runs.ts";

@@ -33,8 +33,8 @@ function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] 
 
   for (const claim of job.plan?.groups ?? []) {
     if (groupsAround(graph, job).includes(claim.name)) {
-      const deadlock = `It would wait forever for the concurrency group ${quote(claim.name)}, which its own workflow holds.`;
-      return [move(job, "failed", `${deadlock} Give the two different groups.`)];
+      const deadlock = `It would wait forever for the concurrency group ${quote(claim.name)}`;
+      return [move(job, "failed", `${deadlock}, which its own workflow holds. Give the two different groups.`)];
     }
     const standing = standingIn(graph.facts, claim, job);
     if (standing.is === "moving") return standing.transitions;

@@ -40,10 +40,8 @@ export function environmentPause(facts: Facts, job: Job, now: number): Transitio
   }
   const deadline = heldAt + waitMinutes * MINUTE;
   if (deadline <= now) return undefined;
-  return move(job, "paused", `The environment ${quote(name)} holds it until ${isoTime(deadline)}.`, {
-    heldAt,
-    deadline,
-  });
+  const reason = `The environment ${quote(name)} holds it until ${isoTime(deadline)}.`;
+  return move(job, "paused", reason, { heldAt, deadline });
 }
 
 export function awaitsReview({ state, plan, deadline }: Job): boolean {

@@ -8,7 +8,7 @@ import type { Concurrency } from "../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import type { GroupClaim, Job } from "../jobs.ts";
 import type { Run } from "../runs.ts";
-import type { Facts, Member } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 import type { Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
 
@@ -56,11 +56,10 @@ export function standingIn({ groups, run }: Facts, claim: GroupClaim, job?: Job)
     unstarted: ahead.filter(({ hasStarted }) => !hasStarted),
     everybody: ahead,
   }[claim.displaces];
+  const reason = `Run ${run.number} took its place in ${group}.`;
   const transitions = displaced
-    .filter((member: Member) => !member.isLeaving)
-    .map(
-      (member): Transition => ({ type: "displace", member, reason: `Run ${run.number} took its place in ${group}.` }),
-    );
+    .filter(({ isLeaving }) => !isLeaving)
+    .map((member): Transition => ({ type: "displace", member, reason }));
   if (transitions.length > 0) return { is: "moving", transitions };
   if (place > (claim.longestQueue ?? place)) {
     return { is: "turned away", reason: `${claim.longestQueue} are already waiting for ${group}, which is the limit.` };
@@ -77,8 +76,9 @@ export function releaseGroups({ facts }: Graph): Transition[] {
 /** The groups that the job's run and the calls around it hold. */
 export function groupsAround(graph: Graph, job: Job): string[] {
   const call = graph.callOf(job);
-  const claims = call ? call.plan?.groups : [graph.facts.input.group ?? []].flat();
-  return [...(claims ?? []).map(({ name }) => name), ...(call ? groupsAround(graph, call) : [])];
+  const { group } = graph.facts.input;
+  if (!call) return group ? [group.name] : [];
+  return [...(call.plan?.groups ?? []).map(({ name }) => name), ...groupsAround(graph, call)];
 }
 
 export function isInAGroup({ groups }: Facts, { id }: Job): boolean {

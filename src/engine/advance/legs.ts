@@ -15,9 +15,9 @@ import type { Job, Plan } from "../jobs.ts";
 import { planCall } from "./calls.ts";
 import { jobScope } from "./contexts.ts";
 import { planControl } from "./control.ts";
-import { fullName } from "./create.ts";
 import type { Graph } from "./graph.ts";
 import { resolveGroup } from "./groups.ts";
+import { fullName, plainName } from "./names.ts";
 import { skipReason } from "./skips.ts";
 import { planSteps, whyNoMachine } from "./steps.ts";
 import type { PlannedLeg } from "./transitions.ts";
@@ -70,7 +70,7 @@ function planLeg(graph: Graph, job: Job, base: Plan, label: string | undefined, 
     return fullName(graph.callOf(job), base.copy ? `${own} (${base.copy.index + 1}/${base.copy.count})` : own);
   };
 
-  const fixedName = hasExpression(definition.name) ? job.key : definition.name || job.key;
+  const fixedName = plainName(job.key, definition);
   let name = named(label ? `${fixedName} (${label})` : fixedName);
   try {
     const computedName = hasExpression(definition.name) && resolveText(definition.name, scope).trim();

@@ -92,20 +92,17 @@ export class Locks {
     const reservations = this.#members(lock).filter(({ jobId }) => jobId === null);
     const ownRank = this.#inheritedRank(job, reservations);
     const earlier = reservations.find(({ rank }) => rank < ownRank);
-    return (
-      earlier && `Waiting for run ${earlier.runNumber}, which is ahead in the concurrency group ${quote(lock.name)}.`
-    );
+    if (!earlier) return undefined;
+    return `Waiting for run ${earlier.runNumber}, which is ahead in the concurrency group ${quote(lock.name)}.`;
   }
 
   /** The transitions that take a slot, or the reason that there is none. */
   take(job: Job): Transition[] | string {
     const lock = job.plan?.steps?.lock;
     if (!lock || this.#holds(job, lock)) return [];
-    const taken = [
-      ...this.#members(lock).filter(({ jobId }) => jobId !== null),
-      ...this.#given.filter((name) => name === lock.name),
-    ];
-    if (taken.length >= lock.limit)
+    const holders = this.#members(lock).filter(({ jobId }) => jobId !== null);
+    const justGiven = this.#given.filter((name) => name === lock.name);
+    if (holders.length + justGiven.length >= lock.limit)
       return `Waiting for the concurrency group ${quote(lock.name)}, which runs ${lock.limit} at a time.`;
     this.#given.push(lock.name);
     return [{ type: "join", group: PREFIX + lock.name, job }];

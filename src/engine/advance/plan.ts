@@ -42,8 +42,10 @@ function passOver(graph: Graph, job: Job): Transition {
   if (cancellation) return move(job, "cancelled", cancellation);
   const { blocker } = graph.upstream(job);
   const condition = graph.definition(job).if?.trim();
-  const cause =
-    blocker && `${quote(blocker.key)} ${blocker.outcome === "failed" ? "failed" : `was ${blocker.outcome}`}.`;
-  const reasons = [cause && `Its dependency ${cause}`, condition && `Its condition is not met: ${condition}`];
+  const fate = blocker?.outcome === "failed" ? "failed" : `was ${blocker?.outcome}`;
+  const reasons = [
+    blocker && `Its dependency ${quote(blocker.key)} ${fate}.`,
+    condition && `Its condition is not met: ${condition}`,
+  ];
   return move(job, "skipped", reasons.filter(Boolean).join(" "));
 }

@@ -10,22 +10,22 @@ const DEFAULT_BACKOFF_DELAY = 10 * SECOND;
 const LONGEST_DELAY = 24 * HOUR;
 
 export function retryJobs(graph: Graph, now: number): Transition[] {
-  return graph.jobs.inState("failed").flatMap((job): Transition[] => {
-    if (job.runAttempt !== graph.facts.run.attempt) return [];
-    const isLost = job.failure === "lost";
-    if (isLost ? !requeuesWhenLost(job) : !isWorthRetrying(job) || graph.cancellation(job)) return [];
+  const isRetried = (job: Job): boolean => {
+    if (job.runAttempt !== graph.facts.run.attempt) return false;
+    return job.failure === "lost" ? requeuesWhenLost(job) : isWorthRetrying(job) && !graph.cancellation(job);
+  };
+  const retried = graph.jobs.inState("failed").filter(isRetried);
+  return retried.map((job) => ({ type: "retry", job, changes: nextAttempt(job, now) }));
+}
 
-    const counts = { runnersLost: job.runnersLost, retries: job.retries + (isLost ? 0 : 1) };
-    const delay = delayBefore(isLost ? counts.runnersLost : counts.retries, job.plan?.steps?.retry);
-    const paused = {
-      state: "paused",
-      deadline: now + delay,
-      reason: `Waiting until ${isoTime(now + delay)} to try again.`,
-    } as const;
-    // An approval covers the automatic retries of what was approved.
-    const kept = { ...counts, openedBy: job.openedBy, heldAt: job.heldAt };
-    return [{ type: "retry", job, changes: delay > 0 ? { ...kept, ...paused } : kept }];
-  });
+function nextAttempt({ failure, plan, runnersLost, retries, openedBy, heldAt }: Job, now: number): Partial<Job> {
+  const isLost = failure === "lost";
+  // An approval covers the automatic retries of what was approved.
+  const kept = { runnersLost, retries: isLost ? retries : retries + 1, openedBy, heldAt };
+  const delay = delayBefore(isLost ? runnersLost : kept.retries, plan?.steps?.retry);
+  if (delay === 0) return kept;
+  const deadline = now + delay;
+  return { ...kept, state: "paused", deadline, reason: `Waiting until ${isoTime(deadline)} to try again.` };
 }
 
 export function requeuesWhenLost({ runnersLost, plan }: Job): boolean {

@@ -79,9 +79,8 @@ function containerDemand(
 
 function planEnvironment({ environment }: StepsJob, scope: Scope): StepsPlan["environment"] {
   const name = resolveText(environment?.name, scope).trim();
-  return name
-    ? { name, isDeployment: resolveBoolean("deployment", environment?.deployment, scope) ?? true }
-    : undefined;
+  if (!name) return undefined;
+  return { name, isDeployment: resolveBoolean("deployment", environment?.deployment, scope) ?? true };
 }
 
 function readRunsOn(runsOn: Json): Pick<Demand, "labels" | "pool"> {

@@ -1,105 +1,72 @@
 // Reads workflow files out of git. Nothing is checked out.
-import { resolvePlugins } from "../../actions/plugins/resolve.ts";
-import { findRef } from "../../forge/refs.ts";
-import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { resolveCommit } from "../../git/refs.ts";
-import { listTree, readBlobs } from "../../git/trees.ts";
+import { dirname } from "node:path";
+import { byteSize } from "../../common/sizes.ts";
+import { count } from "../../common/words.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { listTree, readBlobs, type TreeEntry } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
+import { inSlices } from "../../store/batches.ts";
 import { LARGEST_FILE_BYTES } from "../../workflow/document.ts";
 import { formatProblem } from "../../workflow/problem.ts";
-import { chooseWorkflowPaths, parseWorkflowReference, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
-import type { Source } from "../runs.ts";
-import { type Version, versionOf } from "../versions.ts";
+import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
+import { LARGEST_WORKFLOWS_BYTES, type Version, versionOf } from "../versions.ts";
 
-const MOST_CALLED_WORKFLOWS = 50;
+const MOST_WORKFLOWS = 1000;
 
 /** A commit, and the ref by which it was reached. */
 export type Origin = { repository: Repository; ref: string; sha: string };
-export type WorkflowFile = { origin: Origin; path: string; version: Version };
+
+export type WorkflowFile = {
+  origin: Origin;
+  path: string;
+  version: Version;
+  /** Set when this stands for a whole folder that was past a limit. It fails as a file with errors does. */
+  excess?: string;
+};
 
 export async function readWorkflowFiles(app: App, origin: Origin): Promise<WorkflowFile[]> {
   const folders = WORKFLOW_FOLDERS.map((folder) => `${folder}/`);
-  return readFiles(app, origin, folders, chooseWorkflowPaths);
+  const found = await listFiles(app, origin, folders);
+  const chosen = new Set(chooseWorkflowPaths(found.map(({ path }) => path)));
+  const entries = found.filter(({ path }) => chosen.has(path));
+  const excess = excessOf(entries);
+  if (excess) return [{ origin, path: dirname(entries[0]?.path ?? ""), version: versionOf(""), excess }];
+  return parseFiles(app, origin, entries);
 }
 
-async function readFiles(
-  app: App,
-  origin: Origin,
-  paths: string[],
-  choose: (found: string[]) => string[],
-): Promise<WorkflowFile[]> {
-  const directory = gitDirectory(app, origin.repository);
-  const found = (await listTree(directory, origin.sha, paths)).filter(({ type }) => type === "blob");
-  const chosen = choose(found.map(({ path }) => path));
-  const entries = found.filter(({ path }) => chosen.includes(path));
-  const readable = entries.filter(({ size }) => size <= LARGEST_FILE_BYTES);
-  const blobs = await readBlobs(directory, readable);
-  return entries.map((entry) => {
-    // A file over the limit is not read. Blanks of the same kind stand in, and the parser refuses those.
-    const text = blobs[readable.indexOf(entry)]?.toString() ?? " ".repeat(LARGEST_FILE_BYTES + 1);
-    return { origin, path: entry.path, version: versionOf(text) };
-  });
+export async function readWorkflowFile(app: App, origin: Origin, path: string): Promise<WorkflowFile | undefined> {
+  const [file] = await parseFiles(app, origin, await listFiles(app, origin, [path]));
+  return file;
 }
 
-export function describeErrors({ path, version }: Pick<WorkflowFile, "path" | "version">): string {
+export function describeErrors({ path, version, excess }: Omit<WorkflowFile, "origin">): string {
+  if (excess) return `${path} ${excess}, so none of its workflows was read. Remove or merge some.`;
   return version.errors.map((problem) => formatProblem(path, problem)).join("\n\n");
 }
 
-export type Gathered = { sources: Source[]; versions: Version[] };
-
-/** The file and every workflow that it calls, directly or not. A call that is refused fails only when its turn comes. */
-export async function gatherSources(app: App, root: WorkflowFile): Promise<Gathered> {
-  const files = [root];
-  const sources: Source[] = [];
-  for (const { origin, path, version } of files) {
-    const calls: Source["calls"] = {};
-    for (const job of Object.values(version.definition?.jobs ?? {})) {
-      if (!("uses" in job) || job.uses in calls) continue;
-      const called = await readCalled(app, root.origin.repository, origin, job.uses);
-      calls[job.uses] = typeof called === "string" ? called : indexIn(files, called);
-    }
-    const { repository, ref, sha } = origin;
-    const plugins = await resolvePlugins(app, root.origin.repository, origin, version.definition?.jobs ?? {});
-    sources.push({ repository: repository.fullName, ref, sha, path, version: version.digest, calls, plugins });
-  }
-  return { sources, versions: files.map(({ version }) => version) };
+async function listFiles(app: App, { repository, sha }: Origin, paths: string[]): Promise<TreeEntry[]> {
+  const entries = await listTree(gitDirectory(app, repository), sha, paths);
+  return entries.filter(({ type }) => type === "blob");
 }
 
-function indexIn(files: WorkflowFile[], file: WorkflowFile): number | string {
-  const index = files.findIndex(({ origin, path }) => origin.sha === file.origin.sha && path === file.path);
-  if (index >= 0) return index;
-  if (files.length > MOST_CALLED_WORKFLOWS)
-    return `A run may call at most ${MOST_CALLED_WORKFLOWS} different workflows.`;
-  return files.push(file) - 1;
+function isReadable({ size }: TreeEntry): boolean {
+  return size <= LARGEST_FILE_BYTES;
 }
 
-/** The called file, or the reason that it cannot be called. */
-async function readCalled(app: App, running: Repository, caller: Origin, uses: string): Promise<WorkflowFile | string> {
-  const reference = parseWorkflowReference(uses);
-  if (!reference) return `${uses} does not name a workflow file.`;
-
-  let origin = caller;
-  if (reference.kind === "remote") {
-    const repository = callableRepository(app, running, reference.owner, reference.name);
-    if (typeof repository === "string") return repository;
-    const sha = await resolveCommit(gitDirectory(app, repository), reference.ref);
-    if (!sha) return `${repository.fullName} has no branch, tag or commit ${reference.ref}.`;
-    origin = { repository, sha, ref: findRef(app.db, repository, reference.ref) ?? sha };
-  }
-
-  const [file] = await readFiles(app, origin, [reference.path], (found) => found);
-  if (!file) return `${origin.repository.fullName} has no file ${reference.path} at ${origin.sha.slice(0, 12)}.`;
-  return file.version.definition ? file : describeErrors(file);
+function excessOf(entries: TreeEntry[]): string | undefined {
+  if (entries.length > MOST_WORKFLOWS) return `is over the limit of ${count(MOST_WORKFLOWS, "file")}`;
+  const bytes = Math.sumPrecise(entries.map(({ size }) => Math.min(size, LARGEST_FILE_BYTES)));
+  return bytes > LARGEST_WORKFLOWS_BYTES ? `is over the limit of ${byteSize(LARGEST_WORKFLOWS_BYTES)}` : undefined;
 }
 
-/** The repository whose workflows `running` asks for, or the reason that it may not have them. */
-export function callableRepository(app: App, running: Repository, owner: string, name: string): Repository | string {
-  const repository = findRepository(app.db, owner, name);
-  if (repository?.ownerId === running.ownerId) return repository;
-  // Another owner's private repository is answered for as if it did not exist.
-  if (!repository || repository.isPrivate) {
-    return `There is no repository ${owner}/${name} here that ${running.fullName} may use. Push or mirror it here.`;
-  }
-  if (app.settings.workflow_call_scope === "instance") return repository;
-  return `${repository.fullName} has another owner. An operator can allow that with workflow_call_scope = "instance".`;
+async function parseFiles(app: App, origin: Origin, entries: TreeEntry[]): Promise<WorkflowFile[]> {
+  const readable = entries.filter(isReadable);
+  const blobs = await readBlobs(gitDirectory(app, origin.repository), readable);
+  const files: WorkflowFile[] = [];
+  await inSlices(entries, (entry) => {
+    // A file over the limit is not read. Blanks of the same kind stand in, and the parser refuses those.
+    const text = blobs[readable.indexOf(entry)]?.toString() ?? " ".repeat(LARGEST_FILE_BYTES + 1);
+    files.push({ origin, path: entry.path, version: versionOf(text) });
+  });
+  return files;
 }

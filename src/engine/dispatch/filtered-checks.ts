@@ -2,9 +2,8 @@
 import { listChecks, NO_DETAILS, recordCheck } from "../../forge/checks.ts";
 import type { Pull } from "../../forge/pulls/pulls.ts";
 import type { App } from "../../store/app.ts";
-import { hasExpression } from "../../workflow/expressions/syntax.ts";
 import { turnedAway } from "../../workflow/filters.ts";
-import { fullName } from "../advance/create.ts";
+import { fullName, plainName } from "../advance/names.ts";
 import { checkOrigin } from "../job-checks.ts";
 import { pathOf } from "../jobs.ts";
 import type { WorkflowFile } from "./files.ts";
@@ -25,12 +24,13 @@ export function reportFilteredChecks(
     for (const [event, files] of Object.entries(filesByEvent)) {
       const facts = { name: event, changed, branch: event === "push" ? pull.headBranch : pull.baseBranch };
       for (const { path, version } of files) {
-        const [origin, filters] = [checkOrigin(path, event), version.definition?.on.events[event]];
+        const origin = checkOrigin(path, event);
+        const filters = version.definition?.on.events[event];
         const refusal = filters && !reported.has(origin) ? turnedAway(filters, facts) : undefined;
         if (refusal?.filter !== "paths") continue;
 
         for (const [key, job] of Object.entries(version.definition?.jobs ?? {})) {
-          const name = fullName(undefined, hasExpression(job.name) ? key : job.name || key);
+          const name = fullName(undefined, plainName(key, job));
           const place = { repositoryId, sha, origin, slot: pathOf({ caller: "", key, leg: 0 }) };
           recordCheck(app, { ...NO_DETAILS, ...place, name, state: "skipped", description: refusal.reason });
         }

@@ -13,13 +13,13 @@ import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
 import type { InputDeclaration } from "../../workflow/schema/triggers.ts";
 import { listEnvironments, requireEnvironment } from "../environments.ts";
+import { requireSmallPayload } from "../payload-size.ts";
 import type { Run } from "../runs.ts";
-import { describeErrors, gatherSources, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
+import { describeErrors, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { offerToDefaultBranch } from "./offer.ts";
+import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
 import { ensureWorkflow } from "./workflows.ts";
-
-const LARGEST_PAYLOAD_BYTES = 64 * 1024;
 
 export type DispatchRequest = { workflow: string; ref?: string; inputs: JsonObject; sender: Sender };
 
@@ -47,25 +47,8 @@ export async function prepareDispatch(
   origin: Origin,
   request: DispatchRequest,
 ): Promise<{ trigger: Trigger; file: WorkflowFile }> {
-  checkSize("inputs", request.inputs);
-  const files = await readWorkflowFiles(app, origin);
-  const file = files.find(({ path, version }) =>
-    [path, basename(path), version.definition?.name].includes(request.workflow),
-  );
-  if (!file) {
-    const fix =
-      files.length > 0
-        ? suggest(
-            request.workflow,
-            files.map(({ path }) => basename(path)),
-          )
-        : "It has none.";
-    refuse(
-      "not_found",
-      `${origin.repository.fullName} has no workflow ${quote(request.workflow)} on ${shortName(origin.ref)}. ${fix}`,
-    );
-  }
-
+  requireSmallPayload("inputs", request.inputs);
+  const file = findFile(origin, await readWorkflowFiles(app, origin), request.workflow);
   const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
   if (!on.events.workflow_dispatch)
     refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
@@ -81,11 +64,22 @@ export async function prepareDispatch(
   };
 }
 
+/** By its path, its file name or its name. */
+function findFile({ repository, ref }: Origin, files: WorkflowFile[], wanted: string): WorkflowFile {
+  const file = files.find(({ path, version, excess }) => {
+    return excess || [path, basename(path), version.definition?.name].includes(wanted);
+  });
+  if (file) return file;
+  const names = files.map(({ path }) => basename(path));
+  const fix = names.length > 0 ? suggest(wanted, names) : "It has none.";
+  return refuse("not_found", `${repository.fullName} has no workflow ${quote(wanted)} on ${shortName(ref)}. ${fix}`);
+}
+
 export type RepositoryDispatch = { type: string; payload: JsonObject; sender: Sender };
 
 export function dispatchRepositoryEvent(app: App, repository: Repository, request: RepositoryDispatch): Promise<Run[]> {
   const { type, payload, sender } = request;
-  checkSize("client_payload", payload);
+  requireSmallPayload("client_payload", payload);
   return offerToDefaultBranch(app, {
     repository,
     event: "repository_dispatch",
@@ -94,12 +88,6 @@ export function dispatchRepositoryEvent(app: App, repository: Repository, reques
     payload: { action: type, branch: repository.defaultBranch, client_payload: payload },
     facts: { type },
   });
-}
-
-export function checkSize(field: string, value: JsonObject): void {
-  if (Buffer.byteLength(JSON.stringify(value)) > LARGEST_PAYLOAD_BYTES) {
-    refuse("too_large", `${field} is over the limit of ${LARGEST_PAYLOAD_BYTES / 1024} KiB.`);
-  }
 }
 
 /** A misspelt environment has no rules. A repository that has configured none takes any name. */

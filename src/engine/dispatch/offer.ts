@@ -1,12 +1,13 @@
 // Offers an event to workflows: each one either starts a run or records why it did not.
-import { knownRefs } from "../../forge/refs.ts";
+import { knownSha } from "../../forge/refs.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import { type EventFacts, turnedAway } from "../../workflow/filters.ts";
 import type { Run } from "../runs.ts";
 import { loadVersion } from "../versions.ts";
-import { gatherSources, type Origin, type WorkflowFile } from "./files.ts";
+import type { Origin, WorkflowFile } from "./files.ts";
+import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
 import { ensureWorkflow, listWorkflows, recordTurnedAway } from "./workflows.ts";
 
@@ -25,14 +26,17 @@ export async function offerEvent(app: App, offer: Offer, files: WorkflowFile[]):
   const runs: Run[] = [];
   for (const file of files) {
     const { definition } = file.version;
-    if (definition ? !definition.on.events[offer.event] : !offer.reportsBrokenFiles) continue;
+    const listens = definition ? definition.on.events[offer.event] : offer.reportsBrokenFiles;
+    if (!listens) continue;
 
     const workflow = ensureWorkflow(app.db, file);
     const reason = workflow.isDisabled ? "The workflow is disabled." : whyNotStarted(offer, file);
     if (reason) {
       const { event, ref, sha } = offer;
       recordTurnedAway(app.db, workflow.id, { event, ref, sha, reason, createdAt: app.now() });
-    } else runs.push(startRun(app, offer, file, await gatherSources(app, file)));
+    } else {
+      runs.push(startRun(app, offer, file, await gatherSources(app, file)));
+    }
   }
   return runs;
 }
@@ -45,7 +49,7 @@ function whyNotStarted({ event, sender, veto, facts, changed }: Offer, { version
 
 export function defaultOrigin(app: App, repository: Repository): Origin | undefined {
   const ref = BRANCHES + repository.defaultBranch;
-  const sha = knownRefs(app.db, repository).get(ref);
+  const sha = knownSha(app.db, repository, ref);
   return sha ? { repository, ref, sha } : undefined;
 }
 

@@ -2,18 +2,17 @@
 import { quote } from "../../common/words.ts";
 import { isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
-import { changedPaths, readCommit } from "../../git/commits.ts";
+import { readCommit } from "../../git/commits.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
 import { runSettingsOf } from "../run-settings.ts";
+import { changedFiles } from "./changed-files.ts";
 import { readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { reportFilteredChecks } from "./filtered-checks.ts";
 import { needsApproval } from "./fork-policy.ts";
 import { type Offer, offerEvent } from "./offer.ts";
-
-const MOST_CHANGED_FILES = 5000;
 
 /** The activity that brings new code to test. */
 const NEW_CODE = ["opened", "synchronize", "reopened"];
@@ -60,7 +59,7 @@ async function commonOffer(
   activity: Activity,
 ): Promise<Omit<Offer, "event" | "ref">> {
   const { pull, event, action, sender, payload } = activity;
-  const changed = await changedPaths(gitDirectory(app, repository), pull.forkPoint, pull.headSha);
+  const changed = await changedFiles(gitDirectory(app, repository), pull.forkPoint, pull.headSha);
   const isHeldBack = pull.isDraft && NEW_CODE.includes(action) && !runSettingsOf(app.db, repository.id).run_drafts;
   return {
     repository,
@@ -71,7 +70,7 @@ async function commonOffer(
     title: pull.title,
     sender,
     payload,
-    changed: changed && changed.length > MOST_CHANGED_FILES ? undefined : changed,
+    changed,
     facts: { type: action, branch: pull.baseBranch },
     awaitsApproval: needsApproval(app.db, repository, pull),
     veto: isHeldBack ? `#${pull.number} is a draft. The setting run_drafts lets drafts start runs.` : undefined,

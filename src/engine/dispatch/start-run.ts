@@ -8,18 +8,20 @@ import type { Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
 import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
-import { type App, announce } from "../../store/app.ts";
+import type { App } from "../../store/app.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { resolveText } from "../../workflow/expressions/template.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { runScope } from "../advance/contexts.ts";
 import { resolveRunGroup } from "../advance/groups.ts";
 import { githubContext } from "../github-context.ts";
+import { announceTransition } from "../run-transitions.ts";
 import { type Run, type RunInput, runById } from "../runs.ts";
 import { storeInput } from "../seals.ts";
 import { settle } from "../settle.ts";
 import { storeVersion } from "../versions.ts";
-import { describeErrors, type Gathered, type WorkflowFile } from "./files.ts";
+import { describeErrors, type WorkflowFile } from "./files.ts";
+import type { Gathered } from "./sources.ts";
 import { ensureWorkflow } from "./workflows.ts";
 
 const LONGEST_TITLE = 255;
@@ -59,8 +61,7 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
     else input.fault = describeErrors(file);
     storeInput(app, run, input);
 
-    app.outbox.emit(run.repositoryId, "run.transitioned", { runId: run.id, attempt: 1, from: null, to: "queued" });
-    announce(app, `repository:${run.repositoryId}`);
+    announceTransition(app, run, null);
     settle(app, run.id);
     return runById(db, run.id) as Run;
   });
@@ -68,9 +69,8 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
 
 function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName: string): Run {
   const { repository, event, cause, ref, sha, sender, headRef } = trigger;
-  const [last] = app.db.column<number | null>("SELECT max(number) FROM runs WHERE repositoryId = $id", {
-    id: repository.id,
-  });
+  const sql = "SELECT max(number) FROM runs WHERE repositoryId = $id";
+  const [last] = app.db.column<number | null>(sql, { id: repository.id });
   const id = app.db.insert("runs", {
     repositoryId: repository.id,
     number: (last ?? 0) + 1,
@@ -94,18 +94,8 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
 }
 
 function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
-  const {
-    repository,
-    sender,
-    inputs = {},
-    changed = null,
-    checkoutSha,
-    headRef,
-    baseRef,
-    triggeredBy,
-    env,
-    selection,
-  } = trigger;
+  const { repository, sender, inputs = {}, changed = null } = trigger;
+  const { checkoutSha, headRef, baseRef, triggeredBy, env, selection } = trigger;
   const payload = {
     ...trigger.payload,
     repository: repositoryPayload(url, repository),

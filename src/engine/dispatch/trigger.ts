@@ -12,8 +12,9 @@ import { cancelRun } from "../cancellation.ts";
 import { type Job, jobById, jobThatStarted, type TriggerPlan } from "../jobs.ts";
 import { inputOf, type Run, type RunInput, runById, runPath } from "../runs.ts";
 import { settle } from "../settle.ts";
-import { callableRepository, gatherSources, type Origin } from "./files.ts";
+import type { Origin } from "./files.ts";
 import { originAt, prepareDispatch } from "./manual.ts";
+import { callableRepository, gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
 
 // Every trigger makes a new run, so nothing else would notice two workflows starting each other.
@@ -42,16 +43,13 @@ async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan)
 
   const { origin, subject } = await locateChild(app, parent, plan);
   const sender = { id: input.actorId, name: run.actor, isJob: false };
-  const { trigger, file } = await prepareDispatch(app, origin, {
-    workflow: plan.workflow,
-    inputs: plan.inputs,
-    sender,
-  });
+  const { workflow, inputs } = plan;
+  const { trigger, file } = await prepareDispatch(app, origin, { workflow, inputs, sender });
   const gathered = await gatherSources(app, file);
   const name = `${parent.repository.fullName}#${run.number}`;
   const isElsewhere = origin.repository.id !== run.repositoryId || (subject?.ref ?? origin.ref) !== run.ref;
-  const setsEnv = Object.keys(plan.env).length > 0;
-  const steeredBy = setsEnv ? (isElsewhere ? name : input.triggeredBy?.steeredBy) : undefined;
+  const steerer = isElsewhere ? name : input.triggeredBy?.steeredBy;
+  const steeredBy = Object.keys(plan.env).length > 0 ? steerer : undefined;
   const inherited = {
     triggeredBy: { run: name, depth: depth + 1, rootId, rootEvent, steeredBy },
     // Another owner's secrets are not to be had by choosing a run's inputs and environment.
@@ -98,19 +96,19 @@ async function locateChild(
   const directory = gitDirectory(app, repository);
   const sha = await resolveCommit(directory, plan.commit);
   if (!sha || !(await isAncestor(directory, sha, tip.sha))) {
-    refuse(
-      "not_found",
-      `The commit ${quote(plan.commit)} is not on ${shortName(tip.ref)}. Name its branch with "ref".`,
-    );
+    const fix = 'Name its branch with "ref".';
+    refuse("not_found", `The commit ${quote(plan.commit)} is not on ${shortName(tip.ref)}. ${fix}`);
   }
   return { origin: { ...tip, sha } };
 }
 
 /** Ends an awaited trigger as the run that it started has ended. */
 export function returnVerdict(app: App, { runId, to: state }: Event<"run.transitioned">): void {
-  const [job, child] = isFinished(state) ? [jobThatStarted(app.db, runId), runById(app.db, runId)] : [];
-  if (!job || !child) return;
-  const reason = `It waited for ${describe(requireRepository(app.db, child.repositoryId), child)}, which ended as ${state}.`;
+  const job = isFinished(state) && jobThatStarted(app.db, runId);
+  const child = job && runById(app.db, runId);
+  if (!child) return;
+  const awaited = describe(requireRepository(app.db, child.repositoryId), child);
+  const reason = `It waited for ${awaited}, which ended as ${state}.`;
   const isGood = state === "succeeded" || state === "skipped";
   whileRunning(app, job, (current) => move(current, isGood ? "succeeded" : "failed", reason));
 }

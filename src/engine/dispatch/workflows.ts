@@ -53,17 +53,14 @@ export function ensureWorkflow(db: Db, { origin, path, version }: WorkflowFile):
 
 /** Makes these files the current ones. A workflow whose file is gone is retired, and stays disabled if it was. */
 export function registerWorkflows(app: App, repositoryId: number, files: WorkflowFile[]): void {
-  for (const file of files) {
+  for (const file of files.filter(({ excess }) => !excess)) {
     const { id, version: known } = ensureWorkflow(app.db, file);
     const { version, path } = file;
     if (known === version.digest) continue;
     storeVersion(app.db, version);
     const name = version.definition?.name || path;
-    app.db.update(
-      "workflows",
-      { id },
-      { name, version: version.digest, scheduledAt: nextScheduled(version, app.now()) },
-    );
+    const scheduledAt = nextScheduled(version, app.now());
+    app.db.update("workflows", { id }, { name, version: version.digest, scheduledAt });
   }
   for (const { id, path, version } of listWorkflows(app.db, repositoryId)) {
     if (!version || files.some((file) => file.path === path)) continue;

@@ -1,7 +1,7 @@
 // Turns outbox events into webhook deliveries. Forge events have GitHub's payloads, and the rest the API's own shapes.
 import type { Sender } from "../../accounts/actor.ts";
 import { count } from "../../common/words.ts";
-import { pushPayload } from "../../engine/dispatch/push.ts";
+import { pushPayload } from "../../engine/dispatch/push-details.ts";
 import { isCausedByFork } from "../../engine/fork-origin.ts";
 import { jobById } from "../../engine/jobs.ts";
 import { atAttempt, type Run, runById } from "../../engine/runs.ts";

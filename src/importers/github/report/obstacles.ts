@@ -4,7 +4,7 @@ import { mirrorFor } from "../../../actions/mirrors.ts";
 import { requireAllowed } from "../../../actions/policy.ts";
 import { askUpstream, commitHeld, UpstreamError, UpstreamSilence } from "../../../actions/upstream.ts";
 import { Refusal, refuse } from "../../../common/refusal.ts";
-import { callableRepository } from "../../../engine/dispatch/files.ts";
+import { callableRepository } from "../../../engine/dispatch/sources.ts";
 import { whyNoneCanTake } from "../../../fleet/matching.ts";
 import { surveyFleet } from "../../../fleet/waiting.ts";
 import { gitDirectory, type Repository } from "../../../forge/repositories.ts";
