@@ -1,6 +1,6 @@
 // bun test/bench/ceiling.ts [RUNNERS] [RUNS]: the most jobs that one server can hand out and take back, when the runners
 // do no work. Each run has ten jobs, and each job is a claim, a heartbeat, 8 KB of log and a report.
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { changer } from "../fleet/support.ts";
 import { Caller } from "../support/caller.ts";
@@ -8,12 +8,12 @@ import { FOLDER, job, workflow } from "../support/scene.ts";
 import { serve } from "../support/served.ts";
 import { scratchFolder } from "../support/shell.ts";
 import { StubRunner } from "../support/stub-runner.ts";
+import { peakResidentMiB, processorMilliseconds } from "./usage.ts";
 
 const [runnerCount = 50, runs = 300] = process.argv.slice(2).map(Number);
 const JOBS_IN_A_RUN = 10;
 const DISPATCHERS = 5;
 const LOG = [{ step: 0, at: 0, kind: "output", text: `${"x".repeat(79)}\n`.repeat(100) }];
-const MILLISECONDS_IN_A_TICK = 10;
 
 await using folder = await scratchFolder();
 await using server = await serve(folder.path);
@@ -30,17 +30,10 @@ while (runners.length < runnerCount) {
   runners.push(await StubRunner.register(server.url, token));
 }
 
-const about = (name) => readFileSync(`/proc/${server.child.pid}/${name}`, "utf8");
-
-/** User and system time, the server's own and that of the git processes it has waited for. */
-function processorMilliseconds() {
-  const ticks = about("stat").split(" ").slice(13, 17);
-  return ticks.reduce((sum, each) => sum + Number(each), 0) * MILLISECONDS_IN_A_TICK;
-}
-
 const jobs = runs * JOBS_IN_A_RUN;
 const finished = Promise.withResolvers();
-let [runsLeft, jobsLeft] = [runs, jobs];
+let runsLeft = runs;
+let jobsLeft = jobs;
 
 async function work(runner) {
   for (;;) {
@@ -58,14 +51,15 @@ async function dispatch() {
   while (runsLeft-- > 0) await repository.post("/api/repos/workflows/dispatch", { workflow: "ci.yml" });
 }
 
-const [startedAt, processorBefore] = [performance.now(), processorMilliseconds()];
+const { pid } = server.child;
+const startedAt = performance.now();
+const processorBefore = processorMilliseconds(pid);
 for (const runner of runners) work(runner).catch(finished.reject);
 await Promise.all([finished.promise, ...Array.from({ length: DISPATCHERS }, dispatch)]);
 
+const each = (total) => (total / jobs).toFixed(1);
 console.log(`${Math.round((jobs * 1000) / (performance.now() - startedAt))} jobs a second`);
-console.log(
-  `${((processorMilliseconds() - processorBefore) / jobs).toFixed(1)} ms of the server's processor time for each`,
-);
-console.log(`${Math.round(/VmHWM:\s+(\d+)/.exec(about("status"))[1] / 1024)} MiB resident at most`);
+console.log(`${each(processorMilliseconds(pid) - processorBefore)} ms of the server's processor time for each`);
+console.log(`${Math.round(peakResidentMiB(pid))} MiB resident at most`);
 await server.stop();
-console.log(`${(statSync(join(server.data, "reviewos.db")).size / jobs / 1024).toFixed(1)} KiB of database for each`);
+console.log(`${each(statSync(join(server.data, "reviewos.db")).size / 1024)} KiB of database for each`);

@@ -5,8 +5,8 @@ export async function timed(work) {
 }
 
 export function spread(times) {
-  const sorted = times.toSorted((a, b) => a - b);
-  return `median ${sorted[sorted.length >> 1].toFixed(0)} ms, longest ${sorted.at(-1).toFixed(0)} ms (${sorted.length} times)`;
+  const longest = times.reduce((most, time) => Math.max(most, time));
+  return `median ${median(times).toFixed(0)} ms, longest ${longest.toFixed(0)} ms (${times.length} times)`;
 }
 
 /** Does the work several times while a runner asks for jobs without a pause, and prints how long both took. */

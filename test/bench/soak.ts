@@ -1,12 +1,13 @@
 // bun test/bench/soak.ts [MINUTES] [JOBS]: a real server and a real runner under steady work, by default 10,000 jobs in
 // 20 minutes. It fails unless the memory and the open files of both stay flat.
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MINUTE, SECOND } from "../../src/common/time.ts";
 import { Caller } from "../support/caller.ts";
 import { FOLDER, script, workflow } from "../support/scene.ts";
 import { Running, serve } from "../support/served.ts";
 import { scratchFolder } from "../support/shell.ts";
+import { median } from "./measure.ts";
+import { openFiles, residentMiB } from "./usage.ts";
 
 const [minutes = 20, jobs = 10_000] = process.argv.slice(2).map(Number);
 const JOBS_IN_A_RUN = 25;
@@ -35,8 +36,7 @@ const repository = await admin.repository({ isPrivate: false });
 await repository.post("/api/repos/secrets", { name: "TOKEN", value: "a secret" });
 
 function measure({ child: { pid } }) {
-  const [, kib] = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
-  return { memory: kib / 1024, files: readdirSync(`/proc/${pid}/fd`).length };
+  return { memory: residentMiB(pid), files: openFiles(pid) };
 }
 
 /** As a person would: the run's page, its live updates until the tab is closed, and a log. */
@@ -55,12 +55,12 @@ async function watch(number) {
   return run.jobs.filter(({ state }) => state === "succeeded").length;
 }
 
-const [startedAt, length, runs] = [Date.now(), minutes * MINUTE, Math.ceil(jobs / JOBS_IN_A_RUN)];
+const startedAt = Date.now();
+const length = minutes * MINUTE;
+const runs = Math.ceil(jobs / JOBS_IN_A_RUN);
 const samples = [];
-const sampling = setInterval(
-  () => samples.push({ server: measure(server), runner: measure(runner) }),
-  length / SAMPLES,
-);
+const takeSample = () => samples.push({ server: measure(server), runner: measure(runner) });
+const sampling = setInterval(takeSample, length / SAMPLES);
 const watching = [];
 for (let number = 1; number <= runs; number++) {
   await repository.push({ [`${FOLDER}/ci.yml`]: WORKFLOW, "change.txt": String(number) });
@@ -70,27 +70,18 @@ for (let number = 1; number <= runs; number++) {
 const succeeded = (await Promise.all(watching)).reduce((sum, amount) => sum + amount);
 clearInterval(sampling);
 
-console.log(
-  `${succeeded} of ${runs * JOBS_IN_A_RUN} jobs succeeded in ${((Date.now() - startedAt) / MINUTE).toFixed(1)} minutes.`,
-);
-console.log(
-  "The median of each quarter of that time. The first is warming up, so the last is held against the second.",
-);
+const took = ((Date.now() - startedAt) / MINUTE).toFixed(1);
+console.log(`${succeeded} of ${runs * JOBS_IN_A_RUN} jobs succeeded in ${took} minutes.`);
+console.log("The median of each quarter. The first is warming up, so the last is held against the second.");
 let isFlat = true;
 for (const name of ["server", "runner"]) {
-  for (const [measured, unit] of [
-    ["memory", "MiB resident"],
-    ["files", "open files"],
-  ]) {
-    const quarters = [...Map.groupBy(samples, (_, index) => Math.floor((index * 4) / samples.length)).values()];
-    const medians = quarters.map(
-      (quarter) => quarter.map((sample) => sample[name][measured]).sort((a, b) => a - b)[quarter.length >> 1],
-    );
+  for (const [measured, unit] of Object.entries({ memory: "MiB resident", files: "open files" })) {
+    const values = samples.map((sample) => sample[name][measured]);
+    const quarters = Map.groupBy(values, (_, index) => Math.floor((index * 4) / values.length));
+    const medians = [...quarters.values()].map(median);
     const hasGrown = medians[3] > medians[1] * ALLOWED_GROWTH[measured];
-    const peak = Math.round(Math.max(...samples.map((sample) => sample[name][measured])));
-    console.log(
-      `${name}, ${unit}: ${medians.map(Math.round).join(", ")}; at most ${peak}${hasGrown ? ". IT HAS GROWN" : ""}`,
-    );
+    const figures = `${medians.map(Math.round).join(", ")}; at most ${Math.round(Math.max(...values))}`;
+    console.log(`${name}, ${unit}: ${figures}${hasGrown ? ". IT HAS GROWN" : ""}`);
     isFlat &&= !hasGrown;
   }
 }

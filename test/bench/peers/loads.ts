@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { sh, writeFiles } from "../../support/shell.ts";
 import { median, timed } from "../measure.ts";
+import { processorMilliseconds, residentMiB } from "../usage.ts";
 import { LABEL, OWNER, range, request } from "./server.ts";
 
 const SAMPLES = 15;
@@ -43,7 +44,7 @@ export async function starting(server) {
     times.push(await server.start());
   }
   await Bun.sleep(2000);
-  return { start: median(times), memory: server.residentMiB() };
+  return { start: median(times), memory: residentMiB(server.child.pid) };
 }
 
 export async function chain(server, [runner]) {
@@ -70,11 +71,8 @@ export async function chain(server, [runner]) {
 export async function matrix(server, runners, total = 200) {
   const name = `matrix-${total}`;
   const cell = { strategy: { matrix: { n: range(Math.min(total, 200)) } } };
-  const { push } = await project(
-    server,
-    name,
-    Object.fromEntries(range(Math.ceil(total / 200)).map((n) => [`m${n}`, cell])),
-  );
+  const jobs = Object.fromEntries(range(Math.ceil(total / 200)).map((n) => [`m${n}`, cell]));
+  const { push } = await project(server, name, jobs);
   const [done, claimed] = [new AbortController(), new Set()];
   let [first, last, completed] = [undefined, 0, 0];
   const work = async (runner) => {
@@ -135,9 +133,9 @@ export async function idling(server) {
   const [runners, done] = [await server.stubRunners(200), new AbortController()];
   const waiting = runners.map((runner, index) => Bun.sleep(index * 10).then(() => runner.idle(done.signal)));
   await Bun.sleep(4000);
-  const before = server.cpuMs();
+  const before = processorMilliseconds(server.child.pid);
   await Bun.sleep(IDLE_MS);
-  const idle = (100 * (server.cpuMs() - before)) / IDLE_MS;
+  const idle = (100 * (processorMilliseconds(server.child.pid) - before)) / IDLE_MS;
   done.abort();
   await Promise.all(waiting);
   return { idle };

@@ -1,11 +1,9 @@
-// A server under measurement: its process, and what /proc says of it.
+// A server under measurement, and the requests that are made of it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const OWNER = "bench";
 export const LABEL = "stub";
-
-const MS_PER_TICK = 10;
 
 export function range(length) {
   return Array.from({ length }, (_, index) => index);
@@ -51,7 +49,8 @@ export class Server {
 
   /** Returns the milliseconds from spawning it to the first 200 for its home page. */
   async start(...flags) {
-    const [started, log] = [performance.now(), join(this.home, "server.log")];
+    const log = join(this.home, "server.log");
+    const started = performance.now();
     const command = this.command([...this.serveArguments, ...flags]);
     this.child = Bun.spawn(command, { ...this.options, stdout: "ignore", stderr: Bun.file(log) });
     await poll("the server to answer", 5, () => {
@@ -72,16 +71,5 @@ export class Server {
 
   get authorization() {
     return { authorization: `token ${this.token}` };
-  }
-
-  /** Used so far, by the server and the children that it has waited for. */
-  cpuMs() {
-    const stat = readFileSync(`/proc/${this.child.pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) * MS_PER_TICK;
-  }
-
-  residentMiB() {
-    return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, "utf8"))[1]) / 1024;
   }
 }
