@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { DAY, HOUR } from "../../src/common/time.ts";
 import { sweepSchedules } from "../../src/engine/dispatch/schedule.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
-import { FOLDER, job, scene, sharedInstance, workflow } from "../support/scene.ts";
+import { FOLDER, job, runnerFor, scene, sharedInstance, workflow } from "../support/scene.ts";
 
 const shared = sharedInstance();
 const CI = `${FOLDER}/ci.yml`;
@@ -91,10 +91,33 @@ test("workflow_run follows the named workflow, and starts nothing further", asyn
     name: "First",
     conclusion: "failure",
     head_sha: sha,
+    triggering_actor: { login: "acme" },
   });
   await runner.report(second);
   await instance.quiet();
   expect((await repository.runs()).map((run) => run.workflow)).toEqual(["Second", "First"]);
+});
+
+test("an event names the organisation that owns the repository, and none for a user's", async () => {
+  const { instance, repository, runner } = await scene(shared);
+  await instance.admin.post("/api/organisations", { organisation: "guild" });
+  const owned = await instance.admin.repository({ owner: "guild" });
+  for (const each of [repository, owned]) await each.start(startedBy("push"));
+  const claimed = [await runner.claim(), await (await runnerFor(owned)).claim()];
+  expect(claimed.map(({ contexts }) => contexts.github.event.organization?.login)).toEqual([undefined, "guild"]);
+});
+
+test("a commit with too many workflows fails one run, and the next commit's run as usual", async () => {
+  const { repository } = await scene(shared);
+  const paths = Array.from({ length: 1000 }, (_, index) => `${FOLDER}/${index}.yml`);
+  const others = Object.fromEntries(paths.map((path) => [path, startedBy("workflow_dispatch")]));
+  const run = await repository.start(startedBy("push"), others);
+  expect(run).toMatchObject({ state: "failed", reason: expect.stringContaining("limit of 1,000 files") });
+  const dispatch = repository.post("/api/repos/workflows/dispatch", { workflow: "0.yml" });
+  await expect(dispatch).rejects.toThrow("limit of 1,000 files");
+
+  await repository.push({ [paths[0]]: null });
+  expect((await repository.runs()).map(({ state }) => state)).toEqual(["queued", "failed"]);
 });
 
 test("create and delete follow branches and tags", async () => {

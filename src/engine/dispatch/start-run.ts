@@ -36,7 +36,7 @@ export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef" | "tr
   sha: string;
   title: string;
   sender: Sender;
-  /** GitHub's payload, less `repository` and `sender`, which are added here. */
+  /** GitHub's payload, less `repository`, `organization` and `sender`, which are added here. */
   payload: JsonObject;
   inputs?: JsonObject;
   changed?: string[];
@@ -96,9 +96,11 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
 function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
   const { repository, sender, inputs = {}, changed = null } = trigger;
   const { checkoutSha, headRef, baseRef, triggeredBy, env, selection } = trigger;
+  const owner = { id: repository.ownerId, name: repository.owner };
   const payload = {
     ...trigger.payload,
     repository: repositoryPayload(url, repository),
+    organization: repository.ownerKind === "organisation" ? userPayload(url, owner, "Organization") : undefined,
     sender: userPayload(url, sender),
   };
   return {

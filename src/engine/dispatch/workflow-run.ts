@@ -1,4 +1,5 @@
 // The `workflow_run` event: one workflow following another.
+import { findAccount } from "../../accounts/accounts.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
 import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
@@ -45,6 +46,7 @@ export function runPayload(app: App, repository: Repository, run: Run): JsonObje
   const { sources, actorId, payload } = inputOf(app.db, run);
   const api = `${app.url}/api/v3/repos/${repository.fullName}/actions/runs/${run.id}`;
   const unfinished = run.state === "running" || run.state === "cancelling" ? "in_progress" : run.state;
+  const actor = { id: actorId, name: run.actor };
   const pull = payload.pull_request as { head?: { repo?: JsonObject } } | undefined;
   return {
     id: run.id,
@@ -61,7 +63,8 @@ export function runPayload(app: App, repository: Repository, run: Run): JsonObje
     head_sha: run.sha,
     head_commit: payload.head_commit ?? { id: run.sha },
     pull_requests: pull && run.isTrusted ? [pull] : [],
-    actor: userPayload(app.url, { id: actorId, name: run.actor }),
+    actor: userPayload(app.url, actor),
+    triggering_actor: userPayload(app.url, findAccount(app.db, run.attemptActor) ?? actor),
     repository: repositoryPayload(app.url, repository),
     head_repository: pull?.head?.repo ?? repositoryPayload(app.url, repository),
     created_at: isoTime(run.createdAt),
