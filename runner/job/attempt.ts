@@ -123,6 +123,9 @@ export async function runAttempt(
     report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
   }
 
+  const removal = folders && removeFolder(folders.root);
+  // It goes on beside the report, and a failure of it is thrown after that.
+  removal?.catch(() => {});
   try {
     await journal.flush();
     if (abandon.aborted) report = { ...report, outcome: "failed", reason: "The runner was stopped." };
@@ -133,7 +136,7 @@ export async function runAttempt(
     await attempt.client.call("report", { ...report, reason }, { signal: AbortSignal.timeout(LONGEST_SILENCE) });
     return report.outcome;
   } finally {
-    if (folders) await removeFolder(folders.root);
+    await removal;
   }
 }
 

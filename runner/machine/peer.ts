@@ -3,7 +3,7 @@
 import type { Subprocess } from "bun";
 import * as v from "valibot";
 import { messageOf } from "../../src/common/refusal.ts";
-import { pause, SECOND } from "../../src/common/time.ts";
+import { endsWithin, SECOND } from "../../src/common/time.ts";
 import type { Variables } from "./machine.ts";
 
 const LONGEST_REPLY = 64 * 1024;
@@ -32,7 +32,8 @@ export class Peer<Request> {
   }
 
   ask(request: Request): Promise<number> {
-    const [id, reply] = [this.#asked++, Promise.withResolvers<number>()];
+    const id = this.#asked++;
+    const reply = Promise.withResolvers<number>();
     this.#waiting.set(id, reply);
     // A write fails only if the peer has gone, and its last words say more about that.
     Promise.try(() => this.#child.stdin.write(`${JSON.stringify({ id, request })}\n`))
@@ -46,10 +47,8 @@ export class Peer<Request> {
   }
 
   async close(): Promise<void> {
-    const exited = new AbortController();
-    void this.#child.exited.then(() => exited.abort());
     Promise.try(() => this.#child.stdin.end()).catch(() => {});
-    await pause(LONGEST_EXIT, exited.signal);
+    await endsWithin(LONGEST_EXIT, this.#child.exited);
     this.kill();
     await this.#child.exited;
   }

@@ -1,6 +1,6 @@
-import { closeSync, constants, openSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { pause, SECOND } from "../../src/common/time.ts";
+import { endsWithin, SECOND } from "../../src/common/time.ts";
 import type { Command } from "./machine.ts";
 import { runProgram } from "./programs.ts";
 
@@ -8,6 +8,9 @@ const MADE_AT_ONCE = 4;
 
 // A process left in the background holds the pipe open. What it prints later is still logged.
 const WAIT_FOR_LAST_OUTPUT = 5 * SECOND;
+// Setting up a stream costs a tenth of what a short step does, so one that ends within this long is read without.
+const SHORT_STEP = 15;
+const buffer = Buffer.allocUnsafe(64 * 1024);
 
 /** A process in another namespace opens it by its path. */
 export type Pipe = { path: string; writeEnd: number };
@@ -27,15 +30,12 @@ export class Pipes {
     const path = this.#spare.pop() as string;
     const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const writeEnd = openSync(path, constants.O_WRONLY);
-    const drained = new AbortController();
-    const running = runProcess({ path, writeEnd });
-    void onOutput(readAll(readEnd)).finally(() => drained.abort());
+    const running = Promise.try(runProcess, { path, writeEnd }).finally(() => closeSync(writeEnd));
+    const reading = onOutput(readAll(readEnd, running));
     try {
       return await running;
     } finally {
-      closeSync(writeEnd);
-      await pause(WAIT_FOR_LAST_OUTPUT, drained.signal);
-      if (drained.signal.aborted) this.#spare.push(path);
+      if (await endsWithin(WAIT_FOR_LAST_OUTPUT, reading)) this.#spare.push(path);
     }
   }
 
@@ -47,10 +47,27 @@ export class Pipes {
   }
 }
 
-async function* readAll(descriptor: number): AsyncGenerator<Uint8Array> {
+async function* readAll(descriptor: number, running: Promise<unknown>): AsyncGenerator<Uint8Array> {
   try {
+    await endsWithin(SHORT_STEP, running);
+    // Once for what it printed, and once more to find the end.
+    for (let reads = 0; reads < 2; reads++) {
+      const bytes = readNow(descriptor);
+      if (bytes?.length === 0) return;
+      if (bytes) yield bytes;
+    }
     yield* Bun.file(descriptor).stream();
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** What the pipe holds: no bytes once every writer has gone, and undefined if more may yet come. */
+function readNow(descriptor: number): Uint8Array | undefined {
+  try {
+    return Buffer.from(buffer.subarray(0, readSync(descriptor, buffer)));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EAGAIN") return undefined;
+    throw error;
   }
 }

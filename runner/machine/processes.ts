@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import type { Subprocess } from "bun";
 import { messageOf } from "../../src/common/refusal.ts";
-import { pause } from "../../src/common/time.ts";
+import { endsWithin } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Launch } from "./machine.ts";
 
@@ -59,19 +59,16 @@ export async function interruptible(
   interrupt: AbortSignal,
   send: (name: NodeJS.Signals) => unknown,
 ): Promise<number> {
-  const over = new AbortController();
   const escalate = async (): Promise<void> => {
     for (const [name, grace] of ESCALATION) {
-      if (over.signal.aborted) return;
       await send(name);
-      await pause(grace, over.signal);
+      if (await endsWithin(grace, exited)) return;
     }
   };
   if (interrupt.aborted) void escalate();
   interrupt.addEventListener("abort", escalate);
   const status = await exited;
   interrupt.removeEventListener("abort", escalate);
-  over.abort();
   if (interrupt.aborted) await send("SIGKILL");
   return status;
 }

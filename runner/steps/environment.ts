@@ -1,36 +1,50 @@
 import { delimiter } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
 import { helperFolder } from "../job/helpers.ts";
+import type { Job } from "../job/job.ts";
+import type { Machine, Variables } from "../machine/machine.ts";
 import type { CommandFiles } from "./command-files.ts";
-import { githubOf, runnerContext } from "./frame.ts";
+import { githubOf, jobFrame, runnerContext } from "./frame.ts";
 import { ghVariables } from "./gh.ts";
 import type { Invocation, RunningStep } from "./process.ts";
 
 /** Entries of the `github` context that have no variable. */
 const UNEXPORTED = new Set(["token", "event", "repositoryUrl", "secret_source", "action_status"]);
 
-type Variables = Record<string, string>;
+/** By machine, because `pre-bootstrap` runs on another than the steps, where the tool cache is elsewhere. */
+const ofJobs = new WeakMap<Machine, Variables>();
 
 /** What comes from the contexts goes last, so `env` cannot replace it. */
 export function processEnvironment(step: RunningStep, files: CommandFiles, invocation: Invocation): Variables {
   const { env: extra, overrides } = invocation;
-  const { job } = step.frame;
-  const { copy, identity } = job.assignment;
-  const github = { ...githubOf(step.frame, step.github), ...files, actions: "true" };
-  const written = { ...job.env, ...step.frame.env, ...step.env, ...extra };
+  const { job, composite, env: callers } = step.frame;
+  const written = { ...job.env, ...callers, ...step.env, ...extra };
   return {
     ...job.machine.inherited,
     CI: "true",
     ...ghVariables(job, { ...written, ...overrides }),
     ...written,
-    ...prefixed("GITHUB", github),
-    ...prefixed("REVIEWOS", { ...github, api_url: `${job.assignment.contexts.github.server_url}/api` }),
-    ...prefixed("RUNNER", runnerContext(job)),
-    ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
-    ...prefixed("ACTIONS_ID_TOKEN", { request_url: identity?.url, request_token: identity?.token }),
+    ...ofJobs.getOrInsertComputed(job.machine, () => jobVariables(job)),
+    ...twinned({ ...composite?.github, ...step.github, ...files }),
     PATH: searchPath(step),
     ...overrides,
   };
+}
+
+/** Those that are the same for every step. */
+function jobVariables(job: Job): Variables {
+  const { copy, identity, contexts } = job.assignment;
+  return {
+    ...twinned({ ...githubOf(jobFrame(job)), actions: "true" }),
+    REVIEWOS_API_URL: `${contexts.github.server_url}/api`,
+    ...prefixed("RUNNER", runnerContext(job)),
+    ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
+    ...prefixed("ACTIONS_ID_TOKEN", { request_url: identity?.url, request_token: identity?.token }),
+  };
+}
+
+function twinned(github: JsonObject): Variables {
+  return { ...prefixed("GITHUB", github), ...prefixed("REVIEWOS", github) };
 }
 
 function searchPath({ frame, env }: RunningStep): string {

@@ -83,10 +83,23 @@ export function githubOf({ job, composite }: Frame, own: JsonObject = {}): JsonO
 export type StepExtras = { env?: Record<string, string>; github?: JsonObject };
 
 export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: Status } {
+  let contexts: JsonObject | undefined;
+  return {
+    // Gathered on first use, because most of a step's fields hold no expression.
+    get contexts() {
+      contexts ??= contextsOf(frame, step);
+      return contexts;
+    },
+    status: statusOf(frame),
+    hashFiles: (patterns) => hashFiles(frame.job, patterns),
+  };
+}
+
+function contextsOf(frame: Frame, step: StepExtras): JsonObject {
   const { job, composite, steps } = frame;
   const { contexts, changed, source, id } = job.assignment;
   const github = githubOf(frame, step.github);
-  const scope: JsonObject = {
+  const all: JsonObject = {
     ...contexts,
     github,
     reviewos: { ...github, changed },
@@ -104,13 +117,9 @@ export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: 
     },
   };
   if (composite) {
-    scope.inputs = composite.inputs;
+    all.inputs = composite.inputs;
     // An action gets a secret only as an input.
-    delete scope.secrets;
+    delete all.secrets;
   }
-  return {
-    contexts: scope,
-    status: statusOf(frame),
-    hashFiles: (patterns) => hashFiles(job, patterns),
-  };
+  return all;
 }

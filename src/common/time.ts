@@ -26,6 +26,18 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
   });
 }
 
+/** Waits for the work to end either way, but no longer than the limit, and says whether it did. */
+export function endsWithin(milliseconds: number, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, false);
+    const ended = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(ended, ended);
+  });
+}
+
 export function afterMinutes(minutes: number, action: () => void): Timer {
   return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));
 }
