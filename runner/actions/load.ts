@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { parseAction } from "../../src/workflow/parse.ts";
@@ -12,6 +12,7 @@ import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
 import { readJobText } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
+import { isInside } from "../machine/mounts.ts";
 import { downloadAction, downloadSource } from "./download.ts";
 
 const DEEPEST_NESTING = 9;
@@ -64,7 +65,7 @@ async function locate(job: Job, uses: string, provenance: Provenance, log: StepL
   const { workspace, root: jobRoot } = job.folders;
   switch (reference?.kind) {
     case "workspace":
-      if (relative(jobRoot, resolve(workspace, reference.path)).startsWith("..")) {
+      if (!isInside(resolve(workspace, reference.path), jobRoot)) {
         throw new Error(`${uses} is outside the job's folder. A local action has to be in the workspace.`);
       }
       return { root: workspace, path: reference.path, github: {} };

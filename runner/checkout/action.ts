@@ -1,10 +1,12 @@
 // The two ways in which a job comes to use the runner's own checkout.
-import { relative, resolve } from "node:path";
+
+import { resolve } from "node:path";
 import { mapValues } from "../../src/common/json.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
+import { isInside } from "../machine/mounts.ts";
 import type { RunningStep } from "../steps/process.ts";
 import { type Checkout, checkOut } from "./checkout.ts";
 
@@ -77,8 +79,7 @@ export async function runCheckoutAction(step: RunningStep, given: Record<string,
   const isOn = (name: keyof typeof INPUT_DEFAULTS): boolean => inputs[name].toLowerCase() === "true";
 
   const folder = resolve(job.folders.workspace, inputs.path);
-  if (relative(job.folders.workspace, folder).startsWith(".."))
-    throw new Error(`${inputs.path} is outside the workspace.`);
+  if (!isInside(folder, job.folders.workspace)) throw new Error(`${inputs.path} is outside the workspace.`);
   const own = ownCommit(job);
   const repository = inputs.repository || own.repository;
   if (!/^[\w.-]+\/[\w.-]+$/.test(repository)) throw new Error(`The repository ${quote(repository)} is not owner/name.`);

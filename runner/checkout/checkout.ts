@@ -29,6 +29,9 @@ export type Checkout = {
   keepToken?: boolean;
 };
 
+/** `ref` is in full, and empty for a commit that was asked for by itself. */
+type Target = { ref: string; sha: string };
+
 const ALL_TAGS = `+${TAGS}*:${TAGS}*`;
 const FETCH = [
   "fetch",
@@ -42,13 +45,8 @@ const FETCH = [
 
 const mirroring = new Lanes();
 
-/** Returns the full ref, if there is one, and the commit. */
-export async function checkOut(
-  job: Job,
-  checkout: Checkout,
-  signal: AbortSignal,
-): Promise<{ ref: string; sha: string }> {
-  const { repository, depth } = checkout;
+export async function checkOut(job: Job, checkout: Checkout, signal: AbortSignal): Promise<Target> {
+  const { repository } = checkout;
   const folder = isIsolated(job) ? stagingFolder(job) : checkout.folder;
   const url = `${job.settings.url}/${repository}`;
   const basic = btoa(`x-access-token:${checkout.token}`);
@@ -65,16 +63,11 @@ export async function checkOut(
     (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
 
   if (!isReused) await run("init", "--quiet", "--initial-branch=main");
-  await run("remote", isReused ? "set-url" : "add", "origin", url);
-  const branch = branchOf(ref);
-  const refspecs = [
-    ...(depth === 0 ? [`+${BRANCHES}*:refs/remotes/origin/*`] : []),
-    ...(depth === 0 || checkout.tags ? [ALL_TAGS] : []),
-  ];
-  const isShallow = existsSync(join(folder, ".git", "shallow"));
-  const history = depth > 0 ? [`--depth=${depth}`] : isShallow ? ["--unshallow"] : [];
-  await run(...FETCH, ...history, "--end-of-options", source, sha, ...refspecs);
-  if (ref) await run("update-ref", localName(ref), sha);
+  const flags = [...FETCH, ...historyFlags(folder, checkout.depth)];
+  await Promise.all([
+    run("remote", isReused ? "set-url" : "add", "origin", url),
+    run(...flags, "--end-of-options", source, ...refspecsFor(checkout, { ref, sha })),
+  ]);
 
   if (checkout.sparse) {
     const { patterns, cone } = checkout.sparse;
@@ -82,27 +75,38 @@ export async function checkOut(
       input: patterns.join("\n"),
     });
   }
+  const branch = branchOf(ref);
   const position = branch ? ["-B", branch, "--track", localName(ref)] : ["--detach", sha];
   await run("checkout", "--quiet", "--force", ...position);
   if (isReused && checkout.clean) await run("clean", "-ffdxq");
   if (checkout.keepToken) for (const [key, value] of Object.entries(config)) await run("config", key, value);
-  const commit = (await resolveCommit(folder, "HEAD")) ?? sha;
+  // What a ref or an input named may have been a tag's own object.
+  const commit = checkout.sha ?? (await resolveCommit(folder, "HEAD")) ?? sha;
 
   if (isIsolated(job)) await moveIn(job, folder, checkout, signal);
   await fetchExtras(checkout, isIsolated(job) ? gitInside(job, checkout.folder, options) : run);
   return { ref, sha: commit };
 }
 
+function historyFlags(folder: string, depth: number): string[] {
+  if (depth > 0) return [`--depth=${depth}`];
+  return existsSync(join(folder, ".git", "shallow")) ? ["--unshallow"] : [];
+}
+
+function refspecsFor({ depth, tags }: Checkout, { ref, sha }: Target): string[] {
+  return [
+    // The ref is set to the commit that was asked for, and not to where it may have moved since.
+    ...(ref.startsWith("refs/") ? [`+${sha}:${localName(ref)}`, `^${ref}`] : [sha]),
+    ...(depth === 0 ? [`+${BRANCHES}*:refs/remotes/origin/*`] : []),
+    ...(depth === 0 || tags ? [ALL_TAGS] : []),
+  ];
+}
+
 function localName(ref: string): string {
   return ref.replace(BRANCHES, "refs/remotes/origin/").replace(/^refs\/pull\//, "refs/remotes/pull/");
 }
 
-async function resolveTarget(
-  folder: string,
-  url: string,
-  checkout: Checkout,
-  options: GitOptions,
-): Promise<{ ref: string; sha: string }> {
+async function resolveTarget(folder: string, url: string, checkout: Checkout, options: GitOptions): Promise<Target> {
   const { ref, sha } = checkout;
   if (sha) return { ref, sha };
   if (isSha(ref)) return { ref: "", sha: ref };

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { findWorkingTree } from "../git/snapshot.ts";
 import type { ExecOptions } from "./exec/options.ts";
 import { collect } from "./options.ts";
 
@@ -37,6 +38,8 @@ export function define(program: Command): void {
     .option("--actions-origin <host=url>", "fetch that host's actions from URL/owner/name; repeatable", collect)
     .addHelpText("after", EXAMPLES)
     .action(async (workflow: string | undefined, options: ExecOptions) => {
-      process.exit(await (await import("./exec/execute.ts")).execute(workflow, options));
+      // Git answers while the server and the runner are being loaded.
+      const [tree, { execute }] = await Promise.all([findWorkingTree(process.cwd()), import("./exec/execute.ts")]);
+      process.exit(await execute(tree, workflow, options));
     });
 }

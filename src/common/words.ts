@@ -2,21 +2,23 @@ import { distance } from "fastest-levenshtein";
 
 const LONGEST_NAME_COMPARED = 100;
 
-const ALL_OF = new Intl.ListFormat("en-GB", { type: "conjunction" });
-const ONE_OF = new Intl.ListFormat("en-GB", { type: "disjunction" });
-
 export function quote(text: string): string {
   return `"${text}"`;
 }
 
 /** `"a", "b" and "c"` */
 export function allOf(names: Iterable<string>): string {
-  return ALL_OF.format([...names].map(quote));
+  return listOf(names, "conjunction");
 }
 
 /** `"a", "b" or "c"` */
 export function oneOf(names: Iterable<string>): string {
-  return ONE_OF.format([...names].map(quote));
+  return listOf(names, "disjunction");
+}
+
+/** The format is not kept in a constant: the first use of Intl takes milliseconds, and most commands have none. */
+function listOf(names: Iterable<string>, type: Intl.ListFormatType): string {
+  return new Intl.ListFormat("en-GB", { type }).format([...names].map(quote));
 }
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {

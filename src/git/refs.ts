@@ -35,8 +35,8 @@ export async function initBare(directory: string): Promise<void> {
 }
 
 /** Every branch and tag, with the object it points at. */
-export async function listRefs(directory: string): Promise<Map<string, string>> {
-  const listing = await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES, TAGS]);
+export async function listRefs(directory: string, options?: GitOptions): Promise<Map<string, string>> {
+  const listing = await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES, TAGS], options);
   const lines = listing.split("\n").filter(Boolean);
   return new Map(lines.map((line) => line.split(" ") as [string, string]));
 }

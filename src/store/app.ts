@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Db } from "./database.ts";
+import { Db, type Synchronous } from "./database.ts";
 import { ApplicationKey } from "./key.ts";
 import { migrate } from "./migrate.ts";
 import { Outbox } from "./outbox.ts";
@@ -28,12 +28,17 @@ export const DATABASE_FILE = "reviewos.db";
 export const KEY_FILE = "application.key";
 
 /** Opens the data folder, creating it and bringing its format up to date as needed. */
-export function openApp(path: string, flags: Record<string, unknown> = {}, now: () => number = Date.now): App {
+export function openApp(
+  path: string,
+  flags: Record<string, unknown> = {},
+  now: () => number = Date.now,
+  synchronous?: Synchronous,
+): App {
   const folder = resolve(path);
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-  const db = new Db(join(folder, DATABASE_FILE));
+  const db = new Db(join(folder, DATABASE_FILE), synchronous);
   migrate(db, join(folder, DATABASE_FILE));
   const key = new ApplicationKey(db, join(folder, KEY_FILE));
   const url = settings.url ?? `${settings.tls_certificate ? "https" : "http"}://${settings.listen}`;

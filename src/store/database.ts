@@ -6,6 +6,8 @@ export type SqlValue = string | number | boolean | null | undefined;
 export type Bindings = Record<string, SqlValue>;
 /** SQLite has no boolean. */
 export type Bit = 0 | 1;
+/** Whether a commit waits for the disk. "OFF" is only for a database that is thrown away afterwards. */
+export type Synchronous = "FULL" | "OFF";
 
 /** The one connection through which a process reads and writes. */
 export class Db {
@@ -17,14 +19,14 @@ export class Db {
   #batch?: { works: (() => void)[]; committed: Promise<void> };
   #afterCommit: (() => void)[] = [];
 
-  constructor(file: string) {
+  constructor(file: string, synchronous: Synchronous = "FULL") {
     this.#sqlite = new Database(file, { create: true, strict: true });
     this.#atomically = this.#sqlite.transaction((work: () => unknown) => work()).immediate;
     // `admin` commands write while the server runs, so a lock is waited for.
     this.script(`
       PRAGMA busy_timeout = 10000;
+      PRAGMA synchronous = ${synchronous};
       PRAGMA journal_mode = WAL;
-      PRAGMA synchronous = FULL;
       PRAGMA foreign_keys = ON;
       PRAGMA temp_store = MEMORY;
     `);

@@ -45,6 +45,29 @@ describe.concurrent("exec", () => {
     expect((await work.exec(args, { env: { KEY: "hidden" } })).stdout).toContain("] said workflow_dispatch 3 *** eu\n");
   });
 
+  test("takes its name from the origin, even one that a server reserves", async () => {
+    await using work = await tree(workflow({ say: script("echo said $GITHUB_REPOSITORY") }));
+    await sh(["git", "remote", "add", "origin", "git@git.example:actions/toolkit.git"], { cwd: work.cwd });
+    expect((await work.exec()).stdout).toContain("] said actions/toolkit\n");
+  });
+
+  test.each([
+    ["a repository with no commit", "git init -q"],
+    ["a folder that is in no repository", "true"],
+  ])("runs in %s", async (_name, prepare) => {
+    await using work = await tree(workflow({ show: script("cat note") }));
+    await sh(["sh", "-c", `rm -rf .git; ${prepare}`], { cwd: work.cwd });
+    expect((await work.exec()).stdout).toContain("[show] old\n");
+  });
+
+  test("leaves out what the user's git settings ignore, when those are under XDG_CONFIG_HOME", async () => {
+    await using home = await scratchFolder();
+    await writeFiles(home.path, { "git/config": `[core]\nexcludesFile = ${home.path}/ignored\n`, ignored: "*.key\n" });
+    await using work = await tree(workflow({ list: script("echo said $(ls)") }), { "own.key": "" });
+    const env = { HOME: home.path, XDG_CONFIG_HOME: home.path, GIT_CONFIG_GLOBAL: undefined };
+    expect((await work.exec([], { env })).stdout).toContain("] said note\n");
+  });
+
   test("--plan prints the graph and runs nothing", async () => {
     await using work = await tree(GRAPH);
     const { status, stdout } = await work.exec(["--plan"]);

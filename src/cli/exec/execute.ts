@@ -16,7 +16,7 @@ import { listRuns, type Run } from "../../engine/runs.ts";
 import { ANY_LABEL } from "../../fleet/matching.ts";
 import { createRunner } from "../../fleet/runners.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
-import { findWorkingTree } from "../../git/snapshot.ts";
+import type { WorkingTree } from "../../git/snapshot.ts";
 import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { onStopSignal } from "../process.ts";
@@ -33,8 +33,7 @@ const REDRAW_INTERVAL = 250;
 const MOST_RUNS = 1000;
 
 /** Returns the exit status. */
-export async function execute(named: string | undefined, options: ExecOptions): Promise<number> {
-  const tree = await findWorkingTree(process.cwd());
+export async function execute(tree: WorkingTree, named: string | undefined, options: ExecOptions): Promise<number> {
   const choices = await chooseWorkflows(tree.root, named, options);
   if (options.plan) {
     const workflows = choices.map(planOf);

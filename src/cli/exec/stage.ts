@@ -3,11 +3,11 @@
 import { mkdir, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { CACHE_HOME } from "../../../runner/settings.ts";
-import { createAccount } from "../../accounts/accounts.ts";
+import { type Account, createAccount } from "../../accounts/accounts.ts";
 import { changeRunSettings } from "../../engine/run-settings.ts";
 import { adoptRefs } from "../../forge/refs.ts";
 import { createRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { branchOf } from "../../git/refs.ts";
+import { BRANCHES } from "../../git/refs.ts";
 import { type Snapshot, snapshotInto, type WorkingTree } from "../../git/snapshot.ts";
 import { holder } from "../../secrets/holders.ts";
 import { setSecret } from "../../secrets/secrets.ts";
@@ -21,44 +21,50 @@ export type Stage = { app: App; server: RunningServer; repository: Repository; t
 // The one runner either can take a job or never will, so there is little point in waiting.
 const UNCLAIMED_JOB_HOURS = 2 / 3600;
 
+/** The environment may set these, and means them for another server. */
+const FOR_A_REAL_SERVER = ["url", "tls_certificate", "tls_key", "ssh_listen", "s3_url", "smtp_url"] as const;
+
 export async function setStage(folder: string, tree: WorkingTree, options: ExecOptions): Promise<Stage> {
-  const [secrets, variables] = [secretsOf(options.secret), pairsOf("--var", options.var)];
-  const app = openApp(join(folder, "data"), {
-    listen: "127.0.0.1:0",
-    actions_host: options.actionsHost,
-    actions_origin: options.actionsOrigin,
-    actions_containers: "dockerfiles",
-    unclaimed_job_hours: UNCLAIMED_JOB_HOURS,
-  });
-  // These may have come from the environment, where they are meant for another server.
-  Object.assign(app.settings, {
-    url: undefined,
-    tls_certificate: undefined,
-    tls_key: undefined,
-    ssh_listen: undefined,
-  });
-  // Nothing here outlives the command.
-  app.db.script("PRAGMA synchronous = OFF");
-  if (app.settings.actions_host) await keepActionsBetweenRuns(app);
+  const secrets = secretsOf(options.secret);
+  const variables = pairsOf("--var", options.var);
+  const app = await openTemporaryApp(join(folder, "data"), options);
   const server = await startServer(app);
 
   const { owner, name } = namesOf(tree);
-  const created = await createRepository(app, createAccount(app, owner, "user"), { name, isPrivate: true });
+  const created = await createRepository(app, createOwner(app, owner), { name, isPrivate: true });
   const snapshot = await snapshotInto(gitDirectory(app, created), tree);
-  const branches = [...snapshot.refs.keys()].map(branchOf);
-  const defaultBranch = ["main", "master"].find((branch) => branches.includes(branch)) ?? tree.branch;
-
+  const defaultBranch = ["main", "master"].find((branch) => snapshot.refs.has(BRANCHES + branch)) ?? tree.branch;
+  const otherSystems = ["windows*", process.platform === "darwin" ? "ubuntu*" : "macos*"];
+  const level = holder("repository", created.id);
   app.db.transaction(() => {
     adoptRefs(app.db, created.id, snapshot.refs);
     app.db.update("repositories", { id: created.id }, { defaultBranch });
-    changeRunSettings(app.db, created.id, {
-      skipped_labels: ["windows*", process.platform === "darwin" ? "ubuntu*" : "macos*"],
-    });
-    for (const [key, value] of Object.entries(secrets)) setSecret(app, holder("repository", created.id), key, value);
-    for (const [key, value] of Object.entries(variables))
-      setVariable(app, holder("repository", created.id), key, value);
+    changeRunSettings(app.db, created.id, { skipped_labels: otherSystems });
+    for (const [key, value] of Object.entries(secrets)) setSecret(app, level, key, value);
+    for (const [key, value] of Object.entries(variables)) setVariable(app, level, key, value);
   });
   return { app, server, repository: { ...created, defaultBranch }, tree, snapshot };
+}
+
+async function openTemporaryApp(folder: string, { actionsHost, actionsOrigin }: ExecOptions): Promise<App> {
+  const flags = {
+    listen: "127.0.0.1:0",
+    actions_host: actionsHost,
+    actions_origin: actionsOrigin,
+    actions_containers: "dockerfiles",
+    unclaimed_job_hours: UNCLAIMED_JOB_HOURS,
+  };
+  const app = openApp(folder, flags, Date.now, "OFF");
+  for (const name of FOR_A_REAL_SERVER) app.settings[name] = undefined;
+  if (app.settings.actions_host) await keepActionsBetweenRuns(app);
+  return app;
+}
+
+/** Under a name that a real server may keep for itself, such as "actions", because it is the origin's. */
+function createOwner(app: App, name: string): Account {
+  const account = createAccount(app, "local", "user");
+  app.db.update("accounts", { id: account.id }, { name });
+  return { ...account, name };
 }
 
 async function keepActionsBetweenRuns({ folder }: App): Promise<void> {
@@ -71,11 +77,6 @@ async function keepActionsBetweenRuns({ folder }: App): Promise<void> {
 function namesOf({ originUrl, root }: WorkingTree): { owner: string; name: string } {
   const [, owner, name] = /^[^/]*[:@].*?[:/]([a-z\d][\w-]{0,38})\/([\w.-]+?)(?:\.git)?\/?$/i.exec(originUrl) ?? [];
   if (owner && name) return { owner, name };
-  return {
-    owner: "local",
-    name:
-      basename(root)
-        .replace(/[^\w-]/g, "-")
-        .slice(0, 100) || "repository",
-  };
+  const folderName = basename(root).replace(/[^\w-]/g, "-");
+  return { owner: "local", name: folderName.slice(0, 100) || "repository" };
 }
