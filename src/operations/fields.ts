@@ -39,3 +39,7 @@ export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => 
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return [rows.slice(0, limit), last === undefined ? null : String(cursorOf(last))];
 }
+
+export const BYTES = "application/octet-stream";
+
+export const MediaType = v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/, "must be like application/zip"));

@@ -51,6 +51,8 @@ export class Upload {
   ) {}
 }
 
+export const UploadedFile = v.instance(Upload, "must be the request's body, sent as application/octet-stream");
+
 type Declaration<Context, Input extends InputSchema, Output extends v.GenericSchema> = Pick<
   Operation,
   "route" | "summary" | "audit"
@@ -68,16 +70,16 @@ const RepositoryName = v.object({ owner: v.string(), repo: v.string() });
 
 /** An operation on one repository, which the input names with `owner` and `repo`. */
 export function repositoryOperation<Input extends InputSchema, Output extends v.GenericSchema>(
-  declaration: Declaration<RepositoryContext, Input, Output> & { ability: Ability },
+  declaration: Declaration<RepositoryContext, Input, Output> & { ability: Ability; largestBytes?: number },
 ): Operation<v.InferOutput<Output>> {
-  const { route, summary, audit, output, ability } = declaration;
+  const { route, summary, audit, largestBytes, output, ability } = declaration;
   const call = async (app: App, actor: Actor, raw: unknown): Promise<v.InferOutput<Output>> => {
     const { owner, repo } = validate(RepositoryName, raw);
     const repository = authorise(app.db, actor, owner, repo, ability);
     return perform(declaration, { app, actor, repository }, raw);
   };
   const input = v.intersect([RepositoryName, declaration.input]) as InputSchema;
-  return { route, summary, audit, input, output, requires: ability, call };
+  return { route, summary, audit, largestBytes, input, output, requires: ability, call };
 }
 
 export type UserContext = { app: App; actor: Actor; user: Account };

@@ -2,17 +2,15 @@ import { resolve } from "node:path";
 import type { BunRequest, Server, TLSOptions } from "bun";
 import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { pause, SECOND } from "../common/time.ts";
 import { renewAllLeases } from "../engine/leases.ts";
 import type { App } from "../store/app.ts";
 import { AREAS, ROUTES } from "./areas/all.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
 import type { Route } from "./http/route.ts";
+import { drain, splitAddress } from "./listening.ts";
 import { notFound } from "./pages/page.tsx";
 import { startSweeps } from "./sweeps.ts";
-
-const LONGEST_DRAIN = 30 * SECOND;
 
 type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
 
@@ -34,29 +32,22 @@ export async function startServer(app: App): Promise<RunningServer> {
 
   const stop = async (): Promise<void> => {
     stopping.abort();
-    await Promise.all([drain(server), ...stops.map((stopOne) => stopOne?.())]);
+    app.signals.send("stopping");
+    const closed = drain(server.stop()).then(() => server.stop(true));
+    await Promise.all([closed, ...stops.map((stopOne) => stopOne?.())]);
     await app.outbox.idle();
   };
   return { localUrl, stop };
 }
 
-/** Lets pushes, uploads and downloads that are under way finish. */
-async function drain(server: Server<undefined>): Promise<void> {
-  const drained = new AbortController();
-  void server.stop().then(() => drained.abort());
-  await pause(LONGEST_DRAIN, drained.signal);
-  await server.stop(true);
-}
-
 function listen(app: App, stopping: AbortSignal): Server<undefined> {
-  const [, hostname, port] = /^\[?(.*?)\]?:(\d+)$/.exec(app.settings.listen) ?? [];
   const routes: Record<string, Record<string, Handler>> = {};
   const rates = new RequestRates();
   const serving = (handle: Route["handle"]): Handler => {
     return handlerFor(app, stopping, (exchange) => rates.check(exchange) ?? handle(exchange));
   };
   for (const { method, path, handle } of ROUTES) routes[path] = { ...routes[path], [method]: serving(handle) };
-  const options = { hostname, port, routes, tls: tlsOptions(app), fetch: serving(notFound) };
+  const options = { ...splitAddress(app.settings.listen), routes, tls: tlsOptions(app), fetch: serving(notFound) };
   try {
     return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
   } catch (error) {

@@ -8,13 +8,10 @@ export function startSweeps(app: App, sweeps: Sweep[]): () => Promise<void> {
   const stopping = new AbortController();
   const start = (sweep: Sweep): void => {
     if (running.has(sweep)) return;
-    const pass = Promise.try(sweep.run, app, stopping.signal).catch((error) =>
-      logFault(`sweeping ${sweep.name}`, error),
-    );
-    running.set(
-      sweep,
-      pass.finally(() => running.delete(sweep)),
-    );
+    const pass = Promise.try(sweep.run, app, stopping.signal)
+      .catch((error) => logFault(`sweeping ${sweep.name}`, error))
+      .finally(() => running.delete(sweep));
+    running.set(sweep, pass);
   };
   const timers = sweeps.map((sweep) => setInterval(start, sweep.every, sweep));
   return async () => {

@@ -2,7 +2,14 @@ import { pause } from "../common/time.ts";
 
 /** What something in this process can wait for. A signal carries nothing: the waiter reads the database. */
 export type Topic =
-  "work" | "fleet" | "deliveries" | `repository:${number}` | `run:${number}` | `job:${number}` | `runner:${number}`;
+  | "work"
+  | "fleet"
+  | "deliveries"
+  | "stopping"
+  | `repository:${number}`
+  | `run:${number}`
+  | `job:${number}`
+  | `runner:${number}`;
 
 export class Signals {
   readonly #listeners = new Map<Topic, Set<() => void>>();

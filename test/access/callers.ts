@@ -52,13 +52,12 @@ export function callersOf(world) {
 export function narrowCallersFor(world, rule) {
   const [standing] = admitted(rule);
   if (rule.scopes.length === 0) return [];
+  const holding = (name, scopes) => bearing(name, world.tokenFor(standing, { scopes }), { standing, scopes });
   const needs = rule.scopes.map((choices) => choices.split("|").map((scope) => scope.split(":")));
-  const lowered = needs.map((choices) => {
+  const exact = [0, -1].map((choice) => needs.map((choices) => choices.at(choice)));
+  const short = needs.map((choices, index) => {
     const below = choices.map(([scope, level]) => [scope, LEVELS[LEVELS.indexOf(level) - 1]]);
-    return { ...ALL_SCOPES, ...Object.fromEntries(below) };
+    return holding(`a token short of ${rule.scopes[index]}`, { ...ALL_SCOPES, ...Object.fromEntries(below) });
   });
-  return [Object.fromEntries(needs.map(([first]) => first)), ...lowered].map((scopes, index) => {
-    const name = index === 0 ? "a token with only those scopes" : `a token short of ${rule.scopes[index - 1]}`;
-    return bearing(name, world.tokenFor(standing, { scopes }), { standing, scopes });
-  });
+  return [...exact.map((pairs) => holding(`a token with only ${pairs}`, Object.fromEntries(pairs))), ...short];
 }

@@ -44,11 +44,9 @@ async function pushCode(repository, mark) {
 
 async function runJobs(repository, mark) {
   const runner = await runnerFor(repository, { capacity: 3 });
-  const [done, live, bare] = [
-    await ToolkitJob.claim(runner),
-    await ToolkitJob.claim(runner),
-    await ToolkitJob.claim(runner),
-  ];
+  const done = await ToolkitJob.claim(runner);
+  const live = await ToolkitJob.claim(runner);
+  const bare = await ToolkitJob.claim(runner);
   await runner.send("logs", done.assignment.credential, {
     chunk: 0,
     blocks: [{ step: 1, at: 0, kind: "output", text: `${mark}\n` }],

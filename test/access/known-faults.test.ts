@@ -18,7 +18,9 @@ test("a branch, a tag and a file named like git's options are only names, from t
   await using instance = await Instance.start();
   instance.startRunner();
   const planted = join(instance.root, "planted");
-  const [branch, tag, file] = [`--output=${planted}`, `--upload-pack=${planted}`, "--output=planted"];
+  const branch = `--output=${planted}`;
+  const tag = `--upload-pack=${planted}`;
+  const file = "--output=planted";
   const steps = [{ uses: "actions/checkout@v4", with: { "fetch-depth": 0 } }, { run: `cat ./${file}` }];
   const text = workflow(
     { test: job({ steps }) },
@@ -138,7 +140,8 @@ test("a signed address opens one thing, for an hour, on one server, and cannot b
 test("a runner can do nothing to a job that it does not hold, even one that it once did", async () => {
   await using instance = await Instance.start();
   const repository = await instance.repository();
-  const [first, second] = [await instance.stubRunner(), await instance.stubRunner()];
+  const first = await instance.stubRunner();
+  const second = await instance.stubRunner();
   await repository.start(workflow({ test: job() }));
   const lost = await first.claim();
   const { variables } = await first.send("toolkit", lost.credential);

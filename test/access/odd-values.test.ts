@@ -8,7 +8,7 @@ import { describeAnswer, inputOf, World } from "./world.ts";
 
 const NAME = "planted";
 
-let [world, callers, spawning] = [];
+let world, callers, spawning;
 beforeAll(async () => {
   world = await World.create();
   callers = callersOf(world).filter(({ isPinned, scopes }) => !isPinned && !scopes);

@@ -7,7 +7,7 @@ import { describeAnswer, inputOf, isRefusal, OTHER_MARK, OWN_MARK, World } from 
 
 const DOORS = ["api", "github", "protocols", "pages"];
 
-let [world, callers, narrow] = [];
+let world, callers, narrow;
 beforeAll(async () => {
   world = await World.create();
   callers = callersOf(world);
@@ -17,7 +17,7 @@ beforeAll(async () => {
 afterAll(() => world.stop());
 
 test("every route has a rule in fixtures/access, and every rule a route", async () => {
-  const { endpoints } = await (await fetch(`${world.instance.url}/api/v3`)).json();
+  const { endpoints } = await world.instance.anonymous.get("/api/v3");
   const served = ROUTES.filter(({ path }) => !/^\/api\/(v3|graphql)/.test(path)).map(({ method, path }) => {
     const isPage = RULES.some((rule) => rule.door === "pages" && rule.path === path);
     return `${isPage ? "GET" : method} ${path.replace(/^\/assets\/.*/, "/assets/*")}`;
@@ -80,7 +80,8 @@ function everybodyFor(rule) {
 
 /** Each field that can hold an id, with one of rival/hidden's in it. */
 function foreignIdsFor(rule) {
-  const [own, foreign] = [world.fieldsFor(rule), world.fieldsFor(rule, world.other.ids)];
+  const own = world.fieldsFor(rule);
+  const foreign = world.fieldsFor(rule, world.other.ids);
   const optional = Object.keys(inputOf(rule)?.properties ?? {}).filter((name) => !(name in own));
   const { sha, run: _, testRun, ...ids } = world.other.ids;
   const named = { ...ids, ...(rule.path === "/api/repos/tests" && { run: testRun }) };

@@ -13,7 +13,8 @@ import { furnish } from "./furnish.ts";
 import { RULES } from "./rules.ts";
 
 /** In every text of guild/vault, and of rival/hidden. Each would be an element if a page failed to escape it. */
-export const [OWN_MARK, OTHER_MARK] = ["x-own", "x-other"];
+export const OWN_MARK = "x-own";
+export const OTHER_MARK = "x-other";
 const asMarkup = (mark) => `"'><${mark}>`;
 
 const PEOPLE = ["stranger", "member", "reader", "author", "writer", "admin", "owner", "invited", "rival"];
@@ -205,7 +206,8 @@ async function foundGuild({ owner, member }) {
 async function belongingsOf(person) {
   await sshUser(person);
   person.withToken({ scopes: {} });
-  const [{ keys }, { tokens }] = [await person.get("/api/user/keys"), await person.get("/api/user/tokens")];
+  const { keys } = await person.get("/api/user/keys");
+  const { tokens } = await person.get("/api/user/tokens");
   return { key: keys[0].id, token: tokens[0].id };
 }
 

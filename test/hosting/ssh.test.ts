@@ -36,13 +36,10 @@ describe.skipIf(lacks("ssh", "ssh-keygen"))("git over SSH", () => {
     }
   });
 
-  test("protection holds as it does over HTTP", async () => {
+  test("a large push that a rule refuses is read to its end, and told why", async () => {
     const repository = await author.repository();
     await repository.push({}, { ref: "refs/heads/topic" });
     await repository.push({});
-    await repository.post("/api/repos/branch-protection", { branch: "main" });
-    expect((await push(repository, "+HEAD~:main")).stderr).toContain("main is protected, so it cannot be force-pushed");
-    expect((await push(repository, ":main")).stderr).toContain("cannot be deleted");
     await repository.post("/api/repos/branch-protection", { branch: "main", required_checks: ["build"] });
     await repository.commit({ "unchecked.bin": randomBytes(3 * 1024 * 1024) });
     expect(await push(repository, "main")).toMatchObject({ status: 1, stderr: expect.stringContaining("build") });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { Instance } from "../support/instance.ts";
 import { octokitFor, statusOf } from "../support/octokit.ts";
-import { lacks } from "../support/shell.ts";
+import { lacks, sh } from "../support/shell.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
 
 let instance;
@@ -61,8 +61,8 @@ test("refs and tags are created, moved and deleted, within the branch's protecti
 
   await repository.post("/api/repos/branch-protection", { branch: "topic/*" });
   expect((await repos.getBranch({ branch: "topic/one" })).data.protected).toBe(true);
-  expect(await statusOf(git.updateRef({ ref: "heads/topic/one", sha, force: true }))).toBe(409);
-  expect(await statusOf(git.deleteRef({ ref: "heads/topic/one" }))).toBe(409);
+  expect(await statusOf(git.updateRef({ ref: "heads/topic/one", sha, force: true }))).toBe(422);
+  expect(await statusOf(git.deleteRef({ ref: "heads/topic/one" }))).toBe(422);
   expect(await statusOf(git.deleteRef({ ref: "tags/v1" }))).toBe(204);
   expect(await statusOf(git.getRef({ ref: "tags/v1" }))).toBe(404);
 });
@@ -115,6 +115,7 @@ test("issues take comments, labels, assignees and reactions", async () => {
   expect(clash).toMatchObject({ status: 422, data: { errors: [{ code: "already_exists" }] } });
   await issues.addAssignees({ issue_number, assignees: ["acme"] });
   expect((await issues.listForRepo({ assignee: "none" })).data).toMatchObject([{ title: "Other" }]);
+  expect((await issues.removeAssignees({ issue_number, assignees: ["ACME"] })).data.assignees).toEqual([]);
 
   const { id: comment_id } = (await issues.createComment({ issue_number, body: "First" })).data;
   await issues.updateComment({ comment_id, body: "Edited" });
@@ -257,4 +258,15 @@ jobs:
   expect(run.state).toBe("succeeded");
   const { release } = await repository.get("/api/repos/releases/show");
   expect(release).toMatchObject({ tag: "v1", author: "github-actions[bot]", assets: [{ name: "app.txt" }] });
+});
+
+test("commits are filtered by their dates", async () => {
+  const repository = await instance.repository();
+  for (const year of [2040, 2041, 2042]) {
+    const env = { GIT_COMMITTER_DATE: `${year}-06-01T00:00:00Z` };
+    await sh(["git", "commit", "--allow-empty", "--message", String(year)], { cwd: repository.tree, env });
+  }
+  await repository.tryPush("HEAD");
+  const { data } = await octokitFor(repository).rest.repos.listCommits({ since: "2040-01-01", until: "2042-01-01" });
+  expect(data.map(({ commit }) => commit.message)).toEqual(["2041", "2040"]);
 });

@@ -26,10 +26,20 @@ const PAGES = [
   "/settings",
   "/settings/webhooks",
 ];
-const INSTANCE_PAGES = ["/", "/inbox", "/settings/notifications", "/instance/insight", "/api/docs?q=gate"];
+const INSTANCE_PAGES = [
+  "/",
+  "/sign-in",
+  "/reset-password",
+  "/settings",
+  "/instance/fleet/builders",
+  "/inbox",
+  "/settings/notifications",
+  "/instance/insight",
+  "/api/docs?q=gate",
+];
 
 describe.skipIf(lacks("chromium"))("the main pages", () => {
-  let [instance, browser, repository] = [];
+  let instance, browser, repository;
   beforeAll(async () => {
     [instance, browser] = await Promise.all([Instance.start(), launchChromium()]);
     instance.startRunner();
@@ -46,6 +56,7 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
       const origin = { suite: "unit", sha, branch: "fix", pull: 1, key: crypto.randomUUID() };
       await repository.post("/api/repos/tests/ingest", { ...origin, format: "json", report });
     }
+    await instance.admin.post("/api/instance/fleet", { operation: "create-pool", pool: "builders" });
     await instance.quiet();
   });
   afterAll(() => Promise.all([browser.close(), instance.stop()]));
@@ -62,6 +73,8 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       faults.push(...serious.map(({ id, nodes }) => `${path}: ${id} in ${nodes[0].html.slice(0, 120)}`));
       if (await tab.evaluate("document.documentElement.scrollWidth > innerWidth")) faults.push(`${path}: too wide`);
+      const overflows = (rows) => rows.some((row) => row.scrollWidth > row.clientWidth);
+      if (await tab.locator(".tabs").evaluateAll(overflows)) faults.push(`${path}: a tab is out of sight`);
     }
     expect(faults).toEqual([]);
   });

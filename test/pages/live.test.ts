@@ -9,7 +9,8 @@ test.skipIf(lacks("chromium"))("a run's page opens a gate, then follows the run 
   await using instance = await Instance.start();
   await using browser = await launchChromium();
   instance.startRunner();
-  const [repository, go] = [await instance.repository(), join(instance.root, "go")];
+  const repository = await instance.repository();
+  const go = join(instance.root, "go");
   const steps = `echo start$((1))ed; until test -e ${go}; do sleep 0.02; done; echo bro$((2))ken; exit 1`;
   await repository.start(workflow({ gate: { reviewos: { block: "Ship?" } }, ship: script(steps, { needs: "gate" }) }));
 

@@ -81,7 +81,8 @@ test("the graph goes through calls, and the critical path splits waiting from ru
     }
   }
 
-  const [run, graph] = [await repository.run(1), await repository.get(`${RUNS}/graph`, { number: 1 })];
+  const run = await repository.run(1);
+  const graph = await repository.get(`${RUNS}/graph`, { number: 1 });
   const nameOf = (id) => run.jobs.find((one) => one.id === id).name;
   expect(graph.critical_path.map(nameOf)).toEqual(["build / compile", "build / link", "ship"]);
   expect(graph.nodes.find(({ id }) => id === "ship").needs).toEqual(["lint", "build:0/link"]);

@@ -112,6 +112,14 @@ export function TextArea({ label, hint, value, rows = 3, isSecret, ...area }: Te
 
 export type Choice = string | { value: string; label: string };
 
+/** For a filter that need not be set. */
+export const ANY: Choice = { value: "", label: "any" };
+
+/** From a table of values and their labels. */
+export function choicesOf(labels: Record<string, string>): Choice[] {
+  return Object.entries(labels).map(([value, label]) => ({ value, label }));
+}
+
 export function Select({
   label,
   hint,

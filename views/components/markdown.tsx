@@ -9,7 +9,8 @@ type Resolver = (address: string, use: "link" | "image") => string;
 
 /** Short rows are filled out to a table's width, so a little text can ask for millions of cells. Real ones take a bar each. */
 function countCells(markdown: string): number {
-  let [cells, width] = [0, 0];
+  let cells = 0;
+  let width = 0;
   for (const line of markdown.split(/\r\n?|\n/)) {
     if (/^[ \t]*$/.test(line)) width = 0;
     else if (/^[\s|:>-]+$/.test(line)) width = Math.max(width, line.split("|").length);

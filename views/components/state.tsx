@@ -3,7 +3,7 @@ import type { JobState, RunState } from "../../src/protocol/states.ts";
 
 export type State = RunState | JobState;
 
-const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5z";
+export const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5z";
 const ARC = "M8 1.75a6.25 6.25 0 1 0 6.25 6.25";
 const PAUSE = `${RING}M6.4 5.8v4.4M9.6 5.8v4.4`;
 

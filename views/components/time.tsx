@@ -4,23 +4,25 @@ import { duration } from "../../src/common/words.ts";
 import { useViewer } from "../viewer.ts";
 
 const UNITS = [
-  ["day", DAY],
-  ["hour", HOUR],
-  ["minute", MINUTE],
-] as const;
+  { name: "day", length: DAY },
+  { name: "hour", length: HOUR },
+  { name: "minute", length: MINUTE },
+];
 
-// Made on first use, which takes milliseconds that `reviewos exec` has no reason to spend.
-let relative: Intl.RelativeTimeFormat | undefined;
+function relative(distance: number): string {
+  const unit = UNITS.find(({ length }) => Math.abs(distance) >= length);
+  if (!unit) return distance > 0 ? "in a moment" : "just now";
+  const amount = Math.round(Math.abs(distance) / unit.length);
+  const span = `${amount} ${unit.name}${amount === 1 ? "" : "s"}`;
+  return distance > 0 ? `in ${span}` : `${span} ago`;
+}
 
 /** "5 minutes ago" or "in 2 days", and the date once it is further off than a month or two. */
 export function When({ time }: { time: string }): VNode {
   const distance = Date.parse(time) - useViewer().now;
-  const [unit, length] = UNITS.find(([, size]) => Math.abs(distance) >= size) ?? [];
-  relative ??= new Intl.RelativeTimeFormat("en");
-  const near = unit && length ? relative.format(Math.round(distance / length), unit) : "just now";
   return (
     <time dateTime={time} title={time}>
-      {Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : near}
+      {Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : relative(distance)}
     </time>
   );
 }

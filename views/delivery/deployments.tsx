@@ -2,8 +2,9 @@ import type { VNode } from "preact";
 import { shortName } from "../../src/git/refs.ts";
 import type { listDeployments } from "../../src/operations/delivery/environments.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import { shortRef } from "../browse/links.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
-import { Field, Select } from "../components/form.tsx";
+import { ANY, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import { SideSection } from "../reviews/sidebar.tsx";
@@ -29,7 +30,7 @@ export function DeploymentsPage({ header, filter, deployments, next }: Props): V
       <h1 class="unseen">Deployments</h1>
       <form class="filters" method="get" aria-label="Filter the deployments">
         <Field label="Environment" name="environment" value={filter.environment} />
-        <Select label="State" name="state" value={filter.state} options={[{ value: "", label: "any" }, ...states]} />
+        <Select label="State" name="state" value={filter.state} options={[ANY, ...states]} />
         <button type="submit">Filter</button>
       </form>
       {deployments.length > 0 ? (
@@ -59,7 +60,7 @@ function Row({ path, deployment }: { path: string; deployment: Deployment }): VN
         <div class="meta">
           {pull ? <a href={`${path}/pull/${pull}`}>preview of #{pull}</a> : <code class="ref">{shortName(ref)}</code>}
           <a href={`${path}/commit/${sha}`}>
-            <code>{sha.slice(0, 7)}</code>
+            <code>{shortRef(sha)}</code>
           </a>
           {run && <a href={`${path}/run/${run}`}>run {run}</a>}
           <span>by {actor}</span>

@@ -27,7 +27,7 @@ export function EnvironmentsPage({
         </Card>
       ))}
       <Card title="New environment">
-        <Form name="save" values={{ fresh: "" }} class="fields">
+        <Form name="create" class="fields">
           <Field label="Name" name="name" placeholder="production" required />
           <Rules />
           <Submit>Create the environment</Submit>

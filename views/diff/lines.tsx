@@ -121,7 +121,8 @@ function NumberCell({ path, row, side, kind = "absent" }: RowProps & { side: Sid
 }
 
 function TextCell({ path, row, side, hooks }: RowProps & { side: Side }): VNode {
-  const [line, place] = [row[side], placeOf(path, row, side)];
+  const line = row[side];
+  const place = placeOf(path, row, side);
   if (!line || !place) return <td class="absent" />;
   const address = hooks.commentAddress?.(place);
   return (

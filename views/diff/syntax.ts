@@ -50,7 +50,8 @@ function plain(lines: string[]): string[] {
 }
 
 function endOfPiece(lines: string[], start: number): number {
-  let [end, size] = [start, 0];
+  let end = start;
+  let size = 0;
   while (end < lines.length && size < PIECE_CHARACTERS) size += (lines[end++]?.length ?? 0) + 1;
   return end;
 }

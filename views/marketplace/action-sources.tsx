@@ -3,7 +3,7 @@ import { count } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { listActionMirrors, showActionPolicy } from "../../src/operations/workflows/action-sources.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
-import { ActionButton, Checkbox, Form, Select, Submit, TextArea } from "../components/form.tsx";
+import { ActionButton, Checkbox, choicesOf, Form, Select, Submit, TextArea } from "../components/form.tsx";
 import { InstanceSettingsLayout, RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -43,7 +43,7 @@ export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps)
             label="Container actions"
             name="containers"
             value={owner.containers}
-            options={Object.entries(CONTAINER_CHOICES).map(([value, label]) => ({ value, label }))}
+            options={choicesOf(CONTAINER_CHOICES)}
           />
           <Submit>Save</Submit>
         </Form>

@@ -8,7 +8,8 @@ function spelt(levels: Record<string, string>): string[] {
 }
 
 export function TokenPermissions({ granted, no_equivalent, reason }: OutputOf<typeof showJobPermissions>): VNode {
-  const [held, lacking] = [spelt(granted), spelt(no_equivalent)];
+  const held = spelt(granted);
+  const lacking = spelt(no_equivalent);
   return (
     <details class="card facts permissions">
       <summary>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { RuleSummary } from "../../src/operations/notify/rules.ts";
 import { Card } from "../components/blocks.tsx";
-import { ActionButton, Field, Form, Select, Submit } from "../components/form.tsx";
+import { ActionButton, choicesOf, Field, Form, Select, Submit } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
@@ -19,7 +19,7 @@ function describe({ user, workflow, branch, job, outcome }: RuleSummary): string
 }
 
 export function RulesPage({ header, rules }: { header: RepositoryHeader; rules: RuleSummary[] }): VNode {
-  const outcomes = Object.entries(HAPPENINGS).map(([value, label]) => ({ value, label }));
+  const outcomes = choicesOf(HAPPENINGS);
   return (
     <RepositoryLayout header={header} tab="Workflows" title="Notification rules">
       <div>

@@ -108,7 +108,7 @@ function Controls({ run }: { run: ShownRun }): VNode {
         <ActionButton name="approve-fork" values={{ decision: "approve" }} tone="primary">
           Approve and run
         </ActionButton>
-        <ActionButton name="approve-fork" values={{ decision: "refuse" }} tone="danger">
+        <ActionButton name="approve-fork" values={{ decision: "reject" }} tone="danger">
           Refuse
         </ActionButton>
       </div>

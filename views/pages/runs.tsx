@@ -3,7 +3,7 @@ import type { RunSummary } from "../../src/operations/runs/shapes.ts";
 import type { WorkflowSummary } from "../../src/operations/workflows/workflows.ts";
 import { RUN_STATES } from "../../src/protocol/states.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
-import { Field, Select } from "../components/form.tsx";
+import { ANY, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { Elapsed, When } from "../components/time.tsx";
@@ -17,8 +17,6 @@ type RunsProps = {
   filter: Record<string, string>;
   workflows: WorkflowSummary[];
 };
-
-const ANY = { value: "", label: "any" };
 
 export function RunsPage({ header, runs, next, filter, workflows }: RunsProps): VNode {
   const isFiltered = Object.values(filter).some(Boolean);

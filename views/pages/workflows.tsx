@@ -5,6 +5,7 @@ import type { TemplateList } from "../../src/operations/workflows/templates.ts";
 import type { WorkflowSummary } from "../../src/operations/workflows/workflows.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
+import { shortRef } from "../browse/links.ts";
 import { OfferedTemplates } from "../clients/templates.tsx";
 import { Card, Code, Empty } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit, useRefusedForm } from "../components/form.tsx";
@@ -103,7 +104,7 @@ function TurnedAway({ events }: { events: WorkflowSummary["turned_away"] }): VNo
             <div class="meta">
               <span>{event} started no run</span>
               <code class="ref">{shortName(ref)}</code>
-              <code>{sha.slice(0, 7)}</code>
+              <code>{shortRef(sha)}</code>
               <When time={created_at} />
             </div>
           </div>

@@ -23,7 +23,7 @@ export function ForgottenPage({ canMail, isSent }: { canMail: boolean; isSent: b
       )}
       <p class="muted">
         {canMail ? "No mail address?" : "This server sends no mail."} An administrator can make you a link from the list
-        of users, or with <code>reviewos admin sign-in-link NAME</code>.
+        of users, or run <code>reviewos admin set-password NAME</code> on the server.
       </p>
     </Layout>
   );

@@ -1,8 +1,10 @@
 // What checks have found: in full on the diff, and elsewhere as links to there.
+
 import type { VNode } from "preact";
 import { count, firstLine } from "../../src/common/words.ts";
 import { type Finding, identityOf } from "../../src/results/annotations.ts";
 import { Markdown } from "../components/markdown.tsx";
+import { RING } from "../components/state.tsx";
 import { diffAddress } from "./placement.ts";
 
 type Level = Finding["level"];
@@ -12,7 +14,7 @@ const WORST_FIRST: Level[] = ["error", "warning", "notice"];
 const SHAPES: Record<Level, string> = {
   error: "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM8 5v3.4M8 11v.1",
   warning: "M8 2l6.4 11.5H1.6zM8 6.5v3M8 11.5v.1",
-  notice: "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5zM8 7.5V11M8 5v.1",
+  notice: `${RING}M8 7.5V11M8 5v.1`,
 };
 
 export function worstFirst(findings: Finding[]): Finding[] {

@@ -5,7 +5,7 @@ import type { CheckState } from "../../src/forge/checks.ts";
 import type { IssueSummary, LabelSummary, PullSummary } from "../../src/operations/reviews/shapes.ts";
 import { ChecksMark } from "../browse/commits.tsx";
 import { Empty, NextPage, useAddress } from "../components/blocks.tsx";
-import { Field, Select } from "../components/form.tsx";
+import { ANY, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -88,7 +88,7 @@ function StateSwitch({ current }: { current: string }): VNode {
 }
 
 function Filters({ filter, labels }: Pick<ListProps, "filter" | "labels">): VNode {
-  const options = [{ value: "", label: "any" }, ...labels.map(({ name }) => name)];
+  const options = [ANY, ...labels.map(({ name }) => name)];
   return (
     <form class="filters" method="get" aria-label="Filter the list">
       <input type="hidden" name="state" value={filter.state} />

@@ -1,11 +1,12 @@
 // The small signs that lists and pages share.
+
 import type { VNode } from "preact";
 import type { IssueSummary, LabelSummary, PullSummary } from "../../src/operations/reviews/shapes.ts";
+import { RING } from "../components/state.tsx";
 
 type Status = "open" | "draft" | "merged" | "closed" | "completed" | "not planned";
 type Subject = IssueSummary | PullSummary;
 
-const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5z";
 const node = (x: number, y: number): string => `M${x} ${y - 1.5}a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3z`;
 const TRUNK = `${node(4, 3.5)}${node(4, 12.5)}M4 5v6`;
 

@@ -60,9 +60,7 @@ function keyOf({ path, side, line }: Place): string {
 }
 
 function add<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
+  groups.getOrInsert(key, []).push(item);
 }
 
 /** The anchor on whichever page of the diff has the file. */

@@ -73,7 +73,7 @@ function HeldRuns({ scene: { heldRuns, canApproveRuns } }: { scene: PullScene })
           <button type="submit" name="decision" value="approve" class="primary">
             Approve and run
           </button>
-          <button type="submit" name="decision" value="refuse" class="danger">
+          <button type="submit" name="decision" value="reject" class="danger">
             Refuse
           </button>
         </Form>

@@ -5,7 +5,12 @@ import { StateIcon } from "../components/state.tsx";
 import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
 import { mostTelling, sharedName } from "./telling.ts";
 
-const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [176, 32, 216, 48, 2];
+// In pixels: the size of a box, and the distance from one box to the next.
+const WIDTH = 176;
+const HEIGHT = 32;
+const COLUMN = 216;
+const ROW = 48;
+const MARGIN = 2;
 const LONGEST_LABEL = 20;
 
 type Box = { id: string; needs: string[]; jobs: JobSummary[]; x: number; y: number; criticalPlace: number };
@@ -54,10 +59,8 @@ export function Graph({ run, graph }: { run: ShownRun; graph: ShownGraph }): VNo
 }
 
 function Edge({ from, to }: { from: Box; to: Box }): VNode {
-  const [start, end] = [
-    { x: from.x + WIDTH, y: from.y + HEIGHT / 2 },
-    { x: to.x, y: to.y + HEIGHT / 2 },
-  ];
+  const start = { x: from.x + WIDTH, y: from.y + HEIGHT / 2 };
+  const end = { x: to.x, y: to.y + HEIGHT / 2 };
   // One that skips a column runs between the rows, or it would seem to end at the box in its way.
   const gutter = from.y + (HEIGHT + ROW) / 2;
   const detour = [
@@ -76,7 +79,8 @@ function Edge({ from, to }: { from: Box; to: Box }): VNode {
 
 function JobBox({ box: { jobs, x, y, criticalPlace }, needs }: { box: Box; needs: string[] }): VNode {
   const { id = 0, state = "skipped" } = mostTelling(jobs) ?? {};
-  const [name, legs] = [sharedName(jobs), jobs.length > 1 ? ` ×${jobs.length}` : ""];
+  const name = sharedName(jobs);
+  const legs = jobs.length > 1 ? ` ×${jobs.length}` : "";
   const room = LONGEST_LABEL - legs.length;
   return (
     <a href={useJobAddress()(id)} class={criticalPlace >= 0 ? "critical" : undefined}>

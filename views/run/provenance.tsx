@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
+import { encodePath } from "../browse/links.ts";
 import type { ShownRun } from "./shown.ts";
 
 export function Provenance({ run, path }: { run: ShownRun; path: string }): VNode {
-  const file = `${path}/blob/${run.definition}/${run.path.split("/").map(encodeURIComponent).join("/")}`;
+  const file = `${path}/blob/${run.definition}/${encodePath(run.path)}`;
   return (
     <details class="card facts">
       <summary>

@@ -66,7 +66,8 @@ function Step({ job, step, lines }: StepProps): VNode {
 
 function WindowLinks({ log: { events, total } }: Pick<ShownJob, "log">): VNode | null {
   const addressWith = useAddress();
-  const [first, last] = [events[0]?.line ?? 1, events.at(-1)?.line ?? total];
+  const first = events[0]?.line ?? 1;
+  const last = events.at(-1)?.line ?? total;
   if (events.length === total) return null;
   return (
     <p class="log-window">

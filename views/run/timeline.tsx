@@ -54,7 +54,8 @@ function Timeline({ run, graph, timingOf }: Props & { timingOf: Map<number, Timi
           {run.jobs.map(({ id, name, state }) => {
             const timing = timingOf.get(id);
             if (!timing) return null;
-            const [ready, isCritical] = [Date.parse(timing.ready_at) - start, graph.critical_path.includes(id)];
+            const ready = Date.parse(timing.ready_at) - start;
+            const isCritical = graph.critical_path.includes(id);
             return (
               <tr key={id} class={isCritical ? "critical" : undefined}>
                 <th scope="row">

@@ -25,7 +25,8 @@ function patch(current, wanted) {
   // What is being typed stays as it is.
   if (current === document.activeElement && current.matches("input")) return;
   patchAttributes(current, wanted);
-  const [children, wantedChildren] = [[...current.childNodes], [...wanted.childNodes]];
+  const children = [...current.childNodes];
+  const wantedChildren = [...wanted.childNodes];
   for (const [index, child] of wantedChildren.entries()) {
     if (children[index]) patch(children[index], child);
     else current.append(child);

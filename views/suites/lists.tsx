@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { ExecutionSummary, TestRunSummary, TestSummary } from "../../src/operations/suites/shapes.ts";
 import { RESULTS } from "../../src/suites/formats/cases.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
-import { Field, Select } from "../components/form.tsx";
+import { ANY, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { ExecutionRows, TestRows, TestRunRows } from "./parts.tsx";
@@ -11,7 +11,7 @@ import { ExecutionRows, TestRows, TestRunRows } from "./parts.tsx";
 type ListProps = { header: RepositoryHeader; next: string | null; filter: Record<string, string> };
 
 export function AllTestsPage({ header, tests, next, filter }: ListProps & { tests: TestSummary[] }): VNode {
-  const states = [{ value: "", label: "any" }, "flaky", "quarantined", "muted", "skipped", "enabled"];
+  const states = [ANY, "flaky", "quarantined", "muted", "skipped", "enabled"];
   return (
     <RepositoryLayout header={header} tab="Tests" title="All tests">
       <h1>All tests{filter.suite && ` of ${filter.suite}`}</h1>
@@ -45,12 +45,7 @@ export function TestRunPage({ header, run, executions, next, filter }: RunProps)
         <TestRunRows path={header.path} runs={[run]} />
       </div>
       <form class="filters" method="get" aria-label="Filter the executions">
-        <Select
-          label="Result"
-          name="result"
-          value={filter.result}
-          options={[{ value: "", label: "any" }, ...RESULTS]}
-        />
+        <Select label="Result" name="result" value={filter.result} options={[ANY, ...RESULTS]} />
         <Field label="Tag" name="tag" value={filter.tag} placeholder="browser=firefox" />
         <button type="submit">Filter</button>
       </form>

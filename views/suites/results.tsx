@@ -12,7 +12,8 @@ const MOST_UNFOLDED = 5;
 
 export function TestResultsCard({ path, results }: { path: string; results: TestResults }): VNode {
   const { runs, failures, base, made_flaky: made, already_flaky: already } = results;
-  const [first, rest] = [failures.slice(0, MOST_UNFOLDED), failures.slice(MOST_UNFOLDED)];
+  const first = failures.slice(0, MOST_UNFOLDED);
+  const rest = failures.slice(MOST_UNFOLDED);
   const tally = `${results.more_failures ? "over " : ""}${count(failures.length, "test")} failed`;
   if (runs.length === 0) {
     return (

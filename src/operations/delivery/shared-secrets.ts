@@ -1,7 +1,6 @@
 // Secrets and variables that many repositories share: an owner's, a pool's, or with neither named the instance's.
+
 import * as v from "valibot";
-import { requireAccount } from "../../accounts/accounts.ts";
-import { actsFor } from "../../accounts/organisations.ts";
 import { refuse } from "../../common/refusal.ts";
 import { type Holder, holder, INSTANCE } from "../../secrets/holders.ts";
 import * as secrets from "../../secrets/secrets.ts";
@@ -10,6 +9,7 @@ import * as variables from "../../secrets/variables.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { managedPool, requireAdministrator } from "../fleet/access.ts";
 import { type UserContext, userOperation } from "../operation.ts";
+import { managedOwner } from "../people/membership.ts";
 import * as shapes from "./shapes.ts";
 
 const OWNER = { owner: omittable(Name) };
@@ -19,14 +19,11 @@ const OWNER_OR_POOL = { ...OWNER, pool: omittable(Name) };
 const OWNER_ONLY = { ...OWNER, pool: v.optional(v.never("is only for secrets: pools have no variables")) };
 
 function holderOf(context: UserContext, { owner, pool }: { owner?: string; pool?: string }): Holder {
-  const [{ db }, { user }] = [context.app, context];
   if (owner && pool) refuse("invalid", "Give an owner or a pool, not both.");
-  if (owner) {
-    const { id, name } = requireAccount(db, owner);
-    return actsFor(db, user, id) ? holder("owner", id) : refuse("forbidden", `Only an owner of ${name} can do this.`);
-  }
+  if (owner) return holder("owner", managedOwner(context, owner).id);
   if (pool) return holder("pool", managedPool(context, pool).id);
-  return user.isAdmin ? INSTANCE : refuse("forbidden", "Only an administrator can do this. For your own, give owner.");
+  if (context.user.isAdmin) return INSTANCE;
+  return refuse("forbidden", "Only an administrator can do this. For your own, give owner.");
 }
 
 export const listSharedSecrets = userOperation({

@@ -12,7 +12,8 @@ import { repositoryById } from "../../forge/repositories.ts";
 import { Time } from "../fields.ts";
 import type { UserContext } from "../operation.ts";
 
-const [Text, Count] = [v.string(), v.number()];
+const Text = v.string();
+const Count = v.number();
 
 const QueueSummary = v.object({ name: Text, paused: v.nullable(Text), waiting: Count, running: Count });
 export type QueueSummary = v.InferOutput<typeof QueueSummary>;
@@ -97,7 +98,8 @@ export function summariseRunner(context: UserContext, runner: RunnerStatus): Run
 }
 
 function summariseJob({ app, actor }: UserContext, job: HeldJob): v.InferOutput<typeof JobSummary> {
-  const [repository, run] = [repositoryById(app.db, job.repositoryId), runById(app.db, job.runId)];
+  const repository = repositoryById(app.db, job.repositoryId);
+  const run = runById(app.db, job.runId);
   if (!repository || !run || !can(app.db, actor, repository, "workflow:read")) return { id: job.id };
   const title = `${repository.fullName} run ${run.number}: ${job.name}`;
   return { id: job.id, title, url: `${app.url}${runPath(repository, run)}?job=${job.id}` };

@@ -51,6 +51,7 @@ export const createRef = repositoryOperation({
   input: v.object({ ref: Ref, sha: Sha }),
   output: Nothing,
   perform: (context, { ref, sha }) => {
+    // GitHub's own words, which actions look for.
     if (knownRefs(context.app.db, context.repository).has(ref)) refuse("invalid", "Reference already exists");
     return point(context, ref, NO_COMMIT, sha);
   },

@@ -116,8 +116,8 @@ export const deleteRepository = repositoryOperation({
   input: v.object({ confirm: v.string() }),
   output: Nothing,
   perform: async ({ app, repository }, { confirm }) => {
-    if (confirm !== repository.fullName)
-      refuse("invalid", `To delete it, confirm with its name: ${repository.fullName}`);
+    const { fullName } = repository;
+    if (confirm !== fullName) refuse("invalid", `To delete it, confirm with its name: ${fullName}`);
     await deleteWithRuns(app, repository);
     return {};
   },

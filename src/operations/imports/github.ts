@@ -18,16 +18,14 @@ import { missingAssets, storeAsset, storeRelease } from "../../importers/github/
 import * as settings from "../../importers/github/store/settings.ts";
 import { inBatches } from "../../store/batches.ts";
 import { requireWithin } from "../../store/blobs.ts";
-import { Name, Nothing } from "../fields.ts";
-import { type Operation, type RepositoryContext, repositoryOperation, Upload } from "../operation.ts";
+import { BYTES, MediaType, Name, Nothing } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation, UploadedFile } from "../operation.ts";
 import { storeWebhook } from "./webhooks.ts";
 
 // A page of a hundred, each as long as GitHub allows.
 const LARGEST_BATCH_BYTES = 32 * 1024 * 1024;
-const BYTES = "application/octet-stream";
 const ALSO_NEEDED: Ability[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
 
-const File = v.instance(Upload, "must be the request's body, sent as application/octet-stream");
 const RECEIPT = { added: v.record(v.string(), v.number()), notes: v.array(v.string()) };
 const Receipt = v.object(RECEIPT);
 
@@ -42,10 +40,6 @@ function arrive({ app, actor, repository }: RepositoryContext, authors?: Record<
   return new Arrival(app, repository, actor.user, authors);
 }
 
-function takingBatches<Output>(operation: Operation<Output>): Operation<Output> {
-  return { ...operation, largestBytes: LARGEST_BATCH_BYTES };
-}
-
 const Authors = v.optional(v.record(Name, v.string()), {});
 
 export const startImport = repositoryOperation({
@@ -56,7 +50,8 @@ export const startImport = repositoryOperation({
   input: v.object({ source: Name, private: YesOrNo, authors: Authors }),
   output: v.object({ commits: v.array(v.string()), closed_pulls: v.array(v.number()) }),
   perform: (context, { source, private: isPrivate, authors }) => {
-    const [{ db }, { repository }] = [context.app, context];
+    const { db } = context.app;
+    const { repository } = context;
     admitSource(arrive(context, authors), source, isPrivate);
     const pulls = db.all<{ number: number; state: string; headSha: string }>(
       "SELECT number, state, headSha FROM issues JOIN pulls ON issueId = id WHERE repositoryId = $id",
@@ -74,7 +69,7 @@ export const importPack = repositoryOperation({
   summary: "Add the objects of a git pack, sent as application/octet-stream. No ref moves",
   ability: "repository:settings",
   audit: "import.objects_added",
-  input: v.object({ file: File }),
+  input: v.object({ file: UploadedFile }),
   output: Nothing,
   perform: async (context, { file }) => {
     const { app, repository } = arrive(context);
@@ -83,29 +78,28 @@ export const importPack = repositoryOperation({
   },
 });
 
-export const importRefs = takingBatches(
-  repositoryOperation({
-    route: "POST /api/repos/import/refs",
-    summary: "Create the branches and tags that are missing, starting no runs, and learn which LFS objects are",
-    ability: "repository:settings",
-    audit: "import.refs_added",
-    input: v.object({ refs: v.record(Ref, Sha), default_branch: Name, lfs_objects: v.optional(v.array(Oid), []) }),
-    output: v.object({ ...RECEIPT, missing_lfs_objects: v.array(v.string()) }),
-    perform: async (context, { refs, default_branch, lfs_objects }) => {
-      const arrival = arrive(context);
-      await storeRefs(arrival, new Map(Object.entries(refs)), default_branch);
-      const isMissing = (oid: string): boolean => lfsObjectSize(context.app.db, context.repository, oid) === undefined;
-      return { ...arrival.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
-    },
-  }),
-);
+export const importRefs = repositoryOperation({
+  route: "POST /api/repos/import/refs",
+  summary: "Create the branches and tags that are missing, starting no runs, and learn which LFS objects are",
+  ability: "repository:settings",
+  audit: "import.refs_added",
+  largestBytes: LARGEST_BATCH_BYTES,
+  input: v.object({ refs: v.record(Ref, Sha), default_branch: Name, lfs_objects: v.optional(v.array(Oid), []) }),
+  output: v.object({ ...RECEIPT, missing_lfs_objects: v.array(v.string()) }),
+  perform: async (context, { refs, default_branch, lfs_objects }) => {
+    const arrival = arrive(context);
+    await storeRefs(arrival, new Map(Object.entries(refs)), default_branch);
+    const isMissing = (oid: string): boolean => lfsObjectSize(context.app.db, context.repository, oid) === undefined;
+    return { ...arrival.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
+  },
+});
 
 export const importLfsObject = repositoryOperation({
   route: "POST /api/repos/import/lfs",
   summary: "Add an LFS object, sent as application/octet-stream",
   ability: "repository:settings",
   audit: "import.lfs_object_added",
-  input: v.object({ oid: Oid, file: File }),
+  input: v.object({ oid: Oid, file: UploadedFile }),
   output: Receipt,
   perform: async (context, { oid, file }) => {
     const { app, repository } = arrive(context);
@@ -115,36 +109,35 @@ export const importLfsObject = repositoryOperation({
   },
 });
 
-export const importRecords = takingBatches(
-  repositoryOperation({
-    route: "POST /api/repos/import/records",
-    summary: "Add issues, pull requests, comments and releases in GitHub's shapes, and settings. Nothing is announced",
-    ability: "repository:settings",
-    audit: "import.records_added",
-    input: v.object({ ...Records.entries, authors: Authors }),
-    output: v.object({ ...RECEIPT, missing_assets: v.array(v.number()) }),
-    perform: async (context, records) => {
-      const arrival = arrive(context, records.authors);
-      const storeAll = <Item>(items: Item[], store: (arrival: Arrival, item: Item) => void): Promise<void> => {
-        return inBatches(context.app.db, items, (item) => store(arrival, item));
-      };
-      await storeAll(records.labels, discussions.storeLabel);
-      await storeAll(records.issues, discussions.storeIssue);
-      for (const pull of records.pulls) await discussions.storePull(arrival, pull);
-      await storeAll(records.comments, discussions.storeComment);
-      await storeAll(records.review_comments, discussions.storeReviewComment);
-      await storeAll(records.releases, storeRelease);
-      await storeAll(records.branch_rules, settings.storeBranchRule);
-      await storeAll(records.environments, settings.storeEnvironment);
-      await storeAll(records.variables, settings.storeVariable);
-      await storeAll(records.webhooks, storeWebhook);
-      return {
-        ...arrival.receipt,
-        missing_assets: records.releases.flatMap((release) => missingAssets(arrival, release)),
-      };
-    },
-  }),
-);
+export const importRecords = repositoryOperation({
+  route: "POST /api/repos/import/records",
+  summary: "Add issues, pull requests, comments and releases in GitHub's shapes, and settings. Nothing is announced",
+  ability: "repository:settings",
+  audit: "import.records_added",
+  largestBytes: LARGEST_BATCH_BYTES,
+  input: v.object({ ...Records.entries, authors: Authors }),
+  output: v.object({ ...RECEIPT, missing_assets: v.array(v.number()) }),
+  perform: async (context, records) => {
+    const arrival = arrive(context, records.authors);
+    const storeAll = <Item>(items: Item[], store: (arrival: Arrival, item: Item) => void): Promise<void> => {
+      return inBatches(context.app.db, items, (item) => store(arrival, item));
+    };
+    await storeAll(records.labels, discussions.storeLabel);
+    await storeAll(records.issues, discussions.storeIssue);
+    for (const pull of records.pulls) await discussions.storePull(arrival, pull);
+    await storeAll(records.comments, discussions.storeComment);
+    await storeAll(records.review_comments, discussions.storeReviewComment);
+    await storeAll(records.releases, storeRelease);
+    await storeAll(records.branch_rules, settings.storeBranchRule);
+    await storeAll(records.environments, settings.storeEnvironment);
+    await storeAll(records.variables, settings.storeVariable);
+    await storeAll(records.webhooks, storeWebhook);
+    return {
+      ...arrival.receipt,
+      missing_assets: records.releases.flatMap((release) => missingAssets(arrival, release)),
+    };
+  },
+});
 
 export const importAsset = repositoryOperation({
   route: "POST /api/repos/import/asset",
@@ -156,8 +149,8 @@ export const importAsset = repositoryOperation({
     id: Positive,
     name: Asset.entries.name,
     label: Asset.entries.label,
-    type: v.optional(v.fallback(v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/)), BYTES), BYTES),
-    file: File,
+    type: v.optional(v.fallback(MediaType, BYTES), BYTES),
+    file: UploadedFile,
   }),
   output: Receipt,
   perform: async (context, { file, type: mediaType, ...asset }) => {

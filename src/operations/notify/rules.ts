@@ -42,7 +42,8 @@ function callerOf({ actor, repository }: RepositoryContext): Account {
 /** A person's own, or everybody's for an administrator. */
 function visibleRules(context: RepositoryContext): rules.Rule[] {
   const { app, actor, repository } = context;
-  const [caller, seesAll] = [callerOf(context), can(app.db, actor, repository, "repository:settings")];
+  const caller = callerOf(context);
+  const seesAll = can(app.db, actor, repository, "repository:settings");
   return rules.listRules(app.db, repository.id).filter(({ userId }) => seesAll || userId === caller.id);
 }
 

@@ -48,18 +48,11 @@ export type DeliverySummary = v.InferOutput<typeof DeliverySummary>;
 function summariseDelivery(delivery: deliveries.Delivery): DeliverySummary {
   const { id, guid, event, action, tries, dueAt, status, response, body } = delivery;
   const ending = status !== null && status < 300 ? "succeeded" : "failed";
-  const times = { next_try_at: isoTime(dueAt), created_at: isoTime(delivery.createdAt) };
   return {
-    id,
-    guid,
-    event,
-    action,
+    ...{ id, guid, event, action, tries, status, response, body },
     state: dueAt === null ? ending : "queued",
-    tries,
-    status,
-    response,
-    body,
-    ...times,
+    next_try_at: isoTime(dueAt),
+    created_at: isoTime(delivery.createdAt),
   };
 }
 
@@ -133,11 +126,8 @@ export const listDeliveries = repositoryOperation({
   output: v.object({ webhook: WebhookSummary, deliveries: v.array(DeliverySummary), next: Next }),
   perform: ({ app, repository }, { webhook: id, limit, cursor }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
-    const [page, next] = toPage(
-      deliveries.listDeliveries(app.db, webhook, limit + 1, cursor),
-      limit,
-      (each) => each.id,
-    );
+    const found = deliveries.listDeliveries(app.db, webhook, limit + 1, cursor);
+    const [page, next] = toPage(found, limit, (delivery) => delivery.id);
     return { webhook: summarise(webhook), deliveries: page.map(summariseDelivery), next };
   },
 });

@@ -1,6 +1,6 @@
-// What the operations on an organisation share.
+// What the operations on an organisation, or on any owner, share.
 import * as v from "valibot";
-import type { Account } from "../../accounts/accounts.ts";
+import { type Account, requireAccount } from "../../accounts/accounts.ts";
 import {
   actsFor,
   type Invitation,
@@ -37,7 +37,11 @@ export function asMember({ app, user }: UserContext, name: string): Account {
 }
 
 export function asOwner(context: UserContext, name: string): Account {
-  const organisation = asMember(context, name);
-  if (actsFor(context.app.db, context.user, organisation.id)) return organisation;
-  return refuse("forbidden", `Only an owner of ${organisation.name} can do this.`);
+  return managedOwner(context, asMember(context, name).name);
+}
+
+/** The caller themselves, or an organisation that they own. */
+export function managedOwner({ app, user }: UserContext, name: string): Account {
+  const owner = requireAccount(app.db, name);
+  return actsFor(app.db, user, owner.id) ? owner : refuse("forbidden", `Only an owner of ${owner.name} can do this.`);
 }

@@ -3,18 +3,15 @@ import { Positive } from "../../common/fields.ts";
 import * as assets from "../../forge/releases/assets.ts";
 import type { Release } from "../../forge/releases/releases.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
-import { Name, Nothing, omittable } from "../fields.ts";
-import { Download, type RepositoryContext, repositoryOperation, Upload } from "../operation.ts";
+import { BYTES, MediaType, Name, Nothing, omittable } from "../fields.ts";
+import { Download, type RepositoryContext, repositoryOperation, UploadedFile } from "../operation.ts";
 import { acting } from "../reviews/acting.ts";
 import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
-
-const BYTES = "application/octet-stream";
 
 const OneAsset = v.object({ asset: AssetSummary });
 const Chosen = v.object({ asset: Positive });
 const Label = v.pipe(v.string(), v.maxLength(255));
 const FileName = v.pipe(Name, v.regex(/^(?!\.+$)[^\p{Cc}\p{Cs}/\\]+$/u, "must be a file's name, with no folder"));
-const MediaType = v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/, "must be like application/zip"));
 
 function visibleAsset(context: RepositoryContext, id: number): [Release, assets.Asset] {
   const asset = assets.findAsset(context.app.db, context.repository, id);
@@ -31,7 +28,7 @@ export const uploadAsset = repositoryOperation({
     name: FileName,
     label: v.optional(Label, ""),
     type: omittable(MediaType),
-    file: v.instance(Upload, "must be the request's body, sent as application/octet-stream"),
+    file: UploadedFile,
   }),
   output: OneAsset,
   perform: async (context, { release: id, name, label, type: mediaType = BYTES, file }) => {

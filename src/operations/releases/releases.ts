@@ -33,11 +33,8 @@ export const listReleases = repositoryOperation({
   output: v.object({ releases: v.array(ReleaseSummary), next: Next }),
   perform: (context, { cursor, limit }) => {
     const search = { withDrafts: seesDrafts(context), limit: limit + 1, before: cursor };
-    const [page, next] = toPage(
-      releases.listReleases(context.app.db, context.repository, search),
-      limit,
-      ({ id }) => id,
-    );
+    const found = releases.listReleases(context.app.db, context.repository, search);
+    const [page, next] = toPage(found, limit, ({ id }) => id);
     return { releases: page.map((release) => summariseRelease(context, release)), next };
   },
 });

@@ -137,15 +137,19 @@ export const saveLabel = needing(
   }),
 );
 
-export const deleteLabel = repositoryOperation({
-  route: "POST /api/repos/labels/delete",
-  summary: "Delete a label, from every issue and pull request too",
-  ability: "issue:manage",
-  audit: "label.deleted",
-  input: v.object({ name: Name }),
-  output: Nothing,
-  perform: ({ app, repository }, { name }) => {
-    labels.deleteLabel(app.db, repository.id, name);
-    return {};
-  },
-});
+export const deleteLabel = needing(
+  "manage",
+  repositoryOperation({
+    route: "POST /api/repos/labels/delete",
+    summary: "Delete a label, from every issue and pull request too",
+    ability: "repository:see",
+    audit: "label.deleted",
+    input: v.object({ name: Name }),
+    output: Nothing,
+    perform: (context, { name }) => {
+      requirePart(context, { kind: "pull" }, "manage");
+      labels.deleteLabel(context.app.db, context.repository.id, name);
+      return {};
+    },
+  }),
+);

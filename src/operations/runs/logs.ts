@@ -48,7 +48,7 @@ export const readJobLog = repositoryOperation({
 
     // Listening starts before the first read, so that a line written between the two is not missed.
     const done = new AbortController();
-    const news = app.signals.next([`run:${job.runId}`], wait * SECOND, done.signal);
+    const news = app.signals.next([`run:${job.runId}`, "stopping"], wait * SECOND, done.signal);
     let page = await readLog(app, job, cursor, limit);
     if (page.lines.length === 0 && !isFinished(job.state) && wait > 0) {
       await news;

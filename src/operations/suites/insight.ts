@@ -125,9 +125,9 @@ export const showTestResults = repositoryOperation({
     };
     if (branch === base) return results;
     const { introduced, inherited } = await blameFlakiness(app, repository.id, branch, base);
-    const [made_flaky = none, already_flaky = none] = [introduced, inherited].map((tests) => {
+    const some = (tests: typeof introduced): v.InferOutput<typeof SomeTests> => {
       return { total: tests.length, tests: tests.slice(0, MOST_LISTED).map(summarise) };
-    });
-    return { ...results, made_flaky, already_flaky };
+    };
+    return { ...results, made_flaky: some(introduced), already_flaky: some(inherited) };
   },
 });

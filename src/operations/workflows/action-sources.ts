@@ -1,16 +1,15 @@
 // Which actions may run, and the instance's copies of them.
+
 import * as v from "valibot";
-import { requireAccount } from "../../accounts/accounts.ts";
-import { actsFor } from "../../accounts/organisations.ts";
 import * as mirrors from "../../actions/mirrors.ts";
 import { ActionPolicy, instancePolicy, ownerPolicy, setOwnerPolicy } from "../../actions/policy.ts";
 import { listTools } from "../../actions/tools.ts";
-import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import { refreshMirrors } from "../../engine/actions-in-use.ts";
 import { OfferedTool } from "../../protocol/toolkit.ts";
 import { Nothing, Time } from "../fields.ts";
 import { repositoryOperation, userOperation } from "../operation.ts";
+import { managedOwner } from "../people/membership.ts";
 
 export const showActionPolicy = repositoryOperation({
   route: "GET /api/repos/action-policy",
@@ -32,9 +31,9 @@ export const updateActionPolicy = userOperation({
   audit: "action_policy.updated",
   input: v.object({ owner: v.string(), ...v.partial(ActionPolicy).entries }),
   output: v.object({ policy: ActionPolicy }),
-  perform: ({ app: { db }, user }, { owner, ...changes }) => {
-    const { id, name } = requireAccount(db, owner);
-    if (!actsFor(db, user, id)) refuse("forbidden", `Only an owner of ${name} can change its policy.`);
+  perform: (context, { owner, ...changes }) => {
+    const { db } = context.app;
+    const { id } = managedOwner(context, owner);
     const policy = { ...ownerPolicy(db, id), ...changes };
     setOwnerPolicy(db, id, policy);
     return { policy };

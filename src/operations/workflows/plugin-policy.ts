@@ -1,10 +1,8 @@
 import * as v from "valibot";
-import { requireAccount } from "../../accounts/accounts.ts";
-import { actsFor } from "../../accounts/organisations.ts";
 import { instanceLevel, ownerLevel, PluginPolicy, setOwnerPluginPolicy } from "../../actions/plugins/policy.ts";
-import { refuse } from "../../common/refusal.ts";
 import { Nothing } from "../fields.ts";
 import { repositoryOperation, userOperation } from "../operation.ts";
+import { managedOwner } from "../people/membership.ts";
 
 export const showPluginPolicy = repositoryOperation({
   route: "GET /api/repos/plugin-policy",
@@ -25,9 +23,9 @@ export const updatePluginPolicy = userOperation({
   audit: "plugin_policy.updated",
   input: v.object({ owner: v.string(), ...v.partial(PluginPolicy).entries }),
   output: v.object({ policy: PluginPolicy }),
-  perform: ({ app: { db }, user }, { owner, ...changes }) => {
-    const { id, name } = requireAccount(db, owner);
-    if (!actsFor(db, user, id)) refuse("forbidden", `Only an owner of ${name} can change its policy.`);
+  perform: (context, { owner, ...changes }) => {
+    const { db } = context.app;
+    const { id, name } = managedOwner(context, owner);
     const policy = { ...ownerLevel(db, { owner: name, ownerId: id }).policy, ...changes };
     setOwnerPluginPolicy(db, id, policy);
     return { policy };

@@ -1,14 +1,12 @@
 import * as v from "valibot";
-import { requireAccount } from "../../accounts/accounts.ts";
-import { actsFor } from "../../accounts/organisations.ts";
 import { YesOrNo } from "../../common/fields.ts";
-import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import * as templates from "../../forge/templates.ts";
 import type { Db } from "../../store/database.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
 import { Description } from "../hosting/repository-shapes.ts";
-import { repositoryOperation, type UserContext, userOperation } from "../operation.ts";
+import { repositoryOperation, userOperation } from "../operation.ts";
+import { managedOwner } from "../people/membership.ts";
 import { acting } from "../reviews/acting.ts";
 
 const TemplateName = v.pipe(
@@ -29,18 +27,13 @@ function templateList(db: Db, ownerId: number): TemplateList {
   return { templates: summaries };
 }
 
-function ownerIdOf({ app: { db }, user }: UserContext, owner: string): number {
-  const { id, name } = requireAccount(db, owner);
-  return actsFor(db, user, id) ? id : refuse("forbidden", `Only an owner of ${name} can do this.`);
-}
-
 export const listOwnerTemplates = userOperation({
   route: "GET /api/templates",
   summary: "List the workflow templates of a user or an organisation",
   scope: "administration:read",
   input: v.object({ owner: Name }),
   output: TemplateList,
-  perform: (context, { owner }) => templateList(context.app.db, ownerIdOf(context, owner)),
+  perform: (context, { owner }) => templateList(context.app.db, managedOwner(context, owner).id),
 });
 
 export const publishTemplate = userOperation({
@@ -51,7 +44,7 @@ export const publishTemplate = userOperation({
   input: v.object({ owner: Name, name: TemplateName, description: v.optional(Description, ""), text: v.string() }),
   output: v.object({ warnings: v.array(v.string()) }),
   perform: (context, { owner, ...template }) => ({
-    warnings: templates.publishTemplate(context.app, ownerIdOf(context, owner), template),
+    warnings: templates.publishTemplate(context.app, managedOwner(context, owner).id, template),
   }),
 });
 
@@ -63,7 +56,8 @@ export const deleteTemplate = userOperation({
   input: v.object({ owner: Name, name: TemplateName }),
   output: Nothing,
   perform: (context, { owner, name }) => {
-    const [{ db }, ownerId] = [context.app, ownerIdOf(context, owner)];
+    const { db } = context.app;
+    const ownerId = managedOwner(context, owner).id;
     templates.deleteTemplate(db, ownerId, templates.findTemplate(db, ownerId, name));
     return {};
   },

@@ -43,11 +43,10 @@ export type WorkflowSummary = v.InferOutput<typeof WorkflowSummary>;
 function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
   const { id, path, name, version, isDisabled, scheduledAt } = workflow;
   const { definition, errors = [], warnings = [] } = version ? loadVersion(db, version) : {};
-  const present = isDisabled ? "disabled" : definition ? "active" : "broken";
   return {
     ...{ id, path, name, errors, warnings },
     description: definition?.description ?? "",
-    state: version || isDisabled ? present : "removed",
+    state: stateOf(workflow, definition !== undefined),
     events: Object.keys(definition?.on.events ?? {}),
     scheduled_at: isDisabled ? null : isoTime(scheduledAt),
     inputs: Object.entries(definition?.on.dispatchInputs ?? {}).map(([inputName, input]) => ({
@@ -62,6 +61,12 @@ function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
       return { event, ref, sha, reason, created_at: isoTime(createdAt) };
     }),
   };
+}
+
+function stateOf({ isDisabled, version }: workflows.WorkflowRow, isValid: boolean): WorkflowSummary["state"] {
+  if (isDisabled) return "disabled";
+  if (!version) return "removed";
+  return isValid ? "active" : "broken";
 }
 
 function environmentNames(db: Db, repositoryId: number): string[] {

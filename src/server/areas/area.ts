@@ -16,8 +16,8 @@ export type Area = {
   /** Connects outbox events to what acts on them. This is how lower folders reach higher ones. */
   subscribe?: (app: App) => void;
   sweeps?: Sweep[];
-  /** Starts anything else that lasts as long as the server. */
-  start?: (app: App) => Stop | Promise<Stop>;
+  /** Runs as the server starts. If it starts something that lasts, it returns what stops that. */
+  start?: (app: App) => Stop | undefined | Promise<Stop>;
 };
 
 /** For a sweep that removes files, which a backup that is under way may still have to read. */

@@ -21,27 +21,29 @@ import { MIRROR_ROUTES } from "../toolkit/mirrors.ts";
 import { UNKNOWN_TWIRP_METHOD } from "../toolkit/routing.ts";
 import { type Area, betweenBackups } from "./area.ts";
 
-/** Fires when the server is stopping, so that it does not wait for a slow actions host. */
-const stopping = new WeakMap<App, AbortSignal>();
-
 export const MARKETPLACE: Area = {
   routes: [
-    ...[...CACHE_ROUTES, ...ARTIFACT_ROUTES, ...LOOSE_FILE_ROUTES, ...BLOB_ROUTES, UNKNOWN_TWIRP_METHOD],
-    ...[...RUNNER_TOOLKIT_ROUTES, ...MIRROR_ROUTES, ...GITHUB_ROUTES],
-    ...[...RUN_RESOURCE_PAGES, ...ACTION_SOURCE_PAGES, ...RELEASE_PAGES],
+    ...CACHE_ROUTES,
+    ...ARTIFACT_ROUTES,
+    ...LOOSE_FILE_ROUTES,
+    ...BLOB_ROUTES,
+    UNKNOWN_TWIRP_METHOD,
+    ...RUNNER_TOOLKIT_ROUTES,
+    ...MIRROR_ROUTES,
+    ...GITHUB_ROUTES,
+    ...RUN_RESOURCE_PAGES,
+    ...ACTION_SOURCE_PAGES,
+    ...RELEASE_PAGES,
   ],
   subscribe(app) {
     app.outbox.subscribe("release.activity", (event) => dispatchReleaseActivity(app, event));
   },
   sweeps: [
     { name: "storage", every: 5 * MINUTE, run: betweenBackups(freeStorage) },
-    { name: "mirrors of actions", every: HOUR, run: (app) => refreshMirrors(app, stopping.get(app)) },
+    { name: "mirrors of actions", every: HOUR, run: refreshMirrors },
   ],
   start(app) {
     rmSync(scratchFolder(app), { recursive: true, force: true });
-    const stop = new AbortController();
-    stopping.set(app, stop.signal);
-    return async () => stop.abort();
   },
 };
 

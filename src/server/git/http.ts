@@ -16,12 +16,12 @@ type GitExchange = Exchange & { actor: Actor; repository: Repository; service: S
 export const GIT_ROUTES: Route[] = [
   gitRoute("GET", "info/refs", async ({ app, repository, service, protocol }) => {
     const refs = await advertiseRefs(gitDirectory(app, repository), { service, protocol });
-    return reply(refs, `${service}-advertisement`);
+    return gitReply(refs, `${service}-advertisement`);
   }),
 
   gitRoute("POST", "git-upload-pack", async ({ app, request, repository, service, protocol }) => {
     const exchange = { service, protocol, input: await readFetchRequest(request), signal: request.signal };
-    return reply(answer(gitDirectory(app, repository), exchange), `${service}-result`);
+    return gitReply(answer(gitDirectory(app, repository), exchange), `${service}-result`);
   }),
 
   gitRoute("POST", "git-receive-pack", async ({ app, request, actor, repository, service, protocol }) => {
@@ -30,7 +30,7 @@ export const GIT_ROUTES: Route[] = [
     const output = await receivePush(app, actor, repository, onEnd(bodyOf(request), resolve), protocol);
     const result = onEnd(output, resolve, Number.POSITIVE_INFINITY);
     await mayReply;
-    return reply(result, `${service}-result`);
+    return gitReply(result, `${service}-result`);
   }),
 ];
 
@@ -51,7 +51,8 @@ function gitRoute(
     try {
       const service = serviceOf(method === "GET" ? url.searchParams.get("service") : tail);
       const actor = gitActor(exchange);
-      const [owner = "", name = ""] = [params.owner, params.repo?.replace(/\.git$/i, "")];
+      const { owner = "", repo = "" } = params;
+      const name = repo.replace(/\.git$/i, "");
       const repository =
         service === "receive-pack"
           ? await pushTarget(app, actor, owner, name)
@@ -67,9 +68,8 @@ function gitRoute(
 
 function serviceOf(name: string | null): Service {
   if (name === "git-upload-pack") return "upload-pack";
-  return name === "git-receive-pack"
-    ? "receive-pack"
-    : refuse("forbidden", "Only git's smart HTTP protocol is served.");
+  if (name === "git-receive-pack") return "receive-pack";
+  return refuse("forbidden", "Only git's smart HTTP protocol is served.");
 }
 
 /** An attempt's credential may read its own repository, which is how a runner checks out. */
@@ -94,6 +94,6 @@ function bodyOf(request: Request): ReadableStream<Uint8Array> {
   return request.headers.get("content-encoding") === "gzip" ? body.pipeThrough(new DecompressionStream("gzip")) : body;
 }
 
-function reply(body: Buffer<ArrayBuffer> | ReadableStream, type: string): Response {
+export function gitReply(body: Buffer<ArrayBuffer> | ReadableStream, type: string): Response {
   return new Response(body, { headers: { "content-type": `application/x-git-${type}`, "cache-control": "no-cache" } });
 }

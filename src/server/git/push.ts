@@ -97,12 +97,8 @@ async function announcePush(
 ): Promise<string> {
   if (commands.length === 0) return "";
   try {
-    const eventIds = await reconcileRefs(
-      app,
-      repository,
-      senderOf(actor),
-      commands.map(({ ref }) => ref),
-    );
+    const refs = commands.map(({ ref }) => ref);
+    const eventIds = await reconcileRefs(app, repository, senderOf(actor), refs);
     await app.outbox.deliver(repository.id);
     // A fork's pull requests run in the repository that it came from.
     if (repository.forkOfId !== null) await app.outbox.deliver(repository.forkOfId);

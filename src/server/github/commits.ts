@@ -11,7 +11,7 @@ import type { CommitSummary } from "../../operations/hosting/history-shapes.ts";
 import { Download } from "../../operations/operation.ts";
 import { downloadResponse } from "../http/responses.ts";
 import { type Ask, accepts, type Endpoints } from "./endpoint.ts";
-import { everyItem, keeping, paged, presentAll } from "./pagination.ts";
+import { everyItem, keeping, paged, presentAll, stoppingAt } from "./pagination.ts";
 
 // GitHub's limit for a commit or a comparison.
 const MOST_FILES = 300;
@@ -19,12 +19,14 @@ const MOST_FILES = 300;
 export const COMMIT_ENDPOINTS: Endpoints = {
   "GET /commits": (ask) => {
     const { sha: ref, path, since, until, author } = ask.query;
+    const timeOf = ({ committer }: CommitSummary): number => Date.parse(committer.date);
+    const isTooOld = (commit: CommitSummary): boolean => timeOf(commit) < Date.parse(since ?? "");
     const isWanted = (commit: CommitSummary): boolean => {
-      const time = Date.parse(commit.committer.date);
-      const isOutside = time < Date.parse(since ?? "") || time > Date.parse(until ?? "");
-      return !isOutside && (!author || [commit.author.name, commit.author.email].includes(author));
+      const isTooNew = timeOf(commit) > Date.parse(until ?? "");
+      return !isTooNew && (!author || [commit.author.name, commit.author.email].includes(author));
     };
-    const commits = keeping(everyItem(ask, listCommits, "commits", { ref, path }), isWanted);
+    // Like git's own --since, this reads no further than the first commit that is too old.
+    const commits = keeping(stoppingAt(everyItem(ask, listCommits, "commits", { ref, path }), isTooOld), isWanted);
     return paged(ask, commits, (commit) => commitPayload(ask, commit));
   },
 
@@ -34,7 +36,8 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     if (wantsDiff(ask)) return diffResponse(ask, commit.parents[0], commit.sha);
     const files = await changedFiles(ask, commit.parents[0], commit.sha);
     const sum = (key: "additions" | "deletions"): number => files.reduce((total, file) => total + file[key], 0);
-    const [additions, deletions] = [sum("additions"), sum("deletions")];
+    const additions = sum("additions");
+    const deletions = sum("deletions");
     const stats = { additions, deletions, total: additions + deletions };
     return { ...commitPayload(ask, commit), stats, files: await presentFiles(ask, files) };
   },
@@ -53,9 +56,8 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     const describe = async (ref: string): Promise<JsonObject> => {
       return commitPayload(ask, (await ask.call(showCommit, { ref })).commit);
     };
-    const status = ahead > 0 ? (behind > 0 ? "diverged" : "ahead") : behind > 0 ? "behind" : "identical";
     return {
-      status,
+      status: comparisonStatus(ahead, behind),
       ahead_by: ahead,
       behind_by: behind,
       total_commits: ahead,
@@ -68,6 +70,11 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     };
   },
 };
+
+function comparisonStatus(ahead: number, behind: number): string {
+  if (ahead > 0) return behind > 0 ? "diverged" : "ahead";
+  return behind > 0 ? "behind" : "identical";
+}
 
 /** GitHub also takes `heads/main` and `tags/v1`. */
 export function refOf({ path: { ref = "" } }: Ask): string {

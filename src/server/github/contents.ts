@@ -1,3 +1,4 @@
+import { encodePath } from "../../../views/browse/links.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { apiUrl } from "../../forge/github/issues.ts";
@@ -54,11 +55,11 @@ async function read(ask: Ask, given = ""): ReturnType<Endpoint> {
 }
 
 function entryPayload({ app, repository }: Ask, entry: Entry, ref: string): JsonObject {
-  const encode = (text: string): string => text.split("/").map(encodeURIComponent).join("/");
-  const page = (view: string): string => `${app.url}/${repository.fullName}/${view}/${encode(`${ref}/${entry.path}`)}`;
+  const page = (view: string): string =>
+    `${app.url}/${repository.fullName}/${view}/${encodePath(`${ref}/${entry.path}`)}`;
   return {
     ...entry,
-    url: apiUrl(app, repository, `contents/${encode(entry.path)}?${new URLSearchParams({ ref })}`),
+    url: apiUrl(app, repository, `contents/${encodePath(entry.path)}?${new URLSearchParams({ ref })}`),
     html_url: page(entry.type === "dir" ? "tree" : "blob"),
     download_url: entry.type === "file" ? page("raw") : null,
   };

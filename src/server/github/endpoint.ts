@@ -64,3 +64,10 @@ export function asAlreadyExists(resource: string, field: string): (error: unknow
     throw new GitHubRefusal(422, error.message, { errors: [{ resource, field, code: "already_exists" }] });
   };
 }
+
+/** For `catch`, where GitHub answers with another status than our 409. */
+export function conflictAs(status: number): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof Refusal && error.code === "conflict" ? new GitHubRefusal(status, error.message) : error;
+  };
+}

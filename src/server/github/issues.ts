@@ -32,7 +32,8 @@ export const ISSUE_ENDPOINTS: Endpoints = {
     return created(present(ask, await changeIssue(ask, { assignees })));
   },
   "DELETE /issues/{number}/assignees": async (ask) => {
-    const assignees = (await issueOf(ask)).assignees.filter((name) => !listOf(ask.body.assignees).includes(name));
+    const removed = listOf(ask.body.assignees).map((name) => String(name).toLowerCase());
+    const assignees = (await issueOf(ask)).assignees.filter((name) => !removed.includes(name.toLowerCase()));
     return present(ask, await changeIssue(ask, { assignees }));
   },
 };
@@ -70,7 +71,8 @@ function fieldsOf({ body }: Ask): JsonObject {
 }
 
 function isAssigned({ assignees }: IssueSummary, wanted?: string): boolean {
-  if (wanted === "none" || wanted === "*") return assignees.length > 0 === (wanted === "*");
+  if (wanted === "none") return assignees.length === 0;
+  if (wanted === "*") return assignees.length > 0;
   return !wanted || assignees.some((name) => name.toLowerCase() === wanted.toLowerCase());
 }
 

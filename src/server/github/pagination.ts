@@ -28,6 +28,13 @@ export async function* keeping<Item>(items: Items<Item>, isWanted: (item: Item) 
   for await (const item of items) if (isWanted(item)) yield item;
 }
 
+export async function* stoppingAt<Item>(items: Items<Item>, isPast: (item: Item) => boolean): AsyncGenerator<Item> {
+  for await (const item of items) {
+    if (isPast(item)) return;
+    yield item;
+  }
+}
+
 /** One page as a bare list. */
 export async function paged<Item>(ask: Ask, items: Items<Item>, present: Present<Item>): Promise<Response> {
   const { shown, headers } = await cutPage(ask, items, Array.isArray(items) ? items.length : 0);

@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../common/json.ts";
-import { Refusal, refuse } from "../../common/refusal.ts";
+import { refuse } from "../../common/refusal.ts";
 import { pullPayload } from "../../forge/github/issues.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import { showCommit } from "../../operations/hosting/history.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import * as pulls from "../../operations/reviews/pulls.ts";
 import { changedFiles, commitPayload, diffResponse, filePayload, refOf, wantsDiff } from "./commits.ts";
-import { type Ask, created, type Endpoints, GitHubRefusal } from "./endpoint.ts";
+import { type Ask, conflictAs, created, type Endpoints } from "./endpoint.ts";
 import { changeIssue, ordered } from "./issues.ts";
 import { everyItem, keeping, paged } from "./pagination.ts";
 
@@ -74,10 +74,4 @@ function mergeableState({ state, draft, conflicts, obstacles }: Pull): string {
   if (conflicts.length > 0) return "dirty";
   if (draft) return "draft";
   return obstacles.length > 0 ? "blocked" : "clean";
-}
-
-function conflictAs(status: number): (error: unknown) => never {
-  return (error) => {
-    throw error instanceof Refusal && error.code === "conflict" ? new GitHubRefusal(status, error.message) : error;
-  };
 }

@@ -9,7 +9,7 @@ import { listRefs, showCommit } from "../../operations/hosting/history.ts";
 import * as refs from "../../operations/hosting/refs.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import { commitPayload } from "./commits.ts";
-import { type Ask, created, type Endpoint, type Endpoints } from "./endpoint.ts";
+import { type Ask, conflictAs, created, type Endpoint, type Endpoints } from "./endpoint.ts";
 import { everyItem, paged } from "./pagination.ts";
 
 type Pointer = { ref: string; sha: string };
@@ -25,14 +25,17 @@ export const REF_ENDPOINTS: Endpoints = {
     return isListing ? listMatching(ask) : showRef(ask, fullRef(ask));
   },
   "POST /git/refs": async (ask) => {
-    await ask.call(refs.createRef, ask.body);
+    await ask.call(refs.createRef, ask.body).catch(conflictAs(422));
     return created(await showRef(ask, String(ask.body.ref)));
   },
   "PATCH /git/refs/{ref*}": async (ask) => {
-    await ask.call(refs.updateRef, { ...ask.body, ref: fullRef(ask) });
+    await ask.call(refs.updateRef, { ...ask.body, ref: fullRef(ask) }).catch(conflictAs(422));
     return showRef(ask, fullRef(ask));
   },
-  "DELETE /git/refs/{ref*}": async (ask) => void (await ask.call(refs.deleteRef, { ref: fullRef(ask) })),
+  "DELETE /git/refs/{ref*}": async (ask) => {
+    await ask.call(refs.deleteRef, { ref: fullRef(ask) }).catch(conflictAs(422));
+    return undefined;
+  },
 
   "POST /git/tags": async (ask) => created(tagPayload(ask, await ask.call(refs.createTagObject, ask.body))),
   "GET /git/tags/{sha}": async (ask) => tagPayload(ask, await ask.call(refs.showTagObject, ask.path)),

@@ -58,6 +58,7 @@ export const GITHUB_ROUTES: Route[] = [PREFIX, `${PREFIX}/*`, "/api/graphql"].fl
 
 async function serve({ app, request, url }: Exchange): Promise<Response> {
   const wanted = `${request.method === "HEAD" ? "GET" : request.method} ${url.pathname}`;
+  if (wanted.replace(/\/$/, "") === `GET ${PREFIX}`) return Response.json({ endpoints: ENDPOINT_NAMES });
   const endpoint = TABLE.find(({ pattern }) => pattern.test(wanted));
   if (!endpoint) throw noSuchEndpoint(wanted);
 

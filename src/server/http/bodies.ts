@@ -1,22 +1,31 @@
 // The server takes bodies of any size, because a push can be any size. Every other route states its limit here.
+
 import { parseJson } from "../../common/parse-json.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
 import { Upload } from "../../operations/operation.ts";
 
-export const LARGEST_REQUEST_BYTES = 2 * 1024 * 1024;
-const LARGEST_FETCH_BYTES = 10 * 1024 * 1024;
+export const LARGEST_REQUEST_BYTES = 2 * MIB;
+const LARGEST_FETCH_BYTES = 10 * MIB;
 
-export async function readBody(
-  request: Pick<Request, "body" | "headers">,
-  limit: number = LARGEST_REQUEST_BYTES,
-): Promise<Buffer<ArrayBuffer>> {
-  const tooLarge = (): never => refuse("too_large", `The request is over the limit of ${limit / 1024 / 1024} MiB.`);
-  if (Number(request.headers.get("content-length")) > limit) tooLarge();
+export async function readBody(request: Request, limit: number = LARGEST_REQUEST_BYTES): Promise<Buffer<ArrayBuffer>> {
+  const stated = request.headers.get("content-length");
+  if (Number(stated) > limit) refuseOver(limit);
+  // A body ends at its stated length, and is read much faster whole than as a stream.
+  const isBounded = stated !== null && !request.headers.has("transfer-encoding");
+  return isBounded ? Buffer.from(await request.arrayBuffer()) : readUpTo(limit, request.body);
+}
+
+function refuseOver(limit: number): never {
+  return refuse("too_large", `The request is over the limit of ${limit / MIB} MiB.`);
+}
+
+async function readUpTo(limit: number, body: ReadableStream<Uint8Array> | null): Promise<Buffer<ArrayBuffer>> {
   const parts: Uint8Array[] = [];
   let size = 0;
-  for await (const part of request.body ?? []) {
+  for await (const part of body ?? []) {
     size += part.length;
-    if (size > limit) tooLarge();
+    if (size > limit) refuseOver(limit);
     parts.push(part);
   }
   return Buffer.concat(parts);
@@ -32,7 +41,7 @@ export async function readJson(request: Request, limit?: number): Promise<unknow
 export async function readFetchRequest(request: Request): Promise<Buffer> {
   if (request.headers.get("content-encoding") !== "gzip") return readBody(request, LARGEST_FETCH_BYTES);
   const body = request.body?.pipeThrough(new DecompressionStream("gzip")) ?? null;
-  return readBody({ body, headers: new Headers() }, LARGEST_FETCH_BYTES).catch((error) => {
+  return readUpTo(LARGEST_FETCH_BYTES, body).catch((error) => {
     throw error instanceof Refusal ? error : new Refusal("invalid", "The request is said to be gzipped, and is not.");
   });
 }

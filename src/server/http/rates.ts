@@ -18,7 +18,8 @@ export class RequestRates {
   /** Counts the request. Returns the refusal, if it is one too many. */
   check(exchange: Exchange): Response | undefined {
     const { app, request, url } = exchange;
-    const [most, address] = [app.settings.requests_per_minute, clientAddress(exchange)];
+    const most = app.settings.requests_per_minute;
+    const address = clientAddress(exchange);
     if (most === 0 || LOOPBACK.test(address) || FOR_JOBS.test(url.pathname)) return undefined;
 
     const minute = Math.floor(app.now() / MINUTE);

@@ -12,8 +12,9 @@ export function describeFailure(error: unknown, request: Request): Failure {
 
   logFault(`answering ${request.method} ${new URL(request.url).pathname}`, error);
   if (isDiskFull(error)) {
+    // A ref can have moved before the database failed to record it.
     const message =
-      "The server's disk is full, so nothing was changed. Try again once an operator has freed some space.";
+      "The server's disk is full, so this may be only partly done. Check once an operator has freed space.";
     return { status: REFUSAL_STATUS.disk_full, code: "disk_full", message };
   }
   return { status: 500, code: "internal", message: "The server hit an error, which is in its log." };

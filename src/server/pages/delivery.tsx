@@ -5,8 +5,8 @@ import { EnvironmentsPage } from "../../../views/delivery/environments.tsx";
 import { readInstanceAudit, readRepositoryAudit } from "../../operations/delivery/audit.ts";
 import * as environments from "../../operations/delivery/environments.ts";
 import type { Route } from "../http/route.ts";
-import { submits } from "./forms.ts";
-import { page, repositoryPage } from "./page.tsx";
+import { creates, submits } from "./forms.ts";
+import { page, repositoryPage, repositoryTopics } from "./page.tsx";
 
 export const DELIVERY_PAGES: Route[] = [
   ...repositoryPage({
@@ -15,7 +15,13 @@ export const DELIVERY_PAGES: Route[] = [
     render: async ({ header, call }) => (
       <EnvironmentsPage header={header} {...(await call(environments.listEnvironments))} />
     ),
-    forms: { save: submits(environments.saveEnvironment), delete: submits(environments.deleteEnvironment) },
+    forms: {
+      create: creates(environments.saveEnvironment, "name", async ({ call }) => {
+        return (await call(environments.listEnvironments)).environments.map(({ name }) => name);
+      }),
+      save: submits(environments.saveEnvironment),
+      delete: submits(environments.deleteEnvironment),
+    },
   }),
 
   ...repositoryPage({
@@ -24,7 +30,7 @@ export const DELIVERY_PAGES: Route[] = [
     render: async ({ header, query, call }) => (
       <DeploymentsPage header={header} filter={query} {...(await call(environments.listDeployments, query))} />
     ),
-    topics: ({ repository }) => [`repository:${repository.id}`],
+    topics: repositoryTopics,
   }),
 
   ...repositoryPage({

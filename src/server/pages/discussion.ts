@@ -3,18 +3,14 @@ import type { Scene } from "../../../views/reviews/scene.ts";
 import { addComment, deleteComment, editComment } from "../../operations/reviews/comments.ts";
 import { updateIssue } from "../../operations/reviews/issues.ts";
 import type { IssueSummary } from "../../operations/reviews/shapes.ts";
-import type { Topic } from "../../store/signals.ts";
 import { type FormHandler, submits } from "./forms.ts";
 import type { RepositoryVisit } from "./page.tsx";
 
 export function sceneOf({ actor, header, can }: RepositoryVisit, { kind, author }: IssueSummary): Scene {
-  const [canTakePart, canManage] = [can(`${kind}:take-part`), can(`${kind}:manage`)];
+  const canTakePart = can(`${kind}:take-part`);
+  const canManage = can(`${kind}:manage`);
   const isAuthor = actor.kind === "user" && actor.user.name === author;
   return { header, canTakePart, canManage, canSteer: canManage || (isAuthor && canTakePart) };
-}
-
-export function repositoryTopics({ repository }: RepositoryVisit): Topic[] {
-  return [`repository:${repository.id}`];
 }
 
 /** The page that a form was on, scrolled to what the form changed. */

@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { csrfToken } from "../../accounts/sessions.ts";
 import { refuse } from "../../common/refusal.ts";
+import { quote } from "../../common/words.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { isSameSecret } from "../../store/cipher.ts";
 import { readBody } from "../http/bodies.ts";
@@ -29,25 +30,43 @@ export function submits<Output, PageVisit extends Visit>(
   };
 }
 
+/** A form for a new thing, whose operation would also replace one that exists. `field` holds the thing's name. */
+export function creates<PageVisit extends Visit>(
+  operation: Operation,
+  field: string,
+  namesTaken: (visit: PageVisit, fields: Fields) => Promise<string[]>,
+): FormHandler<PageVisit> {
+  return async (visit, fields) => {
+    const wanted = String(fields[field]).trim().toLowerCase();
+    const taken = (await namesTaken(visit, fields)).find((name) => name.toLowerCase() === wanted);
+    if (taken) refuse("conflict", `${quote(taken)} is already on this page. Change it there, or choose another name.`);
+    await visit.call(operation, fields);
+    return undefined;
+  };
+}
+
 export async function readForm(visit: Visit, limit?: number): Promise<FormData> {
   const { app, request, session } = visit;
-  // Before a session exists there is no token to check, but a browser says where a request came from.
-  const site = request.headers.get("sec-fetch-site");
-  const origin = request.headers.get("origin");
-  const isForeign = site
-    ? site !== "same-origin" && site !== "none"
-    : origin && ![app.url, visit.url.origin].includes(origin);
-  if (isForeign) refuse("forbidden", "This form was sent from another site.");
+  if (isFromAnotherSite(visit)) refuse("forbidden", "This form was sent from another site.");
 
   const headers = { "content-type": request.headers.get("content-type") ?? "" };
   const body = new Response(await readBody(request, session ? limit : undefined), { headers });
   const form = await body.formData().catch(() => refuse("invalid", "The request is not a form."));
-  if ([...form.keys()].length > MOST_FIELDS)
+  if ([...form.keys()].length > MOST_FIELDS) {
     refuse("too_large", `The form is over the limit of ${MOST_FIELDS} fields.`);
+  }
   if (session && !isSameSecret(String(form.get("_csrf")), csrfToken(app, session))) {
     refuse("forbidden", "This form is out of date. Reload the page and send it again.");
   }
   return form as FormData;
+}
+
+/** Before a session exists there is no token to check, but a browser says where a request came from. */
+function isFromAnotherSite({ app, request, url }: Visit): boolean {
+  const site = request.headers.get("sec-fetch-site");
+  if (site) return site !== "same-origin" && site !== "none";
+  const origin = request.headers.get("origin");
+  return origin !== null && origin !== app.url && origin !== url.origin;
 }
 
 /** `tags[]` collects into a list and `inputs.level` into an object. Of a repeated plain name, the last counts. */

@@ -6,9 +6,9 @@ import { readConversation } from "../../operations/reviews/comments.ts";
 import * as operations from "../../operations/reviews/issues.ts";
 import { redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
-import { DISCUSSION_FORMS, repositoryTopics, sceneOf } from "./discussion.ts";
+import { DISCUSSION_FORMS, sceneOf } from "./discussion.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { type RepositoryVisit, repositoryPage, repositoryTopics } from "./page.tsx";
 
 async function renderIssue(visit: RepositoryVisit): Promise<VNode | Response> {
   const { header, call } = visit;

@@ -74,6 +74,11 @@ export function repositoryPage(definition: Page<RepositoryVisit> & { ability: Ab
   });
 }
 
+/** For a page that follows whatever happens in its repository. */
+export function repositoryTopics({ repository }: RepositoryVisit): Topic[] {
+  return [`repository:${repository.id}`];
+}
+
 function routesFor<PageVisit extends Visit>(definition: Page<PageVisit>, enter: (visit: Visit) => PageVisit): Route[] {
   const { path, render, topics, forms } = definition;
   const route = (method: Route["method"], serve: (visit: PageVisit) => Promise<Response>): Route => ({
@@ -88,8 +93,8 @@ function routesFor<PageVisit extends Visit>(definition: Page<PageVisit>, enter: 
   });
 
   const show = route("GET", async (visit) => {
-    if (topics && visit.request.headers.get("accept") === "text/event-stream")
-      return changeStream(visit, topics(visit));
+    const isFollowing = visit.request.headers.get("accept") === "text/event-stream";
+    if (topics && isFollowing) return changeStream(visit, topics(visit));
     return respond(visit, await render(visit));
   });
   return forms ? [show, route("POST", (visit) => submit(definition, visit))] : [show];
@@ -102,7 +107,7 @@ async function submit<PageVisit extends Visit>(definition: Page<PageVisit>, visi
   const handler = Object.hasOwn(forms, name) ? forms[name] : undefined;
   if (!handler) refuse("invalid", "This page has no such form.");
   try {
-    const next = (await handler(visit, fieldsOf(form))) ?? visit.url.pathname + visit.url.search;
+    const next = (await handler(visit, fieldsOf(form))) ?? ownAddress(visit);
     return typeof next === "string" ? redirect(next) : respond(visit, next);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -112,16 +117,20 @@ async function submit<PageVisit extends Visit>(definition: Page<PageVisit>, visi
 
 function respond(visit: Visit, view: VNode | Response, status = 200, refused?: Viewer["refused"]): Response {
   if (view instanceof Response) return view;
-  const { app, actor, session, url } = visit;
+  const { app, actor, session } = visit;
   const viewer: Viewer = {
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
-    address: url.pathname + url.search,
+    address: ownAddress(visit),
     now: app.now(),
     refused,
   };
   const html = renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
   return new Response(`<!doctype html>${html}`, { status, headers: PAGE_HEADERS });
+}
+
+function ownAddress({ url }: Visit): string {
+  return url.pathname + url.search;
 }
 
 function describeUser({ db }: App, user: Account): Viewer["user"] {
@@ -136,8 +145,7 @@ function describeUser({ db }: App, user: Account): Viewer["user"] {
 
 function failurePage(visit: Visit, error: unknown): Response {
   const { status, message } = describeFailure(error, visit.request);
-  if (status === 401)
-    return redirect(`/sign-in?${new URLSearchParams({ next: visit.url.pathname + visit.url.search })}`);
+  if (status === 401) return redirect(`/sign-in?${new URLSearchParams({ next: ownAddress(visit) })}`);
   return respond(visit, <ErrorPage status={status} message={message} />, status);
 }
 

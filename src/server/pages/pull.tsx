@@ -16,10 +16,10 @@ import { approveForkRun } from "../../operations/runs/control.ts";
 import { listRuns } from "../../operations/runs/runs.ts";
 import { showTestResults } from "../../operations/suites/insight.ts";
 import type { Route } from "../http/route.ts";
-import { backTo, DISCUSSION_FORMS, repositoryTopics, sceneOf } from "./discussion.ts";
+import { backTo, DISCUSSION_FORMS, sceneOf } from "./discussion.ts";
 import { type FormHandler, submits } from "./forms.ts";
 import { diffBetween } from "./history.tsx";
-import { type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { type RepositoryVisit, repositoryPage, repositoryTopics } from "./page.tsx";
 
 async function loadScene(visit: RepositoryVisit, { summaries = false } = {}): Promise<PullScene> {
   const { call, can } = visit;
@@ -94,8 +94,9 @@ const FORMS: Record<string, FormHandler<RepositoryVisit>> = {
 
   /** The form names the runs that its sender saw, so that it cannot approve those of a later push. */
   async "decide-runs"({ app, actor, params }, { runs, decision }) {
-    for (const number of String(runs).split(","))
+    for (const number of String(runs).split(",")) {
       await approveForkRun.call(app, actor, { ...params, number, decision });
+    }
     return undefined;
   },
 };

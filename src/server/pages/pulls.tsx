@@ -7,9 +7,8 @@ import * as branches from "../../operations/reviews/branches.ts";
 import { listLabels } from "../../operations/reviews/issues.ts";
 import { listPulls, openPull, prepareProposal } from "../../operations/reviews/pulls.ts";
 import type { Route } from "../http/route.ts";
-import { repositoryTopics } from "./discussion.ts";
-import { submits } from "./forms.ts";
-import { repositoryPage } from "./page.tsx";
+import { creates, submits } from "./forms.ts";
+import { repositoryPage, repositoryTopics } from "./page.tsx";
 
 export const PULLS_PAGES: Route[] = [
   ...repositoryPage({
@@ -49,7 +48,9 @@ export const PULLS_PAGES: Route[] = [
       return <BranchRulesPage header={header} defaultBranch={repository.defaultBranch} {...listing} />;
     },
     forms: {
-      protect: submits(branches.protectBranch),
+      protect: creates(branches.protectBranch, "branch", async ({ call }) => {
+        return (await call(branches.listBranchRules)).rules.map(({ branch }) => branch);
+      }),
       edit: submits(branches.protectBranch),
       unprotect: submits(branches.unprotectBranch),
     },

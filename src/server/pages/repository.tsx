@@ -18,7 +18,8 @@ export function addressOf({ repository }: { repository: RepositorySummary }): st
 
 /** The visitor, and the organisations that they own. */
 export async function possibleOwners({ call }: Visit): Promise<string[]> {
-  const [{ user }, { organisations }] = [await call(showUser), await call(listOwnOrganisations)];
+  const { user } = await call(showUser);
+  const { organisations } = await call(listOwnOrganisations);
   return [user, ...organisations.filter(({ role }) => role === "owner")].map(({ name }) => name);
 }
 
@@ -27,7 +28,8 @@ export const REPOSITORY_PAGES: Route[] = [
     path: "/settings",
     ability: "repository:settings",
     render: async ({ header, call }) => {
-      const [{ repository }, { mirror }] = [await call(repositories.showRepository), await call(showMirror)];
+      const { repository } = await call(repositories.showRepository);
+      const { mirror } = await call(showMirror);
       return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} />;
     },
     forms: {

@@ -15,7 +15,7 @@ import type { Topic } from "../../store/signals.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { type RepositoryVisit, repositoryPage, repositoryTopics } from "./page.tsx";
 import { runResources } from "./run-resources.tsx";
 import { runTestResults } from "./tests.tsx";
 
@@ -33,7 +33,7 @@ export const RUN_PAGES: Route[] = [
       const { workflows } = await call(listWorkflows);
       return <RunsPage header={header} filter={query} workflows={workflows} {...(await call(listRuns, query))} />;
     },
-    topics: ({ repository }) => [`repository:${repository.id}`],
+    topics: repositoryTopics,
   }),
 
   ...repositoryPage({

@@ -23,7 +23,7 @@ export const SHARED_FORMS = {
 export async function sharedValues({ call }: Visit, where: { owner?: string; pool?: string }): Promise<VNode> {
   const { secrets } = await call(shared.listSharedSecrets, where);
   const variables = where.pool ? undefined : (await call(shared.listSharedVariables, where)).variables;
-  const level = where.owner ? "owner" : where.pool ? "pool" : "instance";
+  const level = (["owner", "pool"] as const).find((holder) => where[holder]) ?? "instance";
   return <SecretsAndVariables level={level} where={where} secrets={secrets} variables={variables} />;
 }
 

@@ -5,11 +5,17 @@ import { OrganisationLayout } from "../../../views/people/organisation.tsx";
 import { showUser } from "../../operations/people/account.ts";
 import { deleteTemplate, listOwnerTemplates, publishTemplate } from "../../operations/workflows/templates.ts";
 import type { Route } from "../http/route.ts";
-import { submits } from "./forms.ts";
+import { creates, submits } from "./forms.ts";
 import { page } from "./page.tsx";
 import type { Visit } from "./visit.ts";
 
-const FORMS = { add: submits(publishTemplate), publish: submits(publishTemplate), delete: submits(deleteTemplate) };
+const FORMS = {
+  add: creates(publishTemplate, "name", async ({ call }, { owner }) => {
+    return (await call(listOwnerTemplates, { owner })).templates.map(({ name }) => name);
+  }),
+  publish: submits(publishTemplate),
+  delete: submits(deleteTemplate),
+};
 
 async function templatesOf({ call }: Visit, owner: string): Promise<VNode> {
   return <OwnerTemplates owner={owner} {...(await call(listOwnerTemplates, { owner }))} />;

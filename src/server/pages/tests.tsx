@@ -27,7 +27,8 @@ async function suiteNames({ call }: RepositoryVisit): Promise<string[]> {
 async function renderOverview(visit: RepositoryVisit): Promise<VNode> {
   const { header, query, call } = visit;
   const suites = await suiteNames(visit);
-  const [suite, branch] = [query.suite || suites[0], query.branch || undefined];
+  const suite = query.suite || suites[0];
+  const branch = query.branch || undefined;
   if (!suite) return <NoTestsPage header={header} />;
   const [trends, flaky, quarantined, { runs = [] }, { monitors }] = await Promise.all([
     call(showSuiteTrends, { suite, branch }),

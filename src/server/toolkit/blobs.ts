@@ -55,7 +55,8 @@ function blobResponse(request: Request, type: string, blob: Content, fileName?: 
 }
 
 async function receive({ app, request, url }: Exchange, upload: Upload): Promise<unknown> {
-  const [step, block] = [url.searchParams.get("comp"), url.searchParams.get("blockid")];
+  const step = url.searchParams.get("comp");
+  const block = url.searchParams.get("blockid");
   if (step === "blocklist") return joinListed(app, upload, await readBlockList(request));
 
   requireWithin(limitOf(app, upload.kind), Number(request.headers.get("content-length")));

@@ -1,7 +1,9 @@
 // The mirrors of actions, for any git client and for other instances. Nothing can be pushed to them.
+
 import { isMirrored, mirrorAt } from "../../actions/mirrors.ts";
 import { refuse } from "../../common/refusal.ts";
 import { advertiseRefs, answer } from "../../git/transport.ts";
+import { gitReply } from "../git/http.ts";
 import { readFetchRequest } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
@@ -12,12 +14,12 @@ const service = "upload-pack";
 export const MIRROR_ROUTES: Route[] = [
   mirrorRoute("GET", "info/refs", async ({ url }, directory, protocol) => {
     if (url.searchParams.get("service") !== `git-${service}`) refuseWriting();
-    return reply(await advertiseRefs(directory, { service, protocol }), "advertisement");
+    return gitReply(await advertiseRefs(directory, { service, protocol }), `${service}-advertisement`);
   }),
 
   mirrorRoute("POST", `git-${service}`, async ({ request }, directory, protocol) => {
     const input = await readFetchRequest(request);
-    return reply(answer(directory, { service, protocol, input, signal: request.signal }), "result");
+    return gitReply(answer(directory, { service, protocol, input, signal: request.signal }), `${service}-result`);
   }),
 
   mirrorRoute("POST", "git-receive-pack", refuseWriting),
@@ -50,9 +52,4 @@ function readableMirror({ app, request, params: { host = "", owner, name = "" } 
   const isPublic = app.settings.actions_mirrors_public && !/^https?:\/\/[^/]*@/i.test(mirror.url ?? "");
   if (!isPublic && tokenActor(app, request).kind === "anonymous") refuse("unauthenticated", "The password is a token.");
   return isMirrored(app.db, mirror) ? mirror.directory : refuse("not_found", `There is no mirror of ${mirror.name}.`);
-}
-
-function reply(body: Buffer<ArrayBuffer> | ReadableStream, kind: string): Response {
-  const headers = { "content-type": `application/x-git-${service}-${kind}`, "cache-control": "no-cache" };
-  return new Response(body, { headers });
 }

@@ -35,15 +35,15 @@ export function subscribeWebhooks(app: App): void {
   ): void {
     outbox.subscribe(type, async (event) => {
       const name = typeof named === "string" ? named : named(event);
-      const repository =
-        webhooksWanting(db, event.repositoryId, name).length > 0 && repositoryById(db, event.repositoryId);
+      if (webhooksWanting(db, event.repositoryId, name).length === 0) return;
+      const repository = repositoryById(db, event.repositoryId);
       const described = repository && (await describe(event, repository, `${url}/${repository.fullName}`));
-      if (!described) return;
+      if (!repository || !described) return;
       const isQuiet = described.run && isCausedByFork(db, described.run);
       db.transaction(() => {
         for (const webhook of webhooksWanting(db, repository.id, name, described.action)) {
-          if (webhook.format !== "slack" || !isQuiet)
-            enqueue(app, repository, webhook, { ...described, event: name }, event.id);
+          if (webhook.format === "slack" && isQuiet) continue;
+          enqueue(app, repository, webhook, { ...described, event: name }, event.id);
         }
       });
     });
@@ -56,8 +56,7 @@ export function subscribeWebhooks(app: App): void {
     issue: Issue,
   ): Described => {
     const { event, action, sender, payload } = activity;
-    const thing = event.endsWith("comment") ? "a comment on " : event.endsWith("review") ? "a review of " : "";
-    const summary = `${sender.name}: ${action.replaceAll("_", " ")} ${thing}#${issue.number}, ${issue.title}`;
+    const summary = `${sender.name}: ${action.replaceAll("_", " ")} ${partNamedBy(event)}#${issue.number}, ${issue.title}`;
     return { action, payload: sent(sender, payload), summary, url: url + issuePath(repository, issue) };
   };
 
@@ -130,4 +129,9 @@ export function subscribeWebhooks(app: App): void {
     const summary = `The ${monitor.condition} monitor of ${monitor.suite}: ${action}`;
     return { action, payload: { monitor: summariseMonitor(monitor) }, summary, url: `${home}/tests/settings` };
   });
+}
+
+function partNamedBy(event: string): string {
+  if (event.endsWith("comment")) return "a comment on ";
+  return event.endsWith("review") ? "a review of " : "";
 }

@@ -6,11 +6,10 @@ import { Refusal } from "../../../common/refusal.ts";
 import type { App } from "../../../store/app.ts";
 import { runSshCommand, type SshCall } from "./commands.ts";
 
-export async function serveChannel(
-  app: App,
-  channel: ServerChannel,
-  request: Omit<SshCall, "input" | "signal">,
-): Promise<void> {
+export type SshRequest = Omit<SshCall, "input" | "signal">;
+
+/** Resolves once the client has all of the reply, or has gone. */
+export async function serveChannel(app: App, channel: ServerChannel, request: SshRequest): Promise<void> {
   const gone = new AbortController();
   const { signal } = gone;
   channel.on("close", () => gone.abort()).on("error", () => gone.abort());
@@ -28,6 +27,7 @@ export async function serveChannel(
   channel.exit(status);
   // The channel closes only once its input has been read to the end.
   channel.end().resume();
+  if (!signal.aborted) await once(signal, "abort");
 }
 
 /** Unlike `Readable.toWeb`, giving up on the input leaves the channel open for the reply. */

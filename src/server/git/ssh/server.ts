@@ -1,20 +1,30 @@
 // Git over SSH. The key says who is asking, whatever the user name.
+
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
-import ssh2, { type AuthContext, type Connection, type Session } from "ssh2";
+import ssh2, { type AuthContext, type Connection, type ServerChannel, type Session } from "ssh2";
 import { findSshKey, fingerprintOf, noteSshKeyUsed, type SshKey, sshKeyHolder } from "../../../accounts/ssh-keys.ts";
 import { messageOf, refuse } from "../../../common/refusal.ts";
 import { MINUTE } from "../../../common/time.ts";
 import type { App } from "../../../store/app.ts";
 import type { Stop } from "../../areas/area.ts";
-import { serveChannel } from "./channel.ts";
+import { drain, splitAddress } from "../../listening.ts";
+import { type SshRequest, serveChannel } from "./channel.ts";
 import { hostKeyOf } from "./host-key.ts";
 
 const TIME_TO_AUTHENTICATE = MINUTE;
 const LONGEST_SILENCE = 10 * MINUTE;
 
+type Serve = (channel: ServerChannel, request: SshRequest) => void;
+
 export async function startSshServer(app: App, address: string): Promise<Stop> {
-  const ssh = new ssh2.Server({ hostKeys: [hostKeyOf(app)], ident: "reviewos" }, (client) => greetClient(app, client));
+  const underWay = new Set<Promise<void>>();
+  const serve: Serve = (channel, request) => {
+    const command = serveChannel(app, channel, request).finally(() => underWay.delete(command));
+    underWay.add(command);
+  };
+  const options = { hostKeys: [hostKeyOf(app)], ident: "reviewos" };
+  const ssh = new ssh2.Server(options, (client) => greetClient(app, client, serve));
   const sockets = new Set<Socket>();
   const listener = createServer((socket) => {
     sockets.add(socket.on("close", () => sockets.delete(socket)));
@@ -22,19 +32,20 @@ export async function startSshServer(app: App, address: string): Promise<Stop> {
     ssh.injectSocket(socket);
   });
 
-  const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(address) ?? [];
-  await once(listener.listen(Number(port), host), "listening").catch((error) => {
+  const { hostname, port } = splitAddress(address);
+  await once(listener.listen(port, hostname), "listening").catch((error) => {
     refuse("conflict", `Cannot listen for SSH on ${address}: ${messageOf(error)}. Change ssh_listen.`);
   });
   // Port 0 asks for any free one, and clone addresses have to name it.
   app.settings.ssh_listen = address.replace(/\d+$/, String((listener.address() as { port: number }).port));
   return async () => {
     listener.close();
+    await drain(Promise.all(underWay));
     for (const socket of sockets) socket.destroy();
   };
 }
 
-function greetClient(app: App, client: Connection): void {
+function greetClient(app: App, client: Connection, serve: Serve): void {
   const deadline = setTimeout(() => client.end(), TIME_TO_AUTHENTICATE);
   client.on("close", () => clearTimeout(deadline));
   // Clients drop connections and speak nonsense all the time. Neither is a fault of ours.
@@ -46,7 +57,7 @@ function greetClient(app: App, client: Connection): void {
     if (attempt.method === "publickey" && attempt.signature) {
       clearTimeout(deadline);
       noteSshKeyUsed(app, key.id);
-      client.on("session", (accept) => serveSession(app, key.id, accept()));
+      client.on("session", (accept) => serveSession(key.id, accept(), serve));
     }
     attempt.accept();
   });
@@ -64,12 +75,12 @@ function acceptableKey(app: App, attempt: AuthContext): SshKey | undefined {
 }
 
 /** What has no listener here is refused: terminals, forwarding and file transfer. */
-function serveSession(app: App, keyId: number, session: Session): void {
+function serveSession(keyId: number, session: Session, serve: Serve): void {
   let protocol = "";
   session.on("env", (accept, _reject, { key, val }) => {
     if (key === "GIT_PROTOCOL" && /^[\w=:.-]*$/.test(val)) protocol = val;
     accept?.();
   });
-  session.on("exec", (accept, _reject, { command }) => void serveChannel(app, accept(), { keyId, command, protocol }));
-  session.on("shell", (accept) => void serveChannel(app, accept(), { keyId, command: "", protocol }));
+  session.on("exec", (accept, _reject, { command }) => serve(accept(), { keyId, command, protocol }));
+  session.on("shell", (accept) => serve(accept(), { keyId, command: "", protocol }));
 }
