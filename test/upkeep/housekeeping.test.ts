@@ -5,6 +5,7 @@ import { withoutCredentials } from "../../src/common/log.ts";
 import { DAY, HOUR } from "../../src/common/time.ts";
 import { storeBlob } from "../../src/store/blobs.ts";
 import { lockForBackup } from "../../src/store/folder-lock.ts";
+import { Project, WORKFLOW } from "../reviews/project.ts";
 import { Instance } from "../support/instance.ts";
 import { job, script, workflow } from "../support/scene.ts";
 import { scratchFolder, sh, writeFiles } from "../support/shell.ts";
@@ -74,6 +75,40 @@ test("a run stays while it has an artifact, or has not ended", async () => {
   expect(text).toContain("This log has been removed");
   await instance.passTime(DAY);
   expect((await repository.runs()).map(({ number }) => number)).toEqual([3, 2]);
+});
+
+test("the commits and workflow files of expired runs go, and those of other runs and of threads stay", async () => {
+  await using instance = await Instance.start({ run_retention_days: 1 });
+  const runner = await instance.stubRunner();
+  const named = (name) => ({ [WORKFLOW]: workflow({ a: job() }, { name, on: "pull_request" }) });
+  const project = await Project.create(instance, named("current"));
+  const discussed = await project.propose("topic", named("discussed"));
+  await project.post("/api/repos/pulls/threads", { number: 1, path: WORKFLOW, line: 1, body: "Why?" });
+  const pushAgain = async (name) => {
+    await project.change("topic", named(name));
+    return project.pull(discussed);
+  };
+  const expired = await pushAgain("expired");
+  await runner.drain();
+  const unfinished = await pushAgain("unfinished");
+  const latest = await pushAgain("latest");
+
+  const keptCommits = async () => {
+    const cwd = join(instance.app.folder, "repositories/1.git");
+    return (await sh(["git", "for-each-ref", "--format=%(objectname)", "refs/kept/"], { cwd })).split("\n");
+  };
+  const keptFiles = () => {
+    const texts = instance.app.db.column("SELECT text FROM workflow_versions");
+    return texts.map((text) => Bun.YAML.parse(text).name).sort();
+  };
+  const commitsOf = (...pulls) => pulls.flatMap(({ head_sha, merge_sha }) => [head_sha, merge_sha]);
+  await instance.passTime(HOUR);
+  expect(await keptCommits()).toEqual(commitsOf(discussed, expired, unfinished, latest).sort());
+  expect(keptFiles()).toEqual(["current", "discussed", "expired", "latest", "unfinished"]);
+
+  await instance.passTime(DAY);
+  expect(await keptCommits()).toEqual([discussed.head_sha, ...commitsOf(unfinished, latest)].sort());
+  expect(keptFiles()).toEqual(["current", "latest", "unfinished"]);
 });
 
 test("nothing is removed while a backup is under way", async () => {

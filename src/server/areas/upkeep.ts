@@ -1,6 +1,7 @@
 // What keeps a data folder from growing without end.
 import { HOUR, MINUTE } from "../../common/time.ts";
 import { maintainRepositories } from "../../upkeep/git-maintenance.ts";
+import { removeLeftovers } from "../../upkeep/leftovers.ts";
 import { expireLogs, expireRuns } from "../../upkeep/retention.ts";
 import { type Area, betweenBackups } from "./area.ts";
 
@@ -9,6 +10,7 @@ export const UPKEEP: Area = {
   sweeps: [
     { name: "old logs", every: 5 * MINUTE, run: betweenBackups(expireLogs) },
     { name: "old runs", every: 5 * MINUTE, run: betweenBackups(expireRuns) },
+    { name: "commits and workflow files", every: 6 * HOUR, run: betweenBackups(removeLeftovers) },
     { name: "git's loose objects", every: HOUR, run: maintainRepositories },
   ],
 };
