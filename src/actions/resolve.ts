@@ -1,7 +1,7 @@
 // What a `uses:` means for a run. The server fetches actions, so that runners need no route to the actions host.
 import { Lanes } from "../common/lanes.ts";
 import { requireRepository } from "../forge/repositories.ts";
-import { spawnGit } from "../git/spawn.ts";
+import { streamArchive } from "../git/trees.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
@@ -37,7 +37,7 @@ export function resolveAction(app: App, { runId, repositoryId }: Asker, request:
 /** The action's files as a tar. */
 export async function archiveAction(app: App, asker: Asker, request: ActionRequest): Promise<ReadableStream> {
   const { sha } = await resolveAction(app, asker, request);
-  return spawnGit(mirrorFor(app, request).directory, ["archive", "--format=tar", sha]).stdout;
+  return streamArchive(mirrorFor(app, request).directory, sha, "tar");
 }
 
 export function actionsOfRun(db: Db, runId: number): RunAction[] {

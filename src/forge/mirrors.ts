@@ -2,8 +2,9 @@
 import { Lanes } from "../common/lanes.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { MINUTE } from "../common/time.ts";
-import { createRefs, remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
-import { branchOf, NO_COMMIT } from "../git/refs.ts";
+import { remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
+import { BRANCHES, branchOf, NO_COMMIT } from "../git/refs.ts";
+import { updateRefs } from "../git/update-refs.ts";
 import { checkGitRemote } from "../outbound/git.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
@@ -73,11 +74,9 @@ export function syncMirror(app: App, repository: Repository, stopping?: AbortSig
       (error) => ({ failure: messageOf(error).slice(0, 2000) }),
     );
     if (stopping?.aborted) return;
-    app.db.update(
-      "mirrors",
-      { repositoryId: repository.id },
-      { ...outcome, dueAt: app.now() + mirror.minutes * MINUTE },
-    );
+    const dueAt = app.now() + mirror.minutes * MINUTE;
+    // A source that was changed meanwhile has yet to be fetched.
+    app.db.update("mirrors", { repositoryId: repository.id, url: mirror.url }, { ...outcome, dueAt });
   });
 }
 
@@ -88,19 +87,28 @@ async function follow(app: App, repository: Repository, mirror: Mirror, signal: 
   const authorization = credential ? `Basic ${Buffer.from(credential).toString("base64")}` : undefined;
   const { url, ...remote } = await checkGitRemote(mirror.url, app.settings.outbound_allow, authorization);
   const theirs = await stageRefs(directory, url, { ...remote, signal });
-  if (knownRefs(app.db, repository).size > 0) return moveRefsTo(app, repository, theirs);
+  const ours = knownRefs(app.db, repository);
+  const needsDefault = ours.size === 0 || !theirs.has(BRANCHES + repository.defaultBranch);
+  const head = needsDefault ? await remoteDefaultBranch(directory, url, { ...remote, signal }) : undefined;
+  // A fetch can take minutes. If mirroring has been stopped since, going on would undo what has been pushed here.
+  if (mirrorOf(app.db, repository)?.url !== mirror.url) return [];
 
-  // Years of tags would each start a run, so the first fetch is a copy rather than a push.
-  const head = await remoteDefaultBranch(directory, url, { ...remote, signal });
-  await createRefs(directory, theirs);
-  app.db.transaction(() => adoptRefs(app.db, repository.id, theirs));
+  const current = requireRepository(app.db, repository.id);
+  if (ours.size === 0) await adoptHistory(app, current, theirs);
+  const refusals = await moveRefsTo(app, current, theirs);
   const branches = [...theirs.keys()].flatMap((ref) => branchOf(ref) ?? []);
   const defaultBranch = branches.find((branch) => branch === head) ?? branches[0];
-  if (defaultBranch) {
-    app.db.update("repositories", { id: repository.id }, { pushedAt: app.now() });
-    await changeDefaultBranch(app, repository, defaultBranch);
-  }
-  return [];
+  if (needsDefault && defaultBranch) await changeDefaultBranch(app, current, defaultBranch);
+  return refusals;
+}
+
+/** Years of tags would each start a run, so the first fetch is a copy rather than a push. */
+async function adoptHistory(app: App, repository: Repository, theirs: Map<string, string>): Promise<void> {
+  await updateRefs(gitDirectory(app, repository), theirs);
+  app.db.transaction(() => {
+    adoptRefs(app.db, repository.id, theirs);
+    if (theirs.size > 0) app.db.update("repositories", { id: repository.id }, { pushedAt: app.now() });
+  });
 }
 
 async function moveRefsTo(app: App, repository: Repository, theirs: Map<string, string>): Promise<string[]> {
@@ -109,7 +117,8 @@ async function moveRefsTo(app: App, repository: Repository, theirs: Map<string, 
   const refusals: string[] = [];
   // Ours come first, so that a branch "a" is gone before "a/b" is created.
   for (const ref of new Set([...ours.keys(), ...theirs.keys()])) {
-    const [before = NO_COMMIT, after = NO_COMMIT] = [ours.get(ref), theirs.get(ref)];
+    const before = ours.get(ref) ?? NO_COMMIT;
+    const after = theirs.get(ref) ?? NO_COMMIT;
     if (before === after) continue;
     await moveRef(app, repository, { ref, before, after, sender }).catch((error) => refusals.push(messageOf(error)));
   }

@@ -62,10 +62,13 @@ export function whyProtected(db: Db, repository: Repository, move: Omit<RefMove,
   if (!protection || move.isReviewed) return undefined;
 
   const { usesQueue, requiredApprovals, requiredChecks } = protection;
-  if (usesQueue) return `${branch} is protected: changes land through its merge queue. Open a pull request.`;
+  const advice = repository.isMirror
+    ? "A mirror merges no pull requests, so drop that from its rule if it is to follow the source."
+    : "Push to another branch and open a pull request.";
+  if (usesQueue) return `${branch} is protected: changes land through its merge queue. ${advice}`;
   if (requiredApprovals > 0) {
-    return `${branch} is protected: changes need ${count(requiredApprovals, "approval")}. Open a pull request.`;
+    return `${branch} is protected: changes need ${count(requiredApprovals, "approval")}. ${advice}`;
   }
   const [unmet] = unmetRequirements(requiredChecks, listChecks(db, repository.id, move.after));
-  return unmet && `${branch} is protected. ${unmet.reason} Push to another branch and open a pull request.`;
+  return unmet && `${branch} is protected. ${unmet.reason} ${advice}`;
 }

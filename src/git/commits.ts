@@ -1,5 +1,7 @@
-import { Recent } from "../common/recent.ts";
-import { GitError, git, gitExcerpt, gitRecords, tryGit } from "./spawn.ts";
+import { refuse } from "../common/refusal.ts";
+import { duration } from "../common/words.ts";
+import { git, gitRecords, tryGit } from "./spawn.ts";
+import { LONGEST_WALK, pathsBetween, unlessTooSlow } from "./tree-limits.ts";
 
 export type Person = { name: string; email: string; date: string };
 export type Commit = {
@@ -13,9 +15,8 @@ export type Commit = {
 
 const FIELDS = ["%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%cI", "%B"];
 
-// A message may be any size, and a push reads a thousand.
+// A message may be megabytes long, and a push reads a thousand.
 const LONGEST_RECORD = 64 * 1024;
-const LARGEST_PATH_LISTING = 16 * 1024 * 1024;
 
 export type CommitRange = { from: string; not?: string[]; limit: number; skip?: number; path?: string };
 
@@ -26,7 +27,12 @@ export async function listCommits(directory: string, range: CommitRange): Promis
   // On standard input, because a repository can have more branches than a command line holds.
   const input = `${[from, ...not.map((sha) => `^${sha}`)].join("\n")}\n`;
   const selection = ["--ignore-missing", "--stdin", "--", ...(path ? [path] : [])];
-  const records = await gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input });
+  const read = (signal?: AbortSignal): Promise<string[]> => {
+    return gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input, signal });
+  };
+  // With a path, git compares each commit's tree with its parent's.
+  const records = await (path ? unlessTooSlow(read) : read());
+  if (!records) refuse("too_large", `This history took over the limit of ${duration(LONGEST_WALK)}. Use a clone.`);
   return records.filter(Boolean).map(parseCommit);
 }
 
@@ -49,27 +55,9 @@ function parseCommit(record: string): Commit {
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
-/** Finding that out takes git a second or more, and a pull request asks several times. */
-const tooLarge = new Recent<string, true>(100);
-
-/** The paths that differ between two commits, unless they are too many to list. A renamed file counts under both names. */
-export async function changedPaths(
-  directory: string,
-  base: string | undefined,
-  head: string,
-): Promise<string[] | undefined> {
-  const args = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", base ?? EMPTY_TREE, head];
-  // A tiny tree can name billions of files, and git queues them all before it prints one. This stops it near 300,000.
-  const env = { GIT_ALLOC_LIMIT: "3m" };
-  if (tooLarge.find(`${base} ${head}`)) return undefined;
-  try {
-    const { bytes, isCut } = await gitExcerpt(directory, args, LARGEST_PATH_LISTING, { env });
-    return isCut ? undefined : bytes.toString().split("\0").filter(Boolean);
-  } catch (error) {
-    if (!(error instanceof GitError && error.message.includes("over limit"))) throw error;
-    tooLarge.set(`${base} ${head}`, true);
-    return undefined;
-  }
+/** Undefined if they are too many to list. Without a base, every file of `head` has changed. */
+export function changedPaths(directory: string, base: string | undefined, head: string): Promise<string[] | undefined> {
+  return pathsBetween(directory, base ?? EMPTY_TREE, head);
 }
 
 /** Where two lines of history parted. Undefined if they share no commit. */

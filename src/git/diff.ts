@@ -1,13 +1,16 @@
 // What changed between two commits. The files are listed in one call, and patches are loaded a page at a time.
-import { changedPaths, EMPTY_TREE } from "./commits.ts";
+import { MIB } from "../common/sizes.ts";
+import { EMPTY_TREE } from "./commits.ts";
 import { type Hunk, parseHunks, wholeFilePatch } from "./hunks.ts";
 import { gitExcerpt } from "./spawn.ts";
+import { allocatingAtMost, isComparable, isFolderChange, isOverAllocation, unlessTooSlow } from "./tree-limits.ts";
 
 export const MOST_LISTED_FILES = 3000;
 export const MOST_PATCH_LINES = 10_000;
 export const LARGEST_PATCH_BYTES = 512 * 1024;
-export const LARGEST_PAGE_BYTES = 4 * 1024 * 1024;
-const LARGEST_LISTING_BYTES = 16 * 1024 * 1024;
+export const LARGEST_PAGE_BYTES = 4 * MIB;
+const LARGEST_LISTING_BYTES = 16 * MIB;
+const LARGEST_USUAL_ALLOCATION = MIB / 2;
 const PAGE_FILES = 50;
 const PAGE_LINES = 3000;
 const PATCHES_AT_ONCE = 8;
@@ -49,17 +52,27 @@ export type DiffPage = Changes & {
 
 /** Compares two commits directly. Without a base, everything in `head` is new. */
 export async function listChanges(directory: string, base: string | undefined, head: string): Promise<Changes> {
-  if (!(await changedPaths(directory, base, head))) return { files: [], isCut: true };
-  const options = ["-r", "-z", "--raw", "--numstat", "--find-renames", "--end-of-options"];
-  const args = ["diff-tree", ...options, base ?? EMPTY_TREE, head, "--"];
-  const { bytes } = await gitExcerpt(directory, args, LARGEST_LISTING_BYTES, { config: DIFF_CONFIG });
-  const files = parseListing(bytes.toString().split("\0"));
-  return { files: files.slice(0, MOST_LISTED_FILES), isCut: files.length > MOST_LISTED_FILES };
+  const from = base ?? EMPTY_TREE;
+  const options = ["-r", "-t", "-z", "--raw", "--numstat", "--find-renames", "--end-of-options"];
+  const args = ["diff-tree", ...options, from, head, "--"];
+  const list = (env?: Record<string, string>) => {
+    return unlessTooSlow((signal) => {
+      return gitExcerpt(directory, args, LARGEST_LISTING_BYTES, { config: DIFF_CONFIG, env, signal });
+    });
+  };
+  // One call does for nearly every diff. It is stopped by a large file or by very many, which have to be told apart.
+  const listing = await list(allocatingAtMost(LARGEST_USUAL_ALLOCATION)).catch(async (error) => {
+    if (!isOverAllocation(error)) throw error;
+    return (await isComparable(directory, from, head)) ? list() : undefined;
+  });
+  if (!listing) return { files: [], isCut: true };
+  const files = parseListing(listing.bytes.toString().split("\0"));
+  return { files: files.slice(0, MOST_LISTED_FILES), isCut: listing.isCut || files.length > MOST_LISTED_FILES };
 }
 
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "removed", R: "renamed" };
 
-/** Git prints a raw record for each file, and then the counts of each in the same order. */
+/** Git prints a raw record for each file and folder, and then the counts of each file in the same order. */
 function parseListing(fields: string[]): ChangedFile[] {
   const files: ChangedFile[] = [];
   let position = 0;
@@ -71,7 +84,9 @@ function parseListing(fields: string[]): ChangedFile[] {
     const status = STATUSES[code.charAt(0)] ?? "modified";
     const oldPath = next();
     const path = status === "renamed" ? next() : oldPath;
-    const [before, after] = [version(oldMode, oldSha), version(newMode, newSha)];
+    if (isFolderChange(oldMode, newMode)) continue;
+    const before = version(oldMode, oldSha);
+    const after = version(newMode, newSha);
     files.push({ status, path, oldPath, before, after, additions: 0, deletions: 0, isBinary: false });
   }
   for (const file of files) {

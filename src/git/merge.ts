@@ -1,14 +1,28 @@
 // Merging in a bare repository. Everything here writes objects and moves no ref.
-import type { Commit, Person } from "./commits.ts";
+import { type Commit, EMPTY_TREE, mergeBase, type Person } from "./commits.ts";
 import { GitError, git, tryGit } from "./spawn.ts";
+import { isComparable, unlessTooSlow } from "./tree-limits.ts";
 import { DURABLE } from "./update-refs.ts";
 
 /** With conflicts, the tree has markers in it and is of no use. */
 export type MergedTree = { tree: string; conflicts: string[] };
 
+const OVER_THE_LIMIT: MergedTree = {
+  tree: EMPTY_TREE,
+  conflicts: ["(over the limit of about 200,000 changed files, or of 30 seconds)"],
+};
+
 export async function mergeTrees(directory: string, ours: string, theirs: string): Promise<MergedTree> {
+  const base = (await mergeBase(directory, ours, theirs)) ?? EMPTY_TREE;
+  for (const side of [theirs, ours]) {
+    if (side !== base && !(await isComparable(directory, base, side))) return OVER_THE_LIMIT;
+  }
+  return (await unlessTooSlow((signal) => writeMerge(directory, ours, theirs, signal))) ?? OVER_THE_LIMIT;
+}
+
+async function writeMerge(directory: string, ours: string, theirs: string, signal: AbortSignal): Promise<MergedTree> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--allow-unrelated-histories"];
-  const { status, stdout, stderr } = await tryGit(directory, [...args, ours, theirs], { config: DURABLE });
+  const { status, stdout, stderr } = await tryGit(directory, [...args, ours, theirs], { config: DURABLE, signal });
   const [tree, ...paths] = stdout.toString().split("\0").filter(Boolean);
   if (!tree || status > 1) throw new GitError(`git merge-tree failed: ${stderr.trim()}`);
   // Some conflicts, such as a folder renamed two ways, are in no one file.
@@ -44,10 +58,11 @@ export async function commitsToReplay(directory: string, base: string, head: str
 
 export type ChangeSize = { commits: number; changedFiles: number; additions: number; deletions: number };
 
+/** A change that is too large to compare counts no files and no lines. */
 export async function measureChange(directory: string, forkPoint: string, head: string): Promise<ChangeSize> {
-  const [commits, totals] = await Promise.all([
+  const [commits, totals = ""] = await Promise.all([
     git(directory, ["rev-list", "--count", "--end-of-options", head, `^${forkPoint}`]),
-    git(directory, ["diff-tree", "-r", "-M", "--shortstat", "--end-of-options", forkPoint, head]),
+    summariseDiff(directory, forkPoint, head),
   ]);
   const total = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(totals)?.[1] ?? 0);
   return {
@@ -56,4 +71,10 @@ export async function measureChange(directory: string, forkPoint: string, head: 
     additions: total("insertion"),
     deletions: total("deletion"),
   };
+}
+
+async function summariseDiff(directory: string, base: string, head: string): Promise<string | undefined> {
+  if (!(await isComparable(directory, base, head))) return undefined;
+  const args = ["diff-tree", "-r", "-M", "--shortstat", "--end-of-options", base, head];
+  return unlessTooSlow((signal) => git(directory, args, { signal }));
 }

@@ -34,11 +34,20 @@ export async function initBare(directory: string): Promise<void> {
   await git(directory, ["init", "--quiet", "--bare", "--template=", "--initial-branch=main"]);
 }
 
-/** Every branch and tag, with the object it points at. */
-export async function listRefs(directory: string, options?: GitOptions): Promise<Map<string, string>> {
-  const listing = await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)", BRANCHES, TAGS], options);
+/** Each branch and tag, or each ref under the prefixes, with the object that it points at. */
+export async function listRefs(
+  directory: string,
+  { prefixes = [BRANCHES, TAGS], ...options }: GitOptions & { prefixes?: string[] } = {},
+): Promise<Map<string, string>> {
+  const listing = await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes], options);
   const lines = listing.split("\n").filter(Boolean);
   return new Map(lines.map((line) => line.split(" ") as [string, string]));
+}
+
+/** Refs that were fetched to a place such as `refs/source/`, under the names that they have at their source. */
+export async function listStagedRefs(directory: string, stage: string): Promise<Map<string, string>> {
+  const staged = await listRefs(directory, { prefixes: [stage] });
+  return new Map(staged.entries().map(([ref, sha]) => [`refs/${ref.slice(stage.length)}`, sha]));
 }
 
 /** The commit that a branch, tag or commit id leads to. */
@@ -59,9 +68,9 @@ export async function setHead(directory: string, branch: string): Promise<void> 
 }
 
 /** Makes the branches and tags here the same as the source's. */
-export async function copyRefs(directory: string, source: string, options?: GitOptions): Promise<void> {
+export async function copyRefs(directory: string, source: string): Promise<void> {
   const flags = ["--quiet", "--prune", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options"];
-  await git(directory, ["fetch", ...flags, source, `+${BRANCHES}*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`], options);
+  await git(directory, ["fetch", ...flags, source, `+${BRANCHES}*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`]);
 }
 
 /** `sha` is what the ref leads to, past any tag object. The date and subject are the tag's own, if it has them. */
@@ -71,13 +80,8 @@ export type RefTip = { name: string; sha: string; date: string; subject: string 
 export async function listTips(directory: string, prefix: string, skip: number, limit: number): Promise<RefTip[]> {
   const fields = ["refname:lstrip=2", "objectname", "*objectname", "creatordate:iso-strict", "subject"];
   const format = `--format=${fields.map((field) => `%(${field})`).join("%00")}`;
-  const listing = await git(directory, [
-    "for-each-ref",
-    format,
-    "--sort=-creatordate",
-    `--count=${skip + limit}`,
-    prefix,
-  ]);
+  const order = ["--sort=-creatordate", `--count=${skip + limit}`];
+  const listing = await git(directory, ["for-each-ref", format, ...order, prefix]);
   return listing
     .split("\n")
     .slice(skip, -1)

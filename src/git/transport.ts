@@ -1,11 +1,14 @@
 // The server's half of fetch and push.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { FLUSH, packet } from "./packets.ts";
+import PRE_RECEIVE from "./pre-receive.sh" with { type: "text" };
 import { type GitOptions, type GitProcess, gitBytes, spawnGit } from "./spawn.ts";
 import { DURABLE, KEPT, PULLS } from "./update-refs.ts";
 
 export type Service = "upload-pack" | "receive-pack";
 
-export const SERVICE_CONFIG = {
+const SERVICE_CONFIG = {
   // actions/checkout asks for a commit by id, and adds a filter for a sparse checkout.
   "uploadpack.allowAnySHA1InWant": "true",
   "uploadpack.allowFilter": "true",
@@ -16,6 +19,13 @@ export const SERVICE_CONFIG = {
   "transfer.hideRefs": KEPT,
   ...DURABLE,
 };
+
+/** Writes the hook that checks a push's objects into the folder. Returns the settings that have git run it. */
+export function installHooks(folder: string): Record<string, string> {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "pre-receive"), PRE_RECEIVE, { mode: 0o700 });
+  return { "core.hooksPath": folder, "advice.ignoredHook": "false" };
+}
 
 /** `protocol` is the client's Git-Protocol header. */
 export type Exchange = GitOptions & { service: Service; protocol: string };

@@ -1,4 +1,5 @@
 import { git, gitBytes, gitExcerpt, streamGit } from "./spawn.ts";
+import { requireListable } from "./tree-limits.ts";
 
 export type TreeEntry = { mode: string; type: "blob" | "tree" | "commit"; sha: string; size: number; path: string };
 
@@ -6,22 +7,32 @@ export const MOST_FOLDER_ENTRIES = 1000;
 const LARGEST_FOLDER_LISTING = 1024 * 1024;
 const LONGEST_PATH = 4096;
 
-const LIST_TREE = ["ls-tree", "-z", "--long", "--end-of-options"];
+const LIST_TREE = ["ls-tree", "-z", "--long"];
+const FILE_RECORD = /(?<=^|\0)\d+ blob \w+\t([^\0]+)\0/g;
 const ENTRY = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s;
 
 /** The entries at the given paths of a commit. A path that ends in a slash lists that folder. */
 export async function listTree(directory: string, commit: string, paths: string[]): Promise<TreeEntry[]> {
-  return parseEntries(await git(directory, [...LIST_TREE, commit, ...paths]));
+  return parseEntries(await git(directory, [...LIST_TREE, "--end-of-options", commit, ...paths]));
 }
 
-/** The files at or anywhere under the given paths. A listing of over 1 MiB is cut short. */
-export async function listTreeDeep(directory: string, commit: string, paths: string[]): Promise<TreeEntry[]> {
-  const { bytes } = await gitExcerpt(
-    directory,
-    [...LIST_TREE.toSpliced(1, 0, "-r"), commit, ...paths],
-    LARGEST_FOLDER_LISTING,
-  );
-  return parseEntries(bytes.toString());
+/** The files at or anywhere under the given paths. Undefined if their listing is over 1 MiB. */
+export async function listTreeDeep(
+  directory: string,
+  commit: string,
+  paths: string[],
+): Promise<TreeEntry[] | undefined> {
+  // With -t folders are listed too, so that empty ones count towards the limit.
+  const args = [...LIST_TREE, "-r", "-t", "--end-of-options", commit, ...paths];
+  const { bytes, isCut } = await gitExcerpt(directory, args, LARGEST_FOLDER_LISTING);
+  return isCut ? undefined : parseEntries(bytes.toString()).filter(({ type }) => type !== "tree");
+}
+
+/** The paths of a commit's files, as many as fit a listing of this size. */
+export async function listFilePaths(directory: string, commit: string, largestListing: number): Promise<string[]> {
+  const args = ["ls-tree", "-rtz", "--end-of-options", commit];
+  const { bytes } = await gitExcerpt(directory, args, largestListing);
+  return Array.from(bytes.toString().matchAll(FILE_RECORD), ([, path = ""]) => path);
 }
 
 /** No part of it is empty, "." or "..". */
@@ -78,12 +89,14 @@ export function streamBlob(directory: string, sha: string): ReadableStream<Uint8
 export const ARCHIVE_FORMATS = ["tar.gz", "zip"] as const;
 export type ArchiveFormat = (typeof ARCHIVE_FORMATS)[number];
 
-/** Every file of the commit, inside one folder. */
-export function streamArchive(
+/** Every file of the commit, inside the folder if one is named. */
+export async function streamArchive(
   directory: string,
   commit: string,
-  format: ArchiveFormat,
-  folder: string,
-): ReadableStream<Uint8Array> {
-  return streamGit(directory, ["archive", `--format=${format}`, `--prefix=${folder}/`, "--end-of-options", commit]);
+  format: ArchiveFormat | "tar",
+  folder?: string,
+): Promise<ReadableStream<Uint8Array>> {
+  await requireListable(directory, commit);
+  const prefix = folder ? [`--prefix=${folder}/`] : [];
+  return streamGit(directory, ["archive", `--format=${format}`, ...prefix, "--end-of-options", commit]);
 }

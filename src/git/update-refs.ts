@@ -15,12 +15,16 @@ export async function swapRef(directory: string, { ref, before, after }: RefComm
   return (await tryGit(directory, ["update-ref", "--stdin"], { input, config: DURABLE })).status === 0;
 }
 
-/** Sets each ref, or deletes it for null, and keeps every commit that is named. */
-export async function setRefs(directory: string, refs: Record<string, string | null>): Promise<void> {
-  const kept = Object.values(refs).flatMap((sha) => (sha ? [[KEPT + sha, sha]] : []));
-  const all = Object.entries({ ...refs, ...Object.fromEntries(kept) });
-  const input = all.map(([ref, sha]) => (sha ? `update ${ref} ${sha}\n` : `delete ${ref}\n`)).join("");
+/** Sets each ref, or deletes it for null. Either all of them change or none does. */
+export async function updateRefs(directory: string, refs: Iterable<[ref: string, sha: string | null]>): Promise<void> {
+  const input = Array.from(refs, ([ref, sha]) => (sha ? `update ${ref} ${sha}\n` : `delete ${ref}\n`)).join("");
   await git(directory, ["update-ref", "--stdin"], { input, config: DURABLE });
+}
+
+/** As `updateRefs`, and keeps every commit that is named. */
+export function setRefs(directory: string, refs: Record<string, string | null>): Promise<void> {
+  const kept = Object.values(refs).flatMap((sha) => (sha ? [[KEPT + sha, sha]] : []));
+  return updateRefs(directory, Object.entries({ ...refs, ...Object.fromEntries(kept) }));
 }
 
 /** Copies a commit and its history from another repository on this machine. */

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Person } from "./commits.ts";
 import { NO_COMMIT } from "./refs.ts";
 import { git, tryGit } from "./spawn.ts";
+import { requireListable } from "./tree-limits.ts";
 import { DURABLE } from "./update-refs.ts";
 
 /** Without content, the file is removed. */
@@ -13,6 +14,7 @@ export type FileChange = { path: string; mode: string; content?: Uint8Array };
 /** The tree of `base` with one file changed. Undefined if git will not have a file at that path. */
 export async function writeTreeWith(directory: string, base: string, change: FileChange): Promise<string | undefined> {
   const { path, mode, content } = change;
+  await requireListable(directory, base);
   const blob = content && (await git(directory, ["hash-object", "-w", "--stdin"], { input: content, config: DURABLE }));
   const folder = await mkdtemp(join(tmpdir(), "reviewos-index-"));
   const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: DURABLE };

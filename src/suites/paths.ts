@@ -3,11 +3,11 @@ import { posix } from "node:path";
 import { MIB } from "../common/sizes.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import { BRANCHES, resolveCommit } from "../git/refs.ts";
-import { gitExcerpt } from "../git/spawn.ts";
+import { listFilePaths } from "../git/trees.ts";
 import type { App } from "../store/app.ts";
 import type { TestCase } from "./formats/cases.ts";
 
-const LARGEST_LISTING_BYTES = 4 * MIB;
+const LARGEST_LISTING_BYTES = 8 * MIB;
 const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor)\//;
 /** `path:12`, `path(12)`, Python's `"path", line 12` and .NET's `path:line 12`. */
 const FRAME = /(?<![\w./\\@-])([\w./\\@-]{1,300}\.\w{1,8})(?::line |", line |:|\()(\d{1,9})/g;
@@ -69,7 +69,5 @@ export async function pathsAt(app: App, repository: Repository, sha: string): Pr
   const directory = gitDirectory(app, repository);
   const commit =
     (await resolveCommit(directory, sha)) ?? (await resolveCommit(directory, BRANCHES + repository.defaultBranch));
-  if (!commit) return new KnownPaths([]);
-  const { bytes } = await gitExcerpt(directory, ["ls-tree", "-rz", "--name-only", commit], LARGEST_LISTING_BYTES);
-  return new KnownPaths(bytes.toString().split("\0").slice(0, -1));
+  return new KnownPaths(commit ? await listFilePaths(directory, commit, LARGEST_LISTING_BYTES) : []);
 }

@@ -64,7 +64,7 @@ async function releaseCommits(app: App, repository: Repository, inUse: InUse, si
   if (!hasPulls) return 0;
 
   const directory = gitDirectory(app, repository);
-  const kept = await listRefs(directory, [KEPT]);
+  const kept = await listRefs(directory, { prefixes: [KEPT] });
   const active = db.column<number>(`SELECT id FROM runs WHERE repositoryId = $id AND ${HAS_BEEN_ACTIVE}`, {
     id,
     since,

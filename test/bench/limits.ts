@@ -28,20 +28,20 @@ for (const [name, expected, prepare] of CASES.filter(([each]) => each.match(proc
   await using folder = await scratchFolder();
   const server = await serve(folder.path);
   // A case that has got out of hand must not take the machine with it.
-  const [deadline, signal] = [Date.now() + 60_000, "SIGKILL"];
+  const deadline = Date.now() + 60_000;
   let [answer, usage] = ["", usageOf(server)];
   const watch = setInterval(() => {
     usage = usageOf(server);
     if (usage.megabytes < 4 * MOST_MEGABYTES && Date.now() < deadline) return;
     clearInterval(watch);
-    server.stop(signal);
+    server.stop("SIGKILL");
   }, 50);
   const act = await prepare(await sceneOn(server, folder.path));
   const before = usage.processor;
   const seconds = (await timed(async () => (answer = await act().catch(String)))) / 1000;
   await Bun.sleep(100);
   clearInterval(watch);
-  await server.stop(signal);
+  await server.stop("SIGKILL");
 
   const isWithin = seconds <= MOST_SECONDS && usage.megabytes <= MOST_MEGABYTES;
   const figures = [seconds.toFixed(2), (usage.processor - before).toFixed(2), usage.megabytes.toFixed(0)];

@@ -57,6 +57,18 @@ test("tells renames, binary files, removals and oversized changes apart, whateve
   expect(shown[0].hunks[0].lines.at(-1)).toEqual({ kind: "added", text: "line 21", oldLine: null, newLine: 21 });
 });
 
+test("lists no folder, even one that is renamed or takes a file's place", async () => {
+  const { files } = await diffOf(
+    { "from/inner/kept.txt": "kept\n", place: "a file\n" },
+    { "from/inner/kept.txt": null, "to/inner/kept.txt": "kept\n", place: null, "place/within.txt": "1\n2\n" },
+  );
+  expect(files.map(({ status, path, additions }) => [status, path, additions])).toEqual([
+    ["removed", "place", 0],
+    ["added", "place/within.txt", 2],
+    ["renamed", "to/inner/kept.txt", 0],
+  ]);
+});
+
 test("shows a change of mode and a submodule, which have no lines", async () => {
   const base = await repository.commit({ "run.sh": "true\n" });
   await chmod(join(folder.path, "run.sh"), 0o755);

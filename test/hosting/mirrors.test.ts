@@ -55,6 +55,71 @@ test("a protected branch does not follow a force-push, and the settings page say
   expect(await refsOf(mirror)).toContain(sha);
 });
 
+test("a protected branch outlives its deletion at the source, and the other refs follow", async () => {
+  const source = await otherHost.repository();
+  await source.tryPush("HEAD:refs/heads/release", "HEAD:refs/heads/topic");
+  const mirror = await mirrorOf(source);
+  await mirror.post("/api/repos/branch-protection", { branch: "release" });
+  await source.tryPush(":release", ":topic");
+  expect((await sync(mirror)).failure).toBe("release is protected, so it cannot be deleted.");
+  expect((await refsOf(mirror)).match(/(?<=\trefs\/heads\/)\w+/g)).toEqual(["main", "release"]);
+});
+
+test("a branch with a required check follows only to a commit that has passed it", async () => {
+  const source = await otherHost.repository();
+  const mirror = await mirrorOf(source);
+  await mirror.post("/api/repos/branch-protection", { branch: "main", required_checks: ["build"] });
+  const sha = await source.push({});
+  await source.tryPush("HEAD:refs/heads/topic");
+  expect((await sync(mirror)).failure).toContain('The required check "build" has not reported.');
+  expect(await refsOf(mirror)).not.toContain(`${sha}\trefs/heads/main`);
+
+  await mirror.post("/api/repos/checks", { sha, name: "build", state: "succeeded" });
+  expect((await sync(mirror)).failure).toBeNull();
+  expect(await refsOf(mirror)).toBe(await refsOf(source));
+});
+
+test("a branch that needs approvals stays, with advice that a mirror can follow", async () => {
+  const source = await otherHost.repository();
+  const mirror = await mirrorOf(source);
+  await mirror.post("/api/repos/branch-protection", { branch: "main", required_approvals: 1 });
+  const sha = await source.push({});
+  expect((await sync(mirror)).failure).toContain("changes need 1 approval. A mirror merges no pull requests");
+  expect(await refsOf(mirror)).not.toContain(sha);
+});
+
+test("when the source renames its default branch, the new name is the default here too", async () => {
+  const source = await otherHost.repository();
+  await source.tryPush("HEAD:refs/heads/another");
+  const mirror = await mirrorOf(source);
+  await source.tryPush("HEAD:refs/heads/trunk");
+  await source.post("/api/repos/default-branch", { branch: "trunk" });
+  await source.tryPush(":main");
+  await sync(mirror);
+  expect(await refsOf(mirror)).toStartWith("ref: refs/heads/trunk\tHEAD");
+});
+
+test("a fetch that outlasts the mirroring undoes no push", async () => {
+  const source = await otherHost.repository({ isPrivate: false });
+  const mirror = await mirrorOf(source);
+  const asked = Promise.withResolvers();
+  const released = Promise.withResolvers();
+  const relay = async (request) => {
+    asked.resolve();
+    await released.promise;
+    return fetch(new Request(request.url.replace(slow.url.origin, otherHost.url), request));
+  };
+  using slow = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: relay });
+  await mirror.post("/api/repos/mirror", { url: slow.url.origin + source.path });
+  const syncing = sync(mirror);
+  await asked.promise;
+  await mirror.post("/api/repos/mirror/stop");
+  const sha = await mirror.push({});
+  released.resolve();
+  await syncing;
+  expect(await refsOf(mirror)).toContain(sha);
+});
+
 test("a password stays with its address, and a mirror takes pushes only once it is stopped", async () => {
   const [source, other] = [await otherHost.repository(), await otherHost.repository()];
   const mirror = await mirrorOf(source);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { findRepository, gitDirectory } from "../../src/forge/repositories.ts";
 import { Instance } from "../support/instance.ts";
 import { Repository } from "../support/repository.ts";
+import { sh } from "../support/shell.ts";
 
 let instance;
 let author;
@@ -43,6 +44,17 @@ test("each role allows what the one below it does, and one thing more", async ()
   await expect(theirs.post("/api/repos/collaborators", { user: "colleague", role: "admin" })).rejects.toThrow("403");
   await repository.post("/api/repos/collaborators/remove", { user: "colleague" });
   expect(await powers("none")).toEqual([false, false, false]);
+});
+
+test.each([
+  [9_999_000, 0, ""],
+  [10_000_000, 1, "The limit is 10 MB for a commit"],
+])("pushing a history that has a message of %i bytes exits %i", async (bytes, status, words) => {
+  const repository = await author.repository();
+  const options = { cwd: repository.tree, input: "x".repeat(bytes) };
+  await repository.git("reset", await sh(["git", "commit-tree", "-p", "HEAD", "HEAD^{tree}"], options));
+  await repository.commit({ "large.bin": Buffer.alloc(11_000_000) });
+  expect(await repository.tryPush("main")).toMatchObject({ status, stderr: expect.stringContaining(words) });
 });
 
 describe("a fork", () => {

@@ -193,7 +193,7 @@ test("a second import adds what is new, and overwrites nothing", async () => {
 
   const { stdout } = await again();
   expect(stdout).toMatch(/Added to \S+: 1 ref, 1 issue\./);
-  expect(stdout).toMatch(/1 ref left where it is here.*: topic\..*#10 is left out/s);
+  expect(stdout).toMatch(/1 ref differs from GitHub.s: topic\..*#10 is left out/s);
   expect(stdout).not.toContain("NPM_TOKEN");
   expect([(await read("/issues/1")).title, (await read("/issues/10")).title]).toEqual(["Broken", "Opened here"]);
   expect((await repository.get("/api/repos/variables")).variables).toMatchObject([{ value: "corrected" }]);

@@ -2,6 +2,7 @@
 // measured, which resolves to what its sender is told. limits.test.ts checks the words, and bench/limits.ts the cost.
 import { gzipSync } from "node:zlib";
 import { KIB, MIB } from "../../src/common/sizes.ts";
+import { FLUSH, packet } from "../../src/git/packets.ts";
 import { job, workflow } from "../support/scene.ts";
 import { sh } from "../support/shell.ts";
 
@@ -63,17 +64,48 @@ function showing(files, page, message) {
   };
 }
 
-/** Ten folders of ten of ten and so on: a few hundred bytes that name a billion files. */
-async function endlessTree({ repository }) {
+/** A commit that adds ten folders of ten of ten and so on: a few hundred bytes that name a billion files. */
+async function endlessCommit({ repository }, leaf) {
   const git = (input, ...args) => sh(["git", ...args], { cwd: repository.tree, input });
   await repository.post("/api/repos/update", { private: false });
-  await repository.push({ ".github/workflows/ci.yml": workflow({ only: job() }) });
-  let entry = `100644 blob ${await git("x", "hash-object", "-w", "--stdin")}`;
+  let entry =
+    leaf === "file"
+      ? `100644 blob ${await git("x", "hash-object", "-w", "--stdin")}`
+      : `040000 tree ${await git("", "mktree")}`;
   for (let depth = 0; depth < 9; depth++) {
     entry = `040000 tree ${await git(times(10, (index) => `${entry}\t${index}\n`).join(""), "mktree")}`;
   }
   const tree = await git(`${await git("", "ls-tree", "HEAD")}\n${entry}\tendless\n`, "mktree");
   return git("", "commit-tree", "-p", "HEAD", "-m", "Add folders", tree);
+}
+
+/** The case, once main has that commit. With no workflow, the push leaves the server knowing nothing of its size. */
+function onEndlessMain(leaf, prepare) {
+  return async (scene) => {
+    const sha = await endlessCommit(scene, leaf);
+    await scene.repository.tryPush(`${sha}:refs/heads/main`);
+    return prepare(scene);
+  };
+}
+
+function opening(page) {
+  return ({ repository: { instance, path } }) => {
+    return async () => (await fetch(instance.url + path + page)).text();
+  };
+}
+
+/** The request is made beforehand, because git's client takes longer to pack such a commit than the server does to answer. */
+function pushingMessage(bytes) {
+  return async ({ repository }) => {
+    const { instance, path, tree: cwd, caller } = repository;
+    const before = await repository.push({ ".github/workflows/ci.yml": workflow({ only: job() }) });
+    const input = `Long\n\n${"x".repeat(bytes)}`;
+    const after = await sh(["git", "commit-tree", "-p", "HEAD", "HEAD^{tree}"], { cwd, input });
+    const hash = await sh(["git", "pack-objects", "--quiet", ".git/long"], { cwd, input: `${after}\n` });
+    const command = packet(`${before} ${after} refs/heads/main\0 report-status side-band-64k`);
+    const body = Buffer.concat([command, FLUSH, await Bun.file(`${cwd}/.git/long-${hash}.pack`).bytes()]);
+    return request(`${instance.url}${path}/git-receive-pack`, body, bearer(caller.token));
+  };
 }
 
 const withMatrix = (matrix, keys) => workflow({ test: job({ strategy: { matrix }, ...keys }) });
@@ -211,45 +243,51 @@ export const CASES = [
     "<main",
     showing(() => ({ "a.cpp": `${"a<".repeat(490)}\n`.repeat(200) }), "/blob/main/a.cpp"),
   ],
+  ["a commit's size", "limit is 10 MB", pushingMessage(60 * MIB)],
+  ["a commit just within that", "Started run", pushingMessage(9 * MIB)],
+  ...["file", "empty folder"].flatMap((leaf) => [
+    [
+      `a push of a billion ${leaf}s`,
+      "Started run",
+      async (scene) => {
+        await scene.repository.push({ ".github/workflows/ci.yml": workflow({ only: job() }) });
+        const sha = await endlessCommit(scene, leaf);
+        return async () => (await scene.repository.tryPush(`${sha}:refs/heads/main`)).stderr;
+      },
+    ],
+    [
+      `a pull request of a billion ${leaf}s`,
+      "limit of about 200,000 changed files",
+      async (scene) => {
+        await scene.repository.tryPush(`${await endlessCommit(scene, leaf)}:refs/heads/endless`);
+        return posting("/api/repos/pulls", () => ({ title: "Endless", head: "endless" }))(scene);
+      },
+    ],
+    [`a diff of a billion ${leaf}s`, "3,000", onEndlessMain(leaf, opening("/commit/main"))],
+    [`an archive of a billion ${leaf}s`, "limit of 1,000,000 files", onEndlessMain(leaf, opening("/archive/main.zip"))],
+  ]),
   [
-    "a commit's message",
-    "<main",
-    async ({ repository }) => {
-      await repository.post("/api/repos/update", { private: false });
-      await repository.push({ ".github/workflows/ci.yml": workflow({ only: job() }) });
-      const options = { cwd: repository.tree, input: `Long\n\n${"x".repeat(60 * MIB)}` };
-      const sha = await sh(["git", "commit-tree", "-p", "HEAD", "HEAD^{tree}"], options);
-      return async () => {
-        await repository.tryPush(`${sha}:refs/heads/main`);
-        return (await fetch(`${repository.instance.url}${repository.path}/commits`)).text();
-      };
-    },
+    "a file committed beside a billion others",
+    "limit of 1,000,000 files",
+    onEndlessMain(
+      "file",
+      posting("/api/repos/contents", () => ({ path: "new.txt", content: "", message: "Add a file" })),
+    ),
   ],
   [
-    "a push of a billion files",
-    "Started run",
-    async (scene) => {
-      const sha = await endlessTree(scene);
-      return async () => (await scene.repository.tryPush(`${sha}:refs/heads/main`)).stderr;
-    },
+    "a pull request into a billion files",
+    "limit of about 200,000 changed files",
+    onEndlessMain("file", async (scene) => {
+      await scene.repository.push({ "new.txt": "" }, { ref: "refs/heads/topic" });
+      return posting("/api/repos/pulls", () => ({ title: "Small", head: "topic" }))(scene);
+    }),
   ],
   [
-    "a pull request of a billion files",
-    "limit of about 300,000 changed files",
-    async (scene) => {
-      await scene.repository.tryPush(`${await endlessTree(scene)}:refs/heads/endless`);
-      return posting("/api/repos/pulls", () => ({ title: "Endless", head: "endless" }))(scene);
-    },
-  ],
-  [
-    "a diff of a billion files",
-    "3,000",
-    async (scene) => {
-      const { instance, path } = scene.repository;
-      const sha = await endlessTree(scene);
-      await scene.repository.post("/api/repos/workflows/disable", { workflow: "ci.yml" });
-      await scene.repository.tryPush(`${sha}:refs/heads/main`);
-      return async () => (await fetch(`${instance.url}${path}/commit/${sha}`)).text();
-    },
+    "a report about a billion empty folders",
+    '"verdict":"passed"',
+    onEndlessMain(
+      "empty folder",
+      reporting("json", () => [{ name: "adds", result: "passed" }]),
+    ),
   ],
 ];

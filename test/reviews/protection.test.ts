@@ -92,6 +92,16 @@ test("only the latest verdicts of others who can write count as approvals", asyn
   expect((await project.merge(pull)).merged_by).toBe("acme");
 });
 
+test("an approval stops counting when its reviewer is disabled", async () => {
+  const project = await Project.create(instance);
+  const leaver = await project.withMember(instance.user("leaver"));
+  await project.protect({ required_approvals: 1 });
+  const pull = await project.propose("topic", { "a.txt": "a\n" });
+  await leaver.review(pull, "approved");
+  await instance.admin.post("/api/instance/users/update", { user: "leaver", disabled: true });
+  await expect(project.merge(pull)).rejects.toThrow("and has 0");
+});
+
 test("only an administrator writes rules, and a merged branch that is protected stays", async () => {
   const project = await Project.create(instance);
   await expect((await project.withMember(reviewer)).protect({})).rejects.toThrow("403");

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { refuse } from "../../common/refusal.ts";
-import { initBare, isSha } from "../../git/refs.ts";
+import { initBare, isSha, listRefs } from "../../git/refs.ts";
 import { git } from "../../git/spawn.ts";
 import type { ActionRequest } from "../../protocol/messages.ts";
 import type { OfferedTool } from "../../protocol/toolkit.ts";
@@ -74,14 +74,12 @@ async function fetchOnce(directory: string, url: string, uses: string, ref: stri
 }
 
 async function pack({ directory, ...names }: Gathered, work: string): Promise<PackedRepository> {
-  const lines = (text: string): string[] => text.split("\n").filter(Boolean);
-  const refs = lines(await git(directory, ["for-each-ref", "--format=%(refname) %(objectname)"]));
   const shallow = Bun.file(join(directory, "shallow"));
   const hash = await git(directory, ["pack-objects", "--quiet", "--all", join(work, "actions")], { input: "" });
   return {
     ...names,
-    refs: Object.fromEntries(refs.map((line) => line.split(" "))),
-    shallow: (await shallow.exists()) ? lines(await shallow.text()) : [],
+    refs: Object.fromEntries(await listRefs(directory, { prefixes: ["refs/"] })),
+    shallow: (await shallow.exists()) ? (await shallow.text()).split("\n").filter(Boolean) : [],
     file: `actions-${hash.trim()}.pack`,
   };
 }

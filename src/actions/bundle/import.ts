@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { initBare } from "../../git/refs.ts";
 import { git } from "../../git/spawn.ts";
+import { updateRefs } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import { changeMirror, mirrorAt, recordUse } from "../mirrors.ts";
 import { saveTool } from "../tools.ts";
@@ -35,6 +36,5 @@ async function unpack(directory: string, { refs, shallow }: PackedRepository, pa
   await initBare(directory);
   if (shallow.length > 0) await writeFile(join(directory, "shallow"), `${shallow.join("\n")}\n`);
   await git(directory, ["index-pack", "--stdin"], { input: pack.stream() });
-  const updates = Object.entries(refs).map(([name, sha]) => `update ${name} ${sha}\n`);
-  await git(directory, ["update-ref", "--stdin"], { input: updates.join("") });
+  await updateRefs(directory, Object.entries(refs));
 }

@@ -28,12 +28,9 @@ export async function readPluginFiles(
   folder: string,
 ): Promise<PluginFiles> {
   const prefix = folder && `${folder}/`;
-  const entries = await listTreeDeep(
-    directory,
-    sha,
-    PLUGIN_PARTS.map((part) => prefix + part),
-  );
-  if (entries.length > MOST_FILES || entries.reduce((sum, { size }) => sum + size, 0) > LARGEST_BYTES) {
+  const paths = PLUGIN_PARTS.map((part) => prefix + part);
+  const entries = await listTreeDeep(directory, sha, paths);
+  if (!entries || entries.length > MOST_FILES || entries.reduce((sum, { size }) => sum + size, 0) > LARGEST_BYTES) {
     refuse("too_large", `The plugin ${reference} is over the limit of ${MOST_FILES} files and 1 MiB.`);
   }
   // git will store a path with ".." in it, though it would never check one out.

@@ -1,7 +1,7 @@
 // Keeps what is known about a pull request's head and base, and its refs, in step with the branches.
 
 import { isoTime } from "../../common/time.ts";
-import { changedPaths, countDivergence, mergeBase, type Person } from "../../git/commits.ts";
+import { mergeBase, type Person } from "../../git/commits.ts";
 import { measureChange, mergeTrees, writeCommit } from "../../git/merge.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
@@ -13,11 +13,6 @@ import { type Comparison, inTurn, type Pull, pullOf, pullRef, updatePull } from 
 import { followThreads } from "./threads.ts";
 
 const MOST_CONFLICTS_LISTED = 100;
-const TOO_LARGE = {
-  ...{ changedFiles: 0, additions: 0, deletions: 0 },
-  mergeSha: null,
-  conflicts: ["(over the limit of about 300,000 changed files)"],
-};
 
 export function tipOf(db: Db, repository: Repository, branch: string): string | undefined {
   return knownRefs(db, repository).get(BRANCHES + branch);
@@ -32,10 +27,6 @@ export async function compare(app: App, repository: Repository, baseSha: string,
   const directory = gitDirectory(app, repository);
   const common = await mergeBase(directory, baseSha, headSha);
   const forkPoint = common ?? baseSha;
-  if (!(await changedPaths(directory, forkPoint, headSha))) {
-    const { ahead: commits } = await countDivergence(directory, forkPoint, headSha);
-    return { baseSha, headSha, forkPoint, commits, ...TOO_LARGE };
-  }
   const known = { baseSha, headSha, forkPoint, ...(await measureChange(directory, forkPoint, headSha)) };
   if (!common) return { ...known, mergeSha: null, conflicts: [] };
 

@@ -1,4 +1,4 @@
-import { accountById } from "../../accounts/accounts.ts";
+import { enabledUser } from "../../accounts/accounts.ts";
 import { reaches } from "../../accounts/scopes.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
@@ -29,7 +29,7 @@ export function findReview(db: Db, issue: Issue, id: number): Review {
 }
 
 export function canWrite(db: Db, repository: Repository, userId: number): boolean {
-  const user = accountById(db, userId);
+  const user = enabledUser(db, userId);
   return user !== undefined && reaches(userRole(db, user, repository), "write");
 }
 

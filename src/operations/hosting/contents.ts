@@ -92,7 +92,7 @@ export const downloadArchive = repositoryOperation({
   perform: async ({ app, repository }, { ref = repository.defaultBranch, format }) => {
     const commit = await requireCommit(app, repository, ref);
     const name = `${repository.name}-${ref.replace(/^refs\/(heads|tags)\//, "").replaceAll("/", "-")}`;
-    const body = streamArchive(gitDirectory(app, repository), commit, format, name);
+    const body = await streamArchive(gitDirectory(app, repository), commit, format, name);
     return new Download(format === "zip" ? "application/zip" : "application/gzip", body, `${name}.${format}`);
   },
 });

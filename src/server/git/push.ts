@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type Actor, senderOf } from "../../accounts/actor.ts";
 import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
@@ -6,11 +7,12 @@ import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
 import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
-import { answer } from "../../git/transport.ts";
+import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/hosting/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { describePush } from "./push-report.ts";
 
+const hookSettings = new WeakMap<App, Record<string, string>>();
 const repositoriesInStep = new WeakMap<App, Set<number>>();
 
 /**
@@ -52,7 +54,8 @@ export async function receivePush(
   }
   // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
   const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
-  const output = receive({ "receive.denyNonFastForwards": String(isGuarded) });
+  const hooks = hookSettings.getOrInsertComputed(app, () => installHooks(join(app.folder, "git-hooks")));
+  const output = receive({ ...hooks, "receive.denyNonFastForwards": String(isGuarded) });
   let isListening = true;
 
   // This runs to its end even if the client leaves, because the refs may have moved all the same.

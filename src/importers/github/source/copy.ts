@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { messageOf, refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
 import { type LfsPointer, listNewPointers } from "../../../git/lfs-pointers.ts";
-import { initBare } from "../../../git/refs.ts";
+import { initBare, listStagedRefs } from "../../../git/refs.ts";
 import { type GitOptions, git } from "../../../git/spawn.ts";
 import { findEntry, listTree, readBlobs } from "../../../git/trees.ts";
 import { LARGEST_FILE_BYTES } from "../../../workflow/document.ts";
@@ -49,17 +49,9 @@ export class Copy {
     };
     const refspecs = patterns.map((pattern) => `+refs/${pattern}:${STAGE}${pattern}`);
     await initBare(this.directory);
-    await git(
-      this.directory,
-      ["fetch", "--quiet", "--no-tags", "--no-auto-gc", ...flags, "--end-of-options", this.url, ...refspecs],
-      options,
-    ).catch((error) => refuse("gone", messageOf(error)));
-    const listing = await git(this.directory, [
-      "for-each-ref",
-      "--format=refs/%(refname:lstrip=2) %(objectname)",
-      STAGE,
-    ]);
-    return new Map(listing.split("\n").flatMap((line) => (line ? [line.split(" ") as [string, string]] : [])));
+    const args = ["fetch", "--quiet", "--no-tags", "--no-auto-gc", ...flags, "--end-of-options", this.url, ...refspecs];
+    await git(this.directory, args, options).catch((error) => refuse("gone", messageOf(error)));
+    return listStagedRefs(this.directory, STAGE);
   }
 
   async filesAt(commit: string | undefined): Promise<Files> {

@@ -3,9 +3,9 @@ import { refuse } from "../../../common/refusal.ts";
 import { count } from "../../../common/words.ts";
 import { adoptRefs, changeDefaultBranch, knownRefs } from "../../../forge/refs.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
-import { createRefs } from "../../../git/fetch-mirror.ts";
 import { typesOf } from "../../../git/packs.ts";
 import { BRANCHES, branchOf, shortName } from "../../../git/refs.ts";
+import { updateRefs } from "../../../git/update-refs.ts";
 import type { Arrival } from "./arrival.ts";
 
 const MOST_REFS_NAMED = 10;
@@ -39,7 +39,7 @@ export async function storeRefs(arrival: Arrival, theirs: Map<string, string>, d
 
   // The rows come first: after a crash, a ref that only git knew of would be taken for a push, and start runs.
   app.db.transaction(() => adoptRefs(app.db, repository.id, fresh));
-  await createRefs(directory, fresh).catch((error) => {
+  await updateRefs(directory, fresh).catch((error) => {
     const sql = "DELETE FROM refs WHERE repositoryId = $id AND name IN (SELECT value FROM json_each($names))";
     app.db.run(sql, { id: repository.id, names: JSON.stringify([...fresh.keys()]) });
     refuse("conflict", `The branches and tags cannot be created. ${error.message}`);
@@ -55,7 +55,5 @@ export async function storeRefs(arrival: Arrival, theirs: Map<string, string>, d
   const different = [...theirs].filter(([ref, sha]) => (ours.get(ref) ?? sha) !== sha).map(([ref]) => shortName(ref));
   if (different.length === 0) return;
   const named = different.slice(0, MOST_REFS_NAMED).join(", ");
-  arrival.note(
-    `${count(different.length, "ref")} left where it is here, unlike on GitHub: ${named}. Push to move one.`,
-  );
+  arrival.note(`${count(different.length, "ref differs", "refs differ")} from GitHub's: ${named}. Push to move one.`);
 }
