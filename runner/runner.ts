@@ -4,6 +4,7 @@ import type { Assignment, ClaimReply } from "../src/protocol/messages.ts";
 import type { Client } from "./client.ts";
 import { type Equipment, surveyMachine } from "./equipment.ts";
 import { runLifecycleHook } from "./hooks/lifecycle.ts";
+import { keepHouse } from "./housekeeping.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
 import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
@@ -24,6 +25,7 @@ export async function runRunner(settings: RunnerSettings, token: string, control
   const { drain, say } = controls;
   const onRetry = occasionally((reason) => say(`Cannot reach ${url}, and will keep trying: ${reason}`));
   const equipment = await surveyMachine(settings, say);
+  await using _housekeeping = keepHouse(settings.work, say);
   const tags = { ...settings.tags, ...(await runLifecycleHook(settings, "runner-startup", say)) };
   try {
     const { client, name } = await join({ ...settings, tags }, equipment, token, { signal: drain, onRetry });

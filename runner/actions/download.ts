@@ -1,9 +1,11 @@
 // Actions' files, cached on the runner by commit. A commit's files never change, so nothing here goes stale.
+
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
+import { keptFolder } from "../housekeeping.ts";
 import { isIsolated, type Job } from "../job/job.ts";
 
 /** `warning` says why the commit may not be the newest that its ref has meant. */
@@ -42,8 +44,8 @@ function ownCopy({ folders, machine }: Job, sha: string, shared: string): Promis
 }
 
 function cached(job: Job, sha: string, route: string, request: object): Promise<string> {
-  const cache = join(job.settings.work, "actions");
-  const folder = join(cache, sha);
+  const folder = keptFolder(job, "actions", sha);
+  const cache = dirname(folder);
   return unpacking.run(folder, async () => {
     if (existsSync(folder)) return folder;
     await mkdir(cache, { recursive: true });

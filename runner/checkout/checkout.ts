@@ -1,4 +1,5 @@
 // The runner's own checkout. A job's repository comes through a mirror, so that only what is new crosses the network.
+
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,6 +7,7 @@ import { Lanes } from "../../src/common/lanes.ts";
 import { quote } from "../../src/common/words.ts";
 import { BRANCHES, branchOf, initBare, isRefName, isSha, resolveCommit, TAGS } from "../../src/git/refs.ts";
 import { type GitOptions, git } from "../../src/git/spawn.ts";
+import { keptFolder } from "../housekeeping.ts";
 import { isIsolated, type Job } from "../job/job.ts";
 import { gitInside, moveIn, stagingFolder } from "./isolated.ts";
 import { despiteOutages } from "./outages.ts";
@@ -121,10 +123,11 @@ async function resolveTarget(folder: string, url: string, checkout: Checkout, op
 }
 
 /** Always asks the server, even for a commit that the mirror has: that is what checks the token. */
-function refreshMirror({ settings }: Job, url: string, sha: string, options: GitOptions): Promise<string> {
-  const mirror = join(settings.work, "mirrors", `${Bun.SHA256.hash(url.toLowerCase(), "hex").slice(0, 24)}.git`);
+function refreshMirror(job: Job, url: string, sha: string, options: GitOptions): Promise<string> {
+  const mirror = keptFolder(job, "mirrors", `${Bun.SHA256.hash(url.toLowerCase(), "hex").slice(0, 24)}.git`);
   return mirroring.run(mirror, async () => {
-    if (!existsSync(mirror)) await initBare(mirror);
+    // A runner that was killed may have left the folder without the repository in it.
+    if (!existsSync(join(mirror, "objects"))) await initBare(mirror);
     await git(
       mirror,
       [...FETCH, "--prune", "--end-of-options", url, `+${BRANCHES}*:${BRANCHES}*`, ALL_TAGS, sha],
