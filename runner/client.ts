@@ -6,6 +6,9 @@ const FIRST_RETRY_DELAY = 100;
 const LONGEST_RETRY_DELAY = 3 * SECOND;
 const LONGEST_REQUEST = 6 * 60 * SECOND;
 
+/** The fault is in a file here that is being sent or written, and waiting for the server would not mend it. */
+const FILE_FAULTS = ["ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EROFS", "ENOSPC", "EDQUOT", "ENAMETOOLONG"];
+
 /** The server's final answer. Asking again would get the same one. */
 export class ServerRefusal extends Error {
   constructor(
@@ -48,7 +51,8 @@ export class Client {
         return await read(await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)])));
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof ServerRefusal) throw error;
+        if (error instanceof ServerRefusal || FILE_FAULTS.includes((error as NodeJS.ErrnoException).code ?? ""))
+          throw error;
         onRetry?.(messageOf(error));
       }
       await pause(delay, signal);

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Job } from "./job/job.ts";
 import { tryToHold } from "./job/job-files.ts";
@@ -54,7 +54,7 @@ function searchRoots(rules: Rule[]): string[] {
 
 function* walk(workspace: string, path: string, followLinks: boolean, ancestors: string[]): Generator<string> {
   const absolute = join(workspace, path);
-  const stats = statSync(absolute, { throwIfNoEntry: false });
+  const stats = statOf(absolute);
   if (stats?.isFile()) yield path;
   if (!stats?.isDirectory()) return;
 
@@ -63,6 +63,16 @@ function* walk(workspace: string, path: string, followLinks: boolean, ancestors:
   if ((isLink && !followLinks) || ancestors.includes(real)) return;
   const names = readdirSync(absolute).sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
   for (const name of names) yield* walk(workspace, join(path, name), followLinks, [...ancestors, real]);
+}
+
+/** Nothing for a link that leads nowhere, or round in a circle. */
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ELOOP") return undefined;
+    throw error;
+  }
 }
 
 function digestOf(file: string): Buffer {

@@ -1,23 +1,23 @@
 // What the server provides to JavaScript actions: the cache and artifact services, and the tools that it holds.
+
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { OfferedTool, ToolkitReply } from "../../src/protocol/toolkit.ts";
+import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
+import type { Variables } from "../machine/machine.ts";
 import { toolFolder } from "../tool-cache.ts";
 
-type Variables = Record<string, string>;
-
-const prepared = new WeakMap<Job, Promise<Variables>>();
+/** By folders, because each background step has a copy of the job. */
+const prepared = new WeakMap<Folders, Promise<Variables>>();
 const installing = new Lanes();
 
 /** Asked for at a job's first action, so that a job of `run` steps pays nothing. */
 export function toolkitFor(job: Job, log: StepLog): Promise<Variables> {
-  const variables = prepared.get(job) ?? prepare(job, log);
-  prepared.set(job, variables);
-  return variables;
+  return prepared.getOrInsertComputed(job.folders, () => prepare(job, log));
 }
 
 async function prepare(job: Job, log: StepLog): Promise<Variables> {

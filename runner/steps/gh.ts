@@ -1,11 +1,13 @@
 // `gh` talks to github.com unless it is told otherwise, and would take the job's token there.
+
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
+import type { Variables } from "../machine/machine.ts";
 
-type Variables = Record<string, string>;
-
-const configured = new WeakMap<Job, string>();
+/** By folders, because each background step has a copy of the job. */
+const configured = new WeakMap<Folders, string>();
 
 /** For a step that hands `gh` the job's token. Any other token is left to mean what it would on GitHub. */
 export function ghVariables(job: Job, env: Variables): Variables {
@@ -14,8 +16,7 @@ export function ghVariables(job: Job, env: Variables): Variables {
   const { host, protocol } = new URL(String(server_url));
   const variables = { GH_HOST: host, GH_ENTERPRISE_TOKEN: String(token), GH_REPO: String(repository) };
   if (protocol === "https:") return variables;
-  if (!configured.has(job)) configured.set(job, relayPlainHttp(job));
-  return { ...variables, GH_CONFIG_DIR: String(configured.get(job)) };
+  return { ...variables, GH_CONFIG_DIR: configured.getOrInsertComputed(job.folders, () => relayPlainHttp(job)) };
 }
 
 /** It insists on HTTPS, except over a Unix socket. Returns the folder of a configuration that names one. */

@@ -5,10 +5,17 @@ import { runRunner } from "../../runner/runner.ts";
 import { RunnerSettings } from "../../runner/settings.ts";
 import { refuse } from "../common/refusal.ts";
 import { readSettings } from "../common/settings-file.ts";
-import { asSettings, collect } from "./options.ts";
+import { asSettings, collect, example } from "./options.ts";
 import { onStopSignal } from "./process.ts";
 
-type Options = { config: string; data?: string; stopWithParent?: boolean; image?: string[]; hide?: string[] };
+type Options = {
+  config: string;
+  token?: string;
+  data?: string;
+  stopWithParent?: boolean;
+  image?: string[];
+  hide?: string[];
+};
 
 export function define(program: Command): void {
   program
@@ -44,14 +51,15 @@ export function define(program: Command): void {
     .option("--hooks <dir>", "a folder of programs to run at the stages that they are named after")
     .addOption(new Option("--hide <path>").argParser(collect).hideHelp())
     .addOption(new Option("--stop-with-parent").hideHelp())
-    .addHelpText("after", "\nExample:\n  reviewos runner --url https://ci.example.com --token rvr_… --capacity 4")
+    .addHelpText("after", example("runner --url https://ci.example.com --token rvr_… --capacity 4"))
     .action(run);
 }
 
 async function run({ config, data, stopWithParent, image: images, hide = [], ...flags }: Options): Promise<void> {
   const settings = readSettings(RunnerSettings, config, asSettings({ ...flags, images }));
   settings.sandbox_hide.push(...[config, data, ...hide].flatMap((path) => (path ? [resolve(path)] : [])));
-  const token = data ? await registerLocally(data, settings.name) : await readToken(settings.token);
+  // REVIEWOS_DATA may be set for a server on this machine, and a token that was typed is for another.
+  const token = data && !flags.token ? await registerLocally(data, settings.name) : await readToken(settings.token);
   if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
 
   const [drain, handBack] = [new AbortController(), new AbortController()];

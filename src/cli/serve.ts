@@ -3,9 +3,11 @@ import { availableParallelism, userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Subprocess } from "bun";
 import type { Command } from "commander";
+import * as v from "valibot";
 import { version } from "../../package.json";
 import { ownCommand } from "../../runner/own-command.ts";
 import { RunnerSettings } from "../../runner/settings.ts";
+import { Positive } from "../common/fields.ts";
 import { log, setLogLevel } from "../common/log.ts";
 import { refuse } from "../common/refusal.ts";
 import { readSettings } from "../common/settings-file.ts";
@@ -14,10 +16,15 @@ import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
 import { type App, openApp } from "../store/app.ts";
 import { lockFolder } from "../store/folder-lock.ts";
-import { asSettings, collect, dataOption } from "./options.ts";
+import { asSettings, collect, dataOption, example } from "./options.ts";
 import { onStopSignal } from "./process.ts";
 
 const LOCAL_RUNNER = "local";
+
+const LocalRunnerSettings = v.object({
+  ...RunnerSettings.entries,
+  capacity: v.optional(Positive, Math.max(availableParallelism(), 2)),
+});
 
 export function define(program: Command): void {
   program
@@ -36,7 +43,7 @@ export function define(program: Command): void {
     .option("--lease-seconds <n>", "how long a silent runner keeps its job (default: 60)")
     .option("--tls-certificate <file>", "serve HTTPS with this PEM certificate chain", (path) => resolve(path))
     .option("--tls-key <file>", "and this PEM private key", (path) => resolve(path))
-    .addHelpText("after", "\nExample:\n  reviewos serve --data /var/lib/reviewos --runner --actions-host github.com")
+    .addHelpText("after", example("serve --data /var/lib/reviewos --runner --actions-host github.com"))
     .action(serve);
 }
 
@@ -74,28 +81,28 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
 function startLocalRunner(app: App, url: string): Subprocess {
   const { tls_certificate: certificate, tls_key: key, isolation } = app.settings;
   const config = resolve(app.folder, "runner.toml");
-  if (readSettings(RunnerSettings, config, { url, isolation }).isolation === "host") {
+  const settings = readSettings(LocalRunnerSettings, config, { url, isolation });
+  if (settings.isolation === "host") {
     const danger = `Steps run unisolated as this user (${userInfo().username}) and can read the data folder, ${app.folder}.`;
     console.warn(`Warning: --runner is on. ${danger} --isolation sandbox prevents that.`);
   }
 
   const env = {
-    REVIEWOS_CAPACITY: String(Math.max(availableParallelism(), 2)),
     ...process.env,
     ...(certificate ? { NODE_EXTRA_CA_CERTS: trusting(app, certificate) } : {}),
     REVIEWOS_DATA: "",
     REVIEWOS_TOKEN: createLocalRunner(app, LOCAL_RUNNER),
   };
   // A certificate is for the public name. Without one, going direct saves a trip through the proxy.
+  const address = certificate ? app.url : url;
+  const hidden = [app.folder, ...(key ? [resolve(app.folder, key)] : [])];
   const flags = [
-    "--url",
-    certificate ? app.url : url,
-    "--name",
-    LOCAL_RUNNER,
-    "--config",
-    config,
-    ...(isolation ? ["--isolation", isolation] : []),
-    ...[".", key ?? "."].flatMap((path) => ["--hide", resolve(app.folder, path)]),
+    `--url=${address}`,
+    `--name=${LOCAL_RUNNER}`,
+    `--config=${config}`,
+    `--capacity=${settings.capacity}`,
+    `--isolation=${settings.isolation}`,
+    ...hidden.map((path) => `--hide=${path}`),
   ];
   // In a group of its own, so that one Ctrl-C reaches it once. It stops when its standard input closes.
   const command = [...ownCommand(), "runner", ...flags, "--stop-with-parent"];

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
+import { DATABASE_FILE } from "../../src/store/app.ts";
+import { Db } from "../../src/store/database.ts";
 import { reviewos, serve } from "../support/served.ts";
 import { lacks, scratchFolder, sh, writeFiles } from "../support/shell.ts";
 
@@ -34,6 +36,23 @@ describe.concurrent("serve", () => {
     await writeFiles(root.path, { "data/reviewos.toml": '\ufeffurl = "https://file.example"\r\n' });
     await using server = await serve(root.path, flags, env);
     expect(server.url).toBe(want);
+  });
+
+  test("its own runner takes its capacity from runner.toml", async () => {
+    await using root = await scratchFolder();
+    await writeFiles(root.path, { "data/runner.toml": "capacity = 77" });
+    await using server = await serve(root.path, ["--runner"]);
+    await server.prints(/is connected/);
+    using db = new Db(join(server.data, DATABASE_FILE));
+    expect(db.column("SELECT profile ->> 'capacity' FROM runners")).toEqual([77]);
+  });
+
+  test("a runner's --token wins over REVIEWOS_DATA", async () => {
+    await using root = await scratchFolder();
+    await using server = await serve(root.path);
+    const flags = ["--url", server.url, "--token", await server.admin("create-runner", "own"), "--idle-timeout", "0.1"];
+    const env = { REVIEWOS_DATA: join(root.path, "another"), XDG_CACHE_HOME: root.path };
+    expect((await reviewos(["runner", ...flags], { env })).stdout).toContain("Runner own is connected");
   });
 
   test.skipIf(lacks("openssl"))("serves TLS, and its own runner trusts the certificate", async () => {

@@ -67,6 +67,28 @@ describe.concurrent("a step", () => {
     expect((await run([{ parallel: [meet("a", "b"), meet("b", "a")] }])).state).toBe("succeeded");
   });
 
+  test("in parallel with another can hand the job's token to gh", async () => {
+    const step = { run: 'test -s "$GH_CONFIG_DIR/config.yml"', env: { GH_TOKEN: "${{ github.token }}" } };
+    const { state, logs } = await run([{ parallel: [step, step] }, step]);
+    expect(state, logs).toBe("succeeded");
+  });
+
+  test("hashes files beside a link that leads round in a circle", async () => {
+    const { said } = await run([{ run: "ln -s loop loop" }, { run: "echo said ${{ hashFiles('**/*.md') != '' }}" }]);
+    expect(said).toEqual(["said true"]);
+  });
+
+  test("that downloads an artifact to where it cannot be written fails at once, and says why", async () => {
+    const repository = await shared.instance.repository();
+    const { state, logs } = await repository.finish(
+      workflow({
+        make: script("touch site", { reviewos: { "artifact-paths": "site" } }),
+        take: script("mkdir site; reviewos-download site", { needs: "make", "timeout-minutes": 0.5 }),
+      }),
+    );
+    expect([state, logs]).toEqual(["failed", expect.stringMatching(/^reviewos: EISDIR.*site/m)]);
+  });
+
   test("in the background counts once it is waited for, and can be cancelled", async () => {
     const { said, state } = await run([
       { id: "server", background: true, run: "sleep 600" },
