@@ -1,9 +1,11 @@
 // The folder in which setup-node and its relatives look before they download: <tool>/<version>/<arch>.
+
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { cp, mkdir, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { refuse } from "../src/common/refusal.ts";
 import { quote } from "../src/common/words.ts";
+import { isInside } from "./machine/mounts.ts";
 
 /** The actions' own spellings, where those are not lower case. */
 const TOOL_NAMES: Record<string, string> = { python: "Python", pypy: "PyPy", ruby: "Ruby" };
@@ -27,18 +29,21 @@ export function findTool(cache: string, wanted: string): Tool & { platform: stri
 
 /** Copies an unpacked distribution into the cache, and returns where it went. */
 export async function addTool(cache: string, { name, version, arch }: Tool, source: string): Promise<string> {
-  const exact = version.replace(/^v/, "");
-  if (![name, arch].every((part) => /^\w[\w.-]*$/.test(part)))
-    refuse("invalid", `${quote(name)} is not a valid tool name.`);
-  if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(exact))
+  for (const part of [name, arch]) {
+    if (!/^\w[\w.-]*$/.test(part))
+      refuse("invalid", `${quote(part)} is not a valid name for a tool or an architecture.`);
+  }
+  if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(version)) {
     refuse("invalid", `${quote(version)} is not a full version, such as 20.20.2.`);
+  }
   if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) {
     refuse("invalid", `${source} is not a folder. Give the unpacked distribution, the one that holds bin/.`);
   }
   if (name === "node" && !existsSync(join(source, "bin", "node")))
     refuse("invalid", `${source} does not hold bin/node.`);
 
-  const target = toolFolder(cache, { name, version: exact, arch });
+  const target = toolFolder(cache, { name, version, arch });
+  if (isInside(resolve(source), resolve(target))) refuse("invalid", `${source} is in the cache already.`);
   await rm(`${target}.complete`, { force: true });
   await rm(target, { recursive: true, force: true });
   await mkdir(target, { recursive: true });

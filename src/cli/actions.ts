@@ -3,8 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import * as v from "valibot";
-import { DEFAULT_TOOL_CACHE } from "../../runner/settings.ts";
-import { findTool } from "../../runner/tool-cache.ts";
+import { findTool, type Tool } from "../../runner/tool-cache.ts";
 import { type Export, exportBundle } from "../actions/bundle/export.ts";
 import { readBundle } from "../actions/bundle/format.ts";
 import { importBundle } from "../actions/bundle/import.ts";
@@ -19,6 +18,8 @@ import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem } from "../workflow/problem.ts";
 import { parseActionReference, parseWorkflowReference, WORKFLOW_FOLDERS } from "../workflow/references.ts";
 import { collect, dataOption, example } from "./options.ts";
+import { type JsonOption, jsonOption, print } from "./output.ts";
+import { toolCacheOption } from "./tools.ts";
 
 const EXAMPLE = `
 Example:
@@ -36,20 +37,20 @@ export function define(program: Command): void {
     .option("--actions-origin <host=url>", "fetch a host's repositories from URL/owner/name", collect)
     .option("--action <owner/name@ref>", "an action to add, whether or not a workflow uses it", collect)
     .option("--tool <name@version[/arch]>", "an entry of the tool cache to add", collect)
-    .addOption(
-      new Option("--tool-cache <dir>", "where --tool looks").env("REVIEWOS_TOOL_CACHE").default(DEFAULT_TOOL_CACHE),
-    )
+    .addOption(toolCacheOption("where --tool looks"))
+    .addOption(jsonOption())
     .addHelpText("after", EXAMPLE)
     .action(exportActions);
   actions
     .command("import <file>")
     .description("Load an exported file into an instance, whether or not the server is running")
     .addOption(dataOption())
+    .addOption(jsonOption())
     .addHelpText("after", example("actions import actions.tar"))
     .action(importActions);
 }
 
-type ExportOptions = {
+type ExportOptions = JsonOption & {
   out: string;
   actionsHost?: string;
   actionsOrigin?: string[];
@@ -68,19 +69,23 @@ async function exportActions(paths: string[], options: ExportOptions): Promise<v
   const needs = await Promise.all(given.flatMap(workflowsAt).map(needsOf));
   const tools = tool.map((wanted) => findTool(options.toolCache, wanted));
 
-  const exported = new Set<string>();
+  const exported = new Map<string, string>();
   const sha256 = await exportBundle(out, {
     hosts: { actions_host: options.actionsHost, actions_origin: origin },
     needs: [...needs, { uses: extras, workspace: filesIn(".") }],
     tools,
     onAction(uses, sha) {
-      if (!exported.has(uses)) console.log(`${uses} is commit ${sha}`);
-      exported.add(uses);
+      if (!exported.has(uses) && !options.json) console.log(`${uses} is commit ${sha}`);
+      exported.set(uses, sha);
     },
   });
-  console.log(
-    `Wrote ${count(exported.size, "action")} and ${count(tools.length, "tool")} to ${out}\nChecksum ${sha256}`,
-  );
+  const actions = [...exported].map(([uses, sha]) => ({ uses, sha }));
+  const text = `Wrote ${count(actions.length, "action")} and ${count(tools.length, "tool")} to ${out}\nChecksum ${sha256}`;
+  print({ data: { file: out, sha256, actions, tools: tools.map(describeTool) }, text }, options);
+}
+
+function describeTool({ name, version, arch }: Tool): Tool {
+  return { name, version, arch };
 }
 
 /** A path is a workflow file, a folder of them, or a repository. */
@@ -117,14 +122,20 @@ function filesIn(root: string): Files {
   };
 }
 
-async function importActions(file: string, { data }: { data: string }): Promise<void> {
+async function importActions(file: string, options: JsonOption & { data: string }): Promise<void> {
   const bundle = await readBundle(file);
-  const app = openApp(data);
+  const app = openApp(options.data);
   await importBundle(app, bundle);
   app.db.close();
-  for (const { host, repository, refs } of bundle.repositories) {
-    console.log(`Imported ${host}/${repository} at ${Object.keys(refs).map(shortName).join(", ")}`);
-  }
-  for (const { name, version, arch } of bundle.tools) console.log(`Imported ${name} ${version} for ${arch}`);
-  console.log(`Checksum ${bundle.sha256}`);
+
+  const repositories = bundle.repositories.map(({ host, repository, refs }) => {
+    return { host, repository, refs: Object.keys(refs).map(shortName) };
+  });
+  const tools = bundle.tools.map(describeTool);
+  const lines = [
+    ...repositories.map(({ host, repository, refs }) => `Imported ${host}/${repository} at ${refs.join(", ")}`),
+    ...tools.map(({ name, version, arch }) => `Imported ${name} ${version} for ${arch}`),
+    `Checksum ${bundle.sha256}`,
+  ];
+  print({ data: { sha256: bundle.sha256, repositories, tools }, text: lines.join("\n") }, options);
 }

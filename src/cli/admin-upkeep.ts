@@ -1,4 +1,5 @@
 // Backing a data folder up, restoring it, and checking it.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
@@ -14,9 +15,12 @@ import { writeBackup } from "../upkeep/backup.ts";
 import { type Diagnosis, examine } from "../upkeep/doctor.ts";
 import { restoreBackup } from "../upkeep/restore.ts";
 import { dataOption, example } from "./options.ts";
+import { type JsonOption, jsonOption, print, printJson } from "./output.ts";
 import { harmless, paint } from "./terminal.ts";
 
 const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
+
+type Options = JsonOption & { data: string };
 
 export function defineUpkeep(admin: Command): void {
   const command = (usage: string, description: string, words: string): Command => {
@@ -24,6 +28,7 @@ export function defineUpkeep(admin: Command): void {
       .command(usage)
       .description(description)
       .addOption(dataOption())
+      .addOption(jsonOption())
       .addHelpText("after", example(`admin ${words} --data /var/lib/reviewos`));
   };
 
@@ -35,7 +40,6 @@ export function defineUpkeep(admin: Command): void {
   command("restore <file>", "Make a new data folder from a backup", "restore today.tar").action(restore);
   command("doctor", "Check the settings, disk, database, key, repositories and blobs", "doctor")
     .option("--full", "also read every object and blob, to find bytes that have changed")
-    .option("--json", "print JSON")
     .action(doctor);
 }
 
@@ -51,15 +55,12 @@ function audit(folder: string, verb: string, file: string): void {
   app.db.close();
 }
 
-async function backUp(file: string, { data }: { data: string }): Promise<void> {
-  const folder = existingFolder(data);
-  const { format, bytes, repositories, missing } = await writeBackup(
-    { folder, settings: loadSettings(folder, {}) },
-    resolve(file),
-  );
-  console.log(
-    `Wrote ${file}: ${byteSize(bytes)}, with ${count(repositories, "repository", "repositories")}.\n${KEY_WARNING}`,
-  );
+async function backUp(file: string, options: Options): Promise<void> {
+  const folder = existingFolder(options.data);
+  const place = { folder, settings: loadSettings(folder, {}) };
+  const { format, bytes, repositories, missing } = await writeBackup(place, resolve(file));
+  const contents = `${byteSize(bytes)}, with ${count(repositories, "repository", "repositories")}`;
+  print({ data: { file, bytes, repositories, missing }, text: `Wrote ${file}: ${contents}.\n${KEY_WARNING}` }, options);
   // Opening an older format would upgrade it, under the server that is still using it.
   if (format === CURRENT_FORMAT) audit(folder, "admin.backup", file);
   if (missing.length > 0) {
@@ -67,19 +68,21 @@ async function backUp(file: string, { data }: { data: string }): Promise<void> {
   }
 }
 
-async function restore(file: string, { data }: { data: string }): Promise<void> {
-  const { created_at, format } = await restoreBackup(file, resolve(data));
-  if (format === CURRENT_FORMAT) audit(data, "admin.restore", file);
-  console.log(`Restored ${data} as it was at ${created_at}. Start it with: reviewos serve --data ${data}`);
+async function restore(file: string, options: Options): Promise<void> {
+  const { data: folder } = options;
+  const { created_at, format } = await restoreBackup(file, resolve(folder));
+  if (format === CURRENT_FORMAT) audit(folder, "admin.restore", file);
+  const text = `Restored ${folder} as it was at ${created_at}. Start it with: reviewos serve --data ${folder}`;
+  print({ data: { folder, created_at }, text }, options);
 }
 
-async function doctor({ data, full = false, json }: { data: string; full?: boolean; json?: boolean }): Promise<void> {
+async function doctor({ data, full = false, json }: Options & { full?: boolean }): Promise<void> {
   const checks: Diagnosis[] = [];
   for await (const diagnosis of examine(existingFolder(data), full)) {
     const { state, check, message } = diagnosis;
     if (!json) console.log(`${paint(COLOURS[state], state.padEnd(8))} ${check.padEnd(13)} ${harmless(message)}`);
     checks.push(diagnosis);
   }
-  if (json) console.log(JSON.stringify({ checks }, null, 2));
+  if (json) printJson({ checks });
   process.exitCode = checks.some(({ state }) => state === "failed") ? 1 : 0;
 }

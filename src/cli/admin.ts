@@ -1,4 +1,5 @@
 // Commands that work on the data folder itself, whether or not the server is running.
+
 import { type Command, Option } from "commander";
 import * as v from "valibot";
 import { createAccount, requireUser } from "../accounts/accounts.ts";
@@ -14,22 +15,25 @@ import { createRunner } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
 import { defineUpkeep } from "./admin-upkeep.ts";
+import { readHidden } from "./client/input.ts";
 import { dataOption, example, wholeNumber } from "./options.ts";
+import { type JsonOption, jsonOption, type Printed, print } from "./output.ts";
 
 export function define(program: Command): void {
   const admin = program.command("admin").description("Manage an instance from its own machine");
 
-  /** Declares a command whose result is printed alone, so that a script can capture it. */
+  /** A token or a link is printed alone, so that a script can capture it. */
   const command = <Options>(
     usage: string,
-    act: (app: App, name: string, options: Options) => string | Promise<string>,
+    act: (app: App, name: string, options: Options) => Printed | Promise<Printed>,
   ): Command => {
     return admin
       .command(usage)
       .addOption(dataOption())
-      .action(async (name: string, options: Options & { data: string; url?: string }) => {
+      .addOption(jsonOption())
+      .action(async (name: string, options: Options & JsonOption & { data: string; url?: string }) => {
         const app = openApp(options.data, { url: options.url });
-        console.log(await act(app, name, options));
+        print(await act(app, name, options), options);
         recordAudit(app, { verb: `admin.${usage.split(" ")[0]}`, detail: { name } });
         app.db.close();
       });
@@ -48,19 +52,16 @@ export function define(program: Command): void {
     .option("--label <text>", "what it is for", "command line")
     .addHelpText("after", example("admin create-token ada --scope contents:write --days 90"));
 
-  command("sign-in-link <user>", (app, name) => createSignInLink(app, requireUser(app.db, name)))
+  command("sign-in-link <user>", addSignInLink)
     .description("Print a link that signs a user in once")
     .option("--url <url>", "the server's address, if reviewos.toml does not have it")
     .addHelpText("after", example("admin sign-in-link ada"));
 
   command("set-password <user>", changePassword)
-    .description("Set a user's password from standard input")
+    .description("Set a user's password. It is asked for, or read from standard input")
     .addHelpText("after", example("admin set-password ada < password.txt"));
 
-  command("remove-second-factor <user>", (app, name) => {
-    removeSecondFactor(app.db, requireUser(app.db, name));
-    return `${name} is no longer asked for a second factor.`;
-  })
+  command("remove-second-factor <user>", turnOffSecondFactor)
     .description("Turn off the second factor of a user who has lost it")
     .addHelpText("after", example("admin remove-second-factor ada"));
 
@@ -68,39 +69,59 @@ export function define(program: Command): void {
     .description("Replace a key. Tokens, secrets and running jobs keep working")
     .addHelpText("after", example("admin rotate-key identity"));
 
-  command("create-runner <name>", (app, name) => createRunner(app, name))
+  command("create-runner <name>", addRunner)
     .description("Create a runner and print its token. For a name that exists, this replaces the token")
     .addHelpText("after", example("admin create-runner linux-1"));
 
   defineUpkeep(admin);
 }
 
-function addUser(app: App, name: string, { admin }: { admin?: boolean }): string {
+function addUser(app: App, name: string, { admin = false }: { admin?: boolean }): Printed {
   createAccount(app, name, "user", admin);
-  return `Created ${name}. To let them in, run: reviewos admin sign-in-link ${name}`;
+  return {
+    data: { user: name, admin },
+    text: `Created ${name}. To let them in, run: reviewos admin sign-in-link ${name}`,
+  };
 }
 
 type TokenOptions = { scope?: string[]; allScopes?: boolean; days?: number; label: string };
 
-function addToken(app: App, name: string, { scope, allScopes, days, label }: TokenOptions): string {
+function addToken(app: App, name: string, { scope, allScopes, days, label }: TokenOptions): Printed {
   if (!scope && !allScopes) refuse("invalid", "Say what the token may do: --scope contents:write, or --all-scopes.");
-  return createToken(app, requireUser(app.db, name), {
-    name: label,
-    scopes: scope ? parseScopes(scope) : ALL_SCOPES,
-    days,
-  });
+  const scopes = scope ? parseScopes(scope) : ALL_SCOPES;
+  const token = createToken(app, requireUser(app.db, name), { name: label, scopes, days });
+  return { data: { user: name, token, scopes }, text: token };
 }
 
-async function changePassword(app: App, name: string): Promise<string> {
+function addSignInLink(app: App, name: string): Printed {
+  const url = createSignInLink(app, requireUser(app.db, name));
+  return { data: { user: name, url }, text: url };
+}
+
+async function changePassword(app: App, name: string): Promise<Printed> {
   const user = requireUser(app.db, name);
-  setPasswordHash(app, user, await hashPassword((await Bun.stdin.text()).replace(/\r?\n$/, "")));
-  return `Set the password of ${name}, and signed them out everywhere.`;
+  setPasswordHash(app, user, await hashPassword(await readHidden(`The new password of ${name}: `)));
+  return { data: { user: name }, text: `Set the password of ${name}, and signed them out everywhere.` };
 }
 
-function rotateKey(app: App, name: string): string {
-  const which = validate(v.picklist(["application", ...KEY_PURPOSES]), name);
-  if (which !== "application")
-    return `The ${which} key is now ${rotateSigningKey(app, which).id}. The old one verifies for a day.`;
-  app.key.rotate();
-  return "Replaced application.key. Back it up again: the old one opens only the backups that were made with it.";
+function turnOffSecondFactor(app: App, name: string): Printed {
+  removeSecondFactor(app.db, requireUser(app.db, name));
+  return { data: { user: name }, text: `${name} is no longer asked for a second factor.` };
+}
+
+function rotateKey(app: App, name: string): Printed {
+  const key = validate(v.picklist(["application", ...KEY_PURPOSES]), name);
+  if (key === "application") {
+    app.key.rotate();
+    const text =
+      "Replaced application.key. Back it up again: the old one opens only the backups that were made with it.";
+    return { data: { key }, text };
+  }
+  const { id } = rotateSigningKey(app, key);
+  return { data: { key, id }, text: `The ${key} key is now ${id}. The old one verifies for a day.` };
+}
+
+function addRunner(app: App, name: string): Printed {
+  const token = createRunner(app, name);
+  return { data: { runner: name, token }, text: token };
 }

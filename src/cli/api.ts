@@ -1,9 +1,11 @@
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { isObject } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
 import { ApiClient, addConnectionOptions, type Connection } from "./api-client.ts";
 import { findWhereabouts } from "./client/whereabouts.ts";
 import { collectPair } from "./options.ts";
+import { printJson } from "./output.ts";
 
 const EXAMPLES = `
 Under /api/repos/, owner and repo are filled in. Examples:
@@ -33,15 +35,12 @@ async function call(word: string, path: string, fields: object, options: Options
   const client = repository && path.startsWith("/api/repos/") ? server.repository(repository) : server;
   const response = await client.send(method, path, { ...(await readInput(options.input)), ...fields });
   if (response.headers.get("content-type")?.startsWith("application/json")) {
-    console.log(JSON.stringify(await response.json(), null, 2));
+    printJson(await response.json());
   } else await pipeline(response.body ?? [], process.stdout, { end: false });
 }
 
 async function readInput(path?: string): Promise<object> {
   const text = path ? await (path === "-" ? Bun.stdin : Bun.file(path)).text() : "{}";
-  try {
-    return JSON.parse(text);
-  } catch {
-    return refuse("invalid", "What --input names is not valid JSON.");
-  }
+  const fields: unknown = await Promise.try(JSON.parse, text).catch(() => undefined);
+  return isObject(fields) ? fields : refuse("invalid", "What --input names is not a JSON object.");
 }

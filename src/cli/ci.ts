@@ -3,8 +3,9 @@ import type { RunSummary } from "../operations/runs/shapes.ts";
 import type { RepositoryClient } from "./api-client.ts";
 import { printLogs } from "./ci/logs.ts";
 import { listRuns, RUNS, showRun, watchRun } from "./ci/runs.ts";
-import { type Action, type Printed, repositoryCommands } from "./client/commands.ts";
+import { type Action, repositoryCommands } from "./client/commands.ts";
 import { collect, collectPair, limitOption } from "./options.ts";
+import type { Printed } from "./output.ts";
 
 export function define(program: Command): void {
   const command = repositoryCommands(program.command("ci").description("Read and control a repository's runs"));

@@ -4,8 +4,9 @@ import type { listRepositories } from "../operations/hosting/repositories.ts";
 import type { RepositorySummary } from "../operations/hosting/repository-shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import { type ApiClient, RepositoryClient } from "./api-client.ts";
-import { type Action, type Printed, serverCommands } from "./client/commands.ts";
+import { type Action, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";
+import type { Printed } from "./output.ts";
 import { harmless, paint, table } from "./terminal.ts";
 
 type One = { repository: RepositorySummary };

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addConnectionOptions } from "./api-client.ts";
 import { collect, example, wholeNumber } from "./options.ts";
+import { printJson } from "./output.ts";
 import { harmless } from "./terminal.ts";
 import { connect, defaultSuite } from "./tests/destination.ts";
 import { report } from "./tests/report.ts";
@@ -39,7 +40,7 @@ export function define(program: Command): void {
     .addHelpText("after", example("tests skipped unit"))
     .action(async (suite: string | undefined, options) => {
       const skipped = await (await connect(options)).skipped(suite ?? defaultSuite());
-      if (options.json) return console.log(JSON.stringify({ tests: skipped }, null, 2));
+      if (options.json) return printJson({ tests: skipped });
       for (const { scope, name } of skipped) console.log(harmless(`${scope}\t${name}`));
     });
 }

@@ -7,6 +7,7 @@ import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
 import { parseAction, parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import { printJson } from "./output.ts";
 
 type Checked = { path: string; errors: Problem[]; warnings: Problem[] };
 
@@ -28,7 +29,7 @@ async function validate(paths: string[], { json }: { json?: boolean }): Promise<
 
   const errors = files.flatMap((file) => file.errors).length;
   process.exitCode = errors > 0 ? 1 : 0;
-  if (json) return console.log(JSON.stringify({ files }, null, 2));
+  if (json) return printJson({ files });
 
   for (const { path, ...file } of files) {
     for (const problem of file.errors) console.log(`${formatProblem(path, problem)}\n`);

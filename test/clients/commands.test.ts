@@ -135,6 +135,11 @@ test("a pull request is opened from the branch, checked out, checked and merged"
   expect(await ada.runs("api GET /api/repos/raw ref=main path=.github/workflows/release.yml")).toBe(RELEASE);
 });
 
+test("api takes only an object as its input", async () => {
+  const { status, stderr } = await ada.tries("api POST /api/repos/issues title=Crash --input -", { input: '["bug"]' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("not a JSON object")]);
+});
+
 test("a template is published and applied, and a repository forked and deleted", async () => {
   await ada.runs("template publish ada .github/workflows/release.yml --name ship");
   await ada.runs("repo fork ada/shop --name copy");

@@ -2,23 +2,11 @@ import { expect, test } from "bun:test";
 import { reviewos } from "../support/served.ts";
 import { lacks, sh } from "../support/shell.ts";
 
-const CLIENTS = [
-  "login",
-  "logout",
-  "whoami",
-  "ci",
-  "pr",
-  "repo",
-  "secret",
-  "variable",
-  "workflow",
-  "template",
-  "tests",
-];
-
+/** These go on running, or print what is not theirs to shape. */
+const WITHOUT_JSON = ["serve", "runner", "fleet/kubernetes", "api", "completion", "plugin/try"];
 const script = async (shell) => (await reviewos(["completion", shell])).stdout;
 
-test("every command's help has an example of it, and every client's offers --json", async () => {
+test("every command's help has an example of it, and all that have a result offer --json", async () => {
   const paths = [...(await script("bash")).matchAll(/^ +"\/(.+)"\) choices=\((-.*)\)/gm)];
   expect(paths.length).toBeGreaterThan(60);
   const faults = [];
@@ -26,7 +14,7 @@ test("every command's help has an example of it, and every client's offers --jso
     const words = path.split("/");
     const [, examples = ""] = (await reviewos([...words, "--help"])).stdout.split(/Examples?:/);
     if (!examples.includes(`reviewos ${words.join(" ")}`)) faults.push(`${path} has no example`);
-    if (CLIENTS.includes(words[0]) && !options.includes("--json")) faults.push(`${path} has no --json`);
+    if (!WITHOUT_JSON.includes(path) && !options.includes("--json")) faults.push(`${path} has no --json`);
   }
   expect(faults).toEqual([]);
 });

@@ -1,12 +1,11 @@
 // How a client command is declared, so that each has the same options, an example and --json.
+
 import type { Command } from "commander";
 import { ApiClient, addConnectionOptions, addServerOptions, type Connection, RepositoryClient } from "../api-client.ts";
 import { example } from "../options.ts";
+import { type JsonOption, jsonOption, type Printed, print } from "../output.ts";
 
-export type Options = Connection & { json?: boolean } & Record<string, unknown>;
-
-/** `data` is what --json prints, and `text` what a person reads. */
-export type Printed = { data: unknown; text: string };
+export type Options = Connection & JsonOption & Record<string, unknown>;
 
 export type Action<Client = RepositoryClient> = (
   client: Client,
@@ -35,12 +34,12 @@ function commandsOf<Client>(parent: Command, connect: (options: Options) => Prom
     return parent
       .command(usage)
       .description(description)
-      .option("--json", "print JSON")
+      .addOption(jsonOption())
       .addHelpText("after", example(prefix + words))
       .action(async function (this: Command) {
         const options = this.opts<Options>();
         const printed = await action(await connect(options), options, ...this.args);
-        if (printed) console.log(options.json ? JSON.stringify(printed.data, null, 2) : printed.text);
+        if (printed) print(printed, options);
       });
   };
 }

@@ -1,4 +1,5 @@
 // `reviewos exec` is the server and the runner in one process, so a workflow behaves here exactly as it does there.
+
 import { mkdtemp } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,6 +20,7 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import type { WorkingTree } from "../../git/snapshot.ts";
 import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
+import { print, printJson } from "../output.ts";
 import { onStopSignal } from "../process.ts";
 import { harmless, stateLabel } from "../terminal.ts";
 import { type Choice, chooseWorkflows } from "./choose.ts";
@@ -37,7 +39,7 @@ export async function execute(tree: WorkingTree, named: string | undefined, opti
   const choices = await chooseWorkflows(tree.root, named, options);
   if (options.plan) {
     const workflows = choices.map(planOf);
-    console.log(options.json ? JSON.stringify({ workflows }, null, 2) : workflows.map(formatPlan).join("\n\n"));
+    print({ data: { workflows }, text: workflows.map(formatPlan).join("\n\n") }, options);
     return 0;
   }
 
@@ -135,7 +137,7 @@ function report(stage: Stage, started: number[], { json }: ExecOptions): number 
       const { url: _, ...lasting } = summariseRun(app, repository, run);
       return { ...lasting, jobs: jobs.map(summariseJob) };
     });
-    console.log(JSON.stringify({ runs: described }, null, 2));
+    printJson({ runs: described });
   } else {
     for (const { run, jobs } of runs) {
       console.log(

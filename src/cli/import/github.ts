@@ -1,4 +1,5 @@
 // `reviewos import github`. GitHub's token stays on this machine, and the server needs no route to GitHub.
+
 import { statSync } from "node:fs";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -14,8 +15,9 @@ import { GitHub, parseAddress } from "../../importers/github/source/api.ts";
 import { Copy } from "../../importers/github/source/copy.ts";
 import { readSettings } from "../../importers/github/source/settings.ts";
 import { ApiClient, type RepositoryClient } from "../api-client.ts";
-import type { Action, Options, Printed } from "../client/commands.ts";
+import type { Action, Options } from "../client/commands.ts";
 import { readLogins } from "../client/logins.ts";
+import type { Printed } from "../output.ts";
 import { harmless, paint } from "../terminal.ts";
 import * as moves from "./github-move.ts";
 import { describeReport, filesInFolder, makeReport, type Report } from "./github-report.ts";

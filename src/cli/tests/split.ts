@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { refuse } from "../../common/refusal.ts";
 import type { Connection } from "../api-client.ts";
 import { example } from "../options.ts";
+import { printJson } from "../output.ts";
 import { connect, defaultSuite } from "./destination.ts";
 
 type Options = Connection & { key?: string; json?: boolean };
@@ -26,7 +27,7 @@ export function defineSplit(parent: Command): Command {
       const lines = (await Bun.stdin.text()).split("\n").map((line) => line.trim());
       const request = { suite, nodes, index, key: options.key, items: lines.filter(Boolean) };
       const { items, note } = await (await connect(options)).split(request);
-      if (options.json) return console.log(JSON.stringify({ items, note }, null, 2));
+      if (options.json) return printJson({ items, note });
       console.error(note);
       await Bun.write(Bun.stdout, items.map((item) => `${item}\n`).join(""));
     });
