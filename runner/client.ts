@@ -51,8 +51,9 @@ export class Client {
         return await read(await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)])));
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof ServerRefusal || FILE_FAULTS.includes((error as NodeJS.ErrnoException).code ?? ""))
+        if (error instanceof ServerRefusal || FILE_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
           throw error;
+        }
         onRetry?.(messageOf(error));
       }
       await pause(delay, signal);

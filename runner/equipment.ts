@@ -53,15 +53,18 @@ export async function surveyMachine(settings: RunnerSettings, say: (line: string
   return { engine, user, abilities };
 }
 
-async function chooseEngine({
-  container_engine: wanted,
-  isolation,
-  images,
-}: RunnerSettings): Promise<Engine | undefined> {
-  const engine = wanted === "auto" ? Engine.find() : wanted === "none" ? undefined : new Engine(wanted);
+function findEngine(wanted: RunnerSettings["container_engine"]): Engine | undefined {
+  if (wanted === "none") return undefined;
+  return wanted === "auto" ? Engine.find() : new Engine(wanted);
+}
+
+async function chooseEngine(settings: RunnerSettings): Promise<Engine | undefined> {
+  const { container_engine: wanted, isolation, images } = settings;
+  const engine = findEngine(wanted);
   if (isolation === "container") {
-    if (!engine)
+    if (!engine) {
       refuse("conflict", "--isolation container needs podman or docker, and this machine has neither in use.");
+    }
     if (Object.keys(images).length === 0) refuse("invalid", "--isolation container needs an --image LABEL=IMAGE.");
   }
   if (engine && (wanted !== "auto" || isolation === "container")) {
@@ -74,8 +77,9 @@ async function chooseEngine({
 
 async function trySandbox(settings: RunnerSettings): Promise<User> {
   const lacking = ["bwrap", "bash", ...(IS_ROOT ? ["setpriv"] : [])].filter((name) => !findProgram(name));
-  if (lacking.length > 0)
+  if (lacking.length > 0) {
     refuse("conflict", `--isolation sandbox needs Linux and bubblewrap. Install ${allOf(lacking)}.`);
+  }
   const folders = makeFolders(settings.work, "trial");
   try {
     makeRemainingFolders(folders);

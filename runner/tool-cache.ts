@@ -22,16 +22,18 @@ export function findTool(cache: string, wanted: string): Tool & { platform: stri
     /^(\w[\w.-]*)@v?(\d[\w.+-]*)(?:\/(\w+))?$/.exec(wanted) ?? [];
   if (!name) refuse("invalid", `${quote(wanted)} does not name a tool. Write it like node@20.20.2.`);
   const folder = toolFolder(cache, { name, version, arch });
-  if (!existsSync(`${folder}.complete`))
+  if (!existsSync(`${folder}.complete`)) {
     refuse("not_found", `${cache} does not hold ${wanted}. "reviewos tools add" adds it.`);
+  }
   return { name, version, arch, platform: process.platform, folder };
 }
 
 /** Copies an unpacked distribution into the cache, and returns where it went. */
 export async function addTool(cache: string, { name, version, arch }: Tool, source: string): Promise<string> {
   for (const part of [name, arch]) {
-    if (!/^\w[\w.-]*$/.test(part))
+    if (!/^\w[\w.-]*$/.test(part)) {
       refuse("invalid", `${quote(part)} is not a valid name for a tool or an architecture.`);
+    }
   }
   if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(version)) {
     refuse("invalid", `${quote(version)} is not a full version, such as 20.20.2.`);
@@ -39,8 +41,9 @@ export async function addTool(cache: string, { name, version, arch }: Tool, sour
   if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) {
     refuse("invalid", `${source} is not a folder. Give the unpacked distribution, the one that holds bin/.`);
   }
-  if (name === "node" && !existsSync(join(source, "bin", "node")))
+  if (name === "node" && !existsSync(join(source, "bin", "node"))) {
     refuse("invalid", `${source} does not hold bin/node.`);
+  }
 
   const target = toolFolder(cache, { name, version, arch });
   if (isInside(resolve(source), resolve(target))) refuse("invalid", `${source} is in the cache already.`);

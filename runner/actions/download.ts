@@ -33,7 +33,8 @@ async function unpacked(job: Job, sha: string, route: string, request: object): 
 
 /** The cache holds other repositories' code, so an isolated job sees none of it but copies of what it uses. */
 function ownCopy({ folders, machine }: Job, sha: string, shared: string): Promise<string> {
-  const [draft, folder] = [join(folders.hidden, sha), join(folders.actions, sha)];
+  const draft = join(folders.hidden, sha);
+  const folder = join(folders.actions, sha);
   return unpacking.run(folder, async () => {
     if (existsSync(folder)) return folder;
     await cp(shared, draft, { recursive: true, verbatimSymlinks: true });
@@ -51,7 +52,8 @@ function cached(job: Job, sha: string, route: string, request: object): Promise<
     await mkdir(cache, { recursive: true });
     const draft = await mkdtemp(join(cache, "draft-"));
     try {
-      const [archive, files] = [join(draft, "archive.tar"), join(draft, "files")];
+      const archive = join(draft, "archive.tar");
+      const files = join(draft, "files");
       await job.client.exchange(route, request, { signal: job.cancelled }, (response) => Bun.write(archive, response));
       await mkdir(files);
       await new Bun.Archive(await Bun.file(archive).bytes()).extract(files);

@@ -84,8 +84,9 @@ function resolveInputs(step: RunningStep, { uses, with: written }: UsesStep, { d
   const unknown = Object.keys(given).filter((name) => findKey(definition.inputs, name) === undefined);
   if (step.stage === "main") {
     const isBareImage = definition.runs.using === "docker" && Object.keys(definition.inputs).length === 0;
-    if (unknown.length > 0 && !isBareImage)
+    if (unknown.length > 0 && !isBareImage) {
       step.log.write(`${uses} does not declare the input ${allOf(unknown)}.`, "warning");
+    }
     for (const name of Object.keys(given)) {
       const notice = lookUp(definition.inputs, name)?.deprecationMessage;
       if (notice) step.log.write(`The input ${quote(name)} is deprecated: ${notice}`, "warning");

@@ -55,19 +55,22 @@ promises.readdir = async (...parameters) => (await readdir(...parameters)).sort(
 
 async function installBunLauncher(runtimes: string): Promise<Runtime> {
   const folder = join(runtimes, Bun.hash(process.execPath).toString(16));
-  const [launcher, preload] = [join(folder, "node"), join(folder, "preload.cjs")];
+  const launcher = join(folder, "node");
+  const preload = join(folder, "preload.cjs");
   // Without these flags Bun would load the workspace's .env, run its bunfig.toml and install missing packages.
   const command = [process.execPath, "--no-env-file", "--no-install", "--config=/dev/null", `--preload=${preload}`];
   // bash, because dash drops variables such as INPUT_NODE-VERSION.
   const script = `#!/usr/bin/env bash\nunset BUN_OPTIONS\nBUN_BE_BUN=1 exec ${command.map(Bun.$.escape).join(" ")} "$@"\n`;
 
   await mkdir(folder, { recursive: true });
-  for (const [path, text] of [
-    [preload, PRELOAD],
-    [launcher, script],
-  ] as const) {
-    await writeFile(`${path}.${process.pid}`, text, { mode: 0o755 });
-    await rename(`${path}.${process.pid}`, path);
-  }
+  await replaceFile(preload, PRELOAD);
+  await replaceFile(launcher, script);
   return { name: `the embedded Bun ${Bun.version}, because this runner has no such node`, argv: [launcher] };
+}
+
+/** In one move, because another runner's job may be reading it. */
+async function replaceFile(path: string, text: string): Promise<void> {
+  const draft = `${path}.${process.pid}`;
+  await writeFile(draft, text, { mode: 0o755 });
+  await rename(draft, path);
 }

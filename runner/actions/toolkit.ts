@@ -39,7 +39,8 @@ async function install(job: Job, tool: OfferedTool, folder: string): Promise<voi
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(`${folder}-draft-`);
   try {
-    const [archive, files] = [join(draft, "tool.tar.gz"), join(draft, "files")];
+    const archive = join(draft, "tool.tar.gz");
+    const files = join(draft, "files");
     await job.client.exchange("tools/archive", tool, { signal: job.abandoned }, (reply) => Bun.write(archive, reply));
     await mkdir(files);
     await Bun.$`tar -xzf ${archive} --no-same-owner -C ${files}`.quiet();

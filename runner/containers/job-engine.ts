@@ -104,7 +104,9 @@ export class JobEngine {
   /** Kept off the command line, which every user of the machine can read, as far as the engines allow. */
   passVariables(variables: Variables): { flags: string[]; env: Variables } {
     const file = join(this.job.folders.hidden, `${crypto.randomUUID()}.env`);
-    const [lines, flags, env] = [[] as string[], [`--env-file=${file}`], {} as Variables];
+    const lines: string[] = [];
+    const flags = [`--env-file=${file}`];
+    const env: Variables = {};
     for (const [name, value] of Object.entries(variables).filter(([each]) => /^\w[\w.-]*$/.test(each))) {
       if (!/[\r\n]/.test(value) && value.length < LONGEST_LINE_OF_ENV_FILE) lines.push(`${name}=${value}\n`);
       // Under any other name, a value in the engine's own environment could change what the engine does.

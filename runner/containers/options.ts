@@ -35,8 +35,9 @@ export function parseOptions(text: string, extra: string[]): Option[] {
     }
     const isValueNext = WITH_VALUES.includes(name) || (extra.includes(name) && /^[^-]/.test(words[0] ?? ""));
     const value = attached ?? (isValueNext ? words.shift() : undefined);
-    if (value === undefined && WITH_VALUES.includes(name))
+    if (value === undefined && WITH_VALUES.includes(name)) {
       throw new Error(`The option ${quote(written)} needs a value.`);
+    }
     // A name alone would be looked up in the runner's own environment.
     if (name === "--env" && !/^[^=]+=/.test(value ?? "")) throw new Error(`Write ${written} as NAME=value.`);
     options.push({ name, value });

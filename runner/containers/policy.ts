@@ -20,7 +20,8 @@ export function requireRunnable(job: Job, uses: string, { image }: DockerRuns): 
     throw new Error(`${uses} ${kind}, which the action policy does not allow. ${fix}`);
   }
   if (isBuilt && !trusted) throw new Error(`${uses} builds an image, which an untrusted job may not.`);
-  if (!job.containers)
+  if (!job.containers) {
     throw new Error(`${uses} is a container action, and this runner has no podman or docker for it.`);
+  }
   return job.containers;
 }

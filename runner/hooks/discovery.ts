@@ -49,7 +49,8 @@ export function installPlugin(plugin: AssignedPlugin, folder: string, secrets: V
 
 /** They are copied, so that a later checkout of other code cannot replace the ones that have yet to run. */
 export function repositoryHooks(job: Job, log: StepLog): Hook[] {
-  const [source, copy] = [join(job.folders.workspace, REPOSITORY_FOLDER), join(job.folders.scratch, "hooks")];
+  const source = join(job.folders.workspace, REPOSITORY_FOLDER);
+  const copy = join(job.folders.scratch, "hooks");
   if (!existsSync(source) || !statSync(source).isDirectory()) return [];
   if (!job.assignment.trusted) {
     log.write(`The job is untrusted, so the hooks in ${REPOSITORY_FOLDER} are not run`);
@@ -57,8 +58,9 @@ export function repositoryHooks(job: Job, log: StepLog): Hook[] {
   }
   mkdirSync(copy);
   const names = readdirSync(source).filter((name) => statSync(join(source, name), { throwIfNoEntry: false })?.isFile());
-  if (names.length > MOST_REPOSITORY_FILES)
+  if (names.length > MOST_REPOSITORY_FILES) {
     throw new Error(`${REPOSITORY_FOLDER} has over ${MOST_REPOSITORY_FILES} files.`);
+  }
   for (const name of names) {
     writeForJob(
       join(copy, name),

@@ -108,7 +108,8 @@ function describeJob({ folders, assignment }: Job): string {
 /** The kernel's own complaints about these two kinds of file name neither cause. */
 export function commandFor(file: string): string[] {
   const start = readFileSync(file).subarray(0, 256).toString();
-  if (/^\uFEFF|^#!.*\r\n/.test(start))
+  if (/^\uFEFF|^#!.*\r\n/.test(start)) {
     throw new Error("It has Windows line endings or a byte order mark. Save it without them.");
+  }
   return start.startsWith("#!") || start.includes("\0") ? [file] : ["sh", "-e", file];
 }

@@ -23,7 +23,8 @@ export async function runLifecycleHook(
   if (!hooks || !isExecutable(join(hooks, stage))) return {};
   const folder = await mkdtemp(join(work, "hook-"));
   try {
-    const [tags, output] = [join(folder, "tags"), join(folder, "output")];
+    const tags = join(folder, "tags");
+    const output = join(folder, "output");
     await Bun.write(tags, "");
     const { REVIEWOS_TOKEN: _, ...inherited } = process.env;
     const own = { REVIEWOS_HOOK: stage, REVIEWOS_RUNNER_NAME: name, REVIEWOS_URL: url, REVIEWOS_TAGS_FILE: tags };

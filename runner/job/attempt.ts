@@ -94,8 +94,9 @@ export async function runAttempt(
   let report: Report;
   try {
     await checkSignature(settings, assignment);
-    if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted))
+    if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted)) {
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
+    }
     folders = makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
     await using cleanUp = new AsyncDisposableStack();
     const { client } = attempt;

@@ -29,8 +29,9 @@ export function installHelpers(job: Job): void {
 
   mkdirSync(helperFolder(job));
   writeLauncher(join(helperFolder(job), "reviewos"));
-  for (const name of HELPERS)
+  for (const name of HELPERS) {
     writeLauncher(join(helperFolder(job), `reviewos-${name}`), "job", "--access", accessFile, name);
+  }
 }
 
 /** Writes a script that starts this program, and returns its path. */

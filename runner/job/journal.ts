@@ -33,7 +33,8 @@ export class Journal {
 
   /** `lines` is one or more lines, without the last newline. */
   write(step: number, kind: LogKind, lines: string): void {
-    const [at, text] = [Date.now(), `${this.masker.mask(lines)}\n`];
+    const at = Date.now();
+    const text = `${this.masker.mask(lines)}\n`;
     const last = this.#blocks.at(-1);
     if (last?.step === step && last.kind === "output" && kind === "output" && last.at === at) last.text += text;
     else this.#blocks.push({ step, at, kind, text });
@@ -88,9 +89,11 @@ export class Journal {
   }
 
   #nextChunk(): LogChunk {
-    let [taken, characters] = [0, 0];
-    while (taken < this.#blocks.length && characters < CHUNK_CHARACTERS)
+    let taken = 0;
+    let characters = 0;
+    while (taken < this.#blocks.length && characters < CHUNK_CHARACTERS) {
       characters += this.#blocks[taken++]?.text.length ?? 0;
+    }
     this.#unsentCharacters -= characters;
     const blocks = this.#blocks.splice(0, taken);
 

@@ -21,7 +21,8 @@ type AddLog = (name: string) => StepLog;
 export async function runJob(job: Job): Promise<Report> {
   let stepCount = 0;
   const addLog: AddLog = (name) => new StepLog(job.journal, stepCount++, name);
-  const [frame, hooks] = [jobFrame(job), new Hooks(job)];
+  const frame = jobFrame(job);
+  const hooks = new Hooks(job);
 
   const nodes = await runPhase(job, addLog("Set up job"), (log) => setUpJob(frame, hooks, log));
   if (nodes && hooks.has("command"))

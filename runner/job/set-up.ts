@@ -21,14 +21,12 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
 
   Object.assign(job.env, resolveTexts("env", workflow.env, scopeOf(frame)), job.assignment.env);
   Object.assign(job.env, resolveTexts("env", definition.env, scopeOf(frame)));
-  frame.defaults = resolveTexts(
-    "defaults.run",
-    { ...workflow.defaults?.run, ...definition.defaults?.run },
-    scopeOf(frame),
-  );
+  const defaults = { ...workflow.defaults?.run, ...definition.defaults?.run };
+  frame.defaults = resolveTexts("defaults.run", defaults, scopeOf(frame));
   await openMachine(job, scopeOf(frame), log);
-  for (const { reference, sha } of plugins)
+  for (const { reference, sha } of plugins) {
     log.write(`The plugin ${reference} is ${sha ? `commit ${sha}` : "built in"}`);
+  }
   await hooks.run(frame, "environment", log);
 
   const work = hooks.has("command")

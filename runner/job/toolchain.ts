@@ -25,8 +25,9 @@ export async function provideToolchain(job: Job, log: StepLog): Promise<void> {
   if (!file) return;
   const errand = { directory: folders.workspace, interrupt: cancelled };
   const { status, output } = await capture(machine, ["sh", "-c", ASK], errand);
-  if (status === NOT_INSTALLED)
+  if (status === NOT_INSTALLED) {
     return log.write(`${file} names tools for pantry, which is not installed here, so they are not provided`);
+  }
 
   const [progress = "", path = ""] = output.split(ANSWER);
   log.group(`Tools from ${file}`, progress.trim() ? [progress.trim()] : []);

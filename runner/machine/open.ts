@@ -30,14 +30,7 @@ export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise
   const standIn = settings.isolation === "container" && !container ? standInFor(job) : undefined;
 
   // Each of these is undone after the ones below it.
-  if (assignment.trusted) {
-    const onLoopback = container ? [container] : standIn ? [] : services.map(({ definition }) => definition);
-    await holdPorts(
-      job,
-      onLoopback.flatMap(({ ports }) => ports.flatMap(({ outer }) => outer ?? [])),
-      log,
-    );
-  }
+  if (assignment.trusted) await holdPorts(job, wantedPorts(container, standIn ? [] : services), log);
   cleanUp.defer(() => clearInstalled(job));
   const fence = assignment.trusted ? undefined : await raiseFence(job);
   if (equipment.engine && (!fence || equipment.abilities.includes(ABILITIES.untrustedContainers))) {
@@ -51,6 +44,12 @@ export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise
     log.write(`The job is untrusted, so it reaches ${reach}`);
   }
   await startServices(job, services, container !== undefined, log);
+}
+
+/** The ports of the machine's loopback that are asked for by number. A job's `container` reaches its services by name. */
+function wantedPorts(container: ContainerDefinition | undefined, services: Service[]): number[] {
+  const published = container ? [container] : services.map(({ definition }) => definition);
+  return published.flatMap(({ ports }) => ports.flatMap(({ outer }) => outer ?? []));
 }
 
 function readContainers(job: Job, scope: Scope): { container?: ContainerDefinition; services: Service[] } {
@@ -83,10 +82,12 @@ async function chooseMachine(
 
   await furnishFolders(job, log);
   const granted = grantedMounts(job);
-  if (!definition && equipment.user)
+  if (!definition && equipment.user) {
     return Sandbox.open({ settings, folders, user: equipment.user, passEnv, fence, granted });
-  if (!definition || !containers)
+  }
+  if (!definition || !containers) {
     throw new Error("The job needs a container, and this runner has no podman or docker for it.");
+  }
   const container = await Container.open(job, containers, { definition, passEnv, granted }, log);
   job.place.container = { id: container.id, network: containers.network ?? "" };
   return container;

@@ -60,7 +60,8 @@ export async function raiseFence(job: Job): Promise<Fence> {
   for (const { outside, inside } of routes.values()) await relayIn(job, relay, outside, inside);
   if (hasInternet) await connectToInternet(job, relay.pid);
 
-  const [hosts, resolver] = [join(job.folders.scratch, "hosts"), join(job.folders.scratch, "resolv.conf")];
+  const hosts = join(job.folders.scratch, "hosts");
+  const resolver = join(job.folders.scratch, "resolv.conf");
   const names = servers.filter(({ outside, inside }) => outside.host !== inside);
   const lines = ["127.0.0.1 localhost", ...names.map(({ outside, inside }) => `${inside} ${outside.host}`)];
   writeForJob(hosts, `${lines.join("\n")}\n`);

@@ -15,7 +15,8 @@ export function serveAsAgent(): Promise<never> {
       interrupts.get(request.pipe)?.abort();
       return 0;
     }
-    const [output, interrupt] = [openSync(request.pipe, constants.O_WRONLY), new AbortController()];
+    const output = openSync(request.pipe, constants.O_WRONLY);
+    const interrupt = new AbortController();
     interrupts.set(request.pipe, interrupt);
     try {
       return await processes.run(request.launch, output, interrupt.signal);

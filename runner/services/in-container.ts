@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "../../src/common/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { Container } from "../containers/container.ts";
 import { type ContainerDefinition, optionValue, type Port } from "../containers/definition.ts";
@@ -10,11 +10,14 @@ import { accessOf, kindOf } from "./kinds.ts";
 import { publishFlags } from "./ports.ts";
 import { poll, type Service, type StartedService } from "./service.ts";
 
-const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: 60 * MINUTE };
+const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR };
 const NANOSECONDS = 1e6;
 
 /** As in an image's settings. Times are in nanoseconds. */
 type Healthcheck = { Test?: string[]; Interval?: number; Timeout?: number; StartPeriod?: number; Retries?: number };
+
+/** `timeout` is for one try, and `limit` for all of them. */
+type HealthProbe = { argv: string[]; timeout: number; limit: number };
 
 /** `byName` is for a job with a `container`. The steps of any other look for their services on localhost. */
 export async function startInContainer(
@@ -52,44 +55,51 @@ export async function startInContainer(
     context: { id, network: containers.network ?? "", ports: context },
     address: port ? { host: isByName ? key : "127.0.0.1", port } : undefined,
     access: accessOf(definition),
-    async ready() {
-      const fail = async (what: string): Promise<never> => {
-        log.group(`The end of the log of ${key}`, [await lastLines(containers, id)]);
-        throw new Error(`The service ${quote(key)} ${what}.`);
-      };
-      const whileRunning = (probe: () => Promise<boolean>) => async (): Promise<boolean> => {
-        return (await probe()) || (!(await containers.inspect(id)).State.Running && fail("has exited"));
-      };
-      const health = await healthOf(containers, definition);
-      const isHealthy = (): Promise<boolean> => {
-        const signal = AbortSignal.timeout(health?.timeout ?? 0);
-        return containers.engine.call(["exec", id, ...(health?.argv ?? [])], { signal }).then(
-          () => true,
-          () => false,
-        );
-      };
-      if (health && !(await poll(job, health.limit, whileRunning(isHealthy)))) await fail("never became healthy");
-      // PostgreSQL's image, for one, passes its health check during a set-up in which it has no port.
-      const tcp = ports.filter(({ protocol }) => protocol === "tcp").map(({ inner }) => inner);
-      if (
-        tcp.length > 0 &&
-        !(await poll(
-          job,
-          MINUTE,
-          whileRunning(() => listensOn(State.Pid, tcp)),
-        ))
-      ) {
-        log.write(`The service ${quote(key)} is still not listening on port ${tcp.join(" or ")}.`, "warning");
-      }
-    },
+    ready: () => awaitReady(job, containers, { key, definition }, { id, pid: State.Pid, ports }, log),
   };
 }
 
+async function awaitReady(
+  job: Job,
+  containers: JobEngine,
+  { key, definition }: Service,
+  { id, pid, ports }: { id: string; pid: number; ports: Port[] },
+  log: StepLog,
+): Promise<void> {
+  const fail = async (what: string): Promise<never> => {
+    log.group(`The end of the log of ${key}`, [await lastLines(containers, id)]);
+    throw new Error(`The service ${quote(key)} ${what}.`);
+  };
+  const comesTrue = (limit: number, probe: () => Promise<boolean>): Promise<boolean> => {
+    return poll(job, limit, async () => {
+      if (await probe()) return true;
+      const { State } = await containers.inspect(id);
+      return State.Running ? false : fail("has exited");
+    });
+  };
+
+  const health = await healthOf(containers, definition);
+  if (health && !(await comesTrue(health.limit, () => isHealthy(containers, id, health)))) {
+    await fail("never became healthy");
+  }
+  // PostgreSQL's image, for one, passes its health check during a set-up in which it has no port.
+  const tcp = ports.filter(({ protocol }) => protocol === "tcp").map(({ inner }) => inner);
+  if (tcp.length > 0 && !(await comesTrue(MINUTE, () => listensOn(pid, tcp)))) {
+    log.write(`The service ${quote(key)} is still not listening on port ${tcp.join(" or ")}.`, "warning");
+  }
+}
+
+async function isHealthy({ engine }: JobEngine, id: string, { argv, timeout }: HealthProbe): Promise<boolean> {
+  try {
+    await engine.call(["exec", id, ...argv], { signal: AbortSignal.timeout(timeout) });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The check is run from here: podman without systemd never runs it, and docker would wait out a whole interval. */
-async function healthOf(
-  { engine }: JobEngine,
-  definition: ContainerDefinition,
-): Promise<{ argv: string[]; timeout: number; limit: number } | undefined> {
+async function healthOf({ engine }: JobEngine, definition: ContainerDefinition): Promise<HealthProbe | undefined> {
   if (definition.options.some(({ name }) => name === "--no-healthcheck")) return undefined;
   const [image] = JSON.parse(await engine.call(["image", "inspect", definition.image]));
   const own: Healthcheck = image.Config?.Healthcheck ?? image.Healthcheck ?? {};

@@ -49,8 +49,7 @@ export async function startInstalled(job: Job, service: Service, log: StepLog): 
   const usual = kindOf(service.definition)?.port ?? 0;
   const { inner = usual, outer } = ports.find((port) => port.inner === usual) ?? ports[0] ?? {};
   const installed = findInstalled(serviceOf(image), /:(\d+)[^/]*$/.exec(image)?.[1]);
-  // An untrusted job has a loopback of its own, on which nothing is taken.
-  const port = installed ? (!job.assignment.trusted && outer) || freePort(outer) : (outer ?? usual);
+  const port = installed ? privatePort(job, outer) : (outer ?? usual);
   const ready = await (installed
     ? startPrivate(job, service, installed, port, log)
     : askPantry(job, service, port, log));
@@ -60,6 +59,11 @@ export async function startInstalled(job: Job, service: Service, log: StepLog): 
     access: installed && accessOf(service.definition),
     ready,
   };
+}
+
+/** An untrusted job has a loopback of its own, on which nothing is taken. */
+function privatePort({ assignment }: Job, wanted: number | undefined): number {
+  return wanted && !assignment.trusted ? wanted : freePort(wanted);
 }
 
 async function startPrivate(

@@ -21,7 +21,8 @@ export function ghVariables(job: Job, env: Variables): Variables {
 
 /** It insists on HTTPS, except over a Unix socket. Returns the folder of a configuration that names one. */
 function relayPlainHttp({ folders, settings, cleanUp }: Job): string {
-  const [folder, unix] = [join(folders.scratch, "gh"), join(folders.scratch, "gh.sock")];
+  const folder = join(folders.scratch, "gh");
+  const unix = join(folders.scratch, "gh.sock");
   const relay = Bun.serve({
     unix,
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,

@@ -73,7 +73,8 @@ export class Matchers {
     let mayMatch = true;
     return {
       expect(lines) {
-        [coming, rehearsed] = [lines, undefined];
+        coming = lines;
+        rehearsed = undefined;
       },
       read: (line) => {
         if (this.isEmpty || line.length > LONGEST_LINE) return undefined;
@@ -104,7 +105,8 @@ export class Matchers {
     const patterns = all.map(({ regexp }) => regexp);
     const { matches, slow } = rehearse(patterns, texts, LONGEST_REHEARSAL);
     if (slow === undefined) return matches > 0;
-    [this.#definitions, this.#isOff] = [[], true];
+    this.#definitions = [];
+    this.#isOff = true;
     const limit = `the limit of ${LONGEST_REHEARSAL / SECOND} seconds`;
     warn(`The problem matcher "${all[slow]?.owner}" took over ${limit}. Matchers are off for the rest of this job.`);
     return false;

@@ -42,8 +42,9 @@ export async function prepareSteps(job: Job, steps: Step[], provenance: Provenan
       state: {},
       inner,
     };
-    if ("uses" in step && parseActionReference(step.uses)?.kind !== "workspace")
+    if ("uses" in step && parseActionReference(step.uses)?.kind !== "workspace") {
       await attachAction(job, node, step.uses, log);
+    }
     nodes.push(node);
   }
   return nodes;

@@ -107,8 +107,9 @@ export class OutputReader {
   }
 
   #setEcho(setting: string): void {
-    if (setting !== "on" && setting !== "off")
+    if (setting !== "on" && setting !== "off") {
       throw new Error(`The echo command takes on or off, not ${quote(setting)}.`);
+    }
     this.#echoes = setting === "on";
   }
 }

@@ -49,8 +49,9 @@ async function attempt(step: RunningStep): Promise<Ending> {
   // The condition can read the step's env. But an env that cannot be evaluated must not fail a step that is skipped.
   const envFault = faultOf(() => Object.assign(step.env, resolveTexts("env", node.step.env, scopeOf(frame, step))));
   const condition = conditionOf(node, stage);
-  if (!evaluateCondition(condition, scopeOf(frame, step)))
+  if (!evaluateCondition(condition, scopeOf(frame, step))) {
     return { outcome: "skipped", reason: whySkipped(frame, condition) };
+  }
   if (!frame.composite) log.start(displayName(step));
   if (envFault) throw envFault;
 
@@ -61,8 +62,9 @@ async function attempt(step: RunningStep): Promise<Ending> {
   } catch (error) {
     if (!step.cancelled.aborted) throw error;
   }
-  if (limits.overran)
+  if (limits.overran) {
     throw new Error(`The step ran past its limit of ${count(limits.minutes, "minute")} (timeout-minutes).`);
+  }
   return { outcome: step.cancelled.aborted ? "cancelled" : "succeeded" };
 }
 
@@ -73,11 +75,15 @@ function watchLimits(
 ): Disposable & { minutes: number; overran: boolean } {
   const { frame, node } = step;
   const minutes = resolveNumber("timeout-minutes", node.step["timeout-minutes"], scopeOf(frame, step)) ?? 0;
-  const [timeout, cancel] = [new AbortController(), new AbortController()];
+  const timeout = new AbortController();
+  const cancel = new AbortController();
   const timer = minutes > 0 ? afterMinutes(minutes, () => timeout.abort()) : undefined;
   const reconsider = (): void => {
-    const fault = faultOf(() => evaluateCondition(condition, scopeOf(frame, step)) || cancel.abort());
-    if (fault) cancel.abort();
+    try {
+      if (!evaluateCondition(condition, scopeOf(frame, step))) cancel.abort();
+    } catch {
+      cancel.abort();
+    }
   };
   frame.cancelled.addEventListener("abort", reconsider);
   step.stopped = AbortSignal.any([frame.stopped, timeout.signal]);
@@ -104,12 +110,13 @@ function faultOf(action: () => unknown): Error | undefined {
 }
 
 function displayName({ frame, node, stage, ...extras }: RunningStep): string {
-  let name = titleOf(node, stage);
-  // A name that cannot be evaluated is shown as written. GitHub does not fail the step for it either.
-  faultOf(() => {
-    name = firstLine(resolveText(name, scopeOf(frame, extras)));
-  });
-  return name;
+  const written = titleOf(node, stage);
+  try {
+    return firstLine(resolveText(written, scopeOf(frame, extras)));
+  } catch {
+    // GitHub does not fail the step for a name that cannot be evaluated either.
+    return written;
+  }
 }
 
 function whySkipped(frame: Frame, condition: string | undefined): string {

@@ -48,8 +48,9 @@ export async function runScript(step: RunningStep, definition: RunStep): Promise
 function chooseShell(written: string, hasBash: boolean): Shell & { words: string[] } {
   const unnamed = hasBash ? "bash -e {0}" : "sh -e {0}";
   const command = SHELLS[written.toLowerCase()]?.command ?? (written || unnamed);
-  if (!command.includes("{0}"))
+  if (!command.includes("{0}")) {
     throw new Error(`The shell ${quote(command)} does not say where the script goes: add {0}.`);
+  }
   const words = (command.match(/(?:"[^"]*"|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
   return { extension: "", ...SHELLS[basename(words[0] ?? "")], command, words };
 }

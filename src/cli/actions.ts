@@ -1,5 +1,6 @@
 // Carrying actions and tools to an instance that cannot fetch them.
-import { existsSync, readdirSync, statSync } from "node:fs";
+
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import * as v from "valibot";
@@ -16,14 +17,11 @@ import { shortName } from "../git/refs.ts";
 import { openApp } from "../store/app.ts";
 import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem } from "../workflow/problem.ts";
-import { parseActionReference, parseWorkflowReference, WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import { parseActionReference, parseWorkflowReference } from "../workflow/references.ts";
 import { collect, dataOption, example } from "./options.ts";
 import { type JsonOption, jsonOption, print } from "./output.ts";
 import { toolCacheOption } from "./tools.ts";
-
-const EXAMPLE = `
-Example:
-  reviewos actions export ./app ./site --actions-host github.com --tool node@20.20.2 --out actions.tar`;
+import { readWorkflowFile, repositoryWorkflows, yamlFiles } from "./workflow-files.ts";
 
 export function define(program: Command): void {
   const actions = program.command("actions").description("Carry actions and tools across an air gap");
@@ -39,7 +37,10 @@ export function define(program: Command): void {
     .option("--tool <name@version[/arch]>", "an entry of the tool cache to add", collect)
     .addOption(toolCacheOption("where --tool looks"))
     .addOption(jsonOption())
-    .addHelpText("after", EXAMPLE)
+    .addHelpText(
+      "after",
+      example("actions export ./app ./site --actions-host github.com --tool node@20.20.2 --out actions.tar"),
+    )
     .action(exportActions);
   actions
     .command("import <file>")
@@ -91,22 +92,20 @@ function describeTool({ name, version, arch }: Tool): Tool {
 /** A path is a workflow file, a folder of them, or a repository. */
 function workflowsAt(path: string): string[] {
   if (!statSync(path).isDirectory()) return [path];
-  const filesOf = (folder: string): string[] => {
-    const names = existsSync(folder) ? readdirSync(folder).sort() : [];
-    return names.filter((name) => /\.ya?ml$/i.test(name)).map((name) => join(folder, name));
-  };
-  const folders = [...WORKFLOW_FOLDERS.map((folder) => join(path, folder)), path];
-  return folders.map(filesOf).find((files) => files.length > 0) ?? refuse("invalid", `${path} holds no workflows.`);
+  const own = repositoryWorkflows(path);
+  const files = own.length > 0 ? own : yamlFiles(path);
+  return files.length > 0 ? files : refuse("invalid", `${path} holds no workflows.`);
 }
 
 async function needsOf(path: string): Promise<Export["needs"][number]> {
-  const { definition, errors } = parseWorkflow(await Bun.file(path).text());
+  const { definition, errors } = parseWorkflow(await readWorkflowFile(path));
   if (!definition) refuse("conflict", errors.map((problem) => formatProblem(path, problem)).join("\n\n"));
   for (const job of Object.values(definition.jobs)) {
     if (!("uses" in job)) continue;
     const isElsewhere = parseWorkflowReference(job.uses)?.kind === "remote";
-    if (isElsewhere)
+    if (isElsewhere) {
       console.error(`${path} calls ${job.uses}. Push that repository to the instance, and export it too.`);
+    }
   }
   const [, root = "."] = /^(.*)\/\.(?:github|reviewos)\/workflows\/[^/]+$/.exec(resolve(path)) ?? [];
   return { uses: usesOf(definition), workspace: filesIn(root) };

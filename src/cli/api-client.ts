@@ -105,8 +105,9 @@ export class ApiClient {
   }
 
   #whyUnreachable({ code = "" }: { code?: string }): string {
-    if (!/CERT|SIGNATURE/.test(code))
+    if (!/CERT|SIGNATURE/.test(code)) {
       return `Cannot reach ${this.url}. Is the server running, and is that its address?`;
+    }
     return `The certificate of ${this.url} is not trusted (${code}). Name its authority in NODE_EXTRA_CA_CERTS.`;
   }
 
@@ -143,8 +144,9 @@ export class RepositoryClient extends ApiClient {
 
   static override async connect(options: Connection): Promise<RepositoryClient> {
     const { url, token, repository } = await findWhereabouts(options);
-    if (!repository)
+    if (!repository) {
       refuse("invalid", `Say which repository: pass --repo owner/name, or run this in a clone from ${url}.`);
+    }
     return new ApiClient(url, token).repository(repository);
   }
 }

@@ -1,4 +1,4 @@
-// What `reviewos-upload`, `reviewos-download` and `reviewos-meta` run, inside a job.
+// What the `reviewos-*` helpers run, inside a job.
 
 import { rename, rm } from "node:fs/promises";
 import { basename } from "node:path";
@@ -21,7 +21,8 @@ export function define(program: Command): void {
     return async (...parameters: Parameters): Promise<void> => {
       const { url, credential }: HelperAccess = await Bun.file(job.opts().access).json();
       await action(new Client(url, credential), ...parameters).catch((error) => {
-        throw error instanceof ServerRefusal ? refuse("conflict", error.message) : error;
+        if (error instanceof ServerRefusal) refuse("conflict", error.message);
+        throw error;
       });
     };
   };

@@ -124,7 +124,9 @@ const checks: Action = async (client, _options, number) => {
 
 const review: Action = async (client, { approve, requestChanges, body }, given) => {
   const { number, head_sha: sha, url } = await fetchPull(client, given);
-  const verdict = (approve && "approved") || (requestChanges ? "changes_requested" : "commented");
+  let verdict = "commented";
+  if (approve) verdict = "approved";
+  if (requestChanges) verdict = "changes_requested";
   return { data: await client.post(`${PULLS}/reviews`, { number, verdict, body, sha }), text: `Reviewed ${url}` };
 };
 
@@ -135,7 +137,9 @@ const comment: Action = async (client, { body }, given) => {
 
 const merge: Action = async (client, { squash, rebase }, given) => {
   const { number, head_sha: sha, uses_queue: usesQueue, url } = await fetchPull(client, given);
-  const method = (squash && "squash") || (rebase ? "rebase" : "merge");
+  let method = "merge";
+  if (squash) method = "squash";
+  if (rebase) method = "rebase";
   const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, { number, method, sha });
   return { data, text: `${usesQueue ? "Queued" : "Merged"} ${url}` };
 };

@@ -62,10 +62,12 @@ async function run({ config, data, stopWithParent, image: images, hide = [], ...
   const token = data && !flags.token ? await registerLocally(data, settings.name) : await readToken(settings.token);
   if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
 
-  const [drain, handBack] = [new AbortController(), new AbortController()];
+  const drain = new AbortController();
+  const handBack = new AbortController();
   onStopSignal((times) => {
-    if (times === 1)
+    if (times === 1) {
       console.log("The runner is stopping once its jobs have ended. Interrupt it again to requeue them.");
+    }
     (times === 1 ? drain : handBack).abort();
   });
   if (stopWithParent) void Bun.stdin.text().then(() => drain.abort());
@@ -73,7 +75,8 @@ async function run({ config, data, stopWithParent, image: images, hide = [], ...
   try {
     await runRunner(settings, token, { drain: drain.signal, handBack: handBack.signal, say: console.log });
   } catch (error) {
-    throw error instanceof ServerRefusal ? refuse("forbidden", error.message) : error;
+    if (error instanceof ServerRefusal) refuse("forbidden", error.message);
+    throw error;
   }
   process.exit(0);
 }

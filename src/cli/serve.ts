@@ -48,8 +48,9 @@ export function define(program: Command): void {
 }
 
 async function serve({ data, ...flags }: { data: string }): Promise<void> {
-  if (!Bun.which("git"))
+  if (!Bun.which("git")) {
     refuse("not_found", "git is not on the PATH. Install it: the server keeps repositories with it.");
+  }
   using _lock = lockFolder(data);
   const app = openApp(data, asSettings(flags));
   setLogLevel(app.settings.log_level);

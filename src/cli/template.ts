@@ -8,7 +8,8 @@ import { harmless, table } from "./terminal.ts";
 
 export function define(program: Command): void {
   const template = program.command("template").description("Offer workflows to all of an owner's repositories");
-  const [forOwner, forRepository] = [serverCommands(template), repositoryCommands(template)];
+  const forOwner = serverCommands(template);
+  const forRepository = repositoryCommands(template);
 
   forOwner("publish <owner> <file>", "Check a workflow, and publish it as a template", "publish acme ci.yml", publish)
     .option("--name <name>", "its name (default: the file's)")
@@ -22,7 +23,8 @@ export function define(program: Command): void {
 }
 
 const publish: Action<ApiClient> = async (client, { description, ...options }, owner, file) => {
-  const [name, text] = [options.name ?? parse(file).name, await Bun.file(file).text()];
+  const name = options.name ?? parse(file).name;
+  const text = await Bun.file(file).text();
   const data = await client.post<{ warnings: string[] }>("/api/templates", { owner, name, description, text });
   return { data, text: [...data.warnings, `Published ${name} for ${owner}.`].join("\n\n") };
 };

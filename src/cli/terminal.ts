@@ -27,13 +27,9 @@ export function stateLabel(state: string): string {
   return paint(style, `${mark} ${state}`);
 }
 
-export function elapsed({
-  started_at,
-  finished_at,
-}: {
-  started_at: string | null;
-  finished_at: string | null;
-}): string {
+type Timed = { started_at: string | null; finished_at: string | null };
+
+export function elapsed({ started_at, finished_at }: Timed): string {
   return started_at ? duration((finished_at ? Date.parse(finished_at) : Date.now()) - Date.parse(started_at)) : "";
 }
 
@@ -59,19 +55,25 @@ export function showProgress(text: string): void {
 
 /** Lines that are drawn again in place, on a terminal only. */
 export class LiveLines {
-  readonly isShown = Boolean(process.stdout.isTTY);
   #drawn = 0;
 
-  get height(): number {
-    return process.stdout.rows || Infinity;
+  constructor(private readonly output: NodeJS.WriteStream = process.stdout) {}
+
+  get isShown(): boolean {
+    return Boolean(this.output.isTTY);
   }
 
+  get height(): number {
+    return this.output.rows || Infinity;
+  }
+
+  /** Empty text removes them. */
   draw(text: string): void {
     if (!this.isShown) return;
     const lines = text ? text.split("\n") : [];
     // Wrapping is off meanwhile, so that each line takes one row and the cursor can find the first again.
     const erase = this.#drawn > 0 ? `\x1b[${this.#drawn}F\x1b[J` : "";
-    process.stdout.write(`${erase}\x1b[?7l${lines.map((line) => `${line}\n`).join("")}\x1b[?7h`);
+    this.output.write(`${erase}\x1b[?7l${lines.map((line) => `${line}\n`).join("")}\x1b[?7h`);
     this.#drawn = lines.length;
   }
 }

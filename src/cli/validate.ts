@@ -1,13 +1,14 @@
-import { readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { statSync } from "node:fs";
+import { basename } from "node:path";
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
 import { count } from "../common/words.ts";
-import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
 import { parseAction, parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import { example } from "./options.ts";
 import { printJson } from "./output.ts";
+import { readWorkflowFile, repositoryWorkflows, yamlFiles } from "./workflow-files.ts";
 
 type Checked = { path: string; errors: Problem[]; warnings: Problem[] };
 
@@ -16,14 +17,15 @@ export function define(program: Command): void {
     .command("validate [paths...]")
     .description("Check workflow files, with no server. With no path, those of the repository here")
     .option("--json", "print the problems as JSON")
-    .addHelpText("after", "\nExample:\n  reviewos validate .github/workflows/ci.yml")
+    .addHelpText("after", example("validate .github/workflows/ci.yml"))
     .action(validate);
 }
 
 async function validate(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const found = paths.length > 0 ? paths.flatMap(filesAt) : repositoryWorkflows(".");
-  if (found.length === 0)
+  if (found.length === 0) {
     refuse("invalid", `There are no workflow files in ${paths.join(", ") || WORKFLOW_FOLDERS.join(" or ")}.`);
+  }
   const files: Checked[] = [];
   for (const path of found) files.push(await check(path));
 
@@ -33,18 +35,16 @@ async function validate(paths: string[], { json }: { json?: boolean }): Promise<
 
   for (const { path, ...file } of files) {
     for (const problem of file.errors) console.log(`${formatProblem(path, problem)}\n`);
-    for (const problem of file.warnings)
+    for (const problem of file.warnings) {
       console.log(`${formatProblem(path, { ...problem, message: `warning: ${problem.message}` })}\n`);
+    }
   }
   const warnings = files.flatMap((file) => file.warnings).length;
   console.log(`${count(files.length, "file")}: ${count(errors, "error")}, ${count(warnings, "warning")}.`);
 }
 
 async function check(path: string): Promise<Checked> {
-  // One character past the limit, after any byte order mark, is enough for the parser to refuse the file.
-  const text = await Bun.file(path)
-    .slice(0, LARGEST_FILE_BYTES + 4)
-    .text();
+  const text = await readWorkflowFile(path);
   const isAction = /^action\.ya?ml$/.test(basename(path)) && !path.includes("workflows/");
   const { errors, warnings } = isAction ? parseAction(text) : parseWorkflow(text);
   return { path, errors, warnings };
@@ -54,16 +54,5 @@ function filesAt(path: string): string[] {
   const stats = statSync(path, { throwIfNoEntry: false }) ?? refuse("invalid", `${path} does not exist.`);
   if (!stats.isDirectory()) return [path];
   const own = repositoryWorkflows(path);
-  return own.length > 0 ? own : yamlFiles(path, true);
-}
-
-export function repositoryWorkflows(root: string): string[] {
-  return WORKFLOW_FOLDERS.map((folder) => yamlFiles(join(root, folder), false)).find((files) => files.length > 0) ?? [];
-}
-
-function yamlFiles(folder: string, recursive: boolean): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const entries = readdirSync(folder, { recursive, withFileTypes: true });
-  const files = entries.filter((entry) => !entry.isDirectory() && /\.ya?ml$/i.test(entry.name));
-  return files.map(({ parentPath, name }) => join(parentPath, name)).sort();
+  return own.length > 0 ? own : yamlFiles(path, { recursive: true });
 }

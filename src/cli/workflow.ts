@@ -7,7 +7,8 @@ const WORKFLOWS = "/api/repos/workflows";
 
 export function define(program: Command): void {
   const workflow = program.command("workflow").description("List workflows, and build them from TypeScript");
-  const [local, remote] = [plainCommands(workflow), repositoryCommands(workflow)];
+  const local = plainCommands(workflow);
+  const remote = repositoryCommands(workflow);
 
   local(
     "build [programs...]",

@@ -14,7 +14,8 @@ export function impliedNeeds(jobs: Record<string, unknown>): Map<string, string[
     const job: WrittenJob = Object(value);
     if (kindOf(job) === "wait") {
       implied.set(key, [...barrier, ...stage]);
-      [barrier, stage] = [[key], []];
+      barrier = [key];
+      stage = [];
     } else {
       if ([job.needs ?? []].flat().length === 0) implied.set(key, barrier);
       stage.push(key);

@@ -95,7 +95,8 @@ export class YamlDocument {
       const pair = isMap(parent) ? parent.items.find((item) => keyText(item.key) === part) : undefined;
       const item = isSeq(parent) && typeof part === "number" ? parent.items[part] : undefined;
       if (!pair && !item) return [key, node].find(isNode);
-      [key, node] = pair ? [pair.key, pair.value] : [undefined, item];
+      key = pair?.key;
+      node = pair ? pair.value : item;
     }
     const isBlank = isScalar(node) && node.value === null;
     return (atKey || isBlank || !isScalar(node) ? [key, node] : [node]).find(isNode);

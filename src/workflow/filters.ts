@@ -60,7 +60,8 @@ function byRef(filters: Filters, { branch, tag }: EventFacts): TurnedAway | unde
   if (name === undefined) return undefined;
   const [filter, other] = tag === undefined ? (["branches", "tags"] as const) : (["tags", "branches"] as const);
   const subject = `${tag === undefined ? "Branch" : "Tag"} ${quote(name)}`;
-  const [only, ignored] = [filters[filter], filters[`${filter}-ignore`]];
+  const only = filters[filter];
+  const ignored = filters[`${filter}-ignore`];
 
   if (only && !matcher(only)(name)) return { filter, reason: `${subject} does not match ${filter}: ${allOf(only)}.` };
   if (ignored && matcher(ignored)(name)) {

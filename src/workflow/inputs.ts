@@ -20,8 +20,9 @@ export function checkInputs(declared: Record<string, InputDeclaration>, given: J
     if (value === undefined && declaration.required) faults.push(`The input ${quote(name)} is required.`);
     if (value === undefined) return EMPTY_VALUES[declaration.type] ?? declaration.options?.[0] ?? "";
     const typed = toType(value, declaration);
-    if (typed === undefined)
+    if (typed === undefined) {
       faults.push(`The input ${quote(name)} must be ${expected(declaration)}, not ${quote(toText(value))}.`);
+    }
     return typed;
   });
   return { values, faults };

@@ -23,13 +23,15 @@ export class MatrixError extends ExpressionError {}
 /** The combinations of a matrix whose expressions are already filled in, with the last axis varying fastest. */
 export function expandMatrix(matrix: JsonObject): Leg[] {
   const { include, exclude, ...axes } = matrix;
-  const [additions, exclusions] = [readEntries("include", include), readEntries("exclude", exclude)];
+  const additions = readEntries("include", include);
+  const exclusions = readEntries("exclude", exclude);
   const stray = exclusions.flatMap(Object.keys).find((key) => findKey(axes, key) === undefined);
   if (stray) throw new MatrixError(`The matrix excludes by ${quote(stray)}, which is not one of its keys.`);
 
   const combinations = product(axes);
-  if (combinations.length * (exclusions.length + additions.length) > MOST_COMPARISONS)
+  if (combinations.length * (exclusions.length + additions.length) > MOST_COMPARISONS) {
     throw tooMany(combinations.length);
+  }
   const kept = combinations.filter((values) => {
     return !exclusions.some((entry) => Object.keys(entry).length > 0 && contains(values, entry));
   });
@@ -72,10 +74,12 @@ function readEntries(key: string, entries: Json | undefined): JsonObject[] {
 
 function product(axes: JsonObject): JsonObject[] {
   const lists = Object.entries(axes).map(([key, values]) => {
-    if (!Array.isArray(values))
+    if (!Array.isArray(values)) {
       throw new MatrixError(`The matrix's ${quote(key)} must be a list. Is fromJSON() missing?`);
-    if (values.length === 0)
+    }
+    if (values.length === 0) {
       throw new MatrixError(`The matrix's ${quote(key)} has no values. Guard the job with an if.`);
+    }
     return { key, values };
   });
   if (lists.length === 0) return [];

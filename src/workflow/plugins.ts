@@ -28,8 +28,9 @@ export function parsePluginReference(text: string): PluginReference | undefined 
 
 export function whyNotValue({ type, enum: choices }: Declared, value: Json): string | undefined {
   const items = type === "list" ? [value].flat() : [value];
-  if (items.some((item) => isObject(item) || Array.isArray(item)))
+  if (items.some((item) => isObject(item) || Array.isArray(item))) {
     return `must be ${type === "list" ? "a list of values" : "one value"}`;
+  }
   if (type === "number" && typeof value !== "number") return "must be a number";
   if (type === "boolean" && typeof value !== "boolean") return "must be true or false";
   if (type === "secret" && !/^[a-z_]\w*$/i.test(toText(value))) return "must be the name of a secret";
@@ -51,6 +52,6 @@ export function fillParameters(
     if (fault) faults.push(`Its parameter ${quote(name)} ${fault}.`);
     return [name, [value].flat().map(toText).join("\n")];
   });
-  if (faults.length > 0) refuse("invalid", `The plugin ${reference} is not set up rightly. ${faults.join(" ")}`);
+  if (faults.length > 0) refuse("invalid", `The plugin ${reference} is not set up correctly. ${faults.join(" ")}`);
   return Object.fromEntries(filled);
 }

@@ -95,7 +95,7 @@ describe.concurrent("exec", () => {
     await using terminal = new Bun.Terminal({ data: (_, bytes) => void drawn.push(Buffer.from(bytes)) });
     await Bun.spawn([...REVIEWOS, "exec"], { cwd: work.cwd, env: cleanEnv(), terminal }).exited;
     const screen = Buffer.concat(drawn).toString();
-    expect(screen).toContain("\u001b[0J");
+    expect(screen).toContain("\u001b[J");
     expect([screen.includes("\nloud"), /(\n|\] )quiet/.test(screen)]).toEqual([true, false]);
   });
 

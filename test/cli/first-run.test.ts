@@ -41,7 +41,8 @@ test("from an empty folder to a green run", async () => {
 
   const actions = ["--actions-host", "actions.example", "--actions-origin", `actions.example=file://${origin}`];
   await using server = await serve(root.path, ["--runner", ...actions]);
-  const [link, remote] = [await server.prints(/(http\S+\/sign-in\/\S+)/), await server.prints(/git push (\S+) HEAD/)];
+  const link = await server.prints(/(http\S+\/sign-in\/\S+)/);
+  const remote = await server.prints(/git push (\S+) HEAD/);
   expect(await server.prints(/Steps run unisolated.*/)).toContain(server.data);
   expect(statSync(join(server.data, "application.key")).mode & 0o777).toBe(0o600);
 
@@ -60,7 +61,8 @@ test("from an empty folder to a green run", async () => {
   expect((await reviewos(["ci", "runs"], { cwd })).stdout).toMatch(/^#1 +✓ succeeded +CI +Start/);
   expect((await reviewos(["ci", "run", "1"], { cwd })).stdout).toContain("test (moon)");
 
-  const [owner, stranger] = [new Visitor(server.url), new Visitor(server.url)];
+  const owner = new Visitor(server.url);
+  const stranger = new Visitor(server.url);
   await owner.open(link);
   expect((await owner.open("/admin/my-project/run/1")).text).toContain("succeeded");
   expect((await stranger.open(link)).status).toBe(410);

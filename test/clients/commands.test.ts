@@ -66,7 +66,8 @@ test("secrets come from standard input, and variables show their level", async (
 
 test("dispatch, watch, unblock, read the failure, and re-run", async () => {
   expect((await ada.reads(["ci", "dispatch", "release.yml", "--input", "note=a, b=c"])).run.number).toBe(1);
-  const [watching, following] = [ada.tries("ci watch"), ada.tries("ci logs 1 --follow")];
+  const watching = ada.tries("ci watch");
+  const following = ada.tries("ci logs 1 --follow");
   await waiting(1);
   expect(await ada.runs("ci run")).toContain("reviewos ci unblock 1 approve");
   await ada.runs("ci unblock 1 approve --input status=3");

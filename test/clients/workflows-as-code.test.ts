@@ -12,7 +12,8 @@ import { job } from "../support/scene.ts";
 import { capture, lacks, PROJECT, scratchFolder, sh, writeFiles } from "../support/shell.ts";
 import { Person } from "./terminal.ts";
 
-const [SOURCE, BUILT] = [".github/workflows/ci.workflow.ts", ".github/workflows/ci.yml"];
+const SOURCE = ".github/workflows/ci.workflow.ts";
+const BUILT = ".github/workflows/ci.yml";
 
 /** The example in the manual. */
 const PROGRAM = /```ts\n(.*?)```/s.exec(readFileSync(join(PROJECT, "docs/workflows-as-code.md"), "utf8"))[1];

@@ -134,7 +134,8 @@ describe("a job with a container", () => {
       container: { image: TINY, volumes: [`${source}:/given:ro`] },
       steps: [{ run: 'echo "> $(ls /given)"' }],
     });
-    const [plain, isolating] = [await withEngine(), await withEngine({ isolation: "sandbox" })];
+    const plain = await withEngine();
+    const isolating = await withEngine({ isolation: "sandbox" });
     for (const source of ["/run/podman/podman.sock", "/run"]) {
       expect((await plain.finish(mounting(source))).reason).toContain("the engine's socket");
     }

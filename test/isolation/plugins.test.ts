@@ -124,8 +124,9 @@ describe("at dispatch", () => {
 
     await expect(setPolicy({ allow: [] }, instance.user("passer-by"))).rejects.toThrow("403");
     await setPolicy({ require_pinning: true });
-    for (const version of ["", "#main"])
+    for (const version of ["", "#main"]) {
       expect(await verdict(version)).toContain("is not pinned, which strict requires");
+    }
     for (const version of ["#v1", `#${sha}`]) expect(await verdict(version)).toBe("queued");
     await setPolicy({ allow: ["strict/*#v2"] });
     expect(await verdict("#v1")).toContain("not among those that strict allows");

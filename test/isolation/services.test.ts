@@ -143,8 +143,9 @@ describe("pantry", () => {
         .catch(() => "");
     await until("pantry to be asked", calls);
     using _service = Bun.listen({ hostname: "127.0.0.1", port, socket: { data() {} } });
-    for (const { logs } of [await first, await finish(keys)])
+    for (const { logs } of [await first, await finish(keys)]) {
       expect(printed(logs), logs).toEqual([`memcached://127.0.0.1:${port}`]);
+    }
     expect(await calls()).toBe(`start memcached --port ${port}\n`);
   });
 });

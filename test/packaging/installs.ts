@@ -34,7 +34,8 @@ async function goesGreen(root, program, env = {}) {
 
   const flags = ["--data", join(root, "data"), "--listen", "127.0.0.1:0", "--runner"];
   await using server = new Running(["serve", ...flags], { ...options, program: [program] });
-  const [link, remote] = [await server.prints(/(http\S+\/sign-in\/\S+)/), await server.prints(/git push (\S+) HEAD/)];
+  const link = await server.prints(/(http\S+\/sign-in\/\S+)/);
+  const remote = await server.prints(/git push (\S+) HEAD/);
   await sh(["sh", "-c", `git remote add origin ${remote} && git push origin HEAD`], options);
   const followed = await capture([program, "ci", "logs", "--follow"], options);
   expect(followed).toMatchObject({ status: 0, stdout: expect.stringContaining("hello from an action") });
@@ -54,11 +55,13 @@ async function installGlobally(root, source, ...flags) {
 
 test("the bare binary, where there is no Bun and no Node", async () => {
   await using root = await scratchFolder();
-  const [bin, program] = [join(root.path, "bin"), join(root.path, "reviewos")];
+  const bin = join(root.path, "bin");
+  const program = join(root.path, "reviewos");
   mkdirSync(bin);
   const programs = new Map(["/bin", "/usr/bin"].flatMap((folder) => readdirSync(folder).map((name) => [name, folder])));
-  for (const [name, folder] of programs)
+  for (const [name, folder] of programs) {
     if (!/^(bun|node|np[mx])/.test(name)) symlinkSync(join(folder, name), join(bin, name));
+  }
   await sh(["npm", "run", "compile", "--", "--outfile", program], { cwd: PROJECT });
   await goesGreen(root.path, program, { PATH: bin });
 });

@@ -49,7 +49,8 @@ test("a line of a million unclosed marks is no command", () => {
 });
 
 test("a matcher that runs away is given up on, and a very long line is not matched", () => {
-  const [matchers, warnings] = [new Matchers(), []];
+  const matchers = new Matchers();
+  const warnings = [];
   const add = (owner, regexp) =>
     matchers.add(parseMatchers({ problemMatcher: [{ owner, pattern: [{ regexp, message: 1 }] }] }));
   const reader = matchers.reader((warning) => warnings.push(warning));

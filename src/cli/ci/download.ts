@@ -51,7 +51,8 @@ async function save(client: RepositoryClient, artifact: ArtifactSummary, path: s
   const { body } = await client.send("GET", "/api/repos/artifacts/download", { artifact: artifact.id });
   await mkdir(dirname(path), { recursive: true });
   const draft = await mkdtemp(join(dirname(path), ".reviewos-"));
-  const [file, folder] = [join(draft, "file"), join(draft, "folder")];
+  const file = join(draft, "file");
+  const folder = join(draft, "folder");
   try {
     await pipeline(verified(body ?? [], artifact), createWriteStream(file));
     if (artifact.packed) await unzipArtifact(file, folder);

@@ -22,24 +22,25 @@ export async function printLogs(client: RepositoryClient, options: LogOptions, n
     if (next) {
       printed.add(next.id);
       await printJob(client, next, options);
-    } else if (!options.follow || isFinished(run.state) || (options.job && printed.size > 0 && left.length === 0))
-      break;
-    else await awaitChange(client, run);
+    } else {
+      const isJobOver = options.job && printed.size > 0 && left.length === 0;
+      if (!options.follow || isFinished(run.state) || isJobOver) break;
+      await awaitChange(client, run);
+    }
     if (options.follow) run = await fetchRun(client, run.number);
   }
 
   const names = run.jobs.map(({ name }) => name);
   if (options.job && !options.failed && printed.size === 0) {
-    refuse(
-      "not_found",
-      `Run ${run.number} has no job ${quote(String(options.job))}. ${suggest(String(options.job), names)}`,
-    );
+    const wanted = String(options.job);
+    refuse("not_found", `Run ${run.number} has no job ${quote(wanted)}. ${suggest(wanted, names)}`);
   }
   if (!options.follow) return;
   const outcome = options.job ? run.jobs.filter(({ id }) => printed.has(id)) : [run];
   if (outcome.some(({ state }) => state === "failed" || state === "cancelled")) process.exitCode = 1;
-  if (!options.json)
+  if (!options.json) {
     console.log(`${stateLabel(run.state)}  run ${run.number}  ${harmless(run.reason ?? "")}`.trimEnd());
+  }
 }
 
 function isWanted({ id, key, name, state }: JobSummary, { job, failed }: LogOptions): boolean {
@@ -54,8 +55,9 @@ async function awaitChange(client: RepositoryClient, { jobs }: Run): Promise<voi
 }
 
 async function printJob(client: RepositoryClient, job: JobSummary, { follow, json }: LogOptions): Promise<void> {
-  if (!json)
+  if (!json) {
     console.log(paint("bold", harmless(`── ${job.name}${job.started_at ? "" : `: ${job.reason ?? job.state}`}`)));
+  }
   for (let cursor: string | null = "0"; cursor !== null; ) {
     const fields: object = { job: job.id, format: "events", cursor, limit: 10_000, wait: follow ? WAIT_SECONDS : 0 };
     const { events, next }: LogEvents = await client.get(`${RUNS}/log`, fields);

@@ -1,4 +1,5 @@
 // Git as the user has set it up, for the commands that change their checkout.
+import { shellQuote } from "../../../runner/machine/programs.ts";
 import { ownCommand } from "../../../runner/own-command.ts";
 import { refuse } from "../../common/refusal.ts";
 import { runUsersGit, tryGit } from "../../git/spawn.ts";
@@ -9,7 +10,7 @@ export async function userGit(args: string[], env?: Record<string, string | unde
 
 /** Has git ask this program for the server's password, so that no token is written into a checkout. */
 export function credentialSettings(url: string): string[] {
-  const helper = [...ownCommand(), "git-credential"].map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const helper = [...ownCommand(), "git-credential"].map(shellQuote).join(" ");
   return ["-c", `credential.${url}.helper=`, "-c", `credential.${url}.helper=!${helper}`];
 }
 

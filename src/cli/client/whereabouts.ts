@@ -18,16 +18,12 @@ export function serverOf(address: string): string {
 }
 
 export async function findWhereabouts(options: Connection): Promise<Whereabouts> {
-  const [logins, remotes] = [readLogins(), await listRemotes()];
+  const logins = readLogins();
+  const remotes = await listRemotes();
   const named = options.url ? serverOf(options.url) : undefined;
-  const url =
-    named ??
-    guessServer(
-      remotes,
-      logins.map((login) => login.url),
-    ) ??
-    refuse("invalid", "Say which server: run reviewos login, or set REVIEWOS_URL and REVIEWOS_TOKEN.");
-
+  const known = logins.map((login) => login.url);
+  const url = named ?? guessServer(remotes, known);
+  if (!url) refuse("invalid", "Say which server: run reviewos login, or set REVIEWOS_URL and REVIEWOS_TOKEN.");
   const remote = remotes.find((each) => isOn(each, url));
   const login = logins.find((each) => each.url === url);
   // A token from the environment is for a server that the user named, never for whatever host a remote points at.

@@ -1,6 +1,6 @@
 // Which workflows, event and jobs the command line asks for.
 import { statSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename, parse, relative, resolve } from "node:path";
 import { findKey } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote, suggest } from "../../common/words.ts";
@@ -8,13 +8,14 @@ import { describeErrors } from "../../engine/dispatch/files.ts";
 import { type Version, versionOf } from "../../engine/versions.ts";
 import { WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
-import { repositoryWorkflows } from "../validate.ts";
+import { readWorkflowFile, repositoryWorkflows } from "../workflow-files.ts";
 import type { ExecOptions } from "./options.ts";
 
 /** `jobs` is absent when all of them are wanted. */
 export type Choice = { path: string; version: Version; workflow: Workflow; event: string; jobs?: string[] };
 
-type Candidate = Pick<Choice, "path" | "version" | "workflow">;
+type File = Pick<Choice, "path" | "version">;
+type Candidate = File & Pick<Choice, "workflow">;
 
 /** With no workflow named, every one that the event would start and that has the jobs asked for. */
 export async function chooseWorkflows(
@@ -32,15 +33,22 @@ export async function chooseWorkflows(
   }
 
   const events = [...new Set(having.flatMap(({ workflow }) => Object.keys(workflow.on.events)))];
-  const event = options.event ?? (having.length > 1 || events.includes("push") ? "push" : (events[0] ?? "push"));
+  const event = options.event ?? defaultEvent(having);
   const chosen = having.filter(({ workflow }) => workflow.on.events[event]);
-  if (chosen.length === 0)
+  if (chosen.length === 0) {
     refuse("invalid", `Nothing here runs on ${quote(event)}. Pass --event with ${oneOf(events)}.`);
+  }
   return chosen.map((candidate) => ({
     ...candidate,
     event,
     jobs: options.job && withNeeds(candidate.workflow, options.job),
   }));
+}
+
+/** A push, unless there is one workflow and it does not run on that. */
+function defaultEvent([first, ...others]: Candidate[]): string {
+  const events = others.length === 0 ? Object.keys(first?.workflow.on.events ?? {}) : [];
+  return events.includes("push") ? "push" : (events[0] ?? "push");
 }
 
 async function readCandidates(root: string, named: string | undefined): Promise<Candidate[]> {
@@ -49,28 +57,23 @@ async function readCandidates(root: string, named: string | undefined): Promise<
   if (paths.length === 0) refuse("not_found", `There are no workflow files in ${WORKFLOW_FOLDERS.join(" or ")}.`);
 
   const files = await Promise.all(
-    paths.map(async (path) => ({ path: relative(root, path), version: versionOf(await Bun.file(path).text()) })),
+    paths.map(async (path) => ({ path: relative(root, path), version: versionOf(await readWorkflowFile(path)) })),
   );
-  const matching = files.filter(({ path, version }) => {
-    return (
-      !named ||
-      isPath ||
-      [basename(path), basename(path).replace(/\.ya?ml$/, ""), version.definition?.name].includes(named)
-    );
-  });
-  if (named && matching.length === 0) {
-    refuse(
-      "invalid",
-      `There is no workflow ${quote(named)}. ${suggest(
-        named,
-        files.map(({ path }) => basename(path)),
-      )}`,
-    );
-  }
+  const matching = named && !isPath ? filesNamed(files, named) : files;
   return matching.map((file) => ({
     ...file,
     workflow: file.version.definition ?? refuse("conflict", describeErrors(file)),
   }));
+}
+
+/** By its file's name, with or without the ending, or by its `name`. */
+function filesNamed(files: File[], named: string): File[] {
+  const matching = files.filter(({ path, version }) => {
+    return [basename(path), parse(path).name, version.definition?.name].includes(named);
+  });
+  if (matching.length > 0) return matching;
+  const known = files.map(({ path }) => basename(path));
+  return refuse("invalid", `There is no workflow ${quote(named)}. ${suggest(named, known)}`);
 }
 
 function withNeeds({ jobs }: Workflow, wanted: string[]): string[] {

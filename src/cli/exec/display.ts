@@ -5,7 +5,7 @@ import { isFinished } from "../../protocol/states.ts";
 import { plainText, readLog } from "../../results/log-reader.ts";
 import { listSteps } from "../../results/steps.ts";
 import type { App } from "../../store/app.ts";
-import { harmless, paint, stateLabel, table } from "../terminal.ts";
+import { harmless, LiveLines, paint, stateLabel, table } from "../terminal.ts";
 
 const LINES_READ_AT_ONCE = 50_000;
 const LINES_OF_A_FAILURE = 40;
@@ -57,12 +57,8 @@ export function plainLines(app: App, output: Output): Display {
 
 export function liveBoard(app: App, output: Output): Display {
   const explained = new Set<number>();
-  let drawnLines = 0;
-  const clear = (): void => {
-    output.moveCursor(0, -drawnLines);
-    output.clearScreenDown();
-    drawnLines = 0;
-  };
+  const board = new LiveLines(output);
+  const clear = (): void => board.draw("");
   const doing = (job: Job): string => {
     return listSteps(app.db, job.id).findLast(({ state }) => state === "running")?.name ?? job.reason ?? "";
   };
@@ -74,14 +70,13 @@ export function liveBoard(app: App, output: Output): Display {
       for (const { id } of failures) explained.add(id);
 
       // The board has to fit the screen to be redrawn, so jobs that have ended give way first.
-      const room = Math.max((output.rows || 24) - 2, 1);
+      const room = Math.max(board.height - 2, 1);
       const shown = jobs.length > room ? jobs.filter(({ state }) => !isFinished(state)).slice(0, room) : jobs;
-      const rows = summary(shown, doing)
-        .split("\n")
-        .map((row) => Bun.sliceAnsi(row, 0, (output.columns || 80) - 1));
-      clear();
-      drawnLines = rows.length;
-      await write(output, `${explanations.join("")}${rows.join("\n")}\n`);
+      if (explanations.length > 0) {
+        clear();
+        await write(output, explanations.join(""));
+      }
+      board.draw(summary(shown, doing));
     },
   };
 }

@@ -12,6 +12,7 @@ import { validate } from "../../common/validate.ts";
 import { cancelRun } from "../../engine/cancellation.ts";
 import { gatherSources } from "../../engine/dispatch/sources.ts";
 import { startRun } from "../../engine/dispatch/start-run.ts";
+import type { Job } from "../../engine/jobs.ts";
 import { listJobs } from "../../engine/listing.ts";
 import { listRuns, type Run } from "../../engine/runs.ts";
 import { ANY_LABEL } from "../../fleet/matching.ts";
@@ -58,22 +59,30 @@ function allRuns({ app, repository }: Stage): Run[] {
   return listRuns(app.db, repository.id, {}, MOST_RUNS).reverse();
 }
 
+function allJobs(stage: Stage): Job[] {
+  return allRuns(stage).flatMap((run) => listJobs(stage.app, run));
+}
+
+async function startChosen(stage: Stage, choices: Choice[], options: ExecOptions): Promise<number[]> {
+  const started: number[] = [];
+  for (const choice of choices) {
+    const trigger = await triggerFor(stage, choice, options);
+    const file = { origin: trigger, path: choice.path, version: choice.version };
+    started.push(startRun(stage.app, trigger, file, await gatherSources(stage.app, file)).id);
+  }
+  return started;
+}
+
 /** Returns the ids of the runs that were asked for. */
 async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], options: ExecOptions): Promise<number[]> {
   const { app, repository } = stage;
   const output = options.json ? process.stderr : process.stdout;
   const display = output.isTTY && !options.verbose ? liveBoard(app, output) : plainLines(app, output);
   const terminal = new Lanes();
-  const refresh = (): Promise<void> => display.show(allRuns(stage).flatMap((run) => listJobs(app, run)));
+  const refresh = (): Promise<void> => display.show(allJobs(stage));
   const onFailure: FailureHandler = (step) => terminal.run("", () => refresh().then(() => openShell(display, step)));
 
-  const started: number[] = [];
-  for (const choice of choices) {
-    const trigger = await triggerFor(stage, choice, options);
-    const file = { origin: trigger, path: choice.path, version: choice.version };
-    started.push(startRun(app, trigger, file, await gatherSources(app, file)).id);
-  }
-
+  const started = await startChosen(stage, choices, options);
   const stop = new AbortController();
   const controls = {
     drain: stop.signal,
@@ -82,9 +91,8 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
     onFailure: options.shellOnFailure ? onFailure : undefined,
     gitDirectories: new Map([[repository.fullName, gitDirectory(app, repository)]]),
   };
-  const runner = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls).finally(() =>
-    stop.abort(),
-  );
+  const running = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls);
+  const runner = running.finally(() => stop.abort());
   onStopSignal((times) => {
     if (times > 1) stop.abort();
     for (const run of allRuns(stage)) if (!isFinished(run.state)) cancelRun(app, run, "Interrupted.");
@@ -92,11 +100,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
 
   while (!stop.signal.aborted && !allRuns(stage).every(({ state }) => isFinished(state))) {
     const change = app.signals.next([`repository:${repository.id}`], REDRAW_INTERVAL, stop.signal);
-    answerPausedJobs(
-      app,
-      allRuns(stage).flatMap((run) => listJobs(app, run)),
-      options.approve ?? [],
-    );
+    answerPausedJobs(app, allJobs(stage), options.approve ?? []);
     await Promise.all([terminal.run("", refresh), change]);
   }
   stop.abort();
@@ -140,9 +144,8 @@ function report(stage: Stage, started: number[], { json }: ExecOptions): number 
     printJson({ runs: described });
   } else {
     for (const { run, jobs } of runs) {
-      console.log(
-        `\n${summary(jobs)}\n${stateLabel(run.state)}  ${harmless(`${run.workflowName}  ${run.reason ?? ""}`)}`.trimEnd(),
-      );
+      const verdict = harmless(`${run.workflowName}  ${run.reason ?? ""}`.trimEnd());
+      console.log(`\n${summary(jobs)}\n${stateLabel(run.state)}  ${verdict}`);
     }
   }
   const states = runs.filter(({ run }) => started.includes(run.id)).map(({ run }) => run.state);

@@ -39,7 +39,8 @@ export function compareFleet({ pools: declared }: FleetFile, actual: PoolSummary
 
 /** Repositories come before queues, so that a new pool has its boundary before it can have a runner. */
 function comparePool(pool: string, declared: DeclaredPool, actual?: PoolSummary): Difference[] {
-  const [wanted, served] = [new Set(declared.repositories), new Set(actual?.repositories)];
+  const wanted = new Set(declared.repositories);
+  const served = new Set(actual?.repositories);
   const undeclaredQueues = actual?.queues.filter(({ name }) => !findKey(declared.queues, name)) ?? [];
   return [
     ...(actual ? [] : [{ text: `create pool ${pool}`, change: { operation: "create-pool", pool } }]),

@@ -59,8 +59,9 @@ async function relay(move: Move, response: Response, path: string, fields: objec
   const file = Bun.file(join(move.copy.directory, "transfer"));
   await rm(String(file.name), { force: true });
   const written = await Bun.write(file, response);
-  if (size !== undefined && written !== size)
+  if (size !== undefined && written !== size) {
     refuse("gone", `${response.url} was cut short. Run this again to carry on.`);
+  }
   return move.server.upload(path, fields, Bun.file(String(file.name)));
 }
 
@@ -160,8 +161,9 @@ export async function moveLabels(move: Move): Promise<void> {
 
 export async function moveComments(move: Move): Promise<void> {
   const { github } = move;
-  for await (const comments of github.pages(`/issues/comments?${OLDEST_FIRST}`, records.Comment))
+  for await (const comments of github.pages(`/issues/comments?${OLDEST_FIRST}`, records.Comment)) {
     await send(move, { comments });
+  }
   for await (const review_comments of github.pages(`/pulls/comments?${OLDEST_FIRST}`, records.ReviewComment)) {
     await send(move, { review_comments });
   }
@@ -176,17 +178,11 @@ export async function moveReleases(move: Move): Promise<void> {
     : undefined;
   for (const release of releases) {
     const { missing_assets } = await send(move, { releases: [{ ...release, is_latest: release.id === latest?.id }] });
-    for (const { id, name, label, size, content_type: type } of release.assets.filter(({ id }) =>
-      missing_assets.includes(id),
-    )) {
+    const missing = release.assets.filter(({ id }) => missing_assets.includes(id));
+    for (const { id, name, label, size, content_type: type } of missing) {
       const response = await github.download(`/releases/assets/${id}`);
-      await relayFile(move, `${name} of ${release.tag_name}`, size, response, "asset", {
-        release: release.id,
-        id,
-        name,
-        label,
-        type,
-      });
+      const fields = { release: release.id, id, name, label, type };
+      await relayFile(move, `${name} of ${release.tag_name}`, size, response, "asset", fields);
     }
   }
 }

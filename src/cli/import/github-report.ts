@@ -1,5 +1,5 @@
 // What stands between a repository's workflows and a green run here.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { defaultLabels } from "../../../runner/settings.ts";
 import { count } from "../../common/words.ts";
@@ -8,10 +8,9 @@ import { assumeObstacles, type Item, listItems, questionsOf } from "../../import
 import { type Files, surveyWorkflows, type Topic } from "../../importers/github/report/survey.ts";
 import type { SecretName } from "../../importers/github/source/settings.ts";
 import type { SecretList } from "../../operations/delivery/shapes.ts";
-import { LARGEST_FILE_BYTES } from "../../workflow/document.ts";
 import type { ApiClient, RepositoryClient } from "../api-client.ts";
 import { harmless, paint } from "../terminal.ts";
-import { repositoryWorkflows } from "../validate.ts";
+import { readWorkflowFile, repositoryWorkflows, yamlFiles } from "../workflow-files.ts";
 import { unlessMissing } from "./github-move.ts";
 
 /** `server` is null when none was asked. */
@@ -32,18 +31,13 @@ const MOST_PLACES_SHOWN = 3;
 /** A clone's working tree, or a folder of workflow files. */
 export function filesInFolder(root: string): Files {
   const isClone = [".git", ".github", ".reviewos"].some((name) => existsSync(join(root, name)));
-  const loose = (): string[] =>
-    readdirSync(root)
-      .filter((name) => /\.ya?ml$/i.test(name))
-      .sort();
+  const workflows = isClone ? repositoryWorkflows(root) : yamlFiles(root);
   return {
-    workflows: isClone ? repositoryWorkflows(root).map((path) => relative(root, path)) : loose(),
-    read: (path) => {
-      const file = Bun.file(join(root, isClone || !path.includes("/workflows/") ? path : basename(path)));
-      return file
-        .slice(0, LARGEST_FILE_BYTES + 4)
-        .text()
-        .catch(() => undefined);
+    workflows: workflows.map((path) => relative(root, path)),
+    read(path) {
+      // In a plain folder, a workflow that another calls lies beside it.
+      const isBeside = !isClone && path.includes("/workflows/");
+      return readWorkflowFile(join(root, isBeside ? basename(path) : path)).catch(() => undefined);
     },
   };
 }

@@ -44,8 +44,9 @@ export const importGitHub: Action<undefined> = async (_client, given, source = "
   const api = !options.plan || options.url || readLogins().length > 0 ? await ApiClient.connect(options) : undefined;
 
   if (statSync(source, { throwIfNoEntry: false })?.isDirectory()) {
-    if (!options.plan)
+    if (!options.plan) {
       refuse("invalid", "A clone has no issues or settings. Add --plan, or give its address on GitHub.");
+    }
     const newName = await nameHere(options, api, source);
     return present(await makeReport(filesInFolder(source), newName, api, []), { added: {}, notes: [] });
   }

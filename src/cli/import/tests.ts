@@ -19,8 +19,9 @@ export const importTests: Action = async (client, options, ...files) => {
     const need = (flag: "sha" | "branch"): string => {
       return given[flag] ?? refuse("invalid", `${file} does not say which ${flag} was tested. Give --${flag}.`);
     };
-    for (const run of history.runs)
+    for (const run of history.runs) {
       runs.push({ ...run, sha: run.sha || need("sha"), branch: run.branch || need("branch") });
+    }
     summary.dropped += history.dropped;
   }
 

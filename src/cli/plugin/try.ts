@@ -48,8 +48,9 @@ export async function tryPlugin(reference: string, command: string[], options: O
 
 function loadPlugin(reference: string, written: Variables): AssignedPlugin {
   const isFolder = existsSync(reference) && statSync(reference).isDirectory();
-  if (!isFolder && parsePluginReference(reference)?.kind !== "built-in")
+  if (!isFolder && parsePluginReference(reference)?.kind !== "built-in") {
     refuse("not_found", `There is no folder ${reference}.`);
+  }
   const files = isFolder ? readFolder(reference) : builtInFiles(reference);
   const manifest = manifestOf(reference, files);
   const given = mapValues(written, (text, name) => {

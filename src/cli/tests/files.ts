@@ -26,7 +26,10 @@ export function findReports(patterns: string[], since = 0): string[] {
 
 /** A file that cannot be read is told of, and makes the report count as cut. If none can be, there are no parts. */
 export async function* readParts(paths: string[], warn: (message: string) => void): AsyncGenerator<Part> {
-  let [tests, bytes, cut, hasRead] = [[] as TestCase[], 0, false, false];
+  let tests: TestCase[] = [];
+  let bytes = 0;
+  let cut = false;
+  let hasRead = false;
   for (const path of paths) {
     try {
       const reading = readReportFile(Bun.file(path));
@@ -35,14 +38,16 @@ export async function* readParts(paths: string[], warn: (message: string) => voi
         for (const test of next.value.map(abridge)) {
           if (bytes > LARGEST_PART_BYTES) {
             yield { tests, cut: false };
-            [tests, bytes] = [[], 0];
+            tests = [];
+            bytes = 0;
           }
           tests.push(test);
           bytes += Buffer.byteLength(JSON.stringify(test));
         }
       }
       if (next.value) warn(`${path} is cut short or damaged. Only the cases before that point are kept.`);
-      [cut, hasRead] = [cut || next.value, true];
+      cut ||= next.value;
+      hasRead = true;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       warn(`${path}: ${error.message}`);

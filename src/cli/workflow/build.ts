@@ -7,7 +7,7 @@ import { parseWorkflow } from "../../workflow/parse.ts";
 import { formatProblem } from "../../workflow/problem.ts";
 import { WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import type { Action } from "../client/commands.ts";
-import { repositoryWorkflows } from "../validate.ts";
+import { repositoryWorkflows } from "../workflow-files.ts";
 import { Program } from "./program.ts";
 
 const MARK = "# Written by `reviewos workflow build`";
@@ -61,7 +61,8 @@ function pathFor(source: string): string {
 async function buildOne(source: string, path: string): Promise<Built> {
   if (!existsSync(source)) refuse("invalid", `${source} does not exist.`);
   const program = await Program.load(source);
-  const [first, second] = [toYaml(source, await program.run()), toYaml(source, await program.run())];
+  const first = toYaml(source, await program.run());
+  const second = toYaml(source, await program.run());
   if (first !== second) refuse("conflict", describeDifference(source, first, second));
 
   const text = `${MARK} from ${relative(dirname(path), source).replaceAll("\\", "/")}. Edit that, not this.\n${first}`;
@@ -75,15 +76,17 @@ async function buildOne(source: string, path: string): Promise<Built> {
 function toYaml(source: string, exported: unknown): string {
   if (!isObject(exported)) refuse("conflict", `${source} has to end with: export default defineWorkflow(…)`);
   const plain = JSON.stringify(exported, (key, value) => {
-    if (typeof value === "function")
+    if (typeof value === "function") {
       refuse("conflict", `In ${source}, "${key}" is a function. Call it, for its value.`);
+    }
     return value;
   });
   return stringify(JSON.parse(plain), { lineWidth: 0 });
 }
 
 function describeDifference(source: string, first: string, second: string): string {
-  const [these, those] = [first.split("\n"), second.split("\n")];
+  const these = first.split("\n");
+  const those = second.split("\n");
   const index = these.findIndex((line, at) => line !== those[at]);
   const lines = `- ${these[index] ?? ""}\n+ ${those[index] ?? ""}`;
   return `${source} came out differently when it was built a second time, so it reads something that changes:\n${lines}`;

@@ -78,7 +78,8 @@ export class Program {
       context,
       importModuleDynamically: provide,
       initializeImportMeta(meta) {
-        const [dir, url] = [dirname(file), Bun.pathToFileURL(file).href];
+        const dir = dirname(file);
+        const url = Bun.pathToFileURL(file).href;
         const require = (specifier: string): object => surroundings.module(specifier);
         Object.assign(meta, { dir, dirname: dir, url, require, env: surroundings.standIn("import.meta.env") });
       },

@@ -8,8 +8,12 @@ import * as sdk from "../../sdk/index.js";
 /** Stops the program, saying what it used and what that reads. */
 export type Forbid = (name: string, reads: string) => never;
 
-const [CLOCK, RANDOMNESS, ENVIRONMENT, NETWORK] = ["the clock", "randomness", "the environment", "the network"];
-const [DIRECTORY, MACHINE] = ["a directory", "this machine"];
+const CLOCK = "the clock";
+const RANDOMNESS = "randomness";
+const ENVIRONMENT = "the environment";
+const NETWORK = "the network";
+const DIRECTORY = "a directory";
+const MACHINE = "this machine";
 
 const READS: [names: RegExp, what: string][] = [
   [/\b(env|argv)$/, ENVIRONMENT],

@@ -69,8 +69,9 @@ function* checkText(text: string, path: Path): Generator<Finding> {
   const found = PLACES.find(({ pattern }) => isUnder(withoutParallel(path), pattern));
   if (!found) return;
   if (found.contexts.length === 0) {
-    if (hasExpression(text))
+    if (hasExpression(text)) {
       yield { rule: "expression", path, message: "this key takes no expression", fix: "Write the value itself." };
+    }
     return;
   }
 

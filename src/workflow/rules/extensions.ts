@@ -1,9 +1,11 @@
 // A `reviewos:` key has to suit the kind of job that it is on, and the keys beside it.
+
 import { findKey, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { hasExpression } from "../expressions/syntax.ts";
 import type { Finding } from "../problem.ts";
 import { EXTENSION_KEYS, type Extensions, type JobKind, kindOf } from "../schema/extensions.ts";
+import { jobsOf } from "./written.ts";
 
 type Key = keyof Extensions;
 
@@ -26,8 +28,7 @@ const KEYS_OF: Record<Exclude<JobKind, "steps">, Key[]> = {
 };
 
 export function* checkExtensions(root: Json): Generator<Finding> {
-  const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
-  for (const [id, job] of Object.entries(jobs)) {
+  for (const [id, job] of Object.entries(jobsOf(root))) {
     if (!isObject(job) || !isObject(job.reviewos)) continue;
     for (const [key, message, fix] of complaints(job, job.reviewos)) {
       yield { rule: "extension", path: ["jobs", id, "reviewos", key], atKey: true, message, fix };

@@ -5,12 +5,13 @@ import { quote, suggest } from "../../common/words.ts";
 import { impliedNeeds } from "../barriers.ts";
 import type { Finding, Path } from "../problem.ts";
 import { whyNotIdentifier } from "../schema/steps.ts";
+import { jobsOf } from "./written.ts";
 
 type Edge = { name: string; path: Path };
 
 /** `existing` is the jobs that a run already has, which uploaded jobs may need but not replace. */
 export function* checkNeeds(root: Json, existing: string[] = []): Generator<Finding> {
-  const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
+  const jobs = jobsOf(root);
   const ids = Object.keys(jobs);
   const known = { ...Object.fromEntries(existing.map((id) => [id, null])), ...jobs };
   const seen = new Set(existing.map((id) => id.toLowerCase()));

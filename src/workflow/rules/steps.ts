@@ -1,13 +1,14 @@
 // Step ids are distinct, and `wait` and `cancel` name background steps that came earlier.
+
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
 import type { Finding, Path } from "../problem.ts";
+import { jobsOf } from "./written.ts";
 
 type Located = { step: JsonObject; path: Path };
 
 export function* checkSteps(root: Json): Generator<Finding> {
-  const jobs = isObject(root) && isObject(root.jobs) ? root.jobs : {};
-  for (const [id, job] of Object.entries(jobs)) {
+  for (const [id, job] of Object.entries(jobsOf(root))) {
     if (isObject(job)) yield* checkJob(locateSteps(job.steps, ["jobs", id, "steps"]));
   }
 }

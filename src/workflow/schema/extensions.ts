@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { isObject } from "../../common/json.ts";
-import { HOUR, MINUTE, SECOND } from "../../common/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
 import { PluginUses } from "./plugin.ts";
 import {
@@ -30,7 +30,7 @@ import { Pattern } from "./triggers.ts";
 export const MOST_RETRIES = 5;
 export const MOST_COPIES = 100;
 export const MOST_ARTIFACT_GLOBS = 20;
-const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: 24 * HOUR };
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 
 function whole(lowest: number, highest: number, tooHigh = `Use a number up to ${highest}.`): Shape<number> {
   return where(Amount, (number) => {
@@ -48,18 +48,18 @@ function atLeastOne<Item>(items: Shape<Item[]>): Shape<Item[]> {
   return where(items, (all) => (all.length === 0 ? ["$key is empty", "List at least one, or remove it."] : undefined));
 }
 
+function toMilliseconds(duration: string): number {
+  const parts = [...duration.matchAll(/(\d+)(\w)/g)];
+  return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+}
+
 /** In milliseconds. */
 const Duration: Shape<number> = convert(
   where(Text, (text) => {
-    return /^(\d{1,6}[smhd] ?){1,4}$/.test(text)
-      ? undefined
-      : [`${quote(text)} is not a duration`, "Write one like 30s, 20m, 1h30m or 2d."];
+    if (/^(\d{1,6}[smhd] ?){1,4}$/.test(text)) return undefined;
+    return [`${quote(text)} is not a duration`, "Write one like 30s, 20m, 1h30m or 2d."];
   }),
-  (text) =>
-    [...text.matchAll(/(\d+)(\w)/g)].reduce(
-      (sum, [, amount, unit = ""]) => sum + Number(amount) * (UNITS[unit] ?? 0),
-      0,
-    ),
+  toMilliseconds,
 );
 
 /** In milliseconds since the epoch. The zone is required, because the server's own is nobody's business. */
@@ -185,8 +185,8 @@ const RetryMapping = where(
     manual: v.optional(flagOr(Name)),
   }),
   ({ attempts, manual, "lost-runner": lostRunner, ...automatic }) => {
-    if (attempts !== undefined || (Object.keys(automatic).length === 0 && (manual ?? lostRunner) !== undefined))
-      return undefined;
+    const asksForNone = Object.keys(automatic).length === 0 && (manual ?? lostRunner) !== undefined;
+    if (attempts !== undefined || asksForNone) return undefined;
     return ['"retry" has no limit', `Add "attempts", from 1 to ${MOST_RETRIES}.`];
   },
 );

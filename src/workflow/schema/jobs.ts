@@ -152,6 +152,7 @@ const JOB_KINDS = [StepsJob, CallJob, TriggerJob];
 
 export const Job: Shape<JobDefinition> = either(JOB_KINDS, (input): Shape<JobDefinition> => {
   const kind = kindOf(isObject(input) ? input : {});
-  if (kind === "steps" || kind === "call") return kind === "steps" ? StepsJob : CallJob;
+  if (kind === "steps") return StepsJob;
+  if (kind === "call") return CallJob;
   return kind === "trigger" ? TriggerJob : PlainControlJob;
 });

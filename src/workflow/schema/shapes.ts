@@ -114,7 +114,8 @@ export function list<Item>(item: Shape<Item>): Shape<Item[]> {
 
 /** A list, or its only item written without the brackets. */
 export function oneOrMore<Item>(item: Shape<Item>): Shape<Item[]> {
-  const [many, one] = [list(item), convert(item, (only) => [only])];
+  const many = list(item);
+  const one = convert(item, (only) => [only]);
   return either([one, many], (input) => {
     if (input === null) return convert(v.null(), () => []) as Shape<Item[]>;
     return Array.isArray(input) ? many : one;
