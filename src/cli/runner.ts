@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { ServerRefusal } from "../../runner/client.ts";
@@ -5,11 +6,12 @@ import { runRunner } from "../../runner/runner.ts";
 import { RunnerSettings } from "../../runner/settings.ts";
 import { refuse } from "../common/refusal.ts";
 import { readSettings } from "../common/settings-file.ts";
+import { readHidden } from "./client/input.ts";
 import { asSettings, collect, example } from "./options.ts";
 import { onStopSignal } from "./process.ts";
 
 type Options = {
-  config: string;
+  config?: string;
   token?: string;
   data?: string;
   stopWithParent?: boolean;
@@ -29,7 +31,7 @@ export function define(program: Command): void {
         "REVIEWOS_DATA",
       ),
     )
-    .option("--config <file>", "a settings file", "runner.toml")
+    .option("--config <file>", "a settings file (default: runner.toml, if there is one)")
     .option("--name <name>", "its name (default: the host name)")
     .option("--work <dir>", "where workspaces, git mirrors and actions are kept")
     .option("--tool-cache <dir>", "where setup-node and the like look for tools")
@@ -55,7 +57,17 @@ export function define(program: Command): void {
     .action(run);
 }
 
-async function run({ config, data, stopWithParent, image: images, hide = [], ...flags }: Options): Promise<void> {
+async function run({
+  config: named,
+  data,
+  stopWithParent,
+  image: images,
+  hide = [],
+  ...flags
+}: Options): Promise<void> {
+  // To go on without it could mean running jobs without the isolation that it asks for.
+  if (named && !existsSync(named)) refuse("invalid", `The settings file ${named} does not exist.`);
+  const config = named ?? "runner.toml";
   const settings = readSettings(RunnerSettings, config, asSettings({ ...flags, images }));
   settings.sandbox_hide.push(...[config, data, ...hide].flatMap((path) => (path ? [resolve(path)] : [])));
   // REVIEWOS_DATA may be set for a server on this machine, and a token that was typed is for another.
@@ -83,7 +95,7 @@ async function run({ config, data, stopWithParent, image: images, hide = [], ...
 
 /** Steps that run as the same user can read a process's arguments and environment, but not what it was piped. */
 async function readToken(given: string | undefined): Promise<string | undefined> {
-  return (given === "-" ? await Bun.stdin.text() : given)?.trim();
+  return (given === "-" ? await readHidden("The runner's token: ") : given)?.trim();
 }
 
 async function registerLocally(data: string, name: string): Promise<string> {

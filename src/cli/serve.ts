@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism, userInfo } from "node:os";
+import { availableParallelism, devNull, userInfo } from "node:os";
 import { resolve } from "node:path";
 import type { Subprocess } from "bun";
 import type { Command } from "commander";
@@ -100,7 +100,7 @@ function startLocalRunner(app: App, url: string): Subprocess {
   const flags = [
     `--url=${address}`,
     `--name=${LOCAL_RUNNER}`,
-    `--config=${config}`,
+    `--config=${existsSync(config) ? config : devNull}`,
     `--capacity=${settings.capacity}`,
     `--isolation=${settings.isolation}`,
     ...hidden.map((path) => `--hide=${path}`),

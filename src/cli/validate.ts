@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
-import { basename } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
 import { count } from "../common/words.ts";
@@ -22,7 +22,7 @@ export function define(program: Command): void {
 }
 
 async function validate(paths: string[], { json }: { json?: boolean }): Promise<void> {
-  const found = paths.length > 0 ? paths.flatMap(filesAt) : repositoryWorkflows(".");
+  const found = paths.length > 0 ? paths.flatMap(filesAt) : repositoryWorkflows(repositoryRoot());
   if (found.length === 0) {
     refuse("invalid", `There are no workflow files in ${paths.join(", ") || WORKFLOW_FOLDERS.join(" or ")}.`);
   }
@@ -48,6 +48,14 @@ async function check(path: string): Promise<Checked> {
   const isAction = /^action\.ya?ml$/.test(basename(path)) && !path.includes("workflows/");
   const { errors, warnings } = isAction ? parseAction(text) : parseWorkflow(text);
   return { path, errors, warnings };
+}
+
+/** The nearest folder, from here upwards, that has workflows or is the top of a working tree. Otherwise this one. */
+function repositoryRoot(): string {
+  for (let folder = "."; resolve(folder) !== resolve(folder, ".."); folder = join(folder, "..")) {
+    if ([".git", ...WORKFLOW_FOLDERS].some((name) => existsSync(join(folder, name)))) return folder;
+  }
+  return ".";
 }
 
 function filesAt(path: string): string[] {

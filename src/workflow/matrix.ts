@@ -54,6 +54,14 @@ export function expandMatrix(matrix: JsonObject): Leg[] {
   return legs;
 }
 
+/** For choosing legs by hand. A name that the leg does not have rules nothing out. */
+export function hasValues({ values }: Leg, wanted: Record<string, string>): boolean {
+  return Object.entries(wanted).every(([name, text]) => {
+    const key = findKey(values, name);
+    return key === undefined || toText(values[key]) === text;
+  });
+}
+
 /** Each job keeps its own copy of its values. */
 function paidFor(values: JsonObject): JsonObject {
   spendEffort(JSON.stringify(values).length * EFFORT_OF_A_COPY);

@@ -75,6 +75,12 @@ describe.concurrent("exec", () => {
     expect(stdout).toMatch(/1 +lint\n +2 +test \(1\) +needs build/);
   });
 
+  test("--plan leaves out the legs that --matrix does", async () => {
+    await using work = await tree(GRAPH);
+    const { stdout } = await work.exec(["--plan", "--matrix", "n=2"]);
+    expect(stdout.match(/test \(\d\)/g)).toEqual(["test (2)"]);
+  });
+
   test("--shell-on-failure opens a shell in the step's environment", async () => {
     await using work = await tree(workflow({ bad: script("touch clue; false", { env: { HINT: "here" } }) }));
     const { stdout, status } = await work.exec(["--shell-on-failure"], { input: "echo found $HINT $(ls clue)\n" });
@@ -105,6 +111,12 @@ describe.concurrent("exec", () => {
     await using work = await tree(workflow({ use: job({ steps: [{ uses: "./act" }] }) }), files);
     const env = { PATH: `${work.cwd}/bin:${process.env.PATH}`, XDG_CACHE_HOME: `${work.cwd}/cache` };
     expect((await work.exec([], { env })).stdout).toMatch(/embedded Bun.*\] object undefined\n/s);
+  });
+
+  test("validate finds the repository's workflows from a folder inside it", async () => {
+    await using work = await tree(GRAPH, { "src/deep/file": "" });
+    const { stdout } = await reviewos(["validate", "--json"], { cwd: `${work.cwd}/src/deep` });
+    expect(JSON.parse(stdout).files).toMatchObject([{ path: "../../.github/workflows/ci.yml" }]);
   });
 
   test("validate gives each problem a place and a fix", async () => {

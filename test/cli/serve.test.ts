@@ -55,6 +55,14 @@ describe.concurrent("serve", () => {
     expect((await reviewos(["runner", ...flags], { env })).stdout).toContain("Runner own is connected");
   });
 
+  test("a runner does not start without the settings file that it was given", async () => {
+    await using root = await scratchFolder();
+    await using server = await serve(root.path);
+    const flags = ["--url", server.url, "--data", server.data, "--idle-timeout", "0.1", "--config", "runer.toml"];
+    const { status, stderr } = await reviewos(["runner", ...flags], { env: { XDG_CACHE_HOME: root.path } });
+    expect([status, stderr]).toEqual([2, "reviewos: The settings file runer.toml does not exist.\n"]);
+  });
+
   test.skipIf(lacks("openssl"))("serves TLS, and its own runner trusts the certificate", async () => {
     await using root = await scratchFolder();
     const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";

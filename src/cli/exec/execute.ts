@@ -28,7 +28,7 @@ import { type Choice, chooseWorkflows } from "./choose.ts";
 import { type Display, liveBoard, plainLines, summary } from "./display.ts";
 import { triggerFor } from "./event.ts";
 import { answerPausedJobs } from "./gates.ts";
-import type { ExecOptions } from "./options.ts";
+import { type ExecOptions, pairsOf } from "./options.ts";
 import { formatPlan, planOf } from "./plan.ts";
 import { type Stage, setStage } from "./stage.ts";
 
@@ -39,7 +39,7 @@ const MOST_RUNS = 1000;
 export async function execute(tree: WorkingTree, named: string | undefined, options: ExecOptions): Promise<number> {
   const choices = await chooseWorkflows(tree.root, named, options);
   if (options.plan) {
-    const workflows = choices.map(planOf);
+    const workflows = choices.map((choice) => planOf(choice, pairsOf("--matrix", options.matrix)));
     print({ data: { workflows }, text: workflows.map(formatPlan).join("\n\n") }, options);
     return 0;
   }

@@ -1,7 +1,7 @@
 // `--plan`: the graph as far as the file alone can tell it.
 import { isObject } from "../../common/json.ts";
 import { hasExpression } from "../../workflow/expressions/syntax.ts";
-import { expandMatrix } from "../../workflow/matrix.ts";
+import { expandMatrix, hasValues } from "../../workflow/matrix.ts";
 import { kindOf } from "../../workflow/schema/extensions.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import { harmless, paint, table } from "../terminal.ts";
@@ -19,7 +19,7 @@ type PlannedJob = {
 };
 export type WorkflowPlan = { path: string; event: string; jobs: PlannedJob[] };
 
-export function planOf({ path, event, workflow, jobs: chosen }: Choice): WorkflowPlan {
+export function planOf({ path, event, workflow, jobs: chosen }: Choice, wanted: Record<string, string>): WorkflowPlan {
   const stages = new Map<string, number>();
   const stageOf = (key: string): number => {
     return stages.getOrInsertComputed(key, () => 1 + Math.max(0, ...(workflow.jobs[key]?.needs ?? []).map(stageOf)));
@@ -28,17 +28,25 @@ export function planOf({ path, event, workflow, jobs: chosen }: Choice): Workflo
     .filter(([key]) => chosen?.includes(key) ?? true)
     .map(([key, job]): PlannedJob => {
       const uses = "uses" in job ? job.uses : undefined;
-      return { key, stage: stageOf(key), kind: kindOf(job), needs: job.needs, if: job.if, uses, legs: legsOf(job) };
+      return {
+        key,
+        stage: stageOf(key),
+        kind: kindOf(job),
+        needs: job.needs,
+        if: job.if,
+        uses,
+        legs: legsOf(job, wanted),
+      };
     });
   return { path, event, jobs: jobs.sort((a, b) => a.stage - b.stage) };
 }
 
-function legsOf({ strategy }: JobDefinition): PlannedJob["legs"] {
+function legsOf({ strategy }: JobDefinition, wanted: Record<string, string>): PlannedJob["legs"] {
   const matrix = typeof strategy === "string" ? strategy : strategy?.matrix;
   if (matrix === undefined) return undefined;
-  return isObject(matrix) && !hasExpression(JSON.stringify(matrix))
-    ? expandMatrix(matrix).map(({ label }) => label)
-    : null;
+  if (!isObject(matrix) || hasExpression(JSON.stringify(matrix))) return null;
+  const legs = expandMatrix(matrix).filter((leg) => hasValues(leg, wanted));
+  return legs.map(({ label }) => label);
 }
 
 export function formatPlan({ path, event, jobs }: WorkflowPlan): string {

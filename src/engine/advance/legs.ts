@@ -1,5 +1,4 @@
 // Turns one job of the file into the jobs that it stands for, each with its name and its plan.
-import { findKey } from "../../common/json.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { ExpressionError, hasExpression } from "../../workflow/expressions/syntax.ts";
 import {
@@ -9,8 +8,7 @@ import {
   resolveNumber,
   resolveText,
 } from "../../workflow/expressions/template.ts";
-import { toText } from "../../workflow/expressions/values.ts";
-import { contains, expandMatrix, type Leg, MOST_LEGS } from "../../workflow/matrix.ts";
+import { contains, expandMatrix, hasValues, type Leg, MOST_LEGS } from "../../workflow/matrix.ts";
 import type { Job, Plan } from "../jobs.ts";
 import { planCall } from "./calls.ts";
 import { jobScope } from "./contexts.ts";
@@ -49,15 +47,12 @@ export function planLegs(graph: Graph, job: Job): PlannedLeg[] {
 }
 
 function selected({ facts }: Graph, legs: Leg[]): Leg[] {
-  const wanted = Object.entries(facts.input.selection?.matrix ?? {});
-  const chosen = legs.filter(({ values }) => {
-    return wanted.every(([name, text]) => {
-      const key = findKey(values, name);
-      return key === undefined || toText(values[key]) === text;
-    });
-  });
+  const wanted = facts.input.selection?.matrix ?? {};
+  const chosen = legs.filter((leg) => hasValues(leg, wanted));
   if (chosen.length > 0) return chosen;
-  const asked = wanted.map((pair) => pair.join("=")).join(", ");
+  const asked = Object.entries(wanted)
+    .map((pair) => pair.join("="))
+    .join(", ");
   throw new ExpressionError(`No leg has ${asked}. The legs are ${legs.map(({ label }) => `(${label})`).join(", ")}.`);
 }
 
