@@ -17,8 +17,23 @@ export const ACCOUNT_COLUMNS =
 
 /** First path segments that belong to the server, and the name under which jobs act. */
 const RESERVED_NAMES = [
-  ...["actions", "api", "assets", "healthz", "inbox", "insight", "instance", "invitations", "join", "new"],
-  ...["organisations", "reset-password", "settings", "sign-in", "sign-out", "twirp", "github-actions"],
+  "actions",
+  "api",
+  "assets",
+  "healthz",
+  "inbox",
+  "insight",
+  "instance",
+  "invitations",
+  "join",
+  "new",
+  "organisations",
+  "reset-password",
+  "settings",
+  "sign-in",
+  "sign-out",
+  "twirp",
+  "github-actions",
 ];
 
 export function findAccount(db: Db, name: string): Account | undefined {
@@ -52,8 +67,9 @@ export function createAccount(app: App, name: string, kind: Account["kind"], isA
   if (!/^[a-z\d][\w-]{0,38}$/i.test(name)) {
     refuse("invalid", `${quote(name)} is not a valid name. Use up to 39 letters, digits, - and _.`);
   }
-  if (RESERVED_NAMES.includes(name.toLowerCase()))
+  if (RESERVED_NAMES.includes(name.toLowerCase())) {
     refuse("invalid", `${quote(name)} is reserved. Choose another name.`);
+  }
   if (findAccount(app.db, name)) refuse("conflict", `The name ${quote(name)} is taken.`);
   const account = { name, kind, isAdmin: isAdmin ? 1 : 0, isDisabled: 0, createdAt: app.now() } as const;
   return { id: app.db.insert("accounts", account), ...account };

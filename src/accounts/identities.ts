@@ -35,7 +35,11 @@ export function userForIdentity(app: App, identity: Identity): Account {
 
 function nameFor({ username, email, subject }: Identity): string {
   const [local = ""] = (username ?? email ?? subject).split("@");
-  return local.replace(/[^\w-]+/g, "-").slice(0, 39);
+  const unaccented = local.normalize("NFKD").replace(/\p{M}/gu, "");
+  return unaccented
+    .replace(/^[^a-z\d]+/i, "")
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 39);
 }
 
 export function connectIdentity(db: Db, user: Account, identity: Identity): void {

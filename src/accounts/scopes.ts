@@ -32,10 +32,12 @@ export function reaches(held: Level | undefined, needed: Level): boolean {
 export function parseScopes(words: string[]): Scopes {
   const entries = words.map((word) => {
     const [scope = "", level = ""] = word.split(":");
-    if (!SCOPES.includes(scope as Scope))
+    if (!SCOPES.includes(scope as Scope)) {
       refuse("invalid", `There is no scope ${quote(scope)}. ${suggest(scope, SCOPES)}`);
-    if (!LEVELS.includes(level as Level))
+    }
+    if (!LEVELS.includes(level as Level)) {
       refuse("invalid", `${quote(word)} needs a level after a colon: ${oneOf(LEVELS)}.`);
+    }
     return [scope, level];
   });
   return Object.fromEntries(entries);

@@ -31,8 +31,10 @@ const writing = new Lanes();
 const silentUntil = new Map<string, number>();
 
 export function mirrorAt(app: App, anyCaseHost: string, anyCaseRepository: string): Mirror {
-  const [host, repository] = [anyCaseHost.toLowerCase(), anyCaseRepository.toLowerCase()];
-  const [name, origin] = [`${host}/${repository}`, upstreams.originOf(app.settings, host)];
+  const host = anyCaseHost.toLowerCase();
+  const repository = anyCaseRepository.toLowerCase();
+  const name = `${host}/${repository}`;
+  const origin = upstreams.originOf(app.settings, host);
   const directory = join(app.folder, "actions", `${name}.git`);
   return { host, repository, name, directory, url: origin && `${origin}/${anyCaseRepository}` };
 }
@@ -97,8 +99,9 @@ export async function resolveInMirror(app: App, mirror: Mirror, ref: string): Pr
   const { name, directory, url } = mirror;
   const held = await upstreams.commitHeld(directory, ref);
   if (held && (!url || isSha(ref))) return { sha: held };
-  if (!url)
+  if (!url) {
     refuse("not_found", `${name}@${ref} has not been imported. Add it with "reviewos actions export" and "import".`);
+  }
   try {
     return { sha: await fetchCurrent(app, mirror, url, ref, held) };
   } catch (error) {

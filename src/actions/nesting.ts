@@ -1,6 +1,6 @@
 // Finding every remote action that some workflows need, without running them.
 import { posix } from "node:path";
-import { listTree, readBlobs } from "../git/trees.ts";
+import { readFirstText } from "../git/trees.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
 import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
 import { parseAction } from "../workflow/parse.ts";
@@ -15,12 +15,7 @@ export type Files = { id: string; read: (path: string) => Promise<string | undef
 export type Obtain = (request: ActionRequest) => Promise<Files | undefined>;
 
 export function filesAt(directory: string, sha: string): Files {
-  const read = async (path: string): Promise<string | undefined> => {
-    const entries = await listTree(directory, sha, [path]);
-    const readable = entries.filter(({ type, size }) => type === "blob" && size <= LARGEST_FILE_BYTES);
-    return (await readBlobs(directory, readable))[0]?.toString();
-  };
-  return { id: sha, read };
+  return { id: sha, read: (path) => readFirstText(directory, sha, [path], LARGEST_FILE_BYTES) };
 }
 
 export function usesOf({ jobs }: Workflow): string[] {

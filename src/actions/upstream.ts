@@ -86,9 +86,7 @@ async function run(upstream: Upstream, command: string[], refs: string[], timeou
   });
   if (status === 0) return stdout.toString();
   if (patience.aborted) throw new UpstreamSilence("the host did not answer in time");
-  throw new UpstreamError(
-    firstLine(stderr)
-      .replace(/^fatal: /, "")
-      .replace(/\/\/[^/\s]*@/, "//"),
-  );
+  const reason = firstLine(stderr).replace(/^fatal: /, "");
+  // An origin's address may hold a password.
+  throw new UpstreamError(reason.replace(/\/\/[^/\s]*@/, "//"));
 }

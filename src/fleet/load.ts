@@ -22,7 +22,8 @@ export function backlogs(db: Db): Backlog[] {
 
 /** Every queue's load, and last the unassigned one. */
 export function measureLoads(app: App): Load[] {
-  const [{ db }, now] = [app, app.now()];
+  const { db } = app;
+  const now = app.now();
   const statuses = listRunners(db).map((runner): RunnerStatus => {
     const workload = workloadOf(db, runner);
     return { ...runner, ...lifecycleOf(runner, workload, now), held: workload.held };
@@ -31,7 +32,8 @@ export function measureLoads(app: App): Load[] {
     const runners = statuses.filter(({ queueId }) => queueId === (queue?.id ?? null));
     return { queue, runners, waiting: 0, running: runners.flatMap(({ held }) => held).length, oldestWait: 0 };
   };
-  const [loads, unassigned] = [listQueues(db).map(loadOf), loadOf()];
+  const loads = listQueues(db).map(loadOf);
+  const unassigned = loadOf();
 
   for (const { demand, jobs, since } of backlogs(db)) {
     const load = likeliestTaker(loads, JSON.parse(demand)) ?? unassigned;

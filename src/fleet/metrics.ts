@@ -19,8 +19,10 @@ const GAUGES: Gauge[] = [
   {
     name: "runners",
     help: "Runners in each state.",
-    read: ({ runners }) =>
-      LIFECYCLES.map((lifecycle) => [runners.filter((runner) => runner.lifecycle === lifecycle).length, { lifecycle }]),
+    read: ({ runners }) => {
+      const byLifecycle = Map.groupBy(runners, ({ lifecycle }) => lifecycle);
+      return LIFECYCLES.map((lifecycle) => [byLifecycle.get(lifecycle)?.length ?? 0, { lifecycle }]);
+    },
   },
 ];
 

@@ -45,8 +45,9 @@ export function listRegistrationTokens(db: Db, { id }: Pool): RegistrationToken[
 export function revokeRegistrationToken(app: App, pool: Pool, id: number): void {
   const sql =
     "UPDATE registration_tokens SET revokedAt = coalesce(revokedAt, $now) WHERE id = $id AND poolId = $poolId";
-  if (app.db.run(sql, { id, poolId: pool.id, now: app.now() }) === 0)
+  if (app.db.run(sql, { id, poolId: pool.id, now: app.now() }) === 0) {
     refuse("not_found", "The pool has no such token.");
+  }
 }
 
 export function useRegistrationToken(app: App, secret: string): RegistrationToken {

@@ -71,10 +71,9 @@ export function runnerWithToken(app: App, token: string): Runner | undefined {
 }
 
 export function authenticateRunner(app: App, token: string): Runner {
+  const runner = runnerWithToken(app, token);
   const advice = "It may have been removed. Ask for a new token.";
-  return (
-    runnerWithToken(app, token) ?? refuse("unauthenticated", `The server knows no runner with this token. ${advice}`)
-  );
+  return runner ?? refuse("unauthenticated", `The server knows no runner with this token. ${advice}`);
 }
 
 /** Returns the runner's token. Creating a name again replaces its token, which is how a leaked one is withdrawn. */
@@ -100,7 +99,8 @@ export function createLocalRunner(app: App, name: string): string {
 
 /** A runner that has started afresh is no longer stopping. */
 export function recordProfile(app: App, { id, queueId }: Runner, described: RunnerProfile): void {
-  const [profile, now] = [JSON.stringify(described), app.now()];
+  const profile = JSON.stringify(described);
+  const now = app.now();
   const afresh = { connectedAt: now, lastSeenAt: now, stopRequestedAt: null, drainingAt: null, leftAt: null };
   app.db.transaction(() => {
     app.db.update("runners", { id }, { profile, ...afresh });

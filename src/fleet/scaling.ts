@@ -53,8 +53,9 @@ export function reserve(app: App, token: RegistrationToken, queue: Queue, jobId:
   const { db } = app;
   return db.transaction(() => {
     const [demand] = db.column<string>("SELECT demand FROM jobs WHERE id = $jobId AND state = 'queued'", { jobId });
-    if (!demand || !mayTake(queue, JSON.parse(demand)))
+    if (!demand || !mayTake(queue, JSON.parse(demand))) {
       refuse("not_found", `Job ${jobId} is not waiting for this queue.`);
+    }
     const withdrawal = `UPDATE runners SET digest = NULL
                         WHERE digest IS NOT NULL AND reservedJobId = $jobId AND queueId = $id`;
     db.run(withdrawal, { jobId, id: queue.id });

@@ -14,7 +14,9 @@ export type Survey = {
 };
 
 export function surveyFleet(app: App): Survey {
-  const [now, runners, queues] = [app.now(), listRunners(app.db), listQueues(app.db)];
+  const now = app.now();
+  const runners = listRunners(app.db);
+  const queues = listQueues(app.db);
   const lasting = runners.filter(({ reservedJobId }) => reservedJobId === null);
   const isEmpty = ({ id }: Queue): boolean => !lasting.some(({ queueId }) => queueId === id);
   const reported = app.db.all<{ jobId: number; queueId: number; message: string }>("SELECT * FROM scaler_problems");

@@ -44,8 +44,9 @@ function whyReadOnly(
   { scope, level }: Requirement,
 ): string | undefined {
   if (level === "read" || scope === "administration") return undefined;
-  if (isArchived)
+  if (isArchived) {
     return `${fullName} is archived, so it is read-only. An administrator can unarchive it in its settings.`;
+  }
   return isMirror && scope === "contents" ? `${fullName} is a mirror. Push to its source instead.` : undefined;
 }
 

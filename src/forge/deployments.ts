@@ -36,7 +36,8 @@ export function isWebAddress(url: string): boolean {
 export function recordDeployment(app: App, repository: Repository, { hasFailed, ...fields }: NewDeployment): number {
   const { db } = app;
   const { environment, sha, pullNumber } = fields;
-  const [repositoryId, now] = [repository.id, app.now()];
+  const repositoryId = repository.id;
+  const now = app.now();
   return db.transaction(() => {
     const pull = pullNumber === undefined ? undefined : findPull(db, repository, pullNumber);
     // A pull request's earlier previews go too, whatever their environments were called.

@@ -28,8 +28,9 @@ export function openLfsObject(app: App, repository: Repository, oid: string): Co
 
 export async function storeLfsObject(app: App, { id }: Repository, oid: string, bytes: Bytes): Promise<void> {
   const { sha256, size } = await storeBlob(app, bytes, lfsLimit(app));
-  if (sha256 !== oid)
+  if (sha256 !== oid) {
     refuse("invalid", `The bytes that arrived have the SHA-256 ${sha256}, which is not the object's id.`);
+  }
   app.db.run("REPLACE INTO lfs_objects (repositoryId, sha256, size) VALUES ($id, $sha256, $size)", {
     id,
     sha256,

@@ -60,8 +60,9 @@ export function setRule(app: App, repositoryId: number, rule: BranchRule): void 
 export function deleteRule(app: App, repositoryId: number, pattern: string): void {
   app.db.transaction(() => {
     const sql = "DELETE FROM branch_rules WHERE repositoryId = $repositoryId AND pattern = $pattern";
-    if (app.db.run(sql, { repositoryId, pattern }) === 0)
+    if (app.db.run(sql, { repositoryId, pattern }) === 0) {
       refuse("not_found", `There is no rule for ${quote(pattern)}.`);
+    }
     wakeQueue(app, repositoryId);
   });
 }

@@ -44,7 +44,8 @@ export function reconcileRefs(app: App, { id }: Repository, sender: Sender, touc
   const directory = gitDirectory(app, { id });
   return reconciling.run(directory, async () => {
     const repository = requireRepository(app.db, id);
-    const [known, actual] = [knownRefs(app.db, repository), await listRefs(directory)];
+    const known = knownRefs(app.db, repository);
+    const actual = await listRefs(directory);
     const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
       .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
       .filter(({ before, after }) => before !== after);

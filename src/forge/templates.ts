@@ -10,7 +10,7 @@ import { writeTreeWith } from "../git/write-objects.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { parseWorkflow } from "../workflow/parse.ts";
-import { formatProblem } from "../workflow/problem.ts";
+import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../workflow/references.ts";
 import type { Act } from "./issues/issues.ts";
 import { moveRef } from "./move-ref.ts";
@@ -36,7 +36,7 @@ export function findTemplate(db: Db, ownerId: number, name: string): Template {
 export function publishTemplate(app: App, ownerId: number, template: Omit<Template, "updatedAt">): string[] {
   const { name, text } = template;
   const { errors, warnings } = parseWorkflow(text);
-  const describe = (problem: (typeof errors)[number]): string => formatProblem(`${name}.yml`, problem);
+  const describe = (problem: Problem): string => formatProblem(`${name}.yml`, problem);
   if (errors.length > 0) refuse("invalid", `The template was not published.\n\n${errors.map(describe).join("\n\n")}`);
   if (listTemplates(app.db, ownerId).filter((other) => other.name !== name).length >= MOST_TEMPLATES) {
     refuse("conflict", `An owner may have ${MOST_TEMPLATES} templates. Delete one first.`);
@@ -87,12 +87,7 @@ async function placeFor(directory: string, base: string, name: string): Promise<
   const folders = WORKFLOW_FOLDERS.map((folder) => `${folder}/`);
   const entries = await listTree(directory, base, folders);
   const inUse = chooseWorkflowPaths(entries.map(({ path }) => path));
-  const namesake = inUse.find(
-    (path) =>
-      basename(path)
-        .toLowerCase()
-        .replace(/\.ya?ml$/, "") === name,
-  );
+  const namesake = inUse.find((path) => [`${name}.yml`, `${name}.yaml`].includes(basename(path).toLowerCase()));
   const path = namesake ?? `${inUse[0] ? dirname(inUse[0]) : ".github/workflows"}/${name}.yml`;
   return { path, exists: entries.find((entry) => entry.path === path)?.sha };
 }

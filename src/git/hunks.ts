@@ -24,11 +24,13 @@ const NO_NEWLINE = "\\ No newline at end of file";
 /** Reads the patch of one file. Whatever comes before the first hunk is passed over. */
 export function parseHunks(patch: string): Hunk[] {
   const hunks: Hunk[] = [];
-  let [oldLine, newLine] = [0, 0];
+  let oldLine = 0;
+  let newLine = 0;
   for (const row of patch.split("\n")) {
     const starts = HUNK_HEADER.exec(row);
     if (starts) {
-      [oldLine, newLine] = [Number(starts[1]), Number(starts[2])];
+      oldLine = Number(starts[1]);
+      newLine = Number(starts[2]);
       hunks.push({ header: row, lines: [] });
       continue;
     }

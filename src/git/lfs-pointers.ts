@@ -10,7 +10,8 @@ const POINTER =
   /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\nsize (\d+)\n/;
 
 export function parsePointer(bytes: Buffer): LfsPointer | undefined {
-  const [, oid, size] = (bytes.length <= LARGEST_POINTER_BYTES && POINTER.exec(bytes.toString())) || [];
+  if (bytes.length > LARGEST_POINTER_BYTES) return undefined;
+  const [, oid, size] = POINTER.exec(bytes.toString()) ?? [];
   return oid ? { oid, size: Number(size) } : undefined;
 }
 

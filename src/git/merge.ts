@@ -7,10 +7,10 @@ import { DURABLE } from "./update-refs.ts";
 /** With conflicts, the tree has markers in it and is of no use. */
 export type MergedTree = { tree: string; conflicts: string[] };
 
-const OVER_THE_LIMIT: MergedTree = {
-  tree: EMPTY_TREE,
-  conflicts: ["(over the limit of about 200,000 changed files, or of 30 seconds)"],
-};
+/** Stands in the place of a conflict's path, for a merge that was not tried. */
+export const TOO_LARGE_TO_MERGE = "(over the limit of about 200,000 changed files, or of 30 seconds)";
+
+const OVER_THE_LIMIT: MergedTree = { tree: EMPTY_TREE, conflicts: [TOO_LARGE_TO_MERGE] };
 
 export async function mergeTrees(directory: string, ours: string, theirs: string): Promise<MergedTree> {
   const base = (await mergeBase(directory, ours, theirs)) ?? EMPTY_TREE;

@@ -120,7 +120,8 @@ export async function gitRecords(
     for (let end = part.indexOf(0); end >= 0; end = part.indexOf(0, start)) {
       extend(part.subarray(start, end));
       records.push(record.toString());
-      [record, start] = [Buffer.alloc(0), end + 1];
+      record = Buffer.alloc(0);
+      start = end + 1;
     }
     extend(part.subarray(start));
   }

@@ -82,6 +82,19 @@ export async function readBlobs(directory: string, entries: Pick<TreeEntry, "sha
   });
 }
 
+/** The text of the first of these paths that is a file of at most `largest` bytes. */
+export async function readFirstText(
+  directory: string,
+  commit: string,
+  paths: string[],
+  largest: number,
+): Promise<string | undefined> {
+  const entries = await listTree(directory, commit, paths);
+  const readable = entries.filter(({ type, size }) => type === "blob" && size <= largest);
+  const [first] = paths.flatMap((wanted) => readable.filter(({ path }) => path === wanted));
+  return first && new TextDecoder().decode((await readBlobs(directory, [first]))[0]);
+}
+
 export function streamBlob(directory: string, sha: string): ReadableStream<Uint8Array> {
   return streamGit(directory, ["cat-file", "blob", sha]);
 }

@@ -34,8 +34,8 @@ export async function buildReport({ db, now }: App, scope: Scope, length: number
 
   const total = sum(workflows);
   const queues = Object.entries(total.queues).map(([key, usage]) => {
-    const [pool, queue] = (JSON.parse(key) as string[]).map((name) => name || null);
-    return { pool: pool ?? null, queue: queue ?? null, usage };
+    const [pool, queue]: string[] = JSON.parse(key);
+    return { pool: pool || null, queue: queue || null, usage };
   });
   const byPool = [...Map.groupBy(queues, ({ pool }) => pool)];
   const totalled = (name: "repository" | "owner"): [string, Tally][] => {
@@ -78,18 +78,14 @@ function shareOf(part: number, whole: number): number | null {
   return whole > 0 ? part / whole : null;
 }
 
-function figuresOf({
-  succeeded,
-  failed,
-  cancelled,
-  retried,
-  flaky,
-  durations,
-  queues,
-}: Tally): RunFigures & JobFigures {
+function figuresOf(tally: Tally): RunFigures & JobFigures {
+  const { succeeded, failed, cancelled, retried, flaky, durations, queues } = tally;
   const runs = succeeded + failed + cancelled;
   return {
-    ...{ runs, succeeded, failed, cancelled },
+    runs,
+    succeeded,
+    failed,
+    cancelled,
     success_rate: shareOf(succeeded, succeeded + failed),
     retry_rate: shareOf(retried, runs),
     failed_by_flaky_tests: flaky,

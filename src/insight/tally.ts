@@ -53,8 +53,9 @@ export function merge(one: Histogram, other: Histogram): Histogram {
   const first = Math.min(one[0], other[0]);
   const end = Math.max(one[0] + one[1].length, other[0] + other[1].length);
   const merged = new Array<number>(end - first);
-  for (let bucket = first; bucket < end; bucket++)
+  for (let bucket = first; bucket < end; bucket++) {
     merged[bucket - first] = timesIn(one, bucket) + timesIn(other, bucket);
+  }
   return [first, merged];
 }
 

@@ -41,7 +41,8 @@ function widthOf(text: string): number {
 }
 
 function draw(label: string, message: string, colour: string): string {
-  const [left, right] = [widthOf(label) + 2 * PADDING, widthOf(message) + 2 * PADDING];
+  const left = widthOf(label) + 2 * PADDING;
+  const right = widthOf(message) + 2 * PADDING;
   const name = Bun.escapeHTML(label);
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${left + right}" height="20" role="img">
   <title>${name}: ${message}</title>

@@ -29,11 +29,10 @@ export function startCourier(app: App, round: Round): () => Promise<void> {
   const wake = (): void => {
     for (const lane of round.lanesDue(app)) {
       if (busy.has(lane) || busy.size >= MOST_LANES_AT_ONCE) continue;
-      const sending = drain(lane).catch((error) => logFault(`sending ${round.name}`, error));
-      busy.set(
-        lane,
-        sending.finally(() => busy.delete(lane)),
-      );
+      const sending = drain(lane)
+        .catch((error) => logFault(`sending ${round.name}`, error))
+        .finally(() => busy.delete(lane));
+      busy.set(lane, sending);
     }
   };
   const stopListening = app.signals.listen("deliveries", wake);

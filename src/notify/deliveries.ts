@@ -43,10 +43,11 @@ export function enqueue(
   happening: Happening,
   eventId?: number,
 ): void {
-  const { event, action = null, payload } = happening;
-  const full = { event, action: happening.action, ...payload, repository: repositoryPayload(app.url, repository) };
+  const { event, action, payload } = happening;
+  const full = { event, action, ...payload, repository: repositoryPayload(app.url, repository) };
   const body = JSON.stringify(webhook.format === "slack" ? slackBody(repository, happening) : full);
-  insertDelivery(app, { webhookId: webhook.id, guid: crypto.randomUUID(), event, action, body }, eventId);
+  const guid = crypto.randomUUID();
+  insertDelivery(app, { webhookId: webhook.id, guid, event, action: action ?? null, body }, eventId);
 }
 
 export function insertDelivery(
@@ -118,11 +119,8 @@ export const WEBHOOK_ROUND: Round = {
     if (answer.status === null && stopping.aborted) return false;
     const isFinal = answer.status !== null && answer.status < 500 && ![408, 429].includes(answer.status);
     const tries = due.tries + 1;
-    app.db.update(
-      "webhook_deliveries",
-      { id: due.id },
-      { ...answer, tries, dueAt: isFinal ? null : nextTry(tries, app.now()) },
-    );
+    const dueAt = isFinal ? null : nextTry(tries, app.now());
+    app.db.update("webhook_deliveries", { id: due.id }, { ...answer, tries, dueAt });
     return true;
   },
 };

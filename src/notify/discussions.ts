@@ -37,7 +37,8 @@ type News = { key: string; anchor?: string; text?: string; deed?: string; detail
 export function tellActivity(app: App, issue: Issue, activity: Activity): void {
   const { db } = app;
   const { sender } = activity;
-  const [repository, news] = [repositoryById(db, activity.repositoryId), newsOf(db, issue, activity)];
+  const repository = repositoryById(db, activity.repositoryId);
+  const news = newsOf(db, issue, activity);
   if (!repository || !news) return;
 
   const { key, anchor = "", text = "", deed, detail = text, audience = [] } = news;

@@ -15,7 +15,8 @@ function firstDue({ db, now }: App): Notification | undefined {
 /** Nothing, if it should no longer be sent. */
 function compose(app: App, { userId, repositoryId, kind, title, body, path }: Notification): Mail | undefined {
   const { db, url } = app;
-  const [user, repository] = [enabledUser(db, userId), repositoryById(db, repositoryId)];
+  const user = enabledUser(db, userId);
+  const repository = repositoryById(db, repositoryId);
   const to = user && emailOf(db, user);
   if (!to || !repository || !mayHear(db, userId, repository)) return undefined;
   if (!canSendMail(app) || !mailedKinds(db, userId).includes(kind)) return undefined;
@@ -32,7 +33,8 @@ export const MAIL_ROUND: Round = {
     const notification = firstDue(app);
     if (!notification) return false;
     const { id } = notification;
-    const [mail, mailTries] = [compose(app, notification), notification.mailTries + 1];
+    const mail = compose(app, notification);
+    const mailTries = notification.mailTries + 1;
     let mailDueAt: number | null = null;
     try {
       if (mail) await sendMail(app, mail);

@@ -40,8 +40,9 @@ export function tellJobEnded(app: App, { jobId, outcome, users }: Event<"job.not
   const job = jobById(app.db, jobId);
   about(app, job?.runId, (run, repository) => {
     const message = describe({ ...run, attempt: job?.runAttempt ?? run.attempt }, job, outcome);
-    for (const user of users.flatMap((name) => findAccount(app.db, name) ?? []))
+    for (const user of users.flatMap((name) => findAccount(app.db, name) ?? [])) {
       tell(app, repository, user.id, message);
+    }
   });
 }
 
@@ -51,9 +52,8 @@ export function tellGateReached(app: App, { jobId, reviewers }: Event<"gate.reac
   const job = jobById(db, jobId);
   if (job?.state !== "paused") return;
   about(app, job.runId, (run, repository) => {
-    const named = (reviewers.length > 0 ? reviewers : [run.attemptActor]).flatMap(
-      (name) => findAccount(db, name)?.id ?? [],
-    );
+    const names = reviewers.length > 0 ? reviewers : [run.attemptActor];
+    const named = names.flatMap((name) => findAccount(db, name)?.id ?? []);
     const rules = rulesFor(db, run).filter((rule) => rule.outcome === "gate" && matches(rule.job, [job.name, job.key]));
     const message: Message = { ...describe(run, job, "is waiting for approval"), kind: "gates", key: `gate ${jobId}` };
     const deciders = named.filter((userId) => mayHear(db, userId, repository, "workflow:approve"));
@@ -96,7 +96,8 @@ function wasBroken(db: Db, run: Run, job: Job | undefined): boolean {
     { workflowId: run.workflowId, number: run.number, ref: run.ref },
   );
   for (const earlier of [...attempts, ...runs]) {
-    const { state = "" } = (job ? jobsOfAttempt(db, earlier).find(({ name }) => name === job.name) : earlier) ?? {};
+    const counterpart = job ? jobsOfAttempt(db, earlier).find(({ name }) => name === job.name) : earlier;
+    const state = counterpart?.state ?? "";
     if (CONCLUSIONS.includes(state)) return state !== "succeeded";
   }
   return false;

@@ -4,9 +4,18 @@ import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 
 export const WEBHOOK_EVENTS = [
-  ...["push", "issues", "issue_comment", "release"],
-  ...["pull_request", "pull_request_review", "pull_request_review_comment"],
-  ...["run:transitioned", "job:transitioned", "test:recorded", "test:flaky", "test:monitor"],
+  "push",
+  "issues",
+  "issue_comment",
+  "release",
+  "pull_request",
+  "pull_request_review",
+  "pull_request_review_comment",
+  "run:transitioned",
+  "job:transitioned",
+  "test:recorded",
+  "test:flaky",
+  "test:monitor",
 ] as const;
 
 export const WEBHOOK_FORMATS = ["json", "slack"] as const;
@@ -26,13 +35,15 @@ export type Webhook = {
   isActive: Bit;
 };
 
-function fromRow(row: Omit<Webhook, "events"> & { events: string }): Webhook {
+type WebhookRow = Omit<Webhook, "events"> & { events: string };
+
+function fromRow(row: WebhookRow): Webhook {
   return { ...row, events: JSON.parse(row.events) };
 }
 
 export function listWebhooks(db: Db, repositoryId: number): Webhook[] {
   const sql = "SELECT * FROM webhooks WHERE repositoryId = $repositoryId ORDER BY id";
-  return db.all<Parameters<typeof fromRow>[0]>(sql, { repositoryId }).map(fromRow);
+  return db.all<WebhookRow>(sql, { repositoryId }).map(fromRow);
 }
 
 export function findWebhook(db: Db, repositoryId: number, id: number): Webhook {

@@ -47,9 +47,8 @@ export function cacheUploadKey(jobId: number, { key, version }: CacheName): Uplo
 
 /** The toolkit knows a refusal by policy from a lost race by the first three words. */
 function writableScope({ writes }: CacheAccess): CacheScope {
-  return (
-    writes ?? refuse("forbidden", "cache write denied: a run started by pull_request_target may only read caches.")
-  );
+  if (writes) return writes;
+  return refuse("forbidden", "cache write denied: a run started by pull_request_target may only read caches.");
 }
 
 function requireUnwritten(db: Db, scope: CacheScope, name: CacheName): void {

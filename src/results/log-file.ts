@@ -80,7 +80,8 @@ export class LogContent {
   }
 
   async #bisect(skip: number, end: number): Promise<number> {
-    let [low, high] = [0, end];
+    let low = 0;
+    let high = end;
     while (low < high) {
       const start = await this.#startOfChunk(Math.floor((low + high) / 2));
       const { chunk, next } = await this.#chunkAt(start);
@@ -133,7 +134,8 @@ export async function appendChunk(path: string, before: Tail, blocks: LogBlock[]
   const chunk: StoredChunk = { ...totals, linesBefore: before.lines, blocks };
   const record = Buffer.from(`${JSON.stringify(chunk)}\n`);
 
-  const [folder, isFirst] = [dirname(path), before.chunks === 0];
+  const folder = dirname(path);
+  const isFirst = before.chunks === 0;
   if (isFirst && (await mkdir(folder, { recursive: true }))) await syncFolder(dirname(folder));
   // The "s" is O_SYNC. Bun's appendFile takes a `flush` option and ignores it.
   await appendFile(path, record, { flag: "as" });

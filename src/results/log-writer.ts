@@ -29,7 +29,7 @@ export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogB
 
 /** Stores the lines that never got their newline. */
 export function closeLog(app: App, job: LoggedJob, masker: Masker): Promise<void> {
-  return extend(app, job, (_, held) => {
+  return extend(app, job, (_tail, held) => {
     const blocks = [...held.values()].map((block) => ({ ...block, text: `${masker.mask(block.text)}\n` }));
     held.clear();
     return blocks.length > 0 ? blocks : undefined;
@@ -42,7 +42,8 @@ type Held = Map<number, LogBlock>;
 /** `choose` returns the next chunk's blocks, if there is to be one, and leaves in `held` what is to wait. */
 function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => LogBlock[] | undefined): Promise<void> {
   return appending.run(`${app.folder}/${job.id}`, async () => {
-    const [path, place] = [logPath(app.folder, job), `log/${job.id}`];
+    const path = logPath(app.folder, job);
+    const place = `log/${job.id}`;
     const known = tails.getOrInsertComputed(app, () => new Recent(MOST_TAILS));
     const tail = known.find(job.id) ?? (await resumeLog(path));
     const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);
@@ -59,10 +60,14 @@ function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => Lo
 function completeLines(block: LogBlock, held: Held, masker: Masker): LogBlock[] {
   const text = (held.get(block.step)?.text ?? "") + block.text;
   const boundary = text.lastIndexOf("\n") + 1;
-  let [lines, rest] = [masker.mask(text.slice(0, boundary)), text.slice(boundary)];
+  let lines = masker.mask(text.slice(0, boundary));
+  let rest = text.slice(boundary);
   if (rest.length > LONGEST_HELD_TEXT) {
     const [safe, undecided] = masker.cut(rest);
-    if (safe) [lines, rest] = [`${lines}${safe}\n`, undecided];
+    if (safe) {
+      lines += `${safe}\n`;
+      rest = undecided;
+    }
   }
   if (rest) held.set(block.step, { ...block, text: rest });
   else held.delete(block.step);

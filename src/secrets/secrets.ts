@@ -38,10 +38,10 @@ export function openSecrets(app: App, holders: Holder[], wanted?: string[]): Rec
   const rows = listSecrets(app.db, holders).filter(({ name }) => wanted?.includes(name) ?? true);
   const entries = rows.map(({ name, sealed, ...holder }) => {
     const value = app.key.tryOpen(placeOf(holder, name), sealed);
-    return [
-      name,
-      value ?? refuse("conflict", `The ${holder.level}'s secret ${name} cannot be decrypted. Set it again.`),
-    ];
+    if (value === undefined) {
+      refuse("conflict", `The ${holder.level}'s secret ${name} cannot be decrypted. Set it again.`);
+    }
+    return [name, value];
   });
   return Object.fromEntries(entries);
 }

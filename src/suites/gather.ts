@@ -41,12 +41,9 @@ export async function gather(reading: Reading, mask: Mask = String): Promise<Rep
 
 function tidy(test: TestCase, mask: Mask): Gathered {
   const plain = (text: string | undefined, longest: number): string => {
-    return text
-      ? mask(Bun.stripANSI(mask(text)))
-          .trim()
-          .slice(0, longest)
-          .toWellFormed()
-      : "";
+    // Masked twice, because a colour code may lie inside a secret, or be part of one.
+    const masked = text ? mask(Bun.stripANSI(mask(text))) : "";
+    return masked.trim().slice(0, longest).toWellFormed();
   };
   const stack = plain(test.stack, LONGEST_STACK);
   return {

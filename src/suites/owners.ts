@@ -4,7 +4,7 @@ import { MIB } from "../common/sizes.ts";
 import { quote } from "../common/words.ts";
 import { tipOf } from "../forge/pulls/comparison.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
-import { listTree, readBlobs } from "../git/trees.ts";
+import { readFirstText } from "../git/trees.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Test } from "./tests.ts";
@@ -44,7 +44,8 @@ export function parseCodeowners(text: string): OwnerRule[] {
 function globsFor(pattern: string): Bun.Glob[] {
   const bare = pattern.replace(/^\/|\/$/g, "").replace(/[[\]{}!]/g, "\\$&");
   const placed = /\/./.test(pattern) ? bare : `**/${bare}`;
-  const [itself, within] = [new Bun.Glob(placed), new Bun.Glob(`${placed}/**`)];
+  const itself = new Bun.Glob(placed);
+  const within = new Bun.Glob(`${placed}/**`);
   if (pattern.endsWith("/*")) return [itself];
   return pattern.endsWith("/") ? [within] : [itself, within];
 }
@@ -59,19 +60,14 @@ export function ownerFinder(rules: OwnerRule[]): OwnerFinder {
   const compiled = rules.map(({ pattern, owner }) => ({ owner, globs: globsFor(pattern), word: longestWord(pattern) }));
   return ({ file, scope }) => {
     const path = file ?? scope;
-    return (
-      compiled.findLast(({ globs, word }) => path.includes(word) && globs.some((glob) => glob.match(path)))?.owner ||
-      null
-    );
+    const rule = compiled.findLast(({ globs, word }) => path.includes(word) && globs.some((glob) => glob.match(path)));
+    return rule?.owner || null;
   };
 }
 
 export async function loadOwners(app: App, repository: Repository): Promise<OwnerFinder> {
-  const [directory, tip] = [gitDirectory(app, repository), tipOf(app.db, repository, repository.defaultBranch)];
-  const found = (tip ? await listTree(directory, tip, CODEOWNERS) : []).filter(({ type, size }) => {
-    return type === "blob" && size <= MIB;
-  });
-  const first = CODEOWNERS.flatMap((wanted) => found.filter(({ path }) => path === wanted)).slice(0, 1);
-  const [text = ""] = (await readBlobs(directory, first)).map((bytes) => new TextDecoder().decode(bytes));
-  return ownerFinder([...parseCodeowners(text).slice(0, MOST_RULES), ...listOwnerRules(app.db, repository.id)]);
+  const tip = tipOf(app.db, repository, repository.defaultBranch);
+  const text = tip && (await readFirstText(gitDirectory(app, repository), tip, CODEOWNERS, MIB));
+  const written = parseCodeowners(text ?? "").slice(0, MOST_RULES);
+  return ownerFinder([...written, ...listOwnerRules(app.db, repository.id)]);
 }

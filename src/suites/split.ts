@@ -57,7 +57,8 @@ function timingsOf(db: Db, repositoryId: number, suite: string, items: string[])
     );
     return new Map(rows.map(({ item, cost }) => [item, cost]));
   };
-  const [files, scopes] = [costsBy("file"), costsBy("scope")];
+  const files = costsBy("file");
+  const scopes = costsBy("scope");
   const paths = new KnownPaths(files.keys());
   return items.map((item) => files.get(paths.find(item) ?? "") ?? scopes.get(item));
 }

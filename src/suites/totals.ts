@@ -22,7 +22,8 @@ export function counterFor(db: Db, run: TestRun, sign: 1 | -1): (execution: Exec
   });
   return ({ testId, result, retries, microseconds }) => {
     if (result === "skipped") return;
-    const [failed, retried] = [result === "failed", result === "passed" && retries > 0];
+    const failed = result === "failed";
+    const retried = result === "passed" && retries > 0;
     for (const branchId of branchIds) {
       db.run(
         `INSERT INTO test_totals VALUES ($branchId, $testId, $sign, $failed, $retried, $microseconds)

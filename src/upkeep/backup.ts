@@ -107,17 +107,13 @@ async function* contents(place: Place, snapshot: Snapshot, missing: string[]): A
   for (const name of [DATABASE_FILE, KEY_FILE]) yield fileAt(name, join(snapshot.folder, name));
 
   const certificates = [settings.tls_certificate, settings.tls_key].flatMap((path) => path ?? []);
-  for (const name of new Set([
-    ...OPERATORS_FILES,
-    ...certificates.map((path) => relative(folder, resolve(folder, path))),
-  ])) {
+  const certificateNames = certificates.map((path) => relative(folder, resolve(folder, path)));
+  for (const name of new Set([...OPERATORS_FILES, ...certificateNames])) {
     if (!name.startsWith("..") && existsSync(join(folder, name))) yield fileAt(name, join(folder, name));
   }
 
-  for (const name of [
-    ...snapshot.repositoryIds.map((id) => `repositories/${id}.git`),
-    ...(await actionMirrors(folder)),
-  ]) {
+  const repositories = snapshot.repositoryIds.map((id) => `repositories/${id}.git`);
+  for (const name of [...repositories, ...(await actionMirrors(folder))]) {
     if (existsSync(join(folder, name, "HEAD"))) yield* gitFiles(folder, name);
     else missing.push(name);
   }
@@ -129,7 +125,8 @@ async function* contents(place: Place, snapshot: Snapshot, missing: string[]): A
 
   const shelf = shelfOf(place);
   for (const blob of snapshot.blobs) {
-    const [name, content] = [`blobs/${blob.sha256.slice(0, 2)}/${blob.sha256}`, shelf.get(blob)];
+    const name = `blobs/${blob.sha256.slice(0, 2)}/${blob.sha256}`;
+    const content = shelf.get(blob);
     if (content.size === blob.size) yield { name, content };
     else missing.push(name);
   }
@@ -150,7 +147,8 @@ async function* gitFiles(folder: string, name: string): AsyncGenerator<TarEntry>
   const objects = (await readdir(join(directory, "objects"))).filter((each) => /^([\da-f]{2}|pack)$/.test(each));
   for (const inner of ["", ...objects.map((each) => `objects/${each}/`)]) {
     const paths = (await readdir(join(directory, inner))).map((each) => inner + each);
-    for (const path of paths.filter((each) => GIT_FILES.test(each)))
+    for (const path of paths.filter((each) => GIT_FILES.test(each))) {
       yield fileAt(`${name}/${path}`, join(directory, path));
+    }
   }
 }

@@ -21,7 +21,7 @@ export type Diagnosis = { check: string; state: "ok" | "warning" | "failed"; mes
 type Finding = Omit<Diagnosis, "check">;
 
 /** `isThorough` reads every byte, where otherwise it is enough that each thing is there. */
-type Patient = { folder: string; isThorough: boolean };
+type Checkup = { folder: string; isThorough: boolean };
 
 const ok = (message: string): Finding => ({ state: "ok", message });
 const warning = (message: string): Finding => ({ state: "warning", message });
@@ -31,7 +31,7 @@ const failed = (message: string): Finding => ({ state: "failed", message });
 const OLDEST_GIT = "2.38.0";
 const MOST_NAMED = 5;
 
-const CHECKS: Record<string, (patient: Patient) => Finding | Promise<Finding>> = {
+const CHECKS: Record<string, (checkup: Checkup) => Finding | Promise<Finding>> = {
   settings: checkSettings,
   disk: checkDisk,
   database: checkDatabase,
@@ -47,7 +47,7 @@ export async function* examine(folder: string, isThorough: boolean): AsyncGenera
   }
 }
 
-function some(names: string[]): string {
+function firstFew(names: string[]): string {
   const others = names.length - MOST_NAMED;
   return names.slice(0, MOST_NAMED).join("; ") + (others > 0 ? `; and ${others} more` : "");
 }
@@ -56,7 +56,7 @@ function openDatabase(folder: string): Db {
   return new Db(join(folder, DATABASE_FILE));
 }
 
-function checkSettings({ folder }: Patient): Finding {
+function checkSettings({ folder }: Checkup): Finding {
   const { listen, url, tls_certificate, tls_key, secret_stores } = loadSettings(folder, {});
   if (Boolean(tls_certificate) !== Boolean(tls_key)) return failed("TLS needs both tls_certificate and tls_key.");
   if (tls_certificate && tls_key) {
@@ -74,10 +74,11 @@ function checkSettings({ folder }: Patient): Finding {
     : warning(`${url} is plain HTTP, so tokens cross the network unencrypted.`);
 }
 
-function checkDisk({ folder }: Patient): Finding {
+function checkDisk({ folder }: Checkup): Finding {
   accessSync(folder, constants.W_OK);
   const { bavail, blocks, bsize, files, ffree } = statfsSync(folder);
-  const [free, room] = [bavail * bsize, `${byteSize(bavail * bsize)} of ${byteSize(blocks * bsize)} is free.`];
+  const free = bavail * bsize;
+  const room = `${byteSize(free)} of ${byteSize(blocks * bsize)} is free.`;
   const advice = "Make room, or shorten what the retention settings keep.";
   if (free < 50 * MIB) return failed(`${room} ${advice}`);
   if (files > 0 && ffree < files / 100) return warning(`The disk is running out of inodes. ${advice}`);
@@ -85,20 +86,19 @@ function checkDisk({ folder }: Patient): Finding {
   return free < GIB + statSync(join(folder, DATABASE_FILE)).size ? warning(`${room} ${advice}`) : ok(room);
 }
 
-function checkDatabase({ folder }: Patient): Finding {
+function checkDatabase({ folder }: Checkup): Finding {
   using db = openDatabase(folder);
   const format = readableFormat(db);
   const faults = [
     ...db.column<string>("PRAGMA integrity_check").filter((line) => line !== "ok"),
     ...new Set(db.column<string>("PRAGMA foreign_key_check").map((table) => `${table} refers to a row that is gone`)),
   ];
-  if (faults.length > 0) return failed(`${some(faults)}. Restore a backup.`);
-  return ok(
-    `Format ${format}, and intact.${format < CURRENT_FORMAT ? ` The next start brings it to ${CURRENT_FORMAT}.` : ""}`,
-  );
+  if (faults.length > 0) return failed(`${firstFew(faults)}. Restore a backup.`);
+  const upgrade = format < CURRENT_FORMAT ? ` The next start brings it to ${CURRENT_FORMAT}.` : "";
+  return ok(`Format ${format}, and intact.${upgrade}`);
 }
 
-function checkKey({ folder }: Patient): Finding {
+function checkKey({ folder }: Checkup): Finding {
   using db = openDatabase(folder);
   const file = join(folder, KEY_FILE);
   new ApplicationKey(db, file);
@@ -106,14 +106,14 @@ function checkKey({ folder }: Patient): Finding {
   return isShared ? warning(`Other users may read it. Run: chmod 600 ${file}`) : ok("It opens the database.");
 }
 
-async function checkGit({ folder }: Patient): Promise<Finding> {
+async function checkGit({ folder }: Checkup): Promise<Finding> {
   if (!Bun.which("git")) return failed("git is not on the PATH. Install it.");
   const [found = "0.0.0"] = /\d+\.\d+\.\d+/.exec(await git(folder, ["version"])) ?? [];
   if (Bun.semver.order(found, OLDEST_GIT) >= 0) return ok(`Version ${found}.`);
   return failed(`Version ${found} cannot merge pull requests. Install ${OLDEST_GIT} or newer.`);
 }
 
-async function checkRepositories({ folder, isThorough }: Patient): Promise<Finding> {
+async function checkRepositories({ folder, isThorough }: Checkup): Promise<Finding> {
   using db = openDatabase(folder);
   const root = join(folder, "repositories");
   // Listed first, so that one which is created meanwhile is not taken for a stray.
@@ -129,11 +129,12 @@ async function checkRepositories({ folder, isThorough }: Patient): Promise<Findi
     const fault = await whyDamaged(join(root, `${id}.git`), tips, isThorough);
     if (fault) faults.push(`${name} (${id}.git): ${fault}`);
   }
-  if (faults.length > 0)
-    return failed(`${some(faults)}. Restore a backup, or push from a clone into a new repository.`);
+  if (faults.length > 0) {
+    return failed(`${firstFew(faults)}. Restore a backup, or push from a clone into a new repository.`);
+  }
   if (strays.size === 0) return ok(`${count(repositories.length, "repository", "repositories")}, intact.`);
   return warning(
-    `The database does not know ${some([...strays])}. Move that out of ${root}, before a new repository gets its id.`,
+    `The database does not know ${firstFew([...strays])}. Move that out of ${root}, before a new repository gets its id.`,
   );
 }
 
@@ -147,16 +148,17 @@ async function whyDamaged(directory: string, tips: string[], isThorough: boolean
   return lost && `${lost} was pushed, and is not there`;
 }
 
-async function checkBlobs({ folder, isThorough }: Patient): Promise<Finding> {
+async function checkBlobs({ folder, isThorough }: Checkup): Promise<Finding> {
   using db = openDatabase(folder);
   const place: Place = { folder, settings: loadSettings(folder, {}) };
-  const [blobs, shelf] = [keptBlobs(db), shelfOf(place)];
+  const blobs = keptBlobs(db);
+  const shelf = shelfOf(place);
   const faults: string[] = [];
   for (const blob of blobs) {
     const fault = await whyWrong(blob, shelf.get(blob), isThorough).catch(messageOf);
     if (fault) faults.push(`${blob.sha256}: ${fault}`);
   }
-  if (faults.length > 0) return failed(`${some(faults)}. Copy each from a backup's blobs/ folder.`);
+  if (faults.length > 0) return failed(`${firstFew(faults)}. Copy each from a backup's blobs/ folder.`);
   return ok(`${count(blobs.length, "blob")}, ${byteSize(blobs.reduce((sum, { size }) => sum + size, 0))} in all.`);
 }
 
@@ -167,8 +169,8 @@ async function whyWrong(
 ): Promise<string | undefined> {
   if (content.size !== size) return "it is missing or cut short";
   // Reading the last byte is what shows that a bucket has it.
+  const checked = isThorough ? content : content.slice(Math.max(size - 1, 0), size);
   const hash = createHash("sha256");
-  for await (const chunk of (isThorough ? content : content.slice(Math.max(size - 1, 0), size)).stream())
-    hash.update(chunk);
+  for await (const chunk of checked.stream()) hash.update(chunk);
   return isThorough && hash.digest("hex") !== sha256 ? "its bytes have changed" : undefined;
 }

@@ -27,6 +27,8 @@ export async function maintainRepositories(app: App, stopping?: AbortSignal): Pr
     await unlessBackingUp(app.folder, async () => {
       pushes.set(repository.id, repository.pushedAt);
       await git(gitDirectory(app, repository), ["gc", "--auto", "--quiet"], { config, signal: stopping });
-    }).catch((error) => stopping?.aborted || logFault(`repacking ${repository.fullName}`, error));
+    }).catch((error) => {
+      if (!stopping?.aborted) logFault(`repacking ${repository.fullName}`, error);
+    });
   }
 }

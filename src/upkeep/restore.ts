@@ -45,7 +45,8 @@ export async function restoreBackup(file: string, folder: string): Promise<Manif
 async function readManifest(file: string): Promise<Manifest> {
   if (!(await Bun.file(file).exists())) refuse("not_found", `There is no file ${file}.`);
   const entries = readTar(Bun.file(file));
-  const [first, second] = [(await entries.next()).value, (await entries.next()).value];
+  const first = (await entries.next()).value;
+  const second = (await entries.next()).value;
   const isOurs = first?.name === NOTICE && second?.name === MANIFEST && second.size < LARGEST_NOTE_BYTES;
   const manifest = isOurs && (await second.content.json().catch(() => undefined));
   if (v.is(Manifest, manifest)) return manifest;
@@ -57,12 +58,14 @@ async function readManifest(file: string): Promise<Manifest> {
 
 async function unpack(file: string, draft: string): Promise<void> {
   const damaged = (how: string): never => refuse("conflict", `${file} is ${how}. Nothing was restored.`);
-  const [checksum, folders] = [new Checksum(), new Set<string>()];
+  const checksum = new Checksum();
+  const folders = new Set<string>();
   for await (const { name, size, content } of readTar(Bun.file(file))) {
     if (content.size < size) break;
     if (name === CHECKSUM) {
-      if (size > LARGEST_NOTE_BYTES || (await content.text()) !== String(checksum))
+      if (size > LARGEST_NOTE_BYTES || (await content.text()) !== String(checksum)) {
         damaged("damaged: its checksum is wrong");
+      }
       for (const folder of folders) await syncFolder(folder);
       return;
     }
@@ -75,8 +78,9 @@ async function unpack(file: string, draft: string): Promise<void> {
     for await (const bytes of checksum.through(name, size, content.stream())) await output.writeFile(bytes);
     await output.sync();
     // Git knows a repository by these folders, even when they are empty.
-    if (name.endsWith(".git/HEAD"))
+    if (name.endsWith(".git/HEAD")) {
       for (const inner of ["refs", "objects"]) await mkdir(join(dirname(path), inner), { recursive: true });
+    }
   }
   damaged("cut short");
 }

@@ -7,7 +7,8 @@ import { scratchFolder } from "../support/shell.ts";
 import { StubRunner } from "../support/stub-runner.ts";
 import { timed } from "./measure.ts";
 
-const [MOST_SECONDS, MOST_MEGABYTES] = [2, 300];
+const MOST_SECONDS = 2;
+const MOST_MEGABYTES = 300;
 
 /** The server's processor time in seconds and its peak resident memory in MB. Git's own are not counted. */
 function usageOf({ child: { pid } }) {
@@ -29,7 +30,8 @@ for (const [name, expected, prepare] of CASES.filter(([each]) => each.match(proc
   const server = await serve(folder.path);
   // A case that has got out of hand must not take the machine with it.
   const deadline = Date.now() + 60_000;
-  let [answer, usage] = ["", usageOf(server)];
+  let answer = "";
+  let usage = usageOf(server);
   const watch = setInterval(() => {
     usage = usageOf(server);
     if (usage.megabytes < 4 * MOST_MEGABYTES && Date.now() < deadline) return;

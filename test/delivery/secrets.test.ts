@@ -86,7 +86,8 @@ test("the application key is rotated under a running server, and nothing stops w
   const keyFile = join(instance.app.folder, "application.key");
   await repository.post("/api/repos/secrets", { name: "OLD", value: "before" });
   await repository.start(workflow({ first: job(), second: job({ needs: "first" }) }));
-  const [first, oldKey] = [await runner.claim(), readFileSync(keyFile)];
+  const first = await runner.claim();
+  const oldKey = readFileSync(keyFile);
 
   expect((await reviewos(["admin", "rotate-key", "application", "--data", instance.app.folder])).status).toBe(0);
   await repository.post("/api/repos/secrets", { name: "NEW", value: "after" });

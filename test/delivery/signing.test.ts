@@ -62,9 +62,11 @@ test("a key row that is added is neither published nor used", async () => {
 test("work that was signed before a rotation still verifies, and a stale key set refuses what came after", async () => {
   const { instance, repository, runner } = await scene(shared);
   await repository.start(workflow({ first: job(), second: job() }));
-  const [stale, before] = [await publishedKeys(instance), await runner.claim()];
+  const stale = await publishedKeys(instance);
+  const before = await runner.claim();
   rotateSigningKey(instance.app, "steps");
-  const [fresh, after] = [await publishedKeys(instance), await runner.claim()];
+  const fresh = await publishedKeys(instance);
+  const after = await runner.claim();
   expect([whyNotVerified(before, fresh), whyNotVerified(after, fresh)]).toEqual([undefined, undefined]);
   expect(whyNotVerified(after, stale)).toContain("does not trust");
   const identityKeys = (await instance.anonymous.get("/.well-known/jwks.json")).keys.map(({ kid }) => kid);
@@ -98,7 +100,8 @@ describe.concurrent("a runner behind something that edits what it is sent", () =
     for (const operation of ["create-pool", "create-queue"]) await fleet(operation);
     await fleet("require-signatures", { required: pool === true });
     const { token } = await fleet("create-runner", { runner: "one" });
-    const [keysFile, mark] = [join(instance.root, "keys.json"), join(instance.root, "ran")];
+    const keysFile = join(instance.root, "keys.json");
+    const mark = join(instance.root, "ran");
     await Bun.write(keysFile, JSON.stringify(await publishedKeys(instance)));
 
     await using proxy = Bun.serve({

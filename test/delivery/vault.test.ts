@@ -28,7 +28,8 @@ test.skipIf(lacks("vault"))("Vault serves a secret, and takes a job's identity a
   const prod = { vault: vault.origin, token_file: "vault-token", repositories: ["**"] };
   await using instance = await Instance.start({ secret_stores: { prod } });
   const tokenFile = join(instance.app.folder, "vault-token");
-  const [ours, other] = [await scene({ instance }), await scene({ instance })];
+  const ours = await scene({ instance });
+  const other = await scene({ instance });
   const DEPLOY = workflow({ deploy: job({ permissions: { "id-token": "write" } }) });
   await ours.repository.post("/api/repos/secrets", { name: "KEY", value: "store://prod/secret/data/publish#TOKEN" });
 

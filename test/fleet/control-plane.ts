@@ -13,8 +13,11 @@ export async function startControlPlane() {
   const folder = await scratchFolder();
   const daemons = new Daemons(folder.path);
   const [clients, peers, api] = freePorts(3);
-  const [url, etcd, peer] = [`https://127.0.0.1:${api}`, `http://127.0.0.1:${clients}`, `http://127.0.0.1:${peers}`];
-  const [token, authority] = [randomUUID(), join(folder.path, "certificates/apiserver.crt")];
+  const url = `https://127.0.0.1:${api}`;
+  const etcd = `http://127.0.0.1:${clients}`;
+  const peer = `http://127.0.0.1:${peers}`;
+  const token = randomUUID();
+  const authority = join(folder.path, "certificates/apiserver.crt");
   const kubeconfig = {
     ...{ apiVersion: "v1", kind: "Config", "current-context": "test" },
     clusters: [{ name: "test", cluster: { server: url, "certificate-authority": authority } }],

@@ -117,7 +117,8 @@ test("an autoscaler's credential is good for its one job, and only the latest on
   expect((await poll()).waiting).toEqual([first, second]);
 
   const reserve = async () => (await scaler.send("reserve", token, { job: second, name: "pod" })).token;
-  const [withdrawn, latest] = [await reserve(), await reserve()];
+  const withdrawn = await reserve();
+  const latest = await reserve();
   expect((await repository.run(1)).job("second").reason).toBe('The runner "pod" is starting.');
   await expect(StubRunner.register(instance.url, withdrawn)).rejects.toThrow("401");
   const runner = await StubRunner.register(instance.url, latest);

@@ -14,7 +14,8 @@ describe("a registration token", () => {
     expect((await summary()).tokens).toMatchObject([{ first_used_at: null, last_used_at: null }]);
     await expect(new StubRunner(instance.url, token).claim()).rejects.toThrow("401");
     const nonce = crypto.randomUUID();
-    const [first, repeated] = [await enrol({ nonce }), await enrol({ nonce })];
+    const first = await enrol({ nonce });
+    const repeated = await enrol({ nonce });
     expect([repeated.token, (await runners()).length]).toEqual([first.token, 1]);
 
     instance.skipTime(2 * MINUTE);
@@ -37,7 +38,8 @@ describe("a registration token", () => {
   });
 
   test("gives no claim on another pool's job, even one that asks for this pool", async () => {
-    const [ours, theirs] = [await poolScene(shared.instance), await poolScene(shared.instance)];
+    const ours = await poolScene(shared.instance);
+    const theirs = await poolScene(shared.instance);
     const runner = await ours.enrol();
     const { jobs } = await theirs.repository.start(workflow({ a: job(), b: job({ "runs-on": { group: ours.pool } }) }));
     expect(await runner.claim()).toBeNull();
@@ -72,7 +74,8 @@ describe("a maintainer", () => {
   });
 
   test("keeps their own pool's secrets, and no others", async () => {
-    const [{ maintainer, pool, repository, enrol }, other] = [await maintained(), await poolScene(shared.instance)];
+    const { maintainer, pool, repository, enrol } = await maintained();
+    const other = await poolScene(shared.instance);
     const visitor = await maintainer.browse();
     await visitor.open(`/instance/fleet/${pool}`);
     expect((await visitor.press("Set the secret", { name: "KEYCHAIN", value: "unlocked" })).text).toContain("KEYCHAIN");
@@ -89,7 +92,8 @@ describe("a maintainer", () => {
   });
 
   test("finds that another pool does not exist", async () => {
-    const [{ maintainer, attempt, pool: own }, other] = [await maintained(), await poolScene(shared.instance)];
+    const { maintainer, attempt, pool: own } = await maintained();
+    const other = await poolScene(shared.instance);
     const { name: runner } = await other.enrol();
     const fields = {
       pool: other.pool,

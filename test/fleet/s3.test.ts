@@ -56,7 +56,8 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
 
   test("a backup has what is in the bucket, and an expired log leaves it", async () => {
     await using instance = await Instance.start(seaweed.settings("kept"));
-    const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+    const repository = await instance.repository();
+    const runner = await instance.stubRunner();
     await repository.start(workflow({ talk: job() }));
     const claimed = await runner.claim();
     await runner.send("logs", claimed.credential, {
@@ -66,7 +67,8 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
     await runner.report(claimed);
     for (const time of [MINUTE, HOUR]) await instance.passTime(time);
 
-    const [backup, copy] = [join(instance.root, "backup.tar"), join(instance.root, "copy")];
+    const backup = join(instance.root, "backup.tar");
+    const copy = join(instance.root, "copy");
     expect((await writeBackup(instance.app, backup)).missing).toEqual([]);
     await restoreBackup(backup, copy);
     const restored = openApp(copy);
@@ -86,7 +88,8 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
 
   test("a finished log leaves the disk, reads the same, and goes with its repository", async () => {
     await using instance = await Instance.start(seaweed.settings("logs"));
-    const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+    const repository = await instance.repository();
+    const runner = await instance.stubRunner();
     const run = await repository.start(workflow({ talk: job() }));
     const claimed = await runner.claim();
     for (let chunk = 0; chunk < 30; chunk++) {

@@ -3,7 +3,8 @@ import { S3Client } from "bun";
 import { Daemons, freePorts } from "../support/daemons.ts";
 import { scratchFolder } from "../support/shell.ts";
 
-const [accessKeyId, secretAccessKey] = ["test-key", "test-secret"];
+const accessKeyId = "test-key";
+const secretAccessKey = "test-secret";
 
 /** A real SeaweedFS on loopback. `settings(prefix)` points a server at its one bucket. */
 export async function startSeaweed() {

@@ -16,7 +16,12 @@ export async function poolScene(instance) {
 
   const fleet = () => instance.admin.get("/api/instance/fleet");
   return {
-    ...{ instance, repository, pool, change, token, tokenId },
+    instance,
+    repository,
+    pool,
+    change,
+    token,
+    tokenId,
     summary: async () => (await fleet()).pools.find(({ name }) => name === pool),
     runners: async () => (await fleet()).runners.filter((runner) => runner.pool === pool),
     /** A stub runner that joins with the registration token. */

@@ -25,7 +25,8 @@ afterAll(() => folder[Symbol.asyncDispose]());
 const numbered = (length, word = "line") => Array.from({ length }, (_, index) => `${word} ${index + 1}\n`).join("");
 
 async function diffOf(before, after, wanted) {
-  const [base, head] = [await repository.commit(before), await repository.commit(after)];
+  const base = await repository.commit(before);
+  const head = await repository.commit(after);
   return loadDiffPage(folder.path, await listChanges(folder.path, base, head), wanted);
 }
 

@@ -8,7 +8,8 @@ const WORKFLOW = "on: push\njobs: { build: { runs-on: ubuntu-latest, steps: [{ r
 let instance;
 let otherHost;
 beforeAll(async () => {
-  [instance, otherHost] = [await Instance.start({ outbound_allow: "127.0.0.1" }), await Instance.start()];
+  instance = await Instance.start({ outbound_allow: "127.0.0.1" });
+  otherHost = await Instance.start();
 });
 afterAll(() => Promise.all([instance.stop(), otherHost.stop()]));
 
@@ -121,7 +122,8 @@ test("a fetch that outlasts the mirroring undoes no push", async () => {
 });
 
 test("a password stays with its address, and a mirror takes pushes only once it is stopped", async () => {
-  const [source, other] = [await otherHost.repository(), await otherHost.repository()];
+  const source = await otherHost.repository();
+  const other = await otherHost.repository();
   const mirror = await mirrorOf(source);
   await mirror.post("/api/repos/mirror/update", { url: otherHost.url + source.path, interval_minutes: 5 });
   expect(await sync(mirror)).toMatchObject({ has_password: true, failure: null });

@@ -83,7 +83,8 @@ test("a range that makes no sense is refused with the settings", async () => {
 
 test.skipIf(lacks("openssl"))("a certificate is checked against the name, not the pinned address", async () => {
   await using folder = await scratchFolder();
-  const [key, cert] = [join(folder.path, "key.pem"), join(folder.path, "cert.pem")];
+  const key = join(folder.path, "key.pem");
+  const cert = join(folder.path, "cert.pem");
   const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
   await sh(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject]);
   const tls = { key: Bun.file(key), cert: Bun.file(cert) };

@@ -50,7 +50,8 @@ describe.skipIf(lacks("ssh", "ssh-keygen"))("git over SSH", () => {
   });
 
   test("a key has its user's roles and no more", async () => {
-    const [closed, open] = [await instance.repository(), await instance.repository({ isPrivate: false })];
+    const closed = await instance.repository();
+    const open = await instance.repository({ isPrivate: false });
     expect((await key.git(closed.tree, "ls-remote", key.remote(closed))).stderr).toContain("There is no repository");
     expect((await key.git(open.tree, "ls-remote", key.remote(open))).stdout).toContain("refs/heads/main");
     expect((await push(open, "HEAD:refs/heads/topic")).stderr).toContain("needs write access");

@@ -125,7 +125,8 @@ describe("the order of steps", () => {
 
 test("an imported pipeline runs, with its variables, matrix, shards and artifacts", async () => {
   const { instance } = shared;
-  const [repository, runner] = [await instance.repository(), instance.startRunner()];
+  const repository = await instance.repository();
+  const runner = instance.startRunner();
   const { workflow } = translatePipeline("pipeline.yml", PIPELINE, "ci");
   const { state, states, logs } = await repository.finish(workflow, {}, { message: "$(exit 9)" });
   await runner.stop();
@@ -245,7 +246,8 @@ test.each([
 
 test("the command writes the workflow, prints the report, and keeps a file that was edited", async () => {
   await using folder = await scratchFolder();
-  const [out, run] = [".reviewos/workflows/ci.yml", (...args) => reviewos(args, { cwd: folder.path })];
+  const out = ".reviewos/workflows/ci.yml";
+  const run = (...args) => reviewos(args, { cwd: folder.path });
   await Bun.write(join(folder.path, "pipeline.yml"), PIPELINE);
   const { stdout } = await run("import", "buildkite", "pipeline.yml", "--out", out);
   expect(stdout).toContain('command "Pack" is the job pack\n  translated: label\n  changed in meaning: command.');

@@ -187,8 +187,9 @@ export async function startGitHub() {
   function rest(request, { pathname, searchParams, href }) {
     const path = pathname.slice(ROOT.length);
     host.requests.push(path);
-    if (request.headers.get("authorization") !== `Bearer ${TOKEN}`)
+    if (request.headers.get("authorization") !== `Bearer ${TOKEN}`) {
       return Response.json({ message: "Bad credentials" }, { status: 401 });
+    }
     const intercepted = host.intercept(path);
     if (intercepted) return intercepted;
     if (path === "/releases/assets/51") return Response.redirect(`${files.url}asset`, 302);
@@ -196,7 +197,8 @@ export async function startGitHub() {
     if (!reply) return Response.json({ message: "Not Found" }, { status: 404 });
     if (!Array.isArray(reply)) return Response.json(reply);
 
-    const [page, next] = [Number(searchParams.get("page") ?? 1), new URL(href)];
+    const page = Number(searchParams.get("page") ?? 1);
+    const next = new URL(href);
     next.searchParams.set("page", page + 1);
     const headers =
       reply.length > page * ITEMS_ON_A_PAGE ? { link: `<${href}>; rel="first", <${next}>; rel="next"` } : {};
@@ -204,20 +206,20 @@ export async function startGitHub() {
   }
 
   async function git(request, { pathname }) {
-    if (request.headers.get("authorization") !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`)
+    if (request.headers.get("authorization") !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`) {
       return new Response("", { status: 401 });
+    }
     if (pathname.endsWith("/info/lfs/objects/batch")) {
       const { objects } = await request.json();
       return Response.json({
         objects: objects.map((object) => ({ ...object, actions: { download: { href: `${files.url}lfs` } } })),
       });
     }
-    const [directory, exchange] = [
-      join(folder.path, ".git"),
-      { service: "upload-pack", protocol: request.headers.get("git-protocol") },
-    ];
-    if (request.method === "POST")
+    const directory = join(folder.path, ".git");
+    const exchange = { service: "upload-pack", protocol: request.headers.get("git-protocol") };
+    if (request.method === "POST") {
       return new Response(answer(directory, { ...exchange, input: await request.bytes() }));
+    }
     return new Response(await advertiseRefs(directory, exchange), {
       headers: { "content-type": "application/x-git-upload-pack-advertisement" },
     });

@@ -48,8 +48,9 @@ describe("after an import", () => {
     const { repository, status, stderr } = result;
     expect([status, stderr]).toEqual([0, expect.stringContaining("Pull requests: 4\n")]);
     const listing = await repository.git("ls-remote", "--symref", repository.remote);
-    for (const line of (await host.history.git("ls-remote", "--refs", ".")).split("\n"))
+    for (const line of (await host.history.git("ls-remote", "--refs", ".")).split("\n")) {
       expect(listing).toContain(line);
+    }
     expect(listing).toContain("ref: refs/heads/trunk\tHEAD");
     expect(await repository.caller.get(`${repository.path}/info/lfs/objects/${LARGE_FILE_OID}`)).toBe(LARGE_FILE);
 
@@ -122,6 +123,7 @@ describe("after an import", () => {
     for (const words of [
       'without "strict" and "require_code_owner_review"',
       'members of "ops"',
+      'A reviewer of "production" cannot approve their own run here',
       '"star" will not be sent',
     ]) {
       expect(stdout).toContain(words);
@@ -142,7 +144,7 @@ test("a plan gives the report and moves nothing", async () => {
   await using host = await startGitHub();
   const { stdout } = await importAs(shared.instance.admin, host, ["--plan", "--json"]);
   const { repository, items, notes } = JSON.parse(stdout);
-  expect([repository, notes.length]).toEqual(["acme/widgets", 2]);
+  expect([repository, notes.length]).toEqual(["acme/widgets", 3]);
   expect(items.map(({ topic }) => topic).filter((topic) => topic !== "difference")).toEqual([
     "label",
     "secret",

@@ -5,7 +5,8 @@ import { sharedInstance } from "../support/scene.ts";
 import { reviewos } from "../support/served.ts";
 
 const shared = sharedInstance();
-const [SHA, RUN] = ["a".repeat(40), { commit_sha: "a".repeat(40), branch: "main" }];
+const SHA = "a".repeat(40);
+const RUN = { commit_sha: SHA, branch: "main" };
 const execution = (name, result, more) => ({ scope: "Cart", name, result, history: { duration: 4 }, ...more });
 
 async function importInto({ instance, owner, name }, text, ...flags) {

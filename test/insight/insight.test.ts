@@ -21,14 +21,16 @@ async function finish({ waits = 0, takes = 0, outcome = "succeeded", step, tests
   instance.skipTime(waits * MINUTE);
   const job = await runner.claim();
   instance.skipTime(takes * MINUTE);
-  if (step)
+  if (step) {
     await runner.send("logs", job.credential, {
       chunk: 0,
       blocks: [],
       steps: [{ number: 1, name: step, state: "failed" }],
     });
-  if (tests)
+  }
+  if (tests) {
     await runner.send("tests/ingest", job.credential, { suite: "unit", key: "k", format: "json", report: tests });
+  }
   await runner.report(job, outcome);
   await instance.quiet();
 }

@@ -109,7 +109,8 @@ test("a run started by pull_request_target reads, and cannot write with either v
 
 test("a job cannot add to another's reservation, nor commit one with a gap", async () => {
   const repository = await instance.repository();
-  const [owner, other] = [await ToolkitJob.push(stub, repository), await ToolkitJob.push(stub, repository)];
+  const owner = await ToolkitJob.push(stub, repository);
+  const other = await ToolkitJob.push(stub, repository);
   const { cacheId } = await owner.send("POST", "_apis/artifactcache/caches", { key: "k", version: "v" });
   const address = `_apis/artifactcache/caches/${cacheId}`;
   const part = { body: "tail", headers: { "content-range": "bytes 4-7/*" } };

@@ -13,7 +13,8 @@ const publish = async (repository, fields) => (await repository.post("/api/repos
 
 test("a release is drafted, given a file and published from its pages", async () => {
   const repository = await instance.repository({ isPrivate: false });
-  const [author, reader] = [await instance.admin.browse(), await instance.anonymous.browse()];
+  const author = await instance.admin.browse();
+  const reader = await instance.anonymous.browse();
   await author.open(`${repository.path}/releases/new`);
   expect((await author.press("Publish", { tag: "v 1" })).text).toContain("tag: must be like v1.2.0");
   await author.press("Save the draft", { tag: "app/v1", name: "<b>First</b>", body: "It **works**." });

@@ -38,7 +38,8 @@ test("it shows the branch's last conclusion, is cached until that changes, and i
 });
 
 test("missing, private and never run are the same, byte for byte and header for header", async () => {
-  const [hidden, idle] = [await instance.repository(), await instance.repository({ isPrivate: false })];
+  const hidden = await instance.repository();
+  const idle = await instance.repository({ isPrivate: false });
   await hidden.start(workflow("push"));
   await runner.drain();
   await idle.start(workflow("push"));

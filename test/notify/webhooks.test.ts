@@ -10,7 +10,8 @@ let instance, project, receiver, received, answer;
 beforeEach(async () => {
   instance = await Instance.start({ outbound_allow: ["127.0.0.1"] });
   project = await Tested.create(instance);
-  [received, answer] = [[], () => new Response("thanks")];
+  received = [];
+  answer = () => new Response("thanks");
   receiver = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,

@@ -21,7 +21,8 @@ async function organisationWithMember() {
 }
 
 test("through the pages: found, invite, accept, form a team, give it a role, and leave", async () => {
-  const [owner, invited] = [await founder.browse(), await member.browse()];
+  const owner = await founder.browse();
+  const invited = await member.browse();
   await owner.open("/settings/organisations");
   await owner.press("Create the organisation", { organisation: "guild" });
   await owner.press("Invite", { user: "member" });

@@ -52,7 +52,8 @@ test("ten wrong passwords shut one address out for fifteen minutes, and nobody e
 
 test("changing a password needs the old one, and signs out every other browser", async () => {
   const user = await userWithPassword();
-  const [here, elsewhere] = [await user.browse(), await user.browse()];
+  const here = await user.browse();
+  const elsewhere = await user.browse();
   await here.open("/settings");
   const change = (current_password) => here.press("Set the password", { current_password, password: "a newer one!" });
   expect((await change("")).text).toContain("The current password is wrong");
@@ -63,7 +64,8 @@ test("changing a password needs the old one, and signs out every other browser",
 test("a mailed link resets a password once, and the page does not say which names exist", async () => {
   const user = await userWithPassword();
   await user.post("/api/user/email", { email: "forgetful@example.com", current_password: PASSWORD });
-  const [before, visitor] = [await user.browse(), new Visitor(instance.url)];
+  const before = await user.browse();
+  const visitor = new Visitor(instance.url);
   await visitor.open("/reset-password");
   const forNobody = await visitor.press("Mail me a link", { name: "nobody" });
   expect((await visitor.press("Mail me a link", { name: user.name })).html).toBe(forNobody.html);
@@ -100,7 +102,8 @@ test("an invitation makes one user, and survives a name that is taken", async ()
 
 test("a disabled user's session, token and password all stop, and the last administrator stays", async () => {
   const user = await userWithPassword();
-  const [session, administrator] = [await user.browse(), await instance.admin.browse()];
+  const session = await user.browse();
+  const administrator = await instance.admin.browse();
   expect((await session.open("/instance/users")).status).toBe(403);
   await administrator.open(`/instance/users?q=${user.name}`);
   await administrator.press("Disable");

@@ -34,6 +34,13 @@ test("a first sign-in creates the user, who is known by their subject from then 
 });
 
 test.each([
+  ["Émile.Côté", "Emile-Cote"],
+  ["_service", "service"],
+])("%s at the provider is %s here", async (preferred_username, name) => {
+  expect(nameOn(await signInAs({ sub: name, preferred_username }))).toBe(name);
+});
+
+test.each([
   ["has the name of a user here", { preferred_username: "acme" }, 'The name "acme" is taken'],
   ["is for another client", { aud: "other" }, "not valid"],
   ["is from another issuer", { iss: "https://other.invalid" }, "not valid"],

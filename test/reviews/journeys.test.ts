@@ -48,7 +48,8 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
     const project = await Project.create(instance, { [WORKFLOW]: LINT });
     const reviewer = instance.user("reviewer");
     await project.withMember(reviewer);
-    const [author, reviewing] = [await tabOf(instance.admin), await tabOf(reviewer)];
+    const author = await tabOf(instance.admin);
+    const reviewing = await tabOf(reviewer);
     await author.goto(`${project.path}/settings/branches`);
     await author.getByRole("textbox", { name: "Required checks" }).fill("lint");
     await author.getByLabel("Required approvals").fill("1");
@@ -94,12 +95,14 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
       { isPrivate: false },
     );
     await project.post("/api/repos/secrets", { name: "DEPLOY_KEY", value: "kept-from-forks" });
-    const [plain, isolated] = [await instance.stubRunner(), await instance.stubRunner({ isolation: "sandbox" })];
+    const plain = await instance.stubRunner();
+    const isolated = await instance.stubRunner({ isolation: "sandbox" });
     const stranger = instance.user("stranger");
     const fork = await project.forkedBy(stranger);
     await fork.change("cart", { [WORKFLOW]: workflow("pull_request", { planted: {} }) });
 
-    const [visiting, maintainer] = [await tabOf(stranger), await tabOf(instance.admin)];
+    const visiting = await tabOf(stranger);
+    const maintainer = await tabOf(instance.admin);
     await propose(visiting, project, "stranger:cart");
     expect(await visiting.locator(".held-runs").innerText()).toContain("1 run waits for approval");
     expect(await visiting.getByRole("button", { name: "Approve and run" }).count()).toBe(0);

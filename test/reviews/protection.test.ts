@@ -6,7 +6,8 @@ import { Project } from "./project.ts";
 let instance, reviewer, reader;
 beforeAll(async () => {
   instance = await Instance.start();
-  [reviewer, reader] = [instance.user("reviewer"), instance.user("reader")];
+  reviewer = instance.user("reviewer");
+  reader = instance.user("reader");
 });
 afterAll(() => instance.stop());
 
@@ -70,7 +71,8 @@ test("required checks hold for a push and for a merge", async () => {
 
 test("only the latest verdicts of others who can write count as approvals", async () => {
   const project = await Project.create(instance);
-  const [writer, onlooker] = [await project.withMember(reviewer), await project.withMember(reader, "read")];
+  const writer = await project.withMember(reviewer);
+  const onlooker = await project.withMember(reader, "read");
   await project.protect({ required_approvals: 1, dismiss_stale_approvals: true });
   const pull = await project.propose("topic", { "a.txt": "a\n" });
   const obstacles = async () => (await project.pull(pull)).obstacles.join(" ");

@@ -30,7 +30,8 @@ async function filesOnMain() {
 
 test("entries are tested on top of each other, and the branch moves to exactly what was tested", async () => {
   const base = await project.tip();
-  const [one, two] = [await enqueue("one"), await enqueue("two", undefined, "squash")];
+  const one = await enqueue("one");
+  const two = await enqueue("two", undefined, "squash");
   await expect(project.merge(one)).rejects.toThrow("merge queue");
   expect((await project.tryPush("HEAD:main")).stderr).toContain("land through its merge queue");
 
@@ -49,7 +50,8 @@ test("entries are tested on top of each other, and the branch moves to exactly w
 });
 
 test("a failure ejects its entry, and those behind are tested again without it", async () => {
-  const [, behind] = [await enqueue("bad"), await enqueue("good")];
+  await enqueue("bad");
+  const behind = await enqueue("good");
   const [bad, stale] = await runner.claimAll();
   await runner.report(stale, "failed");
   await runner.report(bad, "failed");
@@ -64,7 +66,8 @@ test("a failure ejects its entry, and those behind are tested again without it",
 });
 
 test("a stalled check ejects the front entry at its timeout, across a restart, and its run is cancelled", async () => {
-  const [stalled] = [await enqueue("stalled"), await enqueue("next")];
+  const stalled = await enqueue("stalled");
+  await enqueue("next");
   await instance.passTime(9 * MINUTE);
   expect((await queue()).entries).toHaveLength(2);
   await instance.restart();
@@ -82,7 +85,8 @@ test.each([
   ["closing", () => project.post("/api/repos/issues/update", { number: 1, state: "closed" }), "was closed"],
   ["removal", () => project.post("/api/repos/merge-queue/remove", { number: 1 }), "acme removed it."],
 ])("after %s, an entry does not land even if its checks pass", async (_name, interfere, reason) => {
-  const [base, entry] = [await project.tip(), await enqueue("one")];
+  const base = await project.tip();
+  const entry = await enqueue("one");
   await interfere();
   await project.report(entry.sha, "test");
   expect((await queue()).finished[0].reason).toContain(reason);

@@ -23,7 +23,9 @@ function cli(args, { token = instance.admin.token, cwd = project.tree, input } =
 }
 
 const junit = (name, inner = "") => `<testsuite><testcase name="${name}">${inner}</testcase></testsuite>`;
-const [PASS, FAIL, MUTED] = [junit("good"), junit("bad", "<failure/>"), junit("muted", "<failure/>")];
+const PASS = junit("good");
+const FAIL = junit("bad", "<failure/>");
+const MUTED = junit("muted", "<failure/>");
 
 test.each([
   ["passing tests", PASS, 0, [], true, 0],

@@ -150,11 +150,8 @@ describe.if(Boolean(corpus && existsSync(corpus)))("real reports", () => {
   const rows = corpus ? text("expected.tsv").trim().split("\n").slice(1) : [];
   test.each(rows.map((row) => row.split("\t")))("%s", async (file, ...expected) => {
     for (const save of Object.values(SAVINGS)) {
-      const {
-        tests,
-        isCut,
-        counts: { passed, failed, skipped },
-      } = await readSaved(save(text(file)));
+      const { tests, isCut, counts } = await readSaved(save(text(file)));
+      const { passed, failed, skipped } = counts;
       const flaky = tests.filter(({ result, retries }) => result === "passed" && retries > 0).length;
       expect([passed + failed + skipped, passed, failed, skipped, flaky, isCut]).toEqual([
         ...expected.map(Number),

@@ -46,7 +46,8 @@ test.each([
 });
 
 test("reporting needs checks:write, a refused report leaves nothing, and ids belong to their repository", async () => {
-  const [project, other] = [await Tested.create(instance), await Tested.create(instance)];
+  const project = await Tested.create(instance);
+  const other = await Tested.create(instance);
   await expect(project.ingest({ report: "<html/>" })).rejects.toThrow("422 The report is an HTML page");
   expect(await project.view("suites")).toEqual([]);
   const { id } = await project.record({ a: "passed" });
@@ -57,61 +58,23 @@ test("reporting needs checks:write, a refused report leaves nothing, and ids bel
   await expect(project.record({ a: "passed" })).rejects.toThrow("403 The token lacks the scope checks:write");
 });
 
+const RETRIED = { retries: 1 };
+const on = (number, a) => ({ sha: commit(number), a });
+const inBrowser = (browser, result) => on(1, { result, tags: { browser } });
+const afterRetry = (...results) => [RETRIED, ...results].map((a, index) => on(index, a));
+
 test.each([
-  ["one failure", [[1, "failed"]], false],
-  [
-    "a break and its fix",
-    [
-      [1, "passed"],
-      [2, "failed"],
-      [3, "passed"],
-    ],
-    false,
-  ],
-  ["failing every retry", [[1, { result: "failed", retries: 2 }]], false],
-  [
-    "failing in one browser only",
-    [
-      [1, { tags: { browser: "a" } }],
-      [1, { result: "failed", tags: { browser: "b" } }],
-    ],
-    false,
-  ],
-  ["passing on a retry", [[1, { retries: 1 }]], true],
-  [
-    "disagreeing on a commit",
-    [
-      [1, "failed"],
-      [2, "passed"],
-      [1, "passed"],
-    ],
-    true,
-  ],
-  [
-    "a retry at the window's edge",
-    [
-      [1, { retries: 1 }],
-      [2, "passed"],
-      [3, "skipped"],
-      [4, "passed"],
-      [5, "passed"],
-    ],
-    true,
-  ],
-  [
-    "a retry past it",
-    [
-      [1, { retries: 1 }],
-      [2, "passed"],
-      [3, "passed"],
-      [4, "passed"],
-      [5, "passed"],
-    ],
-    false,
-  ],
+  ["one failure", [on(1, "failed")], false],
+  ["a break and its fix", [on(1, "passed"), on(2, "failed"), on(3, "passed")], false],
+  ["failing every retry", [on(1, { result: "failed", retries: 2 })], false],
+  ["failing in one browser only", [inBrowser("a", "passed"), inBrowser("b", "failed")], false],
+  ["passing on a retry", [on(1, RETRIED)], true],
+  ["disagreeing on a commit", [on(1, "failed"), on(2, "passed"), on(1, "passed")], true],
+  ["a retry at the window's edge", afterRetry("passed", "skipped", "passed", "passed"), true],
+  ["a retry past it", afterRetry("passed", "passed", "passed", "passed"), false],
 ])("after %s", async (_name, history, isFlaky) => {
   const project = await Tested.create(instance);
-  for (const [number, a] of history) await project.record({ a }, { sha: commit(number) });
+  for (const { sha, a } of history) await project.record({ a }, { sha });
   expect((await project.test("a")).flaky).toBe(isFlaky);
 });
 

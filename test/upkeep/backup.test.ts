@@ -64,12 +64,14 @@ test("one that is taken during pushes and jobs has all that was acknowledged bef
   const files = {
     ".github/workflows/ci.yml": await Bun.file(join(repository.tree, ".github/workflows/ci.yml")).text(),
   };
-  const [pushed, backups] = [[], []];
+  const pushed = [];
+  const backups = [];
   const pushing = (async () => {
     while (backups.length < 3) pushed.push(await busy.push({ ...files, "README.md": `Version ${pushed.length}` }));
   })();
   while (backups.length < 3) {
-    const [file, acknowledged] = [fresh(), pushed.at(-1)];
+    const file = fresh();
+    const acknowledged = pushed.at(-1);
     await site.admin("backup", file);
     backups.push({ file, acknowledged });
   }
@@ -117,7 +119,8 @@ describe("a restore refuses", () => {
     ["a newer release's", () => tarOf(CURRENT_FORMAT + 1), "newer reviewos"],
     ["a path that leaves the folder", () => tarOf(1, ["../../outside", "x"]), "outside the data folder"],
   ])("%s, and leaves the folder fit for another try", async (_name, damage, message) => {
-    const [file, data] = [fresh(), fresh()];
+    const file = fresh();
+    const data = fresh();
     await Bun.write(file, await damage(await Bun.file(backup).bytes()));
     await expect(restoreBackup(file, data)).rejects.toThrow(message);
     expect(existsSync(join(data, "reviewos.db"))).toBe(false);
@@ -156,7 +159,8 @@ describe("the doctor finds", () => {
     ["blobs failed", "missing", (data) => rmSync(only(data, "blobs/*/*"))],
     ["blobs failed", "its bytes have changed", (data) => overwrite(only(data, "blobs/*/*"), 0, 1)],
   ])("%s: %s", async (verdict, words, damage) => {
-    const [data, [check, state]] = [fresh(), verdict.split(" ")];
+    const data = fresh();
+    const [check, state] = verdict.split(" ");
     await restoreBackup(backup, data);
     await damage(data);
     const { stdout, status } = await admin(data, "doctor", "--full", "--json");
@@ -165,7 +169,8 @@ describe("the doctor finds", () => {
   });
 
   test("what a backup could not save, too", async () => {
-    const [data, file] = [fresh(), fresh()];
+    const data = fresh();
+    const file = fresh();
     await restoreBackup(backup, data);
     rmSync(only(data, "blobs/*/*"));
     const { status, stderr } = await admin(data, "backup", file);

@@ -25,7 +25,8 @@ async function talk(runner) {
 
 async function history(settings, runs) {
   const instance = await Instance.start(settings);
-  const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+  const repository = await instance.repository();
+  const runner = await instance.stubRunner();
   for (let number = 1; number <= runs; number++) {
     await repository.start(workflow({ a: job() }));
     await talk(runner);
@@ -65,7 +66,8 @@ test("a run stays while it has an artifact, or has not ended", async () => {
     log_retention_days: 1,
     artifact_retention_days: 5,
   });
-  const [repository, runner] = [await instance.repository(), instance.startRunner()];
+  const repository = await instance.repository();
+  const runner = instance.startRunner();
   await repository.finish(workflow({ a: script("true", { reviewos: { "artifact-paths": ["README.md"] } }) }));
   await runner.stop();
   for (const prompt of ["One?", "Two?"]) await repository.start(workflow({ gate: { reviewos: { block: prompt } } }));

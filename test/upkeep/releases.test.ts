@@ -27,7 +27,8 @@ describe.each([...new Set([version, ...readdirSync(RELEASES)])])("of version %s"
 
   test("a data folder opens, has today's tables, and goes on working", async () => {
     await using folder = await scratchFolder();
-    const [backup, data] = [join(folder.path, "data.tar"), join(folder.path, "data")];
+    const backup = join(folder.path, "data.tar");
+    const data = join(folder.path, "data");
     await Bun.write(backup, Bun.zstdDecompressSync(await kept("data.tar.zst").bytes()));
     const { format } = await restoreBackup(backup, data);
     if (release === version) expect(format, "The format has changed. Run npm run keep:data.").toBe(CURRENT_FORMAT);

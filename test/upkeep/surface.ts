@@ -25,9 +25,11 @@ function flagsOf(command, words) {
 
 /** Those that `reviewos --help` lists, with all that is under them. */
 async function commands() {
-  const [program, { stdout: help }] = [new Command(), await reviewos(["--help"])];
-  for (const path of new Bun.Glob("src/cli/*.ts").scanSync(PROJECT))
+  const program = new Command();
+  const { stdout: help } = await reviewos(["--help"]);
+  for (const path of new Bun.Glob("src/cli/*.ts").scanSync(PROJECT)) {
     (await import(join(PROJECT, path))).define?.(program);
+  }
   const listed = program.commands.filter((command) => new RegExp(`^  ${command.name()}\\b`, "m").test(help));
   return listed.flatMap((command) => flagsOf(command, `reviewos ${command.name()}`));
 }

@@ -33,14 +33,10 @@ export function assignPlugins(
   });
 }
 
-export function asAssigned(
-  {
-    reference,
-    plugin: { manifest, sha },
-    parameters,
-  }: Omit<PluginInUse, "plugin"> & { plugin: Pick<Plugin, "manifest" | "sha"> },
-  files: PluginFiles,
-): AssignedPlugin {
+type Use = Omit<PluginInUse, "plugin"> & { plugin: Pick<Plugin, "manifest" | "sha"> };
+
+export function asAssigned({ reference, plugin, parameters }: Use, files: PluginFiles): AssignedPlugin {
+  const { manifest, sha } = plugin;
   const { name, hooks, requires } = manifest;
   const secrets = Object.keys(parameters).filter((key) => manifest.parameters[key]?.type === "secret");
   return { reference, name, sha, hooks, requires, parameters, secrets, files };

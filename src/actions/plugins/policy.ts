@@ -22,12 +22,12 @@ export type Level = { whose: string; policy: PluginPolicy };
 const OPEN: PluginPolicy = { allow: ["*"], require_pinning: false, capabilities: [...CAPABILITIES] };
 
 export function instanceLevel({ settings }: App): Level {
-  const {
-    plugins_allow: allow,
-    plugins_require_pinning: require_pinning,
-    plugins_capabilities: capabilities,
-  } = settings;
-  return { whose: "this instance", policy: { allow, require_pinning, capabilities } };
+  const policy = {
+    allow: settings.plugins_allow,
+    require_pinning: settings.plugins_require_pinning,
+    capabilities: settings.plugins_capabilities,
+  };
+  return { whose: "this instance", policy };
 }
 
 export function ownerLevel(db: Db, { owner, ownerId }: Pick<Repository, "owner" | "ownerId">): Level {
@@ -77,13 +77,15 @@ export function requirePermitted(levels: Level[], reference: string, { manifest,
       );
     }
     const lacking = manifest.requires.find((capability) => !policy.capabilities.includes(capability));
-    if (lacking)
+    if (lacking) {
       refuse("forbidden", `The plugin ${reference} requires ${quote(lacking)}, which ${whose} does not grant.`);
+    }
   }
 }
 
 /** A pattern without a version allows them all. Only the version has case. */
 function matches(pattern: string, reference: string): boolean {
-  const [[wantedSource = "", wantedRef = "*"], [source = "", ref = ""]] = [pattern.split("#"), reference.split("#")];
+  const [wantedSource = "", wantedRef = "*"] = pattern.split("#");
+  const [source = "", ref = ""] = reference.split("#");
   return fits(wantedSource.toLowerCase(), source.toLowerCase()) && fits(wantedRef, ref);
 }

@@ -22,6 +22,7 @@ export function attachPlugin(db: Db, poolId: number, use: PluginInUse): void {
 
 export function detachPlugin(db: Db, poolId: number, reference: string): void {
   const sql = "DELETE FROM pool_plugins WHERE poolId = $poolId AND source = $source RETURNING id";
-  if (!db.get(sql, { poolId, source: sourceOf(reference) }))
+  if (!db.get(sql, { poolId, source: sourceOf(reference) })) {
     refuse("not_found", `The pool has no plugin ${reference}.`);
+  }
 }

@@ -50,11 +50,13 @@ export function manifestOf(reference: string, files: PluginFiles): PluginManifes
   const name = MANIFESTS.find((candidate) => candidate in files);
   if (!name) refuse("not_found", `The plugin ${reference} has no plugin.yml.`);
   const { definition, errors } = parsePlugin(Buffer.from(files[name]?.content ?? "", "base64").toString());
-  if (!definition)
+  if (!definition) {
     refuse("invalid", errors.map((problem) => formatProblem(`${reference}/${name}`, problem)).join("\n\n"));
+  }
   const missing = definition.hooks.find((stage) => !(`hooks/${stage}` in files));
-  if (missing)
+  if (missing) {
     refuse("invalid", `The plugin ${reference} names the hook ${missing}, and has no file hooks/${missing}.`);
+  }
   return definition;
 }
 

@@ -38,8 +38,9 @@ export async function resolvePlugins(
   const found = new Map<string, Plugin | string>();
   for (const reference of references) {
     try {
-      if (found.size >= MOST_PLUGINS_IN_A_FILE)
+      if (found.size >= MOST_PLUGINS_IN_A_FILE) {
         refuse("too_large", `A file may name ${MOST_PLUGINS_IN_A_FILE} plugins at most.`);
+      }
       const plugin = await resolvePlugin(app, reference, { mayRead, home });
       requirePermitted([instanceLevel(app), ownerLevel(app.db, running)], reference, plugin);
       found.set(reference, plugin);
@@ -57,8 +58,9 @@ async function locate(app: App, reference: string, { mayRead, home }: Asker): Pr
   const place = parsePluginReference(reference) ?? refuse("invalid", `${quote(reference)} does not name a plugin.`);
   if (place.kind === "built-in") return { files: builtInFiles(place.name), isPinned: true };
   if (place.kind === "vendored") {
-    if (!home)
+    if (!home) {
       refuse("invalid", `${reference} is a path in a workflow's repository. Name a repository, as in owner/name#v1.`);
+    }
     const files = await readPluginFiles(reference, gitDirectory(app, home.repository), home.sha, place.path);
     return { files, sha: home.sha, isPinned: true };
   }
@@ -71,7 +73,8 @@ async function locate(app: App, reference: string, { mayRead, home }: Asker): Pr
     );
   }
   const { ref = BRANCHES + repository.defaultBranch } = place;
-  const [directory, full] = [gitDirectory(app, repository), isSha(ref) ? ref : findRef(app.db, repository, ref)];
+  const directory = gitDirectory(app, repository);
+  const full = isSha(ref) ? ref : findRef(app.db, repository, ref);
   const sha = full && (await resolveCommit(directory, full));
   if (!full || !sha) refuse("not_found", `${repository.fullName} has no branch, tag or full commit ${quote(ref)}.`);
   return {

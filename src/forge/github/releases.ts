@@ -38,7 +38,10 @@ export function releasePayload(app: App, repository: Repository, release: Releas
 export function assetPayload(app: App, repository: Repository, release: Release, asset: Asset): JsonObject {
   const { id, name, label, size } = asset;
   return {
-    ...{ id, name, label, size },
+    id,
+    name,
+    label,
+    size,
     state: "uploaded",
     content_type: asset.mediaType,
     digest: `sha256:${asset.sha256}`,

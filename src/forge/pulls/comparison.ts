@@ -7,7 +7,6 @@ import { BRANCHES } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { knownRefs } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import { type Comparison, inTurn, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
 import { followThreads } from "./threads.ts";
@@ -15,7 +14,8 @@ import { followThreads } from "./threads.ts";
 const MOST_CONFLICTS_LISTED = 100;
 
 export function tipOf(db: Db, repository: Repository, branch: string): string | undefined {
-  return knownRefs(db, repository).get(BRANCHES + branch);
+  const sql = "SELECT sha FROM refs WHERE repositoryId = $id AND name = $ref";
+  return db.column<string>(sql, { id: repository.id, ref: BRANCHES + branch })[0];
 }
 
 /** How somebody appears in a commit that the server writes for them. */

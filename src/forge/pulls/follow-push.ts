@@ -21,7 +21,8 @@ const MOST_COMPARED_AT_ONCE = 10;
 type Update = Event<"ref.updated">;
 
 export async function followPush(app: App, update: Update): Promise<void> {
-  const [repository, branch] = [repositoryById(app.db, update.repositoryId), branchOf(update.ref)];
+  const repository = repositoryById(app.db, update.repositoryId);
+  const branch = branchOf(update.ref);
   if (!repository || !branch) return;
   const act = { app, repository, sender: update.sender };
 
@@ -37,7 +38,8 @@ export async function followPush(app: App, update: Update): Promise<void> {
 async function followHead(act: Act, stale: Pull, source: Repository): Promise<void> {
   const { app, repository, sender } = act;
   const pull = pullOf(app.db, stale);
-  const [before, after] = [pull.headSha, tipOf(app.db, source, pull.headBranch)];
+  const before = pull.headSha;
+  const after = tipOf(app.db, source, pull.headBranch);
   if (pull.state === "closed" || after === before) return;
   if (!after) return closeIssue(act, pull, { note: `closed this by deleting ${quote(pull.headBranch)}` });
 

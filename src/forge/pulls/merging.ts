@@ -76,8 +76,8 @@ export function whyBranchStays(db: Db, repository: Repository, pull: Pull): stri
   if (tipOf(db, repository, branch) !== pull.headSha) return "it has since been pushed to, or deleted";
   if (branch === repository.defaultBranch) return "it is the default branch";
   if (protectionOf(db, repository.id, branch)) return "it is protected";
-  const [user] = [...openPullsFrom(db, repository, branch), ...openPullsInto(db, repository, branch)];
-  return user && `#${user.number} is open and uses it`;
+  const [other] = [...openPullsFrom(db, repository, branch), ...openPullsInto(db, repository, branch)];
+  return other && `#${other.number} is open and uses it`;
 }
 
 export async function deleteHeadBranch(act: Act, pull: Pull): Promise<void> {

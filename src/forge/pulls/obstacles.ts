@@ -1,5 +1,6 @@
 // Why a pull request may not merge. The page, the API and the queue all ask here.
 import { allOf, count } from "../../common/words.ts";
+import { TOO_LARGE_TO_MERGE } from "../../git/merge.ts";
 import type { Db } from "../../store/database.ts";
 import { listChecks } from "../checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
@@ -27,6 +28,9 @@ export function describeConflicts(paths: string[]): string {
 
 function contentObstacles({ commits, conflicts, mergeSha, baseBranch }: Pull): string[] {
   if (commits === 0) return [`It has no commits that ${baseBranch} lacks.`];
+  if (conflicts.includes(TOO_LARGE_TO_MERGE)) {
+    return [`It is too large to merge here ${TOO_LARGE_TO_MERGE}. Merge it in a clone, and push that.`];
+  }
   if (conflicts.length > 0) {
     return [`It conflicts with ${baseBranch} in ${describeConflicts(conflicts)}. Merge or rebase, then push.`];
   }

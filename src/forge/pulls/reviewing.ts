@@ -17,8 +17,9 @@ export async function submitReview(act: Act, pull: Pull, review: NewReview): Pro
   const { verdict, body, comments, sha = pull.headSha } = review;
   checkReview(act, pull, review);
   const threads: [Anchor, string][] = [];
-  for (const comment of comments)
+  for (const comment of comments) {
     threads.push([await anchorAt(app, repository, pull, { ...comment, sha }), comment.body]);
+  }
 
   return app.db.transaction(() => {
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(act) });
@@ -34,16 +35,18 @@ function checkReview({ sender }: Act, pull: Pull, { verdict, body, comments, sha
   if (verdict === "commented") return;
   requireOpen(pull);
   if (sender.isJob) refuse("forbidden", "A job's token can comment, but cannot approve or request changes.");
-  if (sender.id === pull.authorId)
+  if (sender.id === pull.authorId) {
     refuse("forbidden", "You cannot approve or request changes to your own pull request.");
+  }
   if (verdict === "approved" && sha !== pull.headSha) {
     refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
   }
 }
 
 export function dismissReview(act: Act, pull: Pull, review: Review, reason: string): Review {
-  if (review.verdict === "commented" || review.isDismissed)
+  if (review.verdict === "commented" || review.isDismissed) {
     refuse("conflict", "That review has no verdict to dismiss.");
+  }
   return act.app.db.transaction(() => {
     act.app.db.update("reviews", { id: review.id }, { isDismissed: true });
     addNote(act, pull, `dismissed the review by @${review.author}: ${reason}`);

@@ -3,7 +3,7 @@ import type { Actor } from "../../accounts/actor.ts";
 import { firstLine } from "../../common/words.ts";
 import { readCommit } from "../../git/commits.ts";
 import { branchOf } from "../../git/refs.ts";
-import { listTree, readBlobs } from "../../git/trees.ts";
+import { readFirstText } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { knownRefs } from "../refs.ts";
@@ -34,8 +34,6 @@ export async function suggestText(app: App, base: Repository, head?: Head): Prom
 }
 
 async function readTemplate(app: App, repository: Repository): Promise<string | undefined> {
-  const [directory, tip] = [gitDirectory(app, repository), tipOf(app.db, repository, repository.defaultBranch)];
-  const entries = tip ? await listTree(directory, tip, TEMPLATES) : [];
-  const template = entries.find(({ type, size }) => type === "blob" && size <= LARGEST_TEMPLATE_BYTES);
-  return template && new TextDecoder().decode((await readBlobs(directory, [template]))[0]);
+  const tip = tipOf(app.db, repository, repository.defaultBranch);
+  return tip && readFirstText(gitDirectory(app, repository), tip, TEMPLATES, LARGEST_TEMPLATE_BYTES);
 }

@@ -38,9 +38,11 @@ export async function anchorAt(app: App, repository: Repository, pull: Pull, add
     files.find(({ path }) => path === address.path) ??
     files.find(({ oldPath }) => oldPath === address.path) ??
     refuse("invalid", `path: #${pull.number} does not change ${quote(address.path)}.`);
-  const [sha, path] = side === "LEFT" ? [forkPoint, change.oldPath] : [headSha, change.path];
+  const sha = side === "LEFT" ? forkPoint : headSha;
+  const path = side === "LEFT" ? change.oldPath : change.path;
   const excerpt = await excerptAt(directory, sha, { path, line });
-  const now = (await lineFollower(directory, sha, commitOn(side, pull), [path]))({ path, line });
+  const follow = await lineFollower(directory, sha, commitOn(side, pull), [path]);
+  const now = follow({ path, line });
   const original = { originalSha: sha, originalPath: path, originalLine: line };
   return { side, ...original, excerpt, path: now?.path ?? path, line: now?.line ?? null };
 }

@@ -31,7 +31,12 @@ export function createRelease(act: Act, details: ReleaseChanges & { tag: string 
     const sha = draft ? undefined : await claimTag(act, { tag, target });
     return app.db.transaction(() => {
       const id = app.db.insert("releases", {
-        ...{ repositoryId: repository.id, tag, target, name, body, ...authoredBy(act) },
+        repositoryId: repository.id,
+        tag,
+        target,
+        name,
+        body,
+        ...authoredBy(act),
         isPrerelease: prerelease,
         publishedAt: draft ? null : app.now(),
         precedence: latest === false ? null : nextPrecedence(app.db, repository),

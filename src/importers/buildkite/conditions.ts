@@ -52,7 +52,8 @@ function translateMatch(subject: string, pattern: string): string {
     if (fixed === undefined) throw new Untranslatable(`/${pattern}/ is more than a choice among fixed texts`);
     const text = literal(fixed.replace(/\\(.)/g, "$1"));
     if (start && end) return `(${subject} == ${text})`;
-    return `${start ? "startsWith" : end ? "endsWith" : "contains"}(${subject}, ${text})`;
+    if (start) return `startsWith(${subject}, ${text})`;
+    return `${end ? "endsWith" : "contains"}(${subject}, ${text})`;
   });
   return tests.length > 1 ? `(${tests.join(" || ")})` : tests.join("");
 }

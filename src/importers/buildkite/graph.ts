@@ -34,10 +34,13 @@ export function findNeeds(nodes: Node[]): Map<Node, Node[]> {
       if (node.members) order(node.members, own);
       else needs.set(node, own);
 
-      if (!isBarrier) stage.push(...jobsOf([node]));
-      // One that chose its own needs does not stand for all that came before it.
-      else if (explicit) barrier = [...barrier, ...stage.splice(0), node];
-      else [barrier, stage] = [[node], []];
+      if (isBarrier) {
+        // One that chose its own needs does not stand for all that came before it.
+        barrier = explicit ? [...barrier, ...stage, node] : [node];
+        stage = [];
+      } else {
+        stage.push(...jobsOf([node]));
+      }
     }
   }
 

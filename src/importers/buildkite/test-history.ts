@@ -109,7 +109,8 @@ function withRetries(tests: TestCase[]): TestCase[] {
   const alike = Map.groupBy(tests, ({ scope, name, tags }) => JSON.stringify([scope, name, tags]));
   return [...alike.values()].flatMap((tries) => {
     const failures = tries.filter(({ result }) => result === "failed");
-    const [pass, failure] = [tries.find(({ result }) => result === "passed"), failures[0]];
+    const pass = tries.find(({ result }) => result === "passed");
+    const failure = failures[0];
     if (!pass || !failure) return tries;
     return { ...pass, retries: failures.length, message: failure.message, stack: failure.stack };
   });

@@ -36,10 +36,8 @@ export function translatePipeline(file: string, text: string, name: string): Tra
     const id = isJob ? claimId(ids, draft) : "";
     sections.push({ kind: part.kind, line: part.line, job: id || undefined, label: draft.label, attributes });
     const onMissing = (note: string): void => {
-      Object.assign(attributes.find(({ attribute }) => attribute === "depends_on") ?? {}, {
-        fate: "no equivalent",
-        note,
-      });
+      const entry = attributes.find(({ attribute }) => attribute === "depends_on");
+      if (entry) Object.assign(entry, { fate: "no equivalent", note });
     };
     if (isJob) return { id, draft, onMissing };
     const members = part.steps.map((step) => visit(step, [...around, part], draft));

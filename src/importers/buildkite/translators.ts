@@ -1,6 +1,6 @@
 // The attributes whose translation takes more than a line. `attributes.ts` says what each becomes.
 import type * as v from "valibot";
-import { type Json, type JsonObject, mapValues } from "../../common/json.ts";
+import { type Json, type JsonObject, lookUp, mapValues } from "../../common/json.ts";
 import { allOf } from "../../common/words.ts";
 import { MOST_ARTIFACT_GLOBS, MOST_COPIES, MOST_RETRIES } from "../../workflow/schema/extensions.ts";
 import { translateCondition, Untranslatable } from "./conditions.ts";
@@ -33,7 +33,7 @@ export function commands(lines: string[], draft: Draft): void {
     const rewritten = line.replace(/\bbuildkite-agent meta-data (?=[gs]et\b)/g, "reviewos-meta ");
     if (rewritten !== line) draft.changes("buildkite-agent meta-data is now reviewos-meta, which has no --default.");
     for (const [call, name = ""] of rewritten.matchAll(/\bbuildkite-agent ([a-z-]+)/g)) {
-      draft.loses(`${call} does not exist here. ${AGENT_COMMANDS[name] ?? "Remove it."}`);
+      draft.loses(`${call} does not exist here. ${lookUp(AGENT_COMMANDS, name) ?? "Remove it."}`);
     }
     draft.commands.push(variables.interpolateCommand(rewritten, draft).trimEnd());
   }

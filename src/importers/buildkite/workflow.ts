@@ -42,8 +42,9 @@ function writeJob(node: Node, needs: Needs, isBarrierExact: boolean): JsonObject
   const head = { name: job.name, needs: own.length > 0 ? own : undefined, if: conditionOf(node, needs) };
   const reviewos = { ...extensions, ...(isHeld ? { skip: HELD } : {}) };
 
-  if (kind === "wait")
+  if (kind === "wait") {
     return { ...head, reviewos: { ...(isBarrierExact ? { wait: true } : { await: "0s" }), ...reviewos } };
+  }
   if (kind === "trigger") return { ...head, ...job, reviewos };
   if (kind !== "command") {
     const block = { prompt: job.name ?? "Continue?", ...(extensions.block as JsonObject | undefined) };
@@ -64,7 +65,8 @@ function despiteSkips(node: Node, needs: Needs): string[] {
 }
 
 function conditionOf(node: Node, needs: Needs): string | undefined {
-  const [guard, { conditions }] = [despiteSkips(node, needs), node.draft];
+  const guard = despiteSkips(node, needs);
+  const { conditions } = node.draft;
   const isAlone = guard.length + conditions.length === 1;
   const all = [...guard, ...conditions.map((condition) => (isAlone ? condition : `(${condition})`))];
   return all.length > 0 ? `\${{ ${all.join(" && ")} }}` : undefined;

@@ -30,8 +30,9 @@ export async function* readJunit(chunks: AsyncIterable<string>): Reading {
     attributes = 0;
   });
   parser.on("attribute", () => {
-    if (++attributes > MOST_ATTRIBUTES)
+    if (++attributes > MOST_ATTRIBUTES) {
       refuse("too_large", `An element is over the limit of ${MOST_ATTRIBUTES} attributes.`);
+    }
   });
   parser.on("opentag", (element) => collector.open(element));
   parser.on("closetag", () => collector.close());
@@ -96,7 +97,9 @@ class Collector {
   }
 
   text(text: string): void {
-    const [test, parent, inner] = [this.#current, this.#open.at(-2), this.#open.at(-1)];
+    const test = this.#current;
+    const parent = this.#open.at(-2);
+    const inner = this.#open.at(-1);
     const isStack = inner === this.#failure || (parent === this.#failure && inner?.name === "stackTrace");
     if (test?.stack !== undefined && isStack) test.stack += text.slice(0, LONGEST_TEXT - test.stack.length);
   }

@@ -26,13 +26,8 @@ export function readReport(format: Format, report: unknown): Reading {
   }
   if (format === "json") return readJson(report, MOST_CASES);
   if (typeof report !== "string") refuse("invalid", "report: must be text");
-  if (
-    !report
-      .matchAll(/<testcase\b/g)
-      .drop(MOST_CASES)
-      .next().done
-  )
-    refuseAsTooMany();
+  const beyondTheLimit = report.matchAll(/<testcase\b/g).drop(MOST_CASES);
+  if (!beyondTheLimit.next().done) refuseAsTooMany();
   return readJunit(inChunks(report));
 }
 

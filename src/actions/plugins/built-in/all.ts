@@ -36,8 +36,9 @@ const BUILT_IN: Record<string, { hook: string; script: string; parameters: objec
 
 export function builtInFiles(name: string): PluginFiles {
   const plugin = Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name] : undefined;
-  if (!plugin)
+  if (!plugin) {
     refuse("not_found", `No plugin named ${quote(name)} is built in. ${suggest(name, Object.keys(BUILT_IN))}`);
+  }
   const { hook, script, parameters } = plugin;
   const file = (text: string): PluginFiles[string] => ({
     content: Buffer.from(text).toString("base64"),

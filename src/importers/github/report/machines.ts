@@ -17,8 +17,9 @@ export function machinesFor(
 ): Machine[] | undefined {
   const github = { repository: newName ?? "", repository_owner: newName?.split("/")[0] ?? "" };
   const fill = (value: Json | undefined, matrix: Json = null): Json => {
-    if (contextsReadBy(value).some((name) => !/^(matrix\b|github\.repository(_owner)?$)/i.test(name)))
+    if (contextsReadBy(value).some((name) => !/^(matrix\b|github\.repository(_owner)?$)/i.test(name))) {
       throw new ExpressionError("unknown");
+    }
     return resolve(value, { contexts: { github, matrix } });
   };
 

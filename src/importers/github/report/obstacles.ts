@@ -78,20 +78,18 @@ async function checkAction(
   const { host, name, directory, url } = mirrorFor(app, request);
   requireAllowed(app, repository, request);
   if (await commitHeld(directory, action.ref)) return;
-  if (!url)
+  if (!url) {
     refuse("not_found", 'That version has not been imported. Add it with "reviewos actions export" and "import".');
+  }
   if (silentHosts.has(host)) refuse("gone", `${host} is not answering the server.`);
 
-  const found = await askUpstream({ directory: app.folder, url }, isSha(action.ref) ? "HEAD" : action.ref).catch(
-    (error) => {
-      if (error instanceof UpstreamSilence) silentHosts.add(host);
-      if (!(error instanceof UpstreamError)) throw error;
-      return refuse(
-        "gone",
-        `The server cannot fetch ${name}: ${error.message}. If it is private, bring it in with "reviewos actions import".`,
-      );
-    },
-  );
+  const ref = isSha(action.ref) ? "HEAD" : action.ref;
+  const found = await askUpstream({ directory: app.folder, url }, ref).catch((error) => {
+    if (error instanceof UpstreamSilence) silentHosts.add(host);
+    if (!(error instanceof UpstreamError)) throw error;
+    const fix = 'If it is private, bring it in with "reviewos actions import".';
+    return refuse("gone", `The server cannot fetch ${name}: ${error.message}. ${fix}`);
+  });
   if (!found) refuse("not_found", `${name} has no tag or branch ${action.ref}. Name one that it has.`);
 }
 
@@ -102,6 +100,7 @@ async function checkCall(app: App, repository: Repository, { owner, name, ref, p
   if (typeof called === "string") refuse("not_found", called);
   const directory = gitDirectory(app, called);
   const sha = await resolveCommit(directory, ref);
-  if (!sha || !(await findEntry(directory, sha, path)))
+  if (!sha || !(await findEntry(directory, sha, path))) {
     refuse("not_found", `${called.fullName} has no ${path} at ${ref}. Push it.`);
+  }
 }

@@ -32,14 +32,13 @@ export function isOwnCheckout(reference: ActionReference | undefined): boolean {
 /** What a new server would answer: it has no actions host and no other repository, and one runner with these labels. */
 export function assumeObstacles({ actions, calls, machines }: Questions, labels: string[]): Obstacles {
   const noHost = 'Start the server with --actions-host github.com, or bring it in with "reviewos actions import".';
+  const noRepository =
+    "A called workflow has to be on the same server. Import or mirror its repository, and name it as it is there.";
   const isServed = (machine: Machine): boolean =>
     !machine.pool && machine.labels.every((label) => labels.includes(label));
   return {
     actions: actions.map((uses) => (isOwnCheckout(parseActionReference(uses)) ? null : noHost)),
-    calls: calls.map(
-      () =>
-        "A called workflow has to be on the same server. Import or mirror its repository, and name it as it is there.",
-    ),
+    calls: calls.map(() => noRepository),
     machines: machines.map((machine) => (isServed(machine) ? null : "")),
   };
 }
@@ -107,8 +106,9 @@ function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Findin
   const unset = onGitHub.filter((secret) => !here.some((other) => isSame(other, secret)));
   const read = survey.secrets.flatMap(({ subject: name, environment, place }) => {
     const theirs = reach(onGitHub, { name, environment });
-    if (theirs.length > 0)
+    if (theirs.length > 0) {
       return theirs.filter((secret) => unset.includes(secret)).map((secret) => describe(secret, place));
+    }
     return reach(here, { name, environment }).length > 0 ? [] : [describe({ name }, place)];
   });
   return [...unset.map((secret) => describe(secret)), ...read];

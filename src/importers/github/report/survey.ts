@@ -57,8 +57,9 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
       return `${path}:${document.locate({ rule: "", message: "", fix: "", path: inside, atText }).line}`;
     };
     for (const { source, path: inside } of expressionsIn(document.value)) {
-      for (const { text: found, message, fix } of nameComparisons(source, newName))
+      for (const { text: found, message, fix } of nameComparisons(source, newName)) {
         report("name", at(inside, found), message, fix);
+      }
     }
     return { root: document.value, at };
   }
@@ -86,20 +87,18 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
   async function readJobs({ at }: File, { jobs }: Workflow): Promise<void> {
     for (const [id, job] of Object.entries(jobs)) {
       if ("steps" in job) {
-        const [place, machines] = [at(["jobs", id, "runs-on"]), machinesFor(job, newName)];
+        const place = at(["jobs", id, "runs-on"]);
+        const machines = machinesFor(job, newName);
         for (const machine of machines ?? []) survey.machines.push({ subject: JSON.stringify(machine), place });
-        if (!machines)
-          report(
-            "label",
-            place,
-            "runs-on is not known until the workflow runs.",
-            "Check that a runner has each label that it can become.",
-          );
+        const advice = "Check that a runner has each label that it can become.";
+        if (!machines) report("label", place, "runs-on is not known until the workflow runs.", advice);
       } else if ("uses" in job) {
-        const [place, reference] = [at(["jobs", id, "uses"]), parseWorkflowReference(job.uses)];
+        const place = at(["jobs", id, "uses"]);
+        const reference = parseWorkflowReference(job.uses);
         if (reference?.kind === "remote") survey.calls.push({ subject: job.uses, place });
-        else if ((await files.read(reference?.path ?? "")) === undefined)
+        else if ((await files.read(reference?.path ?? "")) === undefined) {
           report("action", place, `${job.uses} is not in the repository.`, "Add it.");
+        }
       }
     }
   }
@@ -107,7 +106,8 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
   const parsed: [path: string, File, Workflow | undefined][] = [];
   for (const path of files.workflows) {
     const text = (await files.read(path)) ?? "";
-    const [file, { definition, errors, warnings }] = [open(path, text), parseWorkflow(text)];
+    const file = open(path, text);
+    const { definition, errors, warnings } = parseWorkflow(text);
     for (const problem of errors) reportProblem("error", path, problem);
     for (const problem of warnings) reportProblem(isUnsupported(problem) ? "unsupported" : "difference", path, problem);
     await readSteps(file);
@@ -115,13 +115,13 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
     parsed.push([path, file, definition]);
   }
 
-  const inheritors = parsed
-    .flatMap(([, , definition]) => Object.values(definition?.jobs ?? {}))
-    .flatMap((job) => {
-      return "uses" in job && job.secrets === "inherit" ? [parseWorkflowReference(job.uses)?.path] : [];
-    });
-  for (const [path, file, definition] of parsed)
+  const jobs = parsed.flatMap(([, , definition]) => Object.values(definition?.jobs ?? {}));
+  const inheritors = jobs.flatMap((job) => {
+    return "uses" in job && job.secrets === "inherit" ? [parseWorkflowReference(job.uses)?.path] : [];
+  });
+  for (const [path, file, definition] of parsed) {
     survey.secrets.push(...secretsOf(file, definition, inheritors.includes(path)));
+  }
   return survey;
 }
 
@@ -134,8 +134,9 @@ function* usesIn(value: Json | undefined, path: Path = []): Generator<[uses: str
   if (typeof value !== "object" || value === null) return;
   const isStep = ["steps", "parallel"].includes(String(path.at(-2))) && typeof path.at(-1) === "number";
   if (isStep && isObject(value) && typeof value.uses === "string") yield [value.uses, [...path, "uses"]];
-  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value))
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     yield* usesIn(member, [...path, key]);
+  }
 }
 
 /** A workflow that is only ever called gets the secrets that it declares from its callers, under names of its own. */

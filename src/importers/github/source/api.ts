@@ -50,8 +50,9 @@ export class GitHub {
       yield items.map((item) => this.#check(path, shape, item));
       url = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1];
       // The token goes with every request.
-      if (url && !url.startsWith(`${this.address.api}/`))
+      if (url && !url.startsWith(`${this.address.api}/`)) {
         refuse("conflict", `The next page of ${path} is on another host.`);
+      }
     }
   }
 
@@ -69,26 +70,32 @@ export class GitHub {
       "user-agent": "reviewos",
       ...(this.token ? { authorization: `Bearer ${this.token}` } : {}),
     };
-    for (let [failures, limits] = [0, 0]; ; ) {
+    let failures = 0;
+    let limits = 0;
+    for (;;) {
       const response = await fetch(url, { headers }).catch((error) =>
         Response.json({ message: messageOf(error) }, { status: 503 }),
       );
       if (response.ok) return response;
       const { message = response.statusText } = Object(await response.json().catch(() => undefined));
       const wait = rateLimitWait(response, message, limits);
-      if (wait !== undefined && limits++ < MOST_RATE_LIMITS) {
+      if (wait === undefined) {
+        if (response.status < 500 || ++failures >= MOST_FAILURES) throw this.#refusal(url, response.status, message);
+        await Bun.sleep(failures ** 2 * 0.5 * SECOND);
+      } else {
+        if (++limits > MOST_RATE_LIMITS) throw this.#refusal(url, 429, message);
         const advice = this.token ? "" : " With GITHUB_TOKEN set, the limit is far higher.";
         this.say(`GitHub's rate limit has been reached. Waiting ${duration(wait)}.${advice}`);
         await Bun.sleep(wait);
-      } else if (response.status >= 500 && ++failures < MOST_FAILURES) await Bun.sleep(failures ** 2 * 0.5 * SECOND);
-      else throw this.#refusal(url, wait === undefined ? response.status : 429, message);
+      }
     }
   }
 
   #refusal(url: string, status: number, message: string): Refusal {
     const what = `${url.split("?")[0]}: ${message}.`;
-    if (status === 401)
+    if (status === 401) {
       return new Refusal("unauthenticated", `GitHub does not accept the token in GITHUB_TOKEN: ${message}.`);
+    }
     const advice = this.token ? "Check the name, and what the token may read." : "Set GITHUB_TOKEN to a token for it.";
     if (status === 404) return new Refusal("not_found", `${what} ${advice}`);
     if (status === 403) return new Refusal("forbidden", `${what} ${advice}`);

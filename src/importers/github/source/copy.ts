@@ -63,9 +63,8 @@ export class Copy {
         const entry = commit ? await findEntry(this.directory, commit, path) : undefined;
         if (entry?.type !== "blob") return undefined;
         // The parser refuses a file that is over the limit, whatever is in it.
-        return entry.size > LARGEST_FILE_BYTES
-          ? " ".repeat(LARGEST_FILE_BYTES + 1)
-          : String(await readBlobs(this.directory, [entry]));
+        if (entry.size > LARGEST_FILE_BYTES) return " ".repeat(LARGEST_FILE_BYTES + 1);
+        return (await readBlobs(this.directory, [entry]))[0]?.toString();
       },
     };
   }

@@ -36,6 +36,7 @@ const TheirEnvironment = v.object({
   protection_rules: v.optional(v.array(EnvironmentRule), []),
   deployment_branch_policy: v.nullish(v.object({ protected_branches: v.boolean() })),
 });
+type TheirEnvironment = v.InferOutput<typeof TheirEnvironment>;
 const BranchPolicy = v.object({ name: v.string(), type: v.optional(v.string()) });
 
 const Hook = v.object({
@@ -47,26 +48,41 @@ const Hook = v.object({
 /** Every protected branch here has these. */
 const ALWAYS_ON = ["deletion", "non_fast_forward", "enforce_admins"];
 const CARRIED = [
-  ...["pull_request", "required_status_checks", "merge_queue", "required_approving_review_count"],
-  ...["dismiss_stale_reviews", "dismiss_stale_reviews_on_push"],
+  "pull_request",
+  "required_status_checks",
+  "merge_queue",
+  "required_approving_review_count",
+  "dismiss_stale_reviews",
+  "dismiss_stale_reviews_on_push",
 ];
 const NO_BRANCH = "!**";
 
-export async function readSettings(github: GitHub, isOrganisation: boolean): Promise<Settings> {
-  const notes: string[] = [];
+/** Lists all that a path has. What the token may not read is noted, and comes back empty. */
+type Lister = <Shape extends v.GenericSchema>(
+  what: string,
+  path: string,
+  shape: Shape,
+  key?: string,
+) => Promise<v.InferOutput<Shape>[]>;
 
-  /** Most of these take a token that administers the repository. The rest can move without them. */
-  async function attempt<Item>(what: string, reading: Promise<Item[]>): Promise<Item[]> {
-    return reading.catch((error) => {
-      if (!(error instanceof Refusal) || !["forbidden", "not_found", "unauthenticated"].includes(error.code))
-        throw error;
+/** Most settings take a token that administers the repository. The rest can move without them. */
+function listerFor(github: GitHub, notes: string[]): Lister {
+  return (what, path, shape, key) => {
+    return github.all(path, shape, key).catch((error) => {
+      if (!isDenial(error)) throw error;
       notes.push(`The ${what} could not be read, and did not come. Import again with an administrator's token.`);
       return [];
     });
-  }
-  const list = <Shape extends v.GenericSchema>(what: string, path: string, shape: Shape, key?: string) => {
-    return attempt(what, github.all(path, shape, key));
   };
+}
+
+function isDenial(error: unknown): boolean {
+  return error instanceof Refusal && ["forbidden", "not_found", "unauthenticated"].includes(error.code);
+}
+
+export async function readSettings(github: GitHub, isOrganisation: boolean): Promise<Settings> {
+  const notes: string[] = [];
+  const list = listerFor(github, notes);
 
   const branches = (await list("protected branches", "/branches?protected=true", Named)).map(({ name }) => name);
   const branch_rules: BranchRule[] = [];
@@ -77,32 +93,16 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   if (isOrganisation) {
     const shared = await list("organisation's variables", "/actions/organization-variables", Valued, "variables");
     variables.push(...shared.filter(({ name }) => !variables.some((own) => own.name === name)));
-    secrets.push(
-      ...(await list("names of the organisation's secrets", "/actions/organization-secrets", Named, "secrets")),
-    );
+    const names = await list("names of the organisation's secrets", "/actions/organization-secrets", Named, "secrets");
+    secrets.push(...names);
   }
 
   const environments: Environment[] = [];
   for (const theirs of await list("environments", "/environments", TheirEnvironment, "environments")) {
-    const [{ name, deployment_branch_policy: policy }, path] = [
-      theirs,
-      `/environments/${encodeURIComponent(theirs.name)}`,
-    ];
+    const { name } = theirs;
+    const path = environmentPath(name);
     const inIt = <Item>(items: Item[]): Item[] => items.map((item) => ({ ...item, environment: name }));
-    let allowed = policy ? branches.map(asPattern) : [];
-    if (policy && !policy.protected_branches) {
-      const policies = await list(
-        `branches of ${name}`,
-        `${path}/deployment-branch-policies`,
-        BranchPolicy,
-        "branch_policies",
-      );
-      const patterns = policies.map(
-        (each) => (each.type === "tag" ? TAGS : "") + each.name.replace(/\+/g, "\\+").replace(/\?/g, "[!-.0-~]"),
-      );
-      allowed = patterns.length > 0 ? patterns : [NO_BRANCH];
-    }
-    environments.push({ name, branches: allowed, ...rulesOf(theirs, notes) });
+    environments.push({ name, branches: await deployableBranches(list, theirs, branches), ...rulesOf(theirs, notes) });
     variables.push(...inIt(await list(`variables of ${name}`, `${path}/variables`, Valued, "variables")));
     secrets.push(...inIt(await list(`names of the secrets of ${name}`, `${path}/secrets`, Named, "secrets")));
   }
@@ -114,18 +114,40 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   return { records: { branch_rules, environments, variables, webhooks }, secrets, notes };
 }
 
+function environmentPath(name: string): string {
+  return `/environments/${encodeURIComponent(name)}`;
+}
+
+/** As our patterns, of which none means any branch. */
+async function deployableBranches(
+  list: Lister,
+  { name, deployment_branch_policy: policy }: TheirEnvironment,
+  protectedBranches: string[],
+): Promise<string[]> {
+  if (!policy) return [];
+  if (policy.protected_branches) return protectedBranches.map(asPattern);
+  const path = `${environmentPath(name)}/deployment-branch-policies`;
+  const policies = await list(`branches of ${name}`, path, BranchPolicy, "branch_policies");
+  const patterns = policies.map(({ type, name: glob }) => {
+    // In our patterns ? and + repeat the character before them. In GitHub's, ? is any character but a slash.
+    const pattern = glob.replaceAll("+", "\\+").replaceAll("?", "[!-.0-~]");
+    return type === "tag" ? TAGS + pattern : pattern;
+  });
+  return patterns.length > 0 ? patterns : [NO_BRANCH];
+}
+
 function asPattern(branch: string): string {
   return branch.replace(/\+|^!/g, "\\$&");
 }
 
 /** A branch may have a classic protection rule, rulesets, or both. All of them apply. */
 async function readBranchRule(github: GitHub, branch: string, notes: string[]): Promise<BranchRule> {
-  const unlessRefused = (error: unknown): undefined => {
-    if (!(error instanceof Refusal) || error.code === "gone" || error.code === "conflict") throw error;
+  const unlessDenied = (error: unknown): undefined => {
+    if (!isDenial(error)) throw error;
   };
   const name = encodeURIComponent(branch);
-  const classic = await github.get(`/branches/${name}/protection`, Protection).catch(unlessRefused);
-  const rules = (await github.all(`/rules/branches/${name}`, Rule).catch(unlessRefused)) ?? [];
+  const classic = await github.get(`/branches/${name}/protection`, Protection).catch(unlessDenied);
+  const rules = (await github.all(`/rules/branches/${name}`, Rule).catch(unlessDenied)) ?? [];
   if (!classic && rules.length === 0) {
     notes.push(
       `What protects ${branch} could not be read. It is protected here, with no required checks or approvals.`,
@@ -154,8 +176,9 @@ async function readBranchRule(github: GitHub, branch: string, notes: string[]): 
   ];
   const lost = new Set(inForce).difference(new Set([...ALWAYS_ON, ...CARRIED]));
   if (parametersOf("merge_queue").length > 0 && !queue) lost.add("a merge queue with no required check");
-  if (lost.size > 0)
+  if (lost.size > 0) {
     notes.push(`The protection of ${branch} comes without ${allOf(lost)}: there is no such rule here.`);
+  }
 
   return {
     pattern: asPattern(branch),
@@ -166,18 +189,16 @@ async function readBranchRule(github: GitHub, branch: string, notes: string[]): 
   };
 }
 
-function rulesOf(
-  theirs: v.InferOutput<typeof TheirEnvironment>,
-  notes: string[],
-): Omit<Environment, "name" | "branches"> {
+function rulesOf(theirs: TheirEnvironment, notes: string[]): Omit<Environment, "name" | "branches"> {
   const { name, protection_rules: rules } = theirs;
   const reviewers = rules.flatMap((rule) => rule.reviewers).map(({ reviewer }) => reviewer);
   const teams = reviewers.flatMap(({ slug }) => slug ?? []);
   const others = rules.filter(({ type }) => !["wait_timer", "required_reviewers", "branch_policy"].includes(type));
   if (teams.length > 0) notes.push(`Reviewers here are users. Add the members of ${allOf(teams)} to ${quote(name)}.`);
   if (others.length > 0) notes.push(`An app guards ${quote(name)} on GitHub. Here it needs a reviewer instead.`);
-  if (rules.some((rule) => rule.prevent_self_review))
-    notes.push(`A reviewer of ${quote(name)} can approve their own run here.`);
+  if (reviewers.length > 0 && !rules.some((rule) => rule.prevent_self_review)) {
+    notes.push(`A reviewer of ${quote(name)} cannot approve their own run here, as they can on GitHub.`);
+  }
   return {
     needs_review: reviewers.length + others.length > 0,
     reviewers: reviewers.flatMap(({ login }) => login ?? []),

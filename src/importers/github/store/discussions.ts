@@ -29,7 +29,8 @@ const VERDICTS = new Map([
 const EXCERPT_LINES = 4;
 
 export function storeLabel(arrival: Arrival, { name, color, description }: Records["labels"][number]): void {
-  const [{ db }, { id }] = [arrival.app, arrival.repository];
+  const { db } = arrival.app;
+  const { id } = arrival.repository;
   const isTaken = listLabels(db, id).some((label) => label.name.toLowerCase() === name.toLowerCase());
   if (isTaken || arrival.has("label", name)) return;
   saveLabel(db, id, { name, description, colour: /^[\da-f]{6}$/i.test(color) ? color.toLowerCase() : undefined });
@@ -52,7 +53,12 @@ function insertTopic(arrival: Arrival, kind: OurIssue["kind"], topic: Issue | Pu
   const { app, repository } = arrival;
   const { number, title, body, state } = topic;
   const issueId = app.db.insert("issues", {
-    ...{ repositoryId: repository.id, number, kind, title, body, state },
+    repositoryId: repository.id,
+    number,
+    kind,
+    title,
+    body,
+    state,
     ...arrival.authored(topic.user, topic.created_at),
     stateReason: "state_reason" in topic ? STATE_REASONS.get(topic.state_reason) : null,
     updatedAt: timeOf(topic.updated_at),
@@ -63,8 +69,9 @@ function insertTopic(arrival: Arrival, kind: OurIssue["kind"], topic: Issue | Pu
     app.db.run("INSERT OR IGNORE INTO issue_labels VALUES ($issueId, $labelId)", { issueId, labelId });
   }
   for (const { id: userId } of topic.assignees.map((user) => arrival.person(user))) {
-    if (userId !== NOBODY)
+    if (userId !== NOBODY) {
       app.db.run("INSERT OR IGNORE INTO issue_assignees VALUES ($issueId, $userId)", { issueId, userId });
+    }
   }
   arrival.record(kind === "pull" ? "pull request" : "issue", number, issueId);
   return arrived(arrival, number) as OurIssue;
@@ -88,7 +95,8 @@ export function storePull(arrival: Arrival, pull: Pull): Promise<void> {
 
 /** Sets its refs. Undefined if GitHub no longer has its commits. */
 async function publishPull({ app, repository }: Arrival, pull: Pull): Promise<Comparison | undefined> {
-  const [directory, headSha] = [gitDirectory(app, repository), pull.head.sha];
+  const directory = gitDirectory(app, repository);
+  const headSha = pull.head.sha;
   const tip = tipOf(app.db, repository, pull.base.ref);
   const bases = (pull.state === "open" ? [tip, pull.base.sha] : [pull.base.sha, tip]).flatMap((sha) => sha ?? []);
   const types = await typesOf(directory, [headSha, ...bases]);

@@ -30,7 +30,8 @@ export function admitSource(arrival: Arrival, source: string, isPrivate: boolean
 
 export async function storeRefs(arrival: Arrival, theirs: Map<string, string>, defaultBranch: string): Promise<void> {
   const { app, repository } = arrival;
-  const [directory, ours] = [gitDirectory(app, repository), knownRefs(app.db, repository)];
+  const directory = gitDirectory(app, repository);
+  const ours = knownRefs(app.db, repository);
   const fresh = new Map([...theirs].filter(([ref]) => !ours.has(ref) && !arrival.has("ref", ref)));
   const types = await typesOf(directory, [...fresh.values()]);
   for (const [ref, sha] of fresh) {

@@ -6,7 +6,8 @@ import type { Release } from "../records.ts";
 import { type Arrival, timeOf } from "./arrival.ts";
 
 export function storeRelease(arrival: Arrival, release: Release): void {
-  const [{ db }, { repository }] = [arrival.app, arrival];
+  const { db } = arrival.app;
+  const { repository } = arrival;
   const { id, tag_name: tag, name, body, draft } = release;
   if (arrival.has("release", id)) return;
   if (!draft && releaseTagged(db, repository, tag)) {
@@ -14,7 +15,11 @@ export function storeRelease(arrival: Arrival, release: Release): void {
     return;
   }
   const row = {
-    ...{ repositoryId: repository.id, tag, name, body, target: release.target_commitish },
+    repositoryId: repository.id,
+    tag,
+    name,
+    body,
+    target: release.target_commitish,
     ...arrival.authored(release.author, release.created_at),
     isPrerelease: release.prerelease,
     publishedAt: draft ? null : timeOf(release.published_at ?? release.created_at),

@@ -31,7 +31,8 @@ export function storeBranchRule(arrival: Arrival, rule: BranchRule): void {
 }
 
 export function storeEnvironment(arrival: Arrival, environment: Environment): void {
-  const [{ db }, { repository }] = [arrival.app, arrival];
+  const { db } = arrival.app;
+  const { repository } = arrival;
   const { name, branches, wait_minutes: waitMinutes } = environment;
   if (arrival.has("environment", name)) return;
   if (environmentNamed(listEnvironments(db, repository.id), name)) {
@@ -49,15 +50,13 @@ function reviewersOf(arrival: Arrival, { name, reviewers, needs_review }: Enviro
     const user = arrival.userFor(login);
     return user && can(app.db, { kind: "user", user }, repository, "workflow:approve") ? user.name : undefined;
   };
-  const [able, unable] = [
-    reviewers.flatMap((login) => ableName(login) ?? []),
-    reviewers.filter((login) => !ableName(login)),
-  ];
+  const able = reviewers.flatMap((login) => ableName(login) ?? []);
+  const unable = reviewers.filter((login) => !ableName(login));
   if (unable.length > 0) {
     arrival.note(`${allOf(unable)} cannot review ${quote(name)} without write access here. Grant it, and add them.`);
   }
   if (able.length > 0 || !needs_review) return [...new Set(able)];
-  arrival.note(`${importer.name} is the only reviewer of ${quote(name)} for now.`);
+  arrival.note(`${importer.name} is the only reviewer of ${quote(name)} for now, and cannot approve their own runs.`);
   return [importer.name];
 }
 
