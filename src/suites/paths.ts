@@ -50,7 +50,9 @@ export class KnownPaths {
       const found = alike.filter((known) => endsWithPath(withoutExtension(known), parts.join("/")));
       if (found.length === 1) return found[0];
     }
-    return undefined;
+    // One word is usually a class or a description, but it is also how pytest names a file in the top folder.
+    const [word = ""] = parts;
+    return this.#byStem.get(word)?.find((known) => known === `${word}.py`);
   }
 
   /** Where a failure happened: in the test's own file if the stack passes through it. */

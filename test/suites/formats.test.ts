@@ -118,6 +118,7 @@ test.each([
 
 const PATHS = new KnownPaths([
   "index.js",
+  "test_top.py",
   "web/cart.test.js",
   "py/tests/test_cart.py",
   "src/shop/CartTest.java",
@@ -138,7 +139,10 @@ test.each([
 test.each([
   ["tests.test_cart.TestTotals", "py/tests/test_cart.py"],
   ["shop.CartTest$Empty", "src/shop/CartTest.java"],
+  ["test_top", "test_top.py"],
+  ["test_top.TestTotals", "test_top.py"],
   ["other.CartTest", undefined],
+  ["index", undefined],
 ])("the scope %s is in %p", (scope, file) => {
   expect(PATHS.findModule(scope)).toBe(file);
 });
