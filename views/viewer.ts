@@ -25,3 +25,10 @@ export const ViewerContext: Context<Viewer> = createContext<Viewer>({ address: "
 export function useViewer(): Viewer {
   return useContext(ViewerContext);
 }
+
+/** Signing in leads back to the page, unless that is itself a way in, whose link may be spent. */
+export function useSignInAddress(): string {
+  const { address } = useViewer();
+  const isWayIn = /^\/(sign-in|reset-password|join)([/?]|$)/.test(address);
+  return isWayIn ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: address })}`;
+}

@@ -133,7 +133,8 @@ async function perform<
   return output;
 }
 
-const SENSITIVE_FIELD = /value|password|secret|token|code|url/i;
+// Some hosts take a token as a mirror's `username`.
+const SENSITIVE_FIELD = /value|username|password|secret|token|code|url/i;
 
 /** The short, plain fields of an input. What is structured, long or possibly secret stays out of the audit log. */
 function auditable(input: object, safe: string[] = []): Record<string, unknown> {

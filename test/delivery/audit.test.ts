@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { OPERATIONS } from "../../src/operations/all.ts";
+import { Instance } from "../support/instance.ts";
 import { job, scene, sharedInstance, workflow } from "../support/scene.ts";
 
 const shared = sharedInstance();
@@ -46,4 +47,18 @@ test("a token that may start runs may not manage workflows, open gates or touch 
   ]) {
     await expect(narrow.post(`/api/${path}`, fields)).rejects.toThrow("403 The token lacks the scope");
   }
+});
+
+test("an entry says which token was revoked, and not what a mirror signs in with", async () => {
+  await using instance = await Instance.start({ outbound_allow: "127.0.0.1" });
+  const { admin } = instance;
+  admin.withToken({ scopes: {} });
+  const [{ id }] = (await admin.get("/api/user/tokens")).tokens;
+  await admin.post("/api/user/tokens/revoke", { token_id: id });
+  await admin.post("/api/repos/mirror", { repo: "copy", url: `${instance.url}/no/source`, username: "a-token" });
+  const { entries } = await admin.get("/api/instance/audit");
+  expect(entries.map(({ detail }) => detail)).toEqual([
+    { repo: "copy", private: true, interval_minutes: 10 },
+    { token_id: id },
+  ]);
 });

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { Instance } from "../support/instance.ts";
 import { octokitFor, statusOf } from "../support/octokit.ts";
+import { job, runnerFor, workflow } from "../support/scene.ts";
 import { lacks, sh } from "../support/shell.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
 
@@ -269,4 +270,19 @@ test("commits are filtered by their dates", async () => {
   await repository.tryPush("HEAD");
   const { data } = await octokitFor(repository).rest.repos.listCommits({ since: "2040-01-01", until: "2042-01-01" });
   expect(data.map(({ commit }) => commit.message)).toEqual(["2041", "2040"]);
+});
+
+test("runs are filtered by a status or by a conclusion", async () => {
+  const repository = await instance.repository();
+  const runner = await runnerFor(repository);
+  for (const outcome of ["failed", "succeeded", undefined]) {
+    await repository.start(workflow({ build: job() }));
+    if (outcome) await runner.report(await runner.claim(), outcome);
+  }
+  const numbersWith = async (status) => {
+    const { data } = await octokitFor(repository).rest.actions.listWorkflowRunsForRepo({ status });
+    return data.workflow_runs.map(({ run_number }) => run_number);
+  };
+  const statuses = ["failure", "completed", "queued", "in_progress"];
+  expect(await Promise.all(statuses.map(numbersWith))).toEqual([[1], [2, 1], [3], []]);
 });

@@ -41,3 +41,12 @@ test("the home page lists repositories a page at a time, and counts only those t
   await visitor.open(visitor.page.document.querySelector("[rel=next]").href);
   expect([names(), visitor.page.document.querySelector("[rel=next]")]).toEqual([["prolific/r0"], null]);
 });
+
+test("signing in from a link that is spent does not lead back to it", async () => {
+  await shared.instance.user("late").post("/api/user/password", { password: "a long enough password" });
+  const visitor = await shared.instance.anonymous.browse();
+  const { status, document } = await visitor.open("/reset-password/spent");
+  await visitor.open(document.querySelector("main a").href);
+  const { path } = await visitor.press("Sign in", { name: "late", password: "a long enough password" });
+  expect([status, path]).toEqual([410, "/"]);
+});

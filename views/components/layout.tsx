@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { ASSETS } from "../assets.ts";
-import { type RepositoryHeader, useViewer } from "../viewer.ts";
+import { type RepositoryHeader, useSignInAddress, useViewer } from "../viewer.ts";
 import { Form } from "./form.tsx";
 
 export type LayoutProps = {
@@ -55,8 +55,8 @@ export function Layout({ title, isLive, width = "normal", trail, navigation, chi
 }
 
 function AccountMenu(): VNode {
-  const { user, address } = useViewer();
-  const returnHere = address.startsWith("/sign-in") ? "" : `?${new URLSearchParams({ next: address })}`;
+  const { user } = useViewer();
+  const signInAddress = useSignInAddress();
   return (
     <nav class="account-menu" aria-label="Account">
       {user ? (
@@ -73,7 +73,7 @@ function AccountMenu(): VNode {
           </Form>
         </>
       ) : (
-        <a href={`/sign-in${returnHere}`}>Sign in</a>
+        <a href={signInAddress}>Sign in</a>
       )}
     </nav>
   );

@@ -17,7 +17,7 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
   return (
     <InstanceSettingsLayout section="Fleet">
       <div class="heading">
-        <h2>The pool {pool.name}</h2>
+        <h2>Pool: {pool.name}</h2>
         {isAdmin && pool.queues.length === 0 && (
           <ChangeButton operation="delete-pool" tone="danger">
             Delete the pool
@@ -63,22 +63,24 @@ function QueueRow({ name: queue, paused, waiting, running }: QueueSummary): VNod
           {paused && <span>{paused}</span>}
         </div>
       </div>
-      {paused ? (
-        <ChangeButton operation="resume-queue" values={{ queue }}>
-          Resume
+      <div class="actions">
+        {paused ? (
+          <ChangeButton operation="resume-queue" values={{ queue }}>
+            Resume
+          </ChangeButton>
+        ) : (
+          <details class="popover from-right">
+            <summary class="button">Pause</summary>
+            <Form name="change" values={{ operation: "pause-queue", queue }} class="card fields">
+              <Field label="Why" name="reason" hint="Waiting jobs show this." required />
+              <button type="submit">Pause the queue</button>
+            </Form>
+          </details>
+        )}
+        <ChangeButton operation="delete-queue" values={{ queue }} tone="danger">
+          Delete
         </ChangeButton>
-      ) : (
-        <details class="popover from-right">
-          <summary class="button">Pause</summary>
-          <Form name="change" values={{ operation: "pause-queue", queue }} class="card fields">
-            <Field label="Why" name="reason" hint="Waiting jobs show this." required />
-            <button type="submit">Pause the queue</button>
-          </Form>
-        </details>
-      )}
-      <ChangeButton operation="delete-queue" values={{ queue }} tone="danger">
-        Delete
-      </ChangeButton>
+      </div>
     </li>
   );
 }

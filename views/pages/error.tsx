@@ -1,19 +1,20 @@
 import type { VNode } from "preact";
 import { Empty } from "../components/blocks.tsx";
 import { Layout } from "../components/layout.tsx";
-import { useViewer } from "../viewer.ts";
+import { useSignInAddress, useViewer } from "../viewer.ts";
 
 const TITLES: Record<number, string> = { 403: "Not allowed", 404: "Not found", 410: "Gone", 500: "Something broke" };
 
 export function ErrorPage({ status, message }: { status: number; message: string }): VNode {
-  const { user, address } = useViewer();
+  const { user } = useViewer();
+  const signInAddress = useSignInAddress();
   const title = TITLES[status] ?? "That did not work";
   return (
     <Layout title={title} width="narrow">
       <h1 class="unseen">Error {status}</h1>
       <Empty title={title}>
         <p>{message}</p>
-        <a class="button" href={user ? "/" : `/sign-in?${new URLSearchParams({ next: address })}`}>
+        <a class="button" href={user ? "/" : signInAddress}>
           {user ? "Go to your repositories" : "Sign in"}
         </a>
       </Empty>

@@ -3,7 +3,7 @@ import type { CommentSummary } from "../../src/operations/reviews/shapes.ts";
 import { Form, TextArea } from "../components/form.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { When } from "../components/time.tsx";
-import { useViewer } from "../viewer.ts";
+import { useSignInAddress, useViewer } from "../viewer.ts";
 import { FoldedForm } from "./folded-form.tsx";
 import type { Scene } from "./scene.ts";
 
@@ -64,11 +64,12 @@ export function Comment({ scene, comment }: { scene: Scene; comment: CommentSumm
 
 /** `children` are further buttons, which send the comment too. */
 export function CommentForm({ scene, children }: { scene: Scene; children?: ComponentChildren }): VNode | null {
-  const { user, address } = useViewer();
+  const { user } = useViewer();
+  const signInAddress = useSignInAddress();
   if (!user) {
     return (
       <p class="muted">
-        <a href={`/sign-in?${new URLSearchParams({ next: address })}`}>Sign in</a> to comment.
+        <a href={signInAddress}>Sign in</a> to comment.
       </p>
     );
   }

@@ -1,4 +1,5 @@
 // GitHub numbers its pages, and our operations give cursors. A page is reached by following them.
+import { setImmediate } from "node:timers/promises";
 import type { Json } from "../../common/json.ts";
 import type { Operation } from "../../operations/operation.ts";
 import type { Ask } from "./endpoint.ts";
@@ -12,15 +13,17 @@ type Items<Item> = Item[] | AsyncIterable<Item>;
 type Present<Item> = (item: Item) => Json | Promise<Json>;
 
 export async function* everyItem<Key extends string, Output extends Record<Key, unknown[]> & { next: string | null }>(
-  { call }: Ask,
+  { call, request }: Ask,
   operation: Operation<Output>,
   key: Key,
   input: object = {},
 ): AsyncGenerator<Output[Key][number]> {
-  for (let cursor: string | null = ""; cursor !== null; ) {
+  for (let cursor: string | null = ""; cursor !== null && !request.signal.aborted; ) {
     const page: Output = await call(operation, { ...input, cursor, limit: LARGEST_PAGE });
     yield* page[key] as Output[Key][number][];
     cursor = page.next;
+    // A filter that little passes reads a long way, and other requests must not wait for that.
+    await setImmediate();
   }
 }
 

@@ -1,4 +1,5 @@
 // Workflows, runs and jobs. GitHub addresses a run by its id, and our operations by its number.
+
 import { basename } from "node:path";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -11,6 +12,7 @@ import { readJobLog } from "../../operations/runs/logs.ts";
 import { listRuns, showJob, showRun } from "../../operations/runs/runs.ts";
 import type { JobSummary, RunSummary } from "../../operations/runs/shapes.ts";
 import * as workflows from "../../operations/workflows/workflows.ts";
+import { RUN_STATES } from "../../protocol/states.ts";
 import { downloadResponse } from "../http/responses.ts";
 import { progressOf } from "./checks.ts";
 import type { Ask, Endpoint, Endpoints } from "./endpoint.ts";
@@ -58,8 +60,10 @@ function controlling(operation: Operation, fields: object, status: number): Endp
 
 function searchRuns(ask: Ask, workflow?: string): Promise<Response> {
   const { branch, event, actor, head_sha: sha, status } = ask.query;
-  const all = everyItem(ask, listRuns, "runs", { branch, event, actor, sha, workflow });
-  const found = keeping(all, ({ state }) => !status || Object.values(progressOf(state)).includes(status));
+  const states = RUN_STATES.filter((state) => !status || Object.values(progressOf(state)).includes(status));
+  const onlyState = states.length === 1 ? states[0] : undefined;
+  const all = everyItem(ask, listRuns, "runs", { branch, event, actor, sha, workflow, state: onlyState });
+  const found = keeping(all, ({ state }) => states.includes(state));
   return counted(ask, "workflow_runs", found, (run) => presentRun(ask, run));
 }
 
