@@ -111,7 +111,7 @@ test("a fetch that outlasts the mirroring undoes no push", async () => {
     return fetch(new Request(request.url.replace(slow.url.origin, otherHost.url), request));
   };
   using slow = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: relay });
-  await mirror.post("/api/repos/mirror", { url: slow.url.origin + source.path });
+  await mirror.post("/api/repos/mirror/update", { url: slow.url.origin + source.path });
   const syncing = sync(mirror);
   await asked.promise;
   await mirror.post("/api/repos/mirror/stop");
