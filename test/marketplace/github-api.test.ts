@@ -274,9 +274,9 @@ test("commits are filtered by their dates", async () => {
 
 test("runs are filtered by a status or by a conclusion", async () => {
   const repository = await instance.repository();
-  const runner = await runnerFor(repository);
+  const runner = await runnerFor(repository, { labels: ["own"] });
   for (const outcome of ["failed", "succeeded", undefined]) {
-    await repository.start(workflow({ build: job() }));
+    await repository.start(workflow({ build: job({ "runs-on": "own" }) }));
     if (outcome) await runner.report(await runner.claim(), outcome);
   }
   const numbersWith = async (status) => {
