@@ -13,7 +13,10 @@ const Events = v.pipe(
   Words,
   v.maxLength(100),
   v.array(
-    v.pipe(v.string(), v.regex(EVENT, `must be ${oneOf(webhooks.WEBHOOK_EVENTS)}, perhaps with .action after it`)),
+    v.pipe(
+      v.string(),
+      v.regex(EVENT, () => `must be ${oneOf(webhooks.WEBHOOK_EVENTS)}, perhaps with .action after it`),
+    ),
   ),
 );
 
