@@ -4,16 +4,20 @@ import { readJson, uploadOf } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { cachedResponse } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
+import { fieldsOf, refuseMisspellings } from "./misspellings.ts";
 
 function routeFor(operation: Operation): Route {
   const [method, path] = operation.route.split(" ") as ["GET" | "POST", string];
+  const fields = fieldsOf(operation.input);
   return {
     method,
     path,
     async handle({ app, request, url }) {
       const actor = tokenActor(app, request);
       const limit = actor.kind === "anonymous" ? undefined : operation.largestBytes;
-      const output = await operation.call(app, actor, await inputOf(request, url, limit));
+      const input = await inputOf(request, url, limit);
+      refuseMisspellings(fields, input);
+      const output = await operation.call(app, actor, input);
       return output instanceof Download ? cachedResponse(request, output) : Response.json(output);
     },
   };
