@@ -38,7 +38,8 @@ CREATE INDEX tools_by_blob ON tools (sha256);
 -- A plugin's files as JSON, by the hash of that text. A run keeps them even if the plugin's repository goes.
 CREATE TABLE plugin_files (
   digest TEXT PRIMARY KEY,
-  files TEXT NOT NULL
+  files TEXT NOT NULL,
+  storedAt INTEGER NOT NULL
 ) STRICT;
 
 -- Plugins that run on every job which the pool takes, in the order in which they were attached.

@@ -1,5 +1,6 @@
-// Commits and workflow files are kept for the runs and reviews that refer to them, and go once none does.
+// Commits, workflow files and plugins are kept for the runs and reviews that refer to them, and go once none does.
 import { log, logFault } from "../common/log.ts";
+import { HOUR } from "../common/time.ts";
 import { inputOf } from "../engine/runs.ts";
 import { inTurn } from "../forge/pulls/pulls.ts";
 import { allRepositories, gitDirectory, type Repository } from "../forge/repositories.ts";
@@ -11,9 +12,11 @@ import type { Db } from "../store/database.ts";
 
 // A pass deletes these in one transaction. The next one carries on.
 const MOST_VERSIONS_IN_A_PASS = 2000;
+// A plugin is stored before the run or the pool that uses it.
+const PLUGIN_GRACE = HOUR;
 
 /** What runs refer to in their inputs, where no foreign key can see it. */
-type InUse = { commits: Set<string>; versions: Set<string> };
+type InUse = { commits: Set<string>; versions: Set<string>; plugins: Set<string> };
 
 /** Reading every run takes a while. Those that can have changed meanwhile are read again just before a removal. */
 const HAS_BEEN_ACTIVE = "coalesce(finishedAt, $since) >= $since";
@@ -30,7 +33,7 @@ const COMMITS_IN_ROWS = `
 export async function removeLeftovers(app: App, stopping?: AbortSignal): Promise<void> {
   const { db } = app;
   const since = app.now();
-  const inUse: InUse = { commits: new Set(), versions: new Set() };
+  const inUse: InUse = { commits: new Set(), versions: new Set(), plugins: new Set() };
   let commits = 0;
   for (const repository of allRepositories(db)) {
     if (stopping?.aborted) return;
@@ -43,16 +46,21 @@ export async function removeLeftovers(app: App, stopping?: AbortSignal): Promise
     }
   }
   const versions = db.transaction(() => removeVersions(db, inUse, since));
-  if (commits + versions > 0) log("info", "removed what nothing refers to", { commits, workflow_files: versions });
+  const plugins = removePlugins(db, inUse, since);
+  if (commits + versions + plugins === 0) return;
+  log("info", "removed what nothing refers to", { commits, workflow_files: versions, plugins });
 }
 
-function noteUses(db: Db, runId: number, { commits, versions }: InUse): void {
+function noteUses(db: Db, runId: number, { commits, versions, plugins }: InUse): void {
   if (!db.get("SELECT 1 FROM runs WHERE id = $runId", { runId })) return;
   const { checkoutSha, sources } = inputOf(db, { id: runId });
   if (checkoutSha) commits.add(checkoutSha);
-  for (const { sha, version } of sources) {
-    commits.add(sha);
-    versions.add(version);
+  for (const source of sources) {
+    commits.add(source.sha);
+    versions.add(source.version);
+    for (const plugin of Object.values(source.plugins ?? {})) {
+      if (typeof plugin !== "string") plugins.add(plugin.digest);
+    }
   }
 }
 
@@ -65,11 +73,8 @@ async function releaseCommits(app: App, repository: Repository, inUse: InUse, si
 
   const directory = gitDirectory(app, repository);
   const kept = await listRefs(directory, { prefixes: [KEPT] });
-  const active = db.column<number>(`SELECT id FROM runs WHERE repositoryId = $id AND ${HAS_BEEN_ACTIVE}`, {
-    id,
-    since,
-  });
-  for (const runId of active) noteUses(db, runId, inUse);
+  const sql = `SELECT id FROM runs WHERE repositoryId = $id AND ${HAS_BEEN_ACTIVE}`;
+  for (const runId of db.column<number>(sql, { id, since })) noteUses(db, runId, inUse);
   const inRows = new Set(db.column<string>(COMMITS_IN_ROWS, { id }));
   // A mirror's staged refs are under the same prefix, by their names.
   const spare = [...kept].filter(([ref, sha]) => ref === KEPT + sha && !inRows.has(sha) && !inUse.commits.has(sha));
@@ -85,4 +90,14 @@ function removeVersions(db: Db, inUse: InUse, since: number): number {
   const spare = notCurrent.filter((digest) => !inUse.versions.has(digest)).slice(0, MOST_VERSIONS_IN_A_PASS);
   const sql = "DELETE FROM workflow_versions WHERE digest IN (SELECT value FROM json_each($digests))";
   return db.run(sql, { digests: JSON.stringify(spare) });
+}
+
+function removePlugins(db: Db, inUse: InUse, since: number): number {
+  return db.run(
+    `DELETE FROM plugin_files
+     WHERE storedAt < $before
+       AND digest NOT IN (SELECT value FROM json_each($used))
+       AND digest NOT IN (SELECT attachment -> 'plugin' ->> 'digest' FROM pool_plugins)`,
+    { before: since - PLUGIN_GRACE, used: JSON.stringify([...inUse.plugins]) },
+  );
 }

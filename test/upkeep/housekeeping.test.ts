@@ -113,6 +113,34 @@ test("the commits and workflow files of expired runs go, and those of other runs
   expect(keptFiles()).toEqual(["current", "latest", "unfinished"]);
 });
 
+test("the plugins of expired runs go, and those of other runs and of pools stay", async () => {
+  await using instance = await Instance.start({ run_retention_days: 1 });
+  const repository = await instance.repository();
+  const runner = await instance.stubRunner();
+  const start = (name) => {
+    const plugin = { "tool/plugin.yml": `name: ${name}\nhooks: [pre-command]`, "tool/hooks/pre-command": "true" };
+    return repository.start(workflow({ a: job({ reviewos: { plugins: ["./tool"] } }) }), plugin);
+  };
+  await start("expired");
+  await runner.drain();
+  await start("unfinished");
+  await instance.admin.post("/api/instance/fleet", { operation: "create-pool", pool: "linux" });
+  await instance.admin.post("/api/instance/fleet", {
+    operation: "attach-plugin",
+    pool: "linux",
+    plugin: "test-reports",
+  });
+
+  const kept = () => {
+    const texts = instance.app.db.column("SELECT files FROM plugin_files");
+    return texts.map((text) => Bun.YAML.parse(atob(JSON.parse(text)["plugin.yml"].content)).name).sort();
+  };
+  await instance.passTime(12 * HOUR);
+  expect(kept()).toEqual(["expired", "test-reports", "unfinished"]);
+  await instance.passTime(DAY);
+  expect(kept()).toEqual(["test-reports", "unfinished"]);
+});
+
 test("nothing is removed while a backup is under way", async () => {
   await using instance = await history({ log_retention_days: 1, run_retention_days: 1 }, 2);
   const { sha256 } = await storeBlob(instance.app, [Buffer.from("unwanted")]);

@@ -2,6 +2,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { isTreePath, listTreeDeep, readBlobs } from "../../git/trees.ts";
 import type { PluginFiles } from "../../protocol/plugins.ts";
+import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { parsePlugin } from "../../workflow/parse.ts";
 import { formatProblem } from "../../workflow/problem.ts";
@@ -60,12 +61,11 @@ export function manifestOf(reference: string, files: PluginFiles): PluginManifes
   return definition;
 }
 
-export function storeFiles(db: Db, files: PluginFiles): string {
+export function storeFiles({ db, now }: App, files: PluginFiles): string {
   const text = JSON.stringify(files);
   const digest = Bun.SHA256.hash(text, "hex");
-  const sql = `INSERT INTO plugin_files (digest, files) VALUES ($digest, $text)
-               ON CONFLICT DO UPDATE SET files = $text WHERE files <> $text`;
-  db.run(sql, { digest, text });
+  const row = { digest, text, now: now() };
+  db.run("REPLACE INTO plugin_files (digest, files, storedAt) VALUES ($digest, $text, $now)", row);
   return digest;
 }
 

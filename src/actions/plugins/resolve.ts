@@ -21,7 +21,7 @@ type Asker = { mayRead: (repository: Repository) => boolean; home?: Home };
 
 export async function resolvePlugin(app: App, reference: string, asker: Asker): Promise<Plugin> {
   const { files, ...version } = await locate(app, reference, asker);
-  return { manifest: manifestOf(reference, files), digest: storeFiles(app.db, files), ...version };
+  return { manifest: manifestOf(reference, files), digest: storeFiles(app, files), ...version };
 }
 
 /** Each plugin that the jobs name, or the reason that it cannot be used. Nothing if they name none. */
