@@ -1,7 +1,7 @@
 // Adds each attempt of a run to its day's tally as it ends, and keeps count of the time that runners offer.
 import { DAY, MINUTE } from "../common/time.ts";
-import { isToleratedFailure, type Job, jobsOfAttempt } from "../engine/jobs.ts";
-import { atAttempt, type Run, runById } from "../engine/runs.ts";
+import { isToleratedFailure, type Job, jobsOfAttempt } from "../engine/records/jobs.ts";
+import { atAttempt, type Run, runById } from "../engine/records/runs.ts";
 import { isOnline, listRunners } from "../fleet/runners.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";

@@ -1,6 +1,6 @@
 // The status badge. It is shown on other people's pages, so it needs no font or anything else from outside.
 import { lookUpWorkflow } from "../engine/dispatch/workflows.ts";
-import type { Run } from "../engine/runs.ts";
+import type { Run } from "../engine/records/runs.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { BRANCHES } from "../git/refs.ts";
 import type { Db } from "../store/database.ts";

@@ -1,9 +1,9 @@
 // Who hears about a run, and what they are told.
 import { findAccount } from "../accounts/accounts.ts";
 import { quote } from "../common/words.ts";
-import { isCausedByFork } from "../engine/fork-origin.ts";
-import { type Job, jobById, jobsOfAttempt } from "../engine/jobs.ts";
-import { atAttempt, inputOf, type Run, runById } from "../engine/runs.ts";
+import { isCausedByFork } from "../engine/records/fork-origin.ts";
+import { type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
+import { atAttempt, inputOf, type Run, runById } from "../engine/records/runs.ts";
 import { type Repository, requireRepository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
 import type { App } from "../store/app.ts";

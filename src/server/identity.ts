@@ -1,6 +1,6 @@
 // What a verifier reads, and what `core.getIDToken` and `reviewos-oidc` call.
 import { validate } from "../common/validate.ts";
-import { IDENTITY_CLAIMS, IDENTITY_PATH, issueIdentity, jobForIdentityAccess } from "../engine/identity.ts";
+import { IDENTITY_CLAIMS, IDENTITY_PATH, issueIdentity, jobForIdentityAccess } from "../engine/attempts/identity.ts";
 import { type IdentityReply, IdentityRequest } from "../protocol/messages.ts";
 import { STEP_KEYS_PATH } from "../protocol/signatures.ts";
 import { publishedKeys } from "../secrets/signing-keys.ts";

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { BunRequest, Server, TLSOptions } from "bun";
 import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { renewAllLeases } from "../engine/leases.ts";
+import { renewAllLeases } from "../engine/claims/leases.ts";
 import type { App } from "../store/app.ts";
 import { AREAS, ROUTES } from "./areas/all.ts";
 import { RequestRates } from "./http/rates.ts";

@@ -1,7 +1,7 @@
 // Commits, workflow files and plugins are kept for the runs and reviews that refer to them, and go once none does.
 import { log, logFault } from "../common/log.ts";
 import { HOUR } from "../common/time.ts";
-import { inputOf } from "../engine/runs.ts";
+import { inputOf } from "../engine/records/runs.ts";
 import { inTurn } from "../forge/pulls/pulls.ts";
 import { allRepositories, gitDirectory, type Repository } from "../forge/repositories.ts";
 import { listRefs } from "../git/refs.ts";

@@ -1,6 +1,6 @@
 // What has to hold after every step. It is judged from the generated workflows and the rows, never by asking the engine.
-import { runById } from "../../src/engine/runs.ts";
-import { runsInHand } from "../../src/engine/runs-in-hand.ts";
+import { runById } from "../../src/engine/records/runs.ts";
+import { runsInHand } from "../../src/engine/settle/runs-in-hand.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { SECRET } from "./world.ts";
 

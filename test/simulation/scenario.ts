@@ -1,10 +1,10 @@
 // One seed: a spell of pushes, people and misbehaving runners, and then a calm in which everything has to end.
 import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
-import { decideForkRun } from "../../src/engine/approval.ts";
-import { cancelJobs, cancelRun } from "../../src/engine/cancellation.ts";
-import { decideGate, sendEvent } from "../../src/engine/gates.ts";
-import { jobById } from "../../src/engine/jobs.ts";
-import { rerun } from "../../src/engine/rerun.ts";
+import { decideForkRun } from "../../src/engine/control/approval.ts";
+import { cancelJobs, cancelRun } from "../../src/engine/control/cancellation.ts";
+import { decideGate, sendEvent } from "../../src/engine/control/gates.ts";
+import { jobById } from "../../src/engine/records/jobs.ts";
+import { rerun } from "../../src/engine/control/rerun.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Dice } from "./dice.ts";
 import { checkEnd, checkStep, Ledger } from "./invariants.ts";

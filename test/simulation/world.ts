@@ -2,11 +2,11 @@
 import { setImmediate } from "node:timers/promises";
 import { createAccount } from "../../src/accounts/accounts.ts";
 import { startRun } from "../../src/engine/dispatch/start-run.ts";
-import { saveEnvironment } from "../../src/engine/environments.ts";
-import { renewAllLeases } from "../../src/engine/leases.ts";
-import { inputOf } from "../../src/engine/runs.ts";
-import { sweepTimers } from "../../src/engine/sweep.ts";
-import { digestOf, versionOf } from "../../src/engine/versions.ts";
+import { saveEnvironment } from "../../src/engine/records/environments.ts";
+import { renewAllLeases } from "../../src/engine/claims/leases.ts";
+import { inputOf } from "../../src/engine/records/runs.ts";
+import { sweepTimers } from "../../src/engine/settle/sweep.ts";
+import { digestOf, versionOf } from "../../src/engine/records/versions.ts";
 import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/fleet/runners.ts";
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
 import { holder } from "../../src/secrets/holders.ts";

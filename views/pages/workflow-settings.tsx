@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RunSettings } from "../../src/engine/run-settings.ts";
+import type { RunSettings } from "../../src/engine/records/run-settings.ts";
 import { Checkbox, Form, Select, Submit, TextArea } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";

@@ -5,7 +5,7 @@ import { findKey } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote, suggest } from "../../common/words.ts";
 import { describeErrors } from "../../engine/dispatch/files.ts";
-import { type Version, versionOf } from "../../engine/versions.ts";
+import { type Version, versionOf } from "../../engine/records/versions.ts";
 import { WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { readWorkflowFile, repositoryWorkflows } from "../workflow-files.ts";

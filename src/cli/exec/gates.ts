@@ -1,9 +1,9 @@
 // A local run has nobody to open its gates from a page, or to send it an event.
 import { messageOf } from "../../common/refusal.ts";
-import { cancelJobs } from "../../engine/cancellation.ts";
-import { decideGate } from "../../engine/gates.ts";
-import type { Job } from "../../engine/jobs.ts";
-import { runById } from "../../engine/runs.ts";
+import { cancelJobs } from "../../engine/control/cancellation.ts";
+import { decideGate } from "../../engine/control/gates.ts";
+import type { Job } from "../../engine/records/jobs.ts";
+import { runById } from "../../engine/records/runs.ts";
 import type { App } from "../../store/app.ts";
 
 /** Opens the gates that the command line approved, and ends every other wait that could only last for ever. */

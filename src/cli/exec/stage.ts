@@ -4,7 +4,7 @@ import { mkdir, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { CACHE_HOME } from "../../../runner/settings.ts";
 import { type Account, createAccount } from "../../accounts/accounts.ts";
-import { changeRunSettings } from "../../engine/run-settings.ts";
+import { changeRunSettings } from "../../engine/records/run-settings.ts";
 import { adoptRefs } from "../../forge/refs.ts";
 import { createRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { BRANCHES } from "../../git/refs.ts";

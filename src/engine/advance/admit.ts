@@ -2,7 +2,7 @@
 
 import { quote } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import { startControl } from "./control.ts";
 import { environmentPause, whyBarred } from "./environments.ts";
 import type { Graph } from "./graph.ts";

@@ -8,7 +8,7 @@ import { expectMapping, resolve, resolveText } from "../../workflow/expressions/
 import { checkInputs } from "../../workflow/inputs.ts";
 import type { CallJob } from "../../workflow/schema/jobs.ts";
 import type { CallInterface } from "../../workflow/schema/triggers.ts";
-import { type Job, type Plan, pathOf } from "../jobs.ts";
+import { type Job, type Plan, pathOf } from "../records/jobs.ts";
 import { resultsOf, runScope } from "./contexts.ts";
 import { combinedOutcome, type Graph } from "./graph.ts";
 import { resolveGroup } from "./groups.ts";

@@ -1,7 +1,7 @@
 import { quote } from "../../common/words.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import { conditionHolds } from "./contexts.ts";
 import { countsAsFailed, type Graph } from "./graph.ts";
 import { stop, type Transition } from "./transitions.ts";

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../common/json.ts";
 import { GITHUB_RESULTS } from "../../protocol/states.ts";
 import { evaluateCondition, type Scope } from "../../workflow/expressions/evaluate.ts";
-import type { Job, Plan } from "../jobs.ts";
+import type { Job, Plan } from "../records/jobs.ts";
 import type { Facts } from "./facts.ts";
 import { combinedOutcome, type Graph } from "./graph.ts";
 

@@ -6,7 +6,7 @@ import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { expectMapping, resolve, resolveText, resolveTexts } from "../../workflow/expressions/template.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import type { Await, Extensions, TriggerDefinition } from "../../workflow/schema/extensions.ts";
-import type { Job, Plan, TriggerPlan } from "../jobs.ts";
+import type { Job, Plan, TriggerPlan } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
 import { move, type Transition } from "./transitions.ts";
 

@@ -1,5 +1,5 @@
 import { kindOf } from "../../workflow/schema/extensions.ts";
-import { type Job, pathOf } from "../jobs.ts";
+import { type Job, pathOf } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
 import { fullName, plainName } from "./names.ts";
 import type { Transition } from "./transitions.ts";

@@ -3,8 +3,8 @@ import { isoTime, MINUTE } from "../../common/time.ts";
 import { allOf, oneOf, quote } from "../../common/words.ts";
 import { BRANCHES, shortName } from "../../git/refs.ts";
 import { matcher } from "../../workflow/patterns.ts";
-import { type Environment, environmentNamed } from "../environments.ts";
-import type { Job } from "../jobs.ts";
+import { type Environment, environmentNamed } from "../records/environments.ts";
+import type { Job } from "../records/jobs.ts";
 import type { Facts } from "./facts.ts";
 import { move, type Transition } from "./transitions.ts";
 

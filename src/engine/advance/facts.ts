@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../common/json.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
-import type { Environment } from "../environments.ts";
-import type { Job } from "../jobs.ts";
-import type { RunSettings } from "../run-settings.ts";
-import type { Run, RunInput } from "../runs.ts";
+import type { Environment } from "../records/environments.ts";
+import type { Job } from "../records/jobs.ts";
+import type { RunSettings } from "../records/run-settings.ts";
+import type { Run, RunInput } from "../records/runs.ts";
 import type { Roster } from "./roster.ts";
 
 /** A run, or one job of a run, that holds or waits for a concurrency group. */

@@ -1,8 +1,8 @@
 import { isFinished, type Outcome } from "../../protocol/states.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
-import { isToleratedFailure, type Job } from "../jobs.ts";
-import type { UploadOrigin } from "../runs.ts";
+import { isToleratedFailure, type Job } from "../records/jobs.ts";
+import type { UploadOrigin } from "../records/runs.ts";
 import type { Facts } from "./facts.ts";
 import type { Roster } from "./roster.ts";
 

@@ -9,7 +9,7 @@ import {
   resolveText,
 } from "../../workflow/expressions/template.ts";
 import { contains, expandMatrix, hasValues, type Leg, MOST_LEGS } from "../../workflow/matrix.ts";
-import type { Job, Plan } from "../jobs.ts";
+import type { Job, Plan } from "../records/jobs.ts";
 import { planCall } from "./calls.ts";
 import { jobScope } from "./contexts.ts";
 import { planControl } from "./control.ts";

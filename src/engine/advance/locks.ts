@@ -6,7 +6,7 @@ import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { resolveText } from "../../workflow/expressions/template.ts";
 import type { Extensions } from "../../workflow/schema/extensions.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
-import type { Job, Lock } from "../jobs.ts";
+import type { Job, Lock } from "../records/jobs.ts";
 import { runScope } from "./contexts.ts";
 import type { Facts, Member } from "./facts.ts";
 import type { Graph } from "./graph.ts";

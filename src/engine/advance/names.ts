@@ -1,6 +1,6 @@
 import { hasExpression } from "../../workflow/expressions/syntax.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 
 const LONGEST_NAME = 255;
 

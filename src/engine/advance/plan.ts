@@ -3,7 +3,7 @@
 import { allOf, quote } from "../../common/words.ts";
 import { withinEffortLimit } from "../../workflow/effort.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import { conditionHolds } from "./contexts.ts";
 import type { Graph } from "./graph.ts";
 import { planLegs } from "./legs.ts";

@@ -1,7 +1,7 @@
 import type { PluginInUse } from "../../actions/plugins/read.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { fillParameters } from "../../workflow/plugins.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
 
 /** The plugins that the job itself names, as they were when the run began. */

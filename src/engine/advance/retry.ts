@@ -1,6 +1,6 @@
 import { HOUR, isoTime, SECOND } from "../../common/time.ts";
 import type { Retry } from "../../workflow/schema/extensions.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
 

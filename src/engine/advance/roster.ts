@@ -1,5 +1,5 @@
 import { isFinished, type JobState } from "../../protocol/states.ts";
-import { type Job, pathOf } from "../jobs.ts";
+import { type Job, pathOf } from "../records/jobs.ts";
 
 /** The latest attempt at each job of a run, indexed so that a claim or a report does not have to look at them all. */
 export class Roster {

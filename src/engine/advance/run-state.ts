@@ -1,6 +1,6 @@
 import { allOf } from "../../common/words.ts";
 import { OUTCOMES, type RunState } from "../../protocol/states.ts";
-import type { Run } from "../runs.ts";
+import type { Run } from "../records/runs.ts";
 import { combinedOutcome, countsAsFailed, type Graph } from "./graph.ts";
 import type { Transition } from "./transitions.ts";
 

@@ -2,8 +2,8 @@
 import { allOf, quote } from "../../common/words.ts";
 import { branchOf, shortName } from "../../git/refs.ts";
 import { matcher } from "../../workflow/patterns.ts";
-import type { Job } from "../jobs.ts";
-import type { RunInput } from "../runs.ts";
+import type { Job } from "../records/jobs.ts";
+import type { RunInput } from "../records/runs.ts";
 import type { Graph } from "./graph.ts";
 
 export function whySkipped(graph: Graph, job: Job): string | undefined {

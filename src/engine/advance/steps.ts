@@ -17,7 +17,7 @@ import { imageOf, serviceOf } from "../../workflow/images.ts";
 import { matcher } from "../../workflow/patterns.ts";
 import type { StepsJob } from "../../workflow/schema/jobs.ts";
 import { flattenSteps } from "../../workflow/schema/steps.ts";
-import type { Job, Plan, StepsPlan } from "../jobs.ts";
+import type { Job, Plan, StepsPlan } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
 import { resolveLock } from "./locks.ts";
 

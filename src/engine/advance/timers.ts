@@ -1,5 +1,5 @@
 import { count, duration } from "../../common/words.ts";
-import type { Job } from "../jobs.ts";
+import type { Job } from "../records/jobs.ts";
 import { endWait } from "./control.ts";
 import type { Graph } from "./graph.ts";
 import { requeuesWhenLost } from "./retry.ts";

@@ -1,7 +1,7 @@
 import { MINUTE } from "../../common/time.ts";
 import { isFinished, type JobState, type RunState } from "../../protocol/states.ts";
-import type { Job, Plan } from "../jobs.ts";
-import type { Run, Source } from "../runs.ts";
+import type { Job, Plan } from "../records/jobs.ts";
+import type { Run, Source } from "../records/runs.ts";
 import type { Member } from "./facts.ts";
 
 export type JobChanges = Partial<Omit<Job, "id" | "state" | "reason">>;

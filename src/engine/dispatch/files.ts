@@ -9,7 +9,7 @@ import { inSlices } from "../../store/batches.ts";
 import { LARGEST_FILE_BYTES } from "../../workflow/document.ts";
 import { formatProblem } from "../../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
-import { LARGEST_WORKFLOWS_BYTES, type Version, versionOf } from "../versions.ts";
+import { LARGEST_WORKFLOWS_BYTES, type Version, versionOf } from "../records/versions.ts";
 
 const MOST_WORKFLOWS = 1000;
 

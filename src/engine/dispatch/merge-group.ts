@@ -6,8 +6,8 @@ import { BRANCHES } from "../../git/refs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
-import { cancelRun } from "../cancellation.ts";
-import { listRuns, runById } from "../runs.ts";
+import { cancelRun } from "../control/cancellation.ts";
+import { listRuns, runById } from "../records/runs.ts";
 import { readWorkflowFiles } from "./files.ts";
 import { offerEvent } from "./offer.ts";
 

@@ -7,7 +7,7 @@ import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
-import { runSettingsOf } from "../run-settings.ts";
+import { runSettingsOf } from "../records/run-settings.ts";
 import { changedFiles } from "./changed-files.ts";
 import { readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { reportFilteredChecks } from "./filtered-checks.ts";

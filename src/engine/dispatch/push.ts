@@ -5,7 +5,7 @@ import { branchOf, NO_COMMIT, resolveCommit, shortName, tagOf } from "../../git/
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
-import type { Run } from "../runs.ts";
+import type { Run } from "../records/runs.ts";
 import { readWorkflowFiles } from "./files.ts";
 import { defaultOrigin, type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
 import { describePush, payloadOfPush } from "./push-details.ts";

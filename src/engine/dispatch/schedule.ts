@@ -2,7 +2,7 @@ import { requireRepository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { nextOccurrence } from "../../workflow/cron.ts";
-import { loadVersion } from "../versions.ts";
+import { loadVersion } from "../records/versions.ts";
 import { currentFiles, defaultOrigin, offerEvent } from "./offer.ts";
 import { nextScheduled, type WorkflowRow } from "./workflows.ts";
 

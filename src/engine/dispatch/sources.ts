@@ -5,8 +5,8 @@ import { findRepository, gitDirectory, type Repository } from "../../forge/repos
 import { resolveCommit } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import { parseWorkflowReference } from "../../workflow/references.ts";
-import type { Source } from "../runs.ts";
-import type { Version } from "../versions.ts";
+import type { Source } from "../records/runs.ts";
+import type { Version } from "../records/versions.ts";
 import { describeErrors, type Origin, readWorkflowFile, type WorkflowFile } from "./files.ts";
 
 const MOST_CALLED_WORKFLOWS = 50;

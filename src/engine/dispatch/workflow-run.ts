@@ -8,7 +8,7 @@ import { shortName } from "../../git/refs.ts";
 import { GITHUB_RESULTS, isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
-import { inputOf, type Run, runById, runPath } from "../runs.ts";
+import { inputOf, type Run, runById, runPath } from "../records/runs.ts";
 import { offerToDefaultBranch } from "./offer.ts";
 
 export async function dispatchWorkflowRun(app: App, event: Event<"run.transitioned">): Promise<void> {

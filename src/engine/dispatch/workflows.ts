@@ -6,7 +6,7 @@ import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Bit, Db } from "../../store/database.ts";
 import { nextOccurrence } from "../../workflow/cron.ts";
-import { storeVersion, type Version } from "../versions.ts";
+import { storeVersion, type Version } from "../records/versions.ts";
 import type { WorkflowFile } from "./files.ts";
 
 export type WorkflowRow = {

@@ -1,6 +1,6 @@
 // The secrets and variables of a repository, or of one of its environments.
 import * as v from "valibot";
-import { requireEnvironment } from "../../engine/environments.ts";
+import { requireEnvironment } from "../../engine/records/environments.ts";
 import { type Holder, holder, holdersFor } from "../../secrets/holders.ts";
 import * as secrets from "../../secrets/secrets.ts";
 import * as variables from "../../secrets/variables.ts";

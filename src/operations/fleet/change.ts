@@ -4,7 +4,7 @@ import { reaches } from "../../accounts/scopes.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
-import { takeBack } from "../../engine/take-back.ts";
+import { takeBack } from "../../engine/claims/take-back.ts";
 import { requestStop, retireRunner, setRunnerDisabled, workloadOf } from "../../fleet/lifecycle.ts";
 import * as pools from "../../fleet/pools.ts";
 import * as queues from "../../fleet/queues.ts";

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { PluginPolicy, poolPluginPolicy } from "../../actions/plugins/policy.ts";
 import { attachedPlugins } from "../../actions/plugins/pools.ts";
 import { isoTime } from "../../common/time.ts";
-import { runById, runPath } from "../../engine/runs.ts";
+import { runById, runPath } from "../../engine/records/runs.ts";
 import { type HeldJob, LIFECYCLES } from "../../fleet/lifecycle.ts";
 import type { Load, RunnerStatus } from "../../fleet/load.ts";
 import { listMaintainers, type Pool, repositoriesServed } from "../../fleet/pools.ts";

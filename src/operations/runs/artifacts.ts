@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { findRun } from "../../engine/runs.ts";
+import { findRun } from "../../engine/records/runs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
 import { Download, type RepositoryContext, repositoryOperation } from "../operation.ts";

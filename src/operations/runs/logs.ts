@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { Numeric, Positive, Whole } from "../../common/fields.ts";
 import { SECOND } from "../../common/time.ts";
-import { findJob } from "../../engine/jobs.ts";
-import { listJobs } from "../../engine/listing.ts";
-import { atAttempt, findRun } from "../../engine/runs.ts";
+import { findJob } from "../../engine/records/jobs.ts";
+import { listJobs } from "../../engine/reading/listing.ts";
+import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import { LOG_KINDS } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { openArtifact, requireArtifactNamed } from "../../results/artifacts/artifacts.ts";

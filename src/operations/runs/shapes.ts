@@ -3,9 +3,9 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { awaitsReview } from "../../engine/advance/environments.ts";
-import { isToleratedFailure } from "../../engine/jobs.ts";
-import type { ListedJob } from "../../engine/listing.ts";
-import { type Run, runPath } from "../../engine/runs.ts";
+import { isToleratedFailure } from "../../engine/records/jobs.ts";
+import type { ListedJob } from "../../engine/reading/listing.ts";
+import { type Run, runPath } from "../../engine/records/runs.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { JOB_STATES, RUN_STATES, STEP_STATES } from "../../protocol/states.ts";
 import type { StepRow } from "../../results/steps.ts";

@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { actionsOfRun } from "../../actions/resolve.ts";
 import { Positive } from "../../common/fields.ts";
-import { findJob } from "../../engine/jobs.ts";
-import { explainPermissions } from "../../engine/permissions.ts";
-import { findRun } from "../../engine/runs.ts";
+import { findJob } from "../../engine/records/jobs.ts";
+import { explainPermissions } from "../../engine/claims/permissions.ts";
+import { findRun } from "../../engine/records/runs.ts";
 import { repositoryOperation } from "../operation.ts";
 
 const Levels = v.record(v.string(), v.picklist(["read", "write"]));

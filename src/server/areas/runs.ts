@@ -5,7 +5,7 @@ import { dispatchRefUpdate, registerDefaultBranch } from "../../engine/dispatch/
 import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
 import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
 import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
-import { sweepTimers } from "../../engine/sweep.ts";
+import { sweepTimers } from "../../engine/settle/sweep.ts";
 import { RUN_PAGES } from "../pages/runs.tsx";
 import { WORKFLOW_PAGES } from "../pages/workflows.tsx";
 import { HELPER_ROUTES } from "../runners/helpers.ts";

@@ -1,7 +1,7 @@
 // Git's smart HTTP protocol. Packs stream in both directions.
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
-import { attemptFor, requireLease } from "../../engine/leases.ts";
+import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
 import { authorise } from "../../forge/access.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";

@@ -1,5 +1,5 @@
 import { runsStartedBy } from "../../engine/dispatch/push.ts";
-import { inputOf, listRuns, type Run, runPath } from "../../engine/runs.ts";
+import { inputOf, listRuns, type Run, runPath } from "../../engine/records/runs.ts";
 import { issuePath } from "../../forge/issues/issues.ts";
 import { mustFastForward, noForcePush } from "../../forge/move-ref.ts";
 import { tipOf } from "../../forge/pulls/comparison.ts";

@@ -1,6 +1,6 @@
 // Artifacts and caches.
 import type { JsonObject } from "../../common/json.ts";
-import { runById } from "../../engine/runs.ts";
+import { runById } from "../../engine/records/runs.ts";
 import { apiUrl } from "../../forge/github/issues.ts";
 import * as artifacts from "../../operations/runs/artifacts.ts";
 import * as caches from "../../operations/runs/caches.ts";

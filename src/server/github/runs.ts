@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { runPayload } from "../../engine/dispatch/workflow-run.ts";
-import { findRun, runById } from "../../engine/runs.ts";
+import { findRun, runById } from "../../engine/records/runs.ts";
 import { apiUrl } from "../../forge/github/issues.ts";
 import { Download, type Operation } from "../../operations/operation.ts";
 import { cancelRun, rerunRun } from "../../operations/runs/control.ts";

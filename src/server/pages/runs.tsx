@@ -4,7 +4,7 @@ import { RunsPage } from "../../../views/pages/runs.tsx";
 import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/run/shown.ts";
 import { mostTelling } from "../../../views/run/telling.ts";
 import { refuse } from "../../common/refusal.ts";
-import { findRun, runById } from "../../engine/runs.ts";
+import { findRun, runById } from "../../engine/records/runs.ts";
 import type { Download } from "../../operations/operation.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../operations/runs/control.ts";
 import { type LogEvents, readJobLog, readRunImage, searchRunLogs } from "../../operations/runs/logs.ts";

@@ -4,7 +4,7 @@ import { Whole } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
-import type { Job } from "../../engine/jobs.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { beginUpload, endUpload, findUpload, requireWhole } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";

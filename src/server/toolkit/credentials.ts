@@ -2,7 +2,7 @@
 
 import { refuse } from "../../common/refusal.ts";
 import { DAY, HOUR, SECOND } from "../../common/time.ts";
-import { type Job, jobById } from "../../engine/jobs.ts";
+import { type Job, jobById } from "../../engine/records/jobs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { CacheAccess } from "../../results/caches.ts";
 import type { App } from "../../store/app.ts";

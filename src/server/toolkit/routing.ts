@@ -2,7 +2,7 @@
 import type * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
-import type { Job } from "../../engine/jobs.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import type { App } from "../../store/app.ts";
 import { readJson } from "../http/bodies.ts";
 import { describeFailure } from "../http/responses.ts";

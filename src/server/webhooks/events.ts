@@ -2,9 +2,9 @@
 import type { Sender } from "../../accounts/actor.ts";
 import { count } from "../../common/words.ts";
 import { pushPayload } from "../../engine/dispatch/push-details.ts";
-import { isCausedByFork } from "../../engine/fork-origin.ts";
-import { jobById } from "../../engine/jobs.ts";
-import { atAttempt, type Run, runById } from "../../engine/runs.ts";
+import { isCausedByFork } from "../../engine/records/fork-origin.ts";
+import { jobById } from "../../engine/records/jobs.ts";
+import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
 import { type Issue, issuePath } from "../../forge/issues/issues.ts";
 import { userPayload } from "../../forge/payloads.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";

@@ -1,7 +1,7 @@
 // Branch rules, environments and variables. One that exists here is kept, whatever GitHub says of it.
 import { Refusal } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
-import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/environments.ts";
+import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/records/environments.ts";
 import { can } from "../../../forge/access.ts";
 import { listRules, setRule } from "../../../forge/protection.ts";
 import { holder } from "../../../secrets/holders.ts";

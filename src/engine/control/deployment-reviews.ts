@@ -1,0 +1,49 @@
+// An environment's reviewers deciding on the jobs that it holds.
+import { refuse } from "../../common/refusal.ts";
+import { oneOf, quote } from "../../common/words.ts";
+import type { App } from "../../store/app.ts";
+import { awaitsReview, environmentOf } from "../advance/environments.ts";
+import type { Facts } from "../advance/facts.ts";
+import { move } from "../advance/transitions.ts";
+import type { Job } from "../records/jobs.ts";
+import type { Run } from "../records/runs.ts";
+import { settle } from "../settle/settle.ts";
+
+export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, isApproved: boolean): void {
+  settle(app, run.id, (facts) => {
+    const held = facts.jobs.all().filter((job) => awaitsReview(job) && chosen.some(({ id }) => id === job.id));
+    return held.map((job) => {
+      requireReviewer(facts, job, by, isApproved);
+      if (isApproved) return move(job, "blocked", null, { openedBy: by });
+      return move(job, "failed", `${by} rejected the deployment.`);
+    });
+  });
+}
+
+/** A reviewer who could approve their own run would be a rule that reads as two people and works as one. */
+function requireReviewer(facts: Facts, job: Job, user: string, isApproved: boolean): void {
+  const { name = "", reviewers = [] } = environmentOf(facts, job) ?? {};
+  if (!reviewers.includes(user)) refuse("forbidden", `Only ${oneOf(reviewers)} can review ${quote(name)}.`);
+  if (isApproved && [facts.run.actor, facts.run.attemptActor].includes(user)) {
+    refuse("forbidden", `You started this run, so another reviewer of ${quote(name)} has to approve it.`);
+  }
+}
+
+/** After an environment's rules have changed, has each job that it holds judged by the new ones. */
+export function reconsiderHeldJobs(app: App, repositoryId: number): void {
+  const runIds = app.db.column<number>(
+    "SELECT DISTINCT runId FROM jobs WHERE state = 'paused' AND heldAt IS NOT NULL AND repositoryId = $repositoryId",
+    { repositoryId },
+  );
+  for (const runId of runIds) {
+    settle(app, runId, ({ jobs }) => {
+      const held = jobs.inState("paused").filter(isHeldByEnvironment);
+      return held.map((job) => move(job, "blocked", null, { deadline: null }));
+    });
+  }
+}
+
+/** A retry that is only waiting out its backoff is not. */
+function isHeldByEnvironment(job: Job): boolean {
+  return awaitsReview(job) || (job.heldAt !== null && job.retries + job.runnersLost === 0);
+}

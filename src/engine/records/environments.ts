@@ -1,0 +1,49 @@
+// An environment's rules are the repository's, never the workflow file's, so pushing cannot remove them.
+import { refuse } from "../../common/refusal.ts";
+import { quote, suggest } from "../../common/words.ts";
+import type { Db } from "../../store/database.ts";
+
+export type Environment = {
+  id: number;
+  name: string;
+  /** One of these users has to approve. Empty for none. */
+  reviewers: string[];
+  waitMinutes: number;
+  /** The branches that may deploy, or with `refs/` in front any ref. Empty for all. */
+  branches: string[];
+};
+
+type Row = Omit<Environment, "reviewers" | "branches"> & { reviewers: string; branches: string };
+
+export function listEnvironments(db: Db, repositoryId: number): Environment[] {
+  const sql = "SELECT * FROM environments WHERE repositoryId = $repositoryId ORDER BY name";
+  return db.all<Row>(sql, { repositoryId }).map(({ id, name, reviewers, waitMinutes, branches }) => {
+    return { id, name, waitMinutes, reviewers: JSON.parse(reviewers), branches: JSON.parse(branches) };
+  });
+}
+
+export function environmentNamed(all: Environment[], wanted: string | undefined): Environment | undefined {
+  return all.find(({ name }) => name.toLowerCase() === wanted?.toLowerCase());
+}
+
+export function requireEnvironment(db: Db, repositoryId: number, name: string): Environment {
+  const all = listEnvironments(db, repositoryId);
+  const names = all.map((environment) => environment.name);
+  const fix = names.length > 0 ? suggest(name, names) : "Create it first, in the repository's settings.";
+  return environmentNamed(all, name) ?? refuse("not_found", `There is no environment ${quote(name)}. ${fix}`);
+}
+
+export function saveEnvironment(db: Db, repositoryId: number, rules: Omit<Environment, "id">): void {
+  const { name, waitMinutes, reviewers, branches } = rules;
+  db.run(
+    `INSERT INTO environments (repositoryId, name, reviewers, waitMinutes, branches)
+     VALUES ($repositoryId, $name, $reviewers, $waitMinutes, $branches)
+     ON CONFLICT DO UPDATE SET reviewers = $reviewers, waitMinutes = $waitMinutes, branches = $branches`,
+    { repositoryId, name, waitMinutes, reviewers: JSON.stringify(reviewers), branches: JSON.stringify(branches) },
+  );
+}
+
+/** Its secrets and variables go with it. */
+export function deleteEnvironment(db: Db, { id }: Environment): void {
+  db.run("DELETE FROM environments WHERE id = $id", { id });
+}

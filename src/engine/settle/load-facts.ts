@@ -1,0 +1,43 @@
+import { HOUR } from "../../common/time.ts";
+import { surveyFleet, whyUnclaimable } from "../../fleet/waiting.ts";
+import { requireRepository } from "../../forge/repositories.ts";
+import { holdersFor } from "../../secrets/holders.ts";
+import { variablesOf } from "../../secrets/variables.ts";
+import type { App } from "../../store/app.ts";
+import type { Facts } from "../advance/facts.ts";
+import { Roster } from "../advance/roster.ts";
+import { listEnvironments } from "../records/environments.ts";
+import { githubContext } from "../records/github-context.ts";
+import { groupsOf } from "../records/group-members.ts";
+import { currentJobs } from "../records/jobs.ts";
+import { untakenEvents } from "../records/run-events.ts";
+import { runSettingsOf } from "../records/run-settings.ts";
+import { inputOf, type Run } from "../records/runs.ts";
+import { type RunInHand, runsInHand } from "./runs-in-hand.ts";
+import { findTampering } from "../records/seals.ts";
+import { loadDefinitions } from "../records/versions.ts";
+
+export function loadFacts(app: App, run: Run): Facts {
+  const { db } = app;
+  const repository = requireRepository(db, run.repositoryId);
+  const sealed = runsInHand(db).find(run.id) ?? readSealed(app, run);
+  // The same object, so that two settlements of a run in one transaction see each other's jobs.
+  return Object.assign(sealed, {
+    run,
+    groups: groupsOf(db, run),
+    events: untakenEvents(db, run.id),
+    github: githubContext(app, repository, run, sealed.input),
+    vars: variablesOf(db, holdersFor(repository)),
+    environments: listEnvironments(db, run.repositoryId),
+    settings: runSettingsOf(db, run.repositoryId),
+    longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
+    whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),
+  } satisfies Omit<Facts, keyof RunInHand>);
+}
+
+function readSealed(app: App, run: Run): RunInHand & Pick<Facts, "tampering"> {
+  const input = inputOf(app.db, run);
+  const jobs = currentJobs(app.db, run.id);
+  const workflows = loadDefinitions(app.db, input.sources);
+  return { input, workflows, jobs: new Roster(jobs), tampering: findTampering(app, run, jobs) };
+}
