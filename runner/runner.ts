@@ -60,7 +60,8 @@ async function work(
   });
 
   const start = (assignment: Assignment): void => {
-    const title = `${assignment.contexts.github.repository} run ${assignment.contexts.github.run_number}: ${assignment.name}`;
+    const { repository, run_number } = assignment.contexts.github;
+    const title = `${repository} run ${run_number}: ${assignment.name}`;
     say(`${title} started`);
     const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon })
       .then((outcome) => say(`${title} ${outcome}`))

@@ -19,7 +19,9 @@ const DEEPEST_NESTING = 9;
 
 /** Where a `uses:` was written. */
 export type Provenance = {
-  /** The root of the repository that `$/` means. Absent in the workflow file itself, whose root is fetched on demand. */
+  /**
+   * The root of the repository that `$/` means. Absent in the workflow file itself, whose root is fetched on demand.
+   */
   root?: string;
   /** The composite actions that it is inside, outermost first. */
   chain: { uses: string; folder: string }[];

@@ -60,7 +60,8 @@ async function installBunLauncher(runtimes: string): Promise<Runtime> {
   // Without these flags Bun would load the workspace's .env, run its bunfig.toml and install missing packages.
   const command = [process.execPath, "--no-env-file", "--no-install", "--config=/dev/null", `--preload=${preload}`];
   // bash, because dash drops variables such as INPUT_NODE-VERSION.
-  const script = `#!/usr/bin/env bash\nunset BUN_OPTIONS\nBUN_BE_BUN=1 exec ${command.map(Bun.$.escape).join(" ")} "$@"\n`;
+  const words = command.map(Bun.$.escape).join(" ");
+  const script = `#!/usr/bin/env bash\nunset BUN_OPTIONS\nBUN_BE_BUN=1 exec ${words} "$@"\n`;
 
   await mkdir(folder, { recursive: true });
   await replaceFile(preload, PRELOAD);

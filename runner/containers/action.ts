@@ -84,7 +84,9 @@ async function networkFlags({ machine }: Job, containers: JobEngine): Promise<st
   return containers.network ? containers.joinNetwork() : ["--network=host"];
 }
 
-/** GitHub's paths are links to the job's own. A mount of the workspace would follow a link that the job had put there. */
+/**
+ * GitHub's paths are links to the job's own. A mount of the workspace would follow a link that the job had put there.
+ */
 function githubFolder({ folders }: Job): string {
   const folder = join(folders.hidden, "github");
   if (existsSync(folder)) return folder;

@@ -149,9 +149,9 @@ export class JobEngine {
     const flags: string[] = [];
     for (const { source, target, mode } of volumes.map(readVolume)) {
       if (!source) flags.push(`--volume=${target}`);
-      else if (source.startsWith("/"))
+      else if (source.startsWith("/")) {
         flags.push(`--volume=${allowedSource(this.job, this.engine, source)}:${target}:${mode}`);
-      else flags.push(`--volume=${await this.#ownVolume(source)}:${target}:${mode}`);
+      } else flags.push(`--volume=${await this.#ownVolume(source)}:${target}:${mode}`);
     }
     return flags;
   }

@@ -16,7 +16,8 @@ export function requireRunnable(job: Job, uses: string, { image }: DockerRuns): 
   const isBuilt = !image.startsWith(IMAGE_PREFIX);
   if (allowed === "none" || (isBuilt && allowed !== "dockerfiles")) {
     const kind = isBuilt ? "builds an image from a Dockerfile" : "is a container action";
-    const fix = `It needs actions_containers = "${isBuilt ? "dockerfiles" : "images"}" on the server, and the same in the owner's policy.`;
+    const needed = isBuilt ? "dockerfiles" : "images";
+    const fix = `It needs actions_containers = "${needed}" on the server, and the same in the owner's policy.`;
     throw new Error(`${uses} ${kind}, which the action policy does not allow. ${fix}`);
   }
   if (isBuilt && !trusted) throw new Error(`${uses} builds an image, which an untrusted job may not.`);

@@ -25,9 +25,9 @@ export async function runJob(job: Job): Promise<Report> {
   const hooks = new Hooks(job);
 
   const nodes = await runPhase(job, addLog("Set up job"), (log) => setUpJob(frame, hooks, log));
-  if (nodes && hooks.has("command"))
+  if (nodes && hooks.has("command")) {
     await runPhase(job, addLog("Hook command"), (log) => hooks.run(frame, "command", log));
-  else if (nodes) await runSteps(frame, nodes, addLog);
+  } else if (nodes) await runSteps(frame, nodes, addLog);
 
   if (job.machine !== NO_MACHINE) {
     await hooks.runRegardless(frame, "post-command", addLog);

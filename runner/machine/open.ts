@@ -46,7 +46,9 @@ export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise
   await startServices(job, services, container !== undefined, log);
 }
 
-/** The ports of the machine's loopback that are asked for by number. A job's `container` reaches its services by name. */
+/**
+ * The ports of the machine's loopback that are asked for by number. A job's `container` reaches its services by name.
+ */
 function wantedPorts(container: ContainerDefinition | undefined, services: Service[]): number[] {
   const published = container ? [container] : services.map(({ definition }) => definition);
   return published.flatMap(({ ports }) => ports.flatMap(({ outer }) => outer ?? []));

@@ -11,7 +11,9 @@ const LONGEST_EXIT = 3 * SECOND;
 
 const Reply = v.object({ id: v.number(), result: v.optional(v.number(), 0), error: v.optional(v.string()) });
 
-/** The runner's end. A job can take the other over, so nothing that it says is believed beyond a number and a sentence. */
+/**
+ * The runner's end. A job can take the other over, so nothing that it says is believed beyond a number and a sentence.
+ */
 export class Peer<Request> {
   readonly #child: Subprocess<"pipe", "pipe", "pipe">;
   readonly #waiting = new Map<number, PromiseWithResolvers<number>>();

@@ -53,7 +53,9 @@ export class Processes {
   }
 }
 
-/** Waits for a process. After an interrupt it is sent ever harsher signals, and last of all SIGKILL for its children. */
+/**
+ * Waits for a process. After an interrupt it is sent ever harsher signals, and last of all SIGKILL for its children.
+ */
 export async function interruptible(
   exited: Promise<number>,
   interrupt: AbortSignal,
@@ -89,7 +91,9 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Kills what carries the job's mark and any group that it leads, which finds those that left the step's. Linux only. */
+/**
+ * Kills what carries the job's mark and any group that it leads, which finds those that left the step's. Linux only.
+ */
 export function killTracked(trackingId: string): void {
   const mark = `${TRACKING_VARIABLE}=${trackingId}\0`;
   const pids = existsSync("/proc/self/environ") ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];

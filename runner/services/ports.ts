@@ -5,7 +5,9 @@ import type { StepLog } from "../job/step-log.ts";
 
 const held = new Map<number, Promise<void>>();
 
-/** A matrix whose legs all say 5432:5432 takes turns. Ports are taken in order, so two jobs cannot wait for each other. */
+/**
+ * A matrix whose legs all say 5432:5432 takes turns. Ports are taken in order, so two jobs cannot wait for each other.
+ */
 export async function holdPorts(job: Job, ports: number[], log: StepLog): Promise<void> {
   for (const port of [...new Set(ports)].sort((a, b) => a - b)) {
     if (held.has(port)) log.write(`Waiting for another job on this runner to finish with port ${port}`);

@@ -4,8 +4,12 @@ import { Worker } from "node:worker_threads";
 import { SECOND } from "../../src/common/time.ts";
 
 // The places in the memory that the two threads share, and the stages.
-const [STAGE, PATTERN, MATCHES] = [0, 1, 2];
-const [SENT, BEGUN, FINISHED] = [0, 1, 2];
+const STAGE = 0;
+const PATTERN = 1;
+const MATCHES = 2;
+const SENT = 0;
+const BEGUN = 1;
+const FINISHED = 2;
 
 const LONGEST_START = 10 * SECOND;
 

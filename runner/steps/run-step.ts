@@ -68,7 +68,9 @@ async function attempt(step: RunningStep): Promise<Ending> {
   return { outcome: step.cancelled.aborted ? "cancelled" : "succeeded" };
 }
 
-/** Gives the step signals of its own: one for its timeout, and one for a cancellation that its `if` does not survive. */
+/**
+ * Gives the step signals of its own: one for its timeout, and one for a cancellation that its `if` does not survive.
+ */
 function watchLimits(
   step: RunningStep,
   condition: string | undefined,

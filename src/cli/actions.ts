@@ -81,7 +81,8 @@ async function exportActions(paths: string[], options: ExportOptions): Promise<v
     },
   });
   const actions = [...exported].map(([uses, sha]) => ({ uses, sha }));
-  const text = `Wrote ${count(actions.length, "action")} and ${count(tools.length, "tool")} to ${out}\nChecksum ${sha256}`;
+  const contents = `${count(actions.length, "action")} and ${count(tools.length, "tool")}`;
+  const text = `Wrote ${contents} to ${out}\nChecksum ${sha256}`;
   print({ data: { file: out, sha256, actions, tools: tools.map(describeTool) }, text }, options);
 }
 

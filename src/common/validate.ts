@@ -23,8 +23,9 @@ function describe(issue: v.BaseIssue<unknown>): string {
   if (issue.type === "strict_object" && issue.expected === "never") return "is not a key that belongs here";
   if (issue.input === undefined) return "is required";
   if (issue.type === "min_length") return `length must be ${issue.expected}`;
-  if (issue.type === "max_length" || issue.type === "max_bytes")
+  if (issue.type === "max_length" || issue.type === "max_bytes") {
     return `is too long (the limit is ${issue.requirement})`;
+  }
   if (issue.type === "non_empty") return "must not be empty";
   return `must be ${issue.expected ?? `a valid ${issue.type.replaceAll("_", " ")}`}`;
 }

@@ -75,7 +75,9 @@ export function retireRunner(app: App, { id }: Pick<Runner, "id">): void {
   announce(app, `runner:${id}`);
 }
 
-/** Those that joined by themselves and have gone quiet, and those that were started for a job that needs them no more. */
+/**
+ * Those that joined by themselves and have gone quiet, and those that were started for a job that needs them no more.
+ */
 export function retireSpentRunners(app: App): void {
   app.db.run(
     `UPDATE runners SET digest = NULL

@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { BRANCHES, isSha, listRefs } from "./refs.ts";
 import { git, tryGit } from "./spawn.ts";
 
-/** Where a repository keeps its objects, index and shallow file, and what it holds. `head` is absent before a commit. */
+/**
+ * Where a repository keeps its objects, index and shallow file, and what it holds. `head` is absent before a commit.
+ */
 type History = {
   paths: { objects: string; index: string; shallow: string };
   head?: { commit: string; tree: string };
@@ -70,7 +72,10 @@ export async function snapshotInto(bare: string, { root, branch, history }: Work
   return { sha, refs };
 }
 
-/** Lets `bare` read the repository's objects without copying them, and starts from its index, which knows what is tracked. */
+/**
+ * Lets `bare` read the repository's objects without copying them, and starts from its index, which knows what is
+ * tracked.
+ */
 function borrowHistory(bare: string, { paths }: History, index: string): void {
   mkdirSync(join(bare, "objects/info"), { recursive: true });
   writeFileSync(join(bare, "objects/info/alternates"), `${paths.objects}\n`);

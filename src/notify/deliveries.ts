@@ -110,7 +110,8 @@ export const WEBHOOK_ROUND: Round = {
   },
   async sendNext(app, webhookId, stopping) {
     const due = app.db.get<Delivery & Pick<Webhook, "repositoryId" | "sealed">>(
-      `SELECT deliveries.*, repositoryId, sealed FROM webhook_deliveries deliveries JOIN webhooks ON webhooks.id = webhookId
+      `SELECT deliveries.*, repositoryId, sealed
+       FROM webhook_deliveries deliveries JOIN webhooks ON webhooks.id = webhookId
        WHERE webhookId = $webhookId AND isActive AND dueAt <= $now ORDER BY dueAt, deliveries.id LIMIT 1`,
       { webhookId, now: app.now() },
     );
@@ -127,7 +128,8 @@ export const WEBHOOK_ROUND: Round = {
 
 export function sweepDeliveries(app: App): void {
   app.db.run(
-    "DELETE FROM webhook_deliveries WHERE id IN (SELECT id FROM webhook_deliveries WHERE createdAt < $expired LIMIT 2000)",
+    `DELETE FROM webhook_deliveries
+     WHERE id IN (SELECT id FROM webhook_deliveries WHERE createdAt < $expired LIMIT 2000)`,
     { expired: app.now() - app.settings.delivery_retention_days * DAY },
   );
 }

@@ -86,7 +86,9 @@ function messagesFor(db: Db, rule: Rule, run: Run): Message[] {
   });
 }
 
-/** Whether the last conclusion before this one, on the same branch, was not a success. With none, nothing was broken. */
+/**
+ * Whether the last conclusion before this one, on the same branch, was not a success. With none, nothing was broken.
+ */
 function wasBroken(db: Db, run: Run, job: Job | undefined): boolean {
   const attempts = Array.from({ length: run.attempt - 1 }, (_, back) => atAttempt(db, run, run.attempt - 1 - back));
   const runs = db.all<Run>(

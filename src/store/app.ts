@@ -27,13 +27,11 @@ export type Place = Pick<App, "folder" | "settings">;
 export const DATABASE_FILE = "reviewos.db";
 export const KEY_FILE = "application.key";
 
+export type OpenOptions = { now?: () => number; synchronous?: Synchronous };
+
 /** Opens the data folder, creating it and bringing its format up to date as needed. */
-export function openApp(
-  path: string,
-  flags: Record<string, unknown> = {},
-  now: () => number = Date.now,
-  synchronous?: Synchronous,
-): App {
+export function openApp(path: string, flags: Record<string, unknown> = {}, options: OpenOptions = {}): App {
+  const { now = Date.now, synchronous } = options;
   const folder = resolve(path);
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

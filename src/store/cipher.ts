@@ -36,6 +36,7 @@ export function decrypt(keys: string[], place: string, sealed: string): string |
 
 /** Takes as long wherever the two differ. */
 export function isSameSecret(given: string, expected: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
+  const a = Buffer.from(given);
+  const b = Buffer.from(expected);
   return a.length === b.length && timingSafeEqual(a, b);
 }

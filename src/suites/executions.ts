@@ -41,7 +41,9 @@ export type ExecutionFilter = { result?: Result; tag?: [name: string, value: str
 
 const MATCHES_FILTER = `
   ($result IS NULL OR result = $result) AND ($tag IS NULL OR EXISTS (
-    SELECT 1 FROM json_each(json_patch(coalesce(nullif(runs.tags, ''), '{}'), coalesce(nullif(executions.tags, ''), '{}')))
+    SELECT 1 FROM json_each(
+      json_patch(coalesce(nullif(runs.tags, ''), '{}'), coalesce(nullif(executions.tags, ''), '{}'))
+    )
     WHERE key = $tag AND value = $tagValue))`;
 
 /** In the order in which the tests were first seen. */

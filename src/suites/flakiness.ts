@@ -7,7 +7,9 @@ import { findTest, type Test } from "./tests.ts";
 
 type Evidence = Pick<DetailedExecution, "result" | "retries" | "testedSha" | "runTags" | "tags">;
 
-/** Failing in one browser and passing in another is not disagreeing, so only executions with equal tags are compared. */
+/**
+ * Failing in one browser and passing in another is not disagreeing, so only executions with equal tags are compared.
+ */
 export function whyFlaky(window: Evidence[]): string | undefined {
   const retried = window.find(({ result, retries }) => result === "passed" && retries > 0);
   if (retried) return `It passed only on a retry, on ${retried.testedSha.slice(0, 7)}.`;

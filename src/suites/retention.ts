@@ -42,7 +42,10 @@ export async function forgetRun(db: Db, run: TestRun): Promise<void> {
   db.run("DELETE FROM test_runs WHERE id = $id", { id: run.id });
 }
 
-/** Takes the run out of the totals. How far that has got is stored with each batch, so a restart subtracts nothing twice. */
+/**
+ * Takes the run out of the totals. How far that has got is stored with each batch, so a restart subtracts nothing
+ * twice.
+ */
 async function uncount(db: Db, run: TestRun): Promise<void> {
   const { id, suiteId } = run;
   const position = (): number | null => {

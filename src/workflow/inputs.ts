@@ -8,7 +8,9 @@ export type CheckedInputs = { values: JsonObject; faults: string[] };
 
 const EMPTY_VALUES: Record<string, Json> = { boolean: false, number: 0 };
 
-/** Types the inputs of a dispatch or a call and fills in their defaults. Every fault is reported, not just the first. */
+/**
+ * Types the inputs of a dispatch or a call and fills in their defaults. Every fault is reported, not just the first.
+ */
 export function checkInputs(declared: Record<string, InputDeclaration>, given: JsonObject): CheckedInputs {
   const names = Object.keys(declared);
   const faults = Object.keys(given)

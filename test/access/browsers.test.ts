@@ -17,8 +17,9 @@ test("markup in every name, title, message and file stays text on every page", a
     const policy = headers.get("content-security-policy") ?? "";
     if (!text) return [];
     if (!policy.startsWith("default-src 'none'") || /unsafe/.test(policy)) return [`${rule.route} has no policy`];
-    if (policy.includes("sandbox"))
+    if (policy.includes("sandbox")) {
       return headers.get("x-content-type-options") ? [] : [`${rule.route} may be sniffed`];
+    }
     shown += Number(text.includes(OWN_MARK));
     return Visitor.parse(text).querySelector(OWN_MARK) ? [`${rule.route} has the element`] : [];
   });
@@ -91,8 +92,9 @@ test("a form that a person's page does not offer them does nothing for them", as
       const offered = (await formsOn(rule, person)).map(({ id }) => id);
       for (const form of all.filter(({ id, fields }) => !offered.includes(id) && !isOwnAffair(fields, person))) {
         const answer = await post(rule, form, person);
-        if (answer.wrote || answer.status === 500)
+        if (answer.wrote || answer.status === 500) {
           found.push(`${rule.route} ${form.id} by ${person.name}: ${describeAnswer(answer)}`);
+        }
         await world.restore();
         tried++;
       }

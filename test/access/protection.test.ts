@@ -14,7 +14,9 @@ const RULES = [
   ["a merge queue", { required_checks: ["lint"], merge_queue: true }, "merge queue"],
 ];
 
-/** `release` is protected, one commit past main, and one behind the head of pull request 1, on which lint has passed. */
+/**
+ * `release` is protected, one commit past main, and one behind the head of pull request 1, on which lint has passed.
+ */
 async function protectedProject(rule) {
   const project = await Project.create(shared.instance);
   const start = await project.tip();

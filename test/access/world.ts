@@ -49,8 +49,9 @@ export class World {
     this.repository = await owner.repository({ owner: "guild", name: "vault" });
     await owner.post("/api/repos/mirror", { owner: "guild", repo: "mirror", url: `${instance.url}/no/source` });
     for (const [user, role] of Object.entries(ROLES)) {
-      for (const repo of ["vault", "mirror"])
+      for (const repo of ["vault", "mirror"]) {
         await this.repository.post("/api/repos/collaborators", { repo, user, role });
+      }
     }
     await this.repository.post("/api/repos/teams", { team: "crew", role: "read" });
     this.own = await furnish(this.repository, { author, writer, mark: asMarkup(OWN_MARK) });

@@ -5,10 +5,13 @@ import { recordRun } from "../../src/insight/record.ts";
 import { Instance } from "../support/instance.ts";
 import { measureBesideClaims, pageReader } from "./measure.ts";
 
-const [RUNS, WORKFLOWS, DAYS] = [100_000, 50, 90];
+const RUNS = 100_000;
+const WORKFLOWS = 50;
+const DAYS = 90;
 
 await using instance = await Instance.start();
-const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+const repository = await instance.repository();
+const runner = await instance.stubRunner();
 const { app } = instance;
 const { db } = app;
 const around = (typical) => Math.round(typical * Math.exp(Math.random() * 2 - 1));

@@ -11,7 +11,8 @@ export function spread(times) {
 
 /** Does the work several times while a runner asks for jobs without a pause, and prints how long both took. */
 export async function measureBesideClaims(label, runner, times, work) {
-  const [claims, durations] = [[], []];
+  const claims = [];
+  const durations = [];
   const claiming = (async () => {
     while (durations.length < times) claims.push(await timed(() => runner.claim()));
   })();

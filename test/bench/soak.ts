@@ -41,7 +41,8 @@ function measure({ child: { pid } }) {
 
 /** As a person would: the run's page, its live updates until the tab is closed, and a log. */
 async function watch(number) {
-  const [page, closed] = [`${server.url}${repository.path}/run/${number}`, new AbortController()];
+  const page = `${server.url}${repository.path}/run/${number}`;
+  const closed = new AbortController();
   await (await fetch(page)).text();
   const changes = await fetch(page, { headers: { accept: "text/event-stream" }, signal: closed.signal });
   await changes.body.getReader().read();

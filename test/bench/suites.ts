@@ -2,7 +2,9 @@
 import { Instance } from "../support/instance.ts";
 import { measureBesideClaims, pageReader } from "./measure.ts";
 
-const [TESTS, REPORTS, MEASURED] = [20_000, 100, 10];
+const TESTS = 20_000;
+const REPORTS = 100;
+const MEASURED = 10;
 
 /** One test in 200 fails, with a stack of ten lines. */
 function report() {
@@ -15,7 +17,8 @@ function report() {
 }
 
 await using instance = await Instance.start();
-const [repository, runner] = [await instance.repository(), await instance.stubRunner()];
+const repository = await instance.repository();
+const runner = await instance.stubRunner();
 const variants = Array.from({ length: 7 }, report);
 const size = () => instance.app.db.column("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0];
 const sizeBefore = size();

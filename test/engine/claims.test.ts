@@ -188,7 +188,9 @@ test("a claim that is repeated with its nonce gets the same job, and the first c
   const { repository, runner } = await scene(shared);
   await repository.start(workflow({ one: job(), two: job() }));
   const claim = async (nonce) => (await runner.send("claim", runner.token, { nonce, wait_seconds: 0 })).job;
-  const [lost, again, other] = [await claim("first"), await claim("first"), await claim("second")];
+  const lost = await claim("first");
+  const again = await claim("first");
+  const other = await claim("second");
   expect(names([lost, again, other])).toEqual(["one", "one", "two"]);
   await expect(runner.report(lost)).rejects.toThrow("401");
   await runner.report(again);

@@ -8,8 +8,9 @@ import { scratchFolder } from "../support/shell.ts";
 
 async function append(path, ...texts) {
   let tail = await resumeLog(path);
-  for (const text of texts)
+  for (const text of texts) {
     tail = await appendChunk(path, tail, text ? [{ step: 0, at: 0, kind: "output", text }] : []);
+  }
 }
 
 async function chunksAfter(path, skip) {

@@ -105,10 +105,8 @@ describe("a trigger", () => {
 
   test("reaches a commit of the same owner's repository, and not another owner's", async () => {
     const { instance, repository } = await scene(shared);
-    const [sibling, foreign] = [
-      await instance.repository(),
-      await instance.user("other").repository({ isPrivate: false }),
-    ];
+    const sibling = await instance.repository();
+    const foreign = await instance.user("other").repository({ isPrivate: false });
     const commit = await sibling.push(CHILD);
     await Promise.all([sibling.push({ later: "" }), foreign.push(CHILD)]);
 

@@ -12,7 +12,8 @@ test("a pool serves all repositories until it lists some, and a paused queue's r
   await fleet("create-queue", place);
   const { token } = await fleet("create-runner", { ...place, runner: "one" });
   const runner = await StubRunner.register(instance.url, token);
-  const [listed, other] = [await instance.repository(), await instance.repository()];
+  const listed = await instance.repository();
+  const other = await instance.repository();
   await other.start(workflow({ early: job() }));
   expect(await runner.drain()).toEqual(["early"]);
 

@@ -122,8 +122,9 @@ test("a commit with too many workflows fails one run, and the next commit's run 
 
 test("create and delete follow branches and tags", async () => {
   const { repository, runner } = await sceneWith(["create", "delete"]);
-  for (const refspec of ["HEAD:refs/heads/topic", "HEAD:refs/tags/v1", ":refs/heads/topic"])
+  for (const refspec of ["HEAD:refs/heads/topic", "HEAD:refs/tags/v1", ":refs/heads/topic"]) {
     await repository.tryPush(refspec);
+  }
   const seen = (await runner.claimAll()).map(({ contexts: { github } }) => [
     github.event_name,
     github.event.ref_type,

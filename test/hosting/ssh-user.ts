@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import { capture, sh } from "../support/shell.ts";
 
-/** A new key pair, and OpenSSH set up to use nothing else. It is added to the caller's account unless `isAdded` is false. */
+/**
+ * A new key pair, and OpenSSH set up to use nothing else. It is added to the caller's account unless `isAdded` is
+ * false.
+ */
 export async function sshUser(caller, { type = ["-t", "ed25519"], isAdded = true } = {}) {
   const { instance } = caller;
   const file = join(instance.root, instance.uniqueName("key"));

@@ -94,10 +94,8 @@ describe("at dispatch", () => {
 
   test("a plugin that is missing, too large or another owner's private one is refused", async () => {
     const repository = await shared.instance.repository();
-    const [own, hidden] = [
-      await published(),
-      await published(greeter("hi"), shared.instance.user("other"), { isPrivate: true }),
-    ];
+    const own = await published();
+    const hidden = await published(greeter("hi"), shared.instance.user("other"), { isPrivate: true });
     expect(await refusal(repository, [`${hidden.name}#v1`])).toContain("There is no plugin repository");
     expect(await refusal(repository, [`${own.name}#v2`])).toContain('no branch, tag or full commit "v2"');
     expect(await refusal(repository, ["proxi"])).toContain('Did you mean "proxy"?');

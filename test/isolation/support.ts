@@ -37,7 +37,9 @@ export async function runnerScene(instance, settings = {}, { isStartedElsewhere 
   };
 }
 
-/** The lines that steps marked with a leading "> ". A log also shows each script, so a plain search would always match. */
+/**
+ * The lines that steps marked with a leading "> ". A log also shows each script, so a plain search would always match.
+ */
 export function printed(logs) {
   return [...logs.matchAll(/^> (.*)$/gm)].map(([, line]) => line.trim());
 }

@@ -6,7 +6,9 @@ if (!process.env.TEST_IS_APART || Object.keys(networkInterfaces()).join() !== "l
   throw new Error("This file changes the network that it runs in. Run it through apart.test.ts.");
 }
 
-/** The machine's own addresses, and those of a neighbour at the other end of a virtual cable. None leads anywhere real. */
+/**
+ * The machine's own addresses, and those of a neighbour at the other end of a virtual cable. None leads anywhere real.
+ */
 export const OWN = { private: "192.168.77.1", public: "203.0.114.1" };
 export const NEIGHBOUR = { private: "192.168.77.2", linkLocal: "169.254.77.2", public: "203.0.114.2" };
 export const PORT = 8077;

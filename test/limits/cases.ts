@@ -94,7 +94,10 @@ function opening(page) {
   };
 }
 
-/** The request is made beforehand, because git's client takes longer to pack such a commit than the server does to answer. */
+/**
+ * The request is made beforehand, because git's client takes longer to pack such a commit than the server does to
+ * answer.
+ */
 function pushingMessage(bytes) {
   return async ({ repository }) => {
     const { instance, path, tree: cwd, caller } = repository;

@@ -31,8 +31,9 @@ test("the form for a new template does not replace one that exists", async () =>
 
 test("the home page lists repositories a page at a time, and counts only those that the visitor can see", async () => {
   const owner = shared.instance.user("prolific");
-  for (let number = 0; number < 33; number++)
+  for (let number = 0; number < 33; number++) {
     await owner.post("/api/repos", { repo: `r${number}`, private: number > 30 });
+  }
   const visitor = await shared.instance.anonymous.browse();
   const names = () => [...visitor.page.document.querySelectorAll("main a.title")].map((link) => link.textContent);
 

@@ -23,10 +23,10 @@ test.concurrent.each([
   ["limits never exceeded", "advance/admit.ts", "started + place < limit", "started + place <= limit"],
   ["needs respected", "advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],
   ["groups in order", "advance/locks.ts", "rank < ownRank", "false"],
-  ["secrets for trusted jobs alone", "job-secrets.ts", "if (!graph.facts.run.isTrusted)", "if (false)"],
+  ["secrets for trusted jobs alone", "claims/job-secrets.ts", "if (!graph.facts.run.isTrusted)", "if (false)"],
   [
     "nothing stuck",
-    "settle.ts",
+    "settle/settle.ts",
     "if (isFinished(state)) this.#leave();",
     "if (isFinished(state)) leaveGroups(this.app.db, run);",
   ],

@@ -1,12 +1,12 @@
 // The real engine on a real database, with a clock that moves only when it is told to.
 import { setImmediate } from "node:timers/promises";
 import { createAccount } from "../../src/accounts/accounts.ts";
+import { renewAllLeases } from "../../src/engine/claims/leases.ts";
 import { startRun } from "../../src/engine/dispatch/start-run.ts";
 import { saveEnvironment } from "../../src/engine/records/environments.ts";
-import { renewAllLeases } from "../../src/engine/claims/leases.ts";
 import { inputOf } from "../../src/engine/records/runs.ts";
-import { sweepTimers } from "../../src/engine/settle/sweep.ts";
 import { digestOf, versionOf } from "../../src/engine/records/versions.ts";
+import { sweepTimers } from "../../src/engine/settle/sweep.ts";
 import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/fleet/runners.ts";
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
 import { holder } from "../../src/secrets/holders.ts";
@@ -48,9 +48,9 @@ export class World {
   }
 
   #open() {
-    this.app = openApp(this.folder, {}, () => this.now);
     // A restart here is of the process. Losing power is for the crash tests.
-    this.app.db.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE");
+    this.app = openApp(this.folder, {}, { now: () => this.now, synchronous: "OFF" });
+    this.app.db.script("PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE");
   }
 
   /** Opening a data folder costs more than a seed does, so one serves many. */
@@ -117,7 +117,10 @@ export class World {
     return startRun(this.app, trigger, { origin, path: paths[0], version: versions[0] }, { sources, versions });
   }
 
-  /** Every run as the database has it. `jobs` are its current ones, each beside its generated definition, and `rows` all. */
+  /**
+   * Every run as the database has it. `jobs` are its current ones, each beside its generated definition, and `rows`
+   * all.
+   */
   observe() {
     const { db } = this.app;
     const [changes] = db.column("SELECT total_changes()");

@@ -28,8 +28,9 @@ export class Daemons {
     const child = Bun.spawn(argv, { cwd: this.folder, env, stdio: ["ignore", output, output] });
     this.#children.push(child);
     await until(`${command[0]} to be ready`, async () => {
-      if (child.exitCode !== null)
+      if (child.exitCode !== null) {
         throw new Error(`${command[0]} exited: ${(await Bun.file(log).text()).slice(-2000)}`);
+      }
       return isReady().catch(() => false);
     });
   }

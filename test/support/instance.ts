@@ -32,7 +32,7 @@ export class Instance {
   }
 
   async #serve() {
-    this.app = openApp(join(this.root, "data"), this.settings, () => Date.now() + this.#skew);
+    this.app = openApp(join(this.root, "data"), this.settings, { now: () => Date.now() + this.#skew });
     this.server = await startServer(this.app);
     this.url = this.server.localUrl;
     this.settings.listen = new URL(this.url).host;

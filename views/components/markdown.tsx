@@ -7,7 +7,10 @@ const SAFE_URL = /^(https?:|mailto:|[^:&]*(?:[/?#]|$))/i;
 /** Turns a relative address in the text into one on this server, as a README's links need. */
 type Resolver = (address: string, use: "link" | "image") => string;
 
-/** Short rows are filled out to a table's width, so a little text can ask for millions of cells. Real ones take a bar each. */
+/**
+ * Short rows are filled out to a table's width, so a little text can ask for millions of cells. Real ones take a bar
+ * each.
+ */
 function countCells(markdown: string): number {
   let cells = 0;
   let width = 0;

@@ -56,7 +56,8 @@ export function TestRows({ path, tests }: Linked & { tests: TestSummary[] }): VN
 }
 
 export function describeQuarantine({ state, set_by, set_at, reason, review_on }: TestSummary): string {
-  return `${state === "muted" ? "Muted" : "Skipped"} by ${set_by} on ${set_at?.slice(0, 10)}, to be reviewed on ${review_on}: ${reason}`;
+  const done = state === "muted" ? "Muted" : "Skipped";
+  return `${done} by ${set_by} on ${set_at?.slice(0, 10)}, to be reviewed on ${review_on}: ${reason}`;
 }
 
 export function describeTags(tags: Record<string, string>): string {

@@ -54,7 +54,7 @@ async function openTemporaryApp(folder: string, { actionsHost, actionsOrigin }: 
     actions_containers: "dockerfiles",
     unclaimed_job_hours: UNCLAIMED_JOB_HOURS,
   };
-  const app = openApp(folder, flags, Date.now, "OFF");
+  const app = openApp(folder, flags, { synchronous: "OFF" });
   for (const name of FOR_A_REAL_SERVER) app.settings[name] = undefined;
   if (app.settings.actions_host) await keepActionsBetweenRuns(app);
   return app;

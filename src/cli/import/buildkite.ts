@@ -40,7 +40,8 @@ function describe(file: string, { sections, plugins }: Translation): string {
 }
 
 function describeSection(file: string, { kind, line, job, label, attributes }: Section): string {
-  const heading = `${file}:${line}: ${[kind, label && `"${label}"`, job && `is the job ${job}`].filter(Boolean).join(" ")}`;
+  const words = [kind, label && `"${label}"`, job && `is the job ${job}`].filter(Boolean);
+  const heading = `${file}:${line}: ${words.join(" ")}`;
   const translated = attributes.filter(({ fate }) => fate === "translated").map(({ attribute }) => attribute);
   const others = attributes.filter(({ fate }) => fate !== "translated");
   const lines = [

@@ -114,9 +114,9 @@ export async function moveLfsObjects(move: Move, pointers: LfsPointer[]): Promis
       const response =
         link && /^https?:/.test(link.href) ? await fetch(link.href, { headers: link.header }) : undefined;
       if (!response) move.receipt.notes.push(`GitHub does not have the LFS object ${oid}.`);
-      else if (!response.ok)
+      else if (!response.ok) {
         refuse("gone", `The LFS object ${oid} answered ${response.status}. Run this again to carry on.`);
-      else await relayFile(move, `The LFS object ${oid}`, size, response, "lfs", { oid });
+      } else await relayFile(move, `The LFS object ${oid}`, size, response, "lfs", { oid });
     }
   }
 }

@@ -17,8 +17,9 @@ export function whyBarred(facts: Facts, job: Job): string | undefined {
   const { name = "", branches = [] } = environmentOf(facts, job) ?? {};
   if (branches.length === 0) return undefined;
   const policy = `The environment ${quote(name)} takes deployments only from ${allOf(branches)}`;
-  if (!matcher(branches.map(asRefPattern))(facts.run.ref))
+  if (!matcher(branches.map(asRefPattern))(facts.run.ref)) {
     return `${policy}, and this is ${quote(shortName(facts.run.ref))}.`;
+  }
   const steerer = facts.input.triggeredBy?.steeredBy;
   return steerer && `${policy}, and ${steerer} set this run's "env" from elsewhere. Pass "inputs" instead.`;
 }

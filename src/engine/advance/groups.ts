@@ -19,8 +19,9 @@ export function resolveGroup(concurrency: Concurrency | undefined, scope: Scope)
   const written = typeof concurrency === "string" ? { group: concurrency } : concurrency;
   const name = resolveText(written?.group, scope).trim().toLowerCase();
   if (!written || !name) return [];
-  if (resolveBoolean("cancel-in-progress", written["cancel-in-progress"], scope))
+  if (resolveBoolean("cancel-in-progress", written["cancel-in-progress"], scope)) {
     return [{ name, displaces: "everybody" }];
+  }
   const queue = resolveText(written.queue, scope);
   if (queue === "single") return [{ name, displaces: "waiting" }];
   return [{ name, displaces: "nobody", longestQueue: queue === "max" ? LONGEST_MAX_QUEUE : undefined }];

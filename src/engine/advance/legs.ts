@@ -32,8 +32,9 @@ export function planLegs(graph: Graph, job: Job): PlannedLeg[] {
   const copies = count ? Array.from({ length: count }, (_, index) => ({ index, count })) : [undefined];
 
   const legs = combinations.length * copies.length;
-  if (legs > MOST_LEGS)
+  if (legs > MOST_LEGS) {
     throw new ExpressionError(`The matrix and its copies make ${legs} jobs, and the limit is ${MOST_LEGS}.`);
+  }
   // The shards of a suite pass and fail separately.
   const failFast = resolveBoolean("fail-fast", strategy["fail-fast"], scope) ?? (hasMatrix || !count);
   const maxParallel = Math.ceil(resolveNumber("max-parallel", strategy["max-parallel"], scope) || legs);

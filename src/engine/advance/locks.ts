@@ -102,13 +102,16 @@ export class Locks {
     if (!lock || this.#holds(job, lock)) return [];
     const holders = this.#members(lock).filter(({ jobId }) => jobId !== null);
     const justGiven = this.#given.filter((name) => name === lock.name);
-    if (holders.length + justGiven.length >= lock.limit)
+    if (holders.length + justGiven.length >= lock.limit) {
       return `Waiting for the concurrency group ${quote(lock.name)}, which runs ${lock.limit} at a time.`;
+    }
     this.#given.push(lock.name);
     return [{ type: "join", group: PREFIX + lock.name, job }];
   }
 
-  /** An earlier run that waits for a group held around this job lends it its place, or each would wait for the other. */
+  /**
+   * An earlier run that waits for a group held around this job lends it its place, or each would wait for the other.
+   */
   #inheritedRank(job: Job, reservations: Member[]): number {
     const { facts } = this.graph;
     const waiting = groupsAround(this.graph, job).flatMap((name) => facts.groups.get(name) ?? []);

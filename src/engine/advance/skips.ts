@@ -13,8 +13,9 @@ export function whySkipped(graph: Graph, job: Job): string | undefined {
   if (branches && !isOnBranch(branches, branchOf(run.ref))) {
     return `${quote(shortName(run.ref))} does not match its branches: ${allOf(branches)}.`;
   }
-  if (globs && knownChanges(input)?.some(matcher(globs)) === false)
+  if (globs && knownChanges(input)?.some(matcher(globs)) === false) {
     return `No changed file matches if-changed: ${allOf(globs)}.`;
+  }
   return undefined;
 }
 

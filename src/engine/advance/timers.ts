@@ -22,8 +22,9 @@ export function loseRunner(job: Job, what?: string): Transition {
 
 function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {
   if (job.state === "cancelling") return [endCancelling(job)];
-  if (job.state === "paused")
+  if (job.state === "paused") {
     return [job.plan?.await ? endWait(job, job.plan.await) : move(job, "blocked", null, { deadline: null })];
+  }
   if (job.state === "running") {
     const limit = count(job.plan?.steps?.timeoutMinutes ?? 0, "minute");
     return stop(job, `The job ran past its limit of ${limit} (timeout-minutes).`, now, { failure: "timeout" });

@@ -10,10 +10,10 @@ import { isSameSecret } from "../../store/cipher.ts";
 import { environmentOf } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
-import { type Job, jobById } from "../records/jobs.ts";
-import { loadFacts } from "../settle/load-facts.ts";
 import { grantedPermissions } from "../claims/permissions.ts";
+import { type Job, jobById } from "../records/jobs.ts";
 import { type Run, runById } from "../records/runs.ts";
+import { loadFacts } from "../settle/load-facts.ts";
 
 export const IDENTITY_PATH = "/api/identity-token";
 

@@ -15,8 +15,8 @@ import { type App, announce } from "../../store/app.ts";
 import { environmentOf } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { move, type Transition } from "../advance/transitions.ts";
-import { type Job, jobById } from "../records/jobs.ts";
 import { maskerFor, requireLease } from "../claims/leases.ts";
+import { type Job, jobById } from "../records/jobs.ts";
 import { type Cause, settle } from "../settle/settle.ts";
 
 export async function recordProgress(

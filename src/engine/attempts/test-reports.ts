@@ -10,8 +10,8 @@ import { type Format, packTags, type Tags } from "../../suites/formats/cases.ts"
 import { readReport } from "../../suites/formats/read.ts";
 import { gather } from "../../suites/gather.ts";
 import { ingest, type Receipt } from "../../suites/ingest.ts";
-import type { Job } from "../records/jobs.ts";
 import { maskerFor } from "../claims/leases.ts";
+import type { Job } from "../records/jobs.ts";
 import { inputOf, type Run, runById } from "../records/runs.ts";
 
 export type JobReport = { suite: string; key: string; format: Format; report: unknown; tags: Tags };

@@ -13,12 +13,12 @@ import { type Finding, formatProblem, type Problem } from "../../workflow/proble
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { namedSecrets } from "../claims/job-secrets.ts";
-import { currentJobs, type Job, pathOf } from "../records/jobs.ts";
 import { requireLease } from "../claims/leases.ts";
 import { grantedPermissions } from "../claims/permissions.ts";
+import { currentJobs, type Job, pathOf } from "../records/jobs.ts";
 import { inputOf, type Source, type UploadOrigin } from "../records/runs.ts";
-import { settle } from "../settle/settle.ts";
 import { digestOf, storeVersion } from "../records/versions.ts";
+import { settle } from "../settle/settle.ts";
 
 const LARGEST_UPLOAD_BYTES = 200 * KIB;
 const DEEPEST_UPLOAD = 3;
@@ -121,8 +121,9 @@ function checkBudget({ facts }: Graph, { depth }: UploadOrigin, added: number): 
   if (depth > DEEPEST_UPLOAD) refuse("too_large", `Uploads may be ${DEEPEST_UPLOAD} deep at most. Is there a loop?`);
   if (uploads >= MOST_UPLOADS) refuse("too_large", `A run may have ${MOST_UPLOADS} uploads at most.`);
   if (added > MOST_JOBS_IN_AN_UPLOAD) refuse("too_large", `An upload may have ${MOST_JOBS_IN_AN_UPLOAD} jobs at most.`);
-  if (facts.jobs.size + added > MOST_JOBS_IN_A_RUN)
+  if (facts.jobs.size + added > MOST_JOBS_IN_A_RUN) {
     refuse("too_large", `Uploads may bring a run to ${MOST_JOBS_IN_A_RUN} jobs at most.`);
+  }
 }
 
 function formatProblems(problems: Problem[]): string {

@@ -18,8 +18,8 @@ import { environmentOf } from "../advance/environments.ts";
 import type { Graph } from "../advance/graph.ts";
 import { pluginsOf } from "../advance/plugins.ts";
 import { identityAccess } from "../attempts/identity.ts";
-import { type StoredSecrets, secretsContext } from "./job-secrets.ts";
 import type { Job } from "../records/jobs.ts";
+import { type StoredSecrets, secretsContext } from "./job-secrets.ts";
 import { grantedPermissions, scopesFor } from "./permissions.ts";
 
 export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner, stored: StoredSecrets): Assignment {

@@ -11,12 +11,12 @@ import { environmentPause, whyBarred } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { move, type Transition } from "../advance/transitions.ts";
+import type { Job } from "../records/jobs.ts";
+import { settle } from "../settle/settle.ts";
 import { buildAssignment } from "./assignment.ts";
 import type { Candidate } from "./job-queue.ts";
 import { dereferenced, type Fetched, referencesIn, storedSecrets } from "./job-secrets.ts";
-import type { Job } from "../records/jobs.ts";
 import { grantLease } from "./leases.ts";
-import { settle } from "../settle/settle.ts";
 
 // The runner enforces the timeout and can name the step. The server's is for a runner that does not.
 const TIMEOUT_GRACE = 30 * SECOND;

@@ -5,8 +5,8 @@ import type { App } from "../../store/app.ts";
 import { PERMISSION_NAMES, type Permissions } from "../../workflow/schema/jobs.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Job } from "../records/jobs.ts";
-import { loadFacts } from "../settle/load-facts.ts";
 import { runById } from "../records/runs.ts";
+import { loadFacts } from "../settle/load-facts.ts";
 
 export type Granted = Record<string, "read" | "write">;
 
@@ -55,7 +55,9 @@ export function scopesFor(granted: Granted): Scopes {
 
 export type Explanation = { granted: Granted; noEquivalent: Granted; reason: string };
 
-/** A permission that has no scope here is shown rather than dropped, so that what fails for want of it is no mystery. */
+/**
+ * A permission that has no scope here is shown rather than dropped, so that what fails for want of it is no mystery.
+ */
 export function explainPermissions(app: App, job: Job): Explanation {
   const run = runById(app.db, job.runId) ?? refuse("not_found", "The run no longer exists.");
   const graph = new Graph(loadFacts(app, run));

@@ -11,12 +11,12 @@ import type { InputDeclaration } from "../../workflow/schema/triggers.ts";
 import { asOutputs } from "../advance/control.ts";
 import { awaitsReview } from "../advance/environments.ts";
 import { move, type Transition } from "../advance/transitions.ts";
-import { reviewDeployment } from "./deployment-reviews.ts";
-import type { Job } from "../records/jobs.ts";
 import { requireSmallPayload } from "../payload-size.ts";
+import type { Job } from "../records/jobs.ts";
 import { hasEvent, type SentEvent, storeEvent, untakenEvents } from "../records/run-events.ts";
 import type { Run } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
+import { reviewDeployment } from "./deployment-reviews.ts";
 
 const MOST_UNTAKEN_EVENTS = 100;
 

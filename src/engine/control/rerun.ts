@@ -5,8 +5,8 @@ import type { App } from "../../store/app.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
-import { announceTransition } from "../settle/run-transitions.ts";
 import type { Attempt, Run } from "../records/runs.ts";
+import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
 
 /** Everything, the jobs that failed or were cancelled, or the jobs given. */

@@ -4,8 +4,8 @@ import type { Pull } from "../../forge/pulls/pulls.ts";
 import type { App } from "../../store/app.ts";
 import { turnedAway } from "../../workflow/filters.ts";
 import { fullName, plainName } from "../advance/names.ts";
-import { checkOrigin } from "../settle/job-checks.ts";
 import { pathOf } from "../records/jobs.ts";
+import { checkOrigin } from "../settle/job-checks.ts";
 import type { WorkflowFile } from "./files.ts";
 
 /**

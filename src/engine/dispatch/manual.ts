@@ -12,8 +12,8 @@ import type { Db } from "../../store/database.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
 import type { InputDeclaration } from "../../workflow/schema/triggers.ts";
-import { listEnvironments, requireEnvironment } from "../records/environments.ts";
 import { requireSmallPayload } from "../payload-size.ts";
+import { listEnvironments, requireEnvironment } from "../records/environments.ts";
 import type { Run } from "../records/runs.ts";
 import { describeErrors, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
 import { offerToDefaultBranch } from "./offer.ts";
@@ -50,8 +50,9 @@ export async function prepareDispatch(
   requireSmallPayload("inputs", request.inputs);
   const file = findFile(origin, await readWorkflowFiles(app, origin), request.workflow);
   const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
-  if (!on.events.workflow_dispatch)
+  if (!on.events.workflow_dispatch) {
     refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
+  }
   if (ensureWorkflow(app.db, file).isDisabled) refuse("conflict", `${file.path} is disabled. Enable it first.`);
   const inputs = requireInputs(on.dispatchInputs, request.inputs);
   checkEnvironmentInputs(app.db, origin.repository, on.dispatchInputs, inputs);

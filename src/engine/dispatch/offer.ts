@@ -15,7 +15,9 @@ export type Offer = Trigger & {
   facts: Omit<EventFacts, "name" | "changed">;
   /** A reason for which the event starts no workflow at all, such as `[skip ci]`. */
   veto?: string;
-  /** Whether a file with errors gets a failed run. Its `on` cannot be read, so only some events can assume it applies. */
+  /**
+   * Whether a file with errors gets a failed run. Its `on` cannot be read, so only some events can assume it applies.
+   */
   reportsBrokenFiles?: boolean;
 };
 

@@ -25,13 +25,15 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   const sha = tagOf(ref) ? await resolveCommit(gitDirectory(app, repository), after) : after;
   if (!sha) return;
   const files = await readWorkflowFiles(app, { repository, ref, sha });
-  if (branchOf(ref) === repository.defaultBranch)
+  if (branchOf(ref) === repository.defaultBranch) {
     app.db.transaction(() => registerWorkflows(app, repository.id, files));
+  }
   if (files.length === 0) return;
 
   await offerEvent(app, await pushOffer(app, repository, update, sha), files);
-  if (update.before === NO_COMMIT)
+  if (update.before === NO_COMMIT) {
     await offerEvent(app, { ...refOffer("create", repository, update), ref, sha }, files);
+  }
 }
 
 export async function registerDefaultBranch(

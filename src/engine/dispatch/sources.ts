@@ -13,7 +13,9 @@ const MOST_CALLED_WORKFLOWS = 50;
 
 export type Gathered = { sources: Source[]; versions: Version[] };
 
-/** The file and every workflow that it calls, directly or not. A call that is refused fails only when its turn comes. */
+/**
+ * The file and every workflow that it calls, directly or not. A call that is refused fails only when its turn comes.
+ */
 export async function gatherSources(app: App, root: WorkflowFile): Promise<Gathered> {
   const files = [root];
   const sources: Source[] = [];
@@ -34,8 +36,9 @@ export async function gatherSources(app: App, root: WorkflowFile): Promise<Gathe
 function indexIn(files: WorkflowFile[], file: WorkflowFile): number | string {
   const index = files.findIndex(({ origin, path }) => origin.sha === file.origin.sha && path === file.path);
   if (index >= 0) return index;
-  if (files.length > MOST_CALLED_WORKFLOWS)
+  if (files.length > MOST_CALLED_WORKFLOWS) {
     return `A run may call at most ${MOST_CALLED_WORKFLOWS} different workflows.`;
+  }
   return files.push(file) - 1;
 }
 

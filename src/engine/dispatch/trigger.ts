@@ -38,8 +38,9 @@ export async function fireTrigger(app: App, { jobId }: Event<"trigger.due">): Pr
 async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan): Promise<void> {
   const { run, input } = parent;
   const { depth = 0, rootId = run.id, rootEvent = run.event } = input.triggeredBy ?? {};
-  if (depth >= DEEPEST_CHAIN)
+  if (depth >= DEEPEST_CHAIN) {
     refuse("invalid", `Runs may trigger each other ${DEEPEST_CHAIN} deep at most. Is there a loop?`);
+  }
 
   const { origin, subject } = await locateChild(app, parent, plan);
   const sender = { id: input.actorId, name: run.actor, isJob: false };
@@ -115,8 +116,9 @@ export function returnVerdict(app: App, { runId, to: state }: Event<"run.transit
 
 export function cancelTriggeredRun(app: App, { runId, reason }: Event<"trigger.cancelled">): void {
   const run = runById(app.db, runId);
-  if (run && !isFinished(run.state) && !run.cancellation)
+  if (run && !isFinished(run.state) && !run.cancellation) {
     cancelRun(app, run, `The job that triggered it was cancelled. ${reason}`);
+  }
 }
 
 function describe({ fullName }: Repository, { number, workflowName }: Run): string {

@@ -4,7 +4,13 @@ import { listChecks } from "../../forge/checks.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { lineFollower } from "../../git/follow-lines.ts";
 import { MOST_ANNOTATIONS } from "../../protocol/messages.ts";
-import { type Finding, identityOf, listAnnotations, type Placed, postedAnnotations } from "../../results/annotations.ts";
+import {
+  type Finding,
+  identityOf,
+  listAnnotations,
+  type Placed,
+  postedAnnotations,
+} from "../../results/annotations.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { standingFailures } from "../../suites/executions.ts";

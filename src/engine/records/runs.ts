@@ -102,7 +102,9 @@ export type TriggerOrigin = {
   depth: number;
   rootId: number;
   rootEvent: string;
-  /** A run of another ref that set `env` in the chain. That can run any code, so this run does not speak for its ref. */
+  /**
+   * A run of another ref that set `env` in the chain. That can run any code, so this run does not speak for its ref.
+   */
   steeredBy?: string;
 };
 

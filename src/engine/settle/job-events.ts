@@ -45,7 +45,8 @@ export function emitJobEvents({ outbox }: App, facts: Facts, moved: Job[]): void
     const users = recipients
       .filter((one) => NOTIFIED_OUTCOMES[one.if].includes(state))
       .map(({ user }) => user.replace("@", ""));
-    if (users.length > 0)
+    if (users.length > 0) {
       outbox.emit(run.repositoryId, "job.notify", { jobId, outcome: state, users: [...new Set(users)] });
+    }
   }
 }

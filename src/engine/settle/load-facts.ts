@@ -13,9 +13,9 @@ import { currentJobs } from "../records/jobs.ts";
 import { untakenEvents } from "../records/run-events.ts";
 import { runSettingsOf } from "../records/run-settings.ts";
 import { inputOf, type Run } from "../records/runs.ts";
-import { type RunInHand, runsInHand } from "./runs-in-hand.ts";
 import { findTampering } from "../records/seals.ts";
 import { loadDefinitions } from "../records/versions.ts";
+import { type RunInHand, runsInHand } from "./runs-in-hand.ts";
 
 export function loadFacts(app: App, run: Run): Facts {
   const { db } = app;

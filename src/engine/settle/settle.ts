@@ -5,18 +5,18 @@ import { type App, announce } from "../../store/app.ts";
 import { advance } from "../advance/advance.ts";
 import type { Facts, Member } from "../advance/facts.ts";
 import { stop, type Transition } from "../advance/transitions.ts";
-import { groupsOf, joinGroup, leaveGroups } from "../records/group-members.ts";
-import { publishChecks } from "./job-checks.ts";
-import { emitJobEvents } from "./job-events.ts";
 import { updateQueue } from "../claims/job-queue.ts";
-import { JobWriter } from "./job-writer.ts";
-import { loadFacts } from "./load-facts.ts";
+import { groupsOf, joinGroup, leaveGroups } from "../records/group-members.ts";
 import { takeEvent } from "../records/run-events.ts";
-import { announceTransition } from "./run-transitions.ts";
 import { type Run, runById, type Source } from "../records/runs.ts";
-import { runsInHand } from "./runs-in-hand.ts";
 import { storeInput } from "../records/seals.ts";
 import { loadDefinitions } from "../records/versions.ts";
+import { publishChecks } from "./job-checks.ts";
+import { emitJobEvents } from "./job-events.ts";
+import { JobWriter } from "./job-writer.ts";
+import { loadFacts } from "./load-facts.ts";
+import { announceTransition } from "./run-transitions.ts";
+import { runsInHand } from "./runs-in-hand.ts";
 
 // Several for each job of the largest run. Phases that undo each other then fail one request and do not hang the server.
 const MOST_PASSES = 50_000;

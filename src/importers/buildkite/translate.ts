@@ -92,7 +92,9 @@ function judge(row: Attribute, { remarks }: Draft): Omit<Entry, "attribute"> {
   return { fate, note: [...texts].join(" ") };
 }
 
-/** A group's tolerance is of the group's own needs, which its steps have until a wait or their own needs come between. */
+/**
+ * A group's tolerance is of the group's own needs, which its steps have until a wait or their own needs come between.
+ */
 function tolerateAtStart(members: Node[]): void {
   for (const { draft } of members) {
     if (draft.kind === "wait" || draft.kind === "block") return;

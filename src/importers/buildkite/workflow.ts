@@ -54,7 +54,9 @@ function writeJob(node: Node, needs: Needs, isBarrierExact: boolean): JsonObject
   return { ...head, ...machine, env: unlessEmpty(env), reviewos: unlessEmpty(reviewos), steps: [stepOf(node.draft)] };
 }
 
-/** Buildkite counts a skipped dependency as passed. Here a skip reaches every job after it, unless `if` says otherwise. */
+/**
+ * Buildkite counts a skipped dependency as passed. Here a skip reaches every job after it, unless `if` says otherwise.
+ */
 function despiteSkips(node: Node, needs: Needs): string[] {
   if (node.draft.extensions["allow-dependency-failure"] || !ancestorsOf(node, needs).some(maySkip)) return [];
   const own = needs.get(node) ?? [];

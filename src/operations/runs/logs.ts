@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { Numeric, Positive, Whole } from "../../common/fields.ts";
 import { SECOND } from "../../common/time.ts";
-import { findJob } from "../../engine/records/jobs.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
+import { findJob } from "../../engine/records/jobs.ts";
 import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import { LOG_KINDS } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";

@@ -3,8 +3,8 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { awaitsReview } from "../../engine/advance/environments.ts";
-import { isToleratedFailure } from "../../engine/records/jobs.ts";
 import type { ListedJob } from "../../engine/reading/listing.ts";
+import { isToleratedFailure } from "../../engine/records/jobs.ts";
 import { type Run, runPath } from "../../engine/records/runs.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { JOB_STATES, RUN_STATES, STEP_STATES } from "../../protocol/states.ts";

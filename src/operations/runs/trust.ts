@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { actionsOfRun } from "../../actions/resolve.ts";
 import { Positive } from "../../common/fields.ts";
-import { findJob } from "../../engine/records/jobs.ts";
 import { explainPermissions } from "../../engine/claims/permissions.ts";
+import { findJob } from "../../engine/records/jobs.ts";
 import { findRun } from "../../engine/records/runs.ts";
 import { repositoryOperation } from "../operation.ts";
 

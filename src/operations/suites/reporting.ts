@@ -1,8 +1,8 @@
 // What any CI calls.
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
-import { findJob, type Job } from "../../engine/records/jobs.ts";
 import { ingestFromJob, lookUpPull } from "../../engine/attempts/test-reports.ts";
+import { findJob, type Job } from "../../engine/records/jobs.ts";
 import { headLabel, isFromFork } from "../../forge/pulls/pulls.ts";
 import { packTags } from "../../suites/formats/cases.ts";
 import { LARGEST_REPORT_BYTES, readReport } from "../../suites/formats/read.ts";

@@ -2,8 +2,8 @@
 import type * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
-import type { Job } from "../../engine/records/jobs.ts";
 import { attemptFor } from "../../engine/claims/leases.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import { authenticateRunner, type Runner } from "../../fleet/runners.ts";
 import { LARGEST_MESSAGE_BYTES, PROTOCOL_VERSION, VERSION_HEADER } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";

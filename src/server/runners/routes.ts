@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
-import type { Job } from "../../engine/records/jobs.ts";
-import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import { recordProgress, recordReport } from "../../engine/attempts/reports.ts";
+import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { findRepository, gitDirectory } from "../../forge/repositories.ts";
 import { spawnGit } from "../../git/spawn.ts";

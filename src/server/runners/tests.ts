@@ -1,7 +1,7 @@
 // What `reviewos tests` and `reviewos-split` call inside a job. They need no token, and speak only for their own job.
 import * as v from "valibot";
-import { requireLease } from "../../engine/claims/leases.ts";
 import { ingestFromJob } from "../../engine/attempts/test-reports.ts";
+import { requireLease } from "../../engine/claims/leases.ts";
 import { REPORT_FIELDS, summariseReceipt } from "../../operations/suites/shapes.ts";
 import { SplitRequest, split } from "../../suites/split.ts";
 import { skippedTests } from "../../suites/tests.ts";

@@ -10,7 +10,8 @@ export function* warnAboutDifferences(root: Json): Generator<Finding> {
     if (!note) continue;
     const uses = keys.flatMap((key) => [...find(document, key.replace(/\.\*\*$/, "").split("."), [])]);
     for (const { path } of uses.filter(({ value }) => warnsIf(value))) {
-      const message = `${quote(String(path.at(-1)))} ${support === "differs" ? "differs from GitHub's" : "is not supported"}`;
+      const standing = support === "differs" ? "differs from GitHub's" : "is not supported";
+      const message = `${quote(String(path.at(-1)))} ${standing}`;
       yield { rule: "conformance", path, atKey: true, message, fix: note };
     }
   }

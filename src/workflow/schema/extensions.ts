@@ -132,11 +132,12 @@ const AwaitMapping = where(
   ({ duration, until, event, timeout, "on-timeout": onTimeout }) => {
     const ends = [duration, until, event].filter((end) => end !== undefined).length;
     if (ends === 0) return ["nothing can end this wait", 'Give it an "event", a "duration" or an "until".'];
-    if (ends > 1)
+    if (ends > 1) {
       return [
         "this wait has more than one end",
         'Keep one of "event", "duration" and "until". An event takes a "timeout".',
       ];
+    }
     if (timeout !== undefined && !event) return ['only a wait for an "event" has a "timeout"', 'Remove "timeout".'];
     return onTimeout && timeout === undefined
       ? ['"on-timeout" has no "timeout"', "Add one, such as timeout: 1h."]

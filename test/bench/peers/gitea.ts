@@ -111,7 +111,9 @@ class GiteaStub {
     return requestJson(`${this.url}/api/actions/runner.v1.RunnerService/${method}`, this.headers, body);
   }
 
-  /** As the stock runner does, it echoes the queue's version so that an empty poll is cheap. Nothing once `done` fires. */
+  /**
+   * As the stock runner does, it echoes the queue's version so that an empty poll is cheap. Nothing once `done` fires.
+   */
   async claim(done, interval = FAST_POLL_MS) {
     while (!done?.aborted) {
       const next = performance.now() + interval;

@@ -49,10 +49,12 @@ export async function starting(server) {
 
 export async function chain(server, [runner]) {
   const { commit, push } = await project(server, "chain", { a: {}, b: { needs: "a" } });
-  const [pushes, handovers] = [[], []];
+  const pushes = [];
+  const handovers = [];
   for (const _ of range(SAMPLES + 1)) {
     await commit();
-    const [started, pushing] = [performance.now(), push()];
+    const started = performance.now();
+    const pushing = push();
     const first = await runner.claim();
     pushes.push(performance.now() - started);
     await Promise.all([pushing, runner.log(first, ["ok"], true)]);
@@ -73,8 +75,11 @@ export async function matrix(server, runners, total = 200) {
   const cell = { strategy: { matrix: { n: range(Math.min(total, 200)) } } };
   const jobs = Object.fromEntries(range(Math.ceil(total / 200)).map((n) => [`m${n}`, cell]));
   const { push } = await project(server, name, jobs);
-  const [done, claimed] = [new AbortController(), new Set()];
-  let [first, last, completed] = [undefined, 0, 0];
+  const done = new AbortController();
+  const claimed = new Set();
+  let first;
+  let last = 0;
+  let completed = 0;
   const work = async (runner) => {
     for (let job = await runner.claim(done.signal); job; job = await runner.claim(done.signal)) {
       first ??= performance.now();
@@ -85,8 +90,9 @@ export async function matrix(server, runners, total = 200) {
     }
   };
   await Promise.all([push(), ...runners.map(work)]);
-  if (claimed.size !== total || (await server.succeededJobs(name)) !== total)
+  if (claimed.size !== total || (await server.succeededJobs(name)) !== total) {
     throw new Error("a job was lost or doubled");
+  }
   return { matrix: (1000 * total) / (last - first) };
 }
 
@@ -130,7 +136,8 @@ export async function listing(server, [runner]) {
 }
 
 export async function idling(server) {
-  const [runners, done] = [await server.stubRunners(200), new AbortController()];
+  const runners = await server.stubRunners(200);
+  const done = new AbortController();
   const waiting = runners.map((runner, index) => Bun.sleep(index * 10).then(() => runner.idle(done.signal)));
   await Bun.sleep(4000);
   const before = processorMilliseconds(server.child.pid);

@@ -66,7 +66,10 @@ async function reasonsAgainst(
   return reasons;
 }
 
-/** It asks the actions host and fetches nothing, so of a commit that is not here it learns only that its repository is there. */
+/**
+ * It asks the actions host and fetches nothing, so of a commit that is not here it learns only that its repository is
+ * there.
+ */
 async function checkAction(
   app: App,
   repository: Repository,
