@@ -30,7 +30,10 @@ function layOut(run: ShownRun, { nodes, critical_path: path }: ShownGraph): Map<
   );
   const boxes = [...columns].flatMap(([depth, column]) =>
     column.map(({ id, needs, jobs }, row) => ({
-      ...{ id, needs, x: MARGIN + depth * COLUMN, y: MARGIN + row * ROW },
+      id,
+      needs,
+      x: MARGIN + depth * COLUMN,
+      y: MARGIN + row * ROW,
       jobs: jobs.flatMap((job) => run.jobs[order.get(job) ?? -1] ?? []),
       criticalPlace: path.findIndex((job) => jobs.includes(job)),
     })),

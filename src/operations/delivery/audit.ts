@@ -25,7 +25,11 @@ const AuditPage = v.object({
 function auditPage(db: Db, filter: AuditFilter): v.InferOutput<typeof AuditPage> {
   const [page, next] = toPage(listAudit(db, { ...filter, limit: filter.limit + 1 }), filter.limit, ({ id }) => id);
   const entries = page.map(({ id, verb, actor, repository, detail, tokenId, tokenName, createdAt }) => ({
-    ...{ id, verb, actor, repository, detail },
+    id,
+    verb,
+    actor,
+    repository,
+    detail,
     token: tokenId === null ? null : { id: tokenId, name: tokenName },
     created_at: isoTime(createdAt),
   }));

@@ -113,7 +113,13 @@ const DeploymentSummary = v.object({
 function summariseDeployment(deployment: deployments.Deployment): v.InferOutput<typeof DeploymentSummary> {
   const { id, environment, state, sha, ref, url, actor } = deployment;
   return {
-    ...{ id, environment, state, sha, ref, url, actor },
+    id,
+    environment,
+    state,
+    sha,
+    ref,
+    url,
+    actor,
     pull: deployment.pullNumber,
     run: deployment.runNumber,
     created_at: isoTime(deployment.createdAt),

@@ -31,7 +31,9 @@ export type VariableList = v.InferOutput<typeof VariableList>;
 
 export function variableList(db: Db, holders: Holder[]): VariableList {
   const variables = listVariables(db, holders).map(({ name, level, value, updatedAt, overrides }) => ({
-    ...{ name, level, value },
+    name,
+    level,
+    value,
     updated_at: isoTime(updatedAt),
     overrides: overrides.map((wider) => ({ level: wider.level, value: wider.value })),
   }));

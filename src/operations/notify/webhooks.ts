@@ -52,7 +52,14 @@ function summariseDelivery(delivery: deliveries.Delivery): DeliverySummary {
   const { id, guid, event, action, tries, dueAt, status, response, body } = delivery;
   const ending = status !== null && status < 300 ? "succeeded" : "failed";
   return {
-    ...{ id, guid, event, action, tries, status, response, body },
+    id,
+    guid,
+    event,
+    action,
+    tries,
+    status,
+    response,
+    body,
     state: dueAt === null ? ending : "queued",
     next_try_at: isoTime(dueAt),
     created_at: isoTime(delivery.createdAt),

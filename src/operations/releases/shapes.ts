@@ -44,7 +44,12 @@ export function summariseRelease(context: RepositoryContext, release: releases.R
   const { app, repository } = context;
   const { id, tag, target, name, body, author } = release;
   return {
-    ...{ id, tag, target, name, body, author },
+    id,
+    tag,
+    target,
+    name,
+    body,
+    author,
     draft: releases.isDraft(release),
     prerelease: release.isPrerelease === 1,
     latest: releases.latestRelease(app.db, repository)?.id === id,

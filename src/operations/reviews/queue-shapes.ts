@@ -31,7 +31,13 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
   const { id, branch, method, state, sha } = entry;
   const { number, title } = issueById(db, entry.issueId);
   return {
-    ...{ id, number, title, branch, method, state, sha },
+    id,
+    number,
+    title,
+    branch,
+    method,
+    state,
+    sha,
     reason: state === "testing" ? whyWaiting(db, entry) : entry.reason,
     checks: (sha ? combinedState(listChecks(db, entry.repositoryId, sha)) : undefined) ?? null,
     added_by: entry.addedBy,

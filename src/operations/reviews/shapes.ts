@@ -66,7 +66,12 @@ export function summariseIssue({ app, repository }: RepositoryContext, issue: Is
   const { number, kind, title, body, state, author } = issue;
   const { inConversation, inThreads } = countComments(app.db, issue);
   return {
-    ...{ number, kind, title, body, state, author },
+    number,
+    kind,
+    title,
+    body,
+    state,
+    author,
     state_reason: issue.stateReason,
     labels: labelsOf(app.db, issue).map(summariseLabel),
     assignees: assigneesOf(app.db, issue).map(({ name }) => name),
@@ -159,7 +164,11 @@ export type ThreadSummary = v.InferOutput<typeof ThreadSummary>;
 export function summariseThreads({ app }: RepositoryContext, issue: Issue, threads: Thread[]): ThreadSummary[] {
   const comments = Map.groupBy(listComments(app.db, issue), ({ threadId }) => threadId);
   return threads.map(({ id, path, side, line, excerpt, ...thread }) => ({
-    ...{ id, path, side, line, excerpt },
+    id,
+    path,
+    side,
+    line,
+    excerpt,
     original_line: thread.originalLine,
     resolved_by: thread.resolvedBy,
     created_at: isoTime(thread.createdAt),

@@ -28,7 +28,10 @@ const OneArtifact = v.object({ artifact: Positive });
 function summarise({ app, repository }: RepositoryContext, artifact: artifacts.Artifact): ArtifactSummary {
   const { id, name, size, sha256, runId } = artifact;
   return {
-    ...{ id, name, size, sha256 },
+    id,
+    name,
+    size,
+    sha256,
     packed: artifact.isPacked === 1,
     run_id: runId,
     job: artifact.jobId,

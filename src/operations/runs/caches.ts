@@ -20,7 +20,11 @@ export type CacheSummary = v.InferOutput<typeof CacheSummary>;
 
 function summarise({ id, key, version, ref, size, ...entry }: caches.CacheEntry): CacheSummary {
   return {
-    ...{ id, key, version, ref, size },
+    id,
+    key,
+    version,
+    ref,
+    size,
     trusted: entry.isTrusted === 1,
     created_at: isoTime(entry.createdAt),
     last_used_at: isoTime(entry.usedAt),

@@ -46,7 +46,17 @@ export type RunSummary = v.InferOutput<typeof RunSummary>;
 export function summariseRun(app: App, repository: Repository, run: Run): RunSummary {
   const { id, number, attempt, state, reason, title, event, ref, branch, sha, actor } = run;
   return {
-    ...{ id, number, attempt, state, reason, title, event, ref, branch, sha, actor },
+    id,
+    number,
+    attempt,
+    state,
+    reason,
+    title,
+    event,
+    ref,
+    branch,
+    sha,
+    actor,
     workflow: run.workflowName,
     awaits_approval: run.awaitsApproval === 1 && state === "waiting",
     trusted: run.isTrusted === 1,
@@ -94,7 +104,13 @@ export type JobSummary = v.InferOutput<typeof JobSummary>;
 export function summariseJob(job: ListedJob): JobSummary {
   const { id, key, name, kind, state, reason, attempt, plan } = job;
   return {
-    ...{ id, key, name, kind, state, reason, attempt },
+    id,
+    key,
+    name,
+    kind,
+    state,
+    reason,
+    attempt,
     tolerated: isToleratedFailure(job),
     group: job.group ?? null,
     uploaded_by: job.uploadedBy ?? null,

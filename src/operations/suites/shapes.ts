@@ -46,7 +46,16 @@ export type TestRunSummary = v.InferOutput<typeof TestRunSummary>;
 export function summariseTestRun(run: TestRun): TestRunSummary {
   const { id, suite, sha, branch, pull, verdict, passed, failed, skipped, muted } = run;
   return {
-    ...{ id, suite, sha, branch, pull, verdict, passed, failed, skipped, muted },
+    id,
+    suite,
+    sha,
+    branch,
+    pull,
+    verdict,
+    passed,
+    failed,
+    skipped,
+    muted,
     job: run.jobId,
     tags: unpackTags(run.tags),
     total: passed + failed + skipped,
@@ -93,7 +102,13 @@ export async function testSummariser({ app, repository }: RepositoryContext): Pr
     const test = typeof given === "number" ? findTest(app.db, repository.id, given) : given;
     const { id, suite, scope, name, file, state, reason } = test;
     return {
-      ...{ id, suite, scope, name, file, state, reason },
+      id,
+      suite,
+      scope,
+      name,
+      file,
+      state,
+      reason,
       owned_by: ownerOf(test),
       flaky: test.isFlaky === 1,
       review_on: test.reviewOn,
@@ -125,7 +140,15 @@ export type ExecutionSummary = v.InferOutput<typeof ExecutionSummary>;
 export function summariseExecution(execution: DetailedExecution, test: TestSummary): ExecutionSummary {
   const { sha, branch, result, retries, message, stack, path, line } = execution;
   return {
-    ...{ test, sha, branch, result, retries, message, stack, path, line },
+    test,
+    sha,
+    branch,
+    result,
+    retries,
+    message,
+    stack,
+    path,
+    line,
     run: execution.runId,
     job: execution.jobId,
     duration_ms: execution.microseconds / 1000,
@@ -152,7 +175,13 @@ export function summariseMonitor(monitor: Monitor): MonitorSummary {
   const { id, suite, branch, condition, threshold, runs, measured } = monitor;
   const calm = measured === null ? "unmeasured" : "ok";
   return {
-    ...{ id, suite, branch, condition, threshold, runs, measured },
+    id,
+    suite,
+    branch,
+    condition,
+    threshold,
+    runs,
+    measured,
     test: monitor.testId,
     state: monitor.isInAlarm ? "alarm" : calm,
     changed_at: isoTime(monitor.changedAt),

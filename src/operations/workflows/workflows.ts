@@ -44,7 +44,11 @@ function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
   const { id, path, name, version, isDisabled, scheduledAt } = workflow;
   const { definition, errors = [], warnings = [] } = version ? loadVersion(db, version) : {};
   return {
-    ...{ id, path, name, errors, warnings },
+    id,
+    path,
+    name,
+    errors,
+    warnings,
     description: definition?.description ?? "",
     state: stateOf(workflow, definition !== undefined),
     events: Object.keys(definition?.on.events ?? {}),

@@ -45,7 +45,12 @@ function artifactPayload({ app, repository }: Ask, artifact: artifacts.ArtifactS
   const url = apiUrl(app, repository, `actions/artifacts/${id}`);
   const run = runById(app.db, run_id);
   return {
-    ...{ id, name, url, expired, created_at, expires_at },
+    id,
+    name,
+    url,
+    expired,
+    created_at,
+    expires_at,
     size_in_bytes: artifact.size,
     digest: `sha256:${artifact.sha256}`,
     updated_at: created_at,

@@ -88,7 +88,10 @@ function checkRunPayload({ app, repository }: Ask, check: CheckRun): JsonObject 
   const { id, name, sha, state, description, summary } = check;
   const url = apiUrl(app, repository, `check-runs/${id}`);
   return {
-    ...{ id, name, url, ...progressOf(state) },
+    id,
+    name,
+    url,
+    ...progressOf(state),
     head_sha: sha,
     completed_at: isFinished(state) ? check.updated_at : null,
     output: { title: description, summary, annotations_url: `${url}/annotations` },

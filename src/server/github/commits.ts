@@ -84,7 +84,10 @@ export function refOf({ path: { ref = "" } }: Ask): string {
 export function gitCommitPayload({ app, repository }: Ask, commit: CommitSummary): JsonObject {
   const { sha, message, author, committer } = commit;
   return {
-    ...{ sha, message, author, committer },
+    sha,
+    message,
+    author,
+    committer,
     tree: { sha: commit.tree },
     parents: commit.parents.map((parent) => ({ sha: parent, url: apiUrl(app, repository, `commits/${parent}`) })),
     url: apiUrl(app, repository, `git/commits/${sha}`),
@@ -111,7 +114,10 @@ export async function filePayload({ app, repository }: Ask, file: ChangedFile): 
   const { status, additions, deletions } = file;
   const { hunks } = await loadPatch(gitDirectory(app, repository), file);
   return {
-    ...{ status, additions, deletions, changes: additions + deletions },
+    status,
+    additions,
+    deletions,
+    changes: additions + deletions,
     sha: (file.after ?? file.before)?.sha,
     filename: file.path,
     previous_filename: status === "renamed" ? file.oldPath : undefined,

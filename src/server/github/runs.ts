@@ -83,7 +83,11 @@ async function presentJob(ask: Ask, { id }: Pick<JobSummary, "id">): Promise<Jso
     return { number, name, ...progressOf(state), started_at, completed_at: finished_at };
   });
   return {
-    ...{ id, name: job.name, labels: job.labels, steps, ...progressOf(job.state) },
+    id,
+    name: job.name,
+    labels: job.labels,
+    steps,
+    ...progressOf(job.state),
     run_id: run.id,
     workflow_name: run.workflowName,
     head_sha: run.sha,
