@@ -68,6 +68,7 @@ export async function checkOutImplicitly(job: Job, log: StepLog): Promise<void> 
     sparse: sparse && { patterns: sparse, cone: true },
     submodules: submodules === true ? "top" : submodules || undefined,
     lfs,
+    mayBorrow: true,
   };
   const { sha } = await checkOut(job, checkout, job.cancelled);
   log.write(`Checked out ${checkout.repository} at ${sha}`);

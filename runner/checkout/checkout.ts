@@ -29,6 +29,8 @@ export type Checkout = {
   clean?: boolean;
   /** Leave the token in the checkout's settings, so that later steps can push. */
   keepToken?: boolean;
+  /** Under `exec`, the history may be read where it lies instead of being copied. */
+  mayBorrow?: boolean;
 };
 
 /** `ref` is in full, and empty for a commit that was asked for by itself. */
@@ -60,11 +62,11 @@ export async function checkOut(job: Job, checkout: Checkout, signal: AbortSignal
   await mkdir(folder, { recursive: true });
   const isReused = existsSync(join(folder, ".git"));
   const { ref, sha } = await despiteOutages(job, signal, () => resolveTarget(folder, url, checkout, options));
-  const source =
-    job.gitDirectories?.get(repository) ??
-    (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
+  const local = job.gitDirectories?.get(repository);
+  const source = local ?? (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
 
   if (!isReused) await run("init", "--quiet", "--initial-branch=main");
+  if (local && checkout.mayBorrow && !isIsolated(job)) await borrowObjects(folder, local);
   const flags = [...FETCH, ...historyFlags(folder, checkout.depth)];
   await Promise.all([
     run("remote", isReused ? "set-url" : "add", "origin", url),
@@ -88,6 +90,12 @@ export async function checkOut(job: Job, checkout: Checkout, signal: AbortSignal
   if (isIsolated(job)) await moveIn(job, folder, checkout, signal);
   await fetchExtras(checkout, isIsolated(job) ? gitInside(job, checkout.folder, options) : run);
   return { ref, sha: commit };
+}
+
+async function borrowObjects(folder: string, lender: string): Promise<void> {
+  // Only a fetch that copies commits learns where a shallow history ends.
+  if (existsSync(join(lender, "shallow"))) return;
+  await Bun.write(join(folder, ".git/objects/info/alternates"), `${join(lender, "objects")}\n`);
 }
 
 function historyFlags(folder: string, depth: number): string[] {

@@ -3,6 +3,8 @@ import { findWorkingTree } from "../git/snapshot.ts";
 import type { ExecOptions } from "./exec/options.ts";
 import { collect } from "./options.ts";
 
+const JIT_RELUCTANCE = 8;
+
 const EXAMPLES = `
 Examples:
   reviewos exec
@@ -38,6 +40,8 @@ export function define(program: Command): void {
     .option("--actions-origin <host=url>", "fetch that host's actions from URL/owner/name; repeatable", collect)
     .addHelpText("after", EXAMPLES)
     .action(async (workflow: string | undefined, options: ExecOptions) => {
+      // Most of this code runs once, and compiling it would take a core from the steps.
+      Bun.unsafe.setJITPolicy(JIT_RELUCTANCE);
       // Git answers while the server and the runner are being loaded.
       const [tree, { execute }] = await Promise.all([findWorkingTree(process.cwd()), import("./exec/execute.ts")]);
       process.exit(await execute(tree, workflow, options));

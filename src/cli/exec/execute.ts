@@ -28,6 +28,7 @@ import { type Choice, chooseWorkflows } from "./choose.ts";
 import { type Display, liveBoard, plainLines, summary } from "./display.ts";
 import { triggerFor } from "./event.ts";
 import { answerPausedJobs } from "./gates.ts";
+import { requireMatrixKeys } from "./matrices.ts";
 import { type ExecOptions, pairsOf } from "./options.ts";
 import { formatPlan, planOf } from "./plan.ts";
 import { type Stage, setStage } from "./stage.ts";
@@ -38,8 +39,10 @@ const MOST_RUNS = 1000;
 /** Returns the exit status. */
 export async function execute(tree: WorkingTree, named: string | undefined, options: ExecOptions): Promise<number> {
   const choices = await chooseWorkflows(tree.root, named, options);
+  const matrix = pairsOf("--matrix", options.matrix);
+  requireMatrixKeys(choices, Object.keys(matrix));
   if (options.plan) {
-    const workflows = choices.map((choice) => planOf(choice, pairsOf("--matrix", options.matrix)));
+    const workflows = choices.map((choice) => planOf(choice, matrix));
     print({ data: { workflows }, text: workflows.map(formatPlan).join("\n\n") }, options);
     return 0;
   }

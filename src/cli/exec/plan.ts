@@ -1,11 +1,10 @@
 // `--plan`: the graph as far as the file alone can tell it.
-import { isObject } from "../../common/json.ts";
-import { hasExpression } from "../../workflow/expressions/syntax.ts";
-import { expandMatrix, hasValues } from "../../workflow/matrix.ts";
+import { hasValues } from "../../workflow/matrix.ts";
 import { kindOf } from "../../workflow/schema/extensions.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import { harmless, paint, table } from "../terminal.ts";
 import type { Choice } from "./choose.ts";
+import { writtenLegs } from "./matrices.ts";
 
 /** `legs` is absent without a matrix, and null when the matrix is known only during the run. */
 type PlannedJob = {
@@ -41,12 +40,10 @@ export function planOf({ path, event, workflow, jobs: chosen }: Choice, wanted: 
   return { path, event, jobs: jobs.sort((a, b) => a.stage - b.stage) };
 }
 
-function legsOf({ strategy }: JobDefinition, wanted: Record<string, string>): PlannedJob["legs"] {
-  const matrix = typeof strategy === "string" ? strategy : strategy?.matrix;
-  if (matrix === undefined) return undefined;
-  if (!isObject(matrix) || hasExpression(JSON.stringify(matrix))) return null;
-  const legs = expandMatrix(matrix).filter((leg) => hasValues(leg, wanted));
-  return legs.map(({ label }) => label);
+function legsOf(job: JobDefinition, wanted: Record<string, string>): PlannedJob["legs"] {
+  const legs = writtenLegs(job);
+  if (!legs) return legs;
+  return legs.filter((leg) => hasValues(leg, wanted)).map(({ label }) => label);
 }
 
 export function formatPlan({ path, event, jobs }: WorkflowPlan): string {

@@ -8,7 +8,7 @@ export function* warnAboutDifferences(root: Json): Generator<Finding> {
   const document = isObject(root) ? { ...root, on: eventsAsMapping(root.on) } : root;
   for (const { keys, support, note, warnsIf = () => true } of CONFORMANCE) {
     if (!note) continue;
-    const uses = keys.flatMap((key) => [...find(document, key.replace(/\.\*\*$/, "").split("."), [])]);
+    const uses = keys.flatMap((key) => find(document, key.replace(/\.\*\*$/, "").split("."), []));
     for (const { path } of uses.filter(({ value }) => warnsIf(value))) {
       const standing = support === "differs" ? "differs from GitHub's" : "is not supported";
       const message = `${quote(String(path.at(-1)))} ${standing}`;
@@ -21,13 +21,11 @@ function eventsAsMapping(on: Json | undefined): Json {
   return isObject(on) ? on : Object.fromEntries([on ?? []].flat().map((name) => [String(name), null]));
 }
 
-function* find(
-  value: Json | undefined,
-  [part, ...rest]: string[],
-  path: Path,
-): Generator<{ path: Path; value: Json | undefined }> {
-  if (part === undefined) yield { path, value };
-  if (part === undefined || typeof value !== "object" || value === null) return;
-  const members = Array.isArray(value) ? value.entries() : Object.entries(value);
-  for (const [key, member] of members) if (part === "*" || part === key) yield* find(member, rest, [...path, key]);
+function find(value: Json | undefined, parts: string[], path: Path): { path: Path; value: Json | undefined }[] {
+  const part = parts[path.length];
+  if (part === undefined) return [{ path, value }];
+  if (part !== "*")
+    return isObject(value) && Object.hasOwn(value, part) ? find(value[part], parts, [...path, part]) : [];
+  const members = Array.isArray(value) ? [...value.entries()] : Object.entries(isObject(value) ? value : {});
+  return members.flatMap(([key, member]) => find(member, parts, [...path, key]));
 }
