@@ -36,18 +36,17 @@ async function measureServer(create) {
   return results;
 }
 
-async function measureLocally(command) {
+async function measureLocally(commands) {
   await using home = await scratchFolder();
-  return isWanted("exec") ? await runningLocally(home.path, command) : {};
+  return isWanted("exec") ? await runningLocally(home.path, commands) : [];
 }
 
-const [giteaBinary, actBinary] = ["gitea", "act"].map((name) => Bun.which(name));
+const giteaBinary = Bun.which("gitea");
+const actBinary = Bun.which("act");
 const loadBefore = loadavg()[0];
-const ours = { ...(await measureServer((home) => new Reviewos(home))), ...(await measureLocally(EXEC)) };
-const theirs = {
-  ...(giteaBinary && (await measureServer((home) => new Gitea(home, giteaBinary)))),
-  ...(actBinary && (await measureLocally(act(actBinary)))),
-};
+const [ourExec, theirExec] = await measureLocally(actBinary ? [EXEC, act(actBinary)] : [EXEC]);
+const ours = { ...ourExec, ...(await measureServer((home) => new Reviewos(home))) };
+const theirs = { ...theirExec, ...(giteaBinary && (await measureServer((home) => new Gitea(home, giteaBinary)))) };
 
 const figure = (value) => value?.toLocaleString("en-GB", { maximumSignificantDigits: 3 }) ?? "";
 const rows = Object.entries(MEASURES).flatMap(([key, [words, unit, goal]]) => {

@@ -18,17 +18,26 @@ function relative(distance: number): string {
 }
 
 /** "5 minutes ago" or "in 2 days", and the date once it is further off than a month or two. */
+export function whenText(time: string, now: number): string {
+  const distance = Date.parse(time) - now;
+  return Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : relative(distance);
+}
+
 export function When({ time }: { time: string }): VNode {
-  const distance = Date.parse(time) - useViewer().now;
   return (
     <time dateTime={time} title={time}>
-      {Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : relative(distance)}
+      {whenText(time, useViewer().now)}
     </time>
   );
 }
 
-export function Elapsed({ of }: { of: { started_at: string | null; finished_at: string | null } }): VNode {
-  const { now } = useViewer();
-  const end = of.finished_at ? Date.parse(of.finished_at) : now;
-  return <span class="elapsed">{of.started_at && duration(end - Date.parse(of.started_at))}</span>;
+type Timed = { started_at: string | null; finished_at: string | null };
+
+export function elapsedText({ started_at, finished_at }: Timed, now: number): string {
+  const end = finished_at ? Date.parse(finished_at) : now;
+  return started_at ? duration(end - Date.parse(started_at)) : "";
+}
+
+export function Elapsed({ of }: { of: Timed }): VNode {
+  return <span class="elapsed">{elapsedText(of, useViewer().now)}</span>;
 }

@@ -5,9 +5,7 @@ import { RUN_STATES } from "../../src/protocol/states.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
 import { ANY, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { StateLabel } from "../components/state.tsx";
-import { Elapsed, When } from "../components/time.tsx";
-import { RunOrigin } from "../run/origin.tsx";
+import { RunList } from "../run/list.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type RunsProps = {
@@ -25,11 +23,7 @@ export function RunsPage({ header, runs, next, filter, workflows }: RunsProps): 
       <h1 class="unseen">Runs</h1>
       {(runs.length > 0 || isFiltered) && <Filters filter={filter} workflows={workflows} />}
       {runs.length > 0 ? (
-        <ol class="card rows">
-          {runs.map((run) => (
-            <RunRow key={run.id} run={run} path={header.path} />
-          ))}
-        </ol>
+        <RunList runs={runs} path={header.path} />
       ) : (
         <NoRuns path={header.path} isFiltered={isFiltered} />
       )}
@@ -49,26 +43,6 @@ function Filters({ filter, workflows }: Pick<RunsProps, "filter" | "workflows">)
       <Field label="Actor" name="actor" value={filter.actor} />
       <button type="submit">Filter</button>
     </form>
-  );
-}
-
-function RunRow({ run, path }: { run: RunSummary; path: string }): VNode {
-  return (
-    <li id={`run-${run.number}`}>
-      <span class="state-column">
-        <StateLabel state={run.state} />
-      </span>
-      <div class="grow">
-        <a class="title clip" href={`${path}/run/${run.number}`}>
-          {run.title}
-        </a>
-        <RunOrigin run={run} />
-      </div>
-      <div class="timing wide-only">
-        <When time={run.created_at} />
-        <Elapsed of={run} />
-      </div>
-    </li>
   );
 }
 
