@@ -1,20 +1,19 @@
 // bun test/bench/limits.ts [WORD]: what each of test/limits/cases.ts costs a server that has just started.
-import { readFileSync } from "node:fs";
+import { MIB } from "../../src/common/sizes.ts";
 import { CASES } from "../limits/cases.ts";
 import { Caller } from "../support/caller.ts";
 import { serve } from "../support/served.ts";
 import { scratchFolder } from "../support/shell.ts";
 import { StubRunner } from "../support/stub-runner.ts";
 import { timed } from "./measure.ts";
+import { peakResidentMiB, processorMilliseconds } from "./usage.ts";
 
 const MOST_SECONDS = 2;
 const MOST_MEGABYTES = 300;
 
-/** The server's processor time in seconds and its peak resident memory in MB. Git's own are not counted. */
+/** The server's processor time in seconds, with that of its gits, and its own peak resident memory in MB. */
 function usageOf({ child: { pid } }) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15).map(Number);
-  const kilobytes = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
-  return { processor: (user + system) / 100, megabytes: (kilobytes * 1024) / 1e6 };
+  return { processor: processorMilliseconds(pid) / 1000, megabytes: (peakResidentMiB(pid) * MIB) / 1e6 };
 }
 
 async function sceneOn(server, root) {
