@@ -4,6 +4,7 @@ import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:
 import { join } from "node:path";
 import { messageOf } from "../src/common/refusal.ts";
 import { DAY, HOUR } from "../src/common/time.ts";
+import { git } from "../src/git/spawn.ts";
 import { removeFolder } from "./job/folders.ts";
 import type { Job } from "./job/job.ts";
 
@@ -22,21 +23,37 @@ export function keptFolder({ settings, cleanUp }: Job, kind: (typeof KINDS)[numb
   return use.folder;
 }
 
-/** Clears out now and every hour. Disposing of it waits for the pass that is under way. */
+/** Tidies now and every hour. Disposing of it ends the pass that is under way. */
 export function keepHouse(work: string, say: (line: string) => void): AsyncDisposable {
-  const clearOut = (): Promise<void> => {
-    return removeUnused(work).catch((error) => say(`Unused mirrors and actions were not removed: ${messageOf(error)}`));
+  const stopping = new AbortController();
+  const tidy = async (): Promise<void> => {
+    try {
+      await removeUnused(work);
+      await repackMirrors(work, stopping.signal);
+    } catch (error) {
+      if (!stopping.signal.aborted) say(`The mirrors and actions were not tidied: ${messageOf(error)}`);
+    }
   };
-  let pass = clearOut();
+  let pass = tidy();
   const timer = setInterval(() => {
-    pass = pass.then(clearOut);
+    pass = pass.then(tidy);
   }, HOUR);
   return {
     [Symbol.asyncDispose]() {
       clearInterval(timer);
+      stopping.abort();
       return pass;
     },
   };
+}
+
+/** A job's fetch leaves this out, so that no job waits for it. Git repacks only a mirror that needs it. */
+export async function repackMirrors(work: string, signal?: AbortSignal): Promise<void> {
+  const parent = join(work, "mirrors");
+  const mirrors = existsSync(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
+  for (const mirror of mirrors.filter((folder) => existsSync(join(folder, "objects")))) {
+    await git(mirror, ["gc", "--auto", "--quiet"], { config: { "gc.autoDetach": "false" }, signal });
+  }
 }
 
 export async function removeUnused(work: string): Promise<void> {

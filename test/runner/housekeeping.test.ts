@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { removeUnused } from "../../runner/housekeeping.ts";
+import { removeUnused, repackMirrors } from "../../runner/housekeeping.ts";
 import { DAY } from "../../src/common/time.ts";
 import { printed, runnerScene } from "../isolation/support.ts";
 import { compositeAction, under } from "../support/actions.ts";
 import { sharedInstance } from "../support/scene.ts";
-import { until, writeFiles } from "../support/shell.ts";
+import { sh, until, writeFiles } from "../support/shell.ts";
 
 const shared = sharedInstance();
 
@@ -52,6 +52,19 @@ test("what a running job uses stays however old it is, and afterwards goes and i
   expect(await clearOutAfterAMonth()).toBe(0);
   await repository.post("/api/repos/workflow-runs/rerun", { number: started.number, scope: "all" });
   expect(await lines()).toEqual(["up", "hello"]);
+});
+
+test("a mirror that has gathered packs is repacked, and still serves", async () => {
+  const { finish, runner } = await runnerScene(shared.instance);
+  await finish("true");
+  const mirrors = join(runner.settings.work, "mirrors");
+  const cwd = join(mirrors, readdirSync(mirrors)[0]);
+  await sh(["sh", "-c", "git config gc.autoPackLimit 1 && git config fetch.unpackLimit 1"], { cwd });
+  for (const script of ["echo one", "echo two"]) await finish(script);
+  const packs = () => readdirSync(join(cwd, "objects/pack")).filter((name) => name.endsWith(".pack")).length;
+  expect(packs()).toBe(2);
+  await repackMirrors(runner.settings.work);
+  expect([packs(), (await finish("true")).state]).toEqual([1, "succeeded"]);
 });
 
 test("a mirror that a crash left empty is made again", async () => {
