@@ -120,7 +120,8 @@ export class ApiClient {
     const { code = "conflict", message } = body?.error ?? {};
     if (!message) return this.#refuseAsForeign(response);
     const login = `reviewos login ${this.url}`;
-    if (code === "unauthenticated" && this.token) refuse(code, `${message} To use another, run: ${login}`);
+    const isTokenAtFault = code === "unauthenticated" || message.startsWith("The token lacks the scope");
+    if (isTokenAtFault && this.token) refuse(code, `${message} To use another, run: ${login}`);
     const mayNeedToken = !this.token && (code === "unauthenticated" || code === "not_found");
     const hint = mayNeedToken ? ` No token was sent: run ${login}, or set REVIEWOS_URL and REVIEWOS_TOKEN.` : "";
     return refuse(code in REFUSAL_STATUS ? code : "conflict", message + hint);

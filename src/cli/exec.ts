@@ -22,11 +22,8 @@ export function define(program: Command): void {
     .option("--input <name=value>", "an input of workflow_dispatch or workflow_call; repeatable", collect)
     .option("--secret <name[=value]>", "a secret, by default from the variable of that name; repeatable", collect)
     .option("--var <name=value>", "a variable; repeatable", collect)
-    .option(
-      "--approve <job>",
-      "open this gate, with its fields' defaults, when the run reaches it; repeatable",
-      collect,
-    )
+    .option("--approve <job>", "open this gate when the run reaches it; repeatable", collect)
+    .option("--answer <key=value>", "fill in a field of the gates that are opened; repeatable", collect)
     .option("--plan", "print the jobs in the order they would run, and run nothing")
     .option("--shell-on-failure", "open a shell in the environment of a step that fails")
     .option("--verbose", "on a terminal, print every line rather than the progress")

@@ -54,8 +54,12 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
   announce(app, "work", "fleet");
 }
 
-export function setPoolRequiresSignatures(db: Db, pool: string, requiresSignatures: boolean): void {
-  db.update("pools", { id: poolId(db, pool) }, { requiresSignatures });
+export function requiresSignatures(db: Db, { id }: Pool): boolean {
+  return db.get("SELECT 1 FROM pools WHERE id = $id AND requiresSignatures", { id }) !== undefined;
+}
+
+export function setPoolRequiresSignatures(db: Db, pool: string, isRequired: boolean): void {
+  db.update("pools", { id: poolId(db, pool) }, { requiresSignatures: isRequired });
 }
 
 export function listMaintainers(db: Db, { id }: Pool): string[] {

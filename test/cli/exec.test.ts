@@ -114,6 +114,16 @@ describe.concurrent("exec", () => {
     expect((await work.exec(args)).status).toBe(status);
   });
 
+  test.each([
+    [[], 'The input "region" is required. Give a field with --answer'],
+    [["--answer", "region=eu", "--answer", "other=1"], "] said eu\n"],
+  ])("a gate with a required field, and %j", async (args, words) => {
+    const gate = { reviewos: { block: { prompt: "Where?", fields: [{ key: "region", required: true }] } } };
+    const ship = script("echo said ${{ needs.gate.outputs.region }}", { needs: "gate" });
+    await using work = await tree(workflow({ gate, ship }));
+    expect((await work.exec(["--approve", "gate", ...args])).stdout).toContain(words);
+  });
+
   test("on a terminal, draws a board and shows only the failure's lines", async () => {
     await using work = await tree(workflow({ good: script("echo quiet"), bad: script("echo loud; false") }));
     const drawn = [];

@@ -99,6 +99,9 @@ describe.concurrent("a runner behind something that edits what it is sent", () =
       instance.admin.post("/api/instance/fleet", { operation, pool: "p", queue: "q", ...fields });
     for (const operation of ["create-pool", "create-queue"]) await fleet(operation);
     await fleet("require-signatures", { required: pool === true });
+    expect((await instance.admin.get("/api/instance/fleet")).pools).toMatchObject([
+      { requires_signatures: pool === true },
+    ]);
     const { token } = await fleet("create-runner", { runner: "one" });
     const keysFile = join(instance.root, "keys.json");
     const mark = join(instance.root, "ran");

@@ -85,6 +85,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
   const refresh = (): Promise<void> => display.show(allJobs(stage));
   const onFailure: FailureHandler = (step) => terminal.run("", () => refresh().then(() => openShell(display, step)));
 
+  const consent = { gates: options.approve ?? [], answers: pairsOf("--answer", options.answer) };
   const started = await startChosen(stage, choices, options);
   const stop = new AbortController();
   const controls = {
@@ -103,7 +104,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
 
   while (!stop.signal.aborted && !allRuns(stage).every(({ state }) => isFinished(state))) {
     const change = app.signals.next([`repository:${repository.id}`], REDRAW_INTERVAL, stop.signal);
-    answerPausedJobs(app, allJobs(stage), options.approve ?? []);
+    answerPausedJobs(app, allJobs(stage), consent);
     await Promise.all([terminal.run("", refresh), change]);
   }
   stop.abort();

@@ -11,6 +11,7 @@ export type ExecOptions = {
   secret?: string[];
   var?: string[];
   approve?: string[];
+  answer?: string[];
   plan?: boolean;
   shellOnFailure?: boolean;
   verbose?: boolean;

@@ -5,7 +5,7 @@ import { isoTime } from "../../common/time.ts";
 import { runById, runPath } from "../../engine/records/runs.ts";
 import { type HeldJob, LIFECYCLES } from "../../fleet/lifecycle.ts";
 import type { Load, RunnerStatus } from "../../fleet/load.ts";
-import { listMaintainers, type Pool, repositoriesServed } from "../../fleet/pools.ts";
+import { listMaintainers, type Pool, repositoriesServed, requiresSignatures } from "../../fleet/pools.ts";
 import { listRegistrationTokens } from "../../fleet/registration.ts";
 import { can } from "../../forge/access.ts";
 import { repositoryById } from "../../forge/repositories.ts";
@@ -30,6 +30,7 @@ const TokenSummary = v.object({
 export const PoolSummary = v.object({
   name: Text,
   serves_all: v.boolean(),
+  requires_signatures: v.boolean(),
   repositories: v.array(Text),
   maintainers: v.array(Text),
   queues: v.array(QueueSummary),
@@ -61,6 +62,7 @@ export function summarisePool({ app: { db } }: UserContext, pool: Pool, loads: L
   return {
     name: pool.name,
     serves_all: served.length === 0,
+    requires_signatures: requiresSignatures(db, pool),
     repositories: served.flatMap((id) => repositoryById(db, id)?.fullName ?? []),
     maintainers: listMaintainers(db, pool),
     plugins: attachedPlugins(db, pool.id).map(({ reference, plugin, parameters }) => {
