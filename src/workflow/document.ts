@@ -29,6 +29,10 @@ const YAML_FIXES: Partial<Record<YAMLError["code"], string>> = {
   TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with "!", or write it inside ${{ }}.',
 };
 
+// Text that is copied from a web page often has these, and nothing shows them.
+const MISPLACED_NO_BREAK_SPACE = /^[ -]*([\w-]+:)?\u00a0/;
+const RETYPE_THE_SPACE = "This line has a no-break space (U+00A0) where YAML needs a plain one. Type it again.";
+
 class TooLarge extends Error {}
 
 /** A YAML file as plain data, which can still say where each value came from. */
@@ -83,7 +87,8 @@ export class YamlDocument {
     const { line, col: column } = this.#lines.linePos(start);
     const lineStart = start - column + 1;
     const excerpt = this.#text.slice(lineStart, lineStart + LONGEST_EXCERPT).split("\n", 1)[0] ?? "";
-    return { rule, line: Math.max(line, 1), column: Math.max(column, 1), length: end - start, message, fix, excerpt };
+    const place = { line: Math.max(line, 1), column: Math.max(column, 1), length: end - start, excerpt };
+    return { rule, ...place, message, fix: MISPLACED_NO_BREAK_SPACE.test(excerpt) ? RETYPE_THE_SPACE : fix };
   }
 
   /** The node at the path, or the key of the deepest part of the path that exists. */

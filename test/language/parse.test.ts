@@ -82,3 +82,10 @@ test("a damaged file gives a definition or errors that lie inside it, and never 
   });
   holds(property, 1500);
 });
+
+test.each([
+  ["after a key", "name:\u00a0CI\non: push\njobs: {}"],
+  ["as indentation", "on: push\njobs:\n\u00a0\u00a0build: {}"],
+])("a no-break space %s is named", (_place, text) => {
+  expect(parseWorkflow(text).errors.map(({ fix }) => fix)).toContainEqual(expect.stringContaining("no-break space"));
+});
