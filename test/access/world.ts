@@ -1,11 +1,11 @@
 // One server with two furnished repositories, every kind of caller, and a way back to how it all began.
 import { cpSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import ssh2 from "ssh2";
 import { createToken } from "../../src/accounts/tokens.ts";
 import { saveTool } from "../../src/actions/tools.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
 import { ASSETS } from "../../views/assets.ts";
-import { sshUser } from "../hosting/ssh-user.ts";
 import { Instance } from "../support/instance.ts";
 import { job, workflow } from "../support/scene.ts";
 import { composite, Upstream } from "../support/upstream.ts";
@@ -205,7 +205,9 @@ async function foundGuild({ owner, member }) {
 }
 
 async function belongingsOf(person) {
-  await sshUser(person);
+  await person.post("/api/user/keys", {
+    key: ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256, comment: "laptop" }).public,
+  });
   person.withToken({ scopes: {} });
   const { keys } = await person.get("/api/user/keys");
   const { tokens } = await person.get("/api/user/tokens");
