@@ -1,5 +1,5 @@
 // What the HTTP server and the SSH server have in common.
-import { pause, SECOND } from "../common/time.ts";
+import { endsWithin, SECOND } from "../common/time.ts";
 
 const LONGEST_DRAIN = 30 * SECOND;
 
@@ -10,8 +10,6 @@ export function splitAddress(address: string): { hostname?: string; port: number
 }
 
 /** Gives the pushes, uploads and downloads that are under way some time to finish. */
-export function drain(underWay: Promise<unknown>): Promise<void> {
-  const drained = new AbortController();
-  void underWay.then(() => drained.abort());
-  return pause(LONGEST_DRAIN, drained.signal);
+export async function drain(underWay: Promise<unknown>): Promise<void> {
+  await endsWithin(LONGEST_DRAIN, underWay);
 }

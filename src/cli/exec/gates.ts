@@ -22,8 +22,9 @@ export function answerPausedJobs(app: App, jobs: Job[], consent: Consent): void 
 function tryToOpen(app: App, run: Run, job: Job, { gates, answers }: Consent): string | undefined {
   const fields = job.plan?.block?.fields;
   if (!fields) return "Nothing sends events to a local run.";
-  if (!gates.includes(job.key) && !gates.includes(job.name))
+  if (!gates.includes(job.key) && !gates.includes(job.name)) {
     return `Nobody opened this gate. Pass --approve ${job.key}.`;
+  }
   const own = Object.entries(answers).filter(([name]) => fields.some(({ key }) => key === name));
   try {
     decideGate(app, run, [job], { by: run.actor, inputs: Object.fromEntries(own), isApproved: true });

@@ -17,8 +17,9 @@ export function writtenLegs({ strategy }: JobDefinition): Leg[] | null | undefin
 export function requireMatrixKeys(choices: Choice[], wanted: string[]): void {
   if (wanted.length === 0) return;
   const jobs = choices.flatMap(({ workflow }) => Object.values(workflow.jobs));
-  if (jobs.some((job) => "uses" in job || writtenLegs(job) === null)) return;
-  const legs = jobs.flatMap((job) => writtenLegs(job) ?? []);
+  const matrices = jobs.map((job) => ("uses" in job ? null : writtenLegs(job)));
+  if (matrices.includes(null)) return;
+  const legs = matrices.flatMap((matrix) => matrix ?? []);
   const keys = [...new Set(legs.flatMap(({ values }) => Object.keys(values)))];
   const unknown = wanted.find((name) => !keys.some((key) => key.toLowerCase() === name.toLowerCase()));
   if (unknown) refuse("invalid", `--matrix: no matrix here has the key ${quote(unknown)}. ${suggest(unknown, keys)}`);

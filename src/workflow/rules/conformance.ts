@@ -24,8 +24,9 @@ function eventsAsMapping(on: Json | undefined): Json {
 function find(value: Json | undefined, parts: string[], path: Path): { path: Path; value: Json | undefined }[] {
   const part = parts[path.length];
   if (part === undefined) return [{ path, value }];
-  if (part !== "*")
+  if (part !== "*") {
     return isObject(value) && Object.hasOwn(value, part) ? find(value[part], parts, [...path, part]) : [];
+  }
   const members = Array.isArray(value) ? [...value.entries()] : Object.entries(isObject(value) ? value : {});
   return members.flatMap(([key, member]) => find(member, parts, [...path, key]));
 }
