@@ -6,7 +6,8 @@ import { messageOf, refuse } from "../src/common/refusal.ts";
 import { allOf } from "../src/common/words.ts";
 import { ABILITIES } from "../src/protocol/abilities.ts";
 import { Engine } from "./containers/engine.ts";
-import { abandonedFolders, jobName, makeFolders, makeRemainingFolders, removeFolder } from "./job/folders.ts";
+import { USED_ENGINE } from "./containers/job-engine.ts";
+import { abandonedFolders, GITHUB_HOME, makeFolders, removeFolder, removeJobFolder } from "./job/folders.ts";
 import { perform } from "./machine/machine.ts";
 import { runtimesFolder } from "./machine/mounts.ts";
 import { killTracked } from "./machine/processes.ts";
@@ -80,9 +81,8 @@ async function trySandbox(settings: RunnerSettings): Promise<User> {
   if (lacking.length > 0) {
     refuse("conflict", `--isolation sandbox needs Linux and bubblewrap. Install ${allOf(lacking)}.`);
   }
-  const folders = makeFolders(settings.work, "trial");
+  const folders = makeFolders(settings.work, "trial", GITHUB_HOME);
   try {
-    makeRemainingFolders(folders);
     const user = await unprivilegedUser(settings.sandbox_user);
     const sandbox = await Sandbox.open({ settings, folders, user, passEnv: [] });
     await perform(sandbox, ["true"]).finally(() => sandbox.close());
@@ -90,14 +90,14 @@ async function trySandbox(settings: RunnerSettings): Promise<User> {
   } catch (error) {
     return refuse("conflict", `--isolation sandbox does not work on this machine. ${messageOf(error)}`);
   } finally {
-    await removeFolder(folders.root);
+    await removeJobFolder(folders);
   }
 }
 
 async function clearUpAfterCrash({ work }: RunnerSettings, engine: Engine | undefined): Promise<void> {
-  for (const root of await abandonedFolders(work)) {
-    killTracked(jobName({ root }));
-    if (existsSync(join(root, "hidden"))) await engine?.watch(jobName({ root }))();
-    await Promise.allSettled([removeFolder(root), removeFolder(servicesFolder(jobName({ root })))]);
+  for (const { root, name } of await abandonedFolders(work)) {
+    killTracked(name);
+    if (existsSync(join(root, USED_ENGINE))) await engine?.watch(name)();
+    await Promise.allSettled([removeJobFolder({ root, name }), removeFolder(servicesFolder(name))]);
   }
 }

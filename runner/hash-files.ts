@@ -1,7 +1,7 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { closeSync, openSync, readSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
 import type { Job } from "./job/job.ts";
-import { tryToHold } from "./job/job-files.ts";
+import { listJobFolder, realJobPath, statJobPath, tryToHold } from "./job/job-files.ts";
 
 const FOLLOW_LINKS = "--follow-symbolic-links";
 const READ_BYTES = 1024 * 1024;
@@ -18,7 +18,7 @@ export function hashFiles(job: Job, parameters: string[]): string {
   const total = new Bun.CryptoHasher("sha256");
   const seen = new Set<string>();
   for (const root of searchRoots(rules)) {
-    for (const path of walk(workspace, root, followLinks, [])) {
+    for (const path of walk(job, root, followLinks, [])) {
       const rule = rules.findLast(({ globs }) => globs.some((glob) => glob.match(path)));
       if (!rule || rule.excludes || seen.has(path)) continue;
       using file = tryToHold(job, join(workspace, path));
@@ -52,26 +52,20 @@ function searchRoots(rules: Rule[]): string[] {
   return [...new Set(roots)].filter((root) => !roots.some((other) => isUnder(root, other)));
 }
 
-function* walk(workspace: string, path: string, followLinks: boolean, ancestors: string[]): Generator<string> {
-  const absolute = join(workspace, path);
-  const stats = statOf(absolute);
+/** Yields the files at or under `path`. `ancestors` are the real paths of the folders that the walk is inside. */
+function* walk(job: Job, path: string, followLinks: boolean, ancestors: string[]): Generator<string> {
+  const absolute = join(job.folders.workspace, path);
+  const stats = statJobPath(job, absolute);
   if (stats?.isFile()) yield path;
   if (!stats?.isDirectory()) return;
 
-  const real = realpathSync(absolute);
-  const isLink = ancestors.length > 0 && real !== join(ancestors.at(-1) ?? "", path.split("/").at(-1) ?? "");
+  const real = realJobPath(job, absolute);
+  const isLink = ancestors.length > 0 && real !== join(ancestors.at(-1) ?? "", basename(path));
   if ((isLink && !followLinks) || ancestors.includes(real)) return;
-  const names = readdirSync(absolute).sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  for (const name of names) yield* walk(workspace, join(path, name), followLinks, [...ancestors, real]);
-}
-
-/** Nothing for a link that leads nowhere, or round in a circle. */
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ELOOP") return undefined;
-    throw error;
+  const entries = listJobFolder(job, real).sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)));
+  for (const entry of entries) {
+    if (entry.isFile()) yield join(path, entry.name);
+    else yield* walk(job, join(path, entry.name), followLinks, [...ancestors, real]);
   }
 }
 

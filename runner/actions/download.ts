@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
 import { keptFolder } from "../housekeeping.ts";
-import { isIsolated, type Job } from "../job/job.ts";
+import type { Job } from "../job/job.ts";
 
 /** `warning` says why the commit may not be the newest that its ref has meant. */
 export type Download = { sha: string; folder: string; warning?: string };
@@ -27,11 +27,10 @@ export async function downloadSource(job: Job): Promise<Download> {
 }
 
 async function unpacked(job: Job, sha: string, route: string, request: object): Promise<string> {
-  const shared = await cached(job, sha, route, request);
-  return isIsolated(job) ? ownCopy(job, sha, shared) : shared;
+  return ownCopy(job, sha, await cached(job, sha, route, request));
 }
 
-/** The cache holds other repositories' code, so an isolated job sees none of it but copies of what it uses. */
+/** The cache serves every repository, so a job works on copies of what it uses, and may change those. */
 function ownCopy({ folders, machine }: Job, sha: string, shared: string): Promise<string> {
   const draft = join(folders.hidden, sha);
   const folder = join(folders.actions, sha);

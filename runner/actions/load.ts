@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
@@ -10,7 +9,7 @@ import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/action.ts";
 import { ServerRefusal } from "../client.ts";
 import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
-import { readJobText } from "../job/job-files.ts";
+import { listJobFolder, readJobText, statJobPath } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { isInside } from "../machine/mounts.ts";
 import { downloadAction, downloadSource } from "./download.ts";
@@ -64,10 +63,10 @@ type Location = { root: string; path: string; github: JsonObject };
 
 async function locate(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<Location> {
   const reference = parseActionReference(uses);
-  const { workspace, root: jobRoot } = job.folders;
+  const { workspace, work } = job.folders;
   switch (reference?.kind) {
     case "workspace":
-      if (!isInside(resolve(workspace, reference.path), jobRoot)) {
+      if (!isInside(resolve(workspace, reference.path), work)) {
         throw new Error(`${uses} is outside the job's folder. A local action has to be in the workspace.`);
       }
       return { root: workspace, path: reference.path, github: {} };
@@ -86,8 +85,9 @@ async function locate(job: Job, uses: string, provenance: Provenance, log: StepL
 }
 
 function readDefinition(job: Job, uses: string, folder: string): Action {
-  const name = ["action.yml", "action.yaml"].find((candidate) => existsSync(join(folder, candidate)));
-  if (!name && existsSync(join(folder, "Dockerfile"))) return bareAction("Dockerfile");
+  const files = statJobPath(job, folder)?.isDirectory() ? listJobFolder(job, folder).map(({ name }) => name) : [];
+  const name = ["action.yml", "action.yaml"].find((candidate) => files.includes(candidate));
+  if (!name && files.includes("Dockerfile")) return bareAction("Dockerfile");
   if (!name) throw new Error(`${uses} has no action.yml. Check the path, and that the step comes after the checkout.`);
   const { definition, errors } = parseAction(readManifest(job, uses, join(folder, name)));
   if (!definition) throw new Error(errors.map((problem) => formatProblem(`${uses}/${name}`, problem)).join("\n\n"));

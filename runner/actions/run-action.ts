@@ -23,12 +23,12 @@ type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) =>
 
 /** `runStage` is passed in because a composite action's steps are steps like any other. */
 export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
-  const { job } = step.frame;
+  const { job, state } = step.frame;
   const action = step.node.action ?? (await loadFromWorkspace(step, definition.uses));
   const inputs = withholdToken(step, definition.uses, resolveInputs(step, definition, action));
   await runLoaded(step, definition, action, inputs, runStage);
   if (step.stage === "main" && checksOutOwnCommit(job, definition.uses, inputs)) {
-    for (const waiting of job.onCheckout.splice(0)) await waiting(job, step.log);
+    for (const waiting of state.onCheckout.splice(0)) await waiting(state, step.log);
   }
 }
 
@@ -121,7 +121,8 @@ async function runComposite(
   const github = { ...step.frame.composite?.github, ...action.github, action_path: action.folder };
   const composite: Frame["composite"] = { inputs, github, isMain: stage === "main" };
   const env = { ...step.frame.env, ...step.env, ...tokenOverrides(step, uses) };
-  const frame: Frame = { job: step.frame.job, ...node.inner, env, defaults: {}, cancelled, stopped, composite };
+  const { job, state } = step.frame;
+  const frame: Frame = { job, state, ...node.inner, env, defaults: {}, cancelled, stopped, composite };
 
   const candidates = stage === "post" ? [...node.inner.started].reverse() : node.children;
   for (const child of candidates) {

@@ -28,5 +28,5 @@ export function withholdToken(step: RunningStep, uses: string, inputs: Variables
 }
 
 export function tokenOverrides(step: RunningStep, uses: string): Variables {
-  return blanks(step, uses, { ...step.frame.job.env, ...step.frame.env, ...step.env });
+  return blanks(step, uses, { ...step.frame.state.env, ...step.frame.env, ...step.env });
 }

@@ -11,7 +11,7 @@ import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
 import { toolFolder } from "../tool-cache.ts";
 
-/** By folders, because each background step has a copy of the job. */
+/** By folders, because an isolated job asks before its machine is open. */
 const prepared = new WeakMap<Folders, Promise<Variables>>();
 const installing = new Lanes();
 

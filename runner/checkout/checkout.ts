@@ -62,7 +62,7 @@ export async function checkOut(job: Job, checkout: Checkout, signal: AbortSignal
   await mkdir(folder, { recursive: true });
   const isReused = existsSync(join(folder, ".git"));
   const { ref, sha } = await despiteOutages(job, signal, () => resolveTarget(folder, url, checkout, options));
-  const local = job.gitDirectories?.get(repository);
+  const local = job.local?.gitDirectories.get(repository);
   const source = local ?? (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
 
   if (!isReused) await run("init", "--quiet", "--initial-branch=main");

@@ -25,9 +25,11 @@ export async function moveIn(
   { folder, clean }: { folder: string; clean?: boolean },
   interrupt: AbortSignal,
 ): Promise<void> {
-  const fresh = join(job.folders.work, `.checkout-${crypto.randomUUID()}`);
+  const name = `.checkout-${crypto.randomUUID()}`;
+  const fresh = join(job.folders.home, name);
   await job.machine.handOver(staged);
-  renameSync(staged, fresh);
+  // Straight into the home, the one folder on the way to the workspace that the job cannot replace with a link.
+  renameSync(staged, join(job.folders.homeOnDisk, name));
   await perform(job.machine, ["sh", "-ec", MOVE_IN, "checkout", fresh, folder, String(clean)], { interrupt });
 }
 

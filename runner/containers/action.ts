@@ -7,7 +7,7 @@ import { resolveText, resolveTexts } from "../../src/workflow/expressions/templa
 import type { DockerRuns } from "../../src/workflow/schema/action.ts";
 import type { LoadedAction } from "../actions/load.ts";
 import { isIsolated, type Job } from "../job/job.ts";
-import { holdJobFile } from "../job/job-files.ts";
+import { holdJobPath } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Command, perform, type Variables } from "../machine/machine.ts";
 import { isInside } from "../machine/mounts.ts";
@@ -124,7 +124,7 @@ async function prepareImage(
 async function copyOut(job: Job, folder: string): Promise<string> {
   const archive = join(job.folders.commandFiles, `${crypto.randomUUID()}.tar`);
   await perform(job.machine, ["tar", "-cf", archive, "-C", folder, "."], { interrupt: job.cancelled });
-  using held = holdJobFile(job, archive);
+  using held = holdJobPath(job, archive);
   const copy = mkdtempSync(join(job.folders.hidden, "context-"));
   await runProgram(["tar", "-xf", held.path.replace("self", String(process.pid)), "--no-same-owner", "-C", copy]);
   return copy;

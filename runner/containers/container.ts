@@ -1,12 +1,12 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
-import { writableFolders } from "../job/folders.ts";
 import { isGranted, type Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { CERTIFICATES, inherit, PROXIES } from "../machine/inherited.ts";
 import type { Command, Launch, Machine, Variables } from "../machine/machine.ts";
-import { certificateMounts, type Mount, sharedMounts } from "../machine/mounts.ts";
+import { certificateMounts, type Mount, sharedMounts, writableFolders, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { interruptible } from "../machine/processes.ts";
@@ -14,6 +14,7 @@ import { runProgram, shellQuote } from "../machine/programs.ts";
 import { isLoopback, type Route, relayIn, serverAddresses } from "../network/relay.ts";
 import { ownCommand } from "../own-command.ts";
 import { publishFlags } from "../services/ports.ts";
+import { linkTools } from "../tool-cache.ts";
 import type { ContainerDefinition } from "./definition.ts";
 import { type JobEngine, mountFlags } from "./job-engine.ts";
 
@@ -27,6 +28,8 @@ type Plan = { definition: ContainerDefinition; passEnv: string[]; granted: Mount
 /** One container for the whole job. Each command is run in it with `exec`. */
 export class Container implements Machine {
   readonly kind = "container";
+  readonly toolCache: string;
+  readonly ownFolders: Mount[];
   readonly #pipes: Pipes;
   #relay: Peer<Route> | undefined;
 
@@ -38,22 +41,27 @@ export class Container implements Machine {
     readonly hasBash: boolean,
     private readonly isRoot: boolean,
   ) {
+    this.toolCache = toolsMount(job).target;
+    this.ownFolders = [...writableMounts(job.folders), toolsMount(job)];
     this.#pipes = new Pipes(job.folders.scratch);
   }
 
   static async open(job: Job, containers: JobEngine, plan: Plan, log: StepLog): Promise<Container> {
     const { definition, passEnv, granted } = plan;
     await containers.pull(definition, log);
+    const tools = toolsMount(job);
+    mkdirSync(tools.source);
+    linkTools(job.settings.tool_cache, tools.source);
     const sharesNetwork = isGranted(job, "host-network");
     const isBridged = !sharesNetwork && !containers.fence;
     const flags = [
       ...(sharesNetwork ? ["--network=host"] : await containers.joinNetwork()),
       ...(isBridged ? publishFlags(definition.ports) : []),
-      ...containers.folderFlags(definition.image),
+      ...containers.folderFlags(definition.image, [tools]),
       ...mountFlags([...sharedMounts(job.settings), ...certificateMounts(), ...granted]),
       "--entrypoint=sh",
     ];
-    await openToAll(writableFolders(job.folders));
+    await openToAll([...writableFolders(job.folders), tools.source]);
     const id = await containers.start(definition, flags, ["-c", IDLE]);
 
     const probe = 'echo "$PATH"; id -u; command -v bash; true';
@@ -124,6 +132,11 @@ export class Container implements Machine {
       log.write(`Steps cannot reach the server, which is on loopback. ${fix} ${messageOf(error)}`, "warning");
     }
   }
+}
+
+/** The job's own tool cache, which starts as links to the shared one's tools. */
+function toolsMount({ folders }: Job): Mount {
+  return { source: join(folders.root, "tools"), target: "/opt/hostedtoolcache", isWritable: true };
 }
 
 /** Which user the job is, seen from outside, depends on the image and on how the engine maps users. */

@@ -2,7 +2,6 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
-import { jobName, makeRemainingFolders, writableFolders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
@@ -18,6 +17,9 @@ import { allowedSource, readVolume } from "./volumes.ts";
 const OWN_OPTIONS = /^--(name|network-alias|restart|health-.*|no-healthcheck)$/;
 const LONGEST_LINE_OF_ENV_FILE = 16 * 1024;
 
+/** A file in the job's folder, by which a runner that starts after a crash knows to ask the engine for leftovers. */
+export const USED_ENGINE = "used-engine";
+
 export type Inspection = {
   State: { Running: boolean; Pid: number };
   Config: { Env?: string[]; User?: string };
@@ -30,6 +32,7 @@ export class JobEngine {
   network: string | undefined;
   #sweep: (() => Promise<void>) | undefined;
   #lastImageWithFolders: string | undefined;
+  readonly #extraFolders: Mount[] = [];
   #named = 0;
   readonly #volumes = new Set<string>();
 
@@ -38,14 +41,14 @@ export class JobEngine {
     readonly engine: Engine,
     readonly fence?: Fence,
   ) {
-    this.name = `reviewos-${jobName(job.folders).toLowerCase()}`;
+    this.name = `reviewos-${job.folders.name.toLowerCase()}`;
   }
 
   /** Whoever asks for this is about to make something, so from here on there is something to remove. */
   label(): string {
-    if (!this.#sweep) makeRemainingFolders(this.job.folders);
-    this.#sweep ??= this.engine.watch(jobName(this.job.folders));
-    return this.engine.label(jobName(this.job.folders));
+    if (!this.#sweep) writeFileSync(join(this.job.folders.root, USED_ENGINE), "");
+    this.#sweep ??= this.engine.watch(this.job.folders.name);
+    return this.engine.label(this.job.folders.name);
   }
 
   newName(): string {
@@ -82,9 +85,10 @@ export class JobEngine {
   }
 
   /** The job's own folders, for a container that works on them. */
-  folderFlags(image: string): string[] {
+  folderFlags(image: string, extra: Mount[] = []): string[] {
+    this.#extraFolders.push(...extra);
     this.#lastImageWithFolders = image;
-    return mountFlags(folderMounts(this.job.folders));
+    return mountFlags(this.#folders());
   }
 
   /** Starts a container in the background, and returns its id. It is not interrupted, which could leave half of one. */
@@ -128,16 +132,20 @@ export class JobEngine {
     await this.#sweep?.();
   }
 
+  #folders(): Mount[] {
+    return [...folderMounts(this.job.folders), ...this.#extraFolders];
+  }
+
   /** What a container wrote may belong to a user whose files the runner cannot remove. */
   async #openUpFolders(image: string): Promise<void> {
     const flags = [...this.commonFlags(this.newName()), "--network=none", "--user=0", ...this.folderFlags(image)];
-    const words = ["run", ...flags, "--entrypoint=chmod", image, "-R", "a+rwX", ...writableFolders(this.job.folders)];
+    const folders = this.#folders().flatMap(({ target, isWritable }) => (isWritable ? [target] : []));
+    const words = ["run", ...flags, "--entrypoint=chmod", image, "-R", "a+rwX", ...folders];
     await this.engine.call(words).catch(() => {});
   }
 
   /** In a file of the job's, so that the machine is never signed in. */
   #signIn(registry: string, { username, password }: NonNullable<ContainerDefinition["credentials"]>): Variables {
-    makeRemainingFolders(this.job.folders);
     const folder = mkdtempSync(join(this.job.folders.hidden, "registry-"));
     const key = registry === "docker.io" ? "https://index.docker.io/v1/" : registry;
     const auth = Buffer.from(`${username}:${password}`).toString("base64");

@@ -1,11 +1,11 @@
 // Where a job's hooks come from: the machine, its plugins, and its repository.
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { mkdirSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { lookUp } from "../../src/common/json.ts";
 import type { AssignedPlugin } from "../../src/protocol/plugins.ts";
 import { JOB_STAGES, type JobStage, SHARED_STAGES } from "../../src/workflow/hooks.ts";
 import type { Job } from "../job/job.ts";
-import { readJobFile, writeForJob } from "../job/job-files.ts";
+import { listJobFolder, readJobFile, statJobPath, writeForJob } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
 
@@ -20,7 +20,10 @@ export type Hook = { stage: JobStage; owner: string; file: string; env?: Variabl
 
 /** A file without an execute bit, such as a README, is not a hook. */
 export function isExecutable(file: string): boolean {
-  const stats = statSync(file, { throwIfNoEntry: false });
+  return hasExecuteBit(statSync(file, { throwIfNoEntry: false }));
+}
+
+function hasExecuteBit(stats: Stats | undefined): boolean {
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
 }
 
@@ -51,22 +54,20 @@ export function installPlugin(plugin: AssignedPlugin, folder: string, secrets: V
 export function repositoryHooks(job: Job, log: StepLog): Hook[] {
   const source = join(job.folders.workspace, REPOSITORY_FOLDER);
   const copy = join(job.folders.scratch, "hooks");
-  if (!existsSync(source) || !statSync(source).isDirectory()) return [];
+  if (!statJobPath(job, source)?.isDirectory()) return [];
   if (!job.assignment.trusted) {
     log.write(`The job is untrusted, so the hooks in ${REPOSITORY_FOLDER} are not run`);
     return [];
   }
   mkdirSync(copy);
-  const names = readdirSync(source).filter((name) => statSync(join(source, name), { throwIfNoEntry: false })?.isFile());
+  const statOf = (name: string): Stats | undefined => statJobPath(job, join(source, name));
+  // A link out of the job's folders is kept in the list, so that reading it fails and says why.
+  const names = listJobFolder(job, source).flatMap(({ name }) => (statOf(name)?.isDirectory() ? [] : [name]));
   if (names.length > MOST_REPOSITORY_FILES) {
     throw new Error(`${REPOSITORY_FOLDER} has over ${MOST_REPOSITORY_FILES} files.`);
   }
   for (const name of names) {
-    writeForJob(
-      join(copy, name),
-      readJobFile(job, join(source, name)),
-      isExecutable(join(source, name)) ? 0o755 : 0o644,
-    );
+    writeForJob(join(copy, name), readJobFile(job, join(source, name)), hasExecuteBit(statOf(name)) ? 0o755 : 0o644);
   }
 
   return JOB_STAGES.filter((stage) => names.includes(stage)).flatMap((stage) => {

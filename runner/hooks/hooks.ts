@@ -6,8 +6,9 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { firstLine } from "../../src/common/words.ts";
 import type { JobStage } from "../../src/workflow/hooks.ts";
 import { helperFolder } from "../job/helpers.ts";
-import { type Job, jobStatus } from "../job/job.ts";
+import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
+import { jobStatus } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Frame } from "../steps/frame.ts";
 import type { StepNode } from "../steps/nodes.ts";
@@ -18,16 +19,15 @@ export class Hooks {
   /** In the order in which they run within a stage. */
   readonly #waiting: Hook[];
 
-  constructor(private readonly job: Job) {
-    const { settings, assignment, folders } = job;
+  constructor({ settings, assignment, folders }: Job) {
     const ofPlugins = assignment.plugins.flatMap((plugin, index) => {
       return installPlugin(plugin, join(folders.scratch, "plugins", String(index)), assignment.contexts.secrets);
     });
     this.#waiting = [...machineHooks(settings.hooks), ...ofPlugins];
   }
 
-  addRepository(log: StepLog): void {
-    this.#waiting.push(...repositoryHooks(this.job, log));
+  addRepository(job: Job, log: StepLog): void {
+    this.#waiting.push(...repositoryHooks(job, log));
   }
 
   has(stage: JobStage): boolean {
@@ -83,7 +83,7 @@ async function runHook(frame: Frame, hook: Hook, log: StepLog, interrupt: AbortS
     // A workflow that sets its own PATH loses the one on it.
     REVIEWOS_CLI: join(helperFolder(job), "reviewos"),
     REVIEWOS_HOOK: hook.stage,
-    REVIEWOS_JOB_STATUS: jobStatus(job),
+    REVIEWOS_JOB_STATUS: jobStatus(frame),
     REVIEWOS_JOB_PATH: describeJob(job),
     REVIEWOS_TRUSTED: String(job.assignment.trusted),
   };
@@ -93,7 +93,7 @@ async function runHook(frame: Frame, hook: Hook, log: StepLog, interrupt: AbortS
   } catch (error) {
     const verb = hook.stage === "pre-bootstrap" ? "refused the job" : "failed";
     const reason = `The ${title} ${verb}. ${firstLine(messageOf(error))}`;
-    job.failure ??= { reason, exitStatus: error instanceof ExitFailure ? error.status : undefined };
+    frame.state.failure ??= { reason, exitStatus: error instanceof ExitFailure ? error.status : undefined };
     throw new Error(reason);
   }
 }

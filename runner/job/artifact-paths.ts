@@ -1,13 +1,12 @@
 // `artifact-paths`: files that are kept whether the job passed or failed. Nothing here can fail the job.
 
-import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
 import { HOUR } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { ServerRefusal } from "../client.ts";
 import type { Job } from "./job.ts";
-import { holdJobFile, tryToHold } from "./job-files.ts";
+import { holdJobPath, realJobPath, statJobPath } from "./job-files.ts";
 import type { StepLog } from "./step-log.ts";
 
 const MOST_FILES = 200;
@@ -29,12 +28,10 @@ export async function keepArtifacts(job: Job, globs: string[], log: StepLog): Pr
 function matchesOf(job: Job, glob: string, log: StepLog): string[] {
   const { workspace } = job.folders;
   try {
-    const entries = new Bun.Glob(glob).scanSync({ cwd: workspace, dot: true, onlyFiles: false });
+    using held = holdJobPath(job, workspace);
+    const entries = new Bun.Glob(glob).scanSync({ cwd: held.path, dot: true, onlyFiles: false });
     // Even the name of a file that a link leads to could be something that an isolated job is not to know.
-    const isFile = (path: string): boolean => {
-      using held = tryToHold(job, join(workspace, path));
-      return held !== undefined && statSync(held.path, { throwIfNoEntry: false })?.isFile() === true;
-    };
+    const isFile = (path: string): boolean => statJobPath(job, join(workspace, path))?.isFile() === true;
     // The checkout's own settings can hold the job's token.
     const paths = Iterator.from(entries).filter((path) => !path.split("/").includes(".git") && isFile(path));
     const found = paths
@@ -52,9 +49,9 @@ function matchesOf(job: Job, glob: string, log: StepLog): string[] {
 /** Returns the artifact's name. If another job has taken it, as a matrix's legs will, this job's name goes in front. */
 async function keep(job: Job, path: string): Promise<string> {
   const { folders, client, abandoned, assignment } = job;
-  const real = realpathSync(join(folders.workspace, path));
+  const real = realJobPath(job, join(folders.workspace, path));
   if (!real.startsWith(`${folders.workspace}/`)) throw new Error("it is a link that leaves the checkout.");
-  using held = holdJobFile(job, real);
+  using held = holdJobPath(job, real);
 
   const upload = async (text: string): Promise<string> => {
     const name = text.replace(/^\.\//, "").replace(/[/\\":<>|*?\p{Cc}]/gu, "-");

@@ -10,9 +10,8 @@ import { Client } from "../client.ts";
 import type { Equipment } from "../equipment.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
-import { Matchers } from "../steps/matchers.ts";
-import { type Folders, makeFolders, removeFolder } from "./folders.ts";
-import type { FailureHandler, Job } from "./job.ts";
+import { type Folders, GITHUB_HOME, makeFolders, removeJobFolder } from "./folders.ts";
+import type { Job, LocalRun } from "./job.ts";
 import { Journal } from "./journal.ts";
 import { runJob } from "./run-job.ts";
 import { checkSignature } from "./signature.ts";
@@ -23,8 +22,7 @@ const LONGEST_SILENCE = 15 * MINUTE;
 export type AttemptControls = {
   /** Stops the job at once. */
   abandon: AbortSignal;
-  onFailure?: FailureHandler;
-  gitDirectories?: Job["gitDirectories"];
+  local?: LocalRun;
 };
 
 class Attempt {
@@ -79,7 +77,7 @@ export async function runAttempt(
   settings: RunnerSettings,
   equipment: Equipment,
   assignment: Assignment,
-  { abandon, onFailure, gitDirectories }: AttemptControls,
+  { abandon, local }: AttemptControls,
 ): Promise<string> {
   using attempt = new Attempt(settings.url, assignment);
   const { credential, contexts, masks } = assignment;
@@ -97,7 +95,8 @@ export async function runAttempt(
     if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted)) {
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
     }
-    folders = makeFolders(settings.work, String(contexts.github.repository).split("/").at(-1) ?? "");
+    const repositoryName = String(contexts.github.repository).split("/").at(-1) ?? "";
+    folders = makeFolders(settings.work, repositoryName, settings.isolation === "host" ? undefined : GITHUB_HOME);
     await using cleanUp = new AsyncDisposableStack();
     const { client } = attempt;
     const job: Job = {
@@ -108,23 +107,17 @@ export async function runAttempt(
       folders,
       equipment,
       machine: NO_MACHINE,
-      place: { services: {} },
-      onCheckout: [],
       cleanUp,
       cancelled,
       abandoned,
-      onFailure,
-      gitDirectories,
-      matchers: new Matchers(),
-      env: {},
-      path: [],
+      local,
     };
     report = await runJob(job);
   } catch (error) {
     report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
   }
 
-  const removal = folders && removeFolder(folders.root);
+  const removal = folders && removeJobFolder(folders);
   // It goes on beside the report, and a failure of it is thrown after that.
   removal?.catch(() => {});
   try {

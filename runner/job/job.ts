@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type { JsonObject } from "../../src/common/json.ts";
 import type { Assignment } from "../../src/protocol/messages.ts";
 import type { Capability } from "../../src/workflow/schema/plugin.ts";
 import type { Client } from "../client.ts";
@@ -7,51 +6,39 @@ import type { JobEngine } from "../containers/job-engine.ts";
 import type { Equipment } from "../equipment.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
-import type { Matchers } from "../steps/matchers.ts";
 import type { Folders } from "./folders.ts";
 import type { Journal } from "./journal.ts";
-import type { StepLog } from "./step-log.ts";
 
 export type FailureHandler = (step: { name: string; directory: string; env: Record<string, string> }) => Promise<void>;
 
-/** One attempt at a job, as its steps see it. */
-export type Job = {
+/** What is fixed for one attempt at a job. What its steps change is in `JobState`. */
+export type Job = Readonly<{
   assignment: Assignment;
   settings: RunnerSettings;
+  equipment: Equipment;
   client: Client;
   journal: Journal;
   folders: Folders;
-  equipment: Equipment;
+  /** `NO_MACHINE` during the first part of set-up. `openMachine` returns the job with its own. */
   machine: Machine;
   /** Absent if the runner has no engine that this job may use. */
   containers?: JobEngine;
-  /** Its entries in the `job` context. */
-  place: { container?: JsonObject; services: JsonObject };
-  /** What waits for a step to check out the job's own commit. */
-  onCheckout: ((job: Job, log: StepLog) => Promise<void>)[];
   /** The job was cancelled or ran out of time. Steps whose `if` allows it still run. */
   cancelled: AbortSignal;
   /** Nothing more may run at all. */
   abandoned: AbortSignal;
-  /** The workflow's and the job's `env`, and what steps have added through GITHUB_ENV. */
-  env: Record<string, string>;
-  /** What steps have added through GITHUB_PATH, latest first. */
-  path: string[];
-  matchers: Matchers;
   /** What is undone when the job ends, last first. */
   cleanUp: AsyncDisposableStack;
+  /** Only under `reviewos exec`. */
+  local?: LocalRun;
+}>;
+
+export type LocalRun = {
   /** Called when a step's process has failed the job, while everything is still in place. */
   onFailure?: FailureHandler;
   /** Repositories that are on this machine and the job's to read, by full name. They need no mirror. */
-  gitDirectories?: Map<string, string>;
-  /** The step that failed the job, once one has. */
-  failure?: { reason: string; exitStatus?: number };
+  gitDirectories: Map<string, string>;
 };
-
-export function jobStatus({ cancelled, failure }: Job): "success" | "failure" | "cancelled" {
-  if (cancelled.aborted) return "cancelled";
-  return failure ? "failure" : "success";
-}
 
 export function isIsolated({ machine }: Job): boolean {
   return machine.kind !== "host";
@@ -61,6 +48,6 @@ export function isGranted({ assignment }: Job, capability: Capability): boolean 
   return assignment.trusted && assignment.plugins.some(({ requires }) => requires.includes(capability));
 }
 
-export function eventPath({ folders }: Job): string {
-  return join(folders.temp, "_github_workflow", "event.json");
+export function eventPath({ temp }: Folders): string {
+  return join(temp, "_github_workflow", "event.json");
 }

@@ -4,14 +4,14 @@ import { quote } from "../../src/common/words.ts";
 import type { Annotation, Report } from "../../src/protocol/messages.ts";
 import { resolveText } from "../../src/workflow/expressions/template.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
-import type { Job } from "./job.ts";
 import type { StepLog } from "./step-log.ts";
 
 type Results = { outputs: Report["outputs"]; url?: string };
 
 const LONGEST_URL = 2000;
 
-export function collectResults(job: Job, frame: Frame, addLog: (name: string) => StepLog): Results {
+export function collectResults(frame: Frame, addLog: (name: string) => StepLog): Results {
+  const { job, state } = frame;
   const findings: Annotation[] = [];
   const evaluate = (subject: string, template: string | undefined): string => {
     try {
@@ -21,7 +21,7 @@ export function collectResults(job: Job, frame: Frame, addLog: (name: string) =>
     } catch (error) {
       const message = `${subject} is broken. ${messageOf(error)}`;
       findings.push({ level: "error", message });
-      job.failure ??= { reason: message };
+      state.failure ??= { reason: message };
     }
     return "";
   };

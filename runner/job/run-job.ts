@@ -24,33 +24,33 @@ export async function runJob(job: Job): Promise<Report> {
   const frame = jobFrame(job);
   const hooks = new Hooks(job);
 
-  const nodes = await runPhase(job, addLog("Set up job"), (log) => setUpJob(frame, hooks, log));
+  const nodes = await runPhase(frame, addLog("Set up job"), (log) => setUpJob(frame, hooks, log));
   if (nodes && hooks.has("command")) {
-    await runPhase(job, addLog("Hook command"), (log) => hooks.run(frame, "command", log));
+    await runPhase(frame, addLog("Hook command"), (log) => hooks.run(frame, "command", log));
   } else if (nodes) await runSteps(frame, nodes, addLog);
 
-  if (job.machine !== NO_MACHINE) {
+  if (frame.job.machine !== NO_MACHINE) {
     await hooks.runRegardless(frame, "post-command", addLog);
     await hooks.runRegardless(frame, "pre-artifact", addLog);
     const globs = job.assignment.job.reviewos?.["artifact-paths"];
-    if (nodes && globs && !job.abandoned.aborted) await keepArtifacts(job, globs, addLog("Keep artifacts"));
+    if (nodes && globs && !job.abandoned.aborted) await keepArtifacts(frame.job, globs, addLog("Keep artifacts"));
     await hooks.runRegardless(frame, "post-artifact", addLog);
     await hooks.runRegardless(frame, "pre-exit", addLog);
   }
 
-  const { outputs, url } = nodes ? collectResults(job, frame, addLog) : { outputs: [], url: undefined };
+  const { outputs, url } = nodes ? collectResults(frame, addLog) : { outputs: [], url: undefined };
   if (job.cancelled.aborted) {
     const reason = frame.interruptedAt && `It was stopped at the step ${quote(frame.interruptedAt)}.`;
     return { outcome: "cancelled", reason, timed_out: false, outputs };
   }
-  const { reason, exitStatus } = job.failure ?? {};
-  const outcome = job.failure ? "failed" : "succeeded";
+  const { reason, exitStatus } = frame.state.failure ?? {};
+  const outcome = frame.state.failure ? "failed" : "succeeded";
   return { outcome, reason, exit_status: exitStatus, timed_out: false, outputs, environment_url: url };
 }
 
 /** A row of the job's page that is not a step. If it throws, the job has failed and there is no result. */
 async function runPhase<Result>(
-  job: Job,
+  { job, state }: Frame,
   log: StepLog,
   work: (log: StepLog) => Promise<Result>,
 ): Promise<Result | undefined> {
@@ -61,7 +61,7 @@ async function runPhase<Result>(
     return result;
   } catch (error) {
     if (!job.cancelled.aborted) log.write(messageOf(error), "error");
-    job.failure ??= { reason: messageOf(error) };
+    state.failure ??= { reason: messageOf(error) };
     log.finish(job.cancelled.aborted ? "cancelled" : "failed");
     return undefined;
   }

@@ -1,11 +1,14 @@
 import { resolveTexts } from "../../src/workflow/expressions/template.ts";
 import { flattenSteps } from "../../src/workflow/schema/steps.ts";
 import { checkOutImplicitly, isCheckoutAction } from "../checkout/action.ts";
+import { Container } from "../containers/container.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { Host } from "../machine/host.ts";
-import { openMachine } from "../machine/open.ts";
+import { openMachine, readContainers } from "../machine/open.ts";
+import { startServices } from "../services/services.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { prepareSteps, type StepNode } from "../steps/nodes.ts";
+import { foldersOnDisk } from "./folders.ts";
 import { installHelpers } from "./helpers.ts";
 import { eventPath } from "./job.ts";
 import type { StepLog } from "./step-log.ts";
@@ -13,17 +16,9 @@ import { provideToolchain } from "./toolchain.ts";
 
 /** Makes everything ready for the first step, and returns the steps with their remote actions fetched. */
 export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promise<StepNode[]> {
-  const { job } = frame;
-  const { workflow, job: definition, contexts, plugins } = job.assignment;
-  await Bun.write(eventPath(job), JSON.stringify(contexts.github.event, null, 2));
-  installHelpers(job);
-  await askMachine(frame, hooks, log);
-
-  Object.assign(job.env, resolveTexts("env", workflow.env, scopeOf(frame)), job.assignment.env);
-  Object.assign(job.env, resolveTexts("env", definition.env, scopeOf(frame)));
-  const defaults = { ...workflow.defaults?.run, ...definition.defaults?.run };
-  frame.defaults = resolveTexts("defaults.run", defaults, scopeOf(frame));
-  await openMachine(job, scopeOf(frame), log);
+  const { job: definition, plugins } = frame.job.assignment;
+  await prepareMachine(frame, hooks, log);
+  const { job, state } = frame;
   for (const { reference, sha } of plugins) {
     log.write(`The plugin ${reference} is ${sha ? `commit ${sha}` : "built in"}`);
   }
@@ -38,9 +33,9 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
 
   if (checksOutItself && !hooks.has("checkout")) {
     // The repository's hooks and tools do not exist until that step has run.
-    job.onCheckout.push(async (current, stepLog) => {
-      await afterCheckout({ ...frame, job: current }, hooks, stepLog);
-      await hooks.run({ ...frame, job: current }, "pre-command", stepLog);
+    state.onCheckout.push(async (current, stepLog) => {
+      await afterCheckout({ ...frame, state: current }, hooks, stepLog);
+      await hooks.run({ ...frame, state: current }, "pre-command", stepLog);
     });
     await hooks.run(frame, "pre-command", log);
     return nodes;
@@ -51,17 +46,38 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
   return nodes;
 }
 
-/** `pre-bootstrap` runs on the machine itself, before the workflow has had a say in anything. */
-async function askMachine(frame: Frame, hooks: Hooks, log: StepLog): Promise<void> {
+/** Gives the frame its `env` and defaults, and then its job with an open machine, whose services are ready. */
+async function prepareMachine(frame: Frame, hooks: Hooks, log: StepLog): Promise<void> {
+  const { job, state } = frame;
+  const { workflow, job: definition, contexts, env } = job.assignment;
+  await Bun.write(eventPath(foldersOnDisk(job.folders)), JSON.stringify(contexts.github.event, null, 2));
+  installHelpers(job);
+  await runPreBootstrap(frame, hooks, log);
+
+  Object.assign(state.env, resolveTexts("env", workflow.env, scopeOf(frame)), env);
+  Object.assign(state.env, resolveTexts("env", definition.env, scopeOf(frame)));
+  const defaults = { ...workflow.defaults?.run, ...definition.defaults?.run };
+  frame.defaults = resolveTexts("defaults.run", defaults, scopeOf(frame));
+
+  const wanted = readContainers(job, scopeOf(frame));
+  frame.job = await openMachine(job, wanted, log);
+  const { machine, containers } = frame.job;
+  if (machine instanceof Container) state.context.container = { id: machine.id, network: containers?.network ?? "" };
+  await startServices(frame, wanted.services, wanted.container !== undefined, log);
+}
+
+/** It runs on the runner's own machine, before the workflow has had a say in anything. */
+async function runPreBootstrap(frame: Frame, hooks: Hooks, log: StepLog): Promise<void> {
   if (!hooks.has("pre-bootstrap")) return;
-  const { job } = frame;
-  const onHost = { ...job, machine: new Host(job.folders, job.settings.pass_env) };
-  await hooks.run({ ...frame, job: onHost }, "pre-bootstrap", log).finally(() => onHost.machine.close());
-  job.path = onHost.path;
+  const { settings } = frame.job;
+  const folders = foldersOnDisk(frame.job.folders);
+  const machine = new Host(folders, settings.pass_env, settings.tool_cache);
+  const onHost = { ...frame, job: { ...frame.job, folders, machine } };
+  await hooks.run(onHost, "pre-bootstrap", log).finally(() => machine.close());
 }
 
 async function afterCheckout(frame: Frame, hooks: Hooks, log: StepLog): Promise<void> {
-  hooks.addRepository(log);
+  hooks.addRepository(frame.job, log);
   await hooks.run(frame, "post-checkout", log);
-  await provideToolchain(frame.job, log);
+  await provideToolchain(frame, log);
 }

@@ -1,8 +1,8 @@
 // A repository that names its tools in a pantry file gets them on the PATH of every step.
-import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { capture } from "../machine/machine.ts";
-import type { Job } from "./job.ts";
+import type { Frame } from "../steps/frame.ts";
+import { statJobPath } from "./job-files.ts";
 import type { StepLog } from "./step-log.ts";
 
 const FILES = [
@@ -19,12 +19,12 @@ const ASK = `
   code=$(pantry env) || { echo "$code"; exit 1; }
   eval "$code" && printf '\\n${ANSWER}%s' "$PATH"`;
 
-export async function provideToolchain(job: Job, log: StepLog): Promise<void> {
+export async function provideToolchain({ job, state }: Frame, log: StepLog): Promise<void> {
   const { machine, folders, cancelled } = job;
-  const file = FILES.find((name) => existsSync(join(folders.workspace, name)));
+  const file = FILES.find((name) => statJobPath(job, join(folders.workspace, name)));
   if (!file) return;
-  const errand = { directory: folders.workspace, interrupt: cancelled };
-  const { status, output } = await capture(machine, ["sh", "-c", ASK], errand);
+  const options = { directory: folders.workspace, interrupt: cancelled };
+  const { status, output } = await capture(machine, ["sh", "-c", ASK], options);
   if (status === NOT_INSTALLED) {
     return log.write(`${file} names tools for pantry, which is not installed here, so they are not provided`);
   }
@@ -34,7 +34,7 @@ export async function provideToolchain(job: Job, log: StepLog): Promise<void> {
   if (status !== 0) throw new Error(`pantry could not provide the tools that ${file} names.`);
   const before = machine.inherited.PATH?.split(delimiter) ?? [];
   // Last, so that whatever a step adds through GITHUB_PATH still wins.
-  job.path = [
-    ...new Set([...job.path, ...path.split(delimiter).filter((folder) => folder && !before.includes(folder))]),
+  state.path = [
+    ...new Set([...state.path, ...path.split(delimiter).filter((folder) => folder && !before.includes(folder))]),
   ];
 }

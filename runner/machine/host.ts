@@ -1,4 +1,4 @@
-import { type Folders, jobName } from "../job/folders.ts";
+import type { Folders } from "../job/folders.ts";
 import { inherit } from "./inherited.ts";
 import type { Command, Machine, Variables } from "./machine.ts";
 import { Pipes } from "./pipes.ts";
@@ -8,13 +8,18 @@ import { Processes } from "./processes.ts";
 export class Host implements Machine {
   readonly kind = "host";
   readonly hasBash = Bun.which("bash") !== null;
+  readonly ownFolders = [];
   readonly inherited: Variables;
   readonly #processes: Processes;
   readonly #pipes: Pipes;
 
-  constructor(folders: Folders, passEnv: string[]) {
+  constructor(
+    folders: Folders,
+    passEnv: string[],
+    readonly toolCache: string,
+  ) {
     this.inherited = inherit(passEnv);
-    this.#processes = new Processes(jobName(folders));
+    this.#processes = new Processes(folders.name);
     this.#pipes = new Pipes(folders.scratch);
   }
 

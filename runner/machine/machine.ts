@@ -1,4 +1,5 @@
 import { NEVER } from "../../src/common/time.ts";
+import type { Mount } from "./mounts.ts";
 
 export type Variables = Record<string, string>;
 
@@ -13,13 +14,16 @@ export type Command = Launch & {
 
 /**
  * Where one job's processes run. It is opened before the first hook, and closed after the last.
- * The job's folders have the same paths inside it as outside.
  */
 export type Machine = {
   kind: "host" | "sandbox" | "container";
   /** What every process starts with, `PATH` and `HOME` among them. */
   inherited: Variables;
   hasBash: boolean;
+  /** Where setup actions look for tools, as the job sees it. */
+  toolCache: string;
+  /** The folders of the runner's disk that an isolated job writes in, and where it sees them. The innermost is last. */
+  ownFolders: Mount[];
   /** Resolves to the exit status. What the process left in the background goes on running. */
   run(command: Command): Promise<number>;
   /** Makes a folder that the runner has filled the job's own. The job must not be able to reach it yet. */
@@ -33,6 +37,8 @@ export const NO_MACHINE: Machine = {
   kind: "host",
   inherited: {},
   hasBash: false,
+  toolCache: "",
+  ownFolders: [],
   run: () => Promise.reject(new Error("The job has nowhere to run.")),
   async handOver() {},
   async close() {},
@@ -40,13 +46,13 @@ export const NO_MACHINE: Machine = {
 
 const MOST_CAPTURED = 16 * 1024;
 
-export type Errand = Partial<Omit<Command, "argv" | "onOutput">>;
+export type CommandOptions = Partial<Omit<Command, "argv" | "onOutput">>;
 
 /** Runs a command of the runner's own in the machine, and returns the end of what it printed. */
 export async function capture(
   machine: Machine,
   argv: string[],
-  { directory = "/", env, interrupt = NEVER }: Errand = {},
+  { directory = "/", env, interrupt = NEVER }: CommandOptions = {},
 ): Promise<{ status: number; output: string }> {
   let output = "";
   const onOutput = async (stream: AsyncIterable<Uint8Array>): Promise<void> => {
@@ -58,8 +64,8 @@ export async function capture(
 }
 
 /** As `capture`, but throws what the command printed if it fails. */
-export async function perform(machine: Machine, argv: string[], errand?: Errand): Promise<string> {
-  const { status, output } = await capture(machine, argv, errand);
+export async function perform(machine: Machine, argv: string[], options?: CommandOptions): Promise<string> {
+  const { status, output } = await capture(machine, argv, options);
   if (status !== 0) throw new Error(output || `${argv[0]} ended with exit status ${status}.`);
   return output;
 }

@@ -1,7 +1,7 @@
 // What an isolated job is shown of the runner's files. Other jobs, git mirrors and the action cache are not among them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Folders, writableFolders } from "../job/folders.ts";
+import type { Folders } from "../job/folders.ts";
 import { ownFiles } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { CERTIFICATES, inherit } from "./inherited.ts";
@@ -17,10 +17,16 @@ export function runtimesFolder({ work }: RunnerSettings): string {
 }
 
 export function folderMounts(folders: Folders): Mount[] {
-  return [
-    inPlace(folders.scratch),
-    ...writableFolders(folders).map((path) => ({ ...inPlace(path), isWritable: true })),
-  ];
+  return [...writableMounts(folders), inPlace(folders.scratch)];
+}
+
+export function writableMounts({ homeOnDisk, home, commandFiles, actions }: Folders): Mount[] {
+  const mounts = [{ source: homeOnDisk, target: home }, inPlace(commandFiles), inPlace(actions)];
+  return mounts.map((mount) => ({ ...mount, isWritable: true }));
+}
+
+export function writableFolders(folders: Folders): string[] {
+  return writableMounts(folders).map(({ source }) => source);
 }
 
 /** Read-only, so that no job can leave something in them for the next. */

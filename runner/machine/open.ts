@@ -1,4 +1,4 @@
-// Gives a job the place that it runs in: the host, a sandbox or a container, with its services beside it.
+// Gives a job the place that it runs in: the host, a sandbox or a container.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isObject } from "../../src/common/json.ts";
@@ -10,7 +10,6 @@ import { toolkitFor } from "../actions/toolkit.ts";
 import { Container } from "../containers/container.ts";
 import { type ContainerDefinition, readDefinition } from "../containers/definition.ts";
 import { JobEngine } from "../containers/job-engine.ts";
-import { makeRemainingFolders } from "../job/folders.ts";
 import { isGranted, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Fence, missingForInternet, raiseFence } from "../network/fence.ts";
@@ -18,32 +17,34 @@ import { Sandbox } from "../sandbox/sandbox.ts";
 import { clearInstalled } from "../services/installed.ts";
 import { holdPorts } from "../services/ports.ts";
 import type { Service } from "../services/service.ts";
-import { startServices } from "../services/services.ts";
-import { linkTools } from "../tool-cache.ts";
 import { Host } from "./host.ts";
 import type { Machine } from "./machine.ts";
 import type { Mount } from "./mounts.ts";
 
-export async function openMachine(job: Job, scope: Scope, log: StepLog): Promise<void> {
-  const { assignment, settings, equipment, cleanUp } = job;
-  const { container, services } = readContainers(job, scope);
-  const standIn = settings.isolation === "container" && !container ? standInFor(job) : undefined;
+/** A job's `container` and `services`, with their expressions filled in. */
+export type WantedContainers = { container?: ContainerDefinition; services: Service[] };
+
+/** Returns the job with its machine. */
+export async function openMachine(claimed: Job, wanted: WantedContainers, log: StepLog): Promise<Job> {
+  const { assignment, settings, equipment, cleanUp } = claimed;
+  const standIn = settings.isolation === "container" && !wanted.container ? standInFor(claimed) : undefined;
+  const container = wanted.container ?? standIn;
 
   // Each of these is undone after the ones below it.
-  if (assignment.trusted) await holdPorts(job, wantedPorts(container, standIn ? [] : services), log);
-  cleanUp.defer(() => clearInstalled(job));
-  const fence = assignment.trusted ? undefined : await raiseFence(job);
-  if (equipment.engine && (!fence || equipment.abilities.includes(ABILITIES.untrustedContainers))) {
-    job.containers = cleanUp.adopt(new JobEngine(job, equipment.engine, fence), (engine) => engine.close());
-  }
-  job.machine = cleanUp.adopt(await chooseMachine(job, container ?? standIn, fence, log), (opened) => opened.close());
+  if (assignment.trusted) await holdPorts(claimed, wantedPorts(wanted.container, standIn ? [] : wanted.services), log);
+  cleanUp.defer(() => clearInstalled(claimed));
+  const fence = assignment.trusted ? undefined : await raiseFence(claimed);
+  const engine = !fence || equipment.abilities.includes(ABILITIES.untrustedContainers) ? equipment.engine : undefined;
+  const containers = engine && cleanUp.adopt(new JobEngine(claimed, engine, fence), (opened) => opened.close());
+  const machine = await chooseMachine({ ...claimed, containers }, container, fence, log);
+  cleanUp.defer(() => machine.close());
 
-  log.write(`Runner ${settings.name}, on ${process.platform} ${process.arch}, ${describe(job, container ?? standIn)}`);
+  log.write(`Runner ${settings.name}, on ${process.platform} ${process.arch}, ${describe(machine, container)}`);
   if (fence) {
     const reach = missingForInternet().length > 0 ? "only the server" : "only the server and the public internet";
     log.write(`The job is untrusted, so it reaches ${reach}`);
   }
-  await startServices(job, services, container !== undefined, log);
+  return { ...claimed, machine, containers };
 }
 
 /**
@@ -54,7 +55,7 @@ function wantedPorts(container: ContainerDefinition | undefined, services: Servi
   return published.flatMap(({ ports }) => ports.flatMap(({ outer }) => outer ?? []));
 }
 
-function readContainers(job: Job, scope: Scope): { container?: ContainerDefinition; services: Service[] } {
+export function readContainers(job: Job, scope: Scope): WantedContainers {
   const { job: written, trusted } = job.assignment;
   const extraOptions = trusted ? job.settings.container_options : [];
   const all = resolve(written.services, scope);
@@ -80,7 +81,7 @@ async function chooseMachine(
 ): Promise<Machine> {
   const { settings, folders, equipment, containers } = job;
   const passEnv = job.assignment.trusted ? settings.pass_env : [];
-  if (!definition && settings.isolation === "host") return new Host(folders, passEnv);
+  if (!definition && settings.isolation === "host") return new Host(folders, passEnv, settings.tool_cache);
 
   await furnishFolders(job, log);
   const granted = grantedMounts(job);
@@ -90,19 +91,15 @@ async function chooseMachine(
   if (!definition || !containers) {
     throw new Error("The job needs a container, and this runner has no podman or docker for it.");
   }
-  const container = await Container.open(job, containers, { definition, passEnv, granted }, log);
-  job.place.container = { id: container.id, network: containers.network ?? "" };
-  return container;
+  return Container.open(job, containers, { definition, passEnv, granted }, log);
 }
 
 /** Done before the job has a process, because afterwards these folders are the job's and cannot be trusted. */
 async function furnishFolders(job: Job, log: StepLog): Promise<void> {
-  const { folders, settings, assignment } = job;
-  makeRemainingFolders(folders);
+  const { folders, assignment } = job;
   // The checkout's owner may have another number in a container.
-  writeFileSync(join(folders.home, ".gitconfig"), "[safe]\n\tdirectory = *\n");
+  writeFileSync(join(folders.homeOnDisk, ".gitconfig"), "[safe]\n\tdirectory = *\n");
   if (flattenSteps(assignment.job.steps).some((step) => "uses" in step)) await toolkitFor(job, log);
-  linkTools(settings.tool_cache, folders.tools);
 }
 
 function grantedMounts(job: Job): Mount[] {
@@ -112,7 +109,7 @@ function grantedMounts(job: Job): Mount[] {
   return [{ source, target: "/var/run/docker.sock", isWritable: true }];
 }
 
-function describe({ machine }: Job, definition: ContainerDefinition | undefined): string {
+function describe(machine: Machine, definition: ContainerDefinition | undefined): string {
   if (definition) return `in a container of ${definition.image}`;
   return machine.kind === "sandbox" ? "in a sandbox" : "with no isolation";
 }

@@ -1,16 +1,18 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SECOND } from "../../src/common/time.ts";
-import { type Folders, writableFolders } from "../job/folders.ts";
+import type { Folders } from "../job/folders.ts";
 import { writeForJob } from "../job/job-files.ts";
 import { inherit } from "../machine/inherited.ts";
 import type { Command, Machine, Variables } from "../machine/machine.ts";
-import { folderMounts, type Mount } from "../machine/mounts.ts";
+import { folderMounts, type Mount, writableFolders, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import type { Fence } from "../network/fence.ts";
 import { ownCommand } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
+import { linkTools } from "../tool-cache.ts";
 import type { AgentRequest } from "./agent.ts";
 import { dropRoot, passwordFile, type User } from "./user.ts";
 import { viewArguments } from "./view.ts";
@@ -33,19 +35,26 @@ export class Sandbox implements Machine {
   readonly kind = "sandbox";
   readonly hasBash = true;
   readonly inherited: Variables;
+  readonly toolCache: string;
+  readonly ownFolders: Mount[];
   readonly #user: User;
   readonly #pipes: Pipes;
   readonly #agent: Peer<AgentRequest>;
 
   /** It starts while the runner gets on with the checkout. Commands wait for it. */
   static async open(plan: SandboxPlan): Promise<Sandbox> {
-    await giveTo(plan.user, [...writableFolders(plan.folders), plan.folders.tmp]);
+    const [tmp, tools] = ["tmp", "tools"].map((name) => join(plan.folders.root, name)) as [string, string];
+    for (const folder of [tmp, tools]) mkdirSync(folder);
+    linkTools(plan.settings.tool_cache, tools);
+    await giveTo(plan.user, [...writableFolders(plan.folders), tmp, tools]);
     return new Sandbox(plan);
   }
 
   private constructor(plan: SandboxPlan) {
     const { folders, user, passEnv } = plan;
     this.inherited = { ...inherit(passEnv), HOME: folders.home, USER: user.name, LOGNAME: user.name };
+    this.toolCache = join(folders.root, "tools");
+    this.ownFolders = writableMounts(folders);
     this.#user = user;
     this.#pipes = new Pipes(folders.scratch);
     this.#agent = new Peer("The sandbox", commandLine(plan), { PATH: systemPath() });
@@ -90,11 +99,17 @@ function commandLine({ settings, folders, user, fence, granted = [] }: SandboxPl
   const identity = IS_ROOT
     ? ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"].flatMap((power) => ["--cap-add", power])
     : ["--unshare-user", "--uid", String(user.uid), "--gid", String(user.gid)];
+  const tools = { source: join(folders.root, "tools"), target: join(folders.root, "tools"), isWritable: true };
   return [
     ...(fence?.enter ?? []),
     ...["bwrap", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--die-with-parent", "--new-session"],
     ...["--cap-drop", "ALL", ...identity],
-    ...viewArguments(settings, folders.tmp, [...folderMounts(folders), ...granted], [passwd, ...(fence?.files ?? [])]),
+    ...viewArguments(
+      settings,
+      join(folders.root, "tmp"),
+      [...folderMounts(folders), tools, ...granted],
+      [passwd, ...(fence?.files ?? [])],
+    ),
     // bash is process 1: it reaps orphans, and when it ends the kernel ends all the rest.
     ...["--as-pid-1", "--", ...dropRoot(user), "bash", "--norc", "-c", '"$@"; exit', "sandbox"],
     ...[...ownCommand(), "inside", "sandbox"],

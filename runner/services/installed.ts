@@ -5,7 +5,7 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { MINUTE } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { serviceOf } from "../../src/workflow/images.ts";
-import { jobName, removeFolder } from "../job/folders.ts";
+import { type Folders, removeFolder } from "../job/folders.ts";
 import { isIsolated, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { capture, perform } from "../machine/machine.ts";
@@ -19,7 +19,7 @@ import { poll, type Service, type StartedService } from "./service.ts";
 
 const LONGEST_START = 2 * MINUTE;
 
-const servers = new WeakMap<Job, Promise<void>[]>();
+const servers = new WeakMap<Folders, Promise<void>[]>();
 
 /** pantry's services belong to the machine, so an isolated job does not get them. */
 function mayUsePantry({ isolation }: RunnerSettings): boolean {
@@ -38,10 +38,10 @@ export function servicesFolder(name: string, temporary: string = tmpdir()): stri
 
 /** For after the job's machine has closed, which is what ends them. Until they have gone, their ports are not free. */
 export async function clearInstalled(job: Job): Promise<void> {
-  const ending = servers.get(job);
+  const ending = servers.get(job.folders);
   if (!ending) return;
   await Promise.all(ending);
-  await removeFolder(servicesFolder(jobName(job.folders)));
+  await removeFolder(servicesFolder(job.folders.name));
 }
 
 export async function startInstalled(job: Job, service: Service, log: StepLog): Promise<StartedService> {
@@ -78,7 +78,7 @@ async function startPrivate(
   log.write(`${key}: ${definition.image} is served by ${version}, on port ${port}`);
 
   const asUser = IS_ROOT && !isIsolated(job) ? dropRoot(await unprivilegedUser(settings.sandbox_user)) : [];
-  const folder = servicesFolder(jobName(job.folders), isIsolated(job) ? "/tmp" : undefined);
+  const folder = servicesFolder(job.folders.name, isIsolated(job) ? "/tmp" : undefined);
   const env = { ...recipe.variables(definition), SERVER: server, PORT: String(port), LC_ALL: "C" };
   const enter = 'umask 077; mkdir -p "$0"; [ -O "$0" ]; cd "$(mktemp -d "$0/XXXXXX")"';
   // A server overwrites its environment with its title, so the shell stays to carry the job's mark.
@@ -89,7 +89,7 @@ async function startPrivate(
     .then((words) => {
       lastWords = words;
     });
-  servers.getOrInsert(job, []).push(ended);
+  servers.getOrInsert(job.folders, []).push(ended);
 
   const isReady = async (): Promise<boolean> => {
     if (lastWords !== undefined) throw new Error(`The service ${quote(key)} has exited. ${lastWords}`);
@@ -111,8 +111,8 @@ async function askPantry(
     `${key}: ${definition.image} is served by pantry's ${name} on port ${port}, which jobs share. Its env is not used.`,
   );
   // Without the job's mark, so that it is not ended under another job.
-  const errand = { env: { RUNNER_TRACKING_ID: "" }, interrupt: job.cancelled };
-  if (!(await isOpen())) await perform(job.machine, ["pantry", "start", name, "--port", String(port)], errand);
+  const options = { env: { RUNNER_TRACKING_ID: "" }, interrupt: job.cancelled };
+  if (!(await isOpen())) await perform(job.machine, ["pantry", "start", name, "--port", String(port)], options);
   return () => requireReady(job, key, isOpen);
 }
 

@@ -5,13 +5,15 @@ import { serviceOf } from "../../src/workflow/images.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
+import type { Frame } from "../steps/frame.ts";
 import { startInContainer } from "./in-container.ts";
 import { installedServices, startInstalled } from "./installed.ts";
 import { kindOf } from "./kinds.ts";
 import type { Service, StartedService } from "./service.ts";
 
 /** Returns when all are ready. `byName` is for a job with a `container`. */
-export async function startServices(job: Job, services: Service[], byName: boolean, log: StepLog): Promise<void> {
+export async function startServices(frame: Frame, services: Service[], byName: boolean, log: StepLog): Promise<void> {
+  const { job, state } = frame;
   if (services.length === 0) return;
   const installed = job.machine.kind === "container" ? [] : installedServices(job.settings);
   const isInstalled = ({ definition }: Service): boolean => installed.includes(serviceOf(definition.image));
@@ -34,8 +36,8 @@ export async function startServices(job: Job, services: Service[], byName: boole
   for (const [service, running] of started) {
     await running.ready();
     log.write(`The service ${service.key} is ready`);
-    job.place.services[service.key] = running.context;
-    for (const [name, value] of Object.entries(variablesOf(service, running))) job.env[name] ??= value;
+    state.context.services[service.key] = running.context;
+    for (const [name, value] of Object.entries(variablesOf(service, running))) state.env[name] ??= value;
   }
 }
 

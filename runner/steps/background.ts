@@ -1,5 +1,6 @@
 // Steps that run beside the others. As on GitHub, what one did, its failure included, counts only once it is waited for.
 import { allOf } from "../../src/common/words.ts";
+import type { JobFailure, JobState } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Frame } from "./frame.ts";
 import type { StepNode } from "./nodes.ts";
@@ -12,7 +13,7 @@ export type BackgroundStep = {
   log: StepLog;
   /** Its private copy of the job's state, and that state as it was when the copy was made. */
   own: Frame;
-  before: Pick<Frame["job"], "env" | "path" | "failure">;
+  before: Pick<JobState, "env" | "path" | "failure">;
   stop: AbortController;
   ended: Promise<void>;
 };
@@ -24,13 +25,13 @@ export class Background {
   constructor(private readonly frame: Frame) {}
 
   start(node: StepNode, log: StepLog): BackgroundStep {
-    const { job, steps, stopped, cancelled } = this.frame;
+    const { state, steps, stopped, cancelled } = this.frame;
     const stop = new AbortController();
     cancelled.addEventListener("abort", () => stop.abort());
-    const before = { env: { ...job.env }, path: job.path, failure: job.failure };
+    const before = { env: { ...state.env }, path: state.path, failure: state.failure };
     const own: Frame = {
       ...this.frame,
-      job: { ...job, env: { ...job.env } },
+      state: { ...state, env: { ...state.env } },
       steps: { ...steps },
       stopped: AbortSignal.any([stopped, stop.signal]),
     };
@@ -46,20 +47,20 @@ export class Background {
   }
 
   /** Waits for the steps and takes over what they did. Returns how the first of them to have failed did so. */
-  async join(steps: BackgroundStep[], log?: StepLog): Promise<Frame["job"]["failure"]> {
+  async join(steps: BackgroundStep[], log?: StepLog): Promise<JobFailure | undefined> {
     log?.write(
       steps.length > 0 ? `Waiting for ${allOf(steps.map((step) => step.log.name))}` : "Nothing is left to wait for.",
     );
     await Promise.all(steps.map(({ ended }) => ended));
     for (const step of steps) this.#merge(step);
-    return steps.find(({ own, before }) => own.job.failure !== before.failure)?.own.job.failure;
+    return steps.find(({ own, before }) => own.state.failure !== before.failure)?.own.state.failure;
   }
 
   #merge(step: BackgroundStep): void {
-    const { job, steps } = this.frame;
+    const { state, steps } = this.frame;
     const { own, before, node } = step;
-    for (const [name, value] of Object.entries(own.job.env)) if (before.env[name] !== value) job.env[name] = value;
-    job.path = [...new Set([...own.job.path.filter((folder) => !before.path.includes(folder)), ...job.path])];
+    for (const [name, value] of Object.entries(own.state.env)) if (before.env[name] !== value) state.env[name] = value;
+    state.path = [...new Set([...own.state.path.filter((folder) => !before.path.includes(folder)), ...state.path])];
     const result = own.steps[node.label];
     if (result) steps[node.label] = result;
     this.#unjoined.delete(step);

@@ -1,5 +1,5 @@
 // The files through which a step talks to the runner: GITHUB_OUTPUT, GITHUB_ENV and the rest.
-import { statSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { findKey } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
@@ -15,10 +15,10 @@ const BLOCKED_VARIABLES = ["NODE_OPTIONS", "BUN_OPTIONS"];
 export const EFFECTS = {
   setEnv({ frame, log }: RunningStep, name: string, value: string): void {
     if (BLOCKED_VARIABLES.includes(name.toUpperCase())) log.write(`${name} cannot be set through GITHUB_ENV.`, "error");
-    else frame.job.env[name] = value;
+    else frame.state.env[name] = value;
   },
-  addPath({ frame: { job } }: RunningStep, folder: string): void {
-    if (folder) job.path = [folder, ...job.path.filter((other) => other !== folder)];
+  addPath({ frame: { state } }: RunningStep, folder: string): void {
+    if (folder) state.path = [folder, ...state.path.filter((other) => other !== folder)];
   },
   setOutput({ outputs }: RunningStep, name: string, value: string): void {
     outputs[findKey(outputs, name) ?? name] = value;
@@ -78,7 +78,7 @@ export function applyCommandFiles(step: RunningStep, files: CommandFiles): Error
   return Object.entries(READERS).flatMap(([name, read]) => {
     const path = files[name as keyof CommandFiles];
     try {
-      if (statSync(path, { throwIfNoEntry: false })?.size) read(step, readJobText(step.frame.job, path));
+      if (lstatSync(path, { throwIfNoEntry: false })?.size) read(step, readJobText(step.frame.job, path));
       return [];
     } catch (error) {
       return [new Error(`Could not read GITHUB_${name.toUpperCase()}: ${messageOf(error)}`)];

@@ -29,10 +29,10 @@ export const COMMANDS: Record<string, Handler> = {
     requireUnsecure(step, "add-path", "GITHUB_PATH");
     EFFECTS.addPath(step, data);
   },
-  "add-matcher": (step, { data }) => step.frame.job.matchers.add(readMatchers(step, data)),
+  "add-matcher": (step, { data }) => step.frame.state.matchers.add(readMatchers(step, data)),
   "remove-matcher": (step, { properties: { owner }, data }) => {
     const owners = owner ? [owner] : readMatchers(step, data).map((matcher) => matcher.owner);
-    for (const name of owners) step.frame.job.matchers.remove(name);
+    for (const name of owners) step.frame.state.matchers.remove(name);
   },
   group: ({ log }, { data }) => log.write(data.replaceAll("\n", " "), "group"),
   image: ({ log }, { data }) => log.write(firstLine(data), "image"),
@@ -51,7 +51,7 @@ function nameOf({ name, properties }: WorkflowCommand): string {
 }
 
 export function allowsUnsecure({ frame, env }: RunningStep, variable: string): boolean {
-  return { ...frame.job.env, ...frame.env, ...env }[variable]?.toLowerCase() === "true";
+  return { ...frame.state.env, ...frame.env, ...env }[variable]?.toLowerCase() === "true";
 }
 
 function requireUnsecure(step: RunningStep, command: string, file: string): void {
@@ -62,7 +62,7 @@ function requireUnsecure(step: RunningStep, command: string, file: string): void
 }
 
 function annotation(level: Annotation["level"]): Handler {
-  return ({ frame, log }, command) => log.annotate(fromCommand(frame.job.folders.workspace, level, command));
+  return ({ frame, log }, command) => log.annotate(fromCommand(frame.job, level, command));
 }
 
 function readMatchers({ frame }: RunningStep, path: string): MatcherDefinition[] {

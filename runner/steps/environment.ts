@@ -2,29 +2,28 @@ import { delimiter } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
 import { helperFolder } from "../job/helpers.ts";
 import type { Job } from "../job/job.ts";
-import type { Machine, Variables } from "../machine/machine.ts";
+import type { Variables } from "../machine/machine.ts";
 import type { CommandFiles } from "./command-files.ts";
-import { githubOf, jobFrame, runnerContext } from "./frame.ts";
+import { githubOf, runnerContext } from "./frame.ts";
 import { ghVariables } from "./gh.ts";
 import type { Invocation, RunningStep } from "./process.ts";
 
 /** Entries of the `github` context that have no variable. */
 const UNEXPORTED = new Set(["token", "event", "repositoryUrl", "secret_source", "action_status"]);
 
-/** By machine, because `pre-bootstrap` runs on another than the steps, where the tool cache is elsewhere. */
-const ofJobs = new WeakMap<Machine, Variables>();
+const ofJobs = new WeakMap<Job, Variables>();
 
 /** What comes from the contexts goes last, so `env` cannot replace it. */
 export function processEnvironment(step: RunningStep, files: CommandFiles, invocation: Invocation): Variables {
   const { env: extra, overrides } = invocation;
-  const { job, composite, env: callers } = step.frame;
-  const written = { ...job.env, ...callers, ...step.env, ...extra };
+  const { job, state, composite, env: callers } = step.frame;
+  const written = { ...state.env, ...callers, ...step.env, ...extra };
   return {
     ...job.machine.inherited,
     CI: "true",
     ...ghVariables(job, { ...written, ...overrides }),
     ...written,
-    ...ofJobs.getOrInsertComputed(job.machine, () => jobVariables(job)),
+    ...ofJobs.getOrInsertComputed(job, jobVariables),
     ...twinned({ ...composite?.github, ...step.github, ...files }),
     PATH: searchPath(step),
     ...overrides,
@@ -35,7 +34,7 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, invoc
 function jobVariables(job: Job): Variables {
   const { copy, identity, contexts } = job.assignment;
   return {
-    ...twinned({ ...githubOf(jobFrame(job)), actions: "true" }),
+    ...twinned({ ...githubOf({ job }), actions: "true" }),
     REVIEWOS_API_URL: `${contexts.github.server_url}/api`,
     ...prefixed("RUNNER", runnerContext(job)),
     ...prefixed("REVIEWOS", { parallel_job: copy?.index, parallel_job_count: copy?.count }),
@@ -48,10 +47,10 @@ function twinned(github: JsonObject): Variables {
 }
 
 function searchPath({ frame, env }: RunningStep): string {
-  const { job } = frame;
-  const own = env.PATH ?? frame.env.PATH ?? job.env.PATH;
+  const { job, state } = frame;
+  const own = env.PATH ?? frame.env.PATH ?? state.env.PATH;
   const base = own === undefined ? [helperFolder(job), job.machine.inherited.PATH] : [own];
-  return [...job.path, ...base].filter(Boolean).join(delimiter);
+  return [...state.path, ...base].filter(Boolean).join(delimiter);
 }
 
 function prefixed(prefix: string, context: JsonObject): Variables {

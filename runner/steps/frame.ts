@@ -3,13 +3,15 @@ import { dirname } from "node:path";
 import { type JsonObject, lookUp } from "../../src/common/json.ts";
 import type { Scope, Status } from "../../src/workflow/expressions/evaluate.ts";
 import { hashFiles } from "../hash-files.ts";
-import { eventPath, isIsolated, type Job, jobStatus } from "../job/job.ts";
+import { eventPath, type Job } from "../job/job.ts";
+import { initialState, type JobState, jobStatus } from "../job/state.ts";
 import type { StepNode } from "./nodes.ts";
 
 export type StepResult = { outputs: Record<string, string>; outcome: string; conclusion: string };
 
 export type Frame = {
   job: Job;
+  state: JobState;
   /** The `steps` context. */
   steps: Record<string, StepResult>;
   /** Steps that have begun, in the order they did, whose post stages are owed. */
@@ -40,6 +42,7 @@ const OS_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", win3
 export function jobFrame(job: Job): Frame {
   return {
     job,
+    state: initialState(),
     steps: {},
     started: new Set(),
     env: {},
@@ -49,8 +52,8 @@ export function jobFrame(job: Job): Frame {
   };
 }
 
-export function statusOf({ job, composite, cancelled }: Frame): Status {
-  const hasFailed = composite?.isMain ? composite.failure !== undefined : job.failure !== undefined;
+export function statusOf({ job, state, composite, cancelled }: Frame): Status {
+  const hasFailed = composite?.isMain ? composite.failure !== undefined : state.failure !== undefined;
   const isCancelled = composite?.isMain ? cancelled.aborted : job.cancelled.aborted;
   return { success: !hasFailed && !isCancelled, failure: hasFailed && !isCancelled, cancelled: job.cancelled.aborted };
 }
@@ -67,15 +70,15 @@ export function runnerContext(job: Job): Record<string, string> {
     os: OS_NAMES[process.platform] ?? process.platform,
     arch: process.arch.toUpperCase(),
     temp: job.folders.temp,
-    tool_cache: isIsolated(job) ? job.folders.tools : job.settings.tool_cache,
+    tool_cache: job.machine.toolCache,
     workspace: dirname(job.folders.workspace),
     environment: "self-hosted",
     ...(isDebugging(job) ? { debug: "1" } : {}),
   };
 }
 
-export function githubOf({ job, composite }: Frame, own: JsonObject = {}): JsonObject {
-  const paths = { workspace: job.folders.workspace, event_path: eventPath(job) };
+export function githubOf({ job, composite }: Pick<Frame, "job" | "composite">, own: JsonObject = {}): JsonObject {
+  const paths = { workspace: job.folders.workspace, event_path: eventPath(job.folders) };
   return { ...job.assignment.contexts.github, ...paths, ...composite?.github, ...own };
 }
 
@@ -96,19 +99,19 @@ export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: 
 }
 
 function contextsOf(frame: Frame, step: StepExtras): JsonObject {
-  const { job, composite, steps } = frame;
+  const { job, state, composite, steps } = frame;
   const { contexts, changed, source, id } = job.assignment;
   const github = githubOf(frame, step.github);
   const all: JsonObject = {
     ...contexts,
     github,
     reviewos: { ...github, changed },
-    env: { ...job.env, ...frame.env, ...step.env },
+    env: { ...state.env, ...frame.env, ...step.env },
     steps,
     runner: runnerContext(job),
     job: {
-      ...job.place,
-      status: jobStatus(job),
+      ...state.context,
+      status: jobStatus(frame),
       check_run_id: id,
       workflow_ref: `${source.repository}/${source.path}@${source.ref}`,
       workflow_sha: source.sha,

@@ -2,12 +2,10 @@
 
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { Variables } from "../machine/machine.ts";
 
-/** By folders, because each background step has a copy of the job. */
-const configured = new WeakMap<Folders, string>();
+const configured = new WeakMap<Job, string>();
 
 /** For a step that hands `gh` the job's token. Any other token is left to mean what it would on GitHub. */
 export function ghVariables(job: Job, env: Variables): Variables {
@@ -16,13 +14,14 @@ export function ghVariables(job: Job, env: Variables): Variables {
   const { host, protocol } = new URL(String(server_url));
   const variables = { GH_HOST: host, GH_ENTERPRISE_TOKEN: String(token), GH_REPO: String(repository) };
   if (protocol === "https:") return variables;
-  return { ...variables, GH_CONFIG_DIR: configured.getOrInsertComputed(job.folders, () => relayPlainHttp(job)) };
+  return { ...variables, GH_CONFIG_DIR: configured.getOrInsertComputed(job, relayPlainHttp) };
 }
 
 /** It insists on HTTPS, except over a Unix socket. Returns the folder of a configuration that names one. */
 function relayPlainHttp({ folders, settings, cleanUp }: Job): string {
-  const folder = join(folders.scratch, "gh");
-  const unix = join(folders.scratch, "gh.sock");
+  const name = `gh-${crypto.randomUUID().slice(0, 4)}`;
+  const folder = join(folders.scratch, name);
+  const unix = join(folders.scratch, `${name}.sock`);
   const relay = Bun.serve({
     unix,
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,

@@ -18,7 +18,7 @@ export class OutputReader {
   readonly #matchers: MatchReader;
 
   constructor(private readonly step: RunningStep) {
-    this.#matchers = step.frame.job.matchers.reader((warning) => step.log.write(warning, "warning"));
+    this.#matchers = step.frame.state.matchers.reader((warning) => step.log.write(warning, "warning"));
   }
 
   async read(output: AsyncIterable<Uint8Array>): Promise<void> {
@@ -53,7 +53,7 @@ export class OutputReader {
   #takeLines(lines: string): void {
     const text = lines.replace(/\r(?=\n|$)/g, "");
     // Most output holds no command, and goes to the log without being split.
-    const isPlain = this.step.frame.job.matchers.isEmpty && !text.includes("::") && !text.includes("##[");
+    const isPlain = this.step.frame.state.matchers.isEmpty && !text.includes("::") && !text.includes("##[");
     if (isPlain) {
       this.step.log.write(text);
       return;
@@ -80,7 +80,7 @@ export class OutputReader {
   #takeText(line: string): void {
     const { frame, log } = this.step;
     const match = this.#matchers.read(line);
-    const annotation = match && fromMatch(frame.job.folders.workspace, match);
+    const annotation = match && fromMatch(frame.job, match);
     if (annotation) log.annotate(annotation, line);
     else log.write(line);
   }

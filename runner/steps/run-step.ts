@@ -35,7 +35,7 @@ export async function runStage(frame: Frame, node: StepNode, stage: Stage, log: 
   }
   if (ending.error && !isTolerated) {
     recordFailure(step, ending.error);
-    if (step.launched) await frame.job.onFailure?.({ name: log.name, ...step.launched });
+    if (step.launched) await frame.job.local?.onFailure?.({ name: log.name, ...step.launched });
   }
   if (frame.composite) return;
   if (ending.outcome === "cancelled") frame.interruptedAt ??= log.name;
@@ -138,5 +138,6 @@ export function toleratesFailure(step: WorkStep | ControlStep, scope: Scope, log
 function recordFailure({ frame, log }: RunningStep, error: Error): void {
   const exitStatus = error instanceof ExitFailure ? error.status : undefined;
   if (frame.composite) frame.composite.failure ??= error;
-  else frame.job.failure ??= { reason: `The step ${quote(log.name)} failed. ${firstLine(error.message)}`, exitStatus };
+  else
+    frame.state.failure ??= { reason: `The step ${quote(log.name)} failed. ${firstLine(error.message)}`, exitStatus };
 }

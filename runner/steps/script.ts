@@ -40,7 +40,7 @@ export async function runScript(step: RunningStep, definition: RunStep): Promise
   log.group(`Run ${firstLine(script)}`, [script.trimEnd(), `shell: ${command}`], "command");
 
   const directory = resolve(frame.job.folders.workspace, setting("working-directory"));
-  const file = join(frame.job.folders.temp, crypto.randomUUID() + extension);
+  const file = join(frame.job.folders.commandFiles, crypto.randomUUID() + extension);
   writeForJob(file, wrap?.(script) ?? script);
   await runProcess(step, { argv: words.map((word) => word.replaceAll("{0}", file)), directory });
 }

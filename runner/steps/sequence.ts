@@ -27,7 +27,7 @@ export function planSequence(
     for (const step of steps) {
       if ("parallel" in step) {
         const failure = await background.join(step.parallel.map((member) => background.start(...partsOf(member))));
-        frame.job.failure ??= failure;
+        frame.state.failure ??= failure;
         continue;
       }
       const [node, log] = partsOf(step);
@@ -36,7 +36,7 @@ export function planSequence(
       else await runStage(frame, node, "main", log);
     }
     const failure = await background.join(background.find());
-    frame.job.failure ??= failure;
+    frame.state.failure ??= failure;
   };
 }
 
@@ -58,7 +58,7 @@ async function runControl(frame: Frame, background: Background, step: ControlSte
 
   const isTolerated = failure !== undefined && toleratesFailure(step, scopeOf(frame), log);
   const outcome = failure ? "failed" : "succeeded";
-  if (!isTolerated) frame.job.failure ??= failure;
+  if (!isTolerated) frame.state.failure ??= failure;
   const result = GITHUB_RESULTS[outcome];
   if (step.id) frame.steps[step.id] = { outputs: {}, outcome: result, conclusion: isTolerated ? "success" : result };
   log.finish(outcome);

@@ -92,8 +92,10 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
     drain: stop.signal,
     abandon: stop.signal,
     say() {},
-    onFailure: options.shellOnFailure ? onFailure : undefined,
-    gitDirectories: new Map([[repository.fullName, gitDirectory(app, repository)]]),
+    local: {
+      onFailure: options.shellOnFailure ? onFailure : undefined,
+      gitDirectories: new Map([[repository.fullName, gitDirectory(app, repository)]]),
+    },
   };
   const running = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls);
   const runner = running.finally(() => stop.abort());
