@@ -1,2 +1,4 @@
+import checks from "./checks.sql" with { type: "text" };
+
 /** The second format: what changed, in a file for each subject. */
-export const SECOND_FORMAT: string = ["SELECT 1;"].join("\n");
+export const SECOND_FORMAT: string = [checks].join("\n");

@@ -113,8 +113,8 @@ const checkout: Action = async (client, _options, number) => {
 };
 
 const checks: Action = async (client, _options, number) => {
-  const { head_sha: sha } = await fetchPull(client, number);
-  const data = await client.get<OutputOf<typeof listChecks>>("/api/repos/checks", { sha });
+  const { head_sha: sha, number: pull } = await fetchPull(client, number);
+  const data = await client.get<OutputOf<typeof listChecks>>("/api/repos/checks", { sha, pull });
   if (data.state !== "succeeded") process.exitCode = 1;
   const rows = data.checks.map(({ state, name, description, url }) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
@@ -123,11 +123,11 @@ const checks: Action = async (client, _options, number) => {
 };
 
 const review: Action = async (client, { approve, requestChanges, body }, given) => {
-  const { number, head_sha: sha, url } = await fetchPull(client, given);
+  const { number, head_sha: sha, base, url } = await fetchPull(client, given);
   let verdict = "commented";
   if (approve) verdict = "approved";
   if (requestChanges) verdict = "changes_requested";
-  return { data: await client.post(`${PULLS}/reviews`, { number, verdict, body, sha }), text: `Reviewed ${url}` };
+  return { data: await client.post(`${PULLS}/reviews`, { number, verdict, body, sha, base }), text: `Reviewed ${url}` };
 };
 
 const comment: Action = async (client, { body }, given) => {
@@ -136,11 +136,16 @@ const comment: Action = async (client, { body }, given) => {
 };
 
 const merge: Action = async (client, { squash, rebase }, given) => {
-  const { number, head_sha: sha, uses_queue: usesQueue, url } = await fetchPull(client, given);
+  const { number, head_sha: sha, base, uses_queue: usesQueue, url } = await fetchPull(client, given);
   let method = "merge";
   if (squash) method = "squash";
   if (rebase) method = "rebase";
-  const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, { number, method, sha });
+  const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, {
+    number,
+    method,
+    sha,
+    base,
+  });
   return { data, text: `${usesQueue ? "Queued" : "Merged"} ${url}` };
 };
 

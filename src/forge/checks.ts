@@ -7,7 +7,15 @@ import { wakeQueueTesting } from "./queue/entries.ts";
 export const CHECK_STATES = ["queued", "running", ...OUTCOMES] as const;
 export type CheckState = (typeof CHECK_STATES)[number];
 
-export type CheckReport = {
+/**
+ * What a commit was judged as. A pull request's run has its number and its base, any other run has 0 and its own ref,
+ * and an outside system, which knows only the commit, has `OF_COMMIT`.
+ */
+export type CheckSubject = { pullNumber: number; ref: string };
+
+export const OF_COMMIT: CheckSubject = { pullNumber: 0, ref: "" };
+
+export type CheckReport = CheckSubject & {
   repositoryId: number;
   sha: string;
   /** Who reports: a workflow and its event, or one of `OUTSIDE`. */
@@ -32,20 +40,31 @@ export const OUTSIDE = { checkRun: "check run", status: "status" } as const;
 
 export const NO_DETAILS = { caveat: null, description: null, summary: null, url: null, jobId: null } as const;
 
+const SAME_ORIGIN = "repositoryId = $repositoryId AND sha = $sha AND origin = $origin";
+const OVERWRITE = `name = $name, state = $state, caveat = $caveat, description = $description, summary = $summary,
+                   url = $url, jobId = $jobId, updatedAt = $updatedAt`;
+
+export function isOfCommit({ ref }: CheckSubject): boolean {
+  return ref === OF_COMMIT.ref;
+}
+
 /** Returns the check's id, or nothing if a later run's job has taken the slot. */
 export function recordCheck(app: App, report: CheckReport): number | undefined {
+  const row = { ...report, updatedAt: app.now() };
   const [id] = app.db.column<number>(
-    `INSERT INTO checks
-       (repositoryId, sha, origin, slot, name, state, caveat, description, summary, url, jobId, updatedAt)
-     VALUES
-       ($repositoryId, $sha, $origin, $slot, $name, $state, $caveat, $description, $summary, $url, $jobId, $updatedAt)
-     ON CONFLICT (repositoryId, sha, origin, slot) DO UPDATE
-     SET name = $name, state = $state, caveat = $caveat, description = $description, summary = $summary,
-         url = $url, jobId = $jobId, updatedAt = $updatedAt
+    `INSERT INTO checks (
+       repositoryId, sha, pullNumber, ref, origin, slot, name, state, caveat, description, summary, url, jobId, updatedAt
+     ) VALUES (
+       $repositoryId, $sha, $pullNumber, $ref, $origin, $slot, $name, $state, $caveat, $description, $summary, $url,
+       $jobId, $updatedAt
+     )
+     ON CONFLICT (repositoryId, sha, origin, slot, pullNumber, ref) DO UPDATE SET ${OVERWRITE}
      WHERE coalesce($jobId >= checks.jobId, true)
      RETURNING id`,
-    { ...report, updatedAt: app.now() },
+    row,
   );
+  // A status that a pull request's job began may be finished by a system that knows only the commit.
+  if (isOfCommit(report)) app.db.run(`UPDATE checks SET ${OVERWRITE} WHERE ${SAME_ORIGIN} AND slot = $slot`, row);
   announce(app, `repository:${report.repositoryId}`);
   if (isFinished(report.state)) wakeQueueTesting(app, report.repositoryId, report.sha);
   return id;
@@ -56,6 +75,25 @@ export function withdrawJobCheck(db: Db, jobId: number): void {
   db.run("DELETE FROM checks WHERE jobId = $jobId", { jobId });
 }
 
+export type CheckSource = CheckSubject & Pick<CheckReport, "repositoryId" | "sha" | "origin">;
+
+/** A skip only stood in for a verdict, and must not answer while a new run is on its way to one. */
+export function withdrawStandIns(db: Db, source: CheckSource): void {
+  db.run(
+    `DELETE FROM checks
+     WHERE ${SAME_ORIGIN} AND pullNumber = $pullNumber AND ref = $ref AND (state = 'skipped' OR jobId IS NULL)`,
+    source,
+  );
+}
+
+/** Who last reported under the name, on any commit. */
+export function lastReporterOf(db: Db, repositoryId: number, name: string): Pick<Check, "origin" | "slot"> | undefined {
+  const sql =
+    "SELECT origin, slot FROM checks WHERE repositoryId = $repositoryId AND name = $name ORDER BY id DESC LIMIT 1";
+  return db.get(sql, { repositoryId, name });
+}
+
+/** All of them, whatever the commit was judged as. What decides a merge is in `own-checks.ts`. */
 export function listChecks(db: Db, repositoryId: number, sha: string): Check[] {
   return db.all("SELECT * FROM checks WHERE repositoryId = $repositoryId AND sha = $sha ORDER BY id", {
     repositoryId,

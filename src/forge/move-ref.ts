@@ -7,7 +7,7 @@ import { branchOf, isAncestor, isRefName, NO_COMMIT, shortName, tagOf } from "..
 import { swapRef } from "../git/update-refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { listChecks } from "./checks.ts";
+import { checksForPush } from "./own-checks.ts";
 import { isProtected, type Protection, protectionOf } from "./protection.ts";
 import { reconcileRefs } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
@@ -69,6 +69,6 @@ export function whyProtected(db: Db, repository: Repository, move: Omit<RefMove,
   if (requiredApprovals > 0) {
     return `${branch} is protected: changes need ${count(requiredApprovals, "approval")}. ${advice}`;
   }
-  const [unmet] = unmetRequirements(requiredChecks, listChecks(db, repository.id, move.after));
+  const [unmet] = unmetRequirements(requiredChecks, checksForPush(db, repository, move.ref, move.after));
   return unmet && `${branch} is protected. ${unmet.reason} ${advice}`;
 }

@@ -24,7 +24,7 @@ export function badgeOf(db: Db, repository: Repository, workflow: string, branch
   const run = db.get<Run>(
     `SELECT * FROM runs
      WHERE repositoryId = $id AND branch = $branch AND workflowId = $workflowId AND ref = $ref
-       AND state IN ('succeeded', 'failed') AND event NOT LIKE 'pull_request%'
+       AND state IN ('succeeded', 'failed') AND pullNumber IS NULL
      ORDER BY number DESC LIMIT 1`,
     { id: repository.id, branch, ref: BRANCHES + branch, workflowId: lookUpWorkflow(db, repository.id, workflow)?.id },
   );

@@ -107,6 +107,7 @@ function MergeForm({ scene: { pull } }: { scene: PullScene }): VNode {
     <footer>
       <Form name={pull.uses_queue ? "enqueue" : "merge"} class="merge-form">
         <input type="hidden" name="sha" value={pull.head_sha} />
+        <input type="hidden" name="base" value={pull.base} />
         <Select label="Method" name="method" options={METHODS} />
         <button type="submit" class="primary" disabled={pull.obstacles.length > 0}>
           {pull.uses_queue ? "Add to the merge queue" : "Merge"}

@@ -58,6 +58,7 @@ export function ReviewMenu({ scene: { pull } }: { scene: PullScene }): VNode {
       <Form name="review" class="card">
         {/* Not one of the form's values, so that the text is kept when a push has made it stale. */}
         <input type="hidden" name="sha" value={pull.head_sha} />
+        <input type="hidden" name="base" value={pull.base} />
         <TextArea label={`Your review of ${shortRef(pull.head_sha)}`} name="body" rows={5} />
         <div class="actions">
           {canJudge && (

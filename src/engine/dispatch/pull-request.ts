@@ -1,4 +1,5 @@
 // The events of a pull request. Which files define its runs, and how far those are trusted, is decided here.
+import { isObject, type JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
@@ -19,10 +20,18 @@ const NEW_CODE = ["opened", "synchronize", "reopened"];
 
 type Activity = Event<"pull.activity">;
 
+function changesBase({ changes }: JsonObject): boolean {
+  return isObject(changes) && changes.base !== undefined;
+}
+
+function bringsNewCode({ action, payload }: Activity): boolean {
+  return NEW_CODE.includes(action) || changesBase(payload);
+}
+
 export async function dispatchPullActivity(app: App, activity: Activity): Promise<void> {
   const repository = repositoryById(app.db, activity.repositoryId);
   if (!repository) return;
-  const { pull, event, action } = activity;
+  const { pull, event } = activity;
   const base = { repository, ref: BRANCHES + pull.baseBranch, sha: (pull.mergedAt && pull.mergeSha) || pull.baseSha };
   const merged = {
     repository,
@@ -42,7 +51,7 @@ export async function dispatchPullActivity(app: App, activity: Activity): Promis
     checkoutSha: merged.sha,
     isUntrusted: isFromFork(pull),
     veto: common.veto ?? (await whyNotTested(app, repository, activity)),
-    reportsBrokenFiles: event === "pull_request" && NEW_CODE.includes(action),
+    reportsBrokenFiles: event === "pull_request" && bringsNewCode(activity),
   };
   await offerActivity(app, onMergeCommit, files);
   if (event !== "pull_request") return;
@@ -50,7 +59,7 @@ export async function dispatchPullActivity(app: App, activity: Activity): Promis
   const onBase = { event: "pull_request_target", cause: `pull_request_target ${activity.id}` };
   await offerActivity(app, { ...common, ...onBase, ref: base.ref, checkoutSha: base.sha }, baseFiles);
   if (pull.state === "closed" || !common.changed) return;
-  reportFilteredChecks(app, pull, common.changed, { pull_request: files, push: files, pull_request_target: baseFiles });
+  reportFilteredChecks(app, pull, onMergeCommit, { pull_request: files, push: files, pull_request_target: baseFiles });
 }
 
 async function commonOffer(
@@ -60,11 +69,12 @@ async function commonOffer(
 ): Promise<Omit<Offer, "event" | "ref">> {
   const { pull, event, action, sender, payload } = activity;
   const changed = await changedFiles(gitDirectory(app, repository), pull.forkPoint, pull.headSha);
-  const isHeldBack = pull.isDraft && NEW_CODE.includes(action) && !runSettingsOf(app.db, repository.id).run_drafts;
+  const isHeldBack = pull.isDraft && bringsNewCode(activity) && !runSettingsOf(app.db, repository.id).run_drafts;
   return {
     repository,
     cause: `${event} ${activity.id}`,
     sha: pull.headSha,
+    pullNumber: pull.number,
     headRef: pull.headBranch,
     baseRef: pull.baseBranch,
     title: pull.title,
@@ -77,13 +87,10 @@ async function commonOffer(
   };
 }
 
-async function whyNotTested(
-  app: App,
-  repository: Repository,
-  { pull, event, action }: Activity,
-): Promise<string | undefined> {
+async function whyNotTested(app: App, repository: Repository, activity: Activity): Promise<string | undefined> {
+  const { pull, event, action } = activity;
   if (!pull.mergeSha) return whyNoMergeCommit(pull);
-  if (event !== "pull_request" || ![...NEW_CODE, "ready_for_review"].includes(action)) return undefined;
+  if (event !== "pull_request" || !(bringsNewCode(activity) || action === "ready_for_review")) return undefined;
   const marker = skipMarker((await readCommit(gitDirectory(app, repository), pull.headSha))?.message ?? "");
   return marker && `The commit message says ${quote(marker)}.`;
 }
@@ -92,12 +99,19 @@ function whyNoMergeCommit({ number, baseBranch }: Pull): string {
   return `#${number} conflicts with ${baseBranch}, so it has no merge commit to run on.`;
 }
 
-/** A draft was not tested when it was opened, so becoming ready also starts the workflows that would have run then. */
 async function offerActivity(app: App, offer: Offer, files: WorkflowFile[]): Promise<void> {
-  const catchesUp = offer.facts.type === "ready_for_review" && !runSettingsOf(app.db, offer.repository.id).run_drafts;
+  const implied = impliedTypes(app, offer);
   for (const file of files) {
     const types = file.version.definition?.on.events[offer.event]?.types ?? NEW_CODE;
-    const type = (catchesUp && types.find((each) => NEW_CODE.includes(each))) || offer.facts.type;
+    const type = types.find((each) => implied.includes(each)) ?? offer.facts.type;
     await offerEvent(app, { ...offer, facts: { ...offer.facts, type } }, [file]);
   }
+}
+
+/** The other activity whose workflows this also starts, because the pull request has no checks of theirs. */
+function impliedTypes({ db }: App, { repository, facts, payload }: Offer): string[] {
+  // What passed against the old base no longer counts.
+  if (changesBase(payload)) return ["synchronize"];
+  // A draft was not tested when it was opened.
+  return facts.type === "ready_for_review" && !runSettingsOf(db, repository.id).run_drafts ? NEW_CODE : [];
 }

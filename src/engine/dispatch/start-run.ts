@@ -2,6 +2,7 @@ import type { Sender } from "../../accounts/actor.ts";
 import { tokenName } from "../../accounts/tokens.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { firstLine } from "../../common/words.ts";
+import { withdrawStandIns } from "../../forge/checks.ts";
 import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
 import { isProtected } from "../../forge/protection.ts";
 import type { Repository } from "../../forge/repositories.ts";
@@ -9,6 +10,7 @@ import { branchOf } from "../../git/refs.ts";
 import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
 import type { App } from "../../store/app.ts";
+import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { resolveText } from "../../workflow/expressions/template.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
@@ -18,6 +20,7 @@ import { githubContext } from "../records/github-context.ts";
 import { type Run, type RunInput, runById } from "../records/runs.ts";
 import { storeInput } from "../records/seals.ts";
 import { storeVersion } from "../records/versions.ts";
+import { checkSourceOf } from "../settle/job-checks.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
 import { describeErrors, type WorkflowFile } from "./files.ts";
@@ -34,6 +37,7 @@ export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef" | "tr
   cause?: string;
   ref: string;
   sha: string;
+  pullNumber?: number;
   title: string;
   sender: Sender;
   /** GitHub's payload, less `repository`, `organization` and `sender`, which are added here. */
@@ -60,6 +64,7 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
     if (definition) evaluateRunKeys(app, trigger.repository, run, input, definition);
     else input.fault = describeErrors(file);
     storeInput(app, run, input);
+    withdrawStandIns(db, checkSourceOf(run, input));
 
     announceTransition(app, run, null);
     settle(app, run.id);
@@ -80,6 +85,7 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
     event,
     ref,
     sha,
+    pullNumber: trigger.pullNumber,
     branch: headRef ?? branchOf(ref),
     title: firstLine(trigger.title).slice(0, LONGEST_TITLE) || workflowName,
     actor: sender.name,
@@ -118,6 +124,25 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
     env,
     selection,
   };
+}
+
+/** What the workflow's expressions would have read, had the trigger started it. */
+export function scopeWithoutRun(app: App, trigger: Trigger, { path, version }: WorkflowFile): Scope {
+  const { repository, event, ref, sha, sender } = trigger;
+  const input = buildInput(app, trigger, []);
+  const named = { workflowName: version.definition?.name || path, actor: sender.name, attemptActor: sender.name };
+  const run = {
+    ...named,
+    id: 0,
+    number: 0,
+    attempt: 1,
+    event,
+    ref,
+    sha,
+    isTrusted: trigger.isUntrusted ? 0 : 1,
+  } as const;
+  const github = githubContext(app, repository, run, input);
+  return runScope({ github, input, vars: variablesOf(app.db, holdersFor(repository)) });
 }
 
 /** `run-name` and the workflow's `concurrency`, which are evaluated once for all attempts. */

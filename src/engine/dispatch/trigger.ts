@@ -87,7 +87,7 @@ async function locateChild(
     const { checkoutSha, headRef, baseRef } = input;
     return {
       origin: { repository, ref: source.ref, sha: source.sha },
-      subject: { ref: run.ref, sha: run.sha, checkoutSha, headRef, baseRef },
+      subject: { ref: run.ref, sha: run.sha, pullNumber: run.pullNumber ?? undefined, checkoutSha, headRef, baseRef },
     };
   }
 

@@ -1,6 +1,8 @@
 // Everything that jobs and outside systems have found in one commit, with its lines as that commit numbers them.
 
 import { listChecks } from "../../forge/checks.ts";
+import { checksOfPull } from "../../forge/own-checks.ts";
+import { headLabel, type Pull } from "../../forge/pulls/pulls.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { lineFollower } from "../../git/follow-lines.ts";
 import { MOST_ANNOTATIONS } from "../../protocol/messages.ts";
@@ -14,7 +16,7 @@ import {
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { standingFailures } from "../../suites/executions.ts";
-import { listTestRuns, MOST_RUNS_OF_A_COMMIT } from "../../suites/runs.ts";
+import { listTestRuns, MOST_RUNS_OF_A_COMMIT, type TestRun } from "../../suites/runs.ts";
 import { findTest } from "../../suites/tests.ts";
 import { jobById } from "../records/jobs.ts";
 import { inputOf, runById } from "../records/runs.ts";
@@ -22,9 +24,10 @@ import { inputOf, runById } from "../records/runs.ts";
 /** A pull request's run is about its head, and checks out a merge commit, in which the base has moved the lines. */
 export type TrialMerge = { merge: string; head: string };
 
-/** A job's come through its check, so those of a re-run replace them. */
-export async function findingsOn(app: App, repository: Repository, sha: string): Promise<Finding[]> {
-  const ofJobs = listChecks(app.db, repository.id, sha).flatMap(({ jobId, name }) => {
+/** A job's come through its check, so those of a re-run replace them. With `pull`, only what counts for that. */
+export async function findingsOn(app: App, repository: Repository, sha: string, pull?: Pull): Promise<Finding[]> {
+  const checks = pull ? checksOfPull(app.db, pull, sha) : listChecks(app.db, repository.id, sha);
+  const ofJobs = checks.flatMap(({ jobId, name }) => {
     const annotations = jobId === null ? [] : listAnnotations(app.db, jobId);
     if (jobId === null || annotations.length === 0) return [];
     const findings = annotations.map((each): Finding => ({ ...each, side: "RIGHT", format: "text", contexts: [name] }));
@@ -32,7 +35,7 @@ export async function findingsOn(app: App, repository: Repository, sha: string):
   });
 
   const all = postedAnnotations(app.db, repository.id, sha);
-  const byCommit = Map.groupBy([...ofJobs, ...failedTests(app.db, repository, sha)], ({ merge }) => merge);
+  const byCommit = Map.groupBy([...ofJobs, ...failedTests(app.db, repository, sha, pull)], ({ merge }) => merge);
   for (const [merge, sources] of byCommit) {
     const found = sources.flatMap(({ findings }) => findings);
     all.push(...(merge ? await renumber(app, repository, { merge, head: sha }, found) : found));
@@ -43,8 +46,9 @@ export async function findingsOn(app: App, repository: Repository, sha: string):
 /** `merge` is the commit in which the lines were counted, if that is not the one that they are about. */
 type Found = { merge?: string; findings: Finding[] };
 
-function failedTests(db: Db, { id }: Repository, sha: string): Found[] {
-  const runs = listTestRuns(db, id, { sha }, MOST_RUNS_OF_A_COMMIT);
+function failedTests(db: Db, { id }: Repository, sha: string, pull?: Pull): Found[] {
+  const ofCommit = listTestRuns(db, id, { sha }, MOST_RUNS_OF_A_COMMIT);
+  const runs = ofCommit.filter((run) => !pull || isTestRunOf(pull, run));
   return standingFailures(db, runs, MOST_ANNOTATIONS).flatMap(({ testId, testedSha, path, line, message }) => {
     if (!path || !line) return [];
     const { suite, name, state } = findTest(db, id, testId);
@@ -60,6 +64,11 @@ function failedTests(db: Db, { id }: Repository, sha: string): Found[] {
     };
     return { merge: testedSha === sha ? undefined : testedSha, findings: [finding] };
   });
+}
+
+/** Whether a report on the pull request's commit came from its own run, from its branch's, or from outside. */
+export function isTestRunOf(pull: Pull, run: TestRun): boolean {
+  return run.pull === null ? run.jobId === null || run.branch === headLabel(pull) : run.pull === pull.number;
 }
 
 export function trialMergeOf(db: Db, jobId: number): TrialMerge | undefined {

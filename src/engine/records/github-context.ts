@@ -4,8 +4,18 @@ import { shortName, tagOf } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Run, RunInput } from "./runs.ts";
 
+type RunIdentity = Pick<
+  Run,
+  "id" | "number" | "attempt" | "workflowName" | "event" | "ref" | "sha" | "actor" | "attemptActor" | "isTrusted"
+>;
+
 /** The part of the `github` context that is the same for every job of a run. */
-export function githubContext({ url, settings }: App, repository: Repository, run: Run, input: RunInput): JsonObject {
+export function githubContext(
+  { url, settings }: App,
+  repository: Repository,
+  run: RunIdentity,
+  input: RunInput,
+): JsonObject {
   const [source] = input.sources;
   return {
     actor: run.actor,

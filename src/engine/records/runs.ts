@@ -28,6 +28,8 @@ export type Run = Attempt & {
   /** The commit that the run is about, and that its checks are on. */
   sha: string;
   branch: string | null;
+  /** The pull request that it is about. */
+  pullNumber: number | null;
   title: string;
   actor: string;
   isTrusted: Bit;
@@ -130,9 +132,11 @@ export function atAttempt(db: Db, run: Run, attempt: number): Run {
   return { ...run, ...(past ?? refuse("not_found", `Run ${run.number} has no attempt ${attempt}.`)) };
 }
 
-export type RunFilter = Partial<Pick<Run, "sha" | "branch" | "state" | "event" | "actor" | "workflowId">>;
+export type RunFilter = Partial<
+  Pick<Run, "sha" | "branch" | "state" | "event" | "actor" | "workflowId" | "pullNumber">
+>;
 
-const FILTER_COLUMNS = ["sha", "branch", "state", "event", "actor", "workflowId"] as const;
+const FILTER_COLUMNS = ["sha", "branch", "state", "event", "actor", "workflowId", "pullNumber"] as const;
 
 /** Newest first, starting below the number `before`. */
 export function listRuns(db: Db, repositoryId: number, filter: RunFilter, limit: number, before?: number): Run[] {

@@ -1,16 +1,31 @@
 // Each job shows on its commit as a check.
+
 import { firstLine } from "../../common/words.ts";
-import { type Check, type CheckState, NO_DETAILS, recordCheck, withdrawJobCheck } from "../../forge/checks.ts";
+import {
+  type Check,
+  type CheckSource,
+  type CheckState,
+  type CheckSubject,
+  NO_DETAILS,
+  recordCheck,
+  withdrawJobCheck,
+} from "../../forge/checks.ts";
+import { subjectOfPull } from "../../forge/own-checks.ts";
 import type { App } from "../../store/app.ts";
+import { jobScope } from "../advance/contexts.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
+import type { Run, RunInput } from "../records/runs.ts";
+import { namesOfSkippedJob } from "./skipped-names.ts";
 
 export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): void {
   const { run, input, jobs, github } = facts;
+  // Anybody can cause such a run, and nobody has agreed to it.
+  if (run.awaitsApproval) return;
   const path = input.sources[0]?.path ?? run.workflowName;
   const page = `/${github.repository}/run/${run.number}`;
-  const subject = { ...NO_DETAILS, repositoryId: run.repositoryId, sha: run.sha, origin: checkOrigin(path, run.event) };
+  const subject = { ...NO_DETAILS, ...checkSourceOf(run, input) };
   if (input.fault) {
     const description = firstLine(input.fault);
     recordCheck(app, { ...subject, slot: path, name: path, state: "failed", description, url: page });
@@ -25,13 +40,32 @@ export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): v
     return hasFailure || blocker?.outcome === "cancelled" ? "prevented" : null;
   };
 
+  const namesOf = (job: Job): string[] => {
+    if (job.state !== "skipped" || job.plan) return [job.name];
+    graph ??= new Graph(facts);
+    const skipped = { ...job, path, call: graph.callOf(job) };
+    return namesOfSkippedJob(app.db, skipped, graph.definition(job), jobScope(graph, job));
+  };
+
   for (const job of changed) {
     const details = { description: job.reason, caveat: caveatOf(job), url: `${page}?job=${job.id}`, jobId: job.id };
-    recordCheck(app, { ...subject, slot: pathOf(job), name: job.name, state: checkState(job), ...details });
+    for (const [index, name] of namesOf(job).entries()) {
+      const slot = pathOf({ ...job, leg: job.leg + index });
+      recordCheck(app, { ...subject, slot, name, state: checkState(job), ...details });
+    }
     // Recorded first all the same, to take the slot from whatever an earlier run left in it.
     const isStoodInFor = job.kind === "call" && !job.reason && jobs.members(pathOf(job)).length > 0;
     if (isStoodInFor) withdrawJobCheck(app.db, job.id);
   }
+}
+
+export function checkSubjectOf({ pullNumber, ref }: Run, { baseRef = "" }: RunInput): CheckSubject {
+  return pullNumber === null ? { pullNumber: 0, ref } : subjectOfPull({ number: pullNumber, baseBranch: baseRef });
+}
+
+export function checkSourceOf(run: Run, input: RunInput): CheckSource {
+  const origin = checkOrigin(input.sources[0]?.path ?? run.workflowName, run.event);
+  return { repositoryId: run.repositoryId, sha: run.sha, ...checkSubjectOf(run, input), origin };
 }
 
 export function checkOrigin(workflowPath: string, event: string): string {

@@ -125,6 +125,8 @@ class Settlement {
         break;
       case "approve run":
         this.#updateRun({ awaitsApproval: 0 });
+        // Their checks have been withheld until now.
+        for (const job of this.#facts.jobs.all()) this.#jobs.touched.add(job);
         break;
       case "cancel run":
         this.#updateRun({ cancellation: transition.cancellation, reason: transition.reason });

@@ -22,13 +22,13 @@ import {
   updatePull,
 } from "./pulls.ts";
 
-/** `sha` is the head that the caller means to merge. */
-export type MergeRequest = { method: MergeMethod; sha?: string; message?: string };
+/** `sha` is the head that the caller means to merge, and `base` the branch that they mean to merge it into. */
+export type MergeRequest = { method: MergeMethod; sha?: string; base?: string; message?: string };
 
-export function mergePull(act: Act, stale: Pull, { method, sha, message }: MergeRequest): Promise<Pull> {
+export function mergePull(act: Act, stale: Pull, { method, message, ...seen }: MergeRequest): Promise<Pull> {
   const { app, repository, sender } = act;
   return inTurn(app, repository, async () => {
-    const pull = await requireMergeable(act, stale, sha);
+    const pull = await requireMergeable(act, stale, seen);
     if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
       refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
     }
@@ -41,7 +41,11 @@ export function mergePull(act: Act, stale: Pull, { method, sha, message }: Merge
 }
 
 /** The pull request as it is now, if nothing stands in its way. For a caller whose turn it is. */
-export async function requireMergeable({ app, repository }: Act, stale: Pull, sha?: string): Promise<Pull> {
+export async function requireMergeable(
+  { app, repository }: Act,
+  stale: Pull,
+  { sha, base }: Pick<MergeRequest, "sha" | "base">,
+): Promise<Pull> {
   const pull = await catchUpWithBase(app, repository, stale);
   const obstacles = obstaclesTo(app.db, repository, pull);
   if (obstacles.length > 0) refuse("conflict", `#${pull.number} cannot be merged. ${obstacles.join(" ")}`);
@@ -50,6 +54,9 @@ export async function requireMergeable({ app, repository }: Act, stale: Pull, sh
   const latest = (source && tipOf(app.db, source, pull.headBranch)) ?? pull.headSha;
   if (latest !== pull.headSha || (sha ?? latest) !== latest) {
     refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
+  }
+  if ((base ?? stale.baseBranch) !== pull.baseBranch) {
+    refuse("conflict", `The base of #${pull.number} has become ${pull.baseBranch} since you looked. Review it again.`);
   }
   return pull;
 }

@@ -2,7 +2,7 @@
 import { allOf, count } from "../../common/words.ts";
 import { TOO_LARGE_TO_MERGE } from "../../git/merge.ts";
 import type { Db } from "../../store/database.ts";
-import { listChecks } from "../checks.ts";
+import { checksOfPull } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
 import type { Repository } from "../repositories.ts";
 import { unmetRequirements } from "../required-checks.ts";
@@ -16,7 +16,7 @@ export function obstaclesTo(db: Db, repository: Repository, pull: Pull): string[
   const required = protectionOf(db, repository.id, pull.baseBranch)?.requiredChecks ?? [];
   return [
     ...contentObstacles(pull),
-    ...unmetRequirements(required, listChecks(db, repository.id, pull.headSha)).map(({ reason }) => reason),
+    ...unmetRequirements(required, checksOfPull(db, pull)).map(({ reason }) => reason),
     ...consentObstacles(db, repository, pull),
   ];
 }

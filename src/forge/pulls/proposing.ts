@@ -1,7 +1,7 @@
 // Opening a pull request, and changing what it proposes.
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { count, quote } from "../../common/words.ts";
 import { copyCommit } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
@@ -132,13 +132,25 @@ export function retargetPull(act: Act, { id }: Pull, baseBranch: string): Promis
     if (pull.baseBranch === baseBranch) return;
     const source = { repository: headRepositoryOf(app.db, requireOpen(pull)), branch: pull.headBranch };
     const baseSha = checkPair(app.db, repository, baseBranch, source);
-    await recompare(app, repository, pull, { baseSha, headSha: pull.headSha }, () => {
-      updatePull(app.db, pull, { baseBranch });
-      addNote(act, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}`);
-      const base = { ref: { from: pull.baseBranch }, sha: { from: pull.baseSha } };
-      announceChange(act, pull, "edited", { changes: { base } });
-    });
+    await recompare(app, repository, pull, { baseSha, headSha: pull.headSha }, () =>
+      recordNewBase(act, pull, baseBranch),
+    );
   });
+}
+
+/** Another base makes another diff, so the approvals end, and going back does not revive them. */
+export function recordNewBase(act: Act, pull: Pull, baseBranch: string): void {
+  const { db } = act.app;
+  updatePull(db, pull, { baseBranch });
+  const ended = db.update(
+    "reviews",
+    { issueId: pull.id, verdict: "approved", isDismissed: false },
+    { isDismissed: true },
+  );
+  const effect = ended > 0 ? `, which ended ${count(ended, "approval")}` : "";
+  addNote(act, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}${effect}`);
+  const base = { ref: { from: pull.baseBranch }, sha: { from: pull.baseSha } };
+  announceChange(act, pull, "edited", { changes: { base } });
 }
 
 export function setDraft(act: Act, pull: Pull, isDraft: boolean): void {

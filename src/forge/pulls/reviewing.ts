@@ -3,18 +3,20 @@ import { reviewPayload } from "../github/conversation.ts";
 import { announcePull } from "../issues/activity.ts";
 import { type Act, addNote, authoredBy } from "../issues/issues.ts";
 import { requireOpen } from "./proposing.ts";
-import type { Pull } from "./pulls.ts";
+import { type Pull, pullOf } from "./pulls.ts";
 import { findReview, type Review } from "./reviews.ts";
 import { type Anchor, anchorAt, type LineAddress, startThread } from "./threads.ts";
 
 export type NewReview = Pick<Review, "verdict" | "body"> & {
+  /** The head and the base that the reviewer saw. */
   sha?: string;
+  base?: string;
   comments: (LineAddress & { body: string })[];
 };
 
 export async function submitReview(act: Act, pull: Pull, review: NewReview): Promise<Review> {
   const { app, repository } = act;
-  const { verdict, body, comments, sha = pull.headSha } = review;
+  const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
   checkReview(act, pull, review);
   const threads: [Anchor, string][] = [];
   for (const comment of comments) {
@@ -22,13 +24,16 @@ export async function submitReview(act: Act, pull: Pull, review: NewReview): Pro
   }
 
   return app.db.transaction(() => {
+    // The pull request may have changed while the lines were being found.
+    checkReview(act, pullOf(app.db, pull), { ...review, sha, base });
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(act) });
     for (const [anchor, text] of threads) startThread(act, pull, anchor, text);
     return announceReview(act, pull, id, "submitted");
   });
 }
 
-function checkReview({ sender }: Act, pull: Pull, { verdict, body, comments, sha = pull.headSha }: NewReview): void {
+function checkReview({ sender }: Act, pull: Pull, review: NewReview): void {
+  const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
   if (verdict !== "approved" && !body.trim() && comments.length === 0) {
     refuse("invalid", "body: say what you think. Only an approval can be empty.");
   }
@@ -40,6 +45,9 @@ function checkReview({ sender }: Act, pull: Pull, { verdict, body, comments, sha
   }
   if (verdict === "approved" && sha !== pull.headSha) {
     refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
+  }
+  if (verdict === "approved" && base !== pull.baseBranch) {
+    refuse("conflict", `The base of #${pull.number} has become ${pull.baseBranch} since you looked. Review it again.`);
   }
 }
 

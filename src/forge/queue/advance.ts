@@ -5,9 +5,9 @@ import { allOf, count } from "../../common/words.ts";
 import { BRANCHES, resolveCommit } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import { type App, announce } from "../../store/app.ts";
-import { listChecks } from "../checks.ts";
 import type { Act } from "../issues/issues.ts";
 import { moveRef } from "../move-ref.ts";
+import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
 import { buildLanding } from "../pulls/landing.ts";
 import { recordMerge } from "../pulls/merging.ts";
@@ -64,7 +64,7 @@ async function advanceEntry(act: Act, entry: Entry, { tip, parent }: Position): 
   // A failure further back may be the fault of an entry ahead, so only the front is judged.
   if (!isFront) return { tip, parent: entry.sha };
 
-  const unmet = unmetRequirements(protection.requiredChecks, listChecks(app.db, repository.id, entry.sha));
+  const unmet = unmetRequirements(protection.requiredChecks, checksOfQueueCommit(app.db, pull, entry.sha));
   if (unmet.length === 0) {
     const move = { ref: BRANCHES + entry.branch, before: tip, after: entry.sha };
     await moveRef(app, repository, { ...move, sender: act.sender, isReviewed: true });

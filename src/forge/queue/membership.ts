@@ -7,11 +7,11 @@ import { type MergeRequest, requireMergeable } from "../pulls/merging.ts";
 import { inTurn, type Pull, pullOf } from "../pulls/pulls.ts";
 import { type Entry, latestEntry } from "./entries.ts";
 
-export function enqueue(act: Act, stale: Pull, { method, sha }: MergeRequest): Promise<void> {
+export function enqueue(act: Act, stale: Pull, { method, ...seen }: MergeRequest): Promise<void> {
   const { app, repository, sender } = act;
   return inTurn(app, repository, async () => {
     if (sender.isJob) refuse("forbidden", "What a job's token does starts no runs, so the entry could not be tested.");
-    const pull = await requireMergeable(act, stale, sha);
+    const pull = await requireMergeable(act, stale, seen);
     const { id: issueId, number, baseBranch: branch, headSha } = pull;
     if (!protectionOf(app.db, repository.id, branch)?.usesQueue) {
       refuse("conflict", `${branch} has no merge queue. Merge #${number} directly, or turn one on in the settings.`);

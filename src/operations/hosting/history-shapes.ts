@@ -2,6 +2,8 @@ import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { can } from "../../forge/access.ts";
 import { CHECK_STATES, combinedState, listChecks } from "../../forge/checks.ts";
+import { checksOfPull } from "../../forge/own-checks.ts";
+import type { Pull } from "../../forge/pulls/pulls.ts";
 import type { Commit, Person } from "../../git/commits.ts";
 import type { Changes } from "../../git/diff.ts";
 import { Time } from "../fields.ts";
@@ -11,8 +13,11 @@ import type { RepositoryContext } from "../operation.ts";
 export const ChecksState = v.nullable(v.picklist(CHECK_STATES));
 export type ChecksState = v.InferOutput<typeof ChecksState>;
 
-export function checksState({ app, actor, repository }: RepositoryContext, sha: string): ChecksState {
-  const checks = can(app.db, actor, repository, "check:read") ? listChecks(app.db, repository.id, sha) : [];
+/** Of a commit, or of a pull request. */
+export function checksState({ app, actor, repository }: RepositoryContext, subject: string | Pull): ChecksState {
+  if (!can(app.db, actor, repository, "check:read")) return null;
+  const checks =
+    typeof subject === "string" ? listChecks(app.db, repository.id, subject) : checksOfPull(app.db, subject);
   return combinedState(checks) ?? null;
 }
 

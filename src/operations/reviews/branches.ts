@@ -116,10 +116,10 @@ export const showMergeQueue = repositoryOperation({
 
 export const addToMergeQueue = repositoryOperation({
   route: "POST /api/repos/merge-queue/add",
-  summary: "Queue a pull request that is ready to merge. With sha, only if that is still its head",
+  summary: "Queue a pull request that is ready to merge. With sha or base, only if that is still its head or its base",
   ability: "pull:merge",
   audit: "pull.queued",
-  input: v.object({ number: Positive, method: Method, sha: omittable(Sha) }),
+  input: v.object({ number: Positive, method: Method, sha: omittable(Sha), base: omittable(Name) }),
   output: v.object({ entry: EntrySummary }),
   perform: async (context, { number, ...request }) => {
     const { db } = context.app;

@@ -1,13 +1,18 @@
 // Checks and annotations on a commit, from jobs and from outside systems.
+
 import { posix } from "node:path";
 import * as v from "valibot";
-import { YesOrNo } from "../../common/fields.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import { findingsOn, renumber, trialMergeOf } from "../../engine/reading/findings.ts";
 import { jobById } from "../../engine/records/jobs.ts";
+import { inputOf, runById } from "../../engine/records/runs.ts";
+import { checkSubjectOf } from "../../engine/settle/job-checks.ts";
 import { can } from "../../forge/access.ts";
 import * as checks from "../../forge/checks.ts";
+import { checksOfPull } from "../../forge/own-checks.ts";
+import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { Annotation } from "../../protocol/messages.ts";
 import * as annotations from "../../results/annotations.ts";
@@ -20,6 +25,8 @@ const MOST_ANNOTATIONS_AT_ONCE = 1000;
 
 const CheckState = v.picklist(checks.CHECK_STATES);
 const Commit = v.pipe(Name, v.description("A commit, branch or tag."));
+
+const ForPull = v.pipe(omittable(Positive), v.description("Only what counts for this pull request."));
 
 const CheckSummary = v.object({
   id: v.number(),
@@ -44,16 +51,28 @@ function stepSummaries({ app }: RepositoryContext, jobId: number): string | null
   return summaries.join("\n\n") || null;
 }
 
+function pullNumbered({ app, repository }: RepositoryContext, number: number | undefined): Pull | undefined {
+  return number === undefined ? undefined : findPull(app.db, repository, number);
+}
+
+/** What a pull request's job posts about its commit was found against that pull request's base, as its own check was. */
+function subjectOfReport({ app, actor }: RepositoryContext, sha: string): checks.CheckSubject {
+  const job = actor.kind === "job" ? jobById(app.db, actor.jobId) : undefined;
+  const run = job && runById(app.db, job.runId);
+  return run?.pullNumber && run.sha === sha ? checkSubjectOf(run, inputOf(app.db, run)) : checks.OF_COMMIT;
+}
+
 export const listChecks = repositoryOperation({
   route: "GET /api/repos/checks",
   summary: "List a commit's checks. Their combined state is null if there are none",
   ability: "check:read",
-  input: v.object({ sha: Commit, summaries: v.optional(YesOrNo, false) }),
+  input: v.object({ sha: Commit, pull: ForPull, summaries: v.optional(YesOrNo, false) }),
   output: v.object({ sha: v.string(), state: v.nullable(CheckState), checks: v.array(CheckSummary) }),
   perform: async (context, input) => {
     const { app, actor, repository } = context;
     const sha = await requireCommit(app, repository, input.sha);
-    const found = checks.listChecks(app.db, repository.id, sha);
+    const pull = pullNumbered(context, input.pull);
+    const found = pull ? checksOfPull(app.db, pull, sha) : checks.listChecks(app.db, repository.id, sha);
     const withSteps = input.summaries && can(app.db, actor, repository, "workflow:read");
     const summarised = found.map((check) => {
       const summary = withSteps && check.jobId !== null ? stepSummaries(context, check.jobId) : check.summary;
@@ -83,7 +102,7 @@ export const reportCheck = repositoryOperation({
   perform: async (context, { name, state, kind: origin, description = null, summary = null, url = null, ...input }) => {
     const { app, repository } = context;
     const sha = await requireCommit(app, repository, input.sha);
-    const place = { repositoryId: repository.id, sha, origin, slot: name };
+    const place = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
     const report = { ...checks.NO_DETAILS, ...place, name, state, description, summary, url };
     const id = app.db.transaction(() => checks.recordCheck(app, report));
     return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
@@ -108,15 +127,17 @@ export const listAnnotations = repositoryOperation({
   route: "GET /api/repos/annotations",
   summary: "List what jobs and outside systems have found in a commit, each finding once",
   ability: "check:read",
-  input: v.object({ sha: Commit }),
+  input: v.object({ sha: Commit, pull: ForPull }),
   output: v.object({
     annotations: v.array(
       v.object({ ...Annotation.entries, side: Side, format: Format, contexts: v.array(v.string()) }),
     ),
   }),
-  perform: async ({ app, repository }, { sha }) => ({
-    annotations: await findingsOn(app, repository, await requireCommit(app, repository, sha)),
-  }),
+  perform: async (context, input) => {
+    const { app, repository } = context;
+    const sha = await requireCommit(app, repository, input.sha);
+    return { annotations: await findingsOn(app, repository, sha, pullNumbered(context, input.pull)) };
+  },
 });
 
 export const postAnnotations = repositoryOperation({

@@ -44,8 +44,11 @@ export const listPulls = repositoryOperation({
     const filter = { ...rest, kind: "pull", state: state === "all" ? undefined : state } as const;
     const found = listIssues(app.db, repository, filter, limit + 1, cursor);
     const [page, next] = toPage(found, limit, ({ number }) => number);
-    const pulls = page.map((issue) => summarisePull(context, pullOf(app.db, issue)));
-    return { pulls: pulls.map((pull) => ({ ...pull, checks: checksState(context, pull.head_sha) })), next };
+    const pulls = page.map((issue) => pullOf(app.db, issue));
+    return {
+      pulls: pulls.map((pull) => ({ ...summarisePull(context, pull), checks: checksState(context, pull) })),
+      next,
+    };
   },
 });
 
@@ -152,10 +155,16 @@ export const updatePull = repositoryOperation({
 
 export const mergePull = repositoryOperation({
   route: "POST /api/repos/pulls/merge",
-  summary: "Merge, squash or rebase a pull request. With sha, only if that is still its head",
+  summary: "Merge, squash or rebase a pull request. With sha or base, only if that is still its head or its base",
   ability: "pull:merge",
   audit: "pull.merged",
-  input: v.object({ number: Positive, method: Method, sha: omittable(Sha), message: omittable(Remark) }),
+  input: v.object({
+    number: Positive,
+    method: Method,
+    sha: omittable(Sha),
+    base: omittable(Name),
+    message: omittable(Remark),
+  }),
   output: OnePull,
   perform: async (context, { number, ...request }) => {
     const pull = findPull(context.app.db, context.repository, number);

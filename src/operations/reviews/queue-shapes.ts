@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
-import { combinedState, listChecks } from "../../forge/checks.ts";
+import { type Check, combinedState } from "../../forge/checks.ts";
 import { issueById } from "../../forge/issues/issues.ts";
+import { checksOfQueueCommit } from "../../forge/own-checks.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { MERGE_METHODS } from "../../forge/pulls/pulls.ts";
 import { ENTRY_STATES, type Entry } from "../../forge/queue/entries.ts";
@@ -29,7 +30,9 @@ export type EntrySummary = v.InferOutput<typeof EntrySummary>;
 
 export function summariseEntry(db: Db, entry: Entry): EntrySummary {
   const { id, branch, method, state, sha } = entry;
-  const { number, title } = issueById(db, entry.issueId);
+  const issue = issueById(db, entry.issueId);
+  const { number, title } = issue;
+  const checks = sha ? checksOfQueueCommit(db, issue, sha) : [];
   return {
     id,
     number,
@@ -38,8 +41,8 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
     method,
     state,
     sha,
-    reason: state === "testing" ? whyWaiting(db, entry) : entry.reason,
-    checks: (sha ? combinedState(listChecks(db, entry.repositoryId, sha)) : undefined) ?? null,
+    reason: state === "testing" ? whyWaiting(db, entry, checks) : entry.reason,
+    checks: combinedState(checks) ?? null,
     added_by: entry.addedBy,
     added_at: isoTime(entry.addedAt),
     deadline: isoTime(entry.deadline),
@@ -47,10 +50,10 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
   };
 }
 
-function whyWaiting(db: Db, { repositoryId, branch, sha, deadline }: Entry): string {
+function whyWaiting(db: Db, { repositoryId, branch, sha, deadline }: Entry, checks: Check[]): string {
   if (!sha) return "Its commit is being built.";
   const required = protectionOf(db, repositoryId, branch)?.requiredChecks ?? [];
-  const reasons = unmetRequirements(required, listChecks(db, repositoryId, sha)).map(({ verdict, reason }) => {
+  const reasons = unmetRequirements(required, checks).map(({ verdict, reason }) => {
     return verdict === "missing" ? `${reason} Does its workflow have "on: merge_group"?` : reason;
   });
   return [...reasons, ...(deadline === null ? ["It waits for the entries ahead."] : [])].join(" ");

@@ -45,7 +45,7 @@ export const listReviews = repositoryOperation({
 
 export const submitReview = repositoryOperation({
   route: "POST /api/repos/pulls/reviews",
-  summary: "Approve, request changes or comment, with any comments on lines. sha is the head that was reviewed",
+  summary: "Approve, request changes or comment, with any comments on lines. sha and base are what was reviewed",
   ability: "pull:take-part",
   audit: "review.submitted",
   input: v.object({
@@ -53,6 +53,7 @@ export const submitReview = repositoryOperation({
     verdict: v.picklist(reviews.VERDICTS),
     body: v.optional(Body, ""),
     sha: omittable(Sha),
+    base: omittable(Name),
     comments: v.optional(v.pipe(v.array(v.object(LINE_COMMENT)), v.maxLength(100)), []),
   }),
   output: OneReview,

@@ -30,12 +30,13 @@ export const listRuns = repositoryOperation({
     event: omittable(v.string()),
     actor: omittable(v.string()),
     workflow: omittable(v.string()),
+    pull: omittable(Positive),
     ...PAGE_FIELDS,
   }),
   output: v.object({ runs: v.array(RunSummary), next: Next }),
-  perform: ({ app, repository }, { workflow, cursor, limit, ...filter }) => {
+  perform: ({ app, repository }, { workflow, pull: pullNumber, cursor, limit, ...filter }) => {
     const workflowId = workflow === undefined ? undefined : findWorkflow(app.db, repository, workflow).id;
-    const found = runs.listRuns(app.db, repository.id, { ...filter, workflowId }, limit + 1, cursor);
+    const found = runs.listRuns(app.db, repository.id, { ...filter, workflowId, pullNumber }, limit + 1, cursor);
     const [page, next] = toPage(found, limit, ({ number }) => number);
     return { runs: page.map((run) => summariseRun(app, repository, run)), next };
   },

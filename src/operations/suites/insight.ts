@@ -1,9 +1,11 @@
 // What the executions add up to: for a suite, for one test, and for a pull request or a workflow run.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { DAY } from "../../common/time.ts";
 import { lineOfWork, lookUpPull } from "../../engine/attempts/test-reports.ts";
+import { isTestRunOf } from "../../engine/reading/findings.ts";
 import { jobsOfAttempt } from "../../engine/records/jobs.ts";
 import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import { findPull, headLabel } from "../../forge/pulls/pulls.ts";
@@ -80,7 +82,7 @@ type Subject = { runs: TestRun[]; branch: string; base: string };
 function pullSubject({ app, repository }: RepositoryContext, number: number): Subject {
   const pull = findPull(app.db, repository, number);
   const runs = listTestRuns(app.db, repository.id, { sha: pull.headSha }, MOST_RUNS_OF_A_COMMIT);
-  return { runs, branch: headLabel(pull), base: pull.baseBranch };
+  return { runs: runs.filter((run) => isTestRunOf(pull, run)), branch: headLabel(pull), base: pull.baseBranch };
 }
 
 function runSubject({ app: { db }, repository }: RepositoryContext, number: number, attempt?: number): Subject {

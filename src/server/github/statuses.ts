@@ -43,7 +43,12 @@ export const STATUS_ENDPOINTS: Endpoints = {
 
 async function statusesOf(ask: Ask): Promise<{ sha: string; statuses: CheckSummary[] }> {
   const { sha, checks } = await ask.call(listChecks, { sha: refOf(ask) });
-  return { sha, statuses: checks.filter(({ origin }) => origin === OUTSIDE.status) };
+  const posted = checks.filter(({ origin }) => origin === OUTSIDE.status);
+  // Two pull requests at the commit each have their own, and GitHub's clients expect one for a context.
+  const latest = new Map(
+    posted.toSorted((a, b) => a.updated_at.localeCompare(b.updated_at)).map((one) => [one.name, one]),
+  );
+  return { sha, statuses: posted.filter((status) => latest.get(status.name) === status) };
 }
 
 function stateOf({ state }: CheckSummary): string {

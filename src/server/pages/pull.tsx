@@ -26,9 +26,9 @@ async function loadScene(visit: RepositoryVisit, { summaries = false } = {}): Pr
   const { pull } = await call(pulls.showPull);
   const sha = pull.head_sha;
   const [checks, { annotations }, { runs }] = await Promise.all([
-    call(listChecks, { sha, summaries }),
-    call(listAnnotations, { sha }),
-    call(listRuns, { sha, state: "waiting", limit: 100 }),
+    call(listChecks, { sha, pull: pull.number, summaries }),
+    call(listAnnotations, { sha, pull: pull.number }),
+    call(listRuns, { sha, pull: pull.number, state: "waiting", limit: 100 }),
   ]);
   return {
     ...sceneOf(visit, pull),
