@@ -11,17 +11,23 @@ const SHOWN_ON_THE_RUN = 8;
 
 export type Listing = { artifacts: ArtifactSummary[]; total_count: number; total_size: number };
 
-type Props = { listing: Listing; runPath: string };
+/** `attempt` is the one that the address names, if it names one. */
+type Props = { listing: Listing; runPath: string; attempt?: string };
+
+function withQuery(path: string, fields: Record<string, string | undefined>): string {
+  const query = new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+  return query.size > 0 ? `${path}?${query}` : path;
+}
 
 /** For the run's page. It is absent when the run has no artifacts. */
-export function ArtifactsCard({ listing, runPath }: Props): VNode | null {
+export function ArtifactsCard({ listing, runPath, attempt }: Props): VNode | null {
   if (listing.total_count === 0) return null;
   const links = (
     <>
-      <a class="button" href={`${runPath}/artifacts`}>
+      <a class="button" href={withQuery(`${runPath}/artifacts`, { attempt })}>
         Show all
       </a>
-      <DownloadAll listing={listing} runPath={runPath} />
+      <DownloadAll listing={listing} runPath={runPath} attempt={attempt} />
     </>
   );
   return (
@@ -31,21 +37,33 @@ export function ArtifactsCard({ listing, runPath }: Props): VNode | null {
   );
 }
 
-type PageProps = { header: RepositoryHeader; number: string; listing: Listing; q?: string; canDelete: boolean };
+type PageProps = {
+  header: RepositoryHeader;
+  number: string;
+  listing: Listing;
+  attempt?: string;
+  q?: string;
+  canDelete: boolean;
+};
 
-export function ArtifactsPage({ header, number, listing, q, canDelete }: PageProps): VNode {
+export function ArtifactsPage({ header, number, listing, attempt, q, canDelete }: PageProps): VNode {
   const runPath = `${header.path}/run/${number}`;
   return (
     <RepositoryLayout header={header} tab="Runs" title={`Artifacts of run ${number}`}>
       <h1>
-        Artifacts of <a href={runPath}>run {number}</a>
+        Artifacts of <a href={withQuery(runPath, { attempt })}>run {number}</a>
+        {attempt && `, attempt ${attempt}`}
       </h1>
       <form class="filters">
+        {attempt && <input type="hidden" name="attempt" value={attempt} />}
         <Field label="Name contains" name="q" value={q} />
         <button type="submit">Search</button>
       </form>
       {listing.artifacts.length > 0 ? (
-        <Card title={<Totals listing={listing} />} actions={<DownloadAll listing={listing} runPath={runPath} q={q} />}>
+        <Card
+          title={<Totals listing={listing} />}
+          actions={<DownloadAll listing={listing} runPath={runPath} attempt={attempt} q={q} />}
+        >
           <Rows artifacts={listing.artifacts} canDelete={canDelete} />
         </Card>
       ) : (
@@ -69,10 +87,10 @@ function Totals({ listing }: { listing: Listing }): VNode {
   );
 }
 
-function DownloadAll({ listing, runPath, q }: Props & { q?: string }): VNode | null {
+function DownloadAll({ listing, runPath, attempt, q }: Props & { q?: string }): VNode | null {
   if (listing.artifacts.every(({ expired }) => expired)) return null;
   return (
-    <a class="button" href={`${runPath}/artifacts.tar${q ? `?${new URLSearchParams({ q })}` : ""}`}>
+    <a class="button" href={withQuery(`${runPath}/artifacts.tar`, { attempt, q })}>
       Download {q ? "these" : "all"}
     </a>
   );

@@ -24,8 +24,9 @@ export function useJobAddress(): (job: number, line?: number) => string {
   };
 }
 
-/** The address of an image among the artifacts of the run that is shown. */
+/** The address of an image among the artifacts of the attempt that is shown. */
 export function useImageAddress(): (name: string) => string {
-  const [path] = useViewer().address.split("?");
-  return (name) => `${path}/image?${new URLSearchParams({ name })}`;
+  const [path, query] = useViewer().address.split("?");
+  const shown = [...new URLSearchParams(query)].filter(([field]) => field === "attempt" || field === "job");
+  return (name) => `${path}/image?${new URLSearchParams([["name", name], ...shown])}`;
 }

@@ -5,6 +5,7 @@ import type { App } from "../../store/app.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
+import { dropUntakenEvents } from "../records/run-events.ts";
 import type { Attempt, Run } from "../records/runs.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
@@ -16,7 +17,8 @@ export type RerunScope = "all" | "failed" | Job[];
 export function rerun(app: App, run: Run, scope: RerunScope, actor: string): void {
   if (!isFinished(run.state)) refuse("conflict", `Run ${run.number} is still ${run.state}. Cancel it, or let it end.`);
   app.db.transaction(() => {
-    beginAttempt(app, run, actor);
+    beginAttempt(app, run, actor, scope === "all");
+    if (scope === "all") dropUntakenEvents(app.db, run.id);
     settle(app, run.id, (facts) => {
       if (facts.input.fault) refuse("conflict", "This run's workflow file is broken. Push a corrected one.");
       const graph = new Graph(facts);
@@ -25,11 +27,12 @@ export function rerun(app: App, run: Run, scope: RerunScope, actor: string): voi
   });
 }
 
-function beginAttempt(app: App, run: Run, actor: string): void {
-  const { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt } = run;
-  const past: Attempt = { attempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt };
+function beginAttempt(app: App, run: Run, actor: string, isAfresh: boolean): void {
+  const { attempt, firstAttempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt } = run;
+  const past: Attempt = { attempt, firstAttempt, attemptActor, state, reason, queuedAt, startedAt, finishedAt };
   const next: Attempt = {
     attempt: attempt + 1,
+    firstAttempt: isAfresh ? attempt + 1 : firstAttempt,
     attemptActor: actor,
     state: "queued",
     reason: null,

@@ -4,7 +4,7 @@ import { quote } from "../../common/words.ts";
 import { gitDirectory, type Repository, requireRepository } from "../../forge/repositories.ts";
 import { isAncestor, resolveCommit, shortName } from "../../git/refs.ts";
 import { isFinished } from "../../protocol/states.ts";
-import { setMetadata } from "../../results/metadata.ts";
+import { AT_START, setMetadata } from "../../results/metadata.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { move, type Transition } from "../advance/transitions.ts";
@@ -61,7 +61,8 @@ async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan)
   app.db.transaction(() => {
     if (jobById(app.db, job.id)?.state !== "running") return;
     const child = startRun(app, { ...trigger, ...subject, ...inherited }, file, gathered);
-    for (const [key, value] of Object.entries(plan.metadata)) setMetadata(app.db, child.id, key, value);
+    const start = { runId: child.id, attempt: AT_START };
+    for (const [key, value] of Object.entries(plan.metadata)) setMetadata(app.db, start, key, value);
     const outputs = { "run-number": String(child.number), "run-url": app.url + runPath(origin.repository, child) };
     const reason = `${plan.awaits ? "Waiting for" : "Started"} ${describe(origin.repository, child)}.`;
     const changes = { startedRunId: child.id, outputs };

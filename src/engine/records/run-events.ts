@@ -21,3 +21,8 @@ export function untakenEvents(db: Db, runId: number): RunEvent[] {
 export function takeEvent(db: Db, id: number): void {
   db.update("run_events", { id }, { isTaken: true });
 }
+
+/** They were sent about work that is now being done afresh, and must not let the new attempt through. */
+export function dropUntakenEvents(db: Db, runId: number): void {
+  db.run("DELETE FROM run_events WHERE runId = $runId AND NOT isTaken", { runId });
+}

@@ -9,6 +9,8 @@ import type { GroupClaim, Job } from "./jobs.ts";
 /** The part of a run that each attempt has its own of. */
 export type Attempt = {
   attempt: number;
+  /** The latest attempt that ran every job afresh. This one has the artifacts and metadata of those since. */
+  firstAttempt: number;
   attemptActor: string;
   state: RunState;
   reason: string | null;

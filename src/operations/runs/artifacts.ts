@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { Positive } from "../../common/fields.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { findRun } from "../../engine/records/runs.ts";
+import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
 import { Download, type RepositoryContext, repositoryOperation } from "../operation.ts";
@@ -14,6 +14,7 @@ const ArtifactSummary = v.object({
   sha256: v.string(),
   packed: v.pipe(v.boolean(), v.description("It downloads as a zip of its files, rather than as one file.")),
   run_id: v.number(),
+  attempt: v.number(),
   job: v.number(),
   url: v.string(),
   expired: v.boolean(),
@@ -22,7 +23,15 @@ const ArtifactSummary = v.object({
 });
 export type ArtifactSummary = v.InferOutput<typeof ArtifactSummary>;
 
-const Search = v.object({ number: Positive, q: omittable(v.pipe(v.string(), v.description("Part of a name."))) });
+const Search = v.object({
+  number: Positive,
+  attempt: v.pipe(omittable(Positive), v.description("The latest by default.")),
+  carried: v.pipe(
+    v.optional(YesOrNo, false),
+    v.description("Also what the attempt's jobs can still download from the jobs that they replaced."),
+  ),
+  q: omittable(v.pipe(v.string(), v.description("Part of a name."))),
+});
 const OneArtifact = v.object({ artifact: Positive });
 
 function summarise({ app, repository }: RepositoryContext, artifact: artifacts.Artifact): ArtifactSummary {
@@ -34,6 +43,7 @@ function summarise({ app, repository }: RepositoryContext, artifact: artifacts.A
     sha256,
     packed: artifact.isPacked === 1,
     run_id: runId,
+    attempt: artifact.attempt,
     job: artifact.jobId,
     // GitHub's address, which upload-artifact builds for its `artifact-url` output.
     url: `${app.url}/${repository.fullName}/actions/runs/${runId}/artifacts/${id}`,
@@ -43,8 +53,13 @@ function summarise({ app, repository }: RepositoryContext, artifact: artifacts.A
   };
 }
 
-function artifactsOf({ app, repository }: RepositoryContext, number: number): artifacts.Artifact[] {
-  return artifacts.artifactsOfRun(app.db, findRun(app.db, repository, number).id);
+function artifactsOf(
+  { app, repository }: RepositoryContext,
+  search: v.InferOutput<typeof Search>,
+): artifacts.Artifact[] {
+  const run = findRun(app.db, repository, search.number);
+  const place = { runId: run.id, attempt: atAttempt(app.db, run, search.attempt ?? run.attempt).attempt };
+  return search.carried ? artifacts.artifactsSeenBy(app.db, place) : artifacts.artifactsOfAttempt(app.db, place);
 }
 
 function matching(all: artifacts.Artifact[], q = ""): artifacts.Artifact[] {
@@ -53,15 +68,16 @@ function matching(all: artifacts.Artifact[], q = ""): artifacts.Artifact[] {
 
 export const listRunArtifacts = repositoryOperation({
   route: "GET /api/repos/workflow-runs/artifacts",
-  summary: "List a run's artifacts, newest first. The totals are the run's, whatever is searched for",
+  summary:
+    "List the artifacts of a run's attempt, newest first. The totals are the attempt's, whatever is searched for",
   ability: "workflow:read",
   input: Search,
   output: v.object({ artifacts: v.array(ArtifactSummary), total_count: v.number(), total_size: v.number() }),
-  perform: (context, { number, q }) => {
-    const all = artifactsOf(context, number);
+  perform: (context, search) => {
+    const all = artifactsOf(context, search);
     const held = all.filter((artifact) => !artifacts.isExpired(context.app, artifact));
     return {
-      artifacts: matching(all, q).map((artifact) => summarise(context, artifact)),
+      artifacts: matching(all, search.q).map((artifact) => summarise(context, artifact)),
       total_count: all.length,
       total_size: held.reduce((sum, { size }) => sum + size, 0),
     };
@@ -74,9 +90,10 @@ export const archiveRunArtifacts = repositoryOperation({
   ability: "workflow:read",
   input: Search,
   output: v.instance(Download),
-  perform: (context, { number, q }) => {
+  perform: (context, search) => {
+    const { number, q } = search;
     const { app, repository } = context;
-    const found = matching(artifactsOf(context, number), q);
+    const found = matching(artifactsOf(context, search), q);
     const held = found.filter((artifact) => !artifacts.isExpired(app, artifact));
     if (found.length === 0) refuse("not_found", `Run ${number} has no artifacts${q ? " with such a name" : ""}.`);
     if (held.length === 0) refuse("gone", `The artifacts of run ${number} have expired.`);

@@ -90,10 +90,18 @@ export const readRunImage = repositoryOperation({
   route: "GET /api/repos/workflow-runs/image",
   summary: "Read an artifact of a run as an image, if that is what its bytes are",
   ability: "workflow:read",
-  input: v.object({ number: Positive, name: Name }),
+  input: v.object({
+    number: Positive,
+    attempt: omittable(Positive),
+    job: v.pipe(omittable(Positive), v.description("Read it as of the attempt in which this job ran.")),
+    name: Name,
+  }),
   output: v.instance(Download),
-  perform: async ({ app, repository }, { number, name }) => {
-    const content = openArtifact(app, requireArtifactNamed(app.db, findRun(app.db, repository, number).id, name));
+  perform: async ({ app, repository }, { number, attempt, job, name }) => {
+    const run = findRun(app.db, repository, number);
+    const wanted = job === undefined ? attempt : findJob(app.db, repository.id, job).runAttempt;
+    const place = { runId: run.id, attempt: atAttempt(app.db, run, wanted ?? run.attempt).attempt };
+    const content = openArtifact(app, requireArtifactNamed(app.db, place, name));
     return new Download(await imageTypeOf(name, content), content);
   },
 });

@@ -65,7 +65,7 @@ export const showRun = repositoryOperation({
     const { sources, triggeredBy, token = null } = runs.inputOf(app.db, run);
     const { path = "", sha: definition = null } = sources[0] ?? {};
     const origin = { path, definition, token, triggered_by: triggeredBy?.run ?? null };
-    const metadata = listMetadata(app.db, run.id);
+    const metadata = listMetadata(app.db, { runId: run.id, attempt: run.attempt });
     const jobs = listJobs(app, run).map(summariseJob);
     return { run: { ...summariseRun(app, repository, run), attempts: latest.attempt, ...origin, metadata, jobs } };
   },

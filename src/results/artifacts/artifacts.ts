@@ -6,6 +6,7 @@ import type { App } from "../../store/app.ts";
 import { openBlob, type StoredBlob } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import { attemptOfJob, IS_CARRIED, type RunAttempt } from "../attempts.ts";
 
 export const ZIP = "application/zip";
 
@@ -15,6 +16,8 @@ export type Artifact = StoredBlob & {
   id: number;
   repositoryId: number;
   runId: number;
+  /** The attempt of the run that uploaded it. */
+  attempt: number;
   jobId: number;
   name: string;
   mediaType: string;
@@ -26,7 +29,7 @@ export type Artifact = StoredBlob & {
 };
 
 /** The job that an artifact comes from. */
-export type Uploader = { id: number; runId: number; repositoryId: number };
+export type Uploader = { id: number; runId: number; runAttempt: number; repositoryId: number };
 
 export type NewArtifact = { name: string; blob: StoredBlob; mediaType: string; isPacked: boolean; expiresAt?: number };
 
@@ -38,14 +41,17 @@ export function checkArtifactPath(path: string, longest = 255): void {
   refuse("invalid", `${quote(path.slice(0, 80))} cannot name an artifact or its file. ${rule}`);
 }
 
-export function artifactNamed(db: Db, runId: number, name: string): Artifact | undefined {
-  return db.get("SELECT * FROM artifacts WHERE runId = $runId AND name = $name", { runId, name });
+const IS_SEEN = `runId = $runId AND ${IS_CARRIED} AND (withdrawnIn IS NULL OR withdrawnIn > $attempt)`;
+
+export function artifactNamed(db: Db, place: RunAttempt, name: string): Artifact | undefined {
+  const sql = `SELECT * FROM artifacts WHERE ${IS_SEEN} AND name = $name ORDER BY attempt DESC LIMIT 1`;
+  return db.get(sql, { ...place, name });
 }
 
-export function requireArtifactNamed(db: Db, runId: number, name: string): Artifact {
-  const found = artifactNamed(db, runId, name);
+export function requireArtifactNamed(db: Db, place: RunAttempt, name: string): Artifact {
+  const found = artifactNamed(db, place, name);
   if (found) return found;
-  const names = artifactsOfRun(db, runId).map((artifact) => artifact.name);
+  const names = artifactsSeenBy(db, place).map((artifact) => artifact.name);
   const advice = names.length > 0 ? suggest(name, names.slice(0, 20)) : `Does the job "needs" the one that uploads it?`;
   return refuse("not_found", `This run has no artifact named ${quote(name)}. ${advice}`);
 }
@@ -55,8 +61,17 @@ export function findArtifact(db: Db, repositoryId: number, id: number): Artifact
   return db.get(sql, { id, repositoryId }) ?? refuse("not_found", `This repository has no artifact ${id}.`);
 }
 
-export function artifactsOfRun(db: Db, runId: number): Artifact[] {
-  return db.all("SELECT * FROM artifacts WHERE runId = $runId ORDER BY id DESC", { runId });
+/** What the attempt's jobs can download: of each name the latest, newest first. */
+export function artifactsSeenBy(db: Db, place: RunAttempt): Artifact[] {
+  const latest = `SELECT max(id) FROM artifacts WHERE ${IS_SEEN} GROUP BY name`;
+  return db.all(`SELECT * FROM artifacts WHERE id IN (${latest}) ORDER BY id DESC`, place);
+}
+
+/** What the attempt uploaded, and what came with the jobs whose results it kept. */
+export function artifactsOfAttempt(db: Db, place: RunAttempt): Artifact[] {
+  const sql = "SELECT id FROM jobs WHERE runId = $runId AND replacedIn <= $attempt AND runAttempt < $attempt";
+  const replaced = new Set(db.column<number>(sql, place));
+  return artifactsSeenBy(db, place).filter(({ jobId }) => !replaced.has(jobId));
 }
 
 export type ArtifactSearch = { name?: string; limit: number; before?: number };
@@ -77,35 +92,56 @@ function isSuperseded(db: Db, { jobId }: Artifact): boolean {
 }
 
 /** Refuses a name that is not valid, or that the run already has. */
-export function requireFreeName(db: Db, runId: number, name: string): void {
+export function requireFreeName(db: Db, place: RunAttempt, name: string): void {
   checkArtifactPath(name);
-  const holder = artifactNamed(db, runId, name);
+  const holder = artifactNamed(db, place, name);
   if (!holder || isSuperseded(db, holder)) return;
   const advice = "Give each upload its own name, such as one with the matrix's values in it.";
   refuse("conflict", `This run already has an artifact named ${quote(name)}. ${advice}`);
 }
 
-/** Replaces any artifact of the same name, so the caller checks first whether it may. */
+/** Replaces the attempt's artifact of the same name, so the caller checks first whether it may. */
 export function saveArtifact(app: App, uploader: Uploader, details: NewArtifact): Artifact {
   const { db } = app;
-  const { id: jobId, runId, repositoryId } = uploader;
+  const { id: jobId, repositoryId } = uploader;
+  const place = attemptOfJob(uploader);
   const { name, blob, mediaType, isPacked } = details;
   const longest = app.now() + app.settings.artifact_retention_days * DAY;
   const times = { createdAt: app.now(), expiresAt: Math.min(details.expiresAt ?? longest, longest) };
   return db.transaction(() => {
-    db.run("DELETE FROM artifacts WHERE runId = $runId AND name = $name", { runId, name });
-    const [held = 0] = db.column<number>("SELECT count(*) FROM artifacts WHERE runId = $runId", { runId });
+    db.run("DELETE FROM artifacts WHERE runId = $runId AND attempt = $attempt AND name = $name", { ...place, name });
+    const [held = 0] = db.column<number>(
+      "SELECT count(*) FROM artifacts WHERE runId = $runId AND attempt = $attempt",
+      place,
+    );
     if (held >= MOST_ARTIFACTS_IN_A_RUN) refuse("too_large", `A run may have ${MOST_ARTIFACTS_IN_A_RUN} artifacts.`);
-    const row = { repositoryId, runId, jobId, name, mediaType, isPacked, ...blob, blob: blob.sha256, ...times };
+    const row = { repositoryId, ...place, jobId, name, mediaType, isPacked, ...blob, blob: blob.sha256, ...times };
     return findArtifact(db, repositoryId, db.insert("artifacts", row));
   });
 }
 
-export function deleteArtifact(db: Db, { id, runId, name }: Artifact): void {
+export function deleteArtifact(db: Db, artifact: Artifact): void {
+  const { id, runId, attempt, name } = artifact;
   db.transaction(() => {
     db.run("DELETE FROM artifacts WHERE id = $id", { id });
-    db.run("DELETE FROM loose_files WHERE runId = $runId AND artifact = $name", { runId, name });
+    db.run("DELETE FROM loose_files WHERE runId = $runId AND attempt = $attempt AND artifact = $name", {
+      runId,
+      attempt,
+      name,
+    });
+    // Otherwise an earlier attempt's would take its place.
+    withdrawName(db, { runId, attempt }, name);
   });
+}
+
+/** A job deletes one, as `overwrite: true` does. An earlier attempt's stays on that attempt's page. */
+export function withdrawArtifact(db: Db, place: RunAttempt, artifact: Artifact): void {
+  if (artifact.attempt === place.attempt) deleteArtifact(db, artifact);
+  else withdrawName(db, place, artifact.name);
+}
+
+function withdrawName(db: Db, place: RunAttempt, name: string): void {
+  db.run(`UPDATE artifacts SET withdrawnIn = $attempt WHERE ${IS_SEEN} AND name = $name`, { ...place, name });
 }
 
 /** True from the date that was shown, whether or not the sweep has been by. */
@@ -143,6 +179,9 @@ export function expireArtifacts(app: App): void {
   app.db.run(
     `DELETE FROM loose_files
      WHERE (SELECT finishedAt FROM runs WHERE id = loose_files.runId) IS NOT NULL
-       AND (SELECT blob FROM artifacts WHERE runId = loose_files.runId AND name = loose_files.artifact) IS NULL`,
+       AND (
+         SELECT blob FROM artifacts
+         WHERE runId = loose_files.runId AND attempt = loose_files.attempt AND name = loose_files.artifact
+       ) IS NULL`,
   );
 }

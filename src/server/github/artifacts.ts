@@ -15,7 +15,7 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
     return counted(ask, "artifacts", found, (artifact) => artifactPayload(ask, artifact));
   },
   "GET /actions/runs/{run}/artifacts": async (ask) => {
-    const { artifacts: all } = await ask.call(artifacts.listRunArtifacts, runOf(ask));
+    const { artifacts: all } = await ask.call(artifacts.listRunArtifacts, { ...runOf(ask), carried: true });
     const found = all.filter(({ name }) => name === (ask.query.name || name));
     return counted(ask, "artifacts", found, (artifact) => artifactPayload(ask, artifact));
   },

@@ -13,14 +13,14 @@ import { type RepositoryVisit, repositoryPage } from "./page.tsx";
 
 /** For the run's page: its artifacts, the token of the job that is shown, and the commits of its actions. */
 export async function runResources(
-  { call, header }: RepositoryVisit,
-  number: number,
+  { call, header, query }: RepositoryVisit,
+  { number, attempt }: { number: number; attempt: number },
   job?: { id: number; kind: string },
 ): Promise<VNode> {
-  const listing = await call(artifacts.listRunArtifacts, { number });
+  const listing = await call(artifacts.listRunArtifacts, { number, attempt });
   return (
     <>
-      <ArtifactsCard listing={listing} runPath={`${header.path}/run/${number}`} />
+      <ArtifactsCard listing={listing} runPath={`${header.path}/run/${number}`} attempt={query.attempt} />
       {job?.kind === "steps" && <TokenPermissions {...(await call(showJobPermissions, { job: job.id }))} />}
       <ResolvedActions {...(await call(listRunActions, { number }))} />
     </>
@@ -36,6 +36,7 @@ export const RUN_RESOURCE_PAGES: Route[] = [
         header={header}
         number={params.number ?? ""}
         listing={await call(artifacts.listRunArtifacts, query)}
+        attempt={query.attempt}
         q={query.q}
         canDelete={can("workflow:control")}
       />

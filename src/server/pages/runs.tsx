@@ -91,7 +91,7 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
       shown={shown}
       isChosen={query.job !== undefined}
       search={q?.trim() ? { q, ...(await call(searchRunLogs, { attempt, q })) } : undefined}
-      resources={await runResources(visit, run.number, shown?.job)}
+      resources={await runResources(visit, run, shown?.job)}
       tests={await runTestResults(visit, run.number, run.attempt)}
       canControl={can("workflow:control")}
       canApprove={can("workflow:approve")}

@@ -1,8 +1,10 @@
 // What `reviewos-upload` and `reviewos-meta` call. The run is always the credential's, never one that is named.
+
 import { refuse } from "../../common/refusal.ts";
 import { uploadJobs } from "../../engine/attempts/uploads.ts";
 import { maskerFor, requireLease } from "../../engine/claims/leases.ts";
 import { JobsUpload, type MetadataReply, MetadataRequest } from "../../protocol/messages.ts";
+import { attemptOfJob } from "../../results/attempts.ts";
 import { getMetadata, setMetadata } from "../../results/metadata.ts";
 import type { Route } from "../http/route.ts";
 import { attemptRoute } from "./protocol.ts";
@@ -11,14 +13,14 @@ export const HELPER_ROUTES: Route[] = [
   attemptRoute("jobs", JobsUpload, ({ app }, job, { id, text }) => uploadJobs(app, requireLease(job), id, text)),
 
   attemptRoute("metadata", MetadataRequest, ({ app }, job, request): MetadataReply => {
-    const { runId } = requireLease(job);
+    const place = attemptOfJob(requireLease(job));
     if (request.action === "set") {
       const { key, value, expected } = request;
       if (maskerFor(app, job).mask(`${key}\n${value}`) !== `${key}\n${value}`) {
         refuse("forbidden", "The value holds a secret, and metadata is shown to everybody who can read the run.");
       }
-      setMetadata(app.db, runId, key, value, expected);
+      setMetadata(app.db, place, key, value, expected);
     }
-    return { value: getMetadata(app.db, runId, request.key) };
+    return { value: getMetadata(app.db, place, request.key) };
   }),
 ];

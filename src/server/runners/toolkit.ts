@@ -9,6 +9,7 @@ import { cacheAccessOf } from "../../engine/attempts/cache-access.ts";
 import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
 import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } from "../../protocol/toolkit.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
+import { attemptOfJob } from "../../results/attempts.ts";
 import { limitOf } from "../../results/uploads.ts";
 import { requireWithin, storeBlob } from "../../store/blobs.ts";
 import { asBody } from "../../store/content.ts";
@@ -41,7 +42,7 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
   { method: "POST", path: "/api/runner/artifacts/upload", handle: receiveFile },
 
   attemptRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
-    const artifact = artifacts.requireArtifactNamed(app.db, requireLease(job).runId, name);
+    const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(requireLease(job)), name);
     const headers = { "content-type": artifact.isPacked ? artifacts.ZIP : PLAIN_FILE, etag: `"${artifact.sha256}"` };
     return new Response(asBody(artifacts.openArtifact(app, artifact)), { headers });
   }),
@@ -56,8 +57,8 @@ async function receiveFile({ app, request, url }: Exchange): Promise<Response> {
   const { name, retention_days: days } = validate(FileQuery, Object.fromEntries(url.searchParams));
   const requireName = (): void => {
     // A job may replace its own, which makes the message safe to send twice.
-    const isOwn = artifacts.artifactNamed(app.db, job.runId, name)?.jobId === job.id;
-    if (!isOwn) artifacts.requireFreeName(app.db, job.runId, name);
+    const isOwn = artifacts.artifactNamed(app.db, attemptOfJob(job), name)?.jobId === job.id;
+    if (!isOwn) artifacts.requireFreeName(app.db, attemptOfJob(job), name);
   };
   const limit = limitOf(app, "artifact");
   requireName();

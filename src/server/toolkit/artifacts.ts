@@ -1,4 +1,5 @@
 // The artifact service of upload-artifact and download-artifact from v4 on. The run always comes from the token.
+
 import * as v from "valibot";
 import { Whole } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -6,6 +7,7 @@ import { isoTime } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
+import { attemptOfJob } from "../../results/attempts.ts";
 import { beginUpload, endUpload, findUpload, requireWhole } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import type { Route } from "../http/route.ts";
@@ -26,7 +28,7 @@ const List = v.object({ name_filter: v.optional(v.string()), id_filter: v.option
 
 export const ARTIFACT_ROUTES: Route[] = [
   twirpRoute("ArtifactService/CreateArtifact", Create, (app, job, { name, expires_at, mime_type }) => {
-    artifacts.requireFreeName(app.db, job.runId, name);
+    artifacts.requireFreeName(app.db, attemptOfJob(job), name);
     const details = { mediaType: mime_type, expiresAt: expires_at };
     const upload = beginUpload(app.db, { jobId: job.id, kind: "artifact", name }, details);
     return { ok: true, signed_upload_url: uploadUrl(app, upload) };
@@ -38,7 +40,7 @@ export const ARTIFACT_ROUTES: Route[] = [
 
   twirpRoute("ArtifactService/ListArtifacts", List, (app, job, { name_filter, id_filter }) => ({
     artifacts: artifacts
-      .artifactsOfRun(app.db, job.runId)
+      .artifactsSeenBy(app.db, attemptOfJob(job))
       .filter(({ id, name }) => name === (name_filter ?? name) && id === (id_filter ?? id))
       .filter((artifact) => !artifacts.isExpired(app, artifact))
       .map((artifact) => ({
@@ -53,13 +55,13 @@ export const ARTIFACT_ROUTES: Route[] = [
   })),
 
   twirpRoute("ArtifactService/GetSignedArtifactURL", Named, (app, job, { name }) => {
-    const artifact = artifacts.requireArtifactNamed(app.db, job.runId, name);
+    const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
     return { signed_url: artifactUrl(app, artifacts.requireUnexpired(app, artifact)) };
   }),
 
   twirpRoute("ArtifactService/DeleteArtifact", Named, (app, job, { name }) => {
-    const artifact = artifacts.requireArtifactNamed(app.db, job.runId, name);
-    artifacts.deleteArtifact(app.db, artifact);
+    const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
+    artifacts.withdrawArtifact(app.db, attemptOfJob(job), artifact);
     return { ok: true, artifact_id: String(artifact.id) };
   }),
 ];
@@ -68,7 +70,7 @@ function finalize(app: App, job: Job, { name, size, hash }: v.InferOutput<typeof
   const upload = findUpload(app.db, { jobId: job.id, kind: "artifact", name });
   if (!upload) {
     // The client asks again if the first answer was lost.
-    const finished = artifacts.artifactNamed(app.db, job.runId, name);
+    const finished = artifacts.artifactNamed(app.db, attemptOfJob(job), name);
     return finished?.jobId === job.id ? finished : refuse("not_found", `This job is not uploading ${quote(name)}.`);
   }
   const blob = requireWhole(upload, size);
@@ -78,7 +80,7 @@ function finalize(app: App, job: Job, { name, size, hash }: v.InferOutput<typeof
   // With `archive: false` the name is the file's own, so a zip that was sent as it is has the suffix already.
   const isPacked = mediaType === artifacts.ZIP && !name.endsWith(".zip");
   return app.db.transaction(() => {
-    artifacts.requireFreeName(app.db, job.runId, name);
+    artifacts.requireFreeName(app.db, attemptOfJob(job), name);
     endUpload(app.db, upload);
     return artifacts.saveArtifact(app, job, { name, blob, mediaType, isPacked, expiresAt });
   });

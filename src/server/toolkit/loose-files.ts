@@ -1,4 +1,5 @@
 // The artifact service of upload-artifact and download-artifact up to v3. The run always comes from the token.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -8,6 +9,7 @@ import type { Job } from "../../engine/records/jobs.ts";
 import { Download } from "../../operations/operation.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import * as loose from "../../results/artifacts/loose-files.ts";
+import { attemptOfJob } from "../../results/attempts.ts";
 import { addPart, beginUpload, endUpload, findUpload, joinByOffset, type UploadKey } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import { openBlob } from "../../store/blobs.ts";
@@ -27,7 +29,7 @@ const Create = v.object({ Name: v.string(), RetentionDays: v.nullish(Positive) }
 export const LOOSE_FILE_ROUTES: Route[] = [
   runtimeRoute("POST", ARTIFACTS, async ({ app, request }, job) => {
     const { Name: name, RetentionDays: days } = validate(Create, await readJson(request));
-    loose.requireOpenToFiles(app.db, { runId: job.runId, artifact: name });
+    loose.requireOpenToFiles(app.db, { ...attemptOfJob(job), artifact: name });
     const expiresAt = days ? app.now() + days * DAY : undefined;
     beginUpload(app.db, { jobId: job.id, kind: "artifact", name }, { expiresAt });
     return Response.json(containerOf(app, name), { status: 201 });
@@ -56,10 +58,10 @@ export const LOOSE_FILE_ROUTES: Route[] = [
     return Response.json({ ...containerOf(app, name), size });
   }),
 
-  runtimeRoute("GET", ARTIFACTS, ({ app }, { runId }) => {
+  runtimeRoute("GET", ARTIFACTS, ({ app }, job) => {
     const value = artifacts
-      .artifactsOfRun(app.db, runId)
-      .filter((each) => !artifacts.isExpired(app, each) && loose.hasLooseFiles(app.db, { runId, artifact: each.name }))
+      .artifactsSeenBy(app.db, attemptOfJob(job))
+      .filter((each) => !artifacts.isExpired(app, each) && loose.hasLooseFiles(app.db, loose.placeOfFiles(each)))
       .map(({ name, size }) => ({ ...containerOf(app, name), size }));
     return Response.json({ count: value.length, value });
   }),
@@ -89,17 +91,17 @@ function containerOf(app: App, name: string): object {
 type Item = { place: loose.LoosePlace; path: string };
 
 /** `itemPath` is the artifact's name, and then the file's path within it. A client on Windows sends backslashes. */
-function itemOf({ url }: Exchange, { runId }: Job): Item {
+function itemOf({ url }: Exchange, job: Job): Item {
   const [artifact = "", ...rest] = (url.searchParams.get("itemPath") ?? "").split(/[/\\]/);
   artifacts.checkArtifactPath(artifact);
-  return { place: { runId, artifact }, path: rest.join("/") };
+  return { place: { ...attemptOfJob(job), artifact }, path: rest.join("/") };
 }
 
 function readableItemOf(exchange: Exchange, job: Job): Item {
-  const item = itemOf(exchange, job);
+  const { place, path } = itemOf(exchange, job);
   const { app } = exchange;
-  artifacts.requireUnexpired(app, artifacts.requireArtifactNamed(app.db, job.runId, item.place.artifact));
-  return item;
+  const artifact = artifacts.requireUnexpired(app, artifacts.requireArtifactNamed(app.db, place, place.artifact));
+  return { place: loose.placeOfFiles(artifact), path };
 }
 
 /** A large file comes in ranges, one after another. Returns its bytes once the last has come. */
