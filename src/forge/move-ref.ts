@@ -1,4 +1,5 @@
 // The one way in which the server itself moves a branch or tag, and the protection that pushes meet too.
+
 import type { Sender } from "../accounts/actor.ts";
 import { refuse } from "../common/refusal.ts";
 import { count, quote } from "../common/words.ts";
@@ -12,6 +13,7 @@ import { isProtected, type Protection, protectionOf } from "./protection.ts";
 import { reconcileRefs } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 import { unmetRequirements } from "./required-checks.ts";
+import { whyChangesWorkflows } from "./workflow-changes.ts";
 
 export type RefMove = RefCommand & {
   sender: Sender;
@@ -28,6 +30,8 @@ export async function moveRef(app: App, repository: Repository, move: RefMove): 
   if (reason) refuse("conflict", reason);
 
   const directory = gitDirectory(app, repository);
+  const overreach = sender.isJob && (await whyChangesWorkflows(app.db, repository, directory, move));
+  if (overreach) refuse("forbidden", overreach);
   if (mustFastForward(app.db, repository, move) && !(await isAncestor(directory, before, after))) {
     refuse("conflict", noForcePush(ref));
   }

@@ -10,6 +10,7 @@ import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } fr
 import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/hosting/repositories.ts";
 import type { App } from "../../store/app.ts";
+import { inspectJobPush } from "./job-push.ts";
 import { describePush } from "./push-report.ts";
 
 const hookSettings = new WeakMap<App, Record<string, string>>();
@@ -51,6 +52,11 @@ export async function receivePush(
     // Only git knows where the pack ends, so it still reads the push, with every ref hidden from it.
     await receive({ "receive.hideRefs": "refs" }).pipeTo(new WritableStream());
     return new Blob([new Uint8Array(rejection(request, objections))]).stream();
+  }
+  if (actor.kind === "job" && request.commands.length > 0) {
+    const inspected = await inspectJobPush(app, repository, request, protocol);
+    if ("objections" in inspected) return new Blob([new Uint8Array(rejection(request, inspected.objections))]).stream();
+    request.stream = inspected.stream;
   }
   // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
   const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
