@@ -1,5 +1,6 @@
 import attempts from "./attempts.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
+import deletions from "./deletions.sql" with { type: "text" };
 
 /** The second format: what changed, in a file for each subject. */
-export const SECOND_FORMAT: string = [checks, attempts].join("\n");
+export const SECOND_FORMAT: string = [checks, attempts, deletions].join("\n");

@@ -3,7 +3,7 @@ import { DAY } from "../common/time.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { type Account, createAccount, findAccount } from "./accounts.ts";
+import { type Account, createAccount, enabledUser, findAccount } from "./accounts.ts";
 
 export const MEMBER_ROLES = ["member", "owner"] as const;
 export type MemberRole = (typeof MEMBER_ROLES)[number];
@@ -54,13 +54,19 @@ export function changeMemberRole(db: Db, organisation: Account, user: Account, r
   });
 }
 
-/** They also lose what they were given directly on the organisation's repositories. */
+/** They also lose what they were given directly on the organisation's repositories, and the forks of its deleted ones. */
 export function removeMember(db: Db, organisation: Account, user: Account): void {
   const key = { organisationId: organisation.id, userId: user.id };
   changeMembers(db, organisation, user, () => {
     db.run(
       `DELETE FROM collaborators
        WHERE userId = $userId AND repositoryId IN (SELECT id FROM repositories WHERE ownerId = $organisationId)`,
+      key,
+    );
+    db.run(
+      `DELETE FROM deleted_parent_readers
+       WHERE userId = $userId
+         AND repositoryId IN (SELECT id FROM repositories WHERE deletedParentOwnerId = $organisationId)`,
       key,
     );
     db.run("DELETE FROM invitations WHERE organisationId = $organisationId AND inviterId = $userId", key);
@@ -108,12 +114,21 @@ export function listInvitations(app: App, { id }: Account): Invitation[] {
 export function closeInvitation(app: App, organisation: Account, user: Account, isAccepted: boolean): void {
   const key = { organisationId: organisation.id, userId: user.id };
   app.db.transaction(() => {
-    const [role] = app.db.column<MemberRole>(
+    const invitation = app.db.get<{ role: MemberRole; inviterId: number }>(
       `DELETE FROM invitations WHERE organisationId = $organisationId AND userId = $userId AND expiresAt > $now
-       RETURNING role`,
+       RETURNING role, inviterId`,
       { ...key, now: app.now() },
     );
-    if (!role) refuse("not_found", `${user.name} has no invitation to ${organisation.name}. It may have expired.`);
-    if (isAccepted) app.db.insert("members", { ...key, role });
+    if (!invitation)
+      refuse("not_found", `${user.name} has no invitation to ${organisation.name}. It may have expired.`);
+    if (!isAccepted) return;
+    const inviter = enabledUser(app.db, invitation.inviterId);
+    if (!inviter || !actsFor(app.db, inviter, organisation.id)) {
+      refuse(
+        "gone",
+        `Whoever invited you no longer manages ${organisation.name}. Ask an owner for another invitation.`,
+      );
+    }
+    app.db.insert("members", { ...key, role: invitation.role });
   });
 }

@@ -11,7 +11,7 @@ import { createSignInLink } from "../accounts/sessions.ts";
 import { createToken } from "../accounts/tokens.ts";
 import { refuse } from "../common/refusal.ts";
 import { validate } from "../common/validate.ts";
-import { createRunner } from "../fleet/runners.ts";
+import { createRunner, replaceRunnerToken, runnerNamed } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
 import { defineUpkeep } from "./admin-upkeep.ts";
@@ -70,7 +70,8 @@ export function define(program: Command): void {
     .addHelpText("after", example("admin rotate-key identity"));
 
   command("create-runner <name>", addRunner)
-    .description("Create a runner and print its token. For a name that exists, this replaces the token")
+    .description("Create a runner and print its token. A name that exists, and is not connected, gets a new token")
+    .option("--replace", "replace the token of a connected runner too, which cuts it off")
     .addHelpText("after", example("admin create-runner linux-1"));
 
   defineUpkeep(admin);
@@ -121,7 +122,8 @@ function rotateKey(app: App, name: string): Printed {
   return { data: { key, id }, text: `The ${key} key is now ${id}. The old one verifies for a day.` };
 }
 
-function addRunner(app: App, name: string): Printed {
-  const token = createRunner(app, name);
+function addRunner(app: App, name: string, { replace }: { replace?: boolean }): Printed {
+  const existing = replace ? runnerNamed(app.db, name) : undefined;
+  const token = existing ? replaceRunnerToken(app, existing) : createRunner(app, name);
   return { data: { runner: name, token }, text: token };
 }

@@ -54,6 +54,11 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
   announce(app, "work", "fleet");
 }
 
+export function openPoolToAll(app: App, { id }: Pool): void {
+  app.db.run("DELETE FROM pool_repositories WHERE poolId = $id", { id });
+  announce(app, "work", "fleet");
+}
+
 export function requiresSignatures(db: Db, { id }: Pool): boolean {
   return db.get("SELECT 1 FROM pools WHERE id = $id AND requiresSignatures", { id }) !== undefined;
 }

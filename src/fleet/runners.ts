@@ -76,11 +76,37 @@ export function authenticateRunner(app: App, token: string): Runner {
   return runner ?? refuse("unauthenticated", `The server knows no runner with this token. ${advice}`);
 }
 
-/** Returns the runner's token. Creating a name again replaces its token, which is how a leaked one is withdrawn. */
+/** Returns the runner's token. A name that exists gets the new token in place of its old one, unless it is in use. */
 export function createRunner(app: App, name: string, queueId?: number, token: string = newCredential("rvr")): string {
   if (!/^\w[\w.-]{0,99}$/.test(name)) {
     refuse("invalid", `${quote(name)} is not a valid runner name. Use up to 100 letters, digits, ".", "-" and "_".`);
   }
+  const existing = runnerNamed(app.db, name);
+  if (existing && isInUse(app, existing) && runnerWithToken(app, token)?.id !== existing.id) {
+    const advice =
+      "Choose another name. To cut it off, as when its token has leaked, create it with the option replace.";
+    refuse("conflict", `A runner named ${quote(existing.name)} is connected. ${advice}`);
+  }
+  return storeRunner(app, name, queueId, token);
+}
+
+/** Cuts off whoever has its present token. A job that it holds goes on, under the attempt's own credential. */
+export function replaceRunnerToken(app: App, { id, name }: Runner, queueId?: number): string {
+  return app.db.transaction(() => {
+    app.db.update("runners", { id }, { connectedAt: null, lastSeenAt: null });
+    return storeRunner(app, name, queueId, newCredential("rvr"));
+  });
+}
+
+/** One that is busy with long jobs makes no claims, so it may not have been seen lately. */
+function isInUse(app: App, runner: Runner): boolean {
+  const sql = "SELECT 1 FROM jobs WHERE runnerId = $id AND finishedAt IS NULL";
+  return (
+    isOnline(runner, app.now()) || (runner.lastSeenAt !== null && app.db.get(sql, { id: runner.id }) !== undefined)
+  );
+}
+
+function storeRunner(app: App, name: string, queueId: number | undefined, token: string): string {
   const [id = 0] = app.db.column<number>(
     `INSERT INTO runners (name, digest, queueId, createdAt) VALUES ($name, $digest, $queueId, $now)
      ON CONFLICT (name) WHERE digest IS NOT NULL
@@ -95,6 +121,19 @@ export function createRunner(app: App, name: string, queueId?: number, token: st
 /** For a runner on the server's own machine. Its token follows from the application key, so nothing has to keep it. */
 export function createLocalRunner(app: App, name: string): string {
   return createRunner(app, name, undefined, `rvr_${app.key.digest("local runner", name)}`);
+}
+
+/** The name of the runner that `serve --runner` starts. */
+export const LOCAL_RUNNER = "local";
+
+/** The server would only create it again, in no pool and enabled. */
+export function requireNotServersOwn(app: App, name: string): void {
+  if (!app.settings.runner || name.toLowerCase() !== LOCAL_RUNNER) return;
+  const advice = "Disable it to keep jobs off it, or start the server without --runner.";
+  refuse(
+    "conflict",
+    `${quote(LOCAL_RUNNER)} is the server's own runner, so it cannot be removed or replaced. ${advice}`,
+  );
 }
 
 /** A runner that has started afresh is no longer stopping. */

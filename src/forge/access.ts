@@ -1,5 +1,5 @@
 import { ABILITIES, type Ability, type Requirement } from "../accounts/abilities.ts";
-import type { Account } from "../accounts/accounts.ts";
+import { type Account, accountById } from "../accounts/accounts.ts";
 import { type Actor, tokenOf } from "../accounts/actor.ts";
 import { actsFor } from "../accounts/organisations.ts";
 import { LEVELS, type Level, reaches } from "../accounts/scopes.ts";
@@ -63,12 +63,25 @@ export function roleOf(db: Db, actor: Actor, repository: Repository): Level | un
 /** What the user has been given, leaving aside what a public repository gives everyone. */
 export function userRole(db: Db, user: Account, repository: Repository): Level | undefined {
   if (user.isAdmin) return "admin";
-  // A fork holds its parent's history, so it is closed to whoever the parent is closed to.
-  const parent = repository.forkOfId === null ? undefined : repositoryById(db, repository.forkOfId);
-  if (parent?.isPrivate && !userRole(db, user, parent)) return undefined;
+  if (!mayReadParent(db, user, repository)) return undefined;
   if (actsFor(db, user, repository.ownerId)) return "admin";
   const granted = grantedRoles(db, user, repository);
   return LEVELS.findLast((level) => granted.includes(level));
+}
+
+/** A fork holds its parent's history, so it is closed to whoever the parent is closed to, or was when it was deleted. */
+export function mayReadParent(db: Db, user: Account, { id, forkOfId, deletedParentOwnerId }: Repository): boolean {
+  const parent = forkOfId === null ? undefined : repositoryById(db, forkOfId);
+  if (parent?.isPrivate && !userRole(db, user, parent)) return false;
+  const sql = "SELECT 1 FROM deleted_parent_readers WHERE repositoryId = $id AND userId = $userId";
+  return deletedParentOwnerId === null || db.get(sql, { id, userId: user.id }) !== undefined;
+}
+
+/** Whether runs in `running` may read `other` as their owner's. A fork that is closed to that owner is closed to them. */
+export function sharesOwner(db: Db, running: Repository, other: Repository): boolean {
+  if (other.ownerId !== running.ownerId) return false;
+  const user = other.ownerKind === "user" && other.id !== running.id ? accountById(db, other.ownerId) : undefined;
+  return !user || userRole(db, user, other) !== undefined;
 }
 
 /** Checks that the actor may create a repository under this owner. */

@@ -18,6 +18,8 @@ export type Repository = {
   isPrivate: Bit;
   defaultBranch: string;
   forkOfId: number | null;
+  /** For a fork of a private repository that has been deleted, who owned that. */
+  deletedParentOwnerId: number | null;
   isArchived: Bit;
   isMirror: Bit;
   createdAt: number;
@@ -101,9 +103,19 @@ export function updateRepository(db: Db, repository: Repository, changes: Omit<N
   if (parent?.isPrivate && !changes.isPrivate) {
     refuse("conflict", `A fork of a private repository stays private. Make ${parent.fullName} public first.`);
   }
+  if (repository.deletedParentOwnerId !== null && !changes.isPrivate) {
+    refuse("conflict", "A fork of a private repository stays private, even once that has been deleted.");
+  }
   db.transaction(() => {
     // What was forked while it was public belongs to those who forked it.
     if (changes.isPrivate && !repository.isPrivate) {
+      // Their pull requests stop following them, or they could go on starting runs on what is now private.
+      db.run(
+        `UPDATE pulls SET headRepositoryId = NULL
+         WHERE headRepositoryId IN (SELECT id FROM repositories WHERE forkOfId = $id)
+           AND issueId IN (SELECT id FROM issues WHERE repositoryId = $id)`,
+        { id: repository.id },
+      );
       db.update("repositories", { forkOfId: repository.id }, { forkOfId: null });
     }
     db.update("repositories", { id: repository.id }, changes);

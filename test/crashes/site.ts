@@ -46,7 +46,11 @@ export class Site {
   }
 
   async startRunner(name, { url = this.url, capacity = 3 } = {}) {
-    const { token } = await this.admin.post("/api/instance/fleet", { operation: "create-runner", runner: name });
+    const { token } = await this.admin.post("/api/instance/fleet", {
+      operation: "create-runner",
+      runner: name,
+      replace: true,
+    });
     const flags = ["--url", url, "--work", this.workFolder(name), "--capacity", String(capacity)];
     const runner = this.#start(["runner", ...flags], { env: { REVIEWOS_TOKEN: token } });
     await runner.prints(/is connected/);

@@ -18,6 +18,15 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
     <InstanceSettingsLayout section="Fleet">
       <div class="heading">
         <h2>Pool: {pool.name}</h2>
+        {isAdmin && !pool.serves_all && (
+          <details class="popover from-right">
+            <summary class="button">Open to all</summary>
+            <Form name="change" values={{ operation: "serve-all" }} class="card fields">
+              <p>Every repository's jobs will run on this pool's machines, with the pool's secrets.</p>
+              <button type="submit">Serve every repository</button>
+            </Form>
+          </details>
+        )}
         {isAdmin && pool.queues.length === 0 && (
           <ChangeButton operation="delete-pool" tone="danger">
             Delete the pool

@@ -1,6 +1,8 @@
 // What a plugin's reference means now. A run keeps the answer, so a tag that moves changes nothing about a re-run.
+
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { sharesOwner } from "../../forge/access.ts";
 import { findRef } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { BRANCHES, isSha, resolveCommit, TAGS } from "../../git/refs.ts";
@@ -34,7 +36,7 @@ export async function resolvePlugins(
   const references = new Set(
     Object.values(jobs).flatMap((job) => job.reviewos?.plugins?.map((use) => use.reference) ?? []),
   );
-  const mayRead = ({ ownerId, isPrivate }: Repository): boolean => ownerId === running.ownerId || !isPrivate;
+  const mayRead = (other: Repository): boolean => !other.isPrivate || sharesOwner(app.db, running, other);
   const found = new Map<string, Plugin | string>();
   for (const reference of references) {
     try {

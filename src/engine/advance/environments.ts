@@ -14,7 +14,9 @@ export function environmentOf({ environments }: Facts, { plan }: Job): Environme
 
 /** The branch policy refuses rather than holds: somebody who is asked often enough would approve one day. */
 export function whyBarred(facts: Facts, job: Job): string | undefined {
-  const { name = "", branches = [] } = environmentOf(facts, job) ?? {};
+  const environment = environmentOf(facts, job);
+  if (!environment) return whyOrphaned(facts, job);
+  const { name, branches } = environment;
   if (branches.length === 0) return undefined;
   const policy = `The environment ${quote(name)} takes deployments only from ${allOf(branches)}`;
   if (!matcher(branches.map(asRefPattern))(facts.run.ref)) {
@@ -22,6 +24,15 @@ export function whyBarred(facts: Facts, job: Job): string | undefined {
   }
   const steerer = facts.input.triggeredBy?.steeredBy;
   return steerer && `${policy}, and ${steerer} set this run's "env" from elsewhere. Pass "inputs" instead.`;
+}
+
+/** A run that began under an environment's rules does not get past them by their being deleted. */
+function whyOrphaned({ deletedEnvironments }: Facts, { plan }: Job): string | undefined {
+  const wanted = plan?.steps?.environment?.name.toLowerCase();
+  const name = deletedEnvironments.find((each) => each.toLowerCase() === wanted);
+  return (
+    name && `The environment ${quote(name)} was deleted after this run began. Create it again, or start a new run.`
+  );
 }
 
 /** So that a tag named main is not taken for the branch. */

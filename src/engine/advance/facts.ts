@@ -33,6 +33,8 @@ export type Facts = {
   vars: JsonObject;
   settings: RunSettings;
   environments: Environment[];
+  /** The names of those that have been deleted since the run, or the first run of its chain of triggers, began. */
+  deletedEnvironments: string[];
   /** What has been edited in the database. The rest of the facts are then not to be believed. */
   tampering?: string;
   /** How long a job may stay queued before the question is asked whether anything can take it. */

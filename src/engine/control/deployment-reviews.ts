@@ -1,10 +1,12 @@
 // An environment's reviewers deciding on the jobs that it holds.
+
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
-import { awaitsReview, environmentOf } from "../advance/environments.ts";
+import { awaitsReview, environmentOf, whyBarred } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { move } from "../advance/transitions.ts";
+import { deleteEnvironment, requireEnvironment } from "../records/environments.ts";
 import type { Job } from "../records/jobs.ts";
 import type { Run } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
@@ -27,6 +29,24 @@ function requireReviewer(facts: Facts, job: Job, user: string, isApproved: boole
   if (isApproved && [facts.run.actor, facts.run.attemptActor].includes(user)) {
     refuse("forbidden", `You started this run, so another reviewer of ${quote(name)} has to approve it.`);
   }
+}
+
+/** Its jobs that have not reached a runner fail. Those that are running go on. */
+export function removeEnvironment(app: App, repositoryId: number, name: string): void {
+  app.db.transaction(() => {
+    deleteEnvironment(app.db, requireEnvironment(app.db, repositoryId, name));
+    reconsiderHeldJobs(app, repositoryId);
+    const sql = `SELECT DISTINCT runId FROM jobs INDEXED BY jobs_claimable
+                 WHERE state = 'queued' AND repositoryId = $repositoryId AND plan ->> '$.steps.environment' IS NOT NULL`;
+    for (const runId of app.db.column<number>(sql, { repositoryId })) {
+      settle(app, runId, (facts) => {
+        return facts.jobs.inState("queued").flatMap((job) => {
+          const reason = whyBarred(facts, job);
+          return reason ? [move(job, "failed", reason)] : [];
+        });
+      });
+    }
+  });
 }
 
 /** After an environment's rules have changed, has each job that it holds judged by the new ones. */

@@ -48,6 +48,8 @@ export async function prepareDispatch(
   request: DispatchRequest,
 ): Promise<{ trigger: Trigger; file: WorkflowFile }> {
   requireSmallPayload("inputs", request.inputs);
+  if (origin.repository.isArchived)
+    refuse("conflict", `${origin.repository.fullName} is archived, so it starts no runs.`);
   const file = findFile(origin, await readWorkflowFiles(app, origin), request.workflow);
   const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
   if (!on.events.workflow_dispatch) {

@@ -43,7 +43,9 @@ export async function offerEvent(app: App, offer: Offer, files: WorkflowFile[]):
   return runs;
 }
 
-function whyNotStarted({ event, sender, veto, facts, changed }: Offer, { version }: WorkflowFile): string | undefined {
+function whyNotStarted(offer: Offer, { version }: WorkflowFile): string | undefined {
+  const { repository, event, sender, veto, facts, changed } = offer;
+  if (repository.isArchived) return "The repository is archived.";
   if (sender.isJob && !EVENTS_THAT_A_JOB_MAY_CAUSE.includes(event)) return "What a job's token does starts no runs.";
   const filters = version.definition?.on.events[event] ?? {};
   return veto ?? turnedAway(filters, { ...facts, name: event, changed })?.reason;

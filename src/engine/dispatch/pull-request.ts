@@ -1,4 +1,5 @@
 // The events of a pull request. Which files define its runs, and how far those are trusted, is decided here.
+
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
@@ -8,6 +9,7 @@ import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
+import { markDeletedFork } from "../records/fork-origin.ts";
 import { runSettingsOf } from "../records/run-settings.ts";
 import { changedFiles } from "./changed-files.ts";
 import { readWorkflowFiles, type WorkflowFile } from "./files.ts";
@@ -79,7 +81,7 @@ async function commonOffer(
     baseRef: pull.baseBranch,
     title: pull.title,
     sender,
-    payload,
+    payload: markDeletedFork(payload),
     changed,
     facts: { type: action, branch: pull.baseBranch },
     awaitsApproval: needsApproval(app.db, repository, pull),

@@ -1,5 +1,7 @@
 // Gathers everything that a run will read: its workflow, those that it calls, and their plugins.
+
 import { resolvePlugins } from "../../actions/plugins/resolve.ts";
+import { sharesOwner } from "../../forge/access.ts";
 import { findRef } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit } from "../../git/refs.ts";
@@ -64,7 +66,7 @@ async function readCalled(app: App, running: Repository, caller: Origin, uses: s
 /** The repository whose workflows `running` asks for, or the reason that it may not have them. */
 export function callableRepository(app: App, running: Repository, owner: string, name: string): Repository | string {
   const repository = findRepository(app.db, owner, name);
-  if (repository?.ownerId === running.ownerId) return repository;
+  if (repository && sharesOwner(app.db, running, repository)) return repository;
   // Another owner's private repository is answered for as if it did not exist.
   if (!repository || repository.isPrivate) {
     return `There is no repository ${owner}/${name} here that ${running.fullName} may use. Push or mirror it here.`;

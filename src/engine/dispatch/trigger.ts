@@ -122,11 +122,27 @@ export function cancelTriggeredRun(app: App, { runId, reason }: Event<"trigger.c
   }
 }
 
+/** Before a repository is deleted: jobs elsewhere stop waiting for its runs, and the runs that its jobs await stop. */
+export function endTriggersAcross(app: App, { id, fullName }: Repository): void {
+  const links = app.db.all<Pick<Job, "id" | "runId" | "repositoryId"> & { childId: number; childRepositoryId: number }>(
+    `SELECT jobs.id, runId, jobs.repositoryId, runs.id AS childId, runs.repositoryId AS childRepositoryId
+     FROM jobs INDEXED BY jobs_by_started_run JOIN runs ON runs.id = startedRunId
+     WHERE startedRunId IS NOT NULL AND jobs.state = 'running' AND (jobs.repositoryId = $id) <> (runs.repositoryId = $id)`,
+    { id },
+  );
+  const reason = `${fullName} was deleted.`;
+  for (const link of links) {
+    if (link.repositoryId === id)
+      app.outbox.emit(link.childRepositoryId, "trigger.cancelled", { runId: link.childId, reason });
+    else whileRunning(app, link, (job) => move(job, "failed", `The run that it waited for is gone: ${reason}`));
+  }
+}
+
 function describe({ fullName }: Repository, { number, workflowName }: Run): string {
   return `run ${number} of ${workflowName} in ${fullName}`;
 }
 
-function whileRunning(app: App, { id, runId }: Job, change: (job: Job) => Transition): void {
+function whileRunning(app: App, { id, runId }: Pick<Job, "id" | "runId">, change: (job: Job) => Transition): void {
   settle(app, runId, ({ jobs }) => {
     const job = jobs.withId(id);
     return job?.state === "running" ? [change(job)] : [];

@@ -1,4 +1,5 @@
 // The `workflow_run` event: one workflow following another.
+
 import { findAccount } from "../../accounts/accounts.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
@@ -8,6 +9,7 @@ import { shortName } from "../../git/refs.ts";
 import { GITHUB_RESULTS, isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
+import { DELETED_FORK, headRepositoryOf } from "../records/fork-origin.ts";
 import { inputOf, type Run, runById, runPath } from "../records/runs.ts";
 import { offerToDefaultBranch } from "./offer.ts";
 
@@ -28,7 +30,7 @@ export async function dispatchWorkflowRun(app: App, event: Event<"run.transition
     sender: { id: inputOf(app.db, run).actorId, name: run.actor, isJob: false },
     payload: {
       action: type,
-      workflow_run: described,
+      workflow_run: { ...described, head_repository: described.head_repository ?? DELETED_FORK },
       workflow: { id: run.workflowId, name: run.workflowName, path: described.path },
     },
     facts: { type, workflow: run.workflowName, branch: run.branch ?? shortName(run.ref) },
@@ -47,7 +49,8 @@ export function runPayload(app: App, repository: Repository, run: Run): JsonObje
   const api = `${app.url}/api/v3/repos/${repository.fullName}/actions/runs/${run.id}`;
   const unfinished = run.state === "running" || run.state === "cancelling" ? "in_progress" : run.state;
   const actor = { id: actorId, name: run.actor };
-  const pull = payload.pull_request as { head?: { repo?: JsonObject } } | undefined;
+  const pull = payload.pull_request;
+  const head = headRepositoryOf(app.db, run);
   return {
     id: run.id,
     name: run.workflowName,
@@ -66,7 +69,7 @@ export function runPayload(app: App, repository: Repository, run: Run): JsonObje
     actor: userPayload(app.url, actor),
     triggering_actor: userPayload(app.url, findAccount(app.db, run.attemptActor) ?? actor),
     repository: repositoryPayload(app.url, repository),
-    head_repository: pull?.head?.repo ?? repositoryPayload(app.url, repository),
+    head_repository: head ? repositoryPayload(app.url, head) : null,
     created_at: isoTime(run.createdAt),
     run_started_at: isoTime(run.queuedAt),
     updated_at: isoTime(run.finishedAt ?? run.startedAt ?? run.queuedAt),

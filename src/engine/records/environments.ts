@@ -45,5 +45,18 @@ export function saveEnvironment(db: Db, repositoryId: number, rules: Omit<Enviro
 
 /** Its secrets and variables go with it. */
 export function deleteEnvironment(db: Db, { id }: Environment): void {
-  db.run("DELETE FROM environments WHERE id = $id", { id });
+  db.transaction(() => {
+    db.run(
+      `REPLACE INTO deleted_environments (repositoryId, name, lastRunId)
+       SELECT repositoryId, name, (SELECT coalesce(max(id), 0) FROM runs) FROM environments WHERE id = $id`,
+      { id },
+    );
+    db.run("DELETE FROM environments WHERE id = $id", { id });
+  });
+}
+
+/** The names of those that have been deleted since the run began. One may have been created again. */
+export function environmentsDeletedSince(db: Db, repositoryId: number, runId: number): string[] {
+  const sql = "SELECT name FROM deleted_environments WHERE repositoryId = $repositoryId AND lastRunId >= $runId";
+  return db.column(sql, { repositoryId, runId });
 }

@@ -1,7 +1,28 @@
+// Whose code a run is about. Workflows trust a run by comparing that with their own repository, so doubt never names it.
+import { isObject, type JsonObject } from "../../common/json.ts";
+import { findPull } from "../../forge/pulls/pulls.ts";
+import { type Repository, repositoryById, requireRepository } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
 import { inputOf, type Run } from "./runs.ts";
 
-type Head = { repo?: { id: number } | null };
+type Head = { repo?: { id?: number } | null };
+
+/** What workflows see of a fork that is gone. In an expression null equals false, and would pass `fork == false`. */
+export const DELETED_FORK: JsonObject = { fork: true };
+
+/** The payload of a pull request's event, with `DELETED_FORK` where it has no head repository. */
+export function markDeletedFork(payload: JsonObject): JsonObject {
+  const { pull_request: pull } = payload;
+  if (!isObject(pull) || !isObject(pull.head) || pull.head.repo) return payload;
+  return { ...payload, pull_request: { ...pull, head: { ...pull.head, repo: DELETED_FORK } } };
+}
+
+/** Nothing if that was a fork which is gone, or if an untrusted run started this one. */
+export function headRepositoryOf(db: Db, run: Run): Repository | undefined {
+  const repository = requireRepository(db, run.repositoryId);
+  if (run.pullNumber === null) return run.isTrusted ? repository : undefined;
+  return repositoryById(db, findPull(db, repository, run.pullNumber).headRepositoryId ?? 0);
+}
 
 /** Whether a stranger's pull request set the run going, even if the run itself is trusted. */
 export function isCausedByFork(db: Db, run: Run): boolean {
@@ -10,5 +31,6 @@ export function isCausedByFork(db: Db, run: Run): boolean {
     workflow_run?: { head_repository: Head["repo"] };
   };
   const head = pull_request?.head ?? (workflow_run && { repo: workflow_run.head_repository });
-  return !run.isTrusted || (head !== undefined && head.repo?.id !== run.repositoryId);
+  const repo = head ? head.repo : headRepositoryOf(db, run);
+  return !run.isTrusted || repo?.id !== run.repositoryId;
 }

@@ -6,7 +6,7 @@ import { variablesOf } from "../../secrets/variables.ts";
 import type { App } from "../../store/app.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Roster } from "../advance/roster.ts";
-import { listEnvironments } from "../records/environments.ts";
+import { environmentsDeletedSince, listEnvironments } from "../records/environments.ts";
 import { githubContext } from "../records/github-context.ts";
 import { groupsOf } from "../records/group-members.ts";
 import { currentJobs } from "../records/jobs.ts";
@@ -29,6 +29,7 @@ export function loadFacts(app: App, run: Run): Facts {
     github: githubContext(app, repository, run, sealed.input),
     vars: variablesOf(db, holdersFor(repository)),
     environments: listEnvironments(db, run.repositoryId),
+    deletedEnvironments: environmentsDeletedSince(db, run.repositoryId, sealed.input.triggeredBy?.rootId ?? run.id),
     settings: runSettingsOf(db, run.repositoryId),
     longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
     whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),

@@ -102,7 +102,7 @@ export function requireOpen(pull: Pull): Pull {
 
 function headRepositoryOf(db: Db, pull: Pull): Repository {
   const repository = pull.headRepositoryId === null ? undefined : repositoryById(db, pull.headRepositoryId);
-  return repository ?? refuse("conflict", `The fork that #${pull.number} came from has been deleted.`);
+  return repository ?? refuse("conflict", `The fork that #${pull.number} came from has been deleted or detached.`);
 }
 
 export function reopenPull(act: Act, actor: Actor, { id }: Pick<Pull, "id">): Promise<void> {

@@ -1,4 +1,5 @@
 // Moves a repository's merge queues on. Each entry is tested on top of those ahead, all at the same time.
+
 import { Refusal } from "../../common/refusal.ts";
 import { MINUTE } from "../../common/time.ts";
 import { allOf, count } from "../../common/words.ts";
@@ -13,6 +14,7 @@ import { buildLanding } from "../pulls/landing.ts";
 import { recordMerge } from "../pulls/merging.ts";
 import { consentObstacles } from "../pulls/obstacles.ts";
 import { inTurn, type Pull, pullOf, pullRef } from "../pulls/pulls.ts";
+import { canWrite } from "../pulls/reviews.ts";
 import { gitDirectory, type Repository, repositoryById } from "../repositories.ts";
 import { unmetRequirements } from "../required-checks.ts";
 import { type Entry, waitingEntries } from "./entries.ts";
@@ -86,6 +88,8 @@ function requireEligible({ app, repository }: Act, entry: Entry, pull: Pull): Pr
   if (!protection?.usesQueue) throw ejection(`${entry.branch} no longer has a merge queue.`);
   if (pull.headSha !== entry.headSha) throw ejection("The pull request was pushed to.");
   if (pull.baseBranch !== entry.branch) throw ejection("The pull request's base was changed.");
+  if (!canWrite(app.db, repository, entry.addedById))
+    throw ejection(`${entry.addedBy}, who added it, can no longer merge.`);
   const [obstacle] = consentObstacles(app.db, repository, pull);
   if (obstacle) throw ejection(obstacle);
   return protection;

@@ -5,7 +5,7 @@ import { actorName } from "../../accounts/actor.ts";
 import { Positive, Whole, Words } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { reconsiderHeldJobs } from "../../engine/control/deployment-reviews.ts";
+import { reconsiderHeldJobs, removeEnvironment } from "../../engine/control/deployment-reviews.ts";
 import * as environments from "../../engine/records/environments.ts";
 import { can } from "../../forge/access.ts";
 import * as deployments from "../../forge/deployments.ts";
@@ -84,14 +84,13 @@ function reviewerNamed({ app: { db }, repository }: RepositoryContext, written: 
 
 export const deleteEnvironment = repositoryOperation({
   route: "POST /api/repos/environments/delete",
-  summary: "Delete an environment, with its secrets and variables. The jobs that it holds go on without them",
+  summary: "Delete an environment, with its secrets and variables. The jobs that it holds, or has yet to hold, fail",
   ability: "repository:settings",
   audit: "environment.deleted",
   input: v.object({ name: Name }),
   output: Nothing,
   perform: ({ app, repository }, { name }) => {
-    environments.deleteEnvironment(app.db, environments.requireEnvironment(app.db, repository.id, name));
-    reconsiderHeldJobs(app, repository.id);
+    removeEnvironment(app, repository.id, name);
     return {};
   },
 });

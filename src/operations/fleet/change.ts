@@ -9,7 +9,7 @@ import { requestStop, retireRunner, setRunnerDisabled, workloadOf } from "../../
 import * as pools from "../../fleet/pools.ts";
 import * as queues from "../../fleet/queues.ts";
 import { createRegistrationToken, revokeRegistrationToken } from "../../fleet/registration.ts";
-import { createRunner, runnerNamed } from "../../fleet/runners.ts";
+import { createRunner, replaceRunnerToken, requireNotServersOwn, runnerNamed } from "../../fleet/runners.ts";
 import { roleOf } from "../../forge/access.ts";
 import { findRepository } from "../../forge/repositories.ts";
 import { Name, omittable } from "../fields.ts";
@@ -24,6 +24,7 @@ const PoolChange = v.variant("operation", [
   v.object({ operation: v.picklist(["create-queue", "resume-queue", "delete-queue"]), pool: Name, queue: Name }),
   v.object({ operation: v.literal("pause-queue"), pool: Name, queue: Name, reason: Name }),
   v.object({ operation: v.picklist(["add-repository", "remove-repository"]), pool: Name, repository: Name }),
+  v.object({ operation: v.literal("serve-all"), pool: Name }),
   v.object({ operation: v.literal("revoke-token"), pool: Name, token_id: Positive }),
 ]);
 
@@ -37,6 +38,7 @@ const NewRunner = v.object({
   runner: Name,
   pool: omittable(Name),
   queue: omittable(Name),
+  replace: v.pipe(v.optional(YesOrNo, false), v.description("Cut off a connected runner of that name.")),
 });
 
 export const changeFleet = userOperation({
@@ -99,6 +101,10 @@ function changePool(context: UserContext, pool: pools.Pool, change: v.InferOutpu
     case "remove-repository":
       changeRepositories(context, pool, change.repository, change.operation === "add-repository");
       break;
+    case "serve-all":
+      requireAdministrator(context, "open a pool to every repository");
+      pools.openPoolToAll(app, pool);
+      break;
     case "revoke-token":
       revokeRegistrationToken(app, pool, change.token_id);
       break;
@@ -118,19 +124,22 @@ function changeRepositories(context: UserContext, pool: pools.Pool, fullName: st
     refuse("forbidden", `Its runners would be given the secrets of ${fullName}, so this needs admin access to it.`);
   }
   if (!serves && isServed && served.length === 1) {
-    requireAdministrator(context, "remove a pool's last repository, because that opens it to all of them");
+    const advice = 'Add another first, or pause its queues. An administrator who means to open it uses "serve-all".';
+    refuse("conflict", `Removing a pool's last repository opens it to all of them. ${advice}`);
   }
   pools.setPoolServes(app, pool.name, repository.id, serves);
 }
 
-function addRunner(context: UserContext, { runner: name, pool, queue }: v.InferOutput<typeof NewRunner>): string {
+function addRunner(context: UserContext, change: v.InferOutput<typeof NewRunner>): string {
+  const { runner: name, pool, queue, replace } = change;
   const { app } = context;
   if (pool === undefined && queue !== undefined) refuse("invalid", "Say which pool the queue is in.");
   if (pool === undefined) requireAdministrator(context, "create a runner that is in no pool");
   const place = pool === undefined ? undefined : queues.chooseQueue(app.db, managedPool(context, pool).name, queue);
   const existing = runnerNamed(app.db, name);
   if (existing && !manages(context, existing)) refuse("conflict", `The name ${quote(name)} is taken.`);
-  return createRunner(app, name, place?.id);
+  requireNotServersOwn(app, name);
+  return existing && replace ? replaceRunnerToken(app, existing, place?.id) : createRunner(app, name, place?.id);
 }
 
 function changeRunner(context: UserContext, change: v.InferOutput<typeof RunnerChange>): void {
@@ -139,6 +148,8 @@ function changeRunner(context: UserContext, change: v.InferOutput<typeof RunnerC
   if (change.operation === "stop-runner") {
     requestStop(app, runner);
     if (change.force) takeBack(app, workloadOf(app.db, runner).held);
-  } else if (change.operation === "delete-runner") retireRunner(app, runner);
-  else setRunnerDisabled(app, runner, change.operation === "disable-runner");
+  } else if (change.operation === "delete-runner") {
+    requireNotServersOwn(app, runner.name);
+    retireRunner(app, runner);
+  } else setRunnerDisabled(app, runner, change.operation === "disable-runner");
 }
