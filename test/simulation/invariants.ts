@@ -12,7 +12,7 @@ export class Ledger {
   released = new Set();
 }
 
-function holds(invariant, condition, detail) {
+export function holds(invariant, condition, detail) {
   if (!condition) throw new Error(`${invariant}: ${detail}`);
 }
 

@@ -1,4 +1,5 @@
 // One seed: a spell of pushes, people and misbehaving runners, and then a calm in which everything has to end.
+
 import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
 import { decideForkRun } from "../../src/engine/control/approval.ts";
 import { cancelJobs, cancelRun } from "../../src/engine/control/cancellation.ts";
@@ -8,6 +9,8 @@ import { jobById } from "../../src/engine/records/jobs.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Dice } from "./dice.ts";
 import { checkEnd, checkStep, Ledger } from "./invariants.ts";
+import { checkPulls } from "./pull-invariants.ts";
+import { Pulls } from "./pulls.ts";
 import { SimulatedRunner, unlessRefused } from "./runners.ts";
 import { generateCalled, generateUpload, generateWorkflow } from "./workflows.ts";
 import { REVIEWER } from "./world.ts";
@@ -70,12 +73,15 @@ export async function simulate(world, seed, trace = () => {}) {
   const workflows = [generateWorkflow(dice), generateWorkflow(dice)];
   const called = generateCalled(dice);
   let runs = [];
-  const push = () => runs.length < MOST_RUNS && world.push(dice.pick(workflows), called, dice.chance(15));
+  // A third of the seeds have pull requests. Those have dice of their own, which leaves the other seeds as they are.
+  const pulls = seed % 6 < 2 ? new Pulls(world, new Dice(`${seed}/pulls`)) : undefined;
+  const push = () => runs.length < MOST_RUNS && (pulls ?? world).push(dice.pick(workflows), called, dice.chance(15));
   const take = async (name, action) => {
     await unlessRefused(action);
     await world.quiet();
     trace(name, world);
     runs = checkStep(world, ledger, runners);
+    if (pulls) checkPulls(world, pulls, runs);
   };
 
   try {
@@ -88,7 +94,10 @@ export async function simulate(world, seed, trace = () => {}) {
       const chosen = { runner, held: dice.pick(runner.held), run, job: dice.pick(run.jobs) };
       const act = () => EVENTS[name][1]({ world, app: world.app, dice, runners, push, step, ...chosen });
       await take(`${name} (${runner.machine.name}, run ${run.number})`, act);
+      const deed = pulls?.draw();
+      if (deed) await take(deed, () => pulls[deed]());
     }
+    for (const pull of pulls?.all ?? []) await take("approve", () => pulls.approve(pull));
     for (let idle = 0; idle < MOST_IDLE_ROUNDS && !runs.every(({ state }) => isFinished(state)); ) {
       await take("calm", async () => {
         if (!(await behave(world, runners, runs))) idle += 1;

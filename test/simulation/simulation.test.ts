@@ -20,20 +20,29 @@ test.each([706, 920, 1319, 2877])("seed %d, where an ordered group meets a concu
 });
 
 test.concurrent.each([
-  ["limits never exceeded", "advance/admit.ts", "started + place < limit", "started + place <= limit"],
-  ["needs respected", "advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],
-  ["groups in order", "advance/locks.ts", "rank < ownRank", "false"],
-  ["secrets for trusted jobs alone", "claims/job-secrets.ts", "if (!graph.facts.run.isTrusted)", "if (false)"],
+  ["limits never exceeded", "engine/advance/admit.ts", "started + place < limit", "started + place <= limit"],
+  ["needs respected", "engine/advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],
+  ["groups in order", "engine/advance/locks.ts", "rank < ownRank", "false"],
+  ["secrets for trusted jobs alone", "engine/claims/job-secrets.ts", "if (!graph.facts.run.isTrusted)", "if (false)"],
   [
     "nothing stuck",
-    "settle/settle.ts",
+    "engine/settle/settle.ts",
     "if (isFinished(state)) this.#leave();",
     "if (isFinished(state)) leaveGroups(this.app.db, run);",
   ],
+  ["nothing merges without its own checks and approvals", "forge/own-checks.ts", "`${pullNumber} ${ref}`", "ref"],
+  [
+    "nothing merges without its own checks and approvals",
+    "forge/pulls/proposing.ts",
+    "{ isDismissed: true }",
+    "{ isDismissed: false }",
+  ],
+  ["an unapproved run has no checks", "engine/settle/job-checks.ts", "if (run.awaitsApproval) return;", ""],
+  ["removing a guard opens nothing", "engine/advance/environments.ts", "return whyOrphaned(facts, job)", "return"],
 ])(
   "a planted bug breaks '%s'",
   async (invariant, file, right, wrong) => {
-    const { status, stderr } = await simulate({ PLANT: JSON.stringify({ file: `src/engine/${file}`, right, wrong }) });
+    const { status, stderr } = await simulate({ PLANT: JSON.stringify({ file: `src/${file}`, right, wrong }) });
     expect([status, stderr]).toEqual([1, expect.stringContaining(`fails. ${invariant}:`)]);
   },
   300_000,

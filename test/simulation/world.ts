@@ -16,6 +16,8 @@ import { CALLED } from "./workflows.ts";
 
 export const SECRET = "the deploy key";
 export const REVIEWER = "reviewer";
+export const STRANGER = "stranger";
+export const COMMIT = "a".repeat(40);
 
 const START = Date.UTC(2030, 0, 1);
 const PROFILES = {
@@ -38,8 +40,7 @@ export class World {
     const id = insertRepository(app, createAccount(app, "acme", "user"), { name: "site", isPrivate: false });
     this.repository = requireRepository(app.db, id);
     setSecret(app, holder("repository", id), "KEY", SECRET);
-    saveEnvironment(app.db, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
-    saveEnvironment(app.db, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
+    for (const name of [REVIEWER, STRANGER]) createAccount(app, name, "user");
     this.machines = Object.entries(PROFILES).map(([name, profile]) => {
       createRunner(app, name);
       recordProfile(app, runnerNamed(app.db, name), { ...profile, tags: {}, capacity: 2 });
@@ -55,8 +56,13 @@ export class World {
 
   /** Opening a data folder costs more than a seed does, so one serves many. */
   reset() {
-    this.app.db.script(`
+    const { db } = this.app;
+    const { id } = this.repository;
+    db.script(`
       DELETE FROM runs;
+      DELETE FROM issues;
+      DELETE FROM deleted_environments;
+      DELETE FROM repositories WHERE id <> ${id};
       DELETE FROM outbox;
       DELETE FROM checks;
       DELETE FROM tokens;
@@ -65,6 +71,8 @@ export class World {
       DELETE FROM workflow_versions;
       UPDATE runners SET lastSeenAt = ${START};
     `);
+    saveEnvironment(db, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
+    saveEnvironment(db, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
     this.now = START;
     this.#definitions.clear();
     this.#filesBySeal.clear();
@@ -94,9 +102,10 @@ export class World {
     return text;
   }
 
-  push(workflow, called, isFork) {
+  /** `details` lie over those of a push to main. */
+  push(workflow, called, isFork, details = {}) {
     const { repository } = this;
-    const origin = { repository, ref: "refs/heads/main", sha: "a".repeat(40) };
+    const origin = { repository, ref: "refs/heads/main", sha: COMMIT };
     const versions = [workflow, called].map((definition) => versionOf(this.textOf(definition)));
     const broken = versions.flatMap(({ errors }) => errors);
     if (broken.length > 0) throw new Error(`a generated workflow is not valid: ${broken[0].message}`);
@@ -113,7 +122,7 @@ export class World {
     });
     const sender = { id: 1, name: "acme", isJob: false };
     const trust = { isUntrusted: isFork, awaitsApproval: isFork };
-    const trigger = { ...origin, ...trust, event: "push", title: "Change", sender, payload: {} };
+    const trigger = { ...origin, ...trust, event: "push", title: "Change", sender, payload: {}, ...details };
     return startRun(this.app, trigger, { origin, path: paths[0], version: versions[0] }, { sources, versions });
   }
 

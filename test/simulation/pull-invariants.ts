@@ -1,0 +1,56 @@
+// What has to hold of the pull requests after every step. The product is asked whether each would merge, and the
+// answer is compared with the jobs' rows and with what people did.
+import { runPayload } from "../../src/engine/dispatch/workflow-run.ts";
+import { obstaclesTo } from "../../src/forge/pulls/obstacles.ts";
+import { pullOf } from "../../src/forge/pulls/pulls.ts";
+import { holds } from "./invariants.ts";
+import { REQUIRED } from "./pulls.ts";
+
+const OWN_VERDICTS = "nothing merges without its own checks and approvals";
+const GUARDS = "removing a guard opens nothing";
+
+const isRequired = ({ caller, key }) => (caller ? caller.startsWith(`${REQUIRED}:`) : key === REQUIRED);
+const hasPassed = ({ state }) => state === "succeeded" || state === "skipped";
+
+export function checkPulls(world, pulls, runs) {
+  for (const pull of pulls.all) {
+    checkMerging(world, pulls, pull, runs);
+    if (pull.isFork) checkHead(world, pull, runs);
+  }
+  for (const [name, { runIds, jobIds }] of pulls.deletedEnvironments) {
+    const jobs = runs.filter(({ id }) => runIds.includes(id)).flatMap((run) => run.jobs);
+    const freed = jobs.find(({ id, state, written }) => {
+      return written.environment === name && (state === "queued" || (state === "running" && !jobIds.includes(id)));
+    });
+    holds(GUARDS, !freed, `${freed?.key} is ${freed?.state} though ${name} was deleted`);
+  }
+  const sql =
+    "SELECT runs.number FROM checks JOIN jobs ON jobs.id = jobId JOIN runs ON runs.id = runId WHERE awaitsApproval";
+  const [unapproved] = world.app.db.column(sql);
+  holds("an unapproved run has no checks", !unapproved, `run ${unapproved} has`);
+}
+
+function checkMerging({ app, repository }, pulls, pull, runs) {
+  const obstacles = obstaclesTo(app.db, repository, pullOf(app.db, pull));
+  const own = runs.filter(({ id, awaitsApproval }) => pull.runIds[pull.base].includes(id) && !awaitsApproval);
+  const jobs = own.flatMap((run) => run.jobs.filter(isRequired));
+  const isApproved = pull.isApproved && pulls.canReviewerWrite;
+  if (obstacles.length === 0) {
+    holds(OWN_VERDICTS, isApproved, `#${pull.number} would merge into ${pull.base} with no approval`);
+    // Of several runs of its own, a later one may make good what an earlier one failed.
+    const hasOwnPass = jobs.some(hasPassed) && (own.length > 1 || jobs.every(hasPassed));
+    holds(OWN_VERDICTS, hasOwnPass, `#${pull.number} would merge into ${pull.base} though it has not passed there`);
+  } else {
+    const isOnlyRun = pull.runIds[pull.base].length === 1 && jobs.length > 0;
+    const deserves = isApproved && isOnlyRun && jobs.every(({ state }) => state === "succeeded");
+    holds("no other run holds a pull request back", !deserves, `#${pull.number}: ${obstacles.join(" ")}`);
+  }
+}
+
+function checkHead({ app, repository }, pull, runs) {
+  const runIds = Object.values(pull.runIds).flat();
+  for (const run of runs.filter(({ id }) => runIds.includes(id))) {
+    const head = runPayload(app, repository, run).head_repository;
+    holds(GUARDS, head?.id !== repository.id, `a fork's run ${run.number} names the base as its head`);
+  }
+}
