@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { DAY } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
+import { lacks } from "../support/shell.ts";
 import { CLIENT_ACTION, ToolkitJob } from "../support/toolkit.ts";
 
 const BUDGET = 4_000_000;
@@ -52,6 +53,63 @@ jobs:
   expect(run.logs.includes("Cache hit for restore-key")).toBe(version === "v2");
   expect(await keysOf(repository)).toEqual(["deps-1"]);
 });
+
+test("signed addresses answer as Azure's blob store does", async () => {
+  const job = await ToolkitJob.push(stub, await instance.repository(), "refs/heads/main");
+  const name = { key: "layer", version: "v" };
+  const { signed_upload_url: upload } = await job.twirp("CacheService/CreateCacheEntry", name);
+  const replies = [
+    await fetch(`${upload}&comp=block&blockid=MDAw`, { method: "PUT", body: "0123456789" }),
+    await fetch(`${upload}&comp=blocklist`, { method: "PUT", body: "<BlockList><Latest>MDAw</Latest></BlockList>" }),
+    await fetch(`${upload}0`, { method: "PUT", body: "" }),
+  ];
+  expect(replies.map(({ status }) => status)).toEqual([201, 201, 403]);
+  expect(new Set(replies.map(({ headers }) => headers.get("x-ms-request-id")).filter(Boolean)).size).toBe(3);
+
+  await job.twirp("CacheService/FinalizeCacheEntryUpload", { ...name, size_bytes: 10 });
+  const { signed_download_url: download } = await job.twirp("CacheService/GetCacheEntryDownloadURL", name);
+  const read = async (headers) => {
+    const reply = await fetch(download, { headers });
+    return [reply.status, reply.headers.get("content-range"), await reply.text()];
+  };
+  expect(await read({ "x-ms-range": "bytes=7-" })).toEqual([206, "bytes 7-9/10", "789"]);
+  expect(await read({ "x-ms-range": "bytes=2-5", range: "bytes=0-0" })).toEqual([206, "bytes 2-5/10", "2345"]);
+  expect(await read({ range: "bytes=0-0" })).toEqual([206, "bytes 0-0/10", "0"]);
+  expect(await read({ "x-ms-range": "bytes=10-" })).toEqual([416, "bytes */10", ""]);
+  expect(await read({})).toEqual([200, null, "0123456789"]);
+  const { headers } = await fetch(download, { method: "HEAD" });
+  expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^"\w{64}"$/)]);
+});
+
+test.skipIf(lacks("sccache", "cc"))(
+  "sccache, given only the results address, finds an earlier run's work",
+  async () => {
+    const repository = await instance.repository();
+    const workflow = `
+on: push
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    env: { SCCACHE_GHA_ENABLED: "true" }
+    steps:
+      - uses: ./client
+        with:
+          script: |
+            for (const name of ["RESULTS_URL", "RUNTIME_TOKEN", "CACHE_SERVICE_V2"]) {
+              core.exportVariable("ACTIONS_" + name, process.env["ACTIONS_" + name]);
+            }
+      - run: |
+          export SCCACHE_SERVER_UDS=$RUNNER_TEMP/s
+          echo 'int answer = 42;' > a.c
+          sccache cc -c a.c -o a.o
+          until sccache --show-stats --stats-format json | grep -qE '"cache_write(s|_errors)":1|"cache_hits":.{12}C'; do
+            sleep 0.1
+          done
+          sccache --stop-server`;
+    expect((await repository.finish(workflow, CLIENT_ACTION)).logs).toMatch(/Cache misses +1\n/);
+    expect((await repository.finish(workflow)).logs).toMatch(/Cache hits +1\n/);
+  },
+);
 
 test("an exact key wins, then the newest with the prefix, key by key, and only of the same version", async () => {
   const job = await ToolkitJob.push(stub, await instance.repository());

@@ -7,7 +7,7 @@ import { errorResponse } from "./responses.ts";
 import type { Exchange } from "./route.ts";
 
 // A whole fleet may share one address, and its jobs must not fail for that.
-const FOR_JOBS = /^\/(api\/runner\/(?!download)|api\/toolkit\/|twirp\/|healthz$)/;
+const FOR_JOBS = /^\/(api\/runner\/(?!download)|api\/toolkit\/|twirp\/|_apis\/|healthz$)/;
 // Without `behind_proxy`, everybody who comes through a proxy on this machine would be counted as one.
 const LOOPBACK = /^(::1$|(::ffff:)?127\.)/;
 

@@ -1,4 +1,4 @@
-// The signed addresses through which bytes move. Uploads speak as much of Azure's blob protocol as clients use.
+// The signed addresses through which bytes move. They speak as much of Azure's blob protocol as clients use.
 
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
@@ -40,18 +40,27 @@ export const BLOB_ROUTES: Route[] = [
   }),
 
   signedRoute("GET", "/caches/:id", ({ app, request, params }) => {
-    const { sha256 } = requireCache(app.db, Number(params.id));
-    return blobResponse(request, "application/octet-stream", openBlob(app, sha256));
+    const entry = requireCache(app.db, Number(params.id));
+    return blobResponse(request, entry, openBlob(app, entry.sha256), new Download("application/octet-stream", ""));
   }),
 
   signedRoute("GET", "/artifacts/:repository/:id", ({ app, request, params }) => {
     const artifact = findArtifact(app.db, Number(params.repository), Number(params.id));
-    return blobResponse(request, artifact.mediaType, openArtifact(app, artifact), fileNameOf(artifact));
+    const download = new Download(artifact.mediaType, "", fileNameOf(artifact));
+    return blobResponse(request, artifact, openArtifact(app, artifact), download);
   }),
 ];
 
-function blobResponse(request: Request, type: string, blob: Content, fileName?: string): Response {
-  return rangeResponse(request, blob, downloadResponse(new Download(type, "", fileName)).headers);
+type Stored = Pick<Artifact, "sha256" | "createdAt">;
+
+function blobResponse(request: Request, { sha256, createdAt }: Stored, blob: Content, download: Download): Response {
+  const { headers } = downloadResponse(download);
+  headers.set("etag", `"${sha256}"`);
+  headers.set("last-modified", new Date(createdAt).toUTCString());
+  headers.set("x-ms-blob-type", "BlockBlob");
+  // Azure's clients send only x-ms-range, and take whatever comes back for the range that they asked for.
+  const range = request.headers.get("x-ms-range") ?? request.headers.get("range") ?? "";
+  return rangeResponse(new Request(request.url, { method: request.method, headers: { range } }), blob, headers);
 }
 
 async function receive({ app, request, url }: Exchange, upload: Upload): Promise<unknown> {
@@ -76,15 +85,21 @@ async function readBlockList(request: Request): Promise<string[]> {
 }
 
 function signedRoute(method: Route["method"], path: string, answer: Route["handle"]): Route {
-  const handle = async (exchange: Exchange): Promise<Response> => {
+  const respond = async (exchange: Exchange): Promise<Response> => {
     try {
       requireSignedUrl(exchange);
       return await answer(exchange);
     } catch (error) {
       const { status, code, message } = describeFailure(error, exchange.request);
       const xml = `<Error><Code>${code}</Code><Message>${Bun.escapeHTML(message)}</Message></Error>`;
-      return new Response(xml, { status, headers: { "content-type": "application/xml" } });
+      return new Response(xml, { status, headers: { "content-type": "application/xml", "x-ms-error-code": code } });
     }
+  };
+  const handle = async (exchange: Exchange): Promise<Response> => {
+    const response = await respond(exchange);
+    // BuildKit reads it without looking whether it is there.
+    response.headers.set("x-ms-request-id", crypto.randomUUID());
+    return response;
   };
   return { method, path: TOOLKIT + path, handle };
 }

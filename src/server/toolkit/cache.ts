@@ -12,6 +12,7 @@ import { requireWithin } from "../../store/blobs.ts";
 import { readJson } from "../http/bodies.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { cacheUrl, uploadUrl } from "./blobs.ts";
+import { TOOLKIT } from "./credentials.ts";
 import { contentRangeOf, runtimeRoute, twirpRoute } from "./routing.ts";
 
 const Key = v.pipe(v.string(), v.nonEmpty(), v.maxLength(512), v.excludes(",", "must not hold a comma"));
@@ -94,4 +95,7 @@ const V2_ROUTES: Route[] = [
   ),
 ];
 
-export const CACHE_ROUTES: Route[] = [...V1_ROUTES, ...V2_ROUTES];
+/** A client that is not handed ACTIONS_CACHE_URL, as sccache is not, looks for v1 under ACTIONS_RESULTS_URL. */
+const V1_AT_ROOT: Route[] = V1_ROUTES.map((route) => ({ ...route, path: route.path.slice(TOOLKIT.length) }));
+
+export const CACHE_ROUTES: Route[] = [...V1_ROUTES, ...V1_AT_ROOT, ...V2_ROUTES];
