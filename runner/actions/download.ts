@@ -8,15 +8,12 @@ import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts"
 import { keptFolder } from "../housekeeping.ts";
 import type { Job } from "../job/job.ts";
 
-/** `warning` says why the commit may not be the newest that its ref has meant. */
-export type Download = { sha: string; folder: string; warning?: string };
+export type Download = ActionReply & { folder: string };
 
 const unpacking = new Lanes();
 
 export async function downloadAction(job: Job, request: ActionRequest): Promise<Download> {
-  const reply = await job.client.call<ActionReply & Pick<Download, "warning">>("actions/resolve", request, {
-    signal: job.cancelled,
-  });
+  const reply = await job.client.call<ActionReply>("actions/resolve", request, { signal: job.cancelled });
   return { ...reply, folder: await unpacked(job, reply.sha, "actions/archive", request) };
 }
 

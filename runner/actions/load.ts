@@ -22,6 +22,8 @@ export type Provenance = {
    * The root of the repository that `$/` means. Absent in the workflow file itself, whose root is fetched on demand.
    */
   root?: string;
+  /** That repository's owner, if it is an action of the instance. */
+  owner?: string;
   /** The composite actions that it is inside, outermost first. */
   chain: { uses: string; folder: string }[];
 };
@@ -46,7 +48,7 @@ export async function loadAction(job: Job, uses: string, provenance: Provenance,
   });
   if (!location) return { definition: CHECKOUT_ACTION, folder: job.folders.workspace, github: {}, provenance };
 
-  const { root, path, github } = location;
+  const { root, owner, path, github } = location;
   const folder = resolve(root, path);
   const chain = [...provenance.chain, { uses, folder }];
   const trail = chain.map((link) => link.uses).join(" → ");
@@ -56,10 +58,10 @@ export async function loadAction(job: Job, uses: string, provenance: Provenance,
       isCycle ? `${uses} uses itself: ${trail}` : `Actions nest more than ${DEEPEST_NESTING} deep: ${trail}`,
     );
   }
-  return { definition: readDefinition(job, uses, folder), folder, github, provenance: { root, chain } };
+  return { definition: readDefinition(job, uses, folder), folder, github, provenance: { root, owner, chain } };
 }
 
-type Location = { root: string; path: string; github: JsonObject };
+type Location = { root: string; owner?: string; path: string; github: JsonObject };
 
 async function locate(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<Location> {
   const reference = parseActionReference(uses);
@@ -70,14 +72,18 @@ async function locate(job: Job, uses: string, provenance: Provenance, log: StepL
         throw new Error(`${uses} is outside the job's folder. A local action has to be in the workspace.`);
       }
       return { root: workspace, path: reference.path, github: {} };
-    case "self":
-      return { root: provenance.root ?? (await downloadSource(job)).folder, path: reference.path, github: {} };
+    case "self": {
+      const root = provenance.root ?? (await downloadSource(job)).folder;
+      return { root, owner: provenance.owner, path: reference.path, github: {} };
+    }
     case "remote": {
       const { host, owner, name, ref, path } = reference;
       const repository = `${owner}/${name}`;
-      const { sha, folder, warning } = await downloadAction(job, { host, repository, ref });
-      log.write(`${uses} is commit ${sha}${warning ? ` (${warning})` : ""}`);
-      return { root: folder, path, github: { action_repository: repository, action_ref: ref } };
+      const request = { host, repository, ref, path, written_by: provenance.owner };
+      const { sha, folder, local_owner, warning } = await downloadAction(job, request);
+      const remark = local_owner ? "on this instance" : warning;
+      log.write(`${uses} is commit ${sha}${remark ? ` (${remark})` : ""}`);
+      return { root: folder, owner: local_owner, path, github: { action_repository: repository, action_ref: ref } };
     }
     default:
       throw new Error(`${uses} does not name an action.`);

@@ -39,9 +39,14 @@ export function mirrorAt(app: App, anyCaseHost: string, anyCaseRepository: strin
   return { host, repository, name, directory, url: origin && `${origin}/${anyCaseRepository}` };
 }
 
-export function mirrorFor(app: App, { host: written, repository }: Omit<ActionRequest, "ref">): Mirror {
+/** Where outside the instance `owner/name` is, if anywhere. */
+export function defaultHostOf(app: App, repository: string): string | undefined {
   const sql = "SELECT host FROM action_mirrors WHERE repository = lower($repository) AND isImportedDefault";
-  const host = written ?? app.settings.actions_host ?? app.db.column<string>(sql, { repository })[0];
+  return app.settings.actions_host ?? app.db.column<string>(sql, { repository })[0];
+}
+
+export function mirrorFor(app: App, { host: written, repository }: Omit<ActionRequest, "ref">): Mirror {
+  const host = written ?? defaultHostOf(app, repository);
   if (!host) {
     const fix = `Start the server with --actions-host github.com, or bring it in with "reviewos actions import".`;
     refuse("forbidden", `${repository} is a remote action, and this server has no actions host. ${fix}`);
@@ -54,6 +59,18 @@ export function mirrorFor(app: App, { host: written, repository }: Omit<ActionRe
 
 export function isMirrored(db: Db, mirror: Mirror): boolean {
   return db.get("SELECT 1 FROM action_mirrors WHERE host = $host AND repository = $repository", mirror) !== undefined;
+}
+
+/** Only if the host says so. One that cannot be reached may well have the repository. */
+export async function isMissingUpstream(app: App, mirror: Mirror): Promise<boolean> {
+  const { url } = mirror;
+  try {
+    if (url) await reach(app, mirror, () => upstreams.askUpstream({ directory: app.folder, url }, "HEAD"));
+    return false;
+  } catch (error) {
+    if (!(error instanceof upstreams.UpstreamError)) throw error;
+    return error instanceof upstreams.UpstreamMissing;
+  }
 }
 
 export function listMirrors(db: Db): MirrorRecord[] {
@@ -117,10 +134,7 @@ async function fetchCurrent(app: App, mirror: Mirror, url: string, ref: string, 
   const ask = (name: string) => reach(app, mirror, () => upstreams.askUpstream({ directory: app.folder, url }, name));
   const current = await ask(ref);
   const wanted = isSha(ref) ? { name: ref, sha: ref } : current;
-  if (!wanted) {
-    const hint = /^[0-9a-f]{7,39}$/.test(ref) ? " A commit needs all 40 characters." : "";
-    refuse("not_found", `${mirror.name} has no tag or branch ${ref}.${hint}`);
-  }
+  if (!wanted) refuse("not_found", upstreams.noSuchRef(mirror.name, ref));
   if (wanted.sha === held) return held;
 
   return changeMirror(mirror, async () => {

@@ -8,8 +8,8 @@ import { parseActionReference } from "../workflow/references.ts";
 import { flattenSteps, type Step } from "../workflow/schema/steps.ts";
 import type { Workflow } from "../workflow/schema/workflow.ts";
 
-/** One repository's files. `read` gives nothing for a file that is not there. */
-export type Files = { id: string; read: (path: string) => Promise<string | undefined> };
+/** One repository's files. `read` gives nothing for a file that is not there. `owner` is one on the instance. */
+export type Files = { id: string; owner?: string; read: (path: string) => Promise<string | undefined> };
 
 /** Fetches a remote action's repository, or gives nothing to pass over it. */
 export type Obtain = (request: ActionRequest) => Promise<Files | undefined>;
@@ -32,14 +32,14 @@ export async function followActions(uses: string[], workspace: Files, obtain: Ob
   const seen = new Set<string>();
   for (const { text, within } of pending) {
     const reference = parseActionReference(text);
-    const key = reference?.kind === "self" ? `${within.id} ${text}` : text;
+    const key = reference?.kind === "self" ? `${within.id} ${text}` : `${within.owner} ${text}`;
     if (!reference || reference.kind === "image" || seen.has(key)) continue;
     seen.add(key);
 
     let files: Files | undefined = reference.kind === "self" ? within : workspace;
     if (reference.kind === "remote") {
       const { host, owner, name, ref } = reference;
-      files = await obtain({ host, repository: `${owner}/${name}`, ref });
+      files = await obtain({ host, repository: `${owner}/${name}`, ref, written_by: within.owner });
     }
     if (!files) continue;
     for (const nested of await usesOfAction(files, reference.path)) pending.push({ text: nested, within: files });

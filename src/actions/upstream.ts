@@ -18,6 +18,12 @@ export class UpstreamError extends Error {}
 
 export class UpstreamSilence extends UpstreamError {}
 
+/** The host answered, and has no such repository. */
+export class UpstreamMissing extends UpstreamError {}
+
+// GitHub answers a stranger's request for a repository that does not exist by asking for a password.
+const MISSING = /repository.* not found|does not appear to be a git repository|could not read Username/i;
+
 export type Upstream = { directory: string; url: string; signal?: AbortSignal };
 
 export type Hosts = { actions_host?: string; actions_origin: Record<string, string> };
@@ -32,6 +38,12 @@ export function originOf({ actions_host, actions_origin }: Hosts, host: string):
 export function meaningsOf(ref: string): string[] {
   if (!isRefName(ref)) refuse("invalid", `${quote(ref)} is not a valid tag, branch or commit.`);
   return isSha(ref) || ref === "HEAD" || ref.startsWith("refs/") ? [ref] : [TAGS + ref, BRANCHES + ref];
+}
+
+export function noSuchRef(repository: string, ref: string): string {
+  if (isSha(ref)) return `${repository} has no commit ${ref}.`;
+  const hint = /^[0-9a-f]{7,39}$/.test(ref) ? " A commit needs all 40 characters." : "";
+  return `${repository} has no tag or branch ${ref}.${hint}`;
 }
 
 /** The commit that the ref means, going only by what has been fetched. */
@@ -87,6 +99,7 @@ async function run(upstream: Upstream, command: string[], refs: string[], timeou
   if (status === 0) return stdout.toString();
   if (patience.aborted) throw new UpstreamSilence("the host did not answer in time");
   const reason = firstLine(stderr).replace(/^fatal: /, "");
+  const Failure = MISSING.test(stderr) ? UpstreamMissing : UpstreamError;
   // An origin's address may hold a password.
-  throw new UpstreamError(reason.replace(/\/\/[^/\s]*@/, "//"));
+  throw new Failure(reason.replace(/\/\/[^/\s]*@/, "//"));
 }

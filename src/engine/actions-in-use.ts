@@ -1,5 +1,7 @@
 // Keeps the mirrors current, for the day on which the actions host is not there.
-import { listMirrors, type Mirror, mirrorAt, mirrorFor, refreshMirror } from "../actions/mirrors.ts";
+import { findAccount } from "../accounts/accounts.ts";
+import { isOwnerOnHost, locateOffline, ownerOf } from "../actions/locate.ts";
+import { listMirrors, type Mirror, mirrorAt, refreshMirror } from "../actions/mirrors.ts";
 import { type Files, filesAt, followActions, usesOf } from "../actions/nesting.ts";
 import { requireAllowed } from "../actions/policy.ts";
 import { commitHeld } from "../actions/upstream.ts";
@@ -33,6 +35,9 @@ export async function refreshMirrors(app: App, signal?: AbortSignal): Promise<vo
     });
   }
   for (const { host, repository, usedAt } of listMirrors(app.db)) {
+    const owner = ownerOf(repository);
+    // The host hears of a name of this instance only while a workflow means the host's by it.
+    if (findAccount(app.db, owner) && !isOwnerOnHost(app, owner)) continue;
     if (usedAt > app.now() - RECENTLY) await refreshOnce(mirrorAt(app, host, repository));
   }
 }
@@ -45,10 +50,12 @@ async function allowedFiles(
 ): Promise<Files | undefined> {
   try {
     requireAllowed(app, repository, request);
-    const mirror = mirrorFor(app, request);
-    await refresh(mirror);
-    const sha = await commitHeld(mirror.directory, request.ref);
-    return sha ? filesAt(mirror.directory, sha) : undefined;
+    const found = await locateOffline(app, { repository, isTrusted: true }, request);
+    const source = found.kind === "contested" ? found.local : found;
+    if (source.kind === "mirror") await refresh(source);
+    const sha = await commitHeld(source.directory, request.ref);
+    const owner = source.kind === "local" ? source.repository.owner : undefined;
+    return sha ? { ...filesAt(source.directory, sha), owner } : undefined;
   } catch (error) {
     // A run that needs the action is told why it cannot have it.
     if (error instanceof Refusal) return undefined;

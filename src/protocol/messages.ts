@@ -192,14 +192,20 @@ export const Report = v.object({
 });
 export type Report = v.InferOutput<typeof Report>;
 
-/** An action's repository. Without a host it is on the server's actions host. */
+/** An action's repository. Without a host it is on the instance, or on the server's actions host. */
 export const ActionRequest = v.object({
   host: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.-]*(:\d+)?$/))),
   repository: v.pipe(v.string(), v.regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/)),
   ref: Label,
+  /** The action's folder in the repository. */
+  path: v.optional(v.pipe(v.string(), v.maxLength(1000))),
+  /** For a `uses:` inside an action of the instance, that action's `local_owner`. */
+  written_by: v.optional(Label),
 });
 export type ActionRequest = v.InferOutput<typeof ActionRequest>;
-export type ActionReply = { sha: string };
+
+/** `local_owner` is there for an action of the instance. `warning` says why it may not be the commit that was meant. */
+export type ActionReply = { sha: string; local_owner?: string; warning?: string };
 
 export const JobsUpload = v.object({ id: Label, text: v.string() });
 export type JobsUploadReply = { jobs: string[]; warnings: string };

@@ -7,22 +7,27 @@ import { initBare, isSha, listRefs } from "../../git/refs.ts";
 import { git } from "../../git/spawn.ts";
 import type { ActionRequest } from "../../protocol/messages.ts";
 import type { OfferedTool } from "../../protocol/toolkit.ts";
+import { ownerOf } from "../locate.ts";
 import { type Files, filesAt, followActions } from "../nesting.ts";
 import { askUpstream, commitHeld, fetchAlone, type Hosts, originOf, UpstreamError } from "../upstream.ts";
 import { type Contents, type PackedRepository, writeBundle } from "./format.ts";
 
+/** A repository's `uses:`, with its files. The actions of `localOwners` are on the instance, and are passed over. */
+export type Need = { uses: string[]; workspace: Files; localOwners: string[] };
+
 export type Export = {
   hosts: Hosts;
-  /** Each repository's `uses:`, with its files. */
-  needs: { uses: string[]; workspace: Files }[];
+  needs: Need[];
   tools: (OfferedTool & { folder: string })[];
   onAction: (uses: string, sha: string) => void;
+  onLocalAction: (repository: string) => void;
 };
 
 type Gathered = { host: string; repository: string; is_default: boolean; directory: string };
 
 /** Returns the file's checksum. */
-export async function exportBundle(path: string, { hosts, needs, tools, onAction }: Export): Promise<string> {
+export async function exportBundle(path: string, options: Export): Promise<string> {
+  const { hosts, needs, tools, onAction, onLocalAction } = options;
   const work = await mkdtemp(join(tmpdir(), "reviewos-export-"));
   const gathered = new Map<string, Gathered>();
 
@@ -39,7 +44,13 @@ export async function exportBundle(path: string, { hosts, needs, tools, onAction
   };
 
   try {
-    for (const { uses, workspace } of needs) await followActions(uses, workspace, obtain);
+    for (const { uses, workspace, localOwners } of needs) {
+      await followActions(uses, workspace, async (request) => {
+        if (request.host || !localOwners.includes(ownerOf(request.repository))) return obtain(request);
+        onLocalAction(request.repository);
+        return undefined;
+      });
+    }
     const contents: Contents = { repositories: [], tools: [] };
     for (const repository of gathered.values()) contents.repositories.push(await pack(repository, work));
     for (const [index, { folder, ...tool }] of tools.entries()) {

@@ -50,6 +50,8 @@ async function openTemporaryApp(folder: string, { actionsHost, actionsOrigin }: 
   const flags = {
     listen: "127.0.0.1:0",
     actions_host: actionsHost,
+    // The working tree is the only repository here, so its owner's other actions can only be on the host.
+    actions_host_owners: ["*"],
     actions_origin: actionsOrigin,
     actions_containers: "dockerfiles",
     unclaimed_job_hours: UNCLAIMED_JOB_HOURS,

@@ -1,9 +1,9 @@
 // Gathers everything that a run will read: its workflow, those that it calls, and their plugins.
 
 import { resolvePlugins } from "../../actions/plugins/resolve.ts";
-import { sharesOwner } from "../../forge/access.ts";
+import { callableRepository } from "../../forge/callable.ts";
 import { findRef } from "../../forge/refs.ts";
-import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import { parseWorkflowReference } from "../../workflow/references.ts";
@@ -61,16 +61,4 @@ async function readCalled(app: App, running: Repository, caller: Origin, uses: s
   const file = await readWorkflowFile(app, origin, reference.path);
   if (!file) return `${origin.repository.fullName} has no file ${reference.path} at ${origin.sha.slice(0, 12)}.`;
   return file.version.definition ? file : describeErrors(file);
-}
-
-/** The repository whose workflows `running` asks for, or the reason that it may not have them. */
-export function callableRepository(app: App, running: Repository, owner: string, name: string): Repository | string {
-  const repository = findRepository(app.db, owner, name);
-  if (repository && sharesOwner(app.db, running, repository)) return repository;
-  // Another owner's private repository is answered for as if it did not exist.
-  if (!repository || repository.isPrivate) {
-    return `There is no repository ${owner}/${name} here that ${running.fullName} may use. Push or mirror it here.`;
-  }
-  if (app.settings.workflow_call_scope === "instance") return repository;
-  return `${repository.fullName} has another owner. An operator can allow that with workflow_call_scope = "instance".`;
 }

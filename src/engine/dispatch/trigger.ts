@@ -1,6 +1,7 @@
 // `trigger` jobs: one run starting another.
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { callableRepository } from "../../forge/callable.ts";
 import { gitDirectory, type Repository, requireRepository } from "../../forge/repositories.ts";
 import { isAncestor, resolveCommit, shortName } from "../../git/refs.ts";
 import { isFinished } from "../../protocol/states.ts";
@@ -14,7 +15,7 @@ import { inputOf, type Run, type RunInput, runById, runPath } from "../records/r
 import { settle } from "../settle/settle.ts";
 import type { Origin } from "./files.ts";
 import { originAt, prepareDispatch } from "./manual.ts";
-import { callableRepository, gatherSources } from "./sources.ts";
+import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
 
 // Every trigger makes a new run, so nothing else would notice two workflows starting each other.

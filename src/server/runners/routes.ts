@@ -1,12 +1,12 @@
 // The runner protocol's routes that take an attempt's credential.
 import * as v from "valibot";
-import { archiveAction, resolveAction } from "../../actions/resolve.ts";
+import { type Asker, archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
 import { recordProgress, recordReport } from "../../engine/attempts/reports.ts";
 import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
-import { findRepository, gitDirectory } from "../../forge/repositories.ts";
+import { findRepository, gitDirectory, requireRepository } from "../../forge/repositories.ts";
 import { spawnGit } from "../../git/spawn.ts";
 import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
@@ -25,15 +25,26 @@ export const RUNNER_ROUTES: Route[] = [
   attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
 
   attemptRoute("actions/resolve", ActionRequest, ({ app }, job, action) =>
-    resolveAction(app, requireLease(job), action),
+    resolveAction(app, ...actionOfJob(app, requireLease(job), action)),
   ),
 
   attemptRoute("actions/archive", ActionRequest, async ({ app }, job, action) => {
-    return new Response(await archiveAction(app, requireLease(job), action));
+    return new Response(await archiveAction(app, ...actionOfJob(app, requireLease(job), action)));
   }),
 
   attemptRoute("source", v.object({}), ({ app }, job) => new Response(archiveSource(app, requireLease(job)))),
 ];
+
+/** A `uses:` that is not inside an action was written by the owner of the job's workflow file, called or not. */
+function actionOfJob(app: App, { runId, repositoryId, source }: Job, action: ActionRequest): [Asker, ActionRequest] {
+  const repository = requireRepository(app.db, repositoryId);
+  const isTrusted = runById(app.db, runId)?.isTrusted === 1;
+  const [workflowOwner] = inputOf(app.db, { id: runId }).sources[source]?.repository.split("/") ?? [];
+  return [
+    { runId, repository, isTrusted },
+    { ...action, written_by: action.written_by ?? workflowOwner },
+  ];
+}
 
 /** The repository that holds the job's workflow file, as a tar. */
 function archiveSource(app: App, job: Job): ReadableStream {

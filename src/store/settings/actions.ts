@@ -6,6 +6,7 @@ import { CAPABILITIES } from "../../workflow/schema/plugin.ts";
 
 export const ACTION_SETTINGS = {
   actions_host: v.optional(v.pipe(v.string(), v.regex(/^\w[\w.-]*(:\d+)?$/, "must be a host name, like github.com"))),
+  actions_host_owners: v.optional(Words, []),
   actions_origin: v.optional(Pairs, {}),
   actions_allow: v.optional(ActionPatterns, ["*"]),
   actions_require_pinning: v.optional(YesOrNo, false),

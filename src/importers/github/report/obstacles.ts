@@ -1,12 +1,13 @@
 // The server's half of the report: which of the things that workflows want it cannot give.
 import * as v from "valibot";
-import { mirrorFor } from "../../../actions/mirrors.ts";
+import { resolveLocal } from "../../../actions/local.ts";
+import { locateOffline } from "../../../actions/locate.ts";
 import { requireAllowed } from "../../../actions/policy.ts";
 import { askUpstream, commitHeld, UpstreamError, UpstreamSilence } from "../../../actions/upstream.ts";
 import { Refusal, refuse } from "../../../common/refusal.ts";
-import { callableRepository } from "../../../engine/dispatch/sources.ts";
 import { whyNoneCanTake } from "../../../fleet/matching.ts";
 import { surveyFleet } from "../../../fleet/waiting.ts";
+import { callableRepository } from "../../../forge/callable.ts";
 import { gitDirectory, type Repository } from "../../../forge/repositories.ts";
 import { isSha, resolveCommit } from "../../../git/refs.ts";
 import { findEntry } from "../../../git/trees.ts";
@@ -78,8 +79,14 @@ async function checkAction(
 ): Promise<void> {
   if (!app.settings.actions_host && isOwnCheckout(action)) return;
   const request = { host: action.host, repository: `${action.owner}/${action.name}`, ref: action.ref };
-  const { host, name, directory, url } = mirrorFor(app, request);
   requireAllowed(app, repository, request);
+  // Its own actions come with it.
+  if (!request.host && request.repository.toLowerCase() === repository.fullName.toLowerCase()) return;
+  const source = await locateOffline(app, { repository, isTrusted: true }, request);
+  if (source.kind === "local") await resolveLocal(source, action.ref);
+  if (source.kind !== "mirror") return;
+
+  const { host, name, directory, url } = source;
   if (await commitHeld(directory, action.ref)) return;
   if (!url) {
     refuse("not_found", 'That version has not been imported. Add it with "reviewos actions export" and "import".');

@@ -1,0 +1,96 @@
+// Which repository `owner/name` means: this instance's or the actions host's. Nobody chooses that for another owner
+// by taking a name, in either place.
+import { refuse } from "../common/refusal.ts";
+import { findRepository, repositoryById } from "../forge/repositories.ts";
+import type { ActionRequest } from "../protocol/messages.ts";
+import type { App } from "../store/app.ts";
+import { type ActionUser, findLocal, type LocalSource, requireLocal } from "./local.ts";
+import { defaultHostOf, isMirrored, isMissingUpstream, type Mirror, mirrorFor } from "./mirrors.ts";
+import { commitHeld } from "./upstream.ts";
+
+/** `note` is for the job's log, where a repository of this instance has the same name. */
+export type MirrorSource = Mirror & { kind: "mirror"; note?: string };
+
+export type ActionSource = LocalSource | MirrorSource;
+
+/** Another owner's repository here, whose name the actions host has not been asked about. */
+type Contested = { kind: "contested"; local: LocalSource; mirror: MirrorSource };
+
+/** `hasUsed` takes a source's name. Where either source would do, a run keeps the one that it began with. */
+export type Seeker = ActionUser & { hasUsed?: (name: string) => boolean };
+
+export async function locateAction(app: App, seeker: Seeker, request: ActionRequest): Promise<ActionSource> {
+  const found = await locateOffline(app, seeker, request);
+  if (found.kind !== "contested") return found;
+  if (!(await isMissingUpstream(app, found.mirror))) return found.mirror;
+  if (seeker.isTrusted) {
+    const row = { ownerId: seeker.repository.ownerId, name: found.local.name };
+    app.db.run("REPLACE INTO local_action_names (ownerId, name) VALUES ($ownerId, $name)", row);
+  }
+  return found.local;
+}
+
+/** As far as it can be told without a word to the actions host. */
+export async function locateOffline(
+  app: App,
+  seeker: Seeker,
+  request: ActionRequest,
+): Promise<ActionSource | Contested> {
+  if (request.host?.toLowerCase() === new URL(app.url).host) return requireLocal(app, seeker, request.repository);
+  if (request.host) return mirrorSource(app, request);
+  const isOwn = ownOwners(app, seeker, request).includes(ownerOf(request.repository));
+  return isOwn ? locateOwn(app, seeker, request) : locateOthers(app, seeker, request);
+}
+
+/** Whether the operator lets the owner's workflows look for its own actions on the actions host. */
+export function isOwnerOnHost({ settings }: App, owner: string): boolean {
+  return settings.actions_host_owners.some((listed) => listed === "*" || listed.toLowerCase() === owner);
+}
+
+export function ownerOf(fullName: string): string {
+  return fullName.slice(0, fullName.indexOf("/")).toLowerCase();
+}
+
+/** Those who wrote the `uses:` and meant their own repository by it. A fork's workflows are its parent's. */
+function ownOwners({ db }: App, { repository }: Seeker, { written_by }: ActionRequest): string[] {
+  const parent = repositoryById(db, repository.forkOfId ?? 0);
+  return [repository.owner, parent?.owner, written_by].flatMap((owner) => owner?.toLowerCase() ?? []);
+}
+
+async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Promise<ActionSource> {
+  const owner = ownerOf(request.repository);
+  const local = findLocal(app, seeker, request.repository);
+  const hasOutside = defaultHostOf(app, request.repository) !== undefined;
+  // With no actions host, an outside copy is one that an operator imported.
+  const mayGoOutside = hasOutside && (isOwnerOnHost(app, owner) || !app.settings.actions_host);
+
+  if (!mayGoOutside || seeker.hasUsed?.(request.repository.toLowerCase())) {
+    if (typeof local !== "string") return local;
+    if (!hasOutside || mayGoOutside) refuse("not_found", local);
+    const fix = `an operator adds "${owner}" to actions_host_owners`;
+    refuse("not_found", `${local} It is not looked for on ${app.settings.actions_host} unless ${fix}.`);
+  }
+  const mirror = mirrorSource(app, request);
+  if (typeof local === "string" || seeker.hasUsed?.(mirror.name)) return mirror;
+  return (await commitHeld(local.directory, request.ref)) ? local : mirror;
+}
+
+function locateOthers(app: App, seeker: Seeker, request: ActionRequest): ActionSource | Contested {
+  const key = { ownerId: seeker.repository.ownerId, name: request.repository.toLowerCase() };
+  const isSettled = app.db.get("SELECT 1 FROM local_action_names WHERE ownerId = $ownerId AND name = $name", key);
+  if (isSettled) return requireLocal(app, seeker, request.repository);
+
+  const [owner = "", name = ""] = request.repository.split("/");
+  const namesake = findRepository(app.db, owner, name);
+  if (!namesake || namesake.isPrivate) return mirrorSource(app, request);
+  if (!defaultHostOf(app, request.repository)) return requireLocal(app, seeker, request.repository);
+
+  const outside = mirrorSource(app, request);
+  const mirror = { ...outside, note: `from ${outside.host}, and not ${app.url}/${namesake.fullName}` };
+  const local = findLocal(app, seeker, request.repository);
+  return typeof local === "string" || isMirrored(app.db, mirror) ? mirror : { kind: "contested", local, mirror };
+}
+
+function mirrorSource(app: App, request: ActionRequest): MirrorSource {
+  return { kind: "mirror", ...mirrorFor(app, request) };
+}
