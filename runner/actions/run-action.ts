@@ -12,10 +12,9 @@ import type { StepLog } from "../job/step-log.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { attachAction, hasStage, type Stage, type StepNode } from "../steps/nodes.ts";
 import { type RunningStep, runProcess } from "../steps/process.ts";
-import { disguiseFor, restoreAddresses } from "./host-check.ts";
 import type { LoadedAction } from "./load.ts";
+import { preloadFor } from "./preload.ts";
 import { chooseRuntime } from "./runtime.ts";
-import { tokenOverrides, withholdToken } from "./setup-actions.ts";
 import { toolkitFor } from "./toolkit.ts";
 
 type Inputs = Record<string, string>;
@@ -25,7 +24,7 @@ type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) =>
 export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
   const { job, state } = step.frame;
   const action = step.node.action ?? (await loadFromWorkspace(step, definition.uses));
-  const inputs = withholdToken(step, definition.uses, resolveInputs(step, definition, action));
+  const inputs = resolveInputs(step, definition, action);
   await runLoaded(step, definition, action, inputs, runStage);
   if (step.stage === "main" && checksOutOwnCommit(job, definition.uses, inputs)) {
     for (const waiting of state.onCheckout.splice(0)) await waiting(state, step.log);
@@ -49,7 +48,7 @@ async function runLoaded(
   }
   if (runs.using === "composite") {
     log.group(`Run ${definition.uses}`, shown, "command");
-    return runComposite(step, definition, action, inputs, runStage);
+    return runComposite(step, action, inputs, runStage);
   }
   // Before the runtime is chosen, because the instance's tools may include a node.
   const toolkit = await toolkitFor(frame.job, log);
@@ -61,14 +60,8 @@ async function runLoaded(
   const runtime = await chooseRuntime(frame.job, runs.using);
   log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
   const file = join(action.folder, entryPoint(runs, step.stage));
-  const disguise = await disguiseFor(frame.job, definition.uses, action.folder, file);
-  await runProcess(step, {
-    argv: [...runtime.argv, file],
-    directory: frame.job.folders.workspace,
-    env,
-    overrides: { ...tokenOverrides(step, definition.uses), ...disguise },
-  });
-  if (disguise) restoreAddresses(step, disguise);
+  const argv = [...runtime.argv, "--require", preloadFor(frame.job), file];
+  await runProcess(step, { argv, directory: frame.job.folders.workspace, env });
 }
 
 async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {
@@ -112,7 +105,6 @@ function variablesOf({ node }: RunningStep, inputs: Inputs): Record<string, stri
 
 async function runComposite(
   step: RunningStep,
-  { uses }: UsesStep,
   action: LoadedAction,
   inputs: Inputs,
   runStage: StageRunner,
@@ -120,7 +112,7 @@ async function runComposite(
   const { node, stage, cancelled, stopped } = step;
   const github = { ...step.frame.composite?.github, ...action.github, action_path: action.folder };
   const composite: Frame["composite"] = { inputs, github, isMain: stage === "main" };
-  const env = { ...step.frame.env, ...step.env, ...tokenOverrides(step, uses) };
+  const env = { ...step.frame.env, ...step.env };
   const { job, state } = step.frame;
   const frame: Frame = { job, state, ...node.inner, env, defaults: {}, cancelled, stopped, composite };
 

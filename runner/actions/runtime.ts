@@ -61,7 +61,9 @@ async function installBunLauncher(runtimes: string): Promise<Runtime> {
   const command = [process.execPath, "--no-env-file", "--no-install", "--config=/dev/null", `--preload=${preload}`];
   // bash, because dash drops variables such as INPUT_NODE-VERSION.
   const words = command.map(Bun.$.escape).join(" ");
-  const script = `#!/usr/bin/env bash\nunset BUN_OPTIONS\nBUN_BE_BUN=1 exec ${words} "$@"\n`;
+  // Bun ignores NODE_OPTIONS, by which an action's preload reaches the nodes that it starts.
+  const inherited = '${REVIEWOS_PRELOAD:+"--preload=$REVIEWOS_PRELOAD"}';
+  const script = `#!/usr/bin/env bash\nunset BUN_OPTIONS\nBUN_BE_BUN=1 exec ${words} ${inherited} "$@"\n`;
 
   await mkdir(folder, { recursive: true });
   await replaceFile(preload, PRELOAD);

@@ -9,7 +9,9 @@ import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
+import { runProgram } from "../machine/programs.ts";
 import { toolFolder } from "../tool-cache.ts";
+import { keepGithubToken } from "./github-token.ts";
 
 /** By folders, because an isolated job asks before its machine is open. */
 const prepared = new WeakMap<Folders, Promise<Variables>>();
@@ -22,7 +24,9 @@ export function toolkitFor(job: Job, log: StepLog): Promise<Variables> {
 
 async function prepare(job: Job, log: StepLog): Promise<Variables> {
   // Steps still run after a cancellation, and may upload what there is.
-  const { variables, tools } = await job.client.call<ToolkitReply>("toolkit", {}, { signal: job.abandoned });
+  const reply = await job.client.call<ToolkitReply>("toolkit", {}, { signal: job.abandoned });
+  const { variables, tools, github_com_token } = reply;
+  if (github_com_token) keepGithubToken(job, github_com_token);
   job.journal.masker.add(variables.ACTIONS_RUNTIME_TOKEN);
   for (const tool of tools.filter(({ platform, arch }) => platform === process.platform && arch === process.arch)) {
     const folder = toolFolder(job.settings.tool_cache, tool);
@@ -43,7 +47,7 @@ async function install(job: Job, tool: OfferedTool, folder: string): Promise<voi
     const files = join(draft, "files");
     await job.client.exchange("tools/archive", tool, { signal: job.abandoned }, (reply) => Bun.write(archive, reply));
     await mkdir(files);
-    await Bun.$`tar -xzf ${archive} --no-same-owner -C ${files}`.quiet();
+    await runProgram(["tar", "-xzf", archive, "--no-same-owner", "-C", files], { signal: job.abandoned });
     // Another runner that shares the cache may have got there first, and its jobs may be using the tool.
     if (existsSync(`${folder}.complete`)) return;
     await rm(folder, { recursive: true, force: true });

@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import type { JsonObject } from "../../src/common/json.ts";
+import { githubComVariables } from "../actions/github-token.ts";
 import { helperFolder } from "../job/helpers.ts";
 import type { Job } from "../job/job.ts";
 import type { Variables } from "../machine/machine.ts";
@@ -23,6 +24,7 @@ export function processEnvironment(step: RunningStep, files: CommandFiles, invoc
     CI: "true",
     ...ghVariables(job, { ...written, ...overrides }),
     ...written,
+    ...githubComVariables(job, written),
     ...ofJobs.getOrInsertComputed(job, jobVariables),
     ...twinned({ ...composite?.github, ...step.github, ...files }),
     PATH: searchPath(step),

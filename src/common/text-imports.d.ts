@@ -17,3 +17,8 @@ declare module "*.sh" {
   const text: string;
   export default text;
 }
+
+declare module "*.cjs" {
+  const text: string;
+  export default text;
+}

@@ -14,6 +14,8 @@ export type ToolkitReply = {
   /** For actions, and not for `run` steps. ACTIONS_RUNTIME_TOKEN is a secret. */
   variables: Record<string, string> & { ACTIONS_RUNTIME_TOKEN: string };
   tools: OfferedTool[];
+  /** A secret, for actions' requests to github.com. An untrusted job is not given it. */
+  github_com_token?: string;
 };
 
 export const ArtifactRequest = v.object({ name: v.string() });

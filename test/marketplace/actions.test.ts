@@ -88,20 +88,6 @@ test("mirrors have history, are refreshed hourly, cannot be pushed to, and outli
   expect((await (await instance.admin.browse()).open("/instance/actions")).text).toContain("not refreshed");
 });
 
-test("a setup action is not given the job's token, by input or by variable", async () => {
-  const action = {
-    "action.yml": `inputs: { token: { default: "\${{ github.token }}" } }\nruns: { using: node20, main: main.js }`,
-    "main.js": "console.log('lengths', process.env.INPUT_TOKEN.length > 0, process.env.GITHUB_TOKEN.length > 0)",
-  };
-  for (const name of ["tools/setup-thing", "tools/reporter"]) await upstream.publish(name, action);
-  const repository = await instance.repository();
-  const logsOf = async (uses) => {
-    return (await repository.finish(`env: { GITHUB_TOKEN: "\${{ github.token }}" }\n${workflowUsing(uses)}`)).logs;
-  };
-  expect(await logsOf("tools/setup-thing@v1")).toContain("lengths false false");
-  expect(await logsOf("tools/reporter@v1")).toContain("lengths true true");
-});
-
 test("caches and artifacts work under exec", async () => {
   await using tree = await scratchFolder();
   const step = (script) => `{ uses: ./client, with: { script: '${script}' } }`;

@@ -7,6 +7,7 @@ import { DAY, isoTime } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import { cacheAccessOf } from "../../engine/attempts/cache-access.ts";
 import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
+import { runById } from "../../engine/records/runs.ts";
 import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } from "../../protocol/toolkit.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
@@ -31,7 +32,9 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
       ACTIONS_CACHE_SERVICE_V2: "true",
       ACTIONS_CACHE_MODE: access.writes ? "write" : "read",
     };
-    return { variables, tools: listTools(app.db) };
+    // Whatever is used inside a job can be read by it.
+    const github_com_token = runById(app.db, job.runId)?.isTrusted ? app.settings.github_com_token : undefined;
+    return { variables, tools: listTools(app.db), github_com_token };
   }),
 
   attemptRoute("tools/archive", OfferedTool, ({ app }, job, tool) => {

@@ -12,6 +12,7 @@ export const ACTION_SETTINGS = {
   actions_require_pinning: v.optional(YesOrNo, false),
   actions_containers: v.optional(v.picklist(CONTAINER_ACTIONS), "none"),
   actions_mirrors_public: v.optional(YesOrNo, true),
+  github_com_token: v.optional(v.pipe(v.string(), v.trim(), v.regex(/^[!-~]+$/, "must be a token, with no blank"))),
   plugins_allow: v.optional(Words, ["*"]),
   plugins_require_pinning: v.optional(YesOrNo, false),
   plugins_capabilities: v.optional(v.pipe(Words, v.array(v.picklist(CAPABILITIES))), [...CAPABILITIES]),
