@@ -11,7 +11,8 @@ import { runContainerAction } from "../containers/action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Frame, scopeOf } from "../steps/frame.ts";
 import { attachAction, hasStage, type Stage, type StepNode } from "../steps/nodes.ts";
-import { type RunningStep, runProcess } from "../steps/process.ts";
+import type { RunningStep } from "../steps/process.ts";
+import { runWithInterpreters } from "./interpreters.ts";
 import type { LoadedAction } from "./load.ts";
 import { preloadFor } from "./preload.ts";
 import { chooseRuntime } from "./runtime.ts";
@@ -61,7 +62,7 @@ async function runLoaded(
   log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
   const file = join(action.folder, entryPoint(runs, step.stage));
   const argv = [...runtime.argv, "--require", preloadFor(frame.job), file];
-  await runProcess(step, { argv, directory: frame.job.folders.workspace, env });
+  await runWithInterpreters(step, action, { argv, directory: frame.job.folders.workspace, env });
 }
 
 async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {

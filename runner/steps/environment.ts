@@ -48,7 +48,7 @@ function twinned(github: JsonObject): Variables {
   return { ...prefixed("GITHUB", github), ...prefixed("REVIEWOS", github) };
 }
 
-function searchPath({ frame, env }: RunningStep): string {
+export function searchPath({ frame, env }: RunningStep): string {
   const { job, state } = frame;
   const own = env.PATH ?? frame.env.PATH ?? state.env.PATH;
   const base = own === undefined ? [helperFolder(job), job.machine.inherited.PATH] : [own];

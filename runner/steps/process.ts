@@ -4,6 +4,7 @@ import type { Machine } from "../machine/machine.ts";
 import { applyCommandFiles, prepareCommandFiles, takeCommandFiles } from "./command-files.ts";
 import { processEnvironment } from "./environment.ts";
 import type { Frame } from "./frame.ts";
+import { imageVariables } from "./image.ts";
 import type { Stage, StepNode } from "./nodes.ts";
 import { OutputReader } from "./output.ts";
 
@@ -47,9 +48,10 @@ export type Invocation = {
 export async function runProcess(step: RunningStep, invocation: Invocation): Promise<void> {
   const { job } = step.frame;
   const { argv, directory, machine = job.machine } = invocation;
+  const image = invocation.machine ? {} : await imageVariables(job.machine);
   const files = takeCommandFiles(job);
   const reader = new OutputReader(step);
-  const env = processEnvironment(step, files, invocation);
+  const env = { ...image, ...processEnvironment(step, files, invocation) };
   step.launched = { directory, env };
   const running = machine.run({
     argv,
