@@ -81,9 +81,10 @@ test("signed addresses answer as Azure's blob store does", async () => {
   expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^"\w{64}"$/)]);
 });
 
-test.skipIf(lacks("sccache", "cc"))(
-  "sccache, given only the results address, finds an earlier run's work",
-  async () => {
+// It speaks v1 to a server that is not GitHub's, and v2 in protobuf where it is not told the server, as in a container.
+test.skipIf(lacks("sccache", "cc")).each([":", "unset GITHUB_SERVER_URL"])(
+  "sccache, given only the results address, finds an earlier run's work, after %j",
+  async (preamble) => {
     const repository = await instance.repository();
     const workflow = `
 on: push
@@ -99,6 +100,7 @@ jobs:
               core.exportVariable("ACTIONS_" + name, process.env["ACTIONS_" + name]);
             }
       - run: |
+          ${preamble}
           export SCCACHE_SERVER_UDS=$RUNNER_TEMP/s
           echo 'int answer = 42;' > a.c
           sccache cc -c a.c -o a.o
@@ -110,6 +112,29 @@ jobs:
     expect((await repository.finish(workflow)).logs).toMatch(/Cache hits +1\n/);
   },
 );
+
+test("v2 takes the protobuf of the toolkit's own message types, and refuses one that is cut short", async () => {
+  const types = await import("../../node_modules/@actions/cache/lib/generated/results/api/v1/cache.js");
+  const job = await ToolkitJob.push(stub, await instance.repository(), "refs/heads/main");
+  const send = (method, body) => {
+    const headers = { "content-type": "application/protobuf" };
+    return job.request("POST", `/twirp/github.actions.results.api.v1.CacheService/${method}`, { body, headers });
+  };
+  const call = async (method, fields) => {
+    const type = types[`${method}Request`];
+    const reply = await send(method, type.toBinary(type.create({ version: "v", ...fields })));
+    return types[`${method}Response`].fromBinary(await reply.bytes());
+  };
+  const key = `clé-${"x".repeat(200)}`;
+  const { signedUploadUrl } = await call("CreateCacheEntry", { key, metadata: { repositoryId: "1", scope: [] } });
+  await fetch(signedUploadUrl, { method: "PUT", body: "x".repeat(300) });
+  const { entryId } = await call("FinalizeCacheEntryUpload", { key, sizeBytes: "300" });
+  expect(Number(entryId)).toBeGreaterThan(0);
+  const found = await call("GetCacheEntryDownloadURL", { key: "other", restoreKeys: ["none", "clé-"] });
+  expect(found).toMatchObject({ ok: true, matchedKey: key });
+  expect((await call("GetCacheEntryDownloadURL", { key: "other" })).ok).toBe(false);
+  expect((await send("CreateCacheEntry", Buffer.of(0x12, 0x7f, 0x61))).status).toBe(422);
+});
 
 test("an exact key wins, then the newest with the prefix, key by key, and only of the same version", async () => {
   const job = await ToolkitJob.push(stub, await instance.repository());

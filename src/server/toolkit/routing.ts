@@ -1,13 +1,15 @@
 // The toolkit's two dialects. Each has its own shape for a refusal, which its clients print in the job's log.
 import type * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
+import { KIB } from "../../common/sizes.ts";
 import { validate } from "../../common/validate.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import type { App } from "../../store/app.ts";
-import { readJson } from "../http/bodies.ts";
+import { readBody, readJson } from "../http/bodies.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { runtimeJob, TOOLKIT } from "./credentials.ts";
+import { decodeMessage, encodeMessage, type FieldNames } from "./protobuf.ts";
 
 const TWIRP_CODES: Record<string, string> = {
   invalid: "invalid_argument",
@@ -15,6 +17,25 @@ const TWIRP_CODES: Record<string, string> = {
   conflict: "already_exists",
   gone: "not_found",
   too_large: "invalid_argument",
+};
+
+const PROTOBUF = "application/protobuf";
+const LARGEST_PROTOBUF = 64 * KIB;
+
+/** The methods that some client calls in protobuf: sccache does, where it cannot see GITHUB_SERVER_URL. */
+const PROTOBUF_FIELDS: Record<string, { request: FieldNames; reply: FieldNames }> = {
+  "CacheService/CreateCacheEntry": {
+    request: { 2: "key", 3: "version" },
+    reply: { 1: "ok", 2: "signed_upload_url", 3: "message" },
+  },
+  "CacheService/FinalizeCacheEntryUpload": {
+    request: { 2: "key", 3: "size_bytes", 4: "version" },
+    reply: { 1: "ok", 2: "entry_id" },
+  },
+  "CacheService/GetCacheEntryDownloadURL": {
+    request: { 2: "key", 3: "restore_keys[]", 4: "version" },
+    reply: { 1: "ok", 2: "signed_download_url", 3: "matched_key" },
+  },
 };
 
 /** A method of the results service, which cache v2 and artifacts from v4 use. */
@@ -25,8 +46,14 @@ export function twirpRoute<Schema extends v.GenericSchema>(
 ): Route {
   const handle = async (exchange: Exchange): Promise<Response> => {
     try {
-      const message = await readJson(exchange.request);
-      return Response.json(answer(exchange.app, runtimeJob(exchange), validate(schema, snakeCased(message))));
+      const { app, request } = exchange;
+      const fields = request.headers.get("content-type") === PROTOBUF ? PROTOBUF_FIELDS[name] : undefined;
+      const message = fields
+        ? decodeMessage(await readBody(request, LARGEST_PROTOBUF), fields.request)
+        : snakeCased(await readJson(request));
+      const reply = answer(app, runtimeJob(exchange), validate(schema, message));
+      if (!fields) return Response.json(reply);
+      return new Response(encodeMessage(reply, fields.reply), { headers: { "content-type": PROTOBUF } });
     } catch (error) {
       return twirpFailure(error, exchange);
     }
