@@ -59,12 +59,12 @@ describe("a job with a container", () => {
   });
 
   test("needs only sh in the image, can be another user, and fails with its step", async () => {
-    const steps = [{ run: 'touch made; echo "> $(id -u)"; echo "a=b" >> "$GITHUB_OUTPUT"; exit 7' }];
+    const steps = [{ run: 'touch made; echo "> $(id -u) $ImageOS"; echo "a=b" >> "$GITHUB_OUTPUT"; exit 7' }];
     const { logs, reason } = await (await withEngine()).finish({
       container: { image: TINY, options: "--user 1234" },
       steps,
     });
-    expect([printed(logs), reason], logs).toEqual([["1234"], expect.stringContaining("exit status 7")]);
+    expect([printed(logs), reason], logs).toEqual([["1234 tiny7"], expect.stringContaining("exit status 7")]);
     expect(logs).toContain("Steps cannot reach the server");
   });
 

@@ -26,6 +26,7 @@ export async function setUpPodman(folder) {
     if (applet !== "busybox") symlinkSync("busybox", join(root, "bin", applet));
   }
   symlinkSync("/bin/busybox", join(root, "usr/bin/env"));
+  await writeFiles(root, { "etc/os-release": "ID=tiny\nVERSION_ID=7\n" });
   await importImage(root, TINY);
 
   const programs = ["bash", "curl", "redis-server", "redis-cli"].map((name) => [name, Bun.which(name)]);
