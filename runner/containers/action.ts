@@ -72,7 +72,9 @@ async function runOnce(job: Job, containers: JobEngine, image: string, command: 
       detached: true,
     });
     return interruptible(client.exited, command.interrupt, (signal) => {
-      return engine.call(["kill", `--signal=${signal}`, name]).catch(() => {});
+      // An engine that no longer answers must not keep the step from ending.
+      if (signal === "SIGKILL") client.kill(signal);
+      return engine.call(["kill", `--signal=${signal}`, name], { timeout: 5000 }).catch(() => {});
     });
   });
 }

@@ -1,11 +1,16 @@
 import { accessSync, constants } from "node:fs";
+import { HOUR, MINUTE } from "../../src/common/time.ts";
 import type { Variables } from "../machine/machine.ts";
-import { IS_ROOT, type ProgramOptions, runProgram, systemPath } from "../machine/programs.ts";
+import { exitWithin, IS_ROOT, type ProgramOptions, runProgram, systemPath } from "../machine/programs.ts";
 
 export type EngineName = "podman" | "docker";
 
 /** On everything that is made for a job, with the job's name as its value. */
 const LABEL = "reviewos.job";
+
+const LONGEST_CALL = 5 * MINUTE;
+// The job's own time limit usually ends these first.
+const LONGEST_PULL_OR_BUILD = 6 * HOUR;
 
 const SWEEP = `
 engine=$1 mark=$2
@@ -48,8 +53,9 @@ export class Engine {
     return { ...inherited, PATH: systemPath(), ...extra };
   }
 
-  call(words: string[], { env, signal }: ProgramOptions = {}): Promise<string> {
-    return runProgram([this.name, ...words], { env: this.environment(env), signal });
+  call(words: string[], { env, ...options }: ProgramOptions = {}): Promise<string> {
+    const timeout = words[0] === "pull" || words[0] === "build" ? LONGEST_PULL_OR_BUILD : LONGEST_CALL;
+    return runProgram([this.name, ...words], { timeout, ...options, env: this.environment(env) });
   }
 
   label(jobName: string): string {
@@ -66,7 +72,7 @@ export class Engine {
     return async () => {
       watcher.stdin.write("done\n");
       await watcher.stdin.end();
-      await watcher.exited;
+      await exitWithin(watcher, LONGEST_CALL);
     };
   }
 }

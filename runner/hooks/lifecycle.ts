@@ -8,6 +8,7 @@ import { MINUTE } from "../../src/common/time.ts";
 import { validate } from "../../src/common/validate.ts";
 import { RunnerProfile } from "../../src/protocol/messages.ts";
 import type { Variables } from "../machine/machine.ts";
+import { exitWithin } from "../machine/programs.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { isExecutable } from "./discovery.ts";
 import { commandFor } from "./hooks.ts";
@@ -33,10 +34,9 @@ export async function runLifecycleHook(
     const child = Bun.spawn(argv, {
       cwd: work,
       env: { ...inherited, ...own },
-      timeout: LONGEST_HOOK,
-      killSignal: "SIGKILL",
+      detached: true,
     });
-    const status = await child.exited;
+    const status = await exitWithin(child, LONGEST_HOOK);
     const printed = (await Bun.file(output).text()).trim();
     if (printed) say(printed);
     if (status !== 0) throw new Error(`It ended with exit status ${status}.`);

@@ -3,6 +3,7 @@ import { readdir, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isAlive } from "../machine/processes.ts";
+import { runProgram } from "../machine/programs.ts";
 
 /** The home of the user on GitHub's machines. Caches are keyed by paths under it, so it must not vary. */
 export const GITHUB_HOME = "/home/runner";
@@ -121,7 +122,7 @@ export async function removeFolder(folder: string): Promise<void> {
     await rm(folder, { recursive: true, force: true });
   } catch {
     // Go's module cache, for one, makes its folders read-only.
-    await Bun.spawn(["chmod", "-R", "u+rwX", folder], { stderr: "ignore" }).exited;
+    await runProgram(["chmod", "-R", "u+rwX", folder]).catch(() => {});
     await rm(folder, { recursive: true, force: true });
   }
 }

@@ -5,6 +5,8 @@ import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { SPECIAL_IPV4_RANGES } from "../../src/common/networks.ts";
+import { supervise } from "../../src/common/supervise.ts";
+import { MINUTE } from "../../src/common/time.ts";
 import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
 import type { Mount } from "../machine/mounts.ts";
@@ -118,6 +120,6 @@ async function connectToInternet({ cleanUp }: Job, pid: number): Promise<void> {
     await slirp.exited;
   });
   const complaint = new Response(slirp.stderr).text();
-  const { done } = await slirp.stdout.getReader().read();
+  const { done } = await slirp.stdout.getReader().read().finally(supervise(slirp, MINUTE).release);
   if (done) throw new Error(`slirp4netns could not connect the job's network. ${(await complaint).trim()}`);
 }

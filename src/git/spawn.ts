@@ -1,5 +1,8 @@
 // The one place that starts git. Arguments are never read by a shell.
-import type { Subprocess } from "bun";
+import { supervise } from "../common/supervise.ts";
+import { HOUR, MINUTE, SECOND } from "../common/time.ts";
+
+type ByteStream = ReadableStream<Uint8Array>;
 
 export type GitOptions = {
   input?: string | Uint8Array | ReadableStream<Uint8Array>;
@@ -7,14 +10,21 @@ export type GitOptions = {
   /** Settings for this call. They travel in the environment, where other users cannot read a credential. */
   config?: Record<string, string>;
   signal?: AbortSignal;
+  /** How long git may neither read nor print anything. */
+  longestSilence?: number;
+  /** Called whenever git prints to standard error, where `--progress` goes. */
+  onProgress?: () => void;
 };
 
-export type GitProcess = Subprocess<"ignore", "pipe", "pipe">;
-export type GitResult = { status: number; stdout: Buffer<ArrayBuffer>; stderr: string };
+type GitEnding = { status: number; stderr: string };
+/** Cancelling `stdout` ends git. */
+export type GitProcess = { stdout: ByteStream; ended: Promise<GitEnding> };
+export type GitResult = GitEnding & { stdout: Buffer<ArrayBuffer> };
 
 export class GitError extends Error {}
 
-const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|(https?|all|no)_proxy)$/i;
+const INHERITED =
+  /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|GIT_HTTP_LOW_SPEED_TIME|(https?|all|no)_proxy)$/i;
 
 // The operator's own git configuration could rewrite URLs, add hooks or change output, so none of it is read.
 const FIXED_ENV = {
@@ -26,31 +36,83 @@ const FIXED_ENV = {
   LC_ALL: "C",
 };
 
-/** For a caller that has git started somewhere else, such as in a sandbox. */
-export function gitLaunch(
-  args: string[],
-  { env, config = {} }: GitOptions,
-): { argv: string[]; env: Record<string, string> } {
-  const settings = Object.entries(config).flatMap(([key, value], index) => [
+const LONGEST_SILENCE = 10 * MINUTE;
+
+// These print nothing while they work, which in a large repository takes long.
+const QUIET_COMMANDS = new Set(["fetch", "fsck", "gc", "index-pack", "pack-objects"]);
+const LONGEST_QUIET_WORK = 6 * HOUR;
+
+const LONGEST_COMPLAINT = 1024 * 1024;
+
+/** Settings with which git drops an HTTP connection that has carried nothing for so long. */
+export function stallLimit(milliseconds: number): Record<string, string> {
+  return { "http.lowSpeedLimit": "1", "http.lowSpeedTime": String(milliseconds / SECOND) };
+}
+
+function environmentFor({ env, config }: GitOptions): Record<string, string | undefined> {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const settings = Object.entries({ ...stallLimit(LONGEST_SILENCE), ...config });
+  const numbered = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  const count = { GIT_CONFIG_COUNT: String(Object.keys(config).length) };
-  return { argv: ["git", ...args], env: { ...Object.fromEntries(settings), ...count, ...FIXED_ENV, ...env } };
+  const count = { GIT_CONFIG_COUNT: String(settings.length) };
+  return { ...Object.fromEntries([...inherited, ...numbered]), ...count, ...FIXED_ENV, ...env };
 }
 
+/** Git may take any time while bytes move in or out. Once none do, it is ended, with all that it has started. */
 export function spawnGit(directory: string, args: string[], options: GitOptions = {}): GitProcess {
-  const { input, signal } = options;
-  const { argv, env } = gitLaunch(args, options);
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  return Bun.spawn(argv, {
+  const { input, signal, onProgress } = options;
+  const limit = options.longestSilence ?? (QUIET_COMMANDS.has(args[0] ?? "") ? LONGEST_QUIET_WORK : LONGEST_SILENCE);
+  const stdin = input instanceof ReadableStream ? observed(input, () => supervisor.extend()) : input;
+  const child = Bun.spawn(["git", ...args], {
     cwd: directory,
-    env: { ...Object.fromEntries(inherited), ...env },
-    stdin: typeof input === "string" ? Buffer.from(input) : (input ?? "ignore"),
+    env: environmentFor(options),
+    stdin: typeof stdin === "string" ? Buffer.from(stdin) : (stdin ?? "ignore"),
     stdout: "pipe",
     stderr: "pipe",
-    signal,
-  }) as GitProcess;
+    detached: true,
+  });
+  const supervisor = supervise(child, limit, signal);
+
+  const finish = async (): Promise<GitEnding> => {
+    const decoder = new TextDecoder();
+    let stderr = "";
+    for await (const bytes of child.stderr) {
+      stderr = (stderr + decoder.decode(bytes, { stream: true })).slice(-LONGEST_COMPLAINT);
+      supervisor.extend();
+      onProgress?.();
+    }
+    const status = await child.exited;
+    if (supervisor.isOverdue) stderr += `\nIt was stopped after ${limit / SECOND} seconds without progress.`;
+    return { status, stderr };
+  };
+  return {
+    stdout: observed(child.stdout, supervisor.extend, supervisor.stop),
+    ended: finish().finally(supervisor.release),
+  };
+}
+
+/** The same bytes, read no sooner than they are asked for. */
+function observed(source: ByteStream, onBytes: () => void, onCancel?: () => void): ByteStream {
+  const reader = source.getReader();
+  const relay: UnderlyingDefaultSource<Uint8Array> = {
+    async pull(controller) {
+      const { value } = await reader.read();
+      if (!value) return controller.close();
+      onBytes();
+      controller.enqueue(value);
+    },
+    cancel(reason) {
+      onCancel?.();
+      return reader.cancel(reason);
+    },
+  };
+  return new ReadableStream(relay, { highWaterMark: 0 });
+}
+
+function failure(args: string[], { status, stderr }: GitEnding): GitError {
+  return new GitError(`git ${args[0]} failed: ${stderr.trim() || `exit status ${status}`}`);
 }
 
 /** In the user's own checkout, with their configuration and their terminal. Resolves to the exit status. */
@@ -61,18 +123,14 @@ export function runUsersGit(args: string[], env?: Record<string, string | undefi
 /** For commands whose exit status is an answer. */
 export async function tryGit(directory: string, args: string[], options?: GitOptions): Promise<GitResult> {
   const child = spawnGit(directory, args, options);
-  const [stdout, stderr, status] = await Promise.all([
-    new Response(child.stdout).arrayBuffer(),
-    new Response(child.stderr).text(),
-    child.exited,
-  ]);
-  return { status, stdout: Buffer.from(stdout), stderr };
+  const [stdout, ending] = await Promise.all([new Response(child.stdout).arrayBuffer(), child.ended]);
+  return { ...ending, stdout: Buffer.from(stdout) };
 }
 
 export async function gitBytes(directory: string, args: string[], options?: GitOptions): Promise<Buffer<ArrayBuffer>> {
-  const { status, stdout, stderr } = await tryGit(directory, args, options);
-  if (status !== 0) throw new GitError(`git ${args[0]} failed: ${stderr.trim() || `exit status ${status}`}`);
-  return stdout;
+  const result = await tryGit(directory, args, options);
+  if (result.status !== 0) throw failure(args, result);
+  return result.stdout;
 }
 
 export async function git(directory: string, args: string[], options?: GitOptions): Promise<string> {
@@ -87,7 +145,6 @@ export async function gitExcerpt(
   options?: GitOptions,
 ): Promise<{ bytes: Buffer; isCut: boolean }> {
   const child = spawnGit(directory, args, options);
-  const complaint = new Response(child.stderr).text();
   const parts: Uint8Array[] = [];
   let size = 0;
   for await (const part of child.stdout) {
@@ -96,8 +153,8 @@ export async function gitExcerpt(
     if (size > limit) break;
   }
   const isCut = size > limit;
-  if (isCut) child.kill();
-  if ((await child.exited) !== 0 && !isCut) throw new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`);
+  const ending = await child.ended;
+  if (ending.status !== 0 && !isCut) throw failure(args, ending);
   return { bytes: Buffer.concat(parts, Math.min(size, limit)), isCut };
 }
 
@@ -109,7 +166,6 @@ export async function gitRecords(
   options?: GitOptions,
 ): Promise<string[]> {
   const child = spawnGit(directory, args, options);
-  const complaint = new Response(child.stderr).text();
   const records: string[] = [];
   let record: Buffer = Buffer.alloc(0);
   const extend = (part: Uint8Array): void => {
@@ -125,25 +181,23 @@ export async function gitRecords(
     }
     extend(part.subarray(start));
   }
-  if ((await child.exited) !== 0) throw new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`);
+  const ending = await child.ended;
+  if (ending.status !== 0) throw failure(args, ending);
   return records;
 }
 
 /** The output as it is produced. If git fails the stream does too, so that half a download is not taken for all. */
 export function streamGit(directory: string, args: string[], options?: GitOptions): ReadableStream<Uint8Array> {
   const child = spawnGit(directory, args, options);
-  const complaint = new Response(child.stderr).text();
   const output = child.stdout.getReader();
   return new ReadableStream({
     async pull(controller) {
       const { value } = await output.read();
-      if (value) controller.enqueue(value);
-      else if ((await child.exited) === 0) controller.close();
-      else controller.error(new GitError(`git ${args[0]} failed: ${(await complaint).trim()}`));
+      if (value) return controller.enqueue(value);
+      const ending = await child.ended;
+      if (ending.status === 0) controller.close();
+      else controller.error(failure(args, ending));
     },
-    cancel() {
-      child.kill();
-      return output.cancel();
-    },
+    cancel: () => output.cancel(),
   });
 }

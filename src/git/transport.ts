@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FLUSH, packet } from "./packets.ts";
 import PRE_RECEIVE from "./pre-receive.sh" with { type: "text" };
-import { type GitOptions, type GitProcess, gitBytes, spawnGit } from "./spawn.ts";
+import { type GitOptions, gitBytes, spawnGit } from "./spawn.ts";
 import { DURABLE, KEPT, PULLS } from "./update-refs.ts";
 
 export type Service = "upload-pack" | "receive-pack";
@@ -45,18 +45,12 @@ export async function advertiseRefs(directory: string, exchange: Exchange): Prom
 
 /** Git's reply to one request, as it is produced. */
 export function answer(directory: string, exchange: Exchange): ReadableStream<Uint8Array> {
-  return outputOf(spawnGit(directory, [exchange.service, "--stateless-rpc", "."], optionsFor(exchange)));
+  return spawnGit(directory, [exchange.service, "--stateless-rpc", "."], optionsFor(exchange)).stdout;
 }
 
 /** The greeting and every reply, over a connection that stays open. */
 export function converse(directory: string, exchange: Exchange): ReadableStream<Uint8Array> {
-  return outputOf(spawnGit(directory, [exchange.service, "."], optionsFor(exchange)));
-}
-
-function outputOf(child: GitProcess): ReadableStream<Uint8Array> {
-  // What matters of it also reaches the client on the side band, but an unread pipe would stall git.
-  void child.stderr.pipeTo(new WritableStream()).catch(() => {});
-  return child.stdout;
+  return spawnGit(directory, [exchange.service, "."], optionsFor(exchange)).stdout;
 }
 
 function optionsFor({ protocol, env, config, input, signal }: Exchange): GitOptions {

@@ -7,7 +7,7 @@ import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { findRepository, gitDirectory, requireRepository } from "../../forge/repositories.ts";
-import { spawnGit } from "../../git/spawn.ts";
+import { streamGit } from "../../git/spawn.ts";
 import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
 import type { Route } from "../http/route.ts";
@@ -56,5 +56,5 @@ function archiveSource(app: App, job: Job): ReadableStream {
   if (repository.isPrivate && repository.id !== job.repositoryId && !runById(app.db, job.runId)?.isTrusted) {
     refuse("forbidden", `${repository.fullName} is private, so a fork's job cannot use the files beside its workflow.`);
   }
-  return spawnGit(gitDirectory(app, repository), ["archive", "--format=tar", source.sha]).stdout;
+  return streamGit(gitDirectory(app, repository), ["archive", "--format=tar", source.sha]);
 }
