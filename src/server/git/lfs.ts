@@ -29,6 +29,10 @@ const Batch = v.object({
   objects: v.pipe(v.array(LfsObject), v.maxLength(1000)),
 });
 
+// A transfer gets the batch's credential under this name. The client would send an Authorization header of ours beside
+// the one in its `http.extraHeader`, which actions/checkout sets, and nginx refuses a request that has two.
+const TRANSFER_CREDENTIAL = "x-lfs-authorization";
+
 const JSON_HEADERS = { "content-type": "application/vnd.git-lfs+json" };
 const OBJECT_HEADERS = { "content-type": "application/octet-stream", "x-content-type-options": "nosniff" };
 
@@ -76,7 +80,8 @@ function plan({ app, request }: Exchange, repository: Repository, direction: Dir
   }
   const authorization = request.headers.get("authorization");
   const href = `${lfsEndpoint(app, repository)}/objects/${object.oid}`;
-  return { authenticated: true, actions: { [direction]: { href, header: authorization ? { authorization } : {} } } };
+  const header = authorization ? { [TRANSFER_CREDENTIAL]: authorization } : {};
+  return { authenticated: true, actions: { [direction]: { href, header } } };
 }
 
 function repositoryFor(exchange: Exchange, direction: Direction): Repository {
@@ -92,6 +97,9 @@ function actorOf(exchange: Exchange): Actor {
 
 function lfsRoute(method: Route["method"], tail: string, serve: Route["handle"]): Route {
   const handle = (exchange: Exchange): Promise<Response> => {
+    const { headers } = exchange.request;
+    const handedOut = headers.get(TRANSFER_CREDENTIAL);
+    if (handedOut) headers.set("authorization", handedOut);
     return Promise.try(serve, exchange).catch((error) => refusalResponse(error, exchange.request));
   };
   return { method, path: `/:owner/:repo/info/lfs/${tail}`, handle };
