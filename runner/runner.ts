@@ -25,7 +25,7 @@ export async function runRunner(settings: RunnerSettings, token: string, control
   const { drain, say } = controls;
   const onRetry = occasionally((reason) => say(`Cannot reach ${url}, and will keep trying: ${reason}`));
   const equipment = await surveyMachine(settings, say);
-  await using _housekeeping = keepHouse(settings.work, say);
+  await using _housekeeping = keepHouse(settings, say);
   const tags = { ...settings.tags, ...(await runLifecycleHook(settings, "runner-startup", say)) };
   try {
     const { client, name } = await join({ ...settings, tags }, equipment, token, { signal: drain, onRetry });

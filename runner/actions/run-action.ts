@@ -45,7 +45,7 @@ async function runLoaded(
 
   if (action.definition === CHECKOUT_ACTION) {
     log.group(`Run ${definition.uses}, with the runner's own checkout`, shown, "command");
-    return runCheckoutAction(step, inputs);
+    return runCheckoutAction(step, definition.uses, inputs);
   }
   if (runs.using === "composite") {
     log.group(`Run ${definition.uses}`, shown, "command");

@@ -1,160 +1,158 @@
-// The runner's own checkout. A job's repository comes through a mirror, so that only what is new crosses the network.
-
-import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+// The runner's own checkout. It leaves behind what actions/checkout does, and uses the runner's mirror where it can.
 import { join } from "node:path";
-import { Lanes } from "../../src/common/lanes.ts";
-import { quote } from "../../src/common/words.ts";
-import { BRANCHES, branchOf, initBare, isRefName, isSha, resolveCommit, TAGS } from "../../src/git/refs.ts";
-import { type GitOptions, git } from "../../src/git/spawn.ts";
-import { keptFolder } from "../housekeeping.ts";
+import { git } from "../../src/git/spawn.ts";
 import { isIsolated, type Job } from "../job/job.ts";
-import { gitInside, moveIn, stagingFolder } from "./isolated.ts";
+import { statJobPath } from "../job/job-files.ts";
+import type { Variables } from "../machine/machine.ts";
+import type { Setting } from "./config-text.ts";
+import type { Credentials } from "./credentials.ts";
+import { type JobShell, jobShell, words } from "./job-shell.ts";
 import { despiteOutages } from "./outages.ts";
+import { type FetchPlan, listingArguments, planFetch } from "./plan.ts";
+import { type CheckoutRequest, remoteUrl } from "./request.ts";
+import * as scripts from "./scripts.ts";
+import { handOverStaged, stageFromDisk, stageFromMirror, writeStagedFiles } from "./staging.ts";
 
+/** `env` is what a process of the step would have. */
 export type Checkout = {
-  repository: string;
-  folder: string;
-  /** A branch, tag, full ref or commit. Empty for the default branch. */
-  ref: string;
-  /** The commit to take, where the ref may have moved on since. */
-  sha?: string;
-  token: string;
-  /** 0 is the whole history, with every branch and tag. */
-  depth: number;
-  tags?: boolean;
-  sparse?: { patterns: string[]; cone: boolean };
-  submodules?: "top" | "recursive";
-  lfs?: boolean;
-  clean?: boolean;
-  /** Leave the token in the checkout's settings, so that later steps can push. */
-  keepToken?: boolean;
-  /** Under `exec`, the history may be read where it lies instead of being copied. */
-  mayBorrow?: boolean;
+  job: Job;
+  request: CheckoutRequest;
+  credentials: Credentials;
+  env: Variables;
+  signal: AbortSignal;
 };
 
 /** `ref` is in full, and empty for a commit that was asked for by itself. */
-type Target = { ref: string; sha: string };
+export type CheckedOut = { ref: string; commit: string };
 
-const ALL_TAGS = `+${TAGS}*:${TAGS}*`;
-const FETCH = [
-  "fetch",
-  "--quiet",
-  "--force",
-  "--update-shallow",
-  "--no-tags",
-  "--no-auto-gc",
-  "--no-recurse-submodules",
-];
+type Session = Checkout & { url: string; shell: JobShell };
 
-const mirroring = new Lanes();
-
-export async function checkOut(job: Job, checkout: Checkout, signal: AbortSignal): Promise<Target> {
-  const { repository } = checkout;
-  const folder = isIsolated(job) ? stagingFolder(job) : checkout.folder;
-  const url = `${job.settings.url}/${repository}`;
-  const basic = btoa(`x-access-token:${checkout.token}`);
-  job.journal.masker.add(basic);
-  const config = { [`http.${job.settings.url}/.extraheader`]: `AUTHORIZATION: basic ${basic}` };
-  const options = { config, signal };
-  const run = (...args: string[]): Promise<string> => git(folder, args, options);
-
-  await mkdir(folder, { recursive: true });
-  const isReused = existsSync(join(folder, ".git"));
-  const { ref, sha } = await despiteOutages(job, signal, () => resolveTarget(folder, url, checkout, options));
-  const local = job.local?.gitDirectories.get(repository);
-  const source = local ?? (await despiteOutages(job, signal, () => refreshMirror(job, url, sha, options)));
-
-  if (!isReused) await run("init", "--quiet", "--initial-branch=main");
-  if (local && checkout.mayBorrow && !isIsolated(job)) await borrowObjects(folder, local);
-  const flags = [...FETCH, ...historyFlags(folder, checkout.depth)];
-  await Promise.all([
-    run("remote", isReused ? "set-url" : "add", "origin", url),
-    run(...flags, "--end-of-options", source, ...refspecsFor(checkout, { ref, sha })),
-  ]);
-
-  if (checkout.sparse) {
-    const { patterns, cone } = checkout.sparse;
-    await git(folder, ["sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--stdin"], {
-      input: patterns.join("\n"),
-    });
+export async function checkOut(checkout: Checkout): Promise<CheckedOut> {
+  const { job, request, credentials, signal } = checkout;
+  const session = { ...checkout, url: remoteUrl(job, request), shell: shellFor(checkout, signal) };
+  try {
+    if (job.machine.kind === "container" && !(await succeeds(session, ["command -v git"]))) {
+      return await checkOutWithoutGit(session);
+    }
+    const hasRepository = statJobPath(job, join(request.folder, ".git"))?.isDirectory();
+    const reuse = [scripts.enter(request), ...scripts.reuse(request, session.url, credentials)];
+    const isReused = Boolean(hasRepository) && (await succeeds(session, reuse));
+    // A partial clone must come from its server, and the runner lends its network to no address that a workflow chose.
+    const isDirect = isReused || request.filter || request.ssh || request.otherServer;
+    return await (isDirect ? checkOutDirectly(session, isReused) : checkOutStaged(session));
+  } finally {
+    if (request.ssh && !request.persist) await shellFor(checkout, job.abandoned)([credentials.removeFiles()]);
   }
-  const branch = branchOf(ref);
-  const position = branch ? ["-B", branch, "--track", localName(ref)] : ["--detach", sha];
-  await run("checkout", "--quiet", "--force", ...position);
-  if (isReused && checkout.clean) await run("clean", "-ffdxq");
-  if (checkout.keepToken) for (const [key, value] of Object.entries(config)) await run("config", key, value);
-  // What a ref or an input named may have been a tag's own object.
-  const commit = checkout.sha ?? (await resolveCommit(folder, "HEAD")) ?? sha;
-
-  if (isIsolated(job)) await moveIn(job, folder, checkout, signal);
-  await fetchExtras(checkout, isIsolated(job) ? gitInside(job, checkout.folder, options) : run);
-  return { ref, sha: commit };
 }
 
-async function borrowObjects(folder: string, lender: string): Promise<void> {
-  // Only a fetch that copies commits learns where a shallow history ends.
-  if (existsSync(join(lender, "shallow"))) return;
-  await Bun.write(join(folder, ".git/objects/info/alternates"), `${join(lender, "objects")}\n`);
+/** What the action's post step does. */
+export async function removeCredentials(checkout: Checkout): Promise<void> {
+  const { request, credentials, signal } = checkout;
+  const leaveIfGone = `[ -f ${words(join(request.folder, ".git/config"))} ] && command -v git || exit 0`;
+  const lines = [credentials.removeFiles(), leaveIfGone, scripts.enter(request), ...credentials.removeSettings()];
+  await shellFor(checkout, signal)(lines);
 }
 
-function historyFlags(folder: string, depth: number): string[] {
-  if (depth > 0) return [`--depth=${depth}`];
-  return existsSync(join(folder, ".git", "shallow")) ? ["--unshallow"] : [];
+function shellFor({ job, request, env }: Checkout, signal: AbortSignal): JobShell {
+  const shell = jobShell(job.machine, { ...env, ...(!request.lfs && { GIT_LFS_SKIP_SMUDGE: "1" }) }, signal);
+  const always: Setting[] = request.safeDirectory ? [["safe.directory", request.folder]] : [];
+  return (lines, settings = []) => shell(lines, [...always, ...settings]);
 }
 
-function refspecsFor({ depth, tags }: Checkout, { ref, sha }: Target): string[] {
-  return [
-    // The ref is set to the commit that was asked for, and not to where it may have moved since.
-    ...(ref.startsWith("refs/") ? [`+${sha}:${localName(ref)}`, `^${ref}`] : [sha]),
-    ...(depth === 0 ? [`+${BRANCHES}*:refs/remotes/origin/*`] : []),
-    ...(depth === 0 || tags ? [ALL_TAGS] : []),
-  ];
+async function succeeds({ shell, signal }: Session, lines: string[]): Promise<boolean> {
+  try {
+    await shell(lines);
+    return true;
+  } catch {
+    signal.throwIfAborted();
+    return false;
+  }
 }
 
-function localName(ref: string): string {
-  return ref.replace(BRANCHES, "refs/remotes/origin/").replace(/^refs\/pull\//, "refs/remotes/pull/");
-}
-
-async function resolveTarget(folder: string, url: string, checkout: Checkout, options: GitOptions): Promise<Target> {
-  const { ref, sha } = checkout;
-  if (sha) return { ref, sha };
-  if (isSha(ref)) return { ref: "", sha: ref };
-  if (ref && !isRefName(ref)) throw new Error(`${quote(ref)} is not a valid branch, tag or commit.`);
-
-  const listing = await git(folder, ["ls-remote", "--symref", "--end-of-options", url, ref || "HEAD"], options);
-  const remote = new Map(listing.split("\n").map((line) => line.split("\t").reverse() as [string, string]));
-  if (!ref) return { ref: /^ref: (\S+)/.exec(listing)?.[1] ?? "", sha: remote.get("HEAD") ?? "" };
-  const full = [ref, BRANCHES + ref, TAGS + ref].find((name) => remote.has(name));
-  if (!full) throw new Error(`${checkout.repository} has no branch or tag ${quote(ref)}.`);
-  return { ref: full, sha: remote.get(full) ?? "" };
-}
-
-/** Always asks the server, even for a commit that the mirror has: that is what checks the token. */
-function refreshMirror(job: Job, url: string, sha: string, options: GitOptions): Promise<string> {
-  const mirror = keptFolder(job, "mirrors", `${Bun.SHA256.hash(url.toLowerCase(), "hex").slice(0, 24)}.git`);
-  return mirroring.run(mirror, async () => {
-    // A runner that was killed may have left the folder without the repository in it.
-    if (!existsSync(join(mirror, "objects"))) await initBare(mirror);
-    await git(
-      mirror,
-      [...FETCH, "--prune", "--end-of-options", url, `+${BRANCHES}*:${BRANCHES}*`, ALL_TAGS, sha],
-      options,
-    );
-    return mirror;
+/** Runs lines that reach a server, and runs them again if they fail. */
+function online({ job, shell, signal, credentials }: Session, lines: string[], settings: Setting[]): Promise<string> {
+  return despiteOutages(job, signal, ({ config }) => {
+    return shell([...credentials.useKey, ...lines], [...Object.entries(config), ...settings]);
   });
 }
 
-async function fetchExtras(
-  { submodules, lfs, depth }: Checkout,
-  run: (...args: string[]) => Promise<string>,
-): Promise<void> {
-  if (submodules) {
-    const flags = [...(submodules === "recursive" ? ["--recursive"] : []), ...(depth > 0 ? [`--depth=${depth}`] : [])];
-    await run("submodule", "update", "--quiet", "--init", "--force", ...flags);
+/** The runner makes the repository, and the job's git writes the files. */
+async function checkOutStaged(session: Session): Promise<CheckedOut> {
+  const { job, request, credentials, shell } = session;
+  const { plan, folder } = await stage(session);
+  const staged = await handOverStaged(job, join(folder, ".git"));
+  const arrive = [...scripts.enterEmptied(request), ...scripts.moveIn(staged, false)];
+  if (request.lfs || request.submodules) {
+    await shell(arrive);
+    return complete(session, plan, false);
   }
-  if (lfs) {
-    await run("lfs", "install", "--local");
-    await run("lfs", "pull");
+  // The usual case needs no server, and so takes one script.
+  const output = await shell([...arrive, ...scripts.writeFiles(request, plan, false), ...finalLines(credentials)]);
+  return { ref: plan.ref, commit: lastLine(output) };
+}
+
+/** The job's git fetches for itself. */
+async function checkOutDirectly(session: Session, isReused: boolean): Promise<CheckedOut> {
+  const { request, credentials, shell, url } = session;
+  await shell([...(isReused ? [] : scripts.enterEmptied(request)), ...credentials.writeKey()]);
+  const listing = listingArguments(request, url);
+  const list = (args: string[]): Promise<string> => online(session, [words("git", ...args)], credentials.headers);
+  const plan = planFetch(request, listing ? await list(listing) : "");
+  if (!isReused) await shell([scripts.enter(request), ...scripts.init(url, plan)]);
+  await online(session, [scripts.enter(request), ...scripts.fetch(request, plan)], credentials.headers);
+  return complete(session, plan, isReused);
+}
+
+/** The credentials reach git through its environment until the very end, so that it never finds them twice. */
+async function complete(session: Session, plan: FetchPlan, isReused: boolean): Promise<CheckedOut> {
+  const { request, credentials, shell } = session;
+  const enter = scripts.enter(request);
+  // Over SSH, LFS is handed a credential of its own.
+  const headers = request.ssh ? [] : credentials.headers;
+  await online(session, [enter, ...scripts.writeFiles(request, plan, isReused)], headers);
+  if (request.submodules) {
+    await online(session, [enter, ...scripts.updateSubmodules(request, credentials)], credentials.forSubmodules);
   }
+  return { ref: plan.ref, commit: lastLine(await shell([enter, ...finalLines(credentials)])) };
+}
+
+async function checkOutWithoutGit(session: Session): Promise<CheckedOut> {
+  const { job, request, credentials, shell, signal } = session;
+  const { submodules, lfs, ssh, otherServer } = request;
+  if (submodules || lfs || ssh || otherServer) {
+    throw new Error("Submodules, LFS, an SSH key and another server need git in the job's image. Install it first.");
+  }
+  const { plan, folder } = await stage(session);
+  const commit = await writeStagedFiles(folder, request, plan, signal);
+  const staged = await handOverStaged(job, folder);
+  await shell([...scripts.enterEmptied(request), ...scripts.moveIn(staged, true), ...credentials.persist()]);
+  return { ref: plan.ref, commit };
+}
+
+async function stage({
+  job,
+  request,
+  credentials,
+  url,
+  signal,
+}: Session): Promise<{ plan: FetchPlan; folder: string }> {
+  const source = job.local?.gitDirectories.get(request.repository);
+  const headers = Object.fromEntries(credentials.headers);
+  const listing = listingArguments(request, source ?? url);
+  const list = (args: string[]): Promise<string> => {
+    return despiteOutages(job, signal, ({ config }) => git("/", args, { config: { ...headers, ...config }, signal }));
+  };
+  const plan = planFetch(request, listing ? await list(listing) : "");
+  if (!source) return { plan, folder: await stageFromMirror(job, url, plan, { config: headers, signal }) };
+  const mayBorrow = Boolean(request.isImplicit) && !isIsolated(job);
+  return { plan, folder: await stageFromDisk(job, { url, source, mayBorrow }, plan, signal) };
+}
+
+function finalLines(credentials: Credentials): string[] {
+  // The empty line ends whatever a hook has left unfinished.
+  return [...credentials.persist(), "echo", "git rev-parse HEAD 2> /dev/null"];
+}
+
+function lastLine(output: string): string {
+  return output.slice(output.lastIndexOf("\n") + 1);
 }

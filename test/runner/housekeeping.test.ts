@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { removeUnused, repackMirrors } from "../../runner/housekeeping.ts";
 import { DAY } from "../../src/common/time.ts";
@@ -59,10 +59,10 @@ test("a mirror that has gathered packs is repacked, and still serves", async () 
   await finish("true");
   const mirrors = join(runner.settings.work, "mirrors");
   const cwd = join(mirrors, readdirSync(mirrors)[0]);
-  await sh(["sh", "-c", "git config gc.autoPackLimit 1 && git config fetch.unpackLimit 1"], { cwd });
+  await sh(["sh", "-c", "git config gc.autoPackLimit 1"], { cwd });
   for (const script of ["echo one", "echo two"]) await finish(script);
   const packs = () => readdirSync(join(cwd, "objects/pack")).filter((name) => name.endsWith(".pack")).length;
-  expect(packs()).toBe(2);
+  expect(packs()).toBe(3);
   await repackMirrors(runner.settings.work);
   expect([packs(), (await finish("true")).state]).toEqual([1, "succeeded"]);
 });
@@ -75,4 +75,30 @@ test("a mirror that a crash left empty is made again", async () => {
   rmSync(mirror, { recursive: true });
   mkdirSync(mirror);
   expect((await finish("true")).state).toBe("succeeded");
+});
+
+test("a mirror that cannot be repacked is removed, and the others are still seen to", async () => {
+  const work = join(shared.instance.root, "unsound-work");
+  await writeFiles(work, { "mirrors/a.git/refs/x": "" });
+  await sh(["git", "init", "--quiet", "--bare", join(work, "mirrors/b.git")]);
+  await repackMirrors(work);
+  expect(readdirSync(join(work, "mirrors"))).toEqual(["b.git"]);
+});
+
+test("a runner that starts removes what killed processes left, and not what others may be writing", async () => {
+  const work = join(shared.instance.root, "untidy-work");
+  const mirror = "mirrors/a.git";
+  await sh(["git", "init", "--quiet", "--bare", join(work, mirror)]);
+  const leftovers = (name) => [
+    ...[`actions/draft-${name}`, `hook-${name}`, `tools/node/20.0.0/x64-draft-${name}`],
+    ...[`objects/pack/tmp_pack_${name}`, `objects/pack/pack-${name}.keep`, `refs/heads/${name}.lock`].map(
+      (path) => `${mirror}/${path}`,
+    ),
+  ];
+  const kept = [...leftovers("new"), `${mirror}/refs/heads/tmp_branch`, "tools/node/20.0.0/x64.complete"];
+  const all = [...kept, ...leftovers("old"), "mirrors/unused-1/HEAD"];
+  await writeFiles(work, Object.fromEntries(all.map((path) => [path, ""])));
+  for (const path of all.filter((each) => !each.includes("new"))) setAge(join(work, path), 1 / 24);
+  await shared.instance.startRunner({ work, tool_cache: join(work, "tools"), labels: ["none"] }).stop();
+  expect(all.filter((path) => existsSync(join(work, path)))).toEqual(kept);
 });

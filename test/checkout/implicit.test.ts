@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { printed, runnerScene } from "../isolation/support.ts";
-import { sharedInstance } from "../support/scene.ts";
+import { sharedInstance, workflow } from "../support/scene.ts";
 
 const shared = sharedInstance();
 
@@ -13,15 +13,13 @@ test("a job gets its own commit under its branch's name, although the branch has
   expect(printed(await repository.logs(await repository.reaches(number)))).toEqual([`${sha} ${sha} ${later}`]);
 });
 
-test("the stand-in for actions/checkout takes an annotated tag, into a folder whose name starts with dots", async () => {
-  const { finish, repository } = await runnerScene(shared.instance);
-  const tagged = await repository.push({});
-  await repository.git("tag", "--message", "First", "v1");
-  await repository.git("push", "--quiet", repository.remote, "v1");
-  const steps = [
-    { id: "old", uses: "actions/checkout@v4", with: { ref: "v1", path: "..old", "fetch-depth": 0 } },
-    { run: 'echo "> ${{ steps.old.outputs.commit }} $(git -C ..old describe)"' },
-  ];
-  const { logs } = await finish({ steps });
-  expect(printed(logs), logs).toEqual([`${tagged} v1`]);
+test("a job for a tag that has moved gets its own commit", async () => {
+  const { on, repository, label } = await runnerScene(shared.instance, {}, { isStartedElsewhere: true });
+  const steps = [{ run: 'echo "> $(git rev-parse HEAD v1 | xargs)"' }];
+  const text = workflow({ test: on({ steps }) }, { on: { push: { tags: ["v1"] } } });
+  const { number, sha } = await repository.start(text, {}, { ref: "refs/tags/v1" });
+  await repository.commit({}, "Move on [skip ci]");
+  await repository.git("push", "--quiet", repository.remote, "+HEAD:refs/tags/v1");
+  shared.instance.startRunner({ labels: [label] });
+  expect(printed(await repository.logs(await repository.reaches(number)))).toEqual([`${sha} ${sha}`]);
 });
