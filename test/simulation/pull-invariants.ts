@@ -6,7 +6,7 @@ import { pullOf } from "../../src/forge/pulls/pulls.ts";
 import { holds } from "./invariants.ts";
 import { REQUIRED } from "./pulls.ts";
 
-const OWN_VERDICTS = "nothing merges without its own checks and approvals";
+const OWN_VERDICTS = "its own checks and approvals decide a merge";
 const GUARDS = "removing a guard opens nothing";
 
 const isRequired = ({ caller, key }) => (caller ? caller.startsWith(`${REQUIRED}:`) : key === REQUIRED);
@@ -35,15 +35,16 @@ function checkMerging({ app, repository }, pulls, pull, runs) {
   const own = runs.filter(({ id, awaitsApproval }) => pull.runIds[pull.base].includes(id) && !awaitsApproval);
   const jobs = own.flatMap((run) => run.jobs.filter(isRequired));
   const isApproved = pull.isApproved && pulls.canReviewerWrite;
+  const lacksApproval = obstacles.some((obstacle) => obstacle.includes("approval"));
+  holds(OWN_VERDICTS, isApproved || lacksApproval, `#${pull.number} counts an approval that is not for ${pull.base}`);
   if (obstacles.length === 0) {
-    holds(OWN_VERDICTS, isApproved, `#${pull.number} would merge into ${pull.base} with no approval`);
     // Of several runs of its own, a later one may make good what an earlier one failed.
     const hasOwnPass = jobs.some(hasPassed) && (own.length > 1 || jobs.every(hasPassed));
     holds(OWN_VERDICTS, hasOwnPass, `#${pull.number} would merge into ${pull.base} though it has not passed there`);
   } else {
     const isOnlyRun = pull.runIds[pull.base].length === 1 && jobs.length > 0;
     const deserves = isApproved && isOnlyRun && jobs.every(({ state }) => state === "succeeded");
-    holds("no other run holds a pull request back", !deserves, `#${pull.number}: ${obstacles.join(" ")}`);
+    holds(OWN_VERDICTS, !deserves, `#${pull.number} has passed, and is held back. ${obstacles.join(" ")}`);
   }
 }
 

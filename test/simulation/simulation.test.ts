@@ -30,9 +30,9 @@ test.concurrent.each([
     "if (isFinished(state)) this.#leave();",
     "if (isFinished(state)) leaveGroups(this.app.db, run);",
   ],
-  ["nothing merges without its own checks and approvals", "forge/own-checks.ts", "`${pullNumber} ${ref}`", "ref"],
+  ["its own checks and approvals decide a merge", "forge/own-checks.ts", "`${pullNumber} ${ref}`", "ref"],
   [
-    "nothing merges without its own checks and approvals",
+    "its own checks and approvals decide a merge",
     "forge/pulls/proposing.ts",
     "{ isDismissed: true }",
     "{ isDismissed: false }",
