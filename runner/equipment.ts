@@ -5,53 +5,71 @@ import { join } from "node:path";
 import { messageOf, refuse } from "../src/common/refusal.ts";
 import { allOf } from "../src/common/words.ts";
 import { ABILITIES } from "../src/protocol/abilities.ts";
+import type { RunnerProfile } from "../src/protocol/messages.ts";
 import { Engine } from "./containers/engine.ts";
 import { USED_ENGINE } from "./containers/job-engine.ts";
-import { abandonedFolders, GITHUB_HOME, makeFolders, removeFolder, removeJobFolder } from "./job/folders.ts";
-import { perform } from "./machine/machine.ts";
+import { abandonedFolders, type JobRoot, removeFolder, removeJobFolder } from "./job/folders.ts";
 import { runtimesFolder } from "./machine/mounts.ts";
 import { killTracked } from "./machine/processes.ts";
-import { findProgram, IS_ROOT } from "./machine/programs.ts";
+import { findProgram } from "./machine/programs.ts";
 import { FENCE_PROGRAMS, missingForInternet } from "./network/fence.ts";
-import { Sandbox } from "./sandbox/sandbox.ts";
-import { type User, unprivilegedUser } from "./sandbox/user.ts";
+import { findSandboxSupport, removeSandboxed, type SandboxSupport } from "./sandbox/support.ts";
 import { installedServices, servicesFolder } from "./services/installed.ts";
 import type { RunnerSettings } from "./settings.ts";
 
 export type Equipment = {
+  /** What `auto` has come to, or else the setting. */
+  isolation: RunnerProfile["isolation"];
+  /** With `auto`, why there is no sandbox. */
+  whyUnisolated?: string;
   engine?: Engine;
-  /** Who sandboxed jobs are. */
-  user?: User;
+  sandbox?: SandboxSupport;
   abilities: string[];
 };
 
+type Isolation = Pick<Equipment, "isolation" | "whyUnisolated" | "sandbox">;
+
 /** Refuses if the machine cannot give the isolation that the settings ask for. */
 export async function surveyMachine(settings: RunnerSettings, say: (line: string) => void): Promise<Equipment> {
-  const { isolation, work, tool_cache } = settings;
+  const { work, tool_cache } = settings;
+  if (settings.share_home && settings.isolation !== "host") {
+    refuse("invalid", "share_home gives jobs the runner's own home, so it needs --isolation host.");
+  }
   // An isolated job may be another user, who has to read what the runner lays out for it.
-  if (isolation !== "host") process.umask(0o022);
+  if (settings.isolation !== "host") process.umask(0o022);
   await Promise.all([work, tool_cache, runtimesFolder(settings)].map((folder) => mkdir(folder, { recursive: true })));
   const engine = await chooseEngine(settings);
-  await clearUpAfterCrash(settings, engine);
+  const chosen = await chooseIsolation(settings);
+  const { isolation } = chosen;
 
-  const lacking = isolation === "host" ? [] : FENCE_PROGRAMS.filter((name) => !findProgram(name));
-  const canFence = isolation !== "host" && lacking.length === 0;
+  const canFence = isolation !== "host" && FENCE_PROGRAMS.every(findProgram);
   const takesUntrusted = canFence && (isolation === "sandbox" || engine?.canFence);
-  const user = isolation === "sandbox" ? await trySandbox(settings) : undefined;
   if (isolation !== "host" && !takesUntrusted) {
+    const lacking = FENCE_PROGRAMS.filter((name) => !findProgram(name));
     say(`This runner takes no untrusted jobs: that needs ${lacking.length > 0 ? allOf(lacking) : "podman, as root"}.`);
   } else if (takesUntrusted && missingForInternet().length > 0) {
-    say(
-      `Untrusted jobs will reach only the server. To give them the internet, install ${allOf(missingForInternet())}.`,
-    );
+    say(`Untrusted jobs will reach only the server. The internet needs ${missingForInternet().join(" and ")}.`);
   }
   const abilities = [
     ...(takesUntrusted ? [ABILITIES.untrusted] : []),
     ...(engine ? [ABILITIES.containers] : []),
     ...(engine?.canFence && canFence ? [ABILITIES.untrustedContainers] : []),
-    ...(isolation === "container" ? [] : installedServices(settings).map(ABILITIES.service)),
+    ...(isolation === "container" ? [] : installedServices(chosen).map(ABILITIES.service)),
   ];
-  return { engine, user, abilities };
+  const equipment = { ...chosen, engine, abilities };
+  await clearUpAfterCrash(work, equipment);
+  return equipment;
+}
+
+async function chooseIsolation(settings: RunnerSettings): Promise<Isolation> {
+  const { isolation } = settings;
+  if (isolation === "host" || isolation === "container") return { isolation };
+  try {
+    return { isolation: "sandbox", sandbox: await findSandboxSupport(settings) };
+  } catch (error) {
+    if (isolation === "auto") return { isolation: "host", whyUnisolated: messageOf(error) };
+    return refuse("conflict", `--isolation sandbox does not work on this machine. ${messageOf(error)}`);
+  }
 }
 
 function findEngine(wanted: RunnerSettings["container_engine"]): Engine | undefined {
@@ -76,28 +94,14 @@ async function chooseEngine(settings: RunnerSettings): Promise<Engine | undefine
   return engine;
 }
 
-async function trySandbox(settings: RunnerSettings): Promise<User> {
-  const lacking = ["bwrap", "bash", ...(IS_ROOT ? ["setpriv"] : [])].filter((name) => !findProgram(name));
-  if (lacking.length > 0) {
-    refuse("conflict", `--isolation sandbox needs Linux and bubblewrap. Install ${allOf(lacking)}.`);
-  }
-  const folders = makeFolders(settings.work, "trial", GITHUB_HOME);
-  try {
-    const user = await unprivilegedUser(settings.sandbox_user);
-    const sandbox = await Sandbox.open({ settings, folders, user, passEnv: [] });
-    await perform(sandbox, ["true"]).finally(() => sandbox.close());
-    return user;
-  } catch (error) {
-    return refuse("conflict", `--isolation sandbox does not work on this machine. ${messageOf(error)}`);
-  } finally {
-    await removeJobFolder(folders);
-  }
+export function removeJobsFiles({ sandbox }: Equipment, folder: JobRoot): Promise<void> {
+  return sandbox ? removeSandboxed(sandbox, folder) : removeJobFolder(folder);
 }
 
-async function clearUpAfterCrash({ work }: RunnerSettings, engine: Engine | undefined): Promise<void> {
-  for (const { root, name } of await abandonedFolders(work)) {
-    killTracked(name);
-    if (existsSync(join(root, USED_ENGINE))) await engine?.watch(name)();
-    await Promise.allSettled([removeJobFolder({ root, name }), removeFolder(servicesFolder(name))]);
+async function clearUpAfterCrash(work: string, equipment: Equipment): Promise<void> {
+  for (const folder of await abandonedFolders(work)) {
+    killTracked(folder.name);
+    if (existsSync(join(folder.root, USED_ENGINE))) await equipment.engine?.watch(folder.name)();
+    await Promise.allSettled([removeJobsFiles(equipment, folder), removeFolder(servicesFolder(folder.name))]);
   }
 }

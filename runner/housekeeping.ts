@@ -1,5 +1,5 @@
-// The git mirrors and actions that a runner keeps between jobs, their removal once no job has used them for a while,
-// and the removal of what a killed process has left among them.
+// The git mirrors, actions and tools that a runner keeps between jobs, their removal once no job has used them for a
+// while, and the removal of what a killed process has left among them.
 // A folder's modification time says when it was last used, so runners that share a work folder respect each other's jobs.
 import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { readdir } from "node:fs/promises";
@@ -11,7 +11,7 @@ import { removeFolder } from "./job/folders.ts";
 import type { Job } from "./job/job.ts";
 import type { RunnerSettings } from "./settings.ts";
 
-const KINDS = ["mirrors", "actions"] as const;
+const KINDS = ["mirrors", "actions", "saved-tools"] as const;
 const KEPT_FOR = 14 * DAY;
 
 /** Nothing that is still being written goes unchanged for this long. */

@@ -1,5 +1,6 @@
 // Joining a server's fleet, and leaving it.
 
+import { accessSync, constants } from "node:fs";
 import { SECOND } from "../src/common/time.ts";
 import type { Enrolment, Leave, Registration } from "../src/protocol/messages.ts";
 import { Client, type Patience } from "./client.ts";
@@ -8,13 +9,22 @@ import type { RunnerSettings } from "./settings.ts";
 
 const LONGEST_FAREWELL = 5 * SECOND;
 
-/** A registration token is used for this one message. The client that is returned holds the runner's own credential. */
+export type Membership = {
+  /** Holds the runner's own credential. */
+  client: Client;
+  name: string;
+  /** A job with no isolation could read the server's data. */
+  seesServersData: boolean;
+  takeOnlyAdministratorsRuns(): Promise<unknown>;
+};
+
+/** A registration token is used for this one message. */
 export async function join(
-  { url, name, queue, labels, tags, capacity, isolation }: RunnerSettings,
-  { abilities }: Equipment,
+  { url, name, queue, labels, tags, capacity }: RunnerSettings,
+  { abilities, isolation }: Equipment,
   token: string,
   patience: Patience,
-): Promise<{ client: Client; name: string }> {
+): Promise<Membership> {
   const enrolment: Enrolment = {
     labels,
     tags,
@@ -26,7 +36,22 @@ export async function join(
     nonce: crypto.randomUUID(),
   };
   const registration = await new Client(url, token).call<Registration>("register", enrolment, patience);
-  return { client: new Client(url, registration.token ?? token), name: registration.name };
+  const client = new Client(url, registration.token ?? token);
+  return {
+    client,
+    name: registration.name,
+    seesServersData: canRead(registration.private_file),
+    takeOnlyAdministratorsRuns: () => client.call("register", { ...enrolment, administrators_only: true }, patience),
+  };
+}
+
+function canRead(file = ""): boolean {
+  try {
+    accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Tried once. A server that does not hear it works the same out from the silence. */

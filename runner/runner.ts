@@ -6,16 +6,21 @@ import { type Equipment, surveyMachine } from "./equipment.ts";
 import { runLifecycleHook } from "./hooks/lifecycle.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
+import { Removals } from "./job/removals.ts";
 import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
 
 const CLAIM_WAIT_SECONDS = 25;
 
-export type RunnerControls = Partial<AttemptControls> & {
+export type RunnerControls = Partial<Omit<AttemptControls, "removals">> & {
   /** Take no more jobs, and return when the ones in hand have ended. */
   drain: AbortSignal;
   /** Give the jobs in hand back to the server, to be queued again, and stop them. */
   handBack?: AbortSignal;
+  /** The runner was given the server's data folder. */
+  hasServersData?: boolean;
+  /** Called when it is about to claim its first job. */
+  onReady?: () => void;
   say: (line: string) => void;
 };
 
@@ -25,11 +30,23 @@ export async function runRunner(settings: RunnerSettings, token: string, control
   const { drain, say } = controls;
   const onRetry = occasionally((reason) => say(`Cannot reach ${url}, and will keep trying: ${reason}`));
   const equipment = await surveyMachine(settings, say);
+  if (equipment.whyUnisolated) {
+    const warn = controls.local?.warn ?? say;
+    warn(`Jobs will run with no isolation, because no sandbox can be made here. ${equipment.whyUnisolated}`);
+  }
   await using _housekeeping = keepHouse(settings, say);
   const tags = { ...settings.tags, ...(await runLifecycleHook(settings, "runner-startup", say)) };
   try {
-    const { client, name } = await join({ ...settings, tags }, equipment, token, { signal: drain, onRetry });
-    say(`Runner ${name} is connected to ${url}, with the labels ${labels.join(", ")}.`);
+    const membership = await join({ ...settings, tags }, equipment, token, { signal: drain, onRetry });
+    const { client, name, seesServersData } = membership;
+    if (equipment.whyUnisolated && (seesServersData || controls.hasServersData) && !controls.local) {
+      await membership.takeOnlyAdministratorsRuns();
+      say("They could read the server's data, so only administrators' runs are taken. --isolation host takes all.");
+    }
+    say(
+      `Runner ${name} is connected to ${url}, with the labels ${labels.join(", ")}. Its isolation is ${equipment.isolation}.`,
+    );
+    controls.onReady?.();
     const working = work(client, { ...settings, name }, equipment, controls, onRetry);
     await working.finally(() => leave(client, { stage: "gone" }));
   } catch (error) {
@@ -48,6 +65,7 @@ async function work(
 ): Promise<void> {
   const { drain, handBack, say } = controls;
   const running = new Map<number, Promise<void>>();
+  const removals = new Removals(equipment, say);
   const handedBack = new AbortController();
   const abandon = AbortSignal.any([handedBack.signal, controls.abandon ?? handedBack.signal]);
   let lastBusyAt = Date.now();
@@ -63,7 +81,7 @@ async function work(
     const { repository, run_number } = assignment.contexts.github;
     const title = `${repository} run ${run_number}: ${assignment.name}`;
     say(`${title} started`);
-    const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon })
+    const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon, removals })
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {
@@ -76,6 +94,7 @@ async function work(
   try {
     for (let taken = 0; taken < (settings.jobs ?? Number.POSITIVE_INFINITY); ) {
       if (running.size >= settings.capacity) await Promise.race(running.values());
+      await removals.fewerThan(settings.capacity + 1);
       const idleFor = running.size > 0 ? 0 : (Date.now() - lastBusyAt) / SECOND;
       const secondsLeft = (settings.idle_timeout ?? Number.POSITIVE_INFINITY) - idleFor;
       if (secondsLeft <= 0) return say("Stopping: the idle timeout has passed.");
@@ -90,6 +109,7 @@ async function work(
     }
   } finally {
     await Promise.all(running.values());
+    await removals.fewerThan(1);
   }
 }
 

@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { isIPv4 } from "node:net";
 import { homedir, hostname } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { Numeric, Pairs, Positive, Words, YesOrNo } from "../src/common/fields.ts";
-import { RunnerProfile } from "../src/protocol/messages.ts";
+import { ISOLATION_CHOICES } from "../src/protocol/messages.ts";
 
 export const CACHE_HOME: string = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
 export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
@@ -12,6 +12,11 @@ export const DEFAULT_TOOL_CACHE: string = join(CACHE_HOME, "tools");
 const Folder = v.pipe(
   v.string(),
   v.transform((path) => resolve(path)),
+);
+
+const ExistingFolder = v.pipe(
+  Folder,
+  v.check((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true, "must be a folder that exists"),
 );
 
 const Paths = v.pipe(
@@ -46,13 +51,15 @@ export const RunnerSettings = v.object({
   require_signatures: v.optional(YesOrNo, false),
   step_keys: v.optional(v.string()),
   pass_env: v.optional(v.pipe(Words, v.excludes("REVIEWOS_TOKEN", "must not give jobs the runner's token")), []),
-  hooks: v.optional(
-    v.pipe(
-      Folder,
-      v.check((path) => existsSync(path), "must be a folder that exists"),
-    ),
-  ),
-  isolation: v.optional(RunnerProfile.entries.isolation.wrapped, "host"),
+  hooks: v.optional(ExistingFolder),
+  isolation: v.optional(v.picklist(ISOLATION_CHOICES), "auto"),
+  home_template: v.optional(ExistingFolder),
+  untrusted_home_template: v.optional(ExistingFolder),
+  share_home: v.optional(YesOrNo, false),
+  job_processes: v.optional(v.pipe(Positive, v.minValue(64))),
+  job_memory_mib: v.optional(v.pipe(Positive, v.minValue(128))),
+  // Not in the user's home, which an ordinary user could then not remove: its files belong to subordinate ids.
+  sandbox_cache: v.optional(Folder, `/var/tmp/reviewos-sandbox-${process.getuid?.()}`),
   sandbox_user: v.optional(v.string(), "nobody"),
   sandbox_show: v.optional(Paths, []),
   sandbox_hide: v.optional(Paths, []),

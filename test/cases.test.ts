@@ -4,10 +4,11 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { parseWorkflow } from "../src/workflow/parse.ts";
 import { readCases } from "./support/cases.ts";
 import { Instance } from "./support/instance.ts";
+import { lacksSandbox } from "./support/sandbox.ts";
 import { lacks } from "./support/shell.ts";
 
 // Each kind of isolation has a server of its own, so that its runner takes every job.
-const MODES = ["host", ...(lacks("bwrap") ? [] : ["sandbox"])];
+const MODES = ["host", ...((await lacksSandbox()) ? [] : ["sandbox"])];
 const LACKS_PYTHON = lacks("python3");
 const instances = {};
 beforeAll(async () => {

@@ -65,7 +65,7 @@ async function runOnce(job: Job, containers: JobEngine, image: string, command: 
     ...mountFlags([{ source: githubFolder(job), target: "/github" }]),
     `--workdir=${job.folders.workspace}`,
   ];
-  return new Pipes(job.folders.scratch).carry(command.onOutput, ({ writeEnd }) => {
+  const status = await new Pipes(job.folders.scratch).carry(command.onOutput, ({ writeEnd }) => {
     const client = Bun.spawn([engine.name, "run", ...flags, ...command.argv], {
       env: engine.environment(variables.env),
       stdio: ["ignore", writeEnd, writeEnd],
@@ -77,6 +77,9 @@ async function runOnce(job: Job, containers: JobEngine, image: string, command: 
       return engine.call(["kill", `--signal=${signal}`, name], { timeout: 5000 }).catch(() => {});
     });
   });
+  // The container's root is not the sandbox's, so not even sudo could change what it has written.
+  if (job.machine.kind === "sandbox") await job.machine.handOver(job.folders.homeOnDisk);
+  return status;
 }
 
 /** It sees what the job's steps see, and where the job has services in containers it knows them by name. */

@@ -104,6 +104,10 @@ export class Container implements Machine {
     });
   }
 
+  enter(): string[] {
+    return [this.containers.engine.name, "exec", "--interactive", ...(process.stdin.isTTY ? ["--tty"] : []), this.id];
+  }
+
   async handOver(folder: string): Promise<void> {
     if (!this.isRoot) await openToAll([folder]);
   }

@@ -20,7 +20,8 @@ export function readVolume(text: string): Volume {
 
 /** Returns the path to mount. A runner that isolates its jobs shares only what its operator has listed. */
 export function allowedSource(job: Job, engine: Engine, written: string): string {
-  const { isolation, container_volumes: listed } = job.settings;
+  const { container_volumes: listed } = job.settings;
+  const { isolation } = job.equipment;
   const source = realOrPlain(written);
   const sockets = [engine.socket, ...USUAL_SOCKETS].map(realOrPlain);
   if (sockets.includes(source) && isGranted(job, "docker-socket")) return engine.socket;

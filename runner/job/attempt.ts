@@ -10,9 +10,10 @@ import { Client } from "../client.ts";
 import type { Equipment } from "../equipment.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
-import { type Folders, GITHUB_HOME, makeFolders, removeJobFolder } from "./folders.ts";
-import type { Job, LocalRun } from "./job.ts";
+import { type Folders, GITHUB_HOME, makeFolders } from "./folders.ts";
+import { isGranted, type Job, type LocalRun } from "./job.ts";
 import { Journal } from "./journal.ts";
+import type { Removals } from "./removals.ts";
 import { runJob } from "./run-job.ts";
 import { checkSignature } from "./signature.ts";
 
@@ -22,6 +23,7 @@ const LONGEST_SILENCE = 15 * MINUTE;
 export type AttemptControls = {
   /** Stops the job at once. */
   abandon: AbortSignal;
+  removals: Removals;
   local?: LocalRun;
 };
 
@@ -77,7 +79,7 @@ export async function runAttempt(
   settings: RunnerSettings,
   equipment: Equipment,
   assignment: Assignment,
-  { abandon, local }: AttemptControls,
+  { abandon, removals, local }: AttemptControls,
 ): Promise<string> {
   using attempt = new Attempt(settings.url, assignment);
   const { credential, contexts, masks } = assignment;
@@ -96,7 +98,9 @@ export async function runAttempt(
       throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
     }
     const repositoryName = String(contexts.github.repository).split("/").at(-1) ?? "";
-    folders = makeFolders(settings.work, repositoryName, settings.isolation === "host" ? undefined : GITHUB_HOME);
+    // The machine's engine knows a job's files by their paths on the machine.
+    const hasRealPaths = equipment.isolation === "host" || isGranted({ assignment }, "docker-socket");
+    folders = makeFolders(settings.work, repositoryName, hasRealPaths ? undefined : GITHUB_HOME);
     await using cleanUp = new AsyncDisposableStack();
     const { client } = attempt;
     const job: Job = {
@@ -117,21 +121,15 @@ export async function runAttempt(
     report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
   }
 
-  const removal = folders && removeJobFolder(folders);
-  // It goes on beside the report, and a failure of it is thrown after that.
-  removal?.catch(() => {});
-  try {
-    await journal.flush();
-    if (abandon.aborted) report = { ...report, outcome: "failed", reason: "The runner was stopped." };
-    if (attempt.hasTimedOut) report = timedOut(report, assignment);
-    attempt.lost.signal.throwIfAborted();
-    // Under its own clock: the heartbeat is refused as soon as the report has been taken.
-    const reason = report.reason && journal.sentence(report.reason);
-    await attempt.client.call("report", { ...report, reason }, { signal: AbortSignal.timeout(LONGEST_SILENCE) });
-    return report.outcome;
-  } finally {
-    await removal;
-  }
+  if (folders) removals.start(folders);
+  await journal.flush();
+  if (abandon.aborted) report = { ...report, outcome: "failed", reason: "The runner was stopped." };
+  if (attempt.hasTimedOut) report = timedOut(report, assignment);
+  attempt.lost.signal.throwIfAborted();
+  // Under its own clock: the heartbeat is refused as soon as the report has been taken.
+  const reason = report.reason && journal.sentence(report.reason);
+  await attempt.client.call("report", { ...report, reason }, { signal: AbortSignal.timeout(LONGEST_SILENCE) });
+  return report.outcome;
 }
 
 function timedOut(report: Report, { timeout_minutes }: Assignment): Report {

@@ -3,6 +3,7 @@
 import {
   closeSync,
   type Dirent,
+  existsSync,
   fchmodSync,
   fstatSync,
   lstatSync,
@@ -24,7 +25,7 @@ const O_PATH = 0o10000000;
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 const MOST_LINKS = 40;
-const NOT_OWN = "it is not an ordinary file in the job's folders.";
+const NOT_OWN = "it is missing, or is not an ordinary file in the job's folders.";
 
 /** `path` goes on meaning the same file, whatever the job does meanwhile. */
 export type HeldFile = Disposable & { path: string };
@@ -60,7 +61,7 @@ export function realJobPath(job: Job, path: string): string {
 export function holdJobPath(job: Job, path: string): HeldFile {
   if (!isIsolated(job)) return { path, [Symbol.dispose]() {} };
   const file = onDisk(job, realJobPath(job, path));
-  if (!file) throw new Error(NOT_OWN);
+  if (!file || !existsSync(file)) throw new Error(NOT_OWN);
   const descriptor = openSync(file, O_PATH);
   const held = { path: `/proc/self/fd/${descriptor}`, [Symbol.dispose]: () => closeSync(descriptor) };
   // The job may have put a link on the way since its links were followed.

@@ -4,12 +4,13 @@ import type { Capability } from "../../src/workflow/schema/plugin.ts";
 import type { Client } from "../client.ts";
 import type { JobEngine } from "../containers/job-engine.ts";
 import type { Equipment } from "../equipment.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Launch, Machine } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
 import type { Folders } from "./folders.ts";
 import type { Journal } from "./journal.ts";
 
-export type FailureHandler = (step: { name: string; directory: string; env: Record<string, string> }) => Promise<void>;
+/** `shell` is how to start a shell on the job's machine, in the folder and environment of the step that failed. */
+export type FailureHandler = (stepName: string, shell: Launch) => Promise<void>;
 
 /** What is fixed for one attempt at a job. What its steps change is in `JobState`. */
 export type Job = Readonly<{
@@ -34,6 +35,10 @@ export type Job = Readonly<{
 }>;
 
 export type LocalRun = {
+  /** Stands for the server, whose address differs every time. */
+  workingTree: string;
+  /** For the one thing that its user has to hear from the runner: that there is no sandbox. */
+  warn: (line: string) => void;
   /** Called when a step's process has failed the job, while everything is still in place. */
   onFailure?: FailureHandler;
   /** Repositories that are on this machine and the job's to read, by full name. They need no mirror. */
@@ -44,7 +49,7 @@ export function isIsolated({ machine }: Job): boolean {
   return machine.kind !== "host";
 }
 
-export function isGranted({ assignment }: Job, capability: Capability): boolean {
+export function isGranted({ assignment }: Pick<Job, "assignment">, capability: Capability): boolean {
   return assignment.trusted && assignment.plugins.some(({ requires }) => requires.includes(capability));
 }
 

@@ -10,6 +10,7 @@ import { type Frame, scopeOf } from "../steps/frame.ts";
 import { prepareSteps, type StepNode } from "../steps/nodes.ts";
 import { foldersOnDisk } from "./folders.ts";
 import { installHelpers } from "./helpers.ts";
+import { seedHome } from "./home.ts";
 import { eventPath } from "./job.ts";
 import type { StepLog } from "./step-log.ts";
 import { provideToolchain } from "./toolchain.ts";
@@ -52,6 +53,7 @@ async function prepareMachine(frame: Frame, hooks: Hooks, log: StepLog): Promise
   const { workflow, job: definition, contexts, env } = job.assignment;
   await Bun.write(eventPath(foldersOnDisk(job.folders)), JSON.stringify(contexts.github.event, null, 2));
   installHelpers(job);
+  await seedHome(job);
   await runPreBootstrap(frame, hooks, log);
 
   Object.assign(state.env, resolveTexts("env", workflow.env, scopeOf(frame)), env);
@@ -71,7 +73,7 @@ async function runPreBootstrap(frame: Frame, hooks: Hooks, log: StepLog): Promis
   if (!hooks.has("pre-bootstrap")) return;
   const { settings } = frame.job;
   const folders = foldersOnDisk(frame.job.folders);
-  const machine = new Host(folders, settings.pass_env, settings.tool_cache);
+  const machine = new Host(folders, { ...settings, share_home: true });
   const onHost = { ...frame, job: { ...frame.job, folders, machine } };
   await hooks.run(onHost, "pre-bootstrap", log).finally(() => machine.close());
 }

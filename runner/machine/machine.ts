@@ -26,7 +26,11 @@ export type Machine = {
   ownFolders: Mount[];
   /** Resolves to the exit status. What the process left in the background goes on running. */
   run(command: Command): Promise<number>;
-  /** Makes a folder that the runner has filled the job's own. The job must not be able to reach it yet. */
+  /** Called after each step's process. Returns what the step's log should say of it. */
+  afterStep?(hasFailed: boolean): Promise<string[]>;
+  /** Goes in front of a command that is to run here with the runner's terminal. */
+  enter(): string[];
+  /** Makes what the runner has written in a folder the job's own. */
   handOver(folder: string): Promise<void>;
   /** Ends every process that the job started. */
   close(): Promise<void>;
@@ -40,6 +44,7 @@ export const NO_MACHINE: Machine = {
   toolCache: "",
   ownFolders: [],
   run: () => Promise.reject(new Error("The job has nowhere to run.")),
+  enter: () => [],
   async handOver() {},
   async close() {},
 };

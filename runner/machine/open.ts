@@ -1,5 +1,5 @@
 // Gives a job the place that it runs in: the host, a sandbox or a container.
-import { existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { isObject } from "../../src/common/json.ts";
 import { ABILITIES } from "../../src/protocol/abilities.ts";
@@ -13,7 +13,10 @@ import { JobEngine } from "../containers/job-engine.ts";
 import { isGranted, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Fence, missingForInternet, raiseFence } from "../network/fence.ts";
+import { socketTo } from "../network/relay.ts";
+import { JOB_USER, ownersId } from "../sandbox/ids.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
+import { SavedTools } from "../sandbox/saved-tools.ts";
 import { clearInstalled } from "../services/installed.ts";
 import { holdPorts } from "../services/ports.ts";
 import type { Service } from "../services/service.ts";
@@ -27,7 +30,7 @@ export type WantedContainers = { container?: ContainerDefinition; services: Serv
 /** Returns the job with its machine. */
 export async function openMachine(claimed: Job, wanted: WantedContainers, log: StepLog): Promise<Job> {
   const { assignment, settings, equipment, cleanUp } = claimed;
-  const standIn = settings.isolation === "container" && !wanted.container ? standInFor(claimed) : undefined;
+  const standIn = equipment.isolation === "container" && !wanted.container ? standInFor(claimed) : undefined;
   const container = wanted.container ?? standIn;
 
   // Each of these is undone after the ones below it.
@@ -79,34 +82,34 @@ async function chooseMachine(
   fence: Fence | undefined,
   log: StepLog,
 ): Promise<Machine> {
-  const { settings, folders, equipment, containers } = job;
-  const passEnv = job.assignment.trusted ? settings.pass_env : [];
-  if (!definition && settings.isolation === "host") return new Host(folders, passEnv, settings.tool_cache);
+  const { settings, folders, equipment, containers, assignment, cleanUp } = job;
+  if (!definition && equipment.isolation === "host") return new Host(folders, settings);
 
-  await furnishFolders(job, log);
-  const granted = grantedMounts(job);
-  if (!definition && equipment.user) {
-    return Sandbox.open({ settings, folders, user: equipment.user, passEnv, fence, granted });
+  // The instance's tools have to be in the shared cache before the job's own is made from it.
+  if (flattenSteps(assignment.job.steps).some((step) => "uses" in step)) await toolkitFor(job, log);
+  const granted = await grantedMounts(job, definition !== undefined);
+  if (!definition && equipment.sandbox) {
+    const support = equipment.sandbox;
+    const savedTools = new SavedTools(job, ownersId(support.ids, JOB_USER.id));
+    const isTrusted = assignment.trusted;
+    return Sandbox.open({ settings, folders, support, cleanUp, isTrusted, fence, granted, savedTools });
   }
   if (!definition || !containers) {
     throw new Error("The job needs a container, and this runner has no podman or docker for it.");
   }
+  // The checkout's owner may have another number in a container.
+  appendFileSync(join(folders.homeOnDisk, ".gitconfig"), "\n[safe]\n\tdirectory = *\n");
+  const passEnv = assignment.trusted ? settings.pass_env : [];
   return Container.open(job, containers, { definition, passEnv, granted }, log);
 }
 
-/** Done before the job has a process, because afterwards these folders are the job's and cannot be trusted. */
-async function furnishFolders(job: Job, log: StepLog): Promise<void> {
-  const { folders, assignment } = job;
-  // The checkout's owner may have another number in a container.
-  writeFileSync(join(folders.homeOnDisk, ".gitconfig"), "[safe]\n\tdirectory = *\n");
-  if (flattenSteps(assignment.job.steps).some((step) => "uses" in step)) await toolkitFor(job, log);
-}
-
-function grantedMounts(job: Job): Mount[] {
+async function grantedMounts(job: Job, isInContainer: boolean): Promise<Mount[]> {
   if (!isGranted(job, "docker-socket")) return [];
   const source = job.equipment.engine?.socket;
   if (!source || !existsSync(source)) throw new Error("A plugin needs the engine's socket, and this runner has none.");
-  return [{ source, target: "/var/run/docker.sock", isWritable: true }];
+  if (isInContainer) return [{ source, target: "/var/run/docker.sock", isWritable: true }];
+  // No user of a sandbox is in the group that the engine's socket is open to.
+  return [{ source: (await socketTo(job, { path: source })).path, target: "/run/docker.sock", isWritable: true }];
 }
 
 function describe(machine: Machine, definition: ContainerDefinition | undefined): string {

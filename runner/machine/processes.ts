@@ -7,6 +7,10 @@ import type { Launch } from "./machine.ts";
 
 /** GitHub's name for the mark by which a job's processes are found. */
 const TRACKING_VARIABLE = "RUNNER_TRACKING_ID";
+const HAS_PROC = existsSync("/proc/self/environ");
+const HAS_PATH = /(^|\0)PATH=/;
+// A process may start another between being listed and being killed.
+const MOST_ROUNDS = 10;
 
 /** Each signal, and how long the process then has before the next. */
 const ESCALATION = [
@@ -31,8 +35,8 @@ export class Processes {
   }
 
   killAll(): void {
-    for (const group of this.#groups) signal(-group, "SIGKILL");
-    killTracked(this.trackingId);
+    if (HAS_PROC) killTracked(this.trackingId, this.#groups);
+    else for (const group of this.#groups) signal(-group, "SIGKILL");
   }
 
   #start({ argv: [name = "", ...parameters], directory: cwd, env: stepEnv }: Launch, output: number): Subprocess {
@@ -92,17 +96,36 @@ export function isAlive(pid: number): boolean {
 }
 
 /**
- * Kills what carries the job's mark and any group that it leads, which finds those that left the step's. Linux only.
+ * As on GitHub, kills what carries the job's mark, so that a process which has cleared or changed it lives on. One that has
+ * written its title over its environment, as databases do, goes with its group. Linux only.
  */
-export function killTracked(trackingId: string): void {
+export function killTracked(trackingId: string, groups: Iterable<number> = []): void {
   const mark = `${TRACKING_VARIABLE}=${trackingId}\0`;
-  const pids = existsSync("/proc/self/environ") ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
-  for (const pid of pids) {
+  const killed = new Set<number>();
+  const ownGroups = new Set(groups);
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const all = listProcesses();
+    for (const { group, environment } of all) if (environment.includes(mark)) ownGroups.add(group);
+    const targets = all.filter(({ pid, group, environment }) => {
+      return !killed.has(pid) && (environment.includes(mark) || (ownGroups.has(group) && !HAS_PATH.test(environment)));
+    });
+    if (targets.length === 0) return;
+    for (const { pid } of targets) signal(pid, "SIGKILL");
+    for (const { pid } of targets) killed.add(pid);
+  }
+}
+
+function listProcesses(): { pid: number; group: number; environment: string }[] {
+  const pids = HAS_PROC ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
+  return pids.flatMap((pid) => {
     try {
-      if (!readFileSync(`/proc/${pid}/environ`).includes(mark)) continue;
-      for (const target of [-Number(pid), Number(pid)]) signal(target, "SIGKILL");
+      const environment = readFileSync(`/proc/${pid}/environ`, "latin1");
+      const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+      const [, , group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+      return [{ pid: Number(pid), group: Number(group), environment }];
     } catch {
       // It has gone, or is another user's.
+      return [];
     }
-  }
+  });
 }

@@ -1,6 +1,6 @@
 // An untrusted job's network: a namespace that reaches the server and the public internet, and nothing else.
 // The job has no power over the namespace, so it cannot change the rules.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync } from "node:fs";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
@@ -11,7 +11,7 @@ import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
 import type { Mount } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
-import { findProgram, IS_ROOT, shellQuote, systemPath } from "../machine/programs.ts";
+import { findProgram, shellQuote, systemPath } from "../machine/programs.ts";
 import { ownCommand } from "../own-command.ts";
 import { isLoopback, type Route, relayIn, serverAddresses } from "./relay.ts";
 
@@ -19,11 +19,12 @@ import { isLoopback, type Route, relayIn, serverAddresses } from "./relay.ts";
 const RESOLVER = "10.0.2.3";
 
 export const FENCE_PROGRAMS = ["unshare", "nsenter", "ip"];
+const TUN = "/dev/net/tun";
 const INTERNET_PROGRAMS = ["slirp4netns", "nft"];
 
 export type Fence = {
   namespace: string;
-  /** Goes in front of a command that is to run inside. */
+  /** Goes in front of a command of the sandbox's owner that is to run inside. */
   enter: string[];
   /** Stand-ins for the files by which names are looked up. */
   files: Mount[];
@@ -35,7 +36,18 @@ export type Fence = {
 
 /** Without these, an untrusted job reaches only the server. */
 export function missingForInternet(): string[] {
-  return INTERNET_PROGRAMS.filter((name) => !findProgram(name));
+  const programs = INTERNET_PROGRAMS.filter((name) => !findProgram(name));
+  return [...programs, ...(canOpenTun() ? [] : [`the right to open ${TUN} (as root: chmod 666 ${TUN})`])];
+}
+
+/** slirp4netns needs it. Most systems open it to everybody, and some do not. */
+export function canOpenTun(): boolean {
+  try {
+    closeSync(openSync(TUN, "r+"));
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 export async function raiseFence(job: Job): Promise<Fence> {
@@ -51,7 +63,7 @@ export async function raiseFence(job: Job): Promise<Fence> {
     ...(hasInternet ? [`nft ${shellQuote(firewall(job.settings.untrusted_allow))}`] : []),
     'exec "$@"',
   ];
-  const unshare = ["unshare", "--net", ...(IS_ROOT ? [] : ["--user", "--map-root-user"])];
+  const unshare = [...(job.equipment.sandbox?.ids.asOwner ?? []), "unshare", "--net"];
   const argv = [...unshare, "sh", "-ec", setUp.join("\n"), "fence", ...ownCommand(), "inside", "relay"];
   const relay = new Peer<Route>("The job's network", argv, { PATH: systemPath() });
   job.cleanUp.defer(() => relay.close());
@@ -66,14 +78,14 @@ export async function raiseFence(job: Job): Promise<Fence> {
   const resolver = join(job.folders.scratch, "resolv.conf");
   const names = servers.filter(({ outside, inside }) => outside.host !== inside);
   const lines = ["127.0.0.1 localhost", ...names.map(({ outside, inside }) => `${inside} ${outside.host}`)];
-  writeForJob(hosts, `${lines.join("\n")}\n`);
+  writeForJob(hosts, `${lines.join("\n")}\n`, 0o666);
   writeForJob(resolver, `nameserver ${RESOLVER}\n`);
   const loopback = (port: number): Route["from"] => ({ host: "127.0.0.1", port });
   return {
     namespace: `/proc/${relay.pid}/ns/net`,
-    enter: ["nsenter", `--target=${relay.pid}`, "--net", ...(IS_ROOT ? [] : ["--user", "--preserve-credentials"])],
+    enter: ["nsenter", `--target=${relay.pid}`, "--net"],
     files: [
-      { source: hosts, target: "/etc/hosts" },
+      { source: hosts, target: "/etc/hosts", isWritable: true },
       { source: resolver, target: "/etc/resolv.conf" },
     ],
     addName: (name) => appendFileSync(hosts, `127.0.0.1 ${name}\n`),

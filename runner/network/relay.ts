@@ -45,9 +45,15 @@ export function isLoopback(host: string): boolean {
 
 /** Makes `outside` answer at `inside`, in the network where the relay runs, until the job ends. */
 export async function relayIn(job: Job, relay: Peer<Route>, outside: Address, inside: string): Promise<void> {
-  const socket = { path: join(job.folders.scratch, `${crypto.randomUUID().slice(0, 6)}.sock`) };
-  const server = await forward({ from: socket, to: outside });
-  job.cleanUp.defer(() => void server.close());
-  chmodSync(socket.path, 0o666);
+  const socket = await socketTo(job, outside);
   await relay.ask({ from: { host: inside === "localhost" ? "127.0.0.1" : inside, port: outside.port }, to: socket });
+}
+
+/** A Unix socket that the job may use, whichever user it is, and that leads where the runner may go. */
+export async function socketTo({ folders, cleanUp }: Job, to: Route["to"]): Promise<{ path: string }> {
+  const socket = { path: join(folders.scratch, `${crypto.randomUUID().slice(0, 6)}.sock`) };
+  const server = await forward({ from: socket, to });
+  cleanUp.defer(() => void server.close());
+  chmodSync(socket.path, 0o666);
+  return socket;
 }

@@ -1,63 +1,91 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+// A writable, throwaway copy of the machine, which lasts for one job.
+//
+// Its files are overlays on the machine's (`view.ts`) and on cached copies of /etc and /var (`layers.ts`). The runner draws up
+// a blueprint (`draft.ts`). A second copy of the program, in namespaces of its own, mounts it (`inside/assemble.ts`), and a
+// third then runs the job's commands as the job's user (`inside/agent.ts`).
+import { readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { SECOND } from "../../src/common/time.ts";
 import type { Folders } from "../job/folders.ts";
-import { writeForJob } from "../job/job-files.ts";
 import { inherit } from "../machine/inherited.ts";
 import type { Command, Machine, Variables } from "../machine/machine.ts";
-import { folderMounts, type Mount, writableFolders, writableMounts } from "../machine/mounts.ts";
+import { type Mount, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
+import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
 import type { Fence } from "../network/fence.ts";
 import { ownCommand } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
-import { linkTools } from "../tool-cache.ts";
-import type { AgentRequest } from "./agent.ts";
-import { dropRoot, passwordFile, type User } from "./user.ts";
-import { viewArguments } from "./view.ts";
+import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
+import { changesFolder, draftBlueprint, tmpMount } from "./draft.ts";
+import { JOB_USER, ownersId } from "./ids.ts";
+import type { AgentRequest } from "./inside/agent.ts";
+import { JobGroups } from "./limits.ts";
+import type { SavedTools } from "./saved-tools.ts";
+import type { SandboxSupport } from "./support.ts";
 
 // Longer than the agent takes to work up to SIGKILL. A job can stop the agent, but not this.
 const LONGEST_INTERRUPT = 15 * SECOND;
 
+const SYSTEM_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
+
+/** Joins the control groups that come before "--", and makes the job the kernel's first choice when memory runs out. */
+const JOIN_GROUPS = `
+  while [ "$1" != -- ]; do echo 0 > "$1"; shift; done; shift
+  echo 500 2> /dev/null > /proc/self/oom_score_adj || true
+  exec "$@"`;
+
 export type SandboxPlan = {
   settings: RunnerSettings;
   folders: Folders;
-  user: User;
-  passEnv: string[];
+  support: SandboxSupport;
+  /** What is undone after the sandbox has closed. */
+  cleanUp: AsyncDisposableStack;
+  isTrusted: boolean;
   /** Without one, it shares the machine's network. */
   fence?: Fence;
   granted?: Mount[];
+  savedTools?: SavedTools;
 };
 
-/** One bubblewrap sandbox for the whole job, so that what a step leaves running is there for the next. */
 export class Sandbox implements Machine {
   readonly kind = "sandbox";
   readonly hasBash = true;
-  readonly inherited: Variables;
-  readonly toolCache: string;
+  readonly toolCache = TOOL_CACHE;
   readonly ownFolders: Mount[];
-  readonly #user: User;
+  readonly inherited: Variables;
   readonly #pipes: Pipes;
+  readonly #groups: JobGroups;
   readonly #agent: Peer<AgentRequest>;
 
   /** It starts while the runner gets on with the checkout. Commands wait for it. */
   static async open(plan: SandboxPlan): Promise<Sandbox> {
-    const [tmp, tools] = ["tmp", "tools"].map((name) => join(plan.folders.root, name)) as [string, string];
-    for (const folder of [tmp, tools]) mkdirSync(folder);
-    linkTools(plan.settings.tool_cache, tools);
-    await giveTo(plan.user, [...writableFolders(plan.folders), tmp, tools]);
-    return new Sandbox(plan);
+    const blueprint = join(plan.folders.hidden, "blueprint.json");
+    const folders = writableMounts(plan.folders).map(({ source }) => source);
+    const [, drafted] = await Promise.all([giveToJob(plan.support, folders), draftBlueprint(plan)]);
+    writeFileSync(blueprint, JSON.stringify(drafted));
+    return new Sandbox(plan, blueprint);
   }
 
-  private constructor(plan: SandboxPlan) {
-    const { folders, user, passEnv } = plan;
-    this.inherited = { ...inherit(passEnv), HOME: folders.home, USER: user.name, LOGNAME: user.name };
-    this.toolCache = join(folders.root, "tools");
-    this.ownFolders = writableMounts(folders);
-    this.#user = user;
+  private constructor(
+    private readonly plan: SandboxPlan,
+    blueprint: string,
+  ) {
+    const { folders, support, fence } = plan;
+    this.ownFolders = [tmpMount(plan), ...writableMounts(folders)];
+    this.inherited = variablesOf(plan);
     this.#pipes = new Pipes(folders.scratch);
-    this.#agent = new Peer("The sandbox", commandLine(plan), { PATH: systemPath() });
+    this.#groups = new JobGroups(support.limits, folders.name);
+    const argv = [
+      ...["sh", "-ec", JOIN_GROUPS, "sandbox", ...this.#groups.create(), "--"],
+      ...support.ids.asOwner,
+      ...(fence?.enter ?? []),
+      // Each of these two ends with its parent, so that no job outlives its runner.
+      ...["setpriv", "--pdeathsig=KILL", "unshare", "--mount", "--pid", "--fork", "--kill-child"],
+      ...[...ownCommand(), "inside", "sandbox", blueprint],
+    ];
+    this.#agent = new Peer("The sandbox", argv, { PATH: systemPath() });
   }
 
   run({ onOutput, interrupt, ...launch }: Command): Promise<number> {
@@ -79,8 +107,23 @@ export class Sandbox implements Machine {
     });
   }
 
+  async afterStep(hasFailed: boolean): Promise<string[]> {
+    const saved = await this.plan.savedTools?.saveNew(this, join(changesFolder(this.plan), "tools"));
+    return [...(saved ?? []), ...(hasFailed ? this.#groups.newlyReached() : [])];
+  }
+
+  /** The agent is the only child of process 1 that has been there from the start. */
+  enter(): string[] {
+    const firstChild = (pid: number | string): string =>
+      readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ")[0] ?? "";
+    const namespaces = ["--user", "--mount", "--pid", "--ipc", "--uts", ...(this.plan.fence ? ["--net"] : [])];
+    const identity = [`--setuid=${JOB_USER.id}`, `--setgid=${JOB_USER.id}`];
+    const target = `--target=${firstChild(firstChild(this.#agent.pid))}`;
+    return [...this.plan.support.ids.asOwner, "nsenter", target, ...namespaces, ...identity];
+  }
+
   handOver(folder: string): Promise<void> {
-    return giveTo(this.#user, [folder]);
+    return giveToJob(this.plan.support, [folder]);
   }
 
   close(): Promise<void> {
@@ -88,30 +131,25 @@ export class Sandbox implements Machine {
   }
 }
 
-async function giveTo({ uid, gid }: User, folders: string[]): Promise<void> {
-  if (IS_ROOT) await runProgram(["chown", "-hR", `${uid}:${gid}`, ...folders]);
+/** Under an ordinary user, what the runner writes is the job's user's already. */
+async function giveToJob({ ids }: SandboxSupport, folders: string[]): Promise<void> {
+  const id = ownersId(ids, JOB_USER.id);
+  if (IS_ROOT) await runProgram(["chown", "-hR", "--from=0", `${id}:${id}`, ...folders]);
 }
 
-function commandLine({ settings, folders, user, fence, granted = [] }: SandboxPlan): string[] {
-  const passwd = { source: join(folders.scratch, "passwd"), target: "/etc/passwd" };
-  writeForJob(passwd.source, passwordFile(user, folders.home));
-  // Root builds the view itself, since the job's user may have no way to the runner's folders. It then becomes that user.
-  const identity = IS_ROOT
-    ? ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"].flatMap((power) => ["--cap-add", power])
-    : ["--unshare-user", "--uid", String(user.uid), "--gid", String(user.gid)];
-  const tools = { source: join(folders.root, "tools"), target: join(folders.root, "tools"), isWritable: true };
-  return [
-    ...(fence?.enter ?? []),
-    ...["bwrap", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--die-with-parent", "--new-session"],
-    ...["--cap-drop", "ALL", ...identity],
-    ...viewArguments(
-      settings,
-      join(folders.root, "tmp"),
-      [...folderMounts(folders), tools, ...granted],
-      [passwd, ...(fence?.files ?? [])],
-    ),
-    // bash is process 1: it reaps orphans, and when it ends the kernel ends all the rest.
-    ...["--as-pid-1", "--", ...dropRoot(user), "bash", "--norc", "-c", '"$@"; exit', "sandbox"],
-    ...[...ownCommand(), "inside", "sandbox"],
-  ];
+function variablesOf({ settings, folders, isTrusted }: SandboxPlan): Variables {
+  const { name, id } = JOB_USER;
+  const ownCommands = [".local/bin", ".cargo/bin"].map((folder) => join(folders.home, folder));
+  return {
+    ...toolchainVariables(),
+    XDG_RUNTIME_DIR: `/run/user/${id}`,
+    DEBIAN_FRONTEND: "noninteractive",
+    // The system's Python is the job's own to break, as it is on GitHub's machines.
+    PIP_BREAK_SYSTEM_PACKAGES: "1",
+    ...inherit(isTrusted ? settings.pass_env : []),
+    PATH: [...new Set([COMMANDS_FOLDER, ...ownCommands, ...machinePath(), ...SYSTEM_PATH])].join(delimiter),
+    HOME: folders.home,
+    USER: name,
+    LOGNAME: name,
+  };
 }

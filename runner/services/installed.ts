@@ -5,29 +5,29 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { MINUTE } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import { serviceOf } from "../../src/workflow/images.ts";
+import type { Equipment } from "../equipment.ts";
 import { type Folders, removeFolder } from "../job/folders.ts";
 import { isIsolated, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { capture, perform } from "../machine/machine.ts";
 import { findProgram, IS_ROOT } from "../machine/programs.ts";
-import { dropRoot, unprivilegedUser } from "../sandbox/user.ts";
-import type { RunnerSettings } from "../settings.ts";
 import { accessOf, KINDS, kindOf } from "./kinds.ts";
 import { freePort } from "./ports.ts";
 import { findInstalled, type Installed } from "./recipes.ts";
 import { poll, type Service, type StartedService } from "./service.ts";
+import { asUnprivilegedUser } from "./user.ts";
 
 const LONGEST_START = 2 * MINUTE;
 
 const servers = new WeakMap<Folders, Promise<void>[]>();
 
 /** pantry's services belong to the machine, so an isolated job does not get them. */
-function mayUsePantry({ isolation }: RunnerSettings): boolean {
+function mayUsePantry({ isolation }: Pick<Equipment, "isolation">): boolean {
   return isolation === "host" && findProgram("pantry") !== undefined;
 }
 
-export function installedServices(settings: RunnerSettings): string[] {
-  const hasPantry = mayUsePantry(settings);
+export function installedServices(equipment: Pick<Equipment, "isolation">): string[] {
+  const hasPantry = mayUsePantry(equipment);
   return Object.keys(KINDS).filter((name) => hasPantry || findInstalled(name));
 }
 
@@ -77,7 +77,7 @@ async function startPrivate(
   const version = await perform(machine, [server, "--version"]);
   log.write(`${key}: ${definition.image} is served by ${version}, on port ${port}`);
 
-  const asUser = IS_ROOT && !isIsolated(job) ? dropRoot(await unprivilegedUser(settings.sandbox_user)) : [];
+  const asUser = IS_ROOT && !isIsolated(job) ? await asUnprivilegedUser(settings.sandbox_user) : [];
   const folder = servicesFolder(job.folders.name, isIsolated(job) ? "/tmp" : undefined);
   const env = { ...recipe.variables(definition), SERVER: server, PORT: String(port), LC_ALL: "C" };
   const enter = 'umask 077; mkdir -p "$0"; [ -O "$0" ]; cd "$(mktemp -d "$0/XXXXXX")"';

@@ -15,7 +15,7 @@ import type { Service, StartedService } from "./service.ts";
 export async function startServices(frame: Frame, services: Service[], byName: boolean, log: StepLog): Promise<void> {
   const { job, state } = frame;
   if (services.length === 0) return;
-  const installed = job.machine.kind === "container" ? [] : installedServices(job.settings);
+  const installed = job.machine.kind === "container" ? [] : installedServices(job.equipment);
   const isInstalled = ({ definition }: Service): boolean => installed.includes(serviceOf(definition.image));
   const unknown = services.find((service) => !job.containers && !isInstalled(service));
   if (unknown) {

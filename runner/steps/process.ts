@@ -61,10 +61,18 @@ export async function runProcess(step: RunningStep, invocation: Invocation): Pro
     interrupt: step.cancelled,
   });
   prepareCommandFiles(job);
-  const status = await running;
+  const status = await running.catch(async (error) => {
+    await sayWhatHappened(step, true);
+    throw error;
+  });
 
   const faults = [...reader.finish(), ...applyCommandFiles(step, files)];
   const failure = status === 0 ? faults.pop() : new ExitFailure(status);
   for (const fault of faults) step.log.write(fault.message, "error");
+  await sayWhatHappened(step, status !== 0);
   if (failure) throw failure;
+}
+
+async function sayWhatHappened({ frame, log }: RunningStep, hasFailed: boolean): Promise<void> {
+  for (const line of (await frame.job.machine.afterStep?.(hasFailed)) ?? []) log.write(line);
 }

@@ -9,6 +9,7 @@ import { resolveBoolean, resolveNumber, resolveText, resolveTexts } from "../../
 import type { ControlStep, WorkStep } from "../../src/workflow/schema/steps.ts";
 import { runAction } from "../actions/run-action.ts";
 import type { StepLog } from "../job/step-log.ts";
+import { shellIn } from "../machine/shell.ts";
 import { type Frame, scopeOf, statusOf } from "./frame.ts";
 import { conditionOf, type Stage, type StepNode, titleOf } from "./nodes.ts";
 import { ExitFailure, type RunningStep } from "./process.ts";
@@ -35,7 +36,7 @@ export async function runStage(frame: Frame, node: StepNode, stage: Stage, log: 
   }
   if (ending.error && !isTolerated) {
     recordFailure(step, ending.error);
-    if (step.launched) await frame.job.local?.onFailure?.({ name: log.name, ...step.launched });
+    if (step.launched) await frame.job.local?.onFailure?.(log.name, shellIn(frame.job, step.launched));
   }
   if (frame.composite) return;
   if (ending.outcome === "cancelled") frame.interruptedAt ??= log.name;

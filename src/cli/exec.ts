@@ -31,6 +31,20 @@ export function define(program: Command): void {
     .option("--capacity <n>", "how many jobs run at once (default: the number of processors, 4 at least)")
     .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
     .addOption(
+      new Option(
+        "--isolation <mode>",
+        "how jobs are kept apart from this machine (default: auto, a sandbox if it can be made)",
+      )
+        .choices(["auto", "sandbox", "host"])
+        .env("REVIEWOS_ISOLATION"),
+    )
+    .addOption(
+      new Option("--home-template <dir>", "a folder of files to copy into each job's home").env(
+        "REVIEWOS_HOME_TEMPLATE",
+      ),
+    )
+    .option("--share-home", "with --isolation host, give jobs your real home")
+    .addOption(
       new Option("--tool-cache <dir>", "where setup-node and the like look for tools").env("REVIEWOS_TOOL_CACHE"),
     )
     .option("--actions-host <host>", "where actions such as actions/setup-node come from, such as github.com")

@@ -43,7 +43,15 @@ export function define(program: Command): void {
     .option("--pass-env <name>", "let jobs inherit this variable; repeatable", collect)
     .option("--require-signatures", "refuse a job that the server has not signed, whatever its pool says")
     .option("--step-keys <file>", "the same, against the keys in this file rather than those the server publishes")
-    .option("--isolation <mode>", "how jobs are kept apart from the machine: host (default), sandbox or container")
+    .option(
+      "--isolation <mode>",
+      "how jobs are kept apart from the machine: auto (default), sandbox, container or host",
+    )
+    .option(
+      "--home-template <dir>",
+      "a folder of files to copy into each job's home, such as a package mirror's settings",
+    )
+    .option("--share-home", "with --isolation host, give jobs this user's real home")
     .option(
       "--image <label=image>",
       "with --isolation container, the image for jobs with that label; repeatable",
@@ -71,7 +79,8 @@ async function run({
   const settings = readSettings(RunnerSettings, config, asSettings({ ...flags, images }));
   settings.sandbox_hide.push(...[config, data, ...hide].flatMap((path) => (path ? [resolve(path)] : [])));
   // REVIEWOS_DATA may be set for a server on this machine, and a token that was typed is for another.
-  const token = data && !flags.token ? await registerLocally(data, settings.name) : await readToken(settings.token);
+  const isLocal = data !== undefined && data !== "" && !flags.token;
+  const token = isLocal ? await registerLocally(data, settings.name) : await readToken(settings.token);
   if (!token) refuse("invalid", "Give the runner a --token, or the server's --data folder if it is on this machine.");
 
   const drain = new AbortController();
@@ -85,7 +94,8 @@ async function run({
   if (stopWithParent) void Bun.stdin.text().then(() => drain.abort());
 
   try {
-    await runRunner(settings, token, { drain: drain.signal, handBack: handBack.signal, say: console.log });
+    const signals = { drain: drain.signal, handBack: handBack.signal };
+    await runRunner(settings, token, { ...signals, hasServersData: isLocal || stopWithParent, say: console.log });
   } catch (error) {
     if (error instanceof ServerRefusal) refuse("forbidden", error.message);
     throw error;

@@ -12,6 +12,7 @@ export type Demand = {
   pool?: string;
   tags?: Record<string, string>;
   needsIsolation?: boolean;
+  isAdministrators?: boolean;
   /** It has a `container`, so it waits for a runner with an engine. */
   needsEngine?: boolean;
   /** It goes to a runner that can meet these if there is one. If not, any runner takes it, and says what is lacking. */
@@ -88,6 +89,13 @@ const MISMATCHES: Obstacle[] = [
       !needsIsolation || (runner.profile?.isolation !== "host" && isAble(runner, ABILITIES.untrusted)),
     explain: () =>
       "This job runs untrusted code, and no matching runner isolates its jobs. Start one with --isolation sandbox.",
+  },
+  {
+    clears: ({ profile }, { isAdministrators }) => isAdministrators === true || !profile?.administrators_only,
+    explain: (runners) =>
+      `No sandbox can be made for ${namesOf(runners)}, and jobs there could read the server's data, so only ` +
+      "administrators' runs are taken. The runner's output says what the sandbox needs. To run everybody's jobs without one, " +
+      "start it with --isolation host.",
   },
   {
     clears: (runner, demand) => !demand.needsEngine || hasEngine(runner, demand),

@@ -20,11 +20,17 @@ const Label = v.pipe(v.string(), v.nonEmpty(), v.maxLength(200));
 const Sentence = v.pipe(v.string(), v.maxLength(8192));
 const StepNumber = v.pipe(Count, v.maxValue(MOST_STEPS));
 
+const ISOLATIONS = ["host", "sandbox", "container"] as const;
+/** What an operator can ask for. A runner reports what `auto` has come to. */
+export const ISOLATION_CHOICES = ["auto", ...ISOLATIONS] as const;
+
 export const RunnerProfile = v.object({
   labels: v.pipe(v.array(Label), v.maxLength(100)),
   tags: v.optional(v.record(Label, Label), {}),
   capacity: v.optional(v.pipe(Count, v.minValue(1)), 1),
-  isolation: v.optional(v.picklist(["host", "sandbox", "container"]), "host"),
+  isolation: v.optional(v.picklist(ISOLATIONS), "host"),
+  /** Its jobs could read the server's data, and nobody has chosen that. */
+  administrators_only: v.optional(v.boolean()),
   /** See abilities.ts. An autoscaler cannot know them, and its runners are then taken to have them all. */
   abilities: v.optional(v.pipe(v.array(Label), v.maxLength(100))),
 });
@@ -43,8 +49,13 @@ export type Enrolment = v.InferOutput<typeof Enrolment>;
 
 export const REGISTRATION_TOKEN_PREFIX = "rvg";
 
-/** `token` is the runner's own credential, if it came with a registration token. */
-export type Registration = { name: string; token?: string };
+export type Registration = {
+  name: string;
+  /** The runner's own credential, if it came with a registration token. */
+  token?: string;
+  /** For a runner with no isolation: a file of the server's, by which it can tell whether its jobs could read the rest. */
+  private_file?: string;
+};
 
 /** A runner says that it takes no more jobs, and later that it has gone. `hand_back` is jobs to queue again. */
 export const Leave = v.object({
@@ -117,6 +128,8 @@ export type Assignment = {
   container_actions: ContainerActions;
   /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
   has_actions_host: boolean;
+  /** Names for the sets of downloaded tools that the job may use, most preferred first, and the one that it may add to. */
+  tool_scopes?: { reads: string[]; writes?: string };
   /** Where and with what `core.getIDToken` asks, if the job may. */
   identity?: { url: string; token: string };
   /** Whether the runner's pool insists that it checks the signature. */

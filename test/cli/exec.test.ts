@@ -90,14 +90,14 @@ describe.concurrent("exec", () => {
   test.each([
     ["borrows a whole history", [], /said 3 0$/m],
     ["copies a shallow one", ["--depth=1"], /said 2 [1-9]\d*$/m],
-  ])("the checkout of a job that asks for none %s", async (_name, flags, commitsAndObjects) => {
+  ])("with no isolation, the checkout of a job that asks for none %s", async (_name, flags, commitsAndObjects) => {
     await using origin = await tree("");
     await sh(["git", "commit", "--allow-empty", "--message", "Second"], { cwd: origin.cwd });
     await using clone = await scratchFolder();
     await sh(["git", "clone", ...flags, `file://${origin.cwd}`, clone.path]);
     const say = "git fsck; echo said $(git rev-list --count HEAD) $(find .git/objects -type f -path '*/??/*' | wc -l)";
     await writeFiles(clone.path, { ".github/workflows/ci.yml": workflow({ say: script(say) }) });
-    expect((await reviewos(["exec"], { cwd: clone.path })).stdout).toMatch(commitsAndObjects);
+    expect((await reviewos(["exec", "--isolation=host"], { cwd: clone.path })).stdout).toMatch(commitsAndObjects);
   });
 
   test("--shell-on-failure opens a shell in the step's environment", async () => {

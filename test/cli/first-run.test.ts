@@ -43,7 +43,6 @@ test("from an empty folder to a green run", async () => {
   await using server = await serve(root.path, ["--runner", ...actions]);
   const link = await server.prints(/(http\S+\/sign-in\/\S+)/);
   const remote = await server.prints(/git push (\S+) HEAD/);
-  expect(await server.prints(/Steps run unisolated.*/)).toContain(server.data);
   expect(statSync(join(server.data, "application.key")).mode & 0o777).toBe(0o600);
 
   await writeFiles(cwd, PROJECT_FILES);

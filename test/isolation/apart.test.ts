@@ -3,12 +3,14 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { IS_ROOT } from "../../runner/machine/programs.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
 import { capture, lacks, PROJECT } from "../support/shell.ts";
 
 const NETWORK = ["unshare", "nsenter", "ip", "nft", "slirp4netns", "curl"];
 const PREPARE = `
   ip link set lo up
-  for folder in /run /dev/shm /var/lib; do mount -t tmpfs tmpfs $folder; done
+  for folder in /run /dev/shm $0; do mount -t tmpfs -o mode=755 tmpfs $folder; done
+  cp -a /etc /run/etc && mount --bind /run/etc /etc
   "$@"; exit`;
 
 function lacksRoot() {
@@ -16,11 +18,16 @@ function lacksRoot() {
   return !IS_ROOT;
 }
 
-for (const [file, programs] of [
-  ["forks", [...NETWORK, "bwrap"]],
-  ["containers", [...NETWORK, "bwrap", "podman", "runc", "busybox", "redis-server"]],
+const PODMAN = ["podman", "runc", "busybox"];
+const isSandboxLacking = await lacksSandbox();
+
+// Each has a copy of /etc, and these folders empty.
+for (const [file, programs, emptied] of [
+  ["forks", [...NETWORK, "newuidmap"], "/var/lib"],
+  ["machine", [...NETWORK, ...PODMAN, "newuidmap", "apt-get", "npm", "python3"], "/opt"],
+  ["containers", [...NETWORK, ...PODMAN, "redis-server"], "/var/lib"],
 ]) {
-  test.skipIf(lacks(...programs) || lacksRoot())(
+  test.skipIf(lacks(...programs) || lacksRoot() || isSandboxLacking)(
     `${file}, in private namespaces`,
     async () => {
       const unshare = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
@@ -37,7 +44,7 @@ for (const [file, programs] of [
         Object.keys(process.env).flatMap((name) => (/_proxy$/i.test(name) ? [[name, undefined]] : [])),
       );
       // The shell stays as process 1, to reap what daemons leave.
-      const argv = [...unshare, "sh", "-ec", PREPARE, "apart", ...inner];
+      const argv = [...unshare, "sh", "-ec", PREPARE, emptied, ...inner];
       const { status, stderr } = await capture(argv, { cwd: PROJECT, env: { ...noProxy, TEST_IS_APART: "1" } });
       console.log(stderr.match(/^\((pass|fail|skip)\).*/gm)?.join("\n"));
       expect(status, stderr).toBe(0);

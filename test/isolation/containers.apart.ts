@@ -246,6 +246,8 @@ test("a plugin that its pool has granted them gets the engine's socket and the m
   };
   const keys = { container: BASE, steps: [{ run: SURVEY }], reviewos: { plugins: ["./plugin"] } };
   expectPrinted(await scene.finish(keys, files), ["engine", ...EVERYWHERE]);
+  const inSandbox = { steps: [{ run: 'echo "> ${PWD%%/job-*}"' }], reviewos: keys.reviewos };
+  expectPrinted(await scene.finish(inSandbox), ["engine", join(env.XDG_CACHE_HOME, "reviewos/work")]);
   expect((await scene.finishFork(keys, undefined, files)).reason).toContain("which an untrusted job never gets");
   rmSync("/run/podman/podman.sock");
 });

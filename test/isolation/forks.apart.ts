@@ -1,17 +1,16 @@
 import { beforeAll, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
-import { join } from "node:path";
-import { createRunner } from "../../src/fleet/runners.ts";
 import { Instance } from "../support/instance.ts";
 import { sharedInstance } from "../support/scene.ts";
-import { cleanEnv, PROJECT, REVIEWOS, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
+import { sh, until } from "../support/shell.ts";
+import { ORDINARY, ROOT, startOwnProcess } from "./own-process.ts";
 import { isRunning, printed, runnerScene } from "./support.ts";
 import { buildWorld, EVERYWHERE, NEIGHBOUR, OWN, SURVEY } from "./world.ts";
 
 beforeAll(buildWorld);
 const shared = sharedInstance();
 const sandboxed = (settings, instance = shared.instance) =>
-  runnerScene(instance, { isolation: "sandbox", ...settings });
+  runnerScene(instance, { isolation: "sandbox", sandbox_cache: "/run/layers/0", ...settings });
 
 test("a trusted job shares the machine's network, and a fork's reaches only the server and the internet", async () => {
   const { finish, finishFork } = await sandboxed();
@@ -22,9 +21,7 @@ test("a trusted job shares the machine's network, and a fork's reaches only the 
 });
 
 test("a fork's job cannot change its network's rules", async () => {
-  const { logs } = await (await sandboxed()).finishFork(
-    `PATH=$PATH:/usr/sbin; nft flush ruleset || echo "> refused"\n${SURVEY}`,
-  );
+  const { logs } = await (await sandboxed()).finishFork(`sudo nft flush ruleset || echo "> refused"\n${SURVEY}`);
   expect(printed(logs), logs).toEqual(["refused", "public", "server"]);
 });
 
@@ -48,48 +45,38 @@ test("a fork gets no repository hooks, no pass_env, and the base's vendored plug
   expect(printed(logs), logs).toEqual(["base", "[]"]);
 });
 
-// The runner is a process of its own here, with its token in its settings file and in its environment.
-test.each([
-  ["root", []],
-  ["an ordinary user", ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups"]],
-])(
-  "under a runner that is %s, an approved fork's job reads neither the data folder nor the token",
-  async (_who, become) => {
+// The runner has its token in its settings file and in its environment.
+test.each([ROOT, ORDINARY])(
+  "under a runner that is $title, an approved fork's job reads neither the data folder nor the token",
+  async (user) => {
     const { instance } = shared;
-    await using machine = await scratchFolder();
-    const token = createRunner(instance.app, instance.uniqueName("own"));
-    const scene = await runnerScene(instance, {}, { isStartedElsewhere: true });
+    chmodSync(instance.root, 0o755);
+    await sh(["chmod", "-R", "a+rX", instance.app.folder]);
     // Both folders are put on show, so that only the runner's hiding of them is in the way.
-    const settings = {
-      token,
-      isolation: "sandbox",
-      labels: [scene.label],
-      sandbox_show: [machine.path, instance.root],
-    };
-    await writeFiles(machine.path, { "runner.toml": Bun.TOML.stringify(settings), "open.txt": "" });
-    await sh(["chmod", "-R", "a+rX", instance.root]);
-    chmodSync(machine.path, 0o777);
-
-    // The project may be under a folder that is closed to other users. This /run is the test's own.
-    await sh(["mount", "--mkdir", "--bind", PROJECT, "/run/project"]);
-    const program = REVIEWOS.map((word) => word.replace(PROJECT, "/run/project"));
-    const argv = [...become, ...program, "runner", "--url", instance.url, "--hide", instance.app.folder];
-    const env = cleanEnv({ HOME: machine.path, XDG_CACHE_HOME: join(machine.path, "cache"), REVIEWOS_TOKEN: token });
-    const runner = Bun.spawn(argv, { cwd: machine.path, env, stdout: "ignore" });
-    const run = `
-    test -e ${machine.path}/open.txt && test -d ${instance.app.folder} && test "$(id -u)" != 0 && echo "> on show"
-    echo "> data: [$(ls -A ${instance.app.folder})]"
-    echo "> token: [$(grep -rlsa '${token.slice(0, -1)}[${token.at(-1)}]' ${machine.path} /proc/[0-9]*/{environ,cmdline} || true)]"
-    ${SURVEY}`;
-    try {
-      const { logs, state } = await Promise.race([scene.finishFork(run), runner.exited]);
-      expect([state, printed(logs)], logs).toEqual([
-        "succeeded",
-        ["on show", "data: []", "token: []", "public", "server"],
-      ]);
-    } finally {
-      runner.kill();
-      await runner.exited;
-    }
+    await using runner = await startOwnProcess(instance, user, {
+      files: { "open.txt": "" },
+      settings: (home) => ({ sandbox_show: [home, instance.root] }),
+      env: (_home, token) => ({ REVIEWOS_TOKEN: token }),
+      mode: 0o755,
+      flags: ["--hide", instance.app.folder],
+    });
+    const { home, token } = runner;
+    const { logs, state } = await runner.finishFork(`
+      test -e ${home}/open.txt && test -d ${instance.app.folder} && test "$(id -u)" != 0 && echo "> on show"
+      sudo umount ${instance.app.folder} || echo "> data: [$(sudo ls -A ${instance.app.folder})]"
+      echo "> token: [$(sudo grep -rlsa '${token.slice(0, -1)}[${token.at(-1)}]' ${home} /proc/[0-9]*/{environ,cmdline} || true)]"
+      sudo nft flush ruleset || echo "> rules stay"
+      ${SURVEY}`);
+    const expected = ["on show", "data: []", "token: []", "rules stay", "public", "server"];
+    expect([state, printed(logs)], logs).toEqual(["succeeded", expected]);
   },
 );
+
+test("a runner that may not open /dev/net/tun says so at its start, and its forks' jobs reach only the server", async () => {
+  chmodSync("/dev/net/tun", 0o600);
+  using _ = { [Symbol.dispose]: () => chmodSync("/dev/net/tun", 0o666) };
+  await using runner = await startOwnProcess(shared.instance, ORDINARY);
+  expect(runner.running.output).toContain("chmod 666 /dev/net/tun");
+  const { logs, state } = await runner.finishFork(SURVEY);
+  expect([state, printed(logs)], logs).toEqual(["succeeded", ["server"]]);
+});

@@ -2,8 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { JOB_STAGES, SHARED_STAGES } from "../../src/workflow/hooks.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
 import { sharedInstance } from "../support/scene.ts";
-import { lacks, writeFiles } from "../support/shell.ts";
+import { writeFiles } from "../support/shell.ts";
 import { printed, runnerScene } from "./support.ts";
 
 const shared = sharedInstance();
@@ -17,7 +18,7 @@ async function withHooks(files, settings) {
   return runnerScene(shared.instance, { hooks, ...settings });
 }
 
-const MODES = ["host", ...(lacks("bwrap") ? [] : ["sandbox"])];
+const MODES = ["host", ...((await lacksSandbox()) ? [] : ["sandbox"])];
 
 test.each(MODES)("stages run in order: the machine's, a plugin's, then the repository's (%s)", async (isolation) => {
   const { finish } = await withHooks(each(["pre-bootstrap", ...SHARED_STAGES], "", says("machine")), { isolation });

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { findLimits } from "../../runner/sandbox/limits.ts";
 import { addTool } from "../../runner/tool-cache.ts";
-import { sharedInstance } from "../support/scene.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
+import { sharedInstance, workflow } from "../support/scene.ts";
 import { reviewos, serve } from "../support/served.ts";
 import { lacks, scratchFolder, until, writeFiles } from "../support/shell.ts";
 import { isRunning, printed, runnerScene, uniqueSeconds } from "./support.ts";
@@ -17,21 +19,86 @@ async function canary(name = "canary.txt", text = "text=kept-outside\n") {
   return join(folder, name);
 }
 
-describe.skipIf(lacks("bwrap"))("a sandboxed job", () => {
-  test("is not root, has its own home, temp and processes, and cannot change the system", async () => {
-    const { finish, runner } = await sandboxed();
+describe.skipIf(await lacksSandbox())("a sandboxed job", () => {
+  test("is a user with GitHub's folders and its own processes, and what it changes goes with it", async () => {
+    const { finish, runner, repository } = await sandboxed();
     const seconds = uniqueSeconds();
     const outside = Bun.spawn(["sleep", seconds]);
-    const { logs } = await finish(`
-      echo "> $(id -u | sed 's/^[1-9].*/user/') $(grep CapEff /proc/self/status | cut -f2)"
-      echo "> $(awk '$2 == "/usr" || $2 == "/etc" || $2 == "/" { print substr($4, 1, 2) }' /proc/mounts | sort -u)"
-      touch ~/note /tmp/note-${seconds} /dev/shm/note && echo "> $(getent passwd "$(id -u)" | cut -d: -f6 | grep -c "^$HOME$")"
+    const files = ["~", "/tmp", "/var/tmp", "/dev/shm", "/etc", "/usr/share"].map(
+      (folder) => `${folder}/note-${seconds}`,
+    );
+    const script = `
+      echo "> $(whoami) $(grep CapEff /proc/self/status | cut -f2) $(sudo id -u)"
+      echo "> $HOME $(getent passwd runner | cut -d: -f6) $PWD $RUNNER_TOOL_CACHE"
+      echo "> [$(ls ${files.join(" ")} 2> /dev/null || true)]"; sudo touch ${files.join(" ")}
       echo "> $(cat /proc/[0-9]*/cmdline | tr '\\0' '\\n' | grep -c '^${seconds}$')"
       echo "> $(ls ${runner.settings.work} | grep -v '^job-' | xargs)"
-      test -e ${shared.instance.app.folder} || echo "> no data folder"`);
+      test -e ${shared.instance.app.folder} || echo "> no data folder"`;
+    const name = repository.path.split("/").at(-1);
+    const folders = `/home/runner /home/runner /home/runner/work/${name}/${name} /opt/hostedtoolcache`;
+    const { logs, number } = await finish(script);
+    const expected = ["runner 0000000000000000 0", folders, "[]", "0", "runtime", "no data folder"];
+    expect(printed(logs), logs).toEqual(expected);
+    await repository.post("/api/repos/workflow-runs/rerun", { number, scope: "all" });
+    expect(printed(await repository.logs(await repository.reaches(number)))).toEqual(expected);
     outside.kill();
-    expect(printed(logs), logs).toEqual(["user 0000000000000000", "ro", "1", "0", "runtime", "no data folder"]);
-    expect(existsSync(`/tmp/note-${seconds}`)).toBe(false);
+    expect(files.filter(existsSync)).toEqual([]);
+  });
+
+  test("has a sudo that takes the real one's options", async () => {
+    const cases = {
+      "sudo -n -H sh -c 'echo $HOME $USER $SUDO_USER'": "/root root runner",
+      "sudo -E sh -c 'echo $HOME'": "/home/runner",
+      "sudo --preserve-env=PATH,CI printenv CI": "true",
+      "sudo -Eu daemon -- id -un": "daemon",
+      "sudo --user=#1 -g 2 sh -c 'id -u; id -g' | xargs": "1 2",
+      "sudo A=1 B='two words' sh -c 'echo $A $B'": "1 two words",
+      "echo piped | sudo tee /etc/piped": "piped",
+      "sudo -i pwd": "/root",
+      "sudo -s echo '$USER' 'a;b'": "root a;b",
+      "sudo -D /etc pwd": "/etc",
+      "sudo -v && sudo -k && echo valid": "valid",
+      "sudo sh -c 'exit 7' || echo $?": "7",
+      "PATH=/usr/bin:/bin sudo sudo id -u": "0",
+      "sudo -u absent true 2>&1": "sudo: unknown user absent",
+    };
+    const { logs } = await (await sandboxed()).finish(
+      Object.keys(cases)
+        .map((line) => `echo "> $(${line})"`)
+        .join("\n"),
+    );
+    expect(printed(logs), logs).toEqual(Object.values(cases));
+  });
+
+  test("is told what would help when it has no podman or no systemd", async () => {
+    const script = `
+      sudo rm -f $(type -pa podman) $(type -pa docker | grep -v ^/run/)
+      docker build . || sudo systemctl start absent.service`;
+    const { logs, state } = await (await sandboxed()).finish(script);
+    expect(state).toBe("failed");
+    expect(logs).toMatch(/^docker: .*Install podman on the runner.*--isolation host/m);
+    expect(logs).toMatch(/^systemctl: .*no \/etc\/init.d\/absent/m);
+  });
+
+  test("follows links in its workspace as they lead inside, for hashFiles and local actions", async () => {
+    const action = JSON.stringify({ runs: { using: "composite", steps: [{ run: 'echo "> linked"', shell: "bash" }] } });
+    const steps = [
+      { run: 'ln -s "$PWD/real" tool; ln -s "$PWD/real/action.yml" same' },
+      { uses: "./tool" },
+      { run: `echo "> \${{ hashFiles('same') != '' && hashFiles('same') == hashFiles('real/*') }}"` },
+    ];
+    const { logs } = await (await sandboxed()).finish({ steps }, { "real/action.yml": action });
+    expect(printed(logs), logs).toEqual(["linked", "true"]);
+  });
+
+  const hasMemoryGroup = findLimits({ capacity: 1 }).parents.some(({ controllers }) => controllers.includes("memory"));
+  if (!hasMemoryGroup) console.warn("\nSKIPPING the test of a job's memory, which needs a control group.\n");
+  test.skipIf(!hasMemoryGroup)("that passes its memory limit loses that process, and is told why", async () => {
+    const { finish } = await sandboxed({ job_memory_mib: 256 });
+    const steps = [{ run: "head -c 8G /dev/zero | tail" }, { if: "failure()", run: 'echo "> goes on"' }];
+    const { logs, state } = await finish({ steps });
+    expect([state, printed(logs)], logs).toEqual(["failed", ["goes on"]]);
+    expect(logs).toContain("The job may use 256 MiB (the runner's job_memory_mib)");
   });
 
   test("keeps a step's background process for the next, and leaves nothing when it ends", async () => {
@@ -57,17 +124,58 @@ describe.skipIf(lacks("bwrap"))("a sandboxed job", () => {
     expect([run.state, printed(await repository.logs(run))]).toEqual(["cancelled", ["up", "trapped"]]);
   });
 
-  test("uses the shared tools, and what it adds or tries to change reaches no other job", async () => {
+  test("uses the seeded tools, and what it changes in them reaches no other job", async () => {
     const tool_cache = join(shared.instance.root, "seeded");
     const source = join(await canary("bin/greet", '#!/bin/sh\necho "> hello"\n'), "../..");
     await addTool(tool_cache, { name: "greet", version: "1.0.0", arch: "x64" }, source);
     const { finish } = await sandboxed({ tool_cache });
-    const { logs } = await finish(`
-      cd "$RUNNER_TOOL_CACHE"; greet/1.0.0/x64/bin/greet
-      echo changed 2> /dev/null > greet/1.0.0/x64/bin/greet || echo "> refused"
-      mkdir -p greet/2.0.0/x64 && touch greet/2.0.0/x64.complete && echo "> added"`);
-    expect(printed(logs), logs).toEqual(["hello", "refused", "added"]);
-    expect(readdirSync(join(tool_cache, "greet"))).toEqual(["1.0.0"]);
+    const script = `
+      cd "$RUNNER_TOOL_CACHE"/greet/1.0.0; x64/bin/greet
+      rm x64/bin/greet x64.complete; echo 'echo "> changed"' > x64/bin/greet; touch x64.complete; sh x64/bin/greet`;
+    for (const time of ["first", "second"]) {
+      const { logs } = await finish(script, { time });
+      expect(printed(logs), logs).toEqual(["hello", "changed"]);
+    }
+  });
+
+  test("finds the tools that its branch or the default one downloaded, as they were downloaded", async () => {
+    const { repository, on, finishFork } = await sandboxed();
+    const setUp = (version) => `
+      tool=$RUNNER_TOOL_CACHE/greet/${version}/x64
+      if [ -e $tool.complete ]; then echo "> has $(ls $tool | xargs)"; exit; fi
+      mkdir -p $tool; touch "$tool/from-\${GITHUB_REF##*/}" $tool.complete; echo "> downloads"`;
+    const steps = (version) => [
+      { run: setUp(version) },
+      { run: `touch $RUNNER_TOOL_CACHE/greet/${version}/x64/later` },
+    ];
+    const runOn = async (target, branch, version) => {
+      const files = { ".github/workflows/ci.yml": workflow({ test: on({ steps: steps(version) }) }) };
+      const sha = await target.push(files, { ref: `refs/heads/${branch}` });
+      const [{ number }] = await target.runs({ sha });
+      return printed(await target.logs(await target.reaches(number))).join();
+    };
+    const other = await shared.instance.repository();
+    expect([
+      await runOn(repository, "main", "1.0.0"),
+      await runOn(repository, "main", "1.0.0"),
+      await runOn(repository, "topic", "1.0.0"),
+      await runOn(repository, "topic", "2.0.0"),
+      await runOn(repository, "topic", "2.0.0"),
+      await runOn(repository, "main", "2.0.0"),
+      await runOn(other, "main", "1.0.0"),
+    ]).toEqual([
+      "downloads",
+      "has from-main",
+      "has from-main",
+      "downloads",
+      "has from-topic",
+      "downloads",
+      "downloads",
+    ]);
+
+    if (lacks("ip")) return;
+    const { logs } = await finishFork({ steps: steps("3.0.0") });
+    expect([printed(logs), logs.includes("is kept in the tool cache")], logs).toEqual([["downloads"], false]);
   });
 
   test("works on a copy of an action, which the next job does not get", async () => {
@@ -147,7 +255,7 @@ describe.skipIf(lacks("bwrap"))("a sandboxed job", () => {
 });
 
 test.each([
-  ["sandbox", "bwrap"],
+  ["sandbox", "Install bash and util-linux"],
   ["container", "needs podman or docker"],
 ])("a runner asked for a %s that the machine cannot give refuses to start", async (mode, reason) => {
   await using root = await scratchFolder();
@@ -158,23 +266,29 @@ test.each([
   expect([status, stderr]).toEqual([1, expect.stringContaining(reason)]);
 });
 
-test("serve stops when its runner refuses to start", async () => {
+test("serve goes on when its runner refuses to start, and tries it again", async () => {
   await using root = await scratchFolder();
   await using server = await serve(root.path, ["--runner", "--isolation", "container"]);
-  expect(await server.child.exited).toBe(1);
-  await server.prints(/needs podman or docker/);
+  await server.prints(/needs podman or docker.*will be started again.*needs podman or docker/s);
+  expect((await fetch(`${server.url}/healthz`)).status).toBe(200);
+  expect(await server.stop()).toBe(0);
 });
 
-test.skipIf(lacks("bwrap"))(
-  "serve --runner names the sandbox in its warning, and with it has nothing to warn of",
+test.skipIf(await lacksSandbox())(
+  "serve --runner has a sandbox unasked, and its runner comes back if it is killed",
   async () => {
     await using root = await scratchFolder();
-    const outputWith = async (...flags) => {
-      await using server = await serve(root.path, ["--runner", ...flags]);
-      await server.prints(/Runner local is connected/);
-      return server.output;
-    };
-    expect(await outputWith()).toMatch(/Warning: .*--isolation sandbox/);
-    expect(await outputWith("--isolation", "sandbox")).not.toContain("Warning");
+    await using server = await serve(root.path, ["--runner"]);
+    await server.prints(/Runner local is connected.*Its isolation is sandbox/);
+    expect(server.output).not.toContain("Warning");
+
+    const { pid } = server.child;
+    const children = (await Bun.file(`/proc/${pid}/task/${pid}/children`).text()).trim().split(" ");
+    process.kill(
+      Number(children.find((child) => readFileSync(`/proc/${child}/cmdline`).includes("--name=local"))),
+      "SIGKILL",
+    );
+    await server.prints(/killed by SIGKILL/);
+    await server.prints(/Runner local is connected.*Runner local is connected/s);
   },
 );

@@ -3,12 +3,13 @@ import { afterEach, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { findInstalled } from "../../runner/services/recipes.ts";
 import { freePorts } from "../support/daemons.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
 import { job, runnerFor, scene, sharedInstance, workflow } from "../support/scene.ts";
 import { lacks, until, writeFiles } from "../support/shell.ts";
 import { isRunning, printed, runnerScene } from "./support.ts";
 
 const shared = sharedInstance();
-const MODES = ["host", ...(lacks("bwrap") ? [] : ["sandbox"])];
+const MODES = ["host", ...((await lacksSandbox()) ? [] : ["sandbox"])];
 const lacksServer = (name, ...clients) => lacks(findInstalled(name)?.server ?? name, ...clients);
 
 describe.skipIf(lacksServer("postgres", "psql", "redis-server", "redis-cli")).each(MODES)("%s", (isolation) => {

@@ -59,10 +59,10 @@ test("a matcher that runs away is given up on, and a very long line is not match
   add("plain", "^error: (.*)$");
   expect(lines.map((line) => reader.read(line)?.message)).toEqual(["short", undefined, undefined]);
 
-  // The engine gives up on backtracking after a fixed count of steps. So the work is in the number of lines and patterns,
-  // which would take hours on any machine.
-  reader.expect(Array(20_000).fill(lines[2]));
-  const pattern = Array(100).fill({ regexp: "(?<!a{12})(a+)+$", message: 1 });
+  // The engine backtracks for a fixed count of steps, about a second's worth, once for each pattern. So it takes many
+  // different ones to be slow on every machine.
+  reader.expect([lines[2]]);
+  const pattern = Array.from({ length: 1000 }, (_, index) => ({ regexp: `(?<!b${index})(a+)+$`, message: 1 }));
   matchers.add(parseMatchers({ problemMatcher: [{ owner: "runaway", pattern }] }));
   expect(reader.read(lines[2])).toBeUndefined();
   expect(warnings).toEqual([expect.stringContaining('"runaway" took over the limit of 1.5 seconds')]);

@@ -60,7 +60,7 @@ export class Instance {
     return this.admin.repository(options);
   }
 
-  /** The real runner. `settings` has the keys of runner.toml. */
+  /** The real runner, with no isolation unless that is asked for. `settings` has the keys of runner.toml. */
   startRunner(settings = {}) {
     const name = settings.name ?? this.uniqueName("runner");
     const folders = { work: join(this.root, name), tool_cache: join(this.root, "tools") };
@@ -69,6 +69,7 @@ export class Instance {
       name,
       capacity: 8,
       container_engine: "none",
+      isolation: "host",
       ...folders,
       ...settings,
     });

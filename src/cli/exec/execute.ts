@@ -5,8 +5,9 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { removeFolder } from "../../../runner/job/folders.ts";
 import type { FailureHandler } from "../../../runner/job/job.ts";
+import type { Launch } from "../../../runner/machine/machine.ts";
 import { runRunner } from "../../../runner/runner.ts";
-import { RunnerSettings } from "../../../runner/settings.ts";
+import { CACHE_HOME, RunnerSettings } from "../../../runner/settings.ts";
 import { Lanes } from "../../common/lanes.ts";
 import { validate } from "../../common/validate.ts";
 import { cancelRun } from "../../engine/control/cancellation.ts";
@@ -83,22 +84,34 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
   const display = output.isTTY && !options.verbose ? liveBoard(app, output) : plainLines(app, output);
   const terminal = new Lanes();
   const refresh = (): Promise<void> => display.show(allJobs(stage));
-  const onFailure: FailureHandler = (step) => terminal.run("", () => refresh().then(() => openShell(display, step)));
+  const onFailure: FailureHandler = (name, shell) => {
+    return terminal.run("", () => refresh().then(() => openShell(display, name, shell)));
+  };
 
   const consent = { gates: options.approve ?? [], answers: pairsOf("--answer", options.answer) };
-  const started = await startChosen(stage, choices, options);
   const stop = new AbortController();
+  const ready = Promise.withResolvers<void>();
   const controls = {
     drain: stop.signal,
     abandon: stop.signal,
+    onReady: ready.resolve,
     say() {},
     local: {
+      workingTree: stage.tree.root,
+      warn: console.error,
       onFailure: options.shellOnFailure ? onFailure : undefined,
       gitDirectories: new Map([[repository.fullName, gitDirectory(app, repository)]]),
     },
   };
   const running = runRunner(runnerSettings(stage, folder, options), createRunner(app, "local"), controls);
   const runner = running.finally(() => stop.abort());
+  // A job that no runner can take fails within seconds, and the first sandbox of a machine takes longer to prepare.
+  await Promise.race([ready.promise, runner]);
+  const started = await startChosen(stage, choices, options).catch(async (error) => {
+    stop.abort();
+    await runner;
+    throw error;
+  });
   onStopSignal((times) => {
     if (times > 1) stop.abort();
     for (const run of allRuns(stage)) if (!isFinished(run.state)) cancelRun(app, run, "Interrupted.");
@@ -120,7 +133,12 @@ function runnerSettings({ server }: Stage, folder: string, options: ExecOptions)
     url: server.localUrl,
     name: "local",
     labels: [ANY_LABEL],
-    work: join(folder, "work"),
+    isolation: options.isolation,
+    home_template: options.homeTemplate,
+    share_home: options.shareHome,
+    sandbox_hide: [folder],
+    sandbox_cache: process.env.REVIEWOS_SANDBOX_CACHE || undefined,
+    work: join(CACHE_HOME, "exec"),
     tool_cache: options.toolCache,
     pass_env: options.passEnv,
     container_engine: process.env.REVIEWOS_CONTAINER_ENGINE || undefined,
@@ -128,15 +146,10 @@ function runnerSettings({ server }: Stage, folder: string, options: ExecOptions)
   });
 }
 
-async function openShell(display: Display, { name, directory, env }: Parameters<FailureHandler>[0]): Promise<void> {
+async function openShell(display: Display, stepName: string, { argv, directory, env }: Launch): Promise<void> {
   display.clear();
-  console.error(`${harmless(name)} failed. This shell has its folder and environment. Exit it to go on.`);
-  const terminalEnv = { TERM: process.env.TERM ?? "dumb", ...env };
-  await Bun.spawn([process.env.SHELL || "bash"], {
-    cwd: directory,
-    env: terminalEnv,
-    stdio: ["inherit", "inherit", "inherit"],
-  }).exited;
+  console.error(`${harmless(stepName)} failed. This shell has its folder and environment. Exit it to go on.`);
+  await Bun.spawn(argv, { cwd: directory, env, stdio: ["inherit", "inherit", "inherit"] }).exited;
 }
 
 function report(stage: Stage, started: number[], { json }: ExecOptions): number {

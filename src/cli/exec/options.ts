@@ -18,6 +18,9 @@ export type ExecOptions = {
   json?: boolean;
   capacity?: string;
   passEnv?: string[];
+  isolation?: string;
+  homeTemplate?: string;
+  shareHome?: boolean;
   toolCache?: string;
   actionsHost?: string;
   actionsOrigin?: string[];

@@ -39,7 +39,9 @@ const LONGEST_PROBLEM = 1000;
 export async function runController(options: Options): Promise<void> {
   const url = options.runnerUrl ?? options.url;
   const described = { url, labels: options.labels, tags: options.tags?.join(), isolation: options.isolation };
-  const { labels, tags, capacity, isolation } = validate(RunnerSettings, described);
+  const { labels, tags, capacity, isolation: chosen } = validate(RunnerSettings, described);
+  // Jobs are routed before a pod exists to find out what it can do, and a pod is a clean machine already.
+  const isolation = chosen === "auto" ? "host" : chosen;
   const template = await readYamlFile(options.template, PodTemplate);
   const stop = new AbortController();
   onStopSignal(() => stop.abort());

@@ -25,7 +25,7 @@ const DEFAULT_TIMEOUT_MINUTES = 360;
 const DEFAULT_CANCEL_TIMEOUT_MINUTES = 5;
 
 export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Plan, scope: Scope): Plan {
-  const { run } = graph.facts;
+  const { run, input } = graph.facts;
   const { agents, priority = 0, retry } = definition.reviewos ?? {};
   const upload = graph.upload(job);
   const { labels, pool } = readRunsOn(resolve(definition["runs-on"], scope));
@@ -38,6 +38,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
     pool: upload?.pool ?? pool,
     tags: agents && resolveTexts("agents", agents, scope),
     needsIsolation: run.isTrusted ? undefined : true,
+    isAdministrators: input.isAdministrators,
     ...containerDemand(definition, scope),
   };
 

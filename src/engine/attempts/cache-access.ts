@@ -22,3 +22,13 @@ export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess
   const isExposed = followsFork || (triggeredBy?.rootEvent ?? run.event) === "pull_request_target";
   return isExposed ? { reads } : { reads, writes: own };
 }
+
+/** A runner shares downloaded tools by the rules of caches, except that it keeps nothing of an untrusted job's. */
+export function toolScopesOf(db: Db, job: Job): { reads: string[]; writes?: string } {
+  const { reads, writes } = cacheAccessOf(db, job);
+  const nameOf = ({ repositoryId, ref }: CacheScope): string => `${repositoryId} ${ref}`;
+  return {
+    reads: reads.filter(({ isTrusted }) => isTrusted).map(nameOf),
+    writes: writes?.isTrusted ? nameOf(writes) : undefined,
+  };
+}

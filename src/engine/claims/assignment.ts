@@ -17,6 +17,7 @@ import { jobScope } from "../advance/contexts.ts";
 import { environmentOf } from "../advance/environments.ts";
 import type { Graph } from "../advance/graph.ts";
 import { pluginsOf } from "../advance/plugins.ts";
+import { toolScopesOf } from "../attempts/cache-access.ts";
 import { identityAccess } from "../attempts/identity.ts";
 import type { Job } from "../records/jobs.ts";
 import { type StoredSecrets, secretsContext } from "./job-secrets.ts";
@@ -65,6 +66,7 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     plugins,
     container_actions: containerActionsFor(app, running),
     has_actions_host: app.settings.actions_host !== undefined,
+    tool_scopes: toolScopesOf(app.db, job),
     identity,
     requires_signature: runner.requiresSignatures === 1,
   };

@@ -23,6 +23,7 @@ import { storeVersion } from "../records/versions.ts";
 import { checkSourceOf } from "../settle/job-checks.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
+import { isAdministrators } from "./administrators.ts";
 import { describeErrors, type WorkflowFile } from "./files.ts";
 import type { Gathered } from "./sources.ts";
 import { ensureWorkflow } from "./workflows.ts";
@@ -115,6 +116,7 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
     inputs,
     changed,
     actorId: sender.id,
+    isAdministrators: isAdministrators(db, trigger) || undefined,
     token: tokenName(db, sender.tokenId),
     isRefProtected: isProtected(db, repository.id, trigger.ref),
     checkoutSha,

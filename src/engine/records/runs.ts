@@ -82,6 +82,8 @@ export type RunInput = {
   inputs: JsonObject;
   changed: string[] | null;
   actorId: number;
+  /** An administrator of the instance caused it, and chose the code that it runs. */
+  isAdministrators?: true;
   /** The name of the token that the actor used. */
   token?: string;
   /** `github.sha`, where that is not the run's own commit: a pull request's merge commit. */

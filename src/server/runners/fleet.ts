@@ -1,4 +1,5 @@
 // The runner protocol's routes that take a runner's own token, or a pool's registration token.
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { SECOND } from "../../common/time.ts";
@@ -21,12 +22,16 @@ import {
   RunnerProfile,
   ScalerPoll,
 } from "../../protocol/messages.ts";
-import type { App } from "../../store/app.ts";
+import { type App, DATABASE_FILE } from "../../store/app.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { protocolRoute, runnerRoute } from "./protocol.ts";
 
 export const FLEET_ROUTES: Route[] = [
-  protocolRoute("register", chooseRegistration, v.unknown(), (_exchange, register, message) => register(message)),
+  protocolRoute("register", chooseRegistration, v.unknown(), ({ app }, register, message) => {
+    const registration = register(message);
+    const isUnisolated = validate(RunnerProfile, message).isolation === "host";
+    return isUnisolated ? { ...registration, private_file: resolve(app.folder, DATABASE_FILE) } : registration;
+  }),
 
   runnerRoute("claim", Claim, claim),
 

@@ -1,10 +1,11 @@
 import * as v from "valibot";
 import { Numeric, Positive, YesOrNo } from "../../common/fields.ts";
+import { ISOLATION_CHOICES } from "../../protocol/messages.ts";
 
 export const RUN_SETTINGS = {
   runner: v.optional(YesOrNo, false),
   runner_binaries: v.optional(v.string()),
-  isolation: v.optional(v.picklist(["host", "sandbox", "container"])),
+  isolation: v.optional(v.picklist(ISOLATION_CHOICES)),
   lease_seconds: v.optional(Positive, 60),
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),

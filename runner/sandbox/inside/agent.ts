@@ -1,8 +1,8 @@
 // The first process in a sandbox. It starts the job's commands there, exactly as the runner does on the host.
 import { closeSync, constants, openSync } from "node:fs";
-import type { Launch } from "../machine/machine.ts";
-import { answerRequests } from "../machine/peer.ts";
-import { Processes } from "../machine/processes.ts";
+import type { Launch } from "../../machine/machine.ts";
+import { answerRequests } from "../../machine/peer.ts";
+import { Processes } from "../../machine/processes.ts";
 
 /** A command is known by the pipe that it writes to. */
 export type AgentRequest = { pipe: string } & ({ action: "run"; launch: Launch } | { action: "interrupt" });
