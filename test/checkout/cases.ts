@@ -126,7 +126,10 @@ export const CASES = {
 
   "deletes what was in the folder": { steps: ["mkdir x; touch x/y .z", {}], leaves: { files: FILES } },
   "deletes a file in the folder's place": { steps: ["touch x", { path: "x" }], path: "x", leaves: { files: FILES } },
-  "deletes another repository": { steps: [LIBRARY, {}], leaves: { files: FILES, refs: ON_MAIN } },
+  "deletes another repository": {
+    steps: [{ ...LIBRARY, "persist-credentials": false }, {}],
+    leaves: { files: FILES, refs: ON_MAIN },
+  },
   "cleans its own repository, and keeps what that has fetched": {
     steps: [{ ref: "topic-two/x" }, DIRTY, {}],
     leaves: {

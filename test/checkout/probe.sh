@@ -5,7 +5,7 @@ export LC_ALL=C GIT_TERMINAL_PROMPT=0
 say() {
   printf '> %s%s=%s\n' "$prefix" "$1" "$(tr '\n' ' ' | sed -E \
     -e "s#$GITHUB_WORKSPACE#WORKSPACE#g" -e "s#$RUNNER_TEMP#TEMP#g" -e "s#$GITHUB_SERVER_URL#SERVER#g" \
-    -e 's/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/ID/g' -e 's/basic [^ ]+/basic TOKEN/g' -e 's/ +$//')"
+    -e 's#"[^"]*/probe/ssh"#SSH#g' -e 's/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/ID/g' -e 's/basic [^ ]+/basic TOKEN/g' -e 's/ +$//')"
 }
 # Whether git turns on its extensions for a moment on the way is of no consequence.
 settings() { git config --local --list | grep -v '^core.repositoryformatversion' | sort; }

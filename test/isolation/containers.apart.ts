@@ -68,6 +68,15 @@ describe("a job with a container", () => {
     expect(logs).toContain("Steps cannot reach the server");
   });
 
+  test("is checked out although its image has no git, and loses the token at the end", async () => {
+    const checkout = { uses: "actions/checkout@v7", with: { path: "src", "sparse-checkout": "a" } };
+    const list = { run: 'echo ">" src/*/* $(cat src/.git/HEAD); grep -q extraheader "$RUNNER_TEMP"/git-credentials-*' };
+    const keys = { container: { image: TINY, options: "--user 1234" }, steps: [checkout, checkout, list] };
+    const run = await (await withEngine()).finish(keys, { "a/one": "", "b/two": "" });
+    expectPrinted(run, ["src/a/one ref: refs/heads/main"]);
+    expect(run.logs).toContain("Removed the checkout's credentials");
+  });
+
   test("that is cancelled runs its trap and its always() step, and leaves nothing", async () => {
     const { start, prints, repository } = await withEngine();
     const steps = [
