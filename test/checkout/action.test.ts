@@ -5,12 +5,13 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { printed } from "../isolation/support.ts";
 import { Instance } from "../support/instance.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
 import { lacks } from "../support/shell.ts";
 import { CASES } from "./cases.ts";
 import { startCases } from "./world.ts";
 
 const { REAL_CHECKOUT } = process.env;
-const ISOLATIONS = lacks("bwrap") ? ["host"] : ["host", "sandbox"];
+const ISOLATIONS = (await lacksSandbox()) ? ["host"] : ["host", "sandbox"];
 const VARIANTS = [
   ...ISOLATIONS.map((label) => ({ name: label, label })),
   ...(REAL_CHECKOUT ? [{ name: "real", label: ISOLATIONS.at(-1), isReal: true }] : []),
