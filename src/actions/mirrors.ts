@@ -8,6 +8,7 @@ import { initBare, isSha } from "../git/refs.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { noteExactTags } from "./exact-tags.ts";
 import * as upstreams from "./upstream.ts";
 
 /** `url` is absent for one that was imported from a host that this instance does not fetch from. */
@@ -86,16 +87,19 @@ export function recordUse(app: App, mirror: Mirror): void {
 }
 
 /** Runs a task that changes the mirror's repository, which exists by then. */
-export function changeMirror<Result>({ directory }: Mirror, task: () => Promise<Result>): Promise<Result> {
+export function changeMirror<Result>(app: App, mirror: Mirror, task: () => Promise<Result>): Promise<Result> {
+  const { directory } = mirror;
   return writing.run(directory, async () => {
     if (!existsSync(join(directory, "HEAD"))) await initBare(directory);
-    return task();
+    // Before too, for tags that were fetched by an earlier release or just before a crash.
+    await noteExactTags(app, mirror);
+    return task().finally(() => noteExactTags(app, mirror));
   });
 }
 
 /** Brings the mirror up to date, or records why it could not. */
 export function refreshMirror(app: App, mirror: Mirror, signal?: AbortSignal): Promise<void> {
-  return changeMirror(mirror, () => refresh(app, mirror, signal));
+  return changeMirror(app, mirror, () => refresh(app, mirror, signal));
 }
 
 async function refresh(app: App, mirror: Mirror, signal?: AbortSignal): Promise<void> {
@@ -137,7 +141,7 @@ async function fetchCurrent(app: App, mirror: Mirror, url: string, ref: string, 
   if (!wanted) refuse("not_found", upstreams.noSuchRef(mirror.name, ref));
   if (wanted.sha === held) return held;
 
-  return changeMirror(mirror, async () => {
+  return changeMirror(app, mirror, async () => {
     const isHeld = async (): Promise<boolean> => {
       const sha = await upstreams.commitHeld(directory, wanted.name);
       return sha !== undefined && (isSha(ref) || sha === wanted.sha);

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { readFirstText } from "../git/trees.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
+import type { WorkflowLock } from "../workflow/action-lock.ts";
 import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
 import { parseAction } from "../workflow/parse.ts";
 import { parseActionReference } from "../workflow/references.ts";
@@ -11,8 +12,11 @@ import type { Workflow } from "../workflow/schema/workflow.ts";
 /** One repository's files. `read` gives nothing for a file that is not there. `owner` is one on the instance. */
 export type Files = { id: string; owner?: string; read: (path: string) => Promise<string | undefined> };
 
-/** Fetches a remote action's repository, or gives nothing to pass over it. */
-export type Obtain = (request: ActionRequest) => Promise<Files | undefined>;
+/** A workflow's `uses:`, with its repository's files. The actions of `localOwners` are on the instance. */
+export type Need = { uses: string[]; workspace: Files; localOwners: string[]; lock?: WorkflowLock };
+
+/** Fetches a remote action's repository, or gives nothing to pass over it. `within` holds the `uses:` that names it. */
+export type Obtain = (request: ActionRequest, within: Files) => Promise<Files | undefined>;
 
 export function filesAt(directory: string, sha: string): Files {
   return { id: sha, read: (path) => readFirstText(directory, sha, [path], LARGEST_FILE_BYTES) };
@@ -32,14 +36,14 @@ export async function followActions(uses: string[], workspace: Files, obtain: Ob
   const seen = new Set<string>();
   for (const { text, within } of pending) {
     const reference = parseActionReference(text);
-    const key = reference?.kind === "self" ? `${within.id} ${text}` : `${within.owner} ${text}`;
+    const key = `${within.id} ${text}`;
     if (!reference || reference.kind === "image" || seen.has(key)) continue;
     seen.add(key);
 
     let files: Files | undefined = reference.kind === "self" ? within : workspace;
     if (reference.kind === "remote") {
       const { host, owner, name, ref } = reference;
-      files = await obtain({ host, repository: `${owner}/${name}`, ref, written_by: within.owner });
+      files = await obtain({ host, repository: `${owner}/${name}`, ref, written_by: within.owner }, within);
     }
     if (!files) continue;
     for (const nested of await usesOfAction(files, reference.path)) pending.push({ text: nested, within: files });

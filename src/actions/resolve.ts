@@ -6,18 +6,21 @@ import { streamArchive } from "../git/trees.ts";
 import type { ActionReply, ActionRequest } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { type ActionUser, requireAction, requireLocal, resolveLocal } from "./local.ts";
+import { lockKey, type Pin } from "../workflow/action-lock.ts";
+import { commitOfPin, commitOfRef } from "./choose-commit.ts";
+import { type ActionUser, requireAction, requireLocal } from "./local.ts";
 import { type ActionSource, locateAction } from "./locate.ts";
+import { type Locks, pinFor } from "./locked.ts";
 import { type Resolution, recordUse, resolveInMirror } from "./mirrors.ts";
 import { requireAllowed } from "./policy.ts";
 import { commitHeld } from "./upstream.ts";
 
 /** The run that is asking. */
-export type Asker = ActionUser & { runId: number };
+export type Asker = ActionUser & { runId: number; locks: Locks };
 
 export type RunAction = { repository: string; ref: string; sha: string };
 
-type Recorded = { sha: string; sourceId: number | null };
+type Recorded = { sha: string; sourceId: number | null; remark: string | null };
 type Resolved = Resolution & { source: ActionSource };
 
 const resolving = new Lanes();
@@ -43,28 +46,38 @@ export function actionsOfRun(db: Db, runId: number): RunAction[] {
 /** The first answer stands for every later job and attempt of the run. Policy and access are asked every time. */
 async function resolve(app: App, asker: Asker, request: ActionRequest): Promise<Resolved> {
   const { runId } = asker;
-  const { ref } = request;
-  const recordOf = (repository: string): Recorded | undefined => {
+  const recordOf = (repository: string, ref = request.ref): Recorded | undefined => {
     const sql =
-      "SELECT sha, sourceId FROM run_actions WHERE runId = $runId AND repository = $repository AND ref = $ref";
+      "SELECT sha, sourceId, remark FROM run_actions WHERE runId = $runId AND repository = $repository AND ref = $ref";
     return app.db.get(sql, { runId, repository, ref });
   };
 
   requireAllowed(app, asker.repository, request);
   const source = await locateAction(app, { ...asker, hasUsed: (name) => recordOf(name) !== undefined }, request);
-  return resolving.run(`${runId} ${source.directory} ${ref}`, async () => {
-    const recorded = recordOf(source.name);
-    const resolved = await (recorded ? resolveAgain(app, asker, source, recorded) : resolveFirst(app, source, ref));
+  const pin = pinFor(asker.locks, request);
+  return resolving.run(`${runId} ${source.directory} ${request.ref}`, async () => {
+    // Two of a run's workflows may lock one ref to different commits.
+    const isTaken = pin && (recordOf(source.name, request.ref)?.sha ?? pin.sha) !== pin.sha;
+    const ref = isTaken ? pin.sha : request.ref;
+    const recorded = recordOf(source.name, ref);
+    const resolved = recorded
+      ? await resolveAgain(app, asker, source, recorded)
+      : { source, ...(await resolveFirst(app, asker, source, request, pin)) };
     if (resolved.source.kind === "local") await requireAction(asker, resolved.source, resolved.sha, request.path);
     if (!recorded) record(app, runId, ref, resolved);
-    return resolved;
+    return { ...resolved, warning: resolved.warning ?? recorded?.remark ?? undefined };
   });
 }
 
-/** The one place in which a ref becomes a commit. */
-async function resolveFirst(app: App, source: ActionSource, ref: string): Promise<Resolved> {
-  if (source.kind === "local") return { source, sha: await resolveLocal(source, ref) };
-  return { source, ...(await resolveInMirror(app, source, ref)) };
+function resolveFirst(
+  app: App,
+  asker: Asker,
+  source: ActionSource,
+  request: ActionRequest,
+  pin?: Pin,
+): Promise<Resolution> {
+  const { repository, ref } = request;
+  return pin ? commitOfPin(app, source, lockKey(repository, ref), pin) : commitOfRef(app, asker, source, ref);
 }
 
 async function resolveAgain(app: App, asker: Asker, named: ActionSource, recorded: Recorded): Promise<Resolved> {
@@ -77,10 +90,10 @@ async function resolveAgain(app: App, asker: Asker, named: ActionSource, recorde
   return refuse("gone", `${named.name} no longer has the commit ${sha}, which this run used. Start a new run.`);
 }
 
-function record(app: App, runId: number, ref: string, { source, sha }: Resolved): void {
+function record(app: App, runId: number, ref: string, { source, sha, warning }: Resolved): void {
   app.db.transaction(() => {
     const sourceId = source.kind === "local" ? source.repository.id : null;
-    app.db.insert("run_actions", { runId, repository: source.name, ref, sha, sourceId });
+    app.db.insert("run_actions", { runId, repository: source.name, ref, sha, sourceId, remark: warning });
     if (source.kind === "mirror") recordUse(app, source);
   });
 }

@@ -24,7 +24,8 @@ export class UpstreamMissing extends UpstreamError {}
 // GitHub answers a stranger's request for a repository that does not exist by asking for a password.
 const MISSING = /repository.* not found|does not appear to be a git repository|could not read Username/i;
 
-export type Upstream = { directory: string; url: string; signal?: AbortSignal };
+/** `config` is git's, for a credential. */
+export type Upstream = { directory: string; url: string; signal?: AbortSignal; config?: Record<string, string> };
 
 export type Hosts = { actions_host?: string; actions_origin: Record<string, string> };
 
@@ -89,12 +90,12 @@ export async function fetchRefs(upstream: Upstream, options: string[], refspecs:
 }
 
 async function run(upstream: Upstream, command: string[], refs: string[], timeout: number): Promise<string> {
-  const { directory, url, signal } = upstream;
+  const { directory, url, signal, config } = upstream;
   const patience = AbortSignal.timeout(timeout);
   const { status, stdout, stderr } = await tryGit(directory, [...command, "--end-of-options", url, ...refs], {
     signal: signal ? AbortSignal.any([signal, patience]) : patience,
     // A pack is kept whole or not at all, so a commit that is here has all its files.
-    config: { "fetch.unpackLimit": "1" },
+    config: { ...config, "fetch.unpackLimit": "1" },
   });
   if (status === 0) return stdout.toString();
   if (patience.aborted) throw new UpstreamSilence("the host did not answer in time");

@@ -11,10 +11,9 @@ import { log } from "../common/log.ts";
 import { messageOf } from "../common/refusal.ts";
 import { readSettings } from "../common/settings-file.ts";
 import { MINUTE, pause, SECOND } from "../common/time.ts";
-import { createLocalRunner } from "../fleet/runners.ts";
+import { createLocalRunner, LOCAL_RUNNER } from "../fleet/runners.ts";
 import type { App } from "../store/app.ts";
 
-const NAME = "local";
 const FIRST_DELAY = SECOND / 2;
 const LONGEST_DELAY = MINUTE;
 
@@ -87,13 +86,13 @@ function startRunner(app: App, localUrl: string): Subprocess {
     ...process.env,
     ...(certificate ? { NODE_EXTRA_CA_CERTS: trusting(app, certificate) } : {}),
     REVIEWOS_DATA: "",
-    REVIEWOS_TOKEN: createLocalRunner(app, NAME),
+    REVIEWOS_TOKEN: createLocalRunner(app, LOCAL_RUNNER),
   };
   const hidden = [app.folder, ...(key ? [resolve(app.folder, key)] : [])];
   const flags = [
     // A certificate is for the public name. Without one, going direct saves a trip through the proxy.
     `--url=${certificate ? app.url : localUrl}`,
-    `--name=${NAME}`,
+    `--name=${LOCAL_RUNNER}`,
     `--config=${existsSync(settingsFile(app)) ? settingsFile(app) : devNull}`,
     `--capacity=${capacity}`,
     `--isolation=${isolation}`,

@@ -1,14 +1,16 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import type { Command } from "commander";
+import { usesOf } from "../actions/nesting.ts";
 import { refuse } from "../common/refusal.ts";
 import { count } from "../common/words.ts";
+import { ActionLock, LOCK_PATH } from "../workflow/action-lock.ts";
 import { parseAction, parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { WORKFLOW_FOLDERS } from "../workflow/references.ts";
 import { example } from "./options.ts";
 import { printJson } from "./output.ts";
-import { readWorkflowFile, repositoryWorkflows, yamlFiles } from "./workflow-files.ts";
+import { readLockFile, readWorkflowFile, repositoryRoot, repositoryWorkflows, yamlFiles } from "./workflow-files.ts";
 
 type Checked = { path: string; errors: Problem[]; warnings: Problem[] };
 
@@ -28,6 +30,7 @@ async function validate(paths: string[], { json }: { json?: boolean }): Promise<
   }
   const files: Checked[] = [];
   for (const path of found) files.push(await check(path));
+  if (paths.length === 0) files.push(...(await checkLock(repositoryRoot(), found)));
 
   const errors = files.flatMap((file) => file.errors).length;
   process.exitCode = errors > 0 ? 1 : 0;
@@ -45,17 +48,23 @@ async function validate(paths: string[], { json }: { json?: boolean }): Promise<
 
 async function check(path: string): Promise<Checked> {
   const text = await readWorkflowFile(path);
+  if (basename(path) === basename(LOCK_PATH)) return { path, errors: new ActionLock(text).errors, warnings: [] };
   const isAction = /^action\.ya?ml$/.test(basename(path)) && !path.includes("workflows/");
   const { errors, warnings } = isAction ? parseAction(text) : parseWorkflow(text);
   return { path, errors, warnings };
 }
 
-/** The nearest folder, from here upwards, that has workflows or is the top of a working tree. Otherwise this one. */
-function repositoryRoot(): string {
-  for (let folder = "."; resolve(folder) !== resolve(folder, ".."); folder = join(folder, "..")) {
-    if ([".git", ...WORKFLOW_FOLDERS].some((name) => existsSync(join(folder, name)))) return folder;
+/** The repository's lock file, if it has one, against its workflows. */
+async function checkLock(root: string, workflows: string[]): Promise<Checked[]> {
+  const lock = await readLockFile(root);
+  if (!lock) return [];
+  const errors = new Set(lock.errors);
+  for (const path of workflows) {
+    const { definition } = parseWorkflow(await readWorkflowFile(path));
+    for (const problem of lock.problemsOf(relative(root, path), definition ? usesOf(definition) : []))
+      errors.add(problem);
   }
-  return ".";
+  return [{ path: join(root, LOCK_PATH), errors: [...errors], warnings: [] }];
 }
 
 function filesAt(path: string): string[] {

@@ -1,12 +1,26 @@
 // Finding and reading workflow files on this machine.
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ActionLock, LOCK_PATH } from "../workflow/action-lock.ts";
 import { LARGEST_FILE_BYTES } from "../workflow/document.ts";
 import { WORKFLOW_FOLDERS } from "../workflow/references.ts";
 
 /** Those that count in a working tree: the first of the usual folders that holds any. */
 export function repositoryWorkflows(root: string): string[] {
   return WORKFLOW_FOLDERS.map((folder) => yamlFiles(join(root, folder))).find((files) => files.length > 0) ?? [];
+}
+
+/** The nearest folder, from here upwards, that has workflows or is the top of a working tree. Otherwise this one. */
+export function repositoryRoot(): string {
+  for (let folder = "."; resolve(folder) !== resolve(folder, ".."); folder = join(folder, "..")) {
+    if ([".git", ...WORKFLOW_FOLDERS].some((name) => existsSync(join(folder, name)))) return folder;
+  }
+  return ".";
+}
+
+export async function readLockFile(root: string): Promise<ActionLock | undefined> {
+  const path = join(root, LOCK_PATH);
+  return existsSync(path) ? new ActionLock(await readWorkflowFile(path)) : undefined;
 }
 
 export function yamlFiles(folder: string, { recursive = false } = {}): string[] {

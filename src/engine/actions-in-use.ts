@@ -1,5 +1,6 @@
 // Keeps the mirrors current, for the day on which the actions host is not there.
 import { findAccount } from "../accounts/accounts.ts";
+import { findExactTag, reportMove } from "../actions/exact-tags.ts";
 import { isOwnerOnHost, locateOffline, ownerOf } from "../actions/locate.ts";
 import { listMirrors, type Mirror, mirrorAt, refreshMirror } from "../actions/mirrors.ts";
 import { type Files, filesAt, followActions, usesOf } from "../actions/nesting.ts";
@@ -53,7 +54,9 @@ async function allowedFiles(
     const found = await locateOffline(app, { repository, isTrusted: true }, request);
     const source = found.kind === "contested" ? found.local : found;
     if (source.kind === "mirror") await refresh(source);
-    const sha = await commitHeld(source.directory, request.ref);
+    const exact = source.kind === "mirror" ? findExactTag(app.db, source, request.ref) : undefined;
+    if (exact) reportMove(app, repository.id, exact);
+    const sha = await commitHeld(source.directory, exact?.sha ?? request.ref);
     const owner = source.kind === "local" ? source.repository.owner : undefined;
     return sha ? { ...filesAt(source.directory, sha), owner } : undefined;
   } catch (error) {

@@ -12,10 +12,15 @@ type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeade
 
 const CONTAINER_CHOICES = { none: "not allowed", images: "ready-made images", dockerfiles: "images and Dockerfiles" };
 
-export function ActionPolicyPage({ header, host, instance, owner }: PolicyProps): VNode {
+export function ActionPolicyPage({ header, host, instance, owner, has_moved_tags }: PolicyProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="Actions">
       <p class="muted">A remote action runs only if both of these allow it. That goes for the actions inside it too.</p>
+      {has_moved_tags && (
+        <p>
+          An action's version tag has moved. <a href="/instance/actions">Decide whether to accept that</a>.
+        </p>
+      )}
       <Card title="This instance">
         <ul class="rows">
           <Fact name="Actions come from">{host ?? "only what has been imported"}</Fact>
@@ -61,10 +66,19 @@ function Fact({ name, children }: { name: string; children: string }): VNode {
   );
 }
 
-export function MirrorsPage({ mirrors, tools }: OutputOf<typeof listActionMirrors>): VNode {
+export function MirrorsPage({ mirrors, moved_tags, tools }: OutputOf<typeof listActionMirrors>): VNode {
   return (
     <InstanceSettingsLayout section="Actions">
       <p class="muted">Runners fetch actions only from these mirrors, so runs go on when the actions' host is away.</p>
+      {moved_tags.length > 0 && (
+        <Card title={count(moved_tags.length, "version tag has moved", "version tags have moved")}>
+          <ul class="rows">
+            {moved_tags.map((moved) => (
+              <MovedTag key={moved.name + moved.tag} {...moved} />
+            ))}
+          </ul>
+        </Card>
+      )}
       {mirrors.length > 0 ? (
         <Card title={count(mirrors.length, "mirror")} actions={<ActionButton name="refresh">Refresh now</ActionButton>}>
           <ul class="rows">
@@ -89,6 +103,27 @@ export function MirrorsPage({ mirrors, tools }: OutputOf<typeof listActionMirror
         </Card>
       )}
     </InstanceSettingsLayout>
+  );
+}
+
+function MovedTag({ name, tag, sha, moved_to }: OutputOf<typeof listActionMirrors>["moved_tags"][number]): VNode {
+  return (
+    <li>
+      <div class="grow">
+        <span class="title">{`${name}@${tag}`}</span>
+        <div class="meta">
+          <span>
+            runs use <code>{sha}</code>
+          </span>
+          <span>
+            its host now has <code>{moved_to}</code>
+          </span>
+        </div>
+      </div>
+      <ActionButton name="accept" values={{ name, tag, moved_to }}>
+        Accept the move
+      </ActionButton>
+    </li>
   );
 }
 

@@ -21,7 +21,9 @@ async function importRepository(app: App, packed: PackedRepository, pack: Blob):
   const staging = await mkdtemp(join(app.folder, "import-"));
   try {
     await unpack(staging, packed, pack);
-    await changeMirror(mirror, () => fetchRefs({ directory: mirror.directory, url: staging }, [], ["+refs/*:refs/*"]));
+    await changeMirror(app, mirror, () =>
+      fetchRefs({ directory: mirror.directory, url: staging }, [], ["+refs/*:refs/*"]),
+    );
   } finally {
     await rm(staging, { recursive: true, force: true });
   }

@@ -50,7 +50,7 @@ export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef" | "tr
 };
 
 /** Creates the run and takes it as far as it can go. A file with errors makes a run that has failed with them. */
-export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sources, versions }: Gathered): Run {
+export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sources, versions, fault }: Gathered): Run {
   const { db } = app;
   return db.transaction(() => {
     const workflowId = ensureWorkflow(db, file).id;
@@ -64,6 +64,7 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
     const input = buildInput(app, trigger, sources);
     if (definition) evaluateRunKeys(app, trigger.repository, run, input, definition);
     else input.fault = describeErrors(file);
+    input.fault ??= fault;
     storeInput(app, run, input);
     withdrawStandIns(db, checkSourceOf(run, input));
 

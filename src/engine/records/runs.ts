@@ -4,6 +4,7 @@ import { refuse } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { RunState } from "../../protocol/states.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import type { WorkflowLock } from "../../workflow/action-lock.ts";
 import type { GroupClaim, Job } from "./jobs.ts";
 
 /** The part of a run that each attempt has its own of. */
@@ -53,6 +54,8 @@ export type Source = {
   calls: Record<string, number | string>;
   /** For each plugin that its jobs name, what that was when the run began, or the reason it cannot be used. */
   plugins?: Record<string, Plugin | string>;
+  /** Present when its repository's lock file lists it. */
+  lock?: WorkflowLock;
   /** Present when the jobs were uploaded during the run. The other fields are then those of the uploader's file. */
   upload?: UploadOrigin;
 };

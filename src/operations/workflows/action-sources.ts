@@ -1,6 +1,7 @@
 // Which actions may run, and the instance's copies of them.
 
 import * as v from "valibot";
+import { acceptMove, listMovedTags } from "../../actions/exact-tags.ts";
 import * as mirrors from "../../actions/mirrors.ts";
 import { ActionPolicy, instancePolicy, ownerPolicy, setOwnerPolicy } from "../../actions/policy.ts";
 import { listTools } from "../../actions/tools.ts";
@@ -16,8 +17,17 @@ export const showActionPolicy = repositoryOperation({
   summary: "Read the two policies that an action has to pass here: the instance's and the owner's",
   ability: "repository:people",
   input: Nothing,
-  output: v.object({ host: v.nullable(v.string()), instance: ActionPolicy, owner: ActionPolicy }),
-  perform: ({ app, repository }) => ({
+  output: v.object({
+    has_moved_tags: v.pipe(
+      v.boolean(),
+      v.description("For an administrator, whether a moved tag waits for a decision."),
+    ),
+    host: v.nullable(v.string()),
+    instance: ActionPolicy,
+    owner: ActionPolicy,
+  }),
+  perform: ({ app, actor, repository }) => ({
+    has_moved_tags: actor.kind === "user" && actor.user.isAdmin === 1 && listMovedTags(app.db).length > 0,
     host: app.settings.actions_host ?? null,
     instance: instancePolicy(app),
     owner: ownerPolicy(app.db, repository.ownerId),
@@ -48,13 +58,20 @@ const MirrorSummary = v.object({
   failure: v.pipe(v.nullable(v.string()), v.description("Why the last refresh failed.")),
 });
 
+const MovedTag = v.object({
+  name: v.pipe(v.string(), v.description("The mirror's, as host/owner/name.")),
+  tag: v.string(),
+  sha: v.pipe(v.string(), v.description("The commit that runs use.")),
+  moved_to: v.string(),
+});
+
 export const listActionMirrors = userOperation({
   route: "GET /api/instance/actions",
   summary: "List the actions that the instance mirrors, and the tools that it gives to runners",
   forAdministrators: true,
   scope: "administration:read",
   input: Nothing,
-  output: v.object({ mirrors: v.array(MirrorSummary), tools: v.array(OfferedTool) }),
+  output: v.object({ mirrors: v.array(MirrorSummary), moved_tags: v.array(MovedTag), tools: v.array(OfferedTool) }),
   perform: ({ app }) => ({
     mirrors: mirrors.listMirrors(app.db).map(({ host, repository, usedAt, refreshedAt, fault }) => ({
       name: `${host}/${repository}`,
@@ -63,8 +80,26 @@ export const listActionMirrors = userOperation({
       refreshed_at: isoTime(refreshedAt),
       failure: fault,
     })),
+    moved_tags: listMovedTags(app.db).map(({ host, repository, tag, sha, movedTo }) => {
+      return { name: `${host}/${repository}`, tag, sha, moved_to: movedTo };
+    }),
     tools: listTools(app.db),
   }),
+});
+
+export const acceptMovedTag = userOperation({
+  route: "POST /api/instance/actions/accept-tag",
+  summary: "Let new runs use the commit that an action's exact version tag has moved to",
+  forAdministrators: true,
+  scope: "administration:write",
+  audit: "action_tag.accepted",
+  input: v.omit(MovedTag, ["sha"]),
+  output: Nothing,
+  perform: ({ app }, { name, tag, moved_to }) => {
+    const [host = "", ...rest] = name.toLowerCase().split("/");
+    acceptMove(app.db, { host, repository: rest.join("/") }, tag, moved_to);
+    return {};
+  },
 });
 
 export const refreshActionMirrors = userOperation({

@@ -1,5 +1,6 @@
 // Telling people and other systems what has happened.
 import { MINUTE, SECOND } from "../../common/time.ts";
+import { tellTagMoved } from "../../notify/actions.ts";
 import { startCourier } from "../../notify/courier.ts";
 import { sweepDeliveries, WEBHOOK_ROUND } from "../../notify/deliveries.ts";
 import { tellActivity } from "../../notify/discussions.ts";
@@ -18,6 +19,7 @@ export const NOTIFY: Area = {
     app.outbox.subscribe("gate.reached", (event) => tellGateReached(app, event));
     app.outbox.subscribe("issue.activity", (event) => tellActivity(app, event.issue, event));
     app.outbox.subscribe("pull.activity", (event) => tellActivity(app, event.pull, event));
+    app.outbox.subscribe("action.tag_moved", (event) => tellTagMoved(app, event));
     subscribeWebhooks(app);
   },
   sweeps: [

@@ -17,6 +17,6 @@ export const ACTION_SOURCE_PAGES: Route[] = [
   ...page({
     path: "/instance/actions",
     render: async ({ call }) => <MirrorsPage {...(await call(sources.listActionMirrors))} />,
-    forms: { refresh: submits(sources.refreshActionMirrors) },
+    forms: { refresh: submits(sources.refreshActionMirrors), accept: submits(sources.acceptMovedTag) },
   }),
 ];

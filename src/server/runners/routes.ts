@@ -39,9 +39,10 @@ export const RUNNER_ROUTES: Route[] = [
 function actionOfJob(app: App, { runId, repositoryId, source }: Job, action: ActionRequest): [Asker, ActionRequest] {
   const repository = requireRepository(app.db, repositoryId);
   const isTrusted = runById(app.db, runId)?.isTrusted === 1;
-  const [workflowOwner] = inputOf(app.db, { id: runId }).sources[source]?.repository.split("/") ?? [];
+  const { sources } = inputOf(app.db, { id: runId });
+  const [workflowOwner] = sources[source]?.repository.split("/") ?? [];
   return [
-    { runId, repository, isTrusted },
+    { runId, repository, isTrusted, locks: { own: sources[source]?.lock, callers: sources[0]?.lock } },
     { ...action, written_by: action.written_by ?? workflowOwner },
   ];
 }
