@@ -20,7 +20,7 @@ export function checkInputs(declared: Record<string, InputDeclaration>, given: J
   const values = mapValues(declared, (declaration, name) => {
     const value = lookUp(given, name) ?? declaration.default ?? undefined;
     if (value === undefined && declaration.required) faults.push(`The input ${quote(name)} is required.`);
-    if (value === undefined) return EMPTY_VALUES[declaration.type] ?? declaration.options?.[0] ?? "";
+    if (value === undefined) return EMPTY_VALUES[declaration.type] ?? "";
     const typed = toType(value, declaration);
     if (typed === undefined) {
       faults.push(`The input ${quote(name)} must be ${expected(declaration)}, not ${quote(toText(value))}.`);

@@ -145,3 +145,11 @@ test("every kind of pause outlasts a restart", async () => {
   await runner.drain();
   expect((await repository.reaches(1)).state).toBe("succeeded");
 });
+
+test("a gate's select field that is left out is empty, and not its first option", async () => {
+  const { repository, runner } = await scene(shared);
+  const block = { prompt: "Where?", fields: [{ key: "region", type: "select", options: ["eu", "us"] }] };
+  const { number } = await repository.start(workflow({ gate: { reviewos: { block } }, ship: job({ needs: "gate" }) }));
+  await repository.post("/api/repos/workflow-runs/approve", { number, job: "gate" });
+  expect((await runner.claim()).contexts.needs.gate.outputs).toEqual({ region: "" });
+});

@@ -57,6 +57,24 @@ describe("workflow_dispatch", () => {
     expect(contexts.github.event.inputs).toEqual({ target: "live", dry: "true", count: "5" });
   });
 
+  const CHOICES = { workflow_dispatch: { inputs: { target: { type: "choice", options: ["production", "staging"] } } } };
+  test.each([
+    ["the API", ({ repository }) => repository.post("/api/repos/workflows/dispatch", { workflow: "ci.yml" })],
+    [
+      "the page",
+      async ({ instance, repository }) => {
+        const visitor = await instance.admin.browse();
+        await visitor.open(`${repository.path}/workflows`);
+        await visitor.press("Start the run");
+      },
+    ],
+  ])("leaves a choice empty that %s leaves out", async (_door, dispatch) => {
+    const made = await sceneWith(CHOICES);
+    await dispatch(made);
+    const { contexts } = await made.runner.claim();
+    expect([contexts.inputs, contexts.github.event.inputs]).toEqual([{ target: "" }, { target: "" }]);
+  });
+
   test("refuses what the workflow does not take", async () => {
     const { repository } = await sceneWithInputs();
     const dispatch = (fields) => repository.post("/api/repos/workflows/dispatch", { workflow: "ci.yml", ...fields });
