@@ -2,6 +2,7 @@ import actions from "./actions.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
+import runs from "./runs.sql" with { type: "text" };
 
 /** The second format: what changed, in a file for each subject. */
-export const SECOND_FORMAT: string = [checks, attempts, deletions, actions].join("\n");
+export const SECOND_FORMAT: string = [runs, checks, attempts, deletions, actions].join("\n");

@@ -44,12 +44,13 @@ export class Hooks {
 
   /** For a stage that tidies up: all its hooks run, whatever became of the job or of each other. */
   async runRegardless(frame: Frame, stage: JobStage, addLog: (name: string) => StepLog): Promise<void> {
-    if (!this.has(stage) || frame.stopped.aborted) return;
+    const { abandoned } = frame.job;
+    if (!this.has(stage) || abandoned.aborted) return;
     const log = addLog(`Hook ${stage}`);
     let hasFailed = false;
     log.start();
     for (const hook of this.#take(stage)) {
-      await runHook(frame, hook, log, frame.stopped).catch((error) => {
+      await runHook(frame, hook, log, abandoned).catch((error) => {
         log.write(messageOf(error), "error");
         hasFailed = true;
       });

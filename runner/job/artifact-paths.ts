@@ -48,7 +48,7 @@ function matchesOf(job: Job, glob: string, log: StepLog): string[] {
 
 /** Returns the artifact's name. If another job has taken it, as a matrix's legs will, this job's name goes in front. */
 async function keep(job: Job, path: string): Promise<string> {
-  const { folders, client, abandoned, assignment } = job;
+  const { folders, client, stopped, assignment } = job;
   const real = realJobPath(job, join(folders.workspace, path));
   if (!real.startsWith(`${folders.workspace}/`)) throw new Error("it is a link that leaves the checkout.");
   using held = holdJobPath(job, real);
@@ -56,7 +56,7 @@ async function keep(job: Job, path: string): Promise<string> {
   const upload = async (text: string): Promise<string> => {
     const name = text.replace(/^\.\//, "").replace(/[/\\":<>|*?\p{Cc}]/gu, "-");
     const route = `artifacts/upload?${new URLSearchParams({ name })}`;
-    await client.call(route, Bun.file(held.path), { signal: abandoned, timeout: HOUR });
+    await client.call(route, Bun.file(held.path), { signal: stopped, timeout: HOUR });
     return name;
   };
   return await upload(path).catch((error) => {

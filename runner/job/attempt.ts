@@ -20,6 +20,9 @@ import { checkSignature } from "./signature.ts";
 // A server that restarts keeps its leases, so it is worth waiting well past one.
 const LONGEST_SILENCE = 15 * MINUTE;
 
+// Whoever may cancel a run must not be able to skip the operator's tidying up, and nor may a hook hold the runner.
+const MINUTES_FOR_HOOKS_WHEN_FORCED = 0.5;
+
 export type AttemptControls = {
   /** Stops the job at once. */
   abandon: AbortSignal;
@@ -30,6 +33,7 @@ export type AttemptControls = {
 class Attempt {
   readonly client: Client;
   readonly cancel = new AbortController();
+  readonly force = new AbortController();
   /** The server has taken the job back or cannot be reached, or the attempt is over. */
   readonly lost = new AbortController();
   readonly outOfGrace = new AbortController();
@@ -48,6 +52,9 @@ class Attempt {
     this.cancel.signal.addEventListener("abort", () => {
       this.#after(assignment.cancel_timeout_minutes, () => this.outOfGrace.abort());
     });
+    this.force.signal.addEventListener("abort", () => {
+      this.#after(MINUTES_FOR_HOOKS_WHEN_FORCED, () => this.outOfGrace.abort());
+    });
     this.#keepLease().catch((error) => this.lost.abort(error));
   }
 
@@ -63,9 +70,11 @@ class Attempt {
 
   async #keepLease(): Promise<void> {
     const timeout = (this.assignment.lease_seconds * SECOND * 2) / 3;
-    for (let cancelling = false; ; ) {
-      cancelling = (await this.tell<HeartbeatReply>("heartbeat", { cancelling }, timeout)).cancel;
-      if (cancelling) this.cancel.abort();
+    for (let known = { cancelling: false, forced: false }; ; ) {
+      const { cancel, force = false } = await this.tell<HeartbeatReply>("heartbeat", known, timeout);
+      known = { cancelling: cancel, forced: force };
+      if (cancel) this.cancel.abort();
+      if (force) this.force.abort();
     }
   }
 
@@ -113,6 +122,7 @@ export async function runAttempt(
       machine: NO_MACHINE,
       cleanUp,
       cancelled,
+      stopped: AbortSignal.any([attempt.force.signal, abandoned]),
       abandoned,
       local,
     };

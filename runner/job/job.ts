@@ -26,6 +26,8 @@ export type Job = Readonly<{
   containers?: JobEngine;
   /** The job was cancelled or ran out of time. Steps whose `if` allows it still run. */
   cancelled: AbortSignal;
+  /** No more steps may run, as after a forced cancellation. The hooks that tidy up still do. */
+  stopped: AbortSignal;
   /** Nothing more may run at all. */
   abandoned: AbortSignal;
   /** What is undone when the job ends, last first. */

@@ -33,7 +33,7 @@ export async function runJob(job: Job): Promise<Report> {
     await hooks.runRegardless(frame, "post-command", addLog);
     await hooks.runRegardless(frame, "pre-artifact", addLog);
     const globs = job.assignment.job.reviewos?.["artifact-paths"];
-    if (nodes && globs && !job.abandoned.aborted) await keepArtifacts(frame.job, globs, addLog("Keep artifacts"));
+    if (nodes && globs && !job.stopped.aborted) await keepArtifacts(frame.job, globs, addLog("Keep artifacts"));
     await hooks.runRegardless(frame, "post-artifact", addLog);
     await hooks.runRegardless(frame, "pre-exit", addLog);
   }

@@ -48,7 +48,7 @@ export function jobFrame(job: Job): Frame {
     env: {},
     defaults: {},
     cancelled: job.cancelled,
-    stopped: job.abandoned,
+    stopped: job.stopped,
   };
 }
 

@@ -38,7 +38,7 @@ export function define(program: Command): void {
 
   command("cancel <number>", "Cancel a run, or one job of it", "cancel 42", cancel)
     .option("-j, --job <job>", "only this job")
-    .option("--force", "also stop the jobs that run on cancellation");
+    .option("--force", "also stop the jobs and steps that run on cancellation");
 
   command("rerun <number>", "Run a finished run again", "rerun 42 --failed", rerun)
     .option("--failed", "only what failed, and what was skipped behind it")

@@ -140,9 +140,13 @@ export type Assignment = {
 /** `stop` tells the runner to finish what it holds and exit. */
 export type ClaimReply = { job: Assignment | null; stop?: boolean };
 
-/** `cancelling` is what the runner already knows, so that the server holds the request until there is news. */
-export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false) });
-export type HeartbeatReply = { cancel: boolean };
+/**
+ * What the runner already knows, so that the server holds the request until there is news. One that leaves `forced` out
+ * does not act on `force`, so to that runner it is no news.
+ */
+export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false), forced: v.optional(v.boolean()) });
+export type Heartbeat = v.InferOutput<typeof Heartbeat>;
+export type HeartbeatReply = { cancel: boolean; force?: true };
 
 export const LOG_KINDS = [
   "output",

@@ -34,7 +34,7 @@ test("a re-run has the same file, and the outputs of the jobs that are kept", as
   expect([contexts.needs.build.outputs, contexts.github.run_attempt]).toEqual([{ id: "7" }, "2"]);
 });
 
-test("cancelling a run lets its always() jobs run, and cancelling again stops them", async () => {
+test("cancelling a run lets its always() jobs run, however often, and forcing it stops them", async () => {
   const { repository, runner } = await scene(shared);
   const jobs = { build: job(), ship: job({ needs: "build" }), tidy: job({ needs: "build", if: "always()" }) };
   const { number } = await repository.start(workflow(jobs));
@@ -46,6 +46,8 @@ test("cancelling a run lets its always() jobs run, and cancelling again stops th
   expect((await repository.run(number)).states).toEqual({ build: "cancelled", ship: "cancelled", tidy: "queued" });
 
   await repository.post(`${RUNS}/cancel`, { number });
+  expect((await repository.run(number)).states.tidy).toBe("queued");
+  await repository.post(`${RUNS}/cancel`, { number, force: true });
   expect(await repository.run(number)).toMatchObject({ state: "cancelled", reason: "Cancelled by acme." });
 });
 

@@ -67,7 +67,7 @@ export class SimulatedRunner {
   async heartbeat() {
     const { app } = this.world;
     for (const { credential } of this.held) {
-      await unlessRefused(() => heartbeat(app, attemptFor(app, credential), false, AbortSignal.abort()));
+      await unlessRefused(() => heartbeat(app, attemptFor(app, credential), {}, AbortSignal.abort()));
     }
   }
 

@@ -114,10 +114,22 @@ function Controls({ run }: { run: ShownRun }): VNode {
       </div>
     );
   }
+  // Folded away, so that a second click on the spot where Cancel was forces nothing.
+  if (run.state === "cancelling") {
+    return (
+      <details class="folded">
+        <summary>Not stopping?</summary>
+        <p>Forcing it also stops the jobs and steps that clean up.</p>
+        <ActionButton name="cancel" values={{ force: "true" }} tone="danger">
+          Force cancel
+        </ActionButton>
+      </details>
+    );
+  }
   if (!isFinished(run.state)) {
     return (
       <ActionButton name="cancel" tone="danger">
-        {run.state === "cancelling" ? "Force cancel" : "Cancel"}
+        Cancel
       </ActionButton>
     );
   }

@@ -114,7 +114,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
   });
   onStopSignal((times) => {
     if (times > 1) stop.abort();
-    for (const run of allRuns(stage)) if (!isFinished(run.state)) cancelRun(app, run, "Interrupted.");
+    for (const run of allRuns(stage)) if (!isFinished(run.state)) cancelRun(app, run, "Interrupted.", times > 1);
   });
 
   while (!stop.signal.aborted && !allRuns(stage).every(({ state }) => isFinished(state))) {

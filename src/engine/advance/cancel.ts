@@ -4,16 +4,17 @@ import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import type { Job } from "../records/jobs.ts";
 import { conditionHolds } from "./contexts.ts";
 import { countsAsFailed, type Graph } from "./graph.ts";
-import { stop, type Transition } from "./transitions.ts";
+import { forceStop, stop, type Transition } from "./transitions.ts";
 
 /** Carries the cancellation of a run or a call to its jobs, except those whose `if` still holds. */
 export function spreadCancellation(graph: Graph, now: number): Transition[] {
   const { cancellation } = graph.facts.run;
   if (!cancellation && graph.jobs.calls().every(({ state }) => state !== "cancelling")) return [];
-  const isForced = cancellation === "forced";
   return graph.jobs.all().flatMap((job) => {
     const reason = isFinished(job.state) ? undefined : graph.cancellation(job);
-    return reason && (isForced || !survivesCancellation(graph, job)) ? stop(job, reason, now) : [];
+    if (!reason) return [];
+    if (cancellation === "forced" || graph.callOf(job)?.isForced) return forceStop(job, reason, now);
+    return survivesCancellation(graph, job) ? [] : stop(job, reason, now);
   });
 }
 

@@ -4,6 +4,8 @@ import type { Job, Plan } from "../records/jobs.ts";
 import type { Run, Source } from "../records/runs.ts";
 import type { Member } from "./facts.ts";
 
+const TIME_TO_REPORT_FORCED = MINUTE;
+
 export type JobChanges = Partial<Omit<Job, "id" | "state" | "reason">>;
 
 export type NewJob = Pick<Job, "caller" | "key" | "source" | "kind" | "name">;
@@ -44,4 +46,12 @@ export function stop(job: Job, reason: string, now: number, changes?: JobChanges
   const steps = job.plan?.steps;
   const deadline = steps ? Math.ceil(now + (steps.cancelTimeoutMinutes + 1) * MINUTE) : null;
   return [move(job, "cancelling", reason, { ...changes, deadline })];
+}
+
+/** Stops a job and leaves it no time to clean up, also if it has been asked to stop already. */
+export function forceStop(job: Job, reason: string, now: number): Transition[] {
+  if (isFinished(job.state) || job.isForced) return [];
+  if (job.state !== "running" && job.state !== "cancelling") return [move(job, "cancelled", reason)];
+  const deadline = job.plan?.steps ? now + TIME_TO_REPORT_FORCED : null;
+  return [move(job, "cancelling", job.state === "cancelling" ? job.reason : reason, { isForced: 1, deadline })];
 }

@@ -4,7 +4,7 @@ import { refuse } from "../../common/refusal.ts";
 import { SECOND } from "../../common/time.ts";
 import { recordSeen } from "../../fleet/runners.ts";
 import { Masker } from "../../protocol/masking.ts";
-import type { Assignment, HeartbeatReply } from "../../protocol/messages.ts";
+import type { Assignment, Heartbeat, HeartbeatReply } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import { type Job, jobById } from "../records/jobs.ts";
@@ -49,12 +49,7 @@ export function maskerFor(app: App, { id }: Job): Masker {
 }
 
 /** Renews the lease, then holds the request until the job is to be cancelled or the next renewal is due. */
-export async function heartbeat(
-  app: App,
-  job: Job,
-  isCancelling: boolean,
-  leaving: AbortSignal,
-): Promise<HeartbeatReply> {
+export async function heartbeat(app: App, job: Job, known: Heartbeat, leaving: AbortSignal): Promise<HeartbeatReply> {
   const interval = (app.settings.lease_seconds * SECOND) / HEARTBEATS_PER_LEASE;
   // The first heartbeat follows the claim at once, and need not cost a durable write.
   if (leaseEnd(app) - (requireLease(job).leaseExpiresAt ?? 0) > interval / 2) {
@@ -63,8 +58,10 @@ export async function heartbeat(
       if (job.runnerId !== null) recordSeen(app, job.runnerId);
     });
   }
-  if (isCancelling || job.state !== "cancelling") await app.signals.next([`job:${job.id}`], interval, leaving);
-  return { cancel: requireLease(jobById(app.db, job.id) ?? job).state === "cancelling" };
+  const hasNews = job.state === "cancelling" && (!known.cancelling || (job.isForced && known.forced === false));
+  if (!hasNews) await app.signals.next([`job:${job.id}`], interval, leaving);
+  const { state, isForced } = requireLease(jobById(app.db, job.id) ?? job);
+  return isForced ? { cancel: true, force: true } : { cancel: state === "cancelling" };
 }
 
 function renewLease(app: App, { id, runId }: Job): void {

@@ -116,10 +116,10 @@ export function returnVerdict(app: App, { runId, to: state }: Event<"run.transit
   whileRunning(app, job, (current) => move(current, isGood ? "succeeded" : "failed", reason));
 }
 
-export function cancelTriggeredRun(app: App, { runId, reason }: Event<"trigger.cancelled">): void {
+export function cancelTriggeredRun(app: App, { runId, reason, isForced }: Event<"trigger.cancelled">): void {
   const run = runById(app.db, runId);
-  if (run && !isFinished(run.state) && !run.cancellation) {
-    cancelRun(app, run, `The job that triggered it was cancelled. ${reason}`);
+  if (run && !isFinished(run.state)) {
+    cancelRun(app, run, `The job that triggered it was cancelled. ${reason}`, isForced);
   }
 }
 

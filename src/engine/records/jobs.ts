@@ -2,7 +2,7 @@ import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Demand } from "../../fleet/matching.ts";
 import type { JobState } from "../../protocol/states.ts";
-import type { Db } from "../../store/database.ts";
+import type { Bit, Db } from "../../store/database.ts";
 import type { Await, Extensions, GateField, JobKind, Retry } from "../../workflow/schema/extensions.ts";
 import type { Run } from "./runs.ts";
 
@@ -83,6 +83,8 @@ export type Job = {
   exitStatus: number | null;
   /** Set when it failed for a reason other than its steps. */
   failure: "lost" | "timeout" | null;
+  /** Whether its cancellation has been forced, so that even its `always()` steps stop. */
+  isForced: Bit;
   runnersLost: number;
   /** How many automatic retries came before this attempt. */
   retries: number;
@@ -106,7 +108,7 @@ type JobRow = Omit<Job, "plan" | "outputs"> & { plan: string | null; outputs: st
 
 const SELECT_JOBS = `
   SELECT id, runId, repositoryId, caller, key, leg, source, kind, name, attempt, runAttempt, replacedIn, state, reason,
-         plan, outputs, seal, exitStatus, failure, runnersLost, retries, openedBy, startedRunId,
+         plan, outputs, seal, exitStatus, failure, isForced, runnersLost, retries, openedBy, startedRunId,
          runnerId, leaseExpiresAt, deadline,
          runnerName, pool, queue, heldAt, createdAt, queuedAt, startedAt, finishedAt
   FROM jobs`;

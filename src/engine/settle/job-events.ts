@@ -12,7 +12,7 @@ declare module "../../store/outbox.ts" {
     /** `reviewers` are those that an environment names. Anybody who can write may open another kind of gate. */
     "gate.reached": { jobId: number; reviewers: string[] };
     "trigger.due": { jobId: number };
-    "trigger.cancelled": { runId: number; reason: string };
+    "trigger.cancelled": { runId: number; reason: string; isForced?: boolean };
     /** Whoever delivers this has to check that each user may read the repository. */
     "job.notify": { jobId: number; outcome: Outcome; users: string[] };
   }
@@ -36,7 +36,8 @@ export function emitJobEvents({ outbox }: App, facts: Facts, moved: Job[]): void
     }
     if (kind === "trigger" && state === "running") outbox.emit(run.repositoryId, "trigger.due", { jobId });
     if (startedRunId !== null && state === "cancelled") {
-      outbox.emit(run.repositoryId, "trigger.cancelled", { runId: startedRunId, reason: reason ?? "" });
+      const isForced = Boolean(job.isForced);
+      outbox.emit(run.repositoryId, "trigger.cancelled", { runId: startedRunId, reason: reason ?? "", isForced });
     }
 
     // A stranger's pull request must not be a way to message the maintainers.

@@ -23,7 +23,7 @@ function currently({ app, repository }: RepositoryContext, number: number): { ru
 
 export const cancelRun = repositoryOperation({
   route: "POST /api/repos/workflow-runs/cancel",
-  summary: "Cancel a run. Asking again, or with force, also stops the jobs that run on cancellation",
+  summary: "Cancel a run. With force, also stop the jobs and steps that run on cancellation",
   ability: "workflow:control",
   audit: "run.cancelled",
   input: v.object({ number: Positive, force: v.optional(YesOrNo, false) }),
@@ -37,15 +37,15 @@ export const cancelRun = repositoryOperation({
 
 export const cancelJob = repositoryOperation({
   route: "POST /api/repos/workflow-runs/cancel-job",
-  summary: "Cancel one job of a run",
+  summary: "Cancel one job of a run. With force, also stop the steps that run on cancellation",
   ability: "workflow:control",
   audit: "job.cancelled",
-  input: v.object({ number: Positive, job: JobSelector }),
+  input: v.object({ number: Positive, job: JobSelector, force: v.optional(YesOrNo, false) }),
   output: OneRun,
-  perform: (context, { number, job }) => {
+  perform: (context, { number, job, force }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
-    cancellation.cancelJobs(app, run, selectJobs(app.db, run, job), `Cancelled by ${actorName(actor)}.`);
+    cancellation.cancelJobs(app, run, selectJobs(app.db, run, job), `Cancelled by ${actorName(actor)}.`, force);
     return currently(context, number);
   },
 });

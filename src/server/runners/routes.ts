@@ -14,8 +14,8 @@ import type { Route } from "../http/route.ts";
 import { attemptRoute } from "./protocol.ts";
 
 export const RUNNER_ROUTES: Route[] = [
-  attemptRoute("heartbeat", Heartbeat, ({ app, leaving }, job, { cancelling }) => {
-    return heartbeat(app, job, cancelling, leaving());
+  attemptRoute("heartbeat", Heartbeat, ({ app, leaving }, job, known) => {
+    return heartbeat(app, job, known, leaving());
   }),
 
   attemptRoute("ping", v.object({}), (_exchange, job) => void requireLease(job)),
