@@ -27,7 +27,8 @@ function packsOf(mirror, ending = ".pack") {
 
 function spoil(file) {
   const bytes = readFileSync(file);
-  bytes.fill(7, bytes.length / 2, bytes.length / 2 + 64);
+  const middle = Math.floor(bytes.length / 2);
+  bytes.fill(7, middle, middle + 64);
   chmodSync(file, 0o644);
   writeFileSync(file, bytes);
 }
