@@ -68,7 +68,7 @@ async function work(
   const removals = new Removals(equipment, say);
   const handedBack = new AbortController();
   const abandon = AbortSignal.any([handedBack.signal, controls.abandon ?? handedBack.signal]);
-  let lastBusyAt = Date.now();
+  let lastBusyAt = performance.now();
   let nonce = crypto.randomUUID();
 
   drain.addEventListener("abort", () => running.size > 0 && leave(client, { stage: "draining" }));
@@ -85,7 +85,7 @@ async function work(
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {
-        lastBusyAt = Date.now();
+        lastBusyAt = performance.now();
         running.delete(assignment.id);
       });
     running.set(assignment.id, attempt);
@@ -95,7 +95,7 @@ async function work(
     for (let taken = 0; taken < (settings.jobs ?? Number.POSITIVE_INFINITY); ) {
       if (running.size >= settings.capacity) await Promise.race(running.values());
       await removals.fewerThan(settings.capacity + 1);
-      const idleFor = running.size > 0 ? 0 : (Date.now() - lastBusyAt) / SECOND;
+      const idleFor = running.size > 0 ? 0 : (performance.now() - lastBusyAt) / SECOND;
       const secondsLeft = (settings.idle_timeout ?? Number.POSITIVE_INFINITY) - idleFor;
       if (secondsLeft <= 0) return say("Stopping: the idle timeout has passed.");
 
@@ -114,10 +114,10 @@ async function work(
 }
 
 export function occasionally(report: (reason: string) => void): (reason: string) => void {
-  let lastAt = 0;
+  let lastAt = Number.NEGATIVE_INFINITY;
   return (reason) => {
-    if (Date.now() - lastAt < MINUTE) return;
-    lastAt = Date.now();
+    if (performance.now() - lastAt < MINUTE) return;
+    lastAt = performance.now();
     report(reason);
   };
 }

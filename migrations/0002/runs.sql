@@ -1,2 +1,5 @@
 -- Set once the job's cancellation has been forced, which stops its `always()` steps too.
 ALTER TABLE jobs ADD COLUMN isForced INTEGER NOT NULL DEFAULT 0;
+
+-- When the schedule was last set or came due, so that a clock which goes back and forth fires nothing twice.
+ALTER TABLE workflows ADD COLUMN scheduleCheckedAt INTEGER;

@@ -1,7 +1,7 @@
 // Holds the lease on one attempt while it runs, and reports how it ended.
 
 import { messageOf } from "../../src/common/refusal.ts";
-import { afterMinutes, MINUTE, SECOND } from "../../src/common/time.ts";
+import { afterMinutes, awakeTimeout, MINUTE, SECOND } from "../../src/common/time.ts";
 import { count } from "../../src/common/words.ts";
 import { ABILITIES } from "../../src/protocol/abilities.ts";
 import { Masker } from "../../src/protocol/masking.ts";
@@ -59,8 +59,9 @@ class Attempt {
   }
 
   async tell<Reply>(route: string, message: object, timeout?: number): Promise<Reply> {
-    const signal = AbortSignal.any([this.lost.signal, AbortSignal.timeout(LONGEST_SILENCE)]);
-    return this.client.call<Reply>(route, message, { signal, timeout });
+    using patience = awakeTimeout(LONGEST_SILENCE);
+    const signal = AbortSignal.any([this.lost.signal, patience.signal]);
+    return await this.client.call<Reply>(route, message, { signal, timeout });
   }
 
   [Symbol.dispose](): void {
@@ -138,7 +139,8 @@ export async function runAttempt(
   attempt.lost.signal.throwIfAborted();
   // Under its own clock: the heartbeat is refused as soon as the report has been taken.
   const reason = report.reason && journal.sentence(report.reason);
-  await attempt.client.call("report", { ...report, reason }, { signal: AbortSignal.timeout(LONGEST_SILENCE) });
+  using patience = awakeTimeout(LONGEST_SILENCE);
+  await attempt.client.call("report", { ...report, reason }, { signal: patience.signal });
   return report.outcome;
 }
 

@@ -17,10 +17,10 @@ export type StartedService = {
 
 /** Returns whether the probe came true in time. */
 export async function poll({ cancelled }: Job, limit: number, probe: () => Promise<boolean>): Promise<boolean> {
-  const giveUpAt = Date.now() + limit;
+  const giveUpAt = performance.now() + limit;
   for (let delay = 25; !(await probe()); delay = Math.min(delay * 1.5, 1000)) {
     cancelled.throwIfAborted();
-    if (Date.now() >= giveUpAt) return false;
+    if (performance.now() >= giveUpAt) return false;
     await pause(delay, cancelled);
   }
   return true;

@@ -155,7 +155,9 @@ async function fetchCurrent(app: App, mirror: Mirror, url: string, ref: string, 
 }
 
 async function reach<Result>(app: App, { host }: Mirror, request: () => Promise<Result>): Promise<Result> {
-  if ((silentUntil.get(host) ?? 0) > app.now()) throw new upstreams.UpstreamError(`${host} has not been answering`);
+  const rest = (silentUntil.get(host) ?? 0) - app.now();
+  // A longer one was set by a clock that has since gone back.
+  if (rest > 0 && rest <= REST_AFTER_SILENCE) throw new upstreams.UpstreamError(`${host} has not been answering`);
   try {
     return await request();
   } catch (error) {

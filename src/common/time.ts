@@ -42,5 +42,17 @@ export function afterMinutes(minutes: number, action: () => void): Timer {
   return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));
 }
 
+const AWAKE_TIMEOUT_TICKS = 100;
+
+/** As `AbortSignal.timeout`, but a pause of this process, however long, counts for only a hundredth of the limit. */
+export function awakeTimeout(milliseconds: number): Disposable & { signal: AbortSignal } {
+  const timeout = new AbortController();
+  let ticks = 0;
+  const timer = setInterval(() => {
+    if (++ticks >= AWAKE_TIMEOUT_TICKS) timeout.abort(new DOMException("The operation timed out.", "TimeoutError"));
+  }, milliseconds / AWAKE_TIMEOUT_TICKS);
+  return { signal: timeout.signal, [Symbol.dispose]: () => clearInterval(timer) };
+}
+
 /** For work that nothing interrupts. */
 export const NEVER: AbortSignal = new AbortController().signal;

@@ -34,7 +34,7 @@ type RunnerRow = Omit<Runner, "profile" | "repositoryIds"> & { profile: string |
 
 /** Recording every poll would make an idle fleet a steady stream of durable writes. */
 export const SEEN_RESOLUTION = MINUTE;
-const SILENCE_BEFORE_OFFLINE = 3 * MINUTE;
+export const SILENCE_BEFORE_OFFLINE: number = 3 * MINUTE;
 
 const SELECT_RUNNERS = `
   SELECT runners.id, runners.name, registrationTokenId, reservedJobId, runners.createdAt, connectedAt, lastSeenAt,

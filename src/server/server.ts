@@ -2,15 +2,15 @@ import { resolve } from "node:path";
 import type { BunRequest, Server, TLSOptions } from "bun";
 import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { renewAllLeases } from "../engine/claims/leases.ts";
 import type { App } from "../store/app.ts";
 import { AREAS, ROUTES } from "./areas/all.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
 import type { Route } from "./http/route.ts";
 import { drain, splitAddress } from "./listening.ts";
+import { watchClock } from "./missed-time.ts";
 import { notFound } from "./pages/page.tsx";
-import { startSweeps } from "./sweeps.ts";
+import { noticeLapse, startSweeps } from "./sweeps.ts";
 
 type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
 
@@ -21,7 +21,7 @@ export type RunningServer = {
 };
 
 export async function startServer(app: App): Promise<RunningServer> {
-  renewAllLeases(app);
+  watchClock(app);
   const stopping = new AbortController();
   const server = listen(app, stopping.signal);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
@@ -70,6 +70,7 @@ function handlerFor(app: App, stopping: AbortSignal, handle: Route["handle"]): H
     const { params = {} } = request as Partial<BunRequest>;
     try {
       if (stopping.aborted) refuse("unavailable", "The server is stopping. Try again in a moment.");
+      noticeLapse(app);
       return await handle({
         app,
         request,

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { Clock, type Readings, systemReadings } from "./clock.ts";
 import { Db, type Synchronous } from "./database.ts";
 import { ApplicationKey } from "./key.ts";
 import { migrate } from "./migrate.ts";
@@ -17,7 +18,8 @@ export type App = {
   url: string;
   signals: Signals;
   outbox: Outbox;
-  /** The clock, which tests replace. */
+  clock: Clock;
+  /** The time. It stands still during a transaction, so that a pause in the middle of one expires nothing. */
   now: () => number;
 };
 
@@ -27,11 +29,11 @@ export type Place = Pick<App, "folder" | "settings">;
 export const DATABASE_FILE = "reviewos.db";
 export const KEY_FILE = "application.key";
 
-export type OpenOptions = { now?: () => number; synchronous?: Synchronous };
+export type OpenOptions = { readClock?: () => Readings; synchronous?: Synchronous };
 
 /** Opens the data folder, creating it and bringing its format up to date as needed. */
 export function openApp(path: string, flags: Record<string, unknown> = {}, options: OpenOptions = {}): App {
-  const { now = Date.now, synchronous } = options;
+  const { readClock = systemReadings(), synchronous } = options;
   const folder = resolve(path);
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -40,7 +42,10 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, optio
   migrate(db, join(folder, DATABASE_FILE));
   const key = new ApplicationKey(db, join(folder, KEY_FILE));
   const url = settings.url ?? `${settings.tls_certificate ? "https" : "http"}://${settings.listen}`;
-  return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), now };
+  const clock = new Clock(readClock);
+  db.beforeTransaction = () => clock.check();
+  const now = (): number => (db.isInTransaction ? clock.checkedAt : clock.now());
+  return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), clock, now };
 }
 
 /** Wakes whoever waits on the topics, once the current transaction has committed. */

@@ -19,6 +19,9 @@ export class Db {
   #batch?: { works: (() => void)[]; committed: Promise<void> };
   #afterCommit: (() => void)[] = [];
 
+  /** Called before each transaction that is not inside another. */
+  beforeTransaction?: () => void;
+
   constructor(file: string, synchronous: Synchronous = "FULL") {
     this.#sqlite = new Database(file, { create: true, strict: true });
     this.#atomically = this.#sqlite.transaction((work: () => unknown) => work()).immediate;
@@ -72,8 +75,13 @@ export class Db {
     this.#sqlite.run(sql);
   }
 
+  get isInTransaction(): boolean {
+    return this.#sqlite.inTransaction;
+  }
+
   /** All or nothing. The work must be synchronous; inside another transaction it becomes a savepoint. */
   transaction<Result>(work: () => Result): Result {
+    if (!this.isInTransaction) this.beforeTransaction?.();
     const effectsBefore = this.#afterCommit.length;
     let result: Result;
     try {

@@ -10,6 +10,10 @@ export class Ledger {
   owners = new Map();
   endings = new Map();
   released = new Set();
+  /** By job: how long the server had been awake when it last heard from the runner. */
+  heardAt = new Map();
+  /** By job, and by the same measure: when its time limit is reached. */
+  timeUpAt = new Map();
 }
 
 export function holds(invariant, condition, detail) {
@@ -37,6 +41,7 @@ export function checkStep(world, ledger, runners) {
     checkMemory(world, run);
   }
   checkLimits(runs);
+  checkLeases(world, ledger, runs);
   checkEndings(ledger, runs);
   return runs;
 }
@@ -89,6 +94,31 @@ function checkLimits(runs) {
       if (concurrency) count(concurrency.group, 1);
       if (lockOf(job)) count(lockOf(job), reviewos.concurrency);
     }
+  }
+}
+
+/**
+ * A healthy runner speaks every third of a lease. Only the time in which the server could have heard it counts as silence,
+ * and only that counts towards a job's time limit.
+ */
+function checkLeases({ app, time }, { heardAt, timeUpAt, endings }, runs) {
+  const lease = app.settings.lease_seconds * 1000;
+  for (const run of runs) {
+    for (const job of run.rows.filter(({ id }) => heardAt.has(id) && !endings.has(id))) {
+      const silence = time.awake - heardAt.get(job.id);
+      const isWronged = job.failure === "lost" && silence < lease / 2;
+      holds("a healthy runner keeps its lease", !isWronged, `${named(run, job)} was lost after ${silence} ms`);
+      const isEarly = job.failure === "timeout" && time.awake < timeUpAt.get(job.id);
+      holds("a healthy runner keeps its lease", !isEarly, `${named(run, job)} was timed out early`);
+    }
+  }
+}
+
+/** After a sweep. A clock that was set back must not keep a dead runner's job either. */
+export function checkSilentRunners(world, { heardAt }, silence) {
+  for (const run of world.observe()) {
+    const kept = run.jobs.find(({ id, state }) => heardAt.has(id) && !isFinished(state));
+    holds("a silent runner loses its lease", !kept, `${kept && named(run, kept)} is kept after ${silence} ms`);
   }
 }
 

@@ -46,6 +46,8 @@ export class SimulatedRunner {
         checkAssignment(this.world, this.ledger, this.machine, assignment, nonce);
         if (losesReply) return;
         this.held.push(assignment);
+        this.#heard(assignment);
+        this.ledger.timeUpAt.set(assignment.id, this.world.time.awake + assignment.timeout_minutes * 60_000);
         this.#nonce = crypto.randomUUID();
       })
       .catch((error) => this.ledger.faults.push(error))
@@ -66,9 +68,16 @@ export class SimulatedRunner {
 
   async heartbeat() {
     const { app } = this.world;
-    for (const { credential } of this.held) {
-      await unlessRefused(() => heartbeat(app, attemptFor(app, credential), {}, AbortSignal.abort()));
+    // As the server does with every request.
+    app.clock.check();
+    for (const assignment of this.held) {
+      const beat = () => heartbeat(app, attemptFor(app, assignment.credential), {}, AbortSignal.abort());
+      if (await unlessRefused(beat)) this.#heard(assignment);
     }
+  }
+
+  #heard({ id }) {
+    this.ledger.heardAt.set(id, this.world.time.awake);
   }
 
   upload({ credential }, definition) {

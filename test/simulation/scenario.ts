@@ -1,6 +1,6 @@
 // One seed: a spell of pushes, people and misbehaving runners, and then a calm in which everything has to end.
 
-import { HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../src/common/time.ts";
 import { decideForkRun } from "../../src/engine/control/approval.ts";
 import { cancelJobs, cancelRun } from "../../src/engine/control/cancellation.ts";
 import { decideGate, sendEvent } from "../../src/engine/control/gates.ts";
@@ -8,7 +8,7 @@ import { rerun } from "../../src/engine/control/rerun.ts";
 import { jobById } from "../../src/engine/records/jobs.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { Dice } from "./dice.ts";
-import { checkEnd, checkStep, Ledger } from "./invariants.ts";
+import { checkEnd, checkSilentRunners, checkStep, Ledger } from "./invariants.ts";
 import { checkPulls } from "./pull-invariants.ts";
 import { Pulls } from "./pulls.ts";
 import { SimulatedRunner, unlessRefused } from "./runners.ts";
@@ -32,7 +32,7 @@ const EVENTS = {
   upload: [3, ({ runner, held, dice, step }) => held && runner.upload(held, generateUpload(dice, `added${step}-`))],
   crash: [2, ({ runner }) => runner.crash()],
   "time passes": [8, passTimeWithHeartbeats],
-  "runners stall": [2, ({ world }) => world.passTime(2 * MINUTE)],
+  "runners stall": [2, stall],
   restart: [0.5, restart],
   cancel: [2, ({ app, run, dice }) => cancelRun(app, run, "Cancelled.", dice.chance(20))],
   "cancel a job": [1, ({ app, run, job }) => job && cancelJobs(app, run, [job], "Cancelled.")],
@@ -51,6 +51,22 @@ async function passTimeWithHeartbeats({ world, runners }) {
     world.passTime(25 * SECOND);
     for (const runner of runners) await runner.heartbeat();
   }
+}
+
+function stall({ world, ledger }) {
+  world.passTime(2 * MINUTE);
+  checkSilentRunners(world, ledger, 2 * MINUTE);
+}
+
+const LAPSES = [2 * SECOND, 50 * SECOND, 10 * MINUTE, 7 * HOUR, 400 * DAY];
+
+/** Half of the time a sweep is the first to meet it, and otherwise whatever the next step does. */
+function loseTime(world, dice) {
+  const length = dice.pick(LAPSES);
+  const kind = dice.pick(["pause", "forward", "back"]);
+  if (kind === "pause") world.pause(length);
+  else world.stepClock(kind === "forward" ? length : -length);
+  if (dice.chance(50)) world.passTime(0);
 }
 
 async function restart({ world, runners, dice }) {
@@ -75,6 +91,7 @@ export async function simulate(world, seed, trace = () => {}) {
   let runs = [];
   // A third of the seeds have pull requests. Those have dice of their own, which leaves the other seeds as they are.
   const pulls = seed % 6 < 2 ? new Pulls(world, new Dice(`${seed}/pulls`)) : undefined;
+  const clockDice = new Dice(`${seed}/clock`);
   const push = () => runs.length < MOST_RUNS && (pulls ?? world).push(dice.pick(workflows), called, dice.chance(15));
   const take = async (name, action) => {
     await unlessRefused(action);
@@ -92,8 +109,9 @@ export async function simulate(world, seed, trace = () => {}) {
       const busy = runners.filter(({ held }) => held.length > 0);
       const runner = dice.pick(name === "claim" || busy.length === 0 ? runners : busy);
       const chosen = { runner, held: dice.pick(runner.held), run, job: dice.pick(run.jobs) };
-      const act = () => EVENTS[name][1]({ world, app: world.app, dice, runners, push, step, ...chosen });
+      const act = () => EVENTS[name][1]({ world, app: world.app, dice, ledger, runners, push, step, ...chosen });
       await take(`${name} (${runner.machine.name}, run ${run.number})`, act);
+      if (clockDice.chance(8)) await take("the server pauses, or its clock steps", () => loseTime(world, clockDice));
       const deed = pulls?.draw();
       if (deed) await take(deed, () => pulls[deed]());
     }

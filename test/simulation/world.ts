@@ -1,7 +1,7 @@
 // The real engine on a real database, with a clock that moves only when it is told to.
 import { setImmediate } from "node:timers/promises";
 import { createAccount } from "../../src/accounts/accounts.ts";
-import { renewAllLeases } from "../../src/engine/claims/leases.ts";
+import { setLogLevel } from "../../src/common/log.ts";
 import { startRun } from "../../src/engine/dispatch/start-run.ts";
 import { saveEnvironment } from "../../src/engine/records/environments.ts";
 import { inputOf } from "../../src/engine/records/runs.ts";
@@ -11,6 +11,7 @@ import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
 import { holder } from "../../src/secrets/holders.ts";
 import { setSecret } from "../../src/secrets/secrets.ts";
+import { watchClock } from "../../src/server/missed-time.ts";
 import { openApp } from "../../src/store/app.ts";
 import { CALLED } from "./workflows.ts";
 
@@ -18,6 +19,8 @@ export const SECRET = "the deploy key";
 export const REVIEWER = "reviewer";
 export const STRANGER = "stranger";
 export const COMMIT = "a".repeat(40);
+
+setLogLevel("error");
 
 const START = Date.UTC(2030, 0, 1);
 const PROFILES = {
@@ -27,7 +30,8 @@ const PROFILES = {
 };
 
 export class World {
-  now = START;
+  /** The date that the server reads, the time that has really passed, and the part of that for which it ran. */
+  time = { wall: START, elapsed: 0, awake: 0 };
   #seen;
   /** What was generated, by the digest of its text. The checks read these, and not what the engine made of them. */
   #definitions = new Map();
@@ -50,7 +54,7 @@ export class World {
 
   #open() {
     // A restart here is of the process. Losing power is for the crash tests.
-    this.app = openApp(this.folder, {}, { now: () => this.now, synchronous: "OFF" });
+    this.app = openApp(this.folder, {}, { readClock: () => ({ ...this.time }), synchronous: "OFF" });
     this.app.db.script("PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE");
   }
 
@@ -73,20 +77,33 @@ export class World {
     `);
     saveEnvironment(db, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
     saveEnvironment(db, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
-    this.now = START;
+    this.time.wall = START;
+    watchClock(this.app);
     this.#definitions.clear();
     this.#filesBySeal.clear();
   }
 
   restart(downtime) {
     this.app.db.close();
-    this.now += downtime;
+    this.pause(downtime);
     this.#open();
-    renewAllLeases(this.app);
+    watchClock(this.app);
+  }
+
+  /** The server is not told of this, nor of a step. Whatever it does next has to notice. */
+  pause(milliseconds) {
+    this.time.wall += milliseconds;
+    this.time.elapsed += milliseconds;
+  }
+
+  stepClock(milliseconds) {
+    this.time.wall += milliseconds;
   }
 
   passTime(milliseconds) {
-    this.now += milliseconds;
+    this.app.clock.check();
+    this.pause(milliseconds);
+    this.time.awake += milliseconds;
     for (const { id } of this.machines) recordSeen(this.app, id);
     sweepTimers(this.app);
   }
@@ -138,7 +155,8 @@ export class World {
   }
 
   #readRuns(db) {
-    const columns = "id, runId, caller, key, leg, source, attempt, replacedIn, state, reason, leaseExpiresAt, deadline";
+    const columns =
+      "id, runId, caller, key, leg, source, attempt, replacedIn, state, reason, failure, leaseExpiresAt, deadline";
     const rowsOf = Map.groupBy(db.all(`SELECT ${columns} FROM jobs ORDER BY id`), ({ runId }) => runId);
     const sql = "SELECT runs.*, run_inputs.seal FROM runs JOIN run_inputs ON runId = id ORDER BY id";
     return db.all(sql).map((run) => {

@@ -7,16 +7,18 @@ import { RunnerSettings } from "../../runner/settings.ts";
 import { createAccount } from "../../src/accounts/accounts.ts";
 import { ALL_SCOPES } from "../../src/accounts/scopes.ts";
 import { createToken } from "../../src/accounts/tokens.ts";
+import { mapValues } from "../../src/common/json.ts";
 import { createRunner } from "../../src/fleet/runners.ts";
 import { AREAS } from "../../src/server/areas/all.ts";
 import { startServer } from "../../src/server/server.ts";
 import { openApp } from "../../src/store/app.ts";
+import { systemReadings } from "../../src/store/clock.ts";
 import { Caller } from "./caller.ts";
 import { StubRunner } from "./stub-runner.ts";
 
 /** A real server on a loopback port, in this process, so that a test can move its clock and read its database. */
 export class Instance {
-  #skew = 0;
+  #skew = { wall: 0, elapsed: 0, awake: 0 };
   #runners = [];
   #names = 0;
 
@@ -32,7 +34,9 @@ export class Instance {
   }
 
   async #serve() {
-    this.app = openApp(join(this.root, "data"), this.settings, { now: () => Date.now() + this.#skew });
+    const read = systemReadings();
+    const readClock = () => mapValues(read(), (value, measure) => value + this.#skew[measure]);
+    this.app = openApp(join(this.root, "data"), this.settings, { readClock });
     this.server = await startServer(this.app);
     this.url = this.server.localUrl;
     this.settings.listen = new URL(this.url).host;
@@ -86,13 +90,28 @@ export class Instance {
     return StubRunner.register(this.url, createRunner(this.app, name), profile);
   }
 
+  /** Time that the server lives through. */
   skipTime(milliseconds) {
-    this.#skew += milliseconds;
+    this.pauseFor(milliseconds);
+    this.#skew.awake += milliseconds;
+  }
+
+  /** Time that passes while the server is stopped, as by SIGSTOP. */
+  pauseFor(milliseconds) {
+    this.stepClock(milliseconds);
+    this.#skew.elapsed += milliseconds;
+  }
+
+  /** Sets the date forward or back. No time passes. */
+  stepClock(milliseconds) {
+    this.#skew.wall += milliseconds;
   }
 
   /** Moves the clock, runs every sweep once, and waits for the events that follow. */
   async passTime(milliseconds) {
+    this.app.clock.check();
     this.skipTime(milliseconds);
+    this.app.clock.check();
     for (const sweep of AREAS.flatMap((area) => area.sweeps ?? [])) await sweep.run(this.app);
     await this.quiet();
   }

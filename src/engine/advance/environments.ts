@@ -45,7 +45,8 @@ export function environmentPause(facts: Facts, job: Job, now: number): Transitio
   const environment = environmentOf(facts, job);
   if (!environment) return undefined;
   const { name, reviewers, waitMinutes } = environment;
-  const heldAt = job.heldAt ?? now;
+  // The clock may have gone back since it was first held.
+  const heldAt = Math.min(job.heldAt ?? now, now);
   if (reviewers.length > 0 && job.openedBy === null) {
     const reason = `Waiting for ${oneOf(reviewers)} to approve the deployment to ${quote(name)}.`;
     return move(job, "paused", reason, { heldAt, deadline: null });

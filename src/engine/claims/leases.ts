@@ -70,8 +70,3 @@ function renewLease(app: App, { id, runId }: Job): void {
   const inHand = runsInHand(app.db).find(runId)?.jobs.withId(id);
   if (inHand) inHand.leaseExpiresAt = leaseExpiresAt;
 }
-
-/** At start, before any run is in hand. The time for which the server was down is not held against its runners. */
-export function renewAllLeases(app: App): void {
-  app.db.run("UPDATE jobs SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end: leaseEnd(app) });
-}

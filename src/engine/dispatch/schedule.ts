@@ -1,3 +1,4 @@
+import { MINUTE } from "../../common/time.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
@@ -20,13 +21,32 @@ export function sweepSchedules(app: App): void {
     const version = loadVersion(app.db, workflow.version ?? "");
     app.db.transaction(() => {
       // Of two sweeps that saw the same window, only one moves it on.
-      const moved = app.db.update("workflows", { id, scheduledAt }, { scheduledAt: nextScheduled(version, now) });
-      if (moved === 0) return;
+      const next = { scheduledAt: nextScheduled(version, now), scheduleCheckedAt: now };
+      if (app.db.update("workflows", { id, scheduledAt }, next) === 0) return;
       for (const { cron, timezone } of version.definition?.on.schedules ?? []) {
-        const due = nextOccurrence(cron, (scheduledAt ?? now) - 1, timezone);
-        if (due !== null && due <= now) app.outbox.emit(repositoryId, "schedule.due", { path, cron });
+        if (isDue(workflow, cron, timezone, now)) app.outbox.emit(repositoryId, "schedule.due", { path, cron });
       }
     });
+  }
+}
+
+function isDue(workflow: WorkflowRow, cron: string, timezone: string | undefined, now: number): boolean {
+  const checkedAt = workflow.scheduleCheckedAt ?? Number.NEGATIVE_INFINITY;
+  // A clock that was behind and has been put right passes again what has been dealt with.
+  const after = Math.max((workflow.scheduledAt ?? now) - 1, checkedAt <= now ? checkedAt : 0);
+  const due = nextOccurrence(cron, after, timezone);
+  if (due === null || due > now) return false;
+  // So does one that was set back across the minute that fired last.
+  return !(due <= checkedAt && checkedAt < due + MINUTE);
+}
+
+/** For when the clock may have gone back. A schedule that was set by a later date would be silent until then. */
+export function rewindSchedules(app: App): void {
+  const now = app.now();
+  const sql = "SELECT * FROM workflows WHERE scheduledAt > $now AND coalesce(scheduleCheckedAt > $now, TRUE)";
+  for (const { id, version, scheduledAt } of app.db.all<WorkflowRow>(sql, { now })) {
+    const next = nextScheduled(loadVersion(app.db, version ?? ""), now);
+    if (next !== null && next < (scheduledAt ?? 0)) app.db.update("workflows", { id }, { scheduledAt: next });
   }
 }
 

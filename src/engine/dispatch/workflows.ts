@@ -18,6 +18,8 @@ export type WorkflowRow = {
   isDisabled: Bit;
   /** When its schedule next fires. */
   scheduledAt: number | null;
+  /** When its schedule was last set or came due. */
+  scheduleCheckedAt: number | null;
 };
 
 export type TurnedAwayEvent = { event: string; ref: string; sha: string; reason: string; createdAt: number };
@@ -60,7 +62,7 @@ export function registerWorkflows(app: App, repositoryId: number, files: Workflo
     storeVersion(app.db, version);
     const name = version.definition?.name || path;
     const scheduledAt = nextScheduled(version, app.now());
-    app.db.update("workflows", { id }, { name, version: version.digest, scheduledAt });
+    app.db.update("workflows", { id }, { name, version: version.digest, scheduledAt, scheduleCheckedAt: app.now() });
   }
   for (const { id, path, version } of listWorkflows(app.db, repositoryId)) {
     if (!version || files.some((file) => file.path === path)) continue;

@@ -20,7 +20,12 @@ export type Area = {
   start?: (app: App) => Stop | undefined | Promise<Stop>;
 };
 
-/** For a sweep that removes files, which a backup that is under way may still have to read. */
+/** For a sweep that deletes what is old. A clock that is briefly a year ahead would have it delete everything. */
+export function byAge(run: Sweep["run"]): Sweep["run"] {
+  return (app, stopping) => (app.clock.isDoubted ? undefined : run(app, stopping));
+}
+
+/** For a sweep that removes old files, which a backup that is under way may still have to read. */
 export function betweenBackups(run: (app: App, stopping?: AbortSignal) => Promise<void>): Sweep["run"] {
-  return (app, stopping) => unlessBackingUp(app.folder, () => run(app, stopping));
+  return byAge((app, stopping) => unlessBackingUp(app.folder, () => run(app, stopping)));
 }

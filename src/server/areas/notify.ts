@@ -9,7 +9,7 @@ import { MAIL_ROUND } from "../../notify/mail.ts";
 import { tellGateReached, tellJobEnded, tellRunEnded } from "../../notify/runs.ts";
 import { NOTIFICATION_PAGES } from "../pages/notifications.tsx";
 import { subscribeWebhooks } from "../webhooks/events.ts";
-import type { Area } from "./area.ts";
+import { type Area, byAge } from "./area.ts";
 
 export const NOTIFY: Area = {
   routes: NOTIFICATION_PAGES,
@@ -24,8 +24,8 @@ export const NOTIFY: Area = {
   },
   sweeps: [
     { name: "deliveries to try again", every: 2 * SECOND, run: (app) => app.signals.send("deliveries") },
-    { name: "old notifications", every: MINUTE, run: sweepInboxes },
-    { name: "old deliveries", every: MINUTE, run: sweepDeliveries },
+    { name: "old notifications", every: MINUTE, run: byAge(sweepInboxes) },
+    { name: "old deliveries", every: MINUTE, run: byAge(sweepDeliveries) },
   ],
   start(app) {
     const stops = [MAIL_ROUND, WEBHOOK_ROUND].map((round) => startCourier(app, round));

@@ -6,9 +6,9 @@ import { ORGANISATION_PAGES } from "../pages/people/organisations.tsx";
 import { SIGN_IN_PAGES } from "../pages/people/sign-in.tsx";
 import { SINGLE_SIGN_ON_PAGES } from "../pages/people/single-sign-on.ts";
 import { USER_PAGES } from "../pages/people/users.tsx";
-import type { Area } from "./area.ts";
+import { type Area, byAge } from "./area.ts";
 
 export const PEOPLE: Area = {
   routes: [...ACCOUNT_PAGES, ...ORGANISATION_PAGES, ...SIGN_IN_PAGES, ...SINGLE_SIGN_ON_PAGES, ...USER_PAGES],
-  sweeps: [{ name: "expired sessions and links", every: HOUR, run: forgetExpiredSessions }],
+  sweeps: [{ name: "expired sessions and links", every: HOUR, run: byAge(forgetExpiredSessions) }],
 };

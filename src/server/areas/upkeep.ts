@@ -3,7 +3,7 @@ import { HOUR, MINUTE } from "../../common/time.ts";
 import { maintainRepositories } from "../../upkeep/git-maintenance.ts";
 import { removeLeftovers } from "../../upkeep/leftovers.ts";
 import { expireLogs, expireRuns } from "../../upkeep/retention.ts";
-import { type Area, betweenBackups } from "./area.ts";
+import { type Area, betweenBackups, byAge } from "./area.ts";
 
 export const UPKEEP: Area = {
   routes: [],
@@ -11,6 +11,6 @@ export const UPKEEP: Area = {
     { name: "old logs", every: 5 * MINUTE, run: betweenBackups(expireLogs) },
     { name: "old runs", every: 5 * MINUTE, run: betweenBackups(expireRuns) },
     { name: "commits and workflow files", every: 6 * HOUR, run: betweenBackups(removeLeftovers) },
-    { name: "git's loose objects", every: HOUR, run: maintainRepositories },
+    { name: "git's loose objects", every: HOUR, run: byAge(maintainRepositories) },
   ],
 };
