@@ -17,6 +17,8 @@ import { runScript } from "./script.ts";
 
 type Ending = { outcome: Outcome; reason?: string; error?: Error };
 
+export const TOLERATED = "The job goes on: continue-on-error is set.";
+
 /** A composite action fails with the error of its step, which has been shown already. */
 const logged = new WeakSet<Error>();
 
@@ -40,7 +42,7 @@ export async function runStage(frame: Frame, node: StepNode, stage: Stage, log: 
   }
   if (frame.composite) return;
   if (ending.outcome === "cancelled") frame.interruptedAt ??= log.name;
-  log.finish(ending.outcome, isTolerated ? "The job goes on: continue-on-error is set." : ending.reason);
+  log.finish(ending.outcome, isTolerated ? TOLERATED : ending.reason);
 }
 
 async function attempt(step: RunningStep): Promise<Ending> {

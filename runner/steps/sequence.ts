@@ -5,7 +5,7 @@ import type { StepLog } from "../job/step-log.ts";
 import { Background } from "./background.ts";
 import { type Frame, scopeOf } from "./frame.ts";
 import { type StepNode, titleOf } from "./nodes.ts";
-import { runStage, toleratesFailure } from "./run-step.ts";
+import { runStage, TOLERATED, toleratesFailure } from "./run-step.ts";
 
 /** Lists every step on the job's page, and returns the function that runs them. */
 export function planSequence(
@@ -61,5 +61,5 @@ async function runControl(frame: Frame, background: Background, step: ControlSte
   if (!isTolerated) frame.state.failure ??= failure;
   const result = GITHUB_RESULTS[outcome];
   if (step.id) frame.steps[step.id] = { outputs: {}, outcome: result, conclusion: isTolerated ? "success" : result };
-  log.finish(outcome);
+  log.finish(outcome, isTolerated ? TOLERATED : undefined);
 }

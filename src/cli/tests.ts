@@ -17,14 +17,14 @@ export function define(program: Command): void {
 
   addConnectionOptions(tests.command("report [files...]"))
     .usage("[options] [files...] [-- command...]")
-    .description("Send JUnit or JSON reports, after running the command if there is one. Exits as the tests did")
+    .description("Send JUnit or JSON reports, after running the command if there is one. Muted tests do not fail it")
     .option("--suite <name>", "the suite (default: the job's key, or tests)")
     .option("--sha <commit>", "the commit (default: the checkout's)")
     .option("--branch <name>", "the branch (default: the checkout's, or what the CI says)")
     .option("--pull <number>", "the pull request", wholeNumber)
     .option("--key <key>", "what makes a resend a resend (default: from the CI's run and the report)")
     .option("--tag <name=value>", "a dimension, such as browser=firefox; may be repeated", collect)
-    .option("--use-verdict", "exit with the server's verdict, in which muted tests do not count")
+    .option("--use-verdict", "exit with the server's verdict, whichever status the command gives for failed tests")
     .option("--json", "print each receipt as a line of JSON")
     .addHelpText("after", REPORT_EXAMPLES)
     .action(async (words: string[], options) => {

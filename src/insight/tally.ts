@@ -14,7 +14,7 @@ export type Tally = {
   cancelled: number;
   /** Runs that were a re-run, or in which a job was tried again. */
   retried: number;
-  /** Failed runs in which only tests already known to be flaky failed. */
+  /** Failed runs in which only flaky tests failed. */
   flaky: number;
   durations: Histogram;
   /** By `[job, step]`, as JSON. */

@@ -49,3 +49,8 @@ export function closeSteps(db: Db, jobId: number, now: number): void {
 export function listSteps(db: Db, jobId: number): StepRow[] {
   return db.all("SELECT * FROM steps WHERE jobId = $jobId ORDER BY number", { jobId });
 }
+
+/** The steps that failed their job. One whose failure was allowed has a reason that says so. */
+export function failingSteps(db: Db, jobId: number): StepRow[] {
+  return listSteps(db, jobId).filter(({ state, reason }) => state === "failed" && !reason);
+}

@@ -19,21 +19,23 @@ export type Report = {
   tests: Gathered[];
   counts: { passed: number; failed: number; skipped: number; milliseconds: number };
   isCut: boolean;
+  unlisted: number;
 };
 
 /**
- * Cases with the same name and tags become one execution, with the worst result and the sum of the times. They are
+ * Cases with the same identity and tags become one execution, with the worst result and the sum of the times. They are
  * usually the rows of a table, and so say nothing about flakiness.
  */
 export async function gather(reading: Reading, mask: Mask = String): Promise<Report> {
   const tests = new Map<string, Gathered>();
   const counts = { passed: 0, failed: 0, skipped: 0, milliseconds: 0 };
   for (let next = await reading.next(); ; next = await reading.next()) {
-    if (next.done) return { tests: [...tests.values()], counts, isCut: next.value };
+    if (next.done)
+      return { tests: [...tests.values()], counts, isCut: next.value.isCut, unlisted: next.value.unlisted };
     for (const test of next.value.map((each) => tidy(each, mask))) {
       counts[test.result]++;
       counts.milliseconds += test.duration_ms;
-      const identity = `${test.scope}\0${test.name}\0${test.packedTags}`;
+      const identity = JSON.stringify([test.scope, test.name, test.group, test.defined_in, test.packedTags]);
       tests.set(identity, combine(tests.get(identity), test));
     }
   }
@@ -50,6 +52,8 @@ function tidy(test: TestCase, mask: Mask): Gathered {
     ...test,
     scope: shortenName(mask(test.scope)),
     name: shortenName(mask(test.name)),
+    group: test.group && shortenName(mask(test.group)),
+    defined_in: test.defined_in && mask(test.defined_in),
     file: test.file && mask(test.file),
     message: plain(test.message, LONGEST_MESSAGE) || firstLine(stack).slice(0, LONGEST_MESSAGE),
     stack,

@@ -5,6 +5,7 @@ import { inBatches } from "../store/batches.ts";
 import type { Db } from "../store/database.ts";
 import { findCrossings } from "./flakiness.ts";
 import type { Gathered, Report } from "./gather.ts";
+import { groupNamesakes, type Identified, identify } from "./identity.ts";
 import { checkMonitors } from "./monitors.ts";
 import { type KnownPaths, pathsAt, tidyPath } from "./paths.ts";
 import { forgetRun } from "./retention.ts";
@@ -39,36 +40,38 @@ export function ingest(app: App, repository: Repository, submission: Submission)
     if (earlier) await forgetRun(db, earlier);
 
     const paths = await pathsAt(app, repository, origin.sha);
-    db.insert("test_runs", { suiteId, key, ...origin, ...report.counts, isCut: report.isCut, createdAt: app.now() });
+    const { counts, isCut, unlisted } = report;
+    db.insert("test_runs", { suiteId, key, ...origin, ...counts, isCut, unlisted, createdAt: app.now() });
     const run = stored() as TestRun;
-    const excused = await storeExecutions(db, run, report.tests, paths);
-    const finished = finish(app, repository.id, { ...run, ...excused }, await findCrossings(app, repository.id, run));
+    const muted = await storeExecutions(db, run, report.tests, paths);
+    const finished = finish(app, repository.id, { ...run, muted }, await findCrossings(app, repository.id, run));
     if (run.isTrusted) await checkMonitors(app, repository.id, suiteId);
     return { run: finished, isDuplicate: false };
   });
 }
 
-type Excused = Pick<TestRun, "muted" | "knownFlaky">;
-
-async function storeExecutions(db: Db, run: TestRun, tests: Gathered[], paths: KnownPaths): Promise<Excused> {
-  const excused = { muted: 0, knownFlaky: 0 };
+/** Returns how many failures were muted. */
+async function storeExecutions(db: Db, run: TestRun, tests: Gathered[], paths: KnownPaths): Promise<number> {
+  let muted = 0;
   const addToTotals = counterFor(db, run, 1);
   const fileOf = fileFinder(paths);
-  await inBatches(db, tests, (test) => {
-    const { result, retries, message, stack, failedCases } = test;
-    const file = fileOf(test);
-    const { id: testId, state, isFlaky } = ensureTest(db, run, test, file);
-    const identity = { runId: run.id, testId, tags: test.packedTags };
-    const execution = { ...identity, result, retries, microseconds: Math.round(test.duration_ms * 1000) };
+  const store = ({ execution: reported, test, isMuted }: Identified): void => {
+    const { result, retries, message, stack, failedCases } = reported;
+    const file = fileOf(reported);
+    const mayUpdate = run.isTrusted || test.firstRunId === run.id;
+    if (file && test.file !== file && mayUpdate) db.update("tests", { id: test.id }, { file });
+    const identity = { runId: run.id, testId: test.id, tags: reported.packedTags };
+    const execution = { ...identity, result, retries, microseconds: Math.round(reported.duration_ms * 1000) };
     db.run("INSERT INTO test_executions VALUES ($runId, $testId, $tags, $result, $microseconds, $retries)", execution);
     addToTotals(execution);
     if (result === "failed" || retries > 0) {
-      db.insert("test_failures", { ...identity, message, stack, ...paths.locate(test, file) });
+      const failure = { message, stack, isMuted, isFlake: test.isFlaky, ...paths.locate(reported, file) };
+      db.insert("test_failures", { ...identity, ...failure });
     }
-    if (state !== "enabled") excused.muted += failedCases;
-    else if (isFlaky) excused.knownFlaky += failedCases;
-  });
-  return excused;
+    if (isMuted) muted += failedCases;
+  };
+  await inBatches(db, groupNamesakes(tests), (namesakes) => identify(db, run, namesakes, paths).forEach(store));
+  return muted;
 }
 
 function fileFinder(paths: KnownPaths): (test: Gathered) => string | undefined {
@@ -80,34 +83,29 @@ function fileFinder(paths: KnownPaths): (test: Gathered) => string | undefined {
   };
 }
 
-type Standing = Pick<Test, "id" | "file" | "state" | "isFlaky">;
-
-function ensureTest(db: Db, run: TestRun, { scope, name }: Gathered, file: string | undefined): Standing {
-  const identity = { suiteId: run.suiteId, scope, name };
-  const sql = "SELECT id, file, state, isFlaky FROM tests WHERE suiteId = $suiteId AND scope = $scope AND name = $name";
-  const known = db.get<Standing>(sql, identity);
-  if (known && file && known.file !== file && run.isTrusted) db.update("tests", { id: known.id }, { file });
-  if (known) return known;
-  const id = db.insert("tests", { ...identity, file, firstRunId: run.id });
-  return { id, file: file ?? null, state: "enabled", isFlaky: 0 };
-}
-
-function verdictOf({ passed, failed, muted, isCut }: TestRun): Verdict {
-  if (failed > muted) return "failed";
+function verdictOf({ passed, failed, muted, unlisted, isCut }: TestRun): Verdict {
+  if (failed > muted || unlisted > 0) return "failed";
   return isCut || passed + failed === 0 ? "inconclusive" : "passed";
 }
 
 /** The flags change with the event that tells of them, so a test is announced as flaky exactly once. */
 function finish(app: App, repositoryId: number, unfinished: TestRun, crossed: Test[]): TestRun {
   const { db, outbox } = app;
-  const { id, muted, knownFlaky } = unfinished;
+  const { id, suiteId, sha, muted } = unfinished;
   const flaky = crossed.filter((test) => !test.isFlaky);
   const tests = flaky.slice(0, MOST_TESTS_NAMED).map(({ id, scope, name, file }) => ({ id, scope, name, file }));
   const newlyFlaky = JSON.stringify(tests.map(({ name }) => name));
   return db.transaction(() => {
     const flip = "UPDATE tests SET isFlaky = NOT isFlaky WHERE id IN (SELECT value FROM json_each($ids))";
     db.run(flip, { ids: JSON.stringify(crossed.map((test) => test.id)) });
-    db.update("test_runs", { id }, { muted, knownFlaky, newlyFlaky, verdict: verdictOf(unfinished) });
+    // Their failures on this commit have turned out to be flakes.
+    db.run(
+      `UPDATE test_failures SET isFlake = true
+       WHERE runId IN (SELECT id FROM test_runs WHERE sha = $sha AND suiteId = $suiteId)
+         AND testId IN (SELECT value FROM json_each($ids))`,
+      { sha, suiteId, ids: JSON.stringify(flaky.map((test) => test.id)) },
+    );
+    db.update("test_runs", { id }, { muted, newlyFlaky, verdict: verdictOf(unfinished) });
     const run = findTestRun(db, repositoryId, id);
     if (run.isTrusted) outbox.emit(repositoryId, "test.recorded", { run });
     if (flaky.length > 0) outbox.emit(repositoryId, "test.flaky", { run, total: flaky.length, tests });

@@ -31,7 +31,7 @@ export type TestRun = Origin & {
   skipped: number;
   milliseconds: number;
   muted: number;
-  knownFlaky: number;
+  unlisted: number;
   /** Names, as JSON. */
   newlyFlaky: string;
   verdict: Verdict;
@@ -71,11 +71,18 @@ export function listTestRuns(
   );
 }
 
-/** Whether the job reported failures, and all that counted were of tests already known to be flaky. */
-export function failedOnlyByKnownFlakes(db: Db, jobId: number): boolean {
-  const sql =
-    "SELECT sum(knownFlaky) > 0 AND sum(failed) = sum(muted + knownFlaky) FROM test_runs WHERE jobId = $jobId";
-  return db.column(sql, { jobId })[0] === 1;
+/** Whether the job's reports are whole, and every failure that counted in them was of a flaky test. */
+export function failedOnlyByFlakes(db: Db, jobId: number): boolean {
+  if (db.get("SELECT 1 FROM test_runs WHERE jobId = $jobId AND (isCut OR unlisted)", { jobId })) return false;
+  const [isSo] = db.column(
+    `SELECT max(isFlake) AND min(isFlake OR isMuted)
+     FROM test_runs runs CROSS JOIN test_failures failures ON failures.runId = runs.id
+     CROSS JOIN test_executions executions
+       ON (executions.runId, executions.testId, executions.tags) = (failures.runId, failures.testId, failures.tags)
+     WHERE jobId = $jobId AND result = 'failed'`,
+    { jobId },
+  );
+  return isSo === 1;
 }
 
 const lanes = new Lanes();

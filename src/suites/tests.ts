@@ -1,4 +1,4 @@
-// Suites and their tests. A test is its suite, scope and name, so a rename makes a new one.
+// Suites and their tests. A test is known by its names, so a rename makes a new one.
 import { refuse } from "../common/refusal.ts";
 import { isoTime } from "../common/time.ts";
 import { quote, suggest } from "../common/words.ts";
@@ -15,6 +15,9 @@ export type Test = {
   suite: string;
   scope: string;
   name: string;
+  /** The <testsuite>s around it. Null until a report has said. */
+  groupName: string | null;
+  definedIn: string | null;
   file: string | null;
   firstRunId: number;
   isFlaky: Bit;
@@ -24,6 +27,8 @@ export type Test = {
   reviewOn: string | null;
   setBy: string | null;
   setAt: number | null;
+  /** Its state was set before its group was known. */
+  isStateInherited: Bit;
 };
 
 const SELECT_TESTS = "SELECT tests.*, suites.name AS suite FROM tests JOIN test_suites suites ON suites.id = suiteId";
@@ -74,15 +79,18 @@ export function listTests(db: Db, repositoryId: number, filter: TestFilter, limi
     `${SELECT_TESTS}
      WHERE repositoryId = $repositoryId AND tests.id < $before AND ${state ? STATE_TESTS[state] : "true"}
        AND ($suiteId IS NULL OR suites.id = $suiteId)
-       AND ($q IS NULL OR instr(lower(scope || ' ' || tests.name || ' ' || coalesce(file, '')), lower($q)))
+       AND ($q IS NULL OR instr(lower(concat_ws(' ', groupName, scope, tests.name, file)), lower($q)))
      ORDER BY tests.id DESC LIMIT $limit`,
     { repositoryId, suiteId, q, limit, before: before ?? Number.MAX_SAFE_INTEGER },
   );
 }
 
-export function skippedTests(db: Db, repositoryId: number, suite: string): Pick<Test, "scope" | "name" | "file">[] {
+type Skipped = Pick<Test, "scope" | "name" | "file"> & { group: string };
+
+export function skippedTests(db: Db, repositoryId: number, suite: string): Skipped[] {
   const suiteId = lookUpSuite(db, repositoryId, suite)?.id;
-  const sql = `SELECT scope, name, file FROM tests WHERE suiteId = $suiteId AND ${STATE_TESTS.skipped}`;
+  const sql = `SELECT scope, name, file, coalesce(groupName, '') AS "group" FROM tests
+               WHERE suiteId = $suiteId AND ${STATE_TESTS.skipped}`;
   return db.all(sql, { suiteId });
 }
 
@@ -101,5 +109,5 @@ export function setTestState(app: App, { id }: Test, { state, reason, reviewOn, 
     );
   }
   const quarantine = isQuarantine ? { reason, reviewOn } : { reason: null, reviewOn: null };
-  app.db.update("tests", { id }, { state, ...quarantine, setBy: by, setAt: app.now() });
+  app.db.update("tests", { id }, { state, ...quarantine, setBy: by, setAt: app.now(), isStateInherited: false });
 }

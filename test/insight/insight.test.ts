@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test } from "bun:test";
 import fc from "fast-check";
+import { TOLERATED } from "../../runner/steps/run-step.ts";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { recordRun } from "../../src/insight/record.ts";
 import { histogramOf, merge, percentile } from "../../src/insight/tally.ts";
@@ -25,7 +26,10 @@ async function finish({ waits = 0, takes = 0, outcome = "succeeded", step, tests
     await runner.send("logs", job.credential, {
       chunk: 0,
       blocks: [],
-      steps: [{ number: 1, name: step, state: "failed" }],
+      steps: [
+        { number: 1, name: "Allowed to fail", state: "failed", reason: TOLERATED },
+        { number: 2, name: step, state: "failed" },
+      ],
     });
   }
   if (tests) {
@@ -127,4 +131,24 @@ test("a run is put down to flaky tests only if they were known, and nothing else
   await run(failing("shaky", "broken"));
   await run({ outcome: "failed" });
   expect((await project.get("/api/repos/insight")).total).toMatchObject({ failed: 4, failed_by_flaky_tests: 1 });
+});
+
+test("a failure is put down to a flaky test once its own commit shows the flake, in either order", async () => {
+  const flakes = async () => (await project.get("/api/repos/insight")).total.failed_by_flaky_tests;
+  await run({ outcome: "failed", tests: [{ name: "first", result: "failed" }] });
+  expect(await flakes()).toBe(0);
+  await project.post("/api/repos/workflow-runs/rerun", { number: 1, scope: "failed" });
+  await finish({ tests: ["first", "second"].map((name) => ({ name, result: "passed" })) });
+  expect(await flakes()).toBe(1);
+  await run({ outcome: "failed", tests: [{ name: "second", result: "failed" }] });
+  expect(await flakes()).toBe(2);
+  await project.quarantine("second");
+  await run({ outcome: "failed", tests: [{ name: "second", result: "failed" }] });
+  expect(await flakes()).toBe(3);
+});
+
+test("a job that may fail is not among the failures", async () => {
+  await project.change("main", { [WORKFLOW]: workflow("workflow_dispatch", { test: { "continue-on-error": true } }) });
+  await run({ outcome: "failed", step: "Try" });
+  expect(await project.get("/api/repos/insight")).toMatchObject({ total: { succeeded: 1 }, failures: [] });
 });

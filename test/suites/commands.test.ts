@@ -32,7 +32,17 @@ test.each([
   ["passing tests whose upload fails", PASS, 0, [], false, 0],
   ["tests that are killed", PASS, "$(kill -9 $$)", [], true, 137],
   ["failing tests", FAIL, 3, [], true, 3],
-  ["a muted failure", MUTED, 3, [], true, 3],
+  ["a muted failure", MUTED, 1, [], true, 0],
+  ["a muted failure and another", `<testsuites>${MUTED}${FAIL}</testsuites>`, 1, [], true, 1],
+  ["a muted failure and an error outside any test", `<testsuites>${MUTED}<error/></testsuites>`, 1, [], true, 1],
+  ["a muted failure and one that is only counted", `<testsuites errors="2">${MUTED}</testsuites>`, 1, [], true, 1],
+  ["a muted failure in a report that is cut short", `<testsuites>${MUTED}`, 1, [], true, 1],
+  ["a muted failure whose upload fails", MUTED, 1, [], false, 1],
+  ["a muted failure and a status that means more", MUTED, 3, [], true, 3],
+  ["a muted failure and nextest's status", `<testsuites name="nextest-run">${MUTED}</testsuites>`, 100, [], true, 0],
+  ["a muted failure and a kill, by the verdict", MUTED, "$(kill -9 $$)", ["--use-verdict"], true, 137],
+  ["a muted failure and a report that never came", MUTED, 1, ["junit.xml", "other.xml"], true, 1],
+  ["passing tests and then a failure", PASS, 1, [], true, 1],
   ["a muted failure, by the verdict", MUTED, 3, ["--use-verdict"], true, 0],
   ["a muted failure, by a verdict that never comes", MUTED, 3, ["--use-verdict"], false, 1],
   ["a crash after passing tests, by the verdict", PASS, 3, ["--use-verdict"], true, 3],
@@ -40,8 +50,20 @@ test.each([
 ])("wrapping %s", async (_name, xml, exit, flags, isAccepted, expected) => {
   const command = ["sh", "-c", `echo "$0" > junit.xml; exit ${exit}`, xml];
   const token = isAccepted ? undefined : "revoked";
-  const { status, stderr } = await cli(["report", "--suite", "cli", ...flags, "--", ...command], { token });
+  const { status, stdout, stderr } = await cli(["report", "--suite", "cli", ...flags, "--", ...command], { token });
   expect([status, stderr.includes("were not recorded")]).toEqual([expected, !isAccepted]);
+  if (status !== 0) expect(stdout).not.toContain("Verdict: passed");
+});
+
+test("a mute excuses neither a command that wrote no report, nor one that stopped at the muted test", async () => {
+  const wrap = (...command) => cli(["report", "--suite", "cli", "--", "sh", "-c", ...command]);
+  await writeFiles(project.tree, { "junit.xml": MUTED });
+  expect(await wrap("exit 1")).toMatchObject({ status: 1, stderr: expect.stringContaining("No new report") });
+  for (const flag of ["--maxfail=1", "--bail", "pytest -x", "--cov-fail-under=80"]) {
+    const result = await wrap("touch junit.xml; exit 1", flag);
+    expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("1 muted test failed, but with") });
+  }
+  expect((await cli(["report", "--suite", "cli", "junit.xml"])).status).toBe(0);
 });
 
 test("files are sent as one report of the checkout's commit, once, and leftovers are not a command's", async () => {

@@ -86,6 +86,41 @@ test("cases of one name are counted apart and stored together, unless their file
   ]);
 });
 
+const OUTSIDE = { name: "(outside any test)", result: "failed" };
+const ctest = (message) => suite(`<testcase name="a" status="notrun"><skipped message="${message}"/></testcase>`);
+
+test.each([
+  [
+    "an error under a suite",
+    suite(`<error message="No class">at x</error>`),
+    { ...OUTSIDE, message: "No class", stack: "at x" },
+  ],
+  ["a failure under the root", `<testsuites errors="1"><failure>Boom</failure></testsuites>`, OUTSIDE],
+  [
+    "a suite that only counts an error",
+    `<testsuites errors="1"><testsuite name="s" errors="1"/></testsuites>`,
+    OUTSIDE,
+  ],
+  ["node:test's totals", "<testsuites><!-- fail 1 --></testsuites>", OUTSIDE],
+  ["a status", suite(`<testcase name="a" status="FAILED"/>`), { result: "failed" }],
+  ["a failure attribute", suite(`<testcase name="a" failure="Boom"/>`), { result: "failed", message: "Boom" }],
+  ["reruns alone", suite(`<testcase name="a"><rerunError message="Boom"/></testcase>`), { result: "failed" }],
+  ["a program that CTest cannot find", ctest("Unable to find executable"), { result: "failed" }],
+  ["a test that asks CTest to skip it", ctest("SKIP_RETURN_CODE=1"), { result: "skipped" }],
+  [
+    "a test still to do",
+    suite(`<testcase name="a"><skipped type="todo"/><failure/></testcase>`),
+    { result: "skipped" },
+  ],
+])("a report with %s", async (_name, xml, expected) => {
+  expect(await read(xml)).toMatchObject({ tests: [expected], unlisted: 0, isCut: false });
+});
+
+test("a case inside another loses neither", async () => {
+  const { counts } = await read(suite(`<testcase name="outer"><testcase name="inner"/><failure/></testcase>`));
+  expect(counts).toMatchObject({ passed: 1, failed: 1 });
+});
+
 test("a declared entity stays text", async () => {
   const doctype = `<!DOCTYPE testsuite [<!ENTITY own SYSTEM "file://${import.meta.path}"><!ENTITY word "expanded">]>`;
   expect(

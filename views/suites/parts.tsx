@@ -33,6 +33,7 @@ export function TestName({ path, test }: Linked & { test: TestSummary }): VNode 
       </a>{" "}
       <TestBadges test={test} />
       <div class="meta">
+        {test.group && <span>{test.group}</span>}
         <span>{test.scope}</span>
         {test.owned_by && <span>owned by {test.owned_by}</span>}
       </div>

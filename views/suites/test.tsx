@@ -29,6 +29,7 @@ export function TestPage({ header, test, evidence, executions, next, filter, can
         <h1>{test.name}</h1>
         <div class="meta">
           <a href={`${path}/tests?${new URLSearchParams({ suite: test.suite })}`}>{test.suite}</a>
+          {test.group && <span>{test.group}</span>}
           <span>{test.scope}</span>
           {test.file && <code>{test.file}</code>}
           <span>{test.owned_by ? `owned by ${test.owned_by}` : "no owner"}</span>

@@ -3,7 +3,7 @@ import { duration } from "../../common/words.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { plainText, readLog } from "../../results/log-reader.ts";
-import { listSteps } from "../../results/steps.ts";
+import { failingSteps, listSteps } from "../../results/steps.ts";
 import type { App } from "../../store/app.ts";
 import { harmless, LiveLines, paint, stateLabel, table } from "../terminal.ts";
 
@@ -82,7 +82,7 @@ export function liveBoard(app: App, output: Output): Display {
 }
 
 async function explainFailure(app: App, job: Job): Promise<string> {
-  const step = listSteps(app.db, job.id).find(({ state, reason }) => state === "failed" && !reason);
+  const [step] = failingSteps(app.db, job.id);
   if (!step) return "";
   const { lines } = await readLog(app, job, -LINES_READ_AT_ONCE, LINES_READ_AT_ONCE);
   const last = lines.filter((line) => line.step === step.number && line.kind !== "command").slice(-LINES_OF_A_FAILURE);

@@ -2,26 +2,42 @@
 import { statSync } from "node:fs";
 import { Refusal } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
+import { count } from "../../common/words.ts";
 import { LONGEST_MESSAGE, LONGEST_STACK, type TestCase } from "../../suites/formats/cases.ts";
+import type { FailureStatus } from "../../suites/formats/dialects.ts";
 import { readReportFile } from "../../suites/formats/read.ts";
 
 const USUAL_PLACES = ["**/{*junit*,TEST-*,test-results*}.xml", "**/{test-results,test-reports}/**/*.xml"];
 const LARGEST_PART_BYTES = 8 * MIB;
-// Some file systems keep times to the second, or two.
-const CLOCK_SLACK = 2000;
 
-export type Part = { tests: TestCase[]; cut: boolean };
+export type Part = { tests: TestCase[]; cut: boolean; unlisted: number; failureStatuses: FailureStatus[] };
 
-/** A report from before the command started is a leftover, and says nothing about this commit. */
-export function findReports(patterns: string[], since = 0): string[] {
+/** Returns a test for the files that are written from now on. A leftover says nothing about this commit. */
+export function watchReports(patterns: string[]): (path: string) => boolean {
+  const before = new Map(findReports(patterns).map((path) => [path, statSync(path).ctimeMs]));
+  return (path) => statSync(path).ctimeMs !== before.get(path);
+}
+
+export function findReports(patterns: string[]): string[] {
   const expand = (pattern: string): string[] => {
     const found = statSync(pattern, { throwIfNoEntry: false });
     if (found?.isFile()) return [pattern];
-    const paths = new Bun.Glob(found ? `${pattern.replace(/\/$/, "")}/**/*.xml` : pattern).scanSync();
-    return [...paths].filter((path) => !path.includes("node_modules/"));
+    const glob = new Bun.Glob(found ? `${pattern.replace(/\/$/, "")}/**/*.xml` : pattern);
+    const paths = scan(glob);
+    return paths.filter((path) => !path.includes("node_modules/"));
   };
   const paths = new Set((patterns.length > 0 ? patterns : USUAL_PLACES).flatMap(expand));
-  return [...paths].filter((path) => statSync(path).mtimeMs >= since - CLOCK_SLACK).sort();
+  return [...paths].sort();
+}
+
+function scan(glob: Bun.Glob): string[] {
+  try {
+    return [...glob.scanSync()];
+  } catch (error) {
+    // The folder of an absolute pattern is often made by the tests.
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
+    throw error;
+  }
 }
 
 /** A file that cannot be read is told of, and makes the report count as cut. If none can be, there are no parts. */
@@ -29,6 +45,8 @@ export async function* readParts(paths: string[], warn: (message: string) => voi
   let tests: TestCase[] = [];
   let bytes = 0;
   let cut = false;
+  let unlisted = 0;
+  const statuses = new Set<FailureStatus>();
   let hasRead = false;
   for (const path of paths) {
     try {
@@ -37,7 +55,7 @@ export async function* readParts(paths: string[], warn: (message: string) => voi
       for (; !next.done; next = await reading.next()) {
         for (const test of next.value.map(abridge)) {
           if (bytes > LARGEST_PART_BYTES) {
-            yield { tests, cut: false };
+            yield { tests, cut: false, unlisted: 0, failureStatuses: [] };
             tests = [];
             bytes = 0;
           }
@@ -45,8 +63,12 @@ export async function* readParts(paths: string[], warn: (message: string) => voi
           bytes += Buffer.byteLength(JSON.stringify(test));
         }
       }
-      if (next.value) warn(`${path} is cut short or damaged. Only the cases before that point are kept.`);
-      cut ||= next.value;
+      const ending = next.value;
+      if (ending.isCut) warn(`${path} is cut short or damaged. Only the cases before that point are kept.`);
+      if (ending.unlisted > 0) warn(`${path} counts ${count(ending.unlisted, "failure")} that it has no test for.`);
+      cut ||= ending.isCut;
+      unlisted += ending.unlisted;
+      for (const status of ending.failureStatuses) statuses.add(status);
       hasRead = true;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -54,7 +76,7 @@ export async function* readParts(paths: string[], warn: (message: string) => voi
       cut = true;
     }
   }
-  if (hasRead) yield { tests, cut };
+  if (hasRead) yield { tests, cut, unlisted, failureStatuses: [...statuses] };
 }
 
 /** More than the server keeps, so that it masks a secret before anything cuts it in half. */

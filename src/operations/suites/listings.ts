@@ -113,6 +113,6 @@ export const listSkippedTests = repositoryOperation({
   summary: "List every test of a suite that is not to be run",
   ability: "workflow:read",
   input: v.object({ suite: Name }),
-  output: v.object({ tests: v.array(v.pick(TestSummary, ["scope", "name", "file"])) }),
+  output: v.object({ tests: v.array(v.pick(TestSummary, ["scope", "name", "group", "file"])) }),
   perform: ({ app, repository }, { suite }) => ({ tests: tests.skippedTests(app.db, repository.id, suite) }),
 });

@@ -1,10 +1,13 @@
 // Reports on runs and runners.
-import { recordRun, SAMPLE_INTERVAL, sampleCapacity } from "../../insight/record.ts";
+import { recordFlakes, recordRun, SAMPLE_INTERVAL, sampleCapacity } from "../../insight/record.ts";
 import { INSIGHT_PAGES } from "../pages/insight.tsx";
 import type { Area } from "./area.ts";
 
 export const INSIGHT: Area = {
   routes: INSIGHT_PAGES,
-  subscribe: (app) => app.outbox.subscribe("run.transitioned", (event) => recordRun(app, event)),
+  subscribe: (app) => {
+    app.outbox.subscribe("run.transitioned", (event) => recordRun(app, event));
+    app.outbox.subscribe("test.flaky", (event) => recordFlakes(app, event));
+  },
   sweeps: [{ name: "runners' capacity", every: SAMPLE_INTERVAL, run: sampleCapacity }],
 };

@@ -1,5 +1,6 @@
 // What every report is read into. It is also the documented JSON format.
 import * as v from "valibot";
+import type { FailureStatus } from "./dialects.ts";
 
 export const RESULTS = ["passed", "failed", "skipped"] as const;
 export type Result = (typeof RESULTS)[number];
@@ -16,11 +17,14 @@ const Tag = v.pipe(v.string(), v.maxLength(200));
 export const Tags = v.pipe(v.record(Tag, Tag), v.maxEntries(20));
 export type Tags = v.InferOutput<typeof Tags>;
 
-const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+export const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 export const TestCase = v.object({
   name: v.pipe(v.string(), v.nonEmpty()),
   scope: v.optional(v.string(), ""),
+  // These two tell apart the tests that have one scope and name.
+  group: v.optional(v.string()),
+  defined_in: v.optional(v.pipe(v.string(), v.maxLength(LONGEST_NAME))),
   result: v.picklist(RESULTS),
   duration_ms: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(LONGEST_MILLISECONDS)), 0),
   retries: v.optional(Count, 0),
@@ -32,8 +36,11 @@ export const TestCase = v.object({
 });
 export type TestCase = v.InferOutput<typeof TestCase>;
 
-/** Yields the cases a few at a time, and returns whether the report was cut short. */
-export type Reading = AsyncGenerator<TestCase[], boolean>;
+/** What a report says besides its cases. `unlisted` are failures that it counts and has no case for. */
+export type Ending = { isCut: boolean; unlisted: number; failureStatuses: FailureStatus[] };
+
+/** Yields the cases a few at a time. */
+export type Reading = AsyncGenerator<TestCase[], Ending>;
 
 /** Hides a job's secrets. */
 export type Mask = (text: string) => string;

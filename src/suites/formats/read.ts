@@ -6,7 +6,7 @@ import { Refusal, refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { validate } from "../../common/validate.ts";
 import { count } from "../../common/words.ts";
-import { type Format, type Reading, TestCase } from "./cases.ts";
+import { Count, type Format, type Reading, TestCase } from "./cases.ts";
 import { readJunit } from "./junit.ts";
 
 export const LARGEST_REPORT_BYTES = 16 * MIB;
@@ -14,7 +14,11 @@ const MOST_CASES = 200_000;
 const CHUNK_CHARACTERS = 64 * 1024;
 const CHUNK_CASES = 1000;
 
-const JsonReport = v.object({ tests: v.array(v.unknown()), cut: v.optional(v.boolean(), false) });
+const JsonReport = v.object({
+  tests: v.array(v.unknown()),
+  cut: v.optional(v.boolean(), false),
+  unlisted: v.optional(Count, 0),
+});
 
 /** `report` is text, or for the JSON format what that parses to. */
 export function readReport(format: Format, report: unknown): Reading {
@@ -63,13 +67,13 @@ async function* inChunks(text: string): AsyncGenerator<string> {
 
 async function* readJson(report: unknown, most = Infinity): Reading {
   const parsed = typeof report === "string" ? parseJson(report.trim(), "The report") : report;
-  const { tests, cut } = validate(JsonReport, Array.isArray(parsed) ? { tests: parsed } : parsed);
+  const { tests, cut, unlisted } = validate(JsonReport, Array.isArray(parsed) ? { tests: parsed } : parsed);
   if (tests.length > most) refuseAsTooMany();
   for (let start = 0; start < tests.length; start += CHUNK_CASES) {
     yield tests.slice(start, start + CHUNK_CASES).map((test, offset) => readCase(test, start + offset));
     await setImmediate();
   }
-  return cut;
+  return { isCut: cut, unlisted, failureStatuses: [] };
 }
 
 function readCase(test: unknown, index: number): TestCase {
