@@ -8,7 +8,7 @@ import { ownCommand } from "../own-command.ts";
 import { type Blueprint, type Overlay, type Owner, TOOL_CACHE } from "./blueprint.ts";
 import { Layers } from "./layers.ts";
 import type { SandboxPlan } from "./sandbox.ts";
-import { APT_HOOK, podmanSettings, WRITTEN_FOR_EACH_JOB } from "./system.ts";
+import { aptSettings, podmanSettings, WRITTEN_FOR_EACH_JOB } from "./system.ts";
 import { machineView } from "./view.ts";
 
 export async function draftBlueprint(plan: SandboxPlan): Promise<Blueprint> {
@@ -57,7 +57,7 @@ export async function draftBlueprint(plan: SandboxPlan): Promise<Blueprint> {
     userFolders: view.userFolders,
     files: {
       ...Object.fromEntries(networkFiles.map((path) => [path, readFileSync(path, "utf8")])),
-      ...(!technique.idmaps && existsSync("/etc/apt") && APT_HOOK),
+      ...(existsSync("/etc/apt") && aptSettings(technique.idmaps !== undefined)),
       ...(podman && podmanSettings(podman.hasNetwork)),
     },
     podman,

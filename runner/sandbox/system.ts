@@ -69,10 +69,15 @@ export function accountFiles({ ranges }: SandboxIds): Record<string, { text: str
   };
 }
 
-/** For a job that does not own the machine's files, and so could not upgrade a package. */
-export const APT_HOOK = {
-  "/etc/apt/apt.conf.d/00reviewos": 'DPkg::Pre-Install-Pkgs { "/run/reviewos/take-over-files"; };\n',
-};
+/** apt as on GitHub's machines, where it asks no questions. A job that does not own the machine's files needs a hook. */
+export function aptSettings(ownsFiles: boolean): Record<string, string> {
+  const lines = [
+    'APT::Get::Assume-Yes "true";',
+    'DPkg::Options { "--force-confdef"; "--force-confold"; };',
+    ...(ownsFiles ? [] : ['DPkg::Pre-Install-Pkgs { "/run/reviewos/take-over-files"; };']),
+  ];
+  return { "/etc/apt/apt.conf.d/00reviewos": `${lines.join("\n")}\n` };
+}
 
 /** podman as it can run with no systemd and no control group of its own, and finding images where docker does. */
 export function podmanSettings(hasNetwork: boolean): Record<string, string> {

@@ -64,7 +64,8 @@ describe.each([ROOT, ORDINARY])("under a runner that is $title, a job", (user) =
     const install = `
       ${buildPackage("greeter", "useradd --system greeter; install -d -o greeter /var/lib/greeter")}
       ${buildPackage("findutils", "true")}
-      sudo apt-get install -y ./greeter.deb ./findutils.deb`;
+      sudo apt-get install ./greeter.deb ./findutils.deb
+      apt-config dump | grep -q 'Assume-Yes "true"'`;
     const use =
       'greeter; findutils; sudo -u greeter touch /var/lib/greeter/own; echo "> $(stat -c %U /var/lib/greeter/own)"';
     expect(await says({ steps: [{ run: install }, { run: use }] })).toEqual(["greeter 99", "findutils 99", "greeter"]);
