@@ -64,6 +64,8 @@ export class World {
 
     const { runner, live } = this.own.jobs;
     await runner.send("actions/resolve", live.assignment.credential, { repository: "tools/greet", ref: "v1" });
+    const moved = { host: "actions.example", repository: "tools/moved", tag: "v1.0.0", movedTo: "1".repeat(40) };
+    instance.app.db.insert("action_tags", { ...moved, sha: "2".repeat(40) });
     await saveTool(instance.app, { name: "node", version: "1.0", platform: "linux", arch: "x64" }, new Blob(["tool"]));
     await operator.post("/api/instance/invitations", { email: "new@example.com" });
     this.own.ids.newcomer = (await operator.get("/api/instance/invitations")).invitations[0].id;
