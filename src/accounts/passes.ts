@@ -31,6 +31,11 @@ export function passHolder(app: App, purpose: Purpose, code: string): Account | 
   return enabledUser(app.db, userId);
 }
 
+export function noteOnPass(app: App, purpose: Purpose, code: string): string | undefined {
+  const digest = app.key.digest(purpose, code);
+  return app.db.column<string>("SELECT note FROM passes WHERE digest = $digest", { digest })[0];
+}
+
 export function redeemPass(app: App, purpose: Purpose, code: string): Account | undefined {
   const holder = passHolder(app, purpose, code);
   if (holder) app.db.run("DELETE FROM passes WHERE digest = $digest", { digest: app.key.digest(purpose, code) });
@@ -47,6 +52,11 @@ export function revokePass(db: Db, purpose: Purpose, id: number): boolean {
   return db.run("DELETE FROM passes WHERE purpose = $purpose AND id = $id", { purpose, id }) > 0;
 }
 
+/** Those that lead into the user's own account. The invitations that they sent lead into other people's. */
 export function revokePasses(db: Db, { id }: Account): void {
-  db.run("DELETE FROM passes WHERE userId = $id", { id });
+  db.run("DELETE FROM passes WHERE userId = $id AND purpose <> 'sign-up'", { id });
+}
+
+export function revokeInvitationsFrom(db: Db, { id }: Account): void {
+  db.run("DELETE FROM passes WHERE userId = $id AND purpose = 'sign-up'", { id });
 }

@@ -4,10 +4,10 @@ import { refuse } from "../common/refusal.ts";
 import { canSendMail, sendMail } from "../outbound/mail.ts";
 import type { App } from "../store/app.ts";
 import { type Account, createAccount, findAccount } from "./accounts.ts";
-import { issuePass, type Purpose, passHolder, redeemPass } from "./passes.ts";
+import { issuePass, noteOnPass, type Purpose, passHolder, redeemPass } from "./passes.ts";
 import { hashPassword, setPasswordHash } from "./passwords.ts";
 import { countTry } from "./tries.ts";
-import { emailOf } from "./users.ts";
+import { emailOf, setEmail } from "./users.ts";
 
 export function createResetLink(app: App, user: Account): string {
   return `${app.url}/reset-password/${issuePass(app, "password reset", user)}`;
@@ -41,8 +41,8 @@ export async function resetPassword(app: App, code: string, password: string): P
   return user;
 }
 
-export function createJoinLink(app: App, inviter: Account, note: string): string {
-  return `${app.url}/join/${issuePass(app, "sign-up", inviter, note)}`;
+export function createJoinLink(app: App, inviter: Account, email: string): string {
+  return `${app.url}/join/${issuePass(app, "sign-up", inviter, email)}`;
 }
 
 /** A name that is taken leaves the invitation unspent. */
@@ -50,8 +50,10 @@ export async function join(app: App, code: string, name: string, password: strin
   requirePass(app, "sign-up", code);
   const hash = await hashPassword(password);
   return app.db.transaction(() => {
+    const email = noteOnPass(app, "sign-up", code);
     if (!redeemPass(app, "sign-up", code)?.isAdmin) refuseSpent();
     const user = createAccount(app, name, "user");
+    setEmail(app.db, user, email || null);
     setPasswordHash(app, user, hash);
     return user;
   });

@@ -98,6 +98,18 @@ test("an invitation makes one user, and survives a name that is taken", async ()
   await newcomer.press("Join", { name: "newcomer", password: PASSWORD });
   expect(await isSignedIn(newcomer)).toBe(true);
   expect((await fetch(link)).status).toBe(410);
+  const { users } = await instance.admin.get("/api/instance/users", { q: "newcomer" });
+  expect(users.find(({ name }) => name === "newcomer").email).toBe("new@example.com");
+});
+
+test("an invitation outlives its sender's password and address, but not their standing", async () => {
+  const sender = instance.user("sender", { isAdmin: true });
+  const { link } = await sender.post("/api/instance/invitations", { email: "guest@example.com" });
+  await sender.post("/api/user/email", { email: "sender@example.com" });
+  await sender.post("/api/user/password", { password: PASSWORD });
+  expect((await fetch(link)).status).toBe(200);
+  await instance.admin.post("/api/instance/users/update", { user: "sender", admin: false });
+  expect((await fetch(link)).status).toBe(410);
 });
 
 test("a disabled user's session, token and password all stop, and the last administrator stays", async () => {
