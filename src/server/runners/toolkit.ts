@@ -58,17 +58,18 @@ async function receiveFile({ app, request, url }: Exchange): Promise<Response> {
   requireVersion(request);
   const job = requireLease(attemptFor(app, credentialOf(request) ?? ""));
   const { name, retention_days: days } = validate(FileQuery, Object.fromEntries(url.searchParams));
-  const requireName = (): void => {
-    // A job may replace its own, which makes the message safe to send twice.
-    const isOwn = artifacts.artifactNamed(app.db, attemptOfJob(job), name)?.jobId === job.id;
-    if (!isOwn) artifacts.requireFreeName(app.db, attemptOfJob(job), name);
+  const requireName = (sha256?: string): void => {
+    // The message is safe to send twice. Another file of the same name would take the first one's place unseen.
+    const holder = artifacts.artifactNamed(app.db, attemptOfJob(job), name);
+    const isResend = holder?.jobId === job.id && !holder.isPacked && (!sha256 || holder.sha256 === sha256);
+    if (!isResend) artifacts.requireFreeName(app.db, attemptOfJob(job), name);
   };
   const limit = limitOf(app, "artifact");
   requireName();
   requireWithin(limit, Number(request.headers.get("content-length")));
 
   const blob = await storeBlob(app, request.body ?? [], limit);
-  requireName();
+  requireName(blob.sha256);
   const details = { name, blob, mediaType: PLAIN_FILE, isPacked: false };
   const { id, expiresAt } = artifacts.saveArtifact(app, job, { ...details, expiresAt: days && app.now() + days * DAY });
   return Response.json({ id, name, ...blob, expires_at: isoTime(expiresAt) } satisfies ArtifactReply);
