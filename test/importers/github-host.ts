@@ -172,7 +172,7 @@ function repliesFor(url, { first, merged, topic, forked }) {
 export async function startGitHub() {
   const folder = await scratchFolder();
   const history = await writeHistory(folder.path);
-  const host = { history, requests: [], intercept: () => undefined };
+  const host = { history, requests: [], intercept: () => undefined, limit: { items: Infinity, isSilent: false } };
 
   // Files come from another origin, which must never see the token.
   const files = Bun.serve({
@@ -193,11 +193,19 @@ export async function startGitHub() {
     const intercepted = host.intercept(path);
     if (intercepted) return intercepted;
     if (path === "/releases/assets/51") return Response.redirect(`${files.url}asset`, 302);
-    const reply = host.replies[path];
-    if (!reply) return Response.json({ message: "Not Found" }, { status: 404 });
-    if (!Array.isArray(reply)) return Response.json(reply);
+    if (!host.replies[path]) return Response.json({ message: "Not Found" }, { status: 404 });
+    if (!Array.isArray(host.replies[path])) return Response.json(host.replies[path]);
 
+    const since = searchParams.get("since");
+    const order = `${searchParams.get("sort")}_at`;
+    const all = host.replies[path]
+      .filter(({ updated_at }) => !since || updated_at >= since)
+      .sort((a, b) => Date.parse(a[order]) - Date.parse(b[order]) || 0);
+    const reply = host.limit.isSilent ? all.slice(0, host.limit.items) : all;
     const page = Number(searchParams.get("page") ?? 1);
+    if (page * ITEMS_ON_A_PAGE > host.limit.items) {
+      return Response.json({ message: "Pagination is limited for this resource." }, { status: 422 });
+    }
     const next = new URL(href);
     next.searchParams.set("page", page + 1);
     const headers =

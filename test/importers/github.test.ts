@@ -261,3 +261,53 @@ test.each([
 ])("%s is read as %s and %s", (source, api, fullName) => {
   expect(parseAddress(source)).toEqual(api && { api, fullName });
 });
+
+describe("where GitHub ends a list early", () => {
+  const onDay = (day) => `2021-01-${String(day).padStart(2, "0")}T00:00:00Z`;
+
+  /** Twenty comments, two to a day. */
+  function withComments(host, editedOn) {
+    const [model] = host.replies["/issues/comments"];
+    host.replies["/issues/comments"] = Array.from({ length: 20 }, (_, index) => {
+      const day = 1 + Math.floor(index / 2);
+      const dates = { created_at: onDay(day), updated_at: onDay(editedOn(index) ?? day) };
+      return { ...model, id: 100 + index, body: `Comment ${index}`, ...dates };
+    });
+    return host.replies["/issues/comments"].map(({ body }) => body);
+  }
+
+  test.each([
+    ["by refusing a page", false, () => undefined],
+    ["without a word", true, () => undefined],
+    ["and old comments that were edited fill it", true, (index) => (index < 8 ? 30 - index : undefined)],
+  ])("%s, every comment comes, in order", async (_name, isSilent, editedOn) => {
+    await using host = await startGitHub();
+    host.limit = { items: 6, isSilent };
+    const bodies = withComments(host, editedOn);
+    const { repository, status } = await imported(host);
+    expect([status, (await reader(repository)("/issues/1/comments")).map(({ body }) => body)]).toEqual([0, bodies]);
+  });
+
+  test("comments that no query can reach are told of", async () => {
+    await using host = await startGitHub();
+    host.limit = { items: 6 };
+    withComments(host, () => 30);
+    expect(await imported(host)).toMatchObject({ status: 0, stdout: expect.stringContaining("some did not come") });
+  });
+
+  test("issues, pull requests and releases all come", async () => {
+    await using host = await startGitHub();
+    const { replies } = host;
+    host.limit = { items: 2 };
+    for (const issue of replies["/issues"]) issue.created_at = issue.updated_at = onDay(issue.number);
+    replies["/pulls/comments"] = [];
+    replies["/issues/comments"] = [];
+    for (const pull of replies["/pulls"]) replies[`/pulls/${pull.number}`] = pull;
+    const [draft, first] = replies["/releases"];
+    replies["/releases"] = [{ ...draft, id: 43, tag_name: "v3" }, draft, first];
+    replies["/releases/tags/v1"] = first;
+    const read = reader((await imported(host)).repository);
+    expect((await read("/issues?state=all")).map(({ number }) => number).sort()).toEqual([1, 2, 4, 5, 6, 9]);
+    expect(await read("/releases")).toHaveLength(3);
+  });
+});

@@ -5,10 +5,12 @@ import * as v from "valibot";
 import { messageOf, Refusal, refuse } from "../../common/refusal.ts";
 import type { LfsPointer } from "../../git/lfs-pointers.ts";
 import { streamPack } from "../../git/packs.ts";
+import { tagOf } from "../../git/refs.ts";
 import { PULLS } from "../../git/update-refs.ts";
 import * as records from "../../importers/github/records.ts";
 import type { GitHub } from "../../importers/github/source/api.ts";
 import type { Copy } from "../../importers/github/source/copy.ts";
+import { type LongList, readLongList, readToLimit } from "../../importers/github/source/long-lists.ts";
 import type { Settings } from "../../importers/github/source/settings.ts";
 import type { importRecords, importRefs, startImport } from "../../operations/imports/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
@@ -30,6 +32,8 @@ export type Move = {
 const OLDEST_FIRST = "sort=created&direction=asc";
 const LFS_OBJECTS_AT_ONCE = 20;
 const PULLS_AT_ONCE = 20;
+/** GitHub has stopped its list at each of these. */
+const RELEASE_LIST_LIMITS = [1000, 10_000];
 
 /** GitHub lists pull requests among the issues too, and only there says who closed each. */
 const ListedIssue = v.object({
@@ -125,10 +129,18 @@ export async function moveSettings(move: Move, settings: Settings): Promise<void
   await send(move, settings.records);
 }
 
+function longList<Item extends { created_at: string; updated_at: string }>(
+  { github, receipt }: Move,
+  list: Omit<LongList<Item>, "note">,
+): AsyncGenerator<Item[]> {
+  return readLongList(github, { ...list, note: (line) => receipt.notes.push(line) });
+}
+
 /** Returns who closed each pull request. */
 export async function moveIssues(move: Move): Promise<Map<number, records.User>> {
   const closers = new Map<number, records.User>();
-  for await (const page of move.github.pages(`/issues?state=all&${OLDEST_FIRST}`, ListedIssue)) {
+  const pages = longList(move, { path: "/issues?state=all", shape: ListedIssue, idOf: ({ number }) => number });
+  for await (const page of pages) {
     for (const { number, pull_request, closed_by } of page) if (pull_request) closers.set(number, closed_by);
     await send(move, { issues: page.filter(({ pull_request }) => !pull_request) });
   }
@@ -140,18 +152,28 @@ export async function movePulls(
   closers: Map<number, records.User>,
   { closed_pulls }: Started,
 ): Promise<void> {
+  const { github } = move;
   // Its reviews cost a request for each, which one that has come and is closed is spared.
-  const settled = new Set(closed_pulls);
-  for await (const page of move.github.pages(`/pulls?state=all&${OLDEST_FIRST}`, records.Pull)) {
-    const wanted = page.filter(({ number }) => !settled.has(number));
+  const done = new Set(closed_pulls);
+  const take = async (page: records.Pull[]): Promise<void> => {
+    const wanted = page.filter(({ number }) => !done.has(number));
     while (wanted.length > 0) {
       const pulls = wanted.splice(0, PULLS_AT_ONCE);
       for (const pull of pulls) {
-        pull.reviews = await move.github.all(`/pulls/${pull.number}/reviews`, records.Review);
+        pull.reviews = await github.all(`/pulls/${pull.number}/reviews`, records.Review);
         pull.merged_by = closers.get(pull.number) ?? pull.merged_by;
+        done.add(pull.number);
       }
       await send(move, { pulls });
     }
+  };
+  await readToLimit(github.pages(`/pulls?state=all&${OLDEST_FIRST}`, records.Pull), take);
+
+  // The issues have named them all, however far this list went.
+  for (const number of closers.keys().filter((each) => !done.has(each))) {
+    const pull = await github.get(`/pulls/${number}`, records.Pull).catch(unlessMissing);
+    if (pull) await take([pull]);
+    else move.receipt.notes.push(`GitHub lists pull request #${number}, but no longer has it.`);
   }
 }
 
@@ -160,18 +182,36 @@ export async function moveLabels(move: Move): Promise<void> {
 }
 
 export async function moveComments(move: Move): Promise<void> {
-  const { github } = move;
-  for await (const comments of github.pages(`/issues/comments?${OLDEST_FIRST}`, records.Comment)) {
+  const idOf = ({ id }: { id: number }): number => id;
+  for await (const comments of longList(move, { path: "/issues/comments", shape: records.Comment, idOf })) {
     await send(move, { comments });
   }
-  for await (const review_comments of github.pages(`/pulls/comments?${OLDEST_FIRST}`, records.ReviewComment)) {
+  for await (const review_comments of longList(move, { path: "/pulls/comments", shape: records.ReviewComment, idOf })) {
     await send(move, { review_comments });
   }
 }
 
-export async function moveReleases(move: Move): Promise<void> {
+/** Oldest first. Those beyond the end of GitHub's list are asked for by their tags. */
+async function listReleases({ github, receipt }: Move, refs: Iterable<string>): Promise<records.Release[]> {
+  const listed: records.Release[] = [];
+  const wasRefused = await readToLimit(github.pages("/releases", records.Release), (page) => listed.push(...page));
+  if (!wasRefused && !RELEASE_LIST_LIMITS.includes(listed.length)) return listed.reverse();
+
+  const known = new Set(listed.map(({ tag_name }) => tag_name));
+  const older: records.Release[] = [];
+  for (const tag of [...refs].flatMap((ref) => tagOf(ref) ?? []).filter((name) => !known.has(name))) {
+    const release = await github.get(`/releases/tags/${encodeURIComponent(tag)}`, records.Release).catch(unlessMissing);
+    if (release) older.push(release);
+  }
+  receipt.notes.push(
+    `GitHub lists ${listed.length} releases. Others were found by their tags, which a draft cannot be.`,
+  );
+  return [...older.sort((a, b) => a.id - b.id), ...listed.reverse()];
+}
+
+export async function moveReleases(move: Move, refs: Iterable<string>): Promise<void> {
   const { github } = move;
-  const releases = (await github.all("/releases", records.Release)).reverse();
+  const releases = await listReleases(move, refs);
   const hasLatest = releases.some(({ draft, prerelease }) => !draft && !prerelease);
   const latest = hasLatest
     ? await github.get("/releases/latest", v.object({ id: v.number() })).catch(unlessMissing)

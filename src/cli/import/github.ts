@@ -136,7 +136,7 @@ async function carryOut(
   const closers = await progress.during("Issues", () => moves.moveIssues(move));
   await progress.during("Pull requests", () => moves.movePulls(move, closers, started));
   await progress.during("Comments", () => moves.moveComments(move));
-  await progress.during("Releases and their files", () => moves.moveReleases(move));
+  await progress.during("Releases and their files", () => moves.moveReleases(move, refs.keys()));
 
   const files = await copy.filesAt(refs.get(BRANCHES + theirs.default_branch));
   const report = await makeReport(files, newName, api, settings.secrets);

@@ -19,6 +19,9 @@ export function parseAddress(source: string): Address | undefined {
   return fullName ? { api: isPublicHost ? "https://api.github.com" : `${origin}/api/v3`, fullName } : undefined;
 }
 
+/** GitHub refuses to go any further down a list. */
+export class ListLimit extends Refusal {}
+
 /** Paths are relative to one repository's. */
 export class GitHub {
   readonly #root: string;
@@ -99,6 +102,8 @@ export class GitHub {
     const advice = this.token ? "Check the name, and what the token may read." : "Set GITHUB_TOKEN to a token for it.";
     if (status === 404) return new Refusal("not_found", `${what} ${advice}`);
     if (status === 403) return new Refusal("forbidden", `${what} ${advice}`);
+    const isLaterPage = /[?&](page=(?!1\b)|after=)/.test(url);
+    if (status === 422 && isLaterPage) return new ListLimit("conflict", `GitHub lists no more of ${what}`);
     return new Refusal("gone", `GitHub failed at ${what} Run this again to carry on from there.`);
   }
 
