@@ -15,7 +15,7 @@ export type RefUpdate = { ref: string; before: string; after: string; sender: Se
 declare module "../store/outbox.ts" {
   interface Events {
     "ref.updated": RefUpdate;
-    "default_branch.changed": { branch: string };
+    "default_branch.changed": { branch: string; userId?: number };
   }
 }
 
@@ -78,7 +78,7 @@ export function adoptRefs(db: Db, repositoryId: number, refs: Iterable<[string, 
   }
 }
 
-export function changeDefaultBranch(app: App, repository: Repository, branch: string): Promise<void> {
+export function changeDefaultBranch(app: App, repository: Repository, branch: string, userId?: number): Promise<void> {
   const directory = gitDirectory(app, repository);
   return reconciling.run(directory, async () => {
     if (!knownRefs(app.db, repository).has(BRANCHES + branch)) {
@@ -87,7 +87,7 @@ export function changeDefaultBranch(app: App, repository: Repository, branch: st
     await setHead(directory, branch);
     app.db.transaction(() => {
       app.db.update("repositories", { id: repository.id }, { defaultBranch: branch });
-      app.outbox.emit(repository.id, "default_branch.changed", { branch });
+      app.outbox.emit(repository.id, "default_branch.changed", { branch, userId });
     });
   });
 }

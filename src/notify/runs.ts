@@ -1,9 +1,11 @@
 // Who hears about a run, and what they are told.
-import { findAccount } from "../accounts/accounts.ts";
+import { type Account, findAccount } from "../accounts/accounts.ts";
+import { JOB_ACTOR_NAME } from "../accounts/actor.ts";
 import { quote } from "../common/words.ts";
 import { isCausedByFork } from "../engine/records/fork-origin.ts";
 import { type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
 import { atAttempt, inputOf, type Run, runById } from "../engine/records/runs.ts";
+import { caretakerOf } from "../forge/caretaker.ts";
 import { type Repository, requireRepository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
@@ -30,9 +32,15 @@ export function tellRunEnded(app: App, { runId, attempt, to }: Event<"run.transi
       for (const message of messagesFor(app.db, rule, run)) tell(app, repository, rule.userId, message);
     }
     // Whoever set it going hears of a failure without asking.
-    const starter = to === "failed" && findAccount(app.db, run.attemptActor);
+    const starter = to === "failed" && starterOf(app.db, run, repository);
     if (starter) tell(app, repository, starter.id, describe(run, undefined, to));
   });
+}
+
+/** A mirror's pushes are its organisation's, and a job can start a run too. Neither has an inbox. */
+function starterOf(db: Db, { attemptActor }: Run, repository: Repository): Account | undefined {
+  const account = findAccount(db, attemptActor);
+  return account?.kind === "organisation" || attemptActor === JOB_ACTOR_NAME ? caretakerOf(db, repository) : account;
 }
 
 /** A job's own `notify` key. */
@@ -52,7 +60,7 @@ export function tellGateReached(app: App, { jobId, reviewers }: Event<"gate.reac
   const job = jobById(db, jobId);
   if (job?.state !== "paused") return;
   about(app, job.runId, (run, repository) => {
-    const names = reviewers.length > 0 ? reviewers : [run.attemptActor];
+    const names = reviewers.length > 0 ? reviewers : [starterOf(db, run, repository)?.name ?? ""];
     const named = names.flatMap((name) => findAccount(db, name)?.id ?? []);
     const rules = rulesFor(db, run).filter((rule) => rule.outcome === "gate" && matches(rule.job, [job.name, job.key]));
     const message: Message = { ...describe(run, job, "is waiting for approval"), kind: "gates", key: `gate ${jobId}` };

@@ -9,7 +9,7 @@ import type { Run } from "../records/runs.ts";
 import { readWorkflowFiles } from "./files.ts";
 import { defaultOrigin, type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
 import { describePush, payloadOfPush } from "./push-details.ts";
-import { registerWorkflows } from "./workflows.ts";
+import { registerWorkflows, setScheduleActor } from "./workflows.ts";
 
 type Update = Event<"ref.updated">;
 
@@ -26,7 +26,7 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   if (!sha) return;
   const files = await readWorkflowFiles(app, { repository, ref, sha });
   if (branchOf(ref) === repository.defaultBranch) {
-    app.db.transaction(() => registerWorkflows(app, repository.id, files));
+    app.db.transaction(() => registerWorkflows(app, repository.id, files, update.sender.id));
   }
   if (files.length === 0) return;
 
@@ -38,12 +38,15 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
 
 export async function registerDefaultBranch(
   app: App,
-  { repositoryId }: Event<"default_branch.changed">,
+  { repositoryId, userId }: Event<"default_branch.changed">,
 ): Promise<void> {
   const repository = repositoryById(app.db, repositoryId);
   const origin = repository && defaultOrigin(app, repository);
   const files = origin ? await readWorkflowFiles(app, origin) : [];
-  app.db.transaction(() => registerWorkflows(app, repositoryId, files));
+  app.db.transaction(() => {
+    registerWorkflows(app, repositoryId, files);
+    if (userId) setScheduleActor(app.db, { repositoryId }, userId);
+  });
 }
 
 function causeOf(event: string, eventId: number): string {

@@ -1,11 +1,12 @@
 import { MINUTE } from "../../common/time.ts";
+import { caretakerOf } from "../../forge/caretaker.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { nextOccurrence } from "../../workflow/cron.ts";
 import { loadVersion } from "../records/versions.ts";
 import { currentFiles, defaultOrigin, offerEvent } from "./offer.ts";
-import { nextScheduled, type WorkflowRow } from "./workflows.ts";
+import { lookUpWorkflow, nextScheduled, type WorkflowRow } from "./workflows.ts";
 
 declare module "../../store/outbox.ts" {
   interface Events {
@@ -58,7 +59,9 @@ export async function dispatchSchedule(
   const origin = defaultOrigin(app, repository);
   if (!origin || repository.isArchived) return;
   const files = currentFiles(app, origin).filter((file) => file.path === path);
-  const sender = { id: repository.ownerId, name: repository.owner, isJob: false };
+  const workflow = lookUpWorkflow(app.db, repositoryId, path);
+  const actor = caretakerOf(app.db, repository, workflow?.scheduleActorId);
+  const sender = { id: actor?.id ?? repository.ownerId, name: actor?.name ?? repository.owner, isJob: false };
   const trigger = { ...origin, event: "schedule", cause: `schedule ${id}`, title: `Scheduled: ${cron}`, sender };
   await offerEvent(app, { ...trigger, payload: { schedule: cron }, facts: {} }, files);
 }

@@ -6,7 +6,7 @@ import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Bit, Db } from "../../store/database.ts";
 import { nextOccurrence } from "../../workflow/cron.ts";
-import { storeVersion, type Version } from "../records/versions.ts";
+import { loadVersion, storeVersion, type Version } from "../records/versions.ts";
 import type { WorkflowFile } from "./files.ts";
 
 export type WorkflowRow = {
@@ -18,6 +18,8 @@ export type WorkflowRow = {
   isDisabled: Bit;
   /** When its schedule next fires. */
   scheduledAt: number | null;
+  /** Whoever last changed its schedule or set it going. */
+  scheduleActorId: number | null;
   /** When its schedule was last set or came due. */
   scheduleCheckedAt: number | null;
 };
@@ -54,11 +56,13 @@ export function ensureWorkflow(db: Db, { origin, path, version }: WorkflowFile):
 }
 
 /** Makes these files the current ones. A workflow whose file is gone is retired, and stays disabled if it was. */
-export function registerWorkflows(app: App, repositoryId: number, files: WorkflowFile[]): void {
+export function registerWorkflows(app: App, repositoryId: number, files: WorkflowFile[], byId?: number): void {
   for (const file of files.filter(({ excess }) => !excess)) {
     const { id, version: known } = ensureWorkflow(app.db, file);
     const { version, path } = file;
     if (known === version.digest) continue;
+    const before = known ? loadVersion(app.db, known).definition?.on.schedules : undefined;
+    if (byId && !Bun.deepEquals(before, version.definition?.on.schedules)) setScheduleActor(app.db, { id }, byId);
     storeVersion(app.db, version);
     const name = version.definition?.name || path;
     const scheduledAt = nextScheduled(version, app.now());
@@ -73,6 +77,10 @@ export function registerWorkflows(app: App, repositoryId: number, files: Workflo
 export function nextScheduled({ definition }: Version, after: number): number | null {
   const times = definition?.on.schedules.flatMap(({ cron, timezone }) => nextOccurrence(cron, after, timezone) ?? []);
   return times?.length ? Math.min(...times) : null;
+}
+
+export function setScheduleActor(db: Db, which: { id: number } | { repositoryId: number }, userId: number): void {
+  db.update("workflows", which, { scheduleActorId: userId });
 }
 
 export function setWorkflowDisabled(db: Db, workflow: WorkflowRow, isDisabled: boolean): void {

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
+import { senderOf } from "../../accounts/actor.ts";
 import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { deleteRepository as deleteWithRuns } from "../../engine/delete-repository.ts";
@@ -103,7 +104,7 @@ export const changeDefaultBranch = repositoryOperation({
   input: v.object({ branch: v.string() }),
   output: OneRepository,
   perform: async (context, { branch }) => {
-    await refs.changeDefaultBranch(context.app, context.repository, branch);
+    await refs.changeDefaultBranch(context.app, context.repository, branch, senderOf(context.actor).id);
     return currently(context);
   },
 });

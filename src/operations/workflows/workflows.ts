@@ -95,7 +95,7 @@ export const enableWorkflow = repositoryOperation({
   audit: "workflow.enabled",
   input: v.object({ workflow: Name }),
   output: Nothing,
-  perform: ({ app: { db }, repository }, input) => {
+  perform: ({ app: { db }, actor, repository }, input) => {
     const workflow = workflows.findWorkflow(db, repository, input.workflow);
     if (!workflow.version && !workflow.isDisabled) {
       refuse(
@@ -103,6 +103,8 @@ export const enableWorkflow = repositoryOperation({
         `${workflow.path} is not on ${repository.defaultBranch}. Push the file there to bring it back.`,
       );
     }
+    if (workflow.isDisabled && actor.kind === "user")
+      workflows.setScheduleActor(db, { id: workflow.id }, actor.user.id);
     workflows.setWorkflowDisabled(db, workflow, false);
     return {};
   },

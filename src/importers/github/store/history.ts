@@ -46,7 +46,7 @@ export async function storeRefs(arrival: Arrival, theirs: Map<string, string>, d
     refuse("conflict", `The branches and tags cannot be created. ${error.message}`);
   });
   if (repository.pushedAt === null && theirs.has(BRANCHES + defaultBranch)) {
-    await changeDefaultBranch(app, repository, defaultBranch);
+    await changeDefaultBranch(app, repository, defaultBranch, arrival.importer.id);
   }
   app.db.transaction(() => {
     for (const ref of fresh.keys()) arrival.record("ref", ref);
