@@ -44,10 +44,10 @@ export class SimulatedRunner {
       .then((assignment) => {
         if (!assignment) return;
         checkAssignment(this.world, this.ledger, this.machine, assignment, nonce);
+        this.ledger.timeUpAt.getOrInsert(assignment.id, this.world.time.awake + assignment.timeout_minutes * 60_000);
         if (losesReply) return;
         this.held.push(assignment);
         this.#heard(assignment);
-        this.ledger.timeUpAt.set(assignment.id, this.world.time.awake + assignment.timeout_minutes * 60_000);
         this.#nonce = crypto.randomUUID();
       })
       .catch((error) => this.ledger.faults.push(error))

@@ -69,7 +69,9 @@ function loseTime(world, dice) {
   if (dice.chance(50)) world.passTime(0);
 }
 
-async function restart({ world, runners, dice }) {
+async function restart({ world, ledger, runners, dice }) {
+  // A job goes on while its server is down, and that time counts towards its limit.
+  ledger.timeUpAt.clear();
   for (const runner of runners) await runner.hangUp();
   world.restart(dice.pick([SECOND, 10 * MINUTE]));
 }
