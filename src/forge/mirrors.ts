@@ -9,6 +9,7 @@ import { checkGitRemote } from "../outbound/git.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { moveRef } from "./move-ref.ts";
+import { limitsOn } from "./push-limits.ts";
 import { adoptRefs, changeDefaultBranch, knownRefs } from "./refs.ts";
 import { gitDirectory, type Repository, requireRepository } from "./repositories.ts";
 
@@ -116,11 +117,14 @@ async function moveRefsTo(app: App, repository: Repository, theirs: Map<string, 
   const sender = { id: repository.ownerId, name: repository.owner, isJob: false };
   const refusals: string[] = [];
   // Ours come first, so that a branch "a" is gone before "a/b" is created.
-  for (const ref of new Set([...ours.keys(), ...theirs.keys()])) {
+  const changed = [...new Set([...ours.keys(), ...theirs.keys()])].filter((ref) => ours.get(ref) !== theirs.get(ref));
+  // One fetch counts as one push.
+  const { quiet } = limitsOn(changed);
+  for (const ref of changed) {
     const before = ours.get(ref) ?? NO_COMMIT;
     const after = theirs.get(ref) ?? NO_COMMIT;
-    if (before === after) continue;
-    await moveRef(app, repository, { ref, before, after, sender }).catch((error) => refusals.push(messageOf(error)));
+    const move = { ref, before, after, sender, isQuiet: quiet.has(ref) };
+    await moveRef(app, repository, move).catch((error) => refusals.push(messageOf(error)));
   }
   return refusals;
 }

@@ -19,6 +19,8 @@ export type RefMove = RefCommand & {
   sender: Sender;
   /** The caller has seen a pull request meet the branch's required checks and approvals. */
   isReviewed?: boolean;
+  /** It is one of too many to start runs. */
+  isQuiet?: boolean;
 };
 
 /** Moves the ref if it is still at `before`, and announces that. `NO_COMMIT` stands for a ref that does not exist. */
@@ -38,7 +40,7 @@ export async function moveRef(app: App, repository: Repository, move: RefMove): 
   if (!(await swapRef(directory, move))) {
     refuse("conflict", `${shortName(ref)} was not moved: it changed meanwhile, or its name clashes with another's.`);
   }
-  return reconcileRefs(app, repository, sender, [ref]);
+  return (await reconcileRefs(app, repository, sender, [ref], move.isQuiet)).eventIds;
 }
 
 /** Creating a protected branch is allowed, so only one that exists is guarded. */

@@ -7,10 +7,24 @@ import { quote } from "../common/words.ts";
 import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { limitsOn } from "./push-limits.ts";
 import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
 
 /** `before` is `NO_COMMIT` for a new ref, and `after` for a deleted one. */
-export type RefUpdate = { ref: string; before: string; after: string; sender: Sender };
+export type RefUpdate = {
+  ref: string;
+  before: string;
+  after: string;
+  sender: Sender;
+  /** It came with too many others to start runs or send webhooks. Pull requests still follow it. */
+  isQuiet?: boolean;
+};
+
+/** `notes` say what started no runs, for being over a limit. `bulk` is that of the events, as the outbox counts it. */
+export type Announcement = { eventIds: number[]; notes: string[]; bulk: number };
+
+// A push of more refs than this gives way to smaller ones.
+const LARGEST_ORDINARY_PUSH = 5;
 
 declare module "../store/outbox.ts" {
   interface Events {
@@ -37,10 +51,16 @@ export function findRef(db: Db, repository: Repository, name: string): string | 
 }
 
 /**
- * Announces every difference between git's refs and ours, and returns the events' ids. Whatever moves a ref calls
- * this afterwards, naming the refs it touched so that it is not credited with another push's.
+ * Announces every difference between git's refs and ours. Whatever moves a ref calls this afterwards, naming the refs it
+ * touched so that it is not credited with another push's. `isQuiet` is for one ref of many that are moved one by one.
  */
-export function reconcileRefs(app: App, { id }: Repository, sender: Sender, touched?: string[]): Promise<number[]> {
+export function reconcileRefs(
+  app: App,
+  { id }: Repository,
+  sender: Sender,
+  touched?: string[],
+  isQuiet = false,
+): Promise<Announcement> {
   const directory = gitDirectory(app, { id });
   return reconciling.run(directory, async () => {
     const repository = requireRepository(app.db, id);
@@ -49,22 +69,47 @@ export function reconcileRefs(app: App, { id }: Repository, sender: Sender, touc
     const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
       .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
       .filter(({ before, after }) => before !== after);
-    if (updates.length === 0) return [];
+    if (updates.length === 0) return { eventIds: [], notes: [], bulk: 0 };
 
     const defaultBranch = chooseDefaultBranch(repository, actual);
     if (defaultBranch !== repository.defaultBranch) await setHead(directory, defaultBranch);
     return app.db.transaction(() => {
       app.db.update("repositories", { id }, { defaultBranch, pushedAt: app.now() });
-      return updates.map((update) => announceUpdate(app, id, update));
+      return announceUpdates(app, { ...repository, defaultBranch }, updates, isQuiet);
     });
   });
 }
 
-function announceUpdate(app: App, repositoryId: number, update: RefUpdate): number {
-  const { ref: name, after: sha } = update;
-  app.db.run("DELETE FROM refs WHERE repositoryId = $repositoryId AND name = $name", { repositoryId, name });
-  if (sha !== NO_COMMIT) app.db.insert("refs", { repositoryId, name, sha });
-  return app.outbox.emit(repositoryId, "ref.updated", update);
+function announceUpdates(app: App, repository: Repository, updates: RefUpdate[], areQuiet: boolean): Announcement {
+  const { db, outbox } = app;
+  const { id: repositoryId } = repository;
+  const defaultRef = BRANCHES + repository.defaultBranch;
+  const refs = updates.map(({ ref }) => ref);
+  const { quiet, notes } = limitsOn(refs);
+  const followed = quiet.size > 0 || areQuiet ? refsOfOpenPulls(db, repository).add(defaultRef) : new Set<string>();
+  const marked = updates.map((update) => (areQuiet || quiet.has(update.ref) ? { ...update, isQuiet: true } : update));
+  const announced = marked.filter(({ ref, isQuiet }) => !isQuiet || followed.has(ref));
+  const bulk = announced.length > LARGEST_ORDINARY_PUSH ? announced.length : 0;
+
+  for (const { ref: name, after: sha } of updates) {
+    db.run("DELETE FROM refs WHERE repositoryId = $repositoryId AND name = $name", { repositoryId, name });
+    if (sha !== NO_COMMIT) db.insert("refs", { repositoryId, name, sha });
+  }
+  // One ref's events stay in order, or the run of an older commit could cancel that of a newer one.
+  outbox.keepAhead(repositoryId, "ref", refs, bulk);
+  const eventIds = announced.map((update) => {
+    return outbox.emit(repositoryId, "ref.updated", update, update.ref === defaultRef ? 0 : bulk);
+  });
+  return { eventIds, notes, bulk };
+}
+
+function refsOfOpenPulls(db: Db, { id }: Repository): Set<string> {
+  const open = "FROM pulls JOIN issues ON issues.id = issueId WHERE state = 'open'";
+  const branches = db.column<string>(
+    `SELECT headBranch ${open} AND headRepositoryId = $id UNION SELECT baseBranch ${open} AND repositoryId = $id`,
+    { id },
+  );
+  return new Set(branches.map((branch) => BRANCHES + branch));
 }
 
 /** Records refs that were copied rather than pushed. They are not announced, so they start no runs. */
@@ -112,6 +157,6 @@ export async function reconcileAllRefs(app: App): Promise<void> {
 }
 
 /** Who pushed is lost, so the owner stands in. */
-export function announceMissedPushes(app: App, repository: Repository): Promise<number[]> {
+export function announceMissedPushes(app: App, repository: Repository): Promise<Announcement> {
   return reconcileRefs(app, repository, { id: repository.ownerId, name: repository.owner, isJob: false });
 }

@@ -80,6 +80,7 @@ function parseCommand(line: string): RefCommand[] {
   if (/^shallow [0-9a-f]{40}\n?$/.test(line)) return [];
   const [, before, after, ref] = /^([0-9a-f]{40}) ([0-9a-f]{40}) ([^\0\n]+)(?:\0.*|\n)?$/s.exec(line) ?? [];
   if (before && after && ref) return [{ ref, before, after }];
+  if (/^[0-9a-f]{64} /.test(line)) refuse("invalid", "The push uses SHA-256 object names. Only SHA-1 is supported.");
   return refuse("invalid", "The push has a line that is not a ref update. Signed pushes are not supported.");
 }
 

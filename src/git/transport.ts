@@ -3,16 +3,22 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FLUSH, packet } from "./packets.ts";
 import PRE_RECEIVE from "./pre-receive.sh" with { type: "text" };
+import { NO_COMMIT } from "./refs.ts";
 import { type GitOptions, gitBytes, spawnGit } from "./spawn.ts";
 import { DURABLE, KEPT, PULLS } from "./update-refs.ts";
 
 export type Service = "upload-pack" | "receive-pack";
+
+const PLACEHOLDER = `${NO_COMMIT} capabilities^{}`;
+const OBJECT_THAT_NOBODY_HAS = "1".padStart(40, "0");
 
 const SERVICE_CONFIG = {
   // actions/checkout asks for a commit by id, and adds a filter for a sparse checkout.
   "uploadpack.allowAnySHA1InWant": "true",
   "uploadpack.allowFilter": "true",
   "receive.denyDeleteCurrent": "refuse",
+  // None has a meaning here. Without this, a client that is set to send one could not push at all.
+  "receive.advertisePushOptions": "true",
   "receive.autogc": "false",
   // Git refuses a push to a hidden ref.
   "receive.hideRefs": PULLS,
@@ -31,8 +37,21 @@ export function installHooks(folder: string): Record<string, string> {
 export type Exchange = GitOptions & { service: Service; protocol: string };
 
 /** What git says before the client has said anything. */
-export function greet(directory: string, exchange: Exchange): Promise<Buffer<ArrayBuffer>> {
-  return gitBytes(directory, [exchange.service, "--stateless-rpc", "--advertise-refs", "."], optionsFor(exchange));
+export async function greet(directory: string, exchange: Exchange): Promise<Buffer<ArrayBuffer>> {
+  const args = [exchange.service, "--stateless-rpc", "--advertise-refs", "."];
+  const greeting = await gitBytes(directory, args, optionsFor(exchange));
+  return exchange.service === "receive-pack" ? withoutPlaceholder(greeting) : greeting;
+}
+
+/**
+ * An empty repository's greeting has a placeholder for a ref, which a client that uses SHA-256 takes for a protocol error.
+ * Told instead that we have some object, it reads on, and says that the hash algorithms differ.
+ */
+function withoutPlaceholder(greeting: Buffer<ArrayBuffer>): Buffer<ArrayBuffer> {
+  const end = Number.parseInt(greeting.toString("latin1", 0, 4), 16);
+  const line = greeting.toString("latin1", 4, end);
+  if (!line.startsWith(PLACEHOLDER)) return greeting;
+  return Buffer.concat([packet(line.replace(PLACEHOLDER, `${OBJECT_THAT_NOBODY_HAS} .have`)), greeting.subarray(end)]);
 }
 
 /** The greeting as HTTP carries it. */

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Lanes } from "../common/lanes.ts";
 import { logFault } from "../common/log.ts";
 import { HOUR, SECOND } from "../common/time.ts";
@@ -16,12 +17,14 @@ const MOST_FAILURES = 20;
 /**
  * How a lower folder reaches a higher one. An event is a row written in the transaction that caused it, and is
  * delivered at least once, so subscribers must be idempotent. A repository's go in order, except that one whose delivery
- * fails waits for its next try without holding up the rest.
+ * fails waits for its next try without holding up the rest, and that those which came in bulk give way to others.
  */
 export class Outbox {
   readonly #subscribers = new Map<keyof Events, Subscriber[]>();
   readonly #wanted = new Map<keyof Events, (repositoryId: number) => boolean>();
   readonly #lanes = new Lanes();
+  /** By repository: the loop that is working through its bulk events. */
+  readonly #backlogs = new Map<number, Promise<void>>();
 
   constructor(
     private readonly db: Db,
@@ -41,14 +44,24 @@ export class Outbox {
     return this.#wanted.get(type)?.(repositoryId) ?? false;
   }
 
-  /** Returns the event's id. */
-  emit<Type extends keyof Events>(repositoryId: number, type: Type, payload: Events[Type]): number {
-    const id = this.db.insert("outbox", { repositoryId, type, payload: JSON.stringify(payload), dueAt: this.now() });
-    this.db.afterCommit(() => void this.deliver(repositoryId));
+  /** Returns the event's id. If it is one of very many from one act, `bulk` says how many. */
+  emit<Type extends keyof Events>(repositoryId: number, type: Type, payload: Events[Type], bulk = 0): number {
+    const row = { repositoryId, type, payload: JSON.stringify(payload), bulk, dueAt: this.now() };
+    const id = this.db.insert("outbox", row);
+    this.db.afterCommit(() => void (bulk > 0 ? this.#resumeBacklog(repositoryId) : this.deliver(repositoryId)));
     return id;
   }
 
-  /** Resolves when the repository's events so far have been delivered. A subscriber must not wait for this. */
+  /** Keeps the waiting events whose `field` has one of the values from being overtaken by one of this bulk. */
+  keepAhead(repositoryId: number, field: string, values: string[], bulk: number): void {
+    this.db.run(
+      `UPDATE outbox SET bulk = $bulk
+       WHERE repositoryId = $repositoryId AND bulk > $bulk AND payload ->> $field IN (SELECT value FROM json_each($values))`,
+      { repositoryId, field, values: JSON.stringify(values), bulk },
+    );
+  }
+
+  /** Resolves when the repository's events so far, but for bulk ones, have been delivered. No subscriber may wait for it. */
   async deliver(repositoryId: number): Promise<void> {
     // A process with no subscribers, such as an `admin` command, leaves its events for the server.
     if (this.#subscribers.size === 0) return;
@@ -59,19 +72,47 @@ export class Outbox {
       .catch((error) => logFault("reading the outbox", error));
   }
 
+  /** As `deliver`, and bulk events too, up to the given size. Between any two of them, others can have their turn. */
+  async deliverBulk(repositoryId: number, largest: number = Number.MAX_SAFE_INTEGER): Promise<void> {
+    const deliverNext = async (): Promise<boolean> => {
+      const row = this.#next(repositoryId, largest);
+      if (row) await this.#deliverOne(row);
+      return row !== undefined;
+    };
+    try {
+      while (this.#subscribers.size > 0 && (await this.#lanes.run(repositoryId, deliverNext))) await setImmediate();
+    } catch (error) {
+      logFault("reading the outbox", error);
+    }
+  }
+
   /** Picks up what a restart, a failure or another process left behind. */
   async deliverDue(): Promise<void> {
     const sql = "SELECT DISTINCT repositoryId FROM outbox WHERE dueAt <= $now";
-    await Promise.all(this.db.column<number>(sql, { now: this.now() }).map((id) => this.deliver(id)));
+    const repositoryIds = this.db.column<number>(sql, { now: this.now() });
+    for (const id of repositoryIds) this.#resumeBacklog(id);
+    await Promise.all(repositoryIds.map((id) => this.deliver(id)));
   }
 
-  idle(): Promise<void> {
-    return this.#lanes.idle();
+  async idle(): Promise<void> {
+    do {
+      await Promise.all(this.#backlogs.values());
+      await this.#lanes.idle();
+    } while (this.#backlogs.size > 0);
   }
 
-  #next(repositoryId: number): Row | undefined {
-    const sql = "SELECT * FROM outbox WHERE repositoryId = $repositoryId AND dueAt <= $now ORDER BY id LIMIT 1";
-    return this.db.get(sql, { repositoryId, now: this.now() });
+  #resumeBacklog(repositoryId: number): void {
+    if (this.#backlogs.has(repositoryId)) return;
+    const backlog = this.deliverBulk(repositoryId).finally(() => this.#backlogs.delete(repositoryId));
+    this.#backlogs.set(repositoryId, backlog);
+  }
+
+  #next(repositoryId: number, largest = 0): Row | undefined {
+    return this.db.get(
+      `SELECT * FROM outbox WHERE repositoryId = $repositoryId AND bulk <= $largest AND dueAt <= $now
+       ORDER BY bulk, id LIMIT 1`,
+      { repositoryId, largest, now: this.now() },
+    );
   }
 
   async #deliverOne({ id, repositoryId, type, payload, failures }: Row): Promise<void> {

@@ -3,6 +3,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { HOUR } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
+import { Repository } from "../support/repository.ts";
 import { lacks, sh } from "../support/shell.ts";
 import { sshUser } from "./ssh-user.ts";
 
@@ -53,6 +54,16 @@ describe.skipIf(lacks("git-lfs", "ssh"))("LFS", () => {
     expect(await status("GET", "/api/user")).toBe(401);
     instance.skipTime(HOUR);
     expect(await status("GET", `${objects}/${oid}`)).toBe(401);
+  });
+
+  test.each(["HTTP", "SSH"])("goes up with the push that creates its repository, over %s", async (transport) => {
+    const { repository: local, oid } = await withLargeFile();
+    const repository = new Repository(author, "author", `new-by-${transport}`, local.tree);
+    const key = await sshUser(author);
+    const remote = transport === "SSH" ? key.remote(repository) : repository.remote;
+    expect(await key.git(repository.tree, "push", remote, "main")).toMatchObject({ status: 0 });
+    await key.git(instance.root, "clone", ...FILTERS, remote, repository.name);
+    expect(await oidIn(repository.name)).toBe(oid);
   });
 
   test("a job checks it out", async () => {

@@ -43,6 +43,18 @@ test("a mirror copies a private source without running its history, then follows
   expect(await mirror.runs()).toMatchObject([{ sha, event: "push" }]);
 });
 
+test("four tags in one fetch start no runs", async () => {
+  const source = await otherHost.repository();
+  await source.push({ ".github/workflows/ci.yml": WORKFLOW });
+  const mirror = await mirrorOf(source);
+  for (const tag of ["v1", "v2", "v3", "v4"]) await source.tryPush(`HEAD:refs/tags/${tag}`);
+  await sync(mirror);
+  expect([await refsOf(mirror), await mirror.runs()]).toEqual([await refsOf(source), []]);
+  await source.tryPush("HEAD:refs/tags/v5");
+  await sync(mirror);
+  expect(await mirror.runs()).toMatchObject([{ ref: "refs/tags/v5" }]);
+});
+
 test("a protected branch does not follow a force-push, and the settings page says so", async () => {
   const source = await otherHost.repository();
   const sha = await source.push({});

@@ -25,7 +25,7 @@ export async function describePush(
 
   const isNew = before === NO_COMMIT;
   const otherBranches = [...knownRefs(app.db, repository)].filter(([name]) => name !== ref && branchOf(name));
-  const not = isNew ? otherBranches.map(([, tip]) => tip).filter(isSha) : [before];
+  const not = isNew ? [...new Set(otherBranches.map(([, tip]) => tip))].filter(isSha) : [before];
   const commits = await listCommits(directory, { from: sha, not, limit: MOST_COMMITS_READ });
   const head = commits[0] ?? (await readCommit(directory, sha));
   const isFastForward = isNew || commits.some(({ parents }) => parents.includes(before));

@@ -17,7 +17,7 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   const repository = repositoryById(app.db, update.repositoryId);
   if (!repository) return;
   if (update.after === NO_COMMIT) {
-    await offerToDefaultBranch(app, refOffer("delete", repository, update));
+    if (!update.isQuiet) await offerToDefaultBranch(app, refOffer("delete", repository, update));
     return;
   }
 
@@ -28,7 +28,7 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   if (branchOf(ref) === repository.defaultBranch) {
     app.db.transaction(() => registerWorkflows(app, repository.id, files, update.sender.id));
   }
-  if (files.length === 0) return;
+  if (files.length === 0 || update.isQuiet) return;
 
   await offerEvent(app, await pushOffer(app, repository, update, sha), files);
   if (update.before === NO_COMMIT) {

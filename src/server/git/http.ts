@@ -3,36 +3,47 @@ import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
 import { authorise } from "../../forge/access.ts";
-import { gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
 import { readFetchRequest } from "../http/bodies.ts";
 import { credentialOf, tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
-import { pushTarget, receivePush } from "./push.ts";
+import { greetPush, type PushAddress, receivePush } from "./push.ts";
 
-type GitExchange = Exchange & { actor: Actor; repository: Repository; service: Service; protocol: string };
+type GitExchange = Exchange & { actor: Actor; address: PushAddress; service: Service; protocol: string };
 
 export const GIT_ROUTES: Route[] = [
-  gitRoute("GET", "info/refs", async ({ app, repository, service, protocol }) => {
-    const refs = await advertiseRefs(gitDirectory(app, repository), { service, protocol });
+  gitRoute("GET", "info/refs", async (exchange) => {
+    const { app, actor, address, service, protocol } = exchange;
+    const greeting = (directory: string) => advertiseRefs(directory, { service, protocol });
+    const refs = await (service === "receive-pack"
+      ? greetPush(app, actor, address, greeting)
+      : greeting(readable(exchange)));
     return gitReply(refs, `${service}-advertisement`);
   }),
 
-  gitRoute("POST", "git-upload-pack", async ({ app, request, repository, service, protocol }) => {
-    const exchange = { service, protocol, input: await readFetchRequest(request), signal: request.signal };
-    return gitReply(answer(gitDirectory(app, repository), exchange), `${service}-result`);
+  gitRoute("POST", "git-upload-pack", async (exchange) => {
+    const { request, service, protocol } = exchange;
+    const directory = readable(exchange);
+    const input = await readFetchRequest(request);
+    return gitReply(answer(directory, { service, protocol, input, signal: request.signal }), `${service}-result`);
   }),
 
-  gitRoute("POST", "git-receive-pack", async ({ app, request, actor, repository, service, protocol }) => {
+  gitRoute("POST", "git-receive-pack", async ({ app, request, actor, address, service, protocol }) => {
     // nginx stops passing a request on once its reply has begun, so the reply waits until all of the push is here.
     const { promise: mayReply, resolve } = Promise.withResolvers<void>();
-    const output = await receivePush(app, actor, repository, onEnd(bodyOf(request), resolve), protocol);
+    const output = await receivePush(app, actor, address, onEnd(bodyOf(request), resolve), protocol);
     const result = onEnd(output, resolve, Number.POSITIVE_INFINITY);
     await mayReply;
     return gitReply(result, `${service}-result`);
   }),
 ];
+
+/** The repository's folder, if the caller may fetch from it. */
+function readable({ app, actor, address }: GitExchange): string {
+  return gitDirectory(app, authorise(app.db, actor, address.owner, address.name, "repository:read"));
+}
 
 /** Calls back when the stream ends or fails. Up to `readAhead` pieces of it are taken before anything asks for them. */
 function onEnd(stream: ReadableStream<Uint8Array>, callback: () => void, readAhead = 0): ReadableStream<Uint8Array> {
@@ -47,18 +58,14 @@ function gitRoute(
   serve: (exchange: GitExchange) => Response | Promise<Response>,
 ): Route {
   const handle = async (exchange: Exchange): Promise<Response> => {
-    const { app, request, url, params } = exchange;
+    const { request, url, params } = exchange;
     try {
       const service = serviceOf(method === "GET" ? url.searchParams.get("service") : tail);
       const actor = gitActor(exchange);
       const { owner = "", repo = "" } = params;
-      const name = repo.replace(/\.git$/i, "");
-      const repository =
-        service === "receive-pack"
-          ? await pushTarget(app, actor, owner, name)
-          : authorise(app.db, actor, owner, name, "repository:read");
+      const address = { owner, name: repo.replace(/\.git$/i, "") };
       const protocol = request.headers.get("git-protocol") ?? "";
-      return await serve({ ...exchange, actor, repository, service, protocol });
+      return await serve({ ...exchange, actor, address, service, protocol });
     } catch (error) {
       return refusalResponse(error, exchange);
     }

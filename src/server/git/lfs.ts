@@ -16,6 +16,7 @@ import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { gitActor } from "./http.ts";
 import { LFS_PASS_PREFIX, lfsPassActor } from "./lfs-pass.ts";
+import { ensurePushTarget, type PushAddress } from "./push.ts";
 
 export type Direction = "download" | "upload";
 
@@ -43,6 +44,8 @@ export function lfsEndpoint(app: App, repository: Repository): string {
 export const LFS_ROUTES: Route[] = [
   lfsRoute("POST", "objects/batch", async (exchange) => {
     const { operation, objects } = validate(Batch, await readJson(exchange.request));
+    // The large files of a first push come before its refs.
+    if (operation === "upload") await ensurePushTarget(exchange.app, actorOf(exchange), addressOf(exchange));
     const repository = repositoryFor(exchange, operation);
     const plans = objects.map((object) => ({ ...object, ...plan(exchange, repository, operation, object) }));
     return Response.json({ transfer: "basic", objects: plans }, { headers: JSON_HEADERS });
@@ -85,9 +88,13 @@ function plan({ app, request }: Exchange, repository: Repository, direction: Dir
 }
 
 function repositoryFor(exchange: Exchange, direction: Direction): Repository {
-  const { owner = "", repo = "" } = exchange.params;
+  const { owner, name } = addressOf(exchange);
   const ability = direction === "upload" ? "repository:push" : "repository:read";
-  return authorise(exchange.app.db, actorOf(exchange), owner, repo.replace(/\.git$/i, ""), ability);
+  return authorise(exchange.app.db, actorOf(exchange), owner, name, ability);
+}
+
+function addressOf({ params: { owner = "", repo = "" } }: Exchange): PushAddress {
+  return { owner, name: repo.replace(/\.git$/i, "") };
 }
 
 function actorOf(exchange: Exchange): Actor {

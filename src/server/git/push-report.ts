@@ -4,6 +4,7 @@ import { issuePath } from "../../forge/issues/issues.ts";
 import { mustFastForward, noForcePush } from "../../forge/move-ref.ts";
 import { tipOf } from "../../forge/pulls/comparison.ts";
 import { openPullsFrom, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
+import type { Announcement } from "../../forge/refs.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
 import type { RefCommand } from "../../git/packets.ts";
 import { branchOf, isAncestor, NO_COMMIT, shortName } from "../../git/refs.ts";
@@ -12,16 +13,17 @@ import type { App } from "../../store/app.ts";
 const MOST_BRANCHES_DESCRIBED = 5;
 const MOST_RUNS_OF_A_PULL = 50;
 
-/** What `git push` prints: each run that it started, each error in a workflow file, and the way to a pull request. */
+/** What `git push` prints: the runs that it started or did not, errors in workflow files, and the way to a pull request. */
 export async function describePush(
   app: App,
   repository: Repository,
   commands: RefCommand[],
-  eventIds: number[],
+  { eventIds, notes }: Announcement,
 ): Promise<string> {
-  const isNew = repository.pushedAt === null && eventIds.length > 0;
+  const isNew = repository.pushedAt === null && eventIds.length + notes.length > 0;
   const parts = isNew ? [`${repository.fullName} is at ${app.url}/${repository.fullName}\n`] : [];
   parts.push(...runsStartedBy(app, repository, eventIds).map((run) => describeRun(app, repository, run)));
+  parts.push(...notes.map((note) => `${note}\n`));
   for (const command of isNew ? [] : commands.slice(0, MOST_BRANCHES_DESCRIBED)) {
     parts.push(await describeBranch(app, repository, command));
   }

@@ -1,15 +1,19 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Actor, senderOf } from "../../accounts/actor.ts";
 import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
-import { authorise } from "../../forge/access.ts";
+import { authorise, authoriseCreation } from "../../forge/access.ts";
 import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
 import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
-import { findRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
 import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
+import { initBare } from "../../git/refs.ts";
 import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/hosting/repositories.ts";
 import type { App } from "../../store/app.ts";
+import { scratchFolder } from "../../store/blobs.ts";
 import { inspectJobPush } from "./job-push.ts";
 import { describePush } from "./push-report.ts";
 
@@ -24,25 +28,59 @@ function inStep(app: App): Set<number> {
   return repositoriesInStep.getOrInsertComputed(app, () => new Set());
 }
 
-/** The repository that a push is for. A new name under one's own account becomes a private repository. */
-export async function pushTarget(app: App, actor: Actor, owner: string, name: string): Promise<Repository> {
+/** The owner and name that a client has asked to push to. */
+export type PushAddress = { owner: string; name: string };
+
+/** Nothing for a new name under one's own account, which a push may create. */
+function findPushTarget(app: App, actor: Actor, { owner, name }: PushAddress): Repository | undefined {
   const isOwn = actor.kind === "user" && actor.user.name.toLowerCase() === owner.toLowerCase();
-  if (isOwn && !findRepository(app.db, owner, name)) await createRepository.call(app, actor, { owner, repo: name });
-  const repository = authorise(app.db, actor, owner, name, "repository:push");
-  if (!inStep(app).has(repository.id)) await announceMissedPushes(app, repository);
-  inStep(app).add(repository.id);
-  return repository;
+  if (!isOwn || findRepository(app.db, owner, name)) return authorise(app.db, actor, owner, name, "repository:push");
+  authoriseCreation(app.db, actor, actor.user);
+  requireFreeName(app.db, owner, name);
+  return undefined;
+}
+
+/** For when something is about to arrive. Until then the client may yet give up, and must leave no repository behind. */
+export async function ensurePushTarget(app: App, actor: Actor, address: PushAddress): Promise<Repository> {
+  const { owner, name } = address;
+  if (!findPushTarget(app, actor, address)) await createRepository.call(app, actor, { owner, repo: name });
+  return authorise(app.db, actor, owner, name, "repository:push");
+}
+
+/** What the client is told before it sends its push. `greeting` is that of its transport. */
+export async function greetPush(
+  app: App,
+  actor: Actor,
+  address: PushAddress,
+  greeting: (directory: string) => Promise<Buffer<ArrayBuffer>>,
+): Promise<Buffer<ArrayBuffer>> {
+  const repository = findPushTarget(app, actor, address);
+  if (repository) {
+    if (!inStep(app).has(repository.id)) await announceMissedPushes(app, repository);
+    inStep(app).add(repository.id);
+    return greeting(gitDirectory(app, repository));
+  }
+  const empty = join(scratchFolder(app), randomUUID());
+  try {
+    await initBare(empty);
+    return await greeting(empty);
+  } finally {
+    await rm(empty, { recursive: true, force: true });
+  }
 }
 
 /** Git's reply to a push. It does not end until the push's runs exist, and it tells the client about them. */
 export async function receivePush(
   app: App,
   actor: Actor,
-  repository: Repository,
+  address: PushAddress,
   body: ReadableStream<Uint8Array>,
   protocol: string,
 ): Promise<ReadableStream<Uint8Array>> {
+  const exists = findPushTarget(app, actor, address) !== undefined;
   const request = await readPushRequest(body);
+  if (!exists && request.commands.length === 0) return new Blob([]).stream();
+  const repository = await ensurePushTarget(app, actor, address);
   const receive = (config: Record<string, string>): ReadableStream<Uint8Array> => {
     return answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream, config });
   };
@@ -107,11 +145,11 @@ async function announcePush(
   if (commands.length === 0) return "";
   try {
     const refs = commands.map(({ ref }) => ref);
-    const eventIds = await reconcileRefs(app, repository, senderOf(actor), refs);
-    await app.outbox.deliver(repository.id);
+    const announcement = await reconcileRefs(app, repository, senderOf(actor), refs);
+    await app.outbox.deliverBulk(repository.id, announcement.bulk);
     // A fork's pull requests run in the repository that it came from.
     if (repository.forkOfId !== null) await app.outbox.deliver(repository.forkOfId);
-    return await describePush(app, repository, commands, eventIds);
+    return await describePush(app, repository, commands, announcement);
   } catch (error) {
     logFault(`starting the runs of a push to ${repository.fullName}`, error);
     inStep(app).delete(repository.id);

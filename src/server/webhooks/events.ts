@@ -72,6 +72,7 @@ export function subscribeWebhooks(app: App): void {
   );
 
   forward("ref.updated", "push", async (update, repository, home) => {
+    if (update.isQuiet) return undefined;
     const isDeletion = update.after === NO_COMMIT;
     return {
       payload: sent(update.sender, await pushPayload(app, repository, update)),

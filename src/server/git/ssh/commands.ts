@@ -9,7 +9,7 @@ import { converse, greet } from "../../../git/transport.ts";
 import type { App } from "../../../store/app.ts";
 import { lfsEndpoint } from "../lfs.ts";
 import { issueLfsPass, LFS_PASS_LIFETIME } from "../lfs-pass.ts";
-import { pushTarget, receivePush } from "../push.ts";
+import { ensurePushTarget, greetPush, receivePush } from "../push.ts";
 
 export type SshCall = {
   keyId: number;
@@ -36,12 +36,13 @@ export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Ui
     const repository = authorise(app.db, actor, owner, name, "repository:read");
     yield* converse(gitDirectory(app, repository), { service, protocol, input, signal });
   } else if (service === "receive-pack") {
-    const repository = await pushTarget(app, actor, owner, name);
-    yield await greet(gitDirectory(app, repository), { service, protocol });
-    yield* await receivePush(app, actor, repository, input, protocol);
+    yield await greetPush(app, actor, { owner, name }, (directory) => greet(directory, { service, protocol }));
+    yield* await receivePush(app, actor, { owner, name }, input, protocol);
   } else if (service === "lfs-authenticate") {
     const isUpload = direction === "upload";
-    const repository = authorise(app.db, actor, owner, name, isUpload ? "repository:push" : "repository:read");
+    const repository = isUpload
+      ? await ensurePushTarget(app, actor, { owner, name })
+      : authorise(app.db, actor, owner, name, "repository:read");
     const pass = issueLfsPass(app, { keyId, repositoryId: repository.id, level: isUpload ? "write" : "read" });
     const header = { Authorization: `Bearer ${pass}` };
     yield JSON.stringify({ href: lfsEndpoint(app, repository), header, expires_in: LFS_PASS_LIFETIME / SECOND });
