@@ -18,6 +18,8 @@ type Totals = {
   spans: Span[];
   /** The sealed start of lines that have not ended yet. */
   held?: string;
+  /** It has reached its ceiling, and takes nothing more. */
+  isFull?: true;
 };
 
 /** Each block holds whole lines. */
@@ -28,6 +30,8 @@ export type Tail = Totals & { end: number };
 
 const NEWLINE = 10;
 const STRIDE = 64 * 1024;
+// For the last chunk, which says that the log is full.
+const ROOM_FOR_NOTICE = 400;
 
 export function countLines(text: string): number {
   let lines = 0;
@@ -60,8 +64,9 @@ export class LogContent {
   async tail(): Promise<Tail> {
     for (let end = await this.#startOfChunk(this.size); end > 0; end = await this.#startOfChunk(end - 1)) {
       try {
-        const { chunks, lines, printed, spans, held } = (await this.#chunkAt(await this.#startOfChunk(end - 1))).chunk;
-        return { chunks, lines, printed, spans, held, end };
+        const { chunks, lines, printed, spans, held, isFull } = (await this.#chunkAt(await this.#startOfChunk(end - 1)))
+          .chunk;
+        return { chunks, lines, printed, spans, held, isFull, end };
       } catch (error) {
         // A power cut can keep the end of a write and lose its middle.
         if (!(error instanceof SyntaxError)) throw error;
@@ -120,8 +125,13 @@ export async function resumeLog(path: string): Promise<Tail> {
   return tail;
 }
 
-/** Durable when it resolves. */
-export async function appendChunk(path: string, before: Tail, blocks: LogBlock[], held?: string): Promise<Tail> {
+/** The next chunk's line in the file. */
+function encodeChunk(
+  before: Tail,
+  blocks: LogBlock[],
+  held?: string,
+  isFull?: true,
+): { totals: Totals; record: Buffer } {
   const spans = new Map(before.spans.map((span) => [span.step, span]));
   let { lines } = before;
   for (const { step, text } of blocks) {
@@ -130,10 +140,23 @@ export async function appendChunk(path: string, before: Tail, blocks: LogBlock[]
     spans.set(step, { step, first, last: lines });
   }
   const printed = before.printed + bytesOf(blocks);
-  const totals: Totals = { chunks: before.chunks + 1, lines, printed, spans: [...spans.values()], held };
+  const totals: Totals = { chunks: before.chunks + 1, lines, printed, spans: [...spans.values()], held, isFull };
   const chunk: StoredChunk = { ...totals, linesBefore: before.lines, blocks };
-  const record = Buffer.from(`${JSON.stringify(chunk)}\n`);
+  return { totals, record: Buffer.from(`${JSON.stringify(chunk)}\n`) };
+}
 
+/** Durable when it resolves. If the file would pass `ceiling` bytes, the chunk is cut short, and is the last. */
+export async function appendChunk(
+  path: string,
+  before: Tail,
+  blocks: LogBlock[],
+  held?: string,
+  ceiling: number = Number.POSITIVE_INFINITY,
+): Promise<Tail> {
+  const whole = encodeChunk(before, blocks, held);
+  const fits =
+    before.end + whole.record.length <= ceiling - ROOM_FOR_NOTICE - JSON.stringify(whole.totals.spans).length;
+  const { totals, record } = fits ? whole : lastChunk(before, blocks, ceiling);
   const folder = dirname(path);
   const isFirst = before.chunks === 0;
   if (isFirst && (await mkdir(folder, { recursive: true }))) await syncFolder(dirname(folder));
@@ -141,4 +164,31 @@ export async function appendChunk(path: string, before: Tail, blocks: LogBlock[]
   await appendFile(path, record, { flag: "as" });
   if (isFirst) await syncFolder(folder);
   return { ...totals, end: before.end + record.length };
+}
+
+/** As many of the lines as there is room for, and then one that says why the log ends. */
+function lastChunk(before: Tail, blocks: LogBlock[], ceiling: number): { totals: Totals; record: Buffer } {
+  const { step, at } = blocks.at(-1) ?? { step: before.spans.at(-1)?.step ?? 0, at: Date.now() };
+  const text = `The log reached its limit of ${ceiling} bytes (log_bytes_per_job). The rest is not kept.\n`;
+  const withFirst = (length: number) => {
+    return encodeChunk(before, [...linesWithin(blocks, length), { step, at, kind: "warning", text }], undefined, true);
+  };
+  // How much a character takes in the file depends on the character, so the place to cut is found by bisecting.
+  let [fitting, tooMany] = [0, Math.min(bytesOf(blocks), ceiling - before.end) + 1];
+  while (tooMany - fitting > 1) {
+    const length = Math.floor((fitting + tooMany) / 2);
+    if (before.end + withFirst(length).record.length <= ceiling) fitting = length;
+    else tooMany = length;
+  }
+  return withFirst(fitting);
+}
+
+/** The whole lines among the first `length` characters. */
+function linesWithin(blocks: LogBlock[], length: number): LogBlock[] {
+  let left = length;
+  return blocks.flatMap((block) => {
+    const text = left > 0 ? block.text.slice(0, block.text.lastIndexOf("\n", left - 1) + 1) : "";
+    left -= block.text.length;
+    return text ? [{ ...block, text }] : [];
+  });
 }

@@ -4,7 +4,7 @@ import { refuse } from "../common/refusal.ts";
 import type { Masker } from "../protocol/masking.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import { type App, announce } from "../store/app.ts";
-import { appendChunk, bytesOf, logPath, resumeLog, type Tail } from "./log-file.ts";
+import { appendChunk, logPath, resumeLog, type Tail } from "./log-file.ts";
 
 export type LoggedJob = { id: number; runId: number };
 
@@ -19,11 +19,10 @@ const tails = new WeakMap<App, Recent<number, Tail>>();
 
 /** Stores a chunk unless it is already there. Secrets are hidden again here, whatever the runner did. */
 export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogBlock[], masker: Masker): Promise<void> {
-  return extend(app, job, ({ chunks, printed }, held) => {
+  return extend(app, job, ({ chunks }, held) => {
     if (number < chunks) return undefined;
     if (number > chunks) refuse("invalid", `Log chunk ${number} is out of order: the next one is ${chunks}.`);
-    const complete = blocks.flatMap((block) => completeLines(block, held, masker));
-    return withinCeiling(complete, printed, app.settings.log_bytes_per_job);
+    return blocks.flatMap((block) => completeLines(block, held, masker));
   });
 }
 
@@ -46,13 +45,14 @@ function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => Lo
     const place = `log/${job.id}`;
     const known = tails.getOrInsertComputed(app, () => new Recent(MOST_TAILS));
     const tail = known.find(job.id) ?? (await resumeLog(path));
+    if (tail.isFull) return;
     const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);
     const blocks = choose(tail, held);
     if (!blocks) return;
     const sealed = held.size > 0 ? app.key.seal(place, JSON.stringify([...held])) : undefined;
     // If the write fails, the next one has to find out how much of it was made.
     known.forget(job.id);
-    known.set(job.id, await appendChunk(path, tail, blocks, sealed));
+    known.set(job.id, await appendChunk(path, tail, blocks, sealed, app.settings.log_bytes_per_job));
     announce(app, `run:${job.runId}`);
   });
 }
@@ -72,12 +72,4 @@ function completeLines(block: LogBlock, held: Held, masker: Masker): LogBlock[] 
   if (rest) held.set(block.step, { ...block, text: rest });
   else held.delete(block.step);
   return lines ? [{ ...block, text: lines }] : [];
-}
-
-function withinCeiling(blocks: LogBlock[], printed: number, ceiling: number): LogBlock[] {
-  if (printed >= ceiling) return [];
-  const last = blocks.at(-1);
-  if (!last || printed + bytesOf(blocks) < ceiling) return blocks;
-  const text = `The log reached its limit of ${ceiling} bytes (log_bytes_per_job). The rest is not kept.\n`;
-  return [...blocks, { ...last, kind: "warning", text }];
 }

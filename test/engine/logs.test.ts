@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { jobById } from "../../src/engine/records/jobs.ts";
+import { logPath } from "../../src/results/log-file.ts";
 import { Instance } from "../support/instance.ts";
 import { holds } from "../support/properties.ts";
 import { job, scene, sharedInstance, workflow } from "../support/scene.ts";
@@ -68,6 +70,21 @@ test("a log stops at its ceiling, with a line that says so", async () => {
   for (const chunk of [0, 1]) await send(chunk, "0123456789\n".repeat(10_000));
   await send(2, "past the end\n");
   expect(await read()).toEndWith("(log_bytes_per_job). The rest is not kept.\n");
+});
+
+test.each([
+  ["one large chunk", 1, "0123456789\n".repeat(50_000)],
+  ["characters that take more room in the file", 3, `${"\u0001".repeat(99)}\n`.repeat(500)],
+  ["a line that never ends", 40, "x".repeat(1000)],
+])("the ceiling bounds the file itself, with %s", async (_name, chunks, text) => {
+  const { claimed, send, read } = await heldJob();
+  const { db, folder } = shared.instance.app;
+  const size = () => Bun.file(logPath(folder, jobById(db, claimed.id))).size;
+  for (let chunk = 0; chunk < chunks; chunk++) await send(chunk, text);
+  const full = size();
+  await send(chunks, "past the end\n");
+  expect([size(), full <= 200_000, full > 150_000]).toEqual([full, true, true]);
+  expect(await read()).toEndWith("The rest is not kept.\n");
 });
 
 test("log_bytes_per_second holds a runner back, and drops nothing", async () => {
