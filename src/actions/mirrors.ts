@@ -90,7 +90,7 @@ export function recordUse(app: App, mirror: Mirror): void {
 export function changeMirror<Result>(app: App, mirror: Mirror, task: () => Promise<Result>): Promise<Result> {
   const { directory } = mirror;
   return writing.run(directory, async () => {
-    if (!existsSync(join(directory, "HEAD"))) await initBare(directory);
+    if (!existsSync(join(directory, "objects"))) await initBare(directory);
     // Before too, for tags that were fetched by an earlier release or just before a crash.
     await noteExactTags(app, mirror);
     return task().finally(() => noteExactTags(app, mirror));

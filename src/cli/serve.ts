@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { version } from "../../package.json";
 import { log, setLogLevel } from "../common/log.ts";
-import { refuse } from "../common/refusal.ts";
+import { requireGit } from "../git/version.ts";
 import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
 import { openApp } from "../store/app.ts";
@@ -33,9 +33,7 @@ export function define(program: Command): void {
 }
 
 async function serve({ data, ...flags }: { data: string }): Promise<void> {
-  if (!Bun.which("git")) {
-    refuse("not_found", "git is not on the PATH. Install it: the server keeps repositories with it.");
-  }
+  await requireGit();
   using _lock = lockFolder(data);
   const app = openApp(data, asSettings(flags));
   setLogLevel(app.settings.log_level);

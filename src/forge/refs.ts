@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Sender } from "../accounts/actor.ts";
 import { Lanes } from "../common/lanes.ts";
 import { logFault } from "../common/log.ts";
@@ -148,7 +149,8 @@ export async function reconcileAllRefs(app: App): Promise<void> {
   for (const repository of allRepositories(app.db)) {
     try {
       const directory = gitDirectory(app, repository);
-      if (repository.pushedAt === null && !existsSync(directory)) await initBare(directory);
+      // Git makes this folder last, so without it the crash came while the repository was being created.
+      if (repository.pushedAt === null && !existsSync(join(directory, "objects"))) await initBare(directory);
       await announceMissedPushes(app, repository);
     } catch (error) {
       logFault(`reading the refs of ${repository.fullName}`, error);

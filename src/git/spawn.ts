@@ -1,6 +1,7 @@
 // The one place that starts git. Arguments are never read by a shell.
 import { supervise } from "../common/supervise.ts";
 import { HOUR, MINUTE, SECOND } from "../common/time.ts";
+import { isOwnRepository, noteRunning, removeStaleLocks } from "./stale-locks.ts";
 
 type ByteStream = ReadableStream<Uint8Array>;
 
@@ -74,6 +75,7 @@ export function spawnGit(directory: string, args: string[], options: GitOptions 
     detached: true,
   });
   const supervisor = supervise(child, limit, signal);
+  child.exited.then(noteRunning(directory, args[0] ?? ""));
 
   const finish = async (): Promise<GitEnding> => {
     const decoder = new TextDecoder();
@@ -120,8 +122,16 @@ export function runUsersGit(args: string[], env?: Record<string, string | undefi
   return Bun.spawn(["git", ...args], { env: { ...process.env, ...env }, stdio: ["inherit", 2, "inherit"] }).exited;
 }
 
-/** For commands whose exit status is an answer. */
+/** For commands whose exit status is an answer. One that meets a lock is tried again, once any stale ones are gone. */
 export async function tryGit(directory: string, args: string[], options?: GitOptions): Promise<GitResult> {
+  const result = await runOnce(directory, args, options);
+  const metLock = result.status !== 0 && result.stderr.includes(": File exists") && isOwnRepository(directory);
+  if (!metLock || options?.input instanceof ReadableStream) return result;
+  await removeStaleLocks(directory);
+  return runOnce(directory, args, options);
+}
+
+async function runOnce(directory: string, args: string[], options?: GitOptions): Promise<GitResult> {
   const child = spawnGit(directory, args, options);
   const [stdout, ending] = await Promise.all([new Response(child.stdout).arrayBuffer(), child.ended]);
   return { ...ending, stdout: Buffer.from(stdout) };

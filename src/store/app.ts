@@ -1,5 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { refuse } from "../common/refusal.ts";
 import { Clock, type Readings, systemReadings } from "./clock.ts";
 import { Db, type Synchronous } from "./database.ts";
 import { ApplicationKey } from "./key.ts";
@@ -28,6 +29,8 @@ export type Place = Pick<App, "folder" | "settings">;
 
 export const DATABASE_FILE = "reviewos.db";
 export const KEY_FILE = "application.key";
+/** The folder in which a restore unpacks its backup. */
+export const RESTORE_DRAFT = ".restoring";
 
 export type OpenOptions = { readClock?: () => Readings; synchronous?: Synchronous };
 
@@ -35,6 +38,12 @@ export type OpenOptions = { readClock?: () => Readings; synchronous?: Synchronou
 export function openApp(path: string, flags: Record<string, unknown> = {}, options: OpenOptions = {}): App {
   const { readClock = systemReadings(), synchronous } = options;
   const folder = resolve(path);
+  if (existsSync(join(folder, RESTORE_DRAFT)) && !existsSync(join(folder, DATABASE_FILE))) {
+    refuse(
+      "conflict",
+      `A restore into ${folder} has not finished. If it was stopped, run "reviewos admin restore" again.`,
+    );
+  }
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 

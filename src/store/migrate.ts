@@ -35,6 +35,8 @@ export function requireReadable(what: string, format: number, newest: number = C
 function keepCopy(db: Db, file: string): void {
   const draft = `${file}.${process.pid}`;
   try {
+    // A start that was killed may have left one, and in a container the next start has the same process id.
+    rmSync(draft, { force: true });
     db.copyTo(draft);
     renameSync(draft, file);
   } finally {

@@ -1,7 +1,7 @@
 // The database is copied first. Everything else is only ever added to, or is removed by sweeps that the backup holds off,
 // so all that the copy refers to is still there to be read afterwards.
-import { copyFileSync, existsSync } from "node:fs";
-import { mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { open, readdir, rename, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { version } from "../../package.json";
 import { refuse } from "../common/refusal.ts";
@@ -16,11 +16,20 @@ import { lockForBackup } from "../store/folder-lock.ts";
 import { ApplicationKey } from "../store/key.ts";
 import { readableFormat } from "../store/migrate.ts";
 import { CHECKSUM, Checksum, KEY_WARNING, MANIFEST, type Manifest, NOTICE } from "./archive.ts";
+import { BackupDraft, removeAbandonedDrafts } from "./backup-draft.ts";
+import { actionMirrors, namesUnder } from "./git-folders.ts";
 
 /** `missing` names what the database refers to and the data folder has lost. */
 export type BackupSummary = { format: number; bytes: number; repositories: number; missing: string[] };
 
-type Snapshot = { folder: string; format: number; repositoryIds: number[]; lastJobId: number; blobs: StoredBlob[] };
+type Snapshot = {
+  folder: string;
+  key: string;
+  format: number;
+  repositoryIds: number[];
+  lastJobId: number;
+  blobs: StoredBlob[];
+};
 
 const OPERATORS_FILES = ["reviewos.toml", "runner.toml", "ssh-host.key"];
 const GIT_FILES = /^(HEAD|config|shallow|objects\/([\da-f]{2}\/[\da-f]{38}|pack\/pack-\w+\.(pack|idx|mtimes)))$/;
@@ -28,25 +37,22 @@ const GIT_FILES = /^(HEAD|config|shallow|objects\/([\da-f]{2}\/[\da-f]{38}|pack\
 export async function writeBackup(place: Place, file: string): Promise<BackupSummary> {
   await requireReplaceable(file);
   using _lock = lockForBackup(place.folder);
-  // Beside the backup, so that a data folder on a full disk can still be saved.
-  const draft = await mkdtemp(`${file}.partial-`);
-  try {
-    const snapshot = takeSnapshot(place, draft);
-    const missing: string[] = [];
-    await using output = await open(join(draft, "backup.tar"), "wx", 0o600);
-    for await (const bytes of writeTar(withChecksum(contents(place, snapshot, missing)))) await output.writeFile(bytes);
-    await output.sync();
-    await rename(join(draft, "backup.tar"), file);
-    await syncFolder(dirname(file));
-    return {
-      format: snapshot.format,
-      bytes: (await output.stat()).size,
-      repositories: snapshot.repositoryIds.length,
-      missing,
-    };
-  } finally {
-    await rm(draft, { recursive: true, force: true });
-  }
+  await removeAbandonedDrafts(dirname(file));
+  using folder = new BackupDraft(file);
+  const draft = folder.path;
+  const snapshot = takeSnapshot(place, draft);
+  const missing: string[] = [];
+  await using output = await open(join(draft, "backup.tar"), "wx", 0o600);
+  for await (const bytes of writeTar(withChecksum(contents(place, snapshot, missing)))) await output.writeFile(bytes);
+  await output.sync();
+  await rename(join(draft, "backup.tar"), file);
+  await syncFolder(dirname(file));
+  return {
+    format: snapshot.format,
+    bytes: (await output.stat()).size,
+    repositories: snapshot.repositoryIds.length,
+    missing,
+  };
 }
 
 async function requireReplaceable(file: string): Promise<void> {
@@ -62,17 +68,19 @@ function takeSnapshot({ folder }: Place, draft: string): Snapshot {
   using live = new Db(join(folder, DATABASE_FILE));
   const format = readableFormat(live);
   live.copyTo(join(draft, DATABASE_FILE));
-  copyFileSync(join(folder, KEY_FILE), join(draft, KEY_FILE));
+  const key = readFileSync(join(folder, KEY_FILE), "utf8");
 
   using db = new Db(join(draft, DATABASE_FILE));
   try {
-    new ApplicationKey(db, join(draft, KEY_FILE));
+    new ApplicationKey(db, join(folder, KEY_FILE));
+    if (readFileSync(join(folder, KEY_FILE), "utf8") !== key) throw new Error("The key has changed.");
   } catch {
     refuse("conflict", `${KEY_FILE} does not open the database. If it was being rotated just now, run this again.`);
   }
   const [lastJobId = 0] = db.column<number>("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
   return {
     folder: draft,
+    key,
     format,
     repositoryIds: db.column("SELECT id FROM repositories"),
     lastJobId,
@@ -104,13 +112,7 @@ async function* contents(place: Place, snapshot: Snapshot, missing: string[]): A
   const manifest: Manifest = { reviewos: version, format: snapshot.format, created_at: isoTime(Date.now()) };
   yield text(NOTICE, `A backup of a reviewos server, for "reviewos admin restore".\n${KEY_WARNING}\n`);
   yield text(MANIFEST, JSON.stringify(manifest));
-  for (const name of [DATABASE_FILE, KEY_FILE]) yield fileAt(name, join(snapshot.folder, name));
-
-  const certificates = [settings.tls_certificate, settings.tls_key].flatMap((path) => path ?? []);
-  const certificateNames = certificates.map((path) => relative(folder, resolve(folder, path)));
-  for (const name of new Set([...OPERATORS_FILES, ...certificateNames])) {
-    if (!name.startsWith("..") && existsSync(join(folder, name))) yield fileAt(name, join(folder, name));
-  }
+  yield fileAt(DATABASE_FILE, join(snapshot.folder, DATABASE_FILE));
 
   const repositories = snapshot.repositoryIds.map((id) => `repositories/${id}.git`);
   for (const name of [...repositories, ...(await actionMirrors(folder))]) {
@@ -130,14 +132,14 @@ async function* contents(place: Place, snapshot: Snapshot, missing: string[]): A
     if (content.size === blob.size) yield { name, content };
     else missing.push(name);
   }
-}
 
-function namesUnder(folder: string, pattern: string): Promise<string[]> {
-  return Array.fromAsync(new Bun.Glob(pattern).scan({ cwd: folder, dot: true, followSymlinks: true }));
-}
-
-async function actionMirrors(folder: string): Promise<string[]> {
-  return (await namesUnder(folder, "actions/*/*/*.git/HEAD")).map(dirname);
+  // The keys come last, so that what a killed backup leaves behind opens nothing.
+  const certificates = [settings.tls_certificate, settings.tls_key].flatMap((path) => path ?? []);
+  const certificateNames = certificates.map((path) => relative(folder, resolve(folder, path)));
+  for (const name of new Set([...OPERATORS_FILES, ...certificateNames])) {
+    if (!name.startsWith("..") && existsSync(join(folder, name))) yield fileAt(name, join(folder, name));
+  }
+  yield text(KEY_FILE, snapshot.key);
 }
 
 /** The refs are read before the objects are listed, so each leads to objects that are there. */

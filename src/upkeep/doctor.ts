@@ -7,7 +7,9 @@ import { messageOf } from "../common/refusal.ts";
 import { byteSize, GIB, MIB } from "../common/sizes.ts";
 import { count, firstLine } from "../common/words.ts";
 import { typesOf } from "../git/packs.ts";
-import { git, tryGit } from "../git/spawn.ts";
+import { tryGit } from "../git/spawn.ts";
+import { findStaleLocks } from "../git/stale-locks.ts";
+import { requireGit } from "../git/version.ts";
 import { DATABASE_FILE, KEY_FILE, type Place } from "../store/app.ts";
 import { keptBlobs, type StoredBlob, shelfOf } from "../store/blobs.ts";
 import type { Content } from "../store/content.ts";
@@ -15,6 +17,7 @@ import { Db } from "../store/database.ts";
 import { ApplicationKey } from "../store/key.ts";
 import { CURRENT_FORMAT, readableFormat } from "../store/migrate.ts";
 import { loadSettings } from "../store/settings.ts";
+import { gitFolders } from "./git-folders.ts";
 
 export type Diagnosis = { check: string; state: "ok" | "warning" | "failed"; message: string };
 
@@ -27,8 +30,6 @@ const ok = (message: string): Finding => ({ state: "ok", message });
 const warning = (message: string): Finding => ({ state: "warning", message });
 const failed = (message: string): Finding => ({ state: "failed", message });
 
-// For `git merge-tree --write-tree`.
-const OLDEST_GIT = "2.38.0";
 const MOST_NAMED = 5;
 
 const CHECKS: Record<string, (checkup: Checkup) => Finding | Promise<Finding>> = {
@@ -106,11 +107,17 @@ function checkKey({ folder }: Checkup): Finding {
   return isShared ? warning(`Other users may read it. Run: chmod 600 ${file}`) : ok("It opens the database.");
 }
 
-async function checkGit({ folder }: Checkup): Promise<Finding> {
-  if (!Bun.which("git")) return failed("git is not on the PATH. Install it.");
-  const [found = "0.0.0"] = /\d+\.\d+\.\d+/.exec(await git(folder, ["version"])) ?? [];
-  if (Bun.semver.order(found, OLDEST_GIT) >= 0) return ok(`Version ${found}.`);
-  return failed(`Version ${found} cannot merge pull requests. Install ${OLDEST_GIT} or newer.`);
+async function checkGit(): Promise<Finding> {
+  return ok(`Version ${await requireGit()}.`);
+}
+
+/** Paths within the data folder. */
+async function staleLocksIn(folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  for (const name of await gitFolders(folder)) {
+    paths.push(...(await findStaleLocks(join(folder, name))).map((lock) => join(name, lock)));
+  }
+  return paths;
 }
 
 async function checkRepositories({ folder, isThorough }: Checkup): Promise<Finding> {
@@ -132,10 +139,15 @@ async function checkRepositories({ folder, isThorough }: Checkup): Promise<Findi
   if (faults.length > 0) {
     return failed(`${firstFew(faults)}. Restore a backup, or push from a clone into a new repository.`);
   }
-  if (strays.size === 0) return ok(`${count(repositories.length, "repository", "repositories")}, intact.`);
-  return warning(
-    `The database does not know ${firstFew([...strays])}. Move that out of ${root}, before a new repository gets its id.`,
-  );
+  const locks = await staleLocksIn(folder);
+  const warnings = [
+    strays.size > 0 &&
+      `The database does not know ${firstFew([...strays])}. Move that out of ${root}, before a new repository gets its id.`,
+    locks.length > 0 &&
+      `Git seems to have left locks behind: ${firstFew(locks)}. The server removes them when it starts, or meets one.`,
+  ].filter(Boolean);
+  if (warnings.length > 0) return warning(warnings.join(" "));
+  return ok(`${count(repositories.length, "repository", "repositories")}, intact.`);
 }
 
 async function whyDamaged(directory: string, tips: string[], isThorough: boolean): Promise<string | undefined> {

@@ -1,5 +1,7 @@
 // What keeps a data folder from growing without end.
+import { logFault } from "../../common/log.ts";
 import { HOUR, MINUTE } from "../../common/time.ts";
+import { removeAllStaleLocks } from "../../upkeep/git-folders.ts";
 import { maintainRepositories } from "../../upkeep/git-maintenance.ts";
 import { removeLeftovers } from "../../upkeep/leftovers.ts";
 import { expireLogs, expireRuns } from "../../upkeep/retention.ts";
@@ -13,4 +15,14 @@ export const UPKEEP: Area = {
     { name: "commits and workflow files", every: 6 * HOUR, run: betweenBackups(removeLeftovers) },
     { name: "git's loose objects", every: HOUR, run: byAge(maintainRepositories) },
   ],
+  async start(app) {
+    const stopping = new AbortController();
+    const removal = removeAllStaleLocks(app.folder, stopping.signal).catch((error) =>
+      logFault("removing stale locks", error),
+    );
+    return () => {
+      stopping.abort();
+      return removal;
+    };
+  },
 };

@@ -9,7 +9,8 @@ import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
 import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
 import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
-import { initBare } from "../../git/refs.ts";
+import { initBare, isRefName } from "../../git/refs.ts";
+import { locksOfPush, removeStaleLocks } from "../../git/stale-locks.ts";
 import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/hosting/repositories.ts";
 import type { App } from "../../store/app.ts";
@@ -96,6 +97,9 @@ export async function receivePush(
     if ("objections" in inspected) return new Blob([new Uint8Array(rejection(request, inspected.objections))]).stream();
     request.stream = inspected.stream;
   }
+  // A push cannot be tried a second time, so this comes first.
+  const refs = request.commands.map(({ ref }) => ref).filter((ref) => ref.startsWith("refs/") && isRefName(ref));
+  await removeStaleLocks(gitDirectory(app, repository), locksOfPush(refs));
   // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
   const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
   const hooks = hookSettings.getOrInsertComputed(app, () => installHooks(join(app.folder, "git-hooks")));
