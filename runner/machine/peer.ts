@@ -3,10 +3,11 @@
 import type { Subprocess } from "bun";
 import * as v from "valibot";
 import { messageOf } from "../../src/common/refusal.ts";
-import { endsWithin, SECOND } from "../../src/common/time.ts";
+import { endsWithin, MINUTE, SECOND } from "../../src/common/time.ts";
 import type { Variables } from "./machine.ts";
 
 const LONGEST_REPLY = 64 * 1024;
+const LONGEST_ANSWER = 2 * MINUTE;
 const LONGEST_EXIT = 3 * SECOND;
 
 const Reply = v.object({ id: v.number(), result: v.optional(v.number(), 0), error: v.optional(v.string()) });
@@ -33,7 +34,14 @@ export class Peer<Request> {
     return this.#child.pid;
   }
 
+  /** It is killed if it has not answered in time. A job could have stopped it. */
   ask(request: Request): Promise<number> {
+    const deadline = setTimeout(() => this.kill(), LONGEST_ANSWER);
+    return this.awaitResult(request).finally(() => clearTimeout(deadline));
+  }
+
+  /** For work whose caller has a deadline of its own. */
+  awaitResult(request: Request): Promise<number> {
     const id = this.#asked++;
     const reply = Promise.withResolvers<number>();
     this.#waiting.set(id, reply);

@@ -39,6 +39,8 @@ export function ownersId({ ranges }: Pick<SandboxIds, "ranges">, id: number): nu
 
 function idsUnderRoot(): SandboxIds {
   const [, , count = 0] = readFileSync("/proc/self/uid_map", "utf8").trim().split(/\s+/).map(Number);
+  if (count < FULL_RANGE - 1)
+    throw new Error(`Its user namespace has too few ids: ${count}, where ${FULL_RANGE} are needed.`);
   const isMachineRoot = count > FIRST_ID_UNDER_ROOT + FULL_RANGE;
   // In an unprivileged container there are only its own ids, of which the upper half is as a rule unused.
   const [first, size] = isMachineRoot ? [FIRST_ID_UNDER_ROOT, FULL_RANGE + 1] : [FULL_RANGE / 2, FULL_RANGE / 2 - 2];

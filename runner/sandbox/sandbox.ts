@@ -95,7 +95,7 @@ export class Sandbox implements Machine {
         this.#agent.ask({ action: "interrupt", pipe }).catch(() => {});
         deadline = setTimeout(() => this.#agent.kill(), LONGEST_INTERRUPT);
       };
-      const status = this.#agent.ask({ action: "run", pipe, launch });
+      const status = this.#agent.awaitResult({ action: "run", pipe, launch });
       if (interrupt.aborted) stop();
       interrupt.addEventListener("abort", stop);
       try {

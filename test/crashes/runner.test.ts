@@ -3,6 +3,8 @@ import { readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { isAlive } from "../../runner/machine/processes.ts";
+import { isRunning, uniqueSeconds } from "../isolation/support.ts";
+import { lacksSandbox } from "../support/sandbox.ts";
 import { script, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
 import { Site } from "./site.ts";
@@ -44,7 +46,6 @@ test("a killed runner's job runs again, and its next start clears away its proce
   const runner = await site.startRunner("one");
   const { repository, number, pid } = await startHanging(site);
   const jobFolders = () => readdirSync(site.workFolder("one")).filter((name) => name.startsWith("job-"));
-  const [left] = jobFolders();
   await runner.stop("SIGKILL");
   expect(isAlive(pid)).toBe(true);
 
@@ -52,8 +53,26 @@ test("a killed runner's job runs again, and its next start clears away its proce
   const { state, jobs } = await repository.reaches(number);
   expect([state, jobs[0].attempt]).toEqual(["succeeded", 2]);
   await until("the first attempt's process to go", () => !isAlive(pid));
-  expect(jobFolders()).not.toContain(left);
+  await until("both attempts' folders to go", () => jobFolders().length === 0);
 });
+
+test.skipIf(await lacksSandbox())(
+  "a killed runner's sandboxes die with it, and its next start removes their files",
+  async () => {
+    await using site = await Site.create();
+    await site.serve();
+    const runner = await site.startRunner("one", { isolation: "sandbox" });
+    const seconds = uniqueSeconds();
+    const hang = `sudo install -d -m 700 closed; sudo touch closed/file; kill -STOP $PPID; sudo setsid sleep ${seconds}`;
+    await (await site.admin.repository()).start(workflow({ build: script(hang) }));
+    await until("the job to begin", () => isRunning(seconds));
+    await runner.stop("SIGKILL");
+    await until("its processes to go", () => !isRunning(seconds));
+
+    await site.startRunner("one", { isolation: "sandbox" });
+    expect(readdirSync(site.workFolder("one")).filter((name) => name.startsWith("job-"))).toEqual([]);
+  },
+);
 
 test("a runner that is cut off for longer than its lease loses the job, and stops it when it hears so", async () => {
   await using site = await Site.create("lease_seconds = 3");

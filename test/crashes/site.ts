@@ -45,13 +45,23 @@ export class Site {
     return join(this.root, name);
   }
 
-  async startRunner(name, { url = this.url, capacity = 3 } = {}) {
+  /** With no isolation unless that is asked for, because jobs tell a test how far they are through files. */
+  async startRunner(name, { url = this.url, capacity = 3, isolation = "host" } = {}) {
     const { token } = await this.admin.post("/api/instance/fleet", {
       operation: "create-runner",
       runner: name,
       replace: true,
     });
-    const flags = ["--url", url, "--work", this.workFolder(name), "--capacity", String(capacity)];
+    const flags = [
+      "--url",
+      url,
+      "--work",
+      this.workFolder(name),
+      "--capacity",
+      String(capacity),
+      "--isolation",
+      isolation,
+    ];
     const runner = this.#start(["runner", ...flags], { env: { REVIEWOS_TOKEN: token } });
     await runner.prints(/is connected/);
     return runner;

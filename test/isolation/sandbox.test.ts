@@ -114,6 +114,17 @@ describe.skipIf(await lacksSandbox())("a sandboxed job", () => {
     await until("its folder to go", () => jobFolders().length === 0);
   });
 
+  test("that has stopped the process which runs its steps is still ended", async () => {
+    const { start, prints, repository } = await sandboxed();
+    const seconds = uniqueSeconds();
+    const run = await start(`echo "> up"; kill -STOP $PPID; exec sleep ${seconds}`);
+    await prints(run, "up");
+    await until("it to stop that process", () => isRunning(seconds));
+    await repository.post("/api/repos/workflow-runs/cancel", { number: run.number });
+    expect((await repository.reaches(run.number)).state).toBe("cancelled");
+    await until("its processes to go", () => !isRunning(seconds));
+  });
+
   test("cannot see another job's workspace, and runs its trap when it is cancelled", async () => {
     const { start, finish, prints, repository, runner } = await sandboxed();
     const first = await start(`trap 'echo "> trapped"; exit 1' INT; echo "> up"; sleep 600`);

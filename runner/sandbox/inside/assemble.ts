@@ -114,10 +114,11 @@ function placeLinks(blueprint: Blueprint): void {
 function startAgent({ agent, mostProcesses }: Blueprint): never {
   const { id } = JOB_USER;
   const argv = [
-    ...["bash", "--norc", "-c", '"$@"; exit', "sandbox"],
+    // Taking the stranger's id has made the kernel forget that this process is to die with its parent.
+    ...["setpriv", "--pdeathsig=KILL", "bash", "--norc", "-c", '"$@"; exit', "sandbox"],
     ...["nsenter", `--user=${USER_NAMESPACE}`, "unshare", "--mount", "--propagation=shared", "--ipc", "--uts"],
     ...["prlimit", `--nproc=${mostProcesses}`, "setpriv", `--reuid=${id}`, `--regid=${id}`, `--groups=${id}`],
     ...agent,
   ];
-  return (process.execve as NonNullable<typeof process.execve>)(findProgram("bash") ?? "bash", argv, process.env);
+  return (process.execve as NonNullable<typeof process.execve>)(findProgram("setpriv") ?? "setpriv", argv, process.env);
 }
