@@ -31,6 +31,8 @@ export type RefCommand = { ref: string; before: string; after: string };
 
 export type PushRequest = {
   commands: RefCommand[];
+  /** Those of `git push -o`. */
+  options: string[];
   hasSideBand: boolean;
   /** The whole request again, from its first byte. */
   stream: ReadableStream<Uint8Array>;
@@ -39,7 +41,6 @@ export type PushRequest = {
 /** Reads the commands at the start of a push, and leaves the pack behind them unread. */
 export async function readPushRequest(body: ReadableStream<Uint8Array>): Promise<PushRequest> {
   const reader = body.getReader();
-  const lines: string[] = [];
   let head = Buffer.alloc(0);
   let position = 0;
 
@@ -51,16 +52,26 @@ export async function readPushRequest(body: ReadableStream<Uint8Array>): Promise
     }
   };
 
-  for (;;) {
-    await need(4);
-    const prefix = head.toString("latin1", position, position + 4);
-    if (prefix === "0000") break;
-    const length = /^[0-9a-f]{4}$/i.test(prefix) ? Number.parseInt(prefix, 16) : 0;
-    if (length < 4) refuse("invalid", "The push is not in git's packet format.");
-    await need(length);
-    lines.push(head.toString("utf8", position + 4, position + length));
-    position += length;
-  }
+  const readSection = async (): Promise<string[]> => {
+    const section: string[] = [];
+    for (;;) {
+      await need(4);
+      const prefix = head.toString("latin1", position, position + 4);
+      if (prefix === "0000") break;
+      const length = /^[0-9a-f]{4}$/i.test(prefix) ? Number.parseInt(prefix, 16) : 0;
+      if (length < 4) refuse("invalid", "The push is not in git's packet format.");
+      await need(length);
+      section.push(head.toString("utf8", position + 4, position + length));
+      position += length;
+    }
+    position += FLUSH.length;
+    return section;
+  };
+
+  const lines = await readSection();
+  const capabilities = lines.flatMap((line) => line.split("\0")[1]?.trim().split(" ") ?? []);
+  const commands = lines.flatMap(parseCommand);
+  const options = capabilities.includes("push-options") ? await readSection() : [];
 
   const stream = new ReadableStream<Uint8Array>({
     start: (controller) => controller.enqueue(head),
@@ -71,8 +82,7 @@ export async function readPushRequest(body: ReadableStream<Uint8Array>): Promise
     },
     cancel: (reason) => reader.cancel(reason),
   });
-  const hasSideBand = lines.some((line) => /\0.*\bside-band-64k\b/.test(line));
-  return { commands: lines.flatMap(parseCommand), hasSideBand, stream };
+  return { commands, options, hasSideBand: capabilities.includes("side-band-64k"), stream };
 }
 
 /** Protection is decided from these, so a line that git might understand and we do not is refused. */

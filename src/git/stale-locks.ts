@@ -25,7 +25,10 @@ export function noteRunning(directory: string, command: string): () => void {
   if (!WRITERS.has(command)) return () => {};
   const writer = { startedAt: Date.now() };
   const writers = running.getOrInsert(directory, new Set()).add(writer);
-  return () => void (writers.delete(writer) && writers.size === 0 && running.delete(directory));
+  return () => {
+    writers.delete(writer);
+    if (writers.size === 0) running.delete(directory);
+  };
 }
 
 /** Ours are bare, and named so. The locks in somebody's working tree are theirs to judge. */
@@ -48,13 +51,8 @@ async function isStale(directory: string, name: string): Promise<boolean> {
   const look = () => lstat(join(directory, name)).catch(() => undefined);
   const lock = await look();
   if (!lock) return false;
-  if (
-    running
-      .get(directory)
-      ?.values()
-      .some(({ startedAt }) => startedAt <= lock.mtimeMs + TIME_SLACK)
-  )
-    return false;
+  const writers = [...(running.get(directory) ?? [])];
+  if (writers.some(({ startedAt }) => startedAt <= lock.mtimeMs + TIME_SLACK)) return false;
   await Bun.sleep(Math.min(Math.max(lock.mtimeMs + GRACE - Date.now(), 0), GRACE));
   const later = await look();
   return later?.ino === lock.ino && later.mtimeMs === lock.mtimeMs;

@@ -64,8 +64,8 @@ export class LogContent {
   async tail(): Promise<Tail> {
     for (let end = await this.#startOfChunk(this.size); end > 0; end = await this.#startOfChunk(end - 1)) {
       try {
-        const { chunks, lines, printed, spans, held, isFull } = (await this.#chunkAt(await this.#startOfChunk(end - 1)))
-          .chunk;
+        const { chunk } = await this.#chunkAt(await this.#startOfChunk(end - 1));
+        const { chunks, lines, printed, spans, held, isFull } = chunk;
         return { chunks, lines, printed, spans, held, isFull, end };
       } catch (error) {
         // A power cut can keep the end of a write and lose its middle.

@@ -66,10 +66,12 @@ test("a small push goes ahead of a large one, but not of that one's event for th
   expect(order.slice(1, 4)).toEqual([`b7 ${first}`, `b7 ${second}`, `b1 ${first}`]);
 });
 
-test("a push with options is taken, and one that a rule refuses is still told why", async () => {
+test("a push with options is taken and told that they do nothing, and one that a rule refuses is still told why", async () => {
   const repository = await repositoryOn("push");
   await repository.commit({ more: "text" });
-  expect((await repository.tryPush("-o", "note=hello", "-o", "other", "main")).stderr).toContain("Started run 2");
+  const { stderr } = await repository.tryPush("-o", "note=hello", "-o", "ci.skip", "main");
+  expect(stderr).toContain("Started run 2");
+  expect(stderr).toContain('Push options have no effect here: note, ci.skip. To start no runs, put "[skip ci]"');
   await repository.post("/api/repos/branch-protection", { branch: "main", required_approvals: 1 });
   await repository.commit({ more: "and more" });
   expect((await repository.tryPush("-o", "note=hello", "main")).stderr).toContain("main is protected");

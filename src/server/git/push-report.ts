@@ -6,7 +6,7 @@ import { tipOf } from "../../forge/pulls/comparison.ts";
 import { openPullsFrom, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
 import type { Announcement } from "../../forge/refs.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
-import type { RefCommand } from "../../git/packets.ts";
+import type { PushRequest, RefCommand } from "../../git/packets.ts";
 import { branchOf, isAncestor, NO_COMMIT, shortName } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 
@@ -17,18 +17,26 @@ const MOST_RUNS_OF_A_PULL = 50;
 export async function describePush(
   app: App,
   repository: Repository,
-  commands: RefCommand[],
+  { commands, options }: PushRequest,
   { eventIds, notes }: Announcement,
 ): Promise<string> {
   const isNew = repository.pushedAt === null && eventIds.length + notes.length > 0;
   const parts = isNew ? [`${repository.fullName} is at ${app.url}/${repository.fullName}\n`] : [];
   parts.push(...runsStartedBy(app, repository, eventIds).map((run) => describeRun(app, repository, run)));
   parts.push(...notes.map((note) => `${note}\n`));
+  if (options.length > 0) parts.push(describeOptions(options));
   for (const command of isNew ? [] : commands.slice(0, MOST_BRANCHES_DESCRIBED)) {
     parts.push(await describeBranch(app, repository, command));
   }
   // Names and excerpts come from the pushed files, and this text goes to a terminal.
   return parts.join("").replace(/[^\P{Cc}\n]/gu, " ");
+}
+
+/** Other forges give some of them a meaning, which whoever sent one may be counting on. */
+function describeOptions(options: string[]): string {
+  const names = new Set(options.map((option) => option.trim().replace(/=.*/s, "")));
+  const advice = names.has("ci.skip") ? ' To start no runs, put "[skip ci]" in the commit\'s message.' : "";
+  return `Push options have no effect here: ${[...names].join(", ")}.${advice}\n`;
 }
 
 function describeRun(app: App, repository: Repository, run: Run): string {

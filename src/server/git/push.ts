@@ -140,12 +140,8 @@ function objectionsTo(app: App, repository: Repository, { commands }: PushReques
   return objections;
 }
 
-async function announcePush(
-  app: App,
-  actor: Actor,
-  repository: Repository,
-  { commands }: PushRequest,
-): Promise<string> {
+async function announcePush(app: App, actor: Actor, repository: Repository, request: PushRequest): Promise<string> {
+  const { commands } = request;
   if (commands.length === 0) return "";
   try {
     const refs = commands.map(({ ref }) => ref);
@@ -153,7 +149,7 @@ async function announcePush(
     await app.outbox.deliverBulk(repository.id, announcement.bulk);
     // A fork's pull requests run in the repository that it came from.
     if (repository.forkOfId !== null) await app.outbox.deliver(repository.forkOfId);
-    return await describePush(app, repository, commands, announcement);
+    return await describePush(app, repository, request, announcement);
   } catch (error) {
     logFault(`starting the runs of a push to ${repository.fullName}`, error);
     inStep(app).delete(repository.id);
