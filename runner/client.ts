@@ -25,7 +25,17 @@ export type Patience = {
   /** How long one try may take. */
   timeout?: number;
   onRetry?: (reason: string) => void;
+  /** Gives up once the server has taken the request this often and failed at it. One that is away is still waited for. */
+  mostFaults?: number;
 };
+
+/** For what a step waits on, so that a fault which the server repeats fails the step and does not hold its slot. */
+export function stepRetries(signal: AbortSignal): Patience {
+  return { signal, mostFaults: 6 };
+}
+
+/** The server was there, and met an error of its own. */
+class ServerFault extends Error {}
 
 /** Speaks the runner protocol under one credential. Every message is safe to send twice, so failures are retried. */
 export class Client {
@@ -42,17 +52,25 @@ export class Client {
   async exchange<Result>(
     route: string,
     message: object,
-    { signal, timeout = LONGEST_REQUEST, onRetry }: Patience,
+    { signal, timeout = LONGEST_REQUEST, onRetry, mostFaults = Number.POSITIVE_INFINITY }: Patience,
     read: (response: Response) => Promise<Result>,
   ): Promise<Result> {
     const body = message instanceof Blob ? message : JSON.stringify(message);
+    let faults = 0;
     for (let delay = FIRST_RETRY_DELAY; ; delay = Math.min(delay * 2, LONGEST_RETRY_DELAY)) {
+      let response: Response | undefined;
       try {
-        return await read(await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)])));
+        response = await this.#post(route, body, AbortSignal.any([signal, AbortSignal.timeout(timeout)]));
+        return await read(response);
       } catch (error) {
         signal.throwIfAborted();
         if (error instanceof ServerRefusal || FILE_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) {
           throw error;
+        }
+        if ((response || error instanceof ServerFault) && ++faults >= mostFaults) {
+          throw new Error(
+            `The server failed ${faults} times to answer ${route}, and its log says why. ${messageOf(error)}`,
+          );
         }
         onRetry?.(messageOf(error));
       }
@@ -71,6 +89,7 @@ export class Client {
 
     const reply = (await response.json().catch(() => undefined)) as { error?: { message?: string } } | undefined;
     const message = reply?.error?.message ?? `${this.url} answered ${response.status}.`;
+    if (response.status === 500) throw new ServerFault(message);
     const isTemporary = response.status >= 500 || response.status === 429 || response.status === 408;
     throw isTemporary ? new Error(message) : new ServerRefusal(response.status, message);
   }

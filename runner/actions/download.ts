@@ -5,6 +5,7 @@ import { cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
+import { stepRetries } from "../client.ts";
 import { keptFolder } from "../housekeeping.ts";
 import type { Job } from "../job/job.ts";
 
@@ -13,7 +14,7 @@ export type Download = ActionReply & { folder: string };
 const unpacking = new Lanes();
 
 export async function downloadAction(job: Job, request: ActionRequest): Promise<Download> {
-  const reply = await job.client.call<ActionReply>("actions/resolve", request, { signal: job.cancelled });
+  const reply = await job.client.call<ActionReply>("actions/resolve", request, stepRetries(job.cancelled));
   return { ...reply, folder: await unpacked(job, reply.sha, "actions/archive", request) };
 }
 
@@ -50,7 +51,7 @@ function cached(job: Job, sha: string, route: string, request: object): Promise<
     try {
       const archive = join(draft, "archive.tar");
       const files = join(draft, "files");
-      await job.client.exchange(route, request, { signal: job.cancelled }, (response) => Bun.write(archive, response));
+      await job.client.exchange(route, request, stepRetries(job.cancelled), (response) => Bun.write(archive, response));
       await mkdir(files);
       await new Bun.Archive(await Bun.file(archive).bytes()).extract(files);
       // Another runner that shares the folder may have got there first, with the same files.

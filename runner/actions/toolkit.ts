@@ -5,6 +5,7 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Lanes } from "../../src/common/lanes.ts";
 import type { OfferedTool, ToolkitReply } from "../../src/protocol/toolkit.ts";
+import { stepRetries } from "../client.ts";
 import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
@@ -24,7 +25,7 @@ export function toolkitFor(job: Job, log: StepLog): Promise<Variables> {
 
 async function prepare(job: Job, log: StepLog): Promise<Variables> {
   // Steps still run after a cancellation, and may upload what there is.
-  const reply = await job.client.call<ToolkitReply>("toolkit", {}, { signal: job.abandoned });
+  const reply = await job.client.call<ToolkitReply>("toolkit", {}, stepRetries(job.abandoned));
   const { variables, tools, github_com_token } = reply;
   if (github_com_token) keepGithubToken(job, github_com_token);
   job.journal.masker.add(variables.ACTIONS_RUNTIME_TOKEN);
@@ -45,7 +46,7 @@ async function install(job: Job, tool: OfferedTool, folder: string): Promise<voi
   try {
     const archive = join(draft, "tool.tar.gz");
     const files = join(draft, "files");
-    await job.client.exchange("tools/archive", tool, { signal: job.abandoned }, (reply) => Bun.write(archive, reply));
+    await job.client.exchange("tools/archive", tool, stepRetries(job.abandoned), (reply) => Bun.write(archive, reply));
     await mkdir(files);
     await runProgram(["tar", "-xzf", archive, "--no-same-owner", "-C", files], { signal: job.abandoned });
     // Another runner that shares the cache may have got there first, and its jobs may be using the tool.

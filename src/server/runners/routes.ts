@@ -7,7 +7,7 @@ import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { findRepository, gitDirectory, requireRepository } from "../../forge/repositories.ts";
-import { streamGit } from "../../git/spawn.ts";
+import { streamArchive } from "../../git/trees.ts";
 import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
 import type { Route } from "../http/route.ts";
@@ -32,7 +32,9 @@ export const RUNNER_ROUTES: Route[] = [
     return new Response(await archiveAction(app, ...actionOfJob(app, requireLease(job), action)));
   }),
 
-  attemptRoute("source", v.object({}), ({ app }, job) => new Response(archiveSource(app, requireLease(job)))),
+  attemptRoute("source", v.object({}), async ({ app }, job) => {
+    return new Response(await archiveSource(app, requireLease(job)));
+  }),
 ];
 
 /** A `uses:` that is not inside an action was written by the owner of the job's workflow file, called or not. */
@@ -48,7 +50,7 @@ function actionOfJob(app: App, { runId, repositoryId, source }: Job, action: Act
 }
 
 /** The repository that holds the job's workflow file, as a tar. */
-function archiveSource(app: App, job: Job): ReadableStream {
+function archiveSource(app: App, job: Job): Promise<ReadableStream> {
   const source = inputOf(app.db, { id: job.runId }).sources[job.source];
   const [owner = "", name = ""] = source?.repository.split("/") ?? [];
   const repository = findRepository(app.db, owner, name);
@@ -57,5 +59,5 @@ function archiveSource(app: App, job: Job): ReadableStream {
   if (repository.isPrivate && repository.id !== job.repositoryId && !runById(app.db, job.runId)?.isTrusted) {
     refuse("forbidden", `${repository.fullName} is private, so a fork's job cannot use the files beside its workflow.`);
   }
-  return streamGit(gitDirectory(app, repository), ["archive", "--format=tar", source.sha]);
+  return streamArchive(gitDirectory(app, repository), source.sha, "tar");
 }
