@@ -27,9 +27,10 @@ export function tokenOf(actor: Actor): Grant | undefined {
 }
 
 /** Who caused an event, in the form that the event keeps. */
-export type Sender = { id: number; name: string; isJob: boolean; tokenId?: number };
+export type Sender = { id: number; name: string; isJob: boolean; tokenId?: number; jobId?: number };
 
 export function senderOf(actor: Actor): Sender {
   const id = actor.kind === "user" ? actor.user.id : 0;
-  return { id, name: actorName(actor), isJob: actor.kind === "job", tokenId: tokenOf(actor)?.id };
+  const jobId = actor.kind === "job" ? actor.jobId : undefined;
+  return { id, name: actorName(actor), isJob: actor.kind === "job", tokenId: tokenOf(actor)?.id, jobId };
 }

@@ -66,6 +66,9 @@ async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Prom
 
   if (!mayGoOutside || seeker.hasUsed?.(request.repository.toLowerCase())) {
     if (typeof local !== "string") return local;
+    if (!hasOutside && isOwnerOnHost(app, owner)) {
+      refuse("not_found", `${local} Or name the host that has it, with --actions-host.`);
+    }
     if (!hasOutside || mayGoOutside) refuse("not_found", local);
     const fix = `an operator adds "${owner}" to actions_host_owners`;
     refuse("not_found", `${local} It is not looked for on ${app.settings.actions_host} unless ${fix}.`);

@@ -14,6 +14,7 @@ import { validate } from "../common/validate.ts";
 import { createRunner, replaceRunnerToken, runnerNamed } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
 import { type App, openApp } from "../store/app.ts";
+import { lastServedUrl } from "../store/served-url.ts";
 import { defineUpkeep } from "./admin-upkeep.ts";
 import { readHidden } from "./client/input.ts";
 import { dataOption, example, wholeNumber } from "./options.ts";
@@ -33,6 +34,7 @@ export function define(program: Command): void {
       .addOption(jsonOption())
       .action(async (name: string, options: Options & JsonOption & { data: string; url?: string }) => {
         const app = openApp(options.data, { url: options.url });
+        app.url = app.settings.url ?? lastServedUrl(app.folder) ?? app.url;
         print(await act(app, name, options), options);
         recordAudit(app, { verb: `admin.${usage.split(" ")[0]}`, detail: { name } });
         app.db.close();
@@ -54,7 +56,7 @@ export function define(program: Command): void {
 
   command("sign-in-link <user>", addSignInLink)
     .description("Print a link that signs a user in once")
-    .option("--url <url>", "the server's address, if reviewos.toml does not have it")
+    .option("--url <url>", "the server's address, if it is not the one that it last served")
     .addHelpText("after", example("admin sign-in-link ada"));
 
   command("set-password <user>", changePassword)

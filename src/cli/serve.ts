@@ -7,6 +7,7 @@ import { welcomeOnFirstRun } from "../server/first-run.ts";
 import { startServer } from "../server/server.ts";
 import { openApp } from "../store/app.ts";
 import { lockFolder } from "../store/folder-lock.ts";
+import { recordServedUrl } from "../store/served-url.ts";
 import { LocalRunner, readLocalRunnerSettings } from "./local-runner.ts";
 import { asSettings, collect, dataOption, example } from "./options.ts";
 import { onStopSignal } from "./process.ts";
@@ -40,6 +41,7 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
   // A mistake in them is refused now, before anything is served.
   if (app.settings.runner) readLocalRunnerSettings(app);
   const server = await startServer(app);
+  recordServedUrl(app);
   log("info", "started", { version, url: app.url });
   console.log(`reviewos is serving ${app.url}\n`);
   const welcome = welcomeOnFirstRun(app);

@@ -2,6 +2,7 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { messageOf, refuse } from "../common/refusal.ts";
 import { BRANCHES, isSha, listRefs } from "./refs.ts";
 import { git, tryGit } from "./spawn.ts";
 
@@ -62,7 +63,9 @@ export async function snapshotInto(bare: string, { root, branch, history }: Work
   const options = { env: { ...env, ...location }, config: LEAVE_ALONE };
   if (history) borrowHistory(bare, history, index);
 
-  await git(root, ["add", "--all"], options);
+  await git(root, ["add", "--all"], options).catch((error) => {
+    refuse("invalid", `The working tree cannot be read. Mend this, or have git ignore it:\n${messageOf(error)}`);
+  });
   const treeId = (await git(root, ["write-tree"], options)).trim();
   const sha = await commitOnto(bare, treeId, history?.head);
 

@@ -4,6 +4,7 @@ import { isoTime } from "../common/time.ts";
 import { quote, suggest } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { OUTSIDE_ANY_TEST } from "./formats/cases.ts";
 
 export const TEST_STATES = ["enabled", "muted", "skipped"] as const;
 
@@ -100,8 +101,11 @@ export function isOverdue({ reviewOn }: Test, now: number): boolean {
 
 export type StateChange = { state: Test["state"]; reason?: string; reviewOn?: string; by: string };
 
-export function setTestState(app: App, { id }: Test, { state, reason, reviewOn, by }: StateChange): void {
+export function setTestState(app: App, { id, name }: Test, { state, reason, reviewOn, by }: StateChange): void {
   const isQuarantine = state !== "enabled";
+  if (isQuarantine && name === OUTSIDE_ANY_TEST) {
+    refuse("invalid", `This stands for any error that keeps its suite's tests from running, so it cannot be ${state}.`);
+  }
   if (isQuarantine && !(reason && reviewOn)) {
     refuse(
       "invalid",

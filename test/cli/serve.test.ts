@@ -15,6 +15,13 @@ describe.concurrent("serve", () => {
     }
   });
 
+  test("has sign-in links lead to the address that its flags gave it", async () => {
+    await using root = await scratchFolder();
+    await using server = await serve(root.path);
+    await server.prints(/runs no jobs itself/);
+    expect(await server.admin("sign-in-link", "admin")).toStartWith(`${server.url}/sign-in/`);
+  });
+
   test.each([
     ["an unknown key", "lease_second = 5", ['"lease_second"', 'Did you mean "lease_seconds"']],
     ["a bad value", "lease_seconds = 0", ["lease_seconds"]],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { Caller } from "../support/caller.ts";
 import { FOLDER, job, names, scene, script, sharedInstance, workflow } from "../support/scene.ts";
 
 const shared = sharedInstance({}, (instance) => {
@@ -41,6 +42,21 @@ describe("an environment with reviewers", () => {
     await expect(decide("admin")).rejects.toThrow("403 You started this run");
     await expect(decide("bystander")).rejects.toThrow("403 Only");
     expect(await runner.claim()).toBeNull();
+  });
+
+  test.each([
+    ["workflow_dispatch", "/api/repos/workflows/dispatch", { workflow: "deploy.yml" }],
+    ["repository_dispatch", "/api/repos/dispatches", { event_type: "ship" }],
+  ])("is not approved by whoever started the run whose job sent its %s", async (on, route, fields) => {
+    const { repository, runner } = await guarded({ reviewers: ["acme", "reviewer"] });
+    await repository.commit({
+      ".github/workflows/deploy.yml": workflow({ deploy: job({ environment: "live" }) }, { on }),
+    });
+    await repository.start(workflow({ kick: job({ permissions: { actions: "write", contents: "write" } }) }));
+    const { token } = (await runner.claim()).contexts.github;
+    await repository.as(new Caller(repository.instance, undefined, token)).post(route, fields);
+    expect((await repository.run(2)).actor).toBe("github-actions[bot]");
+    await expect(repository.post(`${RUNS}/approve`, { number: 2, job: "deploy" })).rejects.toThrow("403 You started");
   });
 
   test("is rejected from the run's page, and asks again on a re-run but not on a retry", async () => {

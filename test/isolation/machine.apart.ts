@@ -4,7 +4,7 @@ import { chmodSync, chownSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { job, sharedInstance, workflow } from "../support/scene.ts";
 import { Running } from "../support/served.ts";
-import { scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
+import { lacks, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
 import { ORDINARY, programOf, ROOT, startOwnProcess, variablesOf, WITHOUT_RANGE } from "./own-process.ts";
 import { printed } from "./support.ts";
 
@@ -142,8 +142,27 @@ describe.each([ROOT, ORDINARY])("under a runner that is $title, a job", (user) =
       echo "> $(docker run --rm -v "$PWD:/work" own /busybox sh -c '/busybox cp /note /work/; /busybox cat /note') $(cat note)"
       id=$(sudo docker run -d -p 18080:80 own /busybox httpd -f -h /)
       echo "> $(curl -sf --retry 20 --retry-all-errors --retry-delay 1 http://127.0.0.1:18080/note)"
+      docker run --rm -u "$(id -u):$(id -g)" -v "$PWD:/work" own /busybox touch /work/mine
+      echo "> $(stat -c %U mine)"
       test -e /var/run/docker.sock || echo "> no socket"`;
-    expect(await says(script)).toEqual(["built built", "built", "no socket"]);
+    expect(await says(script)).toEqual(["built built", "built", "runner", "no socket"]);
+  });
+
+  test("may ask for a kernel limit that the machine meets, and is told what to do about one that it does not", async () => {
+    const script = `
+      has=$(sysctl -n vm.max_map_count)
+      sudo sysctl -w vm.max_map_count=$((has - 1)) && echo "> met"
+      echo "vm.max_map_count = $((has + 1))" | sudo tee /etc/sysctl.conf
+      sudo sysctl -p 2> said || echo "> $(grep -o "on the runner's machine" said)"`;
+    expect(await says(script)).toEqual(["met", "on the runner's machine"]);
+  });
+
+  test.skipIf(lacks("pg_ctlcluster"))("starts the machine's PostgreSQL, empty", async () => {
+    const script = `
+      sudo sed -i "s/^port = .*/port = $((20000 + RANDOM % 10000))/" /etc/postgresql/*/main/postgresql.conf
+      sudo systemctl start postgresql.service
+      echo "> $(sudo -u postgres psql -Atc 'select count(*) from pg_database')"`;
+    expect(await says(script)).toEqual(["3"]);
   });
 
   test("that starts processes without end is stopped at its limit, and the next job runs", async () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { utimes } from "node:fs/promises";
+import { mkdtemp, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { WORKFLOW, workflow } from "../reviews/project.ts";
 import { Instance } from "../support/instance.ts";
@@ -39,7 +39,6 @@ test.each([
   ["a muted failure in a report that is cut short", `<testsuites>${MUTED}`, 1, [], true, 1],
   ["a muted failure whose upload fails", MUTED, 1, [], false, 1],
   ["a muted failure and a status that means more", MUTED, 3, [], true, 3],
-  ["a muted failure and nextest's status", `<testsuites name="nextest-run">${MUTED}</testsuites>`, 100, [], true, 0],
   ["a muted failure and a kill, by the verdict", MUTED, "$(kill -9 $$)", ["--use-verdict"], true, 137],
   ["a muted failure and a report that never came", MUTED, 1, ["junit.xml", "other.xml"], true, 1],
   ["passing tests and then a failure", PASS, 1, [], true, 1],
@@ -84,6 +83,38 @@ test("files are sent as one report of the checkout's commit, once, and leftovers
 
   for (const name of ["a", "b", "c"]) await utimes(join(project.tree, `out/${name}.xml`), 0, 0);
   expect((await send("--", "true")).stderr).toContain("No new report was found at out");
+});
+
+const NEXTEST = `<testsuites name="nextest-run">${MUTED}</testsuites>`;
+
+test.each([
+  ["pytest.ini", "[pytest]\r\naddopts =\r\n  -ra\r\n  -x\r\n", MUTED, 1, 1],
+  ["pytest.ini", "[pytest]\naddopts = -ra\n# -x\n", MUTED, 1, 0],
+  ["pyproject.toml", '[tool.pytest.ini_options]\naddopts = ["-q", "--maxfail=1"]\n', MUTED, 1, 1],
+  ["jest.config.js", "module.exports = { bail: 1 };", MUTED, 1, 1],
+  ["jest.config.js", "module.exports = {\n  // bail: 1,\n  bail: 0 };", MUTED, 1, 0],
+  [".rspec", "--color\n--fail-fast\n", MUTED, 1, 1],
+  [".config/nextest.toml", "[profile.default]\nretries = 0\n", NEXTEST, 100, 100],
+  [".config/nextest.toml", "[profile.default]\nfail-fast = false\n", NEXTEST, 100, 0],
+])("a mute excuses no tests that %s may have kept from running: %j", async (path, text, xml, exit, expected) => {
+  const cwd = await mkdtemp(join(instance.root, "settings-"));
+  await writeFiles(cwd, { [path]: text });
+  const subject = ["--suite", "cli", "--sha", await project.tip(), "--branch", "main"];
+  const command = ["sh", "-c", `echo "$0" > junit.xml; exit ${exit}`, xml];
+  expect((await cli(["report", ...subject, "--", ...command], { cwd })).status).toBe(expected);
+});
+
+test("tests that are run again with the same results are judged by today's mutes", async () => {
+  const command = ["sh", "-c", 'echo "$0" > junit.xml; exit 1', junit("again", "<failure/>")];
+  const run = async () => (await cli(["report", "--suite", "cli", "--", ...command])).status;
+  expect(await run()).toBe(1);
+  await project.quarantine("again");
+  expect(await run()).toBe(0);
+});
+
+test("an error outside any test cannot be muted", async () => {
+  await cli(["report", "--suite", "cli", "--", "sh", "-c", "echo '<testsuite><error/></testsuite>' > junit.xml"]);
+  await expect(project.quarantine("(outside any test)")).rejects.toThrow("cannot be muted");
 });
 
 test("skipped tests are listed, and another CI can split", async () => {

@@ -16,6 +16,9 @@ if ! type podman > /dev/null 2>&1; then
   exit 1
 fi
 
+# In podman the job's user is the container's root. A container that asks to be that user has to own the same files.
+if [[ $1 =~ ^(run|create)$ && " $* " =~ \ (-u|--user)[\ =]?1001[\ :] ]]; then set -- "$1" --userns=keep-id "${@:2}"; fi
+
 # With and without sudo, there is one store of images.
 as_runner=()
 ((UID == 0)) && as_runner=(/run/reviewos/become --reuid=1001 --regid=1001 --init-groups)

@@ -22,7 +22,15 @@ refuse() {
   exit 1
 }
 [[ $action =~ ^(start|stop|restart|reload|status)$ ]] || refuse "so $action cannot be done"
+# The machine's databases come without their data, and PostgreSQL does not make a cluster by itself.
+create_clusters() {
+  pg_lsclusters --no-header 2> /dev/null | while read -r version name port _ _ data _; do
+    [[ -e $data/PG_VERSION ]] && continue
+    rm -rf "/etc/postgresql/$version/$name" && pg_createcluster --port "$port" "$version" "$name" > /dev/null
+  done
+}
 for service in "${words[@]:1}"; do
+  [[ $service == postgresql && $action == *start ]] && create_clusters
   [[ -x /etc/init.d/$service ]] || refuse "and there is no /etc/init.d/$service"
   "/etc/init.d/$service" "$action" || exit
 done

@@ -15,6 +15,7 @@ import { type Blueprint, COMMANDS_FOLDER } from "../blueprint.ts";
 import docker from "../commands/docker.sh" with { type: "text" };
 import newuidmap from "../commands/newuidmap.sh" with { type: "text" };
 import sudo from "../commands/sudo.sh" with { type: "text" };
+import sysctl from "../commands/sysctl.sh" with { type: "text" };
 import systemctl from "../commands/systemctl.sh" with { type: "text" };
 import takeOverFiles from "../commands/take-over-files.sh" with { type: "text" };
 import { JOB_USER, ownersId } from "../ids.ts";
@@ -77,7 +78,7 @@ export function furnish({ ids, files, userFolders, podman }: Blueprint): void {
   for (const [path, text] of Object.entries(files)) write(path, text, 0o644);
   for (const folder of userFolders.filter(existsSync)) lchownSync(folder, user, user);
 
-  const commands = { sudo, docker, systemctl, ...(podman && { newuidmap, newgidmap: newuidmap }) };
+  const commands = { sudo, docker, sysctl, systemctl, ...(podman && { newuidmap, newgidmap: newuidmap }) };
   for (const [name, script] of Object.entries(commands)) write(join(COMMANDS_FOLDER, name), script, 0o755);
   write("/run/reviewos/take-over-files", takeOverFiles, 0o755);
   if (podman) write("/run/reviewos/may-use-podman", "", 0o644);

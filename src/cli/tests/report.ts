@@ -35,9 +35,11 @@ export async function report(patterns: string[], command: string[], options: Opt
   const isCut = Boolean(ran?.status) && missing.length > 0;
   const results: Results = { ran: 0, failed: 0, excused: 0, unlisted: 0, isCut, failureStatuses: [] };
   const receipts: ReceiptSummary[] = [];
+  // What has just been run is new, even if every result and duration is as it was last time.
+  const key = options.key ?? (ran && crypto.randomUUID());
   let index = 0;
   for await (const part of readParts(paths, warn)) {
-    const receipt = await send(part, index++, { ...options, tags }).catch((error) => {
+    const receipt = await send(part, index++, { ...options, key, tags }).catch((error) => {
       warn(`The results were not recorded. ${messageOf(error)}`);
     });
     if (receipt) receipts.push(receipt);

@@ -1,6 +1,7 @@
 // What `reviewos tests report` exits with. A mute excuses a test's failure, and nothing else that fails a command.
 import { count } from "../../common/words.ts";
-import type { FailureStatus } from "../../suites/formats/dialects.ts";
+import { type FailureStatus, NEXTEST_STATUS } from "../../suites/formats/dialects.ts";
+import { findEarlyStop } from "./early-stop.ts";
 
 /** What the reports add up to. `excused` counts the failures that the server says are muted. */
 export type Results = {
@@ -19,9 +20,6 @@ export type Exit = { status: number; why?: string };
 
 /** From here up, a status means that the command could not be run or was killed. */
 const FIRST_ABNORMAL_STATUS = 126;
-const STOPS_EARLY =
-  /(?<!\S)(--exitfirst|--maxfail|--bail|--?fail-?fast|--stop-on-(failure|defect))(?![\w-]|[= ](0|false)\b)/;
-const PYTEST_STOPS_EARLY = /(?<=\bpytest\b.*\s)-[qsv]*x[qsv]*(?!\S)/;
 const JUDGES_COVERAGE = /(?<!\S)(--cov-fail-under|--check-coverage|--coverageThreshold)\b/;
 
 export function decideExit(results: Results, ran: Ran | undefined, useVerdict = false): Exit {
@@ -44,9 +42,8 @@ export function decideExit(results: Results, ran: Ran | undefined, useVerdict = 
 function whyNotOnlyTests({ failed, failureStatuses }: Results, { command, status }: Ran): string | undefined {
   const expected = [1, ...failureStatuses.map((each) => (each === "count" ? failed : each))];
   if (!expected.includes(status)) return `the command exited with ${status}, which says that something else failed`;
-  const line = command.join(" ");
-  const [stop] = STOPS_EARLY.exec(line) ?? PYTEST_STOPS_EARLY.exec(line) ?? [];
+  const stop = findEarlyStop(command, failureStatuses.includes(NEXTEST_STATUS));
   if (stop) return `with ${stop} the tests after a failure may not have run`;
-  const [threshold] = JUDGES_COVERAGE.exec(line) ?? [];
+  const [threshold] = JUDGES_COVERAGE.exec(command.join(" ")) ?? [];
   return threshold && `with ${threshold} the command may have failed for its coverage too`;
 }

@@ -8,7 +8,7 @@ import type { Facts } from "../advance/facts.ts";
 import { move } from "../advance/transitions.ts";
 import { deleteEnvironment, requireEnvironment } from "../records/environments.ts";
 import type { Job } from "../records/jobs.ts";
-import type { Run } from "../records/runs.ts";
+import { type Run, startersOf } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
 
 export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, isApproved: boolean): void {
@@ -26,7 +26,7 @@ export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, 
 function requireReviewer(facts: Facts, job: Job, user: string, isApproved: boolean): void {
   const { name = "", reviewers = [] } = environmentOf(facts, job) ?? {};
   if (!reviewers.includes(user)) refuse("forbidden", `Only ${oneOf(reviewers)} can review ${quote(name)}.`);
-  if (isApproved && [facts.run.actor, facts.run.attemptActor].includes(user)) {
+  if (isApproved && startersOf(facts.run, facts.input).includes(user)) {
     refuse("forbidden", `You started this run, so another reviewer of ${quote(name)} has to approve it.`);
   }
 }

@@ -10,6 +10,7 @@ import { branchOf } from "../../git/refs.ts";
 import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
 import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { resolveText } from "../../workflow/expressions/template.ts";
@@ -17,7 +18,8 @@ import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { runScope } from "../advance/contexts.ts";
 import { resolveRunGroup } from "../advance/groups.ts";
 import { githubContext } from "../records/github-context.ts";
-import { type Run, type RunInput, runById } from "../records/runs.ts";
+import { jobById } from "../records/jobs.ts";
+import { inputOf, type Run, type RunInput, runById, startersOf } from "../records/runs.ts";
 import { storeInput } from "../records/seals.ts";
 import { storeVersion } from "../records/versions.ts";
 import { checkSourceOf } from "../settle/job-checks.ts";
@@ -41,6 +43,8 @@ export type Trigger = Pick<RunInput, "checkoutSha" | "headRef" | "baseRef" | "tr
   pullNumber?: number;
   title: string;
   sender: Sender;
+  /** The run that caused it, unless that was with a job's token, which the sender tells. */
+  parent?: Run;
   /** GitHub's payload, less `repository`, `organization` and `sender`, which are added here. */
   payload: JsonObject;
   inputs?: JsonObject;
@@ -117,6 +121,7 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
     inputs,
     changed,
     actorId: sender.id,
+    earlierStarters: earlierStartersOf(db, trigger),
     isAdministrators: isAdministrators(db, trigger) || undefined,
     token: tokenName(db, sender.tokenId),
     isRefProtected: isProtected(db, repository.id, trigger.ref),
@@ -127,6 +132,12 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
     env,
     selection,
   };
+}
+
+function earlierStartersOf(db: Db, { parent, sender }: Trigger): string[] | undefined {
+  const job = sender.jobId === undefined ? undefined : jobById(db, sender.jobId);
+  const earlier = parent ?? (job && runById(db, job.runId));
+  return earlier && startersOf(earlier, inputOf(db, earlier));
 }
 
 /** What the workflow's expressions would have read, had the trigger started it. */

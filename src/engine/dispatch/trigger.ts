@@ -53,6 +53,7 @@ async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan)
   const steerer = isElsewhere ? name : input.triggeredBy?.steeredBy;
   const steeredBy = Object.keys(plan.env).length > 0 ? steerer : undefined;
   const inherited = {
+    parent: run,
     triggeredBy: { run: name, depth: depth + 1, rootId, rootEvent, steeredBy },
     // Another owner's secrets are not to be had by choosing a run's inputs and environment.
     isUntrusted: !run.isTrusted || origin.repository.ownerId !== parent.repository.ownerId,

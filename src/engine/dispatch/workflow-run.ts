@@ -27,6 +27,7 @@ export async function dispatchWorkflowRun(app: App, event: Event<"run.transition
     event: "workflow_run",
     cause: `workflow_run ${run.id} ${run.attempt} ${type}`,
     title: run.title,
+    parent: run,
     sender: { id: inputOf(app.db, run).actorId, name: run.actor, isJob: false },
     payload: {
       action: type,

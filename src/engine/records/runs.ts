@@ -85,6 +85,8 @@ export type RunInput = {
   inputs: JsonObject;
   changed: string[] | null;
   actorId: number;
+  /** Where another run started it, the people who started that one, and any before it. */
+  earlierStarters?: string[];
   /** An administrator of the instance caused it, and chose the code that it runs. */
   isAdministrators?: true;
   /** The name of the token that the actor used. */
@@ -158,4 +160,9 @@ export function listRuns(db: Db, repositoryId: number, filter: RunFilter, limit:
 
 export function runPath({ fullName }: Repository, { number }: Pick<Run, "number">): string {
   return `/${fullName}/run/${number}`;
+}
+
+/** Everybody who had a hand in setting the run going. */
+export function startersOf(run: Run, { earlierStarters = [] }: RunInput): string[] {
+  return [...new Set([run.actor, run.attemptActor, ...earlierStarters])];
 }

@@ -8,6 +8,8 @@ export type Result = (typeof RESULTS)[number];
 export const FORMATS = ["junit", "json"] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** The name under which a failure of a whole suite is recorded. */
+export const OUTSIDE_ANY_TEST = "(outside any test)";
 export const LONGEST_NAME = 1000;
 export const LONGEST_MESSAGE = 2000;
 export const LONGEST_STACK = 8000;

@@ -28,10 +28,12 @@ export function isFailureToRun(test: Element, skipped: Element): boolean {
 /** The status by which a tool says that tests failed and nothing else did. Mocha's is their number. */
 export type FailureStatus = number | "count";
 
+export const NEXTEST_STATUS = 100;
+
 /** Undefined if the element shows no tool that departs from the usual status, which is 1. */
 export function failureStatusOf({ name, attributes }: Element): FailureStatus | undefined {
   if (name !== "testcase") {
-    if (attributes.name === "nextest-run") return 100;
+    if (attributes.name === "nextest-run") return NEXTEST_STATUS;
     return attributes.name === "Mocha Tests" ? "count" : undefined;
   }
   const isCtest = attributes.status === "fail";

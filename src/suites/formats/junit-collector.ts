@@ -1,5 +1,5 @@
 // Turns the elements of a JUnit report into cases.
-import { type Ending, LONGEST_MILLISECONDS, LONGEST_NAME, type TestCase } from "./cases.ts";
+import { type Ending, LONGEST_MILLISECONDS, LONGEST_NAME, OUTSIDE_ANY_TEST, type TestCase } from "./cases.ts";
 import { type Element, type FailureStatus, failureStatusOf, isFailureToRun, stableName } from "./dialects.ts";
 
 export const SUITES = ["testsuites", "testsuite"];
@@ -9,7 +9,6 @@ const FLAKES = ["flakyFailure", "flakyError"];
 const RERUNS = ["rerunFailure", "rerunError"];
 const FAILED_STATUS = /^(fail|failed|failure|error|errored|broken|crashed|timeout|timedout)$/i;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|php|exs|lua|dart|bats|feature)$/;
-const OUTSIDE_ANY_TEST = "(outside any test)";
 const MOST_TAGS = 20;
 // Far more than is stored, so that a secret is masked before it can be cut in half.
 const LONGEST_TEXT = 100_000;
