@@ -38,8 +38,14 @@ export function jobShell(machine: Machine, env: Variables, signal: AbortSignal):
     if (status === 0) return output.trim();
     if (silent.signal.aborted)
       throw new Error(`git was stopped after ${LONGEST_SILENCE / MINUTE} minutes without progress.`);
-    throw new Error(withoutProgress(output).slice(-MOST_SHOWN) || `git ended with exit status ${status}.`);
+    throw new Error(causeFirst(withoutProgress(output).slice(-MOST_SHOWN)) || `git ended with exit status ${status}.`);
   };
+}
+
+/** The first line becomes the job's reason, and git has often said something harmless before it fails. */
+function causeFirst(output: string): string {
+  const [cause] = /^(?:(?:fatal|error|remote): |\[\w+\] .*\[\d{3}\]).*/m.exec(output) ?? [];
+  return !cause || output.startsWith(cause) ? output : `${cause}\n\n${output}`;
 }
 
 /** One line of a script, whose words the shell takes as they are. */

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { GITHUB_HOME } from "../job/folders.ts";
 import { findProgram } from "../machine/programs.ts";
-import type { Owner } from "./blueprint.ts";
+import { COMMANDS_FOLDER, type Owner } from "./blueprint.ts";
 import { JOB_USER, type SandboxIds } from "./ids.ts";
 
 /** Overlaid where they are folders. The job's user has those that the user on GitHub's machines may write in. */
@@ -38,6 +38,8 @@ export const EMPTY_FOLDERS: Record<string, number> = {
 /** They change as the machine moves between networks, which should not cost a new layer. */
 export const WRITTEN_FOR_EACH_JOB = ["/etc/hosts", "/etc/resolv.conf"];
 
+const DOCKER_GROUP_ID = 1999;
+
 /** The machine's accounts, without their passwords, and with the job's user among them. */
 export function accountFiles({ ranges }: SandboxIds): Record<string, { text: string; mode: number }> {
   const { name, id } = JOB_USER;
@@ -50,6 +52,8 @@ export function accountFiles({ ranges }: SandboxIds): Record<string, { text: str
   };
   const users = [...others("/etc/passwd"), [name, "x", id, id, "", GITHUB_HOME, "/bin/bash"]];
   const groups = [...others("/etc/group"), [name, "x", id, ""]];
+  // Workflows add themselves to it.
+  if (!groups.some(([group]) => group === "docker")) groups.push(["docker", "x", DOCKER_GROUP_ID, ""]);
   const table = (rows: unknown[][]): string => rows.map((row) => `${row.join(":")}\n`).join("");
 
   // Containers that podman runs inside may have every id but root's and the job's own.
@@ -74,6 +78,7 @@ export function aptSettings(ownsFiles: boolean): Record<string, string> {
   const lines = [
     'APT::Get::Assume-Yes "true";',
     'DPkg::Options { "--force-confdef"; "--force-confold"; };',
+    `DPkg::Post-Invoke { "test ! -x /usr/bin/Xvfb || ln -sf /run/reviewos/Xvfb ${COMMANDS_FOLDER}"; };`,
     ...(ownsFiles ? [] : ['DPkg::Pre-Install-Pkgs { "/run/reviewos/take-over-files"; };']),
   ];
   return { "/etc/apt/apt.conf.d/00reviewos": `${lines.join("\n")}\n` };

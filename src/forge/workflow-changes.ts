@@ -39,7 +39,7 @@ export async function whyChangesWorkflows(
   const defaultRef = BRANCHES + repository.defaultBranch;
   const isGuarded = (ref: string): boolean => ref === defaultRef || isProtected(db, repository.id, ref);
   // Anybody who can write can put anything on an ordinary branch, so that does not vouch for a guarded one.
-  const needsGuardedSource = move.before !== NO_COMMIT && isGuarded(move.ref);
+  const needsGuardedSource = isGuarded(move.ref);
   const sources = branches.filter(([ref]) => !needsGuardedSource || isGuarded(ref)).map(([, sha]) => sha);
   const defaultTip = branches.find(([ref]) => ref === defaultRef)?.[1];
   const others = await distinctByFolders(directory, sources, WORKFLOW_FOLDERS);

@@ -3,7 +3,7 @@ import { DAY, MINUTE } from "../common/time.ts";
 import { isToleratedFailure, type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
 import { atAttempt, type Run, runById } from "../engine/records/runs.ts";
 import { isOnline, listRunners } from "../fleet/runners.ts";
-import { failingSteps } from "../results/steps.ts";
+import { failingSteps, listSteps } from "../results/steps.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
@@ -55,7 +55,9 @@ function countIfFlaky(db: Db, run: Run): void {
   const jobs = run.state === "failed" ? jobsOfAttempt(db, run) : [];
   const failed = jobs.filter((job) => job.state === "failed" && job.kind !== "call" && !isToleratedFailure(job));
   const isFlake = ({ id, failure }: Job): boolean => {
-    return failure !== "lost" && failure !== "timeout" && failedOnlyByFlakes(db, id);
+    // Of two failed steps, one was not the tests, even if the other was allowed to fail.
+    const hasOtherCause = listSteps(db, id).filter(({ state }) => state === "failed").length > 1;
+    return failure !== "lost" && failure !== "timeout" && !hasOtherCause && failedOnlyByFlakes(db, id);
   };
   if (failed.length === 0 || !failed.every(isFlake)) return;
   db.update("insight_counted", { runId: run.id, attempt: run.attempt }, { isFlaky: true });

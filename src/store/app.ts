@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { refuse } from "../common/refusal.ts";
 import { Clock, type Readings, systemReadings } from "./clock.ts";
@@ -32,6 +32,9 @@ export const KEY_FILE = "application.key";
 /** The folder in which a restore unpacks its backup. */
 export const RESTORE_DRAFT = ".restoring";
 
+const OWN_FOLDERS = ["repositories", "logs", "blobs", "actions"];
+const OTHERS = 0o007;
+
 export type OpenOptions = { readClock?: () => Readings; synchronous?: Synchronous };
 
 /** Opens the data folder, creating it and bringing its format up to date as needed. */
@@ -46,6 +49,7 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, optio
   }
   const settings = loadSettings(folder, flags);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
+  keepPrivate(folder);
 
   const db = new Db(join(folder, DATABASE_FILE), synchronous);
   migrate(db, join(folder, DATABASE_FILE));
@@ -55,6 +59,23 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, optio
   db.beforeTransaction = () => clock.check();
   const now = (): number => (db.isInTransaction ? clock.checkedAt : clock.now());
   return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), clock, now };
+}
+
+/**
+ * A folder that was made beforehand is often open to every user. It may hold other things, and may even be /tmp, so only
+ * what is ours is closed.
+ */
+function keepPrivate(folder: string): void {
+  if ((statSync(folder).mode & OTHERS) === 0) return;
+  for (const name of OWN_FOLDERS) mkdirSync(join(folder, name), { recursive: true });
+  // SQLite gives its other files the mode of this one.
+  if (!existsSync(join(folder, DATABASE_FILE))) writeFileSync(join(folder, DATABASE_FILE), "", { flag: "a" });
+  for (const name of readdirSync(folder).filter(
+    (each) => OWN_FOLDERS.includes(each) || each.startsWith(DATABASE_FILE),
+  )) {
+    const { mode = 0 } = statSync(join(folder, name), { throwIfNoEntry: false }) ?? {};
+    if (mode & OTHERS) chmodSync(join(folder, name), mode & ~OTHERS);
+  }
 }
 
 /** Wakes whoever waits on the topics, once the current transaction has committed. */

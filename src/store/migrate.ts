@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs";
+import { chmodSync, renameSync, rmSync } from "node:fs";
 import { MIGRATIONS } from "../../migrations/index.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import type { Db } from "./database.ts";
@@ -38,6 +38,7 @@ function keepCopy(db: Db, file: string): void {
     // A start that was killed may have left one, and in a container the next start has the same process id.
     rmSync(draft, { force: true });
     db.copyTo(draft);
+    chmodSync(draft, 0o600);
     renameSync(draft, file);
   } finally {
     rmSync(draft, { force: true });

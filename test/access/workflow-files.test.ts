@@ -133,6 +133,10 @@ test("a branch's workflow may be branched and tagged, and reaches the default br
   await github.repos.createRelease({ ...where, tag_name: "v1", target_commitish: "develop" });
   await expect(asJob.merge(pull)).rejects.toThrow(REFUSAL);
   expect((await asJob.tryPush("HEAD:main")).stderr).toContain(REFUSAL);
+  await project.protect({ branch: "release/*" });
+  await expect(github.git.createRef({ ...where, ref: "refs/heads/release/1", sha: pull.head_sha })).rejects.toThrow(
+    REFUSAL,
+  );
 
   expect((await asJob.merge(await project.propose("plain", { "a.txt": "a\n" }))).state).toBe("closed");
   await project.protect({ branch: "develop" });

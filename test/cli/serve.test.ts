@@ -15,6 +15,26 @@ describe.concurrent("serve", () => {
     }
   });
 
+  test("keeps other users out of its files, in a folder that was made open to them", async () => {
+    await using root = await scratchFolder();
+    await sh(["mkdir", "--mode=755", join(root.path, "data")]);
+    await using server = await serve(root.path);
+    await server.prints(/runs no jobs itself/);
+    const open = await sh([
+      "find",
+      server.data,
+      "-mindepth",
+      "1",
+      "-maxdepth",
+      "1",
+      "-perm",
+      "/o=r",
+      "-printf",
+      "%f\\n",
+    ]);
+    expect(open.split("\n").filter((name) => !name.startsWith("server."))).toEqual([]);
+  });
+
   test("has sign-in links lead to the address that its flags gave it", async () => {
     await using root = await scratchFolder();
     await using server = await serve(root.path);

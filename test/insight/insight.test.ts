@@ -129,8 +129,9 @@ test("a run is put down to flaky tests only if they were known, and nothing else
   await project.record({ shaky: { retries: 1 } });
   await run(failing("shaky"));
   await run(failing("shaky", "broken"));
+  await run({ ...failing("shaky"), step: "Build" });
   await run({ outcome: "failed" });
-  expect((await project.get("/api/repos/insight")).total).toMatchObject({ failed: 4, failed_by_flaky_tests: 1 });
+  expect((await project.get("/api/repos/insight")).total).toMatchObject({ failed: 5, failed_by_flaky_tests: 1 });
 });
 
 test("a failure is put down to a flaky test once its own commit shows the flake, in either order", async () => {

@@ -114,6 +114,15 @@ describe.skipIf(await lacksSandbox())("a sandboxed job", () => {
     await until("its folder to go", () => jobFolders().length === 0);
   });
 
+  test.skipIf(lacks("Xvfb"))("has an X display of its own, whatever its number", async () => {
+    const { start, finish, prints, repository } = await sandboxed();
+    const display = `exec 3< <(Xvfb :99 -displayfd 1 -screen 0 8x8x24); read -r number <&3; echo "> display $number"`;
+    const first = await start(`${display}; sleep 600`);
+    await prints(first, "display 99");
+    expect((await finish(display)).logs).toContain("> display 99");
+    await repository.post("/api/repos/workflow-runs/cancel", { number: first.number });
+  });
+
   test("that has stopped the process which runs its steps is still ended", async () => {
     const { start, prints, repository } = await sandboxed();
     const seconds = uniqueSeconds();

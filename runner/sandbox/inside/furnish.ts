@@ -18,6 +18,7 @@ import sudo from "../commands/sudo.sh" with { type: "text" };
 import sysctl from "../commands/sysctl.sh" with { type: "text" };
 import systemctl from "../commands/systemctl.sh" with { type: "text" };
 import takeOverFiles from "../commands/take-over-files.sh" with { type: "text" };
+import xvfb from "../commands/Xvfb.sh" with { type: "text" };
 import { JOB_USER, ownersId } from "../ids.ts";
 import { bind, MOUNT, makeDevice, mount } from "./kernel.ts";
 
@@ -81,6 +82,9 @@ export function furnish({ ids, files, userFolders, podman }: Blueprint): void {
   const commands = { sudo, docker, sysctl, systemctl, ...(podman && { newuidmap, newgidmap: newuidmap }) };
   for (const [name, script] of Object.entries(commands)) write(join(COMMANDS_FOLDER, name), script, 0o755);
   write("/run/reviewos/take-over-files", takeOverFiles, 0o755);
+  // It is on the PATH only once the real one is installed, because scripts look for it to decide whether to install it.
+  write("/run/reviewos/Xvfb", xvfb, 0o755);
+  if (existsSync("/usr/bin/Xvfb")) symlinkSync("/run/reviewos/Xvfb", join(COMMANDS_FOLDER, "Xvfb"));
   if (podman) write("/run/reviewos/may-use-podman", "", 0o644);
 
   // The one program by which the job's user becomes its root. The machine's setuid programs are not the job's root's.

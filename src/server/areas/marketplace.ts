@@ -1,5 +1,5 @@
 // What published actions expect of a server, the bytes that jobs keep on it, and releases.
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { HOUR, MINUTE } from "../../common/time.ts";
 import { refreshMirrors } from "../../engine/actions-in-use.ts";
 import { dispatchReleaseActivity } from "../../engine/dispatch/release.ts";
@@ -44,6 +44,7 @@ export const MARKETPLACE: Area = {
   ],
   start(app) {
     rmSync(scratchFolder(app), { recursive: true, force: true });
+    mkdirSync(scratchFolder(app), { mode: 0o700 });
   },
 };
 
