@@ -57,6 +57,8 @@ export function revokePasses(db: Db, { id }: Account): void {
   db.run("DELETE FROM passes WHERE userId = $id AND purpose <> 'sign-up'", { id });
 }
 
-export function revokeInvitationsFrom(db: Db, { id }: Account): void {
+/** What the user made as an administrator: invitations, and links that reset other people's passwords. */
+export function revokeLinksMadeBy(db: Db, { id }: Account): void {
   db.run("DELETE FROM passes WHERE userId = $id AND purpose = 'sign-up'", { id });
+  db.run("DELETE FROM passes WHERE purpose = 'password reset' AND note = $note", { note: String(id) });
 }

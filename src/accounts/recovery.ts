@@ -9,8 +9,9 @@ import { hashPassword, setPasswordHash } from "./passwords.ts";
 import { countTry } from "./tries.ts";
 import { emailOf, setEmail } from "./users.ts";
 
-export function createResetLink(app: App, user: Account): string {
-  return `${app.url}/reset-password/${issuePass(app, "password reset", user)}`;
+/** One that an administrator makes ends when they stop being one. */
+export function createResetLink(app: App, user: Account, administrator?: Account): string {
+  return `${app.url}/reset-password/${issuePass(app, "password reset", user, administrator && String(administrator.id))}`;
 }
 
 /** Answers alike, and as quickly, whether or not there is such a user. */

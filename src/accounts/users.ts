@@ -2,7 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 import { ACCOUNT_COLUMNS, type Account } from "./accounts.ts";
-import { revokeInvitationsFrom, revokePasses } from "./passes.ts";
+import { revokeLinksMadeBy, revokePasses } from "./passes.ts";
 import { endAllSessions } from "./sessions.ts";
 
 export type UserDetails = Account & { email: string | null; hasSecondFactor: Bit };
@@ -34,7 +34,7 @@ export function setStanding(app: App, user: Account, standing: { isAdmin: boolea
   app.db.transaction(() => {
     app.db.update("accounts", { id: user.id }, standing);
     if (standing.isDisabled) endAllSessions(app, user);
-    if (standing.isDisabled || !standing.isAdmin) revokeInvitationsFrom(app.db, user);
+    if (standing.isDisabled || !standing.isAdmin) revokeLinksMadeBy(app.db, user);
     if (app.db.get("SELECT 1 FROM accounts WHERE isAdmin AND NOT isDisabled")) return;
     refuse("conflict", `${user.name} is the only administrator. Make someone else one first.`);
   });

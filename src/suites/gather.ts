@@ -12,8 +12,8 @@ import {
 
 const WORST_LAST = ["skipped", "passed", "failed"];
 
-/** `failedCases` says how many of the report's cases had this name and failed. */
-export type Gathered = TestCase & { packedTags: string; failedCases: number };
+/** `cases` counts the report's cases that had this name. `failedCases` of them failed, with these `messages`. */
+export type Gathered = TestCase & { packedTags: string; cases: number; failedCases: number; messages: string[] };
 
 export type Report = {
   tests: Gathered[];
@@ -48,6 +48,7 @@ function tidy(test: TestCase, mask: Mask): Gathered {
     return masked.trim().slice(0, longest).toWellFormed();
   };
   const stack = plain(test.stack, LONGEST_STACK);
+  const message = plain(test.message, LONGEST_MESSAGE) || firstLine(stack).slice(0, LONGEST_MESSAGE);
   return {
     ...test,
     scope: shortenName(mask(test.scope)),
@@ -55,19 +56,24 @@ function tidy(test: TestCase, mask: Mask): Gathered {
     group: test.group && shortenName(mask(test.group)),
     defined_in: test.defined_in && mask(test.defined_in),
     file: test.file && mask(test.file),
-    message: plain(test.message, LONGEST_MESSAGE) || firstLine(stack).slice(0, LONGEST_MESSAGE),
+    message,
     stack,
     packedTags: packTags(test.tags, mask),
+    cases: 1,
     failedCases: test.result === "failed" ? 1 : 0,
+    messages: test.result === "failed" ? [message] : [],
   };
 }
 
 function combine(earlier: Gathered | undefined, later: Gathered): Gathered {
   if (!earlier) return later;
   const gravity = ({ result, retries }: Gathered): number => WORST_LAST.indexOf(result) + (retries > 0 ? 0.5 : 0);
+  earlier.messages.push(...later.messages);
   return {
     ...(gravity(later) > gravity(earlier) ? later : earlier),
     duration_ms: earlier.duration_ms + later.duration_ms,
+    cases: earlier.cases + later.cases,
     failedCases: earlier.failedCases + later.failedCases,
+    messages: earlier.messages,
   };
 }

@@ -40,8 +40,16 @@ export function identify(db: Db, run: TestRun, namesakes: Gathered[], paths: Kno
   const heir = holder && findHeir(db, holder, found, stored.length);
   if (holder && heir?.isCertain && run.isTrusted) handOverState(db, holder, heir.test);
   return found.map(({ execution, test }) => {
-    return { execution, test, isMuted: test === heir?.test || (test !== holder && test.state !== "enabled") };
+    const hasMute = test === heir?.test || (test !== holder && test.state !== "enabled");
+    return { execution, test, isMuted: hasMute && !mayBeAnothersFailure(db, test, execution) };
   });
+}
+
+/** Cases that nothing tells apart may be different tests, so their mute is only for the failure that it was set for. */
+function mayBeAnothersFailure(db: Db, test: Stored, { cases, scope, group, defined_in, messages }: Gathered): boolean {
+  const isAmbiguous = cases > 1 || (scope === SCOPE_OF_EVERYTHING && !group && !defined_in);
+  const failure = isAmbiguous && messages.length > 0 ? failureBehindState(db, test) : undefined;
+  return failure !== undefined && messages.some((message) => withoutNumbers(message) !== withoutNumbers(failure));
 }
 
 function tellApart(namesakes: Gathered[], paths: KnownPaths): Reported[] {
@@ -131,10 +139,13 @@ function failureBehindState(db: Db, { id, suiteId, firstRunId, setAt }: Stored):
   )[0];
 }
 
-/** Times, ports and addresses differ from one failure to the next. */
 function failsLike({ result, message = "" }: Gathered, failure: string | undefined): boolean {
-  const withoutNumbers = (text: string): string => text.replace(/0x[\da-f]+|\d+/gi, "0");
   return result === "failed" && failure !== undefined && withoutNumbers(message) === withoutNumbers(failure);
+}
+
+/** Times, ports and addresses differ from one failure to the next. */
+function withoutNumbers(text: string): string {
+  return text.replace(/0x[\da-f]+|\d+/gi, "0");
 }
 
 function handOverState(db: Db, holder: Stored, heir: Stored): void {

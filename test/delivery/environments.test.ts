@@ -59,6 +59,16 @@ describe("an environment with reviewers", () => {
     await expect(repository.post(`${RUNS}/approve`, { number: 2, job: "deploy" })).rejects.toThrow("403 You started");
   });
 
+  test("asks again if whoever approved a queued job is no longer a reviewer", async () => {
+    const { repository, runner, decide } = await guarded({ reviewers: ["reviewer"] });
+    await repository.start(DEPLOY);
+    await decide("reviewer");
+    await repository.post("/api/repos/environments", { name: "live", reviewers: ["bystander"] });
+    expect(await runner.claim()).toBeNull();
+    await decide("bystander");
+    expect(await runner.claim()).not.toBeNull();
+  });
+
   test("is rejected from the run's page, and asks again on a re-run but not on a retry", async () => {
     const { instance, repository, runner, decide } = await guarded({ reviewers: ["reviewer"] });
     await repository.start(workflow({ deploy: job({ environment: "live", reviewos: { retry: 1 } }) }));

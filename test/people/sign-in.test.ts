@@ -87,6 +87,13 @@ test("a reset link lasts an hour", async () => {
   expect((await fetch(link)).status).toBe(410);
 });
 
+test("a reset link ends when whoever made it stops being an administrator", async () => {
+  const maker = instance.user("leaver", { isAdmin: true });
+  const { link } = await maker.post("/api/instance/users/reset-link", { user: instance.admin.name });
+  await instance.admin.post("/api/instance/users/update", { user: maker.name, admin: false });
+  expect((await fetch(link)).status).toBe(410);
+});
+
 test("an invitation makes one user, and survives a name that is taken", async () => {
   const administrator = await instance.admin.browse();
   await administrator.open("/instance/users");

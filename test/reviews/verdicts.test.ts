@@ -255,3 +255,35 @@ test("a filter's skip does not answer for a run that waits for approval", async 
   await project.change("topic", { "src/a.c": "a\n" });
   expect(await obstacles(await copy("topic"))).toContain("has not reported");
 });
+
+test("re-running a run of an older merge commit does not answer for a newer one", async () => {
+  const { project, runner, obstacles } = await guarded({ [WORKFLOW]: workflow("pull_request") });
+  const pull = await project.propose("topic", { "a.txt": "a\n" });
+  await runner.drain();
+  await project.post("/api/repos/issues/update", { number: pull.number, state: "closed" });
+  const other = await project.propose("other", { "b.txt": "b\n" });
+  await runner.drain();
+  await project.merge(other);
+  await project.post("/api/repos/issues/update", { number: pull.number, state: "open" });
+  await runner.drain({ test: "failed" });
+  await project.post("/api/repos/workflow-runs/rerun", { number: 1 });
+  await runner.drain();
+  expect(await obstacles(pull)).toBe('The required check "test" failed.');
+});
+
+test("a base that is forced back ends the approvals and the checks, because the diff has grown", async () => {
+  const { project, runner, obstacles } = await guarded({
+    [WORKFLOW]: workflow({ pull_request: { paths: ["src/**"] } }),
+  });
+  await project.withMember(reviewer);
+  const rewound = await project.tip();
+  await project.change("release", { "src/x": "x\n" });
+  await project.push({ "notes.txt": "a\n" }, { ref: "refs/heads/topic" });
+  const { pull } = await project.post("/api/repos/pulls", { title: "Notes", head: "topic", base: "release" });
+  await project.as(reviewer).review(pull, "approved");
+  await project.git("push", "--quiet", "--force", project.remote, `${rewound}:refs/heads/release`);
+  await project.protect({ branch: "release", required_checks: ["test"], required_approvals: 1 });
+  await instance.quiet();
+  expect(await obstacles(pull)).toMatch(/"test" has not finished.*and has 0/);
+  await runner.drain();
+});

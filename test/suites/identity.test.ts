@@ -40,6 +40,22 @@ test("namesakes in two suites are two tests, in one report or in two, and a mute
   expect((await (await shared.instance.admin.browse()).open(page)).text).toContain("Login");
 });
 
+test("a mute on cases that nothing tells apart excuses only the failure that it was set for", async () => {
+  const project = await Tested.create(shared.instance);
+  const verdict = async (...messages) => {
+    const failures = messages.map((message) => (message ? `<failure message="${message}"/>` : ""));
+    const cases = failures.map((failure) => `<testcase classname="utils" name="works">${failure}</testcase>`);
+    return (await project.ingest({ report: `<testsuites>${cases.join("")}</testsuites>` })).verdict;
+  };
+  await verdict("took 31 ms", null);
+  await project.quarantine("works");
+  expect([
+    await verdict("took 45 ms", null),
+    await verdict(null, "broke"),
+    await verdict("took 9 ms", "broke"),
+  ]).toEqual(["passed", "failed", "failed"]);
+});
+
 test("files tell namesakes apart, but another machine's path or a move does not", async () => {
   const project = await Tested.create(shared.instance, { "a/x.js": "", "b/x.js": "" });
   const send = (...files) => {

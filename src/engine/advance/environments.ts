@@ -47,7 +47,7 @@ export function environmentPause(facts: Facts, job: Job, now: number): Transitio
   const { name, reviewers, waitMinutes } = environment;
   // The clock may have gone back since it was first held.
   const heldAt = Math.min(job.heldAt ?? now, now);
-  if (reviewers.length > 0 && job.openedBy === null) {
+  if (reviewers.length > 0 && !reviewers.includes(job.openedBy ?? "")) {
     const reason = `Waiting for ${oneOf(reviewers)} to approve the deployment to ${quote(name)}.`;
     return move(job, "paused", reason, { heldAt, deadline: null });
   }

@@ -12,17 +12,19 @@ import {
 } from "../../forge/checks.ts";
 import { subjectOfPull } from "../../forge/own-checks.ts";
 import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
 import { jobScope } from "../advance/contexts.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
-import type { Run, RunInput } from "../records/runs.ts";
+import { inputOf, type Run, type RunInput } from "../records/runs.ts";
 import { namesOfSkippedJob } from "./skipped-names.ts";
 
 export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): void {
   const { run, input, jobs, github } = facts;
   // Anybody can cause such a run, and nobody has agreed to it.
   if (run.awaitsApproval) return;
+  if (run.attempt > 1 && isOutdated(app.db, run, input)) return;
   const path = input.sources[0]?.path ?? run.workflowName;
   const page = `/${github.repository}/run/${run.number}`;
   const subject = { ...NO_DETAILS, ...checkSourceOf(run, input) };
@@ -57,6 +59,20 @@ export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): v
     const isStoodInFor = job.kind === "call" && !job.reason && jobs.members(pathOf(job)).length > 0;
     if (isStoodInFor) withdrawJobCheck(app.db, job.id);
   }
+}
+
+/** A re-run tests the merge commit that its run began with, and a later run may have judged a newer one. */
+function isOutdated(db: Db, run: Run, { baseRef, checkoutSha }: RunInput): boolean {
+  if (run.pullNumber === null) return false;
+  const { id, repositoryId, sha, workflowId, event, pullNumber } = run;
+  const later = db.all<Run>(
+    `SELECT * FROM runs WHERE repositoryId = $repositoryId AND sha = $sha AND id > $id
+       AND workflowId = $workflowId AND event = $event AND pullNumber = $pullNumber AND NOT awaitsApproval`,
+    { id, repositoryId, sha, workflowId, event, pullNumber },
+  );
+  return later
+    .map((each) => inputOf(db, each))
+    .some((each) => each.baseRef === baseRef && each.checkoutSha !== checkoutSha);
 }
 
 export function checkSubjectOf({ pullNumber, ref }: Run, { baseRef = "" }: RunInput): CheckSubject {

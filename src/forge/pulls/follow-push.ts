@@ -12,7 +12,7 @@ import { wakeQueue } from "../queue/entries.ts";
 import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
 import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
 import { recordMerge } from "./merging.ts";
-import { fetchHead } from "./proposing.ts";
+import { fetchHead, recordRewoundBase } from "./proposing.ts";
 import { inTurn, openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
 
 // A push waits for this, so the rest are compared again when they are next read.
@@ -62,9 +62,14 @@ async function followBase(act: Act, branch: string, update: Update): Promise<voi
     return;
   }
 
-  const arrived = await newlyMergedRefs(gitDirectory(app, repository), `${PULLS}*/head`, update);
+  const directory = gitDirectory(app, repository);
+  const arrived = await newlyMergedRefs(directory, `${PULLS}*/head`, update);
+  const isForced = !(await isAncestor(directory, update.before, update.after));
   for (const [place, pull] of pulls.entries()) {
     if (arrived.includes(pullRef(pull, "head"))) recordMerge(act, pull, update.after, null);
-    else if (place < MOST_COMPARED_AT_ONCE) await catchUpWithBase(app, repository, pull);
+    else if (isForced && !(await isAncestor(directory, pull.forkPoint, update.after))) {
+      const tips = { baseSha: update.after, headSha: pull.headSha };
+      await recompare(app, repository, pull, tips, () => recordRewoundBase(act, pull));
+    } else if (place < MOST_COMPARED_AT_ONCE) await catchUpWithBase(app, repository, pull);
   }
 }

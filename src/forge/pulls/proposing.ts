@@ -140,15 +140,24 @@ export function retargetPull(act: Act, { id }: Pull, baseBranch: string): Promis
 
 /** Another base makes another diff, so the approvals end, and going back does not revive them. */
 export function recordNewBase(act: Act, pull: Pull, baseBranch: string): void {
+  updatePull(act.app.db, pull, { baseBranch });
+  endVerdicts(act, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}`);
+}
+
+/** The base has lost commits that the head has, so the pull request now proposes those too. */
+export function recordRewoundBase(act: Act, pull: Pull): void {
+  endVerdicts(act, pull, `force-pushed the base, ${quote(pull.baseBranch)}`);
+}
+
+function endVerdicts(act: Act, pull: Pull, cause: string): void {
   const { db } = act.app;
-  updatePull(db, pull, { baseBranch });
   const ended = db.update(
     "reviews",
     { issueId: pull.id, verdict: "approved", isDismissed: false },
     { isDismissed: true },
   );
   const effect = ended > 0 ? `, which ended ${count(ended, "approval")}` : "";
-  addNote(act, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}${effect}`);
+  addNote(act, pull, cause + effect);
   const base = { ref: { from: pull.baseBranch }, sha: { from: pull.baseSha } };
   announceChange(act, pull, "edited", { changes: { base } });
 }

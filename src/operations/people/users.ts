@@ -63,7 +63,7 @@ export const makeResetLink = userOperation({
   audit: "password.reset_link_made",
   input: v.object({ user: Name }),
   output: v.object({ link: v.string() }),
-  perform: ({ app }, { user }) => ({ link: createResetLink(app, requireUser(app.db, user)) }),
+  perform: ({ app, user: maker }, { user }) => ({ link: createResetLink(app, requireUser(app.db, user), maker) }),
 });
 
 export const clearSecondFactor = userOperation({
