@@ -96,7 +96,10 @@ export function removeSandboxed({ ids, limits }: SandboxSupport, folder: JobRoot
   return removeJobFolder(folder, async (path) => {
     const groups = new JobGroups(limits, folder.name);
     const remove = async (): Promise<void> => {
-      await runProgram([...ids.asOwner, "rm", "-rf", "--", path], { timeout: LONGEST_REMOVAL });
+      // It ends with the runner, whose next start would otherwise be removing the same files.
+      await runProgram([...ids.asOwner, "setpriv", "--pdeathsig=KILL", "rm", "-rf", "--", path], {
+        timeout: LONGEST_REMOVAL,
+      });
       groups.remove();
     };
     // The processes of a sandbox that had to be killed may take a moment to go.
