@@ -19,7 +19,7 @@ export class ServerRefusal extends Error {
   }
 }
 
-export type Patience = {
+export type RetryOptions = {
   /** Retries go on until this fires. */
   signal: AbortSignal;
   /** How long one try may take. */
@@ -30,7 +30,7 @@ export type Patience = {
 };
 
 /** For what a step waits on, so that a fault which the server repeats fails the step and does not hold its slot. */
-export function stepRetries(signal: AbortSignal): Patience {
+export function stepRetries(signal: AbortSignal): RetryOptions {
   return { signal, mostFaults: 6 };
 }
 
@@ -44,15 +44,15 @@ export class Client {
     readonly credential: string,
   ) {}
 
-  call<Reply>(route: string, message: object, patience: Patience): Promise<Reply> {
-    return this.exchange(route, message, patience, (response) => response.json() as Promise<Reply>);
+  call<Reply>(route: string, message: object, retries: RetryOptions): Promise<Reply> {
+    return this.exchange(route, message, retries, (response) => response.json() as Promise<Reply>);
   }
 
   /** `read` is inside the retry, because a connection can break after the headers have come. */
   async exchange<Result>(
     route: string,
     message: object,
-    { signal, timeout = LONGEST_REQUEST, onRetry, mostFaults = Number.POSITIVE_INFINITY }: Patience,
+    { signal, timeout = LONGEST_REQUEST, onRetry, mostFaults = Number.POSITIVE_INFINITY }: RetryOptions,
     read: (response: Response) => Promise<Result>,
   ): Promise<Result> {
     const body = message instanceof Blob ? message : JSON.stringify(message);

@@ -12,7 +12,7 @@ import { abandonedFolders, type JobRoot, removeFolder, removeJobFolder } from ".
 import { runtimesFolder } from "./machine/mounts.ts";
 import { killTracked } from "./machine/processes.ts";
 import { findProgram } from "./machine/programs.ts";
-import { FENCE_PROGRAMS, missingForInternet } from "./network/fence.ts";
+import { FENCE_PROGRAMS, missingForInternet } from "./network/firewall.ts";
 import { findSandboxSupport, removeSandboxed, type SandboxSupport } from "./sandbox/support.ts";
 import { installedServices, servicesFolder } from "./services/installed.ts";
 import type { RunnerSettings } from "./settings.ts";

@@ -3,7 +3,7 @@
 import { accessSync, constants } from "node:fs";
 import { SECOND } from "../src/common/time.ts";
 import type { Enrolment, Leave, Registration } from "../src/protocol/messages.ts";
-import { Client, type Patience } from "./client.ts";
+import { Client, type RetryOptions } from "./client.ts";
 import type { Equipment } from "./equipment.ts";
 import type { RunnerSettings } from "./settings.ts";
 
@@ -23,7 +23,7 @@ export async function join(
   { url, name, queue, labels, tags, capacity }: RunnerSettings,
   { abilities, isolation }: Equipment,
   token: string,
-  patience: Patience,
+  retries: RetryOptions,
 ): Promise<Membership> {
   const enrolment: Enrolment = {
     labels,
@@ -35,13 +35,13 @@ export async function join(
     queue,
     nonce: crypto.randomUUID(),
   };
-  const registration = await new Client(url, token).call<Registration>("register", enrolment, patience);
+  const registration = await new Client(url, token).call<Registration>("register", enrolment, retries);
   const client = new Client(url, registration.token ?? token);
   return {
     client,
     name: registration.name,
     seesServersData: canRead(registration.private_file),
-    takeOnlyAdministratorsRuns: () => client.call("register", { ...enrolment, administrators_only: true }, patience),
+    takeOnlyAdministratorsRuns: () => client.call("register", { ...enrolment, administrators_only: true }, retries),
   };
 }
 
@@ -57,6 +57,6 @@ function canRead(file = ""): boolean {
 /** Tried once. A server that does not hear it works the same out from the silence. */
 export async function leave(client: Client, message: Leave): Promise<void> {
   const failed = new AbortController();
-  const patience = { signal: failed.signal, timeout: LONGEST_FAREWELL, onRetry: () => failed.abort() };
-  await client.call("leave", message, patience).catch(() => {});
+  const retries = { signal: failed.signal, timeout: LONGEST_FAREWELL, onRetry: () => failed.abort() };
+  await client.call("leave", message, retries).catch(() => {});
 }

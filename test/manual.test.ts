@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RunnerSettings } from "../runner/settings.ts";
-import { ROUTES } from "../src/server/areas/all.ts";
+import { ROUTES } from "../src/server/background/all.ts";
 import { Settings } from "../src/store/settings.ts";
 import { parseWorkflow } from "../src/workflow/parse.ts";
 import { PROJECT } from "./support/shell.ts";

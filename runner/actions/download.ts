@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Lanes } from "../../src/common/lanes.ts";
+import { KeyedMutex } from "../../src/common/keyed-mutex.ts";
 import type { ActionReply, ActionRequest } from "../../src/protocol/messages.ts";
 import { stepRetries } from "../client.ts";
 import { keptFolder } from "../housekeeping.ts";
@@ -11,7 +11,7 @@ import type { Job } from "../job/job.ts";
 
 export type Download = ActionReply & { folder: string };
 
-const unpacking = new Lanes();
+const unpacking = new KeyedMutex();
 
 export async function downloadAction(job: Job, request: ActionRequest): Promise<Download> {
   const reply = await job.client.call<ActionReply>("actions/resolve", request, stepRetries(job.cancelled));

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Lanes } from "../../src/common/lanes.ts";
+import { KeyedMutex } from "../../src/common/keyed-mutex.ts";
 import type { OfferedTool, ToolkitReply } from "../../src/protocol/toolkit.ts";
 import { stepRetries } from "../client.ts";
 import type { Folders } from "../job/folders.ts";
@@ -16,7 +16,7 @@ import { keepGithubToken } from "./github-token.ts";
 
 /** By folders, because an isolated job asks before its machine is open. */
 const prepared = new WeakMap<Folders, Promise<Variables>>();
-const installing = new Lanes();
+const installing = new KeyedMutex();
 
 /** Asked for at a job's first action, so that a job of `run` steps pays nothing. */
 export function toolkitFor(job: Job, log: StepLog): Promise<Variables> {

@@ -7,7 +7,7 @@ import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
 import { folderMounts, type Mount } from "../machine/mounts.ts";
 import { IS_ROOT } from "../machine/programs.ts";
-import type { Fence } from "../network/fence.ts";
+import type { Firewall } from "../network/firewall.ts";
 import { type ContainerDefinition, optionValue } from "./definition.ts";
 import type { Engine } from "./engine.ts";
 import { formatOption } from "./options.ts";
@@ -39,7 +39,7 @@ export class JobEngine {
   constructor(
     private readonly job: Job,
     readonly engine: Engine,
-    readonly fence?: Fence,
+    readonly fence?: Firewall,
   ) {
     this.name = `reviewos-${job.folders.name.toLowerCase()}`;
   }

@@ -59,8 +59,8 @@ class Attempt {
   }
 
   async tell<Reply>(route: string, message: object, timeout?: number): Promise<Reply> {
-    using patience = awakeTimeout(LONGEST_SILENCE);
-    const signal = AbortSignal.any([this.lost.signal, patience.signal]);
+    using retries = awakeTimeout(LONGEST_SILENCE);
+    const signal = AbortSignal.any([this.lost.signal, retries.signal]);
     return await this.client.call<Reply>(route, message, { signal, timeout });
   }
 
@@ -139,8 +139,8 @@ export async function runAttempt(
   attempt.lost.signal.throwIfAborted();
   // Under its own clock: the heartbeat is refused as soon as the report has been taken.
   const reason = report.reason && journal.sentence(report.reason);
-  using patience = awakeTimeout(LONGEST_SILENCE);
-  await attempt.client.call("report", { ...report, reason }, { signal: patience.signal });
+  using retries = awakeTimeout(LONGEST_SILENCE);
+  await attempt.client.call("report", { ...report, reason }, { signal: retries.signal });
   return report.outcome;
 }
 

@@ -12,7 +12,7 @@ import { type ContainerDefinition, readDefinition } from "../containers/definiti
 import { JobEngine } from "../containers/job-engine.ts";
 import { isGranted, type Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
-import { type Fence, missingForInternet, raiseFence } from "../network/fence.ts";
+import { type Firewall, missingForInternet, raiseFence } from "../network/firewall.ts";
 import { socketTo } from "../network/relay.ts";
 import { JOB_USER, ownersId } from "../sandbox/ids.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
@@ -79,7 +79,7 @@ function standInFor({ settings: { images }, assignment }: Job): ContainerDefinit
 async function chooseMachine(
   job: Job,
   definition: ContainerDefinition | undefined,
-  fence: Fence | undefined,
+  fence: Firewall | undefined,
   log: StepLog,
 ): Promise<Machine> {
   const { settings, folders, equipment, containers, assignment, cleanUp } = job;

@@ -14,7 +14,7 @@ import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
-import type { Fence } from "../network/fence.ts";
+import type { Firewall } from "../network/firewall.ts";
 import { ownCommand } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
@@ -44,7 +44,7 @@ export type SandboxPlan = {
   cleanUp: AsyncDisposableStack;
   isTrusted: boolean;
   /** Without one, it shares the machine's network. */
-  fence?: Fence;
+  fence?: Firewall;
   granted?: Mount[];
   savedTools?: SavedTools;
 };

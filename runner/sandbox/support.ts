@@ -6,7 +6,7 @@ import { allOf } from "../../src/common/words.ts";
 import { GITHUB_HOME, type JobRoot, makeFolders, removeJobFolder } from "../job/folders.ts";
 import { perform } from "../machine/machine.ts";
 import { findProgram, IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
-import { canOpenTun } from "../network/fence.ts";
+import { canOpenTun } from "../network/firewall.ts";
 import type { RunnerSettings } from "../settings.ts";
 import type { Technique } from "./blueprint.ts";
 import { findSandboxIds, type SandboxIds, withRootAsUser } from "./ids.ts";

@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { SECOND } from "../../src/common/time.ts";
 import { validate } from "../../src/common/validate.ts";
-import { rehearse } from "./rehearsal.ts";
+import { matchWithTimeout } from "./regex-timeout.ts";
 
-const LONGEST_REHEARSAL = 1.5 * SECOND;
+const LONGEST_TRIAL = 1.5 * SECOND;
 // Published matchers take time by the square of a line, and a minified file is one line.
 const LONGEST_LINE = 10_000;
 
@@ -69,18 +69,18 @@ export class Matchers {
   reader(warn: (message: string) => void): MatchReader {
     const progress = new Map<MatcherDefinition, (Match | undefined)[]>();
     let coming: string[] = [];
-    let rehearsed: MatcherDefinition[] | undefined;
+    let tried: MatcherDefinition[] | undefined;
     let mayMatch = true;
     return {
       expect(lines) {
         coming = lines;
-        rehearsed = undefined;
+        tried = undefined;
       },
       read: (line) => {
         if (this.isEmpty || line.length > LONGEST_LINE) return undefined;
         // A command among the lines may have changed the matchers.
-        if (rehearsed !== this.#definitions) mayMatch = this.#rehearse(coming, warn);
-        rehearsed = this.#definitions;
+        if (tried !== this.#definitions) mayMatch = this.#tryPatterns(coming, warn);
+        tried = this.#definitions;
         if (mayMatch) return this.#match(progress, Bun.stripANSI(line));
         progress.clear();
         return undefined;
@@ -99,15 +99,15 @@ export class Matchers {
   }
 
   /** Whether any line matches. One that is too slow turns them all off, or a job could go on adding more like it. */
-  #rehearse(lines: string[], warn: (message: string) => void): boolean {
+  #tryPatterns(lines: string[], warn: (message: string) => void): boolean {
     const all = this.#definitions.flatMap(({ owner, pattern }) => pattern.map(({ regexp }) => ({ owner, regexp })));
     const texts = lines.filter((line) => line.length <= LONGEST_LINE).map(Bun.stripANSI);
     const patterns = all.map(({ regexp }) => regexp);
-    const { matches, slow } = rehearse(patterns, texts, LONGEST_REHEARSAL);
+    const { matches, slow } = matchWithTimeout(patterns, texts, LONGEST_TRIAL);
     if (slow === undefined) return matches > 0;
     this.#definitions = [];
     this.#isOff = true;
-    const limit = `the limit of ${LONGEST_REHEARSAL / SECOND} seconds`;
+    const limit = `the limit of ${LONGEST_TRIAL / SECOND} seconds`;
     warn(`The problem matcher "${all[slow]?.owner}" took over ${limit}. Matchers are off for the rest of this job.`);
     return false;
   }

@@ -2,8 +2,8 @@ import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type Account, findAccount } from "./accounts.ts";
+import { countLoginAttempt } from "./login-throttle.ts";
 import { endAllSessions } from "./sessions.ts";
-import { countTry } from "./tries.ts";
 
 const SHORTEST_PASSWORD = 10;
 
@@ -33,7 +33,7 @@ export async function authenticatePassword(
   password: string,
   address: string,
 ): Promise<Account> {
-  const forgive = countTry(app, [
+  const forgive = countLoginAttempt(app, [
     { subject: `password from ${address} for ${name.toLowerCase()}`, most: 10 },
     { subject: `password for ${name.toLowerCase()}`, most: 50 },
     { subject: `password from ${address}`, most: 100 },
@@ -49,7 +49,7 @@ export async function authenticatePassword(
 export async function confirmPassword(app: App, user: Account, password: string): Promise<void> {
   const hash = hashOf(app.db, user);
   if (!hash) return;
-  const forgive = countTry(app, [{ subject: `confirmation by ${user.id}`, most: 10 }]);
+  const forgive = countLoginAttempt(app, [{ subject: `confirmation by ${user.id}`, most: 10 }]);
   if (!(await matches(password, hash))) refuse("forbidden", "The current password is wrong.");
   forgive();
 }

@@ -4,20 +4,20 @@ import { refuse } from "../common/refusal.ts";
 import { canSendMail, sendMail } from "../outbound/mail.ts";
 import type { App } from "../store/app.ts";
 import { type Account, createAccount, findAccount } from "./accounts.ts";
-import { issuePass, noteOnPass, type Purpose, passHolder, redeemPass } from "./passes.ts";
+import { countLoginAttempt } from "./login-throttle.ts";
+import { codeHolder, issueCode, noteOnCode, type Purpose, redeemCode } from "./one-time-codes.ts";
 import { hashPassword, setPasswordHash } from "./passwords.ts";
-import { countTry } from "./tries.ts";
 import { emailOf, setEmail } from "./users.ts";
 
 /** One that an administrator makes ends when they stop being one. */
 export function createResetLink(app: App, user: Account, administrator?: Account): string {
-  return `${app.url}/reset-password/${issuePass(app, "password reset", user, administrator && String(administrator.id))}`;
+  return `${app.url}/reset-password/${issueCode(app, "password reset", user, administrator && String(administrator.id))}`;
 }
 
 /** Answers alike, and as quickly, whether or not there is such a user. */
 export function mailResetLink(app: App, name: string, address: string): void {
   if (!canSendMail(app)) refuse("conflict", "This server sends no mail. Ask an administrator for a link.");
-  countTry(app, [
+  countLoginAttempt(app, [
     { subject: `reset for ${name.toLowerCase()}`, most: 3 },
     { subject: `reset from ${address}`, most: 20 },
   ]);
@@ -35,24 +35,24 @@ export function mailResetLink(app: App, name: string, address: string): void {
 }
 
 export async function resetPassword(app: App, code: string, password: string): Promise<Account> {
-  requirePass(app, "password reset", code);
+  requireCode(app, "password reset", code);
   const hash = await hashPassword(password);
-  const user = redeemPass(app, "password reset", code) ?? refuseSpent();
+  const user = redeemCode(app, "password reset", code) ?? refuseSpent();
   setPasswordHash(app, user, hash);
   return user;
 }
 
 export function createJoinLink(app: App, inviter: Account, email: string): string {
-  return `${app.url}/join/${issuePass(app, "sign-up", inviter, email)}`;
+  return `${app.url}/join/${issueCode(app, "sign-up", inviter, email)}`;
 }
 
 /** A name that is taken leaves the invitation unspent. */
 export async function join(app: App, code: string, name: string, password: string): Promise<Account> {
-  requirePass(app, "sign-up", code);
+  requireCode(app, "sign-up", code);
   const hash = await hashPassword(password);
   return app.db.transaction(() => {
-    const email = noteOnPass(app, "sign-up", code);
-    if (!redeemPass(app, "sign-up", code)?.isAdmin) refuseSpent();
+    const email = noteOnCode(app, "sign-up", code);
+    if (!redeemCode(app, "sign-up", code)?.isAdmin) refuseSpent();
     const user = createAccount(app, name, "user");
     setEmail(app.db, user, email || null);
     setPasswordHash(app, user, hash);
@@ -60,8 +60,8 @@ export async function join(app: App, code: string, name: string, password: strin
   });
 }
 
-export function requirePass(app: App, purpose: Purpose, code: string): Account {
-  return passHolder(app, purpose, code) ?? refuseSpent();
+export function requireCode(app: App, purpose: Purpose, code: string): Account {
+  return codeHolder(app, purpose, code) ?? refuseSpent();
 }
 
 function refuseSpent(): never {

@@ -5,7 +5,7 @@ import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Account } from "./accounts.ts";
-import { countTry } from "./tries.ts";
+import { countLoginAttempt } from "./login-throttle.ts";
 
 type Factor = { sealedSecret: string; lastStep: number | null };
 
@@ -55,7 +55,7 @@ export async function finishEnrolment(app: App, user: Account, code: string): Pr
 
 /** Takes either kind of code. Neither works twice. */
 export async function spendCode(app: App, user: Account, typed: string): Promise<void> {
-  const forgive = countTry(app, [{ subject: `second factor of ${user.id}`, most: 10 }]);
+  const forgive = countLoginAttempt(app, [{ subject: `second factor of ${user.id}`, most: 10 }]);
   const code = typed.replace(/[\s-]/g, "").toLowerCase();
   if (!spendRecoveryCode(app, user, code) && !(await spendTimedCode(app, user, code))) {
     refuse("forbidden", "That code is wrong, or has been used. Wait for the next one, and check the device's clock.");

@@ -2,7 +2,7 @@ import { DAY } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import { newCredential } from "../store/key.ts";
 import { type Account, enabledUser } from "./accounts.ts";
-import { issuePass, revokePasses } from "./passes.ts";
+import { issueCode, revokeCodes } from "./one-time-codes.ts";
 
 export const SESSION_LIFETIME = 30 * DAY;
 
@@ -27,7 +27,7 @@ export function endSession(app: App, session: string): void {
 /** Also voids every link that would start one. */
 export function endAllSessions(app: App, user: Account): void {
   app.db.run("DELETE FROM sessions WHERE userId = $id", { id: user.id });
-  revokePasses(app.db, user);
+  revokeCodes(app.db, user);
 }
 
 /** What a form must carry to show that it came from a page served to this session. */
@@ -37,7 +37,7 @@ export function csrfToken(app: App, session: string): string {
 
 /** A link that signs the user in once, within a day. */
 export function createSignInLink(app: App, user: Account): string {
-  return `${app.url}/sign-in/${issuePass(app, "sign-in", user)}`;
+  return `${app.url}/sign-in/${issueCode(app, "sign-in", user)}`;
 }
 
 export function forgetExpiredSessions(app: App): void {

@@ -2,7 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 import { ACCOUNT_COLUMNS, type Account } from "./accounts.ts";
-import { revokeLinksMadeBy, revokePasses } from "./passes.ts";
+import { revokeCodes, revokeLinksMadeBy } from "./one-time-codes.ts";
 import { endAllSessions } from "./sessions.ts";
 
 export type UserDetails = Account & { email: string | null; hasSecondFactor: Bit };
@@ -14,7 +14,7 @@ export function emailOf(db: Db, { id }: Account): string | null {
 /** Links that were mailed to the old address stop working. */
 export function setEmail(db: Db, user: Account, email: string | null): void {
   db.update("accounts", { id: user.id }, { email });
-  revokePasses(db, user);
+  revokeCodes(db, user);
 }
 
 /** Newest first. `search` is part of a name or address. */

@@ -1,7 +1,7 @@
 // The instance's own copy of each action's repository. Runners fetch only from these.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { refuse } from "../common/refusal.ts";
 import { MINUTE } from "../common/time.ts";
 import { initBare, isSha } from "../git/refs.ts";
@@ -28,7 +28,7 @@ export type Resolution = { sha: string; warning?: string };
 // Behind a firewall that drops packets, every action of every job would otherwise wait out the timeout.
 const REST_AFTER_SILENCE = 5 * MINUTE;
 
-const writing = new Lanes();
+const writing = new KeyedMutex();
 const silentUntil = new Map<string, number>();
 
 export function mirrorAt(app: App, anyCaseHost: string, anyCaseRepository: string): Mirror {

@@ -1,5 +1,5 @@
 // What a `uses:` means for a run. The server fetches actions, so that runners need no route to the actions host.
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { refuse } from "../common/refusal.ts";
 import { repositoryById } from "../forge/repositories.ts";
 import { streamArchive } from "../git/trees.ts";
@@ -23,7 +23,7 @@ export type RunAction = { repository: string; ref: string; sha: string };
 type Recorded = { sha: string; sourceId: number | null; remark: string | null };
 type Resolved = Resolution & { source: ActionSource };
 
-const resolving = new Lanes();
+const resolving = new KeyedMutex();
 
 export async function resolveAction(app: App, asker: Asker, request: ActionRequest): Promise<ActionReply> {
   const { source, sha, warning } = await resolve(app, asker, request);

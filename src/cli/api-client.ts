@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { REFUSAL_STATUS, type RefusalCode, refuse } from "../common/refusal.ts";
 import { SECOND } from "../common/time.ts";
 import { quote } from "../common/words.ts";
-import { type Connection, findWhereabouts } from "./client/whereabouts.ts";
+import { type Connection, findWhereabouts } from "./client/current-repository.ts";
 
 export type { Connection };
 

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { isObject } from "../common/json.ts";
 import { refuse } from "../common/refusal.ts";
 import { ApiClient, addConnectionOptions, type Connection } from "./api-client.ts";
-import { findWhereabouts } from "./client/whereabouts.ts";
+import { findWhereabouts } from "./client/current-repository.ts";
 import { collectPair } from "./options.ts";
 import { printJson } from "./output.ts";
 

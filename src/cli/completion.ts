@@ -2,7 +2,7 @@
 import { Argument, type Command, Help } from "commander";
 
 /** `path` is a command's place, such as `/ci/runs`, and `words` is what may follow it. */
-type Place = { path: string; words: { word: string; description: string }[] };
+type CommandWords = { path: string; words: { word: string; description: string }[] };
 
 const SCRIPTS = { bash, zsh, fish };
 
@@ -21,7 +21,7 @@ export function define(program: Command): void {
     .action((shell: keyof typeof SCRIPTS) => console.log(SCRIPTS[shell](placesUnder(program, ""))));
 }
 
-function placesUnder(command: Command, path: string): Place[] {
+function placesUnder(command: Command, path: string): CommandWords[] {
   const help = new Help();
   const children = help.visibleCommands(command).filter((child) => child.name() !== "help");
   const words = [
@@ -32,7 +32,7 @@ function placesUnder(command: Command, path: string): Place[] {
 }
 
 /** Sets `choices` from the words typed so far. Bash and zsh both read it. */
-function choosing(places: Place[], typed: string): string {
+function choosing(places: CommandWords[], typed: string): string {
   const cases = places.map(({ path, words }) => {
     return `    "${path}") choices=(${words.map(({ word }) => word).join(" ")}) ;;`;
   });
@@ -45,7 +45,7 @@ ${cases.join("\n")}
   esac`;
 }
 
-function bash(places: Place[]): string {
+function bash(places: CommandWords[]): string {
   return `_reviewos() {
 ${choosing(places, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
   [[ \${COMP_WORDS[COMP_CWORD]} == -* ]] || choices=(\${choices[@]##-*})
@@ -54,7 +54,7 @@ ${choosing(places, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"')}
 complete -o default -F _reviewos reviewos`;
 }
 
-function zsh(places: Place[]): string {
+function zsh(places: CommandWords[]): string {
   return `_reviewos() {
 ${choosing(places, '"${(@)words[2,CURRENT-1]}"')}
   [[ $words[CURRENT] == -* ]] || choices=(\${choices:#-*})
@@ -63,7 +63,7 @@ ${choosing(places, '"${(@)words[2,CURRENT-1]}"')}
 compdef _reviewos reviewos`;
 }
 
-function fish(places: Place[]): string {
+function fish(places: CommandWords[]): string {
   const lines = places.flatMap(({ path, words }) => {
     return words.map(({ word, description }) => {
       const offer = word.startsWith("--") ? `-l ${word.slice(2)}` : `-f -a ${word}`;

@@ -3,7 +3,7 @@
 import { rename, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Command, Option } from "commander";
-import { Client, type Patience, ServerRefusal } from "../../runner/client.ts";
+import { Client, type RetryOptions, ServerRefusal } from "../../runner/client.ts";
 import type { HelperAccess } from "../../runner/job/helpers.ts";
 import { refuse } from "../common/refusal.ts";
 import { HOUR, MINUTE } from "../common/time.ts";
@@ -50,13 +50,13 @@ export function define(program: Command): void {
     .action(withClient(set));
 }
 
-function patience(limit: number = 5 * MINUTE): Patience {
+function retries(limit: number = 5 * MINUTE): RetryOptions {
   return { signal: AbortSignal.timeout(limit), timeout: limit };
 }
 
 async function upload(client: Client, file?: string): Promise<void> {
   const text = await (file && file !== "-" ? Bun.file(file) : Bun.stdin).text();
-  const { jobs, warnings } = await client.call<JobsUploadReply>("jobs", { id: crypto.randomUUID(), text }, patience());
+  const { jobs, warnings } = await client.call<JobsUploadReply>("jobs", { id: crypto.randomUUID(), text }, retries());
   if (warnings) console.error(warnings);
   console.log(`Added ${allOf(jobs)} to the run.`);
 }
@@ -64,7 +64,7 @@ async function upload(client: Client, file?: string): Promise<void> {
 /** An artifact that upload-artifact made holds several files, and becomes a folder. */
 async function download(client: Client, name: string): Promise<void> {
   const target = basename(name);
-  const isZip = await client.exchange("artifacts/download", { name }, patience(HOUR), async (response) => {
+  const isZip = await client.exchange("artifacts/download", { name }, retries(HOUR), async (response) => {
     await Bun.write(target, response);
     return response.headers.get("content-type") === "application/zip";
   });
@@ -75,11 +75,11 @@ async function download(client: Client, name: string): Promise<void> {
 }
 
 async function printIdentity(client: Client, audience?: string): Promise<void> {
-  console.log((await client.call<IdentityReply>("oidc", { audience }, patience())).value);
+  console.log((await client.call<IdentityReply>("oidc", { audience }, retries())).value);
 }
 
 async function get(client: Client, key: string): Promise<void> {
-  const { value } = await client.call<MetadataReply>("metadata", { action: "get", key }, patience());
+  const { value } = await client.call<MetadataReply>("metadata", { action: "get", key }, retries());
   if (value === null) process.exitCode = 1;
   else console.log(value);
 }
@@ -91,5 +91,5 @@ async function set(
   { ifValue, ifAbsent }: SetOptions,
 ): Promise<void> {
   const value = given ?? (await Bun.stdin.text()).replace(/\n$/, "");
-  await client.call("metadata", { action: "set", key, value, expected: ifAbsent ? null : ifValue }, patience());
+  await client.call("metadata", { action: "set", key, value, expected: ifAbsent ? null : ifValue }, retries());
 }

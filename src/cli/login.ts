@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { messageOf, refuse } from "../common/refusal.ts";
+import type { showUser } from "../operations/accounts/account.ts";
 import type { OutputOf } from "../operations/operation.ts";
-import type { showUser } from "../operations/people/account.ts";
 import { ApiClient } from "./api-client.ts";
 import { type Action, plainCommands } from "./client/commands.ts";
+import { findWhereabouts, serverOf } from "./client/current-repository.ts";
 import { readHidden } from "./client/input.ts";
 import { loginsPath, readLogins, writeLogins } from "./client/logins.ts";
-import { findWhereabouts, serverOf } from "./client/whereabouts.ts";
 import { harmless, table } from "./terminal.ts";
 
 export function define(program: Command): void {

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { refuse } from "../common/refusal.ts";
 import { count, quote } from "../common/words.ts";
+import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
-import type { listChecks } from "../operations/reviews/checks.ts";
-import type { prepareProposal, showPull } from "../operations/reviews/pulls.ts";
-import type { PullSummary } from "../operations/reviews/shapes.ts";
+import type { listChecks } from "../operations/pulls/checks.ts";
+import type { prepareProposal, showPull } from "../operations/pulls/pulls.ts";
 import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
-import type { listRepositories } from "../operations/hosting/repositories.ts";
-import type { RepositorySummary } from "../operations/hosting/repository-shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
+import type { listRepositories } from "../operations/repositories/repositories.ts";
+import type { RepositorySummary } from "../operations/repositories/repository-shapes.ts";
 import { type ApiClient, RepositoryClient } from "./api-client.ts";
 import { type Action, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";

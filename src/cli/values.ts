@@ -1,7 +1,7 @@
 // `reviewos secret` and `reviewos variable`, which differ in little but whether a value is ever shown.
 import { type Command, Option } from "commander";
 import { refuse } from "../common/refusal.ts";
-import type { VariableList } from "../operations/delivery/shapes.ts";
+import type { VariableList } from "../operations/secrets/shapes.ts";
 import { ApiClient, addConnectionOptions, RepositoryClient } from "./api-client.ts";
 import { type Action, type Options, plainCommands } from "./client/commands.ts";
 import { readHidden } from "./client/input.ts";

@@ -1,5 +1,5 @@
 // A mirror follows a repository on another host. What it fetches is announced as a push, so it starts runs.
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { MINUTE } from "../common/time.ts";
 import { remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
@@ -27,7 +27,7 @@ export type Source = { url: string; minutes: number; username: string; password?
 const LONGEST_FETCH = 30 * MINUTE;
 const FETCHES_AT_ONCE = 4;
 
-const fetching = new Lanes();
+const fetching = new KeyedMutex();
 
 export function mirrorOf(db: Db, { id }: Repository): Mirror | undefined {
   return db.get("SELECT * FROM mirrors WHERE repositoryId = $id", { id });

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Sender } from "../accounts/actor.ts";
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { logFault } from "../common/log.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
@@ -34,7 +34,7 @@ declare module "../store/outbox.ts" {
   }
 }
 
-const reconciling = new Lanes();
+const reconciling = new KeyedMutex();
 
 /** Branches and tags, as last announced. */
 export function knownRefs(db: Db, { id }: Repository): Map<string, string> {

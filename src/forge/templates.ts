@@ -12,7 +12,7 @@ import type { Db } from "../store/database.ts";
 import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../workflow/references.ts";
-import type { Act } from "./issues/issues.ts";
+import type { ChangeContext } from "./issues/issues.ts";
 import { moveRef } from "./move-ref.ts";
 import { personFor, tipOf } from "./pulls/comparison.ts";
 import { gitDirectory } from "./repositories.ts";
@@ -57,12 +57,12 @@ export type Applied = { path: string; commit: string | null };
 
 /** A branch that does not exist starts from the default one. With the same text there already, nothing is committed. */
 export async function applyTemplate(
-  act: Act,
+  context: ChangeContext,
   template: Template,
   branch: string,
   overwrite: boolean,
 ): Promise<Applied> {
-  const { app, repository, sender } = act;
+  const { app, repository, sender } = context;
   const directory = gitDirectory(app, repository);
   const before = tipOf(app.db, repository, branch);
   const parent = before ?? tipOf(app.db, repository, repository.defaultBranch);

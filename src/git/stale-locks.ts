@@ -1,7 +1,7 @@
 // Git takes a lock by creating a file, so one that is killed leaves it behind, and every later git gives up on seeing it.
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { log } from "../common/log.ts";
 import { SECOND } from "../common/time.ts";
 
@@ -65,7 +65,7 @@ export async function findStaleLocks(directory: string, names?: string[]): Promi
   return candidates.filter((_name, index) => verdicts[index]);
 }
 
-const removals = new Lanes();
+const removals = new KeyedMutex();
 
 /** One at a time in a repository, or the second could remove a lock that was taken after the first had made room. */
 export function removeStaleLocks(directory: string, names?: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 // A few hundred bytes of trees can name billions of files or empty folders, so what walks a tree is bounded here.
-import { Recent } from "../common/recent.ts";
+import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
 import { byteSize, MIB } from "../common/sizes.ts";
 import { SECOND } from "../common/time.ts";
@@ -57,7 +57,7 @@ export function isFolderChange(oldMode?: string, newMode?: string): boolean {
 }
 
 /** A pull request asks several times, and a no takes git a second. */
-const comparable = new Recent<string, boolean>(1000);
+const comparable = new LruCache<string, boolean>(1000);
 
 /** The files that differ, unless they are too many to list. A renamed file counts under both names. */
 export async function pathsBetween(directory: string, base: string, head: string): Promise<string[] | undefined> {

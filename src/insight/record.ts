@@ -7,7 +7,7 @@ import { failingSteps, listSteps } from "../results/steps.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
-import { failedOnlyByFlakes } from "../suites/runs.ts";
+import { failedOnlyByFlakes } from "../test-results/runs.ts";
 import { add, emptyTally, histogramOf, type Tally } from "./tally.ts";
 
 export const SAMPLE_INTERVAL = MINUTE;
@@ -107,9 +107,9 @@ function measureTry(db: Db, { id, name, state, failure, pool, queue, wait, milli
   };
 }
 
-type Place = { pool: string | null; queue: string | null };
+type QueueKey = { pool: string | null; queue: string | null };
 
-function addCapacity(db: Db, day: number, { pool, queue }: Place, time: { offered: number; used: number }): void {
+function addCapacity(db: Db, day: number, { pool, queue }: QueueKey, time: { offered: number; used: number }): void {
   db.run(
     `INSERT INTO insight_capacity VALUES ($day, $pool, $queue, $offered, $used)
      ON CONFLICT DO UPDATE SET offered = offered + $offered, used = used + $used`,

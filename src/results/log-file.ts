@@ -3,7 +3,7 @@
 import { appendFile, mkdir, truncate } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
-import { syncFolder } from "../store/blob-shelf.ts";
+import { syncFolder } from "../store/blob-backend.ts";
 import { type Content, type RangeReader, readAhead } from "../store/content.ts";
 
 /** The first and last line that a step has printed, counting from 1. */

@@ -1,5 +1,5 @@
-import { Lanes } from "../common/lanes.ts";
-import { Recent } from "../common/recent.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
+import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Masker } from "../protocol/masking.ts";
 import type { LogBlock } from "../protocol/messages.ts";
@@ -12,10 +12,10 @@ const LONGEST_HELD_TEXT = 64 * 1024;
 
 const MOST_TAILS = 2000;
 
-const appending = new Lanes();
+const appending = new KeyedMutex();
 
 /** The tails of the logs that are being written, so that a chunk does not cost reading the one before it. */
-const tails = new WeakMap<App, Recent<number, Tail>>();
+const tails = new WeakMap<App, LruCache<number, Tail>>();
 
 /** Stores a chunk unless it is already there. Secrets are hidden again here, whatever the runner did. */
 export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogBlock[], masker: Masker): Promise<void> {
@@ -43,7 +43,7 @@ function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => Lo
   return appending.run(`${app.folder}/${job.id}`, async () => {
     const path = logPath(app.folder, job);
     const place = `log/${job.id}`;
-    const known = tails.getOrInsertComputed(app, () => new Recent(MOST_TAILS));
+    const known = tails.getOrInsertComputed(app, () => new LruCache(MOST_TAILS));
     const tail = known.find(job.id) ?? (await resumeLog(path));
     if (tail.isFull) return;
     const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);

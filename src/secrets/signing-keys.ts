@@ -1,6 +1,6 @@
 // The keys that sign identity tokens and steps. Each purpose has its own, so one statement cannot pass for the other.
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from "node:crypto";
-import { Recent } from "../common/recent.ts";
+import { LruCache } from "../common/lru-cache.ts";
 import { DAY } from "../common/time.ts";
 import type { KeySet } from "../protocol/signatures.ts";
 import type { App } from "../store/app.ts";
@@ -24,7 +24,7 @@ function placeOf(purpose: KeyPurpose, id: string, retiredAt: number | null): str
   return `signing key/${purpose}/${id}/${retiredAt}`;
 }
 
-const parsed = new Recent<string, KeyObject>(20);
+const parsed = new LruCache<string, KeyObject>(20);
 
 type StoredKey = SigningKey & { pem: string; retiredAt: number | null };
 

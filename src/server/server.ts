@@ -3,14 +3,14 @@ import type { BunRequest, Server, TLSOptions } from "bun";
 import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
-import { AREAS, ROUTES } from "./areas/all.ts";
+import { BACKGROUND_WORK, ROUTES } from "./background/all.ts";
+import { watchClock } from "./background/missed-time.ts";
+import { noticeLapse, startSweeps } from "./background/sweeps.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
 import type { Route } from "./http/route.ts";
 import { drain, splitAddress } from "./listening.ts";
-import { watchClock } from "./missed-time.ts";
 import { notFound } from "./pages/page.tsx";
-import { noticeLapse, startSweeps } from "./sweeps.ts";
 
 type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
 
@@ -26,9 +26,9 @@ export async function startServer(app: App): Promise<RunningServer> {
   const server = listen(app, stopping.signal);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
   app.url = app.settings.url ?? localUrl;
-  for (const area of AREAS) area.subscribe?.(app);
-  const sweeps = AREAS.flatMap((area) => area.sweeps ?? []);
-  const stops = [startSweeps(app, sweeps), ...(await Promise.all(AREAS.map((area) => area.start?.(app))))];
+  for (const area of BACKGROUND_WORK) area.subscribe?.(app);
+  const sweeps = BACKGROUND_WORK.flatMap((area) => area.sweeps ?? []);
+  const stops = [startSweeps(app, sweeps), ...(await Promise.all(BACKGROUND_WORK.map((area) => area.start?.(app))))];
 
   const stop = async (): Promise<void> => {
     stopping.abort();

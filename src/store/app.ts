@@ -25,7 +25,7 @@ export type App = {
 };
 
 /** Enough of an `App` to find its files. */
-export type Place = Pick<App, "folder" | "settings">;
+export type DataFolder = Pick<App, "folder" | "settings">;
 
 export const DATABASE_FILE = "reviewos.db";
 export const KEY_FILE = "application.key";

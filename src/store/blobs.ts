@@ -4,15 +4,15 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { refuse } from "../common/refusal.ts";
 import { byteSize } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
-import type { App, Place } from "./app.ts";
-import { diskShelf, type Shelf, type StoredBlob } from "./blob-shelf.ts";
+import type { App, DataFolder } from "./app.ts";
+import { type BlobBackend, diskBackend, type StoredBlob } from "./blob-backend.ts";
 import type { Content } from "./content.ts";
 import type { Db } from "./database.ts";
-import { s3Shelf } from "./s3-shelf.ts";
+import { s3Backend } from "./s3-backend.ts";
 
 export type { StoredBlob };
 
@@ -25,11 +25,11 @@ export type SizeLimit = { bytes: number; what: string; setting: string };
 const GRACE = 10 * MINUTE;
 
 // Storing and collecting the same content take turns.
-const turns = new Lanes();
+const turns = new KeyedMutex();
 
-export function shelfOf({ folder, settings }: Place): Shelf {
-  const disk = diskShelf(join(folder, "blobs"));
-  return settings.s3_url ? s3Shelf(settings.s3_url, settings, disk) : disk;
+export function backendOf({ folder, settings }: DataFolder): BlobBackend {
+  const disk = diskBackend(join(folder, "blobs"));
+  return settings.s3_url ? s3Backend(settings.s3_url, settings, disk) : disk;
 }
 
 /** For files on their way to becoming blobs. Nothing here outlives the server. */
@@ -54,7 +54,7 @@ export async function storeBlob(app: App, bytes: Bytes, limit?: SizeLimit): Prom
          ON CONFLICT DO UPDATE SET storedAt = $now`,
         { ...blob, now: app.now() },
       );
-      return shelfOf(app).put(blob.sha256, draft);
+      return backendOf(app).put(blob.sha256, draft);
     });
     return blob;
   } finally {
@@ -80,7 +80,7 @@ async function writeDraft(path: string, bytes: Bytes, limit?: SizeLimit): Promis
 /** The digest must come from a row. */
 export function openBlob(app: App, sha256: string): Content {
   const blob = app.db.get<StoredBlob>("SELECT sha256, size FROM blobs WHERE sha256 = $sha256", { sha256 });
-  return shelfOf(app).get(blob ?? refuse("gone", "These bytes are no longer kept."));
+  return backendOf(app).get(blob ?? refuse("gone", "These bytes are no longer kept."));
 }
 
 export async function collectBlobs(app: App): Promise<void> {
@@ -89,7 +89,7 @@ export async function collectBlobs(app: App): Promise<void> {
   for (const sha256 of app.db.column<string>(`SELECT sha256 FROM blobs WHERE ${isGarbage}`, { before })) {
     await turns.run(sha256, async () => {
       const wasGarbage = app.db.run(`DELETE FROM blobs WHERE sha256 = $sha256 AND ${isGarbage}`, { sha256, before });
-      if (wasGarbage) await shelfOf(app).remove(sha256);
+      if (wasGarbage) await backendOf(app).remove(sha256);
     });
   }
 }

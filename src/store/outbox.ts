@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { Lanes } from "../common/lanes.ts";
+import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { logFault } from "../common/log.ts";
 import { HOUR, SECOND } from "../common/time.ts";
 import type { Db } from "./database.ts";
@@ -22,7 +22,7 @@ const MOST_FAILURES = 20;
 export class Outbox {
   readonly #subscribers = new Map<keyof Events, Subscriber[]>();
   readonly #wanted = new Map<keyof Events, (repositoryId: number) => boolean>();
-  readonly #lanes = new Lanes();
+  readonly #mutex = new KeyedMutex();
   /** By repository: the loop that is working through its bulk events. */
   readonly #backlogs = new Map<number, Promise<void>>();
 
@@ -65,7 +65,7 @@ export class Outbox {
   async deliver(repositoryId: number): Promise<void> {
     // A process with no subscribers, such as an `admin` command, leaves its events for the server.
     if (this.#subscribers.size === 0) return;
-    await this.#lanes
+    await this.#mutex
       .run(repositoryId, async () => {
         for (let row = this.#next(repositoryId); row; row = this.#next(repositoryId)) await this.#deliverOne(row);
       })
@@ -80,7 +80,7 @@ export class Outbox {
       return row !== undefined;
     };
     try {
-      while (this.#subscribers.size > 0 && (await this.#lanes.run(repositoryId, deliverNext))) await setImmediate();
+      while (this.#subscribers.size > 0 && (await this.#mutex.run(repositoryId, deliverNext))) await setImmediate();
     } catch (error) {
       logFault("reading the outbox", error);
     }
@@ -97,7 +97,7 @@ export class Outbox {
   async idle(): Promise<void> {
     do {
       await Promise.all(this.#backlogs.values());
-      await this.#lanes.idle();
+      await this.#mutex.idle();
     } while (this.#backlogs.size > 0);
   }
 

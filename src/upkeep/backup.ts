@@ -8,9 +8,9 @@ import { refuse } from "../common/refusal.ts";
 import { readTar, type TarEntry, writeTar } from "../common/tar.ts";
 import { isoTime } from "../common/time.ts";
 import { git } from "../git/spawn.ts";
-import { DATABASE_FILE, KEY_FILE, type Place } from "../store/app.ts";
-import { syncFolder } from "../store/blob-shelf.ts";
-import { keptBlobs, type StoredBlob, shelfOf } from "../store/blobs.ts";
+import { DATABASE_FILE, type DataFolder, KEY_FILE } from "../store/app.ts";
+import { syncFolder } from "../store/blob-backend.ts";
+import { backendOf, keptBlobs, type StoredBlob } from "../store/blobs.ts";
 import { Db } from "../store/database.ts";
 import { lockForBackup } from "../store/folder-lock.ts";
 import { ApplicationKey } from "../store/key.ts";
@@ -34,16 +34,17 @@ type Snapshot = {
 const OPERATORS_FILES = ["reviewos.toml", "runner.toml", "ssh-host.key"];
 const GIT_FILES = /^(HEAD|config|shallow|objects\/([\da-f]{2}\/[\da-f]{38}|pack\/pack-\w+\.(pack|idx|mtimes)))$/;
 
-export async function writeBackup(place: Place, file: string): Promise<BackupSummary> {
+export async function writeBackup(dataFolder: DataFolder, file: string): Promise<BackupSummary> {
   await requireReplaceable(file);
-  using _lock = lockForBackup(place.folder);
+  using _lock = lockForBackup(dataFolder.folder);
   await removeAbandonedDrafts(dirname(file));
   using folder = new BackupDraft(file);
   const draft = folder.path;
-  const snapshot = takeSnapshot(place, draft);
+  const snapshot = takeSnapshot(dataFolder, draft);
   const missing: string[] = [];
   await using output = await open(join(draft, "backup.tar"), "wx", 0o600);
-  for await (const bytes of writeTar(withChecksum(contents(place, snapshot, missing)))) await output.writeFile(bytes);
+  for await (const bytes of writeTar(withChecksum(contents(dataFolder, snapshot, missing))))
+    await output.writeFile(bytes);
   await output.sync();
   await rename(join(draft, "backup.tar"), file);
   await syncFolder(dirname(file));
@@ -64,7 +65,7 @@ async function requireReplaceable(file: string): Promise<void> {
 }
 
 /** It is not brought up to date, so a new release can back up the folder of an old one that is still serving. */
-function takeSnapshot({ folder }: Place, draft: string): Snapshot {
+function takeSnapshot({ folder }: DataFolder, draft: string): Snapshot {
   using live = new Db(join(folder, DATABASE_FILE));
   const format = readableFormat(live);
   live.copyTo(join(draft, DATABASE_FILE));
@@ -107,8 +108,8 @@ async function* withChecksum(entries: AsyncIterable<TarEntry>): AsyncGenerator<T
   yield text(CHECKSUM, String(checksum));
 }
 
-async function* contents(place: Place, snapshot: Snapshot, missing: string[]): AsyncGenerator<TarEntry> {
-  const { folder, settings } = place;
+async function* contents(dataFolder: DataFolder, snapshot: Snapshot, missing: string[]): AsyncGenerator<TarEntry> {
+  const { folder, settings } = dataFolder;
   const manifest: Manifest = { reviewos: version, format: snapshot.format, created_at: isoTime(Date.now()) };
   yield text(NOTICE, `A backup of a reviewos server, for "reviewos admin restore".\n${KEY_WARNING}\n`);
   yield text(MANIFEST, JSON.stringify(manifest));
@@ -125,10 +126,10 @@ async function* contents(place: Place, snapshot: Snapshot, missing: string[]): A
     if (Number.parseInt(basename(name), 10) <= snapshot.lastJobId) yield fileAt(name, join(folder, name));
   }
 
-  const shelf = shelfOf(place);
+  const backend = backendOf(dataFolder);
   for (const blob of snapshot.blobs) {
     const name = `blobs/${blob.sha256.slice(0, 2)}/${blob.sha256}`;
-    const content = shelf.get(blob);
+    const content = backend.get(blob);
     if (content.size === blob.size) yield { name, content };
     else missing.push(name);
   }

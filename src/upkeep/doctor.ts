@@ -10,8 +10,8 @@ import { typesOf } from "../git/packs.ts";
 import { tryGit } from "../git/spawn.ts";
 import { findStaleLocks } from "../git/stale-locks.ts";
 import { requireGit } from "../git/version.ts";
-import { DATABASE_FILE, KEY_FILE, type Place } from "../store/app.ts";
-import { keptBlobs, type StoredBlob, shelfOf } from "../store/blobs.ts";
+import { DATABASE_FILE, type DataFolder, KEY_FILE } from "../store/app.ts";
+import { backendOf, keptBlobs, type StoredBlob } from "../store/blobs.ts";
 import type { Content } from "../store/content.ts";
 import { Db } from "../store/database.ts";
 import { ApplicationKey } from "../store/key.ts";
@@ -162,12 +162,12 @@ async function whyDamaged(directory: string, tips: string[], isThorough: boolean
 
 async function checkBlobs({ folder, isThorough }: Checkup): Promise<Finding> {
   using db = openDatabase(folder);
-  const place: Place = { folder, settings: loadSettings(folder, {}) };
+  const dataFolder: DataFolder = { folder, settings: loadSettings(folder, {}) };
   const blobs = keptBlobs(db);
-  const shelf = shelfOf(place);
+  const backend = backendOf(dataFolder);
   const faults: string[] = [];
   for (const blob of blobs) {
-    const fault = await whyWrong(blob, shelf.get(blob), isThorough).catch(messageOf);
+    const fault = await whyWrong(blob, backend.get(blob), isThorough).catch(messageOf);
     if (fault) faults.push(`${blob.sha256}: ${fault}`);
   }
   if (faults.length > 0) return failed(`${firstFew(faults)}. Copy each from a backup's blobs/ folder.`);

@@ -15,7 +15,7 @@ import { refuse } from "../common/refusal.ts";
 import { readTar } from "../common/tar.ts";
 import { isTreePath } from "../git/trees.ts";
 import { DATABASE_FILE, RESTORE_DRAFT } from "../store/app.ts";
-import { syncFolder } from "../store/blob-shelf.ts";
+import { syncFolder } from "../store/blob-backend.ts";
 import { lockFolder } from "../store/folder-lock.ts";
 import { requireReadable } from "../store/migrate.ts";
 import { CHECKSUM, Checksum, MANIFEST, Manifest, NOTICE } from "./archive.ts";

@@ -1,8 +1,8 @@
 // A branch's rules hold however somebody tries to move it. Each try is by an administrator.
 import { describe, expect, test } from "bun:test";
-import { sshUser } from "../hosting/ssh-user.ts";
-import { Project } from "../reviews/project.ts";
+import { sshUser } from "../repositories/ssh-user.ts";
 import { octokitFor, statusOf } from "../support/octokit.ts";
+import { Project } from "../support/project.ts";
 import { sharedInstance } from "../support/scene.ts";
 import { lacks } from "../support/shell.ts";
 

@@ -1,6 +1,6 @@
 // Every route, against every kind of caller. fixtures/access has the rules.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { ROUTES } from "../../src/server/areas/all.ts";
+import { ROUTES } from "../../src/server/background/all.ts";
 import { browsersOf, callersOf, narrowCallersFor } from "./callers.ts";
 import { allows, isOpen, RULES } from "./rules.ts";
 import { describeAnswer, inputOf, isRefusal, OTHER_MARK, OWN_MARK, World } from "./world.ts";

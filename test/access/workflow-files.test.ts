@@ -1,8 +1,8 @@
 // A job's token cannot change workflow files, through any door.
 import { describe, expect, test } from "bun:test";
-import { Project, WORKFLOW, workflow } from "../reviews/project.ts";
 import { Caller } from "../support/caller.ts";
 import { octokitFor } from "../support/octokit.ts";
+import { Project, WORKFLOW, workflow } from "../support/project.ts";
 import { runnerFor, sharedInstance } from "../support/scene.ts";
 
 const shared = sharedInstance({}, (instance) => {

@@ -4,7 +4,7 @@
 // the submodule acme/nested. Pull request 1 is its own branch topic, and 2 is a fork's. A second server has acme/far.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sshUser } from "../hosting/ssh-user.ts";
+import { sshUser } from "../repositories/ssh-user.ts";
 import { javascriptAction, under } from "../support/actions.ts";
 import { Repository } from "../support/repository.ts";
 import { job, workflow } from "../support/scene.ts";

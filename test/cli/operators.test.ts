@@ -2,9 +2,9 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Person } from "../clients/terminal.ts";
 import { javascriptAction, publishAction } from "../support/actions.ts";
 import { scratchFolder, writeFiles } from "../support/shell.ts";
+import { Person } from "./terminal.ts";
 
 test("admin commands give their results as JSON", async () => {
   await using root = await scratchFolder();

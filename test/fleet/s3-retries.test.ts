@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { createHash, randomBytes } from "node:crypto";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { shelfOf } from "../../src/store/blobs.ts";
+import { backendOf } from "../../src/store/blobs.ts";
 import { scratchFolder } from "../support/shell.ts";
 
 const BYTES = randomBytes(300_000);
@@ -31,13 +31,13 @@ async function bucket(faults) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const keys = { s3_access_key_id: "id", s3_secret_access_key: "key", s3_region: "here" };
-  const shelf = shelfOf({
+  const backend = backendOf({
     folder: folder.path,
     settings: { ...keys, s3_url: `http://127.0.0.1:${server.address().port}/b` },
   });
-  const read = async () => Buffer.concat(await Array.fromAsync(shelf.get(BLOB).stream()));
+  const read = async () => Buffer.concat(await Array.fromAsync(backend.get(BLOB).stream()));
   const close = () => Promise.all([server.close(), folder[Symbol.asyncDispose]()]);
-  return { shelf, folder, requests, read, [Symbol.asyncDispose]: close };
+  return { backend, folder, requests, read, [Symbol.asyncDispose]: close };
 }
 
 test.each([
@@ -62,7 +62,7 @@ test("a write and a removal outlast a 503 too", async () => {
   await using s3 = await bucket([SLOW_DOWN, undefined, SLOW_DOWN]);
   const file = join(s3.folder.path, "draft");
   await Bun.write(file, BYTES);
-  await s3.shelf.put(BLOB.sha256, file);
-  await s3.shelf.remove(BLOB.sha256);
+  await s3.backend.put(BLOB.sha256, file);
+  await s3.backend.remove(BLOB.sha256);
   expect(s3.requests).toEqual(["PUT", "PUT", "DELETE", "DELETE"]);
 });

@@ -26,7 +26,7 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
   test("the tests of artifacts, caches and LFS pass, as they do on disk", async () => {
     const settings = Object.entries(seaweed.settings("suites"));
     const env = Object.fromEntries(settings.map(([name, value]) => [`REVIEWOS_${name.toUpperCase()}`, value]));
-    const files = ["test/marketplace/artifacts.test.ts", "test/marketplace/caches.test.ts", "test/hosting/lfs.test.ts"];
+    const files = ["test/artifacts/artifacts.test.ts", "test/caches/caches.test.ts", "test/repositories/lfs.test.ts"];
     const { status, stderr } = await capture([process.execPath, "test", "--timeout=60000", ...files], {
       cwd: PROJECT,
       env,

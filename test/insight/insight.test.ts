@@ -4,9 +4,9 @@ import { TOLERATED } from "../../runner/steps/run-step.ts";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { recordRun } from "../../src/insight/record.ts";
 import { histogramOf, merge, percentile } from "../../src/insight/tally.ts";
-import { WORKFLOW, workflow } from "../reviews/project.ts";
-import { Tested } from "../suites/reports.ts";
 import { Instance } from "../support/instance.ts";
+import { WORKFLOW, workflow } from "../support/project.ts";
+import { Tested } from "../test-results/reports.ts";
 
 let instance, project, runner;
 beforeEach(async () => {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { Project, WORKFLOW } from "../reviews/project.ts";
+import { Project, WORKFLOW } from "../support/project.ts";
 import { job, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
 

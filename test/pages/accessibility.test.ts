@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import axe from "axe-core";
-import { cases } from "../suites/reports.ts";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
 import { job, script, workflow } from "../support/scene.ts";
 import { lacks } from "../support/shell.ts";
+import { cases } from "../test-results/reports.ts";
 
 const PAGES = [
   "",

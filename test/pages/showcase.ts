@@ -1,5 +1,5 @@
 // A small project with some history, and a pull request that breaks it. Its tests really run.
-import { Project } from "../reviews/project.ts";
+import { Project } from "../support/project.ts";
 
 const CART = `const TAX_RATES = { standard: 0.2, reduced: 0.05, exempt: 0 };
 

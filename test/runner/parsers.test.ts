@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { parsePairs } from "../../runner/steps/command-files.ts";
 import { parseCommand } from "../../runner/steps/command-syntax.ts";
 import { Matchers, parseMatchers } from "../../runner/steps/matchers.ts";
-import { parseAnsi } from "../../views/run/ansi.ts";
+import { parseAnsi } from "../../views/runs/ansi.ts";
 import { holds, textOf } from "../support/properties.ts";
 
 const awkward = textOf(["%", "25", "0A", "\n", "\r", ":", "::", ",", "=", " ", "<<", "é", "]", ";"]);

@@ -1,7 +1,7 @@
 import { expect, spyOn, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { sshUser } from "../hosting/ssh-user.ts";
+import { sshUser } from "../repositories/ssh-user.ts";
 import { Instance } from "../support/instance.ts";
 import { job, workflow } from "../support/scene.ts";
 import { lacks, until, writeFiles } from "../support/shell.ts";

@@ -1,6 +1,6 @@
 // What has to hold after every step. It is judged from the generated workflows and the rows, never by asking the engine.
 import { runById } from "../../src/engine/records/runs.ts";
-import { runsInHand } from "../../src/engine/settle/runs-in-hand.ts";
+import { activeRuns } from "../../src/engine/settle/active-runs.ts";
 import { isFinished } from "../../src/protocol/states.ts";
 import { SECRET } from "./world.ts";
 
@@ -146,10 +146,10 @@ function checkReasons(run) {
 }
 
 function checkMemory({ app }, run) {
-  const inHand = runsInHand(app.db).find(run.id)?.jobs.all() ?? run.jobs;
+  const active = activeRuns(app.db).find(run.id)?.jobs.all() ?? run.jobs;
   const fields = ["id", "state", "reason", "leaseExpiresAt", "deadline"];
   const isSame = (job, index) => fields.every((field) => job[field] === run.jobs[index][field]);
-  const matches = inHand.length === run.jobs.length && inHand.every(isSame);
+  const matches = active.length === run.jobs.length && active.every(isSame);
   holds("memory matches the database", matches, `not for run ${run.number}`);
 }
 

@@ -1,7 +1,7 @@
 // Runners that execute nothing and misbehave in every way that a network and a machine allow.
 import { Refusal } from "../../src/common/refusal.ts";
+import { uploadJobs } from "../../src/engine/attempts/generated-jobs.ts";
 import { recordReport } from "../../src/engine/attempts/reports.ts";
-import { uploadJobs } from "../../src/engine/attempts/uploads.ts";
 import { awaitClaim } from "../../src/engine/claims/claims.ts";
 import { attemptFor, heartbeat, requireLease } from "../../src/engine/claims/leases.ts";
 import { jobById } from "../../src/engine/records/jobs.ts";

@@ -11,7 +11,7 @@ import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
 import { holder } from "../../src/secrets/holders.ts";
 import { setSecret } from "../../src/secrets/secrets.ts";
-import { watchClock } from "../../src/server/missed-time.ts";
+import { watchClock } from "../../src/server/background/missed-time.ts";
 import { openApp } from "../../src/store/app.ts";
 import { CALLED } from "./workflows.ts";
 

@@ -1,7 +1,7 @@
-import { ATTRIBUTES } from "../../src/importers/buildkite/attributes.ts";
-import { FATES } from "../../src/importers/buildkite/draft.ts";
-import { AGENT_COMMANDS } from "../../src/importers/buildkite/translators.ts";
-import { FACTS } from "../../src/importers/buildkite/variables.ts";
+import { ATTRIBUTES } from "../../src/imports/buildkite/attributes.ts";
+import { FATES } from "../../src/imports/buildkite/draft.ts";
+import { AGENT_COMMANDS } from "../../src/imports/buildkite/translators.ts";
+import { FACTS } from "../../src/imports/buildkite/variables.ts";
 
 const code = (text) => (text ? `\`${text}\`` : "");
 

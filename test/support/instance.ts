@@ -9,7 +9,7 @@ import { ALL_SCOPES } from "../../src/accounts/scopes.ts";
 import { createToken } from "../../src/accounts/tokens.ts";
 import { mapValues } from "../../src/common/json.ts";
 import { createRunner } from "../../src/fleet/runners.ts";
-import { AREAS } from "../../src/server/areas/all.ts";
+import { BACKGROUND_WORK } from "../../src/server/background/all.ts";
 import { startServer } from "../../src/server/server.ts";
 import { openApp } from "../../src/store/app.ts";
 import { systemReadings } from "../../src/store/clock.ts";
@@ -112,7 +112,7 @@ export class Instance {
     this.app.clock.check();
     this.skipTime(milliseconds);
     this.app.clock.check();
-    for (const sweep of AREAS.flatMap((area) => area.sweeps ?? [])) await sweep.run(this.app);
+    for (const sweep of BACKGROUND_WORK.flatMap((area) => area.sweeps ?? [])) await sweep.run(this.app);
     await this.quiet();
   }
 

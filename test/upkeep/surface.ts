@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { RunnerSettings } from "../../runner/settings.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
-import { ROUTES } from "../../src/server/areas/all.ts";
+import { ROUTES } from "../../src/server/background/all.ts";
 import { Settings } from "../../src/store/settings.ts";
 import { reviewos } from "../support/served.ts";
 import { PROJECT } from "../support/shell.ts";

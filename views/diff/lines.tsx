@@ -3,7 +3,7 @@ import { Fragment, type VNode } from "preact";
 import type { FileDiff } from "../../src/git/diff.ts";
 import { type DiffLine, type Hunk, lineNumber, type Side } from "../../src/git/hunks.ts";
 import { lineAnchor } from "./anchors.ts";
-import type { DiffHooks, Place } from "./hooks.ts";
+import type { DiffHooks, DiffPosition } from "./hooks.ts";
 import type { Painter } from "./syntax.ts";
 
 const SIDES = ["LEFT", "RIGHT"] as const;
@@ -76,7 +76,7 @@ function toRows(lines: PaintedLine[], isSplit: boolean): Row[] {
   return rows;
 }
 
-function placeOf(path: string, row: Row, side: Side): Place | undefined {
+function placeOf(path: string, row: Row, side: Side): DiffPosition | undefined {
   const line = row[side] && lineNumber(row[side], side);
   return line ? { path, side, line } : undefined;
 }

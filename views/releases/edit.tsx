@@ -2,9 +2,9 @@ import type { ComponentChildren, VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import type { ReleaseSummary } from "../../src/operations/releases/shapes.ts";
 import { Card } from "../components/blocks.tsx";
+import { FoldedForm } from "../components/folded-form.tsx";
 import { Checkbox, Field, Form, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { FoldedForm } from "../reviews/folded-form.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { AssetRow } from "./releases.tsx";
 

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import type { AssetSummary, ReleaseSummary } from "../../src/operations/releases/shapes.ts";
-import { placeAddress } from "../browse/links.ts";
-import { ArchiveLinks } from "../browse/refs.tsx";
 import { Empty, NextPage } from "../components/blocks.tsx";
 import { ActionButton } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { When } from "../components/time.tsx";
+import { placeAddress } from "../repositories/links.ts";
+import { ArchiveLinks } from "../repositories/refs.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type Setting = { header: RepositoryHeader; canPublish: boolean };

@@ -13,7 +13,7 @@ import type { ActionRequest } from "../../protocol/messages.ts";
 import { describeLockProblems, formatActionLock, LOCK_PATH, type LockContents } from "../../workflow/action-lock.ts";
 import { isWorkflowPath, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import { addServerOptions } from "../api-client.ts";
-import { type Connection, findWhereabouts } from "../client/whereabouts.ts";
+import { type Connection, findWhereabouts } from "../client/current-repository.ts";
 import { example } from "../options.ts";
 import { type JsonOption, jsonOption, print } from "../output.ts";
 import { readLockFile, repositoryRoot, repositoryWorkflows } from "../workflow-files.ts";

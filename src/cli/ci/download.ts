@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { refuse } from "../../common/refusal.ts";
 import { byteSize } from "../../common/sizes.ts";
 import { quote, suggest } from "../../common/words.ts";
-import type { ArtifactSummary } from "../../operations/runs/artifacts.ts";
+import type { ArtifactSummary } from "../../operations/artifacts/artifacts.ts";
 import { checkArtifactPath } from "../../results/artifacts/artifacts.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Action } from "../client/commands.ts";

@@ -8,7 +8,7 @@ import type { FailureHandler } from "../../../runner/job/job.ts";
 import type { Launch } from "../../../runner/machine/machine.ts";
 import { runRunner } from "../../../runner/runner.ts";
 import { CACHE_HOME, RunnerSettings } from "../../../runner/settings.ts";
-import { Lanes } from "../../common/lanes.ts";
+import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { validate } from "../../common/validate.ts";
 import { cancelRun } from "../../engine/control/cancellation.ts";
 import { gatherSources } from "../../engine/dispatch/sources.ts";
@@ -82,7 +82,7 @@ async function runToTheEnd(stage: Stage, folder: string, choices: Choice[], opti
   const { app, repository } = stage;
   const output = options.json ? process.stderr : process.stdout;
   const display = output.isTTY && !options.verbose ? liveBoard(app, output) : plainLines(app, output);
-  const terminal = new Lanes();
+  const terminal = new KeyedMutex();
   const refresh = (): Promise<void> => display.show(allJobs(stage));
   const onFailure: FailureHandler = (name, shell) => {
     return terminal.run("", () => refresh().then(() => openShell(display, name, shell)));

@@ -1,7 +1,7 @@
 import { count } from "../../common/words.ts";
 import type { showFleet } from "../../operations/fleet/all.ts";
-import type { showRepository } from "../../operations/hosting/repositories.ts";
 import type { OutputOf } from "../../operations/operation.ts";
+import type { showRepository } from "../../operations/repositories/repositories.ts";
 import type { ApiClient } from "../api-client.ts";
 import type { Action } from "../client/commands.ts";
 import { compareFleet, FleetFile } from "./plan.ts";

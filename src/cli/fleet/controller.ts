@@ -1,5 +1,5 @@
 // One pass compares the queue's jobs with the namespace's Jobs. Nothing is remembered, so a restart changes nothing.
-import { type Client, type Patience, ServerRefusal } from "../../../runner/client.ts";
+import { type Client, type RetryOptions, ServerRefusal } from "../../../runner/client.ts";
 import { SECOND } from "../../common/time.ts";
 import type { Registration, ScalerPoll, ScalerReply } from "../../protocol/messages.ts";
 import { type Cluster, type KubeJob, KubernetesRefusal } from "./cluster.ts";
@@ -10,7 +10,7 @@ export type Problems = ScalerPoll["problems"];
 
 export type Surroundings = {
   server: Client;
-  patience: Patience;
+  retries: RetryOptions;
   cluster: Cluster;
   blueprint: Blueprint;
   most: number;
@@ -73,11 +73,11 @@ async function findProblems(cluster: Cluster, ours: Record<string, string>, star
 
 /** The Job comes first, so that the Secret has an owner from the moment that it exists. */
 async function launch(around: Surroundings, controller: string, queue: string, jobId: number): Promise<void> {
-  const { server, patience, cluster, blueprint, say } = around;
+  const { server, retries, cluster, blueprint, say } = around;
   const { job: manifest, secretName } = describeJob(blueprint, controller, jobId);
   const job = await cluster.create("jobs", manifest);
   const { name } = job.metadata;
-  const runner = await server.call<Registration>("reserve", { queue, job: jobId, name }, patience).catch((error) => {
+  const runner = await server.call<Registration>("reserve", { queue, job: jobId, name }, retries).catch((error) => {
     // Another runner has taken the job meanwhile.
     if (!(error instanceof ServerRefusal && error.status === 404)) throw error;
   });

@@ -49,7 +49,7 @@ export async function runController(options: Options): Promise<void> {
 
   const around: Surroundings = {
     server: new Client(options.url, options.token.trim()),
-    patience: { signal: stop.signal, timeout: MINUTE, onRetry },
+    retries: { signal: stop.signal, timeout: MINUTE, onRetry },
     cluster: connect(options),
     blueprint: { template, url, profile: { labels, tags, capacity, isolation } },
     most: options.max,
@@ -74,13 +74,13 @@ function connect({ kubeUrl, kubeCredentials, namespace }: Options): Cluster {
 
 /** Only a fresh answer from the server is acted on, so no pod is removed while it cannot be reached. */
 async function watch(around: Surroundings, queue: string | undefined): Promise<void> {
-  const { server, patience, cluster, blueprint, say } = around;
+  const { server, retries, cluster, blueprint, say } = around;
   const complain = occasionally(say);
   let problems: Problems = [];
   let seconds = 0;
   let work: ScalerReply | undefined;
 
-  while (!patience.signal.aborted) {
+  while (!retries.signal.aborted) {
     const poll: ScalerPoll = {
       queue,
       profile: blueprint.profile,
@@ -90,14 +90,14 @@ async function watch(around: Surroundings, queue: string | undefined): Promise<v
       version: work?.version,
       wait_seconds: seconds,
     };
-    const fresh = await server.call<ScalerReply>("waiting", poll, patience);
+    const fresh = await server.call<ScalerReply>("waiting", poll, retries);
     if (!work) say(`Watching the queue ${fresh.pool}/${fresh.queue}, for the namespace ${cluster.namespace}.`);
     work = fresh;
     seconds = fresh.waiting.length + fresh.running.length > 0 ? SECONDS_WHILE_BUSY : SECONDS_WHILE_IDLE;
 
-    const rest = pause(SHORTEST_PASS, patience.signal);
+    const rest = pause(SHORTEST_PASS, retries.signal);
     problems = await reconcile(around, fresh).catch((error) => {
-      if (error instanceof ServerRefusal || patience.signal.aborted) throw error;
+      if (error instanceof ServerRefusal || retries.signal.aborted) throw error;
       const message = `The controller cannot use Kubernetes: ${messageOf(error)}`;
       complain(message);
       seconds = SECONDS_AFTER_FAILURE;

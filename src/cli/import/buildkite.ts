@@ -1,8 +1,8 @@
 import { parse } from "node:path";
 import { refuse } from "../../common/refusal.ts";
 import { count } from "../../common/words.ts";
-import { FATES } from "../../importers/buildkite/draft.ts";
-import { type Section, type Translation, translatePipeline } from "../../importers/buildkite/translate.ts";
+import { FATES } from "../../imports/buildkite/draft.ts";
+import { type Section, type Translation, translatePipeline } from "../../imports/buildkite/translate.ts";
 import type { Action, Options } from "../client/commands.ts";
 import { harmless } from "../terminal.ts";
 

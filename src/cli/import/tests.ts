@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { count } from "../../common/words.ts";
-import { type PastRun, readTestHistory } from "../../importers/buildkite/test-history.ts";
-import type { ReceiptSummary } from "../../operations/suites/shapes.ts";
+import { type PastRun, readTestHistory } from "../../imports/buildkite/test-history.ts";
+import type { ReceiptSummary } from "../../operations/test-results/shapes.ts";
 import type { Action, Options } from "../client/commands.ts";
 import { harmless } from "../terminal.ts";
 import { inParts } from "../tests/files.ts";

@@ -4,8 +4,8 @@ import { findHelperAccess } from "../../../runner/job/helpers.ts";
 import { refuse } from "../../common/refusal.ts";
 import { MINUTE } from "../../common/time.ts";
 import { tryGit } from "../../git/spawn.ts";
-import type { ReceiptSummary } from "../../operations/suites/shapes.ts";
-import type { Share, SplitRequest } from "../../suites/split.ts";
+import type { ReceiptSummary } from "../../operations/test-results/shapes.ts";
+import type { Share, SplitRequest } from "../../test-results/split.ts";
 import { type Connection, RepositoryClient } from "../api-client.ts";
 
 export type Subject = { sha?: string; branch?: string; pull?: number };

@@ -3,9 +3,9 @@ import { statSync } from "node:fs";
 import { Refusal } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { count } from "../../common/words.ts";
-import { LONGEST_MESSAGE, LONGEST_STACK, type TestCase } from "../../suites/formats/cases.ts";
-import type { FailureStatus } from "../../suites/formats/dialects.ts";
-import { readReportFile } from "../../suites/formats/read.ts";
+import { LONGEST_MESSAGE, LONGEST_STACK, type TestCase } from "../../test-results/formats/cases.ts";
+import type { FailureStatus } from "../../test-results/formats/dialects.ts";
+import { readReportFile } from "../../test-results/formats/read.ts";
 
 const USUAL_PLACES = ["**/{*junit*,TEST-*,test-results*}.xml", "**/{test-results,test-reports}/**/*.xml"];
 const LARGEST_PART_BYTES = 8 * MIB;

@@ -3,7 +3,7 @@ import { Pairs } from "../../common/fields.ts";
 import { messageOf } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
 import { count } from "../../common/words.ts";
-import type { ReceiptSummary } from "../../operations/suites/shapes.ts";
+import type { ReceiptSummary } from "../../operations/test-results/shapes.ts";
 import type { Connection } from "../api-client.ts";
 import { harmless } from "../terminal.ts";
 import { connect, defaultSuite, type Subject } from "./destination.ts";

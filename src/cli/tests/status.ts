@@ -1,6 +1,6 @@
 // What `reviewos tests report` exits with. A mute excuses a test's failure, and nothing else that fails a command.
 import { count } from "../../common/words.ts";
-import { type FailureStatus, NEXTEST_STATUS } from "../../suites/formats/dialects.ts";
+import { type FailureStatus, NEXTEST_STATUS } from "../../test-results/formats/dialects.ts";
 import { findEarlyStop } from "./early-stop.ts";
 
 /** What the reports add up to. `excused` counts the failures that the server says are muted. */

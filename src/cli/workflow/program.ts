@@ -13,7 +13,7 @@ const SAME_EVERYWHERE =
   "A workflow has to come out the same everywhere. Write the value in the program, read it from a file, or leave it " +
   "to an expression or a step.";
 
-type Place = { file: string; line: number; column: number };
+type SourcePosition = { file: string; line: number; column: number };
 type Complaint = Pick<Problem, "rule" | "message" | "fix">;
 
 export class Program {
@@ -101,7 +101,7 @@ export class Program {
   }
 }
 
-function describeAt({ file, line, column }: Place, complaint: Complaint): string {
+function describeAt({ file, line, column }: SourcePosition, complaint: Complaint): string {
   const excerpt = new TextDecoder().decode(readFileSync(file)).split(/\r?\n/)[line - 1] ?? "";
   return formatProblem(relative(".", file), { ...complaint, line, column: Math.max(column, 1), length: 1, excerpt });
 }

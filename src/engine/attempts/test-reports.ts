@@ -6,10 +6,10 @@ import { type Repository, requireRepository } from "../../forge/repositories.ts"
 import { shortName } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { type Format, packTags, type Tags } from "../../suites/formats/cases.ts";
-import { readReport } from "../../suites/formats/read.ts";
-import { gather } from "../../suites/gather.ts";
-import { ingest, type Receipt } from "../../suites/ingest.ts";
+import { type Format, packTags, type Tags } from "../../test-results/formats/cases.ts";
+import { readReport } from "../../test-results/formats/read.ts";
+import { gather } from "../../test-results/gather.ts";
+import { ingest, type Receipt } from "../../test-results/ingest.ts";
 import { maskerFor } from "../claims/leases.ts";
 import type { Job } from "../records/jobs.ts";
 import { inputOf, type Run, runById } from "../records/runs.ts";

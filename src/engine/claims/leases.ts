@@ -1,5 +1,5 @@
 // An attempt has one owner: the runner that holds its credential, for as long as it keeps renewing the lease.
-import { Recent } from "../../common/recent.ts";
+import { LruCache } from "../../common/lru-cache.ts";
 import { refuse } from "../../common/refusal.ts";
 import { SECOND } from "../../common/time.ts";
 import { recordSeen } from "../../fleet/runners.ts";
@@ -8,11 +8,11 @@ import type { Assignment, Heartbeat, HeartbeatReply } from "../../protocol/messa
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import { type Job, jobById } from "../records/jobs.ts";
-import { runsInHand } from "../settle/runs-in-hand.ts";
+import { activeRuns } from "../settle/active-runs.ts";
 
 const HEARTBEATS_PER_LEASE = 3;
 
-const maskers = new Recent<string, Masker>(500);
+const maskers = new LruCache<string, Masker>(500);
 
 function leaseEnd(app: App): number {
   return app.now() + app.settings.lease_seconds * SECOND;
@@ -67,6 +67,6 @@ export async function heartbeat(app: App, job: Job, known: Heartbeat, leaving: A
 function renewLease(app: App, { id, runId }: Job): void {
   const leaseExpiresAt = leaseEnd(app);
   app.db.update("jobs", { id }, { leaseExpiresAt });
-  const inHand = runsInHand(app.db).find(runId)?.jobs.withId(id);
-  if (inHand) inHand.leaseExpiresAt = leaseExpiresAt;
+  const active = activeRuns(app.db).find(runId)?.jobs.withId(id);
+  if (active) active.leaseExpiresAt = leaseExpiresAt;
 }

@@ -1,6 +1,6 @@
 // What a repository's lock file says about one of its workflows, at the commit that the workflow comes from.
 import { usesOf } from "../../actions/nesting.ts";
-import { Recent } from "../../common/recent.ts";
+import { LruCache } from "../../common/lru-cache.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { findEntry, readBlobs } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
@@ -9,7 +9,7 @@ import { LARGEST_FILE_BYTES } from "../../workflow/document.ts";
 import type { Origin, WorkflowFile } from "./files.ts";
 
 /** By commit, because one event reads it for each of its workflows. */
-const locks = new Recent<string, { lock?: ActionLock }>(20);
+const locks = new LruCache<string, { lock?: ActionLock }>(20);
 
 /** Nothing if the workflow is not locked, and the reason if it may not run. */
 export async function readLock(

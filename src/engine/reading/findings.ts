@@ -15,9 +15,9 @@ import {
 } from "../../results/annotations.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { standingFailures } from "../../suites/executions.ts";
-import { listTestRuns, MOST_RUNS_OF_A_COMMIT, type TestRun } from "../../suites/runs.ts";
-import { findTest } from "../../suites/tests.ts";
+import { standingFailures } from "../../test-results/executions.ts";
+import { listTestRuns, MOST_RUNS_OF_A_COMMIT, type TestRun } from "../../test-results/runs.ts";
+import { findTest } from "../../test-results/tests.ts";
 import { jobById } from "../records/jobs.ts";
 import { inputOf, runById } from "../records/runs.ts";
 

@@ -1,6 +1,6 @@
 // Workflow files are stored by the hash of their text, so a run keeps exactly the file it started with.
 
-import { Recent } from "../../common/recent.ts";
+import { LruCache } from "../../common/lru-cache.ts";
 import { KIB, MIB } from "../../common/sizes.ts";
 import type { Db } from "../../store/database.ts";
 import { type Parsed, parseUpload, parseWorkflow } from "../../workflow/parse.ts";
@@ -13,8 +13,8 @@ export const LARGEST_WORKFLOWS_BYTES: number = 8 * MIB;
 export type Version = Parsed<Workflow> & { digest: string; text: string };
 
 // Every event is offered to all of a repository's workflows, so there has to be room for the most that one may have.
-const parsed = new Recent<string, Version>(LARGEST_WORKFLOWS_BYTES * 1.5, ({ text }) => text.length + 2 * KIB);
-const uploads = new Recent<string, Workflow["jobs"]>(100);
+const parsed = new LruCache<string, Version>(LARGEST_WORKFLOWS_BYTES * 1.5, ({ text }) => text.length + 2 * KIB);
+const uploads = new LruCache<string, Workflow["jobs"]>(100);
 
 export function digestOf(text: string): string {
   return Bun.SHA256.hash(text, "hex");

@@ -15,12 +15,12 @@ import { runSettingsOf } from "../records/run-settings.ts";
 import { inputOf, type Run } from "../records/runs.ts";
 import { findTampering } from "../records/seals.ts";
 import { loadDefinitions } from "../records/versions.ts";
-import { type RunInHand, runsInHand } from "./runs-in-hand.ts";
+import { type ActiveRun, activeRuns } from "./active-runs.ts";
 
 export function loadFacts(app: App, run: Run): Facts {
   const { db } = app;
   const repository = requireRepository(db, run.repositoryId);
-  const sealed = runsInHand(db).find(run.id) ?? readSealed(app, run);
+  const sealed = activeRuns(db).find(run.id) ?? readSealed(app, run);
   // The same object, so that two settlements of a run in one transaction see each other's jobs.
   return Object.assign(sealed, {
     run,
@@ -33,10 +33,10 @@ export function loadFacts(app: App, run: Run): Facts {
     settings: runSettingsOf(db, run.repositoryId),
     longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
     whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),
-  } satisfies Omit<Facts, keyof RunInHand>);
+  } satisfies Omit<Facts, keyof ActiveRun>);
 }
 
-function readSealed(app: App, run: Run): RunInHand & Pick<Facts, "tampering"> {
+function readSealed(app: App, run: Run): ActiveRun & Pick<Facts, "tampering"> {
   const input = inputOf(app.db, run);
   const jobs = currentJobs(app.db, run.id);
   const workflows = loadDefinitions(app.db, input.sources);

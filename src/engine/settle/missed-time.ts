@@ -3,7 +3,7 @@ import { isoTime, SECOND } from "../../common/time.ts";
 import type { App } from "../../store/app.ts";
 import type { Lapse } from "../../store/clock.ts";
 import { type Job, jobById } from "../records/jobs.ts";
-import { runsInHand } from "./runs-in-hand.ts";
+import { activeRuns } from "./active-runs.ts";
 
 // After a longer gap, connections have to be made again, and a lease starts afresh. Doing so after every short stall
 // would keep a dead runner's job for as long as the server is overloaded.
@@ -26,8 +26,8 @@ export function shiftJobTimers(app: App, lapse: Lapse): void {
   const paused = pausedJobs(app);
   for (const job of paused) shiftWait(app, job, lapse);
 
-  const inHand = runsInHand(db);
-  for (const runId of [...leased, ...timed, ...paused.map(({ runId }) => runId)]) inHand.forget(runId);
+  const active = activeRuns(db);
+  for (const runId of [...leased, ...timed, ...paused.map(({ runId }) => runId)]) active.forget(runId);
 }
 
 function pausedJobs({ db }: App): Job[] {

@@ -11,12 +11,12 @@ import { takeEvent } from "../records/run-events.ts";
 import { type Run, runById, type Source } from "../records/runs.ts";
 import { storeInput } from "../records/seals.ts";
 import { loadDefinitions } from "../records/versions.ts";
+import { activeRuns } from "./active-runs.ts";
 import { publishChecks } from "./job-checks.ts";
 import { emitJobEvents } from "./job-events.ts";
 import { JobWriter } from "./job-writer.ts";
 import { loadFacts } from "./load-facts.ts";
 import { announceTransition } from "./run-transitions.ts";
-import { runsInHand } from "./runs-in-hand.ts";
 
 // Several for each job of the largest run. Phases that undo each other then fail one request and do not hang the server.
 const MOST_PASSES = 50_000;
@@ -47,7 +47,7 @@ class Settlement {
     const run = runById(app.db, runId);
     if (!run) throw new Error(`there is no run ${runId}`);
     this.#facts = loadFacts(app, run);
-    runsInHand(app.db).set(runId, this.#facts);
+    activeRuns(app.db).set(runId, this.#facts);
     this.#jobs = new JobWriter(app, this.#facts);
   }
 
@@ -63,7 +63,7 @@ class Settlement {
     this.#publish();
     announce(app, `run:${id}`);
     if (facts.run.state !== before) announceTransition(app, facts.run, before);
-    if (isFinished(facts.run.state)) runsInHand(app.db).forget(id);
+    if (isFinished(facts.run.state)) activeRuns(app.db).forget(id);
     this.#affected.delete(id);
     return this.#affected;
   }

@@ -5,7 +5,7 @@ import { announce } from "../../store/app.ts";
 import { issuePayload, pullPayload } from "../github/issues.ts";
 import { type Pull, pullOf } from "../pulls/pulls.ts";
 import { wakeQueue } from "../queue/entries.ts";
-import { type Act, type Issue, issueById } from "./issues.ts";
+import { type ChangeContext, type Issue, issueById } from "./issues.ts";
 
 type IssueEvent = "issues" | "issue_comment";
 type PullEvent = "pull_request" | "pull_request_review" | "pull_request_review_comment";
@@ -21,22 +21,34 @@ declare module "../../store/outbox.ts" {
 }
 
 /** Announces a change to the issue or pull request itself. */
-export function announceChange(act: Act, issue: Issue, action: string, extra?: JsonObject): void {
-  if (issue.kind === "pull") announcePull(act, issue, "pull_request", action, extra);
-  else announceIssue(act, issue, "issues", action, extra);
+export function announceChange(context: ChangeContext, issue: Issue, action: string, extra?: JsonObject): void {
+  if (issue.kind === "pull") announcePull(context, issue, "pull_request", action, extra);
+  else announceIssue(context, issue, "issues", action, extra);
 }
 
-export function announceIssue(act: Act, { id }: Issue, event: IssueEvent, action: string, extra?: JsonObject): void {
-  const { app, repository, sender } = act;
-  touch(act, id);
+export function announceIssue(
+  context: ChangeContext,
+  { id }: Issue,
+  event: IssueEvent,
+  action: string,
+  extra?: JsonObject,
+): void {
+  const { app, repository, sender } = context;
+  touch(context, id);
   const issue = issueById(app.db, id);
   const payload = { action, issue: issuePayload(app, repository, issue), ...extra };
   app.outbox.emit(repository.id, "issue.activity", { event, action, sender, issue, payload });
 }
 
-export function announcePull(act: Act, issue: Issue, event: PullEvent, action: string, extra?: JsonObject): void {
-  const { app, repository, sender } = act;
-  touch(act, issue.id);
+export function announcePull(
+  context: ChangeContext,
+  issue: Issue,
+  event: PullEvent,
+  action: string,
+  extra?: JsonObject,
+): void {
+  const { app, repository, sender } = context;
+  touch(context, issue.id);
   const pull = pullOf(app.db, issue);
   const number = event === "pull_request" ? pull.number : undefined;
   const payload = { action, number, pull_request: pullPayload(app, repository, pull), ...extra };
@@ -45,7 +57,7 @@ export function announcePull(act: Act, issue: Issue, event: PullEvent, action: s
   wakeQueue(app, repository.id);
 }
 
-function touch({ app, repository }: Act, id: number): void {
+function touch({ app, repository }: ChangeContext, id: number): void {
   app.db.update("issues", { id }, { updatedAt: app.now() });
   announce(app, `repository:${repository.id}`);
 }

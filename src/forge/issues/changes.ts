@@ -7,77 +7,83 @@ import { roleOf } from "../access.ts";
 import { labelPayload } from "../github/issues.ts";
 import { userPayload } from "../payloads.ts";
 import { announceChange } from "./activity.ts";
-import { type Act, addNote, type Issue, insertIssue, issueById } from "./issues.ts";
+import { addNote, type ChangeContext, type Issue, insertIssue, issueById } from "./issues.ts";
 import { assigneesOf, labelsOf, saveLabel } from "./labels.ts";
 
 export type Triage = { labels?: string[]; assignees?: string[] };
 
-export function openIssue(act: Act, { title, body, ...wanted }: Pick<Issue, "title" | "body"> & Triage): Issue {
-  return act.app.db.transaction(() => {
-    const issue = insertIssue(act, { kind: "issue", title, body });
+export function openIssue(
+  context: ChangeContext,
+  { title, body, ...wanted }: Pick<Issue, "title" | "body"> & Triage,
+): Issue {
+  return context.app.db.transaction(() => {
+    const issue = insertIssue(context, { kind: "issue", title, body });
     // As on GitHub, the "opened" event already shows the labels, and comes before their own events.
-    const changes = applyTriage(act, issue, wanted);
-    announceChange(act, issue, "opened");
-    announceTriage(act, issue, changes);
-    return issueById(act.app.db, issue.id);
+    const changes = applyTriage(context, issue, wanted);
+    announceChange(context, issue, "opened");
+    announceTriage(context, issue, changes);
+    return issueById(context.app.db, issue.id);
   });
 }
 
-export function editIssue(act: Act, issue: Issue, edits: Partial<Pick<Issue, "title" | "body">>): void {
+export function editIssue(context: ChangeContext, issue: Issue, edits: Partial<Pick<Issue, "title" | "body">>): void {
   const { title = issue.title, body = issue.body } = edits;
   const changes = {
     title: title === issue.title ? undefined : { from: issue.title },
     body: body === issue.body ? undefined : { from: issue.body },
   };
   if (!changes.title && !changes.body) return;
-  act.app.db.transaction(() => {
-    act.app.db.update("issues", { id: issue.id }, { title, body });
-    if (changes.title) addNote(act, issue, `changed the title from ${quote(issue.title)}`);
-    announceChange(act, issue, "edited", { changes });
+  context.app.db.transaction(() => {
+    context.app.db.update("issues", { id: issue.id }, { title, body });
+    if (changes.title) addNote(context, issue, `changed the title from ${quote(issue.title)}`);
+    announceChange(context, issue, "edited", { changes });
   });
 }
 
 export type Closing = { note?: string; reason?: "completed" | "not_planned" };
 
-export function closeIssue(act: Act, issue: Issue, { reason = "completed", note }: Closing = {}): void {
-  const { db, now } = act.app;
+export function closeIssue(context: ChangeContext, issue: Issue, { reason = "completed", note }: Closing = {}): void {
+  const { db, now } = context.app;
   db.transaction(() => {
     const closed = { state: "closed", stateReason: issue.kind === "issue" ? reason : null, closedAt: now() };
     if (db.update("issues", { id: issue.id, state: "open" }, closed) === 0) return;
-    addNote(act, issue, note ?? (reason === "completed" ? "closed this" : "closed this as not planned"));
-    announceChange(act, issue, "closed");
+    addNote(context, issue, note ?? (reason === "completed" ? "closed this" : "closed this as not planned"));
+    announceChange(context, issue, "closed");
   });
 }
 
-export function reopenIssue(act: Act, issue: Issue): void {
-  const { db } = act.app;
+export function reopenIssue(context: ChangeContext, issue: Issue): void {
+  const { db } = context.app;
   db.transaction(() => {
     const open = { state: "open", stateReason: "reopened", closedAt: null };
     if (db.update("issues", { id: issue.id, state: "closed" }, open) === 0) return;
-    addNote(act, issue, "reopened this");
-    announceChange(act, issue, "reopened");
+    addNote(context, issue, "reopened this");
+    announceChange(context, issue, "reopened");
   });
 }
 
 /** Each list that is given replaces what the issue has. A label that does not exist is created. */
-export function triageIssue(act: Act, issue: Issue, wanted: Triage): void {
-  act.app.db.transaction(() => announceTriage(act, issue, applyTriage(act, issue, wanted)));
+export function triageIssue(context: ChangeContext, issue: Issue, wanted: Triage): void {
+  context.app.db.transaction(() => announceTriage(context, issue, applyTriage(context, issue, wanted)));
 }
 
 type TriageChange = { action: string; note: string; extra: JsonObject };
 
-function announceTriage(act: Act, issue: Issue, changes: TriageChange[]): void {
+function announceTriage(context: ChangeContext, issue: Issue, changes: TriageChange[]): void {
   for (const { action, note, extra } of changes) {
-    addNote(act, issue, note);
-    announceChange(act, issue, action, extra);
+    addNote(context, issue, note);
+    announceChange(context, issue, action, extra);
   }
 }
 
-function applyTriage(act: Act, issue: Issue, { labels, assignees }: Triage): TriageChange[] {
-  return [...(labels ? setLabels(act, issue, labels) : []), ...(assignees ? setAssignees(act, issue, assignees) : [])];
+function applyTriage(context: ChangeContext, issue: Issue, { labels, assignees }: Triage): TriageChange[] {
+  return [
+    ...(labels ? setLabels(context, issue, labels) : []),
+    ...(assignees ? setAssignees(context, issue, assignees) : []),
+  ];
 }
 
-function setLabels({ app, repository }: Act, issue: Issue, names: string[]): TriageChange[] {
+function setLabels({ app, repository }: ChangeContext, issue: Issue, names: string[]): TriageChange[] {
   const wanted = names.map((name) => saveLabel(app.db, repository.id, { name }));
   return differences(labelsOf(app.db, issue), wanted).map(({ item, isAdded }) => {
     const link = { issueId: issue.id, labelId: item.id };
@@ -91,7 +97,7 @@ function setLabels({ app, repository }: Act, issue: Issue, names: string[]): Tri
   });
 }
 
-function setAssignees({ app, repository }: Act, issue: Issue, names: string[]): TriageChange[] {
+function setAssignees({ app, repository }: ChangeContext, issue: Issue, names: string[]): TriageChange[] {
   const wanted = names.map((name) => requireUser(app.db, name));
   return differences(assigneesOf(app.db, issue), wanted).map(({ item, isAdded }) => {
     if (isAdded && !roleOf(app.db, { kind: "user", user: requireUser(app.db, item.name) }, repository)) {

@@ -6,7 +6,7 @@ import type { Db } from "../../store/database.ts";
 import type { Repository } from "../repositories.ts";
 
 /** Who is making a change, and where. */
-export type Act = { app: App; repository: Repository; sender: Sender };
+export type ChangeContext = { app: App; repository: Repository; sender: Sender };
 
 export type Authored = { authorId: number; author: string; createdAt: number };
 
@@ -23,7 +23,7 @@ export type Issue = Authored & {
   closedAt: number | null;
 };
 
-export function authoredBy({ app, sender }: Act): Authored {
+export function authoredBy({ app, sender }: ChangeContext): Authored {
   return { authorId: sender.id, author: sender.name, createdAt: app.now() };
 }
 
@@ -45,10 +45,13 @@ export function nextNumber(db: Db, { id }: Repository): number {
   return (last ?? 0) + 1;
 }
 
-export function insertIssue(act: Act, details: Pick<Issue, "kind" | "title" | "body">): Issue {
-  const { app, repository } = act;
+export function insertIssue(context: ChangeContext, details: Pick<Issue, "kind" | "title" | "body">): Issue {
+  const { app, repository } = context;
   const place = { repositoryId: repository.id, number: nextNumber(app.db, repository) };
-  return issueById(app.db, app.db.insert("issues", { ...place, ...details, ...authoredBy(act), updatedAt: app.now() }));
+  return issueById(
+    app.db,
+    app.db.insert("issues", { ...place, ...details, ...authoredBy(context), updatedAt: app.now() }),
+  );
 }
 
 export type IssueFilter = {
@@ -96,7 +99,7 @@ export function issuePath({ fullName }: Repository, { kind, number }: Pick<Issue
 /** The small print of a conversation. The text follows its author's name, as in "closed this". */
 export type Note = { id: number; author: string; text: string; createdAt: number };
 
-export function addNote({ app, sender }: Act, issue: Issue, text: string): void {
+export function addNote({ app, sender }: ChangeContext, issue: Issue, text: string): void {
   app.db.insert("issue_notes", { issueId: issue.id, author: sender.name, text, createdAt: app.now() });
 }
 

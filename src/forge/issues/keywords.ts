@@ -4,7 +4,7 @@ import type { RefCommand } from "../../git/packets.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
 import { gitDirectory } from "../repositories.ts";
 import { closeIssue } from "./changes.ts";
-import { type Act, listIssues, lookUpIssue } from "./issues.ts";
+import { type ChangeContext, listIssues, lookUpIssue } from "./issues.ts";
 
 const MOST_COMMITS_READ = 1000;
 
@@ -21,19 +21,19 @@ export function numbersClosedBy(text: string): number[] {
 }
 
 /** `source` names where the text is from, such as `#7`. */
-export function closeMentioned(act: Act, text: string, source: string): void {
+export function closeMentioned(context: ChangeContext, text: string, source: string): void {
   for (const number of numbersClosedBy(text)) {
-    const issue = lookUpIssue(act.app.db, act.repository, number);
-    if (issue?.kind === "issue") closeIssue(act, issue, { note: `closed this in ${source}` });
+    const issue = lookUpIssue(context.app.db, context.repository, number);
+    if (issue?.kind === "issue") closeIssue(context, issue, { note: `closed this in ${source}` });
   }
 }
 
-export async function closeMentionedInPush(act: Act, { ref, before, after }: RefCommand): Promise<void> {
-  const { app, repository } = act;
+export async function closeMentionedInPush(context: ChangeContext, { ref, before, after }: RefCommand): Promise<void> {
+  const { app, repository } = context;
   if (ref !== BRANCHES + repository.defaultBranch || [before, after].includes(NO_COMMIT)) return;
   if (listIssues(app.db, repository, { kind: "issue", state: "open" }, 1).length === 0) return;
   const range = { from: after, not: [before], limit: MOST_COMMITS_READ };
   for (const { sha, message } of (await listCommits(gitDirectory(app, repository), range)).reverse()) {
-    closeMentioned(act, message, sha);
+    closeMentioned(context, message, sha);
   }
 }

@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { type Act, type Authored, authoredBy, type Issue } from "./issues.ts";
+import { type Authored, authoredBy, type ChangeContext, type Issue } from "./issues.ts";
 
 /** By GitHub's names. */
 export const REACTIONS = {
@@ -23,19 +23,23 @@ export function listReactions(db: Db, { id }: Issue): Reaction[] {
 }
 
 /** Reacting twice in the same way gives the first reaction again. */
-export function addReaction(act: Act, issue: Issue, wanted: Pick<Reaction, "commentId" | "content">): Reaction {
-  const { app, repository } = act;
+export function addReaction(
+  context: ChangeContext,
+  issue: Issue,
+  wanted: Pick<Reaction, "commentId" | "content">,
+): Reaction {
+  const { app, repository } = context;
   announce(app, `repository:${repository.id}`);
   return app.db.get(
     `INSERT INTO reactions (issueId, commentId, content, authorId, author, createdAt)
      VALUES ($issueId, $commentId, $content, $authorId, $author, $createdAt)
      ON CONFLICT DO UPDATE SET author = $author
      RETURNING *`,
-    { issueId: issue.id, ...wanted, ...authoredBy(act) },
+    { issueId: issue.id, ...wanted, ...authoredBy(context) },
   ) as Reaction;
 }
 
-export function removeReaction({ app, repository, sender }: Act, issue: Issue, id: number): void {
+export function removeReaction({ app, repository, sender }: ChangeContext, issue: Issue, id: number): void {
   const sql = "DELETE FROM reactions WHERE id = $id AND issueId = $issueId AND authorId = $authorId";
   const removed = app.db.run(sql, { id, issueId: issue.id, authorId: sender.id });
   if (removed === 0) refuse("not_found", `#${issue.number} has no reaction ${id} of yours.`);

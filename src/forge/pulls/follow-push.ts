@@ -6,7 +6,7 @@ import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { announceChange } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { type Act, addNote } from "../issues/issues.ts";
+import { addNote, type ChangeContext } from "../issues/issues.ts";
 import { closeMentionedInPush } from "../issues/keywords.ts";
 import { wakeQueue } from "../queue/entries.ts";
 import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
@@ -24,41 +24,41 @@ export async function followPush(app: App, update: Update): Promise<void> {
   const repository = repositoryById(app.db, update.repositoryId);
   const branch = branchOf(update.ref);
   if (!repository || !branch) return;
-  const act = { app, repository, sender: update.sender };
+  const context = { app, repository, sender: update.sender };
 
   for (const pull of openPullsFrom(app.db, repository, branch)) {
     const base = requireRepository(app.db, pull.repositoryId);
-    if (!base.isArchived) await inTurn(app, base, () => followHead({ ...act, repository: base }, pull, repository));
+    if (!base.isArchived) await inTurn(app, base, () => followHead({ ...context, repository: base }, pull, repository));
   }
-  await inTurn(app, repository, () => followBase(act, branch, update));
-  await closeMentionedInPush(act, update);
+  await inTurn(app, repository, () => followBase(context, branch, update));
+  await closeMentionedInPush(context, update);
   wakeQueue(app, repository.id);
 }
 
-async function followHead(act: Act, stale: Pull, source: Repository): Promise<void> {
-  const { app, repository, sender } = act;
+async function followHead(context: ChangeContext, stale: Pull, source: Repository): Promise<void> {
+  const { app, repository, sender } = context;
   const pull = pullOf(app.db, stale);
   const before = pull.headSha;
   const after = tipOf(app.db, source, pull.headBranch);
   if (pull.state === "closed" || after === before) return;
-  if (!after) return closeIssue(act, pull, { note: `closed this by deleting ${quote(pull.headBranch)}` });
+  if (!after) return closeIssue(context, pull, { note: `closed this by deleting ${quote(pull.headBranch)}` });
 
   await fetchHead(app, repository, { repository: source, branch: pull.headBranch, sha: after });
   const isForced = !(await isAncestor(gitDirectory(app, repository), before, after));
   const baseSha = tipOf(app.db, repository, pull.baseBranch) ?? pull.baseSha;
   await recompare(app, repository, pull, { baseSha, headSha: after }, () => {
     updatePull(app.db, pull, { pusherId: sender.id });
-    addNote(act, pull, isForced ? `force-pushed from ${before} to ${after}` : `pushed ${after}`);
-    announceChange(act, pull, "synchronize", { before, after });
+    addNote(context, pull, isForced ? `force-pushed from ${before} to ${after}` : `pushed ${after}`);
+    announceChange(context, pull, "synchronize", { before, after });
   });
 }
 
-async function followBase(act: Act, branch: string, update: Update): Promise<void> {
-  const { app, repository } = act;
+async function followBase(context: ChangeContext, branch: string, update: Update): Promise<void> {
+  const { app, repository } = context;
   const pulls = openPullsInto(app.db, repository, branch);
   if (pulls.length === 0 || update.before === NO_COMMIT) return;
   if (update.after === NO_COMMIT) {
-    for (const pull of pulls) closeIssue(act, pull, { note: `closed this by deleting ${quote(branch)}` });
+    for (const pull of pulls) closeIssue(context, pull, { note: `closed this by deleting ${quote(branch)}` });
     return;
   }
 
@@ -66,10 +66,10 @@ async function followBase(act: Act, branch: string, update: Update): Promise<voi
   const arrived = await newlyMergedRefs(directory, `${PULLS}*/head`, update);
   const isForced = !(await isAncestor(directory, update.before, update.after));
   for (const [place, pull] of pulls.entries()) {
-    if (arrived.includes(pullRef(pull, "head"))) recordMerge(act, pull, update.after, null);
+    if (arrived.includes(pullRef(pull, "head"))) recordMerge(context, pull, update.after, null);
     else if (isForced && !(await isAncestor(directory, pull.forkPoint, update.after))) {
       const tips = { baseSha: update.after, headSha: pull.headSha };
-      await recompare(app, repository, pull, tips, () => recordRewoundBase(act, pull));
+      await recompare(app, repository, pull, tips, () => recordRewoundBase(context, pull));
     } else if (place < MOST_COMPARED_AT_ONCE) await catchUpWithBase(app, repository, pull);
   }
 }

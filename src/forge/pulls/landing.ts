@@ -3,7 +3,7 @@ import { refuse } from "../../common/refusal.ts";
 import { firstLine } from "../../common/words.ts";
 import { type Commit, listCommits, type Person, readCommit } from "../../git/commits.ts";
 import { applyCommit, commitsToReplay, mergeTrees, writeCommit } from "../../git/merge.ts";
-import type { Act } from "../issues/issues.ts";
+import type { ChangeContext } from "../issues/issues.ts";
 import { gitDirectory } from "../repositories.ts";
 import { personFor } from "./comparison.ts";
 import { describeConflicts } from "./obstacles.ts";
@@ -14,9 +14,13 @@ const MOST_COMMITS = 250;
 export type Landing = { method: MergeMethod; parent: string; message?: string };
 
 /** Refuses, with the reason, if it cannot be done. */
-export async function buildLanding(act: Act, pull: Pull, { method, parent, message }: Landing): Promise<string> {
-  const directory = gitDirectory(act.app, act.repository);
-  const committer = personFor(act.app, act.sender.name);
+export async function buildLanding(
+  context: ChangeContext,
+  pull: Pull,
+  { method, parent, message }: Landing,
+): Promise<string> {
+  const directory = gitDirectory(context.app, context.repository);
+  const committer = personFor(context.app, context.sender.name);
   const { tree, conflicts } = await mergeTrees(directory, parent, pull.headSha);
   if (conflicts.length > 0) refuse("conflict", `It conflicts in ${describeConflicts(conflicts)}.`);
   if (method === "rebase") return rebase(directory, pull, { parent, tree, committer });

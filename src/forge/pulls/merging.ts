@@ -3,7 +3,7 @@ import { quote } from "../../common/words.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
 import type { Db } from "../../store/database.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { type Act, addNote } from "../issues/issues.ts";
+import { addNote, type ChangeContext } from "../issues/issues.ts";
 import { closeMentioned } from "../issues/keywords.ts";
 import { moveRef } from "../move-ref.ts";
 import { protectionOf } from "../protection.ts";
@@ -25,24 +25,28 @@ import {
 /** `sha` is the head that the caller means to merge, and `base` the branch that they mean to merge it into. */
 export type MergeRequest = { method: MergeMethod; sha?: string; base?: string; message?: string };
 
-export function mergePull(act: Act, stale: Pull, { method, message, ...seen }: MergeRequest): Promise<Pull> {
-  const { app, repository, sender } = act;
+export function mergePull(
+  context: ChangeContext,
+  stale: Pull,
+  { method, message, ...seen }: MergeRequest,
+): Promise<Pull> {
+  const { app, repository, sender } = context;
   return inTurn(app, repository, async () => {
-    const pull = await requireMergeable(act, stale, seen);
+    const pull = await requireMergeable(context, stale, seen);
     if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
       refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
     }
-    const after = await buildLanding(act, pull, { method, parent: pull.baseSha, message });
+    const after = await buildLanding(context, pull, { method, parent: pull.baseSha, message });
     const ref = BRANCHES + pull.baseBranch;
     await moveRef(app, repository, { ref, before: pull.baseSha, after, sender, isReviewed: true });
-    recordMerge(act, pull, after, method);
+    recordMerge(context, pull, after, method);
     return pullOf(app.db, pull);
   });
 }
 
 /** The pull request as it is now, if nothing stands in its way. For a caller whose turn it is. */
 export async function requireMergeable(
-  { app, repository }: Act,
+  { app, repository }: ChangeContext,
   stale: Pull,
   { sha, base }: Pick<MergeRequest, "sha" | "base">,
 ): Promise<Pull> {
@@ -61,8 +65,13 @@ export async function requireMergeable(
   return pull;
 }
 
-export function recordMerge(act: Act, pull: Pull, mergeSha: string, mergeMethod: MergeMethod | null): void {
-  const { app, repository, sender } = act;
+export function recordMerge(
+  context: ChangeContext,
+  pull: Pull,
+  mergeSha: string,
+  mergeMethod: MergeMethod | null,
+): void {
+  const { app, repository, sender } = context;
   app.db.transaction(() => {
     updatePull(app.db, pull, {
       mergeSha,
@@ -71,8 +80,8 @@ export function recordMerge(act: Act, pull: Pull, mergeSha: string, mergeMethod:
       mergedById: sender.id,
       mergedBy: sender.name,
     });
-    closeIssue(act, pull, { note: `merged this into ${pull.baseBranch} as ${mergeSha}` });
-    if (pull.baseBranch === repository.defaultBranch) closeMentioned(act, pull.body, `#${pull.number}`);
+    closeIssue(context, pull, { note: `merged this into ${pull.baseBranch} as ${mergeSha}` });
+    if (pull.baseBranch === repository.defaultBranch) closeMentioned(context, pull.body, `#${pull.number}`);
   });
 }
 
@@ -87,10 +96,10 @@ export function whyBranchStays(db: Db, repository: Repository, pull: Pull): stri
   return other && `#${other.number} is open and uses it`;
 }
 
-export async function deleteHeadBranch(act: Act, pull: Pull): Promise<void> {
-  const { app, repository, sender } = act;
+export async function deleteHeadBranch(context: ChangeContext, pull: Pull): Promise<void> {
+  const { app, repository, sender } = context;
   const reason = whyBranchStays(app.db, repository, pull);
   if (reason) refuse("conflict", `${pull.headBranch} was not deleted: ${reason}.`);
   await moveRef(app, repository, { ref: BRANCHES + pull.headBranch, before: pull.headSha, after: NO_COMMIT, sender });
-  addNote(act, pull, `deleted the branch ${quote(pull.headBranch)}`);
+  addNote(context, pull, `deleted the branch ${quote(pull.headBranch)}`);
 }

@@ -8,7 +8,7 @@ import type { Db } from "../../store/database.ts";
 import { can } from "../access.ts";
 import { announceChange } from "../issues/activity.ts";
 import { reopenIssue } from "../issues/changes.ts";
-import { type Act, addNote, insertIssue } from "../issues/issues.ts";
+import { addNote, type ChangeContext, insertIssue } from "../issues/issues.ts";
 import { shareLfsObjects } from "../lfs.ts";
 import { gitDirectory, type Repository, repositoryById, SELECT_REPOSITORIES } from "../repositories.ts";
 import { compare, publishRefs, recompare, tipOf } from "./comparison.ts";
@@ -58,8 +58,8 @@ export async function fetchHead(app: App, base: Repository, head: Head): Promise
 
 export type NewPull = { title: string; body: string; head: Head; baseBranch: string; isDraft: boolean };
 
-export function openPull(act: Act, { title, body, head, baseBranch, isDraft }: NewPull): Promise<Pull> {
-  const { app, repository, sender } = act;
+export function openPull(context: ChangeContext, { title, body, head, baseBranch, isDraft }: NewPull): Promise<Pull> {
+  const { app, repository, sender } = context;
   return inTurn(app, repository, async () => {
     const baseSha = checkPair(app.db, repository, baseBranch, head);
     await fetchHead(app, repository, head);
@@ -74,7 +74,7 @@ export function openPull(act: Act, { title, body, head, baseBranch, isDraft }: N
       if (tipOf(app.db, head.repository, head.branch) !== head.sha) {
         refuse("conflict", `${head.branch} has just been pushed to. Try again.`);
       }
-      const issue = insertIssue(act, { kind: "pull", title, body });
+      const issue = insertIssue(context, { kind: "pull", title, body });
       const source = {
         headRepositoryId: head.repository.id,
         headOwner: head.repository.owner,
@@ -87,7 +87,7 @@ export function openPull(act: Act, { title, body, head, baseBranch, isDraft }: N
         baseBranch,
         isDraft: isDraft ? 1 : 0,
       });
-      announceChange(act, issue, "opened");
+      announceChange(context, issue, "opened");
       return pullOf(app.db, issue);
     });
     await publishRefs(app, repository, pull);
@@ -105,8 +105,8 @@ function headRepositoryOf(db: Db, pull: Pull): Repository {
   return repository ?? refuse("conflict", `The fork that #${pull.number} came from has been deleted or detached.`);
 }
 
-export function reopenPull(act: Act, actor: Actor, { id }: Pick<Pull, "id">): Promise<void> {
-  const { app, repository, sender } = act;
+export function reopenPull(context: ChangeContext, actor: Actor, { id }: Pick<Pull, "id">): Promise<void> {
+  const { app, repository, sender } = context;
   return inTurn(app, repository, async () => {
     const pull = pullOf(app.db, { id });
     if (pull.state === "open") return;
@@ -120,53 +120,53 @@ export function reopenPull(act: Act, actor: Actor, { id }: Pick<Pull, "id">): Pr
     await fetchHead(app, repository, { ...source, sha: headSha });
     await recompare(app, repository, pull, { baseSha, headSha }, () => {
       if (headSha !== pull.headSha) updatePull(app.db, pull, { pusherId: sender.id });
-      reopenIssue(act, pull);
+      reopenIssue(context, pull);
     });
   });
 }
 
-export function retargetPull(act: Act, { id }: Pull, baseBranch: string): Promise<void> {
-  const { app, repository } = act;
+export function retargetPull(context: ChangeContext, { id }: Pull, baseBranch: string): Promise<void> {
+  const { app, repository } = context;
   return inTurn(app, repository, async () => {
     const pull = pullOf(app.db, { id });
     if (pull.baseBranch === baseBranch) return;
     const source = { repository: headRepositoryOf(app.db, requireOpen(pull)), branch: pull.headBranch };
     const baseSha = checkPair(app.db, repository, baseBranch, source);
     await recompare(app, repository, pull, { baseSha, headSha: pull.headSha }, () =>
-      recordNewBase(act, pull, baseBranch),
+      recordNewBase(context, pull, baseBranch),
     );
   });
 }
 
 /** Another base makes another diff, so the approvals end, and going back does not revive them. */
-export function recordNewBase(act: Act, pull: Pull, baseBranch: string): void {
-  updatePull(act.app.db, pull, { baseBranch });
-  endVerdicts(act, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}`);
+export function recordNewBase(context: ChangeContext, pull: Pull, baseBranch: string): void {
+  updatePull(context.app.db, pull, { baseBranch });
+  endVerdicts(context, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}`);
 }
 
 /** The base has lost commits that the head has, so the pull request now proposes those too. */
-export function recordRewoundBase(act: Act, pull: Pull): void {
-  endVerdicts(act, pull, `force-pushed the base, ${quote(pull.baseBranch)}`);
+export function recordRewoundBase(context: ChangeContext, pull: Pull): void {
+  endVerdicts(context, pull, `force-pushed the base, ${quote(pull.baseBranch)}`);
 }
 
-function endVerdicts(act: Act, pull: Pull, cause: string): void {
-  const { db } = act.app;
+function endVerdicts(context: ChangeContext, pull: Pull, cause: string): void {
+  const { db } = context.app;
   const ended = db.update(
     "reviews",
     { issueId: pull.id, verdict: "approved", isDismissed: false },
     { isDismissed: true },
   );
   const effect = ended > 0 ? `, which ended ${count(ended, "approval")}` : "";
-  addNote(act, pull, cause + effect);
+  addNote(context, pull, cause + effect);
   const base = { ref: { from: pull.baseBranch }, sha: { from: pull.baseSha } };
-  announceChange(act, pull, "edited", { changes: { base } });
+  announceChange(context, pull, "edited", { changes: { base } });
 }
 
-export function setDraft(act: Act, pull: Pull, isDraft: boolean): void {
+export function setDraft(context: ChangeContext, pull: Pull, isDraft: boolean): void {
   if (Boolean(pull.isDraft) === isDraft) return;
-  act.app.db.transaction(() => {
-    updatePull(act.app.db, requireOpen(pull), { isDraft: isDraft ? 1 : 0 });
-    addNote(act, pull, isDraft ? "made this a draft" : "marked this ready for review");
-    announceChange(act, pull, isDraft ? "converted_to_draft" : "ready_for_review");
+  context.app.db.transaction(() => {
+    updatePull(context.app.db, requireOpen(pull), { isDraft: isDraft ? 1 : 0 });
+    addNote(context, pull, isDraft ? "made this a draft" : "marked this ready for review");
+    announceChange(context, pull, isDraft ? "converted_to_draft" : "ready_for_review");
   });
 }

@@ -1,4 +1,4 @@
-import { Lanes } from "../../common/lanes.ts";
+import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { ChangeSize } from "../../git/merge.ts";
 import { PULLS } from "../../git/update-refs.ts";
@@ -94,7 +94,7 @@ export function pullRef({ number }: Pick<Pull, "number">, which: "head" | "merge
   return `${PULLS}${number}/${which}`;
 }
 
-const turns = new Lanes();
+const turns = new KeyedMutex();
 
 /** Work that spans git and the database takes turns within a repository. It must not wait for the outbox. */
 export function inTurn<Result>(app: App, repository: Repository, work: () => Promise<Result>): Promise<Result> {

@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { reviewPayload } from "../github/conversation.ts";
 import { announcePull } from "../issues/activity.ts";
-import { type Act, addNote, authoredBy } from "../issues/issues.ts";
+import { addNote, authoredBy, type ChangeContext } from "../issues/issues.ts";
 import { requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
 import { findReview, type Review } from "./reviews.ts";
@@ -14,10 +14,10 @@ export type NewReview = Pick<Review, "verdict" | "body"> & {
   comments: (LineAddress & { body: string })[];
 };
 
-export async function submitReview(act: Act, pull: Pull, review: NewReview): Promise<Review> {
-  const { app, repository } = act;
+export async function submitReview(context: ChangeContext, pull: Pull, review: NewReview): Promise<Review> {
+  const { app, repository } = context;
   const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
-  checkReview(act, pull, review);
+  checkReview(context, pull, review);
   const threads: [Anchor, string][] = [];
   for (const comment of comments) {
     threads.push([await anchorAt(app, repository, pull, { ...comment, sha }), comment.body]);
@@ -25,14 +25,14 @@ export async function submitReview(act: Act, pull: Pull, review: NewReview): Pro
 
   return app.db.transaction(() => {
     // The pull request may have changed while the lines were being found.
-    checkReview(act, pullOf(app.db, pull), { ...review, sha, base });
-    const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(act) });
-    for (const [anchor, text] of threads) startThread(act, pull, anchor, text);
-    return announceReview(act, pull, id, "submitted");
+    checkReview(context, pullOf(app.db, pull), { ...review, sha, base });
+    const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(context) });
+    for (const [anchor, text] of threads) startThread(context, pull, anchor, text);
+    return announceReview(context, pull, id, "submitted");
   });
 }
 
-function checkReview({ sender }: Act, pull: Pull, review: NewReview): void {
+function checkReview({ sender }: ChangeContext, pull: Pull, review: NewReview): void {
   const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
   if (verdict !== "approved" && !body.trim() && comments.length === 0) {
     refuse("invalid", "body: say what you think. Only an approval can be empty.");
@@ -51,19 +51,21 @@ function checkReview({ sender }: Act, pull: Pull, review: NewReview): void {
   }
 }
 
-export function dismissReview(act: Act, pull: Pull, review: Review, reason: string): Review {
+export function dismissReview(context: ChangeContext, pull: Pull, review: Review, reason: string): Review {
   if (review.verdict === "commented" || review.isDismissed) {
     refuse("conflict", "That review has no verdict to dismiss.");
   }
-  return act.app.db.transaction(() => {
-    act.app.db.update("reviews", { id: review.id }, { isDismissed: true });
-    addNote(act, pull, `dismissed the review by @${review.author}: ${reason}`);
-    return announceReview(act, pull, review.id, "dismissed");
+  return context.app.db.transaction(() => {
+    context.app.db.update("reviews", { id: review.id }, { isDismissed: true });
+    addNote(context, pull, `dismissed the review by @${review.author}: ${reason}`);
+    return announceReview(context, pull, review.id, "dismissed");
   });
 }
 
-function announceReview(act: Act, pull: Pull, id: number, action: string): Review {
-  const review = findReview(act.app.db, pull, id);
-  announcePull(act, pull, "pull_request_review", action, { review: reviewPayload(act.app, act.repository, review) });
+function announceReview(context: ChangeContext, pull: Pull, id: number, action: string): Review {
+  const review = findReview(context.app.db, pull, id);
+  announcePull(context, pull, "pull_request_review", action, {
+    review: reviewPayload(context.app, context.repository, review),
+  });
   return review;
 }

@@ -10,7 +10,7 @@ import { listTree, readBlobs } from "../../git/trees.ts";
 import { type App, announce } from "../../store/app.ts";
 import { addComment } from "../issues/commenting.ts";
 import { type Comment, findThread, listThreads, type Thread } from "../issues/comments.ts";
-import type { Act } from "../issues/issues.ts";
+import type { ChangeContext } from "../issues/issues.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import type { Pull } from "./pulls.ts";
 
@@ -58,15 +58,15 @@ async function excerptAt(directory: string, sha: string, { path, line }: FileLin
   return shown.map((each) => each.slice(0, LONGEST_EXCERPT_LINE)).join("\n");
 }
 
-export function startThread(act: Act, pull: Pull, anchor: Anchor, body: string): Comment {
-  const { db, now } = act.app;
+export function startThread(context: ChangeContext, pull: Pull, anchor: Anchor, body: string): Comment {
+  const { db, now } = context.app;
   return db.transaction(() => {
     const id = db.insert("threads", { issueId: pull.id, ...anchor, createdAt: now() });
-    return addComment(act, pull, body, findThread(db, pull, id));
+    return addComment(context, pull, body, findThread(db, pull, id));
   });
 }
 
-export function setResolved({ app, repository, sender }: Act, { id }: Thread, isResolved: boolean): void {
+export function setResolved({ app, repository, sender }: ChangeContext, { id }: Thread, isResolved: boolean): void {
   app.db.update("threads", { id }, { resolvedBy: isResolved ? sender.name : null });
   announce(app, `repository:${repository.id}`);
 }

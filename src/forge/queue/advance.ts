@@ -6,7 +6,7 @@ import { allOf, count } from "../../common/words.ts";
 import { BRANCHES, resolveCommit } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import { type App, announce } from "../../store/app.ts";
-import type { Act } from "../issues/issues.ts";
+import type { ChangeContext } from "../issues/issues.ts";
 import { moveRef } from "../move-ref.ts";
 import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
@@ -38,12 +38,12 @@ async function advanceQueue(app: App, repository: Repository, branch: string, en
   const tip = (await resolveCommit(gitDirectory(app, repository), BRANCHES + branch)) ?? "";
   let position: Position = { tip, parent: tip };
   for (const entry of entries) {
-    const act = { app, repository, sender: { id: entry.addedById, name: entry.addedBy, isJob: false } };
+    const context = { app, repository, sender: { id: entry.addedById, name: entry.addedBy, isJob: false } };
     try {
-      position = await advanceEntry(act, entry, position);
+      position = await advanceEntry(context, entry, position);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      eject(act, entry, error.message);
+      eject(context, entry, error.message);
     }
   }
 }
@@ -53,24 +53,25 @@ function ejection(reason: string): Refusal {
 }
 
 /** Returns the position for the entry behind. A refusal ejects this one. */
-async function advanceEntry(act: Act, entry: Entry, { tip, parent }: Position): Promise<Position> {
-  const { app, repository } = act;
+async function advanceEntry(context: ChangeContext, entry: Entry, { tip, parent }: Position): Promise<Position> {
+  const { app, repository } = context;
   const pull = pullOf(app.db, { id: entry.issueId });
   // The server stopped between moving the branch and recording that.
-  if (entry.sha === tip) return recordLanding(act, entry, pull, tip);
+  if (entry.sha === tip) return recordLanding(context, entry, pull, tip);
 
-  const protection = requireEligible(act, entry, pull);
+  const protection = requireEligible(context, entry, pull);
   const isFront = parent === tip;
   const deadline = isFront ? app.now() + protection.queueTimeoutMinutes * MINUTE : null;
-  if (entry.parentSha !== parent || !entry.sha) return { tip, parent: await build(act, entry, pull, parent, deadline) };
+  if (entry.parentSha !== parent || !entry.sha)
+    return { tip, parent: await build(context, entry, pull, parent, deadline) };
   // A failure further back may be the fault of an entry ahead, so only the front is judged.
   if (!isFront) return { tip, parent: entry.sha };
 
   const unmet = unmetRequirements(protection.requiredChecks, checksOfQueueCommit(app.db, pull, entry.sha));
   if (unmet.length === 0) {
     const move = { ref: BRANCHES + entry.branch, before: tip, after: entry.sha };
-    await moveRef(app, repository, { ...move, sender: act.sender, isReviewed: true });
-    return recordLanding(act, entry, pull, entry.sha);
+    await moveRef(app, repository, { ...move, sender: context.sender, isReviewed: true });
+    return recordLanding(context, entry, pull, entry.sha);
   }
   const failure = unmet.find(({ verdict }) => verdict === "failed");
   if (failure) throw ejection(failure.reason);
@@ -82,7 +83,7 @@ async function advanceEntry(act: Act, entry: Entry, { tip, parent }: Position): 
   return { tip, parent: entry.sha };
 }
 
-function requireEligible({ app, repository }: Act, entry: Entry, pull: Pull): Protection {
+function requireEligible({ app, repository }: ChangeContext, entry: Entry, pull: Pull): Protection {
   const protection = protectionOf(app.db, repository.id, entry.branch);
   if (pull.state === "closed") throw ejection("The pull request was closed.");
   if (!protection?.usesQueue) throw ejection(`${entry.branch} no longer has a merge queue.`);
@@ -95,9 +96,15 @@ function requireEligible({ app, repository }: Act, entry: Entry, pull: Pull): Pr
   return protection;
 }
 
-async function build(act: Act, entry: Entry, pull: Pull, parentSha: string, deadline: number | null): Promise<string> {
-  const { app, repository, sender } = act;
-  const sha = await buildLanding(act, pull, { method: entry.method, parent: parentSha });
+async function build(
+  context: ChangeContext,
+  entry: Entry,
+  pull: Pull,
+  parentSha: string,
+  deadline: number | null,
+): Promise<string> {
+  const { app, repository, sender } = context;
+  const sha = await buildLanding(context, pull, { method: entry.method, parent: parentSha });
   const ref = pullRef(pull, "queue");
   await setRefs(gitDirectory(app, repository), { [ref]: sha });
   app.db.transaction(() => {
@@ -109,10 +116,10 @@ async function build(act: Act, entry: Entry, pull: Pull, parentSha: string, dead
   return sha;
 }
 
-function recordLanding(act: Act, entry: Entry, pull: Pull, sha: string): Position {
-  act.app.db.transaction(() => {
-    finishEntry(act, entry, "landed", null);
-    recordMerge(act, pull, sha, entry.method);
+function recordLanding(context: ChangeContext, entry: Entry, pull: Pull, sha: string): Position {
+  context.app.db.transaction(() => {
+    finishEntry(context, entry, "landed", null);
+    recordMerge(context, pull, sha, entry.method);
   });
   return { tip: sha, parent: sha };
 }

@@ -4,7 +4,7 @@ import { quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
 import { type Bytes, type SizeLimit, type StoredBlob, storeBlob } from "../../store/blobs.ts";
 import type { Db } from "../../store/database.ts";
-import { type Act, type Authored, authoredBy } from "../issues/issues.ts";
+import { type Authored, authoredBy, type ChangeContext } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 import { findRelease, isDraft, type Release } from "./releases.ts";
 
@@ -30,8 +30,13 @@ export function findAsset(db: Db, repository: Repository, id: number): Asset {
   return asset ?? refuse("not_found", `${repository.fullName} has no release asset ${id}.`);
 }
 
-export async function addAsset(act: Act, { id }: Release, details: AssetDetails, bytes: Bytes): Promise<Asset> {
-  const { app, repository } = act;
+export async function addAsset(
+  context: ChangeContext,
+  { id }: Release,
+  details: AssetDetails,
+  bytes: Bytes,
+): Promise<Asset> {
+  const { app, repository } = context;
   const requireRoom = (): void => {
     const held = assetsOf(app.db, findRelease(app.db, repository, id));
     if (held.length >= MOST_ASSETS) refuse("too_large", `A release may have ${MOST_ASSETS} files.`);
@@ -41,7 +46,7 @@ export async function addAsset(act: Act, { id }: Release, details: AssetDetails,
   const blob = await storeBlob(app, bytes, assetLimit(app));
   // Another upload may have finished meanwhile.
   requireRoom();
-  const row = { releaseId: id, ...details, ...blob, ...authoredBy(act) };
+  const row = { releaseId: id, ...details, ...blob, ...authoredBy(context) };
   return findAsset(app.db, repository, app.db.insert("release_assets", row));
 }
 

@@ -1,7 +1,7 @@
 // Release notes, written from the pull requests that have been merged since the release before.
 import { listCommits } from "../../git/commits.ts";
 import { isAncestor } from "../../git/refs.ts";
-import type { Act } from "../issues/issues.ts";
+import type { ChangeContext } from "../issues/issues.ts";
 import { gitDirectory } from "../repositories.ts";
 import { requireCommit } from "../revisions.ts";
 import { taggedCommit } from "./publishing.ts";
@@ -14,11 +14,11 @@ export type NotesRequest = { tag: string; target?: string; previous?: string };
 
 type Merged = { number: number; title: string; author: string };
 
-export async function generateNotes(act: Act, request: NotesRequest): Promise<string> {
-  const { app, repository } = act;
+export async function generateNotes(context: ChangeContext, request: NotesRequest): Promise<string> {
+  const { app, repository } = context;
   const { tag, target = repository.defaultBranch } = request;
-  const head = (await taggedCommit(act, tag)) ?? (await requireCommit(app, repository, target));
-  const previous = request.previous ?? (await previousTag(act, tag, head));
+  const head = (await taggedCommit(context, tag)) ?? (await requireCommit(app, repository, target));
+  const previous = request.previous ?? (await previousTag(context, tag, head));
   const not = previous ? [await requireCommit(app, repository, previous)] : [];
   const commits = await listCommits(gitDirectory(app, repository), { from: head, not, limit: MOST_COMMITS_READ });
 
@@ -35,10 +35,10 @@ export async function generateNotes(act: Act, request: NotesRequest): Promise<st
 }
 
 /** The newest full release that the commit descends from. */
-async function previousTag(act: Act, tag: string, head: string): Promise<string | undefined> {
-  const { app, repository } = act;
+async function previousTag(context: ChangeContext, tag: string, head: string): Promise<string | undefined> {
+  const { app, repository } = context;
   for (const release of listReleases(app.db, repository, { withDrafts: false, limit: MOST_RELEASES_TRIED })) {
-    const sha = release.tag === tag || release.isPrerelease ? undefined : await taggedCommit(act, release.tag);
+    const sha = release.tag === tag || release.isPrerelease ? undefined : await taggedCommit(context, release.tag);
     if (sha && (await isAncestor(gitDirectory(app, repository), sha, head))) return release.tag;
   }
   return undefined;

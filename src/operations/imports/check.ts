@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
 import { authoriseCreation } from "../../forge/access.ts";
 import { findRepository, type Repository } from "../../forge/repositories.ts";
-import { findObstacles, Obstacles, Questions } from "../../importers/github/report/obstacles.ts";
+import { findObstacles, Obstacles, Questions } from "../../imports/github/report/obstacles.ts";
 import { Name } from "../fields.ts";
 import { userOperation } from "../operation.ts";
 

@@ -10,12 +10,12 @@ import { assetLimit } from "../../forge/releases/assets.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { storePack } from "../../git/packs.ts";
 import { isRefName } from "../../git/refs.ts";
-import { Asset, Oid, Records, Sha } from "../../importers/github/records.ts";
-import { Arrival } from "../../importers/github/store/arrival.ts";
-import * as discussions from "../../importers/github/store/discussions.ts";
-import { admitSource, storeRefs } from "../../importers/github/store/history.ts";
-import { missingAssets, storeAsset, storeRelease } from "../../importers/github/store/releases.ts";
-import * as settings from "../../importers/github/store/settings.ts";
+import { Asset, Oid, Records, Sha } from "../../imports/github/records.ts";
+import * as discussions from "../../imports/github/store/discussions.ts";
+import { admitSource, storeRefs } from "../../imports/github/store/history.ts";
+import { ImportContext } from "../../imports/github/store/import-context.ts";
+import { missingAssets, storeAsset, storeRelease } from "../../imports/github/store/releases.ts";
+import * as settings from "../../imports/github/store/settings.ts";
 import { inBatches } from "../../store/batches.ts";
 import { requireWithin } from "../../store/blobs.ts";
 import { BYTES, MediaType, Name, Nothing } from "../fields.ts";
@@ -34,10 +34,10 @@ const Ref = v.pipe(
   v.check((ref) => /^refs\/(heads|tags)\//.test(ref) && isRefName(ref), "must be a branch or a tag, in full"),
 );
 
-function arrive({ app, actor, repository }: RepositoryContext, authors?: Record<string, string>): Arrival {
+function arrive({ app, actor, repository }: RepositoryContext, authors?: Record<string, string>): ImportContext {
   if (actor.kind !== "user") refuse("forbidden", "Only a user can import.");
   for (const ability of ALSO_NEEDED) authorise(app.db, actor, repository.owner, repository.name, ability);
-  return new Arrival(app, repository, actor.user, authors);
+  return new ImportContext(app, repository, actor.user, authors);
 }
 
 const Authors = v.optional(v.record(Name, v.string()), {});
@@ -119,7 +119,7 @@ export const importRecords = repositoryOperation({
   output: v.object({ ...RECEIPT, missing_assets: v.array(v.number()) }),
   perform: async (context, records) => {
     const arrival = arrive(context, records.authors);
-    const storeAll = <Item>(items: Item[], store: (arrival: Arrival, item: Item) => void): Promise<void> => {
+    const storeAll = <Item>(items: Item[], store: (arrival: ImportContext, item: Item) => void): Promise<void> => {
       return inBatches(context.app.db, items, (item) => store(arrival, item));
     };
     await storeAll(records.labels, discussions.storeLabel);

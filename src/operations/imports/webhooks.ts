@@ -1,11 +1,11 @@
 import { allOf } from "../../common/words.ts";
-import type { Webhook } from "../../importers/github/records.ts";
-import type { Arrival } from "../../importers/github/store/arrival.ts";
-import { insertWebhook, WEBHOOK_EVENTS } from "../../notify/webhooks.ts";
+import type { Webhook } from "../../imports/github/records.ts";
+import type { ImportContext } from "../../imports/github/store/import-context.ts";
+import { insertWebhook, WEBHOOK_EVENTS } from "../../notifications/webhooks.ts";
 import { newCredential } from "../../store/key.ts";
 
 /** Switched off, because its receiver is still hearing from GitHub. */
-export function storeWebhook(arrival: Arrival, { id, url, events: theirs }: Webhook): void {
+export function storeWebhook(arrival: ImportContext, { id, url, events: theirs }: Webhook): void {
   if (arrival.has("webhook", id)) return;
   const events = WEBHOOK_EVENTS.filter((event) => theirs.includes(event));
   const lost = theirs.filter((event) => event !== "*" && !events.some((ours) => ours === event));

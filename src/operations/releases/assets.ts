@@ -4,8 +4,8 @@ import * as assets from "../../forge/releases/assets.ts";
 import type { Release } from "../../forge/releases/releases.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
 import { BYTES, MediaType, Name, Nothing, omittable } from "../fields.ts";
+import { acting } from "../issues/access.ts";
 import { Download, type RepositoryContext, repositoryOperation, UploadedFile } from "../operation.ts";
-import { acting } from "../reviews/acting.ts";
 import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
 
 const OneAsset = v.object({ asset: AssetSummary });

@@ -5,8 +5,8 @@ import * as publishing from "../../forge/releases/publishing.ts";
 import * as releases from "../../forge/releases/releases.ts";
 import { isRefName } from "../../git/refs.ts";
 import { Name, Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
+import { acting } from "../issues/access.ts";
 import { repositoryOperation } from "../operation.ts";
-import { acting } from "../reviews/acting.ts";
 import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./shapes.ts";
 
 const OneRelease = v.object({ release: ReleaseSummary });

@@ -3,11 +3,11 @@ import { YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
 import * as templates from "../../forge/templates.ts";
 import type { Db } from "../../store/database.ts";
+import { managedOwner } from "../accounts/membership.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
-import { Description } from "../hosting/repository-shapes.ts";
+import { acting } from "../issues/access.ts";
 import { repositoryOperation, userOperation } from "../operation.ts";
-import { managedOwner } from "../people/membership.ts";
-import { acting } from "../reviews/acting.ts";
+import { Description } from "../repositories/repository-shapes.ts";
 
 const TemplateName = v.pipe(
   Name,

@@ -2,7 +2,7 @@
 // Each time one of them finishes, the files so far are packed into the zip that everything else reads.
 
 import type { ZipEntry as Entry } from "node:zlib";
-import { Lanes } from "../../common/lanes.ts";
+import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
@@ -12,38 +12,38 @@ import { attemptOfJob, type RunAttempt } from "../attempts.ts";
 import { limitOf } from "../uploads.ts";
 import { type Artifact, artifactNamed, requireFreeName, saveArtifact, type Uploader, ZIP } from "./artifacts.ts";
 
-export type LoosePlace = RunAttempt & { artifact: string };
+export type LooseArtifactKey = RunAttempt & { artifact: string };
 export type LooseFile = StoredBlob & { path: string };
 
 const IN_PLACE = "runId = $runId AND attempt = $attempt AND artifact = $artifact";
 
-const packing = new Lanes();
+const packing = new KeyedMutex();
 
-export function listLooseFiles(db: Db, place: LoosePlace): LooseFile[] {
+export function listLooseFiles(db: Db, place: LooseArtifactKey): LooseFile[] {
   return db.all(`SELECT path, sha256, size FROM loose_files WHERE ${IN_PLACE} ORDER BY path`, place);
 }
 
-export function findLooseFile(db: Db, place: LoosePlace, path: string): LooseFile {
+export function findLooseFile(db: Db, place: LooseArtifactKey, path: string): LooseFile {
   const sql = `SELECT path, sha256, size FROM loose_files WHERE ${IN_PLACE} AND path = $path`;
   return db.get(sql, { ...place, path }) ?? refuse("not_found", `The artifact has no file ${quote(path)}.`);
 }
 
-export function hasLooseFiles(db: Db, place: LoosePlace): boolean {
+export function hasLooseFiles(db: Db, place: LooseArtifactKey): boolean {
   return db.get(`SELECT 1 FROM loose_files WHERE ${IN_PLACE}`, place) !== undefined;
 }
 
-export function placeOfFiles({ runId, attempt, name }: Artifact): LoosePlace {
+export function placeOfFiles({ runId, attempt, name }: Artifact): LooseArtifactKey {
   return { runId, attempt, artifact: name };
 }
 
 /** The files of the artifact of that name which the attempt has carried forward, if it has any. */
-function carriedFiles(db: Db, place: LoosePlace): LoosePlace | undefined {
+function carriedFiles(db: Db, place: LooseArtifactKey): LooseArtifactKey | undefined {
   const carried = artifactNamed(db, place, place.artifact);
   return carried && hasLooseFiles(db, placeOfFiles(carried)) ? placeOfFiles(carried) : undefined;
 }
 
 /** A job that is run again adds to what the other jobs sent before, in a copy that is its own attempt's. */
-function copyCarriedFiles(db: Db, place: LoosePlace): void {
+function copyCarriedFiles(db: Db, place: LooseArtifactKey): void {
   const carried = hasLooseFiles(db, place) ? undefined : carriedFiles(db, place);
   if (!carried) return;
   db.run(
@@ -54,11 +54,11 @@ function copyCarriedFiles(db: Db, place: LoosePlace): void {
 }
 
 /** An artifact that came in one piece cannot be added to. */
-export function requireOpenToFiles(db: Db, place: LoosePlace): void {
+export function requireOpenToFiles(db: Db, place: LooseArtifactKey): void {
   if (!hasLooseFiles(db, place) && !carriedFiles(db, place)) requireFreeName(db, place, place.artifact);
 }
 
-export async function addLooseFile(app: App, place: LoosePlace, path: string, bytes: Bytes): Promise<void> {
+export async function addLooseFile(app: App, place: LooseArtifactKey, path: string, bytes: Bytes): Promise<void> {
   const limit = limitOf(app, "artifact");
   const row = { ...place, path, ...(await storeBlob(app, bytes, limit)) };
   requireOpenToFiles(app.db, place);

@@ -15,7 +15,7 @@ import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { gitActor } from "./http.ts";
-import { LFS_PASS_PREFIX, lfsPassActor } from "./lfs-pass.ts";
+import { LFS_TOKEN_PREFIX, lfsTokenActor } from "./lfs-token.ts";
 import { ensurePushTarget, type PushAddress } from "./push.ts";
 
 export type Direction = "download" | "upload";
@@ -99,7 +99,7 @@ function addressOf({ params: { owner = "", repo = "" } }: Exchange): PushAddress
 
 function actorOf(exchange: Exchange): Actor {
   const credential = credentialOf(exchange.request);
-  return credential?.startsWith(LFS_PASS_PREFIX) ? lfsPassActor(exchange.app, credential) : gitActor(exchange);
+  return credential?.startsWith(LFS_TOKEN_PREFIX) ? lfsTokenActor(exchange.app, credential) : gitActor(exchange);
 }
 
 function lfsRoute(method: Route["method"], tail: string, serve: Route["handle"]): Route {

@@ -12,7 +12,7 @@ import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } fr
 import { initBare, isRefName } from "../../git/refs.ts";
 import { locksOfPush, removeStaleLocks } from "../../git/stale-locks.ts";
 import { answer, installHooks } from "../../git/transport.ts";
-import { createRepository } from "../../operations/hosting/repositories.ts";
+import { createRepository } from "../../operations/repositories/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { scratchFolder } from "../../store/blobs.ts";
 import { inspectJobPush } from "./job-push.ts";

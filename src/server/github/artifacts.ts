@@ -2,25 +2,25 @@
 import type { JsonObject } from "../../common/json.ts";
 import { runById } from "../../engine/records/runs.ts";
 import { apiUrl } from "../../forge/github/issues.ts";
-import * as artifacts from "../../operations/runs/artifacts.ts";
-import * as caches from "../../operations/runs/caches.ts";
+import * as artifacts from "../../operations/artifacts/artifacts.ts";
+import * as caches from "../../operations/caches/caches.ts";
 import { artifactUrl } from "../toolkit/blobs.ts";
-import type { Ask, Endpoints } from "./endpoint.ts";
+import type { Endpoints, GitHubContext } from "./context.ts";
 import { counted, everyItem } from "./pagination.ts";
 import { runOf } from "./runs.ts";
 
 export const ARTIFACT_ENDPOINTS: Endpoints = {
-  "GET /actions/artifacts": (ask) => {
-    const found = everyItem(ask, artifacts.listArtifacts, "artifacts", { name: ask.query.name });
-    return counted(ask, "artifacts", found, (artifact) => artifactPayload(ask, artifact));
+  "GET /actions/artifacts": (context) => {
+    const found = everyItem(context, artifacts.listArtifacts, "artifacts", { name: context.query.name });
+    return counted(context, "artifacts", found, (artifact) => artifactPayload(context, artifact));
   },
-  "GET /actions/runs/{run}/artifacts": async (ask) => {
-    const { artifacts: all } = await ask.call(artifacts.listRunArtifacts, { ...runOf(ask), carried: true });
-    const found = all.filter(({ name }) => name === (ask.query.name || name));
-    return counted(ask, "artifacts", found, (artifact) => artifactPayload(ask, artifact));
+  "GET /actions/runs/{run}/artifacts": async (context) => {
+    const { artifacts: all } = await context.call(artifacts.listRunArtifacts, { ...runOf(context), carried: true });
+    const found = all.filter(({ name }) => name === (context.query.name || name));
+    return counted(context, "artifacts", found, (artifact) => artifactPayload(context, artifact));
   },
-  "GET /actions/artifacts/{artifact}": async (ask) => {
-    return artifactPayload(ask, (await ask.call(artifacts.showArtifact, ask.path)).artifact);
+  "GET /actions/artifacts/{artifact}": async (context) => {
+    return artifactPayload(context, (await context.call(artifacts.showArtifact, context.path)).artifact);
   },
   // The toolkit insists on a redirect, and follows it without its token.
   "GET /actions/artifacts/{artifact}/zip": async ({ app, repository, call, path }) => {
@@ -29,9 +29,12 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
   },
   "DELETE /actions/artifacts/{artifact}": async ({ call, path }) => void (await call(artifacts.deleteArtifact, path)),
 
-  "GET /actions/caches": (ask) => {
-    const found = everyItem(ask, caches.listCaches, "caches", { prefix: ask.query.key, ref: ask.query.ref });
-    return counted(ask, "actions_caches", found, cachePayload);
+  "GET /actions/caches": (context) => {
+    const found = everyItem(context, caches.listCaches, "caches", {
+      prefix: context.query.key,
+      ref: context.query.ref,
+    });
+    return counted(context, "actions_caches", found, cachePayload);
   },
   "DELETE /actions/caches": async ({ call, query: { key, ref } }) => {
     const { caches: deleted } = await call(caches.deleteCaches, key ? { key, ref } : {});
@@ -40,7 +43,7 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
   "DELETE /actions/caches/{cache}": async ({ call, path }) => void (await call(caches.deleteCaches, path)),
 };
 
-function artifactPayload({ app, repository }: Ask, artifact: artifacts.ArtifactSummary): JsonObject {
+function artifactPayload({ app, repository }: GitHubContext, artifact: artifacts.ArtifactSummary): JsonObject {
   const { id, name, expired, created_at, expires_at, run_id } = artifact;
   const url = apiUrl(app, repository, `actions/artifacts/${id}`);
   const run = runById(app.db, run_id);

@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Json } from "../../common/json.ts";
 import type { Operation } from "../../operations/operation.ts";
-import type { Ask } from "./endpoint.ts";
+import type { GitHubContext } from "./context.ts";
 
 const USUAL_PAGE = 30;
 const LARGEST_PAGE = 100;
@@ -13,7 +13,7 @@ type Items<Item> = Item[] | AsyncIterable<Item>;
 type Present<Item> = (item: Item) => Json | Promise<Json>;
 
 export async function* everyItem<Key extends string, Output extends Record<Key, unknown[]> & { next: string | null }>(
-  { call, request }: Ask,
+  { call, request }: GitHubContext,
   operation: Operation<Output>,
   key: Key,
   input: object = {},
@@ -39,19 +39,23 @@ export async function* stoppingAt<Item>(items: Items<Item>, isPast: (item: Item)
 }
 
 /** One page as a bare list. */
-export async function paged<Item>(ask: Ask, items: Items<Item>, present: Present<Item>): Promise<Response> {
-  const { shown, headers } = await cutPage(ask, items, Array.isArray(items) ? items.length : 0);
+export async function paged<Item>(
+  context: GitHubContext,
+  items: Items<Item>,
+  present: Present<Item>,
+): Promise<Response> {
+  const { shown, headers } = await cutPage(context, items, Array.isArray(items) ? items.length : 0);
   return Response.json(await presentAll(shown, present), { headers });
 }
 
 /** One page under `key`, beside the `total_count`. */
 export async function counted<Item>(
-  ask: Ask,
+  context: GitHubContext,
   key: string,
   items: Items<Item>,
   present: Present<Item>,
 ): Promise<Response> {
-  const { shown, headers, seen } = await cutPage(ask, items, Array.isArray(items) ? items.length : MOST_COUNTED);
+  const { shown, headers, seen } = await cutPage(context, items, Array.isArray(items) ? items.length : MOST_COUNTED);
   return Response.json({ total_count: seen, [key]: await presentAll(shown, present) }, { headers });
 }
 
@@ -64,10 +68,10 @@ export async function presentAll<Item>(items: Item[], present: Present<Item>): P
 
 type Page<Item> = { shown: Item[]; seen: number; headers: Record<string, string> };
 
-async function cutPage<Item>(ask: Ask, items: Items<Item>, countUpTo: number): Promise<Page<Item>> {
+async function cutPage<Item>(context: GitHubContext, items: Items<Item>, countUpTo: number): Promise<Page<Item>> {
   const positive = (text?: string): number | undefined => (Number(text) >= 1 ? Math.floor(Number(text)) : undefined);
-  const size = Math.min(positive(ask.query.per_page) ?? USUAL_PAGE, LARGEST_PAGE);
-  const page = positive(ask.query.page) ?? 1;
+  const size = Math.min(positive(context.query.per_page) ?? USUAL_PAGE, LARGEST_PAGE);
+  const page = positive(context.query.page) ?? 1;
   const end = page * size;
   const enough = Math.max(end, countUpTo) + 1;
 
@@ -79,12 +83,12 @@ async function cutPage<Item>(ask: Ask, items: Items<Item>, countUpTo: number): P
   }
 
   const links: string[] = [];
-  if (seen > end) links.push(linkTo(ask, page + 1, "next"));
-  if (seen > end && seen < enough) links.push(linkTo(ask, Math.ceil(seen / size), "last"));
-  if (page > 1) links.push(linkTo(ask, page - 1, "prev"), linkTo(ask, 1, "first"));
+  if (seen > end) links.push(linkTo(context, page + 1, "next"));
+  if (seen > end && seen < enough) links.push(linkTo(context, Math.ceil(seen / size), "last"));
+  if (page > 1) links.push(linkTo(context, page - 1, "prev"), linkTo(context, 1, "first"));
   return { shown, seen, headers: links.length > 0 ? { link: links.join(", ") } : {} };
 }
 
-function linkTo({ app, url, query }: Ask, page: number, relation: string): string {
+function linkTo({ app, url, query }: GitHubContext, page: number, relation: string): string {
   return `<${app.url}${url.pathname}?${new URLSearchParams({ ...query, page: String(page) })}>; rel="${relation}"`;
 }

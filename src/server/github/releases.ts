@@ -7,69 +7,78 @@ import * as releases from "../../operations/releases/releases.ts";
 import type { AssetSummary, ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { uploadOf } from "../http/bodies.ts";
 import { downloadResponse } from "../http/responses.ts";
-import { type Ask, accepts, asAlreadyExists, created, type Endpoint, type Endpoints } from "./endpoint.ts";
+import { accepts, asAlreadyExists, created, type Endpoint, type Endpoints, type GitHubContext } from "./context.ts";
 import { everyItem, paged } from "./pagination.ts";
 
 /** The one endpoint whose body is not JSON. */
 export const UPLOAD_ASSET = "POST /releases/{release}/assets";
 
-const show: Endpoint = async (ask) => present(ask, await ask.call(releases.showRelease, ask.path));
+const show: Endpoint = async (context) => present(context, await context.call(releases.showRelease, context.path));
 const tagIsTaken = asAlreadyExists("Release", "tag_name");
 const nameIsTaken = asAlreadyExists("ReleaseAsset", "name");
 
 export const RELEASE_ENDPOINTS: Endpoints = {
-  "GET /releases": (ask) => {
-    return paged(ask, everyItem(ask, releases.listReleases, "releases"), (release) => present(ask, { release }));
+  "GET /releases": (context) => {
+    return paged(context, everyItem(context, releases.listReleases, "releases"), (release) =>
+      present(context, { release }),
+    );
   },
-  "POST /releases": async (ask) => {
-    return created(present(ask, await ask.call(releases.createRelease, fieldsOf(ask)).catch(tagIsTaken)));
+  "POST /releases": async (context) => {
+    return created(present(context, await context.call(releases.createRelease, fieldsOf(context)).catch(tagIsTaken)));
   },
-  "POST /releases/generate-notes": async (ask) => {
-    const notes = await ask.call(releases.suggestReleaseNotes, {
-      ...fieldsOf(ask),
-      previous: ask.body.previous_tag_name,
+  "POST /releases/generate-notes": async (context) => {
+    const notes = await context.call(releases.suggestReleaseNotes, {
+      ...fieldsOf(context),
+      previous: context.body.previous_tag_name,
     });
-    return { name: ask.body.tag_name, ...notes };
+    return { name: context.body.tag_name, ...notes };
   },
   "GET /releases/latest": show,
   "GET /releases/tags/{tag*}": show,
 
-  "GET /releases/assets/{asset}": async (ask) => {
-    if (accepts(ask, /octet-stream/)) return downloadResponse(await ask.call(assets.downloadAsset, ask.path));
-    return presentAsset(ask, await ask.call(assets.showAsset, ask.path));
+  "GET /releases/assets/{asset}": async (context) => {
+    if (accepts(context, /octet-stream/))
+      return downloadResponse(await context.call(assets.downloadAsset, context.path));
+    return presentAsset(context, await context.call(assets.showAsset, context.path));
   },
-  "PATCH /releases/assets/{asset}": async (ask) => {
-    return presentAsset(ask, await ask.call(assets.renameAsset, { ...ask.body, ...ask.path }).catch(nameIsTaken));
+  "PATCH /releases/assets/{asset}": async (context) => {
+    return presentAsset(
+      context,
+      await context.call(assets.renameAsset, { ...context.body, ...context.path }).catch(nameIsTaken),
+    );
   },
   "DELETE /releases/assets/{asset}": async ({ call, path }) => void (await call(assets.deleteAsset, path)),
 
   "GET /releases/{release}": show,
-  "PATCH /releases/{release}": async (ask) => {
-    return present(ask, await ask.call(releases.updateRelease, { ...fieldsOf(ask), ...ask.path }).catch(tagIsTaken));
+  "PATCH /releases/{release}": async (context) => {
+    return present(
+      context,
+      await context.call(releases.updateRelease, { ...fieldsOf(context), ...context.path }).catch(tagIsTaken),
+    );
   },
   "DELETE /releases/{release}": async ({ call, path }) => void (await call(releases.deleteRelease, path)),
-  "GET /releases/{release}/assets": async (ask) => {
-    const { release } = await ask.call(releases.showRelease, ask.path);
-    return paged(ask, release.assets, (asset) => presentAsset(ask, { asset }));
+  "GET /releases/{release}/assets": async (context) => {
+    const { release } = await context.call(releases.showRelease, context.path);
+    return paged(context, release.assets, (asset) => presentAsset(context, { asset }));
   },
-  [UPLOAD_ASSET]: async (ask) => {
-    const { request, query, path } = ask;
+  [UPLOAD_ASSET]: async (context) => {
+    const { request, query, path } = context;
     const fields = { ...query, ...path, type: request.headers.get("content-type") ?? "", file: uploadOf(request) };
-    return created(presentAsset(ask, await ask.call(assets.uploadAsset, fields).catch(nameIsTaken)));
+    return created(presentAsset(context, await context.call(assets.uploadAsset, fields).catch(nameIsTaken)));
   },
 };
 
-function fieldsOf({ body }: Ask): JsonObject {
+function fieldsOf({ body }: GitHubContext): JsonObject {
   const { tag_name: tag, target_commitish: target, make_latest, generate_release_notes, ...rest } = body;
   const latest = make_latest === "legacy" ? undefined : make_latest;
   return { ...rest, tag, target, latest, generate_notes: generate_release_notes };
 }
 
-function present({ app, repository }: Ask, { release }: { release: ReleaseSummary }): JsonObject {
+function present({ app, repository }: GitHubContext, { release }: { release: ReleaseSummary }): JsonObject {
   return releasePayload(app, repository, findRelease(app.db, repository, release.id));
 }
 
-function presentAsset({ app, repository }: Ask, { asset }: { asset: AssetSummary }): JsonObject {
+function presentAsset({ app, repository }: GitHubContext, { asset }: { asset: AssetSummary }): JsonObject {
   const release = findRelease(app.db, repository, asset.release);
   return assetPayload(app, repository, release, findAsset(app.db, repository, asset.id));
 }

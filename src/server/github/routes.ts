@@ -2,25 +2,25 @@
 import { unescape as percentDecode } from "node:querystring";
 import { isObject, type Json, type JsonObject, mapValues } from "../../common/json.ts";
 import { findRepository, type Repository } from "../../forge/repositories.ts";
-import { showRepository } from "../../operations/hosting/repositories.ts";
+import { showRepository } from "../../operations/repositories/repositories.ts";
 import { readJson } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
-import { CHECK_ENDPOINTS } from "./checks.ts";
-import { COMMENT_ENDPOINTS } from "./comments.ts";
-import { COMMIT_ENDPOINTS } from "./commits.ts";
-import { CONTENT_ENDPOINTS } from "./contents.ts";
-import { type Ask, type Endpoints, GitHubRefusal, withoutNulls } from "./endpoint.ts";
-import { ISSUE_ENDPOINTS } from "./issues.ts";
-import { LABEL_ENDPOINTS } from "./labels.ts";
-import { PULL_ENDPOINTS } from "./pulls.ts";
-import { REF_ENDPOINTS } from "./refs.ts";
+import { type Endpoints, type GitHubContext, GitHubRefusal, withoutNulls } from "./context.ts";
+import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
+import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
+import { LABEL_ENDPOINTS } from "./issues/labels.ts";
+import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
+import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
+import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
+import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
 import { RELEASE_ENDPOINTS, UPLOAD_ASSET } from "./releases.ts";
-import { REVIEW_ENDPOINTS } from "./reviews.ts";
+import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
+import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
+import { REF_ENDPOINTS } from "./repositories/refs.ts";
 import { RUN_ENDPOINTS } from "./runs.ts";
-import { STATUS_ENDPOINTS } from "./statuses.ts";
 
 const PREFIX = "/api/v3";
 
@@ -65,7 +65,7 @@ async function serve({ app, request, url }: Exchange): Promise<Response> {
   const path = mapValues(endpoint.pattern.exec(wanted)?.groups ?? {}, (part) => percentDecode(part));
   const { owner = "", repo = "" } = path;
   const actor = tokenActor(app, request);
-  const call: Ask["call"] = (operation, input) => operation.call(app, actor, { ...input, owner, repo });
+  const call: GitHubContext["call"] = (operation, input) => operation.call(app, actor, { ...input, owner, repo });
   await call(showRepository);
   const repository = findRepository(app.db, owner, repo) as Repository;
   const body = endpoint.key === UPLOAD_ASSET ? {} : await bodyOf(request);

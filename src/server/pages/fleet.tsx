@@ -4,32 +4,32 @@ import { PoolPage } from "../../../views/fleet/pool.tsx";
 import { noSuchPool } from "../../fleet/pools.ts";
 import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
 import type { Route } from "../http/route.ts";
+import type { PageContext } from "./context.ts";
 import type { FormHandler } from "./forms.ts";
 import { page } from "./page.tsx";
 import { SHARED_FORMS, sharedValues } from "./secrets.tsx";
-import type { Visit } from "./visit.ts";
 
-type Render = (visit: Visit, token?: string) => Promise<VNode>;
+type Render = (context: PageContext, token?: string) => Promise<VNode>;
 
 const renderFleet: Render = async ({ app, call }, token) => {
   return <FleetPage {...(await call(showFleet))} url={app.url} token={token} />;
 };
 
-const renderPool: Render = async (visit, token) => {
-  const { pool: name = "" } = visit.params;
-  const { pools, runners } = await visit.call(showFleet);
+const renderPool: Render = async (context, token) => {
+  const { pool: name = "" } = context.params;
+  const { pools, runners } = await context.call(showFleet);
   const pool = pools.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? noSuchPool(name);
   const own = runners.filter((each) => each.pool === pool.name);
-  const secrets = await sharedValues(visit, { pool: pool.name });
-  return <PoolPage pool={pool} runners={own} secrets={secrets} url={visit.app.url} token={token} />;
+  const secrets = await sharedValues(context, { pool: pool.name });
+  return <PoolPage pool={pool} runners={own} secrets={secrets} url={context.app.url} token={token} />;
 };
 
 /** Every form is the one operation. A new token is shown on the page that answers, and never again. */
 function change(render: Render): FormHandler {
-  return async (visit, fields) => {
-    const { token } = await visit.call(changeFleet, fields);
+  return async (context, fields) => {
+    const { token } = await context.call(changeFleet, fields);
     if (fields.operation === "delete-pool") return "/instance/fleet";
-    return token ? render(visit, token) : undefined;
+    return token ? render(context, token) : undefined;
   };
 }
 

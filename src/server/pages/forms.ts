@@ -7,47 +7,47 @@ import { quote } from "../../common/words.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { isSameSecret } from "../../store/cipher.ts";
 import { readBody } from "../http/bodies.ts";
-import type { Visit } from "./visit.ts";
+import type { PageContext } from "./context.ts";
 
 const MOST_FIELDS = 1000;
 
 export type Fields = Record<string, unknown>;
 
 /** Returns the address to go to next, or nothing for the same page; or else a page or response to answer with. */
-export type FormHandler<PageVisit = Visit> = (
-  visit: PageVisit,
+export type FormHandler<Context = PageContext> = (
+  context: Context,
   fields: Fields,
 ) => Promise<string | VNode | Response | undefined>;
 
 /** A form that calls an operation with its fields. */
-export function submits<Output, PageVisit extends Visit>(
+export function submits<Output, Context extends PageContext>(
   operation: Operation<Output>,
-  next?: (output: Output, visit: PageVisit) => string | VNode | Promise<VNode>,
-): FormHandler<PageVisit> {
-  return async (visit, fields) => {
-    const output = await visit.call(operation, fields);
-    return next?.(output, visit);
+  next?: (output: Output, context: Context) => string | VNode | Promise<VNode>,
+): FormHandler<Context> {
+  return async (context, fields) => {
+    const output = await context.call(operation, fields);
+    return next?.(output, context);
   };
 }
 
 /** A form for a new thing, whose operation would also replace one that exists. `field` holds the thing's name. */
-export function creates<PageVisit extends Visit>(
+export function creates<Context extends PageContext>(
   operation: Operation,
   field: string,
-  namesTaken: (visit: PageVisit, fields: Fields) => Promise<string[]>,
-): FormHandler<PageVisit> {
-  return async (visit, fields) => {
+  namesTaken: (context: Context, fields: Fields) => Promise<string[]>,
+): FormHandler<Context> {
+  return async (context, fields) => {
     const wanted = String(fields[field]).trim().toLowerCase();
-    const taken = (await namesTaken(visit, fields)).find((name) => name.toLowerCase() === wanted);
+    const taken = (await namesTaken(context, fields)).find((name) => name.toLowerCase() === wanted);
     if (taken) refuse("conflict", `${quote(taken)} is already on this page. Change it there, or choose another name.`);
-    await visit.call(operation, fields);
+    await context.call(operation, fields);
     return undefined;
   };
 }
 
-export async function readForm(visit: Visit, limit?: number): Promise<FormData> {
-  const { app, request, session } = visit;
-  if (isFromAnotherSite(visit)) refuse("forbidden", "This form was sent from another site.");
+export async function readForm(context: PageContext, limit?: number): Promise<FormData> {
+  const { app, request, session } = context;
+  if (isFromAnotherSite(context)) refuse("forbidden", "This form was sent from another site.");
 
   const headers = { "content-type": request.headers.get("content-type") ?? "" };
   const body = new Response(await readBody(request, session ? limit : undefined), { headers });
@@ -62,7 +62,7 @@ export async function readForm(visit: Visit, limit?: number): Promise<FormData> 
 }
 
 /** Before a session exists there is no token to check, but a browser says where a request came from. */
-function isFromAnotherSite({ app, request, url }: Visit): boolean {
+function isFromAnotherSite({ app, request, url }: PageContext): boolean {
   const site = request.headers.get("sec-fetch-site");
   if (site) return site !== "same-origin" && site !== "none";
   const origin = request.headers.get("origin");

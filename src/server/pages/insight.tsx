@@ -1,5 +1,5 @@
-import { InstanceInsightPage, RepositoryInsightPage } from "../../../views/pages/insight.tsx";
-import { showInstanceInsight, showRepositoryInsight } from "../../operations/insight.ts";
+import { InstanceInsightPage, RepositoryInsightPage } from "../../../views/insight/insight.tsx";
+import { showInstanceInsight, showRepositoryInsight } from "../../operations/insight/insight.ts";
 import { listWorkflows } from "../../operations/workflows/workflows.ts";
 import type { Route } from "../http/route.ts";
 import { page, repositoryPage } from "./page.tsx";

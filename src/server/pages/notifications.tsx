@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
-import { InboxPage, MailPage } from "../../../views/notify/inbox.tsx";
-import { RulesPage } from "../../../views/notify/rules.tsx";
-import { DeliveriesPage, WebhooksPage } from "../../../views/notify/webhooks.tsx";
-import { showBadge } from "../../operations/notify/badge.ts";
-import * as inbox from "../../operations/notify/inbox.ts";
-import * as rules from "../../operations/notify/rules.ts";
-import * as webhooks from "../../operations/notify/webhooks.ts";
+import { InboxPage, MailPage } from "../../../views/notifications/inbox.tsx";
+import { RulesPage } from "../../../views/notifications/rules.tsx";
+import { DeliveriesPage, WebhooksPage } from "../../../views/notifications/webhooks.tsx";
+import { showBadge } from "../../operations/notifications/badge.ts";
+import * as inbox from "../../operations/notifications/inbox.ts";
+import * as rules from "../../operations/notifications/rules.ts";
+import * as webhooks from "../../operations/notifications/webhooks.ts";
 import { cachedResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
-import { page, type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { page, type RepositoryPageContext, repositoryPage } from "./page.tsx";
 
-async function renderWebhooks({ header, call }: RepositoryVisit, secret?: string): Promise<VNode> {
+async function renderWebhooks({ header, call }: RepositoryPageContext, secret?: string): Promise<VNode> {
   return <WebhooksPage header={header} secret={secret} {...(await call(webhooks.listWebhooks))} />;
 }
 
@@ -55,9 +55,9 @@ export const NOTIFICATION_PAGES: Route[] = [
   ...repositoryPage({
     path: "/settings/webhooks",
     ability: "repository:settings",
-    render: (visit) => renderWebhooks(visit),
+    render: (context) => renderWebhooks(context),
     forms: {
-      create: submits(webhooks.createWebhook, ({ secret }, visit) => renderWebhooks(visit, secret)),
+      create: submits(webhooks.createWebhook, ({ secret }, context) => renderWebhooks(context, secret)),
       delete: submits(webhooks.deleteWebhook),
     },
   }),

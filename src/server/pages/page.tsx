@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { ErrorPage } from "../../../views/pages/error.tsx";
+import { ErrorPage } from "../../../views/components/error-page.tsx";
 import { type RepositoryHeader, type Viewer, ViewerContext } from "../../../views/viewer.ts";
 import type { Ability } from "../../accounts/abilities.ts";
 import type { Account } from "../../accounts/accounts.ts";
@@ -9,14 +9,14 @@ import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
 import { poolsManagedBy } from "../../fleet/pools.ts";
 import { authorise, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
-import { countUnread } from "../../notify/inbox.ts";
+import { countUnread } from "../../notifications/inbox.ts";
 import type { App } from "../../store/app.ts";
 import type { Topic } from "../../store/signals.ts";
 import { describeFailure, redirect } from "../http/responses.ts";
 import type { Exchange, Route } from "../http/route.ts";
+import { type PageContext, pageContextOf } from "./context.ts";
 import { type FormHandler, fieldsOf, readForm } from "./forms.ts";
 import { changeStream } from "./live.ts";
-import { type Visit, visitOf } from "./visit.ts";
 
 const PAGE_HEADERS = {
   "content-type": "text/html; charset=utf-8",
@@ -35,31 +35,31 @@ const PAGE_HEADERS = {
   "cache-control": "private, no-cache",
 };
 
-export type Page<PageVisit> = {
+export type Page<Context> = {
   path: string;
-  render: (visit: PageVisit) => VNode | Response | Promise<VNode | Response>;
+  render: (context: Context) => VNode | Response | Promise<VNode | Response>;
   /** By the name given to each `<Form>`. */
-  forms?: Record<string, FormHandler<PageVisit>>;
+  forms?: Record<string, FormHandler<Context>>;
   /** For a page whose forms take files. */
   largestFormBytes?: number;
   /** What the page follows, if it is shown as live. */
-  topics?: (visit: PageVisit) => Topic[];
+  topics?: (context: Context) => Topic[];
 };
 
-export function page(definition: Page<Visit>): Route[] {
-  return routesFor(definition, (visit) => visit);
+export function page(definition: Page<PageContext>): Route[] {
+  return routesFor(definition, (context) => context);
 }
 
-export type RepositoryVisit = Visit & {
+export type RepositoryPageContext = PageContext & {
   repository: Repository;
   header: RepositoryHeader;
   can: (ability: Ability) => boolean;
 };
 
 /** A page under `/:owner/:repo`. */
-export function repositoryPage(definition: Page<RepositoryVisit> & { ability: Ability }): Route[] {
-  return routesFor({ ...definition, path: `/:owner/:repo${definition.path}` }, (visit): RepositoryVisit => {
-    const { app, actor, params } = visit;
+export function repositoryPage(definition: Page<RepositoryPageContext> & { ability: Ability }): Route[] {
+  return routesFor({ ...definition, path: `/:owner/:repo${definition.path}` }, (context): RepositoryPageContext => {
+    const { app, actor, params } = context;
     const repository = authorise(app.db, actor, params.owner ?? "", params.repo ?? "", definition.ability);
     const allows = (ability: Ability): boolean => can(app.db, actor, repository, ability);
     const { owner, name, fullName, isPrivate } = repository;
@@ -70,58 +70,61 @@ export function repositoryPage(definition: Page<RepositoryVisit> & { ability: Ab
       isPrivate: isPrivate === 1,
       canAdminister: allows("repository:settings"),
     };
-    return { ...visit, repository, header, can: allows };
+    return { ...context, repository, header, can: allows };
   });
 }
 
 /** For a page that follows whatever happens in its repository. */
-export function repositoryTopics({ repository }: RepositoryVisit): Topic[] {
+export function repositoryTopics({ repository }: RepositoryPageContext): Topic[] {
   return [`repository:${repository.id}`];
 }
 
-function routesFor<PageVisit extends Visit>(definition: Page<PageVisit>, enter: (visit: Visit) => PageVisit): Route[] {
+function routesFor<Context extends PageContext>(
+  definition: Page<Context>,
+  enter: (context: PageContext) => Context,
+): Route[] {
   const { path, render, topics, forms } = definition;
-  const route = (method: Route["method"], serve: (visit: PageVisit) => Promise<Response>): Route => ({
+  const route = (method: Route["method"], serve: (context: Context) => Promise<Response>): Route => ({
     method,
     path,
     async handle(exchange) {
       // A misspelt API route can look like a repository's page.
       if (exchange.params.owner === "api") return notFound(exchange);
-      const visit = visitOf(exchange, path);
-      return Promise.try(() => serve(enter(visit))).catch((error) => failurePage(visit, error));
+      const context = pageContextOf(exchange, path);
+      return Promise.try(() => serve(enter(context))).catch((error) => failurePage(context, error));
     },
   });
 
-  const show = route("GET", async (visit) => {
-    const isFollowing = visit.request.headers.get("accept") === "text/event-stream";
-    if (topics && isFollowing) return changeStream(visit, topics(visit));
-    return respond(visit, await render(visit));
+  const show = route("GET", async (context) => {
+    const isFollowing = context.request.headers.get("accept") === "text/event-stream";
+    if (topics && isFollowing) return changeStream(context, topics(context));
+    return respond(context, await render(context));
   });
-  return forms ? [show, route("POST", (visit) => submit(definition, visit))] : [show];
+  return forms ? [show, route("POST", (context) => submit(definition, context))] : [show];
 }
 
-async function submit<PageVisit extends Visit>(definition: Page<PageVisit>, visit: PageVisit): Promise<Response> {
+async function submit<Context extends PageContext>(definition: Page<Context>, context: Context): Promise<Response> {
   const { forms = {}, render, largestFormBytes } = definition;
-  const form = await readForm(visit, largestFormBytes);
+  const form = await readForm(context, largestFormBytes);
   const name = String(form.get("_form"));
   const handler = Object.hasOwn(forms, name) ? forms[name] : undefined;
   if (!handler) refuse("invalid", "This page has no such form.");
   try {
-    const next = (await handler(visit, fieldsOf(form))) ?? ownAddress(visit);
-    return typeof next === "string" ? redirect(next) : respond(visit, next);
+    const next = (await handler(context, fieldsOf(form))) ?? ownAddress(context);
+    return typeof next === "string" ? redirect(next) : respond(context, next);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return respond(visit, await render(visit), REFUSAL_STATUS[error.code], { message: error.message, form });
+    return respond(context, await render(context), REFUSAL_STATUS[error.code], { message: error.message, form });
   }
 }
 
-function respond(visit: Visit, view: VNode | Response, status = 200, refused?: Viewer["refused"]): Response {
+function respond(context: PageContext, view: VNode | Response, status = 200, refused?: Viewer["refused"]): Response {
   if (view instanceof Response) return view;
-  const { app, actor, session } = visit;
+  const { app, actor, session } = context;
   const viewer: Viewer = {
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
-    address: ownAddress(visit),
+    address: ownAddress(context),
     now: app.now(),
     refused,
   };
@@ -129,7 +132,7 @@ function respond(visit: Visit, view: VNode | Response, status = 200, refused?: V
   return new Response(`<!doctype html>${html}`, { status, headers: PAGE_HEADERS });
 }
 
-function ownAddress({ url }: Visit): string {
+function ownAddress({ url }: PageContext): string {
   return url.pathname + url.search;
 }
 
@@ -143,10 +146,10 @@ function describeUser({ db }: App, user: Account): Viewer["user"] {
   };
 }
 
-function failurePage(visit: Visit, error: unknown): Response {
-  const { status, message } = describeFailure(error, visit.request);
-  if (status === 401) return redirect(`/sign-in?${new URLSearchParams({ next: ownAddress(visit) })}`);
-  return respond(visit, <ErrorPage status={status} message={message} />, status);
+function failurePage(context: PageContext, error: unknown): Response {
+  const { status, message } = describeFailure(error, context.request);
+  if (status === 401) return redirect(`/sign-in?${new URLSearchParams({ next: ownAddress(context) })}`);
+  return respond(context, <ErrorPage status={status} message={message} />, status);
 }
 
 export function notFound(exchange: Exchange): Response {
@@ -154,5 +157,5 @@ export function notFound(exchange: Exchange): Response {
   if (url.pathname.startsWith("/api/")) {
     refuse("not_found", `There is no route ${request.method} ${url.pathname}. /api/docs lists them.`);
   }
-  return failurePage(visitOf(exchange), new Refusal("not_found", "There is no page at this address."));
+  return failurePage(pageContextOf(exchange), new Refusal("not_found", "There is no page at this address."));
 }

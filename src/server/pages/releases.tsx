@@ -11,7 +11,7 @@ import type { ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryVisit, repositoryPage } from "./page.tsx";
+import { type RepositoryPageContext, repositoryPage } from "./page.tsx";
 
 // A form is read whole, which the API's uploads are not.
 const LARGEST_FORM_BYTES = 64 * MIB;
@@ -21,14 +21,14 @@ function addressOf({ release }: { release: ReleaseSummary }): string {
 }
 
 /** Without a tag, from the latest release. */
-async function download({ call }: RepositoryVisit, name?: string, tag?: string): Promise<Response> {
+async function download({ call }: RepositoryPageContext, name?: string, tag?: string): Promise<Response> {
   const { release } = await call(releases.showRelease, { tag });
   const asset = release.assets.find((candidate) => candidate.name === name);
   if (!asset) refuse("not_found", `The release ${release.tag} has no file ${quote(name ?? "")}.`);
   return downloadResponse(await call(assets.downloadAsset, { asset: asset.id }));
 }
 
-function readable(path: string, render: (visit: RepositoryVisit) => Promise<VNode | Response>): Route[] {
+function readable(path: string, render: (context: RepositoryPageContext) => Promise<VNode | Response>): Route[] {
   return repositoryPage({ path: `/releases${path}`, ability: "repository:read", render });
 }
 
@@ -42,10 +42,10 @@ export const RELEASE_PAGES: Route[] = [
     return <ReleasePage header={header} canPublish={can("release:write")} release={release} />;
   }),
   ...readable("/latest", async ({ call }) => redirect(addressOf(await call(releases.showRelease)))),
-  ...readable("/latest/download/:name", (visit) => download(visit, visit.params.name)),
-  ...readable("/download/*", (visit) => {
-    const [, tag, name] = /^(.+)\/(.+)$/.exec(visit.rest) ?? [];
-    return download(visit, name, tag);
+  ...readable("/latest/download/:name", (context) => download(context, context.params.name)),
+  ...readable("/download/*", (context) => {
+    const [, tag, name] = /^(.+)\/(.+)$/.exec(context.rest) ?? [];
+    return download(context, name, tag);
   }),
   ...readable("/assets/:asset", async ({ call }) => downloadResponse(await call(assets.downloadAsset))),
 

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { RunPage } from "../../../views/pages/run.tsx";
-import { RunsPage } from "../../../views/pages/runs.tsx";
-import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/run/shown.ts";
-import { mostTelling } from "../../../views/run/telling.ts";
+import { defaultJob } from "../../../views/runs/default-job.ts";
+import { RunPage } from "../../../views/runs/run.tsx";
+import { RunsPage } from "../../../views/runs/runs.tsx";
+import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/runs/shown.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findRun, runById } from "../../engine/records/runs.ts";
 import type { Download } from "../../operations/operation.ts";
@@ -14,16 +14,16 @@ import { listWorkflows } from "../../operations/workflows/workflows.ts";
 import type { Topic } from "../../store/signals.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
 import type { Route } from "../http/route.ts";
+import { runResources } from "./artifacts.tsx";
 import { submits } from "./forms.ts";
-import { type RepositoryVisit, repositoryPage, repositoryTopics } from "./page.tsx";
-import { runResources } from "./run-resources.tsx";
-import { runTestResults } from "./tests.tsx";
+import { type RepositoryPageContext, repositoryPage, repositoryTopics } from "./page.tsx";
+import { runTestResults } from "./test-results.tsx";
 
 const LINES_PAST_A_FAILURE = 300;
 const EXCERPT_SEARCH = 100;
 const STRUCTURAL_KINDS = ["group", "endgroup", "command"];
 
-const toRunPage = (_: unknown, { url }: RepositoryVisit): string => url.pathname;
+const toRunPage = (_: unknown, { url }: RepositoryPageContext): string => url.pathname;
 
 export const RUN_PAGES: Route[] = [
   ...repositoryPage({
@@ -76,12 +76,12 @@ export const RUN_PAGES: Route[] = [
   ),
 ];
 
-async function renderRun(visit: RepositoryVisit): Promise<VNode> {
-  const { header, query, call, can } = visit;
+async function renderRun(context: RepositoryPageContext): Promise<VNode> {
+  const { header, query, call, can } = context;
   const { attempt, q } = query;
   const [{ run }, graph] = await Promise.all([call(showRun, { attempt }), call(showRunGraph, { attempt })]);
-  const id = query.job ?? mostTelling(run.jobs)?.id;
-  const shown = id === undefined ? undefined : await loadJob(visit, id, run.jobs);
+  const id = query.job ?? defaultJob(run.jobs)?.id;
+  const shown = id === undefined ? undefined : await loadJob(context, id, run.jobs);
   if (shown && shown.job.run_id !== run.id) refuse("not_found", `Run ${run.number} has no such job.`);
   return (
     <RunPage
@@ -91,15 +91,19 @@ async function renderRun(visit: RepositoryVisit): Promise<VNode> {
       shown={shown}
       isChosen={query.job !== undefined}
       search={q?.trim() ? { q, ...(await call(searchRunLogs, { attempt, q })) } : undefined}
-      resources={await runResources(visit, run, shown?.job)}
-      tests={await runTestResults(visit, run.number, run.attempt)}
+      resources={await runResources(context, run, shown?.job)}
+      tests={await runTestResults(context, run.number, run.attempt)}
       canControl={can("workflow:control")}
       canApprove={can("workflow:approve")}
     />
   );
 }
 
-async function loadJob({ call, query }: RepositoryVisit, id: string | number, listed: JobSummary[]): Promise<ShownJob> {
+async function loadJob(
+  { call, query }: RepositoryPageContext,
+  id: string | number,
+  listed: JobSummary[],
+): Promise<ShownJob> {
   const { job } = await call(showJob, { job: id });
   const read = async (cursor: string | number, limit: number): Promise<LogEvents> => {
     return (await call(readJobLog, { job: id, format: "events", cursor, limit })) as LogEvents;
@@ -124,6 +128,6 @@ function failingStep(steps: ShownJob["job"]["steps"]): ShownJob["job"]["steps"][
   return failed.find(({ reason }) => !reason) ?? failed[0];
 }
 
-function runTopics({ app, repository, params }: RepositoryVisit): Topic[] {
+function runTopics({ app, repository, params }: RepositoryPageContext): Topic[] {
   return [`run:${findRun(app.db, repository, Number(params.number)).id}`];
 }

@@ -1,17 +1,17 @@
 // One page of secrets and variables, for each level that can hold them.
 import type { VNode } from "preact";
+import { OrganisationLayout } from "../../../views/accounts/organisation.tsx";
 import * as layouts from "../../../views/components/settings-layout.tsx";
-import { Narrowing, SECRETS_SECTION, SecretsAndVariables } from "../../../views/delivery/secrets.tsx";
-import { OrganisationLayout } from "../../../views/people/organisation.tsx";
-import { listEnvironments } from "../../operations/delivery/environments.ts";
-import * as own from "../../operations/delivery/secrets.ts";
-import * as shared from "../../operations/delivery/shared-secrets.ts";
+import { Narrowing, SECRETS_SECTION, SecretsAndVariables } from "../../../views/secrets/secrets.tsx";
+import { showUser } from "../../operations/accounts/account.ts";
+import { listEnvironments } from "../../operations/environments/environments.ts";
 import { showFleet } from "../../operations/fleet/all.ts";
-import { showUser } from "../../operations/people/account.ts";
+import * as own from "../../operations/secrets/secrets.ts";
+import * as shared from "../../operations/secrets/shared-secrets.ts";
 import type { Route } from "../http/route.ts";
+import type { PageContext } from "./context.ts";
 import { submits } from "./forms.ts";
 import { page, repositoryPage } from "./page.tsx";
-import type { Visit } from "./visit.ts";
 
 export const SHARED_FORMS = {
   "set-secret": submits(shared.setSharedSecret),
@@ -20,7 +20,7 @@ export const SHARED_FORMS = {
   "delete-variable": submits(shared.deleteSharedVariable),
 };
 
-export async function sharedValues({ call }: Visit, where: { owner?: string; pool?: string }): Promise<VNode> {
+export async function sharedValues({ call }: PageContext, where: { owner?: string; pool?: string }): Promise<VNode> {
   const { secrets } = await call(shared.listSharedSecrets, where);
   const variables = where.pool ? undefined : (await call(shared.listSharedVariables, where)).variables;
   const level = (["owner", "pool"] as const).find((holder) => where[holder]) ?? "instance";
@@ -52,8 +52,8 @@ export const SECRET_PAGES: Route[] = [
 
   ...page({
     path: "/settings/secrets",
-    async render(visit) {
-      const values = await sharedValues(visit, { owner: (await visit.call(showUser)).user.name });
+    async render(context) {
+      const values = await sharedValues(context, { owner: (await context.call(showUser)).user.name });
       return <layouts.AccountSettingsLayout section={SECRETS_SECTION}>{values}</layouts.AccountSettingsLayout>;
     },
     forms: SHARED_FORMS,
@@ -61,12 +61,12 @@ export const SECRET_PAGES: Route[] = [
 
   ...page({
     path: "/organisations/:organisation/secrets",
-    async render(visit) {
-      const owner = visit.params.organisation ?? "";
+    async render(context) {
+      const owner = context.params.organisation ?? "";
       return (
         <OrganisationLayout name={owner} tab={SECRETS_SECTION}>
           <h1>{SECRETS_SECTION}</h1>
-          {await sharedValues(visit, { owner })}
+          {await sharedValues(context, { owner })}
         </OrganisationLayout>
       );
     },
@@ -75,13 +75,13 @@ export const SECRET_PAGES: Route[] = [
 
   ...page({
     path: "/instance/secrets",
-    async render(visit) {
-      const where = visit.query.pool ? { pool: visit.query.pool } : {};
-      const { pools } = await visit.call(showFleet);
+    async render(context) {
+      const where = context.query.pool ? { pool: context.query.pool } : {};
+      const { pools } = await context.call(showFleet);
       return (
         <layouts.InstanceSettingsLayout section={SECRETS_SECTION}>
           <Narrowing whole="Instance" by="pool" names={pools.map(({ name }) => name)} />
-          {await sharedValues(visit, where)}
+          {await sharedValues(context, where)}
         </layouts.InstanceSettingsLayout>
       );
     },

@@ -1,7 +1,7 @@
 // What `reviewos-upload` and `reviewos-meta` call. The run is always the credential's, never one that is named.
 
 import { refuse } from "../../common/refusal.ts";
-import { uploadJobs } from "../../engine/attempts/uploads.ts";
+import { uploadJobs } from "../../engine/attempts/generated-jobs.ts";
 import { maskerFor, requireLease } from "../../engine/claims/leases.ts";
 import { JobsUpload, type MetadataReply, MetadataRequest } from "../../protocol/messages.ts";
 import { attemptOfJob } from "../../results/attempts.ts";

@@ -88,7 +88,7 @@ function containerOf(app: App, name: string): object {
   return { name, type: "actions_storage", fileContainerResourceUrl: app.url + TOOLKIT + FILES };
 }
 
-type Item = { place: loose.LoosePlace; path: string };
+type Item = { place: loose.LooseArtifactKey; path: string };
 
 /** `itemPath` is the artifact's name, and then the file's path within it. A client on Windows sends backslashes. */
 function itemOf({ url }: Exchange, job: Job): Item {

@@ -17,14 +17,14 @@ const JOB = [...RUN, "needs"];
 const LEG = [...JOB, "strategy", "matrix"];
 const RUNNER = [...LEG, "steps", "job", "runner", "env"];
 
-type Place = Vocabulary & { pattern: string; isCondition?: boolean };
+type ExpressionSite = Vocabulary & { pattern: string; isCondition?: boolean };
 
-function place(pattern: string, contexts: string[], functions: string[] = []): Place {
+function place(pattern: string, contexts: string[], functions: string[] = []): ExpressionSite {
   return { pattern, contexts, functions, isCondition: pattern.endsWith(".if") };
 }
 
 /** The first match wins. Text at any other place is only text. */
-const PLACES: Place[] = [
+const PLACES: ExpressionSite[] = [
   place("run-name", RUN),
   place("concurrency", RUN),
   place("env", [...RUN, "secrets"]),

@@ -8,7 +8,7 @@ import { gitDirectory } from "../../../forge/repositories.ts";
 import { converse, greet } from "../../../git/transport.ts";
 import type { App } from "../../../store/app.ts";
 import { lfsEndpoint } from "../lfs.ts";
-import { issueLfsPass, LFS_PASS_LIFETIME } from "../lfs-pass.ts";
+import { issueLfsPass, LFS_PASS_LIFETIME } from "../lfs-token.ts";
 import { ensurePushTarget, greetPush, receivePush } from "../push.ts";
 
 export type SshCall = {

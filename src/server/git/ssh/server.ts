@@ -7,7 +7,7 @@ import { findSshKey, fingerprintOf, noteSshKeyUsed, type SshKey, sshKeyHolder } 
 import { messageOf, refuse } from "../../../common/refusal.ts";
 import { MINUTE } from "../../../common/time.ts";
 import type { App } from "../../../store/app.ts";
-import type { Stop } from "../../areas/area.ts";
+import type { Stop } from "../../background/background-work.ts";
 import { drain, splitAddress } from "../../listening.ts";
 import { type SshRequest, serveChannel } from "./channel.ts";
 import { hostKeyOf } from "./host-key.ts";

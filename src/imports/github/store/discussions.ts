@@ -1,0 +1,207 @@
+// Issues, pull requests, and what was said on them. Each keeps its number, so that #12 still means what it did.
+
+import { lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
+import { listLabels, saveLabel } from "../../../forge/issues/labels.ts";
+import { compare, tipOf } from "../../../forge/pulls/comparison.ts";
+import { type Comparison, insertPull, inTurn, pullOf, pullRef } from "../../../forge/pulls/pulls.ts";
+import type { Anchor } from "../../../forge/pulls/threads.ts";
+import { gitDirectory } from "../../../forge/repositories.ts";
+import { mergeBase } from "../../../git/commits.ts";
+import { measureChange } from "../../../git/merge.ts";
+import { typesOf } from "../../../git/packs.ts";
+import { NO_COMMIT } from "../../../git/refs.ts";
+import { KEPT, setRefs } from "../../../git/update-refs.ts";
+import type { Comment, Issue, Pull, Records, ReviewComment } from "../records.ts";
+import { type ImportContext, NOBODY, timeOf } from "./import-context.ts";
+
+const STATE_REASONS = new Map([
+  ["completed", "completed"],
+  ["not_planned", "not_planned"],
+  ["duplicate", "not_planned"],
+  ["reopened", "reopened"],
+]);
+
+const VERDICTS = new Map([
+  ["APPROVED", "approved"],
+  ["CHANGES_REQUESTED", "changes_requested"],
+]);
+
+const EXCERPT_LINES = 4;
+
+export function storeLabel(arrival: ImportContext, { name, color, description }: Records["labels"][number]): void {
+  const { db } = arrival.app;
+  const { id } = arrival.repository;
+  const isTaken = listLabels(db, id).some((label) => label.name.toLowerCase() === name.toLowerCase());
+  if (isTaken || arrival.has("label", name)) return;
+  saveLabel(db, id, { name, description, colour: /^[\da-f]{6}$/i.test(color) ? color.toLowerCase() : undefined });
+  arrival.record("label", name);
+}
+
+/** What this number became here, if it came. One that somebody opened here under the same number does not count. */
+function arrived(arrival: ImportContext, number: number): OurIssue | undefined {
+  const hasCome = arrival.has("issue", number) || arrival.has("pull request", number);
+  return hasCome ? lookUpIssue(arrival.app.db, arrival.repository, number) : undefined;
+}
+
+function isNew(arrival: ImportContext, number: number): boolean {
+  if (!lookUpIssue(arrival.app.db, arrival.repository, number)) return true;
+  if (!arrived(arrival, number)) arrival.note(`#${number} is left out: something that was opened here has its number.`);
+  return false;
+}
+
+function insertTopic(arrival: ImportContext, kind: OurIssue["kind"], topic: Issue | Pull): OurIssue {
+  const { app, repository } = arrival;
+  const { number, title, body, state } = topic;
+  const issueId = app.db.insert("issues", {
+    repositoryId: repository.id,
+    number,
+    kind,
+    title,
+    body,
+    state,
+    ...arrival.authored(topic.user, topic.created_at),
+    stateReason: "state_reason" in topic ? STATE_REASONS.get(topic.state_reason) : null,
+    updatedAt: timeOf(topic.updated_at),
+    closedAt: timeOf(topic.closed_at),
+  });
+  for (const { name } of topic.labels) {
+    const labelId = saveLabel(app.db, repository.id, { name }).id;
+    app.db.run("INSERT OR IGNORE INTO issue_labels VALUES ($issueId, $labelId)", { issueId, labelId });
+  }
+  for (const { id: userId } of topic.assignees.map((user) => arrival.person(user))) {
+    if (userId !== NOBODY) {
+      app.db.run("INSERT OR IGNORE INTO issue_assignees VALUES ($issueId, $userId)", { issueId, userId });
+    }
+  }
+  arrival.record(kind === "pull" ? "pull request" : "issue", number, issueId);
+  return arrived(arrival, number) as OurIssue;
+}
+
+export function storeIssue(arrival: ImportContext, issue: Issue): void {
+  if (isNew(arrival, issue.number)) insertTopic(arrival, "issue", issue);
+}
+
+export function storePull(arrival: ImportContext, pull: Pull): Promise<void> {
+  const { app, repository } = arrival;
+  return inTurn(app, repository, async () => {
+    const isWanted = isNew(arrival, pull.number);
+    const comparison = isWanted ? await publishPull(arrival, pull) : undefined;
+    app.db.transaction(() => {
+      if (isWanted) insertProposal(arrival, pull, comparison);
+      storeReviews(arrival, pull);
+    });
+  });
+}
+
+/** Sets its refs. Undefined if GitHub no longer has its commits. */
+async function publishPull({ app, repository }: ImportContext, pull: Pull): Promise<Comparison | undefined> {
+  const directory = gitDirectory(app, repository);
+  const headSha = pull.head.sha;
+  const tip = tipOf(app.db, repository, pull.base.ref);
+  const bases = (pull.state === "open" ? [tip, pull.base.sha] : [pull.base.sha, tip]).flatMap((sha) => sha ?? []);
+  const types = await typesOf(directory, [headSha, ...bases]);
+  const baseSha = bases.find((sha) => types.get(sha) === "commit");
+  if (!baseSha || types.get(headSha) !== "commit") return undefined;
+
+  const refs = { [pullRef(pull, "head")]: headSha, [KEPT + baseSha]: baseSha };
+  if (pull.state === "open") {
+    const comparison = await compare(app, repository, baseSha, headSha);
+    await setRefs(directory, { ...refs, [pullRef(pull, "merge")]: comparison.mergeSha });
+    return comparison;
+  }
+  await setRefs(directory, refs);
+  const forkPoint = (await mergeBase(directory, baseSha, headSha)) ?? baseSha;
+  const mergeSha = (pull.merged_at && pull.merge_commit_sha) || null;
+  return {
+    baseSha,
+    headSha,
+    forkPoint,
+    mergeSha,
+    conflicts: [],
+    ...(await measureChange(directory, forkPoint, headSha)),
+  };
+}
+
+function insertProposal(arrival: ImportContext, pull: Pull, comparison: Comparison | undefined): void {
+  const issue = insertTopic(arrival, comparison ? "pull" : "issue", pull);
+  if (!comparison) {
+    arrival.note(`Pull request #${pull.number} is an issue here: GitHub no longer has its commits.`);
+    return;
+  }
+  const { head, base } = pull;
+  const merger = pull.merged_at ? arrival.person(pull.merged_by) : undefined;
+  insertPull(arrival.app.db, issue, {
+    ...comparison,
+    // A fork does not come along, so its pull requests are like those of one that has been deleted.
+    headRepositoryId: head.repo && head.repo.id === base.repo?.id ? arrival.repository.id : null,
+    headOwner: head.repo?.id === base.repo?.id ? arrival.repository.owner : head.user.login,
+    headBranch: head.ref,
+    pusherId: issue.authorId,
+    baseBranch: base.ref,
+    isDraft: pull.draft ? 1 : 0,
+    mergedAt: timeOf(pull.merged_at),
+    mergedById: merger?.id,
+    mergedBy: merger?.name,
+  });
+}
+
+function storeReviews(arrival: ImportContext, { number, reviews }: Pull): void {
+  const issueId = arrived(arrival, number)?.id;
+  for (const { id, user, body, state, commit_id, submitted_at } of reviews) {
+    const verdict = VERDICTS.get(state) ?? "commented";
+    // GitHub wraps every comment on the diff in a review, which is often otherwise empty.
+    if (!issueId || !submitted_at || (verdict === "commented" && !body) || arrival.has("review", id)) continue;
+    const row = { issueId, verdict, body, sha: commit_id ?? NO_COMMIT, ...arrival.authored(user, submitted_at) };
+    arrival.record("review", id, arrival.app.db.insert("reviews", row));
+  }
+}
+
+function numberIn(url: string): number {
+  return Number(url.split("/").at(-1)) || 0;
+}
+
+function insertComment(
+  arrival: ImportContext,
+  issueId: number,
+  comment: Comment | ReviewComment,
+  threadId?: number,
+): number {
+  const { user, body, created_at, updated_at } = comment;
+  const row = { issueId, threadId, body, updatedAt: timeOf(updated_at), ...arrival.authored(user, created_at) };
+  return arrival.app.db.insert("comments", row);
+}
+
+export function storeComment(arrival: ImportContext, comment: Comment): void {
+  const issue = arrived(arrival, numberIn(comment.issue_url));
+  if (!issue || arrival.has("comment", comment.id)) return;
+  arrival.record("comment", comment.id, insertComment(arrival, issue.id, comment));
+}
+
+export function storeReviewComment(arrival: ImportContext, comment: ReviewComment): void {
+  const { db } = arrival.app;
+  const issue = arrived(arrival, numberIn(comment.pull_request_url));
+  if (!issue || arrival.has("review comment", comment.id)) return;
+
+  const parentId = arrival.idOf("review comment", comment.in_reply_to_id ?? 0);
+  const sql = "SELECT threadId FROM comments WHERE id = $parentId AND issueId = $issueId";
+  let [threadId] = db.column<number | undefined>(sql, { parentId, issueId: issue.id });
+  if (!threadId && issue.kind === "pull") {
+    const anchor = anchorOf(comment, pullOf(db, issue));
+    threadId = db.insert("threads", { issueId: issue.id, ...anchor, createdAt: timeOf(comment.created_at) });
+  }
+  arrival.record("review comment", comment.id, insertComment(arrival, issue.id, comment, threadId));
+}
+
+/** The commit that an outdated comment was written on may have been forced away, so such a thread stays outdated. */
+function anchorOf({ side, path, line = null, original_line, diff_hunk }: ReviewComment, pull: Comparison): Anchor {
+  const otherSide = side === "LEFT" ? "+" : "-";
+  const shown = diff_hunk.split("\n").filter((text) => !/^(@@|\\)/.test(text) && !text.startsWith(otherSide));
+  const excerpt = shown.slice(-EXCERPT_LINES).map((text) => text.slice(1));
+  const current = side === "LEFT" ? pull.forkPoint : pull.headSha;
+  const original = {
+    originalSha: line ? current : NO_COMMIT,
+    originalPath: path,
+    originalLine: line ?? original_line ?? 1,
+  };
+  return { side, path, line, excerpt: excerpt.join("\n"), ...original };
+}

@@ -1,0 +1,80 @@
+// Branch rules, environments and variables. One that exists here is kept, whatever GitHub says of it.
+import { Refusal } from "../../../common/refusal.ts";
+import { allOf, quote } from "../../../common/words.ts";
+import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/records/environments.ts";
+import { can } from "../../../forge/access.ts";
+import { listRules, setRule } from "../../../forge/protection.ts";
+import { holder } from "../../../secrets/holders.ts";
+import { listVariables, setVariable } from "../../../secrets/variables.ts";
+import type { BranchRule, Environment, Variable } from "../records.ts";
+import type { ImportContext } from "./import-context.ts";
+
+const USUAL_QUEUE_TIMEOUT_MINUTES = 60;
+
+export function storeBranchRule(arrival: ImportContext, rule: BranchRule): void {
+  const { app, repository } = arrival;
+  const { pattern, required_checks: requiredChecks, queue_timeout_minutes: timeout } = rule;
+  if (arrival.has("branch rule", pattern)) return;
+  if (listRules(app.db, repository.id).some((ours) => ours.pattern === pattern)) {
+    arrival.note(`The rule for ${pattern} exists here, and is kept.`);
+    return;
+  }
+  setRule(app, repository.id, {
+    pattern,
+    requiredChecks,
+    requiredApprovals: rule.required_approvals,
+    dismissesStaleApprovals: rule.dismiss_stale_approvals,
+    usesQueue: timeout !== undefined,
+    queueTimeoutMinutes: timeout ?? USUAL_QUEUE_TIMEOUT_MINUTES,
+  });
+  arrival.record("branch rule", pattern);
+}
+
+export function storeEnvironment(arrival: ImportContext, environment: Environment): void {
+  const { db } = arrival.app;
+  const { repository } = arrival;
+  const { name, branches, wait_minutes: waitMinutes } = environment;
+  if (arrival.has("environment", name)) return;
+  if (environmentNamed(listEnvironments(db, repository.id), name)) {
+    arrival.note(`The environment ${quote(name)} exists here, and keeps its rules.`);
+    return;
+  }
+  saveEnvironment(db, repository.id, { name, branches, waitMinutes, reviewers: reviewersOf(arrival, environment) });
+  arrival.record("environment", name);
+}
+
+/** A gate must not vanish because its reviewers have no accounts yet, so the importer holds it for them. */
+function reviewersOf(arrival: ImportContext, { name, reviewers, needs_review }: Environment): string[] {
+  const { app, repository, importer } = arrival;
+  const ableName = (login: string): string | undefined => {
+    const user = arrival.userFor(login);
+    return user && can(app.db, { kind: "user", user }, repository, "workflow:approve") ? user.name : undefined;
+  };
+  const able = reviewers.flatMap((login) => ableName(login) ?? []);
+  const unable = reviewers.filter((login) => !ableName(login));
+  if (unable.length > 0) {
+    arrival.note(`${allOf(unable)} cannot review ${quote(name)} without write access here. Grant it, and add them.`);
+  }
+  if (able.length > 0 || !needs_review) return [...new Set(able)];
+  arrival.note(`${importer.name} is the only reviewer of ${quote(name)} for now, and cannot approve their own runs.`);
+  return [importer.name];
+}
+
+export function storeVariable(arrival: ImportContext, { name, value, environment }: Variable): void {
+  const { app, repository } = arrival;
+  const key = JSON.stringify([environment, name]);
+  const ours = environmentNamed(listEnvironments(app.db, repository.id), environment);
+  if (arrival.has("variable", key) || (environment && !ours)) return;
+  const place = ours ? holder("environment", ours.id) : holder("repository", repository.id);
+  if (listVariables(app.db, [place]).some((variable) => variable.name === name.toUpperCase())) {
+    arrival.note(`The variable ${name} exists here, and keeps its value.`);
+    return;
+  }
+  try {
+    setVariable(app, place, name, value);
+    arrival.record("variable", key);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    arrival.note(`The variable ${name} is left out. ${error.message}`);
+  }
+}

@@ -1,0 +1,135 @@
+// A delivery is a row, written from the outbox and tried until it is taken, so a restart loses none.
+import { createHmac } from "node:crypto";
+import { messageOf, refuse } from "../common/refusal.ts";
+import { DAY, SECOND } from "../common/time.ts";
+import { repositoryPayload } from "../forge/payloads.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { fetchOutside } from "../outbound/http.ts";
+import { type App, announce } from "../store/app.ts";
+import type { Db } from "../store/database.ts";
+import { type DeliveryQueue, nextTry } from "./delivery-worker.ts";
+import { type Endpoint, endpointOf, type Webhook } from "./webhooks.ts";
+
+const TIMEOUT = 15 * SECOND;
+const LONGEST_RESPONSE = 1000;
+
+/** Something that happened, both as data and as a sentence with a link. */
+export type WebhookMessage = { event: string; action?: string; payload: object; summary: string; url: string };
+
+export type Delivery = {
+  id: number;
+  webhookId: number;
+  /** The same for every try and redelivery, so that a receiver can tell a repeat. */
+  guid: string;
+  event: string;
+  action: string | null;
+  tries: number;
+  dueAt: number | null;
+  status: number | null;
+  response: string | null;
+  createdAt: number;
+  body: string;
+};
+
+function slackBody({ fullName }: Repository, { summary, url }: WebhookMessage): object {
+  const text = summary.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  return { text: `[${fullName}] <${url}|${text}>` };
+}
+
+export function enqueue(
+  app: App,
+  repository: Repository,
+  webhook: Webhook,
+  happening: WebhookMessage,
+  eventId?: number,
+): void {
+  const { event, action, payload } = happening;
+  const full = { event, action, ...payload, repository: repositoryPayload(app.url, repository) };
+  const body = JSON.stringify(webhook.format === "slack" ? slackBody(repository, happening) : full);
+  const guid = crypto.randomUUID();
+  insertDelivery(app, { webhookId: webhook.id, guid, event, action: action ?? null, body }, eventId);
+}
+
+export function insertDelivery(
+  app: App,
+  { webhookId, guid, event, action, body }: Pick<Delivery, "webhookId" | "guid" | "event" | "action" | "body">,
+  eventId?: number,
+): void {
+  app.db.run(
+    `INSERT INTO webhook_deliveries (webhookId, eventId, guid, event, action, body, dueAt, createdAt)
+     VALUES ($webhookId, $eventId, $guid, $event, $action, $body, $now, $now) ON CONFLICT DO NOTHING`,
+    { webhookId, eventId, guid, event, action, body, now: app.now() },
+  );
+  announce(app, "deliveries");
+}
+
+/** Newest first. */
+export function listDeliveries(db: Db, { id }: Webhook, limit: number, before?: number): Delivery[] {
+  const sql = "SELECT * FROM webhook_deliveries WHERE webhookId = $id AND id < $before ORDER BY id DESC LIMIT $limit";
+  return db.all(sql, { id, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+}
+
+export function findDelivery(db: Db, webhook: Webhook, id: number): Delivery {
+  const [delivery] = listDeliveries(db, webhook, 1, id + 1);
+  return delivery?.id === id ? delivery : refuse("not_found", `Webhook ${webhook.id} has no delivery ${id}.`);
+}
+
+type Answer = Pick<Delivery, "status" | "response">;
+
+async function post(app: App, { url, secret }: Endpoint, delivery: Delivery, stopping: AbortSignal): Promise<Answer> {
+  const { event, guid, body } = delivery;
+  // GitHub's names, so that existing receivers and their libraries work unchanged.
+  const headers = {
+    "content-type": "application/json",
+    "x-github-event": event,
+    "x-github-delivery": guid,
+    "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+  };
+  const signal = AbortSignal.any([stopping, AbortSignal.timeout(TIMEOUT)]);
+  try {
+    const response = await fetchOutside(url, app.settings.outbound_allow, { method: "POST", headers, body, signal });
+    return { status: response.status, response: await beginningOf(response).catch(messageOf) };
+  } catch (error) {
+    return { status: null, response: messageOf(error) };
+  }
+}
+
+async function beginningOf({ body }: Response): Promise<string> {
+  for await (const chunk of body ?? []) return new TextDecoder().decode(chunk.subarray(0, LONGEST_RESPONSE));
+  return "";
+}
+
+export const WEBHOOK_QUEUE: DeliveryQueue = {
+  name: "webhooks",
+  lanesDue: ({ db, now }) => {
+    return db.column(
+      `SELECT id FROM webhooks
+       WHERE isActive AND EXISTS (SELECT 1 FROM webhook_deliveries WHERE webhookId = webhooks.id AND dueAt <= $now)`,
+      { now: now() },
+    );
+  },
+  async sendNext(app, webhookId, stopping) {
+    const due = app.db.get<Delivery & Pick<Webhook, "repositoryId" | "sealed">>(
+      `SELECT deliveries.*, repositoryId, sealed
+       FROM webhook_deliveries deliveries JOIN webhooks ON webhooks.id = webhookId
+       WHERE webhookId = $webhookId AND isActive AND dueAt <= $now ORDER BY dueAt, deliveries.id LIMIT 1`,
+      { webhookId, now: app.now() },
+    );
+    if (!due) return false;
+    const answer = await post(app, endpointOf(app, due), due, stopping);
+    if (answer.status === null && stopping.aborted) return false;
+    const isFinal = answer.status !== null && answer.status < 500 && ![408, 429].includes(answer.status);
+    const tries = due.tries + 1;
+    const dueAt = isFinal ? null : nextTry(tries, app.now());
+    app.db.update("webhook_deliveries", { id: due.id }, { ...answer, tries, dueAt });
+    return true;
+  },
+};
+
+export function sweepDeliveries(app: App): void {
+  app.db.run(
+    `DELETE FROM webhook_deliveries
+     WHERE id IN (SELECT id FROM webhook_deliveries WHERE createdAt < $expired LIMIT 2000)`,
+    { expired: app.now() - app.settings.delivery_retention_days * DAY },
+  );
+}

@@ -1,0 +1,94 @@
+// The conversation of an issue or pull request.
+import * as v from "valibot";
+import { Positive } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import * as commenting from "../../forge/issues/commenting.ts";
+import { type Comment, findComment, listComments } from "../../forge/issues/comments.ts";
+import { issueById, listNotes } from "../../forge/issues/issues.ts";
+import { listReactions } from "../../forge/issues/reactions.ts";
+import { Nothing } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { acting, issueFor, needing, partFor, requirePart } from "./access.ts";
+import { CommentSummary, NoteSummary, ReactionSummary, Remark, summariseComment, summariseReaction } from "./shapes.ts";
+
+const OneComment = v.object({ comment: CommentSummary });
+
+export const readConversation = needing(
+  "read",
+  repositoryOperation({
+    route: "GET /api/repos/issues/comments",
+    summary: "Read an issue's or pull request's comments, reactions and notes of what was done, oldest first",
+    ability: "repository:see",
+    input: v.object({ number: Positive }),
+    output: v.object({
+      comments: v.array(CommentSummary),
+      notes: v.array(NoteSummary),
+      reactions: v.array(ReactionSummary),
+    }),
+    perform: (context, { number }) => {
+      const issue = issueFor(context, number, "read");
+      const comments = listComments(context.app.db, issue).filter(({ threadId }) => threadId === null);
+      const notes = listNotes(context.app.db, issue).map(({ id, author, text, createdAt }) => {
+        return { id, author, body: text, created_at: isoTime(createdAt) };
+      });
+      const reactions = listReactions(context.app.db, issue).map(summariseReaction);
+      return { comments: comments.map(summariseComment), notes, reactions };
+    },
+  }),
+);
+
+export const addComment = needing(
+  "take-part",
+  repositoryOperation({
+    route: "POST /api/repos/issues/comments",
+    summary: "Comment on an issue or pull request",
+    ability: "repository:see",
+    audit: "comment.created",
+    input: v.object({ number: Positive, body: Remark }),
+    output: OneComment,
+    perform: async (context, { number, body }) => {
+      const issue = issueFor(context, number, "take-part");
+      return { comment: summariseComment(await acting(context, (act) => commenting.addComment(act, issue, body))) };
+    },
+  }),
+);
+
+function changeable(context: RepositoryContext, id: number): Comment {
+  const comment = findComment(context.app.db, context.repository, id);
+  requirePart(context, issueById(context.app.db, comment.issueId), partFor(context, comment));
+  return comment;
+}
+
+export const editComment = needing(
+  "take-part",
+  repositoryOperation({
+    route: "POST /api/repos/issues/comments/update",
+    summary: "Edit a comment of one's own, in the conversation or in a thread",
+    ability: "repository:see",
+    audit: "comment.edited",
+    input: v.object({ comment: Positive, body: Remark }),
+    output: OneComment,
+    perform: async (context, { comment: id, body }) => {
+      const comment = changeable(context, id);
+      if (partFor(context, comment) === "manage") refuse("forbidden", `Only ${comment.author} can edit that comment.`);
+      return { comment: summariseComment(await acting(context, (act) => commenting.editComment(act, comment, body))) };
+    },
+  }),
+);
+
+export const deleteComment = needing(
+  "take-part",
+  repositoryOperation({
+    route: "POST /api/repos/issues/comments/delete",
+    summary: "Delete a comment of one's own, or with write access anybody's",
+    ability: "repository:see",
+    audit: "comment.deleted",
+    input: v.object({ comment: Positive }),
+    output: Nothing,
+    perform: async (context, { comment }) => {
+      await acting(context, (act) => commenting.deleteComment(act, changeable(context, comment)));
+      return {};
+    },
+  }),
+);

@@ -1,0 +1,167 @@
+// Checks and annotations on a commit, from jobs and from outside systems.
+
+import { posix } from "node:path";
+import * as v from "valibot";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
+import { isoTime } from "../../common/time.ts";
+import { findingsOn, renumber, trialMergeOf } from "../../engine/reading/findings.ts";
+import { jobById } from "../../engine/records/jobs.ts";
+import { inputOf, runById } from "../../engine/records/runs.ts";
+import { checkSubjectOf } from "../../engine/settle/job-checks.ts";
+import { can } from "../../forge/access.ts";
+import * as checks from "../../forge/checks.ts";
+import { checksOfPull } from "../../forge/own-checks.ts";
+import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
+import { requireCommit } from "../../forge/revisions.ts";
+import { Annotation } from "../../protocol/messages.ts";
+import * as annotations from "../../results/annotations.ts";
+import { listSteps } from "../../results/steps.ts";
+import { Name, omittable, Time } from "../fields.ts";
+import { Body, Side } from "../issues/shapes.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+
+const MOST_ANNOTATIONS_AT_ONCE = 1000;
+
+const CheckState = v.picklist(checks.CHECK_STATES);
+const Commit = v.pipe(Name, v.description("A commit, branch or tag."));
+
+const ForPull = v.pipe(omittable(Positive), v.description("Only what counts for this pull request."));
+
+const CheckSummary = v.object({
+  id: v.number(),
+  name: v.string(),
+  origin: v.string(),
+  state: CheckState,
+  tolerated: v.boolean(),
+  description: v.nullable(v.string()),
+  summary: v.pipe(v.nullable(v.string()), v.description("Markdown. A job's step summaries, if they were asked for.")),
+  url: v.nullable(v.string()),
+  updated_at: Time,
+});
+export type CheckSummary = v.InferOutput<typeof CheckSummary>;
+
+function summariseCheck({ id, name, origin, state, description, summary, url, ...check }: checks.Check): CheckSummary {
+  const tolerated = check.caveat === "tolerated";
+  return { id, name, origin, state, tolerated, description, summary, url, updated_at: isoTime(check.updatedAt) };
+}
+
+function stepSummaries({ app }: RepositoryContext, jobId: number): string | null {
+  const summaries = listSteps(app.db, jobId).flatMap(({ summary }) => summary || []);
+  return summaries.join("\n\n") || null;
+}
+
+function pullNumbered({ app, repository }: RepositoryContext, number: number | undefined): Pull | undefined {
+  return number === undefined ? undefined : findPull(app.db, repository, number);
+}
+
+/** What a pull request's job posts about its commit was found against that pull request's base, as its own check was. */
+function subjectOfReport({ app, actor }: RepositoryContext, sha: string): checks.CheckSubject {
+  const job = actor.kind === "job" ? jobById(app.db, actor.jobId) : undefined;
+  const run = job && runById(app.db, job.runId);
+  return run?.pullNumber && run.sha === sha ? checkSubjectOf(run, inputOf(app.db, run)) : checks.OF_COMMIT;
+}
+
+export const listChecks = repositoryOperation({
+  route: "GET /api/repos/checks",
+  summary: "List a commit's checks. Their combined state is null if there are none",
+  ability: "check:read",
+  input: v.object({ sha: Commit, pull: ForPull, summaries: v.optional(YesOrNo, false) }),
+  output: v.object({ sha: v.string(), state: v.nullable(CheckState), checks: v.array(CheckSummary) }),
+  perform: async (context, input) => {
+    const { app, actor, repository } = context;
+    const sha = await requireCommit(app, repository, input.sha);
+    const pull = pullNumbered(context, input.pull);
+    const found = pull ? checksOfPull(app.db, pull, sha) : checks.listChecks(app.db, repository.id, sha);
+    const withSteps = input.summaries && can(app.db, actor, repository, "workflow:read");
+    const summarised = found.map((check) => {
+      const summary = withSteps && check.jobId !== null ? stepSummaries(context, check.jobId) : check.summary;
+      return summariseCheck({ ...check, summary });
+    });
+    return { sha, state: checks.combinedState(found) ?? null, checks: summarised };
+  },
+});
+
+const Link = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/\S+$/i, "must be an http or https address"));
+
+export const reportCheck = repositoryOperation({
+  route: "POST /api/repos/checks",
+  summary: "Report a check run or a status from outside. It replaces the one of the same kind and name",
+  ability: "check:write",
+  audit: "check.reported",
+  input: v.object({
+    sha: Commit,
+    name: Name,
+    state: CheckState,
+    kind: v.optional(v.picklist(Object.values(checks.OUTSIDE)), checks.OUTSIDE.checkRun),
+    description: omittable(v.pipe(v.string(), v.maxLength(1024))),
+    summary: omittable(Body),
+    url: omittable(Link),
+  }),
+  output: v.object({ check: CheckSummary }),
+  perform: async (context, { name, state, kind: origin, description = null, summary = null, url = null, ...input }) => {
+    const { app, repository } = context;
+    const sha = await requireCommit(app, repository, input.sha);
+    const place = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
+    const report = { ...checks.NO_DETAILS, ...place, name, state, description, summary, url };
+    const id = app.db.transaction(() => checks.recordCheck(app, report));
+    return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
+  },
+});
+
+const Format = v.picklist(["text", "markdown"]);
+
+const PostedAnnotation = v.object({
+  ...Annotation.entries,
+  level: v.pipe(
+    v.picklist([...Annotation.entries.level.options, "failure"]),
+    v.description('"failure" is what GitHub\'s check runs call an error.'),
+    v.transform((level) => (level === "failure" ? "error" : level)),
+  ),
+  path: v.optional(v.pipe(Annotation.entries.path.wrapped, v.transform(posix.normalize))),
+  side: v.optional(Side, "RIGHT"),
+  format: v.optional(Format, "text"),
+});
+
+export const listAnnotations = repositoryOperation({
+  route: "GET /api/repos/annotations",
+  summary: "List what jobs and outside systems have found in a commit, each finding once",
+  ability: "check:read",
+  input: v.object({ sha: Commit, pull: ForPull }),
+  output: v.object({
+    annotations: v.array(
+      v.object({ ...Annotation.entries, side: Side, format: Format, contexts: v.array(v.string()) }),
+    ),
+  }),
+  perform: async (context, input) => {
+    const { app, repository } = context;
+    const sha = await requireCommit(app, repository, input.sha);
+    return { annotations: await findingsOn(app, repository, sha, pullNumbered(context, input.pull)) };
+  },
+});
+
+export const postAnnotations = repositoryOperation({
+  route: "POST /api/repos/annotations",
+  summary: "Replace the annotations under a context key, or append to them. The latest 200 are kept",
+  ability: "check:write",
+  audit: "annotations.posted",
+  input: v.object({
+    sha: Commit,
+    context: v.pipe(omittable(Name), v.description("With a job's token, the job's name by default.")),
+    append: v.optional(YesOrNo, false),
+    annotations: v.pipe(v.array(PostedAnnotation), v.maxLength(MOST_ANNOTATIONS_AT_ONCE)),
+  }),
+  output: v.object({ dropped: v.number() }),
+  perform: async ({ app, actor, repository }, input) => {
+    const job = actor.kind === "job" ? jobById(app.db, actor.jobId) : undefined;
+    const context = input.context ?? job?.name ?? refuse("invalid", "context: is required");
+    const posting = { ...input, context, sha: await requireCommit(app, repository, input.sha) };
+    // A job will say GITHUB_SHA, and for a pull request that is a merge commit that nobody looks at.
+    const trial = job && trialMergeOf(app.db, job.id);
+    if (trial?.merge === posting.sha) {
+      posting.sha = trial.head;
+      posting.annotations = await renumber(app, repository, trial, input.annotations);
+    }
+    return { dropped: annotations.postAnnotations(app, repository.id, posting) };
+  },
+});

@@ -1,0 +1,145 @@
+// Protected branches and their merge queues.
+import * as v from "valibot";
+import { Positive, Whole, Words, YesOrNo } from "../../common/fields.ts";
+import { recentCheckNames } from "../../forge/checks.ts";
+import * as protection from "../../forge/protection.ts";
+import { findPull } from "../../forge/pulls/pulls.ts";
+import { type Entry, finishedEntries, latestEntry, waitingEntries } from "../../forge/queue/entries.ts";
+import { dequeue, enqueue } from "../../forge/queue/membership.ts";
+import { whyNotPattern } from "../../workflow/patterns.ts";
+import { Name, Nothing, omittable } from "../fields.ts";
+import { acting, partFor, requirePart } from "../issues/access.ts";
+import { Method, Sha } from "../issues/shapes.ts";
+import { repositoryOperation } from "../operation.ts";
+import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
+
+const FINISHED_ENTRIES_LISTED = 20;
+
+const RuleSummary = v.object({
+  branch: v.string(),
+  required_checks: v.array(v.string()),
+  required_approvals: v.number(),
+  dismiss_stale_approvals: v.boolean(),
+  merge_queue: v.boolean(),
+  queue_timeout_minutes: v.number(),
+});
+export type RuleSummary = v.InferOutput<typeof RuleSummary>;
+
+function summariseRule(rule: protection.BranchRule): RuleSummary {
+  return {
+    branch: rule.pattern,
+    required_checks: rule.requiredChecks,
+    required_approvals: rule.requiredApprovals,
+    dismiss_stale_approvals: rule.dismissesStaleApprovals,
+    merge_queue: rule.usesQueue,
+    queue_timeout_minutes: rule.queueTimeoutMinutes,
+  };
+}
+
+const Pattern = v.pipe(
+  Name,
+  v.regex(/^(?!!|refs\/)\S+$/, "must be a branch's short name, such as main, or a pattern such as release/*"),
+  v.check((pattern) => whyNotPattern(pattern) === undefined, "must be a pattern such as release/*"),
+);
+
+// One to a line, since a matrix job's name has commas in it.
+const Lines = v.pipe(
+  v.string(),
+  v.transform((text) => text.split("\n").filter((line) => line.trim())),
+);
+const CheckNames = v.pipe(v.union([Lines, Words], "must be a list"), v.maxLength(100), v.array(Name));
+
+export const listBranchRules = repositoryOperation({
+  route: "GET /api/repos/branch-protection",
+  summary: "List the rules that protect branches, and the checks that have reported lately",
+  ability: "repository:read",
+  input: Nothing,
+  output: v.object({ rules: v.array(RuleSummary), recent_checks: v.array(v.string()) }),
+  perform: ({ app, repository }) => ({
+    rules: protection.listRules(app.db, repository.id).map(summariseRule),
+    recent_checks: recentCheckNames(app.db, repository.id),
+  }),
+});
+
+export const protectBranch = repositoryOperation({
+  route: "POST /api/repos/branch-protection",
+  summary: "Protect a branch, or those that match a pattern. This replaces the rule of the same name",
+  ability: "repository:settings",
+  audit: "branch.protected",
+  input: v.object({
+    branch: Pattern,
+    required_checks: v.optional(CheckNames, []),
+    required_approvals: omittable(v.pipe(Whole, v.maxValue(10))),
+    dismiss_stale_approvals: v.optional(YesOrNo, false),
+    merge_queue: v.optional(YesOrNo, false),
+    queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
+  }),
+  output: v.object({ rule: RuleSummary }),
+  perform: ({ app, repository }, input) => {
+    const rule = {
+      pattern: input.branch,
+      requiredChecks: [...new Set(input.required_checks)],
+      requiredApprovals: input.required_approvals ?? 0,
+      dismissesStaleApprovals: input.dismiss_stale_approvals,
+      usesQueue: input.merge_queue,
+      queueTimeoutMinutes: input.queue_timeout_minutes ?? 60,
+    };
+    protection.setRule(app, repository.id, rule);
+    return { rule: summariseRule(rule) };
+  },
+});
+
+export const unprotectBranch = repositoryOperation({
+  route: "POST /api/repos/branch-protection/delete",
+  summary: "Delete a rule",
+  ability: "repository:settings",
+  audit: "branch.unprotected",
+  input: v.object({ branch: Name }),
+  output: Nothing,
+  perform: ({ app, repository }, { branch }) => {
+    protection.deleteRule(app, repository.id, branch);
+    return {};
+  },
+});
+
+export const showMergeQueue = repositoryOperation({
+  route: "GET /api/repos/merge-queue",
+  summary: "List what is in the merge queues, in landing order, and what has lately left them",
+  ability: "pull:read",
+  input: Nothing,
+  output: v.object({ entries: v.array(EntrySummary), finished: v.array(EntrySummary) }),
+  perform: ({ app: { db }, repository }) => ({
+    entries: waitingEntries(db, repository.id).map((entry) => summariseEntry(db, entry)),
+    finished: finishedEntries(db, repository.id, FINISHED_ENTRIES_LISTED).map((entry) => summariseEntry(db, entry)),
+  }),
+});
+
+export const addToMergeQueue = repositoryOperation({
+  route: "POST /api/repos/merge-queue/add",
+  summary: "Queue a pull request that is ready to merge. With sha or base, only if that is still its head or its base",
+  ability: "pull:merge",
+  audit: "pull.queued",
+  input: v.object({ number: Positive, method: Method, sha: omittable(Sha), base: omittable(Name) }),
+  output: v.object({ entry: EntrySummary }),
+  perform: async (context, { number, ...request }) => {
+    const { db } = context.app;
+    const pull = findPull(db, context.repository, number);
+    await acting(context, (act) => enqueue(act, pull, request));
+    return { entry: summariseEntry(db, latestEntry(db, pull.id) as Entry) };
+  },
+});
+
+export const removeFromMergeQueue = repositoryOperation({
+  route: "POST /api/repos/merge-queue/remove",
+  summary: "Take a pull request out of the queue, as its author or with write access",
+  ability: "pull:take-part",
+  audit: "pull.dequeued",
+  input: v.object({ number: Positive }),
+  output: Nothing,
+  perform: async (context, { number }) => {
+    const pull = findPull(context.app.db, context.repository, number);
+    requirePart(context, pull, partFor(context, pull));
+    await acting(context, (act) => dequeue(act, pull));
+    return {};
+  },
+});

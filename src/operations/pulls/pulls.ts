@@ -1,0 +1,187 @@
+import * as v from "valibot";
+import { Positive, YesOrNo } from "../../common/fields.ts";
+import { listIssues } from "../../forge/issues/issues.ts";
+import { protectionOf } from "../../forge/protection.ts";
+import { upToDate } from "../../forge/pulls/comparison.ts";
+import * as merging from "../../forge/pulls/merging.ts";
+import { obstaclesTo } from "../../forge/pulls/obstacles.ts";
+import * as proposing from "../../forge/pulls/proposing.ts";
+import { findPull, pullOf } from "../../forge/pulls/pulls.ts";
+import { bindingReviews } from "../../forge/pulls/reviews.ts";
+import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
+import { latestEntry } from "../../forge/queue/entries.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
+import { listCommits } from "../../git/commits.ts";
+import { Name, Next, Nothing, omittable, toPage } from "../fields.ts";
+import { acting, partFor, requirePart } from "../issues/access.ts";
+import {
+  Body,
+  FILTER_FIELDS,
+  Method,
+  PullSummary,
+  Remark,
+  ReviewSummary,
+  Sha,
+  summarisePull,
+  summariseReview,
+} from "../issues/shapes.ts";
+import { repositoryOperation } from "../operation.ts";
+import { ChecksState, CommitSummary, checksState, summariseCommit } from "../repositories/history-shapes.ts";
+import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
+
+const MOST_COMMITS_LISTED = 250;
+
+const OnePull = v.object({ pull: PullSummary });
+
+export const listPulls = repositoryOperation({
+  route: "GET /api/repos/pulls",
+  summary: "List pull requests, newest first",
+  ability: "pull:read",
+  input: v.object({ ...FILTER_FIELDS, base: omittable(v.string()), head: omittable(v.string()) }),
+  output: v.object({ pulls: v.array(v.object({ ...PullSummary.entries, checks: ChecksState })), next: Next }),
+  perform: (context, { state, cursor, limit, ...rest }) => {
+    const { app, repository } = context;
+    const filter = { ...rest, kind: "pull", state: state === "all" ? undefined : state } as const;
+    const found = listIssues(app.db, repository, filter, limit + 1, cursor);
+    const [page, next] = toPage(found, limit, ({ number }) => number);
+    const pulls = page.map((issue) => pullOf(app.db, issue));
+    return {
+      pulls: pulls.map((pull) => ({ ...summarisePull(context, pull), checks: checksState(context, pull) })),
+      next,
+    };
+  },
+});
+
+export const showPull = repositoryOperation({
+  route: "GET /api/repos/pulls/show",
+  summary: "Read a pull request, with whatever stands in the way of merging it",
+  ability: "pull:read",
+  input: v.object({ number: Positive }),
+  output: v.object({
+    pull: v.object({
+      ...PullSummary.entries,
+      obstacles: v.array(v.string()),
+      required_checks: v.array(v.string()),
+      verdicts: v.pipe(v.array(ReviewSummary), v.description("The reviews that count: each writer's latest.")),
+      has_spare_branch: v.pipe(v.boolean(), v.description("Whether its branch can now be deleted.")),
+      uses_queue: v.boolean(),
+      queue_entry: v.nullable(EntrySummary),
+    }),
+  }),
+  perform: async (context, { number }) => {
+    const { app, repository } = context;
+    const pull = await upToDate(app, repository, findPull(app.db, repository, number));
+    const protection = protectionOf(app.db, repository.id, pull.baseBranch);
+    const entry = latestEntry(app.db, pull.id);
+    return {
+      pull: {
+        ...summarisePull(context, pull),
+        obstacles: obstaclesTo(app.db, repository, pull),
+        required_checks: protection?.requiredChecks ?? [],
+        verdicts: bindingReviews(app.db, repository, pull).map(summariseReview),
+        has_spare_branch: merging.whyBranchStays(app.db, repository, pull) === undefined,
+        uses_queue: protection?.usesQueue ?? false,
+        queue_entry: entry ? summariseEntry(app.db, entry) : null,
+      },
+    };
+  },
+});
+
+export const listPullCommits = repositoryOperation({
+  route: "GET /api/repos/pulls/commits",
+  summary: `List a pull request's latest ${MOST_COMMITS_LISTED} commits, oldest first`,
+  ability: "pull:read",
+  input: v.object({ number: Positive }),
+  output: v.object({ commits: v.array(CommitSummary) }),
+  perform: async (context, { number }) => {
+    const { app, repository } = context;
+    const { headSha, baseSha } = findPull(app.db, repository, number);
+    const range = { from: headSha, not: [baseSha], limit: MOST_COMMITS_LISTED };
+    const commits = await listCommits(gitDirectory(app, repository), range);
+    return { commits: commits.reverse().map((commit) => summariseCommit(context, commit)) };
+  },
+});
+
+export const prepareProposal = repositoryOperation({
+  route: "GET /api/repos/pulls/new",
+  summary: "List the branches that the caller can propose, and suggest a title and description for one",
+  ability: "repository:read",
+  input: v.object({ head: omittable(Name) }),
+  output: v.object({ bases: v.array(v.string()), heads: v.array(v.string()), title: v.string(), body: v.string() }),
+  perform: async ({ app, actor, repository }, { head: label }) => {
+    const head = label === undefined ? undefined : proposing.findHead(app.db, actor, repository, label);
+    return { ...proposableBranches(app.db, actor, repository), ...(await suggestText(app, repository, head)) };
+  },
+});
+
+export const openPull = repositoryOperation({
+  route: "POST /api/repos/pulls",
+  summary: "Open a pull request from a branch, or from a fork's as owner:branch",
+  ability: "pull:take-part",
+  audit: "pull.opened",
+  input: v.object({
+    title: Name,
+    body: v.optional(Body, ""),
+    head: Name,
+    base: omittable(Name),
+    draft: v.optional(YesOrNo, false),
+  }),
+  output: OnePull,
+  perform: async (context, { title, body, draft: isDraft, ...branches }) => {
+    const { app, actor, repository } = context;
+    const head = proposing.findHead(app.db, actor, repository, branches.head);
+    const proposal = { title, body, head, baseBranch: branches.base ?? repository.defaultBranch, isDraft };
+    return { pull: summarisePull(context, await acting(context, (act) => proposing.openPull(act, proposal))) };
+  },
+});
+
+export const updatePull = repositoryOperation({
+  route: "POST /api/repos/pulls/update",
+  summary: "Change a pull request's base, or whether it is a draft. For the rest, see /api/repos/issues/update",
+  ability: "pull:take-part",
+  audit: "pull.updated",
+  input: v.object({ number: Positive, base: omittable(Name), draft: v.optional(YesOrNo) }),
+  output: OnePull,
+  perform: async (context, { number, base, draft }) => {
+    const pull = findPull(context.app.db, context.repository, number);
+    requirePart(context, pull, partFor(context, pull));
+    await acting(context, async (act) => {
+      if (base !== undefined) await proposing.retargetPull(act, pull, base);
+      if (draft !== undefined) proposing.setDraft(act, pull, draft);
+    });
+    return { pull: summarisePull(context, pullOf(context.app.db, pull)) };
+  },
+});
+
+export const mergePull = repositoryOperation({
+  route: "POST /api/repos/pulls/merge",
+  summary: "Merge, squash or rebase a pull request. With sha or base, only if that is still its head or its base",
+  ability: "pull:merge",
+  audit: "pull.merged",
+  input: v.object({
+    number: Positive,
+    method: Method,
+    sha: omittable(Sha),
+    base: omittable(Name),
+    message: omittable(Remark),
+  }),
+  output: OnePull,
+  perform: async (context, { number, ...request }) => {
+    const pull = findPull(context.app.db, context.repository, number);
+    return { pull: summarisePull(context, await acting(context, (act) => merging.mergePull(act, pull, request))) };
+  },
+});
+
+export const deleteHeadBranch = repositoryOperation({
+  route: "POST /api/repos/pulls/delete-branch",
+  summary: "Delete the branch of a closed pull request. Its commits stay under refs/pull",
+  ability: "repository:push",
+  audit: "pull.branch_deleted",
+  input: v.object({ number: Positive }),
+  output: Nothing,
+  perform: async (context, { number }) => {
+    const pull = findPull(context.app.db, context.repository, number);
+    await acting(context, (act) => merging.deleteHeadBranch(act, pull));
+    return {};
+  },
+});

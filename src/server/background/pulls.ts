@@ -1,0 +1,25 @@
+// Issues, pull requests, checks and the merge queue.
+import { SECOND } from "../../common/time.ts";
+import { dispatchIssueActivity } from "../../engine/dispatch/issues.ts";
+import { cancelMergeGroup, dispatchMergeGroup } from "../../engine/dispatch/merge-group.ts";
+import { dispatchPullActivity } from "../../engine/dispatch/pull-request.ts";
+import { followPush } from "../../forge/pulls/follow-push.ts";
+import { advanceQueues } from "../../forge/queue/advance.ts";
+import { wakeStalledQueues } from "../../forge/queue/entries.ts";
+import { ISSUE_PAGES } from "../pages/issues/issues.tsx";
+import { PULL_PAGES } from "../pages/pulls/pull.tsx";
+import { PULLS_PAGES } from "../pages/pulls/pulls.tsx";
+import type { BackgroundWork } from "./background-work.ts";
+
+export const REVIEWS: BackgroundWork = {
+  routes: [...ISSUE_PAGES, ...PULLS_PAGES, ...PULL_PAGES],
+  subscribe(app) {
+    app.outbox.subscribe("ref.updated", (event) => followPush(app, event));
+    app.outbox.subscribe("issue.activity", (event) => dispatchIssueActivity(app, event));
+    app.outbox.subscribe("pull.activity", (event) => dispatchPullActivity(app, event));
+    app.outbox.subscribe("queue.woken", ({ repositoryId }) => advanceQueues(app, repositoryId));
+    app.outbox.subscribe("queue.commit_built", (event) => dispatchMergeGroup(app, event));
+    app.outbox.subscribe("queue.commit_dropped", (event) => cancelMergeGroup(app, event));
+  },
+  sweeps: [{ name: "stalled merge queues", every: SECOND, run: wakeStalledQueues }],
+};

@@ -1,0 +1,30 @@
+// Workflows, their runs, and the runners that take their jobs.
+
+import { SECOND } from "../../common/time.ts";
+import { dispatchRefUpdate, registerDefaultBranch } from "../../engine/dispatch/push.ts";
+import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
+import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
+import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
+import { sweepTimers } from "../../engine/settle/sweep.ts";
+import { RUN_PAGES } from "../pages/runs.tsx";
+import { WORKFLOW_PAGES } from "../pages/workflows/workflows.tsx";
+import { HELPER_ROUTES } from "../runners/helpers.ts";
+import { RUNNER_ROUTES } from "../runners/routes.ts";
+import type { BackgroundWork } from "./background-work.ts";
+
+export const RUNS: BackgroundWork = {
+  routes: [...RUNNER_ROUTES, ...HELPER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
+  subscribe(app) {
+    app.outbox.subscribe("ref.updated", (event) => dispatchRefUpdate(app, event));
+    app.outbox.subscribe("default_branch.changed", (event) => registerDefaultBranch(app, event));
+    app.outbox.subscribe("schedule.due", (event) => dispatchSchedule(app, event));
+    app.outbox.subscribe("run.transitioned", (event) => dispatchWorkflowRun(app, event));
+    app.outbox.subscribe("run.transitioned", (event) => returnVerdict(app, event));
+    app.outbox.subscribe("trigger.due", (event) => fireTrigger(app, event));
+    app.outbox.subscribe("trigger.cancelled", (event) => cancelTriggeredRun(app, event));
+  },
+  sweeps: [
+    { name: "leases and deadlines", every: SECOND, run: sweepTimers },
+    { name: "schedules", every: SECOND, run: sweepSchedules },
+  ],
+};

@@ -1,0 +1,73 @@
+// An endpoint translates GitHub's request into operations, and what they did into GitHub's shapes.
+// The operations decide what is allowed. An endpoint reads a record only after one of them has shown it to the caller.
+import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { Refusal } from "../../common/refusal.ts";
+import type { Repository } from "../../forge/repositories.ts";
+import type { Operation } from "../../operations/operation.ts";
+import type { App } from "../../store/app.ts";
+
+export type GitHubContext = {
+  app: App;
+  request: Request;
+  url: URL;
+  repository: Repository;
+  /** The `{name}` parts of the path, decoded. */
+  path: Record<string, string>;
+  query: Record<string, string>;
+  /** The JSON that was sent, less its nulls. A bare list arrives as `items`. */
+  body: JsonObject;
+  /** Calls an operation on the repository, with the caller's token. */
+  call: <Output>(operation: Operation<Output>, input?: object) => Promise<Output>;
+};
+
+/** Returns a Response, JSON for a 200, or nothing for a 204. */
+export type Endpoint = (context: GitHubContext) => Promise<Response | Json | undefined>;
+
+/** By method and path under /repos/{owner}/{repo}. `{name*}` may hold slashes. The first that matches is used. */
+export type Endpoints = Record<string, Endpoint>;
+
+export function created(body: Json): Response {
+  return Response.json(body, { status: 201 });
+}
+
+export function accepts({ request }: GitHubContext, pattern: RegExp): boolean {
+  return pattern.test(request.headers.get("accept") ?? "");
+}
+
+export function listOf(value: Json | undefined): Json[] {
+  return value === undefined ? [] : [value].flat();
+}
+
+export function objectOf(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function withoutNulls(object: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== null));
+}
+
+/** A refusal for which clients expect a status, or details, other than the usual ones. */
+export class GitHubRefusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly details: JsonObject = {},
+  ) {
+    super(message);
+  }
+}
+
+/** For `catch`: GitHub words a clash as a 422 with the code that clients look for. */
+export function asAlreadyExists(resource: string, field: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof Refusal) || error.code !== "conflict") throw error;
+    throw new GitHubRefusal(422, error.message, { errors: [{ resource, field, code: "already_exists" }] });
+  };
+}
+
+/** For `catch`, where GitHub answers with another status than our 409. */
+export function conflictAs(status: number): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof Refusal && error.code === "conflict" ? new GitHubRefusal(status, error.message) : error;
+  };
+}

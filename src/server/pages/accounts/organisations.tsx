@@ -1,0 +1,45 @@
+import { MembersPage, TeamsPage } from "../../../../views/accounts/organisation.tsx";
+import { OwnOrganisationsPage } from "../../../../views/accounts/own-organisations.tsx";
+import { answerInvitation, inviteMember, withdrawInvitation } from "../../../operations/accounts/invitations.ts";
+import * as organisations from "../../../operations/accounts/organisations.ts";
+import * as teams from "../../../operations/accounts/teams.ts";
+import type { Route } from "../../http/route.ts";
+import { submits } from "../forms.ts";
+import { page } from "../page.tsx";
+
+export const ORGANISATION_PAGES: Route[] = [
+  ...page({
+    path: "/settings/organisations",
+    render: async ({ call }) => <OwnOrganisationsPage {...(await call(organisations.listOwnOrganisations))} />,
+    forms: {
+      create: submits(
+        organisations.createOrganisation,
+        ({ organisation }) => `/organisations/${organisation.name}/members`,
+      ),
+      answer: submits(answerInvitation),
+      leave: submits(organisations.removeMember),
+    },
+  }),
+
+  ...page({
+    path: "/organisations/:organisation/members",
+    render: async ({ call }) => <MembersPage {...(await call(organisations.showOrganisation))} />,
+    forms: {
+      invite: submits(inviteMember),
+      withdraw: submits(withdrawInvitation),
+      role: submits(organisations.changeMemberRole),
+      remove: submits(organisations.removeMember),
+    },
+  }),
+
+  ...page({
+    path: "/organisations/:organisation/teams",
+    render: async ({ call }) => <TeamsPage {...(await call(organisations.showOrganisation))} />,
+    forms: {
+      create: submits(teams.createTeam),
+      delete: submits(teams.deleteTeam),
+      add: submits(teams.addTeamMember),
+      remove: submits(teams.removeTeamMember),
+    },
+  }),
+];

@@ -1,0 +1,22 @@
+import { ActionPolicyPage, MirrorsPage } from "../../../views/actions/action-sources.tsx";
+import * as sources from "../../operations/actions/action-sources.ts";
+import type { Route } from "../http/route.ts";
+import { submits } from "./forms.ts";
+import { page, repositoryPage } from "./page.tsx";
+
+export const ACTION_SOURCE_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/settings/actions",
+    ability: "repository:settings",
+    render: async ({ header, call }) => (
+      <ActionPolicyPage header={header} {...(await call(sources.showActionPolicy))} />
+    ),
+    forms: { update: submits(sources.updateActionPolicy) },
+  }),
+
+  ...page({
+    path: "/instance/actions",
+    render: async ({ call }) => <MirrorsPage {...(await call(sources.listActionMirrors))} />,
+    forms: { refresh: submits(sources.refreshActionMirrors), accept: submits(sources.acceptMovedTag) },
+  }),
+];

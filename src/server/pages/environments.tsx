@@ -1,0 +1,54 @@
+import { AuditLog } from "../../../views/accounts/audit.tsx";
+import { InstanceSettingsLayout, RepositorySettingsLayout } from "../../../views/components/settings-layout.tsx";
+import { DeploymentsPage } from "../../../views/environments/deployments.tsx";
+import { EnvironmentsPage } from "../../../views/environments/environments.tsx";
+import { readInstanceAudit, readRepositoryAudit } from "../../operations/accounts/audit.ts";
+import * as environments from "../../operations/environments/environments.ts";
+import type { Route } from "../http/route.ts";
+import { creates, submits } from "./forms.ts";
+import { page, repositoryPage, repositoryTopics } from "./page.tsx";
+
+export const DELIVERY_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/settings/environments",
+    ability: "repository:settings",
+    render: async ({ header, call }) => (
+      <EnvironmentsPage header={header} {...(await call(environments.listEnvironments))} />
+    ),
+    forms: {
+      create: creates(environments.saveEnvironment, "name", async ({ call }) => {
+        return (await call(environments.listEnvironments)).environments.map(({ name }) => name);
+      }),
+      save: submits(environments.saveEnvironment),
+      delete: submits(environments.deleteEnvironment),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/deployments",
+    ability: "workflow:read",
+    render: async ({ header, query, call }) => (
+      <DeploymentsPage header={header} filter={query} {...(await call(environments.listDeployments, query))} />
+    ),
+    topics: repositoryTopics,
+  }),
+
+  ...repositoryPage({
+    path: "/settings/audit",
+    ability: "repository:people",
+    render: async ({ header, query, call }) => (
+      <RepositorySettingsLayout header={header} section="Audit log">
+        <AuditLog filter={query} {...(await call(readRepositoryAudit, query))} />
+      </RepositorySettingsLayout>
+    ),
+  }),
+
+  ...page({
+    path: "/instance/audit",
+    render: async ({ query, call }) => (
+      <InstanceSettingsLayout section="Audit log">
+        <AuditLog filter={query} {...(await call(readInstanceAudit, query))} />
+      </InstanceSettingsLayout>
+    ),
+  }),
+];

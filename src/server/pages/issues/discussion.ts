@@ -1,0 +1,48 @@
+// What the pages of an issue and of a pull request have in common.
+import type { Discussion } from "../../../../views/issues/discussion.ts";
+import { addComment, deleteComment, editComment } from "../../../operations/issues/comments.ts";
+import { updateIssue } from "../../../operations/issues/issues.ts";
+import type { IssueSummary } from "../../../operations/issues/shapes.ts";
+import { type FormHandler, submits } from "../forms.ts";
+import type { RepositoryPageContext } from "../page.tsx";
+
+export function discussionOf(
+  { actor, header, can }: RepositoryPageContext,
+  { kind, author }: IssueSummary,
+): Discussion {
+  const canTakePart = can(`${kind}:take-part`);
+  const canManage = can(`${kind}:manage`);
+  const isAuthor = actor.kind === "user" && actor.user.name === author;
+  return { header, canTakePart, canManage, canSteer: canManage || (isAuthor && canTakePart) };
+}
+
+/** The page that a form was on, scrolled to what the form changed. */
+export function backTo({ url }: RepositoryPageContext, anchor: string): string {
+  return `${url.pathname}${url.search}#${anchor}`;
+}
+
+const CHANGES: Record<string, object> = {
+  close: { state: "closed" },
+  drop: { state: "closed", state_reason: "not_planned" },
+  reopen: { state: "open" },
+};
+
+export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
+  edit: submits(updateIssue),
+  assign: submits(updateIssue),
+  "edit-comment": submits(editComment, ({ comment }, context) => backTo(context, `comment-${comment.id}`)),
+  "delete-comment": submits(deleteComment),
+
+  async label({ call }, { kept = [], added = "" }) {
+    await call(updateIssue, { labels: [kept, added].flat().join(",") });
+    return undefined;
+  },
+
+  /** The change comes first, so that a refusal leaves the text in the form and not in the conversation as well. */
+  async comment(context, { body, change }) {
+    if (change) await context.call(updateIssue, CHANGES[String(change)]);
+    if (change && !String(body).trim()) return undefined;
+    const { comment } = await context.call(addComment, { body });
+    return backTo(context, `comment-${comment.id}`);
+  },
+};

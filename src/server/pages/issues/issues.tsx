@@ -1,0 +1,56 @@
+import type { VNode } from "preact";
+import { IssuePage, NewIssuePage } from "../../../../views/issues/issue.tsx";
+import { LabelsPage } from "../../../../views/issues/labels.tsx";
+import { ListPage } from "../../../../views/issues/list.tsx";
+import { readConversation } from "../../../operations/issues/comments.ts";
+import * as operations from "../../../operations/issues/issues.ts";
+import { redirect } from "../../http/responses.ts";
+import type { Route } from "../../http/route.ts";
+import { submits } from "../forms.ts";
+import { type RepositoryPageContext, repositoryPage, repositoryTopics } from "../page.tsx";
+import { DISCUSSION_FORMS, discussionOf } from "./discussion.ts";
+
+async function renderIssue(context: RepositoryPageContext): Promise<VNode | Response> {
+  const { header, call } = context;
+  const { issue } = await call(operations.showIssue);
+  // `#12` always links here, since the text does not say which of the two it is.
+  if (issue.kind === "pull") return redirect(`${header.path}/pull/${issue.number}`);
+  const [conversation, { labels }] = await Promise.all([call(readConversation), call(operations.listLabels)]);
+  return <IssuePage scene={discussionOf(context, issue)} issue={issue} conversation={conversation} labels={labels} />;
+}
+
+export const ISSUE_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/issues",
+    ability: "issue:read",
+    render: async ({ header, query, call }) => {
+      const { issues, next } = await call(operations.listIssues, query);
+      const { labels } = await call(operations.listLabels);
+      return <ListPage header={header} kind="issue" items={issues} next={next} filter={query} labels={labels} />;
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/issues/new",
+    ability: "issue:take-part",
+    render: ({ header, query, can }) => <NewIssuePage header={header} given={query} canManage={can("issue:manage")} />,
+    forms: { open: submits(operations.openIssue, ({ issue }, { header }) => `${header.path}/issues/${issue.number}`) },
+  }),
+
+  ...repositoryPage({
+    path: "/issues/:number",
+    ability: "issue:read",
+    render: renderIssue,
+    topics: repositoryTopics,
+    forms: DISCUSSION_FORMS,
+  }),
+
+  ...repositoryPage({
+    path: "/labels",
+    ability: "issue:read",
+    render: async ({ header, call, can }) => (
+      <LabelsPage header={header} canManage={can("issue:manage")} {...(await call(operations.listLabels))} />
+    ),
+    forms: { save: submits(operations.saveLabel), delete: submits(operations.deleteLabel) },
+  }),
+];

@@ -1,0 +1,77 @@
+// A repository's files, at GitHub's addresses.
+import type { VNode } from "preact";
+import { ContentsPage } from "../../../../views/repositories/contents.tsx";
+import { EmptyRepositoryPage } from "../../../../views/repositories/empty.tsx";
+import { refuse } from "../../../common/refusal.ts";
+import { findRef } from "../../../forge/refs.ts";
+import { splitRefAndPath } from "../../../forge/revisions.ts";
+import { downloadArchive, downloadFile, showContents } from "../../../operations/repositories/contents.ts";
+import { listCommits, listRefs } from "../../../operations/repositories/history.ts";
+import { showRepository } from "../../../operations/repositories/repositories.ts";
+import { downloadResponse } from "../../http/responses.ts";
+import type { Route } from "../../http/route.ts";
+import { type RepositoryPageContext, repositoryPage } from "../page.tsx";
+
+const README_NAMES = [/^readme\.(md|markdown)$/i, /^readme(\.(txt|rst|adoc))?$/i];
+
+export function placeOf({ app, repository, rest }: RepositoryPageContext): { ref: string; path: string } {
+  return splitRefAndPath(app.db, repository, rest);
+}
+
+async function renderContents(context: RepositoryPageContext): Promise<VNode> {
+  const { header, call, query } = context;
+  const place = placeOf(context);
+  const contents = await call(showContents, place);
+  const files = contents.entries.filter(({ type }) => type === "file");
+  const [readmeFile] = README_NAMES.flatMap((pattern) => files.filter(({ name }) => pattern.test(name)));
+  const [{ repository }, { commits }, branches, tags, readme] = await Promise.all([
+    call(showRepository),
+    call(listCommits, { ref: contents.commit, path: place.path, limit: 1 }),
+    call(listRefs, { kind: "branch" }),
+    call(listRefs, { kind: "tag" }),
+    readmeFile && call(showContents, { ref: contents.commit, path: readmeFile.path }),
+  ]);
+  return (
+    <ContentsPage
+      header={header}
+      repository={repository}
+      contents={contents}
+      latest={commits[0]}
+      refNames={{ branches: branches.refs.map(({ name }) => name), tags: tags.refs.map(({ name }) => name) }}
+      readme={readme}
+      isPlain={"plain" in query}
+    />
+  );
+}
+
+export const BROWSE_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "",
+    ability: "repository:read",
+    render: async (context) => {
+      const { app, repository, header, call } = context;
+      if (findRef(app.db, repository, repository.defaultBranch)) return renderContents(context);
+      return <EmptyRepositoryPage header={header} {...(await call(showRepository))} />;
+    },
+  }),
+
+  ...["/tree/*", "/blob/*"].flatMap((path) =>
+    repositoryPage({ path, ability: "repository:read", render: renderContents }),
+  ),
+
+  ...repositoryPage({
+    path: "/raw/*",
+    ability: "repository:read",
+    render: async (context) => downloadResponse(await context.call(downloadFile, placeOf(context))),
+  }),
+
+  ...repositoryPage({
+    path: "/archive/*",
+    ability: "repository:read",
+    render: async ({ call, rest }) => {
+      const [, ref, format] = /^(.+)\.(tar\.gz|zip)$/.exec(rest) ?? [];
+      if (!ref) refuse("not_found", "An archive is named by a branch, tag or commit, and then .tar.gz or .zip.");
+      return downloadResponse(await call(downloadArchive, { ref, format }));
+    },
+  }),
+];

@@ -1,0 +1,88 @@
+// A repository's commits, branches and tags, at GitHub's addresses.
+import type { VNode } from "preact";
+import { CommitPage } from "../../../../views/repositories/commit.tsx";
+import { HistoryPage } from "../../../../views/repositories/commits.tsx";
+import { ComparePage } from "../../../../views/repositories/compare.tsx";
+import { encodePath } from "../../../../views/repositories/links.ts";
+import { RefsPage } from "../../../../views/repositories/refs.tsx";
+import { listChecks } from "../../../forge/checks.ts";
+import { findRef } from "../../../forge/refs.ts";
+import { gitDirectory } from "../../../forge/repositories.ts";
+import { type DiffPage, listChanges, loadDiffPage } from "../../../git/diff.ts";
+import { BRANCHES } from "../../../git/refs.ts";
+import { listAnnotations } from "../../../operations/pulls/checks.ts";
+import { compareCommits, listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
+import { redirect } from "../../http/responses.ts";
+import type { Route } from "../../http/route.ts";
+import { type RepositoryPageContext, repositoryPage } from "../page.tsx";
+import { placeOf } from "./browse.tsx";
+
+export async function diffBetween(
+  context: RepositoryPageContext,
+  base: string | undefined,
+  head: string,
+): Promise<DiffPage> {
+  const { app, repository, query } = context;
+  const directory = gitDirectory(app, repository);
+  const changes = await listChanges(directory, base, head);
+  return loadDiffPage(directory, changes, { page: Number(query.page), path: query.path });
+}
+
+async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
+  const place = placeOf(context);
+  const history = await context.call(listCommits, { ...place, cursor: context.query.cursor });
+  return <HistoryPage header={context.header} place={place} {...history} />;
+}
+
+/** `base...head` shows what `head` has done since the two parted, and `base..head` every difference between them. */
+async function renderComparison(context: RepositoryPageContext): Promise<VNode | Response> {
+  const { app, repository, header, query, rest, call, can } = context;
+  const [, written, dots, head = rest] = /^(.*?)(\.\.\.?)(.*)$/s.exec(rest) ?? [];
+  const base = written || repository.defaultBranch;
+  if (query.head) return redirect(`${header.path}/compare/${encodePath(`${query.base ?? base}...${query.head}`)}`);
+  if (!head) return <ComparePage header={header} base={base} head="" />;
+
+  const comparison = await call(compareCommits, { base, head });
+  const from = dots === ".." ? comparison.base : (comparison.merge_base ?? comparison.base);
+  const areBranches = [base, head].every((name) => findRef(app.db, repository, BRANCHES + name));
+  const canPropose = areBranches && comparison.ahead > 0 && can("pull:take-part");
+  const result = { ...comparison, canPropose, diff: await diffBetween(context, from, comparison.head) };
+  return <ComparePage header={header} base={base} head={head} result={result} />;
+}
+
+function refsPage(path: string, kind: "branch" | "tag"): Route[] {
+  return repositoryPage({
+    path,
+    ability: "repository:read",
+    render: async ({ header, repository, query, call }) => {
+      const listing = await call(listRefs, { kind, cursor: query.cursor });
+      return <RefsPage header={header} kind={kind} defaultBranch={repository.defaultBranch} {...listing} />;
+    },
+  });
+}
+
+export const HISTORY_PAGES: Route[] = [
+  ...["/commits", "/commits/*"].flatMap((path) => {
+    return repositoryPage({ path, ability: "repository:read", render: renderHistory });
+  }),
+
+  ...repositoryPage({
+    path: "/commit/:ref",
+    ability: "repository:read",
+    render: async (context) => {
+      const { app, repository, header, call } = context;
+      const { commit } = await call(showCommit);
+      const diff = await diffBetween(context, commit.parents[0], commit.sha);
+      const checks = listChecks(app.db, repository.id, commit.sha);
+      const { annotations } = await call(listAnnotations, { sha: commit.sha });
+      return <CommitPage header={header} commit={commit} checks={checks} findings={annotations} diff={diff} />;
+    },
+  }),
+
+  ...["/compare", "/compare/*"].flatMap((path) => {
+    return repositoryPage({ path, ability: "repository:read", render: renderComparison });
+  }),
+
+  ...refsPage("/branches", "branch"),
+  ...refsPage("/tags", "tag"),
+];

@@ -1,0 +1,61 @@
+import { HomePage, ProfilePage } from "../../../../views/repositories/home.tsx";
+import type { RepositoryListing } from "../../../../views/repositories/list.tsx";
+import { NewMirrorPage, NewRepositoryPage } from "../../../../views/repositories/new.tsx";
+import { listOwnOrganisations, showProfile } from "../../../operations/accounts/organisations.ts";
+import { showSecurity } from "../../../operations/accounts/security.ts";
+import { createMirror } from "../../../operations/repositories/mirrors.ts";
+import { createRepository, listRepositories } from "../../../operations/repositories/repositories.ts";
+import { listRuns } from "../../../operations/runs/runs.ts";
+import type { Route } from "../../http/route.ts";
+import type { PageContext } from "../context.ts";
+import { submits } from "../forms.ts";
+import { page } from "../page.tsx";
+import { addressOf, possibleOwners } from "./settings.tsx";
+
+/** On a profile, the path's `owner` narrows the list. */
+async function repositoriesWithRuns({ app, actor, query, call }: PageContext): Promise<RepositoryListing> {
+  const { repositories, next } = await call(listRepositories, { cursor: query.cursor });
+  const entries = repositories.map(async (repository) => {
+    const { runs } = await listRuns.call(app, actor, { owner: repository.owner, repo: repository.name, limit: 12 });
+    return { repository, runs };
+  });
+  return { entries: await Promise.all(entries), next };
+}
+
+export const HOME_PAGES: Route[] = [
+  ...page({
+    path: "/",
+    render: async (context) => {
+      const { app, actor, call } = context;
+      const listing = await repositoriesWithRuns(context);
+      if (actor.kind !== "user") return <HomePage url={app.url} listing={listing} />;
+      const { has_password, has_identity } = await call(showSecurity);
+      const { invitations } = await call(listOwnOrganisations);
+      const needsPassword = !has_password && !has_identity;
+      return <HomePage url={app.url} listing={listing} needsPassword={needsPassword} invitations={invitations} />;
+    },
+  }),
+
+  ...page({
+    path: "/:owner",
+    render: async (context) => {
+      const { actor, call } = context;
+      const { profile } = await call(showProfile);
+      const { organisations = [] } = actor.kind === "user" ? await call(listOwnOrganisations) : {};
+      const isMember = organisations.some(({ name }) => name === profile.name);
+      return <ProfilePage profile={profile} listing={await repositoriesWithRuns(context)} isMember={isMember} />;
+    },
+  }),
+
+  ...page({
+    path: "/new",
+    render: async (context) => <NewRepositoryPage owners={await possibleOwners(context)} />,
+    forms: { create: submits(createRepository, addressOf) },
+  }),
+
+  ...page({
+    path: "/new/mirror",
+    render: async (context) => <NewMirrorPage owners={await possibleOwners(context)} />,
+    forms: { create: submits(createMirror, addressOf) },
+  }),
+];

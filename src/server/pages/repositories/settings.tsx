@@ -1,0 +1,68 @@
+import { RepositoryAccessPage } from "../../../../views/repositories/access.tsx";
+import { ForkPage } from "../../../../views/repositories/new.tsx";
+import { RepositorySettingsPage } from "../../../../views/repositories/settings.tsx";
+import { showUser } from "../../../operations/accounts/account.ts";
+import { listOwnOrganisations } from "../../../operations/accounts/organisations.ts";
+import * as access from "../../../operations/repositories/access.ts";
+import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
+import * as repositories from "../../../operations/repositories/repositories.ts";
+import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
+import type { Route } from "../../http/route.ts";
+import type { PageContext } from "../context.ts";
+import { submits } from "../forms.ts";
+import { repositoryPage } from "../page.tsx";
+
+export function addressOf({ repository }: { repository: RepositorySummary }): string {
+  return `/${repository.owner}/${repository.name}`;
+}
+
+/** The visitor, and the organisations that they own. */
+export async function possibleOwners({ call }: PageContext): Promise<string[]> {
+  const { user } = await call(showUser);
+  const { organisations } = await call(listOwnOrganisations);
+  return [user, ...organisations.filter(({ role }) => role === "owner")].map(({ name }) => name);
+}
+
+export const REPOSITORY_PAGES: Route[] = [
+  ...repositoryPage({
+    path: "/settings",
+    ability: "repository:settings",
+    render: async ({ header, call }) => {
+      const { repository } = await call(repositories.showRepository);
+      const { mirror } = await call(showMirror);
+      return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} />;
+    },
+    forms: {
+      update: submits(repositories.updateRepository),
+      "default-branch": submits(repositories.changeDefaultBranch),
+      rename: submits(repositories.renameRepository, (renamed) => `${addressOf(renamed)}/settings`),
+      archive: submits(repositories.updateRepository),
+      delete: submits(repositories.deleteRepository, () => "/"),
+      mirror: submits(updateMirror),
+      "sync-mirror": submits(syncMirror),
+      "stop-mirror": submits(stopMirror),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/settings/access",
+    ability: "repository:settings",
+    render: async ({ header, repository, call }) => {
+      const hasTeams = repository.ownerKind === "organisation";
+      return <RepositoryAccessPage header={header} hasTeams={hasTeams} {...(await call(access.listAccess))} />;
+    },
+    forms: {
+      "set-user": submits(access.setCollaborator),
+      "remove-user": submits(access.removeCollaborator),
+      "set-team": submits(access.setTeamRole),
+      "remove-team": submits(access.removeTeamRole),
+    },
+  }),
+
+  ...repositoryPage({
+    path: "/fork",
+    ability: "repository:read",
+    render: async (context) => <ForkPage header={context.header} owners={await possibleOwners(context)} />,
+    forms: { fork: submits(repositories.forkRepository, addressOf) },
+  }),
+];

@@ -1,0 +1,47 @@
+import type { VNode } from "preact";
+import { OrganisationLayout } from "../../../../views/accounts/organisation.tsx";
+import { AccountSettingsLayout } from "../../../../views/components/settings-layout.tsx";
+import { OwnerTemplates, TEMPLATES_SECTION } from "../../../../views/workflows/templates.tsx";
+import { showUser } from "../../../operations/accounts/account.ts";
+import { deleteTemplate, listOwnerTemplates, publishTemplate } from "../../../operations/workflows/templates.ts";
+import type { Route } from "../../http/route.ts";
+import type { PageContext } from "../context.ts";
+import { creates, submits } from "../forms.ts";
+import { page } from "../page.tsx";
+
+const FORMS = {
+  add: creates(publishTemplate, "name", async ({ call }, { owner }) => {
+    return (await call(listOwnerTemplates, { owner })).templates.map(({ name }) => name);
+  }),
+  publish: submits(publishTemplate),
+  delete: submits(deleteTemplate),
+};
+
+async function templatesOf({ call }: PageContext, owner: string): Promise<VNode> {
+  return <OwnerTemplates owner={owner} {...(await call(listOwnerTemplates, { owner }))} />;
+}
+
+export const TEMPLATE_PAGES: Route[] = [
+  ...page({
+    path: "/settings/templates",
+    async render(context) {
+      const templates = await templatesOf(context, (await context.call(showUser)).user.name);
+      return <AccountSettingsLayout section={TEMPLATES_SECTION}>{templates}</AccountSettingsLayout>;
+    },
+    forms: FORMS,
+  }),
+
+  ...page({
+    path: "/organisations/:organisation/templates",
+    async render(context) {
+      const owner = context.params.organisation ?? "";
+      return (
+        <OrganisationLayout name={owner} tab={TEMPLATES_SECTION}>
+          <h1>{TEMPLATES_SECTION}</h1>
+          {await templatesOf(context, owner)}
+        </OrganisationLayout>
+      );
+    },
+    forms: FORMS,
+  }),
+];

@@ -1,0 +1,23 @@
+// What `reviewos tests` and `reviewos-split` call inside a job. They need no token, and speak only for their own job.
+import * as v from "valibot";
+import { ingestFromJob } from "../../engine/attempts/test-reports.ts";
+import { requireLease } from "../../engine/claims/leases.ts";
+import { REPORT_FIELDS, summariseReceipt } from "../../operations/test-results/shapes.ts";
+import { SplitRequest, split } from "../../test-results/split.ts";
+import { skippedTests } from "../../test-results/tests.ts";
+import type { Route } from "../http/route.ts";
+import { attemptRoute } from "./protocol.ts";
+
+export const TEST_HELPER_ROUTES: Route[] = [
+  attemptRoute("tests/ingest", v.object(REPORT_FIELDS), async ({ app }, job, report) => {
+    return summariseReceipt(await ingestFromJob(app, requireLease(job), report));
+  }),
+
+  attemptRoute("tests/split", SplitRequest, ({ app }, job, request) => {
+    return split(app, job.repositoryId, request, requireLease(job).runId);
+  }),
+
+  attemptRoute("tests/skipped", v.pick(SplitRequest, ["suite"]), ({ app }, job, { suite }) => {
+    return { tests: skippedTests(app.db, requireLease(job).repositoryId, suite) };
+  }),
+];

@@ -1,0 +1,75 @@
+// Reports name files as their machine saw them: absolute, from another folder, with backslashes, or as a module.
+import { posix } from "node:path";
+import { MIB } from "../common/sizes.ts";
+import { gitDirectory, type Repository } from "../forge/repositories.ts";
+import { BRANCHES, resolveCommit } from "../git/refs.ts";
+import { listFilePaths } from "../git/trees.ts";
+import type { App } from "../store/app.ts";
+import type { TestCase } from "./formats/cases.ts";
+
+const LARGEST_LISTING_BYTES = 8 * MIB;
+const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor)\//;
+/** `path:12`, `path(12)`, Python's `"path", line 12` and .NET's `path:line 12`. */
+const FRAME = /(?<![\w./\\@-])([\w./\\@-]{1,300}\.\w{1,8})(?::line |", line |:|\()(\d{1,9})/g;
+
+export type SourceLine = { path: string; line: number };
+
+export function tidyPath(path: string): string {
+  return posix.normalize(path.replaceAll("\\", "/"));
+}
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.\w+$/, "");
+}
+
+function endsWithPath(longer: string, shorter: string): boolean {
+  return longer === shorter || longer.endsWith(`/${shorter}`);
+}
+
+export class KnownPaths {
+  readonly #byStem: Map<string, string[]>;
+
+  constructor(paths: Iterable<string>) {
+    this.#byStem = Map.groupBy(paths, (path) => withoutExtension(posix.basename(path)));
+  }
+
+  /** The one known path that is meant, if that is clear. */
+  find(reported: string): string | undefined {
+    const path = tidyPath(reported);
+    const alike = this.#byStem.get(withoutExtension(posix.basename(path))) ?? [];
+    const [longest] = alike.filter((known) => endsWithPath(path, known)).sort((a, b) => b.length - a.length);
+    const deeper = alike.filter((known) => endsWithPath(known, path));
+    return longest ?? (deeper.length === 1 ? deeper[0] : undefined);
+  }
+
+  /** The file of a dotted name such as `tests.test_cart.TestTotals` or `com.example.CartTest$Empty`. */
+  findModule(name: string): string | undefined {
+    const parts = name.split(/[.$]/, 20);
+    for (; parts.length > 1; parts.pop()) {
+      const alike = this.#byStem.get(parts.at(-1) ?? "") ?? [];
+      const found = alike.filter((known) => endsWithPath(withoutExtension(known), parts.join("/")));
+      if (found.length === 1) return found[0];
+    }
+    // One word is usually a class or a description, but it is also how pytest names a file in the top folder.
+    const [word = ""] = parts;
+    return this.#byStem.get(word)?.find((known) => known === `${word}.py`);
+  }
+
+  /** Where a failure happened: in the test's own file if the stack passes through it. */
+  locate({ stack = "", message = "", line }: TestCase, file: string | undefined): SourceLine | undefined {
+    const frames = [...`${stack}\n${message}`.matchAll(FRAME)].flatMap(([, reported = "", number]) => {
+      const path = DEPENDENCY.test(tidyPath(reported)) ? undefined : this.find(reported);
+      return path ? { path, line: Number(number) } : [];
+    });
+    const declared = file && line ? { path: file, line } : undefined;
+    return frames.find(({ path }) => path === file) ?? declared ?? frames[0];
+  }
+}
+
+/** The files of the commit. Another CI may report one that has not been pushed here: the default branch stands in. */
+export async function pathsAt(app: App, repository: Repository, sha: string): Promise<KnownPaths> {
+  const directory = gitDirectory(app, repository);
+  const commit =
+    (await resolveCommit(directory, sha)) ?? (await resolveCommit(directory, BRANCHES + repository.defaultBranch));
+  return new KnownPaths(commit ? await listFilePaths(directory, commit, LARGEST_LISTING_BYTES) : []);
+}

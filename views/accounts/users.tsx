@@ -1,0 +1,104 @@
+import type { VNode } from "preact";
+import type { listNewcomers } from "../../src/operations/accounts/invitations.ts";
+import type { listUsers } from "../../src/operations/accounts/users.ts";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import { Card, Code, Empty, NextPage } from "../components/blocks.tsx";
+import { ActionButton, Field, Form } from "../components/form.tsx";
+import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
+import { When } from "../components/time.tsx";
+
+export type MadeLink = { link: string; mailed?: boolean };
+
+type Users = OutputOf<typeof listUsers>;
+type Newcomers = OutputOf<typeof listNewcomers>;
+type UsersProps = Users & Newcomers & { q?: string; made?: MadeLink };
+
+export function UsersPage({ users, next, invitations, q, made }: UsersProps): VNode {
+  return (
+    <InstanceSettingsLayout section="Users">
+      {made && (
+        <div class="notice success">
+          {made.mailed ? "This link has been mailed." : "Pass this link on yourself."} It works once.
+          <Code>{made.link}</Code>
+        </div>
+      )}
+      <form method="get" class="filters">
+        <Field label="Name or mail address" name="q" value={q} />
+        <button type="submit">Search</button>
+      </form>
+      {users.length > 0 ? (
+        <ul class="card rows">
+          {users.map((user) => (
+            <UserRow key={user.name} {...user} />
+          ))}
+        </ul>
+      ) : (
+        <Empty title="Nobody matches">
+          <p>Search for less, or invite them below.</p>
+        </Empty>
+      )}
+      <NextPage cursor={next} />
+      <Invitations invitations={invitations} />
+    </InstanceSettingsLayout>
+  );
+}
+
+function UserRow({ name: user, email, admin, disabled, has_second_factor, created_at }: Users["users"][number]): VNode {
+  return (
+    <li class="wraps">
+      <div class="grow">
+        <a class="title" href={`/${user}`}>
+          {user}
+        </a>
+        <div class="meta">
+          {admin && <span class="badge active">administrator</span>}
+          {disabled && <span class="badge disabled">disabled</span>}
+          {email && <span>{email}</span>}
+          <span>
+            joined <When time={created_at} />
+          </span>
+        </div>
+      </div>
+      <div class="actions">
+        {has_second_factor && (
+          <ActionButton name="clear-factor" values={{ user }}>
+            Remove second factor
+          </ActionButton>
+        )}
+        <ActionButton name="reset-link" values={{ user }}>
+          Reset link
+        </ActionButton>
+        <ActionButton name="update" values={{ user, admin: String(!admin) }}>
+          {admin ? "Demote" : "Promote"}
+        </ActionButton>
+        <ActionButton name="update" values={{ user, disabled: String(!disabled) }} tone="danger">
+          {disabled ? "Enable" : "Disable"}
+        </ActionButton>
+      </div>
+    </li>
+  );
+}
+
+function Invitations({ invitations }: Newcomers): VNode {
+  return (
+    <Card title="Invitations">
+      <ul class="rows">
+        {invitations.map(({ id, email, expires_at }) => (
+          <li key={id}>
+            <span class="grow">{email}</span>
+            <span class="muted wide-only">
+              expires <When time={expires_at} />
+            </span>
+            <ActionButton name="uninvite" values={{ invitation: id }}>
+              Withdraw
+            </ActionButton>
+          </li>
+        ))}
+      </ul>
+      <Form name="invite" class="filters padded">
+        <Field label="Mail address" name="email" type="email" required />
+        <button type="submit">Invite</button>
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,96 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
+import { FoldedForm } from "../components/folded-form.tsx";
+import { Form, TextArea } from "../components/form.tsx";
+import { Markdown } from "../components/markdown.tsx";
+import { When } from "../components/time.tsx";
+import { useSignInAddress, useViewer } from "../viewer.ts";
+import type { Discussion } from "./discussion.ts";
+
+type RemarkProps = {
+  scene: Discussion;
+  anchor: string;
+  of: { author: string; body: string; created_at: string };
+  /** What follows the author's name. */
+  caption?: ComponentChildren;
+  children?: ComponentChildren;
+};
+
+/** Something that somebody wrote: a description, a comment or a review. */
+export function Remark({ scene, anchor, of, caption, children }: RemarkProps): VNode {
+  return (
+    <article class="remark" id={anchor}>
+      <header class="meta">
+        <span class="title">{of.author}</span>
+        {caption}
+        <a class="muted" href={`#${anchor}`}>
+          <When time={of.created_at} />
+        </a>
+      </header>
+      {of.body && <Markdown text={of.body} repositoryPath={scene.header.path} />}
+      {children}
+    </article>
+  );
+}
+
+export function Comment({ scene, comment }: { scene: Discussion; comment: CommentSummary }): VNode {
+  const isOwn = useViewer().user?.name === comment.author && scene.canTakePart;
+  const values = { comment: comment.id };
+  const caption = comment.updated_at !== comment.created_at && <span>edited</span>;
+  return (
+    <Remark scene={scene} anchor={`comment-${comment.id}`} of={comment} caption={caption}>
+      <div class="tools">
+        {isOwn && (
+          <FoldedForm summary="Edit" name="edit-comment" values={values}>
+            <TextArea label="Comment" name="body" value={comment.body} rows={5} required />
+            <div>
+              <button type="submit">Save the comment</button>
+            </div>
+          </FoldedForm>
+        )}
+        {(isOwn || scene.canManage) && (
+          <FoldedForm summary="Delete" name="delete-comment" values={values}>
+            <div>
+              <button type="submit" class="danger">
+                Delete the comment
+              </button>
+            </div>
+          </FoldedForm>
+        )}
+      </div>
+    </Remark>
+  );
+}
+
+/** `children` are further buttons, which send the comment too. */
+export function CommentForm({ scene, children }: { scene: Discussion; children?: ComponentChildren }): VNode | null {
+  const { user } = useViewer();
+  const signInAddress = useSignInAddress();
+  if (!user) {
+    return (
+      <p class="muted">
+        <a href={signInAddress}>Sign in</a> to comment.
+      </p>
+    );
+  }
+  if (!scene.canTakePart) return null;
+  return (
+    <Form name="comment" class="card fields">
+      <TextArea label="Add a comment" name="body" rows={4} placeholder="Markdown. #12 and @name become links." />
+      <div class="actions">
+        <button type="submit" class="primary">
+          Comment
+        </button>
+        {scene.canSteer && children}
+      </div>
+    </Form>
+  );
+}
+
+export function ChangeButton({ change, children }: { change: string; children: string }): VNode {
+  return (
+    <button type="submit" name="change" value={change}>
+      {children}
+    </button>
+  );
+}

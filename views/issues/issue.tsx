@@ -1,0 +1,78 @@
+import type { ComponentChildren, VNode } from "preact";
+import { count } from "../../src/common/words.ts";
+import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
+import { Field, Form, Submit, TextArea } from "../components/form.tsx";
+import { RepositoryLayout } from "../components/layout.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+import { ChangeButton, CommentForm } from "./comment.tsx";
+import type { Conversation, Discussion } from "./discussion.ts";
+import { StatusBadge } from "./marks.tsx";
+import { Triage } from "./sidebar.tsx";
+import { Timeline } from "./timeline.tsx";
+
+export function IssueHeading({ issue, children }: { issue: IssueSummary; children: ComponentChildren }): VNode {
+  return (
+    <header class="issue-heading">
+      <h1>
+        {issue.title} <span class="muted">#{issue.number}</span>
+      </h1>
+      <div class="meta">
+        <StatusBadge of={issue} />
+        {children}
+      </div>
+    </header>
+  );
+}
+
+type IssueProps = { scene: Discussion; issue: IssueSummary; conversation: Conversation; labels: LabelSummary[] };
+
+export function IssuePage({ scene, issue, conversation, labels }: IssueProps): VNode {
+  return (
+    <RepositoryLayout header={scene.header} tab="Issues" title={`${issue.title} #${issue.number}`} isLive>
+      <IssueHeading issue={issue}>
+        <span>
+          Opened by {issue.author}, with {count(issue.comments, "comment")}
+        </span>
+      </IssueHeading>
+      <div class="discussion">
+        <div class="stack">
+          <Timeline scene={scene} issue={issue} conversation={conversation} />
+          <CommentForm scene={scene}>
+            {issue.state === "open" ? (
+              <>
+                <ChangeButton change="close">Close</ChangeButton>
+                <ChangeButton change="drop">Close as not planned</ChangeButton>
+              </>
+            ) : (
+              <ChangeButton change="reopen">Reopen</ChangeButton>
+            )}
+          </CommentForm>
+        </div>
+        <aside>
+          <Triage scene={scene} issue={issue} labels={labels} />
+        </aside>
+      </div>
+    </RepositoryLayout>
+  );
+}
+
+type NewIssueProps = { header: RepositoryHeader; given: Record<string, string>; canManage: boolean };
+
+export function NewIssuePage({ header, given, canManage }: NewIssueProps): VNode {
+  return (
+    <RepositoryLayout header={header} tab="Issues" title="New issue">
+      <h1>New issue</h1>
+      <Form name="open" class="card fields">
+        <Field label="Title" name="title" value={given.title} required />
+        <TextArea label="Description" name="body" value={given.body} rows={10} hint="Markdown." />
+        {canManage && (
+          <div class="tiles">
+            <Field label="Labels" name="labels" value={given.labels} hint="With commas between." />
+            <Field label="Assignees" name="assignees" value={given.assignees} hint="With commas between." />
+          </div>
+        )}
+        <Submit>Open the issue</Submit>
+      </Form>
+    </RepositoryLayout>
+  );
+}

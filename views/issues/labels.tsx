@@ -1,0 +1,48 @@
+import type { VNode } from "preact";
+import type { LabelSummary } from "../../src/operations/issues/shapes.ts";
+import { Empty } from "../components/blocks.tsx";
+import { ActionButton, Field, Form } from "../components/form.tsx";
+import { RepositoryLayout } from "../components/layout.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+import { LabelChip } from "./marks.tsx";
+
+type LabelsProps = { header: RepositoryHeader; labels: LabelSummary[]; canManage: boolean };
+
+export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
+  return (
+    <RepositoryLayout header={header} tab="Issues" title="Labels">
+      <h1>Labels</h1>
+      {canManage && (
+        <Form name="save" class="filters">
+          <Field label="Name, new or existing" name="name" required />
+          <Field label="Colour" name="colour" placeholder="d9485f" />
+          <Field label="Description" name="description" />
+          <button type="submit" class="primary">
+            Save the label
+          </button>
+        </Form>
+      )}
+      {labels.length > 0 ? (
+        <ul class="card rows">
+          {labels.map((label) => (
+            <li key={label.id}>
+              <a href={`${header.path}/issues?${new URLSearchParams({ label: label.name })}`}>
+                <LabelChip label={label} />
+              </a>
+              <span class="grow muted">{label.description}</span>
+              {canManage && (
+                <ActionButton name="delete" values={{ name: label.name }} tone="danger">
+                  Delete
+                </ActionButton>
+              )}
+            </li>
+          ))}
+        </ul>
+      ) : (
+        <Empty title="No labels yet">
+          <p>Somebody with write access can add one here, or from an issue or pull request.</p>
+        </Empty>
+      )}
+    </RepositoryLayout>
+  );
+}

@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import { count } from "../../src/common/words.ts";
+import type { RuleSummary } from "../../src/operations/pulls/protection.ts";
+import { Card } from "../components/blocks.tsx";
+import { FoldedForm } from "../components/folded-form.tsx";
+import { ActionButton, Checkbox, Field, Form, Submit, TextArea } from "../components/form.tsx";
+import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+
+type RulesProps = { header: RepositoryHeader; defaultBranch: string; rules: RuleSummary[]; recent_checks: string[] };
+
+export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }: RulesProps): VNode {
+  return (
+    <RepositorySettingsLayout header={header} section="Branches">
+      <p class="muted">
+        Nobody, not even an administrator, can force-push or delete a protected branch. Every rule that matches a branch
+        applies to it.
+      </p>
+      {rules.map((rule) => (
+        <Card
+          key={rule.branch}
+          title={<code class="ref">{rule.branch}</code>}
+          actions={
+            <ActionButton name="unprotect" values={{ branch: rule.branch }} tone="danger">
+              Delete the rule
+            </ActionButton>
+          }
+        >
+          <div class="remark">
+            <p>{describe(rule)}</p>
+            <FoldedForm summary="Edit" name="edit" values={{ branch: rule.branch }}>
+              <Requirements rule={rule} recent={recent_checks} />
+              <Submit>Save the rule</Submit>
+            </FoldedForm>
+          </div>
+        </Card>
+      ))}
+      <Card title="Protect a branch">
+        <Form name="protect" class="fields">
+          <Field
+            label="Branch"
+            name="branch"
+            value={rules.length === 0 ? defaultBranch : undefined}
+            hint="A name, or a pattern such as release/*."
+            required
+          />
+          <Requirements recent={recent_checks} />
+          <Submit>Protect</Submit>
+        </Form>
+      </Card>
+    </RepositorySettingsLayout>
+  );
+}
+
+function describe({ required_checks: checks, required_approvals: approvals, ...rule }: RuleSummary): string {
+  const sentences = [
+    checks.length > 0 && `Requires ${checks.join(", ")} to pass.`,
+    approvals > 0 &&
+      `Requires ${count(approvals, "approval")}${rule.dismiss_stale_approvals ? " of the last push" : ""}.`,
+    rule.merge_queue && "Changes land through the merge queue.",
+  ];
+  return sentences.filter(Boolean).join(" ") || "Takes any push that is not forced.";
+}
+
+function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }): VNode {
+  const reported = recent.length > 0 ? ` Reported lately: ${recent.join(" · ")}` : "";
+  return (
+    <>
+      <TextArea
+        label="Required checks"
+        name="required_checks"
+        value={rule?.required_checks.join("\n")}
+        hint={`One name to a line. A matrix job's name stands for all of its legs.${reported}`}
+      />
+      <Field
+        label="Required approvals"
+        name="required_approvals"
+        type="number"
+        value={String(rule?.required_approvals ?? 0)}
+        hint="With one or more, changes arrive only by pull request."
+      />
+      <Checkbox
+        label="A new push needs new approvals"
+        name="dismiss_stale_approvals"
+        checked={rule?.dismiss_stale_approvals}
+      />
+      <Checkbox
+        label="Land changes through a merge queue"
+        name="merge_queue"
+        checked={rule?.merge_queue}
+        hint={`The workflows of the required checks need "on: merge_group".`}
+      />
+      <Field
+        label="Queue timeout, in minutes"
+        name="queue_timeout_minutes"
+        type="number"
+        value={String(rule?.queue_timeout_minutes ?? 60)}
+        hint="How long the entry at the front may wait for its checks."
+      />
+    </>
+  );
+}

@@ -1,0 +1,140 @@
+// Whether a pull request can land, why not, and the button that lands it.
+import type { ComponentChildren, VNode } from "preact";
+import { count } from "../../src/common/words.ts";
+import { ActionButton, Form, Select, TextArea } from "../components/form.tsx";
+import { type State, StateIcon } from "../components/state.tsx";
+import { type PullView, pullPath } from "../issues/discussion.ts";
+import { shortRef } from "../repositories/links.ts";
+import { CheckRows } from "./checks.tsx";
+import { FindingLinks } from "./findings.tsx";
+
+const METHODS = [
+  { value: "merge", label: "Merge commit" },
+  { value: "squash", label: "Squash" },
+  { value: "rebase", label: "Rebase" },
+];
+
+export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: number }): VNode {
+  const { pull, findings } = scene;
+  if (pull.state === "closed") return <Outcome scene={scene} />;
+  const isQueued = pull.queue_entry?.state === "testing";
+  return (
+    <section class="card merge-box" id="merge" aria-label="Merging">
+      {isQueued ? <Queued scene={scene} /> : <Readiness scene={scene} unresolved={unresolved} />}
+      <CheckRows scene={scene} />
+      {findings.length > 0 && <FindingLinks findings={findings} address={`${pullPath(scene)}/files`} />}
+      {pull.draft && scene.canSteer && (
+        <footer>
+          <ActionButton name="propose" values={{ draft: "false" }} tone="primary">
+            Mark it ready for review
+          </ActionButton>
+        </footer>
+      )}
+      {scene.canMerge && !pull.draft && !isQueued && <MergeForm scene={scene} />}
+    </section>
+  );
+}
+
+function Headline({ state, title, children }: { state: State; title: string; children: ComponentChildren }): VNode {
+  return (
+    <div class={`headline ${state}`}>
+      <span aria-hidden="true">
+        <StateIcon state={state} />
+      </span>
+      <div class="grow">
+        <h2>{title}</h2>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; unresolved: number }): VNode {
+  const { obstacles, queue_entry: entry } = pull;
+  const objectors = pull.verdicts.filter(({ verdict }) => verdict === "changes_requested").map(({ author }) => author);
+  const cautions = [
+    entry?.state === "ejected" && `The merge queue last ejected it. ${entry.reason}`,
+    obstacles.length === 0 && objectors.length > 0 && `${objectors.join(", ")} requested changes.`,
+    unresolved > 0 && `${count(unresolved, "thread is", "threads are")} not resolved.`,
+  ];
+  const details = (
+    <>
+      {obstacles.length > 0 && (
+        <ul class="obstacles">
+          {obstacles.map((obstacle) => (
+            <li key={obstacle}>{obstacle}</li>
+          ))}
+        </ul>
+      )}
+      <p class="muted">{cautions.filter(Boolean).join(" ")}</p>
+    </>
+  );
+  const isBroken = checks.state === "failed" || pull.conflicts.length > 0;
+  if (obstacles.length > 0) {
+    return (
+      <Headline state={isBroken ? "failed" : "waiting"} title="It cannot be merged yet">
+        {details}
+      </Headline>
+    );
+  }
+  // Nothing forbids the merge, but only checks that have passed earn the green.
+  const hasPassed = checks.state === "succeeded";
+  const caveat = checks.state ? "Not every check has succeeded" : "No check has reported";
+  return (
+    <Headline state={hasPassed ? "succeeded" : "blocked"} title={hasPassed ? "Ready to merge" : "It can be merged"}>
+      {!hasPassed && <p class="muted">{caveat}, but no rule stands in the way.</p>}
+      {details}
+    </Headline>
+  );
+}
+
+function Queued({ scene: { header, pull, canSteer } }: { scene: PullView }): VNode {
+  return (
+    <Headline state="running" title="In the merge queue">
+      <p class="muted">{pull.queue_entry?.reason}</p>
+      <div class="actions">
+        <a class="button" href={`${header.path}/queue`}>
+          See the queue
+        </a>
+        {canSteer && <ActionButton name="dequeue">Remove from the queue</ActionButton>}
+      </div>
+    </Headline>
+  );
+}
+
+function MergeForm({ scene: { pull } }: { scene: PullView }): VNode {
+  return (
+    <footer>
+      <Form name={pull.uses_queue ? "enqueue" : "merge"} class="merge-form">
+        <input type="hidden" name="sha" value={pull.head_sha} />
+        <input type="hidden" name="base" value={pull.base} />
+        <Select label="Method" name="method" options={METHODS} />
+        <button type="submit" class="primary" disabled={pull.obstacles.length > 0}>
+          {pull.uses_queue ? "Add to the merge queue" : "Merge"}
+        </button>
+        {!pull.uses_queue && (
+          <details class="folded">
+            <summary>Write the commit message</summary>
+            <TextArea label="Message" name="message" hint="A rebase keeps each commit's own." />
+          </details>
+        )}
+      </Form>
+    </footer>
+  );
+}
+
+function Outcome({ scene: { header, pull, canMerge } }: { scene: PullView }): VNode {
+  const { merged_at, merge_sha, base, head } = pull;
+  return (
+    <section class="card merge-box" id="merge" aria-label="Merging">
+      <Headline state={merged_at ? "succeeded" : "cancelled"} title={merged_at ? "Merged" : "Closed without merging"}>
+        {merged_at && merge_sha && (
+          <p class="muted">
+            It landed on {base} as <a href={`${header.path}/commit/${merge_sha}`}>{shortRef(merge_sha)}</a>.
+          </p>
+        )}
+        {canMerge && pull.has_spare_branch && <ActionButton name="delete-branch">Delete {head}</ActionButton>}
+      </Headline>
+    </section>
+  );
+}

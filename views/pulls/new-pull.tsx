@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import type { prepareProposal } from "../../src/operations/pulls/pulls.ts";
+import { Empty } from "../components/blocks.tsx";
+import { Checkbox, Field, Form, Select, TextArea } from "../components/form.tsx";
+import { RepositoryLayout } from "../components/layout.tsx";
+import { encodePath } from "../repositories/links.ts";
+import type { RepositoryHeader } from "../viewer.ts";
+
+type NewPullProps = OutputOf<typeof prepareProposal> & { header: RepositoryHeader; base: string; head?: string };
+
+export function NewPullPage({ header, base, head, bases, heads, title, body }: NewPullProps): VNode {
+  const canCompare = head !== undefined && bases.includes(head);
+  return (
+    <RepositoryLayout header={header} tab="Pull requests" title="New pull request">
+      <h1>New pull request</h1>
+      {heads.length < 2 ? (
+        <Empty title="Nothing to propose yet">
+          <p>Push a branch to this repository, or to your fork of it.</p>
+        </Empty>
+      ) : (
+        <Form name="open" class="card fields">
+          <div class="tiles">
+            <Select
+              label="Merge the branch"
+              name="head"
+              value={head}
+              options={[{ value: "", label: "Choose a branch" }, ...heads]}
+              required
+            />
+            <Select label="Into" name="base" value={base} options={bases} />
+          </div>
+          <Field label="Title" name="title" value={title} required />
+          <TextArea
+            label="Description"
+            name="body"
+            value={body}
+            rows={10}
+            hint={`Markdown. "Fixes #12" closes that issue when this lands on the default branch.`}
+          />
+          <Checkbox label="Open it as a draft" name="draft" hint="A draft cannot be merged." />
+          <div class="actions">
+            <button type="submit" class="primary">
+              Open the pull request
+            </button>
+            {canCompare && <a href={`${header.path}/compare/${encodePath(`${base}...${head}`)}`}>See the changes</a>}
+          </div>
+        </Form>
+      )}
+    </RepositoryLayout>
+  );
+}

@@ -1,0 +1,99 @@
+// A pull request's conversation and its commits.
+import type { VNode } from "preact";
+import { count } from "../../src/common/words.ts";
+import type { LabelSummary } from "../../src/operations/issues/shapes.ts";
+import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
+import { FoldedForm } from "../components/folded-form.tsx";
+import { ActionButton, Field, Submit } from "../components/form.tsx";
+import { type Deployment, Previews } from "../environments/deployments.tsx";
+import { ChangeButton, CommentForm } from "../issues/comment.tsx";
+import { type Conversation, type PullView, pullPath, type Reviews } from "../issues/discussion.ts";
+import { SideSection, Triage } from "../issues/sidebar.tsx";
+import { Timeline } from "../issues/timeline.tsx";
+import { CommitList } from "../repositories/commits.tsx";
+import { MergeBox } from "./merge-box.tsx";
+import { PullLayout } from "./pull-layout.tsx";
+import { Review, Verdict } from "./review.tsx";
+import { Thread } from "./thread.tsx";
+
+type PullProps = Reviews & {
+  scene: PullView;
+  conversation: Conversation;
+  labels: LabelSummary[];
+  previews: Deployment[];
+};
+
+export function PullPage({ scene, conversation, reviews, threads, labels, previews }: PullProps): VNode {
+  const { pull } = scene;
+  const moments = [
+    ...reviews.map((review) => ({ time: review.created_at, view: <Review scene={scene} review={review} /> })),
+    ...threads.map((thread) => ({ time: thread.created_at, view: <Thread scene={scene} thread={thread} /> })),
+  ];
+  return (
+    <PullLayout scene={scene} tab="">
+      <div class="discussion">
+        <div class="stack">
+          <Timeline scene={scene} issue={pull} conversation={conversation} moments={moments} />
+          <MergeBox scene={scene} unresolved={threads.filter(({ resolved_by }) => !resolved_by).length} />
+          <CommentForm scene={scene}>
+            {pull.state === "open" && <ChangeButton change="close">Close</ChangeButton>}
+            {pull.state === "closed" && !pull.merged_at && <ChangeButton change="reopen">Reopen</ChangeButton>}
+          </CommentForm>
+        </div>
+        <aside>
+          <Reviewers scene={scene} />
+          <Previews deployments={previews} />
+          <Triage scene={scene} issue={pull} labels={labels} />
+          {scene.canSteer && pull.state === "open" && <Proposal scene={scene} />}
+        </aside>
+      </div>
+    </PullLayout>
+  );
+}
+
+function Reviewers({ scene }: { scene: PullView }): VNode {
+  const { verdicts, head_sha, state } = scene.pull;
+  return (
+    <SideSection title="Reviews">
+      {verdicts.map((review) => (
+        <div key={review.id} class="actions">
+          <a href={`#review-${review.id}`}>{review.author}</a>
+          <Verdict review={review} />
+          {review.sha !== head_sha && <small>before the last push</small>}
+        </div>
+      ))}
+      {verdicts.length === 0 && <span class="muted">No verdict yet</span>}
+      {scene.canTakePart && state === "open" && (
+        <small>
+          <a href={`${pullPath(scene)}/files`}>Review the changes</a>
+        </small>
+      )}
+    </SideSection>
+  );
+}
+
+function Proposal({ scene: { pull } }: { scene: PullView }): VNode {
+  return (
+    <SideSection title="Base branch">
+      <code>{pull.base}</code>
+      <FoldedForm summary="Change" name="propose">
+        <Field label="Branch" name="base" value={pull.base} required />
+        <Submit>Change the base</Submit>
+      </FoldedForm>
+      {!pull.draft && (
+        <ActionButton name="propose" values={{ draft: "true" }}>
+          Make it a draft
+        </ActionButton>
+      )}
+    </SideSection>
+  );
+}
+
+export function PullCommitsPage({ scene, commits }: { scene: PullView; commits: CommitSummary[] }): VNode {
+  return (
+    <PullLayout scene={scene} tab="/commits">
+      {commits.length < scene.pull.commits && <p class="notice">The latest {count(commits.length, "commit")}.</p>}
+      <CommitList header={scene.header} commits={commits} />
+    </PullLayout>
+  );
+}

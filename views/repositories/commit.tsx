@@ -1,0 +1,85 @@
+import type { VNode } from "preact";
+import { firstLine } from "../../src/common/words.ts";
+import type { Check } from "../../src/forge/checks.ts";
+import type { DiffPage } from "../../src/git/diff.ts";
+import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
+import type { Finding } from "../../src/results/annotations.ts";
+import { RepositoryLayout } from "../components/layout.tsx";
+import { StateLabel } from "../components/state.tsx";
+import { When } from "../components/time.tsx";
+import type { DiffHooks } from "../diff/hooks.ts";
+import { AnnotatedDiff } from "../pulls/annotated-diff.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+import { placeAddress, shortRef } from "./links.ts";
+
+/** Gives each file that the commit still has a link to it. */
+export function linkFilesAt(header: RepositoryHeader, ref: string): DiffHooks {
+  return { fileAddress: ({ after, path }) => (after ? placeAddress(header, "blob", { ref, path }) : undefined) };
+}
+
+type CommitProps = {
+  header: RepositoryHeader;
+  commit: CommitSummary;
+  checks: Check[];
+  findings: Finding[];
+  diff: DiffPage;
+};
+
+export function CommitPage({ header, commit, checks, findings, diff }: CommitProps): VNode {
+  const { sha, message, author, committer, parents } = commit;
+  const subject = firstLine(message);
+  const body = message.trim().slice(subject.length).trim();
+  return (
+    <RepositoryLayout header={header} tab="Code" title={subject || shortRef(sha)} width="full">
+      <div class="heading">
+        <h1 class="grow">{subject || "(no message)"}</h1>
+        <a class="button" href={placeAddress(header, "tree", { ref: sha })}>
+          Browse files
+        </a>
+      </div>
+      {body && <pre class="code">{body}</pre>}
+      <div class="meta">
+        <span>
+          {author.name} wrote it <When time={author.date} />
+        </span>
+        {committer.name !== author.name && <span>committed by {committer.name}</span>}
+        <code>{sha}</code>
+        {parents.map((parent) => (
+          <a key={parent} href={`${header.path}/commit/${parent}`}>
+            parent <code>{shortRef(parent)}</code>
+          </a>
+        ))}
+        {checks.length === 0 && <span>no checks</span>}
+      </div>
+      {checks.length > 0 && (
+        <ul class="card rows compact" aria-label="Checks">
+          {checks.map((check) => (
+            <CheckRow key={check.id} check={check} />
+          ))}
+        </ul>
+      )}
+      <AnnotatedDiff
+        header={header}
+        sha={sha}
+        diff={diff}
+        findings={findings}
+        checks={checks}
+        hooks={linkFilesAt(header, sha)}
+      />
+    </RepositoryLayout>
+  );
+}
+
+function CheckRow({ check: { state, name, description, url } }: { check: Check }): VNode {
+  return (
+    <li>
+      <span class="state-column">
+        <StateLabel state={state} />
+      </span>
+      <span class="grow">
+        <span class="title">{name}</span> <span class="muted">{description}</span>
+      </span>
+      {url && /^(https?:\/\/|\/)/.test(url) && <a href={url}>Details</a>}
+    </li>
+  );
+}

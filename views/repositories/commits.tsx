@@ -1,0 +1,69 @@
+import type { VNode } from "preact";
+import { firstLine } from "../../src/common/words.ts";
+import type { ChecksState, CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
+import { Empty, NextPage } from "../components/blocks.tsx";
+import { RepositoryLayout } from "../components/layout.tsx";
+import { StateIcon } from "../components/state.tsx";
+import { When } from "../components/time.tsx";
+import type { RepositoryHeader } from "../viewer.ts";
+import { placeAddress, type RefAndPath, shortRef } from "./links.ts";
+
+export function ChecksMark({ state }: { state: ChecksState }): VNode {
+  if (state) return <StateIcon state={state} />;
+  return (
+    <span class="no-checks" role="img" aria-label="No checks" title="No checks">
+      –
+    </span>
+  );
+}
+
+export function CommitRow({ header, commit }: { header: RepositoryHeader; commit: CommitSummary }): VNode {
+  const address = `${header.path}/commit/${commit.sha}`;
+  return (
+    <li class="commit-row">
+      <ChecksMark state={commit.checks} />
+      <a class="title grow clip" href={address}>
+        {firstLine(commit.message) || "(no message)"}
+      </a>
+      <span class="meta wide-only">
+        <span>{commit.author.name}</span>
+        <When time={commit.committer.date} />
+      </span>
+      <code class="muted">{shortRef(commit.sha)}</code>
+    </li>
+  );
+}
+
+export function CommitList({ header, commits }: { header: RepositoryHeader; commits: CommitSummary[] }): VNode {
+  return (
+    <ul class="card rows">
+      {commits.map((commit) => (
+        <CommitRow key={commit.sha} header={header} commit={commit} />
+      ))}
+    </ul>
+  );
+}
+
+type HistoryProps = { header: RepositoryHeader; place: RefAndPath; commits: CommitSummary[]; next: string | null };
+
+export function HistoryPage({ header, place, commits, next }: HistoryProps): VNode {
+  const title = place.path ? `History of ${place.path}` : "History";
+  return (
+    <RepositoryLayout header={header} tab="Code" title={title}>
+      <div class="actions">
+        <h1>{title}</h1>
+        <a class="ref" href={placeAddress(header, "tree", { ref: place.ref })}>
+          {shortRef(place.ref)}
+        </a>
+      </div>
+      {commits.length > 0 ? (
+        <CommitList header={header} commits={commits} />
+      ) : (
+        <Empty title="No commits here">
+          <p>Check the path, or try another branch.</p>
+        </Empty>
+      )}
+      <NextPage cursor={next} />
+    </RepositoryLayout>
+  );
+}

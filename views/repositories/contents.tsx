@@ -1,0 +1,134 @@
+// The page for a repository, a folder in it, or a file.
+import { Fragment, type VNode } from "preact";
+import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
+import type { RepositorySummary } from "../../src/operations/repositories/repository-shapes.ts";
+import { Card, Code } from "../components/blocks.tsx";
+import { RepositoryLayout } from "../components/layout.tsx";
+import { type RepositoryHeader, useViewer } from "../viewer.ts";
+import { CommitList } from "./commits.tsx";
+import { type Contents, FileCard, Preview } from "./file.tsx";
+import { FolderCard } from "./folder.tsx";
+import { placeAddress, shortRef } from "./links.ts";
+import { ArchiveLinks } from "./refs.tsx";
+
+type ContentsProps = {
+  header: RepositoryHeader;
+  repository: RepositorySummary;
+  contents: Contents;
+  /** The last commit that changed this path. */
+  latest?: CommitSummary;
+  refNames: { branches: string[]; tags: string[] };
+  readme?: Contents;
+  isPlain: boolean;
+};
+
+export function ContentsPage(props: ContentsProps): VNode {
+  const { header, contents, latest, readme, isPlain } = props;
+  const { ref, entry } = contents;
+  return (
+    <RepositoryLayout header={header} tab="Code" title={entry.path || "Code"}>
+      {entry.path === "" && <About {...props} />}
+      <div class="actions">
+        <RefMenu {...props} />
+        <Breadcrumbs {...props} />
+        <a class="button" href={placeAddress(header, "commits", { ref, path: entry.path })}>
+          History
+        </a>
+        {entry.path === "" && <CloneMenu {...props} />}
+      </div>
+      {latest && <CommitList header={header} commits={[latest]} />}
+      {entry.type === "dir" && <FolderCard header={header} folder={contents} />}
+      {entry.type === "submodule" && <p class="notice">This is a submodule, at commit {entry.sha}.</p>}
+      {contents.form && <FileCard header={header} file={contents} isPlain={isPlain} />}
+      {readme && (
+        <Card title={readme.entry.name}>
+          <Preview header={header} file={{ ...readme, ref }} />
+        </Card>
+      )}
+    </RepositoryLayout>
+  );
+}
+
+function About({ header, repository }: ContentsProps): VNode {
+  const { description, fork_of, mirror, archived } = repository;
+  return (
+    <>
+      {archived && <p class="notice">This repository is archived. It can be read and cloned, but not changed.</p>}
+      <div class="heading">
+        <div class="grow">
+          <h1>{header.name}</h1>
+          <div class="meta">
+            {description && <span>{description}</span>}
+            {fork_of && <a href={`/${fork_of}`}>forked from {fork_of}</a>}
+            {mirror && <span class="badge">mirror</span>}
+          </div>
+        </div>
+        {useViewer().user && (
+          <a class="button" href={`${header.path}/fork`}>
+            Fork
+          </a>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Breadcrumbs({ header, contents: { ref, entry } }: ContentsProps): VNode {
+  if (entry.path === "") {
+    return (
+      <div class="meta grow">
+        <a href={`${header.path}/branches`}>Branches</a>
+        <a href={`${header.path}/tags`}>Tags</a>
+      </div>
+    );
+  }
+  const folders = entry.path.split("/").slice(0, -1);
+  return (
+    <h1 class="breadcrumbs grow">
+      {[header.name, ...folders].map((name, depth) => (
+        <Fragment key={depth}>
+          <a href={placeAddress(header, "tree", { ref, path: folders.slice(0, depth).join("/") })}>{name}</a>
+          <span class="muted"> / </span>
+        </Fragment>
+      ))}
+      {entry.name}
+    </h1>
+  );
+}
+
+function RefMenu({ header, contents: { ref, entry }, refNames }: ContentsProps): VNode {
+  const view = entry.type === "dir" ? "tree" : "blob";
+  return (
+    <details class="popover">
+      <summary class="button">{shortRef(ref)}</summary>
+      <nav class="card" aria-label="Branches and tags">
+        {Object.entries(refNames).map(([kind, names]) => (
+          <Fragment key={kind}>
+            <a class="muted" href={`${header.path}/${kind}`}>
+              All {kind}
+            </a>
+            {names.map((name) => (
+              <a key={name} class="title" href={placeAddress(header, view, { ref: name, path: entry.path })}>
+                {name}
+              </a>
+            ))}
+          </Fragment>
+        ))}
+      </nav>
+    </details>
+  );
+}
+
+function CloneMenu({ header, repository: { url, ssh_url }, contents }: ContentsProps): VNode {
+  return (
+    <details class="popover from-right">
+      <summary class="button primary">Clone</summary>
+      <div class="card">
+        <Code>{`${url}.git`}</Code>
+        {ssh_url && <Code>{ssh_url}</Code>}
+        <small>Or download these files:</small>
+        <ArchiveLinks header={header} name={contents.ref} />
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,101 @@
+import type { VNode } from "preact";
+import { byteSize } from "../../src/common/sizes.ts";
+import { count } from "../../src/common/words.ts";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import type { showContents } from "../../src/operations/repositories/contents.ts";
+import { Markdown } from "../components/markdown.tsx";
+import { createPainter } from "../diff/syntax.ts";
+import type { RepositoryHeader } from "../viewer.ts";
+import { encodePath, placeAddress } from "./links.ts";
+
+export type Contents = OutputOf<typeof showContents>;
+type FileProps = { header: RepositoryHeader; file: Contents };
+
+const MOST_SHOWN_LINES = 20_000;
+const IS_MARKDOWN = /\.(md|markdown)$/i;
+const IS_IMAGE = /\.(png|jpe?g|gif|webp|avif|ico|svg)$/i;
+
+const WHY_NOT_SHOWN = {
+  binary: "This file is binary.",
+  large: "This file is too large to show.",
+  lfs: "This file is kept in Git LFS.",
+};
+
+export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boolean }): VNode {
+  const { ref, entry, text } = file;
+  const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+  const canRender = IS_MARKDOWN.test(entry.name) || IS_IMAGE.test(entry.name);
+  const place = { ref, path: entry.path };
+  return (
+    <section class="card">
+      <header>
+        <span class="meta">
+          {entry.type === "symlink" && <span>symbolic link</span>}
+          {text !== null && <span>{count(lines.length, "line")}</span>}
+          <span>{byteSize(entry.size)}</span>
+        </span>
+        <div class="meta">
+          {canRender && text !== null && (
+            <a href={placeAddress(header, "blob", place) + (isPlain ? "" : "?plain=1")}>
+              {isPlain ? "Preview" : "Source"}
+            </a>
+          )}
+          <a href={placeAddress(header, "blob", { ...place, ref: file.commit })}>Permalink</a>
+          <a href={placeAddress(header, "raw", place)}>Raw</a>
+        </div>
+      </header>
+      {canRender && !isPlain ? <Preview header={header} file={file} /> : <Source file={file} lines={lines} />}
+    </section>
+  );
+}
+
+/** The file as it is meant to be read. */
+export function Preview({ header, file }: FileProps): VNode {
+  const { ref, entry, text } = file;
+  if (IS_IMAGE.test(entry.name)) {
+    return <img class="preview" src={placeAddress(header, "raw", { ref, path: entry.path })} alt={entry.name} />;
+  }
+  if (!text) return <Omission file={file} />;
+  if (!IS_MARKDOWN.test(entry.name)) return <pre class="code">{text}</pre>;
+
+  const resolve = (address: string, use: "link" | "image"): string => {
+    // Resolved as if the repository were a site of its own, so that "/" and "../" stay inside it.
+    const url = URL.parse(address, `http://repository/${encodePath(entry.path)}`);
+    const base = placeAddress(header, use === "image" ? "raw" : "blob", { ref });
+    return url ? base + url.pathname + url.search + url.hash : base;
+  };
+  return <Markdown text={text} resolve={resolve} />;
+}
+
+function Omission({ file: { form } }: { file: Contents }): VNode {
+  const reason = form && form !== "text" && WHY_NOT_SHOWN[form];
+  return <p class="omission">{reason ? `${reason} Choose Raw to download it.` : "This file is empty."}</p>;
+}
+
+function Source({ file, lines }: { file: Contents; lines: string[] }): VNode {
+  if (lines.length === 0) return <Omission file={file} />;
+  const painted = createPainter()(file.entry.path, lines.slice(0, MOST_SHOWN_LINES));
+  return (
+    <>
+      <table class="source">
+        <colgroup>
+          <col class="number" />
+          <col />
+        </colgroup>
+        <tbody>
+          {painted.map((html, index) => (
+            <tr key={index}>
+              <td class="number" id={`L${index + 1}`}>
+                <a href={`#L${index + 1}`}>{index + 1}</a>
+              </td>
+              <td class="text" dangerouslySetInnerHTML={{ __html: html }} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {lines.length > painted.length && (
+        <p class="omission">Only the first {count(painted.length, "line")} are shown. Choose Raw for the rest.</p>
+      )}
+    </>
+  );
+}

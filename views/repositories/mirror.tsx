@@ -1,0 +1,47 @@
+import type { VNode } from "preact";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import type { showMirror } from "../../src/operations/repositories/mirrors.ts";
+import { Card } from "../components/blocks.tsx";
+import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
+import { When } from "../components/time.tsx";
+
+export type Mirror = NonNullable<OutputOf<typeof showMirror>["mirror"]>;
+
+export function SourceFields({ mirror }: { mirror?: Mirror }): VNode {
+  const hint = mirror?.has_password ? "Leave it blank to keep the one that is stored." : "Only for a private source.";
+  return (
+    <>
+      <Field label="Source" name="url" type="url" value={mirror?.url} placeholder="https://" required />
+      <Field label="User name" name="username" value="git" autocomplete="off" required />
+      <Field label="Password or token" name="password" type="password" autocomplete="new-password" hint={hint} />
+      <Field
+        label="Minutes between fetches"
+        name="interval_minutes"
+        type="number"
+        value={`${mirror?.interval_minutes ?? 10}`}
+        required
+      />
+    </>
+  );
+}
+
+export function MirrorCard({ mirror }: { mirror: Mirror }): VNode {
+  const actions = (
+    <>
+      <ActionButton name="sync-mirror">Fetch now</ActionButton>
+      <ActionButton name="stop-mirror" tone="danger">
+        Stop mirroring
+      </ActionButton>
+    </>
+  );
+  return (
+    <Card title="Mirror" actions={actions}>
+      <Form name="mirror" class="fields">
+        <p class="muted">Last fetched: {mirror.synced_at ? <When time={mirror.synced_at} /> : "never"}</p>
+        {mirror.failure && <p class="notice danger">{mirror.failure}</p>}
+        <SourceFields mirror={mirror} />
+        <Submit>Save the source</Submit>
+      </Form>
+    </Card>
+  );
+}

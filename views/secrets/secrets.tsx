@@ -1,0 +1,78 @@
+import type { VNode } from "preact";
+import type { SecretList, VariableList } from "../../src/operations/secrets/shapes.ts";
+import { Card, useAddress } from "../components/blocks.tsx";
+import { ActionButton, Field, Form, Submit, TextArea } from "../components/form.tsx";
+import { Tabs } from "../components/layout.tsx";
+import { When } from "../components/time.tsx";
+import { useViewer } from "../viewer.ts";
+import { Overrides } from "./overrides.tsx";
+
+export const SECRETS_SECTION = "Secrets and variables";
+
+const HINTS = {
+  secret: "Read as ${{ secrets.NAME }}. It is encrypted, hidden in logs, and never shown again.",
+  variable: "Read as ${{ vars.NAME }}. It is not hidden in logs, and a fork's job can read it.",
+};
+
+type Entry = SecretList["secrets"][number] & Partial<VariableList["variables"][number]>;
+
+/** `where` is the fields by which a form names the page's own level. */
+type SecretScope = { level: Entry["level"]; where: Record<string, string | undefined> };
+
+export function SecretsAndVariables({
+  secrets,
+  variables,
+  ...place
+}: SecretScope & SecretList & Partial<VariableList>): VNode {
+  return (
+    <>
+      <Entries title="Secrets" kind="secret" entries={secrets} {...place} />
+      {variables && <Entries title="Variables" kind="variable" entries={variables} {...place} />}
+    </>
+  );
+}
+
+/** Tabs between the whole and each of its environments or pools. */
+export function Narrowing({ whole, by, names }: { whole: string; by: string; names: string[] }): VNode | null {
+  const addressWith = useAddress();
+  const chosen = new URLSearchParams(useViewer().address.split("?")[1]).get(by);
+  if (names.length === 0) return null;
+  const links = names.map((name) => ({ label: `${name} ${by}`, path: addressWith({ [by]: name }) }));
+  const all = [{ label: whole, path: addressWith({ [by]: undefined }) }, ...links];
+  return <Tabs label="Level" links={all} current={chosen ? `${chosen} ${by}` : whole} />;
+}
+
+type EntriesProps = SecretScope & { title: string; kind: keyof typeof HINTS; entries: Entry[] };
+
+function Entries({ title, kind, entries, level, where }: EntriesProps): VNode {
+  const values = where as Record<string, string>;
+  return (
+    <Card title={title}>
+      <ul class="rows">
+        {entries.map((entry) => (
+          <li key={entry.name}>
+            <code>{entry.name}</code>
+            <div class="grow">
+              <div class="clip">{entry.value}</div>
+              <Overrides overrides={entry.overrides ?? []} />
+            </div>
+            <span class="badge">{entry.level}</span>
+            <span class="muted wide-only">
+              <When time={entry.updated_at} />
+            </span>
+            {entry.level === level && (
+              <ActionButton name={`delete-${kind}`} values={{ ...values, name: entry.name }} tone="danger">
+                Delete
+              </ActionButton>
+            )}
+          </li>
+        ))}
+      </ul>
+      <Form name={`set-${kind}`} values={values} class="fields">
+        <Field label="Name" name="name" autocomplete="off" required />
+        <TextArea label="Value" name="value" rows={2} isSecret={kind === "secret"} hint={HINTS[kind]} />
+        <Submit>Set the {kind}</Submit>
+      </Form>
+    </Card>
+  );
+}
