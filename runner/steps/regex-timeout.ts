@@ -13,7 +13,7 @@ const FINISHED = 2;
 
 const LONGEST_START = 10 * SECOND;
 
-const REHEARSE = `
+const WORKER_SCRIPT = `
   require("node:worker_threads").parentPort.on("message", ({ patterns, lines, shared }) => {
     const enter = (stage) => {
       Atomics.store(shared, ${STAGE}, stage);
@@ -35,7 +35,7 @@ export function matchWithTimeout(
   lines: string[],
   limit: number,
 ): { matches: number; slow?: number } {
-  worker ??= new Worker(REHEARSE, { eval: true });
+  worker ??= new Worker(WORKER_SCRIPT, { eval: true });
   worker.unref();
   const shared = new Int32Array(new SharedArrayBuffer(12));
   worker.postMessage({ patterns, lines, shared });

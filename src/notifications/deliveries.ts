@@ -101,7 +101,7 @@ async function beginningOf({ body }: Response): Promise<string> {
 
 export const WEBHOOK_QUEUE: DeliveryQueue = {
   name: "webhooks",
-  lanesDue: ({ db, now }) => {
+  destinationsDue: ({ db, now }) => {
     return db.column(
       `SELECT id FROM webhooks
        WHERE isActive AND EXISTS (SELECT 1 FROM webhook_deliveries WHERE webhookId = webhooks.id AND dueAt <= $now)`,

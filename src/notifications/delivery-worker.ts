@@ -3,16 +3,16 @@ import { logFault } from "../common/log.ts";
 import { HOUR, SECOND } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 
-/** Within a lane, things are sent one at a time. */
+/** To one destination, things are sent one at a time. */
 export type DeliveryQueue = {
   name: string;
-  lanesDue: (app: App) => number[];
+  destinationsDue: (app: App) => number[];
   /** Resolves to whether there was anything to send. */
-  sendNext: (app: App, lane: number, stopping: AbortSignal) => Promise<boolean>;
+  sendNext: (app: App, destination: number, stopping: AbortSignal) => Promise<boolean>;
 };
 
 const MOST_TRIES = 10;
-const MOST_LANES_AT_ONCE = 16;
+const MOST_DESTINATIONS_AT_ONCE = 16;
 
 /** When to try again, if at all. The tries span about a day. */
 export function nextTry(tries: number, now: number): number | null {
@@ -20,19 +20,19 @@ export function nextTry(tries: number, now: number): number | null {
 }
 
 /** Wakes at each "deliveries" signal. Returns the function that stops it. */
-export function startDeliveryWorker(app: App, round: DeliveryQueue): () => Promise<void> {
+export function startDeliveryWorker(app: App, queue: DeliveryQueue): () => Promise<void> {
   const stop = new AbortController();
   const busy = new Map<number, Promise<unknown>>();
-  const drain = async (lane: number): Promise<void> => {
-    while (!stop.signal.aborted && (await round.sendNext(app, lane, stop.signal)));
+  const drain = async (destination: number): Promise<void> => {
+    while (!stop.signal.aborted && (await queue.sendNext(app, destination, stop.signal)));
   };
   const wake = (): void => {
-    for (const lane of round.lanesDue(app)) {
-      if (busy.has(lane) || busy.size >= MOST_LANES_AT_ONCE) continue;
-      const sending = drain(lane)
-        .catch((error) => logFault(`sending ${round.name}`, error))
-        .finally(() => busy.delete(lane));
-      busy.set(lane, sending);
+    for (const destination of queue.destinationsDue(app)) {
+      if (busy.has(destination) || busy.size >= MOST_DESTINATIONS_AT_ONCE) continue;
+      const sending = drain(destination)
+        .catch((error) => logFault(`sending ${queue.name}`, error))
+        .finally(() => busy.delete(destination));
+      busy.set(destination, sending);
     }
   };
   const stopListening = app.signals.listen("deliveries", wake);

@@ -25,10 +25,10 @@ function compose(app: App, { userId, repositoryId, kind, title, body, path }: No
   return { to, subject: `[${repository.fullName}] ${title}`, text: paragraphs.filter(Boolean).join("\n\n") };
 }
 
-/** There is one mail server, and so one lane. */
+/** There is one mail server, and so one destination. */
 export const MAIL_QUEUE: DeliveryQueue = {
   name: "mail",
-  lanesDue: (app) => (firstDue(app) ? [0] : []),
+  destinationsDue: (app) => (firstDue(app) ? [0] : []),
   async sendNext(app) {
     const notification = firstDue(app);
     if (!notification) return false;
