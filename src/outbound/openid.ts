@@ -1,35 +1,21 @@
-// The client's half of OpenID Connect's authorisation code flow, with PKCE. The provider is the operator's choice.
-import { createHash, randomBytes } from "node:crypto";
+// Signing in at an OpenID Connect provider: the authorisation code flow, with PKCE. The provider is the operator's choice.
+import { randomBytes } from "node:crypto";
+import type { ClientAuth, Configuration } from "openid-client";
 import * as v from "valibot";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { SECOND } from "../common/time.ts";
 
 export type Provider = { issuer: string; clientId: string; clientSecret?: string; redirectUri: string };
 /** Made for one sign-in, and held by the browser that began it. */
 export type Challenge = { state: string; nonce: string; verifier: string };
 export type Identity = { issuer: string; subject: string; username?: string; email?: string };
 
-const TIMEOUT = 15 * SECOND;
-const Address = v.pipe(v.string(), v.url());
+type Profile = Pick<Identity, "username" | "email">;
 
-const Configuration = v.object({
-  issuer: v.string(),
-  authorization_endpoint: Address,
-  token_endpoint: Address,
-  jwks_uri: Address,
-  token_endpoint_auth_methods_supported: v.optional(v.array(v.string()), ["client_secret_basic"]),
-});
-type Configuration = v.InferOutput<typeof Configuration>;
+const TIMEOUT_SECONDS = 15;
+const CLOCK_TOLERANCE_SECONDS = 60;
 
 const Hint = v.fallback(v.optional(v.string()), undefined);
-const Claims = v.object({
-  sub: v.pipe(v.string(), v.nonEmpty()),
-  nonce: Hint,
-  azp: Hint,
-  preferred_username: Hint,
-  email: Hint,
-  email_verified: v.optional(v.unknown()),
-});
+const ProfileClaims = v.object({ preferred_username: Hint, email: Hint, email_verified: v.optional(v.unknown()) });
 
 export function newChallenge(): Challenge {
   const random = (): string => randomBytes(32).toString("base64url");
@@ -37,73 +23,86 @@ export function newChallenge(): Challenge {
 }
 
 export async function authorisationUrl(provider: Provider, { state, nonce, verifier }: Challenge): Promise<string> {
-  const url = new URL((await discover(provider)).authorization_endpoint);
-  const query = {
-    response_type: "code",
-    client_id: provider.clientId,
+  const openid = await import("openid-client");
+  return openid.buildAuthorizationUrl(await discover(provider), {
     redirect_uri: provider.redirectUri,
     scope: "openid profile email",
     state,
     nonce,
-    code_challenge: createHash("sha256").update(verifier).digest("base64url"),
+    code_challenge: await openid.calculatePKCECodeChallenge(verifier),
     code_challenge_method: "S256",
-  };
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  return url.href;
+  }).href;
 }
 
-export async function identify(provider: Provider, challenge: Challenge, code: string): Promise<Identity> {
+/** `query` is what the provider sent the browser back with. */
+export async function identify(
+  provider: Provider,
+  { state, nonce, verifier }: Challenge,
+  query: Record<string, string>,
+): Promise<Identity> {
+  const openid = await import("openid-client");
   const configuration = await discover(provider);
-  const request = tokenRequest(provider, configuration, code, challenge.verifier);
-  const { id_token } = await ask(configuration.token_endpoint, v.object({ id_token: v.string() }), request);
-  const claims = await verify(provider, configuration, id_token).catch((error) => {
-    return refuse("forbidden", `The provider's ID token is not valid: ${messageOf(error)}`);
-  });
-  if (claims.nonce !== challenge.nonce || (claims.azp ?? provider.clientId) !== provider.clientId) {
-    refuse("forbidden", "The provider's ID token was issued for another sign-in.");
-  }
-  const email = claims.email_verified === true ? claims.email : undefined;
-  return { issuer: configuration.issuer, subject: claims.sub, username: claims.preferred_username, email };
+  const callback = new URL(`${provider.redirectUri}?${new URLSearchParams(query)}`);
+  const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
+  const tokens = await openid.authorizationCodeGrant(configuration, callback, checks).catch(refuseAnswer);
+  const claims = tokens.claims();
+  if (!claims?.sub) return refuse("forbidden", "The provider's ID token is not valid: it names nobody.");
+
+  const identity = { issuer: claims.iss, subject: claims.sub, ...profileOf(claims) };
+  if ((identity.username && identity.email) || !configuration.serverMetadata().userinfo_endpoint) return identity;
+  const more = profileOf(
+    await openid.fetchUserInfo(configuration, tokens.access_token, claims.sub).catch(refuseAnswer),
+  );
+  return { ...identity, username: identity.username ?? more.username, email: identity.email ?? more.email };
 }
 
-async function discover({ issuer }: Provider): Promise<Configuration> {
+function profileOf(claims: unknown): Profile {
+  const { preferred_username, email, email_verified } = v.parse(ProfileClaims, claims);
+  return { username: preferred_username, email: email_verified === true ? email : undefined };
+}
+
+async function discover(provider: Provider): Promise<Configuration> {
+  const openid = await import("openid-client");
   const bare = (address: string): string => address.replace(/\/$/, "");
-  const configuration = await ask(`${bare(issuer)}/.well-known/openid-configuration`, Configuration);
-  if (bare(configuration.issuer) === bare(issuer)) return configuration;
-  return refuse("conflict", `The provider calls itself ${configuration.issuer}, but sso_issuer is ${issuer}.`);
+  const address = `${bare(provider.issuer)}/.well-known/openid-configuration`;
+  const client = { [openid.clockTolerance]: CLOCK_TOLERANCE_SECONDS };
+  // Unless it is asked to, the library trusts the connection and does not check an ID token's signature.
+  const execute = [openid.enableNonRepudiationChecks];
+  if (address.startsWith("http:")) execute.push(openid.allowInsecureRequests);
+
+  const configuration = await openid
+    .discovery(new URL(address), provider.clientId, client, authenticate(provider), {
+      execute,
+      timeout: TIMEOUT_SECONDS,
+    })
+    .catch((error) => {
+      return refuse("conflict", `Single sign-on failed at ${address}: ${causeOf(error)}. Check the sso_ settings.`);
+    });
+  const { issuer } = configuration.serverMetadata();
+  if (bare(issuer) === bare(provider.issuer)) return configuration;
+  return refuse("conflict", `The provider calls itself ${issuer}, but sso_issuer is ${provider.issuer}.`);
 }
 
-function tokenRequest(provider: Provider, configuration: Configuration, code: string, verifier: string): RequestInit {
-  const { clientId, clientSecret, redirectUri } = provider;
-  const grant = { grant_type: "authorization_code", code, redirect_uri: redirectUri, code_verifier: verifier };
-  if (clientSecret && configuration.token_endpoint_auth_methods_supported.includes("client_secret_basic")) {
-    const authorization = `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(":"))}`;
-    return { method: "POST", headers: { authorization }, body: new URLSearchParams(grant) };
-  }
-  const client = { client_id: clientId, ...(clientSecret && { client_secret: clientSecret }) };
-  return { method: "POST", body: new URLSearchParams({ ...grant, ...client }) };
+/** The library's own Basic also escapes "-", "_" and ".", which only a provider that decodes the header would accept. */
+function authenticate({ clientId, clientSecret }: Provider): ClientAuth {
+  return ({ token_endpoint_auth_methods_supported: methods = ["client_secret_basic"] }, _client, body, headers) => {
+    if (clientSecret && methods.includes("client_secret_basic")) {
+      headers.set("authorization", `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(":"))}`);
+      return;
+    }
+    body.set("client_id", clientId);
+    if (clientSecret) body.set("client_secret", clientSecret);
+  };
 }
 
-async function verify(
-  { clientId }: Provider,
-  { issuer, jwks_uri }: Configuration,
-  token: string,
-): Promise<v.InferOutput<typeof Claims>> {
-  const { createRemoteJWKSet, jwtVerify } = await import("jose");
-  const expected = { issuer, audience: clientId, requiredClaims: ["exp"], clockTolerance: "1 minute" };
-  return v.parse(Claims, (await jwtVerify(token, createRemoteJWKSet(new URL(jwks_uri)), expected)).payload);
+function refuseAnswer(error: unknown): never {
+  return refuse("forbidden", `The provider's answer is not valid: ${causeOf(error)}. Check the sso_ settings.`);
 }
 
-async function ask<Schema extends v.GenericSchema>(
-  url: string,
-  schema: Schema,
-  request?: RequestInit,
-): Promise<v.InferOutput<Schema>> {
-  try {
-    const response = await fetch(url, { ...request, redirect: "error", signal: AbortSignal.timeout(TIMEOUT) });
-    if (!response.ok) throw new Error(`${response.status} ${(await response.text()).slice(0, 200)}`);
-    return v.parse(schema, await response.json());
-  } catch (error) {
-    return refuse("conflict", `Single sign-on failed at ${url}: ${messageOf(error)}. Check the sso_ settings.`);
-  }
+/** The library's messages are general. What went wrong is in the cause: an error, a response, or the provider's words. */
+function causeOf(error: unknown): string {
+  const cause = error instanceof Error ? error.cause : undefined;
+  if (cause instanceof Error) return cause.message;
+  if (cause instanceof Response) return `${messageOf(error)} (${cause.status})`;
+  return v.is(v.object({ error: v.string() }), cause) ? cause.error : messageOf(error);
 }

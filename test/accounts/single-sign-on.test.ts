@@ -16,8 +16,8 @@ function follow(visitor) {
   return visitor.open(visitor.page.document.querySelector('a[href^="/sign-in/sso"]').getAttribute("href"));
 }
 
-async function signInAs(claims, { server = instance, signingKey } = {}) {
-  Object.assign(provider, { claims, signingKey });
+async function signInAs(claims, { server = instance, signingKey, userInfo } = {}) {
+  Object.assign(provider, { claims, signingKey, userInfo });
   const visitor = new Visitor(server.url);
   await visitor.open("/settings");
   return follow(visitor);
@@ -42,14 +42,40 @@ test.each([
 
 test.each([
   ["has the name of a user here", { preferred_username: "acme" }, 'The name "acme" is taken'],
-  ["is for another client", { aud: "other" }, "not valid"],
-  ["is from another issuer", { iss: "https://other.invalid" }, "not valid"],
-  ["has expired", { exp: 1 }, "not valid"],
-  ["is from another sign-in", { nonce: "old" }, "another sign-in"],
+  ["is for another client", { aud: "other" }, '"aud"'],
+  ["is from another issuer", { iss: "https://other.invalid" }, '"iss"'],
+  ["has expired", { exp: 1 }, '"exp"'],
+  ["is from another sign-in", { nonce: "old" }, '"nonce"'],
+  ["names nobody", { sub: "" }, "names nobody"],
 ])("a token that %s signs nobody in", async (_name, claims, message) => {
   const page = await signInAs({ sub: "2", ...claims });
   expect(page.text).toContain(message);
   expect(nameOn(page)).toBe("Sign in");
+});
+
+test("a name and a mail address that the token leaves out are read from UserInfo", async () => {
+  const userInfo = { preferred_username: "terse", email: "terse@example.com", email_verified: true };
+  const page = await signInAs({ sub: "4" }, { userInfo });
+  expect([nameOn(page), page.html.includes("terse@example.com")]).toEqual(["terse", true]);
+});
+
+test("UserInfo does not vouch for another address that the token gives", async () => {
+  const userInfo = { preferred_username: "unproven", email_verified: true };
+  const page = await signInAs({ sub: "5", email: "unproven@example.com" }, { userInfo });
+  expect([nameOn(page), page.html.includes("unproven@example.com")]).toEqual(["unproven", false]);
+});
+
+test("UserInfo about somebody else signs nobody in", async () => {
+  const page = await signInAs({ sub: "6" }, { userInfo: { sub: "7", preferred_username: "other" } });
+  expect([nameOn(page), page.text]).toEqual(["Sign in", expect.stringContaining('"sub"')]);
+});
+
+test.each([
+  ["secret", () => ({ sso_client_secret: "wrong" }), "invalid_grant"],
+  ["issuer", () => ({ sso_issuer: `${provider.url}/elsewhere` }), "(404)"],
+])("a wrong %s is reported with the provider's answer", async (_name, settings, message) => {
+  await using server = await Instance.start({ sso_issuer: provider.url, ...CLIENT, ...settings() });
+  expect((await signInAs({ sub: "1" }, { server })).text).toContain(message);
 });
 
 test("a token signed with another key signs nobody in", async () => {

@@ -61,7 +61,7 @@ export const SINGLE_SIGN_ON_PAGES: Route[] = [
       const { app, actor, query } = context;
       const journey = journeyOf(context);
       if (!query.code) refuse("forbidden", `The provider refused: ${query.error_description ?? query.error}`);
-      const identity = await identify(providerOf(app), journey, query.code);
+      const identity = await identify(providerOf(app), journey, query);
       if (journey.connect === undefined) return admit(app, userForIdentity(app, identity), journey.next);
 
       if (actor.kind !== "user" || journey.connect !== sessionProof(context)) {
