@@ -1,8 +1,8 @@
-// Tars of plain files, a piece at a time. Bun's own archives are held whole in memory.
-const BLOCK = 512;
-const NAME_BYTES = 100;
-const LARGEST_PLAIN_SIZE = 8 ** 11 - 1;
-const LARGEST_EXTENSION = 64 * 1024;
+// Tars of plain files as async iterables, through tar-stream. Bun's own archives are held whole in memory.
+import { pipeline } from "node:stream/promises";
+import { messageOf } from "./refusal.ts";
+
+const HEADER_BYTES = 512;
 
 export type TarEntry = {
   name: string;
@@ -11,71 +11,43 @@ export type TarEntry = {
 };
 
 export async function* writeTar(entries: Iterable<TarEntry> | AsyncIterable<TarEntry>): AsyncGenerator<Uint8Array> {
-  for await (const { name, content, modifiedAt = 0 } of entries) {
-    const { size } = content;
-    if (Buffer.byteLength(name) > NAME_BYTES || size > LARGEST_PLAIN_SIZE) {
-      const extension = Buffer.from(paxRecord("path", name) + paxRecord("size", String(size)));
-      yield Buffer.concat([header("pax", extension.length, 0, "x"), extension, padding(extension.length)]);
+  const tar = (await import("tar-stream")).pack();
+  const fill = async (): Promise<void> => {
+    for await (const { name, content, modifiedAt = 0 } of entries) {
+      const entry = tar.entry({ name, size: content.size, mtime: new Date(modifiedAt) });
+      await pipeline(content.stream(), entry as unknown as NodeJS.WritableStream);
     }
-    yield header(name, Math.min(size, LARGEST_PLAIN_SIZE), modifiedAt, "0");
-    yield* content.stream();
-    if (size % BLOCK > 0) yield padding(size);
-  }
-  yield new Uint8Array(2 * BLOCK);
-}
-
-/** `content` is shorter than `size` if the tar has been cut off. */
-export type TarFile = { name: string; size: number; content: Blob };
-
-/** The files of a tar that `writeTar` made. Their contents are not read. */
-export async function* readTar(tar: Blob): AsyncGenerator<TarFile, undefined> {
-  let extension = "";
-  for (let start = BLOCK; start < tar.size; ) {
-    const block = Buffer.from(await tar.slice(start - BLOCK, start).arrayBuffer());
-    const extended = (key: string): string | undefined => new RegExp(`^\\d+ ${key}=(.*)$`, "m").exec(extension)?.[1];
-    const name = extended("path") ?? block.toString("utf8", 0, NAME_BYTES).split("\0")[0];
-    const size = Number(extended("size") ?? Number.parseInt(block.toString("ascii", 124, 136), 8));
-    if (!name || !(size >= 0)) return;
-
-    const content = size > 0 ? tar.slice(start, Math.min(start + size, tar.size)) : new Blob();
-    const isExtension = block.toString("ascii", 156, 157) === "x" && size < LARGEST_EXTENSION;
-    extension = isExtension ? await content.text() : "";
-    if (!isExtension) yield { name, size, content };
-    start += size + padding(size).length + BLOCK;
-  }
-}
-
-export async function indexTar(tar: Blob): Promise<Map<string, Blob>> {
-  return new Map(await Array.fromAsync(readTar(tar), ({ name, content }) => [name, content] as const));
-}
-
-function header(name: string, size: number, modifiedAt: number, type: "0" | "x"): Buffer {
-  const block = Buffer.alloc(BLOCK);
-  const writeOctal = (value: number, offset: number, width: number): void => {
-    block.write(`${value.toString(8).padStart(width - 1, "0")}\0`, offset);
+    tar.finalize();
   };
-  block.write(name, 0, NAME_BYTES);
-  writeOctal(0o644, 100, 8);
-  writeOctal(0, 108, 8);
-  writeOctal(0, 116, 8);
-  writeOctal(size, 124, 12);
-  writeOctal(Math.floor(modifiedAt / 1000), 136, 12);
-  block.write(type, 156);
-  block.write("ustar\x0000", 257);
-  // The checksum counts its own field as blanks.
-  block.fill(" ", 148, 156);
-  const checksum = block.reduce((sum, byte) => sum + byte, 0);
-  writeOctal(checksum, 148, 7);
-  return block;
+  fill().catch((error) => tar.destroy(error));
+  yield* tar as AsyncIterable<Uint8Array>;
 }
 
-/** A record starts with its own length, digits included. */
-function paxRecord(key: string, value: string): string {
-  const rest = ` ${key}=${value}\n`;
-  const bytes = Buffer.byteLength(rest);
-  return `${bytes + String(bytes + String(bytes).length).length}${rest}`;
+/** `start` is where its content lies in the tar. `content` can be read until the next file is asked for. */
+export type TarFile = { name: string; size: number; start: number; content: AsyncIterable<Uint8Array> };
+
+/** It is no tar, a header is damaged, or it ends inside a file. A cut between two files is for a checksum to find. */
+export class UnreadableTar extends Error {}
+
+export async function* readTar(file: Blob): AsyncGenerator<TarFile, undefined> {
+  const tar = (await import("tar-stream")).extract();
+  pipeline(file.stream(), tar as unknown as NodeJS.WritableStream).catch((error) => tar.destroy(error));
+  for await (const entry of markingErrors(tar)) {
+    const { name, size } = entry.header;
+    yield {
+      name,
+      size,
+      start: entry.offset + HEADER_BYTES,
+      content: markingErrors(entry as AsyncIterable<Uint8Array>),
+    };
+    entry.resume();
+  }
 }
 
-function padding(size: number): Uint8Array {
-  return new Uint8Array((BLOCK - (size % BLOCK)) % BLOCK);
+async function* markingErrors<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  try {
+    yield* items;
+  } catch (error) {
+    throw new UnreadableTar(messageOf(error));
+  }
 }

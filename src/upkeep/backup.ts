@@ -5,7 +5,7 @@ import { open, readdir, rename, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { version } from "../../package.json";
 import { refuse } from "../common/refusal.ts";
-import { readTar, type TarEntry, writeTar } from "../common/tar.ts";
+import { type TarEntry, writeTar } from "../common/tar.ts";
 import { isoTime } from "../common/time.ts";
 import { git } from "../git/spawn.ts";
 import { DATABASE_FILE, type DataFolder, KEY_FILE } from "../store/app.ts";
@@ -15,7 +15,7 @@ import { Db } from "../store/database.ts";
 import { lockForBackup } from "../store/folder-lock.ts";
 import { ApplicationKey } from "../store/key.ts";
 import { readableFormat } from "../store/migrate.ts";
-import { CHECKSUM, Checksum, KEY_WARNING, MANIFEST, type Manifest, NOTICE } from "./archive.ts";
+import { CHECKSUM, Checksum, KEY_WARNING, MANIFEST, type Manifest, manifestOf, NOTICE } from "./archive.ts";
 import { BackupDraft, removeAbandonedDrafts } from "./backup-draft.ts";
 import { actionMirrors, namesUnder } from "./git-folders.ts";
 
@@ -60,8 +60,8 @@ async function requireReplaceable(file: string): Promise<void> {
   if (!existsSync(dirname(file))) refuse("not_found", `The folder ${dirname(file)} does not exist.`);
   const found = await stat(file).catch(() => undefined);
   if (!found || (found.isFile() && found.size === 0)) return;
-  const first = found.isFile() ? (await readTar(Bun.file(file)).next()).value : undefined;
-  if (first?.name !== NOTICE) refuse("conflict", `${file} exists, and is not an earlier backup. Name a new file.`);
+  if (found.isFile() && (await manifestOf(file))) return;
+  refuse("conflict", `${file} exists, and is not an earlier backup. Name a new file.`);
 }
 
 /** It is not brought up to date, so a new release can back up the folder of an old one that is still serving. */

@@ -10,21 +10,20 @@ import {
 } from "node:fs";
 import { open, readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import * as v from "valibot";
+import { text } from "node:stream/consumers";
 import { refuse } from "../common/refusal.ts";
-import { readTar } from "../common/tar.ts";
+import { readTar, UnreadableTar } from "../common/tar.ts";
 import { isTreePath } from "../git/trees.ts";
 import { DATABASE_FILE, RESTORE_DRAFT } from "../store/app.ts";
 import { syncFolder } from "../store/blob-backend.ts";
 import { lockFolder } from "../store/folder-lock.ts";
 import { requireReadable } from "../store/migrate.ts";
-import { CHECKSUM, Checksum, MANIFEST, Manifest, NOTICE } from "./archive.ts";
+import { CHECKSUM, Checksum, LARGEST_NOTE_BYTES, MANIFEST, type Manifest, manifestOf, NOTICE } from "./archive.ts";
 import { onInterrupt } from "./interruption.ts";
 
 // In the draft: the names that are being moved out of it.
 const MOVING = "moving.txt";
 const NOT_DATA = [RESTORE_DRAFT, "server.lock", "lost+found"];
-const LARGEST_NOTE_BYTES = 4096;
 
 /** Into a folder that is empty or does not exist. Nothing is put in place until all of it has been checked. */
 export async function restoreBackup(file: string, folder: string): Promise<Manifest> {
@@ -53,6 +52,9 @@ export async function restoreBackup(file: string, folder: string): Promise<Manif
     moveIntoPlace(draft, folder);
     await syncFolder(folder);
     return manifest;
+  } catch (error) {
+    if (!(error instanceof UnreadableTar)) throw error;
+    return refuse("conflict", `${file} is damaged or cut short (${error.message}). Nothing was restored.`);
   } finally {
     undo();
   }
@@ -75,12 +77,8 @@ function halfMoved(folder: string, draft: string): string[] {
 
 async function readManifest(file: string): Promise<Manifest> {
   if (!(await Bun.file(file).exists())) refuse("not_found", `There is no file ${file}.`);
-  const entries = readTar(Bun.file(file));
-  const first = (await entries.next()).value;
-  const second = (await entries.next()).value;
-  const isOurs = first?.name === NOTICE && second?.name === MANIFEST && second.size < LARGEST_NOTE_BYTES;
-  const manifest = isOurs && (await second.content.json().catch(() => undefined));
-  if (v.is(Manifest, manifest)) return manifest;
+  const manifest = await manifestOf(file);
+  if (manifest) return manifest;
   return refuse(
     "conflict",
     `${file} is not a backup of reviewos. If it has been compressed or encrypted, undo that first.`,
@@ -92,9 +90,8 @@ async function unpack(file: string, draft: string): Promise<void> {
   const checksum = new Checksum();
   const folders = new Set<string>();
   for await (const { name, size, content } of readTar(Bun.file(file))) {
-    if (content.size < size) break;
     if (name === CHECKSUM) {
-      if (size > LARGEST_NOTE_BYTES || (await content.text()) !== String(checksum)) {
+      if (size > LARGEST_NOTE_BYTES || (await text(content)) !== String(checksum)) {
         damaged("damaged: its checksum is wrong");
       }
       for (const folder of folders) await syncFolder(folder);
@@ -107,7 +104,7 @@ async function unpack(file: string, draft: string): Promise<void> {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     folders.add(dirname(path));
     await using output = await open(path, "wx", 0o600);
-    for await (const bytes of checksum.through(name, size, content.stream())) await output.writeFile(bytes);
+    for await (const bytes of checksum.through(name, size, content)) await output.writeFile(bytes);
     await output.sync();
     // Git knows a repository by these folders, even when they are empty.
     if (name.endsWith(".git/HEAD")) {

@@ -6,7 +6,7 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
-import { indexTar, type TarEntry, writeTar } from "../../common/tar.ts";
+import { readTar, type TarEntry, writeTar } from "../../common/tar.ts";
 import { validate } from "../../common/validate.ts";
 import { isRefName, isSha } from "../../git/refs.ts";
 import { ActionRequest } from "../../protocol/messages.ts";
@@ -78,7 +78,10 @@ export async function readBundle(path: string): Promise<Bundle> {
     refuse("conflict", `${path} does not match its checksum. ${causes}. Nothing was imported.`);
   }
 
-  const files = await indexTar(whole);
+  const files = new Map<string, Blob>();
+  for await (const { name, start, size } of readTar(whole.slice(0, tarSize))) {
+    files.set(name, whole.slice(start, start + size));
+  }
   const open = (file: string): Blob => files.get(file) ?? refuse("conflict", `${path} does not hold ${file}.`);
   return { ...validate(Manifest, await new Response(open(MANIFEST)).json()), sha256, open };
 }
