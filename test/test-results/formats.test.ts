@@ -26,7 +26,6 @@ const SAVINGS = {
   "after a blank line": (text) => `\n${text}`,
   "as UTF-16": (text) => utf16(`\uFEFF${text}`),
   "as big-endian UTF-16": (text) => utf16(`\uFEFF${text}`).swap16(),
-  "as UTF-16 with no mark": utf16,
 };
 const readSaved = (saved) => gather(readReportFile(new Blob([saved])));
 
@@ -36,6 +35,28 @@ test.each(Object.entries(SAVINGS))("a report saved %s reads the same", async (_h
   expect(report).toMatchObject({ isCut: false, counts: { passed: 1, failed: 1, skipped: 1, milliseconds: 250 } });
   const json = JSON.stringify([{ name: "größe", result: "passed" }], null, 2);
   expect((await readSaved(save(json))).tests).toMatchObject([{ name: "größe" }]);
+});
+
+const declaring = (encoding, name) =>
+  Buffer.from(
+    `<?xml version="1.0" encoding="${encoding}"?><testsuite><testcase name="${name}"/></testsuite>`,
+    "latin1",
+  );
+
+test.each([
+  ["Latin-1", declaring("ISO-8859-1", "\xf6"), "ö"],
+  ["Shift JIS", declaring("Shift_JIS", "\x82\xa0"), "あ"],
+  ["Latin-1 after UTF-8's mark", Buffer.concat([Buffer.from("\uFEFF"), declaring("ISO-8859-1", "\xc3\xb6")]), "ö"],
+])("a report that declares %s is decoded", async (_encoding, saved, name) => {
+  expect((await readSaved(saved)).tests).toMatchObject([{ name }]);
+});
+
+test.each([
+  ["has no byte order mark", utf16(REPORT)],
+  ["is not saved that way", declaring("UTF-16", "a")],
+  ['unknown encoding "EBCDIC"', declaring("EBCDIC", "a")],
+])("a report that cannot be decoded is refused: %s", async (cause, saved) => {
+  await expect(readSaved(saved)).rejects.toThrow(cause);
 });
 
 test.each([

@@ -7,6 +7,7 @@ import { MIB } from "../../common/sizes.ts";
 import { validate } from "../../common/validate.ts";
 import { count } from "../../common/words.ts";
 import { Count, type Format, type Reading, TestCase } from "./cases.ts";
+import { encodingOf } from "./encoding.ts";
 import { readJunit } from "./junit.ts";
 
 export const LARGEST_REPORT_BYTES = 16 * MIB;
@@ -48,14 +49,6 @@ export async function* readReportFile(file: Blob): Reading {
   }
   if (file.size > LARGEST_REPORT_BYTES) refuse("too_large", `A JSON report may be ${LARGEST_REPORT_BYTES / MIB} MiB.`);
   return yield* readJson(new TextDecoder(encoding).decode(await file.bytes()));
-}
-
-function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" | "latin1" {
-  const [first, second] = head;
-  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
-  const isLatin = /^<\?xml[^>]*encoding=.(iso-8859-1|windows-1252)\W/i.test(Buffer.from(head).toString());
-  return isLatin ? "latin1" : "utf-8";
 }
 
 async function* inChunks(text: string): AsyncGenerator<string> {
