@@ -73,3 +73,16 @@ test("the language, the protocol and advance do no I/O and read no clock", () =>
 test("one file starts git", () => {
   expect(FILES.filter(({ text }) => /\[\s*"git",/.test(text)).map(({ path }) => path)).toEqual(["src/git/spawn.ts"]);
 });
+
+test.each([
+  ["jobs", ["claims/leases.ts", "settle/job-writer.ts", "settle/missed-time.ts"]],
+  ["runs", ["control/rerun.ts", "dispatch/start-run.ts", "settle/settle.ts"]],
+])("only the files that docs/architecture.md lists write the rows of %s", (table, writers) => {
+  const writes = new RegExp(`(UPDATE|INTO)\\s+${table}\\b|\\.(insert|update)\\(\\s*"${table}"`);
+  const found = FILES.filter(({ text }) => writes.test(text)).map(({ path }) => path);
+  expect(found.sort()).toEqual(writers.map((path) => `src/engine/${path}`));
+});
+
+test("nothing is kept in a WeakMap beside the App", () => {
+  expect(FILES.filter(({ text }) => text.includes("WeakMap<App")).map(({ path }) => path)).toEqual([]);
+});

@@ -5,28 +5,10 @@ import { dirname, join } from "node:path";
 import type { LogBlock } from "../protocol/messages.ts";
 import { syncFolder } from "../store/blob-backend.ts";
 import { type Content, type RangeReader, readAhead } from "../store/content.ts";
-
-/** The first and last line that a step has printed, counting from 1. */
-export type Span = { step: number; first: number; last: number };
-
-/** Of the whole log, up to and including some chunk. */
-type Totals = {
-  chunks: number;
-  lines: number;
-  /** The bytes of text. */
-  printed: number;
-  spans: Span[];
-  /** The sealed start of lines that have not ended yet. */
-  held?: string;
-  /** It has reached its ceiling, and takes nothing more. */
-  isFull?: true;
-};
+import type { LogTail, LogTotals } from "../store/log-tail.ts";
 
 /** Each block holds whole lines. */
-export type StoredChunk = Totals & { linesBefore: number; blocks: LogBlock[] };
-
-/** What has to be known of a log to add to it. `end` is the offset after its last whole chunk. */
-export type Tail = Totals & { end: number };
+export type StoredChunk = LogTotals & { linesBefore: number; blocks: LogBlock[] };
 
 const NEWLINE = 10;
 const STRIDE = 64 * 1024;
@@ -61,7 +43,7 @@ export class LogContent {
     this.#read = readAhead(content, readAheadBytes);
   }
 
-  async tail(): Promise<Tail> {
+  async tail(): Promise<LogTail> {
     for (let end = await this.#startOfChunk(this.size); end > 0; end = await this.#startOfChunk(end - 1)) {
       try {
         const { chunk } = await this.#chunkAt(await this.#startOfChunk(end - 1));
@@ -76,7 +58,7 @@ export class LogContent {
   }
 
   /** From the chunk that holds the line after the first `skip`. */
-  async *chunks({ end }: Tail, skip = 0): AsyncGenerator<StoredChunk> {
+  async *chunks({ end }: LogTail, skip = 0): AsyncGenerator<StoredChunk> {
     for (let start = skip > 0 ? await this.#bisect(skip, end) : 0; start < end; ) {
       const { chunk, next } = await this.#chunkAt(start);
       yield chunk;
@@ -118,7 +100,7 @@ export class LogContent {
 }
 
 /** Cuts off whatever a crash or a full disk left half-written. */
-export async function resumeLog(path: string): Promise<Tail> {
+export async function resumeLog(path: string): Promise<LogTail> {
   const content = new LogContent(Bun.file(path));
   const tail = await content.tail();
   if (tail.end < content.size) await truncate(path, tail.end);
@@ -127,11 +109,11 @@ export async function resumeLog(path: string): Promise<Tail> {
 
 /** The next chunk's line in the file. */
 function encodeChunk(
-  before: Tail,
+  before: LogTail,
   blocks: LogBlock[],
   held?: string,
   isFull?: true,
-): { totals: Totals; record: Buffer } {
+): { totals: LogTotals; record: Buffer } {
   const spans = new Map(before.spans.map((span) => [span.step, span]));
   let { lines } = before;
   for (const { step, text } of blocks) {
@@ -140,7 +122,7 @@ function encodeChunk(
     spans.set(step, { step, first, last: lines });
   }
   const printed = before.printed + bytesOf(blocks);
-  const totals: Totals = { chunks: before.chunks + 1, lines, printed, spans: [...spans.values()], held, isFull };
+  const totals: LogTotals = { chunks: before.chunks + 1, lines, printed, spans: [...spans.values()], held, isFull };
   const chunk: StoredChunk = { ...totals, linesBefore: before.lines, blocks };
   return { totals, record: Buffer.from(`${JSON.stringify(chunk)}\n`) };
 }
@@ -148,11 +130,11 @@ function encodeChunk(
 /** Durable when it resolves. If the file would pass `ceiling` bytes, the chunk is cut short, and is the last. */
 export async function appendChunk(
   path: string,
-  before: Tail,
+  before: LogTail,
   blocks: LogBlock[],
   held?: string,
   ceiling: number = Number.POSITIVE_INFINITY,
-): Promise<Tail> {
+): Promise<LogTail> {
   const whole = encodeChunk(before, blocks, held);
   const fits =
     before.end + whole.record.length <= ceiling - ROOM_FOR_NOTICE - JSON.stringify(whole.totals.spans).length;
@@ -167,7 +149,7 @@ export async function appendChunk(
 }
 
 /** As many of the lines as there is room for, and then one that says why the log ends. */
-function lastChunk(before: Tail, blocks: LogBlock[], ceiling: number): { totals: Totals; record: Buffer } {
+function lastChunk(before: LogTail, blocks: LogBlock[], ceiling: number): { totals: LogTotals; record: Buffer } {
   const { step, at } = blocks.at(-1) ?? { step: before.spans.at(-1)?.step ?? 0, at: Date.now() };
   const text = `The log reached its limit of ${ceiling} bytes (log_bytes_per_job). The rest is not kept.\n`;
   const withFirst = (length: number) => {

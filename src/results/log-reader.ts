@@ -1,7 +1,8 @@
 import type { LogKind } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
+import type { Span } from "../store/log-tail.ts";
 import { openLog } from "./log-archive.ts";
-import { countLines, type Span } from "./log-file.ts";
+import { countLines } from "./log-file.ts";
 import type { LoggedJob } from "./log-writer.ts";
 
 /** `line` counts from 1 through the whole job. */

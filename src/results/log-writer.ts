@@ -1,21 +1,16 @@
 import { KeyedMutex } from "../common/keyed-mutex.ts";
-import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Masker } from "../protocol/masking.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import { type App, announce } from "../store/app.ts";
-import { appendChunk, logPath, resumeLog, type Tail } from "./log-file.ts";
+import type { LogTail } from "../store/log-tail.ts";
+import { appendChunk, logPath, resumeLog } from "./log-file.ts";
 
 export type LoggedJob = { id: number; runId: number };
 
 const LONGEST_HELD_TEXT = 64 * 1024;
 
-const MOST_TAILS = 2000;
-
 const appending = new KeyedMutex();
-
-/** The tails of the logs that are being written, so that a chunk does not cost reading the one before it. */
-const tails = new WeakMap<App, LruCache<number, Tail>>();
 
 /** Stores a chunk unless it is already there. Secrets are hidden again here, whatever the runner did. */
 export function appendLog(app: App, job: LoggedJob, number: number, blocks: LogBlock[], masker: Masker): Promise<void> {
@@ -39,20 +34,23 @@ export function closeLog(app: App, job: LoggedJob, masker: Masker): Promise<void
 type Held = Map<number, LogBlock>;
 
 /** `choose` returns the next chunk's blocks, if there is to be one, and leaves in `held` what is to wait. */
-function extend(app: App, job: LoggedJob, choose: (tail: Tail, held: Held) => LogBlock[] | undefined): Promise<void> {
+function extend(
+  app: App,
+  job: LoggedJob,
+  choose: (tail: LogTail, held: Held) => LogBlock[] | undefined,
+): Promise<void> {
   return appending.run(`${app.folder}/${job.id}`, async () => {
     const path = logPath(app.folder, job);
     const place = `log/${job.id}`;
-    const known = tails.getOrInsertComputed(app, () => new LruCache(MOST_TAILS));
-    const tail = known.find(job.id) ?? (await resumeLog(path));
+    const tail = app.logTails.find(job.id) ?? (await resumeLog(path));
     if (tail.isFull) return;
     const held: Held = new Map(tail.held ? JSON.parse(app.key.open(place, tail.held)) : []);
     const blocks = choose(tail, held);
     if (!blocks) return;
     const sealed = held.size > 0 ? app.key.seal(place, JSON.stringify([...held])) : undefined;
     // If the write fails, the next one has to find out how much of it was made.
-    known.forget(job.id);
-    known.set(job.id, await appendChunk(path, tail, blocks, sealed, app.settings.log_bytes_per_job));
+    app.logTails.forget(job.id);
+    app.logTails.set(job.id, await appendChunk(path, tail, blocks, sealed, app.settings.log_bytes_per_job));
     announce(app, `run:${job.runId}`);
   });
 }

@@ -6,11 +6,12 @@ import { Db, type Synchronous } from "./database.ts";
 import { ApplicationKey } from "./key.ts";
 import { migrate } from "./migrate.ts";
 import { Outbox } from "./outbox.ts";
+import { newProcessState, type ProcessState } from "./process-state.ts";
 import { loadSettings, type Settings } from "./settings.ts";
 import { Signals, type Topic } from "./signals.ts";
 
 /** One open data folder. */
-export type App = {
+export type App = ProcessState & {
   folder: string;
   db: Db;
   key: ApplicationKey;
@@ -58,7 +59,8 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, optio
   const clock = new Clock(readClock);
   db.beforeTransaction = () => clock.check();
   const now = (): number => (db.isInTransaction ? clock.checkedAt : clock.now());
-  return { folder, db, key, settings, url, signals: new Signals(), outbox: new Outbox(db, now), clock, now };
+  const outbox = new Outbox(db, now);
+  return { ...newProcessState(), folder, db, key, settings, url, signals: new Signals(), outbox, clock, now };
 }
 
 /**

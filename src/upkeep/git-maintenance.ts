@@ -6,9 +6,6 @@ import { DURABLE } from "../git/update-refs.ts";
 import type { App } from "../store/app.ts";
 import { unlessBackingUp } from "../store/folder-lock.ts";
 
-/** When each repository had last been pushed to, as of the last look at it. */
-const seen = new WeakMap<App, Map<number, number | null>>();
-
 export async function maintainRepositories(app: App, stopping?: AbortSignal): Promise<void> {
   const { run_retention_days: days } = app.settings;
   const config = {
@@ -21,7 +18,7 @@ export async function maintainRepositories(app: App, stopping?: AbortSignal): Pr
     "gc.pruneExpire": days > 0 ? `${days}.days.ago` : "never",
     "pack.threads": "1",
   };
-  const pushes = seen.getOrInsertComputed(app, () => new Map());
+  const pushes = app.repackedPushes;
   for (const repository of allRepositories(app.db)) {
     if (stopping?.aborted || (pushes.get(repository.id) ?? null) === repository.pushedAt) continue;
     await unlessBackingUp(app.folder, async () => {

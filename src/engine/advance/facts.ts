@@ -1,7 +1,6 @@
 import type { JsonObject } from "../../common/json.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import type { Environment } from "../records/environments.ts";
-import type { Job } from "../records/jobs.ts";
 import type { RunSettings } from "../records/run-settings.ts";
 import type { Run, RunInput } from "../records/runs.ts";
 import type { Roster } from "./roster.ts";
@@ -39,6 +38,6 @@ export type Facts = {
   tampering?: string;
   /** How long a job may stay queued before the question is asked whether anything can take it. */
   longestUnclaimed: number;
-  /** Why no runner can take the job, or nothing if one will when it is free. */
-  whyUnclaimable: (job: Job) => string | undefined;
+  /** By id, the jobs that have been queued for that long and that no runner can take, each with the reason. */
+  unclaimable: Map<number, string>;
 };

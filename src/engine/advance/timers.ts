@@ -29,7 +29,7 @@ function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {
     const limit = count(job.plan?.steps?.timeoutMinutes ?? 0, "minute");
     return stop(job, `The job ran past its limit of ${limit} (timeout-minutes).`, now, { failure: "timeout" });
   }
-  const obstacle = facts.whyUnclaimable(job);
+  const obstacle = facts.unclaimable.get(job.id);
   if (!obstacle) return [move(job, job.state, job.reason, { deadline: now + facts.longestUnclaimed })];
   return [move(job, "failed", `Nothing could take this job for ${duration(facts.longestUnclaimed)}. ${obstacle}`)];
 }

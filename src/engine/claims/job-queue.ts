@@ -4,16 +4,14 @@ import type { Runner } from "../../fleet/runners.ts";
 import { isOffered } from "../../fleet/waiting.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
+import type { WaitingRunner } from "../../store/process-state.ts";
 import type { Job } from "../records/jobs.ts";
 
 export type Candidate = { id: number; runId: number; repositoryId: number; demand: string };
 
 type Head = Candidate & { priority: number; queuedAt: number };
-type Waiter = { runner: Runner; wake: (demand: string) => void };
 
 const SELECT_QUEUED = "SELECT id, runId, repositoryId, demand, priority, queuedAt FROM jobs WHERE state = 'queued'";
-
-const waiters = new WeakMap<App, Set<Waiter>>();
 
 /** The demands that have a line, by their stored text. A line that a runner cannot take costs its claim no query. */
 function readDemands(db: Db): Map<string, Demand> {
@@ -63,11 +61,10 @@ export function offer(app: App, text: string, count: number): void {
   const demands = app.db.remembered(readDemands);
   if (!headOf(app.db, text)) return void demands.delete(text);
 
-  const demand = demands.getOrInsertComputed(text, () => JSON.parse(text));
-  const waiting = waiters.get(app) ?? new Set();
-  const suited = waiting.values().filter(({ runner }) => isOffered(app, runner, demand));
+  demands.getOrInsertComputed(text, () => JSON.parse(text));
+  const suited = app.waitingRunners.values().filter(({ mayTake }) => mayTake(text));
   for (const waiter of suited.take(count)) {
-    waiting.delete(waiter);
+    app.waitingRunners.delete(waiter);
     waiter.wake(text);
   }
 }
@@ -80,9 +77,12 @@ export async function awaitOffer(
   leaving: AbortSignal,
 ): Promise<string | undefined> {
   const offered = new AbortController();
-  const waiter: Waiter = { runner, wake: (demand) => offered.abort(demand) };
-  const waiting = waiters.getOrInsertComputed(app, () => new Set()).add(waiter);
+  const waiter: WaitingRunner = {
+    mayTake: (demand) => isOffered(app, runner, JSON.parse(demand)),
+    wake: (demand) => offered.abort(demand),
+  };
+  app.waitingRunners.add(waiter);
   await app.signals.next(["fleet"], milliseconds, AbortSignal.any([leaving, offered.signal]));
-  waiting.delete(waiter);
+  app.waitingRunners.delete(waiter);
   return offered.signal.reason;
 }

@@ -32,8 +32,21 @@ export function loadFacts(app: App, run: Run): Facts {
     deletedEnvironments: environmentsDeletedSince(db, run.repositoryId, sealed.input.triggeredBy?.rootId ?? run.id),
     settings: runSettingsOf(db, run.repositoryId),
     longestUnclaimed: Math.ceil(app.settings.unclaimed_job_hours * HOUR),
-    whyUnclaimable: ({ id, plan }) => plan?.steps && whyUnclaimable(surveyFleet(app), id, plan.steps.demand),
+    unclaimable: findUnclaimable(app, sealed.jobs),
   } satisfies Omit<Facts, keyof ActiveRun>);
+}
+
+/** The fleet is surveyed only when a job has waited out its time, so a claim or a report does not pay for it. */
+function findUnclaimable(app: App, jobs: Roster): Map<number, string> {
+  const reasons = new Map<number, string>();
+  const overdue = jobs.overdue(app.now()).filter(({ state }) => state === "queued");
+  if (overdue.length === 0) return reasons;
+  const survey = surveyFleet(app);
+  for (const { id, plan } of overdue) {
+    const reason = plan?.steps && whyUnclaimable(survey, id, plan.steps.demand);
+    if (reason) reasons.set(id, reason);
+  }
+  return reasons;
 }
 
 function readSealed(app: App, run: Run): ActiveRun & Pick<Facts, "tampering"> {

@@ -1,4 +1,5 @@
-// The only code that changes a run or a job: it applies what `advance` decides, in one transaction.
+// Applies what `advance` decides, in one transaction. Only this, through its JobWriter, creates a job or changes its state.
+// docs/architecture.md lists what else writes the rows of jobs and runs.
 
 import { isFinished, type RunState } from "../../protocol/states.ts";
 import { type App, announce } from "../../store/app.ts";

@@ -18,17 +18,6 @@ import { scratchFolder } from "../../store/blobs.ts";
 import { inspectJobPush } from "./job-push.ts";
 import { describePush } from "./push-report.ts";
 
-const hookSettings = new WeakMap<App, Record<string, string>>();
-const repositoriesInStep = new WeakMap<App, Set<number>>();
-
-/**
- * The repositories of which every push is known to have been announced. Git can finish a push after its server has
- * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
- */
-function inStep(app: App): Set<number> {
-  return repositoriesInStep.getOrInsertComputed(app, () => new Set());
-}
-
 /** The owner and name that a client has asked to push to. */
 export type PushAddress = { owner: string; name: string };
 
@@ -57,8 +46,8 @@ export async function greetPush(
 ): Promise<Buffer<ArrayBuffer>> {
   const repository = findPushTarget(app, actor, address);
   if (repository) {
-    if (!inStep(app).has(repository.id)) await announceMissedPushes(app, repository);
-    inStep(app).add(repository.id);
+    if (!app.repositoriesInStep.has(repository.id)) await announceMissedPushes(app, repository);
+    app.repositoriesInStep.add(repository.id);
     return greeting(gitDirectory(app, repository));
   }
   const empty = join(scratchFolder(app), randomUUID());
@@ -102,8 +91,8 @@ export async function receivePush(
   await removeStaleLocks(gitDirectory(app, repository), locksOfPush(refs));
   // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
   const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
-  const hooks = hookSettings.getOrInsertComputed(app, () => installHooks(join(app.folder, "git-hooks")));
-  const output = receive({ ...hooks, "receive.denyNonFastForwards": String(isGuarded) });
+  app.gitHookSettings ??= installHooks(join(app.folder, "git-hooks"));
+  const output = receive({ ...app.gitHookSettings, "receive.denyNonFastForwards": String(isGuarded) });
   let isListening = true;
 
   // This runs to its end even if the client leaves, because the refs may have moved all the same.
@@ -152,7 +141,7 @@ async function announcePush(app: App, actor: Actor, repository: Repository, requ
     return await describePush(app, repository, request, announcement);
   } catch (error) {
     logFault(`starting the runs of a push to ${repository.fullName}`, error);
-    inStep(app).delete(repository.id);
+    app.repositoriesInStep.delete(repository.id);
     const cause = isDiskFull(error) ? "The server's disk is full." : "The server's log says why.";
     return `The push was stored, but its runs could not be started. ${cause} Push again to start them.\n`;
   }

@@ -1,0 +1,33 @@
+// What a process keeps in memory about its data folder. A restart loses all of it, and nothing is the worse for that.
+import { LruCache } from "../common/lru-cache.ts";
+import type { LogTail } from "./log-tail.ts";
+
+const MOST_LOG_TAILS = 2000;
+
+/** A runner that holds a claim open. A demand is the text in a job's row. */
+export type WaitingRunner = { mayTake: (demand: string) => boolean; wake: (demand: string) => void };
+
+export type ProcessState = {
+  /** Those that have waited longest come first. */
+  waitingRunners: Set<WaitingRunner>;
+  /** By job id, so that a chunk of a log does not cost reading the one before it. */
+  logTails: LruCache<number, LogTail>;
+  /**
+   * The repositories of which every push is known to have been announced. Git can finish a push after its server has
+   * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
+   */
+  repositoriesInStep: Set<number>;
+  /** When each repository had last been pushed to, as of its last repacking. */
+  repackedPushes: Map<number, number | null>;
+  /** The settings that lead git to our hooks, once the first push has installed them. */
+  gitHookSettings?: Record<string, string>;
+};
+
+export function newProcessState(): ProcessState {
+  return {
+    waitingRunners: new Set(),
+    logTails: new LruCache(MOST_LOG_TAILS),
+    repositoriesInStep: new Set(),
+    repackedPushes: new Map(),
+  };
+}
