@@ -3,7 +3,7 @@ import type { Level, Scope } from "./scopes.ts";
 /** What a caller needs: this role in the repository and, if they use a token, this scope at this level. */
 export type Requirement = { role: Level; scope?: Scope; level: Level };
 
-export const ABILITIES = {
+export const REPOSITORY_ABILITIES = {
   "repository:see": { role: "read", level: "read" },
   "repository:read": { role: "read", scope: "contents", level: "read" },
   "repository:push": { role: "write", scope: "contents", level: "write" },
@@ -33,4 +33,32 @@ export const ABILITIES = {
   "secret:write": { role: "admin", scope: "secrets", level: "write" },
 } as const satisfies Record<string, Requirement>;
 
-export type Ability = keyof typeof ABILITIES;
+export type RepositoryAbility = keyof typeof REPOSITORY_ABILITIES;
+
+/** What a caller needs of an owner or the instance: this standing and, if they use a token, this scope at this level. */
+export type WiderRequirement = { standing: "member" | "owner" | "administrator"; scope: Scope; level: Level };
+
+/** An owner is a user or an organisation. Whoever is outside an organisation gets a 404 for its own abilities. */
+export const OWNER_ABILITIES = {
+  "organisation:read": { standing: "member", scope: "administration", level: "read" },
+  "organisation:leave": { standing: "member", scope: "administration", level: "write" },
+  "organisation:manage": { standing: "owner", scope: "administration", level: "write" },
+  "owner:read": { standing: "owner", scope: "administration", level: "read" },
+  "owner:manage": { standing: "owner", scope: "administration", level: "write" },
+  "owner:create-repository": { standing: "owner", scope: "contents", level: "write" },
+  "owner:list-secrets": { standing: "owner", scope: "secrets", level: "read" },
+  "owner:write-secrets": { standing: "owner", scope: "secrets", level: "admin" },
+} as const satisfies Record<string, WiderRequirement>;
+
+export type OwnerAbility = keyof typeof OWNER_ABILITIES;
+
+export const INSTANCE_ABILITIES = {
+  "instance:read": { standing: "administrator", scope: "administration", level: "read" },
+  "instance:manage": { standing: "administrator", scope: "administration", level: "write" },
+  "instance:manage-users": { standing: "administrator", scope: "administration", level: "admin" },
+  "instance:insight": { standing: "administrator", scope: "fleet", level: "read" },
+  "instance:list-secrets": { standing: "administrator", scope: "secrets", level: "read" },
+  "instance:write-secrets": { standing: "administrator", scope: "secrets", level: "admin" },
+} as const satisfies Record<string, WiderRequirement>;
+
+export type InstanceAbility = keyof typeof INSTANCE_ABILITIES;

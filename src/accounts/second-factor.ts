@@ -1,8 +1,10 @@
 // Time-based codes (RFC 6238) from an authenticator app, and recovery codes for when the app is lost.
+
 import { randomBytes } from "node:crypto";
 import type { TOTP } from "otpauth";
 import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
+import type { PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import type { Account } from "./accounts.ts";
 import { countLoginAttempt } from "./login-throttle.ts";
@@ -41,26 +43,27 @@ export async function pendingEnrolment(app: App, user: Account): Promise<{ secre
 }
 
 /** Returns the recovery codes, which are kept only as digests. */
-export async function finishEnrolment(app: App, user: Account, code: string): Promise<string[]> {
+export function finishEnrolment(app: App, user: Account, spendCode: PreparedChange): string[] {
   if (factorOf(app.db, user)?.lastStep !== null) refuse("conflict", "No second factor is being set up.");
-  await spendCode(app, user, code);
+  spendCode();
   const codes = Array.from({ length: RECOVERY_CODES }, () => randomBytes(6).toString("hex"));
-  app.db.transaction(() => {
-    for (const each of codes) {
-      app.db.insert("recovery_codes", { userId: user.id, digest: app.key.digest("recovery code", each) });
-    }
-  });
+  for (const each of codes) {
+    app.db.insert("recovery_codes", { userId: user.id, digest: app.key.digest("recovery code", each) });
+  }
   return codes.map((each) => `${each.slice(0, 6)}-${each.slice(6)}`);
 }
 
-/** Takes either kind of code. Neither works twice. */
-export async function spendCode(app: App, user: Account, typed: string): Promise<void> {
+/** Takes either kind of code, and counts the try at once. What it returns spends the code, so that it cannot work twice. */
+export async function prepareCode(app: App, user: Account, typed: string): Promise<PreparedChange> {
   const forgive = countLoginAttempt(app, [{ subject: `second factor of ${user.id}`, most: 10 }]);
   const code = typed.replace(/[\s-]/g, "").toLowerCase();
-  if (!spendRecoveryCode(app, user, code) && !(await spendTimedCode(app, user, code))) {
-    refuse("forbidden", "That code is wrong, or has been used. Wait for the next one, and check the device's clock.");
-  }
-  forgive();
+  const step = await timeStepOf(app, user, code);
+  return () => {
+    if (!spendRecoveryCode(app, user, code) && !spendTimeStep(app.db, user, step)) {
+      refuse("forbidden", "That code is wrong, or has been used. Wait for the next one, and check the device's clock.");
+    }
+    forgive();
+  };
 }
 
 export function removeSecondFactor(db: Db, { id }: Account): void {
@@ -72,15 +75,18 @@ function spendRecoveryCode(app: App, { id }: Account, code: string): boolean {
   return app.db.run(sql, { id, digest: app.key.digest("recovery code", code) }) > 0;
 }
 
-async function spendTimedCode(app: App, user: Account, code: string): Promise<boolean> {
+async function timeStepOf(app: App, user: Account, code: string): Promise<number | undefined> {
   const factor = factorOf(app.db, user);
-  if (!factor || !/^\d{6}$/.test(code)) return false;
+  if (!factor || !/^\d{6}$/.test(code)) return undefined;
   const generator = await generatorFor(app, user, factor);
   const timestamp = app.now();
   const drift = generator.validate({ token: code, timestamp, window: 1 });
-  if (drift === null) return false;
+  return drift === null ? undefined : generator.counter({ timestamp }) + drift;
+}
+
+function spendTimeStep(db: Db, { id }: Account, step: number | undefined): boolean {
   const sql = "UPDATE second_factors SET lastStep = $step WHERE userId = $id AND coalesce(lastStep, 0) < $step";
-  return app.db.run(sql, { id: user.id, step: generator.counter({ timestamp }) + drift }) > 0;
+  return db.run(sql, { id, step }) > 0;
 }
 
 async function generatorFor(app: App, user: Account, { sealedSecret }: Factor): Promise<TOTP> {

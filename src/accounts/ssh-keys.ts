@@ -23,9 +23,10 @@ export function fingerprintOf(key: Uint8Array): string {
   return `SHA256:${createHash("sha256").update(key).digest("base64").replace(/=+$/, "")}`;
 }
 
-/** `text` is the content of a `.pub` file. Without a name, the key's own comment is its name. */
-export async function addSshKey(app: App, user: Account, text: string, name?: string): Promise<void> {
-  const { type, comment, bytes } = await parsePublicKey(text.trim());
+type PublicKey = { type: string; comment: string; bytes: Buffer };
+
+/** Without a name, the key's own comment is its name. */
+export function addSshKey(app: App, user: Account, { type, comment, bytes }: PublicKey, name?: string): void {
   const fingerprint = fingerprintOf(bytes);
   if (findSshKey(app.db, fingerprint)) refuse("conflict", "This key is in use already. A key belongs to one user.");
   app.db.insert("ssh_keys", {
@@ -37,7 +38,8 @@ export async function addSshKey(app: App, user: Account, text: string, name?: st
   });
 }
 
-async function parsePublicKey(text: string): Promise<{ type: string; comment: string; bytes: Buffer }> {
+/** `text` is the content of a `.pub` file. */
+export async function parsePublicKey(text: string): Promise<PublicKey> {
   if (/PRIVATE KEY|^PuTTY-User-Key-File/.test(text)) {
     refuse("invalid", "This is a private key, which must stay with you. Give the file whose name ends in .pub.");
   }

@@ -12,6 +12,13 @@ export class KeyedMutex {
     return result;
   }
 
+  /** Holds the key until what it returns is disposed of. */
+  acquire(key: string | number): Promise<Disposable> {
+    const acquired = Promise.withResolvers<Disposable>();
+    void this.run(key, () => new Promise<void>((release) => acquired.resolve({ [Symbol.dispose]: release })));
+    return acquired.promise;
+  }
+
   async idle(): Promise<void> {
     while (this.#tails.size > 0) await Promise.all(this.#tails.values());
   }

@@ -1,30 +1,63 @@
-import { ABILITIES, type Ability, type Requirement } from "../accounts/abilities.ts";
+import {
+  type InstanceAbility,
+  type OwnerAbility,
+  REPOSITORY_ABILITIES,
+  type RepositoryAbility,
+  type Requirement,
+} from "../accounts/abilities.ts";
 import { type Account, accountById } from "../accounts/accounts.ts";
 import { type Actor, tokenOf } from "../accounts/actor.ts";
 import { actsFor } from "../accounts/organisations.ts";
+import { whyNotOnInstance, whyNotOnOwner } from "../accounts/owner-access.ts";
 import { LEVELS, type Level, reaches } from "../accounts/scopes.ts";
 import { Refusal, refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
 import { grantedRoles } from "./grants.ts";
 import { findRepository, type Repository, repositoryById } from "./repositories.ts";
 
+export const INSTANCE = "instance";
+
+/** A resource, and one of the abilities that its kind has. */
+type Permission = [Repository, RepositoryAbility] | [Account, OwnerAbility] | [typeof INSTANCE, InstanceAbility];
+
+export function authorise(db: Db, actor: Actor, ...request: Permission): void {
+  const refusal = whyNot(db, actor, request);
+  if (refusal) throw refusal;
+}
+
+export function can(db: Db, actor: Actor, ...request: Permission): boolean {
+  return whyNot(db, actor, request) === undefined;
+}
+
 /** Finds the repository and checks the ability. One that the actor may not see is refused as if it did not exist. */
-export function authorise(db: Db, actor: Actor, owner: string, name: string, ability: Ability): Repository {
+export function authorisedRepository(
+  db: Db,
+  actor: Actor,
+  owner: string,
+  name: string,
+  ability: RepositoryAbility,
+): Repository {
   const repository = findRepository(db, owner, name);
   if (!repository || !roleOf(db, actor, repository)) {
     refuse("not_found", `There is no repository ${owner}/${name}, or you do not have access to it.`);
   }
-  const refusal = whyNot(db, actor, repository, ability);
-  if (refusal) throw refusal;
+  authorise(db, actor, repository, ability);
   return repository;
 }
 
-export function can(db: Db, actor: Actor, repository: Repository, ability: Ability): boolean {
-  return whyNot(db, actor, repository, ability) === undefined;
+function whyNot(db: Db, actor: Actor, [resource, ability]: Permission): Refusal | undefined {
+  if (resource === INSTANCE) return whyNotOnInstance(actor, ability);
+  if ("fullName" in resource) return whyNotOnRepository(db, actor, resource, ability as RepositoryAbility);
+  return whyNotOnOwner(db, actor, resource, ability as OwnerAbility);
 }
 
-function whyNot(db: Db, actor: Actor, repository: Repository, ability: Ability): Refusal | undefined {
-  const { role, scope, level }: Requirement = ABILITIES[ability];
+function whyNotOnRepository(
+  db: Db,
+  actor: Actor,
+  repository: Repository,
+  ability: RepositoryAbility,
+): Refusal | undefined {
+  const { role, scope, level }: Requirement = REPOSITORY_ABILITIES[ability];
   // A token can never read less of a public repository than no token does.
   if (!repository.isPrivate && role === "read" && level === "read") return undefined;
   if (actor.kind === "anonymous") return new Refusal("unauthenticated", "Sign in, or send a token.");
@@ -32,7 +65,7 @@ function whyNot(db: Db, actor: Actor, repository: Repository, ability: Ability):
   if (!reaches(roleOf(db, actor, repository), role)) {
     return new Refusal("forbidden", `This needs ${role} access to ${repository.fullName}.`);
   }
-  const frozen = whyReadOnly(repository, ABILITIES[ability]);
+  const frozen = whyReadOnly(repository, REPOSITORY_ABILITIES[ability]);
   if (frozen) return new Refusal("forbidden", frozen);
   if (!actor.token || !scope || reaches(actor.token.scopes[scope], level)) return undefined;
   const hint = actor.kind === "job" ? ` Grant it under "permissions" in the workflow.` : "";
@@ -82,18 +115,4 @@ export function sharesOwner(db: Db, running: Repository, other: Repository): boo
   if (other.ownerId !== running.ownerId) return false;
   const user = other.ownerKind === "user" && other.id !== running.id ? accountById(db, other.ownerId) : undefined;
   return !user || userRole(db, user, other) !== undefined;
-}
-
-/** Checks that the actor may create a repository under this owner. */
-export function authoriseCreation(db: Db, actor: Actor, owner: Account): void {
-  if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
-  if (!actsFor(db, actor.user, owner.id)) {
-    refuse("forbidden", `You cannot create repositories under ${owner.name}. Use ${actor.user.name}.`);
-  }
-  if (actor.token && (actor.token.repositoryId !== null || !reaches(actor.token.scopes.contents, "write"))) {
-    refuse(
-      "forbidden",
-      "Creating a repository needs a token with contents:write that is not limited to one repository.",
-    );
-  }
 }

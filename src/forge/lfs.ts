@@ -4,6 +4,7 @@ import { refuse } from "../common/refusal.ts";
 import { listNewPointers } from "../git/lfs-pointers.ts";
 import type { App } from "../store/app.ts";
 import { type Bytes, openBlob, type SizeLimit, storeBlob } from "../store/blobs.ts";
+import type { PreparedChange } from "../store/changes.ts";
 import type { Content } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
@@ -26,16 +27,18 @@ export function openLfsObject(app: App, repository: Repository, oid: string): Co
   return refuse("not_found", `${repository.fullName} does not have this LFS object. Send it with git lfs push --all.`);
 }
 
-export async function storeLfsObject(app: App, { id }: Repository, oid: string, bytes: Bytes): Promise<void> {
+export async function prepareLfsObject(
+  app: App,
+  { id }: Repository,
+  oid: string,
+  bytes: Bytes,
+): Promise<PreparedChange> {
   const { sha256, size } = await storeBlob(app, bytes, lfsLimit(app));
   if (sha256 !== oid) {
     refuse("invalid", `The bytes that arrived have the SHA-256 ${sha256}, which is not the object's id.`);
   }
-  app.db.run("REPLACE INTO lfs_objects (repositoryId, sha256, size) VALUES ($id, $sha256, $size)", {
-    id,
-    sha256,
-    size,
-  });
+  const sql = "REPLACE INTO lfs_objects (repositoryId, sha256, size) VALUES ($id, $sha256, $size)";
+  return () => void app.db.run(sql, { id, sha256, size });
 }
 
 export function copyLfsObjects(db: Db, fromId: number, toId: number): void {

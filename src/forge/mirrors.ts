@@ -1,4 +1,3 @@
-// A mirror follows a repository on another host. What it fetches is announced as a push, so it starts runs.
 import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { MINUTE } from "../common/time.ts";
@@ -7,10 +6,11 @@ import { BRANCHES, branchOf, NO_COMMIT } from "../git/refs.ts";
 import { updateRefs } from "../git/update-refs.ts";
 import { checkGitRemote } from "../outbound/git.ts";
 import type { App } from "../store/app.ts";
+import { applyChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { moveRef } from "./move-ref.ts";
 import { limitsOn } from "./push-limits.ts";
-import { adoptRefs, changeDefaultBranch, knownRefs } from "./refs.ts";
+import { adoptRefs, knownRefs, prepareDefaultBranch } from "./refs.ts";
 import { gitDirectory, type Repository, requireRepository } from "./repositories.ts";
 
 export type Mirror = {
@@ -99,7 +99,9 @@ async function follow(app: App, repository: Repository, mirror: Mirror, signal: 
   const refusals = await moveRefsTo(app, current, theirs);
   const branches = [...theirs.keys()].flatMap((ref) => branchOf(ref) ?? []);
   const defaultBranch = branches.find((branch) => branch === head) ?? branches[0];
-  if (needsDefault && defaultBranch) await changeDefaultBranch(app, current, defaultBranch);
+  if (needsDefault && defaultBranch) {
+    await applyChange(app, (preparation) => prepareDefaultBranch(preparation, current, defaultBranch));
+  }
   return refusals;
 }
 
@@ -123,8 +125,8 @@ async function moveRefsTo(app: App, repository: Repository, theirs: Map<string, 
   for (const ref of changed) {
     const before = ours.get(ref) ?? NO_COMMIT;
     const after = theirs.get(ref) ?? NO_COMMIT;
-    const move = { ref, before, after, sender, isQuiet: quiet.has(ref) };
-    await moveRef(app, repository, move).catch((error) => refusals.push(messageOf(error)));
+    const move = { ref, before, after, isQuiet: quiet.has(ref) };
+    await moveRef({ app, repository, sender }, move).catch((error) => refusals.push(messageOf(error)));
   }
   return refusals;
 }

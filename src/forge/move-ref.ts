@@ -1,31 +1,38 @@
 // The one way in which the server itself moves a branch or tag, and the protection that pushes meet too.
 
-import type { Sender } from "../accounts/actor.ts";
 import { refuse } from "../common/refusal.ts";
 import { count, quote } from "../common/words.ts";
 import type { RefCommand } from "../git/packets.ts";
 import { branchOf, isAncestor, isRefName, NO_COMMIT, shortName, tagOf } from "../git/refs.ts";
 import { swapRef } from "../git/update-refs.ts";
-import type { App } from "../store/app.ts";
+import { applyChange, type PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
+import type { ChangeContext, PrepareContext } from "./change-context.ts";
 import { checksForPush } from "./own-checks.ts";
 import { isProtected, type Protection, protectionOf } from "./protection.ts";
-import { reconcileRefs } from "./refs.ts";
+import { type Announcement, prepareAnnouncement } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 import { unmetRequirements } from "./required-checks.ts";
 import { whyChangesWorkflows } from "./workflow-changes.ts";
 
 export type RefMove = RefCommand & {
-  sender: Sender;
   /** The caller has seen a pull request meet the branch's required checks and approvals. */
   isReviewed?: boolean;
   /** It is one of too many to start runs. */
   isQuiet?: boolean;
 };
 
-/** Moves the ref if it is still at `before`, and announces that. `NO_COMMIT` stands for a ref that does not exist. */
-export async function moveRef(app: App, repository: Repository, move: RefMove): Promise<number[]> {
-  const { ref, before, after, sender } = move;
+export async function moveRef(context: ChangeContext, move: RefMove): Promise<void> {
+  await applyChange(context.app, (preparation) => prepareRefMove({ ...context, ...preparation }, move));
+}
+
+/**
+ * Moves the ref in git if it is still at `before`, so it comes after everything that could refuse. What it returns
+ * announces the move. `NO_COMMIT` stands for a ref that does not exist.
+ */
+export async function prepareRefMove(context: PrepareContext, move: RefMove): Promise<PreparedChange<Announcement>> {
+  const { app, repository, sender } = context;
+  const { ref, before, after } = move;
   if (!isRefName(ref) || !(branchOf(ref) || tagOf(ref))) refuse("invalid", `${quote(ref)} is not a branch or tag.`);
   if (repository.isArchived) refuse("conflict", `${repository.fullName} is archived.`);
   const reason = whyProtected(app.db, repository, move);
@@ -40,7 +47,7 @@ export async function moveRef(app: App, repository: Repository, move: RefMove): 
   if (!(await swapRef(directory, move))) {
     refuse("conflict", `${shortName(ref)} was not moved: it changed meanwhile, or its name clashes with another's.`);
   }
-  return (await reconcileRefs(app, repository, sender, [ref], move.isQuiet)).eventIds;
+  return prepareAnnouncement(context, [ref], move.isQuiet);
 }
 
 /** Creating a protected branch is allowed, so only one that exists is guarded. */
@@ -58,7 +65,7 @@ export function noForcePush(ref: string): string {
 }
 
 /** Every objection that needs no look at the commits, which a push has not yet sent when this is asked. */
-export function whyProtected(db: Db, repository: Repository, move: Omit<RefMove, "sender">): string | undefined {
+export function whyProtected(db: Db, repository: Repository, move: RefMove): string | undefined {
   const branch = branchOf(move.ref);
   const isDeletion = move.after === NO_COMMIT;
   if (isDeletion && isProtected(db, repository.id, move.ref)) {

@@ -7,7 +7,9 @@ import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
+import { applyChange, type Preparation, type PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
+import type { PrepareContext } from "./change-context.ts";
 import { limitsOn } from "./push-limits.ts";
 import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
 
@@ -53,32 +55,39 @@ export function findRef(db: Db, repository: Repository, name: string): string | 
 
 /**
  * Announces every difference between git's refs and ours. Whatever moves a ref calls this afterwards, naming the refs it
- * touched so that it is not credited with another push's. `isQuiet` is for one ref of many that are moved one by one.
+ * touched so that it is not credited with another push's.
  */
 export function reconcileRefs(
   app: App,
-  { id }: Repository,
+  repository: Repository,
   sender: Sender,
   touched?: string[],
-  isQuiet = false,
 ): Promise<Announcement> {
-  const directory = gitDirectory(app, { id });
-  return reconciling.run(directory, async () => {
-    const repository = requireRepository(app.db, id);
-    const known = knownRefs(app.db, repository);
-    const actual = await listRefs(directory);
-    const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
-      .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
-      .filter(({ before, after }) => before !== after);
-    if (updates.length === 0) return { eventIds: [], notes: [], bulk: 0 };
+  return applyChange(app, (preparation) => prepareAnnouncement({ ...preparation, repository, sender }, touched));
+}
 
-    const defaultBranch = chooseDefaultBranch(repository, actual);
-    if (defaultBranch !== repository.defaultBranch) await setHead(directory, defaultBranch);
-    return app.db.transaction(() => {
-      app.db.update("repositories", { id }, { defaultBranch, pushedAt: app.now() });
-      return announceUpdates(app, { ...repository, defaultBranch }, updates, isQuiet);
-    });
-  });
+/** The slow half of `reconcileRefs`. `isQuiet` is for one ref of many that are moved one by one. */
+export async function prepareAnnouncement(
+  { app, held, repository: { id }, sender }: PrepareContext,
+  touched?: string[],
+  isQuiet = false,
+): Promise<PreparedChange<Announcement>> {
+  const directory = gitDirectory(app, { id });
+  held.use(await reconciling.acquire(directory));
+  const repository = requireRepository(app.db, id);
+  const known = knownRefs(app.db, repository);
+  const actual = await listRefs(directory);
+  const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
+    .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
+    .filter(({ before, after }) => before !== after);
+  if (updates.length === 0) return () => ({ eventIds: [], notes: [], bulk: 0 });
+
+  const defaultBranch = chooseDefaultBranch(repository, actual);
+  if (defaultBranch !== repository.defaultBranch) await setHead(directory, defaultBranch);
+  return () => {
+    app.db.update("repositories", { id }, { defaultBranch, pushedAt: app.now() });
+    return announceUpdates(app, { ...repository, defaultBranch }, updates, isQuiet);
+  };
 }
 
 function announceUpdates(app: App, repository: Repository, updates: RefUpdate[], areQuiet: boolean): Announcement {
@@ -124,18 +133,22 @@ export function adoptRefs(db: Db, repositoryId: number, refs: Iterable<[string, 
   }
 }
 
-export function changeDefaultBranch(app: App, repository: Repository, branch: string, userId?: number): Promise<void> {
+export async function prepareDefaultBranch(
+  { app, held }: Preparation,
+  repository: Repository,
+  branch: string,
+  userId?: number,
+): Promise<PreparedChange> {
   const directory = gitDirectory(app, repository);
-  return reconciling.run(directory, async () => {
-    if (!knownRefs(app.db, repository).has(BRANCHES + branch)) {
-      refuse("not_found", `${repository.fullName} has no branch ${quote(branch)}. Push it first.`);
-    }
-    await setHead(directory, branch);
-    app.db.transaction(() => {
-      app.db.update("repositories", { id: repository.id }, { defaultBranch: branch });
-      app.outbox.emit(repository.id, "default_branch.changed", { branch, userId });
-    });
-  });
+  held.use(await reconciling.acquire(directory));
+  if (!knownSha(app.db, repository, BRANCHES + branch)) {
+    refuse("not_found", `${repository.fullName} has no branch ${quote(branch)}. Push it first.`);
+  }
+  await setHead(directory, branch);
+  return () => {
+    app.db.update("repositories", { id: repository.id }, { defaultBranch: branch });
+    app.outbox.emit(repository.id, "default_branch.changed", { branch, userId });
+  };
 }
 
 /** Until the default branch exists, the first push chooses it. */

@@ -1,9 +1,14 @@
+import { randomUUID } from "node:crypto";
+import { renameSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Account } from "../accounts/accounts.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { initBare } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
+import { scratchFolder } from "../store/blobs.ts";
+import type { Preparation } from "../store/changes.ts";
 import type { Bit, Db } from "../store/database.ts";
 
 export type Repository = {
@@ -80,22 +85,30 @@ export function requireFreeName(db: Db, owner: string, name: string, holder?: Re
 
 export type NewRepository = { name: string; isPrivate: boolean; description?: string };
 
-/** The row alone. The caller provides the git directory. */
-export function insertRepository(app: App, owner: Account, details: NewRepository): number {
+function insertRepository(app: App, owner: Account, details: NewRepository): number {
   const { name, isPrivate, description = "" } = details;
   requireFreeName(app.db, owner.name, name);
   return app.db.insert("repositories", { ownerId: owner.id, name, isPrivate, description, createdAt: app.now() });
 }
 
-export async function createRepository(app: App, owner: Account, details: NewRepository): Promise<Repository> {
-  const id = insertRepository(app, owner, details);
-  try {
-    await initBare(gitDirectory(app, { id }));
-  } catch (error) {
-    app.db.run("DELETE FROM repositories WHERE id = $id", { id });
-    throw error;
-  }
-  return requireRepository(app.db, id);
+/** `directory` is made aside, where it can be filled, so that nobody sees or pushes to half of a repository. */
+export type RepositoryDraft = { directory: string; create: (details: NewRepository) => Repository };
+
+export async function draftRepository(
+  { app, held }: Preparation,
+  owner: Account,
+  name: string,
+): Promise<RepositoryDraft> {
+  requireFreeName(app.db, owner.name, name);
+  const directory = join(scratchFolder(app), randomUUID());
+  held.defer(() => rm(directory, { recursive: true, force: true }));
+  await Promise.all([initBare(directory), mkdir(join(app.folder, "repositories"), { recursive: true })]);
+  const create = (details: NewRepository): Repository => {
+    const id = insertRepository(app, owner, details);
+    app.db.afterCommit(() => renameSync(directory, gitDirectory(app, { id })));
+    return requireRepository(app.db, id);
+  };
+  return { directory, create };
 }
 
 export function updateRepository(db: Db, repository: Repository, changes: Omit<NewRepository, "name">): void {

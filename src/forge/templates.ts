@@ -1,4 +1,5 @@
 // An owner's workflow templates. Applying one copies it, so a later change to it alters no repository and no run.
+
 import { basename, dirname } from "node:path";
 import { refuse } from "../common/refusal.ts";
 import { quote, suggest } from "../common/words.ts";
@@ -8,12 +9,13 @@ import { BRANCHES, NO_COMMIT } from "../git/refs.ts";
 import { listTree } from "../git/trees.ts";
 import { writeTreeWith } from "../git/write-objects.ts";
 import type { App } from "../store/app.ts";
+import type { PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../workflow/references.ts";
-import type { ChangeContext } from "./issues/issues.ts";
-import { moveRef } from "./move-ref.ts";
+import type { PrepareContext } from "./change-context.ts";
+import { prepareRefMove } from "./move-ref.ts";
 import { personFor, tipOf } from "./pulls/comparison.ts";
 import { gitDirectory } from "./repositories.ts";
 
@@ -56,12 +58,12 @@ export function deleteTemplate(db: Db, ownerId: number, { name }: Template): voi
 export type Applied = { path: string; commit: string | null };
 
 /** A branch that does not exist starts from the default one. With the same text there already, nothing is committed. */
-export async function applyTemplate(
-  context: ChangeContext,
+export async function prepareTemplate(
+  context: PrepareContext,
   template: Template,
   branch: string,
   overwrite: boolean,
-): Promise<Applied> {
+): Promise<PreparedChange<Applied>> {
   const { app, repository, sender } = context;
   const directory = gitDirectory(app, repository);
   const before = tipOf(app.db, repository, branch);
@@ -71,15 +73,18 @@ export async function applyTemplate(
   const change = { path, mode: "100644", content: Buffer.from(template.text) };
   const tree = await writeTreeWith(directory, parent ?? EMPTY_TREE, change);
   if (!tree) refuse("conflict", `There cannot be a file at ${path}: something else is in its way.`);
-  if (exists && (await listTree(directory, tree, [path]))[0]?.sha === exists) return { path, commit: null };
+  if (exists && (await listTree(directory, tree, [path]))[0]?.sha === exists) return () => ({ path, commit: null });
   if (exists && !overwrite) refuse("conflict", `${path} exists on ${branch}, and differs. Ask to overwrite it.`);
 
   const author = personFor(app, sender.name);
   const message = `${exists ? "Update" : "Add"} ${basename(path)} from the templates of ${repository.owner}`;
   const parents = parent ? [parent] : [];
   const after = await writeCommit(directory, { tree, parents, message, author, committer: author });
-  await moveRef(app, repository, { ref: BRANCHES + branch, before: before ?? NO_COMMIT, after, sender });
-  return { path, commit: after };
+  const recordMove = await prepareRefMove(context, { ref: BRANCHES + branch, before: before ?? NO_COMMIT, after });
+  return () => {
+    recordMove();
+    return { path, commit: after };
+  };
 }
 
 /** In the folder that is read: a file in the other would either be ignored, or hide every workflow there is. */

@@ -1,5 +1,5 @@
 // Notifications. Access is checked when one is made, when it is mailed and when it is listed: it can be lost between.
-import type { Ability } from "../accounts/abilities.ts";
+import type { RepositoryAbility } from "../accounts/abilities.ts";
 import { type Account, enabledUser } from "../accounts/accounts.ts";
 import { DAY } from "../common/time.ts";
 import { can } from "../forge/access.ts";
@@ -27,7 +27,12 @@ export type Notification = Omit<Message, "isFailure"> & {
   createdAt: number;
 };
 
-export function mayHear(db: Db, userId: number, repository: Repository, ability: Ability = "repository:see"): boolean {
+export function mayHear(
+  db: Db,
+  userId: number,
+  repository: Repository,
+  ability: RepositoryAbility = "repository:see",
+): boolean {
   const user = enabledUser(db, userId);
   return user?.kind === "user" && can(db, { kind: "user", user }, repository, ability);
 }

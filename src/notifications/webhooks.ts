@@ -1,5 +1,4 @@
 import { refuse } from "../common/refusal.ts";
-import { checkDestination } from "../outbound/addresses.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 
@@ -60,16 +59,6 @@ export function webhooksWanting(db: Db, repositoryId: number, event: string, act
   return listWebhooks(db, repositoryId).filter(({ isActive, events }) => {
     return isActive && (events.length === 0 || events.some(isWanted));
   });
-}
-
-export async function createWebhook(
-  app: App,
-  repositoryId: number,
-  endpoint: Endpoint,
-  options: Pick<Webhook, "events" | "format">,
-): Promise<Webhook> {
-  await checkDestination(endpoint.url, app.settings.outbound_allow);
-  return insertWebhook(app, repositoryId, endpoint, { ...options, isActive: 1 });
 }
 
 /** The address is not looked up. Each delivery checks it in any case. */

@@ -16,7 +16,7 @@ export const AnyObject = v.custom<JsonObject>(isObject, "must be an object");
 /** A form sends a field that was left blank as empty text. That counts as leaving it out. */
 export function omittable<Schema extends v.GenericSchema>(
   schema: Schema,
-): v.OptionalSchema<v.GenericSchema<unknown, v.InferOutput<Schema> | undefined>, undefined> {
+): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema> | "", v.InferOutput<Schema> | undefined>, undefined> {
   const blank = v.pipe(
     v.literal(""),
     v.transform(() => undefined),

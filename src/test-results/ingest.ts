@@ -9,7 +9,7 @@ import { groupNamesakes, type Identified, identify } from "./identity.ts";
 import { checkMonitors } from "./monitors.ts";
 import { type KnownPaths, pathsAt, tidyPath } from "./paths.ts";
 import { forgetRun } from "./retention.ts";
-import { findTestRun, inTurn, type Origin, SELECT_TEST_RUNS, type TestRun, type Verdict } from "./runs.ts";
+import { findTestRun, type Origin, SELECT_TEST_RUNS, type TestRun, type Verdict, withTestResultsLock } from "./runs.ts";
 import { ensureSuite, type Test } from "./tests.ts";
 import { counterFor } from "./totals.ts";
 
@@ -29,7 +29,7 @@ export type Receipt = { run: TestRun; isDuplicate: boolean };
 export function ingest(app: App, repository: Repository, submission: Submission): Promise<Receipt> {
   const { db } = app;
   const { key, origin, report } = submission;
-  return inTurn(app, repository.id, async () => {
+  return withTestResultsLock(app, repository.id, async () => {
     const suiteId = ensureSuite(db, repository.id, submission.suite).id;
     const stored = (): TestRun | undefined => {
       return db.get(`${SELECT_TEST_RUNS} WHERE suiteId = $suiteId AND key = $key`, { suiteId, key });

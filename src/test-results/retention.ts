@@ -4,7 +4,7 @@ import { DAY, HOUR } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Execution } from "./executions.ts";
-import { inTurn, SELECT_TEST_RUNS, type TestRun } from "./runs.ts";
+import { SELECT_TEST_RUNS, type TestRun, withTestResultsLock } from "./runs.ts";
 import { COUNTED_DAYS, counterFor } from "./totals.ts";
 
 const BATCH = 1000;
@@ -28,7 +28,7 @@ export async function sweepTestRuns(app: App): Promise<void> {
   );
   for (const run of due) {
     const action = run.createdAt < ages.expired || !run.verdict ? forgetRun : uncount;
-    await inTurn(app, run.repositoryId, () => action(db, run));
+    await withTestResultsLock(app, run.repositoryId, () => action(db, run));
   }
   db.run("DELETE FROM test_splits WHERE runId IS NULL AND usedAt < $expired", ages);
 }

@@ -88,6 +88,10 @@ export function failedOnlyByFlakes(db: Db, jobId: number): boolean {
 const mutex = new KeyedMutex();
 
 /** Recording and forgetting a run each take many transactions, so a repository does one at a time. */
-export function inTurn<Result>(app: App, repositoryId: number, work: () => Promise<Result>): Promise<Result> {
+export function withTestResultsLock<Result>(
+  app: App,
+  repositoryId: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
   return mutex.run(`${app.folder}/${repositoryId}`, work);
 }

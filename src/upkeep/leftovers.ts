@@ -1,8 +1,9 @@
 // Commits, workflow files and plugins are kept for the runs and reviews that refer to them, and go once none does.
+
 import { log, logFault } from "../common/log.ts";
 import { HOUR } from "../common/time.ts";
 import { inputOf } from "../engine/records/runs.ts";
-import { inTurn } from "../forge/pulls/pulls.ts";
+import { withRepositoryLock } from "../forge/change-context.ts";
 import { allRepositories, gitDirectory, type Repository } from "../forge/repositories.ts";
 import { listRefs } from "../git/refs.ts";
 import { KEPT, updateRefs } from "../git/update-refs.ts";
@@ -40,7 +41,7 @@ export async function removeLeftovers(app: App, stopping?: AbortSignal): Promise
     const runIds = db.column<number>("SELECT id FROM runs WHERE repositoryId = $id", { id: repository.id });
     await inSlices(runIds, (runId) => noteUses(db, runId, inUse));
     try {
-      commits += await inTurn(app, repository, () => releaseCommits(app, repository, inUse, since));
+      commits += await withRepositoryLock(app, repository, () => releaseCommits(app, repository, inUse, since));
     } catch (error) {
       logFault(`releasing the commits of ${repository.fullName}`, error);
     }

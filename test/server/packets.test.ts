@@ -37,7 +37,7 @@ test("a push's commands are read however its bytes arrive, and git is given ever
     async (list, pack, size) => {
       const bytes = requestOf(list, pack);
       const { stream, ...read } = await readPushRequest(inPieces(bytes, size));
-      expect(read).toEqual({ commands: list, hasSideBand: true });
+      expect(read).toEqual({ commands: list, options: [], hasSideBand: true });
       expect(Buffer.from(await new Response(stream).arrayBuffer())).toEqual(bytes);
     },
   );

@@ -7,8 +7,9 @@ import { insertIssue } from "../../src/forge/issues/issues.ts";
 import { setRule } from "../../src/forge/protection.ts";
 import { recordNewBase } from "../../src/forge/pulls/proposing.ts";
 import { insertPull, pullOf } from "../../src/forge/pulls/pulls.ts";
-import { submitReview } from "../../src/forge/pulls/reviewing.ts";
+import { prepareReview } from "../../src/forge/pulls/reviewing.ts";
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
+import { applyChange } from "../../src/store/changes.ts";
 import { COMMIT, REVIEWER, STRANGER } from "./world.ts";
 
 /** Every generated workflow has a job of this name. */
@@ -79,7 +80,8 @@ export class Pulls {
 
   async approve(pull = this.dice.pick(this.all)) {
     const review = { verdict: "approved", body: "", comments: [] };
-    await submitReview(this.#actAs(this.reviewer), pullOf(this.world.app.db, pull), review);
+    const { db } = this.world.app;
+    db.transaction(await prepareReview(this.#actAs(this.reviewer), pullOf(db, pull), review));
     pull.isApproved = true;
   }
 
@@ -100,7 +102,7 @@ export class Pulls {
   }
 
   deleteFork() {
-    return deleteRepository(this.world.app, this.fork);
+    return applyChange(this.world.app, async (preparation) => () => deleteRepository(preparation, this.fork));
   }
 
   toggleReviewer() {

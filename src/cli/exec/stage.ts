@@ -6,7 +6,7 @@ import { CACHE_HOME } from "../../../runner/settings.ts";
 import { type Account, createAccount } from "../../accounts/accounts.ts";
 import { changeRunSettings } from "../../engine/records/run-settings.ts";
 import { adoptRefs } from "../../forge/refs.ts";
-import { createRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { draftRepository, gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { type Snapshot, snapshotInto, type WorkingTree } from "../../git/snapshot.ts";
 import { holder } from "../../secrets/holders.ts";
@@ -14,6 +14,7 @@ import { setSecret } from "../../secrets/secrets.ts";
 import { setVariable } from "../../secrets/variables.ts";
 import { type RunningServer, startServer } from "../../server/server.ts";
 import { type App, openApp } from "../../store/app.ts";
+import { applyChange } from "../../store/changes.ts";
 import { type ExecOptions, pairsOf, secretsOf } from "./options.ts";
 
 export type Stage = { app: App; server: RunningServer; repository: Repository; tree: WorkingTree; snapshot: Snapshot };
@@ -31,7 +32,10 @@ export async function setStage(folder: string, tree: WorkingTree, options: ExecO
   const server = await startServer(app);
 
   const { owner, name } = namesOf(tree);
-  const created = await createRepository(app, createOwner(app, owner), { name, isPrivate: true });
+  const created = await applyChange(app, async (preparation) => {
+    const { create } = await draftRepository(preparation, createOwner(app, owner), name);
+    return () => create({ name, isPrivate: true });
+  });
   const snapshot = await snapshotInto(gitDirectory(app, created), tree);
   const defaultBranch = ["main", "master"].find((branch) => snapshot.refs.has(BRANCHES + branch)) ?? tree.branch;
   const otherSystems = ["windows*", process.platform === "darwin" ? "ubuntu*" : "macos*"];

@@ -9,14 +9,18 @@ import type { Db } from "../../store/database.ts";
 import { type Format, packTags, type Tags } from "../../test-results/formats/cases.ts";
 import { readReport } from "../../test-results/formats/read.ts";
 import { gather } from "../../test-results/gather.ts";
-import { ingest, type Receipt } from "../../test-results/ingest.ts";
+import type { Submission } from "../../test-results/ingest.ts";
 import { maskerFor } from "../claims/leases.ts";
 import type { Job } from "../records/jobs.ts";
 import { inputOf, type Run, runById } from "../records/runs.ts";
 
 export type JobReport = { suite: string; key: string; format: Format; report: unknown; tags: Tags };
 
-export async function ingestFromJob(app: App, job: Job, { suite, key, format, ...sent }: JobReport): Promise<Receipt> {
+export async function readJobReport(
+  app: App,
+  job: Job,
+  { suite, key, format, ...sent }: JobReport,
+): Promise<Submission> {
   const { db } = app;
   const repository = requireRepository(db, job.repositoryId);
   const run = runById(db, job.runId) as Run;
@@ -32,7 +36,7 @@ export async function ingestFromJob(app: App, job: Job, { suite, key, format, ..
   };
   const report = await gather(readReport(format, sent.report), mask);
   // Each attempt at a job has its own id. A re-run is a new report, and is often the one that shows a flake.
-  return ingest(app, repository, { suite: mask(suite), key: `job ${job.id}: ${key}`, origin, report });
+  return { suite: mask(suite), key: `job ${job.id}: ${key}`, origin, report };
 }
 
 /** A fork's branch is `owner:branch`, so that its `main` is not taken for this repository's. */

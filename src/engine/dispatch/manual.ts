@@ -1,4 +1,5 @@
 // The `workflow_dispatch` and `repository_dispatch` events, which someone asks for.
+
 import { basename } from "node:path";
 import type { Sender } from "../../accounts/actor.ts";
 import { type JsonObject, mapValues } from "../../common/json.ts";
@@ -8,6 +9,7 @@ import { findRef } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit, shortName } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
@@ -16,17 +18,22 @@ import { requireSmallPayload } from "../payload-size.ts";
 import { listEnvironments, requireEnvironment } from "../records/environments.ts";
 import type { Run } from "../records/runs.ts";
 import { describeErrors, type Origin, readWorkflowFiles, type WorkflowFile } from "./files.ts";
-import { offerToDefaultBranch } from "./offer.ts";
+import { prepareDefaultBranchOffer } from "./offer.ts";
 import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
-import { ensureWorkflow } from "./workflows.ts";
+import { lookUpWorkflow } from "./workflows.ts";
 
 export type DispatchRequest = { workflow: string; ref?: string; inputs: JsonObject; sender: Sender };
 
-export async function dispatchWorkflow(app: App, repository: Repository, request: DispatchRequest): Promise<Run> {
+export async function prepareWorkflowDispatch(
+  app: App,
+  repository: Repository,
+  request: DispatchRequest,
+): Promise<PreparedChange<Run>> {
   const origin = await originAt(app, repository, request.ref);
-  const { trigger, file } = await prepareDispatch(app, origin, request);
-  return startRun(app, trigger, file, await gatherSources(app, file));
+  const { trigger, file } = await checkDispatch(app, origin, request);
+  const sources = await gatherSources(app, file);
+  return () => startRun(app, trigger, file, sources);
 }
 
 /** The tip of a branch or tag, by default of the default branch. */
@@ -42,7 +49,7 @@ export async function originAt(
 }
 
 /** Finds the workflow at that commit, and checks that it may be started with these inputs. */
-export async function prepareDispatch(
+export async function checkDispatch(
   app: App,
   origin: Origin,
   request: DispatchRequest,
@@ -55,7 +62,8 @@ export async function prepareDispatch(
   if (!on.events.workflow_dispatch) {
     refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
   }
-  if (ensureWorkflow(app.db, file).isDisabled) refuse("conflict", `${file.path} is disabled. Enable it first.`);
+  if (lookUpWorkflow(app.db, origin.repository.id, file.path)?.isDisabled)
+    refuse("conflict", `${file.path} is disabled. Enable it first.`);
   const inputs = requireInputs(on.dispatchInputs, request.inputs);
   checkEnvironmentInputs(app.db, origin.repository, on.dispatchInputs, inputs);
 
@@ -80,10 +88,14 @@ function findFile({ repository, ref }: Origin, files: WorkflowFile[], wanted: st
 
 export type RepositoryDispatch = { type: string; payload: JsonObject; sender: Sender };
 
-export function dispatchRepositoryEvent(app: App, repository: Repository, request: RepositoryDispatch): Promise<Run[]> {
+export function prepareRepositoryDispatch(
+  app: App,
+  repository: Repository,
+  request: RepositoryDispatch,
+): Promise<PreparedChange<Run[]>> {
   const { type, payload, sender } = request;
   requireSmallPayload("client_payload", payload);
-  return offerToDefaultBranch(app, {
+  return prepareDefaultBranchOffer(app, {
     repository,
     event: "repository_dispatch",
     title: type,

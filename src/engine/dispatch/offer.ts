@@ -1,15 +1,17 @@
 // Offers an event to workflows: each one either starts a run or records why it did not.
+
 import { knownSha } from "../../forge/refs.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import { type EventFacts, turnedAway } from "../../workflow/filters.ts";
 import type { Run } from "../records/runs.ts";
 import { loadVersion } from "../records/versions.ts";
 import type { Origin, WorkflowFile } from "./files.ts";
 import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
-import { ensureWorkflow, listWorkflows, recordTurnedAway } from "./workflows.ts";
+import { ensureWorkflow, listWorkflows, lookUpWorkflow, recordTurnedAway } from "./workflows.ts";
 
 export type Offer = Trigger & {
   facts: Omit<EventFacts, "name" | "changed">;
@@ -26,21 +28,26 @@ const EVENTS_THAT_A_JOB_MAY_CAUSE = ["workflow_dispatch", "repository_dispatch"]
 
 export async function offerEvent(app: App, offer: Offer, files: WorkflowFile[]): Promise<Run[]> {
   const runs: Run[] = [];
-  for (const file of files) {
-    const { definition } = file.version;
-    const listens = definition ? definition.on.events[offer.event] : offer.reportsBrokenFiles;
-    if (!listens) continue;
-
-    const workflow = ensureWorkflow(app.db, file);
-    const reason = workflow.isDisabled ? "The workflow is disabled." : whyNotStarted(offer, file);
-    if (reason) {
-      const { event, ref, sha } = offer;
-      recordTurnedAway(app.db, workflow.id, { event, ref, sha, reason, createdAt: app.now() });
-    } else {
-      runs.push(startRun(app, offer, file, await gatherSources(app, file)));
-    }
-  }
+  for (const file of listenersTo(offer, files)) runs.push(...app.db.transaction(await prepareOffer(app, offer, file)));
   return runs;
+}
+
+function listenersTo({ event, reportsBrokenFiles }: Offer, files: WorkflowFile[]): WorkflowFile[] {
+  return files.filter(({ version: { definition } }) => (definition ? definition.on.events[event] : reportsBrokenFiles));
+}
+
+async function prepareOffer(app: App, offer: Offer, file: WorkflowFile): Promise<PreparedChange<Run[]>> {
+  const isDisabled = lookUpWorkflow(app.db, file.origin.repository.id, file.path)?.isDisabled;
+  const reason = isDisabled ? "The workflow is disabled." : whyNotStarted(offer, file);
+  if (!reason) {
+    const sources = await gatherSources(app, file);
+    return () => [startRun(app, offer, file, sources)];
+  }
+  const { event, ref, sha } = offer;
+  return () => {
+    recordTurnedAway(app.db, ensureWorkflow(app.db, file).id, { event, ref, sha, reason, createdAt: app.now() });
+    return [];
+  };
 }
 
 function whyNotStarted(offer: Offer, { version }: WorkflowFile): string | undefined {
@@ -68,4 +75,17 @@ export function currentFiles(app: App, origin: Origin): WorkflowFile[] {
 export async function offerToDefaultBranch(app: App, offer: Omit<Offer, "ref" | "sha">): Promise<Run[]> {
   const origin = defaultOrigin(app, offer.repository);
   return origin ? offerEvent(app, { ...offer, ...origin }, currentFiles(app, origin)) : [];
+}
+
+/** The same for a request, all of whose runs start together or not at all. */
+export async function prepareDefaultBranchOffer(
+  app: App,
+  sent: Omit<Offer, "ref" | "sha">,
+): Promise<PreparedChange<Run[]>> {
+  const origin = defaultOrigin(app, sent.repository);
+  if (!origin) return () => [];
+  const offer = { ...sent, ...origin };
+  const answers: PreparedChange<Run[]>[] = [];
+  for (const file of listenersTo(offer, currentFiles(app, origin))) answers.push(await prepareOffer(app, offer, file));
+  return () => answers.flatMap((answer) => answer());
 }

@@ -14,7 +14,7 @@ import { type Job, jobById, jobThatStarted, type TriggerPlan } from "../records/
 import { inputOf, type Run, type RunInput, runById, runPath } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
 import type { Origin } from "./files.ts";
-import { originAt, prepareDispatch } from "./manual.ts";
+import { checkDispatch, originAt } from "./manual.ts";
 import { gatherSources } from "./sources.ts";
 import { startRun, type Trigger } from "./start-run.ts";
 
@@ -46,7 +46,7 @@ async function startChild(app: App, parent: Parent, job: Job, plan: TriggerPlan)
   const { origin, subject } = await locateChild(app, parent, plan);
   const sender = { id: input.actorId, name: run.actor, isJob: false };
   const { workflow, inputs } = plan;
-  const { trigger, file } = await prepareDispatch(app, origin, { workflow, inputs, sender });
+  const { trigger, file } = await checkDispatch(app, origin, { workflow, inputs, sender });
   const gathered = await gatherSources(app, file);
   const name = `${parent.repository.fullName}#${run.number}`;
   const isElsewhere = origin.repository.id !== run.repositoryId || (subject?.ref ?? origin.ref) !== run.ref;

@@ -1,11 +1,13 @@
 // Tells the rest of the product what happened to an issue or pull request, as it was at that moment.
+
 import type { Sender } from "../../accounts/actor.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { announce } from "../../store/app.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { issuePayload, pullPayload } from "../github/issues.ts";
 import { type Pull, pullOf } from "../pulls/pulls.ts";
 import { wakeQueue } from "../queue/entries.ts";
-import { type ChangeContext, type Issue, issueById } from "./issues.ts";
+import { type Issue, issueById } from "./issues.ts";
 
 type IssueEvent = "issues" | "issue_comment";
 type PullEvent = "pull_request" | "pull_request_review" | "pull_request_review_comment";

@@ -1,13 +1,15 @@
 // Opening and editing issues. What is here besides opening applies to pull requests too.
+
 import { requireUser } from "../../accounts/accounts.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { roleOf } from "../access.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { labelPayload } from "../github/issues.ts";
 import { userPayload } from "../payloads.ts";
 import { announceChange } from "./activity.ts";
-import { addNote, type ChangeContext, type Issue, insertIssue, issueById } from "./issues.ts";
+import { addNote, type Issue, insertIssue, issueById } from "./issues.ts";
 import { assigneesOf, labelsOf, saveLabel } from "./labels.ts";
 
 export type Triage = { labels?: string[]; assignees?: string[] };

@@ -1,8 +1,9 @@
 import type { JsonObject } from "../../common/json.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { commentPayload, reviewCommentPayload } from "../github/conversation.ts";
 import { announceIssue, announcePull } from "./activity.ts";
 import { type Comment, findComment, findThread, firstCommentId, type Thread } from "./comments.ts";
-import { authoredBy, type ChangeContext, type Issue, issueById } from "./issues.ts";
+import { authoredBy, type Issue, issueById } from "./issues.ts";
 
 export function addComment(context: ChangeContext, issue: Issue, body: string, thread?: Thread): Comment {
   const { app, repository } = context;

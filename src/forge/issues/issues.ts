@@ -1,12 +1,9 @@
 // The records that issues and pull requests have in common.
-import type { Sender } from "../../accounts/actor.ts";
-import { refuse } from "../../common/refusal.ts";
-import type { App } from "../../store/app.ts";
-import type { Db } from "../../store/database.ts";
-import type { Repository } from "../repositories.ts";
 
-/** Who is making a change, and where. */
-export type ChangeContext = { app: App; repository: Repository; sender: Sender };
+import { refuse } from "../../common/refusal.ts";
+import type { Db } from "../../store/database.ts";
+import type { ChangeContext } from "../change-context.ts";
+import type { Repository } from "../repositories.ts";
 
 export type Authored = { authorId: number; author: string; createdAt: number };
 

@@ -1,10 +1,12 @@
 // "Fixes #12", in a commit message or a pull request, closes the issue once the change is on the default branch.
+
 import { listCommits } from "../../git/commits.ts";
 import type { RefCommand } from "../../git/packets.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { gitDirectory } from "../repositories.ts";
 import { closeIssue } from "./changes.ts";
-import { type ChangeContext, listIssues, lookUpIssue } from "./issues.ts";
+import { listIssues, lookUpIssue } from "./issues.ts";
 
 const MOST_COMMITS_READ = 1000;
 

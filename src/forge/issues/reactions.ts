@@ -1,7 +1,8 @@
 import { refuse } from "../../common/refusal.ts";
 import { announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { type Authored, authoredBy, type ChangeContext, type Issue } from "./issues.ts";
+import type { ChangeContext } from "../change-context.ts";
+import { type Authored, authoredBy, type Issue } from "./issues.ts";
 
 /** By GitHub's names. */
 export const REACTIONS = {

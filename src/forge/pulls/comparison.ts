@@ -6,10 +6,12 @@ import { measureChange, mergeTrees, writeCommit } from "../../git/merge.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
+import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
+import { type PrepareContext, withRepositoryLock } from "../change-context.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
-import { type Comparison, inTurn, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
-import { followThreads } from "./threads.ts";
+import { type Comparison, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import { prepareThreadMoves } from "./threads.ts";
 
 const MOST_CONFLICTS_LISTED = 100;
 
@@ -44,21 +46,45 @@ export function publishRefs(app: App, repository: Repository, pull: Pull): Promi
 
 export type Tips = Pick<Comparison, "baseSha" | "headSha">;
 
-/** Compares again, in the caller's turn. `alsoRecord` runs in the transaction that stores the result. */
-export async function recompare(
+async function prepareComparison(
   app: App,
   repository: Repository,
   pull: Pull,
   { baseSha, headSha }: Tips,
+): Promise<{ compared: Pull; record: PreparedChange }> {
+  const comparison = await compare(app, repository, baseSha, headSha);
+  const compared = { ...pull, ...comparison };
+  const isSameDiff = headSha === pull.headSha && comparison.forkPoint === pull.forkPoint;
+  const moveThreads = isSameDiff ? undefined : await prepareThreadMoves(app, repository, compared);
+  const record = (): void => {
+    moveThreads?.();
+    updatePull(app.db, pull, comparison);
+  };
+  return { compared, record };
+}
+
+/** For a change that may yet be refused, so the refs move only once it has been committed. */
+export async function prepareRecomparison(context: PrepareContext, pull: Pull, tips: Tips): Promise<PreparedChange> {
+  const { app, repository } = context;
+  const { compared, record } = await prepareComparison(app, repository, pull, tips);
+  return () => {
+    record();
+    onceCommitted(context, () => publishRefs(app, repository, compared));
+  };
+}
+
+/** Compares again, for a caller who holds the repository's lock. `alsoRecord` shares the transaction. */
+export async function recompare(
+  app: App,
+  repository: Repository,
+  pull: Pull,
+  tips: Tips,
   alsoRecord?: () => void,
 ): Promise<Pull> {
-  const comparison = await compare(app, repository, baseSha, headSha);
-  await publishRefs(app, repository, { ...pull, ...comparison });
-  if (headSha !== pull.headSha || comparison.forkPoint !== pull.forkPoint) {
-    await followThreads(app, repository, { ...pull, ...comparison });
-  }
+  const { compared, record } = await prepareComparison(app, repository, pull, tips);
+  await publishRefs(app, repository, compared);
   app.db.transaction(() => {
-    updatePull(app.db, pull, comparison);
+    record();
     alsoRecord?.();
   });
   return pullOf(app.db, pull);
@@ -69,15 +95,15 @@ function movedBase(db: Db, repository: Repository, pull: Pull): string | undefin
   return tip === pull.baseSha ? undefined : tip;
 }
 
-/** The pull request, compared with where its base is now. For a caller whose turn it is. */
+/** The pull request, compared with where its base is now. For a caller who holds the repository's lock. */
 export async function catchUpWithBase(app: App, repository: Repository, stale: Pull): Promise<Pull> {
   const pull = pullOf(app.db, stale);
   const baseSha = movedBase(app.db, repository, pull);
   return baseSha ? recompare(app, repository, pull, { baseSha, headSha: pull.headSha }) : pull;
 }
 
-/** As `catchUpWithBase`, for a reader, who waits for a turn only if there is something to do. */
+/** As `catchUpWithBase`, for a reader, who waits for the lock only if there is something to do. */
 export async function upToDate(app: App, repository: Repository, pull: Pull): Promise<Pull> {
   if (!movedBase(app.db, repository, pull)) return pull;
-  return inTurn(app, repository, () => catchUpWithBase(app, repository, pull));
+  return withRepositoryLock(app, repository, () => catchUpWithBase(app, repository, pull));
 }

@@ -1,19 +1,21 @@
 // What a moved branch means for pull requests, the merge queue and issues.
+
 import { quote } from "../../common/words.ts";
 import { branchOf, isAncestor, NO_COMMIT } from "../../git/refs.ts";
 import { newlyMergedRefs, PULLS } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
+import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
 import { announceChange } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { addNote, type ChangeContext } from "../issues/issues.ts";
+import { addNote } from "../issues/issues.ts";
 import { closeMentionedInPush } from "../issues/keywords.ts";
 import { wakeQueue } from "../queue/entries.ts";
 import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
 import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
 import { recordMerge } from "./merging.ts";
 import { fetchHead, recordRewoundBase } from "./proposing.ts";
-import { inTurn, openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import { openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
 
 // A push waits for this, so the rest are compared again when they are next read.
 const MOST_COMPARED_AT_ONCE = 10;
@@ -28,9 +30,10 @@ export async function followPush(app: App, update: Update): Promise<void> {
 
   for (const pull of openPullsFrom(app.db, repository, branch)) {
     const base = requireRepository(app.db, pull.repositoryId);
-    if (!base.isArchived) await inTurn(app, base, () => followHead({ ...context, repository: base }, pull, repository));
+    if (!base.isArchived)
+      await withRepositoryLock(app, base, () => followHead({ ...context, repository: base }, pull, repository));
   }
-  await inTurn(app, repository, () => followBase(context, branch, update));
+  await withRepositoryLock(app, repository, () => followBase(context, branch, update));
   await closeMentionedInPush(context, update);
   wakeQueue(app, repository.id);
 }

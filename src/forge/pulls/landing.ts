@@ -1,9 +1,10 @@
 // Builds the commit that would land a pull request on a given parent. Nothing here moves a branch.
+
 import { refuse } from "../../common/refusal.ts";
 import { firstLine } from "../../common/words.ts";
 import { type Commit, listCommits, type Person, readCommit } from "../../git/commits.ts";
 import { applyCommit, commitsToReplay, mergeTrees, writeCommit } from "../../git/merge.ts";
-import type { ChangeContext } from "../issues/issues.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { gitDirectory } from "../repositories.ts";
 import { personFor } from "./comparison.ts";
 import { describeConflicts } from "./obstacles.ts";

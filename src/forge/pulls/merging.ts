@@ -1,50 +1,45 @@
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
+import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { addNote, type ChangeContext } from "../issues/issues.ts";
+import { addNote } from "../issues/issues.ts";
 import { closeMentioned } from "../issues/keywords.ts";
-import { moveRef } from "../move-ref.ts";
+import { prepareRefMove } from "../move-ref.ts";
 import { protectionOf } from "../protection.ts";
 import { type Repository, repositoryById } from "../repositories.ts";
 import { catchUpWithBase, tipOf } from "./comparison.ts";
 import { buildLanding } from "./landing.ts";
 import { obstaclesTo } from "./obstacles.ts";
-import {
-  inTurn,
-  isFromFork,
-  type MergeMethod,
-  openPullsFrom,
-  openPullsInto,
-  type Pull,
-  pullOf,
-  updatePull,
-} from "./pulls.ts";
+import { isFromFork, type MergeMethod, openPullsFrom, openPullsInto, type Pull, pullOf, updatePull } from "./pulls.ts";
 
 /** `sha` is the head that the caller means to merge, and `base` the branch that they mean to merge it into. */
 export type MergeRequest = { method: MergeMethod; sha?: string; base?: string; message?: string };
 
-export function mergePull(
-  context: ChangeContext,
+export async function prepareMerge(
+  context: PrepareContext,
   stale: Pull,
   { method, message, ...seen }: MergeRequest,
-): Promise<Pull> {
-  const { app, repository, sender } = context;
-  return inTurn(app, repository, async () => {
-    const pull = await requireMergeable(context, stale, seen);
-    if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
-      refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
-    }
-    const after = await buildLanding(context, pull, { method, parent: pull.baseSha, message });
-    const ref = BRANCHES + pull.baseBranch;
-    await moveRef(app, repository, { ref, before: pull.baseSha, after, sender, isReviewed: true });
+): Promise<PreparedChange<Pull>> {
+  const { app, repository } = context;
+  await lockRepository(context);
+  const pull = await requireMergeable(context, stale, seen);
+  if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
+    refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
+  }
+  const after = await buildLanding(context, pull, { method, parent: pull.baseSha, message });
+  const ref = BRANCHES + pull.baseBranch;
+  const recordMove = await prepareRefMove(context, { ref, before: pull.baseSha, after, isReviewed: true });
+  return () => {
+    recordMove();
     recordMerge(context, pull, after, method);
     return pullOf(app.db, pull);
-  });
+  };
 }
 
-/** The pull request as it is now, if nothing stands in its way. For a caller whose turn it is. */
+/** The pull request as it is now, if nothing stands in its way. For a caller who holds the repository's lock. */
 export async function requireMergeable(
   { app, repository }: ChangeContext,
   stale: Pull,
@@ -96,10 +91,16 @@ export function whyBranchStays(db: Db, repository: Repository, pull: Pull): stri
   return other && `#${other.number} is open and uses it`;
 }
 
-export async function deleteHeadBranch(context: ChangeContext, pull: Pull): Promise<void> {
-  const { app, repository, sender } = context;
-  const reason = whyBranchStays(app.db, repository, pull);
+export async function prepareHeadDeletion(context: PrepareContext, pull: Pull): Promise<PreparedChange> {
+  const reason = whyBranchStays(context.app.db, context.repository, pull);
   if (reason) refuse("conflict", `${pull.headBranch} was not deleted: ${reason}.`);
-  await moveRef(app, repository, { ref: BRANCHES + pull.headBranch, before: pull.headSha, after: NO_COMMIT, sender });
-  addNote(context, pull, `deleted the branch ${quote(pull.headBranch)}`);
+  const recordMove = await prepareRefMove(context, {
+    ref: BRANCHES + pull.headBranch,
+    before: pull.headSha,
+    after: NO_COMMIT,
+  });
+  return () => {
+    recordMove();
+    addNote(context, pull, `deleted the branch ${quote(pull.headBranch)}`);
+  };
 }

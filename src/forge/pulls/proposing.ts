@@ -1,18 +1,21 @@
 // Opening a pull request, and changing what it proposes.
+
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { count, quote } from "../../common/words.ts";
 import { copyCommit } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
+import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { can } from "../access.ts";
+import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { announceChange } from "../issues/activity.ts";
 import { reopenIssue } from "../issues/changes.ts";
-import { addNote, type ChangeContext, insertIssue } from "../issues/issues.ts";
+import { addNote, insertIssue } from "../issues/issues.ts";
 import { shareLfsObjects } from "../lfs.ts";
 import { gitDirectory, type Repository, repositoryById, SELECT_REPOSITORIES } from "../repositories.ts";
-import { compare, publishRefs, recompare, tipOf } from "./comparison.ts";
-import { insertPull, inTurn, isFromFork, openPullsFrom, type Pull, pullOf, updatePull } from "./pulls.ts";
+import { compare, prepareRecomparison, publishRefs, tipOf } from "./comparison.ts";
+import { insertPull, isFromFork, openPullsFrom, type Pull, pullOf, updatePull } from "./pulls.ts";
 
 export type Head = { repository: Repository; branch: string; sha: string };
 
@@ -58,41 +61,31 @@ export async function fetchHead(app: App, base: Repository, head: Head): Promise
 
 export type NewPull = { title: string; body: string; head: Head; baseBranch: string; isDraft: boolean };
 
-export function openPull(context: ChangeContext, { title, body, head, baseBranch, isDraft }: NewPull): Promise<Pull> {
+export async function preparePull(context: PrepareContext, proposal: NewPull): Promise<PreparedChange<Pull>> {
   const { app, repository, sender } = context;
-  return inTurn(app, repository, async () => {
-    const baseSha = checkPair(app.db, repository, baseBranch, head);
-    await fetchHead(app, repository, head);
-    const comparison = await compare(app, repository, baseSha, head.sha);
-    if (comparison.commits === 0) refuse("invalid", `${head.branch} has no commits that ${baseBranch} lacks.`);
-    if (!comparison.mergeSha && comparison.conflicts.length === 0) {
-      refuse("invalid", `${head.branch} and ${baseBranch} have no history in common.`);
-    }
+  const { title, body, head, baseBranch, isDraft } = proposal;
+  await lockRepository(context);
+  const baseSha = checkPair(app.db, repository, baseBranch, head);
+  await fetchHead(app, repository, head);
+  const comparison = await compare(app, repository, baseSha, head.sha);
+  if (comparison.commits === 0) refuse("invalid", `${head.branch} has no commits that ${baseBranch} lacks.`);
+  if (!comparison.mergeSha && comparison.conflicts.length === 0) {
+    refuse("invalid", `${head.branch} and ${baseBranch} have no history in common.`);
+  }
 
-    const pull = app.db.transaction(() => {
-      // A push that came meanwhile found no pull request to update.
-      if (tipOf(app.db, head.repository, head.branch) !== head.sha) {
-        refuse("conflict", `${head.branch} has just been pushed to. Try again.`);
-      }
-      const issue = insertIssue(context, { kind: "pull", title, body });
-      const source = {
-        headRepositoryId: head.repository.id,
-        headOwner: head.repository.owner,
-        headBranch: head.branch,
-      };
-      insertPull(app.db, issue, {
-        ...comparison,
-        ...source,
-        pusherId: sender.id,
-        baseBranch,
-        isDraft: isDraft ? 1 : 0,
-      });
-      announceChange(context, issue, "opened");
-      return pullOf(app.db, issue);
-    });
-    await publishRefs(app, repository, pull);
+  return () => {
+    // A push that came meanwhile found no pull request to update.
+    if (tipOf(app.db, head.repository, head.branch) !== head.sha) {
+      refuse("conflict", `${head.branch} has just been pushed to. Try again.`);
+    }
+    const issue = insertIssue(context, { kind: "pull", title, body });
+    const source = { headRepositoryId: head.repository.id, headOwner: head.repository.owner, headBranch: head.branch };
+    insertPull(app.db, issue, { ...comparison, ...source, pusherId: sender.id, baseBranch, isDraft: isDraft ? 1 : 0 });
+    announceChange(context, issue, "opened");
+    const pull = pullOf(app.db, issue);
+    onceCommitted(context, () => publishRefs(app, repository, pull));
     return pull;
-  });
+  };
 }
 
 export function requireOpen(pull: Pull): Pull {
@@ -100,42 +93,44 @@ export function requireOpen(pull: Pull): Pull {
   return pull;
 }
 
-function headRepositoryOf(db: Db, pull: Pull): Repository {
+function headOf(db: Db, pull: Pull): Omit<Head, "sha"> {
   const repository = pull.headRepositoryId === null ? undefined : repositoryById(db, pull.headRepositoryId);
-  return repository ?? refuse("conflict", `The fork that #${pull.number} came from has been deleted or detached.`);
+  if (!repository) refuse("conflict", `The fork that #${pull.number} came from has been deleted or detached.`);
+  return { repository, branch: pull.headBranch };
 }
 
-export function reopenPull(context: ChangeContext, actor: Actor, { id }: Pick<Pull, "id">): Promise<void> {
+export type ProposalChanges = { reopens?: boolean; base?: string };
+
+/** Reopening and a new base both need another comparison, so they are made together. */
+export async function prepareProposalChange(
+  context: PrepareContext & { actor: Actor },
+  pull: Pull,
+  { reopens, base: baseBranch = pull.baseBranch }: ProposalChanges,
+): Promise<PreparedChange> {
   const { app, repository, sender } = context;
-  return inTurn(app, repository, async () => {
-    const pull = pullOf(app.db, { id });
-    if (pull.state === "open") return;
-    if (pull.mergedAt) refuse("conflict", `#${pull.number} has been merged. Open a new pull request.`);
-    const source = { repository: headRepositoryOf(app.db, pull), branch: pull.headBranch };
-    if (isFromFork(pull) && source.repository.isPrivate && !can(app.db, actor, source.repository, "pull:manage")) {
-      refuse("forbidden", "Reopening would publish what is pushed to a private fork. Only its writers can do that.");
-    }
-    const baseSha = checkPair(app.db, repository, pull.baseBranch, source);
-    const headSha = requireTip(app.db, source.repository, source.branch);
-    await fetchHead(app, repository, { ...source, sha: headSha });
-    await recompare(app, repository, pull, { baseSha, headSha }, () => {
-      if (headSha !== pull.headSha) updatePull(app.db, pull, { pusherId: sender.id });
-      reopenIssue(context, pull);
-    });
-  });
+  const isReopened = reopens && pull.state === "closed";
+  if (!isReopened && baseBranch === pull.baseBranch) return () => {};
+  const source = isReopened ? headToReopen(context, pull) : headOf(app.db, requireOpen(pull));
+  const baseSha = checkPair(app.db, repository, baseBranch, source);
+  const headSha = isReopened ? requireTip(app.db, source.repository, source.branch) : pull.headSha;
+  if (isReopened) await fetchHead(app, repository, { ...source, sha: headSha });
+  const recordComparison = await prepareRecomparison(context, pull, { baseSha, headSha });
+
+  return () => {
+    recordComparison();
+    if (headSha !== pull.headSha) updatePull(app.db, pull, { pusherId: sender.id });
+    if (baseBranch !== pull.baseBranch) recordNewBase(context, pull, baseBranch);
+    if (isReopened) reopenIssue(context, pull);
+  };
 }
 
-export function retargetPull(context: ChangeContext, { id }: Pull, baseBranch: string): Promise<void> {
-  const { app, repository } = context;
-  return inTurn(app, repository, async () => {
-    const pull = pullOf(app.db, { id });
-    if (pull.baseBranch === baseBranch) return;
-    const source = { repository: headRepositoryOf(app.db, requireOpen(pull)), branch: pull.headBranch };
-    const baseSha = checkPair(app.db, repository, baseBranch, source);
-    await recompare(app, repository, pull, { baseSha, headSha: pull.headSha }, () =>
-      recordNewBase(context, pull, baseBranch),
-    );
-  });
+function headToReopen({ app, actor }: { app: App; actor: Actor }, pull: Pull): Omit<Head, "sha"> {
+  if (pull.mergedAt) refuse("conflict", `#${pull.number} has been merged. Open a new pull request.`);
+  const head = headOf(app.db, pull);
+  if (isFromFork(pull) && head.repository.isPrivate && !can(app.db, actor, head.repository, "pull:manage")) {
+    refuse("forbidden", "Reopening would publish what is pushed to a private fork. Only its writers can do that.");
+  }
+  return head;
 }
 
 /** Another base makes another diff, so the approvals end, and going back does not revive them. */

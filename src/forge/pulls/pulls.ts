@@ -1,11 +1,9 @@
-import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { ChangeSize } from "../../git/merge.ts";
 import { PULLS } from "../../git/update-refs.ts";
-import type { App } from "../../store/app.ts";
 import type { Bindings, Bit, Db } from "../../store/database.ts";
 import type { Issue } from "../issues/issues.ts";
-import { gitDirectory, type Repository } from "../repositories.ts";
+import type { Repository } from "../repositories.ts";
 
 export const MERGE_METHODS = ["merge", "squash", "rebase"] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
@@ -92,11 +90,4 @@ export function headLabel(pull: Pull): string {
 
 export function pullRef({ number }: Pick<Pull, "number">, which: "head" | "merge" | "queue"): string {
   return `${PULLS}${number}/${which}`;
-}
-
-const turns = new KeyedMutex();
-
-/** Work that spans git and the database takes turns within a repository. It must not wait for the outbox. */
-export function inTurn<Result>(app: App, repository: Repository, work: () => Promise<Result>): Promise<Result> {
-  return turns.run(gitDirectory(app, repository), work);
 }

@@ -1,7 +1,9 @@
 import { refuse } from "../../common/refusal.ts";
+import type { PreparedChange } from "../../store/changes.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { reviewPayload } from "../github/conversation.ts";
 import { announcePull } from "../issues/activity.ts";
-import { addNote, authoredBy, type ChangeContext } from "../issues/issues.ts";
+import { addNote, authoredBy } from "../issues/issues.ts";
 import { requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
 import { findReview, type Review } from "./reviews.ts";
@@ -14,7 +16,11 @@ export type NewReview = Pick<Review, "verdict" | "body"> & {
   comments: (LineAddress & { body: string })[];
 };
 
-export async function submitReview(context: ChangeContext, pull: Pull, review: NewReview): Promise<Review> {
+export async function prepareReview(
+  context: ChangeContext,
+  pull: Pull,
+  review: NewReview,
+): Promise<PreparedChange<Review>> {
   const { app, repository } = context;
   const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
   checkReview(context, pull, review);
@@ -23,13 +29,13 @@ export async function submitReview(context: ChangeContext, pull: Pull, review: N
     threads.push([await anchorAt(app, repository, pull, { ...comment, sha }), comment.body]);
   }
 
-  return app.db.transaction(() => {
+  return () => {
     // The pull request may have changed while the lines were being found.
     checkReview(context, pullOf(app.db, pull), { ...review, sha, base });
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(context) });
     for (const [anchor, text] of threads) startThread(context, pull, anchor, text);
     return announceReview(context, pull, id, "submitted");
-  });
+  };
 }
 
 function checkReview({ sender }: ChangeContext, pull: Pull, review: NewReview): void {

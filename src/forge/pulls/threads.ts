@@ -1,4 +1,5 @@
 // Starting, resolving and following the threads on a diff.
+
 import { refuse } from "../../common/refusal.ts";
 import { count, quote } from "../../common/words.ts";
 import { mergeBase } from "../../git/commits.ts";
@@ -8,9 +9,10 @@ import type { Side } from "../../git/hunks.ts";
 import { NO_COMMIT } from "../../git/refs.ts";
 import { listTree, readBlobs } from "../../git/trees.ts";
 import { type App, announce } from "../../store/app.ts";
+import type { PreparedChange } from "../../store/changes.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { addComment } from "../issues/commenting.ts";
 import { type Comment, findThread, listThreads, type Thread } from "../issues/comments.ts";
-import type { ChangeContext } from "../issues/issues.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import type { Pull } from "./pulls.ts";
 
@@ -72,18 +74,18 @@ export function setResolved({ app, repository, sender }: ChangeContext, { id }: 
 }
 
 /** Always from where each was written, so an outdated thread comes back if its line does. */
-export async function followThreads(app: App, repository: Repository, pull: Pull): Promise<void> {
+export async function prepareThreadMoves(app: App, repository: Repository, pull: Pull): Promise<PreparedChange> {
   const groups = Map.groupBy(listThreads(app.db, pull), ({ side, originalSha }) => `${side} ${originalSha}`);
+  const moves = new Map<number, FileLine | undefined>();
   for (const threads of groups.values()) {
     const [{ side, originalSha }] = threads as [Thread];
     // An import knows no commit for a thread that was outdated when it came.
     if (originalSha === NO_COMMIT) continue;
     const paths = threads.map(({ originalPath }) => originalPath);
     const follow = await lineFollower(gitDirectory(app, repository), originalSha, commitOn(side, pull), paths);
-    app.db.transaction(() => {
-      for (const { id, originalPath, originalLine } of threads) {
-        app.db.update("threads", { id }, follow({ path: originalPath, line: originalLine }) ?? { line: null });
-      }
-    });
+    for (const { id, originalPath: path, originalLine: line } of threads) moves.set(id, follow({ path, line }));
   }
+  return () => {
+    for (const [id, moved] of moves) app.db.update("threads", { id }, moved ?? { line: null });
+  };
 }

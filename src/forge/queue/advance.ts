@@ -6,14 +6,14 @@ import { allOf, count } from "../../common/words.ts";
 import { BRANCHES, resolveCommit } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import { type App, announce } from "../../store/app.ts";
-import type { ChangeContext } from "../issues/issues.ts";
+import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
 import { moveRef } from "../move-ref.ts";
 import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
 import { buildLanding } from "../pulls/landing.ts";
 import { recordMerge } from "../pulls/merging.ts";
 import { consentObstacles } from "../pulls/obstacles.ts";
-import { inTurn, type Pull, pullOf, pullRef } from "../pulls/pulls.ts";
+import { type Pull, pullOf, pullRef } from "../pulls/pulls.ts";
 import { canWrite } from "../pulls/reviews.ts";
 import { gitDirectory, type Repository, repositoryById } from "../repositories.ts";
 import { unmetRequirements } from "../required-checks.ts";
@@ -23,7 +23,7 @@ import { eject, finishEntry } from "./membership.ts";
 export async function advanceQueues(app: App, repositoryId: number): Promise<void> {
   const repository = repositoryById(app.db, repositoryId);
   if (!repository) return;
-  await inTurn(app, repository, async () => {
+  await withRepositoryLock(app, repository, async () => {
     for (const [branch, entries] of Map.groupBy(waitingEntries(app.db, repositoryId), ({ branch }) => branch)) {
       await advanceQueue(app, repository, branch, entries);
     }
@@ -54,7 +54,7 @@ function ejection(reason: string): Refusal {
 
 /** Returns the position for the entry behind. A refusal ejects this one. */
 async function advanceEntry(context: ChangeContext, entry: Entry, { tip, parent }: Position): Promise<Position> {
-  const { app, repository } = context;
+  const { app } = context;
   const pull = pullOf(app.db, { id: entry.issueId });
   // The server stopped between moving the branch and recording that.
   if (entry.sha === tip) return recordLanding(context, entry, pull, tip);
@@ -70,7 +70,7 @@ async function advanceEntry(context: ChangeContext, entry: Entry, { tip, parent 
   const unmet = unmetRequirements(protection.requiredChecks, checksOfQueueCommit(app.db, pull, entry.sha));
   if (unmet.length === 0) {
     const move = { ref: BRANCHES + entry.branch, before: tip, after: entry.sha };
-    await moveRef(app, repository, { ...move, sender: context.sender, isReviewed: true });
+    await moveRef(context, { ...move, isReviewed: true });
     return recordLanding(context, entry, pull, entry.sha);
   }
   const failure = unmet.find(({ verdict }) => verdict === "failed");

@@ -1,38 +1,44 @@
 // Joining and leaving a merge queue.
+
 import { refuse } from "../../common/refusal.ts";
+import type { PreparedChange } from "../../store/changes.ts";
+import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { announceChange } from "../issues/activity.ts";
-import { addNote, type ChangeContext } from "../issues/issues.ts";
+import { addNote } from "../issues/issues.ts";
 import { protectionOf } from "../protection.ts";
 import { type MergeRequest, requireMergeable } from "../pulls/merging.ts";
-import { inTurn, type Pull, pullOf } from "../pulls/pulls.ts";
+import { type Pull, pullOf } from "../pulls/pulls.ts";
 import { type Entry, latestEntry } from "./entries.ts";
 
-export function enqueue(context: ChangeContext, stale: Pull, { method, ...seen }: MergeRequest): Promise<void> {
+export async function prepareEnqueuing(
+  context: PrepareContext,
+  stale: Pull,
+  { method, ...seen }: MergeRequest,
+): Promise<PreparedChange<Entry>> {
   const { app, repository, sender } = context;
-  return inTurn(app, repository, async () => {
-    if (sender.isJob) refuse("forbidden", "What a job's token does starts no runs, so the entry could not be tested.");
-    const pull = await requireMergeable(context, stale, seen);
-    const { id: issueId, number, baseBranch: branch, headSha } = pull;
-    if (!protectionOf(app.db, repository.id, branch)?.usesQueue) {
-      refuse("conflict", `${branch} has no merge queue. Merge #${number} directly, or turn one on in the settings.`);
-    }
-    if (latestEntry(app.db, issueId)?.state === "testing") refuse("conflict", `#${number} is already in the queue.`);
+  if (sender.isJob) refuse("forbidden", "What a job's token does starts no runs, so the entry could not be tested.");
+  await lockRepository(context);
+  const pull = await requireMergeable(context, stale, seen);
+  const { id: issueId, number, baseBranch: branch, headSha } = pull;
+  if (!protectionOf(app.db, repository.id, branch)?.usesQueue) {
+    refuse("conflict", `${branch} has no merge queue. Merge #${number} directly, or turn one on in the settings.`);
+  }
+  if (latestEntry(app.db, issueId)?.state === "testing") refuse("conflict", `#${number} is already in the queue.`);
 
-    app.db.transaction(() => {
-      const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
-      app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
-      addNote(context, pull, "added this to the merge queue");
-      announceChange(context, pull, "enqueued");
-    });
-  });
+  return () => {
+    const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
+    app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
+    addNote(context, pull, "added this to the merge queue");
+    announceChange(context, pull, "enqueued");
+    return latestEntry(app.db, issueId) as Entry;
+  };
 }
 
-export function dequeue(context: ChangeContext, pull: Pull): Promise<void> {
-  return inTurn(context.app, context.repository, async () => {
-    const entry = latestEntry(context.app.db, pull.id);
-    if (entry?.state !== "testing") refuse("conflict", `#${pull.number} is not in the merge queue.`);
-    eject(context, entry, `${context.sender.name} removed it.`);
-  });
+/** For a caller who holds the repository's lock, so that the entry is not landing at this moment. */
+export function dequeue(context: ChangeContext, pull: Pull): void {
+  const entry = latestEntry(context.app.db, pull.id);
+  if (entry?.state !== "testing") refuse("conflict", `#${pull.number} is not in the merge queue.`);
+  eject(context, entry, `${context.sender.name} removed it.`);
 }
 
 export function eject(context: ChangeContext, entry: Entry, reason: string): void {

@@ -1,10 +1,13 @@
 // The files of a release. They live in the blob store, and never expire.
+
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
 import { type Bytes, type SizeLimit, type StoredBlob, storeBlob } from "../../store/blobs.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
-import { type Authored, authoredBy, type ChangeContext } from "../issues/issues.ts";
+import type { ChangeContext } from "../change-context.ts";
+import { type Authored, authoredBy } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 import { findRelease, isDraft, type Release } from "./releases.ts";
 
@@ -30,12 +33,12 @@ export function findAsset(db: Db, repository: Repository, id: number): Asset {
   return asset ?? refuse("not_found", `${repository.fullName} has no release asset ${id}.`);
 }
 
-export async function addAsset(
+export async function prepareAsset(
   context: ChangeContext,
   { id }: Release,
   details: AssetDetails,
   bytes: Bytes,
-): Promise<Asset> {
+): Promise<PreparedChange<Asset>> {
   const { app, repository } = context;
   const requireRoom = (): void => {
     const held = assetsOf(app.db, findRelease(app.db, repository, id));
@@ -44,10 +47,12 @@ export async function addAsset(
   };
   requireRoom();
   const blob = await storeBlob(app, bytes, assetLimit(app));
-  // Another upload may have finished meanwhile.
-  requireRoom();
-  const row = { releaseId: id, ...details, ...blob, ...authoredBy(context) };
-  return findAsset(app.db, repository, app.db.insert("release_assets", row));
+  return () => {
+    // Another upload may have finished meanwhile.
+    requireRoom();
+    const row = { releaseId: id, ...details, ...blob, ...authoredBy(context) };
+    return findAsset(app.db, repository, app.db.insert("release_assets", row));
+  };
 }
 
 export function renameAsset(db: Db, release: Release, asset: Asset, changes: Partial<AssetDetails>): Asset {

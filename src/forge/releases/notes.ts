@@ -1,7 +1,8 @@
 // Release notes, written from the pull requests that have been merged since the release before.
+
 import { listCommits } from "../../git/commits.ts";
 import { isAncestor } from "../../git/refs.ts";
-import type { ChangeContext } from "../issues/issues.ts";
+import type { ChangeContext } from "../change-context.ts";
 import { gitDirectory } from "../repositories.ts";
 import { requireCommit } from "../revisions.ts";
 import { taggedCommit } from "./publishing.ts";

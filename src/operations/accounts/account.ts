@@ -7,7 +7,7 @@ import * as tokens from "../../accounts/tokens.ts";
 import { Positive, Words } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { authorise } from "../../forge/access.ts";
+import { authorisedRepository } from "../../forge/access.ts";
 import { repositoryById } from "../../forge/repositories.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
 import { userOperation } from "../operation.ts";
@@ -17,7 +17,7 @@ export const showUser = userOperation({
   summary: "Say who the caller is",
   input: Nothing,
   output: v.object({ user: v.object({ name: v.string(), admin: v.boolean(), has_password: v.boolean() }) }),
-  perform: ({ app, user }) => ({
+  read: ({ app, user }) => ({
     user: { name: user.name, admin: user.isAdmin === 1, has_password: hasPassword(app.db, user) },
   }),
 });
@@ -39,7 +39,7 @@ export const listTokens = userOperation({
       }),
     ),
   }),
-  perform: ({ app, user }) => ({
+  read: ({ app, user }) => ({
     tokens: tokens.listTokens(app.db, user).map(({ id, name, scopes, repositoryId, createdAt, expiresAt }) => ({
       id,
       name,
@@ -63,14 +63,15 @@ export const createToken = userOperation({
     days: omittable(v.pipe(Positive, v.maxValue(3650))),
   }),
   output: v.object({ token: v.string() }),
-  perform: ({ app, actor, user }, { name, days, ...input }) => {
+  commit: ({ app, actor, user }, { name, days, ...input }) => {
     const scopes = parseScopes(input.scopes);
     const held = tokenOf(actor)?.scopes ?? scopes;
     if (Object.entries(scopes).some(([scope, level]) => !reaches(held[scope as Scope], level as Level))) {
       refuse("forbidden", "A token cannot create one that has more scopes than itself.");
     }
     const [owner, repo = ""] = input.repository?.split("/") ?? [];
-    const repositoryId = owner === undefined ? undefined : authorise(app.db, actor, owner, repo, "repository:see").id;
+    const repositoryId =
+      owner === undefined ? undefined : authorisedRepository(app.db, actor, owner, repo, "repository:see").id;
     return { token: tokens.createToken(app, user, { name, scopes, repositoryId, days }) };
   },
 });
@@ -82,7 +83,7 @@ export const revokeToken = userOperation({
   audit: "token.revoked",
   input: v.object({ token_id: Positive }),
   output: Nothing,
-  perform: ({ app, user }, { token_id }) => {
+  commit: ({ app, user }, { token_id }) => {
     tokens.revokeToken(app.db, user, token_id);
     return {};
   },

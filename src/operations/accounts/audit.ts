@@ -3,7 +3,7 @@ import { type AuditFilter, listAudit } from "../../accounts/audit.ts";
 import { isoTime } from "../../common/time.ts";
 import type { Db } from "../../store/database.ts";
 import { AnyObject, Name, Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
-import { repositoryOperation, userOperation } from "../operation.ts";
+import { instanceOperation, repositoryOperation } from "../operation.ts";
 
 const Filter = v.object({ actor: omittable(Name), verb: omittable(Name), ...PAGE_FIELDS });
 
@@ -42,15 +42,14 @@ export const readRepositoryAudit = repositoryOperation({
   ability: "repository:people",
   input: Filter,
   output: AuditPage,
-  perform: ({ app, repository }, filter) => auditPage(app.db, { ...filter, repositoryId: repository.id }),
+  read: ({ app, repository }, filter) => auditPage(app.db, { ...filter, repositoryId: repository.id }),
 });
 
-export const readInstanceAudit = userOperation({
+export const readInstanceAudit = instanceOperation({
   route: "GET /api/instance/audit",
   summary: "Read who changed what on the whole instance, newest first. A verb is matched by its start",
-  forAdministrators: true,
-  scope: "administration:read",
+  ability: "instance:read",
   input: Filter,
   output: AuditPage,
-  perform: ({ app }, filter) => auditPage(app.db, filter),
+  read: ({ app }, filter) => auditPage(app.db, filter),
 });

@@ -1,4 +1,5 @@
 // Invitations to an organisation, and to the instance itself.
+
 import * as v from "valibot";
 import { requireUser } from "../../accounts/accounts.ts";
 import { listCodes, revokeCode } from "../../accounts/one-time-codes.ts";
@@ -11,31 +12,32 @@ import { isoTime } from "../../common/time.ts";
 import { canSendMail, sendMail } from "../../outbound/mail.ts";
 import type { App } from "../../store/app.ts";
 import { Email, Name, Nothing, Time } from "../fields.ts";
-import { userOperation } from "../operation.ts";
-import { asOwner, MemberRole } from "./membership.ts";
+import { instanceOperation, ownerOperation, userOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
+import { MemberRole } from "./membership.ts";
 
-export const inviteMember = userOperation({
+export const inviteMember = ownerOperation({
   route: "POST /api/organisations/invitations",
   summary: "Invite a user to an organisation. They have seven days to accept",
-  scope: "administration:write",
+  ability: "organisation:manage",
   audit: "member.invited",
   input: v.object({ organisation: Name, user: Name, role: v.optional(MemberRole, "member") }),
   output: Nothing,
-  perform: (context, { organisation, user, role }) => {
-    invite(context.app, asOwner(context, organisation), requireUser(context.app.db, user), role, context.user);
+  commit: ({ app, owner, user: inviter }, { user, role }) => {
+    invite(app, owner, requireUser(app.db, user), role, inviter);
     return {};
   },
 });
 
-export const withdrawInvitation = userOperation({
+export const withdrawInvitation = ownerOperation({
   route: "POST /api/organisations/invitations/withdraw",
   summary: "Withdraw an invitation to an organisation",
-  scope: "administration:write",
+  ability: "organisation:manage",
   audit: "invitation.withdrawn",
   input: v.object({ organisation: Name, user: Name }),
   output: Nothing,
-  perform: (context, { organisation, user }) => {
-    closeInvitation(context.app, asOwner(context, organisation), requireUser(context.app.db, user), false);
+  commit: ({ app, owner }, { user }) => {
+    closeInvitation(app, owner, requireUser(app.db, user), false);
     return {};
   },
 });
@@ -47,20 +49,19 @@ export const answerInvitation = userOperation({
   audit: "invitation.answered",
   input: v.object({ organisation: Name, accept: YesOrNo }),
   output: Nothing,
-  perform: ({ app, user }, { organisation, accept }) => {
+  commit: ({ app, user }, { organisation, accept }) => {
     closeInvitation(app, requireOrganisation(app.db, organisation), user, accept);
     return {};
   },
 });
 
-export const listNewcomers = userOperation({
+export const listNewcomers = instanceOperation({
   route: "GET /api/instance/invitations",
   summary: "List the invitations to this instance that are still open",
-  scope: "administration:read",
-  forAdministrators: true,
+  ability: "instance:read",
   input: Nothing,
   output: v.object({ invitations: v.array(v.object({ id: v.number(), email: v.string(), expires_at: Time })) }),
-  perform: ({ app }) => ({
+  read: ({ app }) => ({
     invitations: listCodes(app, "sign-up").map(({ id, note, expiresAt }) => ({
       id,
       email: note,
@@ -69,18 +70,17 @@ export const listNewcomers = userOperation({
   }),
 });
 
-export const inviteNewcomer = userOperation({
+export const inviteNewcomer = instanceOperation({
   route: "POST /api/instance/invitations",
   summary: "Make a link with which one person can create a user, and mail it if the server can",
-  scope: "administration:admin",
-  forAdministrators: true,
+  ability: "instance:manage-users",
   audit: "user.invited",
   input: v.object({ email: Email }),
   output: v.object({ link: v.string(), mailed: v.boolean() }),
-  perform: async ({ app, user }, { email }) => {
+  commit: ({ app, user }, { email }) => {
     const link = createJoinLink(app, user, email);
     const text = `${user.name} has invited you to ${app.url}. This link works once, within seven days:\n\n${link}`;
-    return { link, mailed: canSendMail(app) && (await tryMailing(app, email, text)) };
+    return new FollowUp(async () => ({ link, mailed: canSendMail(app) && (await tryMailing(app, email, text)) }));
   },
 });
 
@@ -94,15 +94,14 @@ async function tryMailing(app: App, to: string, text: string): Promise<boolean> 
   }
 }
 
-export const uninviteNewcomer = userOperation({
+export const uninviteNewcomer = instanceOperation({
   route: "POST /api/instance/invitations/withdraw",
   summary: "Withdraw an invitation to this instance",
-  scope: "administration:write",
-  forAdministrators: true,
+  ability: "instance:manage",
   audit: "user.uninvited",
   input: v.object({ invitation: Positive }),
   output: Nothing,
-  perform: ({ app }, { invitation }) => {
+  commit: ({ app }, { invitation }) => {
     return revokeCode(app.db, "sign-up", invitation) ? {} : refuse("not_found", "There is no such invitation.");
   },
 });

@@ -3,9 +3,10 @@ import { type Account, requireAccount, requireUser } from "../../accounts/accoun
 import * as organisations from "../../accounts/organisations.ts";
 import { listTeams } from "../../accounts/teams.ts";
 import { isoTime } from "../../common/time.ts";
+import { authorise } from "../../forge/access.ts";
 import { Name, Nothing, Time } from "../fields.ts";
-import { openOperation, type UserContext, userOperation } from "../operation.ts";
-import { asMember, asOwner, InvitationSummary, MemberRole, Memberships, summariseInvitation } from "./membership.ts";
+import { openOperation, ownerOperation, type UserContext, userOperation } from "../operation.ts";
+import { InvitationSummary, MemberRole, Memberships, summariseInvitation } from "./membership.ts";
 
 export const showProfile = openOperation({
   route: "GET /api/profile",
@@ -14,7 +15,7 @@ export const showProfile = openOperation({
   output: v.object({
     profile: v.object({ name: v.string(), kind: v.picklist(["user", "organisation"]), created_at: Time }),
   }),
-  perform: ({ app }, { owner }) => {
+  read: ({ app }, { owner }) => {
     const { name, kind, createdAt } = requireAccount(app.db, owner);
     return { profile: { name, kind, created_at: isoTime(createdAt) } };
   },
@@ -26,7 +27,7 @@ export const listOwnOrganisations = userOperation({
   scope: "account:read",
   input: Nothing,
   output: v.object({ organisations: Memberships, invitations: v.array(InvitationSummary) }),
-  perform: ({ app, user }) => ({
+  read: ({ app, user }) => ({
     organisations: organisations.organisationsOf(app.db, user),
     invitations: organisations.listInvitations(app, user).map(summariseInvitation),
   }),
@@ -61,46 +62,44 @@ export const createOrganisation = userOperation({
   audit: "organisation.created",
   input: v.object({ organisation: Name }),
   output: OneOrganisation,
-  perform: (context, { organisation: name }) => ({
+  commit: (context, { organisation: name }) => ({
     organisation: summarise(context, organisations.createOrganisation(context.app, name, context.user)),
   }),
 });
 
-export const showOrganisation = userOperation({
+export const showOrganisation = ownerOperation({
   route: "GET /api/organisations/show",
   summary: "List an organisation's members and teams and, for an owner, its open invitations",
-  scope: "administration:read",
+  ability: "organisation:read",
   input: v.object({ organisation: Name }),
   output: OneOrganisation,
-  perform: (context, { organisation: name }) => ({ organisation: summarise(context, asMember(context, name)) }),
+  read: (context) => ({ organisation: summarise(context, context.owner) }),
 });
 
-export const changeMemberRole = userOperation({
+export const changeMemberRole = ownerOperation({
   route: "POST /api/organisations/members/update",
   summary: "Make a member an owner, or an owner a member",
-  scope: "administration:write",
+  ability: "organisation:manage",
   audit: "member.role_changed",
   input: v.object({ organisation: Name, user: Name, role: MemberRole }),
   output: Nothing,
-  perform: (context, { organisation, user, role }) => {
-    const { db } = context.app;
-    organisations.changeMemberRole(db, asOwner(context, organisation), requireUser(db, user), role);
+  commit: ({ app: { db }, owner }, { user, role }) => {
+    organisations.changeMemberRole(db, owner, requireUser(db, user), role);
     return {};
   },
 });
 
-export const removeMember = userOperation({
+export const removeMember = ownerOperation({
   route: "POST /api/organisations/members/remove",
   summary: "Remove a member, with their teams and their roles in its repositories. Anybody may remove themselves",
-  scope: "administration:write",
+  ability: "organisation:leave",
   audit: "member.removed",
   input: v.object({ organisation: Name, user: Name }),
   output: Nothing,
-  perform: (context, input) => {
-    const { db } = context.app;
+  commit: ({ app: { db }, actor, owner, user: caller }, input) => {
     const user = requireUser(db, input.user);
-    const authorised = user.id === context.user.id ? asMember : asOwner;
-    organisations.removeMember(db, authorised(context, input.organisation), user);
+    if (user.id !== caller.id) authorise(db, actor, owner, "organisation:manage");
+    organisations.removeMember(db, owner, user);
     return {};
   },
 });

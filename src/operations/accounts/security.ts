@@ -23,7 +23,7 @@ export const showSecurity = userOperation({
     recovery_codes_left: v.number(),
     enrolment: v.nullable(v.object({ secret: v.string(), uri: v.string() })),
   }),
-  perform: async ({ app, user }) => ({
+  read: async ({ app, user }) => ({
     email: emailOf(app.db, user),
     has_password: hasPassword(app.db, user),
     has_identity: hasIdentity(app.db, user),
@@ -40,9 +40,12 @@ export const changePassword = userOperation({
   audit: "password.changed",
   input: v.object({ password: Password, current_password: CurrentPassword }),
   output: Nothing,
-  perform: async ({ app, user }, { password, current_password }) => {
+  prepare: async ({ app, user }, { password, current_password }) => {
     await confirmPassword(app, user, current_password);
-    setPasswordHash(app, user, await hashPassword(password));
+    return hashPassword(password);
+  },
+  commit: ({ app, user }, _input, hash) => {
+    setPasswordHash(app, user, hash);
     return {};
   },
 });
@@ -54,8 +57,8 @@ export const changeEmail = userOperation({
   audit: "email.changed",
   input: v.object({ email: omittable(Email), current_password: CurrentPassword }),
   output: Nothing,
-  perform: async ({ app, user }, { email, current_password }) => {
-    await confirmPassword(app, user, current_password);
+  prepare: ({ app, user }, { current_password }) => confirmPassword(app, user, current_password),
+  commit: ({ app, user }, { email }) => {
     setEmail(app.db, user, email ?? null);
     return {};
   },
@@ -68,8 +71,8 @@ export const beginSecondFactor = userOperation({
   audit: "second_factor.begun",
   input: v.object({ current_password: CurrentPassword }),
   output: Nothing,
-  perform: async ({ app, user }, { current_password }) => {
-    await confirmPassword(app, user, current_password);
+  prepare: ({ app, user }, { current_password }) => confirmPassword(app, user, current_password),
+  commit: ({ app, user }) => {
     factors.beginEnrolment(app, user);
     return {};
   },
@@ -82,7 +85,8 @@ export const confirmSecondFactor = userOperation({
   audit: "second_factor.enabled",
   input: v.object({ code: Name }),
   output: v.object({ recovery_codes: v.array(v.string()) }),
-  perform: async ({ app, user }, { code }) => ({ recovery_codes: await factors.finishEnrolment(app, user, code) }),
+  prepare: ({ app, user }, { code }) => factors.prepareCode(app, user, code),
+  commit: ({ app, user }, _input, spendCode) => ({ recovery_codes: factors.finishEnrolment(app, user, spendCode) }),
 });
 
 export const removeSecondFactor = userOperation({
@@ -92,8 +96,9 @@ export const removeSecondFactor = userOperation({
   audit: "second_factor.removed",
   input: v.object({ code: v.optional(Name) }),
   output: Nothing,
-  perform: async ({ app, user }, { code = "" }) => {
-    if (factors.hasSecondFactor(app.db, user)) await factors.spendCode(app, user, code);
+  prepare: ({ app, user }, { code = "" }) => factors.prepareCode(app, user, code),
+  commit: ({ app, user }, _input, spendCode) => {
+    if (factors.hasSecondFactor(app.db, user)) spendCode();
     factors.removeSecondFactor(app.db, user);
     return {};
   },
@@ -106,7 +111,7 @@ export const removeIdentity = userOperation({
   audit: "identity.disconnected",
   input: Nothing,
   output: Nothing,
-  perform: ({ app, user }) => {
+  commit: ({ app, user }) => {
     disconnectIdentity(app.db, user);
     return {};
   },

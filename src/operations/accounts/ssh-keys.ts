@@ -21,7 +21,7 @@ export const listSshKeys = userOperation({
       }),
     ),
   }),
-  perform: ({ app, user }) => ({
+  read: ({ app, user }) => ({
     keys: keys.listSshKeys(app.db, user).map(({ id, name, fingerprint, createdAt, usedAt }) => ({
       id,
       name,
@@ -39,8 +39,9 @@ export const addSshKey = userOperation({
   audit: "ssh_key.added",
   input: v.object({ key: v.pipe(v.string(), v.maxLength(16_384)), name: omittable(Name) }),
   output: Nothing,
-  perform: async ({ app, user }, { key, name }) => {
-    await keys.addSshKey(app, user, key, name);
+  prepare: (_context, { key }) => keys.parsePublicKey(key.trim()),
+  commit: ({ app, user }, { name }, key) => {
+    keys.addSshKey(app, user, key, name);
     return {};
   },
 });
@@ -52,7 +53,7 @@ export const deleteSshKey = userOperation({
   audit: "ssh_key.deleted",
   input: v.object({ key_id: Positive }),
   output: Nothing,
-  perform: ({ app, user }, { key_id }) => {
+  commit: ({ app, user }, { key_id }) => {
     keys.removeSshKey(app.db, user, key_id);
     return {};
   },

@@ -1,4 +1,5 @@
 // What administrators do to users.
+
 import * as v from "valibot";
 import { requireUser } from "../../accounts/accounts.ts";
 import { createResetLink } from "../../accounts/recovery.ts";
@@ -7,7 +8,7 @@ import * as users from "../../accounts/users.ts";
 import { YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
 import { Name, Next, Nothing, PAGE_FIELDS, Time, toPage } from "../fields.ts";
-import { userOperation } from "../operation.ts";
+import { instanceOperation } from "../operation.ts";
 
 const UserSummary = v.object({
   name: v.string(),
@@ -18,14 +19,13 @@ const UserSummary = v.object({
   created_at: Time,
 });
 
-export const listUsers = userOperation({
+export const listUsers = instanceOperation({
   route: "GET /api/instance/users",
   summary: "List users. `q` is part of a name or mail address",
-  scope: "administration:read",
-  forAdministrators: true,
+  ability: "instance:read",
   input: v.object({ q: v.optional(v.string(), ""), ...PAGE_FIELDS }),
   output: v.object({ users: v.array(UserSummary), next: Next }),
-  perform: ({ app }, { q, cursor, limit }) => {
+  read: ({ app }, { q, cursor, limit }) => {
     const [rows, next] = toPage(users.listUsers(app.db, q.trim(), cursor, limit + 1), limit, ({ id }) => id);
     const summaries = rows.map((user) => ({
       name: user.name,
@@ -39,15 +39,14 @@ export const listUsers = userOperation({
   },
 });
 
-export const updateUser = userOperation({
+export const updateUser = instanceOperation({
   route: "POST /api/instance/users/update",
   summary: "Make a user an administrator or not, or disable them, which stops their sessions, tokens and keys",
-  scope: "administration:admin",
-  forAdministrators: true,
+  ability: "instance:manage-users",
   audit: "user.updated",
   input: v.object({ user: Name, admin: v.optional(YesOrNo), disabled: v.optional(YesOrNo) }),
   output: Nothing,
-  perform: ({ app }, input) => {
+  commit: ({ app }, input) => {
     const user = requireUser(app.db, input.user);
     const { admin: isAdmin = user.isAdmin === 1, disabled: isDisabled = user.isDisabled === 1 } = input;
     users.setStanding(app, user, { isAdmin, isDisabled });
@@ -55,26 +54,24 @@ export const updateUser = userOperation({
   },
 });
 
-export const makeResetLink = userOperation({
+export const makeResetLink = instanceOperation({
   route: "POST /api/instance/users/reset-link",
   summary: "Make a link with which a user can choose a new password, within an hour",
-  scope: "administration:admin",
-  forAdministrators: true,
+  ability: "instance:manage-users",
   audit: "password.reset_link_made",
   input: v.object({ user: Name }),
   output: v.object({ link: v.string() }),
-  perform: ({ app, user: maker }, { user }) => ({ link: createResetLink(app, requireUser(app.db, user), maker) }),
+  commit: ({ app, user: maker }, { user }) => ({ link: createResetLink(app, requireUser(app.db, user), maker) }),
 });
 
-export const clearSecondFactor = userOperation({
+export const clearSecondFactor = instanceOperation({
   route: "POST /api/instance/users/remove-second-factor",
   summary: "Turn off the second factor of a user who has lost it",
-  scope: "administration:admin",
-  forAdministrators: true,
+  ability: "instance:manage-users",
   audit: "second_factor.cleared",
   input: v.object({ user: Name }),
   output: Nothing,
-  perform: ({ app }, { user }) => {
+  commit: ({ app }, { user }) => {
     removeSecondFactor(app.db, requireUser(app.db, user));
     return {};
   },

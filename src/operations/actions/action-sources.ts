@@ -8,9 +8,9 @@ import { listTools } from "../../actions/tools.ts";
 import { isoTime } from "../../common/time.ts";
 import { refreshMirrors } from "../../engine/actions-in-use.ts";
 import { OfferedTool } from "../../protocol/toolkit.ts";
-import { managedOwner } from "../accounts/membership.ts";
 import { Nothing, Time } from "../fields.ts";
-import { repositoryOperation, userOperation } from "../operation.ts";
+import { instanceOperation, ownerOperation, repositoryOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 
 export const showActionPolicy = repositoryOperation({
   route: "GET /api/repos/action-policy",
@@ -26,7 +26,7 @@ export const showActionPolicy = repositoryOperation({
     instance: ActionPolicy,
     owner: ActionPolicy,
   }),
-  perform: ({ app, actor, repository }) => ({
+  read: ({ app, actor, repository }) => ({
     has_moved_tags: actor.kind === "user" && actor.user.isAdmin === 1 && listMovedTags(app.db).length > 0,
     host: app.settings.actions_host ?? null,
     instance: instancePolicy(app),
@@ -34,18 +34,16 @@ export const showActionPolicy = repositoryOperation({
   }),
 });
 
-export const updateActionPolicy = userOperation({
+export const updateActionPolicy = ownerOperation({
   route: "POST /api/action-policy",
   summary: "Change the policy for all of a user's or organisation's repositories. It can only narrow the instance's",
-  scope: "administration:write",
+  ability: "owner:manage",
   audit: "action_policy.updated",
   input: v.object({ owner: v.string(), ...v.partial(ActionPolicy).entries }),
   output: v.object({ policy: ActionPolicy }),
-  perform: (context, { owner, ...changes }) => {
-    const { db } = context.app;
-    const { id } = managedOwner(context, owner);
-    const policy = { ...ownerPolicy(db, id), ...changes };
-    setOwnerPolicy(db, id, policy);
+  commit: ({ app: { db }, owner }, { owner: _, ...changes }) => {
+    const policy = { ...ownerPolicy(db, owner.id), ...changes };
+    setOwnerPolicy(db, owner.id, policy);
     return { policy };
   },
 });
@@ -65,14 +63,13 @@ const MovedTag = v.object({
   moved_to: v.string(),
 });
 
-export const listActionMirrors = userOperation({
+export const listActionMirrors = instanceOperation({
   route: "GET /api/instance/actions",
   summary: "List the actions that the instance mirrors, and the tools that it gives to runners",
-  forAdministrators: true,
-  scope: "administration:read",
+  ability: "instance:read",
   input: Nothing,
   output: v.object({ mirrors: v.array(MirrorSummary), moved_tags: v.array(MovedTag), tools: v.array(OfferedTool) }),
-  perform: ({ app }) => ({
+  read: ({ app }) => ({
     mirrors: mirrors.listMirrors(app.db).map(({ host, repository, usedAt, refreshedAt, fault }) => ({
       name: `${host}/${repository}`,
       clone_url: `${app.url}/actions/${host}/${repository}.git`,
@@ -87,31 +84,31 @@ export const listActionMirrors = userOperation({
   }),
 });
 
-export const acceptMovedTag = userOperation({
+export const acceptMovedTag = instanceOperation({
   route: "POST /api/instance/actions/accept-tag",
   summary: "Let new runs use the commit that an action's exact version tag has moved to",
-  forAdministrators: true,
-  scope: "administration:write",
+  ability: "instance:manage",
   audit: "action_tag.accepted",
   input: v.omit(MovedTag, ["sha"]),
   output: Nothing,
-  perform: ({ app }, { name, tag, moved_to }) => {
+  commit: ({ app }, { name, tag, moved_to }) => {
     const [host = "", ...rest] = name.toLowerCase().split("/");
     acceptMove(app.db, { host, repository: rest.join("/") }, tag, moved_to);
     return {};
   },
 });
 
-export const refreshActionMirrors = userOperation({
+export const refreshActionMirrors = instanceOperation({
   route: "POST /api/instance/actions/refresh",
   summary: "Refresh the mirrors now, as is done every hour",
-  forAdministrators: true,
-  scope: "administration:write",
+  ability: "instance:manage",
   audit: "action_mirrors.refreshed",
   input: Nothing,
   output: Nothing,
-  perform: async ({ app }) => {
-    await refreshMirrors(app);
-    return {};
+  commit: ({ app }) => {
+    return new FollowUp(async () => {
+      await refreshMirrors(app);
+      return {};
+    });
   },
 });

@@ -1,8 +1,7 @@
 import * as v from "valibot";
 import { instanceLevel, ownerLevel, PluginPolicy, setOwnerPluginPolicy } from "../../actions/plugins/policy.ts";
-import { managedOwner } from "../accounts/membership.ts";
 import { Nothing } from "../fields.ts";
-import { repositoryOperation, userOperation } from "../operation.ts";
+import { ownerOperation, repositoryOperation } from "../operation.ts";
 
 export const showPluginPolicy = repositoryOperation({
   route: "GET /api/repos/plugin-policy",
@@ -10,22 +9,20 @@ export const showPluginPolicy = repositoryOperation({
   ability: "repository:people",
   input: Nothing,
   output: v.object({ instance: PluginPolicy, owner: PluginPolicy }),
-  perform: ({ app, repository }) => ({
+  read: ({ app, repository }) => ({
     instance: instanceLevel(app).policy,
     owner: ownerLevel(app.db, repository).policy,
   }),
 });
 
-export const updatePluginPolicy = userOperation({
+export const updatePluginPolicy = ownerOperation({
   route: "POST /api/plugin-policy",
   summary: "Change which plugins a user's or organisation's repositories may use. It can only narrow the instance's",
-  scope: "administration:write",
+  ability: "owner:manage",
   audit: "plugin_policy.updated",
   input: v.object({ owner: v.string(), ...v.partial(PluginPolicy).entries }),
   output: v.object({ policy: PluginPolicy }),
-  perform: (context, { owner, ...changes }) => {
-    const { db } = context.app;
-    const { id, name } = managedOwner(context, owner);
+  commit: ({ app: { db }, owner: { id, name } }, { owner: _, ...changes }) => {
     const policy = { ...ownerLevel(db, { owner: name, ownerId: id }).policy, ...changes };
     setOwnerPluginPolicy(db, id, policy);
     return { policy };

@@ -5,7 +5,8 @@ import { isoTime } from "../../common/time.ts";
 import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
-import { Download, type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { Download } from "../files.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
 const ArtifactSummary = v.object({
   id: v.number(),
@@ -73,7 +74,7 @@ export const listRunArtifacts = repositoryOperation({
   ability: "workflow:read",
   input: Search,
   output: v.object({ artifacts: v.array(ArtifactSummary), total_count: v.number(), total_size: v.number() }),
-  perform: (context, search) => {
+  read: (context, search) => {
     const all = artifactsOf(context, search);
     const held = all.filter((artifact) => !artifacts.isExpired(context.app, artifact));
     return {
@@ -90,7 +91,7 @@ export const archiveRunArtifacts = repositoryOperation({
   ability: "workflow:read",
   input: Search,
   output: v.instance(Download),
-  perform: (context, search) => {
+  read: (context, search) => {
     const { number, q } = search;
     const { app, repository } = context;
     const found = matching(artifactsOf(context, search), q);
@@ -108,7 +109,7 @@ export const listArtifacts = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ name: omittable(v.string()), ...PAGE_FIELDS }),
   output: v.object({ artifacts: v.array(ArtifactSummary), next: Next }),
-  perform: (context, { name, cursor, limit }) => {
+  read: (context, { name, cursor, limit }) => {
     const search = { name, limit: limit + 1, before: cursor };
     const found = artifacts.artifactsOfRepository(context.app.db, context.repository.id, search);
     const [page, next] = toPage(found, limit, ({ id }) => id);
@@ -122,7 +123,7 @@ export const showArtifact = repositoryOperation({
   ability: "workflow:read",
   input: OneArtifact,
   output: v.object({ artifact: ArtifactSummary }),
-  perform: (context, { artifact }) => ({
+  read: (context, { artifact }) => ({
     artifact: summarise(context, artifacts.findArtifact(context.app.db, context.repository.id, artifact)),
   }),
 });
@@ -133,7 +134,7 @@ export const downloadArtifact = repositoryOperation({
   ability: "workflow:read",
   input: OneArtifact,
   output: v.instance(Download),
-  perform: ({ app, repository }, input) => {
+  read: ({ app, repository }, input) => {
     const artifact = artifacts.findArtifact(app.db, repository.id, input.artifact);
     return new Download(artifact.mediaType, artifacts.openArtifact(app, artifact), artifacts.fileNameOf(artifact));
   },
@@ -146,7 +147,7 @@ export const deleteArtifact = repositoryOperation({
   audit: "artifact.deleted",
   input: OneArtifact,
   output: Nothing,
-  perform: ({ app: { db }, repository }, { artifact }) => {
+  commit: ({ app: { db }, repository }, { artifact }) => {
     artifacts.deleteArtifact(db, artifacts.findArtifact(db, repository.id, artifact));
     return {};
   },

@@ -41,7 +41,7 @@ export const listCaches = repositoryOperation({
     usage: v.object({ entries: v.number(), bytes: v.number(), budget_bytes: v.number(), idle_days: v.number() }),
     next: Next,
   }),
-  perform: ({ app: { db, settings }, repository }, { cursor, limit, ...filter }) => {
+  read: ({ app: { db, settings }, repository }, { cursor, limit, ...filter }) => {
     const [page, next] = toPage(caches.listCaches(db, repository.id, filter, limit + 1, cursor), limit, ({ id }) => id);
     const rules = { budget_bytes: settings.cache_bytes_per_repository, idle_days: settings.cache_idle_days };
     return { caches: page.map(summarise), usage: { ...caches.cacheUsage(db, repository.id), ...rules }, next };
@@ -60,7 +60,7 @@ export const deleteCaches = repositoryOperation({
     all: v.optional(YesOrNo, false),
   }),
   output: v.object({ caches: v.array(CacheSummary) }),
-  perform: ({ app, repository }, { cache: id, key, ref, all }) => {
+  commit: ({ app, repository }, { cache: id, key, ref, all }) => {
     const filter = { id, key, ref };
     if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: cache, key, ref or all.");
     const deleted = caches.deleteCaches(app.db, repository.id, filter);

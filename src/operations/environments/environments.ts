@@ -1,7 +1,6 @@
 // Environments, and what has been deployed to them.
 import * as v from "valibot";
 import { requireUser } from "../../accounts/accounts.ts";
-import { actorName } from "../../accounts/actor.ts";
 import { Positive, Whole, Words } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
@@ -39,7 +38,7 @@ export const listEnvironments = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ environments: v.array(EnvironmentSummary) }),
-  perform: ({ app, repository }) => ({
+  read: ({ app, repository }) => ({
     environments: environments.listEnvironments(app.db, repository.id).map(summarise),
   }),
 });
@@ -62,7 +61,7 @@ export const saveEnvironment = repositoryOperation({
     branches: v.optional(Patterns),
   }),
   output: v.object({ environment: EnvironmentSummary }),
-  perform: (context, { name, reviewers, wait_minutes, branches }) => {
+  commit: (context, { name, reviewers, wait_minutes, branches }) => {
     const { app, repository } = context;
     const before = environments.environmentNamed(environments.listEnvironments(app.db, repository.id), name);
     environments.saveEnvironment(app.db, repository.id, {
@@ -89,7 +88,7 @@ export const deleteEnvironment = repositoryOperation({
   audit: "environment.deleted",
   input: v.object({ name: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { name }) => {
+  commit: ({ app, repository }, { name }) => {
     removeEnvironment(app, repository.id, name);
     return {};
   },
@@ -137,7 +136,7 @@ export const listDeployments = repositoryOperation({
     ...PAGE_FIELDS,
   }),
   output: v.object({ deployments: v.array(DeploymentSummary), next: Next }),
-  perform: ({ app, repository }, filter) => {
+  read: ({ app, repository }, filter) => {
     const rows = deployments.listDeployments(app.db, repository.id, { ...filter, limit: filter.limit + 1 });
     const [page, next] = toPage(rows, filter.limit, ({ id }) => id);
     return { deployments: page.map(summariseDeployment), next };
@@ -156,14 +155,9 @@ export const recordDeployment = repositoryOperation({
     pull: omittable(Positive),
   }),
   output: v.object({ deployment: DeploymentSummary }),
-  perform: async ({ app, actor, repository }, { pull, ...fields }) => {
-    const sha = await requireCommit(app, repository, fields.ref);
-    const id = deployments.recordDeployment(app, repository, {
-      ...fields,
-      sha,
-      pullNumber: pull,
-      actor: actorName(actor),
-    });
+  prepare: ({ app, repository }, { ref }) => requireCommit(app, repository, ref),
+  commit: ({ app, repository, sender }, { pull, ...fields }, sha) => {
+    const id = deployments.recordDeployment(app, repository, { ...fields, sha, pullNumber: pull, actor: sender.name });
     const [recorded] = deployments.listDeployments(app.db, repository.id, { cursor: id + 1, limit: 1 });
     return { deployment: summariseDeployment(recorded as deployments.Deployment) };
   },

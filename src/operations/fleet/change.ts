@@ -15,7 +15,7 @@ import { findRepository } from "../../forge/repositories.ts";
 import { Name, omittable } from "../fields.ts";
 import { type UserContext, userOperation } from "../operation.ts";
 import { managedPool, managedRunner, manages, requireAdministrator } from "./access.ts";
-import { changePlugins, isPluginChange, PluginChange } from "./plugins.ts";
+import { isPluginChange, PluginChange, preparePluginChange } from "./plugins.ts";
 
 const PoolChange = v.variant("operation", [
   v.object({ operation: v.literal("delete-pool"), pool: Name }),
@@ -55,7 +55,10 @@ export const changeFleet = userOperation({
     ...RunnerChange.options,
   ]),
   output: v.object({ token_id: v.optional(v.number()), token: v.optional(v.string()) }),
-  perform: async (context, change) => {
+  prepare: async (context, change) => {
+    return isPluginChange(change) ? preparePluginChange(context, managedPool(context, change.pool), change) : undefined;
+  },
+  commit: (context, change, changePlugins) => {
     const { app } = context;
     if (change.operation === "create-runner") return { token: addRunner(context, change) };
     if (change.operation === "create-token") {
@@ -65,7 +68,7 @@ export const changeFleet = userOperation({
     if (change.operation === "create-pool") {
       requireAdministrator(context, "create a pool");
       pools.ensurePool(app, change.pool);
-    } else if (isPluginChange(change)) await changePlugins(context, managedPool(context, change.pool), change);
+    } else if (isPluginChange(change)) changePlugins?.();
     else if ("runner" in change) changeRunner(context, change);
     else changePool(context, managedPool(context, change.pool), change);
     return {};

@@ -1,4 +1,5 @@
 // The changes to a pool that are about plugins.
+
 import * as v from "valibot";
 import * as policies from "../../actions/plugins/policy.ts";
 import { attachPlugin, detachPlugin } from "../../actions/plugins/pools.ts";
@@ -6,6 +7,7 @@ import { resolvePlugin } from "../../actions/plugins/resolve.ts";
 import type { Json } from "../../common/json.ts";
 import type { Pool } from "../../fleet/pools.ts";
 import { can } from "../../forge/access.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import { fillParameters } from "../../workflow/plugins.ts";
 import { Name } from "../fields.ts";
 import type { UserContext } from "../operation.ts";
@@ -26,13 +28,16 @@ export function isPluginChange(change: { operation: string }): change is PluginC
   return PluginChange.options.some(({ entries }) => entries.operation.literal === change.operation);
 }
 
-export async function changePlugins({ app, actor }: UserContext, pool: Pool, change: PluginChange): Promise<void> {
+export async function preparePluginChange(
+  { app, actor }: UserContext,
+  pool: Pool,
+  change: PluginChange,
+): Promise<PreparedChange> {
   const { db } = app;
-  if (change.operation === "detach-plugin") return detachPlugin(db, pool.id, change.plugin);
-  const current = policies.poolPluginPolicy(db, pool.id);
+  if (change.operation === "detach-plugin") return () => detachPlugin(db, pool.id, change.plugin);
   if (change.operation === "set-plugin-policy") {
     const { operation: _, pool: __, ...changes } = change;
-    return policies.setPoolPluginPolicy(db, pool.id, { ...current, ...changes });
+    return () => policies.setPoolPluginPolicy(db, pool.id, { ...policies.poolPluginPolicy(db, pool.id), ...changes });
   }
 
   const reference = change.plugin;
@@ -42,5 +47,5 @@ export async function changePlugins({ app, actor }: UserContext, pool: Pool, cha
   // Refused now, because at the claim it would fail every job of the pool.
   policies.requirePermitted(policies.levelsForAttached(app, pool), reference, plugin);
   const parameters = fillParameters(reference, plugin.manifest.parameters, change.parameters as Record<string, Json>);
-  attachPlugin(db, pool.id, { reference, plugin, parameters });
+  return () => attachPlugin(db, pool.id, { reference, plugin, parameters });
 }

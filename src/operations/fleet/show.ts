@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { findBinary } from "../../fleet/binaries.ts";
 import { formatMetrics } from "../../fleet/metrics.ts";
 import { Nothing, omittable } from "../fields.ts";
-import { Download, openOperation, userOperation } from "../operation.ts";
+import { Download } from "../files.ts";
+import { openOperation, userOperation } from "../operation.ts";
 import { visibleFleet } from "./access.ts";
 import { PoolSummary, RunnerSummary, summarisePool, summariseRunner } from "./shapes.ts";
 
@@ -12,7 +13,7 @@ export const showFleet = userOperation({
   scope: "fleet:read",
   input: Nothing,
   output: v.object({ pools: v.array(PoolSummary), runners: v.array(RunnerSummary), unassigned_jobs: v.number() }),
-  perform: (context) => {
+  read: (context) => {
     const { pools, loads } = visibleFleet(context);
     return {
       pools: pools.map((pool) => summarisePool(context, pool, loads)),
@@ -28,7 +29,7 @@ export const showMetrics = userOperation({
   scope: "fleet:read",
   input: Nothing,
   output: v.instance(Download),
-  perform: (context) => new Download("text/plain; version=0.0.4", formatMetrics(visibleFleet(context).loads)),
+  read: (context) => new Download("text/plain; version=0.0.4", formatMetrics(visibleFleet(context).loads)),
 });
 
 export const downloadRunner = openOperation({
@@ -36,6 +37,6 @@ export const downloadRunner = openOperation({
   summary: "Download this release for a `target` such as linux-x64. It holds no secret",
   input: v.object({ target: omittable(v.string()) }),
   output: v.instance(Download),
-  perform: ({ app }, { target }) =>
+  read: ({ app }, { target }) =>
     new Download("application/octet-stream", Bun.file(findBinary(app, target)), "reviewos"),
 });

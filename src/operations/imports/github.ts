@@ -1,10 +1,11 @@
 // What `reviewos import github` calls. Each adds what is missing and changes nothing that exists, so any may be repeated.
+
 import * as v from "valibot";
-import type { Ability } from "../../accounts/abilities.ts";
+import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { authorise } from "../../forge/access.ts";
-import { lfsLimit, lfsObjectSize, storeLfsObject } from "../../forge/lfs.ts";
+import { lfsLimit, lfsObjectSize, prepareLfsObject } from "../../forge/lfs.ts";
 import { knownRefs } from "../../forge/refs.ts";
 import { assetLimit } from "../../forge/releases/assets.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
@@ -12,19 +13,21 @@ import { storePack } from "../../git/packs.ts";
 import { isRefName } from "../../git/refs.ts";
 import { Asset, Oid, Records, Sha } from "../../imports/github/records.ts";
 import * as discussions from "../../imports/github/store/discussions.ts";
-import { admitSource, storeRefs } from "../../imports/github/store/history.ts";
-import { ImportContext } from "../../imports/github/store/import-context.ts";
-import { missingAssets, storeAsset, storeRelease } from "../../imports/github/store/releases.ts";
+import { admitSource, requireObjectsSent, storeRefs } from "../../imports/github/store/history.ts";
+import { ImportContext, type ImportReceipt } from "../../imports/github/store/import-context.ts";
+import { missingAssets, prepareImportedAsset, storeRelease } from "../../imports/github/store/releases.ts";
 import * as settings from "../../imports/github/store/settings.ts";
 import { inBatches } from "../../store/batches.ts";
 import { requireWithin } from "../../store/blobs.ts";
 import { BYTES, MediaType, Name, Nothing } from "../fields.ts";
-import { type RepositoryContext, repositoryOperation, UploadedFile } from "../operation.ts";
+import { UploadedFile } from "../files.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 import { storeWebhook } from "./webhooks.ts";
 
 // A page of a hundred, each as long as GitHub allows.
 const LARGEST_BATCH_BYTES = 32 * 1024 * 1024;
-const ALSO_NEEDED: Ability[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
+const ALSO_NEEDED: RepositoryAbility[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
 
 const RECEIPT = { added: v.record(v.string(), v.number()), notes: v.array(v.string()) };
 const Receipt = v.object(RECEIPT);
@@ -34,9 +37,12 @@ const Ref = v.pipe(
   v.check((ref) => /^refs\/(heads|tags)\//.test(ref) && isRefName(ref), "must be a branch or a tag, in full"),
 );
 
-function arrive({ app, actor, repository }: RepositoryContext, authors?: Record<string, string>): ImportContext {
+function importContextOf(
+  { app, actor, repository }: RepositoryContext,
+  authors?: Record<string, string>,
+): ImportContext {
   if (actor.kind !== "user") refuse("forbidden", "Only a user can import.");
-  for (const ability of ALSO_NEEDED) authorise(app.db, actor, repository.owner, repository.name, ability);
+  for (const ability of ALSO_NEEDED) authorise(app.db, actor, repository, ability);
   return new ImportContext(app, repository, actor.user, authors);
 }
 
@@ -49,10 +55,10 @@ export const startImport = repositoryOperation({
   audit: "import.started",
   input: v.object({ source: Name, private: YesOrNo, authors: Authors }),
   output: v.object({ commits: v.array(v.string()), closed_pulls: v.array(v.number()) }),
-  perform: (context, { source, private: isPrivate, authors }) => {
+  commit: (context, { source, private: isPrivate, authors }) => {
     const { db } = context.app;
     const { repository } = context;
-    admitSource(arrive(context, authors), source, isPrivate);
+    admitSource(importContextOf(context, authors), source, isPrivate);
     const pulls = db.all<{ number: number; state: string; headSha: string }>(
       "SELECT number, state, headSha FROM issues JOIN pulls ON issueId = id WHERE repositoryId = $id",
       { id: repository.id },
@@ -71,11 +77,11 @@ export const importPack = repositoryOperation({
   audit: "import.objects_added",
   input: v.object({ file: UploadedFile }),
   output: Nothing,
-  perform: async (context, { file }) => {
-    const { app, repository } = arrive(context);
+  prepare: async (context, { file }) => {
+    const { app, repository } = importContextOf(context);
     await storePack(gitDirectory(app, repository), file.bytes);
-    return {};
   },
+  commit: () => ({}),
 });
 
 export const importRefs = repositoryOperation({
@@ -86,11 +92,14 @@ export const importRefs = repositoryOperation({
   largestBytes: LARGEST_BATCH_BYTES,
   input: v.object({ refs: v.record(Ref, Sha), default_branch: Name, lfs_objects: v.optional(v.array(Oid), []) }),
   output: v.object({ ...RECEIPT, missing_lfs_objects: v.array(v.string()) }),
-  perform: async (context, { refs, default_branch, lfs_objects }) => {
-    const arrival = arrive(context);
-    await storeRefs(arrival, new Map(Object.entries(refs)), default_branch);
+  prepare: (context, { refs }) => requireObjectsSent(importContextOf(context), new Map(Object.entries(refs))),
+  commit: (context, { refs, default_branch, lfs_objects }) => {
+    const importing = importContextOf(context);
     const isMissing = (oid: string): boolean => lfsObjectSize(context.app.db, context.repository, oid) === undefined;
-    return { ...arrival.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
+    return new FollowUp(async () => {
+      await storeRefs(importing, new Map(Object.entries(refs)), default_branch);
+      return { ...importing.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
+    });
   },
 });
 
@@ -101,10 +110,13 @@ export const importLfsObject = repositoryOperation({
   audit: "import.lfs_object_added",
   input: v.object({ oid: Oid, file: UploadedFile }),
   output: Receipt,
-  perform: async (context, { oid, file }) => {
-    const { app, repository } = arrive(context);
+  prepare: (context, { oid, file }) => {
+    const { app, repository } = importContextOf(context);
     requireWithin(lfsLimit(app), file.statedSize);
-    await storeLfsObject(app, repository, oid, file.bytes);
+    return prepareLfsObject(app, repository, oid, file.bytes);
+  },
+  commit: (_context, _input, add) => {
+    add();
     return { added: { "LFS object": 1 }, notes: [] };
   },
 });
@@ -117,27 +129,34 @@ export const importRecords = repositoryOperation({
   largestBytes: LARGEST_BATCH_BYTES,
   input: v.object({ ...Records.entries, authors: Authors }),
   output: v.object({ ...RECEIPT, missing_assets: v.array(v.number()) }),
-  perform: async (context, records) => {
-    const arrival = arrive(context, records.authors);
-    const storeAll = <Item>(items: Item[], store: (arrival: ImportContext, item: Item) => void): Promise<void> => {
-      return inBatches(context.app.db, items, (item) => store(arrival, item));
-    };
-    await storeAll(records.labels, discussions.storeLabel);
-    await storeAll(records.issues, discussions.storeIssue);
-    for (const pull of records.pulls) await discussions.storePull(arrival, pull);
-    await storeAll(records.comments, discussions.storeComment);
-    await storeAll(records.review_comments, discussions.storeReviewComment);
-    await storeAll(records.releases, storeRelease);
-    await storeAll(records.branch_rules, settings.storeBranchRule);
-    await storeAll(records.environments, settings.storeEnvironment);
-    await storeAll(records.variables, settings.storeVariable);
-    await storeAll(records.webhooks, storeWebhook);
-    return {
-      ...arrival.receipt,
-      missing_assets: records.releases.flatMap((release) => missingAssets(arrival, release)),
-    };
+  commit: (context, records) => {
+    const importing = importContextOf(context, records.authors);
+    return new FollowUp(() => storeRecords(importing, records));
   },
 });
+
+async function storeRecords(
+  importing: ImportContext,
+  records: v.InferOutput<typeof Records>,
+): Promise<ImportReceipt & { missing_assets: number[] }> {
+  const storeAll = <Item>(items: Item[], store: (importing: ImportContext, item: Item) => void): Promise<void> => {
+    return inBatches(importing.app.db, items, (item) => store(importing, item));
+  };
+  await storeAll(records.labels, discussions.storeLabel);
+  await storeAll(records.issues, discussions.storeIssue);
+  for (const pull of records.pulls) await discussions.storePull(importing, pull);
+  await storeAll(records.comments, discussions.storeComment);
+  await storeAll(records.review_comments, discussions.storeReviewComment);
+  await storeAll(records.releases, storeRelease);
+  await storeAll(records.branch_rules, settings.storeBranchRule);
+  await storeAll(records.environments, settings.storeEnvironment);
+  await storeAll(records.variables, settings.storeVariable);
+  await storeAll(records.webhooks, storeWebhook);
+  return {
+    ...importing.receipt,
+    missing_assets: records.releases.flatMap((release) => missingAssets(importing, release)),
+  };
+}
 
 export const importAsset = repositoryOperation({
   route: "POST /api/repos/import/asset",
@@ -153,10 +172,13 @@ export const importAsset = repositoryOperation({
     file: UploadedFile,
   }),
   output: Receipt,
-  perform: async (context, { file, type: mediaType, ...asset }) => {
-    const arrival = arrive(context);
+  prepare: async (context, { file, type: mediaType, ...asset }) => {
+    const importing = importContextOf(context);
     requireWithin(assetLimit(context.app), file.statedSize);
-    await storeAsset(arrival, { ...asset, mediaType }, file.bytes);
-    return arrival.receipt;
+    return { importing, add: await prepareImportedAsset(importing, { ...asset, mediaType }, file.bytes) };
+  },
+  commit: (_context, _input, { importing, add }) => {
+    add();
+    return importing.receipt;
   },
 });

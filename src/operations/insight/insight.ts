@@ -4,7 +4,7 @@ import { findWorkflow } from "../../engine/dispatch/workflows.ts";
 import { buildReport } from "../../insight/report.ts";
 import { Report } from "../../insight/shapes.ts";
 import { Name, omittable } from "../fields.ts";
-import { repositoryOperation, userOperation } from "../operation.ts";
+import { instanceOperation, repositoryOperation } from "../operation.ts";
 
 const Days = v.optional(v.pipe(Positive, v.maxValue(365), v.description("Whole days in UTC, up to today.")), 30);
 
@@ -14,18 +14,17 @@ export const showRepositoryInsight = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ days: Days, workflow: omittable(Name) }),
   output: Report,
-  perform: ({ app, repository }, { days, workflow }) => {
+  read: ({ app, repository }, { days, workflow }) => {
     const workflowId = workflow ? findWorkflow(app.db, repository, workflow).id : undefined;
     return buildReport(app, { repositoryId: repository.id, workflowId }, days);
   },
 });
 
-export const showInstanceInsight = userOperation({
+export const showInstanceInsight = instanceOperation({
   route: "GET /api/instance/insight",
   summary: "Report on every repository's runs, and on how busy the runners were",
-  scope: "fleet:read",
-  forAdministrators: true,
+  ability: "instance:insight",
   input: v.object({ days: Days }),
   output: Report,
-  perform: ({ app }, { days }) => buildReport(app, {}, days),
+  read: ({ app }, { days }) => buildReport(app, {}, days),
 });

@@ -1,8 +1,6 @@
-// Who may do what to an issue or pull request, where that depends on which of the two it is, or on who wrote it.
-import { senderOf } from "../../accounts/actor.ts";
 import { authorise, can } from "../../forge/access.ts";
-import { type Authored, type ChangeContext, findIssue, type Issue } from "../../forge/issues/issues.ts";
-import type { Operation, RepositoryContext } from "../operation.ts";
+import { type Authored, findIssue, type Issue } from "../../forge/issues/issues.ts";
+import type { RepositoryContext } from "../operation.ts";
 
 type Part = "read" | "take-part" | "manage";
 
@@ -13,7 +11,7 @@ export function requirePart(
   part: Part,
 ): void {
   if (can(app.db, actor, repository, `issue:${part}`)) return;
-  authorise(app.db, actor, repository.owner, repository.name, `${kind}:${part}`);
+  authorise(app.db, actor, repository, `${kind}:${part}`);
 }
 
 export function issueFor(context: RepositoryContext, number: number, part: Part): Issue {
@@ -23,21 +21,11 @@ export function issueFor(context: RepositoryContext, number: number, part: Part)
 }
 
 /** Authors look after what they wrote. Anybody else needs write access. */
-export function partFor({ actor }: RepositoryContext, { authorId }: Authored): Part {
-  return senderOf(actor).id === authorId ? "take-part" : "manage";
+export function partFor({ sender }: RepositoryContext, { authorId }: Authored): Part {
+  return sender.id === authorId ? "take-part" : "manage";
 }
 
-/** For an operation that checks with `requirePart`, so that the API's description says so. */
-export function needing<Output>(part: Part, operation: Operation<Output>): Operation<Output> {
-  return { ...operation, requires: `issue:${part}, or pull:${part} for a pull request` };
-}
-
-/** Makes a change, and waits until the runs that it starts exist. */
-export async function acting<Result>(
-  { app, actor, repository }: RepositoryContext,
-  change: (act: ChangeContext) => Result | Promise<Result>,
-): Promise<Result> {
-  const result = await change({ app, repository, sender: senderOf(actor) });
-  await app.outbox.deliver(repository.id);
-  return result;
+/** What an operation that checks with `requirePart` requires, for the API's description. */
+export function issueOrPull(part: Part): string {
+  return `issue:${part}, or pull:${part} for a pull request`;
 }

@@ -1,4 +1,5 @@
 // The conversation of an issue or pull request.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -9,50 +10,46 @@ import { issueById, listNotes } from "../../forge/issues/issues.ts";
 import { listReactions } from "../../forge/issues/reactions.ts";
 import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
-import { acting, issueFor, needing, partFor, requirePart } from "./access.ts";
+import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
 import { CommentSummary, NoteSummary, ReactionSummary, Remark, summariseComment, summariseReaction } from "./shapes.ts";
 
 const OneComment = v.object({ comment: CommentSummary });
 
-export const readConversation = needing(
-  "read",
-  repositoryOperation({
-    route: "GET /api/repos/issues/comments",
-    summary: "Read an issue's or pull request's comments, reactions and notes of what was done, oldest first",
-    ability: "repository:see",
-    input: v.object({ number: Positive }),
-    output: v.object({
-      comments: v.array(CommentSummary),
-      notes: v.array(NoteSummary),
-      reactions: v.array(ReactionSummary),
-    }),
-    perform: (context, { number }) => {
-      const issue = issueFor(context, number, "read");
-      const comments = listComments(context.app.db, issue).filter(({ threadId }) => threadId === null);
-      const notes = listNotes(context.app.db, issue).map(({ id, author, text, createdAt }) => {
-        return { id, author, body: text, created_at: isoTime(createdAt) };
-      });
-      const reactions = listReactions(context.app.db, issue).map(summariseReaction);
-      return { comments: comments.map(summariseComment), notes, reactions };
-    },
+export const readConversation = repositoryOperation({
+  route: "GET /api/repos/issues/comments",
+  summary: "Read an issue's or pull request's comments, reactions and notes of what was done, oldest first",
+  ability: "repository:see",
+  requires: issueOrPull("read"),
+  input: v.object({ number: Positive }),
+  output: v.object({
+    comments: v.array(CommentSummary),
+    notes: v.array(NoteSummary),
+    reactions: v.array(ReactionSummary),
   }),
-);
+  read: (context, { number }) => {
+    const issue = issueFor(context, number, "read");
+    const comments = listComments(context.app.db, issue).filter(({ threadId }) => threadId === null);
+    const notes = listNotes(context.app.db, issue).map(({ id, author, text, createdAt }) => {
+      return { id, author, body: text, created_at: isoTime(createdAt) };
+    });
+    const reactions = listReactions(context.app.db, issue).map(summariseReaction);
+    return { comments: comments.map(summariseComment), notes, reactions };
+  },
+});
 
-export const addComment = needing(
-  "take-part",
-  repositoryOperation({
-    route: "POST /api/repos/issues/comments",
-    summary: "Comment on an issue or pull request",
-    ability: "repository:see",
-    audit: "comment.created",
-    input: v.object({ number: Positive, body: Remark }),
-    output: OneComment,
-    perform: async (context, { number, body }) => {
-      const issue = issueFor(context, number, "take-part");
-      return { comment: summariseComment(await acting(context, (act) => commenting.addComment(act, issue, body))) };
-    },
-  }),
-);
+export const addComment = repositoryOperation({
+  route: "POST /api/repos/issues/comments",
+  summary: "Comment on an issue or pull request",
+  ability: "repository:see",
+  requires: issueOrPull("take-part"),
+  audit: "comment.created",
+  input: v.object({ number: Positive, body: Remark }),
+  output: OneComment,
+  commit: (context, { number, body }) => {
+    const issue = issueFor(context, number, "take-part");
+    return { comment: summariseComment(commenting.addComment(context, issue, body)) };
+  },
+});
 
 function changeable(context: RepositoryContext, id: number): Comment {
   const comment = findComment(context.app.db, context.repository, id);
@@ -60,35 +57,31 @@ function changeable(context: RepositoryContext, id: number): Comment {
   return comment;
 }
 
-export const editComment = needing(
-  "take-part",
-  repositoryOperation({
-    route: "POST /api/repos/issues/comments/update",
-    summary: "Edit a comment of one's own, in the conversation or in a thread",
-    ability: "repository:see",
-    audit: "comment.edited",
-    input: v.object({ comment: Positive, body: Remark }),
-    output: OneComment,
-    perform: async (context, { comment: id, body }) => {
-      const comment = changeable(context, id);
-      if (partFor(context, comment) === "manage") refuse("forbidden", `Only ${comment.author} can edit that comment.`);
-      return { comment: summariseComment(await acting(context, (act) => commenting.editComment(act, comment, body))) };
-    },
-  }),
-);
+export const editComment = repositoryOperation({
+  route: "POST /api/repos/issues/comments/update",
+  summary: "Edit a comment of one's own, in the conversation or in a thread",
+  ability: "repository:see",
+  requires: issueOrPull("take-part"),
+  audit: "comment.edited",
+  input: v.object({ comment: Positive, body: Remark }),
+  output: OneComment,
+  commit: (context, { comment: id, body }) => {
+    const comment = changeable(context, id);
+    if (partFor(context, comment) === "manage") refuse("forbidden", `Only ${comment.author} can edit that comment.`);
+    return { comment: summariseComment(commenting.editComment(context, comment, body)) };
+  },
+});
 
-export const deleteComment = needing(
-  "take-part",
-  repositoryOperation({
-    route: "POST /api/repos/issues/comments/delete",
-    summary: "Delete a comment of one's own, or with write access anybody's",
-    ability: "repository:see",
-    audit: "comment.deleted",
-    input: v.object({ comment: Positive }),
-    output: Nothing,
-    perform: async (context, { comment }) => {
-      await acting(context, (act) => commenting.deleteComment(act, changeable(context, comment)));
-      return {};
-    },
-  }),
-);
+export const deleteComment = repositoryOperation({
+  route: "POST /api/repos/issues/comments/delete",
+  summary: "Delete a comment of one's own, or with write access anybody's",
+  ability: "repository:see",
+  requires: issueOrPull("take-part"),
+  audit: "comment.deleted",
+  input: v.object({ comment: Positive }),
+  output: Nothing,
+  commit: (context, { comment }) => {
+    commenting.deleteComment(context, changeable(context, comment));
+    return {};
+  },
+});

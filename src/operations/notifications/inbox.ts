@@ -27,7 +27,7 @@ export const listNotifications = userOperation({
   scope: "account:read",
   input: v.object({ unread: v.optional(YesOrNo, false), ...PAGE_FIELDS }),
   output: v.object({ notifications: v.array(NotificationSummary), unread: v.number(), next: Next }),
-  perform: ({ app, user }, { unread, limit, cursor }) => {
+  read: ({ app, user }, { unread, limit, cursor }) => {
     const [page, next] = toPage(inbox.listInbox(app.db, user, unread, limit + 1, cursor), limit, ({ id }) => id);
     const notifications = page.map(({ id, kind, title, body, path, repositoryId, isFailure, isRead, createdAt }) => {
       const repository = requireRepository(app.db, repositoryId).fullName;
@@ -54,7 +54,7 @@ export const markNotificationsRead = userOperation({
   audit: "notification.read",
   input: v.object({ notification: Positive, older: v.optional(YesOrNo, false) }),
   output: Nothing,
-  perform: ({ app, user }, { notification, older }) => {
+  commit: ({ app, user }, { notification, older }) => {
     inbox.markRead(app.db, user, older ? 0 : notification, notification);
     return {};
   },
@@ -70,7 +70,7 @@ export const showMailPreferences = userOperation({
     address: v.nullable(v.string()),
     available: v.pipe(v.boolean(), v.description("Whether this server can send mail at all.")),
   }),
-  perform: ({ app, user }) => ({
+  read: ({ app, user }) => ({
     kinds: inbox.mailedKinds(app.db, user.id),
     address: emailOf(app.db, user),
     available: canSendMail(app),
@@ -84,10 +84,8 @@ export const setMailPreferences = userOperation({
   audit: "mail_preferences.set",
   input: v.object(v.entriesFromList(inbox.KINDS, v.optional(YesOrNo))),
   output: Nothing,
-  perform: ({ app: { db }, user }, wanted) => {
-    db.transaction(() => {
-      for (const kind of inbox.KINDS) if (wanted[kind] !== undefined) inbox.setMailed(db, user.id, kind, wanted[kind]);
-    });
+  commit: ({ app: { db }, user }, wanted) => {
+    for (const kind of inbox.KINDS) if (wanted[kind] !== undefined) inbox.setMailed(db, user.id, kind, wanted[kind]);
     return {};
   },
 });

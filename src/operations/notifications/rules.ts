@@ -53,7 +53,7 @@ export const listNotificationRules = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ rules: v.array(RuleSummary) }),
-  perform: (context) => ({ rules: visibleRules(context).map(summarise) }),
+  read: (context) => ({ rules: visibleRules(context).map(summarise) }),
 });
 
 export const addNotificationRule = repositoryOperation({
@@ -69,11 +69,11 @@ export const addNotificationRule = repositoryOperation({
     user: omittable(Name),
   }),
   output: v.object({ rule: RuleSummary }),
-  perform: (context, { user: name, ...wish }) => {
+  commit: (context, { user: name, ...wish }) => {
     const { app, actor, repository } = context;
     const caller = callerOf(context);
     const user = name ? requireUser(app.db, name) : caller;
-    if (user.id !== caller.id) authorise(app.db, actor, repository.owner, repository.name, "repository:settings");
+    if (user.id !== caller.id) authorise(app.db, actor, repository, "repository:settings");
     if (!mayHear(app.db, user.id, repository)) refuse("invalid", `${user.name} cannot see ${repository.fullName}.`);
     return { rule: summarise(rules.addRule(app.db, repository, { ...wish, userId: user.id })) };
   },
@@ -86,7 +86,7 @@ export const deleteNotificationRule = repositoryOperation({
   audit: "notification_rule.deleted",
   input: v.object({ rule: Positive }),
   output: Nothing,
-  perform: (context, { rule: id }) => {
+  commit: (context, { rule: id }) => {
     const rule = visibleRules(context).find((each) => each.id === id);
     rules.deleteRule(context.app.db, rule ?? refuse("not_found", `You have no rule ${id} here.`));
     return {};

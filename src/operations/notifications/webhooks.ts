@@ -4,6 +4,7 @@ import { isoTime } from "../../common/time.ts";
 import { oneOf } from "../../common/words.ts";
 import * as deliveries from "../../notifications/deliveries.ts";
 import * as webhooks from "../../notifications/webhooks.ts";
+import { checkDestination } from "../../outbound/addresses.ts";
 import { newCredential } from "../../store/key.ts";
 import { Name, Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
@@ -72,7 +73,7 @@ export const listWebhooks = repositoryOperation({
   ability: "repository:settings",
   input: Nothing,
   output: v.object({ webhooks: v.array(WebhookSummary) }),
-  perform: ({ app, repository }) => ({ webhooks: webhooks.listWebhooks(app.db, repository.id).map(summarise) }),
+  read: ({ app, repository }) => ({ webhooks: webhooks.listWebhooks(app.db, repository.id).map(summarise) }),
 });
 
 export const createWebhook = repositoryOperation({
@@ -87,9 +88,10 @@ export const createWebhook = repositoryOperation({
     format: v.optional(v.picklist(webhooks.WEBHOOK_FORMATS), "json"),
   }),
   output: v.object({ webhook: WebhookSummary, secret: v.optional(v.string()) }),
-  perform: async ({ app, repository }, { url, secret: given, ...options }) => {
+  prepare: ({ app }, { url }) => checkDestination(url, app.settings.outbound_allow),
+  commit: ({ app, repository }, { url, secret: given, ...options }) => {
     const secret = given ?? newCredential("rvw");
-    const webhook = await webhooks.createWebhook(app, repository.id, { url, secret }, options);
+    const webhook = webhooks.insertWebhook(app, repository.id, { url, secret }, { ...options, isActive: 1 });
     const link = `${app.url}/${repository.fullName}`;
     deliveries.enqueue(app, repository, webhook, {
       event: "ping",
@@ -108,7 +110,7 @@ export const updateWebhook = repositoryOperation({
   audit: "webhook.updated",
   input: v.object({ webhook: Positive, events: v.optional(Events), active: v.optional(YesOrNo) }),
   output: Nothing,
-  perform: ({ app, repository }, { webhook: id, events, active }) => {
+  commit: ({ app, repository }, { webhook: id, events, active }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
     webhooks.updateWebhook(app.db, webhook, events ?? webhook.events, active ?? webhook.isActive === 1);
     return {};
@@ -122,7 +124,7 @@ export const deleteWebhook = repositoryOperation({
   audit: "webhook.deleted",
   input: v.object({ webhook: Positive }),
   output: Nothing,
-  perform: ({ app, repository }, { webhook }) => {
+  commit: ({ app, repository }, { webhook }) => {
     webhooks.deleteWebhook(app.db, webhooks.findWebhook(app.db, repository.id, webhook));
     return {};
   },
@@ -134,7 +136,7 @@ export const listDeliveries = repositoryOperation({
   ability: "repository:settings",
   input: v.object({ webhook: Positive, ...PAGE_FIELDS }),
   output: v.object({ webhook: WebhookSummary, deliveries: v.array(DeliverySummary), next: Next }),
-  perform: ({ app, repository }, { webhook: id, limit, cursor }) => {
+  read: ({ app, repository }, { webhook: id, limit, cursor }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
     const found = deliveries.listDeliveries(app.db, webhook, limit + 1, cursor);
     const [page, next] = toPage(found, limit, (delivery) => delivery.id);
@@ -149,7 +151,7 @@ export const redeliver = repositoryOperation({
   audit: "webhook.redelivered",
   input: v.object({ webhook: Positive, delivery: Positive }),
   output: Nothing,
-  perform: ({ app, repository }, { webhook, delivery }) => {
+  commit: ({ app, repository }, { webhook, delivery }) => {
     const found = webhooks.findWebhook(app.db, repository.id, webhook);
     deliveries.insertDelivery(app, deliveries.findDelivery(app.db, found, delivery));
     return {};

@@ -68,7 +68,7 @@ export const listChecks = repositoryOperation({
   ability: "check:read",
   input: v.object({ sha: Commit, pull: ForPull, summaries: v.optional(YesOrNo, false) }),
   output: v.object({ sha: v.string(), state: v.nullable(CheckState), checks: v.array(CheckSummary) }),
-  perform: async (context, input) => {
+  read: async (context, input) => {
     const { app, actor, repository } = context;
     const sha = await requireCommit(app, repository, input.sha);
     const pull = pullNumbered(context, input.pull);
@@ -79,33 +79,6 @@ export const listChecks = repositoryOperation({
       return summariseCheck({ ...check, summary });
     });
     return { sha, state: checks.combinedState(found) ?? null, checks: summarised };
-  },
-});
-
-const Link = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/\S+$/i, "must be an http or https address"));
-
-export const reportCheck = repositoryOperation({
-  route: "POST /api/repos/checks",
-  summary: "Report a check run or a status from outside. It replaces the one of the same kind and name",
-  ability: "check:write",
-  audit: "check.reported",
-  input: v.object({
-    sha: Commit,
-    name: Name,
-    state: CheckState,
-    kind: v.optional(v.picklist(Object.values(checks.OUTSIDE)), checks.OUTSIDE.checkRun),
-    description: omittable(v.pipe(v.string(), v.maxLength(1024))),
-    summary: omittable(Body),
-    url: omittable(Link),
-  }),
-  output: v.object({ check: CheckSummary }),
-  perform: async (context, { name, state, kind: origin, description = null, summary = null, url = null, ...input }) => {
-    const { app, repository } = context;
-    const sha = await requireCommit(app, repository, input.sha);
-    const place = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
-    const report = { ...checks.NO_DETAILS, ...place, name, state, description, summary, url };
-    const id = app.db.transaction(() => checks.recordCheck(app, report));
-    return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
   },
 });
 
@@ -123,6 +96,57 @@ const PostedAnnotation = v.object({
   format: v.optional(Format, "text"),
 });
 
+const PostedAnnotations = v.pipe(v.array(PostedAnnotation), v.maxLength(MOST_ANNOTATIONS_AT_ONCE));
+
+async function placeAnnotations(
+  { app, actor, repository }: RepositoryContext,
+  posting: annotations.Posting,
+): Promise<annotations.Posting> {
+  // A job will say GITHUB_SHA, and for a pull request that is a merge commit that nobody looks at.
+  const trial = actor.kind === "job" ? trialMergeOf(app.db, actor.jobId) : undefined;
+  if (trial?.merge !== posting.sha) return posting;
+  return { ...posting, sha: trial.head, annotations: await renumber(app, repository, trial, posting.annotations) };
+}
+
+const Link = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/\S+$/i, "must be an http or https address"));
+
+export const reportCheck = repositoryOperation({
+  route: "POST /api/repos/checks",
+  summary: "Report a check run or a status from outside. It replaces the one of the same kind and name",
+  ability: "check:write",
+  audit: "check.reported",
+  input: v.object({
+    sha: Commit,
+    name: Name,
+    state: CheckState,
+    kind: v.optional(v.picklist(Object.values(checks.OUTSIDE)), checks.OUTSIDE.checkRun),
+    description: omittable(v.pipe(v.string(), v.maxLength(1024))),
+    summary: omittable(Body),
+    url: omittable(Link),
+    annotations: v.pipe(v.optional(PostedAnnotations), v.description("They replace those under the check's name.")),
+    append: v.pipe(v.optional(YesOrNo, false), v.description("Add the annotations instead.")),
+  }),
+  output: v.object({ check: CheckSummary }),
+  prepare: async (context, { name, annotations: found, append, ...input }) => {
+    const sha = await requireCommit(context.app, context.repository, input.sha);
+    return {
+      sha,
+      posting: found && (await placeAnnotations(context, { sha, context: name, annotations: found, append })),
+    };
+  },
+  commit: (
+    context,
+    { name, state, kind: origin, description = null, summary = null, url = null },
+    { sha, posting },
+  ) => {
+    const { app, repository } = context;
+    if (posting) annotations.postAnnotations(app, repository.id, posting);
+    const key = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
+    const id = checks.recordCheck(app, { ...checks.NO_DETAILS, ...key, name, state, description, summary, url });
+    return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
+  },
+});
+
 export const listAnnotations = repositoryOperation({
   route: "GET /api/repos/annotations",
   summary: "List what jobs and outside systems have found in a commit, each finding once",
@@ -133,7 +157,7 @@ export const listAnnotations = repositoryOperation({
       v.object({ ...Annotation.entries, side: Side, format: Format, contexts: v.array(v.string()) }),
     ),
   }),
-  perform: async (context, input) => {
+  read: async (context, input) => {
     const { app, repository } = context;
     const sha = await requireCommit(app, repository, input.sha);
     return { annotations: await findingsOn(app, repository, sha, pullNumbered(context, input.pull)) };
@@ -149,19 +173,16 @@ export const postAnnotations = repositoryOperation({
     sha: Commit,
     context: v.pipe(omittable(Name), v.description("With a job's token, the job's name by default.")),
     append: v.optional(YesOrNo, false),
-    annotations: v.pipe(v.array(PostedAnnotation), v.maxLength(MOST_ANNOTATIONS_AT_ONCE)),
+    annotations: PostedAnnotations,
   }),
   output: v.object({ dropped: v.number() }),
-  perform: async ({ app, actor, repository }, input) => {
+  prepare: async (context, input) => {
+    const { app, actor, repository } = context;
     const job = actor.kind === "job" ? jobById(app.db, actor.jobId) : undefined;
-    const context = input.context ?? job?.name ?? refuse("invalid", "context: is required");
-    const posting = { ...input, context, sha: await requireCommit(app, repository, input.sha) };
-    // A job will say GITHUB_SHA, and for a pull request that is a merge commit that nobody looks at.
-    const trial = job && trialMergeOf(app.db, job.id);
-    if (trial?.merge === posting.sha) {
-      posting.sha = trial.head;
-      posting.annotations = await renumber(app, repository, trial, input.annotations);
-    }
-    return { dropped: annotations.postAnnotations(app, repository.id, posting) };
+    const key = input.context ?? job?.name ?? refuse("invalid", "context: is required");
+    return placeAnnotations(context, { ...input, context: key, sha: await requireCommit(app, repository, input.sha) });
   },
+  commit: ({ app, repository }, _input, posting) => ({
+    dropped: annotations.postAnnotations(app, repository.id, posting),
+  }),
 });

@@ -1,16 +1,19 @@
 // Protected branches and their merge queues.
+
 import * as v from "valibot";
 import { Positive, Whole, Words, YesOrNo } from "../../common/fields.ts";
+import { lockRepository } from "../../forge/change-context.ts";
 import { recentCheckNames } from "../../forge/checks.ts";
 import * as protection from "../../forge/protection.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import { type Entry, finishedEntries, latestEntry, waitingEntries } from "../../forge/queue/entries.ts";
-import { dequeue, enqueue } from "../../forge/queue/membership.ts";
+import { dequeue, prepareEnqueuing } from "../../forge/queue/membership.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
-import { acting, partFor, requirePart } from "../issues/access.ts";
+import { partFor, requirePart } from "../issues/access.ts";
 import { Method, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
 
 const FINISHED_ENTRIES_LISTED = 20;
@@ -55,7 +58,7 @@ export const listBranchRules = repositoryOperation({
   ability: "repository:read",
   input: Nothing,
   output: v.object({ rules: v.array(RuleSummary), recent_checks: v.array(v.string()) }),
-  perform: ({ app, repository }) => ({
+  read: ({ app, repository }) => ({
     rules: protection.listRules(app.db, repository.id).map(summariseRule),
     recent_checks: recentCheckNames(app.db, repository.id),
   }),
@@ -75,7 +78,7 @@ export const protectBranch = repositoryOperation({
     queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
   }),
   output: v.object({ rule: RuleSummary }),
-  perform: ({ app, repository }, input) => {
+  commit: ({ app, repository }, input) => {
     const rule = {
       pattern: input.branch,
       requiredChecks: [...new Set(input.required_checks)],
@@ -96,7 +99,7 @@ export const unprotectBranch = repositoryOperation({
   audit: "branch.unprotected",
   input: v.object({ branch: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { branch }) => {
+  commit: ({ app, repository }, { branch }) => {
     protection.deleteRule(app, repository.id, branch);
     return {};
   },
@@ -108,7 +111,7 @@ export const showMergeQueue = repositoryOperation({
   ability: "pull:read",
   input: Nothing,
   output: v.object({ entries: v.array(EntrySummary), finished: v.array(EntrySummary) }),
-  perform: ({ app: { db }, repository }) => ({
+  read: ({ app: { db }, repository }) => ({
     entries: waitingEntries(db, repository.id).map((entry) => summariseEntry(db, entry)),
     finished: finishedEntries(db, repository.id, FINISHED_ENTRIES_LISTED).map((entry) => summariseEntry(db, entry)),
   }),
@@ -121,11 +124,16 @@ export const addToMergeQueue = repositoryOperation({
   audit: "pull.queued",
   input: v.object({ number: Positive, method: Method, sha: omittable(Sha), base: omittable(Name) }),
   output: v.object({ entry: EntrySummary }),
-  perform: async (context, { number, ...request }) => {
-    const { db } = context.app;
-    const pull = findPull(db, context.repository, number);
-    await acting(context, (act) => enqueue(act, pull, request));
-    return { entry: summariseEntry(db, latestEntry(db, pull.id) as Entry) };
+  prepare: (context, { number, ...request }) => {
+    return prepareEnqueuing(context, findPull(context.app.db, context.repository, number), request);
+  },
+  commit: ({ app, repository }, _input, enqueue) => {
+    const { issueId } = enqueue();
+    // The answer has the commit that the queue builds for it, or the reason that it could not.
+    return new FollowUp(async () => {
+      await app.outbox.deliver(repository.id);
+      return { entry: summariseEntry(app.db, latestEntry(app.db, issueId) as Entry) };
+    });
   },
 });
 
@@ -136,10 +144,11 @@ export const removeFromMergeQueue = repositoryOperation({
   audit: "pull.dequeued",
   input: v.object({ number: Positive }),
   output: Nothing,
-  perform: async (context, { number }) => {
+  prepare: lockRepository,
+  commit: (context, { number }) => {
     const pull = findPull(context.app.db, context.repository, number);
     requirePart(context, pull, partFor(context, pull));
-    await acting(context, (act) => dequeue(act, pull));
+    dequeue(context, pull);
     return {};
   },
 });

@@ -13,7 +13,8 @@ import { latestEntry } from "../../forge/queue/entries.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { listCommits } from "../../git/commits.ts";
 import { Name, Next, Nothing, omittable, toPage } from "../fields.ts";
-import { acting, partFor, requirePart } from "../issues/access.ts";
+import { partFor, requirePart } from "../issues/access.ts";
+import { prepareEdits } from "../issues/editing.ts";
 import {
   Body,
   FILTER_FIELDS,
@@ -22,6 +23,7 @@ import {
   Remark,
   ReviewSummary,
   Sha,
+  State,
   summarisePull,
   summariseReview,
 } from "../issues/shapes.ts";
@@ -39,7 +41,7 @@ export const listPulls = repositoryOperation({
   ability: "pull:read",
   input: v.object({ ...FILTER_FIELDS, base: omittable(v.string()), head: omittable(v.string()) }),
   output: v.object({ pulls: v.array(v.object({ ...PullSummary.entries, checks: ChecksState })), next: Next }),
-  perform: (context, { state, cursor, limit, ...rest }) => {
+  read: (context, { state, cursor, limit, ...rest }) => {
     const { app, repository } = context;
     const filter = { ...rest, kind: "pull", state: state === "all" ? undefined : state } as const;
     const found = listIssues(app.db, repository, filter, limit + 1, cursor);
@@ -68,7 +70,7 @@ export const showPull = repositoryOperation({
       queue_entry: v.nullable(EntrySummary),
     }),
   }),
-  perform: async (context, { number }) => {
+  read: async (context, { number }) => {
     const { app, repository } = context;
     const pull = await upToDate(app, repository, findPull(app.db, repository, number));
     const protection = protectionOf(app.db, repository.id, pull.baseBranch);
@@ -93,7 +95,7 @@ export const listPullCommits = repositoryOperation({
   ability: "pull:read",
   input: v.object({ number: Positive }),
   output: v.object({ commits: v.array(CommitSummary) }),
-  perform: async (context, { number }) => {
+  read: async (context, { number }) => {
     const { app, repository } = context;
     const { headSha, baseSha } = findPull(app.db, repository, number);
     const range = { from: headSha, not: [baseSha], limit: MOST_COMMITS_LISTED };
@@ -108,7 +110,7 @@ export const prepareProposal = repositoryOperation({
   ability: "repository:read",
   input: v.object({ head: omittable(Name) }),
   output: v.object({ bases: v.array(v.string()), heads: v.array(v.string()), title: v.string(), body: v.string() }),
-  perform: async ({ app, actor, repository }, { head: label }) => {
+  read: async ({ app, actor, repository }, { head: label }) => {
     const head = label === undefined ? undefined : proposing.findHead(app.db, actor, repository, label);
     return { ...proposableBranches(app.db, actor, repository), ...(await suggestText(app, repository, head)) };
   },
@@ -127,29 +129,42 @@ export const openPull = repositoryOperation({
     draft: v.optional(YesOrNo, false),
   }),
   output: OnePull,
-  perform: async (context, { title, body, draft: isDraft, ...branches }) => {
+  prepare: (context, { title, body, draft: isDraft, ...branches }) => {
     const { app, actor, repository } = context;
     const head = proposing.findHead(app.db, actor, repository, branches.head);
-    const proposal = { title, body, head, baseBranch: branches.base ?? repository.defaultBranch, isDraft };
-    return { pull: summarisePull(context, await acting(context, (act) => proposing.openPull(act, proposal))) };
+    return proposing.preparePull(context, {
+      title,
+      body,
+      head,
+      baseBranch: branches.base ?? repository.defaultBranch,
+      isDraft,
+    });
   },
+  commit: (context, _input, open) => ({ pull: summarisePull(context, open()) }),
 });
 
 export const updatePull = repositoryOperation({
   route: "POST /api/repos/pulls/update",
-  summary: "Change a pull request's base, or whether it is a draft. For the rest, see /api/repos/issues/update",
+  summary: "Edit, close, reopen or retarget a pull request. For labels and assignees, see /api/repos/issues/update",
   ability: "pull:take-part",
   audit: "pull.updated",
-  input: v.object({ number: Positive, base: omittable(Name), draft: v.optional(YesOrNo) }),
+  input: v.object({
+    number: Positive,
+    title: v.optional(Name),
+    body: v.optional(Body),
+    state: omittable(State),
+    base: omittable(Name),
+    draft: v.optional(YesOrNo),
+  }),
   output: OnePull,
-  perform: async (context, { number, base, draft }) => {
+  prepare: (context, { number, ...edits }) => {
     const pull = findPull(context.app.db, context.repository, number);
     requirePart(context, pull, partFor(context, pull));
-    await acting(context, async (act) => {
-      if (base !== undefined) await proposing.retargetPull(act, pull, base);
-      if (draft !== undefined) proposing.setDraft(act, pull, draft);
-    });
-    return { pull: summarisePull(context, pullOf(context.app.db, pull)) };
+    return prepareEdits(context, pull, edits);
+  },
+  commit: (context, { number }, edit) => {
+    edit();
+    return { pull: summarisePull(context, findPull(context.app.db, context.repository, number)) };
   },
 });
 
@@ -166,10 +181,10 @@ export const mergePull = repositoryOperation({
     message: omittable(Remark),
   }),
   output: OnePull,
-  perform: async (context, { number, ...request }) => {
-    const pull = findPull(context.app.db, context.repository, number);
-    return { pull: summarisePull(context, await acting(context, (act) => merging.mergePull(act, pull, request))) };
+  prepare: (context, { number, ...request }) => {
+    return merging.prepareMerge(context, findPull(context.app.db, context.repository, number), request);
   },
+  commit: (context, _input, merge) => ({ pull: summarisePull(context, merge()) }),
 });
 
 export const deleteHeadBranch = repositoryOperation({
@@ -179,9 +194,11 @@ export const deleteHeadBranch = repositoryOperation({
   audit: "pull.branch_deleted",
   input: v.object({ number: Positive }),
   output: Nothing,
-  perform: async (context, { number }) => {
-    const pull = findPull(context.app.db, context.repository, number);
-    await acting(context, (act) => merging.deleteHeadBranch(act, pull));
+  prepare: (context, { number }) => {
+    return merging.prepareHeadDeletion(context, findPull(context.app.db, context.repository, number));
+  },
+  commit: (_context, _input, recordDeletion) => {
+    recordDeletion();
     return {};
   },
 });

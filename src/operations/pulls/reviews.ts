@@ -8,7 +8,7 @@ import * as reviewing from "../../forge/pulls/reviewing.ts";
 import * as reviews from "../../forge/pulls/reviews.ts";
 import * as threads from "../../forge/pulls/threads.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
-import { acting, partFor, requirePart } from "../issues/access.ts";
+import { partFor, requirePart } from "../issues/access.ts";
 import {
   Body,
   CommentSummary,
@@ -33,7 +33,7 @@ export const listReviews = repositoryOperation({
   ability: "pull:read",
   input: v.object({ number: Positive }),
   output: v.object({ reviews: v.array(ReviewSummary), threads: v.array(ThreadSummary) }),
-  perform: (context, { number }) => {
+  read: (context, { number }) => {
     const { app, repository } = context;
     const pull = findPull(app.db, repository, number);
     return {
@@ -57,10 +57,10 @@ export const submitReview = repositoryOperation({
     comments: v.optional(v.pipe(v.array(v.object(LINE_COMMENT)), v.maxLength(100)), []),
   }),
   output: OneReview,
-  perform: async (context, { number, ...review }) => {
-    const pull = findPull(context.app.db, context.repository, number);
-    return { review: summariseReview(await acting(context, (act) => reviewing.submitReview(act, pull, review))) };
+  prepare: (context, { number, ...review }) => {
+    return reviewing.prepareReview(context, findPull(context.app.db, context.repository, number), review);
   },
+  commit: (_context, _input, submit) => ({ review: summariseReview(submit()) }),
 });
 
 export const dismissReview = repositoryOperation({
@@ -70,11 +70,11 @@ export const dismissReview = repositoryOperation({
   audit: "review.dismissed",
   input: v.object({ number: Positive, review: Positive, reason: Name }),
   output: OneReview,
-  perform: async (context, { number, review: id, reason }) => {
+  commit: (context, { number, review: id, reason }) => {
     const pull = findPull(context.app.db, context.repository, number);
     const review = reviews.findReview(context.app.db, pull, id);
     return {
-      review: summariseReview(await acting(context, (act) => reviewing.dismissReview(act, pull, review, reason))),
+      review: summariseReview(reviewing.dismissReview(context, pull, review, reason)),
     };
   },
 });
@@ -86,12 +86,13 @@ export const startThread = repositoryOperation({
   audit: "thread.started",
   input: v.object({ number: Positive, ...LINE_COMMENT, sha: omittable(Sha) }),
   output: OneComment,
-  perform: async (context, { number, body, ...address }) => {
-    const { app, repository } = context;
+  prepare: async ({ app, repository }, { number, body: _, ...address }) => {
     const pull = findPull(app.db, repository, number);
-    const anchor = await threads.anchorAt(app, repository, pull, address);
-    return { comment: summariseComment(await acting(context, (act) => threads.startThread(act, pull, anchor, body))) };
+    return { pull, anchor: await threads.anchorAt(app, repository, pull, address) };
   },
+  commit: (context, { body }, { pull, anchor }) => ({
+    comment: summariseComment(threads.startThread(context, pull, anchor, body)),
+  }),
 });
 
 export const replyInThread = repositoryOperation({
@@ -101,10 +102,10 @@ export const replyInThread = repositoryOperation({
   audit: "comment.created",
   input: v.object({ number: Positive, thread: Positive, body: Remark }),
   output: OneComment,
-  perform: async (context, { number, thread: id, body }) => {
+  commit: (context, { number, thread: id, body }) => {
     const pull = findPull(context.app.db, context.repository, number);
     const thread = comments.findThread(context.app.db, pull, id);
-    return { comment: summariseComment(await acting(context, (act) => addComment(act, pull, body, thread))) };
+    return { comment: summariseComment(addComment(context, pull, body, thread)) };
   },
 });
 
@@ -115,10 +116,10 @@ export const resolveThread = repositoryOperation({
   audit: "thread.resolved",
   input: v.object({ number: Positive, thread: Positive, resolved: v.optional(YesOrNo, true) }),
   output: Nothing,
-  perform: async (context, { number, thread, resolved }) => {
+  commit: (context, { number, thread, resolved }) => {
     const pull = findPull(context.app.db, context.repository, number);
     requirePart(context, pull, partFor(context, pull));
-    await acting(context, (act) => threads.setResolved(act, comments.findThread(act.app.db, pull, thread), resolved));
+    threads.setResolved(context, comments.findThread(context.app.db, pull, thread), resolved);
     return {};
   },
 });

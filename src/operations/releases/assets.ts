@@ -4,8 +4,8 @@ import * as assets from "../../forge/releases/assets.ts";
 import type { Release } from "../../forge/releases/releases.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
 import { BYTES, MediaType, Name, Nothing, omittable } from "../fields.ts";
-import { acting } from "../issues/access.ts";
-import { Download, type RepositoryContext, repositoryOperation, UploadedFile } from "../operation.ts";
+import { Download, UploadedFile } from "../files.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
 
 const OneAsset = v.object({ asset: AssetSummary });
@@ -31,12 +31,12 @@ export const uploadAsset = repositoryOperation({
     file: UploadedFile,
   }),
   output: OneAsset,
-  perform: async (context, { release: id, name, label, type: mediaType = BYTES, file }) => {
+  prepare: (context, { release: id, name, label, type: mediaType = BYTES, file }) => {
     const release = visibleRelease(context, id);
     requireWithin(assets.assetLimit(context.app), file.statedSize);
-    const asset = await acting(context, (act) => assets.addAsset(act, release, { name, label, mediaType }, file.bytes));
-    return { asset: summariseAsset(context, release, asset) };
+    return assets.prepareAsset(context, release, { name, label, mediaType }, file.bytes);
   },
+  commit: (context, { release }, add) => ({ asset: summariseAsset(context, visibleRelease(context, release), add()) }),
 });
 
 export const showAsset = repositoryOperation({
@@ -45,7 +45,7 @@ export const showAsset = repositoryOperation({
   ability: "repository:read",
   input: Chosen,
   output: OneAsset,
-  perform: (context, { asset }) => ({ asset: summariseAsset(context, ...visibleAsset(context, asset)) }),
+  read: (context, { asset }) => ({ asset: summariseAsset(context, ...visibleAsset(context, asset)) }),
 });
 
 export const downloadAsset = repositoryOperation({
@@ -54,7 +54,7 @@ export const downloadAsset = repositoryOperation({
   ability: "repository:read",
   input: Chosen,
   output: v.instance(Download),
-  perform: (context, input) => {
+  read: (context, input) => {
     const [, { sha256, name }] = visibleAsset(context, input.asset);
     // Never as the type that it claims, or a page could load an uploaded script as this server's own.
     return new Download(BYTES, openBlob(context.app, sha256), name);
@@ -68,7 +68,7 @@ export const renameAsset = repositoryOperation({
   audit: "release_asset.updated",
   input: v.object({ asset: Positive, name: omittable(FileName), label: v.optional(Label) }),
   output: OneAsset,
-  perform: (context, { asset: id, ...changes }) => {
+  commit: (context, { asset: id, ...changes }) => {
     const [release, asset] = visibleAsset(context, id);
     return { asset: summariseAsset(context, release, assets.renameAsset(context.app.db, release, asset, changes)) };
   },
@@ -81,7 +81,7 @@ export const deleteAsset = repositoryOperation({
   audit: "release_asset.deleted",
   input: Chosen,
   output: Nothing,
-  perform: ({ app, repository }, { asset }) => {
+  commit: ({ app, repository }, { asset }) => {
     assets.deleteAsset(app.db, assets.findAsset(app.db, repository, asset));
     return {};
   },

@@ -5,7 +5,6 @@ import * as publishing from "../../forge/releases/publishing.ts";
 import * as releases from "../../forge/releases/releases.ts";
 import { isRefName } from "../../git/refs.ts";
 import { Name, Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
-import { acting } from "../issues/access.ts";
 import { repositoryOperation } from "../operation.ts";
 import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./shapes.ts";
 
@@ -31,7 +30,7 @@ export const listReleases = repositoryOperation({
   ability: "repository:read",
   input: v.object(PAGE_FIELDS),
   output: v.object({ releases: v.array(ReleaseSummary), next: Next }),
-  perform: (context, { cursor, limit }) => {
+  read: (context, { cursor, limit }) => {
     const search = { withDrafts: seesDrafts(context), limit: limit + 1, before: cursor };
     const found = releases.listReleases(context.app.db, context.repository, search);
     const [page, next] = toPage(found, limit, ({ id }) => id);
@@ -45,7 +44,7 @@ export const showRelease = repositoryOperation({
   ability: "repository:read",
   input: v.object({ release: omittable(Positive), tag: omittable(v.string()) }),
   output: OneRelease,
-  perform: (context, { release: id, tag }) => {
+  read: (context, { release: id, tag }) => {
     const { app, repository } = context;
     if (id) return { release: summariseRelease(context, visibleRelease(context, id)) };
     const found = tag ? releases.releaseTagged(app.db, repository, tag) : releases.latestRelease(app.db, repository);
@@ -60,13 +59,11 @@ export const createRelease = repositoryOperation({
   audit: "release.created",
   input: v.object({ tag: Tag, ...DETAILS, generate_notes: v.optional(YesOrNo, false) }),
   output: OneRelease,
-  perform: (context, { generate_notes, ...details }) => {
-    return acting(context, async (act) => {
-      const notes = generate_notes ? await generateNotes(act, details) : undefined;
-      const body = [details.body, notes].filter(Boolean).join("\n\n");
-      return { release: summariseRelease(context, await publishing.createRelease(act, { ...details, body })) };
-    });
+  prepare: async (context, { generate_notes, ...details }) => {
+    const notes = generate_notes ? await generateNotes(context, details) : undefined;
+    return publishing.prepareRelease(context, { ...details, body: [details.body, notes].filter(Boolean).join("\n\n") });
   },
+  commit: (context, _input, create) => ({ release: summariseRelease(context, create()) }),
 });
 
 export const updateRelease = repositoryOperation({
@@ -76,10 +73,8 @@ export const updateRelease = repositoryOperation({
   audit: "release.updated",
   input: v.object({ release: Positive, tag: omittable(Tag), ...DETAILS }),
   output: OneRelease,
-  perform: async (context, { release: id, ...changes }) => {
-    const release = await acting(context, (act) => publishing.changeRelease(act, id, changes));
-    return { release: summariseRelease(context, release) };
-  },
+  prepare: (context, { release: id, ...changes }) => publishing.prepareReleaseChange(context, id, changes),
+  commit: (context, _input, change) => ({ release: summariseRelease(context, change()) }),
 });
 
 export const deleteRelease = repositoryOperation({
@@ -89,8 +84,9 @@ export const deleteRelease = repositoryOperation({
   audit: "release.deleted",
   input: v.object({ release: Positive }),
   output: Nothing,
-  perform: async (context, { release }) => {
-    await acting(context, (act) => publishing.deleteRelease(act, visibleRelease(context, release)));
+  prepare: (context, { release }) => publishing.prepareReleaseDeletion(context, release),
+  commit: (_context, _input, remove) => {
+    remove();
     return {};
   },
 });
@@ -101,5 +97,5 @@ export const suggestReleaseNotes = repositoryOperation({
   ability: "release:write",
   input: v.object({ tag: Tag, target: Target, previous: omittable(Tag) }),
   output: v.object({ body: v.string() }),
-  perform: async (context, request) => ({ body: await acting(context, (act) => generateNotes(act, request)) }),
+  read: async (context, request) => ({ body: await generateNotes(context, request) }),
 });

@@ -16,7 +16,7 @@ export const listAccess = repositoryOperation({
   ability: "repository:people",
   input: Nothing,
   output: v.object({ collaborators: RoleHolders, teams: RoleHolders }),
-  perform: ({ app, repository }) => ({
+  read: ({ app, repository }) => ({
     collaborators: grants.listCollaborators(app.db, repository),
     teams: grants.listTeamGrants(app.db, repository),
   }),
@@ -29,7 +29,7 @@ export const setCollaborator = repositoryOperation({
   audit: "collaborator.set",
   input: v.object({ user: Name, role: Role }),
   output: Nothing,
-  perform: ({ app, repository }, { user, role }) => {
+  commit: ({ app, repository }, { user, role }) => {
     grants.setCollaborator(app.db, repository, requireUser(app.db, user), role);
     return {};
   },
@@ -42,7 +42,7 @@ export const removeCollaborator = repositoryOperation({
   audit: "collaborator.removed",
   input: v.object({ user: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { user }) => {
+  commit: ({ app, repository }, { user }) => {
     grants.removeCollaborator(app.db, repository, requireUser(app.db, user));
     return {};
   },
@@ -55,7 +55,7 @@ export const setTeamRole = repositoryOperation({
   audit: "team_role.set",
   input: v.object({ team: Name, role: Role }),
   output: Nothing,
-  perform: ({ app, repository }, { team, role }) => {
+  commit: ({ app, repository }, { team, role }) => {
     grants.setTeamGrant(app.db, repository, requireTeam(app.db, repository.ownerId, team), role);
     return {};
   },
@@ -68,7 +68,7 @@ export const removeTeamRole = repositoryOperation({
   audit: "team_role.removed",
   input: v.object({ team: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { team }) => {
+  commit: ({ app, repository }, { team }) => {
     grants.removeTeamGrant(app.db, repository, requireTeam(app.db, repository.ownerId, team));
     return {};
   },

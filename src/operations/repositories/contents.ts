@@ -1,4 +1,5 @@
 // A repository's files. `ref` is a branch, a tag or a commit, and the default branch if it is left out.
+
 import { basename } from "node:path";
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
@@ -8,7 +9,8 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import { type FileContent, readContent, requireCommit, requireEntry } from "../../forge/revisions.ts";
 import { ARCHIVE_FORMATS, listFolder, streamArchive, streamBlob, type TreeEntry } from "../../git/trees.ts";
 import { omittable } from "../fields.ts";
-import { Download, repositoryOperation } from "../operation.ts";
+import { Download } from "../files.ts";
+import { repositoryOperation } from "../operation.ts";
 
 const Entry = v.object({
   type: v.picklist(["dir", "file", "symlink", "submodule"]),
@@ -41,7 +43,7 @@ export const showContents = repositoryOperation({
     form: v.nullable(v.picklist(["text", "binary", "large", "lfs"])),
     text: v.nullable(v.string()),
   }),
-  perform: async ({ app, repository }, { ref = repository.defaultBranch, path }) => {
+  read: async ({ app, repository }, { ref = repository.defaultBranch, path }) => {
     const commit = await requireCommit(app, repository, ref);
     const entry = await requireEntry(app, repository, commit, path);
     const folder = entry.type === "tree" ? await listFolder(gitDirectory(app, repository), entry) : undefined;
@@ -64,7 +66,7 @@ export const downloadFile = repositoryOperation({
   ability: "repository:read",
   input: RefAndPath,
   output: v.instance(Download),
-  perform: async ({ app, repository }, { ref = repository.defaultBranch, path }) => {
+  read: async ({ app, repository }, { ref = repository.defaultBranch, path }) => {
     const entry = await requireEntry(app, repository, await requireCommit(app, repository, ref), path);
     if (entry.type !== "blob") refuse("not_found", `${quote(path || "/")} is not a file. Download an archive instead.`);
     const content = await readContent(app, repository, entry);
@@ -89,7 +91,7 @@ export const downloadArchive = repositoryOperation({
   ability: "repository:read",
   input: v.object({ ref: omittable(v.string()), format: v.optional(v.picklist(ARCHIVE_FORMATS), "tar.gz") }),
   output: v.instance(Download),
-  perform: async ({ app, repository }, { ref = repository.defaultBranch, format }) => {
+  read: async ({ app, repository }, { ref = repository.defaultBranch, format }) => {
     const commit = await requireCommit(app, repository, ref);
     const name = `${repository.name}-${ref.replace(/^refs\/(heads|tags)\//, "").replaceAll("/", "-")}`;
     const body = await streamArchive(gitDirectory(app, repository), commit, format, name);

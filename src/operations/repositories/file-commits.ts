@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
-import { moveRef } from "../../forge/move-ref.ts";
+import { prepareRefMove } from "../../forge/move-ref.ts";
 import { personFor, tipOf } from "../../forge/pulls/comparison.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { writeCommit } from "../../git/merge.ts";
@@ -9,7 +9,6 @@ import { BRANCHES } from "../../git/refs.ts";
 import { findEntry, isTreePath } from "../../git/trees.ts";
 import { writeTreeWith } from "../../git/write-objects.ts";
 import { Name, omittable } from "../fields.ts";
-import { acting } from "../issues/access.ts";
 import { Remark, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 
@@ -32,23 +31,25 @@ export const commitFile = repositoryOperation({
     branch: omittable(Name),
   }),
   output: v.object({ commit: Sha }),
-  perform: (context, { path, content, sha, message, branch = context.repository.defaultBranch }) => {
-    return acting(context, async ({ app, repository, sender }) => {
-      const directory = gitDirectory(app, repository);
-      const before = tipOf(app.db, repository, branch) ?? refuse("not_found", `There is no branch ${quote(branch)}.`);
-      const entry = await findEntry(directory, before, path);
-      if (!entry && content === null) refuse("not_found", `There is no file ${quote(path)} on ${branch}.`);
-      if (entry && entry.type !== "blob") refuse("invalid", `path: ${quote(path)} is not a file.`);
-      if (entry && !sha) refuse("invalid", `sha: is required, because ${quote(path)} exists.`);
-      if (entry && entry.sha !== sha) refuse("conflict", `${quote(path)} is now ${entry.sha}. Read it again.`);
+  prepare: async (context, { path, content, sha, message, branch = context.repository.defaultBranch }) => {
+    const { app, repository, sender } = context;
+    const directory = gitDirectory(app, repository);
+    const before = tipOf(app.db, repository, branch) ?? refuse("not_found", `There is no branch ${quote(branch)}.`);
+    const entry = await findEntry(directory, before, path);
+    if (!entry && content === null) refuse("not_found", `There is no file ${quote(path)} on ${branch}.`);
+    if (entry && entry.type !== "blob") refuse("invalid", `path: ${quote(path)} is not a file.`);
+    if (entry && !sha) refuse("invalid", `sha: is required, because ${quote(path)} exists.`);
+    if (entry && entry.sha !== sha) refuse("conflict", `${quote(path)} is now ${entry.sha}. Read it again.`);
 
-      const bytes = content === null ? undefined : Buffer.from(content, "base64");
-      const tree = await writeTreeWith(directory, before, { path, mode: entry?.mode ?? "100644", content: bytes });
-      if (!tree) refuse("invalid", `path: there cannot be a file at ${quote(path)}.`);
-      const author = personFor(app, sender.name);
-      const after = await writeCommit(directory, { tree, parents: [before], message, author, committer: author });
-      await moveRef(app, repository, { ref: BRANCHES + branch, before, after, sender });
-      return { commit: after };
-    });
+    const bytes = content === null ? undefined : Buffer.from(content, "base64");
+    const tree = await writeTreeWith(directory, before, { path, mode: entry?.mode ?? "100644", content: bytes });
+    if (!tree) refuse("invalid", `path: there cannot be a file at ${quote(path)}.`);
+    const author = personFor(app, sender.name);
+    const after = await writeCommit(directory, { tree, parents: [before], message, author, committer: author });
+    return { after, recordMove: await prepareRefMove(context, { ref: BRANCHES + branch, before, after }) };
+  },
+  commit: (_context, _input, { after, recordMove }) => {
+    recordMove();
+    return { commit: after };
   },
 });

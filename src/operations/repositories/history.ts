@@ -33,7 +33,7 @@ export const listRefs = repositoryOperation({
     ),
     next: Next,
   }),
-  perform: async (context, { kind, cursor = 0, limit }) => {
+  read: async (context, { kind, cursor = 0, limit }) => {
     const directory = gitDirectory(context.app, context.repository);
     const found = await listTips(directory, kind === "branch" ? BRANCHES : TAGS, cursor, limit + 1);
     const [tips, next] = toPage(found, limit, () => cursor + limit);
@@ -54,7 +54,7 @@ export const listCommits = repositoryOperation({
     ...PAGE_FIELDS,
   }),
   output: v.object({ commits: v.array(CommitSummary), next: Next }),
-  perform: async (context, { ref = context.repository.defaultBranch, path, cursor = 0, limit }) => {
+  read: async (context, { ref = context.repository.defaultBranch, path, cursor = 0, limit }) => {
     const { app, repository } = context;
     const range = { from: await requireCommit(app, repository, ref), path, skip: cursor, limit: limit + 1 };
     const found = await commits.listCommits(gitDirectory(app, repository), range);
@@ -69,7 +69,7 @@ export const showCommit = repositoryOperation({
   ability: "repository:read",
   input: v.object({ ref: v.string() }),
   output: v.object({ commit: CommitSummary }),
-  perform: async (context, { ref }) => {
+  read: async (context, { ref }) => {
     const { app, repository } = context;
     const commit = await commits.readCommit(gitDirectory(app, repository), await requireCommit(app, repository, ref));
     return { commit: summariseCommit(context, commit ?? refuse("not_found", `There is no commit ${quote(ref)}.`)) };
@@ -89,7 +89,7 @@ export const compareCommits = repositoryOperation({
     behind: v.number(),
     commits: v.array(CommitSummary),
   }),
-  perform: async (context, input) => {
+  read: async (context, input) => {
     const { app, repository } = context;
     const directory = gitDirectory(app, repository);
     const base = await requireCommit(app, repository, input.base ?? repository.defaultBranch);
@@ -110,7 +110,7 @@ export const listChangedFiles = repositoryOperation({
   ability: "repository:read",
   input: v.object({ base: omittable(v.string()), head: v.string() }),
   output: v.object(CHANGES_FIELDS),
-  perform: async ({ app, repository }, input) => {
+  read: async ({ app, repository }, input) => {
     const directory = gitDirectory(app, repository);
     const head = await requireCommit(app, repository, input.head);
     const base = input.base

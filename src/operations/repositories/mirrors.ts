@@ -3,12 +3,13 @@ import { requireAccount } from "../../accounts/accounts.ts";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { authoriseCreation } from "../../forge/access.ts";
+import { authorise } from "../../forge/access.ts";
 import * as mirrors from "../../forge/mirrors.ts";
-import { createRepository } from "../../forge/repositories.ts";
+import { draftRepository } from "../../forge/repositories.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation, userOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 import { currently, NEW_REPOSITORY_FIELDS, OneRepository } from "./repository-shapes.ts";
 
 const MINUTES_IN_A_MONTH = 30 * 24 * 60;
@@ -54,12 +55,15 @@ export const createMirror = userOperation({
   audit: "mirror.created",
   input: v.object({ ...NEW_REPOSITORY_FIELDS, ...SOURCE_FIELDS }),
   output: OneRepository,
-  perform: async ({ app, actor, user }, input) => {
+  prepare: async (context, input) => {
+    const { app, actor, user } = context;
     const owner = requireAccount(app.db, input.owner ?? user.name);
-    authoriseCreation(app.db, actor, owner);
+    authorise(app.db, actor, owner, "owner:create-repository");
     await checkDestination(input.url, app.settings.outbound_allow);
-    const details = { name: input.repo, isPrivate: input.private, description: input.description };
-    const repository = await createRepository(app, owner, details);
+    return draftRepository(context, owner, input.repo);
+  },
+  commit: ({ app, actor }, input, { create }) => {
+    const repository = create({ name: input.repo, isPrivate: input.private, description: input.description });
     mirrors.setSource(app, repository, { ...input, minutes: input.interval_minutes });
     return currently({ app, actor, repository });
   },
@@ -71,7 +75,7 @@ export const showMirror = repositoryOperation({
   ability: "repository:people",
   input: Nothing,
   output: OneMirror,
-  perform: describeMirror,
+  read: describeMirror,
 });
 
 export const updateMirror = repositoryOperation({
@@ -81,9 +85,9 @@ export const updateMirror = repositoryOperation({
   audit: "mirror.updated",
   input: v.object(SOURCE_FIELDS),
   output: OneMirror,
-  perform: async (context, source) => {
+  prepare: ({ app }, { url }) => checkDestination(url, app.settings.outbound_allow),
+  commit: (context, source) => {
     const { app, repository } = context;
-    await checkDestination(source.url, app.settings.outbound_allow);
     mirrors.requireMirror(app.db, repository);
     mirrors.setSource(app, repository, { ...source, minutes: source.interval_minutes });
     return describeMirror(context);
@@ -97,13 +101,14 @@ export const syncMirror = repositoryOperation({
   audit: "mirror.synced",
   input: Nothing,
   output: OneMirror,
-  perform: async (context) => {
+  commit: (context) => {
     const { app, repository } = context;
     mirrors.requireMirror(app.db, repository);
     if (repository.isArchived) refuse("conflict", `${repository.fullName} is archived. Unarchive it first.`);
-    await mirrors.syncMirror(app, repository);
-    await app.outbox.deliver(repository.id);
-    return describeMirror(context);
+    return new FollowUp(async () => {
+      await mirrors.syncMirror(app, repository);
+      return describeMirror(context);
+    });
   },
 });
 
@@ -114,7 +119,7 @@ export const stopMirror = repositoryOperation({
   audit: "mirror.stopped",
   input: Nothing,
   output: Nothing,
-  perform: ({ app, repository }) => {
+  commit: ({ app, repository }) => {
     mirrors.stopMirroring(app.db, repository);
     return {};
   },

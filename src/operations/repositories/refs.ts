@@ -1,16 +1,18 @@
 // Branches and tags, changed without a push. They meet the same protection.
+
 import * as v from "valibot";
 import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { moveRef } from "../../forge/move-ref.ts";
+import type { PrepareContext } from "../../forge/change-context.ts";
+import { prepareRefMove } from "../../forge/move-ref.ts";
 import { personFor } from "../../forge/pulls/comparison.ts";
-import { knownRefs } from "../../forge/refs.ts";
+import { knownRefs, knownSha } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { BRANCHES, branchOf, isAncestor, isRefName, NO_COMMIT, tagOf } from "../../git/refs.ts";
 import { readTag, typeOfObject, writeTag } from "../../git/write-objects.ts";
+import type { PreparedChange } from "../../store/changes.ts";
 import { Name, Nothing } from "../fields.ts";
-import { acting } from "../issues/access.ts";
 import { Body, Sha } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
@@ -18,16 +20,25 @@ const Ref = v.pipe(v.string(), v.regex(/^refs\/(heads|tags)\/./, "must start wit
 const TagObject = v.object({ sha: Sha, tag: v.string(), object: Sha, type: v.string(), message: v.string() });
 
 function currentSha({ app, repository }: RepositoryContext, ref: string): string {
-  return knownRefs(app.db, repository).get(ref) ?? refuse("not_found", `${repository.fullName} has no ${ref}.`);
+  return knownSha(app.db, repository, ref) ?? refuse("not_found", `${repository.fullName} has no ${ref}.`);
 }
 
-async function point(context: RepositoryContext, ref: string, before: string, after: string): Promise<object> {
+async function preparePointing(
+  context: PrepareContext,
+  ref: string,
+  before: string,
+  after: string,
+): Promise<PreparedChange<unknown>> {
   const { app, repository } = context;
   const type = after === NO_COMMIT ? "commit" : await typeOfObject(gitDirectory(app, repository), after);
   if (type !== "commit" && !(type === "tag" && tagOf(ref))) {
     refuse("invalid", `sha: ${repository.fullName} has no commit ${after}.`);
   }
-  await acting(context, ({ sender }) => moveRef(app, repository, { ref, before, after, sender }));
+  return prepareRefMove(context, { ref, before, after });
+}
+
+function recordMove(_context: unknown, _input: unknown, record: PreparedChange<unknown>): object {
+  record();
   return {};
 }
 
@@ -37,7 +48,7 @@ export const matchRefs = repositoryOperation({
   ability: "repository:read",
   input: v.object({ prefix: v.optional(v.string(), "") }),
   output: v.object({ refs: v.array(v.object({ ref: v.string(), sha: v.string() })) }),
-  perform: ({ app, repository }, { prefix }) => {
+  read: ({ app, repository }, { prefix }) => {
     const matches = [...knownRefs(app.db, repository)].filter(([ref]) => ref.startsWith(prefix));
     return { refs: matches.map(([ref, sha]) => ({ ref, sha })) };
   },
@@ -50,11 +61,12 @@ export const createRef = repositoryOperation({
   audit: "ref.created",
   input: v.object({ ref: Ref, sha: Sha }),
   output: Nothing,
-  perform: (context, { ref, sha }) => {
+  prepare: (context, { ref, sha }) => {
     // GitHub's own words, which actions look for.
-    if (knownRefs(context.app.db, context.repository).has(ref)) refuse("invalid", "Reference already exists");
-    return point(context, ref, NO_COMMIT, sha);
+    if (knownSha(context.app.db, context.repository, ref)) refuse("invalid", "Reference already exists");
+    return preparePointing(context, ref, NO_COMMIT, sha);
   },
+  commit: recordMove,
 });
 
 export const updateRef = repositoryOperation({
@@ -64,14 +76,15 @@ export const updateRef = repositoryOperation({
   audit: "ref.updated",
   input: v.object({ ref: Ref, sha: Sha, force: v.optional(YesOrNo, false) }),
   output: Nothing,
-  perform: async (context, { ref, sha, force }) => {
+  prepare: async (context, { ref, sha, force }) => {
     const before = currentSha(context, ref);
     if (sha === NO_COMMIT) refuse("invalid", "sha: must be a commit. To delete the ref, ask for that.");
     if (!force && !(await isAncestor(gitDirectory(context.app, context.repository), before, sha))) {
       refuse("invalid", `The update of ${ref} is not a fast-forward. Set force to make it anyway.`);
     }
-    return point(context, ref, before, sha);
+    return preparePointing(context, ref, before, sha);
   },
+  commit: recordMove,
 });
 
 export const deleteRef = repositoryOperation({
@@ -81,12 +94,13 @@ export const deleteRef = repositoryOperation({
   audit: "ref.deleted",
   input: v.object({ ref: Ref }),
   output: Nothing,
-  perform: (context, { ref }) => {
+  prepare: (context, { ref }) => {
     if (ref === BRANCHES + context.repository.defaultBranch) {
       refuse("invalid", `${branchOf(ref)} is the default branch, so it cannot be deleted.`);
     }
-    return point(context, ref, currentSha(context, ref), NO_COMMIT);
+    return preparePointing(context, ref, currentSha(context, ref), NO_COMMIT);
   },
+  commit: recordMove,
 });
 
 export const createTagObject = repositoryOperation({
@@ -96,13 +110,11 @@ export const createTagObject = repositoryOperation({
   audit: "tag_object.created",
   input: v.object({ tag: v.pipe(Name, v.check(isRefName, "must be like v1.2.0")), object: Sha, message: Body }),
   output: v.object({ tag_object: TagObject }),
-  perform: (context, input) => {
-    return acting(context, async ({ app, repository, sender }) => {
-      const details = { ...input, object: await requireCommit(app, repository, input.object), type: "commit" };
-      const sha = await writeTag(gitDirectory(app, repository), details, personFor(app, sender.name));
-      return { tag_object: { sha, ...details } };
-    });
+  prepare: async ({ app, repository, sender }, input) => {
+    const details = { ...input, object: await requireCommit(app, repository, input.object), type: "commit" };
+    return { sha: await writeTag(gitDirectory(app, repository), details, personFor(app, sender.name)), ...details };
   },
+  commit: (_context, _input, tag_object) => ({ tag_object }),
 });
 
 export const showTagObject = repositoryOperation({
@@ -111,7 +123,7 @@ export const showTagObject = repositoryOperation({
   ability: "repository:read",
   input: v.object({ sha: Sha }),
   output: v.object({ tag_object: TagObject }),
-  perform: async ({ app, repository }, { sha }) => {
+  read: async ({ app, repository }, { sha }) => {
     const details = await readTag(gitDirectory(app, repository), sha);
     if (!details) refuse("not_found", `${repository.fullName} has no annotated tag ${sha}.`);
     return { tag_object: { sha, ...details } };

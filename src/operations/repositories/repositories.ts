@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
-import { senderOf } from "../../accounts/actor.ts";
 import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { deleteRepository as deleteWithRuns } from "../../engine/delete-repository.ts";
-import { authoriseCreation, can } from "../../forge/access.ts";
-import { createFork } from "../../forge/forks.ts";
+import { authorise, can } from "../../forge/access.ts";
+import { prepareFork } from "../../forge/forks.ts";
 import * as refs from "../../forge/refs.ts";
 import * as repositories from "../../forge/repositories.ts";
 import { Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
@@ -25,7 +24,7 @@ export const listRepositories = openOperation({
   summary: "List the repositories that the caller can see, most recently pushed first",
   input: v.object({ owner: omittable(v.string()), ...PAGE_FIELDS }),
   output: v.object({ repositories: v.array(RepositorySummary), next: Next }),
-  perform: ({ app, actor }, { owner, cursor = 0, limit }) => {
+  read: ({ app, actor }, { owner, cursor = 0, limit }) => {
     const visible = Iterator.from(repositories.allRepositories(app.db))
       .filter((repository) => !owner || repository.owner.toLowerCase() === owner.toLowerCase())
       .filter((repository) => can(app.db, actor, repository, "repository:see"));
@@ -42,16 +41,14 @@ export const createRepository = userOperation({
   audit: "repository.created",
   input: v.object(NEW_REPOSITORY_FIELDS),
   output: OneRepository,
-  perform: async ({ app, actor, user }, { owner: ownerName = user.name, repo, description, ...input }) => {
-    const owner = requireAccount(app.db, ownerName);
-    authoriseCreation(app.db, actor, owner);
-    const created = await repositories.createRepository(app, owner, {
-      name: repo,
-      isPrivate: input.private,
-      description,
-    });
-    return { repository: summarise(app, actor, created) };
+  prepare: (context, { owner: ownerName = context.user.name, repo }) => {
+    const owner = requireAccount(context.app.db, ownerName);
+    authorise(context.app.db, context.actor, owner, "owner:create-repository");
+    return repositories.draftRepository(context, owner, repo);
   },
+  commit: ({ app, actor }, { repo: name, description, private: isPrivate }, { create }) => ({
+    repository: summarise(app, actor, create({ name, isPrivate, description })),
+  }),
 });
 
 export const showRepository = repositoryOperation({
@@ -60,7 +57,7 @@ export const showRepository = repositoryOperation({
   ability: "repository:see",
   input: Nothing,
   output: OneRepository,
-  perform: currently,
+  read: currently,
 });
 
 export const updateRepository = repositoryOperation({
@@ -74,7 +71,7 @@ export const updateRepository = repositoryOperation({
     archived: v.optional(YesOrNo),
   }),
   output: OneRepository,
-  perform: (context, input) => {
+  commit: (context, input) => {
     const { app, repository } = context;
     const { description = repository.description, private: isPrivate = repository.isPrivate === 1 } = input;
     repositories.updateRepository(app.db, repository, { description, isPrivate });
@@ -90,7 +87,7 @@ export const renameRepository = repositoryOperation({
   audit: "repository.renamed",
   input: v.object({ name: RepositoryName }),
   output: OneRepository,
-  perform: (context, { name }) => {
+  commit: (context, { name }) => {
     repositories.renameRepository(context.app.db, context.repository, name);
     return currently(context);
   },
@@ -103,8 +100,9 @@ export const changeDefaultBranch = repositoryOperation({
   audit: "default_branch.changed",
   input: v.object({ branch: v.string() }),
   output: OneRepository,
-  perform: async (context, { branch }) => {
-    await refs.changeDefaultBranch(context.app, context.repository, branch, senderOf(context.actor).id);
+  prepare: (context, { branch }) => refs.prepareDefaultBranch(context, context.repository, branch, context.sender.id),
+  commit: (context, _input, change) => {
+    change();
     return currently(context);
   },
 });
@@ -116,10 +114,10 @@ export const deleteRepository = repositoryOperation({
   audit: "repository.deleted",
   input: v.object({ confirm: v.string() }),
   output: Nothing,
-  perform: async ({ app, repository }, { confirm }) => {
-    const { fullName } = repository;
+  commit: (context, { confirm }) => {
+    const { fullName } = context.repository;
     if (confirm !== fullName) refuse("invalid", `To delete it, confirm with its name: ${fullName}`);
-    await deleteWithRuns(app, repository);
+    deleteWithRuns(context, context.repository);
     return {};
   },
 });
@@ -131,10 +129,12 @@ export const forkRepository = repositoryOperation({
   audit: "repository.forked",
   input: v.object({ into: omittable(v.string()), name: omittable(RepositoryName) }),
   output: OneRepository,
-  perform: async ({ app, actor, repository }, { into, name = repository.name }) => {
+  prepare: (context, { into, name = context.repository.name }) => {
+    const { app, actor, repository } = context;
     if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
     const owner = requireAccount(app.db, into ?? actor.user.name);
-    authoriseCreation(app.db, actor, owner);
-    return { repository: summarise(app, actor, await createFork(app, repository, owner, name)) };
+    authorise(app.db, actor, owner, "owner:create-repository");
+    return prepareFork(context, repository, owner, name);
   },
+  commit: ({ app, actor }, _input, create) => ({ repository: summarise(app, actor, create()) }),
 });

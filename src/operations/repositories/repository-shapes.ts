@@ -54,7 +54,9 @@ export function summarise(app: App, actor: Actor, repository: Repository): Repos
 }
 
 /** The repository as an operation has left it. */
-export function currently({ app, actor, repository }: RepositoryContext): { repository: RepositorySummary } {
+export function currently({ app, actor, repository }: Omit<RepositoryContext, "sender">): {
+  repository: RepositorySummary;
+} {
   return { repository: summarise(app, actor, requireRepository(app.db, repository.id)) };
 }
 

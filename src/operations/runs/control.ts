@@ -28,7 +28,7 @@ export const cancelRun = repositoryOperation({
   audit: "run.cancelled",
   input: v.object({ number: Positive, force: v.optional(YesOrNo, false) }),
   output: OneRun,
-  perform: (context, { number, force }) => {
+  commit: (context, { number, force }) => {
     const { app, actor, repository } = context;
     cancellation.cancelRun(app, findRun(app.db, repository, number), `Cancelled by ${actorName(actor)}.`, force);
     return currently(context, number);
@@ -42,7 +42,7 @@ export const cancelJob = repositoryOperation({
   audit: "job.cancelled",
   input: v.object({ number: Positive, job: JobSelector, force: v.optional(YesOrNo, false) }),
   output: OneRun,
-  perform: (context, { number, job, force }) => {
+  commit: (context, { number, job, force }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
     cancellation.cancelJobs(app, run, selectJobs(app.db, run, job), `Cancelled by ${actorName(actor)}.`, force);
@@ -61,7 +61,7 @@ export const rerunRun = repositoryOperation({
     job: omittable(JobSelector),
   }),
   output: OneRun,
-  perform: (context, { number, job, scope = job === undefined ? "all" : "job" }) => {
+  commit: (context, { number, job, scope = job === undefined ? "all" : "job" }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
     const chosen = scope === "job" ? selectJobs(app.db, run, job ?? refuse("invalid", "job: is required")) : scope;
@@ -77,7 +77,7 @@ export const approveForkRun = repositoryOperation({
   audit: "fork_run.decided",
   input: v.object({ number: Positive, decision: v.optional(v.picklist(["approve", "refuse", "reject"]), "approve") }),
   output: OneRun,
-  perform: (context, { number, decision }) => {
+  commit: (context, { number, decision }) => {
     const { app, actor, repository } = context;
     decideForkRun(app, findRun(app.db, repository, number), decision === "approve", actorName(actor));
     return currently(context, number);
@@ -96,7 +96,7 @@ export const openGate = repositoryOperation({
     decision: v.optional(v.picklist(["approve", "reject"]), "approve"),
   }),
   output: OneRun,
-  perform: (context, { number, job, inputs, decision }) => {
+  commit: (context, { number, job, inputs, decision }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
     const verdict = { by: actorName(actor), inputs, isApproved: decision === "approve" };
@@ -112,7 +112,7 @@ export const sendRunEvent = repositoryOperation({
   audit: "run_event.sent",
   input: v.object({ number: Positive, event: Name, payload: v.optional(AnyObject, {}), key: omittable(Name) }),
   output: v.object({ ...OneRun.entries, duplicate: v.boolean() }),
-  perform: (context, { number, event: name, payload, key }) => {
+  commit: (context, { number, event: name, payload, key }) => {
     const { app, actor, repository } = context;
     const isNew = gates.sendEvent(app, findRun(app.db, repository, number), {
       name,

@@ -10,7 +10,8 @@ import { openArtifact, requireArtifactNamed } from "../../results/artifacts/arti
 import { imageTypeOf } from "../../results/artifacts/images.ts";
 import { readLog, searchLog, streamLog } from "../../results/log-reader.ts";
 import { Name, Next, omittable } from "../fields.ts";
-import { Download, repositoryOperation } from "../operation.ts";
+import { Download } from "../files.ts";
+import { repositoryOperation } from "../operation.ts";
 
 const MOST_MATCHES = 200;
 const CONTEXT_CHARACTERS = 150;
@@ -42,7 +43,7 @@ export const readJobLog = repositoryOperation({
     wait: v.optional(v.pipe(Whole, v.maxValue(60), v.description("Seconds to wait if there is nothing new.")), 0),
   }),
   output: v.union([LogEvents, v.instance(Download)]),
-  perform: async ({ app, repository }, { job: id, format, cursor = 0, limit, wait }) => {
+  read: async ({ app, repository }, { job: id, format, cursor = 0, limit, wait }) => {
     let job = findJob(app.db, repository.id, id);
     if (format === "text") return new Download("text/plain; charset=utf-8", streamLog(app, job));
 
@@ -71,7 +72,7 @@ export const searchRunLogs = repositoryOperation({
   ability: "workflow:logs",
   input: v.object({ number: Positive, attempt: omittable(Positive), q: Name }),
   output: v.object({ matches: v.array(Match), truncated: v.boolean() }),
-  perform: async ({ app, repository }, { number, attempt, q }) => {
+  read: async ({ app, repository }, { number, attempt, q }) => {
     const run = findRun(app.db, repository, number);
     const matches: v.InferOutput<typeof Match>[] = [];
     for (const job of listJobs(app, atAttempt(app.db, run, attempt ?? run.attempt))) {
@@ -97,7 +98,7 @@ export const readRunImage = repositoryOperation({
     name: Name,
   }),
   output: v.instance(Download),
-  perform: async ({ app, repository }, { number, attempt, job, name }) => {
+  read: async ({ app, repository }, { number, attempt, job, name }) => {
     const run = findRun(app.db, repository, number);
     const wanted = job === undefined ? attempt : findJob(app.db, repository.id, job).runAttempt;
     const place = { runId: run.id, attempt: atAttempt(app.db, run, wanted ?? run.attempt).attempt };

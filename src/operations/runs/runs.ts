@@ -34,7 +34,7 @@ export const listRuns = repositoryOperation({
     ...PAGE_FIELDS,
   }),
   output: v.object({ runs: v.array(RunSummary), next: Next }),
-  perform: ({ app, repository }, { workflow, pull: pullNumber, cursor, limit, ...filter }) => {
+  read: ({ app, repository }, { workflow, pull: pullNumber, cursor, limit, ...filter }) => {
     const workflowId = workflow === undefined ? undefined : findWorkflow(app.db, repository, workflow).id;
     const found = runs.listRuns(app.db, repository.id, { ...filter, workflowId, pullNumber }, limit + 1, cursor);
     const [page, next] = toPage(found, limit, ({ number }) => number);
@@ -59,7 +59,7 @@ export const showRun = repositoryOperation({
       jobs: v.array(JobSummary),
     }),
   }),
-  perform: ({ app, repository }, { number, attempt }) => {
+  read: ({ app, repository }, { number, attempt }) => {
     const latest = runs.findRun(app.db, repository, number);
     const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
     const { sources, triggeredBy, token = null } = runs.inputOf(app.db, run);
@@ -81,7 +81,7 @@ export const showRunGraph = repositoryOperation({
     timings: v.array(v.object({ job: v.number(), ready_at: Time, waited_ms: v.number(), ran_ms: v.number() })),
     critical_path: v.pipe(v.array(v.number()), v.description("Job ids, in the order they ran.")),
   }),
-  perform: ({ app, repository }, { number, attempt }) => {
+  read: ({ app, repository }, { number, attempt }) => {
     const latest = runs.findRun(app.db, repository, number);
     const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
     const nodes = graphOf(app, run);
@@ -117,7 +117,7 @@ export const showJob = repositoryOperation({
       attempts: v.array(v.object({ id: v.number(), attempt: v.number(), state: v.picklist(JOB_STATES) })),
     }),
   }),
-  perform: async ({ app, repository }, input) => {
+  read: async ({ app, repository }, input) => {
     const { db } = app;
     const job = findJob(db, repository.id, input.job);
     const spans = new Map((await logSpans(app, job)).map(({ step, ...lines }) => [step, lines]));

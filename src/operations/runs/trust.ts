@@ -15,7 +15,7 @@ export const showJobPermissions = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ job: Positive }),
   output: v.object({ granted: Levels, no_equivalent: Levels, reason: v.string() }),
-  perform: ({ app, repository }, { job }) => {
+  read: ({ app, repository }, { job }) => {
     const { granted, noEquivalent, reason } = explainPermissions(app, findJob(app.db, repository.id, job));
     return { granted, no_equivalent: noEquivalent, reason };
   },
@@ -27,7 +27,7 @@ export const listRunActions = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ number: Positive }),
   output: v.object({ actions: v.array(v.object({ repository: v.string(), ref: v.string(), sha: v.string() })) }),
-  perform: ({ app, repository }, { number }) => ({
+  read: ({ app, repository }, { number }) => ({
     actions: actionsOfRun(app.db, findRun(app.db, repository, number).id),
   }),
 });

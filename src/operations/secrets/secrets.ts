@@ -27,7 +27,7 @@ export const listSecrets = repositoryOperation({
   ability: "secret:list",
   input: v.object(WHERE),
   output: shapes.SecretList,
-  perform: (context, { environment }) => shapes.secretList(context.app.db, inReach(context, environment)),
+  read: (context, { environment }) => shapes.secretList(context.app.db, inReach(context, environment)),
 });
 
 export const setSecret = repositoryOperation({
@@ -37,7 +37,7 @@ export const setSecret = repositoryOperation({
   audit: "secret.set",
   input: v.object({ ...shapes.NAME_AND_VALUE, ...WHERE }),
   output: Nothing,
-  perform: (context, { name, value, environment }) => {
+  commit: (context, { name, value, environment }) => {
     secrets.setSecret(context.app, holderOf(context, environment), name, value);
     return {};
   },
@@ -50,7 +50,7 @@ export const deleteSecret = repositoryOperation({
   audit: "secret.deleted",
   input: v.object({ name: Name, ...WHERE }),
   output: Nothing,
-  perform: (context, { name, environment }) => {
+  commit: (context, { name, environment }) => {
     secrets.deleteSecret(context.app.db, holderOf(context, environment), name);
     return {};
   },
@@ -62,7 +62,7 @@ export const listVariables = repositoryOperation({
   ability: "secret:list",
   input: v.object(WHERE),
   output: shapes.VariableList,
-  perform: (context, { environment }) => shapes.variableList(context.app.db, inReach(context, environment)),
+  read: (context, { environment }) => shapes.variableList(context.app.db, inReach(context, environment)),
 });
 
 export const setVariable = repositoryOperation({
@@ -73,7 +73,7 @@ export const setVariable = repositoryOperation({
   alsoAudits: ["value"],
   input: v.object({ ...shapes.NAME_AND_VALUE, ...WHERE }),
   output: shapes.VariableSet,
-  perform: (context, { name, value, environment }) => {
+  commit: (context, { name, value, environment }) => {
     return shapes.setVariableNoting(context.app, holderOf(context, environment), name, value);
   },
 });
@@ -85,7 +85,7 @@ export const deleteVariable = repositoryOperation({
   audit: "variable.deleted",
   input: v.object({ name: Name, ...WHERE }),
   output: Nothing,
-  perform: (context, { name, environment }) => {
+  commit: (context, { name, environment }) => {
     variables.deleteVariable(context.app.db, holderOf(context, environment), name);
     return {};
   },

@@ -1,12 +1,13 @@
 // Secrets and variables that many repositories share: an owner's, a pool's, or with neither named the instance's.
 
 import * as v from "valibot";
+import { requireAccount } from "../../accounts/accounts.ts";
 import { refuse } from "../../common/refusal.ts";
+import { authorise, can } from "../../forge/access.ts";
 import { type Holder, holder, INSTANCE } from "../../secrets/holders.ts";
 import * as secrets from "../../secrets/secrets.ts";
 import { isReference } from "../../secrets/stores.ts";
 import * as variables from "../../secrets/variables.ts";
-import { managedOwner } from "../accounts/membership.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { managedPool, requireAdministrator } from "../fleet/access.ts";
 import { type UserContext, userOperation } from "../operation.ts";
@@ -18,11 +19,20 @@ const OWNER_OR_POOL = { ...OWNER, pool: omittable(Name) };
 // A variable that ignored the field would be set for the whole instance.
 const OWNER_ONLY = { ...OWNER, pool: v.optional(v.never("is only for secrets: pools have no variables")) };
 
-function holderOf(context: UserContext, { owner, pool }: { owner?: string; pool?: string }): Holder {
+function holderOf(
+  context: UserContext,
+  access: "list" | "write",
+  { owner, pool }: { owner?: string; pool?: string },
+): Holder {
+  const { app, actor } = context;
   if (owner && pool) refuse("invalid", "Give an owner or a pool, not both.");
-  if (owner) return holder("owner", managedOwner(context, owner).id);
   if (pool) return holder("pool", managedPool(context, pool).id);
-  if (context.user.isAdmin) return INSTANCE;
+  if (owner) {
+    const account = requireAccount(app.db, owner);
+    authorise(app.db, actor, account, `owner:${access}-secrets`);
+    return holder("owner", account.id);
+  }
+  if (can(app.db, actor, "instance", `instance:${access}-secrets`)) return INSTANCE;
   return refuse("forbidden", "Only an administrator can do this. For your own, give owner.");
 }
 
@@ -32,7 +42,7 @@ export const listSharedSecrets = userOperation({
   scope: "secrets:read",
   input: v.object(OWNER_OR_POOL),
   output: shapes.SecretList,
-  perform: (context, where) => shapes.secretList(context.app.db, [holderOf(context, where)]),
+  read: (context, where) => shapes.secretList(context.app.db, [holderOf(context, "list", where)]),
 });
 
 export const setSharedSecret = userOperation({
@@ -42,8 +52,8 @@ export const setSharedSecret = userOperation({
   audit: "secret.set",
   input: v.object({ ...shapes.NAME_AND_VALUE, ...OWNER_OR_POOL }),
   output: Nothing,
-  perform: (context, { name, value, ...where }) => {
-    const own = holderOf(context, where);
+  commit: (context, { name, value, ...where }) => {
+    const own = holderOf(context, "write", where);
     // A store trusts repositories. A pool's maintainer would read it through other people's jobs on their machines.
     if (where.pool && isReference(value)) requireAdministrator(context, "point a pool's secret at a store");
     secrets.setSecret(context.app, own, name, value);
@@ -58,8 +68,8 @@ export const deleteSharedSecret = userOperation({
   audit: "secret.deleted",
   input: v.object({ name: Name, ...OWNER_OR_POOL }),
   output: Nothing,
-  perform: (context, { name, ...where }) => {
-    secrets.deleteSecret(context.app.db, holderOf(context, where), name);
+  commit: (context, { name, ...where }) => {
+    secrets.deleteSecret(context.app.db, holderOf(context, "write", where), name);
     return {};
   },
 });
@@ -70,8 +80,8 @@ export const listSharedVariables = userOperation({
   scope: "secrets:read",
   input: v.object(OWNER_ONLY),
   output: shapes.VariableList,
-  perform: (context, where) => {
-    const own = holderOf(context, where);
+  read: (context, where) => {
+    const own = holderOf(context, "list", where);
     return shapes.variableList(context.app.db, own === INSTANCE ? [own] : [own, INSTANCE]);
   },
 });
@@ -84,8 +94,8 @@ export const setSharedVariable = userOperation({
   alsoAudits: ["value"],
   input: v.object({ ...shapes.NAME_AND_VALUE, ...OWNER_ONLY }),
   output: shapes.VariableSet,
-  perform: (context, { name, value, ...where }) => {
-    return shapes.setVariableNoting(context.app, holderOf(context, where), name, value);
+  commit: (context, { name, value, ...where }) => {
+    return shapes.setVariableNoting(context.app, holderOf(context, "write", where), name, value);
   },
 });
 
@@ -96,8 +106,8 @@ export const deleteSharedVariable = userOperation({
   audit: "variable.deleted",
   input: v.object({ name: Name, ...OWNER_ONLY }),
   output: Nothing,
-  perform: (context, { name, ...where }) => {
-    variables.deleteVariable(context.app.db, holderOf(context, where), name);
+  commit: (context, { name, ...where }) => {
+    variables.deleteVariable(context.app.db, holderOf(context, "write", where), name);
     return {};
   },
 });

@@ -1,14 +1,15 @@
 // What people decide about tests: their states, their owners, and what to watch.
+
 import * as v from "valibot";
-import { actorName } from "../../accounts/actor.ts";
 import { Numeric, Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import * as monitors from "../../test-results/monitors.ts";
 import * as owners from "../../test-results/owners.ts";
-import { inTurn } from "../../test-results/runs.ts";
+import { withTestResultsLock } from "../../test-results/runs.ts";
 import * as tests from "../../test-results/tests.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 import { MonitorSummary, summariseMonitor, TestSummary, testSummariser } from "./shapes.ts";
 
 const DATE_HINT = "must be a date, such as 2030-01-31";
@@ -30,15 +31,10 @@ export const setTestState = repositoryOperation({
     review_on: omittable(CalendarDate),
   }),
   output: v.object({ test: TestSummary }),
-  perform: async (context, { test: id, state, reason, review_on: reviewOn }) => {
-    const { app, actor, repository } = context;
-    tests.setTestState(app, tests.findTest(app.db, repository.id, id), {
-      state,
-      reason,
-      reviewOn,
-      by: actorName(actor),
-    });
-    return { test: (await testSummariser(context))(id) };
+  prepare: testSummariser,
+  commit: ({ app, repository, sender }, { test: id, state, reason, review_on: reviewOn }, summarise) => {
+    tests.setTestState(app, tests.findTest(app.db, repository.id, id), { state, reason, reviewOn, by: sender.name });
+    return { test: summarise(id) };
   },
 });
 
@@ -48,7 +44,7 @@ export const listTestOwners = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ rules: v.array(v.object({ pattern: v.string(), owned_by: v.string() })) }),
-  perform: ({ app, repository }) => ({
+  read: ({ app, repository }) => ({
     rules: owners.listOwnerRules(app.db, repository.id).map(({ pattern, owner }) => ({ pattern, owned_by: owner })),
   }),
 });
@@ -60,7 +56,7 @@ export const setTestOwner = repositoryOperation({
   audit: "test_owner.set",
   input: v.object({ pattern: Name, owned_by: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { pattern, owned_by }) => {
+  commit: ({ app, repository }, { pattern, owned_by }) => {
     owners.setOwnerRule(app.db, repository.id, { pattern, owner: owned_by });
     return {};
   },
@@ -73,7 +69,7 @@ export const deleteTestOwner = repositoryOperation({
   audit: "test_owner.deleted",
   input: v.object({ pattern: Name }),
   output: Nothing,
-  perform: ({ app, repository }, { pattern }) => {
+  commit: ({ app, repository }, { pattern }) => {
     owners.deleteOwnerRule(app.db, repository.id, pattern);
     return {};
   },
@@ -85,7 +81,7 @@ export const listTestMonitors = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ monitors: v.array(MonitorSummary) }),
-  perform: ({ app, repository }) => ({ monitors: monitors.listMonitors(app.db, repository.id).map(summariseMonitor) }),
+  read: ({ app, repository }) => ({ monitors: monitors.listMonitors(app.db, repository.id).map(summariseMonitor) }),
 });
 
 export const createTestMonitor = repositoryOperation({
@@ -102,15 +98,17 @@ export const createTestMonitor = repositoryOperation({
     runs: omittable(v.pipe(Positive, v.maxValue(100))),
   }),
   output: v.object({ monitor: MonitorSummary }),
-  perform: async ({ app, repository }, { suite, test = null, branch = null, runs = 20, condition, threshold }) => {
+  commit: ({ app, repository }, { suite, test = null, branch = null, runs = 20, condition, threshold }) => {
     const { db } = app;
     const suiteId = tests.findSuite(db, repository.id, suite).id;
     if (test && tests.findTest(db, repository.id, test).suiteId !== suiteId) {
       refuse("invalid", `Test ${test} is not in the suite ${suite}.`);
     }
     const id = monitors.createMonitor(db, repository.id, { suiteId, testId: test, branch, condition, threshold, runs });
-    await inTurn(app, repository.id, () => monitors.checkMonitors(app, repository.id, suiteId));
-    return { monitor: summariseMonitor(monitors.findMonitor(db, repository.id, id)) };
+    return new FollowUp(async () => {
+      await withTestResultsLock(app, repository.id, () => monitors.checkMonitors(app, repository.id, suiteId));
+      return { monitor: summariseMonitor(monitors.findMonitor(db, repository.id, id)) };
+    });
   },
 });
 
@@ -121,7 +119,7 @@ export const deleteTestMonitor = repositoryOperation({
   audit: "test_monitor.deleted",
   input: v.object({ monitor: Positive }),
   output: Nothing,
-  perform: ({ app, repository }, { monitor }) => {
+  commit: ({ app, repository }, { monitor }) => {
     monitors.deleteMonitor(app.db, monitors.findMonitor(app.db, repository.id, monitor));
     return {};
   },

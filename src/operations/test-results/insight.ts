@@ -45,7 +45,7 @@ export const showSuiteTrends = repositoryOperation({
     ),
     branches: v.array(v.string()),
   }),
-  perform: async (context, { suite, branch = totals.ALL_BRANCHES }) => {
+  read: async (context, { suite, branch = totals.ALL_BRANCHES }) => {
     const { app, repository } = context;
     const { id } = findSuite(app.db, repository.id, suite);
     const summarise = await shapes.testSummariser(context);
@@ -70,7 +70,7 @@ export const showTest = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ test: Positive, branch: omittable(Name) }),
   output: v.object({ test: shapes.TestSummary, evidence: v.nullable(v.string()) }),
-  perform: async (context, { test: id, branch }) => {
+  read: async (context, { test: id, branch }) => {
     const test = findTest(context.app.db, context.repository.id, id);
     const summarise = await shapes.testSummariser(context);
     return { test: summarise(test), evidence: measureFlakiness(context.app, test, branch) ?? null };
@@ -109,7 +109,7 @@ export const showTestResults = repositoryOperation({
     made_flaky: SomeTests,
     already_flaky: v.pipe(SomeTests, v.description("Tests that have failed on the branch, and are flaky on the base.")),
   }),
-  perform: async (context, { pull, run, attempt }) => {
+  read: async (context, { pull, run, attempt }) => {
     const { app, repository } = context;
     const subject = pull ? pullSubject(context, pull) : run && runSubject(context, run, attempt);
     const { runs, branch, base } = subject || refuse("invalid", "Give the number of a pull or of a run.");

@@ -93,7 +93,7 @@ export const listTests = repositoryOperation({
   ability: "workflow:read",
   input: Query,
   output: Listing,
-  perform: (context, query) => {
+  read: (context, query) => {
     const suiteId = query.suite ? tests.findSuite(context.app.db, context.repository.id, query.suite).id : undefined;
     return VIEWS[query.view](context, { ...query, suiteId });
   },
@@ -105,7 +105,7 @@ export const showTestRun = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ run: Positive }),
   output: v.object({ run: TestRunSummary }),
-  perform: ({ app, repository }, { run }) => ({ run: summariseTestRun(findTestRun(app.db, repository.id, run)) }),
+  read: ({ app, repository }, { run }) => ({ run: summariseTestRun(findTestRun(app.db, repository.id, run)) }),
 });
 
 export const listSkippedTests = repositoryOperation({
@@ -114,5 +114,5 @@ export const listSkippedTests = repositoryOperation({
   ability: "workflow:read",
   input: v.object({ suite: Name }),
   output: v.object({ tests: v.array(v.pick(TestSummary, ["scope", "name", "group", "file"])) }),
-  perform: ({ app, repository }, { suite }) => ({ tests: tests.skippedTests(app.db, repository.id, suite) }),
+  read: ({ app, repository }, { suite }) => ({ tests: tests.skippedTests(app.db, repository.id, suite) }),
 });

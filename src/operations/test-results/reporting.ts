@@ -1,16 +1,18 @@
 // What any CI calls.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
-import { ingestFromJob, lookUpPull } from "../../engine/attempts/test-reports.ts";
+import { lookUpPull, readJobReport } from "../../engine/attempts/test-reports.ts";
 import { findJob, type Job } from "../../engine/records/jobs.ts";
 import { headLabel, isFromFork } from "../../forge/pulls/pulls.ts";
 import { packTags } from "../../test-results/formats/cases.ts";
 import { LARGEST_REPORT_BYTES, readReport } from "../../test-results/formats/read.ts";
 import { gather } from "../../test-results/gather.ts";
-import { ingest } from "../../test-results/ingest.ts";
+import { ingest, type Submission } from "../../test-results/ingest.ts";
 import { SplitRequest, split } from "../../test-results/split.ts";
 import { Name, omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { FollowUp } from "../steps.ts";
 import { REPORT_FIELDS, ReceiptSummary, summariseReceipt } from "./shapes.ts";
 
 const ReportedSha = v.pipe(v.string(), v.regex(/^[\da-f]{7,64}$/i, "must be a commit's id"), v.toLowerCase());
@@ -37,9 +39,9 @@ export const ingestTests = repositoryOperation({
     job: omittable(Positive),
   }),
   output: ReceiptSummary,
-  perform: async (context, input) => {
+  prepare: async (context, input): Promise<Submission> => {
     const { app, actor, repository } = context;
-    if (actor.kind === "job") return summariseReceipt(await ingestFromJob(app, jobOf(context, actor.jobId), input));
+    if (actor.kind === "job") return readJobReport(app, jobOf(context, actor.jobId), input);
 
     const { suite, key, sha } = input;
     const pull = lookUpPull(app.db, repository, input.pull);
@@ -53,8 +55,10 @@ export const ingestTests = repositoryOperation({
       isTrusted: forkBranch ? 0 : 1,
       tags: packTags(input.tags),
     } as const;
-    const report = await gather(readReport(input.format, input.report));
-    return summariseReceipt(await ingest(app, repository, { suite, key, origin, report }));
+    return { suite, key, origin, report: await gather(readReport(input.format, input.report)) };
+  },
+  commit: ({ app, repository }, _input, submission) => {
+    return new FollowUp(async () => summariseReceipt(await ingest(app, repository, submission)));
   },
 });
 
@@ -64,5 +68,5 @@ export const splitTests = repositoryOperation({
   ability: "check:write",
   input: SplitRequest,
   output: v.object({ items: v.array(v.string()), note: v.string() }),
-  perform: ({ app, repository }, request) => split(app, repository.id, request),
+  commit: ({ app, repository }, request) => split(app, repository.id, request),
 });

@@ -3,10 +3,8 @@ import { YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
 import * as templates from "../../forge/templates.ts";
 import type { Db } from "../../store/database.ts";
-import { managedOwner } from "../accounts/membership.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
-import { acting } from "../issues/access.ts";
-import { repositoryOperation, userOperation } from "../operation.ts";
+import { ownerOperation, repositoryOperation } from "../operation.ts";
 import { Description } from "../repositories/repository-shapes.ts";
 
 const TemplateName = v.pipe(
@@ -27,38 +25,36 @@ function templateList(db: Db, ownerId: number): TemplateList {
   return { templates: summaries };
 }
 
-export const listOwnerTemplates = userOperation({
+export const listOwnerTemplates = ownerOperation({
   route: "GET /api/templates",
   summary: "List the workflow templates of a user or an organisation",
-  scope: "administration:read",
+  ability: "owner:read",
   input: v.object({ owner: Name }),
   output: TemplateList,
-  perform: (context, { owner }) => templateList(context.app.db, managedOwner(context, owner).id),
+  read: ({ app, owner }) => templateList(app.db, owner.id),
 });
 
-export const publishTemplate = userOperation({
+export const publishTemplate = ownerOperation({
   route: "POST /api/templates",
   summary: "Offer a workflow to all of an owner's repositories. One with errors is refused",
-  scope: "administration:write",
+  ability: "owner:manage",
   audit: "template.published",
   input: v.object({ owner: Name, name: TemplateName, description: v.optional(Description, ""), text: v.string() }),
   output: v.object({ warnings: v.array(v.string()) }),
-  perform: (context, { owner, ...template }) => ({
-    warnings: templates.publishTemplate(context.app, managedOwner(context, owner).id, template),
+  commit: ({ app, owner }, { owner: _, ...template }) => ({
+    warnings: templates.publishTemplate(app, owner.id, template),
   }),
 });
 
-export const deleteTemplate = userOperation({
+export const deleteTemplate = ownerOperation({
   route: "POST /api/templates/delete",
   summary: "Withdraw a template. Repositories keep their copies",
-  scope: "administration:write",
+  ability: "owner:manage",
   audit: "template.deleted",
   input: v.object({ owner: Name, name: TemplateName }),
   output: Nothing,
-  perform: (context, { owner, name }) => {
-    const { db } = context.app;
-    const ownerId = managedOwner(context, owner).id;
-    templates.deleteTemplate(db, ownerId, templates.findTemplate(db, ownerId, name));
+  commit: ({ app: { db }, owner }, { name }) => {
+    templates.deleteTemplate(db, owner.id, templates.findTemplate(db, owner.id, name));
     return {};
   },
 });
@@ -70,7 +66,7 @@ export const listRepositoryTemplates = repositoryOperation({
   ability: "repository:push",
   input: Nothing,
   output: TemplateList,
-  perform: ({ app, repository }) => templateList(app.db, repository.ownerId),
+  read: ({ app, repository }) => templateList(app.db, repository.ownerId),
 });
 
 export const applyTemplate = repositoryOperation({
@@ -83,8 +79,9 @@ export const applyTemplate = repositoryOperation({
     path: v.string(),
     commit: v.pipe(v.nullable(v.string()), v.description("Null if the file was already the same.")),
   }),
-  perform: (context, { name, branch = context.repository.defaultBranch, overwrite }) => {
+  prepare: (context, { name, branch = context.repository.defaultBranch, overwrite }) => {
     const template = templates.findTemplate(context.app.db, context.repository.ownerId, name);
-    return acting(context, (act) => templates.applyTemplate(act, template, branch, overwrite));
+    return templates.prepareTemplate(context, template, branch, overwrite);
   },
+  commit: (_context, _input, apply) => apply(),
 });

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { senderOf } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import * as manual from "../../engine/dispatch/manual.ts";
@@ -83,7 +82,7 @@ export const listWorkflows = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ workflows: v.array(WorkflowSummary) }),
-  perform: ({ app: { db }, repository }) => ({
+  read: ({ app: { db }, repository }) => ({
     workflows: workflows.listWorkflows(db, repository.id).map((workflow) => summarise(db, workflow)),
   }),
 });
@@ -95,7 +94,7 @@ export const enableWorkflow = repositoryOperation({
   audit: "workflow.enabled",
   input: v.object({ workflow: Name }),
   output: Nothing,
-  perform: ({ app: { db }, actor, repository }, input) => {
+  commit: ({ app: { db }, actor, repository }, input) => {
     const workflow = workflows.findWorkflow(db, repository, input.workflow);
     if (!workflow.version && !workflow.isDisabled) {
       refuse(
@@ -117,7 +116,7 @@ export const disableWorkflow = repositoryOperation({
   audit: "workflow.disabled",
   input: v.object({ workflow: Name }),
   output: Nothing,
-  perform: ({ app: { db }, repository }, { workflow }) => {
+  commit: ({ app: { db }, repository }, { workflow }) => {
     workflows.setWorkflowDisabled(db, workflows.findWorkflow(db, repository, workflow), true);
     return {};
   },
@@ -130,10 +129,9 @@ export const dispatchWorkflow = repositoryOperation({
   audit: "workflow.dispatched",
   input: v.object({ workflow: Name, ref: omittable(Name), inputs: v.optional(AnyObject, {}) }),
   output: v.object({ run: RunSummary }),
-  perform: async ({ app, actor, repository }, input) => {
-    const run = await manual.dispatchWorkflow(app, repository, { ...input, sender: senderOf(actor) });
-    return { run: summariseRun(app, repository, run) };
-  },
+  prepare: ({ app, repository, sender }, input) =>
+    manual.prepareWorkflowDispatch(app, repository, { ...input, sender }),
+  commit: ({ app, repository }, _input, start) => ({ run: summariseRun(app, repository, start()) }),
 });
 
 export const dispatchEvent = repositoryOperation({
@@ -143,10 +141,10 @@ export const dispatchEvent = repositoryOperation({
   audit: "event.dispatched",
   input: v.object({ event_type: v.pipe(Name, v.maxLength(100)), client_payload: v.optional(AnyObject, {}) }),
   output: v.object({ runs: v.array(RunSummary) }),
-  perform: async ({ app, actor, repository }, { event_type: type, client_payload: payload }) => {
-    const runs = await manual.dispatchRepositoryEvent(app, repository, { type, payload, sender: senderOf(actor) });
-    return { runs: runs.map((run) => summariseRun(app, repository, run)) };
+  prepare: ({ app, repository, sender }, { event_type: type, client_payload: payload }) => {
+    return manual.prepareRepositoryDispatch(app, repository, { type, payload, sender });
   },
+  commit: ({ app, repository }, _input, start) => ({ runs: start().map((run) => summariseRun(app, repository, run)) }),
 });
 
 export const showRunSettings = repositoryOperation({
@@ -155,7 +153,7 @@ export const showRunSettings = repositoryOperation({
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ settings: RunSettings }),
-  perform: ({ app, repository }) => ({ settings: runSettingsOf(app.db, repository.id) }),
+  read: ({ app, repository }) => ({ settings: runSettingsOf(app.db, repository.id) }),
 });
 
 export const updateRunSettings = repositoryOperation({
@@ -165,7 +163,7 @@ export const updateRunSettings = repositoryOperation({
   audit: "workflow_settings.updated",
   input: v.partial(RunSettings),
   output: v.object({ settings: RunSettings }),
-  perform: ({ app, repository }, changes) => {
+  commit: ({ app, repository }, changes) => {
     changeRunSettings(app.db, repository.id, changes);
     return { settings: runSettingsOf(app.db, repository.id) };
   },

@@ -1,9 +1,17 @@
 import type * as v from "valibot";
 import { version } from "../../../package.json";
-import { ABILITIES, type Ability, type Requirement } from "../../accounts/abilities.ts";
+import {
+  INSTANCE_ABILITIES,
+  OWNER_ABILITIES,
+  REPOSITORY_ABILITIES,
+  type Requirement,
+  type WiderRequirement,
+} from "../../accounts/abilities.ts";
+import { lookUp } from "../../common/json.ts";
 import { REFUSAL_STATUS } from "../../common/refusal.ts";
 import { OPERATIONS } from "../../operations/all.ts";
-import { Download, type Operation, Upload } from "../../operations/operation.ts";
+import { Download, Upload } from "../../operations/files.ts";
+import type { Operation } from "../../operations/operation.ts";
 import { type JsonSchema, jsonSchemaOf, without } from "./json-schema.ts";
 
 const ABOUT =
@@ -44,11 +52,14 @@ function alternativesOf(schema: v.GenericSchema): v.GenericSchema[] {
   return (schema as Parts).options ?? [schema];
 }
 
+const STANDINGS = { member: "a member", owner: "the owner, or one of its owners", administrator: "an administrator" };
+
 /** An ability as the role and the token's scope that give it. A scope stays as it is. */
 function inWords(name: string): string {
-  if (!(name in ABILITIES)) return name;
-  const { role, scope, level }: Requirement = ABILITIES[name as Ability];
-  return `the ${role} role${scope ? `, with ${scope}:${level}` : ""}`;
+  const wider = lookUp<WiderRequirement>({ ...OWNER_ABILITIES, ...INSTANCE_ABILITIES }, name);
+  if (wider) return `${STANDINGS[wider.standing]}, with ${wider.scope}:${wider.level}`;
+  const own = lookUp<Requirement>(REPOSITORY_ABILITIES, name);
+  return own ? `the ${own.role} role${own.scope ? `, with ${own.scope}:${own.level}` : ""}` : name;
 }
 
 /** Worked out once, when this module is first asked for. */

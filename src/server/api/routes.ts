@@ -1,5 +1,6 @@
 import { OPERATIONS } from "../../operations/all.ts";
-import { Download, type Operation } from "../../operations/operation.ts";
+import { Download } from "../../operations/files.ts";
+import type { Operation } from "../../operations/operation.ts";
 import { readJson, uploadOf } from "../http/bodies.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { cachedResponse } from "../http/responses.ts";
@@ -17,7 +18,7 @@ function routeFor(operation: Operation): Route {
       const limit = actor.kind === "anonymous" ? undefined : operation.largestBytes;
       const input = await inputOf(request, url, limit);
       refuseMisspellings(fields, input);
-      const output = await operation.call(app, actor, input);
+      const output = await operation.forward(app, actor, input);
       return output instanceof Download ? cachedResponse(request, output) : Response.json(output);
     },
   };

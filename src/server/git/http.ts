@@ -2,7 +2,7 @@
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
-import { authorise } from "../../forge/access.ts";
+import { authorisedRepository } from "../../forge/access.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
 import { readFetchRequest } from "../http/bodies.ts";
@@ -42,7 +42,7 @@ export const GIT_ROUTES: Route[] = [
 
 /** The repository's folder, if the caller may fetch from it. */
 function readable({ app, actor, address }: GitExchange): string {
-  return gitDirectory(app, authorise(app.db, actor, address.owner, address.name, "repository:read"));
+  return gitDirectory(app, authorisedRepository(app.db, actor, address.owner, address.name, "repository:read"));
 }
 
 /** Calls back when the stream ends or fails. Up to `readAhead` pieces of it are taken before anything asks for them. */

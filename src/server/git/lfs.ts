@@ -1,11 +1,12 @@
 // Git LFS's batch API and its basic transfers. Objects stream in both directions.
+
 import * as v from "valibot";
 import type { Actor } from "../../accounts/actor.ts";
 import { Whole } from "../../common/fields.ts";
 import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
-import { authorise } from "../../forge/access.ts";
-import { lfsLimit, lfsObjectSize, openLfsObject, storeLfsObject } from "../../forge/lfs.ts";
+import { authorisedRepository } from "../../forge/access.ts";
+import { lfsLimit, lfsObjectSize, openLfsObject, prepareLfsObject } from "../../forge/lfs.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { requireWithin } from "../../store/blobs.ts";
@@ -60,7 +61,7 @@ export const LFS_ROUTES: Route[] = [
     const { app, request, params } = exchange;
     const repository = repositoryFor(exchange, "upload");
     requireWithin(lfsLimit(app), Number(request.headers.get("content-length")));
-    await storeLfsObject(app, repository, validate(Oid, params.oid), request.body ?? []);
+    app.db.transaction(await prepareLfsObject(app, repository, validate(Oid, params.oid), request.body ?? []));
     return new Response();
   }),
 
@@ -90,7 +91,7 @@ function plan({ app, request }: Exchange, repository: Repository, direction: Dir
 function repositoryFor(exchange: Exchange, direction: Direction): Repository {
   const { owner, name } = addressOf(exchange);
   const ability = direction === "upload" ? "repository:push" : "repository:read";
-  return authorise(exchange.app.db, actorOf(exchange), owner, name, ability);
+  return authorisedRepository(exchange.app.db, actorOf(exchange), owner, name, ability);
 }
 
 function addressOf({ params: { owner = "", repo = "" } }: Exchange): PushAddress {

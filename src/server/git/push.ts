@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Actor, senderOf } from "../../accounts/actor.ts";
 import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
-import { authorise, authoriseCreation } from "../../forge/access.ts";
+import { authorise, authorisedRepository } from "../../forge/access.ts";
 import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
 import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
@@ -24,8 +24,9 @@ export type PushAddress = { owner: string; name: string };
 /** Nothing for a new name under one's own account, which a push may create. */
 function findPushTarget(app: App, actor: Actor, { owner, name }: PushAddress): Repository | undefined {
   const isOwn = actor.kind === "user" && actor.user.name.toLowerCase() === owner.toLowerCase();
-  if (!isOwn || findRepository(app.db, owner, name)) return authorise(app.db, actor, owner, name, "repository:push");
-  authoriseCreation(app.db, actor, actor.user);
+  if (!isOwn || findRepository(app.db, owner, name))
+    return authorisedRepository(app.db, actor, owner, name, "repository:push");
+  authorise(app.db, actor, actor.user, "owner:create-repository");
   requireFreeName(app.db, owner, name);
   return undefined;
 }
@@ -34,7 +35,7 @@ function findPushTarget(app: App, actor: Actor, { owner, name }: PushAddress): R
 export async function ensurePushTarget(app: App, actor: Actor, address: PushAddress): Promise<Repository> {
   const { owner, name } = address;
   if (!findPushTarget(app, actor, address)) await createRepository.call(app, actor, { owner, repo: name });
-  return authorise(app.db, actor, owner, name, "repository:push");
+  return authorisedRepository(app.db, actor, owner, name, "repository:push");
 }
 
 /** What the client is told before it sends its push. `greeting` is that of its transport. */

@@ -65,7 +65,7 @@ async function serve({ app, request, url }: Exchange): Promise<Response> {
   const path = mapValues(endpoint.pattern.exec(wanted)?.groups ?? {}, (part) => percentDecode(part));
   const { owner = "", repo = "" } = path;
   const actor = tokenActor(app, request);
-  const call: GitHubContext["call"] = (operation, input) => operation.call(app, actor, { ...input, owner, repo });
+  const call: GitHubContext["call"] = (operation, input) => operation.forward(app, actor, { ...input, owner, repo });
   await call(showRepository);
   const repository = findRepository(app.db, owner, repo) as Repository;
   const body = endpoint.key === UPLOAD_ASSET ? {} : await bodyOf(request);

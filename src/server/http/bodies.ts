@@ -3,7 +3,7 @@
 import { parseJson } from "../../common/parse-json.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
-import { Upload } from "../../operations/operation.ts";
+import { Upload } from "../../operations/files.ts";
 
 export const LARGEST_REQUEST_BYTES = 2 * MIB;
 const LARGEST_FETCH_BYTES = 10 * MIB;

@@ -1,7 +1,7 @@
 import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
 import { REFUSAL_STATUS, Refusal } from "../../common/refusal.ts";
-import type { Download } from "../../operations/operation.ts";
+import type { Download } from "../../operations/files.ts";
 import { asBody, isContent } from "../../store/content.ts";
 
 export type Failure = { status: number; code: string; message: string };

@@ -14,7 +14,7 @@ import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import type { Exchange } from "../http/route.ts";
 
-type Tool = { description: string; input: JsonSchema; call: Operation<object>["call"] };
+type Tool = { description: string; input: JsonSchema; call: Operation<object>["forward"] };
 
 const INSTRUCTIONS =
   "To find why a run failed: list_workflow_runs, read_workflow_run for its failed job's id, read_job for the failed " +
@@ -23,7 +23,7 @@ const INSTRUCTIONS =
 const LOG_LINES = 200;
 
 function toolOf(operation: Operation<object>, description: string): Tool {
-  return { description, input: jsonSchemaOf(operation.input), call: operation.call };
+  return { description, input: jsonSchemaOf(operation.input), call: operation.forward };
 }
 
 function logTool(): Tool {
@@ -35,7 +35,7 @@ function logTool(): Tool {
       "is new; it is null at the end. A cursor of -100 reads the last 100 lines.",
     input: { ...input, properties: { ...fields, limit: { ...(limit as JsonSchema), default: LOG_LINES } } },
     async call(app, actor, given) {
-      const page = await readJobLog.call(app, actor, { limit: LOG_LINES, ...(given as object), format: "events" });
+      const page = await readJobLog.forward(app, actor, { limit: LOG_LINES, ...(given as object), format: "events" });
       const { events, total, next } = page as Extract<typeof page, { events: unknown }>;
       return { text: Bun.stripANSI(events.map(plainText).join("")), first_line: events[0]?.line ?? null, total, next };
     },

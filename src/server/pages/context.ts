@@ -31,7 +31,7 @@ export function pageContextOf(exchange: Exchange, path = ""): PageContext {
     session: user && cookie ? cookie : undefined,
     query: Object.fromEntries(url.searchParams),
     rest: percentDecode(rest.join("/")),
-    call: (operation, input) => operation.call(app, actor, { ...input, ...params }),
+    call: (operation, input) => operation.forward(app, actor, { ...input, ...params }),
   };
 }
 

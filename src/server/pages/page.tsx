@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { ErrorPage } from "../../../views/components/error-page.tsx";
 import { type RepositoryHeader, type Viewer, ViewerContext } from "../../../views/viewer.ts";
-import type { Ability } from "../../accounts/abilities.ts";
+import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import type { Account } from "../../accounts/accounts.ts";
 import { csrfToken } from "../../accounts/sessions.ts";
 import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
 import { poolsManagedBy } from "../../fleet/pools.ts";
-import { authorise, can } from "../../forge/access.ts";
+import { authorisedRepository, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { countUnread } from "../../notifications/inbox.ts";
 import type { App } from "../../store/app.ts";
@@ -53,15 +53,15 @@ export function page(definition: Page<PageContext>): Route[] {
 export type RepositoryPageContext = PageContext & {
   repository: Repository;
   header: RepositoryHeader;
-  can: (ability: Ability) => boolean;
+  can: (ability: RepositoryAbility) => boolean;
 };
 
 /** A page under `/:owner/:repo`. */
-export function repositoryPage(definition: Page<RepositoryPageContext> & { ability: Ability }): Route[] {
+export function repositoryPage(definition: Page<RepositoryPageContext> & { ability: RepositoryAbility }): Route[] {
   return routesFor({ ...definition, path: `/:owner/:repo${definition.path}` }, (context): RepositoryPageContext => {
     const { app, actor, params } = context;
-    const repository = authorise(app.db, actor, params.owner ?? "", params.repo ?? "", definition.ability);
-    const allows = (ability: Ability): boolean => can(app.db, actor, repository, ability);
+    const repository = authorisedRepository(app.db, actor, params.owner ?? "", params.repo ?? "", definition.ability);
+    const allows = (ability: RepositoryAbility): boolean => can(app.db, actor, repository, ability);
     const { owner, name, fullName, isPrivate } = repository;
     const header = {
       owner,

@@ -4,7 +4,7 @@ import { ReleasePage, ReleasesPage } from "../../../views/releases/releases.tsx"
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { quote } from "../../common/words.ts";
-import { Upload } from "../../operations/operation.ts";
+import { Upload } from "../../operations/files.ts";
 import * as assets from "../../operations/releases/assets.ts";
 import * as releases from "../../operations/releases/releases.ts";
 import type { ReleaseSummary } from "../../operations/releases/shapes.ts";

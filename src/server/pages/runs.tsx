@@ -5,7 +5,7 @@ import { RunsPage } from "../../../views/runs/runs.tsx";
 import { LOG_WINDOW_LINES, type ShownJob } from "../../../views/runs/shown.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findRun, runById } from "../../engine/records/runs.ts";
-import type { Download } from "../../operations/operation.ts";
+import type { Download } from "../../operations/files.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../operations/runs/control.ts";
 import { type LogEvents, readJobLog, readRunImage, searchRunLogs } from "../../operations/runs/logs.ts";
 import { listRuns, showJob, showRun, showRunGraph } from "../../operations/runs/runs.ts";

@@ -1,8 +1,11 @@
 // What `reviewos tests` and `reviewos-split` call inside a job. They need no token, and speak only for their own job.
+
 import * as v from "valibot";
-import { ingestFromJob } from "../../engine/attempts/test-reports.ts";
+import { readJobReport } from "../../engine/attempts/test-reports.ts";
 import { requireLease } from "../../engine/claims/leases.ts";
+import { requireRepository } from "../../forge/repositories.ts";
 import { REPORT_FIELDS, summariseReceipt } from "../../operations/test-results/shapes.ts";
+import { ingest } from "../../test-results/ingest.ts";
 import { SplitRequest, split } from "../../test-results/split.ts";
 import { skippedTests } from "../../test-results/tests.ts";
 import type { Route } from "../http/route.ts";
@@ -10,7 +13,8 @@ import { attemptRoute } from "./protocol.ts";
 
 export const TEST_HELPER_ROUTES: Route[] = [
   attemptRoute("tests/ingest", v.object(REPORT_FIELDS), async ({ app }, job, report) => {
-    return summariseReceipt(await ingestFromJob(app, requireLease(job), report));
+    const submission = await readJobReport(app, requireLease(job), report);
+    return summariseReceipt(await ingest(app, requireRepository(app.db, job.repositoryId), submission));
   }),
 
   attemptRoute("tests/split", SplitRequest, ({ app }, job, request) => {

@@ -3,7 +3,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { DAY } from "../../common/time.ts";
-import { Download } from "../../operations/operation.ts";
+import { Download } from "../../operations/files.ts";
 import { type Artifact, fileNameOf, findArtifact, openArtifact } from "../../results/artifacts/artifacts.ts";
 import { type CacheEntry, requireCache } from "../../results/caches.ts";
 import { addPart, joinListed, limitOf, requireUpload, type Upload } from "../../results/uploads.ts";

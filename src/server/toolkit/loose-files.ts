@@ -6,7 +6,7 @@ import { refuse } from "../../common/refusal.ts";
 import { DAY } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import type { Job } from "../../engine/records/jobs.ts";
-import { Download } from "../../operations/operation.ts";
+import { Download } from "../../operations/files.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import * as loose from "../../results/artifacts/loose-files.ts";
 import { attemptOfJob } from "../../results/attempts.ts";

@@ -1,9 +1,10 @@
 // Issues, pull requests, and what was said on them. Each keeps its number, so that #12 still means what it did.
 
+import { withRepositoryLock } from "../../../forge/change-context.ts";
 import { lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
 import { listLabels, saveLabel } from "../../../forge/issues/labels.ts";
 import { compare, tipOf } from "../../../forge/pulls/comparison.ts";
-import { type Comparison, insertPull, inTurn, pullOf, pullRef } from "../../../forge/pulls/pulls.ts";
+import { type Comparison, insertPull, pullOf, pullRef } from "../../../forge/pulls/pulls.ts";
 import type { Anchor } from "../../../forge/pulls/threads.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { mergeBase } from "../../../git/commits.ts";
@@ -28,29 +29,30 @@ const VERDICTS = new Map([
 
 const EXCERPT_LINES = 4;
 
-export function storeLabel(arrival: ImportContext, { name, color, description }: Records["labels"][number]): void {
-  const { db } = arrival.app;
-  const { id } = arrival.repository;
+export function storeLabel(importing: ImportContext, { name, color, description }: Records["labels"][number]): void {
+  const { db } = importing.app;
+  const { id } = importing.repository;
   const isTaken = listLabels(db, id).some((label) => label.name.toLowerCase() === name.toLowerCase());
-  if (isTaken || arrival.has("label", name)) return;
+  if (isTaken || importing.has("label", name)) return;
   saveLabel(db, id, { name, description, colour: /^[\da-f]{6}$/i.test(color) ? color.toLowerCase() : undefined });
-  arrival.record("label", name);
+  importing.record("label", name);
 }
 
 /** What this number became here, if it came. One that somebody opened here under the same number does not count. */
-function arrived(arrival: ImportContext, number: number): OurIssue | undefined {
-  const hasCome = arrival.has("issue", number) || arrival.has("pull request", number);
-  return hasCome ? lookUpIssue(arrival.app.db, arrival.repository, number) : undefined;
+function arrived(importing: ImportContext, number: number): OurIssue | undefined {
+  const hasCome = importing.has("issue", number) || importing.has("pull request", number);
+  return hasCome ? lookUpIssue(importing.app.db, importing.repository, number) : undefined;
 }
 
-function isNew(arrival: ImportContext, number: number): boolean {
-  if (!lookUpIssue(arrival.app.db, arrival.repository, number)) return true;
-  if (!arrived(arrival, number)) arrival.note(`#${number} is left out: something that was opened here has its number.`);
+function isNew(importing: ImportContext, number: number): boolean {
+  if (!lookUpIssue(importing.app.db, importing.repository, number)) return true;
+  if (!arrived(importing, number))
+    importing.note(`#${number} is left out: something that was opened here has its number.`);
   return false;
 }
 
-function insertTopic(arrival: ImportContext, kind: OurIssue["kind"], topic: Issue | Pull): OurIssue {
-  const { app, repository } = arrival;
+function insertTopic(importing: ImportContext, kind: OurIssue["kind"], topic: Issue | Pull): OurIssue {
+  const { app, repository } = importing;
   const { number, title, body, state } = topic;
   const issueId = app.db.insert("issues", {
     repositoryId: repository.id,
@@ -59,7 +61,7 @@ function insertTopic(arrival: ImportContext, kind: OurIssue["kind"], topic: Issu
     title,
     body,
     state,
-    ...arrival.authored(topic.user, topic.created_at),
+    ...importing.authored(topic.user, topic.created_at),
     stateReason: "state_reason" in topic ? STATE_REASONS.get(topic.state_reason) : null,
     updatedAt: timeOf(topic.updated_at),
     closedAt: timeOf(topic.closed_at),
@@ -68,27 +70,27 @@ function insertTopic(arrival: ImportContext, kind: OurIssue["kind"], topic: Issu
     const labelId = saveLabel(app.db, repository.id, { name }).id;
     app.db.run("INSERT OR IGNORE INTO issue_labels VALUES ($issueId, $labelId)", { issueId, labelId });
   }
-  for (const { id: userId } of topic.assignees.map((user) => arrival.person(user))) {
+  for (const { id: userId } of topic.assignees.map((user) => importing.person(user))) {
     if (userId !== NOBODY) {
       app.db.run("INSERT OR IGNORE INTO issue_assignees VALUES ($issueId, $userId)", { issueId, userId });
     }
   }
-  arrival.record(kind === "pull" ? "pull request" : "issue", number, issueId);
-  return arrived(arrival, number) as OurIssue;
+  importing.record(kind === "pull" ? "pull request" : "issue", number, issueId);
+  return arrived(importing, number) as OurIssue;
 }
 
-export function storeIssue(arrival: ImportContext, issue: Issue): void {
-  if (isNew(arrival, issue.number)) insertTopic(arrival, "issue", issue);
+export function storeIssue(importing: ImportContext, issue: Issue): void {
+  if (isNew(importing, issue.number)) insertTopic(importing, "issue", issue);
 }
 
-export function storePull(arrival: ImportContext, pull: Pull): Promise<void> {
-  const { app, repository } = arrival;
-  return inTurn(app, repository, async () => {
-    const isWanted = isNew(arrival, pull.number);
-    const comparison = isWanted ? await publishPull(arrival, pull) : undefined;
+export function storePull(importing: ImportContext, pull: Pull): Promise<void> {
+  const { app, repository } = importing;
+  return withRepositoryLock(app, repository, async () => {
+    const isWanted = isNew(importing, pull.number);
+    const comparison = isWanted ? await publishPull(importing, pull) : undefined;
     app.db.transaction(() => {
-      if (isWanted) insertProposal(arrival, pull, comparison);
-      storeReviews(arrival, pull);
+      if (isWanted) insertProposal(importing, pull, comparison);
+      storeReviews(importing, pull);
     });
   });
 }
@@ -122,19 +124,19 @@ async function publishPull({ app, repository }: ImportContext, pull: Pull): Prom
   };
 }
 
-function insertProposal(arrival: ImportContext, pull: Pull, comparison: Comparison | undefined): void {
-  const issue = insertTopic(arrival, comparison ? "pull" : "issue", pull);
+function insertProposal(importing: ImportContext, pull: Pull, comparison: Comparison | undefined): void {
+  const issue = insertTopic(importing, comparison ? "pull" : "issue", pull);
   if (!comparison) {
-    arrival.note(`Pull request #${pull.number} is an issue here: GitHub no longer has its commits.`);
+    importing.note(`Pull request #${pull.number} is an issue here: GitHub no longer has its commits.`);
     return;
   }
   const { head, base } = pull;
-  const merger = pull.merged_at ? arrival.person(pull.merged_by) : undefined;
-  insertPull(arrival.app.db, issue, {
+  const merger = pull.merged_at ? importing.person(pull.merged_by) : undefined;
+  insertPull(importing.app.db, issue, {
     ...comparison,
     // A fork does not come along, so its pull requests are like those of one that has been deleted.
-    headRepositoryId: head.repo && head.repo.id === base.repo?.id ? arrival.repository.id : null,
-    headOwner: head.repo?.id === base.repo?.id ? arrival.repository.owner : head.user.login,
+    headRepositoryId: head.repo && head.repo.id === base.repo?.id ? importing.repository.id : null,
+    headOwner: head.repo?.id === base.repo?.id ? importing.repository.owner : head.user.login,
     headBranch: head.ref,
     pusherId: issue.authorId,
     baseBranch: base.ref,
@@ -145,14 +147,14 @@ function insertProposal(arrival: ImportContext, pull: Pull, comparison: Comparis
   });
 }
 
-function storeReviews(arrival: ImportContext, { number, reviews }: Pull): void {
-  const issueId = arrived(arrival, number)?.id;
+function storeReviews(importing: ImportContext, { number, reviews }: Pull): void {
+  const issueId = arrived(importing, number)?.id;
   for (const { id, user, body, state, commit_id, submitted_at } of reviews) {
     const verdict = VERDICTS.get(state) ?? "commented";
     // GitHub wraps every comment on the diff in a review, which is often otherwise empty.
-    if (!issueId || !submitted_at || (verdict === "commented" && !body) || arrival.has("review", id)) continue;
-    const row = { issueId, verdict, body, sha: commit_id ?? NO_COMMIT, ...arrival.authored(user, submitted_at) };
-    arrival.record("review", id, arrival.app.db.insert("reviews", row));
+    if (!issueId || !submitted_at || (verdict === "commented" && !body) || importing.has("review", id)) continue;
+    const row = { issueId, verdict, body, sha: commit_id ?? NO_COMMIT, ...importing.authored(user, submitted_at) };
+    importing.record("review", id, importing.app.db.insert("reviews", row));
   }
 }
 
@@ -161,35 +163,35 @@ function numberIn(url: string): number {
 }
 
 function insertComment(
-  arrival: ImportContext,
+  importing: ImportContext,
   issueId: number,
   comment: Comment | ReviewComment,
   threadId?: number,
 ): number {
   const { user, body, created_at, updated_at } = comment;
-  const row = { issueId, threadId, body, updatedAt: timeOf(updated_at), ...arrival.authored(user, created_at) };
-  return arrival.app.db.insert("comments", row);
+  const row = { issueId, threadId, body, updatedAt: timeOf(updated_at), ...importing.authored(user, created_at) };
+  return importing.app.db.insert("comments", row);
 }
 
-export function storeComment(arrival: ImportContext, comment: Comment): void {
-  const issue = arrived(arrival, numberIn(comment.issue_url));
-  if (!issue || arrival.has("comment", comment.id)) return;
-  arrival.record("comment", comment.id, insertComment(arrival, issue.id, comment));
+export function storeComment(importing: ImportContext, comment: Comment): void {
+  const issue = arrived(importing, numberIn(comment.issue_url));
+  if (!issue || importing.has("comment", comment.id)) return;
+  importing.record("comment", comment.id, insertComment(importing, issue.id, comment));
 }
 
-export function storeReviewComment(arrival: ImportContext, comment: ReviewComment): void {
-  const { db } = arrival.app;
-  const issue = arrived(arrival, numberIn(comment.pull_request_url));
-  if (!issue || arrival.has("review comment", comment.id)) return;
+export function storeReviewComment(importing: ImportContext, comment: ReviewComment): void {
+  const { db } = importing.app;
+  const issue = arrived(importing, numberIn(comment.pull_request_url));
+  if (!issue || importing.has("review comment", comment.id)) return;
 
-  const parentId = arrival.idOf("review comment", comment.in_reply_to_id ?? 0);
+  const parentId = importing.idOf("review comment", comment.in_reply_to_id ?? 0);
   const sql = "SELECT threadId FROM comments WHERE id = $parentId AND issueId = $issueId";
   let [threadId] = db.column<number | undefined>(sql, { parentId, issueId: issue.id });
   if (!threadId && issue.kind === "pull") {
     const anchor = anchorOf(comment, pullOf(db, issue));
     threadId = db.insert("threads", { issueId: issue.id, ...anchor, createdAt: timeOf(comment.created_at) });
   }
-  arrival.record("review comment", comment.id, insertComment(arrival, issue.id, comment, threadId));
+  importing.record("review comment", comment.id, insertComment(importing, issue.id, comment, threadId));
 }
 
 /** The commit that an outdated comment was written on may have been forced away, so such a thread stays outdated. */

@@ -28,11 +28,11 @@ export type Kind =
   | "webhook";
 
 /** `added` counts each kind. `notes` are about what was left as it is, or could not come as it was. */
-export type Receipt = { added: Partial<Record<Kind, number>>; notes: string[] };
+export type ImportReceipt = { added: Partial<Record<Kind, number>>; notes: string[] };
 
 /** One request's worth of an import. */
 export class ImportContext {
-  readonly receipt: Receipt = { added: {}, notes: [] };
+  readonly receipt: ImportReceipt = { added: {}, notes: [] };
 
   /** `authors` gives a user here for a GitHub name, or empty text for nobody. */
   constructor(

@@ -11,12 +11,12 @@ import type { ImportContext } from "./import-context.ts";
 
 const USUAL_QUEUE_TIMEOUT_MINUTES = 60;
 
-export function storeBranchRule(arrival: ImportContext, rule: BranchRule): void {
-  const { app, repository } = arrival;
+export function storeBranchRule(importing: ImportContext, rule: BranchRule): void {
+  const { app, repository } = importing;
   const { pattern, required_checks: requiredChecks, queue_timeout_minutes: timeout } = rule;
-  if (arrival.has("branch rule", pattern)) return;
+  if (importing.has("branch rule", pattern)) return;
   if (listRules(app.db, repository.id).some((ours) => ours.pattern === pattern)) {
-    arrival.note(`The rule for ${pattern} exists here, and is kept.`);
+    importing.note(`The rule for ${pattern} exists here, and is kept.`);
     return;
   }
   setRule(app, repository.id, {
@@ -27,54 +27,54 @@ export function storeBranchRule(arrival: ImportContext, rule: BranchRule): void 
     usesQueue: timeout !== undefined,
     queueTimeoutMinutes: timeout ?? USUAL_QUEUE_TIMEOUT_MINUTES,
   });
-  arrival.record("branch rule", pattern);
+  importing.record("branch rule", pattern);
 }
 
-export function storeEnvironment(arrival: ImportContext, environment: Environment): void {
-  const { db } = arrival.app;
-  const { repository } = arrival;
+export function storeEnvironment(importing: ImportContext, environment: Environment): void {
+  const { db } = importing.app;
+  const { repository } = importing;
   const { name, branches, wait_minutes: waitMinutes } = environment;
-  if (arrival.has("environment", name)) return;
+  if (importing.has("environment", name)) return;
   if (environmentNamed(listEnvironments(db, repository.id), name)) {
-    arrival.note(`The environment ${quote(name)} exists here, and keeps its rules.`);
+    importing.note(`The environment ${quote(name)} exists here, and keeps its rules.`);
     return;
   }
-  saveEnvironment(db, repository.id, { name, branches, waitMinutes, reviewers: reviewersOf(arrival, environment) });
-  arrival.record("environment", name);
+  saveEnvironment(db, repository.id, { name, branches, waitMinutes, reviewers: reviewersOf(importing, environment) });
+  importing.record("environment", name);
 }
 
 /** A gate must not vanish because its reviewers have no accounts yet, so the importer holds it for them. */
-function reviewersOf(arrival: ImportContext, { name, reviewers, needs_review }: Environment): string[] {
-  const { app, repository, importer } = arrival;
+function reviewersOf(importing: ImportContext, { name, reviewers, needs_review }: Environment): string[] {
+  const { app, repository, importer } = importing;
   const ableName = (login: string): string | undefined => {
-    const user = arrival.userFor(login);
+    const user = importing.userFor(login);
     return user && can(app.db, { kind: "user", user }, repository, "workflow:approve") ? user.name : undefined;
   };
   const able = reviewers.flatMap((login) => ableName(login) ?? []);
   const unable = reviewers.filter((login) => !ableName(login));
   if (unable.length > 0) {
-    arrival.note(`${allOf(unable)} cannot review ${quote(name)} without write access here. Grant it, and add them.`);
+    importing.note(`${allOf(unable)} cannot review ${quote(name)} without write access here. Grant it, and add them.`);
   }
   if (able.length > 0 || !needs_review) return [...new Set(able)];
-  arrival.note(`${importer.name} is the only reviewer of ${quote(name)} for now, and cannot approve their own runs.`);
+  importing.note(`${importer.name} is the only reviewer of ${quote(name)} for now, and cannot approve their own runs.`);
   return [importer.name];
 }
 
-export function storeVariable(arrival: ImportContext, { name, value, environment }: Variable): void {
-  const { app, repository } = arrival;
+export function storeVariable(importing: ImportContext, { name, value, environment }: Variable): void {
+  const { app, repository } = importing;
   const key = JSON.stringify([environment, name]);
   const ours = environmentNamed(listEnvironments(app.db, repository.id), environment);
-  if (arrival.has("variable", key) || (environment && !ours)) return;
+  if (importing.has("variable", key) || (environment && !ours)) return;
   const place = ours ? holder("environment", ours.id) : holder("repository", repository.id);
   if (listVariables(app.db, [place]).some((variable) => variable.name === name.toUpperCase())) {
-    arrival.note(`The variable ${name} exists here, and keeps its value.`);
+    importing.note(`The variable ${name} exists here, and keeps its value.`);
     return;
   }
   try {
     setVariable(app, place, name, value);
-    arrival.record("variable", key);
+    importing.record("variable", key);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    arrival.note(`The variable ${name} is left out. ${error.message}`);
+    importing.note(`The variable ${name} is left out. ${error.message}`);
   }
 }

@@ -3,7 +3,7 @@ import type { Actor } from "../../../accounts/actor.ts";
 import { sshKeyHolder } from "../../../accounts/ssh-keys.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { SECOND } from "../../../common/time.ts";
-import { authorise } from "../../../forge/access.ts";
+import { authorisedRepository } from "../../../forge/access.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { converse, greet } from "../../../git/transport.ts";
 import type { App } from "../../../store/app.ts";
@@ -33,7 +33,7 @@ export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Ui
   const [, service, owner = "", name = "", direction] = COMMAND.exec(command) ?? [];
 
   if (service === "upload-pack") {
-    const repository = authorise(app.db, actor, owner, name, "repository:read");
+    const repository = authorisedRepository(app.db, actor, owner, name, "repository:read");
     yield* converse(gitDirectory(app, repository), { service, protocol, input, signal });
   } else if (service === "receive-pack") {
     yield await greetPush(app, actor, { owner, name }, (directory) => greet(directory, { service, protocol }));
@@ -42,7 +42,7 @@ export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Ui
     const isUpload = direction === "upload";
     const repository = isUpload
       ? await ensurePushTarget(app, actor, { owner, name })
-      : authorise(app.db, actor, owner, name, "repository:read");
+      : authorisedRepository(app.db, actor, owner, name, "repository:read");
     const pass = issueLfsPass(app, { keyId, repositoryId: repository.id, level: isUpload ? "write" : "read" });
     const header = { Authorization: `Bearer ${pass}` };
     yield JSON.stringify({ href: lfsEndpoint(app, repository), header, expires_in: LFS_PASS_LIFETIME / SECOND });

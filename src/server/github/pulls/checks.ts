@@ -74,12 +74,6 @@ async function report(context: GitHubContext, known: JsonObject): Promise<JsonOb
 
   const { sha, name } = known;
   const found = listOf(annotations).map(annotationFrom);
-  await context.call(checks.postAnnotations, {
-    sha,
-    context: name,
-    annotations: found,
-    append: known.state !== undefined,
-  });
   const written = [summary, text].filter(Boolean).join("\n\n") || known.summary;
   const { check } = await context.call(checks.reportCheck, {
     sha,
@@ -87,6 +81,8 @@ async function report(context: GitHubContext, known: JsonObject): Promise<JsonOb
     state,
     description: title,
     summary: written,
+    annotations: found,
+    append: known.state !== undefined,
     url,
   });
   return checkRunPayload(context, { ...check, sha: findCheck(context.app.db, context.repository.id, check.id).sha });

@@ -6,7 +6,7 @@ import type { OutputOf } from "../../../operations/operation.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
 import { conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
-import { changeIssue, ordered } from "../issues/issues.ts";
+import { ordered } from "../issues/issues.ts";
 import { everyItem, keeping, paged } from "../pagination.ts";
 import { changedFiles, commitPayload, diffResponse, filePayload, refOf, wantsDiff } from "../repositories/commits.ts";
 
@@ -29,8 +29,8 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "PATCH /pulls/{number}": async (context) => {
     const { title, body, state, base } = context.body;
-    await context.call(pulls.updatePull, { base, number: context.path.number });
-    return present(context, await changeIssue(context, { title, body, state }));
+    const { pull } = await context.call(pulls.updatePull, { title, body, state, base, number: context.path.number });
+    return present(context, pull);
   },
   "GET /pulls/{number}/files": async (context) => {
     const { fork_point, head_sha } = await pullOf(context);

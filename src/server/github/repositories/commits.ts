@@ -6,7 +6,7 @@ import { EMPTY_TREE } from "../../../git/commits.ts";
 import { type ChangedFile, listChanges, loadPatch } from "../../../git/diff.ts";
 import { formatHunks } from "../../../git/hunks.ts";
 import { streamGit } from "../../../git/spawn.ts";
-import { Download } from "../../../operations/operation.ts";
+import { Download } from "../../../operations/files.ts";
 import { compareCommits, listCommits, showCommit } from "../../../operations/repositories/history.ts";
 import type { CommitSummary } from "../../../operations/repositories/history-shapes.ts";
 import { downloadResponse } from "../../http/responses.ts";

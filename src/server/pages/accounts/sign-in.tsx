@@ -4,7 +4,7 @@ import type { Account } from "../../../accounts/accounts.ts";
 import { codeHolder, redeemCode } from "../../../accounts/one-time-codes.ts";
 import { authenticatePassword } from "../../../accounts/passwords.ts";
 import { join, mailResetLink, requireCode, resetPassword } from "../../../accounts/recovery.ts";
-import { spendCode } from "../../../accounts/second-factor.ts";
+import { prepareCode } from "../../../accounts/second-factor.ts";
 import { endSession } from "../../../accounts/sessions.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { canSendMail } from "../../../outbound/mail.ts";
@@ -44,7 +44,7 @@ export const SIGN_IN_PAGES: Route[] = [
     render: (context) => <SecondFactorPage name={firstFactorHolder(context).name} />,
     forms: {
       verify: async (context, { code }) => {
-        await spendCode(context.app, firstFactorHolder(context), String(code));
+        context.app.db.transaction(await prepareCode(context.app, firstFactorHolder(context), String(code)));
         return openSession(context.app, firstFactorHolder(context, redeemCode), context.query.next);
       },
     },

@@ -95,7 +95,7 @@ const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   /** The form names the runs that its sender saw, so that it cannot approve those of a later push. */
   async "decide-runs"({ app, actor, params }, { runs, decision }) {
     for (const number of String(runs).split(",")) {
-      await approveForkRun.call(app, actor, { ...params, number, decision });
+      await approveForkRun.forward(app, actor, { ...params, number, decision });
     }
     return undefined;
   },
