@@ -20,14 +20,15 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
     return counted(context, "artifacts", found, (artifact) => artifactPayload(context, artifact));
   },
   "GET /actions/artifacts/{artifact}": async (context) => {
-    return artifactPayload(context, (await context.call(artifacts.showArtifact, context.path)).artifact);
+    return artifactPayload(context, (await context.forward(artifacts.showArtifact, context.path)).artifact);
   },
   // The toolkit insists on a redirect, and follows it without its token.
-  "GET /actions/artifacts/{artifact}/zip": async ({ app, repository, call, path }) => {
-    await call(artifacts.downloadArtifact, path);
+  "GET /actions/artifacts/{artifact}/zip": async ({ app, repository, forward, path }) => {
+    await forward(artifacts.downloadArtifact, path);
     return Response.redirect(artifactUrl(app, { id: Number(path.artifact), repositoryId: repository.id }), 302);
   },
-  "DELETE /actions/artifacts/{artifact}": async ({ call, path }) => void (await call(artifacts.deleteArtifact, path)),
+  "DELETE /actions/artifacts/{artifact}": async ({ forward, path }) =>
+    void (await forward(artifacts.deleteArtifact, path)),
 
   "GET /actions/caches": (context) => {
     const found = everyItem(context, caches.listCaches, "caches", {

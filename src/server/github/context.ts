@@ -3,7 +3,7 @@
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
-import type { Operation } from "../../operations/operation.ts";
+import type { Operation, RepositoryName } from "../../operations/operation.ts";
 import type { App } from "../../store/app.ts";
 
 export type GitHubContext = {
@@ -17,7 +17,12 @@ export type GitHubContext = {
   /** The JSON that was sent, less its nulls. A bare list arrives as `items`. */
   body: JsonObject;
   /** Calls an operation on the repository, with the caller's token. */
-  call: <Output>(operation: Operation<Output>, input?: object) => Promise<Output>;
+  call: <Output, Input>(
+    operation: Operation<Output, Input>,
+    input: NoInfer<Omit<Input, keyof RepositoryName>>,
+  ) => Promise<Output>;
+  /** The same with fields as the client sent them, which only the operation's own checks know anything of. */
+  forward: <Output>(operation: Operation<Output>, sent?: object) => Promise<Output>;
 };
 
 /** Returns a Response, JSON for a 200, or nothing for a 204. */

@@ -13,13 +13,13 @@ type Items<Item> = Item[] | AsyncIterable<Item>;
 type Present<Item> = (item: Item) => Json | Promise<Json>;
 
 export async function* everyItem<Key extends string, Output extends Record<Key, unknown[]> & { next: string | null }>(
-  { call, request }: GitHubContext,
+  { forward, request }: GitHubContext,
   operation: Operation<Output>,
   key: Key,
   input: object = {},
 ): AsyncGenerator<Output[Key][number]> {
   for (let cursor: string | null = ""; cursor !== null && !request.signal.aborted; ) {
-    const page: Output = await call(operation, { ...input, cursor, limit: LARGEST_PAGE });
+    const page: Output = await forward(operation, { ...input, cursor, limit: LARGEST_PAGE });
     yield* page[key] as Output[Key][number][];
     cursor = page.next;
     // A filter that little passes reads a long way, and other requests must not wait for that.

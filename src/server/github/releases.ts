@@ -24,10 +24,12 @@ export const RELEASE_ENDPOINTS: Endpoints = {
     );
   },
   "POST /releases": async (context) => {
-    return created(present(context, await context.call(releases.createRelease, fieldsOf(context)).catch(tagIsTaken)));
+    return created(
+      present(context, await context.forward(releases.createRelease, fieldsOf(context)).catch(tagIsTaken)),
+    );
   },
   "POST /releases/generate-notes": async (context) => {
-    const notes = await context.call(releases.suggestReleaseNotes, {
+    const notes = await context.forward(releases.suggestReleaseNotes, {
       ...fieldsOf(context),
       previous: context.body.previous_tag_name,
     });
@@ -38,25 +40,25 @@ export const RELEASE_ENDPOINTS: Endpoints = {
 
   "GET /releases/assets/{asset}": async (context) => {
     if (accepts(context, /octet-stream/))
-      return downloadResponse(await context.call(assets.downloadAsset, context.path));
-    return presentAsset(context, await context.call(assets.showAsset, context.path));
+      return downloadResponse(await context.forward(assets.downloadAsset, context.path));
+    return presentAsset(context, await context.forward(assets.showAsset, context.path));
   },
   "PATCH /releases/assets/{asset}": async (context) => {
     return presentAsset(
       context,
-      await context.call(assets.renameAsset, { ...context.body, ...context.path }).catch(nameIsTaken),
+      await context.forward(assets.renameAsset, { ...context.body, ...context.path }).catch(nameIsTaken),
     );
   },
-  "DELETE /releases/assets/{asset}": async ({ call, path }) => void (await call(assets.deleteAsset, path)),
+  "DELETE /releases/assets/{asset}": async ({ forward, path }) => void (await forward(assets.deleteAsset, path)),
 
   "GET /releases/{release}": show,
   "PATCH /releases/{release}": async (context) => {
     return present(
       context,
-      await context.call(releases.updateRelease, { ...fieldsOf(context), ...context.path }).catch(tagIsTaken),
+      await context.forward(releases.updateRelease, { ...fieldsOf(context), ...context.path }).catch(tagIsTaken),
     );
   },
-  "DELETE /releases/{release}": async ({ call, path }) => void (await call(releases.deleteRelease, path)),
+  "DELETE /releases/{release}": async ({ forward, path }) => void (await forward(releases.deleteRelease, path)),
   "GET /releases/{release}/assets": async (context) => {
     const { release } = await context.call(releases.showRelease, context.path);
     return paged(context, release.assets, (asset) => presentAsset(context, { asset }));
@@ -64,7 +66,7 @@ export const RELEASE_ENDPOINTS: Endpoints = {
   [UPLOAD_ASSET]: async (context) => {
     const { request, query, path } = context;
     const fields = { ...query, ...path, type: request.headers.get("content-type") ?? "", file: uploadOf(request) };
-    return created(presentAsset(context, await context.call(assets.uploadAsset, fields).catch(nameIsTaken)));
+    return created(presentAsset(context, await context.forward(assets.uploadAsset, fields).catch(nameIsTaken)));
   },
 };
 

@@ -65,13 +65,14 @@ async function serve({ app, request, url }: Exchange): Promise<Response> {
   const path = mapValues(endpoint.pattern.exec(wanted)?.groups ?? {}, (part) => percentDecode(part));
   const { owner = "", repo = "" } = path;
   const actor = tokenActor(app, request);
-  const call: GitHubContext["call"] = (operation, input) => operation.forward(app, actor, { ...input, owner, repo });
-  await call(showRepository);
+  const forward: GitHubContext["forward"] = (operation, input) =>
+    operation.forward(app, actor, { ...input, owner, repo });
+  await forward(showRepository);
   const repository = findRepository(app.db, owner, repo) as Repository;
   const body = endpoint.key === UPLOAD_ASSET ? {} : await bodyOf(request);
 
   const query = Object.fromEntries(url.searchParams);
-  const reply = await endpoint.answer({ app, request, url, repository, path, query, body, call });
+  const reply = await endpoint.answer({ app, request, url, repository, path, query, body, call: forward, forward });
   if (reply === undefined) return new Response(null, { status: 204 });
   return reply instanceof Response ? reply : Response.json(reply);
 }

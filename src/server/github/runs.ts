@@ -29,13 +29,13 @@ export const RUN_ENDPOINTS: Endpoints = {
   "POST /actions/runs/{run}/rerun": controlling(rerunRun, { scope: "all" }, 201),
   "POST /actions/runs/{run}/rerun-failed-jobs": controlling(rerunRun, { scope: "failed" }, 201),
   "GET /actions/jobs/{job}": (context) => presentJob(context, { id: Number(context.path.job) }),
-  "GET /actions/jobs/{job}/logs": async ({ call, path }) => {
-    const log = await call(readJobLog, { job: path.job, format: "text" });
+  "GET /actions/jobs/{job}/logs": async ({ forward, path }) => {
+    const log = await forward(readJobLog, { job: path.job, format: "text" });
     return log instanceof Download ? downloadResponse(log) : undefined;
   },
 
   "GET /actions/workflows": async (context) => {
-    const { workflows: all } = await context.call(workflows.listWorkflows);
+    const { workflows: all } = await context.call(workflows.listWorkflows, {});
     return counted(context, "workflows", all, (workflow) => workflowPayload(context, workflow));
   },
   "GET /actions/workflows/{workflow}": async (context) => workflowPayload(context, await workflowOf(context)),
@@ -43,7 +43,7 @@ export const RUN_ENDPOINTS: Endpoints = {
   "PUT /actions/workflows/{workflow}/enable": onWorkflow(workflows.enableWorkflow),
   "PUT /actions/workflows/{workflow}/disable": onWorkflow(workflows.disableWorkflow),
   "POST /actions/workflows/{workflow}/dispatches": onWorkflow(workflows.dispatchWorkflow),
-  "POST /dispatches": async ({ call, body }) => void (await call(workflows.dispatchEvent, body)),
+  "POST /dispatches": async ({ forward, body }) => void (await forward(workflows.dispatchEvent, body)),
 };
 
 export function runOf({ app, repository, path }: GitHubContext, id: number = Number(path.run)): { number: number } {
@@ -54,7 +54,7 @@ export function runOf({ app, repository, path }: GitHubContext, id: number = Num
 
 function controlling(operation: Operation, fields: object, status: number): Endpoint {
   return async (context) => {
-    await context.call(operation, { ...runOf(context), ...fields });
+    await context.forward(operation, { ...runOf(context), ...fields });
     return Response.json({}, { status });
   };
 }
@@ -101,7 +101,7 @@ async function presentJob(context: GitHubContext, { id }: Pick<JobSummary, "id">
 }
 
 async function workflowOf({ call, path: { workflow: wanted } }: GitHubContext): Promise<workflows.WorkflowSummary> {
-  const { workflows: all } = await call(workflows.listWorkflows);
+  const { workflows: all } = await call(workflows.listWorkflows, {});
   const matches = all.filter(({ id, path }) => [String(id), path, basename(path)].includes(wanted ?? ""));
   const current = matches.find(({ state }) => state !== "removed");
   return current ?? matches[0] ?? refuse("not_found", `There is no workflow ${wanted}.`);
@@ -113,7 +113,7 @@ function onWorkflow(operation: Operation): Endpoint {
     const workflow = /^\d+$/.test(context.path.workflow ?? "")
       ? (await workflowOf(context)).path
       : context.path.workflow;
-    await context.call(operation, { ...context.body, workflow });
+    await context.forward(operation, { ...context.body, workflow });
     return undefined;
   };
 }

@@ -22,13 +22,16 @@ export const COMMENT_ENDPOINTS: Endpoints = {
 
   "GET /issues/{number}/comments": async (context) => {
     const since = Date.parse(context.query.since ?? "") || 0;
-    const conversation = await context.call(comments.readConversation, context.path);
+    const conversation = await context.forward(comments.readConversation, context.path);
     const recent = conversation.comments.filter(({ updated_at }) => Date.parse(updated_at) >= since);
     return paged(context, recent, (comment) => presentComment(context, comment));
   },
   "POST /issues/{number}/comments": async (context) => {
     return created(
-      presentComment(context, (await context.call(comments.addComment, { ...context.body, ...context.path })).comment),
+      presentComment(
+        context,
+        (await context.forward(comments.addComment, { ...context.body, ...context.path })).comment,
+      ),
     );
   },
 };
@@ -55,7 +58,7 @@ function oneComment(kind: "issues" | "pulls"): Endpoints {
     [`PATCH ${path}`]: async (context) => {
       return presentComment(
         context,
-        (await context.call(comments.editComment, { ...context.body, ...subjectOf(context) })).comment,
+        (await context.forward(comments.editComment, { ...context.body, ...subjectOf(context) })).comment,
       );
     },
     [`DELETE ${path}`]: async (context) => void (await context.call(comments.deleteComment, subjectOf(context))),
@@ -73,14 +76,14 @@ function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Subjec
       return paged(context, wanted, (reaction) => reactionPayload(context, reaction));
     },
     [`POST ${path}/reactions`]: async (context) => {
-      const { reaction } = await context.call(reactions.addReaction, {
+      const { reaction } = await context.forward(reactions.addReaction, {
         content: context.body.content,
         ...subjectOf(context),
       });
       return created(reactionPayload(context, reaction));
     },
     [`DELETE ${path}/reactions/{reaction}`]: async (context) => {
-      await context.call(reactions.removeReaction, { ...subjectOf(context), reaction: context.path.reaction });
+      await context.forward(reactions.removeReaction, { ...subjectOf(context), reaction: context.path.reaction });
       return undefined;
     },
   };

@@ -27,7 +27,7 @@ export const ISSUE_ENDPOINTS: Endpoints = {
     return paged(context, await ordered(context, keeping(found, isWanted)), (issue) => present(context, issue));
   },
   "POST /issues": async (context) =>
-    created(present(context, (await context.call(issues.openIssue, fieldsOf(context))).issue)),
+    created(present(context, (await context.forward(issues.openIssue, fieldsOf(context))).issue)),
   "GET /issues/{number}": async (context) => present(context, await issueOf(context)),
   "PATCH /issues/{number}": async (context) => {
     const reason = context.body.state === "closed" ? context.body.state_reason : undefined;
@@ -44,12 +44,12 @@ export const ISSUE_ENDPOINTS: Endpoints = {
   },
 };
 
-export async function issueOf({ call, path }: GitHubContext): Promise<IssueSummary> {
-  return (await call(issues.showIssue, { number: path.number })).issue;
+export async function issueOf({ forward, path }: GitHubContext): Promise<IssueSummary> {
+  return (await forward(issues.showIssue, { number: path.number })).issue;
 }
 
-export async function changeIssue({ call, path }: GitHubContext, changes: JsonObject): Promise<IssueSummary> {
-  return (await call(issues.updateIssue, { ...changes, number: path.number })).issue;
+export async function changeIssue({ forward, path }: GitHubContext, changes: JsonObject): Promise<IssueSummary> {
+  return (await forward(issues.updateIssue, { ...changes, number: path.number })).issue;
 }
 
 /** A label is sent as its name, or as an object that has it. */

@@ -10,16 +10,17 @@ import { changeIssue, issueOf, labelNames } from "./issues.ts";
 
 export const LABEL_ENDPOINTS: Endpoints = {
   "GET /labels": async (context) =>
-    paged(context, (await context.call(listLabels)).labels, (label) => present(context, label)),
+    paged(context, (await context.call(listLabels, {})).labels, (label) => present(context, label)),
   "POST /labels": async (context) => created(await createLabel(context).catch(asAlreadyExists("Label", "name"))),
-  "GET /labels/{name}": async (context) => present(context, named(context, (await context.call(listLabels)).labels)),
+  "GET /labels/{name}": async (context) =>
+    present(context, named(context, (await context.call(listLabels, {})).labels)),
   "PATCH /labels/{name}": async (context) => {
-    const { name } = named(context, (await context.call(listLabels)).labels);
+    const { name } = named(context, (await context.call(listLabels, {})).labels);
     if ((context.body.new_name ?? name) !== name)
       refuse("invalid", "new_name: a label cannot be renamed. Create another.");
     return save(context, name);
   },
-  "DELETE /labels/{name}": async ({ call, path }) => void (await call(deleteLabel, path)),
+  "DELETE /labels/{name}": async ({ forward, path }) => void (await forward(deleteLabel, path)),
 
   "GET /issues/{number}/labels": async (context) =>
     paged(context, (await issueOf(context)).labels, (label) => present(context, label)),
@@ -48,7 +49,7 @@ function named({ path: { name = "" } }: GitHubContext, labels: LabelSummary[]): 
 }
 
 async function createLabel(context: GitHubContext): Promise<JsonObject> {
-  const existing = (await context.call(listLabels)).labels.find((label) => isNamed(label, context.body.name));
+  const existing = (await context.call(listLabels, {})).labels.find((label) => isNamed(label, context.body.name));
   return existing
     ? refuse("conflict", `The label ${quote(existing.name)} already exists.`)
     : save(context, context.body.name);
@@ -56,7 +57,7 @@ async function createLabel(context: GitHubContext): Promise<JsonObject> {
 
 async function save(context: GitHubContext, name: Json | undefined): Promise<JsonObject> {
   const { color: colour, description } = context.body;
-  return present(context, (await context.call(saveLabel, { name, colour, description })).label);
+  return present(context, (await context.forward(saveLabel, { name, colour, description })).label);
 }
 
 function sentLabels({ body }: GitHubContext): Json[] {

@@ -75,7 +75,7 @@ async function report(context: GitHubContext, known: JsonObject): Promise<JsonOb
   const { sha, name } = known;
   const found = listOf(annotations).map(annotationFrom);
   const written = [summary, text].filter(Boolean).join("\n\n") || known.summary;
-  const { check } = await context.call(checks.reportCheck, {
+  const { check } = await context.forward(checks.reportCheck, {
     sha,
     name,
     state,

@@ -19,7 +19,7 @@ export const PULL_ENDPOINTS: Endpoints = {
     return paged(context, await ordered(context, found), (pull) => present(context, pull));
   },
   "POST /pulls": async (context) => {
-    const { pull } = await context.call(pulls.openPull, context.body).catch(conflictAs(422));
+    const { pull } = await context.forward(pulls.openPull, context.body).catch(conflictAs(422));
     return created(present(context, pull));
   },
   "GET /pulls/{number}": async (context) => {
@@ -29,7 +29,7 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "PATCH /pulls/{number}": async (context) => {
     const { title, body, state, base } = context.body;
-    const { pull } = await context.call(pulls.updatePull, { title, body, state, base, number: context.path.number });
+    const { pull } = await context.forward(pulls.updatePull, { title, body, state, base, number: context.path.number });
     return present(context, pull);
   },
   "GET /pulls/{number}/files": async (context) => {
@@ -37,7 +37,7 @@ export const PULL_ENDPOINTS: Endpoints = {
     return paged(context, await changedFiles(context, fork_point, head_sha), (file) => filePayload(context, file));
   },
   "GET /pulls/{number}/commits": async (context) => {
-    const { commits } = await context.call(pulls.listPullCommits, context.path);
+    const { commits } = await context.forward(pulls.listPullCommits, context.path);
     return paged(context, commits, (commit) => commitPayload(context, commit));
   },
   "GET /pulls/{number}/merge": async (context) => {
@@ -54,7 +54,7 @@ export const PULL_ENDPOINTS: Endpoints = {
     } = findPull(context.app.db, context.repository, Number(context.path.number));
     const message = title || text ? [title || `${usualTitle} (#${number})`, text].filter(Boolean).join("\n\n") : "";
     const status = sha && sha !== headSha ? 409 : 405;
-    const { pull } = await context.call(pulls.mergePull, { number, method, sha, message }).catch(conflictAs(status));
+    const { pull } = await context.forward(pulls.mergePull, { number, method, sha, message }).catch(conflictAs(status));
     return { sha: pull.merge_sha, merged: true, message: "Pull Request successfully merged" };
   },
   "GET /commits/{ref*}/pulls": async (context) => {
@@ -65,8 +65,8 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
 };
 
-async function pullOf({ call, path }: GitHubContext): Promise<Pull> {
-  return (await call(pulls.showPull, path)).pull;
+async function pullOf({ forward, path }: GitHubContext): Promise<Pull> {
+  return (await forward(pulls.showPull, path)).pull;
 }
 
 function present({ app, repository }: GitHubContext, { number }: { number: number }): JsonObject {

@@ -17,7 +17,7 @@ const VERDICTS = new Map<unknown, string>([
 
 export const REVIEW_ENDPOINTS: Endpoints = {
   "GET /pulls/{number}/reviews": async (context) => {
-    return paged(context, (await context.call(reviewing.listReviews, context.path)).reviews, (review) =>
+    return paged(context, (await context.forward(reviewing.listReviews, context.path)).reviews, (review) =>
       present(context, review),
     );
   },
@@ -28,25 +28,25 @@ export const REVIEW_ENDPOINTS: Endpoints = {
     const comments = listOf(context.body.comments).map(onLine);
     return present(
       context,
-      (await context.call(reviewing.submitReview, { ...context.path, verdict, body, sha, comments })).review,
+      (await context.forward(reviewing.submitReview, { ...context.path, verdict, body, sha, comments })).review,
     );
   },
   "PUT /pulls/{number}/reviews/{review}/dismissals": async (context) => {
     return present(
       context,
-      (await context.call(reviewing.dismissReview, { ...context.path, reason: context.body.message })).review,
+      (await context.forward(reviewing.dismissReview, { ...context.path, reason: context.body.message })).review,
     );
   },
 
   "GET /pulls/{number}/comments": async (context) => {
-    const { threads } = await context.call(reviewing.listReviews, context.path);
+    const { threads } = await context.forward(reviewing.listReviews, context.path);
     const comments = threads.flatMap((thread) => thread.comments).sort((a, b) => a.id - b.id);
     return paged(context, comments, (comment) => presentComment(context, comment));
   },
   "POST /pulls/{number}/comments": async (context) => {
     if (context.body.in_reply_to) return reply(context, context.body.in_reply_to);
     const fields = { ...onLine(context.body), sha: context.body.commit_id, number: context.path.number };
-    return created(presentComment(context, (await context.call(reviewing.startThread, fields)).comment));
+    return created(presentComment(context, (await context.forward(reviewing.startThread, fields)).comment));
   },
   "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.path.id),
 };
@@ -59,7 +59,7 @@ function onLine(sent: Json): JsonObject {
 
 async function reply(context: GitHubContext, to: Json | undefined): Promise<Response> {
   const { threadId: thread } = findComment(context.app.db, context.repository, Number(to));
-  const { comment } = await context.call(reviewing.replyInThread, {
+  const { comment } = await context.forward(reviewing.replyInThread, {
     number: context.path.number,
     thread,
     body: context.body.body,

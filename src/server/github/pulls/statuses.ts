@@ -20,11 +20,18 @@ const listStatuses: Endpoint = async (context) =>
   paged(context, (await statusesOf(context)).statuses.reverse(), statusPayload);
 
 export const STATUS_ENDPOINTS: Endpoints = {
-  "POST /statuses/{sha}": async ({ call, path, body }) => {
+  "POST /statuses/{sha}": async ({ forward, path, body }) => {
     const { context: name = "default", description, target_url: url } = body;
     const state =
       STATES.get(body.state) ?? refuse("invalid", `state: must be ${oneOf([...STATES.keys()].map(String))}`);
-    const { check } = await call(reportCheck, { sha: path.sha, kind: OUTSIDE.status, name, state, description, url });
+    const { check } = await forward(reportCheck, {
+      sha: path.sha,
+      kind: OUTSIDE.status,
+      name,
+      state,
+      description,
+      url,
+    });
     return created(statusPayload(check));
   },
   "GET /statuses/{ref*}": listStatuses,

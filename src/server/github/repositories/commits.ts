@@ -43,14 +43,14 @@ export const COMMIT_ENDPOINTS: Endpoints = {
   },
 
   "GET /git/commits/{sha}": async (context) => {
-    return gitCommitPayload(context, (await context.call(showCommit, { ref: context.path.sha })).commit);
+    return gitCommitPayload(context, (await context.forward(showCommit, { ref: context.path.sha })).commit);
   },
 
   "GET /compare/{basehead*}": async (context) => {
     const sides =
       context.path.basehead?.split("...").map((side) => side.replace(`${context.repository.owner}:`, "")) ?? [];
     if (sides.length !== 2) refuse("not_found", "Write the comparison as BASE...HEAD.");
-    const compared = await context.call(compareCommits, { base: sides[0], head: sides[1] });
+    const compared = await context.forward(compareCommits, { base: sides[0], head: sides[1] });
     const { base, head, ahead, behind, commits } = compared;
     const forkPoint = compared.merge_base ?? refuse("not_found", `${sides.join(" and ")} have no common ancestor.`);
     if (wantsDiff(context)) return diffResponse(context, forkPoint, head);

@@ -17,13 +17,13 @@ export const CONTENT_ENDPOINTS: Endpoints = {
   "GET /contents": (context) => read(context, ""),
   "GET /contents/{path*}": (context) => read(context, context.path.path),
   "PUT /contents/{path*}": async (context) => {
-    const { commit } = await context.call(commitFile, { ...context.body, path: context.path.path });
+    const { commit } = await context.forward(commitFile, { ...context.body, path: context.path.path });
     const { entry } = await context.call(showContents, { ref: commit, path: context.path.path });
     const reply = { content: entryPayload(context, entry, commit), commit: await committed(context, commit) };
     return Response.json(reply, { status: context.body.sha ? 200 : 201 });
   },
   "DELETE /contents/{path*}": async (context) => {
-    const { commit } = await context.call(commitFile, {
+    const { commit } = await context.forward(commitFile, {
       ...context.query,
       ...context.body,
       path: context.path.path,
@@ -43,7 +43,7 @@ export const CONTENT_ENDPOINTS: Endpoints = {
 };
 
 function archive(format: string): Endpoint {
-  return async ({ call, path }) => downloadResponse(await call(downloadArchive, { ref: path.ref, format }));
+  return async ({ forward, path }) => downloadResponse(await forward(downloadArchive, { ref: path.ref, format }));
 }
 
 async function read(context: GitHubContext, given = ""): ReturnType<Endpoint> {

@@ -25,11 +25,11 @@ export const REF_ENDPOINTS: Endpoints = {
     return isListing ? listMatching(context) : showRef(context, fullRef(context));
   },
   "POST /git/refs": async (context) => {
-    await context.call(refs.createRef, context.body).catch(conflictAs(422));
+    await context.forward(refs.createRef, context.body).catch(conflictAs(422));
     return created(await showRef(context, String(context.body.ref)));
   },
   "PATCH /git/refs/{ref*}": async (context) => {
-    await context.call(refs.updateRef, { ...context.body, ref: fullRef(context) }).catch(conflictAs(422));
+    await context.forward(refs.updateRef, { ...context.body, ref: fullRef(context) }).catch(conflictAs(422));
     return showRef(context, fullRef(context));
   },
   "DELETE /git/refs/{ref*}": async (context) => {
@@ -38,8 +38,9 @@ export const REF_ENDPOINTS: Endpoints = {
   },
 
   "POST /git/tags": async (context) =>
-    created(tagPayload(context, await context.call(refs.createTagObject, context.body))),
-  "GET /git/tags/{sha}": async (context) => tagPayload(context, await context.call(refs.showTagObject, context.path)),
+    created(tagPayload(context, await context.forward(refs.createTagObject, context.body))),
+  "GET /git/tags/{sha}": async (context) =>
+    tagPayload(context, await context.forward(refs.showTagObject, context.path)),
 
   "GET /tags": (context) => {
     return paged(context, everyItem(context, listRefs, "refs", { kind: "tag" }), ({ name, sha }) => ({
