@@ -16,17 +16,19 @@ const ROWS = [
   ["src/forge"],
   ["src/accounts"],
   ["src/store", "src/git", "src/outbound"],
-  ["src/protocol"],
+  ["src/protocol", "src/github"],
   ["src/workflow"],
   ["src/common", "src/sdk", "migrations", "package.json"],
 ];
 
 const RUNNER_MAY_IMPORT = ["src/common", "src/workflow", "src/protocol", "src/git"];
-const WITHOUT_IO = ["src/workflow/", "src/protocol/", "src/engine/advance/"];
+const WITHOUT_IO = ["src/workflow/", "src/protocol/", "src/github/", "src/engine/advance/"];
 
 const FILES = [...new Bun.Glob("{src,runner,views}/**/*.{ts,tsx}").scanSync(PROJECT)].map((path) => {
   const text = readFileSync(join(PROJECT, path), "utf8");
-  const specifiers = [...text.matchAll(/(?:from |import\(|^import )"([^"]+)"/gm)].map(([, specifier]) => specifier);
+  // GitHub's shapes name the types of the records that they present, from any row. They can call nothing above them.
+  const code = path.startsWith("src/github/") ? text.replaceAll(/^import type [^;]+;/gm, "") : text;
+  const specifiers = [...code.matchAll(/(?:from |import\(|^import )"([^"]+)"/gm)].map(([, specifier]) => specifier);
   const imports = specifiers.filter((name) => name.startsWith(".")).map((name) => join(dirname(path), name));
   return { path, text, specifiers, imports };
 });
@@ -59,7 +61,7 @@ test("every import points down the table", () => {
   expect(edges.filter(([from, to]) => !mayImport(folderOf(from), folderOf(to)))).toEqual([]);
 });
 
-test("the language, the protocol and advance do no I/O and read no clock", () => {
+test("the language, the protocol, GitHub's shapes and advance do no I/O and read no clock", () => {
   const pure = FILES.filter(({ path }) => WITHOUT_IO.some((folder) => path.startsWith(folder)));
   const offenders = pure.filter(({ text, specifiers }) => {
     return (

@@ -2,8 +2,8 @@
 import { createHmac } from "node:crypto";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { DAY, SECOND } from "../common/time.ts";
-import { repositoryPayload } from "../forge/payloads.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { githubRepository } from "../github/repositories.ts";
 import { fetchOutside } from "../outbound/http.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
@@ -44,7 +44,7 @@ export function enqueue(
   eventId?: number,
 ): void {
   const { event, action, payload } = happening;
-  const full = { event, action, ...payload, repository: repositoryPayload(app.url, repository) };
+  const full = { event, action, ...payload, repository: githubRepository(app.url, repository) };
   const body = JSON.stringify(webhook.format === "slack" ? slackBody(repository, happening) : full);
   const guid = crypto.randomUUID();
   insertDelivery(app, { webhookId: webhook.id, guid, event, action: action ?? null, body }, eventId);

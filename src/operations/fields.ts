@@ -26,13 +26,19 @@ export function omittable<Schema extends v.GenericSchema>(
   return v.optional({ ...schema, "~run": run });
 }
 
-/** The fields of a list that is read newest first. `cursor` is the `next` of the page before. */
+/** The input of a list: see `PageRequest`. */
 export const PAGE_FIELDS = {
   cursor: omittable(Positive),
+  page: omittable(v.pipe(Positive, v.description("A page's number, in place of a cursor. The answer has a total."))),
   limit: v.optional(v.pipe(Positive, v.maxValue(100)), 30),
 };
 
+export const Direction = omittable(v.picklist(["asc", "desc"]));
+
 export const Next = v.nullable(v.string());
+
+/** The output of a list, beside its items: see `PageInfo`. */
+export const PAGE_INFO = { next: Next, total: v.optional(v.number()) };
 
 /** Takes up to `limit + 1` rows, of which the extra one only shows that there is another page. */
 export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => number): [Row[], string | null] {

@@ -2,10 +2,10 @@
 import { isObject, type JsonObject, mapValues } from "../../common/json.ts";
 import { messageOf, refuse } from "../../common/refusal.ts";
 import type { Trigger } from "../../engine/dispatch/start-run.ts";
-import { pushedCommitPayload } from "../../forge/payloads.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { changedPaths, readCommit } from "../../git/commits.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import { githubPushedCommit } from "../../github/commits.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
 import type { Choice } from "./choose.ts";
@@ -29,7 +29,7 @@ export async function triggerFor(
   const inputs = requireInputs(declared, pairsOf("--input", options.input));
   const isPull = event.startsWith("pull_request");
   const base = { ref: repository.defaultBranch, sha: snapshot.refs.get(BRANCHES + repository.defaultBranch) ?? sha };
-  const headCommit = commit && pushedCommitPayload(app.url, repository, commit);
+  const headCommit = commit && githubPushedCommit(app.url, repository, commit);
 
   const payloads: Record<string, JsonObject> = {
     push: {

@@ -1,8 +1,9 @@
 // The `merge_group` event: a merge queue asks for one of its commits to be tested.
-import { pushedCommitPayload } from "../../forge/payloads.ts";
+
 import { gitDirectory, repositoryById } from "../../forge/repositories.ts";
 import { readCommit } from "../../git/commits.ts";
 import { BRANCHES } from "../../git/refs.ts";
+import { githubPushedCommit } from "../../github/commits.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
@@ -26,7 +27,7 @@ export async function dispatchMergeGroup(app: App, built: Event<"queue.commit_bu
     head_ref: ref,
     base_sha: parentSha,
     base_ref: BRANCHES + branch,
-    head_commit: pushedCommitPayload(app.url, repository, commit),
+    head_commit: githubPushedCommit(app.url, repository, commit),
   };
   const trigger = { repository, event: "merge_group", cause: `merge_group ${id}`, ref, sha, title, sender };
   const offer = { ...trigger, payload: { action: ACTION, merge_group }, facts: { type: ACTION, branch } };

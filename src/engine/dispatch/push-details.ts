@@ -1,10 +1,10 @@
 // What a push brought, as git tells it and as GitHub's payload does.
 import type { JsonObject } from "../../common/json.ts";
-import { pushedCommitPayload } from "../../forge/payloads.ts";
 import { knownRefs, type RefUpdate } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { type Commit, listCommits, readCommit } from "../../git/commits.ts";
 import { branchOf, isAncestor, isSha, NO_COMMIT, resolveCommit, tagOf } from "../../git/refs.ts";
+import { githubPushedCommit } from "../../github/commits.ts";
 import type { App } from "../../store/app.ts";
 import { changedFiles } from "./changed-files.ts";
 
@@ -45,7 +45,7 @@ export function payloadOfPush(
 ): JsonObject {
   const { ref, before, after, sender } = update;
   const { head, commits, forced } = details;
-  const toPayload = (commit: Commit): JsonObject => pushedCommitPayload(url, repository, commit);
+  const toPayload = (commit: Commit): JsonObject => githubPushedCommit(url, repository, commit);
   return {
     ref,
     before,

@@ -3,10 +3,11 @@ import { tokenName } from "../../accounts/tokens.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { firstLine } from "../../common/words.ts";
 import { withdrawStandIns } from "../../forge/checks.ts";
-import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
 import { isProtected } from "../../forge/protection.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
+import { githubRepository } from "../../github/repositories.ts";
+import { githubUser } from "../../github/users.ts";
 import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
 import type { App } from "../../store/app.ts";
@@ -111,9 +112,9 @@ function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sourc
   const owner = { id: repository.ownerId, name: repository.owner };
   const payload = {
     ...trigger.payload,
-    repository: repositoryPayload(url, repository),
-    organization: repository.ownerKind === "organisation" ? userPayload(url, owner, "Organization") : undefined,
-    sender: userPayload(url, sender),
+    repository: githubRepository(url, repository),
+    organization: repository.ownerKind === "organisation" ? githubUser(url, owner, "Organization") : undefined,
+    sender: githubUser(url, sender),
   };
   return {
     sources,

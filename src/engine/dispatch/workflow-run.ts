@@ -3,9 +3,10 @@
 import { findAccount } from "../../accounts/accounts.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
-import { repositoryPayload, userPayload } from "../../forge/payloads.ts";
 import { type Repository, requireRepository } from "../../forge/repositories.ts";
 import { shortName } from "../../git/refs.ts";
+import { githubRepository } from "../../github/repositories.ts";
+import { githubUser } from "../../github/users.ts";
 import { GITHUB_RESULTS, isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
@@ -67,10 +68,10 @@ export function runPayload(app: App, repository: Repository, run: Run): JsonObje
     head_sha: run.sha,
     head_commit: payload.head_commit ?? { id: run.sha },
     pull_requests: pull && run.isTrusted ? [pull] : [],
-    actor: userPayload(app.url, actor),
-    triggering_actor: userPayload(app.url, findAccount(app.db, run.attemptActor) ?? actor),
-    repository: repositoryPayload(app.url, repository),
-    head_repository: head ? repositoryPayload(app.url, head) : null,
+    actor: githubUser(app.url, actor),
+    triggering_actor: githubUser(app.url, findAccount(app.db, run.attemptActor) ?? actor),
+    repository: githubRepository(app.url, repository),
+    head_repository: head ? githubRepository(app.url, head) : null,
     created_at: isoTime(run.createdAt),
     run_started_at: isoTime(run.queuedAt),
     updated_at: isoTime(run.finishedAt ?? run.startedAt ?? run.queuedAt),

@@ -1,11 +1,12 @@
 // Issues and pull requests in GitHub's shapes, for event payloads and the GitHub-shaped API.
 import type { JsonObject } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
+import { githubRepository } from "../../github/repositories.ts";
+import { githubUser } from "../../github/users.ts";
 import type { App } from "../../store/app.ts";
 import { countComments } from "../issues/comments.ts";
 import { type Authored, type Issue, issuePath } from "../issues/issues.ts";
 import { assigneesOf, type Label, labelsOf } from "../issues/labels.ts";
-import { repositoryPayload, userPayload } from "../payloads.ts";
 import { hasLandedWork, type Pull, pullOf } from "../pulls/pulls.ts";
 import { canWrite } from "../pulls/reviews.ts";
 import { type Repository, repositoryById } from "../repositories.ts";
@@ -16,7 +17,7 @@ export function apiUrl({ url }: App, { fullName }: Repository, path: string): st
 
 export function authorFields(app: App, repository: Repository, { authorId, author }: Authored): JsonObject {
   return {
-    user: userPayload(app.url, { id: authorId, name: author }),
+    user: githubUser(app.url, { id: authorId, name: author }),
     author_association: associationOf(app, repository, authorId),
   };
 }
@@ -34,7 +35,7 @@ export function labelPayload(app: App, repository: Repository, { id, name, colou
 }
 
 function commonFields(app: App, repository: Repository, issue: Issue): JsonObject {
-  const assignees = assigneesOf(app.db, issue).map((user) => userPayload(app.url, user));
+  const assignees = assigneesOf(app.db, issue).map((user) => githubUser(app.url, user));
   return {
     id: issue.id,
     number: issue.number,
@@ -87,7 +88,7 @@ export function pullPayload(app: App, repository: Repository, pull: Pull): JsonO
     mergeable: isOpen ? mergeSha !== null : null,
     merged: pull.mergedAt !== null,
     merged_at: isoTime(pull.mergedAt),
-    merged_by: mergedBy === null ? null : userPayload(app.url, { id: mergedById ?? 0, name: mergedBy }),
+    merged_by: mergedBy === null ? null : githubUser(app.url, { id: mergedById ?? 0, name: mergedBy }),
     auto_merge: null,
     maintainer_can_modify: false,
     requested_reviewers: [],
@@ -106,6 +107,6 @@ export function pullPayload(app: App, repository: Repository, pull: Pull): JsonO
 }
 
 function branchPayload(app: App, holder: Repository | undefined, owner: string, ref: string, sha: string): JsonObject {
-  const repo = holder ? repositoryPayload(app.url, holder) : null;
+  const repo = holder ? githubRepository(app.url, holder) : null;
   return { label: `${owner}:${ref}`, ref, sha, user: repo?.owner ?? null, repo };
 }

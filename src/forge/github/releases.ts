@@ -1,8 +1,8 @@
 // Releases and their files in GitHub's shapes.
 import type { JsonObject } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
+import { githubUser } from "../../github/users.ts";
 import type { App } from "../../store/app.ts";
-import { userPayload } from "../payloads.ts";
 import { type Asset, assetPath, assetsOf } from "../releases/assets.ts";
 import { isDraft, type Release, releasePath } from "../releases/releases.ts";
 import type { Repository } from "../repositories.ts";
@@ -22,7 +22,7 @@ export function releasePayload(app: App, repository: Repository, release: Releas
     body: release.body,
     draft: isDraft(release),
     prerelease: release.isPrerelease === 1,
-    author: userPayload(app.url, { id: release.authorId, name: release.author }),
+    author: githubUser(app.url, { id: release.authorId, name: release.author }),
     created_at: isoTime(release.createdAt),
     published_at: isoTime(release.publishedAt),
     assets: assetsOf(app.db, release).map((asset) => assetPayload(app, repository, release, asset)),
@@ -45,7 +45,7 @@ export function assetPayload(app: App, repository: Repository, release: Release,
     state: "uploaded",
     content_type: asset.mediaType,
     digest: `sha256:${asset.sha256}`,
-    uploader: userPayload(app.url, { id: asset.authorId, name: asset.author }),
+    uploader: githubUser(app.url, { id: asset.authorId, name: asset.author }),
     created_at: isoTime(asset.createdAt),
     updated_at: isoTime(asset.createdAt),
     url: apiUrl(app, repository, `releases/assets/${id}`),

@@ -4,10 +4,10 @@ import { requireUser } from "../../accounts/accounts.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { githubUser } from "../../github/users.ts";
 import { roleOf } from "../access.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { labelPayload } from "../github/issues.ts";
-import { userPayload } from "../payloads.ts";
 import { announceChange } from "./activity.ts";
 import { addNote, type Issue, insertIssue, issueById } from "./issues.ts";
 import { assigneesOf, labelsOf, saveLabel } from "./labels.ts";
@@ -109,7 +109,7 @@ function setAssignees({ app, repository }: ChangeContext, issue: Issue, names: s
     if (isAdded) app.db.insert("issue_assignees", link);
     else app.db.run("DELETE FROM issue_assignees WHERE issueId = $issueId AND userId = $userId", link);
     const action = isAdded ? "assigned" : "unassigned";
-    return { action, note: `${action} @${item.name}`, extra: { assignee: userPayload(app.url, item) } };
+    return { action, note: `${action} @${item.name}`, extra: { assignee: githubUser(app.url, item) } };
   });
 }
 

@@ -6,9 +6,9 @@ import { isCausedByFork } from "../../engine/records/fork-origin.ts";
 import { jobById } from "../../engine/records/jobs.ts";
 import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
 import { type Issue, issuePath } from "../../forge/issues/issues.ts";
-import { userPayload } from "../../forge/payloads.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
+import { githubUser } from "../../github/users.ts";
 import { enqueue, type WebhookMessage } from "../../notifications/deliveries.ts";
 import { webhooksWanting } from "../../notifications/webhooks.ts";
 import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
@@ -49,7 +49,7 @@ export function subscribeWebhooks(app: App): void {
     });
   }
 
-  const sent = (sender: Sender, payload: object): object => ({ ...payload, sender: userPayload(url, sender) });
+  const sent = (sender: Sender, payload: object): object => ({ ...payload, sender: githubUser(url, sender) });
   const discussion = (
     activity: Event<"issue.activity" | "pull.activity">,
     repository: Repository,

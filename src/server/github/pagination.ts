@@ -1,11 +1,50 @@
-// GitHub numbers its pages, and our operations give cursors. A page is reached by following them.
+// GitHub's numbered pages. An endpoint passes `pageOf(context)` to one operation, and answers with what that found.
 import { setImmediate } from "node:timers/promises";
 import type { Json } from "../../common/json.ts";
 import type { Operation } from "../../operations/operation.ts";
+import { slicePage } from "../../store/query.ts";
 import type { GitHubContext } from "./context.ts";
 
 const USUAL_PAGE = 30;
 const LARGEST_PAGE = 100;
+
+export function pageOf({ query }: GitHubContext): { page: number; limit: number } {
+  const positive = (text: string | undefined, usual: number, most: number): number => {
+    return Number(text) >= 1 ? Math.min(Math.floor(Number(text)), most) : usual;
+  };
+  return {
+    page: positive(query.page, 1, Number.MAX_SAFE_INTEGER),
+    limit: positive(query.per_page, USUAL_PAGE, LARGEST_PAGE),
+  };
+}
+
+/** One page with its `Link` header: a bare list, or with a `key`, an object that has the `total_count` too. */
+export function pageResponse(
+  context: GitHubContext,
+  { total = 0 }: { total?: number },
+  items: Json[],
+  key?: string,
+): Response {
+  const { page, limit } = pageOf(context);
+  const last = Math.ceil(total / limit);
+  const links: string[] = [];
+  if (page < last) links.push(linkTo(context, page + 1, "next"), linkTo(context, last, "last"));
+  if (page > 1) links.push(linkTo(context, page - 1, "prev"), linkTo(context, 1, "first"));
+  const headers: Record<string, string> = links.length > 0 ? { link: links.join(", ") } : {};
+  return Response.json(key ? { total_count: total, [key]: items } : items, { headers });
+}
+
+/** For an operation that returns its list whole. */
+export function wholeListResponse<Item>(
+  context: GitHubContext,
+  all: Item[],
+  present: (item: Item) => Json,
+  key?: string,
+): Response {
+  const page = slicePage(all, pageOf(context));
+  return pageResponse(context, page, page.rows.map(present), key);
+}
+
 // A total is exact up to here, which is also as many runs as GitHub gives for one search.
 const MOST_COUNTED = 1000;
 

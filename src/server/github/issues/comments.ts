@@ -4,7 +4,7 @@ import { refuse } from "../../../common/refusal.ts";
 import { commentPayload, reviewCommentPayload } from "../../../forge/github/conversation.ts";
 import { findComment } from "../../../forge/issues/comments.ts";
 import { issueById } from "../../../forge/issues/issues.ts";
-import { userPayload } from "../../../forge/payloads.ts";
+import { githubUser } from "../../../github/users.ts";
 import * as comments from "../../../operations/issues/comments.ts";
 import { showIssue } from "../../../operations/issues/issues.ts";
 import * as reactions from "../../../operations/issues/reactions.ts";
@@ -91,5 +91,5 @@ function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Subjec
 
 function reactionPayload({ app }: GitHubContext, reaction: ReactionSummary): JsonObject {
   const { id, content, created_at, author, author_id } = reaction;
-  return { id, content, created_at, user: userPayload(app.url, { id: author_id, name: author }) };
+  return { id, content, created_at, user: githubUser(app.url, { id: author_id, name: author }) };
 }

@@ -2,9 +2,9 @@ import { encodePath } from "../../../../views/repositories/links.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { apiUrl } from "../../../forge/github/issues.ts";
-import { repositoryPayload } from "../../../forge/payloads.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { readBlobs } from "../../../git/trees.ts";
+import { githubRepository } from "../../../github/repositories.ts";
 import { downloadArchive, downloadFile, type Entry, showContents } from "../../../operations/repositories/contents.ts";
 import { commitFile } from "../../../operations/repositories/file-commits.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
@@ -13,7 +13,7 @@ import { accepts, type Endpoint, type Endpoints, type GitHubContext } from "../c
 import { gitCommitPayload } from "./commits.ts";
 
 export const CONTENT_ENDPOINTS: Endpoints = {
-  "GET /": async ({ app, repository }) => repositoryPayload(app.url, repository),
+  "GET /": async ({ app, repository }) => githubRepository(app.url, repository),
   "GET /contents": (context) => read(context, ""),
   "GET /contents/{path*}": (context) => read(context, context.path.path),
   "PUT /contents/{path*}": async (context) => {

@@ -1,0 +1,32 @@
+import { isoTime } from "../common/time.ts";
+import type { Repository } from "../forge/repositories.ts";
+import type { Rest } from "./types.ts";
+import { githubUser } from "./users.ts";
+
+/** The address of something of a repository's in the REST API. */
+export function apiUrl(url: string, { fullName }: Pick<Repository, "fullName">, path: string): string {
+  return `${url}/api/v3/repos/${fullName}/${path}`;
+}
+
+export function githubRepository(url: string, repository: Repository): Rest<"repository"> {
+  const { id, name, fullName, owner, ownerId, ownerKind, isPrivate, defaultBranch } = repository;
+  const ownerType = ownerKind === "user" ? "User" : "Organization";
+  return {
+    id,
+    name,
+    full_name: fullName,
+    owner: { ...githubUser(url, { id: ownerId, name: owner }, ownerType), name: owner },
+    private: Boolean(isPrivate),
+    visibility: isPrivate ? "private" : "public",
+    description: repository.description || null,
+    fork: repository.forkOfId !== null,
+    archived: Boolean(repository.isArchived),
+    url: `${url}/api/v3/repos/${fullName}`,
+    html_url: `${url}/${fullName}`,
+    clone_url: `${url}/${fullName}.git`,
+    default_branch: defaultBranch,
+    master_branch: defaultBranch,
+    created_at: isoTime(repository.createdAt),
+    pushed_at: isoTime(repository.pushedAt),
+  };
+}
