@@ -1,23 +1,39 @@
 import { setImmediate } from "node:timers/promises";
 import { KeyedMutex } from "../common/keyed-mutex.ts";
-import { logFault } from "../common/log.ts";
+import { log, logFault } from "../common/log.ts";
 import { HOUR, SECOND } from "../common/time.ts";
-import type { Db } from "./database.ts";
+import type { Bindings, Db } from "./database.ts";
 
 /** Event names and their payloads. The folder that emits an event adds it here by declaration merging. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to from other files
 export interface Events {}
 
 export type Event<Type extends keyof Events> = Events[Type] & { id: number; repositoryId: number };
-type Subscriber = (event: never) => void | Promise<void>;
-type Row = { id: number; repositoryId: number; type: keyof Events; payload: string; failures: number };
+
+type Subscriber = { name: string; handle: (event: never) => unknown; inOrderOf?: PropertyKey };
+
+type Row = {
+  id: number;
+  repositoryId: number;
+  type: keyof Events;
+  payload: string;
+  bulk: number;
+  failures: number;
+  /** These three are set on a copy of an event, which one subscriber has yet to get. */
+  eventId: number | null;
+  subscriber: string | null;
+  orderKey: string | null;
+};
 
 const MOST_FAILURES = 20;
+// About eight minutes. An event that can never be delivered must not hold up a branch's runs for hours.
+const MOST_FAILURES_AHEAD_OF_OTHERS = 10;
 
 /**
- * How a lower folder reaches a higher one. An event is a row written in the transaction that caused it, and is
- * delivered at least once, so subscribers must be idempotent. A repository's go in order, except that one whose delivery
- * fails waits for its next try without holding up the rest, and that those which came in bulk give way to others.
+ * How a lower folder reaches a higher one. An event is a row written in the transaction that caused it. A repository's
+ * go in order, except that those which came in bulk give way to others, and each goes to its subscribers in the order in
+ * which they subscribed. One that fails gets a copy to itself, which is tried again later. A crash repeats the event that
+ * was being delivered, so subscribers must be idempotent.
  */
 export class Outbox {
   readonly #subscribers = new Map<keyof Events, Subscriber[]>();
@@ -31,8 +47,19 @@ export class Outbox {
     private readonly now: () => number,
   ) {}
 
-  subscribe<Type extends keyof Events>(type: Type, subscriber: (event: Event<Type>) => void | Promise<void>): void {
-    this.#subscribers.set(type, [...(this.#subscribers.get(type) ?? []), subscriber]);
+  /**
+   * `name` is stored with what the subscriber has yet to get, so renaming one takes a migration. With `inOrderOf`, such as
+   * "ref", an event waits while an earlier one with the same value in that field is still to be tried again.
+   */
+  subscribe<Type extends keyof Events>(
+    name: string,
+    type: Type,
+    handle: (event: Event<Type>) => unknown,
+    inOrderOf?: keyof Event<Type>,
+  ): void {
+    const subscribers = this.#subscribers.getOrInsert(type, []);
+    if (subscribers.some((other) => other.name === name)) throw new Error(`"${name}" already subscribes to ${type}.`);
+    subscribers.push({ name, handle, inOrderOf });
   }
 
   /** Each event costs a durable write. One that is frequent, and seldom of use, is emitted only where this says so. */
@@ -110,23 +137,77 @@ export class Outbox {
   #next(repositoryId: number, largest = 0): Row | undefined {
     return this.db.get(
       `SELECT * FROM outbox WHERE repositoryId = $repositoryId AND bulk <= $largest AND dueAt <= $now
+         AND NOT EXISTS (
+           SELECT 1 FROM outbox earlier
+           WHERE earlier.repositoryId = outbox.repositoryId AND earlier.subscriber = outbox.subscriber
+             AND earlier.orderKey = outbox.orderKey AND earlier.id < outbox.id
+         )
        ORDER BY bulk, id LIMIT 1`,
       { repositoryId, largest, now: this.now() },
     );
   }
 
-  async #deliverOne({ id, repositoryId, type, payload, failures }: Row): Promise<void> {
-    try {
-      const event = { ...JSON.parse(payload), id, repositoryId };
-      for (const subscriber of this.#subscribers.get(type) ?? []) await subscriber(event as never);
-    } catch (error) {
-      logFault(`delivering event ${id} (${type}), try ${failures + 1} of ${MOST_FAILURES}`, error);
-      if (failures + 1 < MOST_FAILURES) {
-        const dueAt = this.now() + Math.min(2 ** failures * SECOND, HOUR);
-        this.db.update("outbox", { id }, { failures: failures + 1, dueAt });
-        return;
-      }
+  #deliverOne(row: Row): Promise<void> {
+    return row.subscriber === null ? this.#deliverToAll(row) : this.#deliverCopy(row);
+  }
+
+  async #deliverToAll(row: Row): Promise<void> {
+    const { id, repositoryId, type, payload, bulk } = row;
+    const copies: Bindings[] = [];
+    for (const subscriber of this.#subscribers.get(type) ?? []) {
+      const orderKey = subscriber.inOrderOf ? String(eventOf(row)[subscriber.inOrderOf]) : null;
+      const queue = { repositoryId, subscriber: subscriber.name, orderKey };
+      if (this.#countWaiting(queue) > 0) copies.push({ ...queue, failures: 0, dueAt: this.now() });
+      else if (!(await tryDelivery(subscriber, row))) copies.push({ ...queue, failures: 1, dueAt: this.#nextTry(0) });
     }
-    this.db.run("DELETE FROM outbox WHERE id = $id", { id });
+    this.db.transaction(() => {
+      // The row is gone if its repository was deleted meanwhile.
+      if (this.#remove(row) === 0) return;
+      for (const copy of copies) this.db.insert("outbox", { ...copy, eventId: id, type, payload, bulk });
+    });
+  }
+
+  async #deliverCopy(row: Row): Promise<void> {
+    const { id, type, failures } = row;
+    const subscriber = this.#subscribers.get(type)?.find(({ name }) => name === row.subscriber);
+    const isDone = !subscriber || (await tryDelivery(subscriber, row));
+    const most = this.#countWaiting(row) > 1 ? MOST_FAILURES_AHEAD_OF_OTHERS : MOST_FAILURES;
+    if (!isDone && failures + 1 < most) {
+      this.db.update("outbox", { id }, { failures: failures + 1, dueAt: this.#nextTry(failures) });
+      return;
+    }
+    if (!isDone) log("error", `gave up delivering event ${row.eventId} (${type}) to ${row.subscriber}`);
+    this.#remove(row);
+  }
+
+  #countWaiting({ repositoryId, subscriber, orderKey }: Pick<Row, "repositoryId" | "subscriber" | "orderKey">): number {
+    if (orderKey === null) return 0;
+    const [count = 0] = this.db.column<number>(
+      "SELECT count(*) FROM outbox WHERE repositoryId = $repositoryId AND subscriber = $subscriber AND orderKey = $orderKey",
+      { repositoryId, subscriber, orderKey },
+    );
+    return count;
+  }
+
+  #nextTry(failures: number): number {
+    return this.now() + Math.min(2 ** failures * SECOND, HOUR);
+  }
+
+  #remove({ id }: Row): number {
+    return this.db.run("DELETE FROM outbox WHERE id = $id", { id });
+  }
+}
+
+function eventOf({ id, eventId, repositoryId, payload }: Row): never {
+  return { ...JSON.parse(payload), id: eventId ?? id, repositoryId } as never;
+}
+
+async function tryDelivery({ name, handle }: Subscriber, row: Row): Promise<boolean> {
+  try {
+    await handle(eventOf(row));
+    return true;
+  } catch (error) {
+    logFault(`delivering event ${row.eventId ?? row.id} (${row.type}) to ${name}, try ${row.failures + 1}`, error);
+    return false;
   }
 }

@@ -224,7 +224,7 @@ const KEYS = {
     malformed: ["someone@example.com", [{ user: "acme", if: "never" }]],
     async behaviour(context) {
       const heard = [];
-      context.instance.app.outbox.subscribe("job.notify", ({ users }) => void heard.push(users));
+      context.instance.app.outbox.subscribe(crypto.randomUUID(), "job.notify", ({ users }) => void heard.push(users));
       const notify = ["@always", { user: "sad", if: "failure" }, { user: "glad", if: "success" }];
       await drained(context, { deploy: keyed({ notify }) }, { deploy: "failed" });
       await context.instance.quiet();

@@ -167,7 +167,7 @@ test("an event that was stored while the clock was ahead is delivered once it is
   await using instance = await Instance.start();
   const { db, outbox } = instance.app;
   const heard = [];
-  outbox.subscribe("test.event", ({ id }) => void heard.push(id));
+  outbox.subscribe(crypto.randomUUID(), "test.event", ({ id }) => void heard.push(id));
   instance.stepClock(YEAR);
   instance.app.clock.check();
   const dueAt = instance.app.now() + MINUTE;

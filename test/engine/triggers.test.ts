@@ -155,18 +155,6 @@ test("create and delete follow branches and tags", async () => {
   ]);
 });
 
-test("an event that is delivered again starts no second run", async () => {
-  const { instance, repository } = await scene(shared);
-  const { app } = instance;
-  let deliveries = 0;
-  app.outbox.subscribe("ref.updated", () => {
-    if (++deliveries === 1) throw new Error("a fault that this test has planted");
-  });
-  await repository.start(startedBy("push"));
-  await instance.passTime(HOUR);
-  expect([deliveries, (await repository.runs()).length]).toEqual([2, 1]);
-});
-
 test("a disabled workflow starts nothing until it is enabled, and a deleted one is retired", async () => {
   const { instance, repository } = await sceneWith({ push: null, schedule: [{ cron: "0 0 * * *" }] });
   const visitor = await instance.admin.browse();

@@ -47,7 +47,7 @@ test("a small push goes ahead of a large one, but not of that one's event for th
   const { id } = findRepository(db, repository.owner, repository.name);
   const [begun, released] = [Promise.withResolvers(), Promise.withResolvers()];
   const order = [];
-  outbox.subscribe("ref.updated", async ({ repositoryId, ref, after }) => {
+  outbox.subscribe(crypto.randomUUID(), "ref.updated", async ({ repositoryId, ref, after }) => {
     if (repositoryId !== id) return;
     order.push(`${ref.slice(11)} ${after}`);
     begun.resolve();

@@ -42,7 +42,7 @@ export class Tested extends Project {
   /** Returns the function that gives the events of this type from now on. */
   listen(type) {
     const events = [];
-    this.instance.app.outbox.subscribe(type, (event) => void events.push(event));
+    this.instance.app.outbox.subscribe(crypto.randomUUID(), type, (event) => void events.push(event));
     return async () => {
       await this.instance.quiet();
       return events;

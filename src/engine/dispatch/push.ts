@@ -25,7 +25,8 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   const sha = tagOf(ref) ? await resolveCommit(gitDirectory(app, repository), after) : after;
   if (!sha) return;
   const files = await readWorkflowFiles(app, { repository, ref, sha });
-  if (branchOf(ref) === repository.defaultBranch) {
+  // An event that comes late must not put older workflows back. The branch's latest event registers its own.
+  if (isDefaultTip(app, repository.id, ref, sha)) {
     app.db.transaction(() => registerWorkflows(app, repository.id, files, update.sender.id));
   }
   if (files.length === 0 || update.isQuiet) return;
@@ -34,6 +35,12 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   if (update.before === NO_COMMIT) {
     await offerEvent(app, { ...refOffer("create", repository, update), ref, sha }, files);
   }
+}
+
+function isDefaultTip(app: App, repositoryId: number, ref: string, sha: string): boolean {
+  const repository = repositoryById(app.db, repositoryId);
+  const tip = repository && defaultOrigin(app, repository);
+  return tip?.ref === ref && tip.sha === sha;
 }
 
 export async function registerDefaultBranch(

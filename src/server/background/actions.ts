@@ -36,7 +36,7 @@ export const MARKETPLACE: BackgroundWork = {
     ...RELEASE_PAGES,
   ],
   subscribe(app) {
-    app.outbox.subscribe("release.activity", (event) => dispatchReleaseActivity(app, event));
+    app.outbox.subscribe("triggers", "release.activity", (event) => dispatchReleaseActivity(app, event));
   },
   sweeps: [
     { name: "storage", every: 5 * MINUTE, run: betweenBackups(freeStorage) },

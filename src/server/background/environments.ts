@@ -8,6 +8,6 @@ import type { BackgroundWork } from "./background-work.ts";
 export const DELIVERY: BackgroundWork = {
   routes: [...IDENTITY_ROUTES, ...SECRET_PAGES, ...DELIVERY_PAGES],
   subscribe(app) {
-    app.outbox.subscribe("pull.activity", (event) => expirePreviews(app, event));
+    app.outbox.subscribe("previews", "pull.activity", (event) => expirePreviews(app, event), "repositoryId");
   },
 };

@@ -6,8 +6,8 @@ import type { BackgroundWork } from "./background-work.ts";
 export const INSIGHT: BackgroundWork = {
   routes: INSIGHT_PAGES,
   subscribe: (app) => {
-    app.outbox.subscribe("run.transitioned", (event) => recordRun(app, event));
-    app.outbox.subscribe("test.flaky", (event) => recordFlakes(app, event));
+    app.outbox.subscribe("insight", "run.transitioned", (event) => recordRun(app, event));
+    app.outbox.subscribe("insight", "test.flaky", (event) => recordFlakes(app, event));
   },
   sweeps: [{ name: "runners' capacity", every: SAMPLE_INTERVAL, run: sampleCapacity }],
 };

@@ -14,12 +14,12 @@ import { subscribeWebhooks } from "./webhooks.ts";
 export const NOTIFY: BackgroundWork = {
   routes: NOTIFICATION_PAGES,
   subscribe(app) {
-    app.outbox.subscribe("run.transitioned", (event) => tellRunEnded(app, event));
-    app.outbox.subscribe("job.notify", (event) => tellJobEnded(app, event));
-    app.outbox.subscribe("gate.reached", (event) => tellGateReached(app, event));
-    app.outbox.subscribe("issue.activity", (event) => tellActivity(app, event.issue, event));
-    app.outbox.subscribe("pull.activity", (event) => tellActivity(app, event.pull, event));
-    app.outbox.subscribe("action.tag_moved", (event) => tellTagMoved(app, event));
+    app.outbox.subscribe("notifications", "run.transitioned", (event) => tellRunEnded(app, event));
+    app.outbox.subscribe("notifications", "job.notify", (event) => tellJobEnded(app, event));
+    app.outbox.subscribe("notifications", "gate.reached", (event) => tellGateReached(app, event));
+    app.outbox.subscribe("notifications", "issue.activity", (event) => tellActivity(app, event.issue, event));
+    app.outbox.subscribe("notifications", "pull.activity", (event) => tellActivity(app, event.pull, event));
+    app.outbox.subscribe("notifications", "action.tag_moved", (event) => tellTagMoved(app, event));
     subscribeWebhooks(app);
   },
   sweeps: [

@@ -14,12 +14,12 @@ import type { BackgroundWork } from "./background-work.ts";
 export const REVIEWS: BackgroundWork = {
   routes: [...ISSUE_PAGES, ...PULLS_PAGES, ...PULL_PAGES],
   subscribe(app) {
-    app.outbox.subscribe("ref.updated", (event) => followPush(app, event));
-    app.outbox.subscribe("issue.activity", (event) => dispatchIssueActivity(app, event));
-    app.outbox.subscribe("pull.activity", (event) => dispatchPullActivity(app, event));
-    app.outbox.subscribe("queue.woken", ({ repositoryId }) => advanceQueues(app, repositoryId));
-    app.outbox.subscribe("queue.commit_built", (event) => dispatchMergeGroup(app, event));
-    app.outbox.subscribe("queue.commit_dropped", (event) => cancelMergeGroup(app, event));
+    app.outbox.subscribe("pulls", "ref.updated", (event) => followPush(app, event), "ref");
+    app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event));
+    app.outbox.subscribe("triggers", "pull.activity", (event) => dispatchPullActivity(app, event), "repositoryId");
+    app.outbox.subscribe("merge queue", "queue.woken", ({ repositoryId }) => advanceQueues(app, repositoryId));
+    app.outbox.subscribe("triggers", "queue.commit_built", (event) => dispatchMergeGroup(app, event), "sha");
+    app.outbox.subscribe("triggers", "queue.commit_dropped", (event) => cancelMergeGroup(app, event), "sha");
   },
   sweeps: [{ name: "stalled merge queues", every: SECOND, run: wakeStalledQueues }],
 };

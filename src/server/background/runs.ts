@@ -15,13 +15,13 @@ import type { BackgroundWork } from "./background-work.ts";
 export const RUNS: BackgroundWork = {
   routes: [...RUNNER_ROUTES, ...HELPER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
   subscribe(app) {
-    app.outbox.subscribe("ref.updated", (event) => dispatchRefUpdate(app, event));
-    app.outbox.subscribe("default_branch.changed", (event) => registerDefaultBranch(app, event));
-    app.outbox.subscribe("schedule.due", (event) => dispatchSchedule(app, event));
-    app.outbox.subscribe("run.transitioned", (event) => dispatchWorkflowRun(app, event));
-    app.outbox.subscribe("run.transitioned", (event) => returnVerdict(app, event));
-    app.outbox.subscribe("trigger.due", (event) => fireTrigger(app, event));
-    app.outbox.subscribe("trigger.cancelled", (event) => cancelTriggeredRun(app, event));
+    app.outbox.subscribe("triggers", "ref.updated", (event) => dispatchRefUpdate(app, event), "ref");
+    app.outbox.subscribe("triggers", "default_branch.changed", (event) => registerDefaultBranch(app, event));
+    app.outbox.subscribe("triggers", "schedule.due", (event) => dispatchSchedule(app, event));
+    app.outbox.subscribe("triggers", "run.transitioned", (event) => dispatchWorkflowRun(app, event));
+    app.outbox.subscribe("triggering jobs", "run.transitioned", (event) => returnVerdict(app, event));
+    app.outbox.subscribe("triggering jobs", "trigger.due", (event) => fireTrigger(app, event));
+    app.outbox.subscribe("triggering jobs", "trigger.cancelled", (event) => cancelTriggeredRun(app, event));
   },
   sweeps: [
     { name: "leases and deadlines", every: SECOND, run: sweepTimers },

@@ -33,7 +33,7 @@ export function subscribeWebhooks(app: App): void {
     named: string | ((event: Event<Type>) => string),
     describe: Describer<Type>,
   ): void {
-    outbox.subscribe(type, async (event) => {
+    outbox.subscribe("webhooks", type, async (event) => {
       const name = typeof named === "string" ? named : named(event);
       if (webhooksWanting(db, event.repositoryId, name).length === 0) return;
       const repository = repositoryById(db, event.repositoryId);
