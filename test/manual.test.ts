@@ -3,9 +3,9 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RunnerSettings } from "../runner/settings.ts";
-import { ROUTES } from "../src/server/background/all.ts";
 import { Settings } from "../src/store/settings.ts";
 import { parseWorkflow } from "../src/workflow/parse.ts";
+import { ROUTES } from "./support/routes.ts";
 import { PROJECT } from "./support/shell.ts";
 
 const read = (path) => readFileSync(join(PROJECT, path), "utf8");

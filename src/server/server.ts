@@ -1,18 +1,16 @@
 import { resolve } from "node:path";
-import type { BunRequest, Server, TLSOptions } from "bun";
+import type { Server, TLSOptions } from "bun";
 import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
-import { BACKGROUND_WORK, ROUTES } from "./background/all.ts";
+import { BACKGROUND_WORK } from "./background/all.ts";
 import { watchClock } from "./background/missed-time.ts";
-import { noticeLapse, startSweeps } from "./background/sweeps.ts";
-import { RequestRates } from "./http/rates.ts";
-import { errorResponse } from "./http/responses.ts";
-import type { Route } from "./http/route.ts";
+import { startSweeps } from "./background/sweeps.ts";
+import { disguiseHead } from "./http/head.ts";
+import { createHttpStack } from "./http/stack.ts";
 import { drain, splitAddress } from "./listening.ts";
-import { notFound } from "./pages/page.tsx";
 
-type Handler = (request: Request, server: Server<undefined>) => Promise<Response>;
+type Handler = (request: Request, server: Server<undefined>) => Response | Promise<Response>;
 
 export type RunningServer = {
   /** Where this machine reaches it, which differs from `app.url` behind a proxy. */
@@ -26,9 +24,9 @@ export async function startServer(app: App): Promise<RunningServer> {
   const server = listen(app, stopping.signal);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
   app.url = app.settings.url ?? localUrl;
-  for (const area of BACKGROUND_WORK) area.subscribe?.(app);
-  const sweeps = BACKGROUND_WORK.flatMap((area) => area.sweeps ?? []);
-  const stops = [startSweeps(app, sweeps), ...(await Promise.all(BACKGROUND_WORK.map((area) => area.start?.(app))))];
+  for (const work of BACKGROUND_WORK) work.subscribe?.(app);
+  const sweeps = BACKGROUND_WORK.flatMap((work) => work.sweeps ?? []);
+  const stops = [startSweeps(app, sweeps), ...(await Promise.all(BACKGROUND_WORK.map((work) => work.start?.(app))))];
 
   const stop = async (): Promise<void> => {
     stopping.abort();
@@ -40,16 +38,20 @@ export async function startServer(app: App): Promise<RunningServer> {
   return { localUrl, stop };
 }
 
+/** Not through Elysia's `listen`, which shares its port with whatever else is on it, and routes a HEAD by itself. */
 function listen(app: App, stopping: AbortSignal): Server<undefined> {
-  const routes: Record<string, Record<string, Handler>> = {};
-  const rates = new RequestRates();
-  const serving = (handle: Route["handle"]): Handler => {
-    return handlerFor(app, stopping, (exchange) => rates.check(exchange) ?? handle(exchange));
+  const stack = createHttpStack({ app, stopping });
+  const answer: Handler = (request, server) => {
+    // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
+    server.timeout(request, 0);
+    return stack.fetch(disguiseHead(request));
   };
-  for (const { method, path, handle } of ROUTES) routes[path] = { ...routes[path], [method]: serving(handle) };
-  const options = { ...splitAddress(app.settings.listen), routes, tls: tlsOptions(app), fetch: serving(notFound) };
+  const fetch = isLogged("debug") ? logging(answer) : answer;
+  const options = { ...splitAddress(app.settings.listen), tls: tlsOptions(app), fetch };
   try {
-    return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
+    const server = Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
+    stack.server = server;
+    return server;
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
     const cause = isTaken ? "something else is using it. Choose another address with --listen" : messageOf(error);
@@ -61,29 +63,6 @@ function tlsOptions({ folder, settings: { tls_certificate, tls_key } }: App): TL
   if (!tls_certificate && !tls_key) return undefined;
   if (!tls_certificate || !tls_key) refuse("invalid", "TLS needs both tls_certificate and tls_key.");
   return { cert: Bun.file(resolve(folder, tls_certificate)), key: Bun.file(resolve(folder, tls_key)) };
-}
-
-function handlerFor(app: App, stopping: AbortSignal, handle: Route["handle"]): Handler {
-  const handler: Handler = async (request, server) => {
-    // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
-    server.timeout(request, 0);
-    const { params = {} } = request as Partial<BunRequest>;
-    try {
-      if (stopping.aborted) refuse("unavailable", "The server is stopping. Try again in a moment.");
-      noticeLapse(app);
-      return await handle({
-        app,
-        request,
-        url: new URL(request.url),
-        params,
-        peer: server.requestIP(request)?.address ?? "",
-        leaving: () => AbortSignal.any([request.signal, stopping]),
-      });
-    } catch (error) {
-      return errorResponse(error, request);
-    }
-  };
-  return isLogged("debug") ? logging(handler) : handler;
 }
 
 /** Never the query, the headers or the body, which is where secrets travel. */

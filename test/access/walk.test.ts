@@ -1,6 +1,6 @@
 // Every route, against every kind of caller. fixtures/access has the rules.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { ROUTES } from "../../src/server/background/all.ts";
+import { ROUTES } from "../support/routes.ts";
 import { browsersOf, callersOf, narrowCallersFor } from "./callers.ts";
 import { allows, isOpen, RULES } from "./rules.ts";
 import { describeAnswer, inputOf, isRefusal, OTHER_MARK, OWN_MARK, World } from "./world.ts";
@@ -16,14 +16,15 @@ beforeAll(async () => {
 });
 afterAll(() => world.stop());
 
-test("every route has a rule in fixtures/access, and every rule a route", async () => {
-  const { endpoints } = await world.instance.anonymous.get("/api/v3");
-  const served = ROUTES.filter(({ path }) => !/^\/api\/(v3|graphql)/.test(path)).map(({ method, path }) => {
+test("every route has a rule in fixtures/access, and every rule a route", () => {
+  // GitHub's rules name their parameters in its way.
+  const unnamed = (route) => (route.includes(" /api/v3/") ? route.replace(/\{\w+\}|:\w+|\*$/g, "_") : route);
+  const served = ROUTES.filter(({ path }) => path !== "/api/v3").map(({ method, path }) => {
     const isPage = RULES.some((rule) => rule.door === "pages" && rule.path === path);
-    return `${isPage ? "GET" : method} ${path.replace(/^\/assets\/.*/, "/assets/*")}`;
+    return unnamed(`${isPage ? "GET" : method} ${path.replace(/^\/assets\/.*/, "/assets/*")}`);
   });
-  const routes = new Set([...served, ...endpoints.map((name) => name.replace(" ", " /api/v3"))]);
-  const ruled = new Set(RULES.map(({ route }) => route));
+  const routes = new Set(served);
+  const ruled = new Set(RULES.map(({ route }) => unnamed(route)));
   expect([...routes.difference(ruled)]).toEqual([]);
   expect([...ruled.difference(routes)]).toEqual([]);
 });

@@ -204,7 +204,7 @@ test("a runner sends one plain file, and fetches an artifact by name", async () 
     const headers = { authorization: `Bearer ${job.assignment.credential}`, "reviewos-protocol": "1" };
     return fetch(`${instance.url}/api/runner/artifacts/${route}`, { method: "POST", headers, body });
   };
-  await post("upload?name=dist/app.js", "a first try");
+  await post("upload?name=dist/app.js", "code");
   expect(await (await post("upload?name=dist/app.js", "code")).json()).toMatchObject({ name: "dist/app.js", size: 4 });
   await job.upload("packed", "zip");
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
-import { ROUTES } from "../../src/server/background/all.ts";
+import { ROUTES } from "../support/routes.ts";
 import { sharedInstance } from "../support/scene.ts";
 
 const shared = sharedInstance();

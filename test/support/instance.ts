@@ -112,7 +112,7 @@ export class Instance {
     this.app.clock.check();
     this.skipTime(milliseconds);
     this.app.clock.check();
-    for (const sweep of BACKGROUND_WORK.flatMap((area) => area.sweeps ?? [])) await sweep.run(this.app);
+    for (const sweep of BACKGROUND_WORK.flatMap((work) => work.sweeps ?? [])) await sweep.run(this.app);
     await this.quiet();
   }
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { RunnerSettings } from "../../runner/settings.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
-import { ROUTES } from "../../src/server/background/all.ts";
 import { Settings } from "../../src/store/settings.ts";
+import { ROUTES } from "../support/routes.ts";
 import { reviewos } from "../support/served.ts";
 import { PROJECT } from "../support/shell.ts";
 
@@ -59,11 +59,15 @@ export function writeSurface(surface) {
     .join("");
 }
 
+/** The first release listed these in place of GitHub's endpoints, which fixtures/access/github.txt names. */
+const CATCH_ALL = /^[A-Z]+ \/api\/(v3|v3\/\*|graphql)$/;
+
 /** What the kept text has and the surface lacks. */
 export function removedFrom(kept, surface) {
   return kept
     .trimEnd()
     .split("\n")
+    .filter((line) => !CATCH_ALL.test(line))
     .flatMap((line) => {
       const [name, members] = line.split("\t");
       if (!surface.has(name)) return name;

@@ -1,6 +1,5 @@
 import type { App } from "../../store/app.ts";
 import { unlessBackingUp } from "../../store/folder-lock.ts";
-import type { Route } from "../http/route.ts";
 
 /**
  * Timers are rows, so a sweep only looks for the ones that are due, and a restart loses none.
@@ -10,9 +9,8 @@ export type Sweep = { name: string; every: number; run: (app: App, stopping?: Ab
 
 export type Stop = () => Promise<void>;
 
-/** How one part of the product is wired into the server. */
+/** What one subject does without being asked: on an event, on a timer, or at the start. */
 export type BackgroundWork = {
-  routes: Route[];
   /** Connects outbox events to what acts on them. This is how lower folders reach higher ones. */
   subscribe?: (app: App) => void;
   sweeps?: Sweep[];

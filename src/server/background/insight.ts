@@ -1,10 +1,8 @@
 // Reports on runs and runners.
 import { recordFlakes, recordRun, SAMPLE_INTERVAL, sampleCapacity } from "../../insight/record.ts";
-import { INSIGHT_PAGES } from "../pages/insight.tsx";
 import type { BackgroundWork } from "./background-work.ts";
 
 export const INSIGHT: BackgroundWork = {
-  routes: INSIGHT_PAGES,
   subscribe: (app) => {
     app.outbox.subscribe("insight", "run.transitioned", (event) => recordRun(app, event));
     app.outbox.subscribe("insight", "test.flaky", (event) => recordFlakes(app, event));

@@ -7,12 +7,10 @@ import { tellActivity } from "../../notifications/discussions.ts";
 import { sweepInboxes } from "../../notifications/inbox.ts";
 import { MAIL_QUEUE } from "../../notifications/mail.ts";
 import { tellGateReached, tellJobEnded, tellRunEnded } from "../../notifications/runs.ts";
-import { NOTIFICATION_PAGES } from "../pages/notifications.tsx";
 import { type BackgroundWork, byAge } from "./background-work.ts";
 import { subscribeWebhooks } from "./webhooks.ts";
 
-export const NOTIFY: BackgroundWork = {
-  routes: NOTIFICATION_PAGES,
+export const NOTIFICATIONS: BackgroundWork = {
   subscribe(app) {
     app.outbox.subscribe("notifications", "run.transitioned", (event) => tellRunEnded(app, event));
     app.outbox.subscribe("notifications", "job.notify", (event) => tellJobEnded(app, event));

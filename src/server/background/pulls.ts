@@ -6,13 +6,9 @@ import { dispatchPullActivity } from "../../engine/dispatch/pull-request.ts";
 import { followPush } from "../../forge/pulls/follow-push.ts";
 import { advanceQueues } from "../../forge/queue/advance.ts";
 import { wakeStalledQueues } from "../../forge/queue/entries.ts";
-import { ISSUE_PAGES } from "../pages/issues/issues.tsx";
-import { PULL_PAGES } from "../pages/pulls/pull.tsx";
-import { PULLS_PAGES } from "../pages/pulls/pulls.tsx";
 import type { BackgroundWork } from "./background-work.ts";
 
-export const REVIEWS: BackgroundWork = {
-  routes: [...ISSUE_PAGES, ...PULLS_PAGES, ...PULL_PAGES],
+export const PULLS: BackgroundWork = {
   subscribe(app) {
     app.outbox.subscribe("pulls", "ref.updated", (event) => followPush(app, event), "ref");
     app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event));

@@ -6,14 +6,9 @@ import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule
 import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
 import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
 import { sweepTimers } from "../../engine/settle/sweep.ts";
-import { RUN_PAGES } from "../pages/runs.tsx";
-import { WORKFLOW_PAGES } from "../pages/workflows/workflows.tsx";
-import { HELPER_ROUTES } from "../runners/helpers.ts";
-import { RUNNER_ROUTES } from "../runners/routes.ts";
 import type { BackgroundWork } from "./background-work.ts";
 
 export const RUNS: BackgroundWork = {
-  routes: [...RUNNER_ROUTES, ...HELPER_ROUTES, ...RUN_PAGES, ...WORKFLOW_PAGES],
   subscribe(app) {
     app.outbox.subscribe("triggers", "ref.updated", (event) => dispatchRefUpdate(app, event), "ref");
     app.outbox.subscribe("triggers", "default_branch.changed", (event) => registerDefaultBranch(app, event));

@@ -8,7 +8,6 @@ import { expireLogs, expireRuns } from "../../upkeep/retention.ts";
 import { type BackgroundWork, betweenBackups, byAge } from "./background-work.ts";
 
 export const UPKEEP: BackgroundWork = {
-  routes: [],
   sweeps: [
     { name: "old logs", every: 5 * MINUTE, run: betweenBackups(expireLogs) },
     { name: "old runs", every: 5 * MINUTE, run: betweenBackups(expireRuns) },

@@ -1,47 +1,69 @@
 // Git's smart HTTP protocol. Packs stream in both directions.
+
+import type { AnyElysia } from "elysia";
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
+import type { App } from "../../store/app.ts";
 import { readFetchRequest } from "../http/bodies.ts";
+import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
 import { credentialOf, tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
-import type { Exchange, Route } from "../http/route.ts";
 import { greetPush, type PushAddress, receivePush } from "./push.ts";
 
-type GitExchange = Exchange & { actor: Actor; address: PushAddress; service: Service; protocol: string };
+type GitContext = { app: App; actor: Actor; address: PushAddress };
 
-export const GIT_ROUTES: Route[] = [
-  gitRoute("GET", "info/refs", async (exchange) => {
-    const { app, actor, address, service, protocol } = exchange;
-    const greeting = (directory: string) => advertiseRefs(directory, { service, protocol });
-    const refs = await (service === "receive-pack"
-      ? greetPush(app, actor, address, greeting)
-      : greeting(readable(exchange)));
-    return gitReply(refs, `${service}-advertisement`);
-  }),
+export function smartHttp(serving: Serving): AnyElysia {
+  return door(serving)
+    .onError(({ error, request }) => refusalResponse(serving.app, error, request))
+    .resolve(({ app, request, params }) => ({
+      actor: gitActor(app, request),
+      address: addressOf(params),
+      protocol: protocolOf(request),
+    }))
+    .get("/:owner/:repo/info/refs", async (context) => {
+      const { app, actor, address, query, protocol } = context;
+      const service = serviceOf(query.service);
+      const greeting = (directory: string) => advertiseRefs(directory, { service, protocol });
+      const refs = await (service === "receive-pack"
+        ? greetPush(app, actor, address, greeting)
+        : greeting(readable(context)));
+      return gitReply(refs, `${service}-advertisement`);
+    })
+    .post("/:owner/:repo/git-upload-pack", (context) => answerFetch(readable(context), context.request), UNPARSED)
+    .post(
+      "/:owner/:repo/git-receive-pack",
+      async ({ app, request, actor, address, protocol }) => {
+        // nginx stops passing a request on once its reply has begun, so the reply waits until all of the push is here.
+        const { promise: mayReply, resolve } = Promise.withResolvers<void>();
+        const output = await receivePush(app, actor, address, onEnd(bodyOf(request), resolve), protocol);
+        const result = onEnd(output, resolve, Number.POSITIVE_INFINITY);
+        await mayReply;
+        return gitReply(result, "receive-pack-result");
+      },
+      UNPARSED,
+    );
+}
 
-  gitRoute("POST", "git-upload-pack", async (exchange) => {
-    const { request, service, protocol } = exchange;
-    const directory = readable(exchange);
-    const input = await readFetchRequest(request);
-    return gitReply(answer(directory, { service, protocol, input, signal: request.signal }), `${service}-result`);
-  }),
+export function addressOf({ owner = "", repo = "" }: HttpContext["params"]): PushAddress {
+  return { owner, name: repo.replace(/\.git$/i, "") };
+}
 
-  gitRoute("POST", "git-receive-pack", async ({ app, request, actor, address, service, protocol }) => {
-    // nginx stops passing a request on once its reply has begun, so the reply waits until all of the push is here.
-    const { promise: mayReply, resolve } = Promise.withResolvers<void>();
-    const output = await receivePush(app, actor, address, onEnd(bodyOf(request), resolve), protocol);
-    const result = onEnd(output, resolve, Number.POSITIVE_INFINITY);
-    await mayReply;
-    return gitReply(result, `${service}-result`);
-  }),
-];
+export function protocolOf(request: Request): string {
+  return request.headers.get("git-protocol") ?? "";
+}
+
+export async function answerFetch(directory: string, request: Request): Promise<Response> {
+  const input = await readFetchRequest(request);
+  const options = { service: "upload-pack", protocol: protocolOf(request), input, signal: request.signal } as const;
+  return gitReply(answer(directory, options), "upload-pack-result");
+}
 
 /** The repository's folder, if the caller may fetch from it. */
-function readable({ app, actor, address }: GitExchange): string {
+function readable({ app, actor, address }: GitContext): string {
   return gitDirectory(app, authorisedRepository(app.db, actor, address.owner, address.name, "repository:read"));
 }
 
@@ -52,35 +74,14 @@ function onEnd(stream: ReadableStream<Uint8Array>, callback: () => void, readAhe
   return readable;
 }
 
-function gitRoute(
-  method: Route["method"],
-  tail: string,
-  serve: (exchange: GitExchange) => Response | Promise<Response>,
-): Route {
-  const handle = async (exchange: Exchange): Promise<Response> => {
-    const { request, url, params } = exchange;
-    try {
-      const service = serviceOf(method === "GET" ? url.searchParams.get("service") : tail);
-      const actor = gitActor(exchange);
-      const { owner = "", repo = "" } = params;
-      const address = { owner, name: repo.replace(/\.git$/i, "") };
-      const protocol = request.headers.get("git-protocol") ?? "";
-      return await serve({ ...exchange, actor, address, service, protocol });
-    } catch (error) {
-      return refusalResponse(error, exchange);
-    }
-  };
-  return { method, path: `/:owner/:repo/${tail}`, handle };
-}
-
-function serviceOf(name: string | null): Service {
+function serviceOf(name: string | undefined): Service {
   if (name === "git-upload-pack") return "upload-pack";
   if (name === "git-receive-pack") return "receive-pack";
   return refuse("forbidden", "Only git's smart HTTP protocol is served.");
 }
 
 /** An attempt's credential may read its own repository, which is how a runner checks out. */
-export function gitActor({ app, request }: Exchange): Actor {
+export function gitActor(app: App, request: Request): Actor {
   const credential = credentialOf(request);
   if (!credential?.startsWith("rva_")) return tokenActor(app, request);
   const { id, repositoryId } = requireLease(attemptFor(app, credential));
@@ -88,7 +89,7 @@ export function gitActor({ app, request }: Exchange): Actor {
 }
 
 /** Git prints a plain-text body, and sends its credentials only after a 401. */
-function refusalResponse(error: unknown, { app, request }: Exchange): Response {
+function refusalResponse(app: App, error: unknown, request: Request): Response {
   const { status, message } = describeFailure(error, request);
   if (status !== 401 && (status !== 404 || credentialOf(request))) return new Response(`${message}\n`, { status });
   const advice = `The password is a token. Create one at ${app.url}/settings/tokens.`;

@@ -1,5 +1,6 @@
 // Git LFS's batch API and its basic transfers. Objects stream in both directions.
 
+import type { AnyElysia } from "elysia";
 import * as v from "valibot";
 import type { Actor } from "../../accounts/actor.ts";
 import { Whole } from "../../common/fields.ts";
@@ -11,13 +12,13 @@ import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { requireWithin } from "../../store/blobs.ts";
 import { readJson } from "../http/bodies.ts";
+import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
 import { credentialOf } from "../http/credentials.ts";
 import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure } from "../http/responses.ts";
-import type { Exchange, Route } from "../http/route.ts";
-import { gitActor } from "./http.ts";
+import { addressOf, gitActor } from "./http.ts";
 import { LFS_TOKEN_PREFIX, lfsTokenActor } from "./lfs-token.ts";
-import { ensurePushTarget, type PushAddress } from "./push.ts";
+import { ensurePushTarget } from "./push.ts";
 
 export type Direction = "download" | "upload";
 
@@ -35,6 +36,8 @@ const Batch = v.object({
 // the one in its `http.extraHeader`, which actions/checkout sets, and nginx refuses a request that has two.
 const TRANSFER_CREDENTIAL = "x-lfs-authorization";
 
+const NO_LOCKS = { message: "This server does not lock files." };
+
 const JSON_HEADERS = { "content-type": "application/vnd.git-lfs+json" };
 const OBJECT_HEADERS = { "content-type": "application/octet-stream", "x-content-type-options": "nosniff" };
 
@@ -42,37 +45,46 @@ export function lfsEndpoint(app: App, repository: Repository): string {
   return `${app.url}/${repository.fullName}.git/info/lfs`;
 }
 
-export const LFS_ROUTES: Route[] = [
-  lfsRoute("POST", "objects/batch", async (exchange) => {
-    const { operation, objects } = validate(Batch, await readJson(exchange.request));
-    // The large files of a first push come before its refs.
-    if (operation === "upload") await ensurePushTarget(exchange.app, actorOf(exchange), addressOf(exchange));
-    const repository = repositoryFor(exchange, operation);
-    const plans = objects.map((object) => ({ ...object, ...plan(exchange, repository, operation, object) }));
-    return Response.json({ transfer: "basic", objects: plans }, { headers: JSON_HEADERS });
-  }),
+type LfsContext = HttpContext & { actor: Actor };
 
-  lfsRoute("GET", "objects/:oid", (exchange) => {
-    const blob = openLfsObject(exchange.app, repositoryFor(exchange, "download"), exchange.params.oid ?? "");
-    return rangeResponse(exchange.request, blob, OBJECT_HEADERS);
-  }),
+const LFS = "/:owner/:repo/info/lfs";
 
-  lfsRoute("PUT", "objects/:oid", async (exchange) => {
-    const { app, request, params } = exchange;
-    const repository = repositoryFor(exchange, "upload");
-    requireWithin(lfsLimit(app), Number(request.headers.get("content-length")));
-    app.db.transaction(await prepareLfsObject(app, repository, validate(Oid, params.oid), request.body ?? []));
-    return new Response();
-  }),
+export function largeFiles(serving: Serving): AnyElysia {
+  return (
+    door(serving)
+      .onError(({ error, request }) => refusalResponse(error, request))
+      // A push asks this first, and takes a 501 to mean that there are no locks.
+      .post(`${LFS}/locks/verify`, () => Response.json(NO_LOCKS, { status: 501, headers: JSON_HEADERS }), UNPARSED)
+      .resolve(({ app, request }) => ({ actor: lfsActor(app, request) }))
+      .post(`${LFS}/objects/batch`, (context) => answerBatch(context), UNPARSED)
+      .get(`${LFS}/objects/:oid`, (context) => {
+        const blob = openLfsObject(context.app, repositoryFor(context, "download"), context.params.oid);
+        return rangeResponse(context.request, blob, OBJECT_HEADERS);
+      })
+      .put(`${LFS}/objects/:oid`, (context) => receiveObject(context), UNPARSED)
+  );
+}
 
-  // A push asks this first, and takes a 501 to mean that there are no locks.
-  lfsRoute("POST", "locks/verify", () => {
-    return Response.json({ message: "This server does not lock files." }, { status: 501, headers: JSON_HEADERS });
-  }),
-];
+async function answerBatch(context: LfsContext): Promise<Response> {
+  const { app, actor, request, params } = context;
+  const { operation, objects } = validate(Batch, await readJson(request));
+  // The large files of a first push come before its refs.
+  if (operation === "upload") await ensurePushTarget(app, actor, addressOf(params));
+  const repository = repositoryFor(context, operation);
+  const plans = objects.map((object) => ({ ...object, ...plan(context, repository, operation, object) }));
+  return Response.json({ transfer: "basic", objects: plans }, { headers: JSON_HEADERS });
+}
+
+async function receiveObject(context: LfsContext): Promise<Response> {
+  const { app, request, params } = context;
+  const repository = repositoryFor(context, "upload");
+  requireWithin(lfsLimit(app), Number(request.headers.get("content-length")));
+  app.db.transaction(await prepareLfsObject(app, repository, validate(Oid, params.oid), request.body ?? []));
+  return new Response();
+}
 
 /** An upload with no action is one that the repository has already. */
-function plan({ app, request }: Exchange, repository: Repository, direction: Direction, object: LfsObject): object {
+function plan({ app, request }: HttpContext, repository: Repository, direction: Direction, object: LfsObject): object {
   const isHere = lfsObjectSize(app.db, repository, object.oid) !== undefined;
   if (direction === "upload" && isHere) return {};
   try {
@@ -88,29 +100,17 @@ function plan({ app, request }: Exchange, repository: Repository, direction: Dir
   return { authenticated: true, actions: { [direction]: { href, header } } };
 }
 
-function repositoryFor(exchange: Exchange, direction: Direction): Repository {
-  const { owner, name } = addressOf(exchange);
+function repositoryFor({ app, actor, params }: LfsContext, direction: Direction): Repository {
+  const { owner, name } = addressOf(params);
   const ability = direction === "upload" ? "repository:push" : "repository:read";
-  return authorisedRepository(exchange.app.db, actorOf(exchange), owner, name, ability);
+  return authorisedRepository(app.db, actor, owner, name, ability);
 }
 
-function addressOf({ params: { owner = "", repo = "" } }: Exchange): PushAddress {
-  return { owner, name: repo.replace(/\.git$/i, "") };
-}
-
-function actorOf(exchange: Exchange): Actor {
-  const credential = credentialOf(exchange.request);
-  return credential?.startsWith(LFS_TOKEN_PREFIX) ? lfsTokenActor(exchange.app, credential) : gitActor(exchange);
-}
-
-function lfsRoute(method: Route["method"], tail: string, serve: Route["handle"]): Route {
-  const handle = (exchange: Exchange): Promise<Response> => {
-    const { headers } = exchange.request;
-    const handedOut = headers.get(TRANSFER_CREDENTIAL);
-    if (handedOut) headers.set("authorization", handedOut);
-    return Promise.try(serve, exchange).catch((error) => refusalResponse(error, exchange.request));
-  };
-  return { method, path: `/:owner/:repo/info/lfs/${tail}`, handle };
+function lfsActor(app: App, request: Request): Actor {
+  const handedOut = request.headers.get(TRANSFER_CREDENTIAL);
+  if (handedOut) request.headers.set("authorization", handedOut);
+  const credential = credentialOf(request);
+  return credential?.startsWith(LFS_TOKEN_PREFIX) ? lfsTokenActor(app, credential) : gitActor(app, request);
 }
 
 /** Like git, the client sends its credentials only after a 401. */

@@ -28,7 +28,7 @@ export type GitHubContext = {
 /** Returns a Response, JSON for a 200, or nothing for a 204. */
 export type Endpoint = (context: GitHubContext) => Promise<Response | Json | undefined>;
 
-/** By method and path under /repos/{owner}/{repo}. `{name*}` may hold slashes. The first that matches is used. */
+/** By method and path under /repos/{owner}/{repo}. `{name*}` may hold slashes. */
 export type Endpoints = Record<string, Endpoint>;
 
 export function created(body: Json): Response {

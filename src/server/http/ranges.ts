@@ -1,11 +1,17 @@
 import { asBody, type Content } from "../../store/content.ts";
+import { isHead } from "./head.ts";
 
 /** Answers with the blob, or with the one range of it that the request asks for. */
-export function rangeResponse(request: Request, blob: Content, headers: HeadersInit): Response {
+export function rangeResponse(
+  request: Request,
+  blob: Content,
+  headers: HeadersInit,
+  range: string | null = request.headers.get("range"),
+): Response {
   const all = new Headers(headers);
   all.set("accept-ranges", "bytes");
-  const [, first = "", last = ""] = /^bytes=(\d*)-(\d*)$/.exec(request.headers.get("range") ?? "") ?? [];
-  if (request.method === "HEAD") {
+  const [, first = "", last = ""] = /^bytes=(\d*)-(\d*)$/.exec(range ?? "") ?? [];
+  if (isHead(request)) {
     all.set("content-length", String(blob.size));
     return new Response(null, { headers: all });
   }

@@ -1,10 +1,11 @@
 // A ceiling on requests from one address, far above what people and their programs send.
+
 import { Refusal } from "../../common/refusal.ts";
 import { MINUTE, SECOND } from "../../common/time.ts";
 import { count } from "../../common/words.ts";
+import type { App } from "../../store/app.ts";
 import { clientAddress } from "./client-address.ts";
 import { errorResponse } from "./responses.ts";
-import type { Exchange } from "./route.ts";
 
 // A whole fleet may share one address, and its jobs must not fail for that.
 const FOR_JOBS = /^\/(api\/runner\/(?!download)|api\/toolkit\/|twirp\/|_apis\/|healthz$)/;
@@ -15,12 +16,14 @@ export class RequestRates {
   readonly #counts = new Map<string, number>();
   #minute = 0;
 
+  constructor(private readonly app: App) {}
+
   /** Counts the request. Returns the refusal, if it is one too many. */
-  check(exchange: Exchange): Response | undefined {
-    const { app, request, url } = exchange;
+  check(request: Request, peer: string): Response | undefined {
+    const { app } = this;
     const most = app.settings.requests_per_minute;
-    const address = clientAddress(exchange);
-    if (most === 0 || LOOPBACK.test(address) || FOR_JOBS.test(url.pathname)) return undefined;
+    const address = clientAddress({ app, request, peer });
+    if (most === 0 || LOOPBACK.test(address) || FOR_JOBS.test(new URL(request.url).pathname)) return undefined;
 
     const minute = Math.floor(app.now() / MINUTE);
     if (minute !== this.#minute) this.#counts.clear();

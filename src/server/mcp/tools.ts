@@ -10,9 +10,7 @@ import { plainText } from "../../results/log-reader.ts";
 import type { App } from "../../store/app.ts";
 import { type JsonSchema, jsonSchemaOf, without } from "../api/json-schema.ts";
 import { readJson } from "../http/bodies.ts";
-import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
-import type { Exchange } from "../http/route.ts";
 
 type Tool = { description: string; input: JsonSchema; call: Operation<object>["forward"] };
 
@@ -77,9 +75,7 @@ function serverFor(app: App, actor: Actor, request: Request): McpServer {
   return server;
 }
 
-/** No session is kept, so a revoked token stops working at the next call. */
-export async function answerMcp({ app, request }: Exchange): Promise<Response> {
-  const actor = tokenActor(app, request);
+export async function answerMcp(app: App, actor: Actor, request: Request): Promise<Response> {
   const handler = createMcpHandler(() => serverFor(app, actor, request), { maxSubscriptions: 0 });
   return handler.fetch(request, { parsedBody: await readJson(request) });
 }

@@ -1,11 +1,10 @@
 import { ActionPolicyPage, MirrorsPage } from "../../../views/actions/action-sources.tsx";
 import * as sources from "../../operations/actions/action-sources.ts";
-import type { Route } from "../http/route.ts";
 import { submits } from "./forms.ts";
-import { page, repositoryPage } from "./page.tsx";
+import { type Page, page, repositoryPage } from "./page.ts";
 
-export const ACTION_SOURCE_PAGES: Route[] = [
-  ...repositoryPage({
+export const ACTION_SOURCE_PAGES: Page[] = [
+  repositoryPage({
     path: "/settings/actions",
     ability: "repository:settings",
     render: async ({ header, call }) => (
@@ -14,7 +13,7 @@ export const ACTION_SOURCE_PAGES: Route[] = [
     forms: { update: submits(sources.updateActionPolicy) },
   }),
 
-  ...page({
+  page({
     path: "/instance/actions",
     render: async ({ call }) => <MirrorsPage {...(await call(sources.listActionMirrors))} />,
     forms: { refresh: submits(sources.refreshActionMirrors), accept: submits(sources.acceptMovedTag) },

@@ -1,4 +1,5 @@
 // What runs leave behind, and what they were given.
+
 import type { VNode } from "preact";
 import { ArtifactsCard, ArtifactsPage } from "../../../views/artifacts/artifacts.tsx";
 import { CachesPage } from "../../../views/caches/caches.tsx";
@@ -7,9 +8,9 @@ import * as artifacts from "../../operations/artifacts/artifacts.ts";
 import * as caches from "../../operations/caches/caches.ts";
 import { listRunActions, showJobPermissions } from "../../operations/runs/trust.ts";
 import { downloadResponse } from "../http/responses.ts";
-import type { Route } from "../http/route.ts";
+import type { RepositoryPageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryPageContext, repositoryPage } from "./page.tsx";
+import { type Page, repositoryPage } from "./page.ts";
 
 /** For the run's page: its artifacts, the token of the job that is shown, and the commits of its actions. */
 export async function runResources(
@@ -27,8 +28,8 @@ export async function runResources(
   );
 }
 
-export const RUN_RESOURCE_PAGES: Route[] = [
-  ...repositoryPage({
+export const RUN_RESOURCE_PAGES: Page[] = [
+  repositoryPage({
     path: "/run/:number/artifacts",
     ability: "workflow:read",
     render: async ({ header, params, query, call, can }) => (
@@ -44,19 +45,19 @@ export const RUN_RESOURCE_PAGES: Route[] = [
     forms: { delete: submits(artifacts.deleteArtifact) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/run/:number/artifacts.tar",
     ability: "workflow:read",
     render: async ({ call, query }) => downloadResponse(await call(artifacts.archiveRunArtifacts, query)),
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/actions/runs/:id/artifacts/:artifact",
     ability: "workflow:read",
     render: async ({ call }) => downloadResponse(await call(artifacts.downloadArtifact)),
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/caches",
     ability: "workflow:control",
     render: async ({ header, query, call }) => (

@@ -1,38 +1,58 @@
-import { unescape as percentDecode } from "node:querystring";
+import type { RepositoryHeader } from "../../../views/viewer.ts";
+import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import { type Actor, ANONYMOUS } from "../../accounts/actor.ts";
 import { SESSION_LIFETIME, sessionUser } from "../../accounts/sessions.ts";
 import { SECOND } from "../../common/time.ts";
+import { authorisedRepository, can } from "../../forge/access.ts";
+import type { Repository } from "../../forge/repositories.ts";
 import type { Operation } from "../../operations/operation.ts";
 import type { App } from "../../store/app.ts";
-import type { Exchange } from "../http/route.ts";
+import type { HttpContext } from "../http/context.ts";
 
 const COOKIE = "reviewos_session";
 
-/** One request from a browser. */
-export type PageContext = Exchange & {
+type Visitor = {
   actor: Actor;
   session?: string;
-  query: Record<string, string>;
   /** What follows a `/*` at the end of the page's path, decoded. */
   rest: string;
-  /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, are added to the input. */
-  call: <Output>(operation: Operation<Output>, input?: object) => Promise<Output>;
+  /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, complete the input. */
+  call: <Output, Input>(operation: Operation<Output, Input>, input?: NoInfer<Partial<Input>>) => Promise<Output>;
+  /** The same with a form's fields or the query, which only the operation's own checks know anything of. */
+  forward: <Output>(operation: Operation<Output>, sent: object) => Promise<Output>;
 };
 
-export function pageContextOf(exchange: Exchange, path = ""): PageContext {
-  const { app, url, params } = exchange;
-  const cookie = cookieOf(exchange, COOKIE);
+/** One request from a browser. */
+export type PageContext = HttpContext & Visitor;
+
+export function resolveVisitor(context: HttpContext): Visitor {
+  const { app } = context;
+  const { "*": rest = "", ...params } = context.params;
+  const cookie = cookieOf(context, COOKIE);
   const user = cookie ? sessionUser(app, cookie) : undefined;
   const actor: Actor = user ? { kind: "user", user } : ANONYMOUS;
-  const rest = path.endsWith("/*") ? url.pathname.split("/").slice(path.split("/").length - 1) : [];
-  return {
-    ...exchange,
-    actor,
-    session: user && cookie ? cookie : undefined,
-    query: Object.fromEntries(url.searchParams),
-    rest: percentDecode(rest.join("/")),
-    call: (operation, input) => operation.forward(app, actor, { ...input, ...params }),
+  const forward = <Output>(operation: Operation<Output>, sent?: object): Promise<Output> => {
+    return operation.forward(app, actor, { ...sent, ...params });
   };
+  return { actor, session: user && cookie ? cookie : undefined, rest, call: forward, forward };
+}
+
+type InRepository = { repository: Repository; header: RepositoryHeader; can: (ability: RepositoryAbility) => boolean };
+
+export type RepositoryPageContext = PageContext & InRepository;
+
+export function resolveRepository({ app, actor, params }: PageContext, ability: RepositoryAbility): InRepository {
+  const repository = authorisedRepository(app.db, actor, params.owner ?? "", params.repo ?? "", ability);
+  const allows = (wanted: RepositoryAbility): boolean => can(app.db, actor, repository, wanted);
+  const { owner, name, fullName, isPrivate } = repository;
+  const header = {
+    owner,
+    name,
+    path: `/${fullName}`,
+    isPrivate: isPrivate === 1,
+    canAdminister: allows("repository:settings"),
+  };
+  return { repository, header, can: allows };
 }
 
 /** The header that signs a browser in, or without a session signs it out. */
@@ -45,6 +65,6 @@ export function cookieHeader(app: App, name: string, value: string, lifetime: nu
   return { "set-cookie": new Bun.Cookie(name, value, { ...options, maxAge: lifetime / SECOND }).toString() };
 }
 
-export function cookieOf({ request }: Exchange, name: string): string | null {
+export function cookieOf({ request }: HttpContext, name: string): string | null {
   return new Bun.CookieMap(request.headers.get("cookie") ?? "").get(name);
 }

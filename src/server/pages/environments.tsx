@@ -4,12 +4,11 @@ import { DeploymentsPage } from "../../../views/environments/deployments.tsx";
 import { EnvironmentsPage } from "../../../views/environments/environments.tsx";
 import { readInstanceAudit, readRepositoryAudit } from "../../operations/accounts/audit.ts";
 import * as environments from "../../operations/environments/environments.ts";
-import type { Route } from "../http/route.ts";
 import { creates, submits } from "./forms.ts";
-import { page, repositoryPage, repositoryTopics } from "./page.tsx";
+import { type Page, page, repositoryPage, repositoryTopics } from "./page.ts";
 
-export const DELIVERY_PAGES: Route[] = [
-  ...repositoryPage({
+export const DELIVERY_PAGES: Page[] = [
+  repositoryPage({
     path: "/settings/environments",
     ability: "repository:settings",
     render: async ({ header, call }) => (
@@ -24,7 +23,7 @@ export const DELIVERY_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/deployments",
     ability: "workflow:read",
     render: async ({ header, query, call }) => (
@@ -33,7 +32,7 @@ export const DELIVERY_PAGES: Route[] = [
     topics: repositoryTopics,
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/audit",
     ability: "repository:people",
     render: async ({ header, query, call }) => (
@@ -43,7 +42,7 @@ export const DELIVERY_PAGES: Route[] = [
     ),
   }),
 
-  ...page({
+  page({
     path: "/instance/audit",
     render: async ({ query, call }) => (
       <InstanceSettingsLayout section="Audit log">

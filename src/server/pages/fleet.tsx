@@ -3,10 +3,9 @@ import { FleetPage } from "../../../views/fleet/fleet.tsx";
 import { PoolPage } from "../../../views/fleet/pool.tsx";
 import { noSuchPool } from "../../fleet/pools.ts";
 import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
-import type { Route } from "../http/route.ts";
 import type { PageContext } from "./context.ts";
 import type { FormHandler } from "./forms.ts";
-import { page } from "./page.tsx";
+import { type Page, page } from "./page.ts";
 import { SHARED_FORMS, sharedValues } from "./secrets.tsx";
 
 type Render = (context: PageContext, token?: string) => Promise<VNode>;
@@ -33,9 +32,9 @@ function change(render: Render): FormHandler {
   };
 }
 
-export const FLEET_PAGES: Route[] = [
-  ...page({ path: "/instance/fleet", render: renderFleet, forms: { change: change(renderFleet) } }),
-  ...page({
+export const FLEET_PAGES: Page[] = [
+  page({ path: "/instance/fleet", render: renderFleet, forms: { change: change(renderFleet) } }),
+  page({
     path: "/instance/fleet/:pool",
     render: renderPool,
     forms: { ...SHARED_FORMS, change: change(renderPool) },

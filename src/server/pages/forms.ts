@@ -25,7 +25,7 @@ export function submits<Output, Context extends PageContext>(
   next?: (output: Output, context: Context) => string | VNode | Promise<VNode>,
 ): FormHandler<Context> {
   return async (context, fields) => {
-    const output = await context.call(operation, fields);
+    const output = await context.forward(operation, fields);
     return next?.(output, context);
   };
 }
@@ -40,7 +40,7 @@ export function creates<Context extends PageContext>(
     const wanted = String(fields[field]).trim().toLowerCase();
     const taken = (await namesTaken(context, fields)).find((name) => name.toLowerCase() === wanted);
     if (taken) refuse("conflict", `${quote(taken)} is already on this page. Change it there, or choose another name.`);
-    await context.call(operation, fields);
+    await context.forward(operation, fields);
     return undefined;
   };
 }

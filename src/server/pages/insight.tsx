@@ -1,11 +1,10 @@
 import { InstanceInsightPage, RepositoryInsightPage } from "../../../views/insight/insight.tsx";
 import { showInstanceInsight, showRepositoryInsight } from "../../operations/insight/insight.ts";
 import { listWorkflows } from "../../operations/workflows/workflows.ts";
-import type { Route } from "../http/route.ts";
-import { page, repositoryPage } from "./page.tsx";
+import { type Page, page, repositoryPage } from "./page.ts";
 
-export const INSIGHT_PAGES: Route[] = [
-  ...repositoryPage({
+export const INSIGHT_PAGES: Page[] = [
+  repositoryPage({
     path: "/insight",
     ability: "workflow:read",
     render: async ({ header, query, call }) => {
@@ -14,7 +13,7 @@ export const INSIGHT_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/instance/insight",
     render: async ({ query, call }) => <InstanceInsightPage report={await call(showInstanceInsight, query)} />,
   }),

@@ -7,16 +7,16 @@ import * as inbox from "../../operations/notifications/inbox.ts";
 import * as rules from "../../operations/notifications/rules.ts";
 import * as webhooks from "../../operations/notifications/webhooks.ts";
 import { cachedResponse, redirect } from "../http/responses.ts";
-import type { Route } from "../http/route.ts";
+import type { RepositoryPageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { page, type RepositoryPageContext, repositoryPage } from "./page.tsx";
+import { type Page, page, repositoryPage } from "./page.ts";
 
 async function renderWebhooks({ header, call }: RepositoryPageContext, secret?: string): Promise<VNode> {
   return <WebhooksPage header={header} secret={secret} {...(await call(webhooks.listWebhooks))} />;
 }
 
-export const NOTIFICATION_PAGES: Route[] = [
-  ...page({
+export const NOTIFICATION_PAGES: Page[] = [
+  page({
     path: "/inbox",
     render: async ({ query, call }) => {
       const showsAll = query.show === "all";
@@ -32,27 +32,27 @@ export const NOTIFICATION_PAGES: Route[] = [
       async open({ call }, { notification }) {
         const { notifications } = await call(inbox.listNotifications, { cursor: Number(notification) + 1, limit: 1 });
         const opened = notifications.find(({ id }) => id === Number(notification));
-        await call(inbox.markNotificationsRead, { notification });
+        await call(inbox.markNotificationsRead, { notification: Number(notification) });
         // By its path, since a form may not lead to another origin, and the server can have more than one.
         return opened && redirect(opened.url.slice(new URL(opened.url).origin.length));
       },
     },
   }),
 
-  ...page({
+  page({
     path: "/settings/notifications",
     render: async ({ call }) => <MailPage {...(await call(inbox.showMailPreferences))} />,
     forms: { save: submits(inbox.setMailPreferences) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/notifications",
     ability: "workflow:follow",
     render: async ({ header, call }) => <RulesPage header={header} {...(await call(rules.listNotificationRules))} />,
     forms: { add: submits(rules.addNotificationRule), delete: submits(rules.deleteNotificationRule) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/webhooks",
     ability: "repository:settings",
     render: (context) => renderWebhooks(context),
@@ -62,7 +62,7 @@ export const NOTIFICATION_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/webhooks/:webhook",
     ability: "repository:settings",
     render: async ({ header, query, call }) => (
@@ -72,7 +72,7 @@ export const NOTIFICATION_PAGES: Route[] = [
   }),
 
   // GitHub's address, which READMEs already have. It knows the reader's session, so it works in a private repository.
-  ...page({
+  page({
     path: "/:owner/:repo/actions/workflows/:workflow/badge.svg",
     render: async ({ request, query, call }) => cachedResponse(request, await call(showBadge, query)),
   }),

@@ -9,9 +9,9 @@ import * as assets from "../../operations/releases/assets.ts";
 import * as releases from "../../operations/releases/releases.ts";
 import type { ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
-import type { Route } from "../http/route.ts";
+import type { RepositoryPageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryPageContext, repositoryPage } from "./page.tsx";
+import { type Page, repositoryPage } from "./page.ts";
 
 // A form is read whole, which the API's uploads are not.
 const LARGEST_FORM_BYTES = 64 * MIB;
@@ -28,28 +28,28 @@ async function download({ call }: RepositoryPageContext, name?: string, tag?: st
   return downloadResponse(await call(assets.downloadAsset, { asset: asset.id }));
 }
 
-function readable(path: string, render: (context: RepositoryPageContext) => Promise<VNode | Response>): Route[] {
+function readable(path: string, render: (context: RepositoryPageContext) => Promise<VNode | Response>): Page {
   return repositoryPage({ path: `/releases${path}`, ability: "repository:read", render });
 }
 
-export const RELEASE_PAGES: Route[] = [
-  ...readable("", async ({ header, query, call, can }) => {
+export const RELEASE_PAGES: Page[] = [
+  readable("", async ({ header, query, call, can }) => {
     const listing = await call(releases.listReleases, { limit: 10, ...query });
     return <ReleasesPage header={header} canPublish={can("release:write")} {...listing} />;
   }),
-  ...readable("/tag/*", async ({ header, rest, call, can }) => {
+  readable("/tag/*", async ({ header, rest, call, can }) => {
     const { release } = await call(releases.showRelease, { tag: rest });
     return <ReleasePage header={header} canPublish={can("release:write")} release={release} />;
   }),
-  ...readable("/latest", async ({ call }) => redirect(addressOf(await call(releases.showRelease)))),
-  ...readable("/latest/download/:name", (context) => download(context, context.params.name)),
-  ...readable("/download/*", (context) => {
+  readable("/latest", async ({ call }) => redirect(addressOf(await call(releases.showRelease)))),
+  readable("/latest/download/:name", (context) => download(context, context.params.name)),
+  readable("/download/*", (context) => {
     const [, tag, name] = /^(.+)\/(.+)$/.exec(context.rest) ?? [];
     return download(context, name, tag);
   }),
-  ...readable("/assets/:asset", async ({ call }) => downloadResponse(await call(assets.downloadAsset))),
+  readable("/assets/:asset", async ({ call }) => downloadResponse(await call(assets.downloadAsset))),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/releases/new",
     ability: "release:write",
     render: ({ header, query, repository }) => (
@@ -58,7 +58,7 @@ export const RELEASE_PAGES: Route[] = [
     forms: { save: submits(releases.createRelease, addressOf) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/releases/edit/:release",
     ability: "release:write",
     largestFormBytes: LARGEST_FORM_BYTES,

@@ -13,10 +13,10 @@ import type { JobSummary } from "../../operations/runs/shapes.ts";
 import { listWorkflows } from "../../operations/workflows/workflows.ts";
 import type { Topic } from "../../store/signals.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
-import type { Route } from "../http/route.ts";
 import { runResources } from "./artifacts.tsx";
+import type { RepositoryPageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryPageContext, repositoryPage, repositoryTopics } from "./page.tsx";
+import { type Page, repositoryPage, repositoryTopics } from "./page.ts";
 import { runTestResults } from "./test-results.tsx";
 
 const LINES_PAST_A_FAILURE = 300;
@@ -25,8 +25,8 @@ const STRUCTURAL_KINDS = ["group", "endgroup", "command"];
 
 const toRunPage = (_: unknown, { url }: RepositoryPageContext): string => url.pathname;
 
-export const RUN_PAGES: Route[] = [
-  ...repositoryPage({
+export const RUN_PAGES: Page[] = [
+  repositoryPage({
     path: "/runs",
     ability: "workflow:read",
     render: async ({ header, query, call }) => {
@@ -36,7 +36,7 @@ export const RUN_PAGES: Route[] = [
     topics: repositoryTopics,
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/run/:number",
     ability: "workflow:read",
     render: renderRun,
@@ -50,20 +50,20 @@ export const RUN_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/job/:job/log",
     ability: "workflow:logs",
     render: async ({ call }) => downloadResponse((await call(readJobLog)) as Download),
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/run/:number/image",
     ability: "workflow:read",
     render: async ({ call, query }) => downloadResponse(await call(readRunImage, query)),
   }),
 
   // Workflows build these links for themselves, in GitHub's form.
-  ...["/actions/runs/:id", "/actions/runs/:id/*"].flatMap((path) =>
+  ...["/actions/runs/:id", "/actions/runs/:id/*"].map((path) =>
     repositoryPage({
       path,
       ability: "workflow:read",

@@ -1,4 +1,5 @@
 // One page of secrets and variables, for each level that can hold them.
+
 import type { VNode } from "preact";
 import { OrganisationLayout } from "../../../views/accounts/organisation.tsx";
 import * as layouts from "../../../views/components/settings-layout.tsx";
@@ -8,10 +9,9 @@ import { listEnvironments } from "../../operations/environments/environments.ts"
 import { showFleet } from "../../operations/fleet/all.ts";
 import * as own from "../../operations/secrets/secrets.ts";
 import * as shared from "../../operations/secrets/shared-secrets.ts";
-import type { Route } from "../http/route.ts";
 import type { PageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { page, repositoryPage } from "./page.tsx";
+import { type Page, page, repositoryPage } from "./page.ts";
 
 export const SHARED_FORMS = {
   "set-secret": submits(shared.setSharedSecret),
@@ -22,13 +22,13 @@ export const SHARED_FORMS = {
 
 export async function sharedValues({ call }: PageContext, where: { owner?: string; pool?: string }): Promise<VNode> {
   const { secrets } = await call(shared.listSharedSecrets, where);
-  const variables = where.pool ? undefined : (await call(shared.listSharedVariables, where)).variables;
+  const variables = where.pool ? undefined : (await call(shared.listSharedVariables, { owner: where.owner })).variables;
   const level = (["owner", "pool"] as const).find((holder) => where[holder]) ?? "instance";
   return <SecretsAndVariables level={level} where={where} secrets={secrets} variables={variables} />;
 }
 
-export const SECRET_PAGES: Route[] = [
-  ...repositoryPage({
+export const SECRET_PAGES: Page[] = [
+  repositoryPage({
     path: "/settings/secrets",
     ability: "secret:write",
     async render({ header, query, call }) {
@@ -50,7 +50,7 @@ export const SECRET_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/settings/secrets",
     async render(context) {
       const values = await sharedValues(context, { owner: (await context.call(showUser)).user.name });
@@ -59,7 +59,7 @@ export const SECRET_PAGES: Route[] = [
     forms: SHARED_FORMS,
   }),
 
-  ...page({
+  page({
     path: "/organisations/:organisation/secrets",
     async render(context) {
       const owner = context.params.organisation ?? "";
@@ -73,7 +73,7 @@ export const SECRET_PAGES: Route[] = [
     forms: SHARED_FORMS,
   }),
 
-  ...page({
+  page({
     path: "/instance/secrets",
     async render(context) {
       const where = context.query.pool ? { pool: context.query.pool } : {};

@@ -7,9 +7,9 @@ import { TestPage } from "../../../views/test-results/test.tsx";
 import * as decisions from "../../operations/test-results/decisions.ts";
 import { showSuiteTrends, showTest, showTestResults } from "../../operations/test-results/insight.ts";
 import { listTests, showTestRun } from "../../operations/test-results/listings.ts";
-import type { Route } from "../http/route.ts";
+import type { RepositoryPageContext } from "./context.ts";
 import { submits } from "./forms.ts";
-import { type RepositoryPageContext, repositoryPage } from "./page.tsx";
+import { type Page, repositoryPage } from "./page.ts";
 
 const GLIMPSE = 8;
 
@@ -46,10 +46,10 @@ async function renderOverview(context: RepositoryPageContext): Promise<VNode> {
   return <TestsPage header={header} suites={suites} suite={suite} branch={branch} trends={trends} {...lists} />;
 }
 
-export const TEST_PAGES: Route[] = [
-  ...repositoryPage({ path: "/tests", ability: "workflow:read", render: renderOverview }),
+export const TEST_PAGES: Page[] = [
+  repositoryPage({ path: "/tests", ability: "workflow:read", render: renderOverview }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/tests/all",
     ability: "workflow:read",
     render: async ({ header, query, call }) => {
@@ -58,7 +58,7 @@ export const TEST_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/tests/settings",
     ability: "workflow:read",
     render: async (context) => {
@@ -81,13 +81,13 @@ export const TEST_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/tests/run/:run",
     ability: "workflow:read",
-    render: async ({ header, query, call }) => {
+    render: async ({ header, query, call, forward }) => {
       const { run } = await call(showTestRun);
       const filter = { result: run.failed > 0 ? "failed" : "", ...query };
-      const { executions = [], next } = await call(listTests, {
+      const { executions = [], next } = await forward(listTests, {
         ...filter,
         view: "executions",
         stacks: true,
@@ -97,7 +97,7 @@ export const TEST_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/tests/:test",
     ability: "workflow:read",
     render: async ({ header, query, call, can }) => {

@@ -1,4 +1,5 @@
 // The runner protocol's routes that take a runner's own token, or a pool's registration token.
+
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
@@ -23,26 +24,34 @@ import {
   ScalerPoll,
 } from "../../protocol/messages.ts";
 import { type App, DATABASE_FILE } from "../../store/app.ts";
-import type { Exchange, Route } from "../http/route.ts";
-import { protocolRoute, runnerRoute } from "./protocol.ts";
+import type { HttpContext } from "../http/context.ts";
+import { type ProtocolRoute, protocolRoute } from "./route.ts";
 
-export const FLEET_ROUTES: Route[] = [
-  protocolRoute("register", chooseRegistration, v.unknown(), ({ app }, register, message) => {
+type Register = (message: unknown) => Registration;
+
+export const REGISTER: ProtocolRoute<Register> = protocolRoute(
+  "register",
+  v.unknown(),
+  ({ app }, register, message) => {
     const registration = register(message);
     const isUnisolated = validate(RunnerProfile, message).isolation === "host";
     return isUnisolated ? { ...registration, private_file: resolve(app.folder, DATABASE_FILE) } : registration;
-  }),
+  },
+);
 
-  runnerRoute("claim", Claim, claim),
+export const RUNNER_ROUTES: ProtocolRoute<Runner>[] = [
+  protocolRoute("claim", Claim, claim),
 
-  runnerRoute("leave", Leave, ({ app }, runner, { stage, hand_back }) => {
+  protocolRoute("leave", Leave, ({ app }, runner, { stage, hand_back }) => {
     if (stage === "gone") recordLeft(app, runner);
     else recordDraining(app, runner);
     const returned = workloadOf(app.db, runner).held.filter(({ id }) => hand_back.includes(id));
     takeBack(app, returned);
   }),
+];
 
-  protocolRoute("waiting", useRegistrationToken, ScalerPoll, async ({ app, leaving }, { pool }, poll) => {
+export const SCALER_ROUTES: ProtocolRoute<ReturnType<typeof useRegistrationToken>>[] = [
+  protocolRoute("waiting", ScalerPoll, async ({ app, leaving }, { pool }, poll) => {
     recordPoll(app, chooseQueue(app.db, pool, poll.queue), poll);
     const work = describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
     if (work.version !== poll.version) return work;
@@ -51,13 +60,13 @@ export const FLEET_ROUTES: Route[] = [
     return describeWork(app.db, chooseQueue(app.db, pool, poll.queue));
   }),
 
-  protocolRoute("reserve", useRegistrationToken, Reservation, ({ app }, token, { queue, job, name }) => {
+  protocolRoute("reserve", Reservation, ({ app }, token, { queue, job, name }) => {
     return reserve(app, token, chooseQueue(app.db, token.pool, queue), job, name);
   }),
 ];
 
 /** Either kind of token registers, each with its own message. */
-function chooseRegistration(app: App, credential: string): (message: unknown) => Registration {
+export function chooseRegistration(app: App, credential: string): Register {
   if (credential.startsWith(REGISTRATION_TOKEN_PREFIX)) {
     const token = useRegistrationToken(app, credential);
     return (message) => enrol(app, token, validate(Enrolment, message));
@@ -69,7 +78,11 @@ function chooseRegistration(app: App, credential: string): (message: unknown) =>
   };
 }
 
-async function claim({ app, leaving }: Exchange, runner: Runner, { wait_seconds, nonce }: Claim): Promise<ClaimReply> {
+async function claim(
+  { app, leaving }: HttpContext,
+  runner: Runner,
+  { wait_seconds, nonce }: Claim,
+): Promise<ClaimReply> {
   if (!runner.profile) refuse("conflict", "Register before claiming.");
   recordSeen(app, runner.id);
   recordReturn(app, runner);

@@ -6,13 +6,12 @@ import { maskerFor, requireLease } from "../../engine/claims/leases.ts";
 import { JobsUpload, type MetadataReply, MetadataRequest } from "../../protocol/messages.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
 import { getMetadata, setMetadata } from "../../results/metadata.ts";
-import type { Route } from "../http/route.ts";
-import { attemptRoute } from "./protocol.ts";
+import { type AttemptRoute, protocolRoute } from "./route.ts";
 
-export const HELPER_ROUTES: Route[] = [
-  attemptRoute("jobs", JobsUpload, ({ app }, job, { id, text }) => uploadJobs(app, requireLease(job), id, text)),
+export const HELPER_ROUTES: AttemptRoute[] = [
+  protocolRoute("jobs", JobsUpload, ({ app }, job, { id, text }) => uploadJobs(app, requireLease(job), id, text)),
 
-  attemptRoute("metadata", MetadataRequest, ({ app }, job, request): MetadataReply => {
+  protocolRoute("metadata", MetadataRequest, ({ app }, job, request): MetadataReply => {
     const place = attemptOfJob(requireLease(job));
     if (request.action === "set") {
       const { key, value, expected } = request;

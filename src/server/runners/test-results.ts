@@ -8,20 +8,19 @@ import { REPORT_FIELDS, summariseReceipt } from "../../operations/test-results/s
 import { ingest } from "../../test-results/ingest.ts";
 import { SplitRequest, split } from "../../test-results/split.ts";
 import { skippedTests } from "../../test-results/tests.ts";
-import type { Route } from "../http/route.ts";
-import { attemptRoute } from "./protocol.ts";
+import { type AttemptRoute, protocolRoute } from "./route.ts";
 
-export const TEST_HELPER_ROUTES: Route[] = [
-  attemptRoute("tests/ingest", v.object(REPORT_FIELDS), async ({ app }, job, report) => {
+export const TEST_HELPER_ROUTES: AttemptRoute[] = [
+  protocolRoute("tests/ingest", v.object(REPORT_FIELDS), async ({ app }, job, report) => {
     const submission = await readJobReport(app, requireLease(job), report);
     return summariseReceipt(await ingest(app, requireRepository(app.db, job.repositoryId), submission));
   }),
 
-  attemptRoute("tests/split", SplitRequest, ({ app }, job, request) => {
+  protocolRoute("tests/split", SplitRequest, ({ app }, job, request) => {
     return split(app, job.repositoryId, request, requireLease(job).runId);
   }),
 
-  attemptRoute("tests/skipped", v.pick(SplitRequest, ["suite"]), ({ app }, job, { suite }) => {
+  protocolRoute("tests/skipped", v.pick(SplitRequest, ["suite"]), ({ app }, job, { suite }) => {
     return { tests: skippedTests(app.db, requireLease(job).repositoryId, suite) };
   }),
 ];

@@ -6,7 +6,8 @@ import { Positive } from "../../common/fields.ts";
 import { DAY, isoTime } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import { cacheAccessOf } from "../../engine/attempts/cache-access.ts";
-import { attemptFor, requireLease } from "../../engine/claims/leases.ts";
+import { requireLease } from "../../engine/claims/leases.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import { runById } from "../../engine/records/runs.ts";
 import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } from "../../protocol/toolkit.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
@@ -14,18 +15,17 @@ import { attemptOfJob } from "../../results/attempts.ts";
 import { limitOf } from "../../results/uploads.ts";
 import { requireWithin, storeBlob } from "../../store/blobs.ts";
 import { asBody } from "../../store/content.ts";
-import { credentialOf } from "../http/credentials.ts";
-import type { Exchange, Route } from "../http/route.ts";
+import type { HttpContext } from "../http/context.ts";
 import { runtimeToken, TOOLKIT } from "../toolkit/credentials.ts";
-import { attemptRoute, requireVersion } from "./protocol.ts";
+import { type AttemptRoute, protocolRoute } from "./route.ts";
 
 const PLAIN_FILE = "application/octet-stream";
 
-export const RUNNER_TOOLKIT_ROUTES: Route[] = [
-  attemptRoute("toolkit", v.object({}), ({ app }, job): ToolkitReply => {
+export const RUNNER_TOOLKIT_ROUTES: AttemptRoute[] = [
+  protocolRoute("toolkit", v.object({}), async ({ app }, job): Promise<ToolkitReply> => {
     const access = cacheAccessOf(app.db, requireLease(job));
     const variables = {
-      ACTIONS_RUNTIME_TOKEN: runtimeToken(app, job, access),
+      ACTIONS_RUNTIME_TOKEN: await runtimeToken(app, job, access),
       ACTIONS_RUNTIME_URL: `${app.url}${TOOLKIT}/`,
       ACTIONS_CACHE_URL: `${app.url}${TOOLKIT}/`,
       ACTIONS_RESULTS_URL: `${app.url}/`,
@@ -37,14 +37,14 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
     return { variables, tools: listTools(app.db), github_com_token };
   }),
 
-  attemptRoute("tools/archive", OfferedTool, ({ app }, job, tool) => {
+  protocolRoute("tools/archive", OfferedTool, ({ app }, job, tool) => {
     requireLease(job);
     return new Response(asBody(openTool(app, tool)));
   }),
 
-  { method: "POST", path: "/api/runner/artifacts/upload", handle: receiveFile },
+  { name: "artifacts/upload", answer: receiveFile },
 
-  attemptRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
+  protocolRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
     const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(requireLease(job)), name);
     const headers = { "content-type": artifact.isPacked ? artifacts.ZIP : PLAIN_FILE, etag: `"${artifact.sha256}"` };
     return new Response(asBody(artifacts.openArtifact(app, artifact)), { headers });
@@ -54,10 +54,9 @@ export const RUNNER_TOOLKIT_ROUTES: Route[] = [
 const FileQuery = v.object({ name: v.string(), retention_days: v.optional(Positive) });
 
 /** The body is the file, so the message is in the query. */
-async function receiveFile({ app, request, url }: Exchange): Promise<Response> {
-  requireVersion(request);
-  const job = requireLease(attemptFor(app, credentialOf(request) ?? ""));
-  const { name, retention_days: days } = validate(FileQuery, Object.fromEntries(url.searchParams));
+async function receiveFile({ app, request, query }: HttpContext, job: Job): Promise<Response> {
+  requireLease(job);
+  const { name, retention_days: days } = validate(FileQuery, query);
   const requireName = (sha256?: string): void => {
     // The message is safe to send twice. Another file of the same name would take the first one's place unseen.
     const holder = artifacts.artifactNamed(app.db, attemptOfJob(job), name);

@@ -10,9 +10,8 @@ import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
 import { beginUpload, endUpload, findUpload, requireWhole } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
-import type { Route } from "../http/route.ts";
 import { artifactUrl, uploadUrl } from "./blobs.ts";
-import { twirpRoute } from "./routing.ts";
+import { type TwirpMethod, twirpMethod } from "./twirp.ts";
 
 const Named = v.object({ name: v.string() });
 
@@ -26,19 +25,19 @@ const Finalize = v.object({ name: v.string(), size: v.optional(Whole, 0), hash: 
 
 const List = v.object({ name_filter: v.optional(v.string()), id_filter: v.optional(Whole) });
 
-export const ARTIFACT_ROUTES: Route[] = [
-  twirpRoute("ArtifactService/CreateArtifact", Create, (app, job, { name, expires_at, mime_type }) => {
+export const ARTIFACT_METHODS: TwirpMethod[] = [
+  twirpMethod("ArtifactService/CreateArtifact", Create, (app, job, { name, expires_at, mime_type }) => {
     artifacts.requireFreeName(app.db, attemptOfJob(job), name);
     const details = { mediaType: mime_type, expiresAt: expires_at };
     const upload = beginUpload(app.db, { jobId: job.id, kind: "artifact", name }, details);
     return { ok: true, signed_upload_url: uploadUrl(app, upload) };
   }),
 
-  twirpRoute("ArtifactService/FinalizeArtifact", Finalize, (app, job, message) => {
+  twirpMethod("ArtifactService/FinalizeArtifact", Finalize, (app, job, message) => {
     return { ok: true, artifact_id: String(finalize(app, job, message).id) };
   }),
 
-  twirpRoute("ArtifactService/ListArtifacts", List, (app, job, { name_filter, id_filter }) => ({
+  twirpMethod("ArtifactService/ListArtifacts", List, (app, job, { name_filter, id_filter }) => ({
     artifacts: artifacts
       .artifactsSeenBy(app.db, attemptOfJob(job))
       .filter(({ id, name }) => name === (name_filter ?? name) && id === (id_filter ?? id))
@@ -54,12 +53,12 @@ export const ARTIFACT_ROUTES: Route[] = [
       })),
   })),
 
-  twirpRoute("ArtifactService/GetSignedArtifactURL", Named, (app, job, { name }) => {
+  twirpMethod("ArtifactService/GetSignedArtifactURL", Named, (app, job, { name }) => {
     const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
     return { signed_url: artifactUrl(app, artifacts.requireUnexpired(app, artifact)) };
   }),
 
-  twirpRoute("ArtifactService/DeleteArtifact", Named, (app, job, { name }) => {
+  twirpMethod("ArtifactService/DeleteArtifact", Named, (app, job, { name }) => {
     const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
     artifacts.withdrawArtifact(app.db, attemptOfJob(job), artifact);
     return { ok: true, artifact_id: String(artifact.id) };

@@ -1,5 +1,6 @@
 // The signed addresses through which bytes move. They speak as much of Azure's blob protocol as clients use.
 
+import type { AnyElysia } from "elysia";
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { DAY } from "../../common/time.ts";
@@ -11,9 +12,9 @@ import type { App } from "../../store/app.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
 import { readBody } from "../http/bodies.ts";
+import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
 import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure, downloadResponse } from "../http/responses.ts";
-import type { Exchange, Route } from "../http/route.ts";
 import { requireSignedUrl, runningJob, signedUrl, TOOLKIT } from "./credentials.ts";
 
 const LARGEST_BLOCK_LIST = 8 * MIB;
@@ -31,25 +32,30 @@ export function artifactUrl(app: App, { id, repositoryId }: Pick<Artifact, "id" 
   return signedUrl(app, `${TOOLKIT}/artifacts/${repositoryId}/${id}`);
 }
 
-export const BLOB_ROUTES: Route[] = [
-  signedRoute("PUT", "/uploads/:id", async (exchange) => {
-    const upload = requireUpload(exchange.app.db, Number(exchange.params.id));
-    runningJob(exchange.app, upload.jobId);
-    await receive(exchange, upload);
-    return new Response(null, { status: 201 });
-  }),
-
-  signedRoute("GET", "/caches/:id", ({ app, request, params }) => {
-    const entry = requireCache(app.db, Number(params.id));
-    return blobResponse(request, entry, openBlob(app, entry.sha256), new Download("application/octet-stream", ""));
-  }),
-
-  signedRoute("GET", "/artifacts/:repository/:id", ({ app, request, params }) => {
-    const artifact = findArtifact(app.db, Number(params.repository), Number(params.id));
-    const download = new Download(artifact.mediaType, "", fileNameOf(artifact));
-    return blobResponse(request, artifact, openArtifact(app, artifact), download);
-  }),
-];
+export function signedBlobs(serving: Serving): AnyElysia {
+  return door(serving)
+    .onError(({ error, request }) => azureFailure(error, request))
+    .onBeforeHandle(({ app, url }) => requireSignedUrl(app, url))
+    .put(
+      `${TOOLKIT}/uploads/:id`,
+      async (context) => {
+        const upload = requireUpload(context.app.db, Number(context.params.id));
+        runningJob(context.app, upload.jobId);
+        await receive(context, upload);
+        return withRequestId(new Response(null, { status: 201 }));
+      },
+      UNPARSED,
+    )
+    .get(`${TOOLKIT}/caches/:id`, ({ app, request, params }) => {
+      const entry = requireCache(app.db, Number(params.id));
+      return blobResponse(request, entry, openBlob(app, entry.sha256), new Download("application/octet-stream", ""));
+    })
+    .get(`${TOOLKIT}/artifacts/:repository/:id`, ({ app, request, params }) => {
+      const artifact = findArtifact(app.db, Number(params.repository), Number(params.id));
+      const download = new Download(artifact.mediaType, "", fileNameOf(artifact));
+      return blobResponse(request, artifact, openArtifact(app, artifact), download);
+    });
+}
 
 type Stored = Pick<Artifact, "sha256" | "createdAt">;
 
@@ -59,11 +65,11 @@ function blobResponse(request: Request, { sha256, createdAt }: Stored, blob: Con
   headers.set("last-modified", new Date(createdAt).toUTCString());
   headers.set("x-ms-blob-type", "BlockBlob");
   // Azure's clients send only x-ms-range, and take whatever comes back for the range that they asked for.
-  const range = request.headers.get("x-ms-range") ?? request.headers.get("range") ?? "";
-  return rangeResponse(new Request(request.url, { method: request.method, headers: { range } }), blob, headers);
+  const range = request.headers.get("x-ms-range") ?? request.headers.get("range");
+  return withRequestId(rangeResponse(request, blob, headers, range));
 }
 
-async function receive({ app, request, url }: Exchange, upload: Upload): Promise<unknown> {
+async function receive({ app, request, url }: HttpContext, upload: Upload): Promise<unknown> {
   const step = url.searchParams.get("comp");
   const block = url.searchParams.get("blockid");
   if (step === "blocklist") return joinListed(app, upload, await readBlockList(request));
@@ -84,22 +90,16 @@ async function readBlockList(request: Request): Promise<string[]> {
   return [...xml.matchAll(/<(?:Latest|Uncommitted|Committed)>([^<]*)</g)].map(([, id = ""]) => id);
 }
 
-function signedRoute(method: Route["method"], path: string, answer: Route["handle"]): Route {
-  const respond = async (exchange: Exchange): Promise<Response> => {
-    try {
-      requireSignedUrl(exchange);
-      return await answer(exchange);
-    } catch (error) {
-      const { status, code, message } = describeFailure(error, exchange.request);
-      const xml = `<Error><Code>${code}</Code><Message>${Bun.escapeHTML(message)}</Message></Error>`;
-      return new Response(xml, { status, headers: { "content-type": "application/xml", "x-ms-error-code": code } });
-    }
-  };
-  const handle = async (exchange: Exchange): Promise<Response> => {
-    const response = await respond(exchange);
-    // BuildKit reads it without looking whether it is there.
-    response.headers.set("x-ms-request-id", crypto.randomUUID());
-    return response;
-  };
-  return { method, path: TOOLKIT + path, handle };
+function azureFailure(error: unknown, request: Request): Response {
+  const { status, code, message } = describeFailure(error, request);
+  const xml = `<Error><Code>${code}</Code><Message>${Bun.escapeHTML(message)}</Message></Error>`;
+  return withRequestId(
+    new Response(xml, { status, headers: { "content-type": "application/xml", "x-ms-error-code": code } }),
+  );
+}
+
+/** BuildKit reads it without looking whether it is there. */
+function withRequestId(response: Response): Response {
+  response.headers.set("x-ms-request-id", crypto.randomUUID());
+  return response;
 }

@@ -1,4 +1,5 @@
 // Both versions of the cache service. The toolkit chooses v1 for any host that is not GitHub's; Docker chooses v2.
+
 import * as v from "valibot";
 import { Whole } from "../../common/fields.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
@@ -10,10 +11,10 @@ import { cacheUploadKey, commitCache, reserveCache, restoreCache } from "../../r
 import * as uploads from "../../results/uploads.ts";
 import { requireWithin } from "../../store/blobs.ts";
 import { readJson } from "../http/bodies.ts";
-import type { Exchange, Route } from "../http/route.ts";
+import type { HttpContext } from "../http/context.ts";
 import { cacheUrl, uploadUrl } from "./blobs.ts";
-import { TOOLKIT } from "./credentials.ts";
-import { contentRangeOf, runtimeRoute, twirpRoute } from "./routing.ts";
+import { contentRangeOf, type RuntimeRoute, runtimeRoute } from "./runtime-route.ts";
+import { type TwirpMethod, twirpMethod } from "./twirp.ts";
 
 const Key = v.pipe(v.string(), v.nonEmpty(), v.maxLength(512), v.excludes(",", "must not hold a comma"));
 const Keys = v.pipe(v.array(Key), v.maxLength(10));
@@ -22,7 +23,7 @@ const NAME = { key: Key, version: Version };
 
 const V1 = "/_apis/artifactcache";
 
-const V1_ROUTES: Route[] = [
+export const CACHE_V1_ROUTES: RuntimeRoute[] = [
   runtimeRoute("GET", `${V1}/cache`, ({ app, url: { searchParams } }, job) => {
     const query = { keys: searchParams.get("keys")?.split(",").filter(Boolean), version: searchParams.get("version") };
     const { keys, version } = validate(v.object({ keys: Keys, version: Version }), query);
@@ -41,29 +42,29 @@ const V1_ROUTES: Route[] = [
     return Response.json({ cacheId: reserveCache(app.db, cacheAccessOf(app.db, job), job.id, name).id });
   }),
 
-  runtimeRoute("PATCH", `${V1}/caches/:id`, async (exchange, job) => {
-    const { app, request } = exchange;
-    await uploads.addPart(app, reservation(exchange, job), String(contentRangeOf(request).start), request.body ?? []);
+  runtimeRoute("PATCH", `${V1}/caches/:id`, async (context, job) => {
+    const { app, request } = context;
+    await uploads.addPart(app, reservation(context, job), String(contentRangeOf(request).start), request.body ?? []);
     return new Response(null, { status: 204 });
   }),
 
-  runtimeRoute("POST", `${V1}/caches/:id`, async (exchange, job) => {
-    const { app, request } = exchange;
+  runtimeRoute("POST", `${V1}/caches/:id`, async (context, job) => {
+    const { app, request } = context;
     const { size } = validate(v.object({ size: Whole }), await readJson(request));
-    const upload = reservation(exchange, job);
+    const upload = reservation(context, job);
     commitCache(app, cacheAccessOf(app.db, job), upload, await uploads.joinByOffset(app, upload, size));
     return new Response(null, { status: 204 });
   }),
 ];
 
-function reservation({ app, params }: Exchange, job: Job): uploads.Upload {
+function reservation({ app, params }: HttpContext, job: Job): uploads.Upload {
   const upload = uploads.requireUpload(app.db, Number(params.id));
   const isOwn = upload.jobId === job.id && upload.kind === "cache";
   return isOwn ? upload : refuse("not_found", "This job has not reserved that cache.");
 }
 
-const V2_ROUTES: Route[] = [
-  twirpRoute(
+export const CACHE_METHODS: TwirpMethod[] = [
+  twirpMethod(
     "CacheService/GetCacheEntryDownloadURL",
     v.object({ ...NAME, restore_keys: v.nullish(v.pipe(v.array(v.string()), v.filterItems(Boolean), Keys), []) }),
     (app, job, { key, restore_keys, version }) => {
@@ -72,7 +73,7 @@ const V2_ROUTES: Route[] = [
     },
   ),
 
-  twirpRoute("CacheService/CreateCacheEntry", v.object(NAME), (app, job, name) => {
+  twirpMethod("CacheService/CreateCacheEntry", v.object(NAME), (app, job, name) => {
     try {
       const upload = reserveCache(app.db, cacheAccessOf(app.db, job), job.id, name);
       return { ok: true, signed_upload_url: uploadUrl(app, upload) };
@@ -83,7 +84,7 @@ const V2_ROUTES: Route[] = [
     }
   }),
 
-  twirpRoute(
+  twirpMethod(
     "CacheService/FinalizeCacheEntryUpload",
     v.object({ ...NAME, size_bytes: v.optional(Whole, 0) }),
     (app, job, { size_bytes, ...name }) => {
@@ -94,8 +95,3 @@ const V2_ROUTES: Route[] = [
     },
   ),
 ];
-
-/** A client that is not handed ACTIONS_CACHE_URL, as sccache is not, looks for v1 under ACTIONS_RESULTS_URL. */
-const V1_AT_ROOT: Route[] = V1_ROUTES.map((route) => ({ ...route, path: route.path.slice(TOOLKIT.length) }));
-
-export const CACHE_ROUTES: Route[] = [...V1_ROUTES, ...V1_AT_ROOT, ...V2_ROUTES];

@@ -14,10 +14,10 @@ import { addPart, beginUpload, endUpload, findUpload, joinByOffset, type UploadK
 import type { App } from "../../store/app.ts";
 import { openBlob } from "../../store/blobs.ts";
 import { readJson } from "../http/bodies.ts";
+import type { HttpContext } from "../http/context.ts";
 import { downloadResponse } from "../http/responses.ts";
-import type { Exchange, Route } from "../http/route.ts";
 import { TOOLKIT } from "./credentials.ts";
-import { contentRangeOf, runtimeRoute } from "./routing.ts";
+import { contentRangeOf, type RuntimeRoute, runtimeRoute } from "./runtime-route.ts";
 
 const ARTIFACTS = "/_apis/pipelines/workflows/:run/artifacts";
 const FILES = "/loose-files";
@@ -26,7 +26,7 @@ const LONGEST_PATH = 4096;
 
 const Create = v.object({ Name: v.string(), RetentionDays: v.nullish(Positive) });
 
-export const LOOSE_FILE_ROUTES: Route[] = [
+export const LOOSE_FILE_ROUTES: RuntimeRoute[] = [
   runtimeRoute("POST", ARTIFACTS, async ({ app, request }, job) => {
     const { Name: name, RetentionDays: days } = validate(Create, await readJson(request));
     loose.requireOpenToFiles(app.db, { ...attemptOfJob(job), artifact: name });
@@ -35,17 +35,17 @@ export const LOOSE_FILE_ROUTES: Route[] = [
     return Response.json(containerOf(app, name), { status: 201 });
   }),
 
-  runtimeRoute("PUT", FILES, async (exchange, job) => {
-    const { place, path } = itemOf(exchange, job);
+  runtimeRoute("PUT", FILES, async (context, job) => {
+    const { place, path } = itemOf(context, job);
     artifacts.checkArtifactPath(path, LONGEST_PATH);
-    const file = await completedFile(exchange, {
+    const file = await completedFile(context, {
       jobId: job.id,
       kind: "loose file",
       name: `${place.artifact}/${path}`,
     });
     if (file) {
-      const isGzipped = exchange.request.headers.get("content-encoding") === "gzip";
-      await loose.addLooseFile(exchange.app, place, path, isGzipped ? gunzip(file) : file);
+      const isGzipped = context.request.headers.get("content-encoding") === "gzip";
+      await loose.addLooseFile(context.app, place, path, isGzipped ? gunzip(file) : file);
     }
     return Response.json({}, { status: 201 });
   }),
@@ -66,9 +66,9 @@ export const LOOSE_FILE_ROUTES: Route[] = [
     return Response.json({ count: value.length, value });
   }),
 
-  runtimeRoute("GET", FILES, (exchange, job) => {
-    const { app } = exchange;
-    const { place } = readableItemOf(exchange, job);
+  runtimeRoute("GET", FILES, (context, job) => {
+    const { app } = context;
+    const { place } = readableItemOf(context, job);
     const value = loose.listLooseFiles(app.db, place).map(({ path, size }) => {
       const itemPath = `${place.artifact}/${path}`;
       const contentLocation = `${app.url}${TOOLKIT}${CONTENT}?${new URLSearchParams({ itemPath })}`;
@@ -77,10 +77,10 @@ export const LOOSE_FILE_ROUTES: Route[] = [
     return Response.json({ count: value.length, value });
   }),
 
-  runtimeRoute("GET", CONTENT, (exchange, job) => {
-    const { place, path } = readableItemOf(exchange, job);
-    const { sha256 } = loose.findLooseFile(exchange.app.db, place, path);
-    return downloadResponse(new Download("application/octet-stream", openBlob(exchange.app, sha256)));
+  runtimeRoute("GET", CONTENT, (context, job) => {
+    const { place, path } = readableItemOf(context, job);
+    const { sha256 } = loose.findLooseFile(context.app.db, place, path);
+    return downloadResponse(new Download("application/octet-stream", openBlob(context.app, sha256)));
   }),
 ];
 
@@ -91,21 +91,21 @@ function containerOf(app: App, name: string): object {
 type Item = { place: loose.LooseArtifactKey; path: string };
 
 /** `itemPath` is the artifact's name, and then the file's path within it. A client on Windows sends backslashes. */
-function itemOf({ url }: Exchange, job: Job): Item {
+function itemOf({ url }: HttpContext, job: Job): Item {
   const [artifact = "", ...rest] = (url.searchParams.get("itemPath") ?? "").split(/[/\\]/);
   artifacts.checkArtifactPath(artifact);
   return { place: { ...attemptOfJob(job), artifact }, path: rest.join("/") };
 }
 
-function readableItemOf(exchange: Exchange, job: Job): Item {
-  const { place, path } = itemOf(exchange, job);
-  const { app } = exchange;
+function readableItemOf(context: HttpContext, job: Job): Item {
+  const { place, path } = itemOf(context, job);
+  const { app } = context;
   const artifact = artifacts.requireUnexpired(app, artifacts.requireArtifactNamed(app.db, place, place.artifact));
   return { place: loose.placeOfFiles(artifact), path };
 }
 
 /** A large file comes in ranges, one after another. Returns its bytes once the last has come. */
-async function completedFile({ app, request }: Exchange, key: UploadKey): Promise<ReadableStream | undefined> {
+async function completedFile({ app, request }: HttpContext, key: UploadKey): Promise<ReadableStream | undefined> {
   const { start, end, total } = contentRangeOf(request);
   const body = request.body ?? new Blob([]).stream();
   const isLast = end + 1 >= total;

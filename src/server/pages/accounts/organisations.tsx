@@ -3,12 +3,11 @@ import { OwnOrganisationsPage } from "../../../../views/accounts/own-organisatio
 import { answerInvitation, inviteMember, withdrawInvitation } from "../../../operations/accounts/invitations.ts";
 import * as organisations from "../../../operations/accounts/organisations.ts";
 import * as teams from "../../../operations/accounts/teams.ts";
-import type { Route } from "../../http/route.ts";
 import { submits } from "../forms.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 
-export const ORGANISATION_PAGES: Route[] = [
-  ...page({
+export const ORGANISATION_PAGES: Page[] = [
+  page({
     path: "/settings/organisations",
     render: async ({ call }) => <OwnOrganisationsPage {...(await call(organisations.listOwnOrganisations))} />,
     forms: {
@@ -21,7 +20,7 @@ export const ORGANISATION_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/organisations/:organisation/members",
     render: async ({ call }) => <MembersPage {...(await call(organisations.showOrganisation))} />,
     forms: {
@@ -32,7 +31,7 @@ export const ORGANISATION_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/organisations/:organisation/teams",
     render: async ({ call }) => <TeamsPage {...(await call(organisations.showOrganisation))} />,
     forms: {

@@ -7,10 +7,9 @@ import { createToken, listTokens, revokeToken } from "../../../operations/accoun
 import * as security from "../../../operations/accounts/security.ts";
 import { addSshKey, deleteSshKey, listSshKeys } from "../../../operations/accounts/ssh-keys.ts";
 import { redirect } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
 import { type PageContext, sessionCookie } from "../context.ts";
 import { submits } from "../forms.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 import { connectAddress } from "./single-sign-on.ts";
 
 async function renderAccount(context: PageContext, recoveryCodes?: string[]): Promise<VNode> {
@@ -31,8 +30,8 @@ async function renderTokens({ call }: PageContext, created?: string): Promise<VN
   return <TokensPage tokens={(await call(listTokens)).tokens} created={created} />;
 }
 
-export const ACCOUNT_PAGES: Route[] = [
-  ...page({
+export const ACCOUNT_PAGES: Page[] = [
+  page({
     path: "/settings",
     render: (context) => renderAccount(context),
     forms: {
@@ -52,7 +51,7 @@ export const ACCOUNT_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/settings/keys",
     render: async ({ app, call }) => {
       const { keys } = await call(listSshKeys);
@@ -62,7 +61,7 @@ export const ACCOUNT_PAGES: Route[] = [
     forms: { add: submits(addSshKey), remove: submits(deleteSshKey) },
   }),
 
-  ...page({
+  page({
     path: "/settings/tokens",
     render: (context) => renderTokens(context),
     forms: {

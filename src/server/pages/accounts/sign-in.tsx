@@ -9,10 +9,10 @@ import { endSession } from "../../../accounts/sessions.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { canSendMail } from "../../../outbound/mail.ts";
 import { clientAddress } from "../../http/client-address.ts";
+import { isHead } from "../../http/head.ts";
 import { redirect } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
 import { cookieOf, type PageContext, sessionCookie } from "../context.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 import { admit, auditAs, FIRST_FACTOR_COOKIE, openSession } from "./start-session.ts";
 
 function firstFactorHolder(context: PageContext, find = codeHolder): Account {
@@ -20,8 +20,8 @@ function firstFactorHolder(context: PageContext, find = codeHolder): Account {
   return user ?? refuse("gone", "This sign-in took too long. Sign in again.");
 }
 
-export const SIGN_IN_PAGES: Route[] = [
-  ...page({
+export const SIGN_IN_PAGES: Page[] = [
+  page({
     path: "/sign-in",
     render: ({ app: { settings }, query }) => (
       <SignInPage provider={settings.sso_issuer && settings.sso_name} next={query.next} />
@@ -39,7 +39,7 @@ export const SIGN_IN_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/sign-in/second-factor",
     render: (context) => <SecondFactorPage name={firstFactorHolder(context).name} />,
     forms: {
@@ -50,16 +50,18 @@ export const SIGN_IN_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/sign-in/:code",
-    render: ({ app, params, query }) => {
+    render: ({ app, request, params, query }) => {
+      // Mail and chat programs look at a link in this way before anybody has clicked it.
+      if (isHead(request)) return new Response();
       const advice = "Get another on the server with: reviewos admin sign-in-link NAME";
       const user = redeemCode(app, "sign-in", params.code ?? "");
       return admit(app, user ?? refuse("gone", `This link has been used, or has expired. ${advice}`), query.next);
     },
   }),
 
-  ...page({
+  page({
     path: "/reset-password",
     render: ({ app, query }) => <ForgottenPage canMail={canSendMail(app)} isSent={"sent" in query} />,
     forms: {
@@ -70,7 +72,7 @@ export const SIGN_IN_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/reset-password/:code",
     render: ({ app, params: { code = "" } }) => (
       <NewPasswordPage name={requireCode(app, "password reset", code).name} />
@@ -84,7 +86,7 @@ export const SIGN_IN_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/join/:code",
     render: ({ app, params: { code = "" } }) => <JoinPage inviter={requireCode(app, "sign-up", code).name} />,
     forms: {

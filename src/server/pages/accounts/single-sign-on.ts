@@ -4,9 +4,8 @@ import { MINUTE } from "../../../common/time.ts";
 import { authorisationUrl, type Challenge, identify, newChallenge, type Provider } from "../../../outbound/openid.ts";
 import type { App } from "../../../store/app.ts";
 import { redirect } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
 import { cookieHeader, cookieOf, type PageContext } from "../context.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 import { admit, auditAs } from "./start-session.ts";
 
 /** Kept, sealed, by the browser while it is away at the provider. `connect` is set by a user who is signed in. */
@@ -45,8 +44,8 @@ function openJourney(app: App, sealed: string): Journey | undefined {
   }
 }
 
-export const SINGLE_SIGN_ON_PAGES: Route[] = [
-  ...page({
+export const SINGLE_SIGN_ON_PAGES: Page[] = [
+  page({
     path: "/sign-in/sso",
     render: async ({ app, query: { next, connect } }) => {
       const journey: Journey = { ...newChallenge(), until: app.now() + LONGEST_JOURNEY, next, connect };
@@ -55,7 +54,7 @@ export const SINGLE_SIGN_ON_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/sign-in/sso/callback",
     render: async (context) => {
       const { app, actor, query } = context;

@@ -2,23 +2,24 @@ import type { VNode } from "preact";
 import { type MadeLink, UsersPage } from "../../../../views/accounts/users.tsx";
 import { inviteNewcomer, listNewcomers, uninviteNewcomer } from "../../../operations/accounts/invitations.ts";
 import { clearSecondFactor, listUsers, makeResetLink, updateUser } from "../../../operations/accounts/users.ts";
-import type { Route } from "../../http/route.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 
 async function renderUsers({ call, query }: PageContext, made?: MadeLink): Promise<VNode> {
   return <UsersPage {...(await call(listUsers, query))} {...(await call(listNewcomers))} q={query.q} made={made} />;
 }
 
-export const USER_PAGES: Route[] = page({
-  path: "/instance/users",
-  render: (context) => renderUsers(context),
-  forms: {
-    invite: submits(inviteNewcomer, (made, context) => renderUsers(context, made)),
-    uninvite: submits(uninviteNewcomer),
-    update: submits(updateUser),
-    "reset-link": submits(makeResetLink, (made, context) => renderUsers(context, made)),
-    "clear-factor": submits(clearSecondFactor),
-  },
-});
+export const USER_PAGES: Page[] = [
+  page({
+    path: "/instance/users",
+    render: (context) => renderUsers(context),
+    forms: {
+      invite: submits(inviteNewcomer, (made, context) => renderUsers(context, made)),
+      uninvite: submits(uninviteNewcomer),
+      update: submits(updateUser),
+      "reset-link": submits(makeResetLink, (made, context) => renderUsers(context, made)),
+      "clear-factor": submits(clearSecondFactor),
+    },
+  }),
+];

@@ -1,10 +1,11 @@
 // What the pages of an issue and of a pull request have in common.
+
 import type { Discussion } from "../../../../views/issues/discussion.ts";
 import { addComment, deleteComment, editComment } from "../../../operations/issues/comments.ts";
 import { updateIssue } from "../../../operations/issues/issues.ts";
 import type { IssueSummary } from "../../../operations/issues/shapes.ts";
+import type { RepositoryPageContext } from "../context.ts";
 import { type FormHandler, submits } from "../forms.ts";
-import type { RepositoryPageContext } from "../page.tsx";
 
 export function discussionOf(
   { actor, header, can }: RepositoryPageContext,
@@ -42,7 +43,7 @@ export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>
   async comment(context, { body, change }) {
     if (change) await context.call(updateIssue, CHANGES[String(change)]);
     if (change && !String(body).trim()) return undefined;
-    const { comment } = await context.call(addComment, { body });
+    const { comment } = await context.forward(addComment, { body });
     return backTo(context, `comment-${comment.id}`);
   },
 };

@@ -5,9 +5,9 @@ import { ListPage } from "../../../../views/issues/list.tsx";
 import { readConversation } from "../../../operations/issues/comments.ts";
 import * as operations from "../../../operations/issues/issues.ts";
 import { redirect } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
+import type { RepositoryPageContext } from "../context.ts";
 import { submits } from "../forms.ts";
-import { type RepositoryPageContext, repositoryPage, repositoryTopics } from "../page.tsx";
+import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { DISCUSSION_FORMS, discussionOf } from "./discussion.ts";
 
 async function renderIssue(context: RepositoryPageContext): Promise<VNode | Response> {
@@ -19,8 +19,8 @@ async function renderIssue(context: RepositoryPageContext): Promise<VNode | Resp
   return <IssuePage scene={discussionOf(context, issue)} issue={issue} conversation={conversation} labels={labels} />;
 }
 
-export const ISSUE_PAGES: Route[] = [
-  ...repositoryPage({
+export const ISSUE_PAGES: Page[] = [
+  repositoryPage({
     path: "/issues",
     ability: "issue:read",
     render: async ({ header, query, call }) => {
@@ -30,14 +30,14 @@ export const ISSUE_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/issues/new",
     ability: "issue:take-part",
     render: ({ header, query, can }) => <NewIssuePage header={header} given={query} canManage={can("issue:manage")} />,
     forms: { open: submits(operations.openIssue, ({ issue }, { header }) => `${header.path}/issues/${issue.number}`) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/issues/:number",
     ability: "issue:read",
     render: renderIssue,
@@ -45,7 +45,7 @@ export const ISSUE_PAGES: Route[] = [
     forms: DISCUSSION_FORMS,
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/labels",
     ability: "issue:read",
     render: async ({ header, call, can }) => (

@@ -15,10 +15,10 @@ import * as reviewing from "../../../operations/pulls/reviews.ts";
 import { approveForkRun } from "../../../operations/runs/control.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
 import { showTestResults } from "../../../operations/test-results/insight.ts";
-import type { Route } from "../../http/route.ts";
+import type { RepositoryPageContext } from "../context.ts";
 import { type FormHandler, submits } from "../forms.ts";
 import { backTo, DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
-import { type RepositoryPageContext, repositoryPage, repositoryTopics } from "../page.tsx";
+import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { diffBetween } from "../repositories/history.tsx";
 
 async function loadPullView(context: RepositoryPageContext, { summaries = false } = {}): Promise<PullView> {
@@ -110,7 +110,7 @@ const TABS: Record<string, (context: RepositoryPageContext) => Promise<VNode>> =
   ),
 };
 
-export const PULL_PAGES: Route[] = Object.entries(TABS).flatMap(([tab, render]) => {
+export const PULL_PAGES: Page[] = Object.entries(TABS).map(([tab, render]) => {
   const path = `/pull/:number${tab}`;
   return repositoryPage({ path, ability: "pull:read", render, topics: repositoryTopics, forms: FORMS });
 });

@@ -7,12 +7,11 @@ import { QueuePage } from "../../../../views/pulls/queue.tsx";
 import { listLabels } from "../../../operations/issues/issues.ts";
 import * as branches from "../../../operations/pulls/protection.ts";
 import { listPulls, openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
-import type { Route } from "../../http/route.ts";
 import { creates, submits } from "../forms.ts";
-import { repositoryPage, repositoryTopics } from "../page.tsx";
+import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 
-export const PULLS_PAGES: Route[] = [
-  ...repositoryPage({
+export const PULLS_PAGES: Page[] = [
+  repositoryPage({
     path: "/pulls",
     ability: "pull:read",
     render: async ({ header, query, call }) => {
@@ -21,7 +20,7 @@ export const PULLS_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/pulls/new",
     ability: "pull:take-part",
     render: async ({ header, repository, query, call }) => {
@@ -31,7 +30,7 @@ export const PULLS_PAGES: Route[] = [
     forms: { open: submits(openPull, ({ pull }, { header }) => `${header.path}/pull/${pull.number}`) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/queue",
     ability: "pull:read",
     render: async ({ header, call, can }) => (
@@ -41,7 +40,7 @@ export const PULLS_PAGES: Route[] = [
     forms: { dequeue: submits(branches.removeFromMergeQueue) },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/branches",
     ability: "repository:settings",
     render: async ({ header, repository, call }) => {

@@ -1,4 +1,5 @@
 // A repository's files, at GitHub's addresses.
+
 import type { VNode } from "preact";
 import { ContentsPage } from "../../../../views/repositories/contents.tsx";
 import { EmptyRepositoryPage } from "../../../../views/repositories/empty.tsx";
@@ -9,8 +10,8 @@ import { downloadArchive, downloadFile, showContents } from "../../../operations
 import { listCommits, listRefs } from "../../../operations/repositories/history.ts";
 import { showRepository } from "../../../operations/repositories/repositories.ts";
 import { downloadResponse } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
-import { type RepositoryPageContext, repositoryPage } from "../page.tsx";
+import type { RepositoryPageContext } from "../context.ts";
+import { type Page, repositoryPage } from "../page.ts";
 
 const README_NAMES = [/^readme\.(md|markdown)$/i, /^readme(\.(txt|rst|adoc))?$/i];
 
@@ -44,8 +45,8 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
   );
 }
 
-export const BROWSE_PAGES: Route[] = [
-  ...repositoryPage({
+export const BROWSE_PAGES: Page[] = [
+  repositoryPage({
     path: "",
     ability: "repository:read",
     render: async (context) => {
@@ -55,23 +56,21 @@ export const BROWSE_PAGES: Route[] = [
     },
   }),
 
-  ...["/tree/*", "/blob/*"].flatMap((path) =>
-    repositoryPage({ path, ability: "repository:read", render: renderContents }),
-  ),
+  ...["/tree/*", "/blob/*"].map((path) => repositoryPage({ path, ability: "repository:read", render: renderContents })),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/raw/*",
     ability: "repository:read",
     render: async (context) => downloadResponse(await context.call(downloadFile, placeOf(context))),
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/archive/*",
     ability: "repository:read",
-    render: async ({ call, rest }) => {
+    render: async ({ forward, rest }) => {
       const [, ref, format] = /^(.+)\.(tar\.gz|zip)$/.exec(rest) ?? [];
       if (!ref) refuse("not_found", "An archive is named by a branch, tag or commit, and then .tar.gz or .zip.");
-      return downloadResponse(await call(downloadArchive, { ref, format }));
+      return downloadResponse(await forward(downloadArchive, { ref, format }));
     },
   }),
 ];

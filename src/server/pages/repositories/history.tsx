@@ -1,4 +1,5 @@
 // A repository's commits, branches and tags, at GitHub's addresses.
+
 import type { VNode } from "preact";
 import { CommitPage } from "../../../../views/repositories/commit.tsx";
 import { HistoryPage } from "../../../../views/repositories/commits.tsx";
@@ -13,8 +14,8 @@ import { BRANCHES } from "../../../git/refs.ts";
 import { listAnnotations } from "../../../operations/pulls/checks.ts";
 import { compareCommits, listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import { redirect } from "../../http/responses.ts";
-import type { Route } from "../../http/route.ts";
-import { type RepositoryPageContext, repositoryPage } from "../page.tsx";
+import type { RepositoryPageContext } from "../context.ts";
+import { type Page, repositoryPage } from "../page.ts";
 import { placeOf } from "./browse.tsx";
 
 export async function diffBetween(
@@ -50,7 +51,7 @@ async function renderComparison(context: RepositoryPageContext): Promise<VNode |
   return <ComparePage header={header} base={base} head={head} result={result} />;
 }
 
-function refsPage(path: string, kind: "branch" | "tag"): Route[] {
+function refsPage(path: string, kind: "branch" | "tag"): Page {
   return repositoryPage({
     path,
     ability: "repository:read",
@@ -61,12 +62,12 @@ function refsPage(path: string, kind: "branch" | "tag"): Route[] {
   });
 }
 
-export const HISTORY_PAGES: Route[] = [
-  ...["/commits", "/commits/*"].flatMap((path) => {
+export const HISTORY_PAGES: Page[] = [
+  ...["/commits", "/commits/*"].map((path) => {
     return repositoryPage({ path, ability: "repository:read", render: renderHistory });
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/commit/:ref",
     ability: "repository:read",
     render: async (context) => {
@@ -79,10 +80,10 @@ export const HISTORY_PAGES: Route[] = [
     },
   }),
 
-  ...["/compare", "/compare/*"].flatMap((path) => {
+  ...["/compare", "/compare/*"].map((path) => {
     return repositoryPage({ path, ability: "repository:read", render: renderComparison });
   }),
 
-  ...refsPage("/branches", "branch"),
-  ...refsPage("/tags", "tag"),
+  refsPage("/branches", "branch"),
+  refsPage("/tags", "tag"),
 ];

@@ -6,10 +6,9 @@ import { showSecurity } from "../../../operations/accounts/security.ts";
 import { createMirror } from "../../../operations/repositories/mirrors.ts";
 import { createRepository, listRepositories } from "../../../operations/repositories/repositories.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
-import type { Route } from "../../http/route.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 import { addressOf, possibleOwners } from "./settings.tsx";
 
 /** On a profile, the path's `owner` narrows the list. */
@@ -22,8 +21,8 @@ async function repositoriesWithRuns({ app, actor, query, call }: PageContext): P
   return { entries: await Promise.all(entries), next };
 }
 
-export const HOME_PAGES: Route[] = [
-  ...page({
+export const HOME_PAGES: Page[] = [
+  page({
     path: "/",
     render: async (context) => {
       const { app, actor, call } = context;
@@ -36,7 +35,7 @@ export const HOME_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/:owner",
     render: async (context) => {
       const { actor, call } = context;
@@ -47,13 +46,13 @@ export const HOME_PAGES: Route[] = [
     },
   }),
 
-  ...page({
+  page({
     path: "/new",
     render: async (context) => <NewRepositoryPage owners={await possibleOwners(context)} />,
     forms: { create: submits(createRepository, addressOf) },
   }),
 
-  ...page({
+  page({
     path: "/new/mirror",
     render: async (context) => <NewMirrorPage owners={await possibleOwners(context)} />,
     forms: { create: submits(createMirror, addressOf) },

@@ -7,10 +7,9 @@ import * as access from "../../../operations/repositories/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
 import * as repositories from "../../../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
-import type { Route } from "../../http/route.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
-import { repositoryPage } from "../page.tsx";
+import { type Page, repositoryPage } from "../page.ts";
 
 export function addressOf({ repository }: { repository: RepositorySummary }): string {
   return `/${repository.owner}/${repository.name}`;
@@ -23,8 +22,8 @@ export async function possibleOwners({ call }: PageContext): Promise<string[]> {
   return [user, ...organisations.filter(({ role }) => role === "owner")].map(({ name }) => name);
 }
 
-export const REPOSITORY_PAGES: Route[] = [
-  ...repositoryPage({
+export const REPOSITORY_PAGES: Page[] = [
+  repositoryPage({
     path: "/settings",
     ability: "repository:settings",
     render: async ({ header, call }) => {
@@ -44,7 +43,7 @@ export const REPOSITORY_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/access",
     ability: "repository:settings",
     render: async ({ header, repository, call }) => {
@@ -59,7 +58,7 @@ export const REPOSITORY_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/fork",
     ability: "repository:read",
     render: async (context) => <ForkPage header={context.header} owners={await possibleOwners(context)} />,

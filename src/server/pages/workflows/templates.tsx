@@ -4,14 +4,13 @@ import { AccountSettingsLayout } from "../../../../views/components/settings-lay
 import { OwnerTemplates, TEMPLATES_SECTION } from "../../../../views/workflows/templates.tsx";
 import { showUser } from "../../../operations/accounts/account.ts";
 import { deleteTemplate, listOwnerTemplates, publishTemplate } from "../../../operations/workflows/templates.ts";
-import type { Route } from "../../http/route.ts";
 import type { PageContext } from "../context.ts";
 import { creates, submits } from "../forms.ts";
-import { page } from "../page.tsx";
+import { type Page, page } from "../page.ts";
 
 const FORMS = {
-  add: creates(publishTemplate, "name", async ({ call }, { owner }) => {
-    return (await call(listOwnerTemplates, { owner })).templates.map(({ name }) => name);
+  add: creates(publishTemplate, "name", async ({ forward }, { owner }) => {
+    return (await forward(listOwnerTemplates, { owner })).templates.map(({ name }) => name);
   }),
   publish: submits(publishTemplate),
   delete: submits(deleteTemplate),
@@ -21,8 +20,8 @@ async function templatesOf({ call }: PageContext, owner: string): Promise<VNode>
   return <OwnerTemplates owner={owner} {...(await call(listOwnerTemplates, { owner }))} />;
 }
 
-export const TEMPLATE_PAGES: Route[] = [
-  ...page({
+export const TEMPLATE_PAGES: Page[] = [
+  page({
     path: "/settings/templates",
     async render(context) {
       const templates = await templatesOf(context, (await context.call(showUser)).user.name);
@@ -31,7 +30,7 @@ export const TEMPLATE_PAGES: Route[] = [
     forms: FORMS,
   }),
 
-  ...page({
+  page({
     path: "/organisations/:organisation/templates",
     async render(context) {
       const owner = context.params.organisation ?? "";

@@ -2,12 +2,11 @@ import { WorkflowSettingsPage } from "../../../../views/workflows/settings.tsx";
 import { WorkflowsPage } from "../../../../views/workflows/workflows.tsx";
 import { applyTemplate, listRepositoryTemplates } from "../../../operations/workflows/templates.ts";
 import * as workflows from "../../../operations/workflows/workflows.ts";
-import type { Route } from "../../http/route.ts";
 import { submits } from "../forms.ts";
-import { repositoryPage } from "../page.tsx";
+import { type Page, repositoryPage } from "../page.ts";
 
-export const WORKFLOW_PAGES: Route[] = [
-  ...repositoryPage({
+export const WORKFLOW_PAGES: Page[] = [
+  repositoryPage({
     path: "/workflows",
     ability: "workflow:read",
     render: async ({ app, header, repository, call, can }) => (
@@ -30,7 +29,7 @@ export const WORKFLOW_PAGES: Route[] = [
     },
   }),
 
-  ...repositoryPage({
+  repositoryPage({
     path: "/settings/workflows",
     ability: "repository:settings",
     render: async ({ header, call }) => (

@@ -1,38 +1,50 @@
 // The runner protocol's routes that take an attempt's credential.
+
 import * as v from "valibot";
 import { type Asker, archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
+import { issueIdentity } from "../../engine/attempts/identity.ts";
 import { recordProgress, recordReport } from "../../engine/attempts/reports.ts";
 import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { findRepository, gitDirectory, requireRepository } from "../../forge/repositories.ts";
 import { streamArchive } from "../../git/trees.ts";
-import { ActionRequest, Heartbeat, LogChunk, Report } from "../../protocol/messages.ts";
+import {
+  ActionRequest,
+  Heartbeat,
+  type IdentityReply,
+  IdentityRequest,
+  LogChunk,
+  Report,
+} from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
-import type { Route } from "../http/route.ts";
-import { attemptRoute } from "./protocol.ts";
+import { type AttemptRoute, protocolRoute } from "./route.ts";
 
-export const RUNNER_ROUTES: Route[] = [
-  attemptRoute("heartbeat", Heartbeat, ({ app, leaving }, job, known) => {
+export const ATTEMPT_ROUTES: AttemptRoute[] = [
+  protocolRoute("heartbeat", Heartbeat, ({ app, leaving }, job, known) => {
     return heartbeat(app, job, known, leaving());
   }),
 
-  attemptRoute("ping", v.object({}), (_exchange, job) => void requireLease(job)),
+  protocolRoute("oidc", IdentityRequest, async ({ app }, job, { audience }): Promise<IdentityReply> => {
+    return { value: await issueIdentity(app, job, audience) };
+  }),
 
-  attemptRoute("logs", LogChunk, ({ app, request }, job, chunk) => recordProgress(app, job, chunk, request.signal)),
+  protocolRoute("ping", v.object({}), (_exchange, job) => void requireLease(job)),
 
-  attemptRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
+  protocolRoute("logs", LogChunk, ({ app, request }, job, chunk) => recordProgress(app, job, chunk, request.signal)),
 
-  attemptRoute("actions/resolve", ActionRequest, ({ app }, job, action) =>
+  protocolRoute("report", Report, ({ app }, job, report) => recordReport(app, job, report)),
+
+  protocolRoute("actions/resolve", ActionRequest, ({ app }, job, action) =>
     resolveAction(app, ...actionOfJob(app, requireLease(job), action)),
   ),
 
-  attemptRoute("actions/archive", ActionRequest, async ({ app }, job, action) => {
+  protocolRoute("actions/archive", ActionRequest, async ({ app }, job, action) => {
     return new Response(await archiveAction(app, ...actionOfJob(app, requireLease(job), action)));
   }),
 
-  attemptRoute("source", v.object({}), async ({ app }, job) => {
+  protocolRoute("source", v.object({}), async ({ app }, job) => {
     return new Response(await archiveSource(app, requireLease(job)));
   }),
 ];

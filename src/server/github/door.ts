@@ -1,0 +1,123 @@
+// The GitHub-shaped API at /api/v3: finding the endpoint, and answering as GitHub does.
+
+import type { AnyElysia } from "elysia";
+import type { Actor } from "../../accounts/actor.ts";
+import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { authorisedRepository } from "../../forge/access.ts";
+import type { App } from "../../store/app.ts";
+import { readJson } from "../http/bodies.ts";
+import { door, type HttpContext, METHODS, type Serving, UNPARSED } from "../http/context.ts";
+import { tokenActor } from "../http/credentials.ts";
+import { describeFailure } from "../http/responses.ts";
+import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
+import { type Endpoints, type GitHubContext, GitHubRefusal, withoutNulls } from "./context.ts";
+import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
+import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
+import { LABEL_ENDPOINTS } from "./issues/labels.ts";
+import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
+import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
+import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
+import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
+import { RELEASE_ENDPOINTS, UPLOAD_ASSET } from "./releases.ts";
+import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
+import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
+import { REF_ENDPOINTS } from "./repositories/refs.ts";
+import { RUN_ENDPOINTS } from "./runs.ts";
+
+const PREFIX = "/api/v3";
+
+const ENDPOINTS: Endpoints = {
+  ...CONTENT_ENDPOINTS,
+  ...REF_ENDPOINTS,
+  ...STATUS_ENDPOINTS,
+  ...CHECK_ENDPOINTS,
+  ...COMMENT_ENDPOINTS,
+  ...ISSUE_ENDPOINTS,
+  ...LABEL_ENDPOINTS,
+  ...REVIEW_ENDPOINTS,
+  ...PULL_ENDPOINTS,
+  ...COMMIT_ENDPOINTS,
+  ...RELEASE_ENDPOINTS,
+  ...RUN_ENDPOINTS,
+  ...ARTIFACT_ENDPOINTS,
+};
+
+const REPOSITORY = "/repos/{owner}/{repo}";
+
+const TABLE = Object.entries(ENDPOINTS).map(([key, answer]) => {
+  const [method = "", tail = ""] = key.split(" ");
+  const template = REPOSITORY + tail.replace(/\/$/, "");
+  // At most one parameter may hold slashes. `suffix` is what follows it.
+  const [, prefix = template, wide, suffix = ""] = /^(.*)\{(\w+)\*\}(.*)$/.exec(template) ?? [];
+  return { key, answer, method, prefix, wide, suffix, name: `${method} ${template.replace("*", "")}` };
+});
+
+type Row = (typeof TABLE)[number];
+
+const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
+
+export function githubDoor(serving: Serving): AnyElysia {
+  const github = door(serving)
+    .onError(({ error, request }) => failure(serving.app, error, request))
+    .get(PREFIX, () => Response.json({ endpoints: ENDPOINT_NAMES }));
+  for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
+    for (const method of METHODS)
+      github.route(method, path, ({ url }) => noSuchEndpoint(`${method} ${url.pathname}`), UNPARSED);
+  }
+
+  const endpoints = github.resolve(({ app, request }) => ({ actor: tokenActor(app, request) }));
+  for (const row of TABLE) {
+    const { method, prefix, wide, suffix } = row;
+    const path = PREFIX + prefix.replace(/\{(\w+)\}/g, ":$1");
+    if (suffix || !wide)
+      endpoints.route(method, suffix ? `${path}:${wide}${suffix}` : path, (context) => serve(context, row), UNPARSED);
+    else endpoints.route(method, `${path}*`, (context) => serveWide(context, row), UNPARSED);
+  }
+  return endpoints;
+}
+
+type DoorContext = HttpContext & { actor: Actor };
+
+/** A route's `*` has to come last, so `commits/feature/login/status` arrives here as if it named a commit. */
+function serveWide(context: DoorContext, bare: Row): Promise<Response> {
+  const { "*": matched = "", ...params } = context.params;
+  const rest = matched.replace(/\/$/, "");
+  const isBeside = ({ method, prefix }: Row): boolean => method === bare.method && prefix === bare.prefix;
+  const row = TABLE.find((each) => each.suffix && isBeside(each) && rest.endsWith(each.suffix)) ?? bare;
+  const value = rest.slice(0, rest.length - row.suffix.length);
+  return serve({ ...context, params: { ...params, [row.wide ?? ""]: value } }, row);
+}
+
+async function serve(
+  { app, actor, request, url, params, query }: DoorContext,
+  { key, answer }: Row,
+): Promise<Response> {
+  const { owner = "", repo = "" } = params;
+  const repository = authorisedRepository(app.db, actor, owner, repo, "repository:see");
+  const forward: GitHubContext["forward"] = (operation, input) =>
+    operation.forward(app, actor, { ...input, owner, repo });
+  const body = key === UPLOAD_ASSET ? {} : await bodyOf(request);
+  const reply = await answer({ app, request, url, repository, path: params, query, body, call: forward, forward });
+  if (reply === undefined) return new Response(null, { status: 204 });
+  return reply instanceof Response ? reply : Response.json(reply);
+}
+
+async function bodyOf(request: Request): Promise<JsonObject> {
+  const sent = (await readJson(request)) as Json;
+  return isObject(sent) ? withoutNulls(sent) : { items: sent };
+}
+
+/** A bare "Not Found" would be blamed on the token. */
+function noSuchEndpoint(wanted: string): never {
+  const missing = wanted.includes("/graphql") ? "GraphQL API" : `endpoint ${wanted}`;
+  const message = `Not Found. This server is reviewos, and has no ${missing}. GET ${PREFIX} lists what it has.`;
+  throw new GitHubRefusal(404, message, { endpoints: ENDPOINT_NAMES });
+}
+
+function failure(app: App, error: unknown, request: Request): Response {
+  const { status, message } = error instanceof GitHubRefusal ? error : describeFailure(error, request);
+  const usual = status === 422 ? { errors: [{ code: "custom", message }] } : {};
+  const details = error instanceof GitHubRefusal ? error.details : usual;
+  const body = { message, ...details, documentation_url: app.url + PREFIX, status: String(status) };
+  return Response.json(body, { status });
+}

@@ -1,0 +1,54 @@
+import { ORGANISATION_PAGES } from "./accounts/organisations.tsx";
+import { ACCOUNT_PAGES } from "./accounts/settings.tsx";
+import { SIGN_IN_PAGES } from "./accounts/sign-in.tsx";
+import { SINGLE_SIGN_ON_PAGES } from "./accounts/single-sign-on.ts";
+import { USER_PAGES } from "./accounts/users.tsx";
+import { ACTION_SOURCE_PAGES } from "./actions.tsx";
+import { API_REFERENCE_PAGE } from "./api-reference.tsx";
+import { RUN_RESOURCE_PAGES } from "./artifacts.tsx";
+import { DELIVERY_PAGES } from "./environments.tsx";
+import { FLEET_PAGES } from "./fleet.tsx";
+import { INSIGHT_PAGES } from "./insight.tsx";
+import { ISSUE_PAGES } from "./issues/issues.tsx";
+import { NOTIFICATION_PAGES } from "./notifications.tsx";
+import type { Page } from "./page.ts";
+import { PULL_PAGES } from "./pulls/pull.tsx";
+import { PULLS_PAGES } from "./pulls/pulls.tsx";
+import { RELEASE_PAGES } from "./releases.tsx";
+import { BROWSE_PAGES } from "./repositories/browse.tsx";
+import { HISTORY_PAGES } from "./repositories/history.tsx";
+import { HOME_PAGES } from "./repositories/home.tsx";
+import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
+import { RUN_PAGES } from "./runs.tsx";
+import { SECRET_PAGES } from "./secrets.tsx";
+import { TEST_PAGES } from "./test-results.tsx";
+import { TEMPLATE_PAGES } from "./workflows/templates.tsx";
+import { WORKFLOW_PAGES } from "./workflows/workflows.tsx";
+
+export const PAGES: Page[] = [
+  API_REFERENCE_PAGE,
+  ...ACCOUNT_PAGES,
+  ...ACTION_SOURCE_PAGES,
+  ...BROWSE_PAGES,
+  ...DELIVERY_PAGES,
+  ...FLEET_PAGES,
+  ...HISTORY_PAGES,
+  ...HOME_PAGES,
+  ...INSIGHT_PAGES,
+  ...ISSUE_PAGES,
+  ...NOTIFICATION_PAGES,
+  ...ORGANISATION_PAGES,
+  ...PULLS_PAGES,
+  ...PULL_PAGES,
+  ...RELEASE_PAGES,
+  ...REPOSITORY_PAGES,
+  ...RUN_PAGES,
+  ...RUN_RESOURCE_PAGES,
+  ...SECRET_PAGES,
+  ...SIGN_IN_PAGES,
+  ...SINGLE_SIGN_ON_PAGES,
+  ...TEMPLATE_PAGES,
+  ...TEST_PAGES,
+  ...USER_PAGES,
+  ...WORKFLOW_PAGES,
+];

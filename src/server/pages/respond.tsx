@@ -1,0 +1,69 @@
+// From a view to the response that a browser gets.
+
+import type { VNode } from "preact";
+import { renderToString } from "preact-render-to-string";
+import { ErrorPage } from "../../../views/components/error-page.tsx";
+import { type Viewer, ViewerContext } from "../../../views/viewer.ts";
+import type { Account } from "../../accounts/accounts.ts";
+import { csrfToken } from "../../accounts/sessions.ts";
+import { poolsManagedBy } from "../../fleet/pools.ts";
+import { countUnread } from "../../notifications/inbox.ts";
+import type { App } from "../../store/app.ts";
+import { describeFailure, redirect } from "../http/responses.ts";
+import type { PageContext } from "./context.ts";
+
+const PAGE_HEADERS = {
+  "content-type": "text/html; charset=utf-8",
+  "content-security-policy": [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self' data:",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+  ].join("; "),
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cache-control": "private, no-cache",
+};
+
+export function respond(
+  context: PageContext,
+  view: VNode | Response,
+  status = 200,
+  refused?: Viewer["refused"],
+): Response {
+  if (view instanceof Response) return view;
+  const { app, actor, session } = context;
+  const viewer: Viewer = {
+    user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
+    csrf: session && csrfToken(app, session),
+    address: ownAddress(context),
+    now: app.now(),
+    refused,
+  };
+  const html = renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
+  return new Response(`<!doctype html>${html}`, { status, headers: PAGE_HEADERS });
+}
+
+export function ownAddress({ url }: PageContext): string {
+  return url.pathname + url.search;
+}
+
+function describeUser({ db }: App, user: Account): Viewer["user"] {
+  const isAdmin = user.isAdmin === 1;
+  return {
+    name: user.name,
+    isAdmin,
+    unread: countUnread(db, user),
+    maintainsPools: !isAdmin && poolsManagedBy(db, user).length > 0,
+  };
+}
+
+export function failurePage(context: PageContext, error: unknown): Response {
+  const { status, message } = describeFailure(error, context.request);
+  if (status === 401) return redirect(`/sign-in?${new URLSearchParams({ next: ownAddress(context) })}`);
+  return respond(context, <ErrorPage status={status} message={message} />, status);
+}
