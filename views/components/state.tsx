@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { JobState, RunState } from "../../src/protocol/states.ts";
+import { markup } from "../template.ts";
 
 export type State = RunState | JobState;
 
@@ -22,21 +23,11 @@ const SHAPES: Record<State, string> = {
 
 /** Each state has a shape of its own as well as a colour, and carries its word for those who see neither. */
 export function StateIcon({ state }: { state: State }): VNode {
-  return (
-    <svg class={`state-icon ${state}`} viewBox="0 0 16 16" role="img">
-      <title>{state}</title>
-      <path d={SHAPES[state]} />
-    </svg>
-  );
+  return markup`<svg class="state-icon ${state}" viewBox="0 0 16 16" role="img">\
+<title>${state}</title><path d="${SHAPES[state]}"></path>\
+</svg>`;
 }
 
 export function StateLabel({ state }: { state: State }): VNode {
-  return (
-    <span class={`state ${state}`}>
-      <span aria-hidden="true">
-        <StateIcon state={state} />
-      </span>
-      {state}
-    </span>
-  );
+  return markup`<span class="state ${state}"><span aria-hidden="true">${StateIcon({ state })}</span>${state}</span>`;
 }

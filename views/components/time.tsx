@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { duration } from "../../src/common/words.ts";
+import { markup } from "../template.ts";
 import { useViewer } from "../viewer.ts";
 
 const UNITS = [
@@ -18,22 +19,18 @@ function relative(distance: number): string {
 }
 
 /** "5 minutes ago" or "in 2 days", and the date once it is further off than a month or two. */
-export function whenText(time: string, now: number): string {
+function whenText(time: string, now: number): string {
   const distance = Date.parse(time) - now;
   return Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : relative(distance);
 }
 
 export function When({ time }: { time: string }): VNode {
-  return (
-    <time dateTime={time} title={time}>
-      {whenText(time, useViewer().now)}
-    </time>
-  );
+  return markup`<time datetime="${time}" title="${time}">${whenText(time, useViewer().now)}</time>`;
 }
 
 type Timed = { started_at: string | null; finished_at: string | null };
 
-export function elapsedText({ started_at, finished_at }: Timed, now: number): string {
+function elapsedText({ started_at, finished_at }: Timed, now: number): string {
   const end = finished_at ? Date.parse(finished_at) : now;
   return started_at ? duration(end - Date.parse(started_at)) : "";
 }
