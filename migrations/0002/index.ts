@@ -3,9 +3,20 @@ import attempts from "./attempts.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
+import purges from "./purges.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
 
 /** The second format: what changed, in a file for each subject. */
-export const SECOND_FORMAT: string = [runs, outbox, checks, attempts, deletions, actions, suites, schedules].join("\n");
+export const SECOND_FORMAT: string = [
+  runs,
+  outbox,
+  checks,
+  attempts,
+  deletions,
+  actions,
+  suites,
+  schedules,
+  purges,
+].join("\n");

@@ -35,7 +35,7 @@ export const SELECT_REPOSITORIES = `
   SELECT repositories.*, accounts.name AS owner, accounts.kind AS ownerKind,
          accounts.name || '/' || repositories.name AS fullName,
          EXISTS (SELECT 1 FROM mirrors WHERE mirrors.repositoryId = repositories.id) AS isMirror
-  FROM repositories JOIN accounts ON accounts.id = repositories.ownerId`;
+  FROM repositories JOIN accounts ON accounts.id = repositories.ownerId AND repositories.deletedAt IS NULL`;
 
 /** By its name, or else by one that it used to have. */
 export function findRepository(db: Db, owner: string, name: string): Repository | undefined {

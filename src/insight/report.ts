@@ -61,7 +61,7 @@ function workflowsIn(db: Db, { repositoryId, workflowId }: Scope): Workflow[] {
     `SELECT workflows.id, path, workflows.name AS workflow,
             accounts.name AS owner, accounts.name || '/' || repositories.name AS repository
      FROM workflows JOIN repositories ON repositories.id = repositoryId JOIN accounts ON accounts.id = ownerId
-     WHERE ($repositoryId IS NULL OR repositoryId = $repositoryId)
+     WHERE deletedAt IS NULL AND ($repositoryId IS NULL OR repositoryId = $repositoryId)
        AND ($workflowId IS NULL OR workflows.id = $workflowId)`,
     { repositoryId, workflowId },
   );

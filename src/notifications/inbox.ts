@@ -75,7 +75,10 @@ function visibleTo(
 ): [test: string, { userId: number; ids: string }] {
   const own = `userId = $userId ${unreadOnly ? "AND isRead = 0" : ""}`;
   const all = db.column<number>(`SELECT DISTINCT repositoryId FROM notifications WHERE ${own}`, { userId });
-  const ids = all.filter((id) => mayHear(db, userId, repositoryById(db, id) as Repository));
+  const ids = all.filter((id) => {
+    const repository = repositoryById(db, id);
+    return repository && mayHear(db, userId, repository);
+  });
   return [`${own} AND repositoryId IN (SELECT value FROM json_each($ids))`, { userId, ids: JSON.stringify(ids) }];
 }
 

@@ -1,4 +1,5 @@
 import { refuse } from "../common/refusal.ts";
+import { discard } from "../forge/hide-repository.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 
@@ -86,6 +87,7 @@ export function updateWebhook(db: Db, { id }: Webhook, events: string[], isActiv
   db.update("webhooks", { id }, { events: JSON.stringify(events), isActive });
 }
 
-export function deleteWebhook(db: Db, { id }: Webhook): void {
-  db.run("DELETE FROM webhooks WHERE id = $id", { id });
+export function deleteWebhook(app: App, { id }: Webhook): void {
+  app.db.update("webhooks", { id }, { isActive: 0 });
+  discard(app, "webhooks", id);
 }

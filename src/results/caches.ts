@@ -90,7 +90,10 @@ function trimToBudget(app: App, repositoryId: number): void {
 }
 
 export function evictCaches(app: App): void {
-  app.db.run("DELETE FROM caches WHERE usedAt <= $idle", { idle: app.now() - app.settings.cache_idle_days * DAY });
+  // A pass is short, so that requests need not wait for it. The next one carries on.
+  app.db.run("DELETE FROM caches WHERE id IN (SELECT id FROM caches WHERE usedAt <= $idle LIMIT 2000)", {
+    idle: app.now() - app.settings.cache_idle_days * DAY,
+  });
   // The budget may have been lowered since the last write.
   const sql = "SELECT repositoryId FROM caches GROUP BY repositoryId HAVING sum(size) > $budget";
   const budget = app.settings.cache_bytes_per_repository;

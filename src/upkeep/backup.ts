@@ -83,7 +83,10 @@ function takeSnapshot({ folder }: DataFolder, draft: string): Snapshot {
     folder: draft,
     key,
     format,
-    repositoryIds: db.column("SELECT id FROM repositories"),
+    repositoryIds: db
+      // Every column, because a folder of the first format has no deletedAt.
+      .all<{ id: number; deletedAt?: number }>("SELECT * FROM repositories")
+      .flatMap(({ id, deletedAt }) => (deletedAt ? [] : id)),
     lastJobId,
     blobs: keptBlobs(db),
   };

@@ -125,16 +125,17 @@ async function checkRepositories({ folder, isThorough }: Checkup): Promise<Findi
   const root = join(folder, "repositories");
   // Listed first, so that one which is created meanwhile is not taken for a stray.
   const strays = new Set(existsSync(root) ? readdirSync(root) : []);
-  const repositories = db.all<{ id: number; name: string }>(
-    `SELECT repositories.id, accounts.name || '/' || repositories.name AS name
+  const rows = db.all<{ id: number; fullName: string; deletedAt?: number }>(
+    `SELECT repositories.*, accounts.name || '/' || repositories.name AS fullName
      FROM repositories JOIN accounts ON accounts.id = ownerId`,
   );
+  for (const { id } of rows) strays.delete(`${id}.git`);
+  const repositories = rows.filter(({ deletedAt }) => !deletedAt);
   const faults: string[] = [];
-  for (const { id, name } of repositories) {
-    strays.delete(`${id}.git`);
+  for (const { id, fullName } of repositories) {
     const tips = db.column<string>("SELECT DISTINCT sha FROM refs WHERE repositoryId = $id", { id });
     const fault = await whyDamaged(join(root, `${id}.git`), tips, isThorough);
-    if (fault) faults.push(`${name} (${id}.git): ${fault}`);
+    if (fault) faults.push(`${fullName} (${id}.git): ${fault}`);
   }
   if (faults.length > 0) {
     return failed(`${firstFew(faults)}. Restore a backup, or push from a clone into a new repository.`);

@@ -53,7 +53,7 @@ export async function removeLeftovers(app: App, stopping?: AbortSignal): Promise
 }
 
 function noteUses(db: Db, runId: number, { commits, versions, plugins }: InUse): void {
-  if (!db.get("SELECT 1 FROM runs WHERE id = $runId", { runId })) return;
+  if (!db.get("SELECT 1 FROM run_inputs WHERE runId = $runId", { runId })) return;
   const { checkoutSha, sources } = inputOf(db, { id: runId });
   if (checkoutSha) commits.add(checkoutSha);
   for (const source of sources) {

@@ -2,12 +2,15 @@
 import { rm } from "node:fs/promises";
 import { log } from "../common/log.ts";
 import { DAY } from "../common/time.ts";
+import { discard } from "../forge/hide-repository.ts";
 import { logsExpiredUpTo } from "../results/log-archive.ts";
 import { logFolder } from "../results/log-file.ts";
 import type { App } from "../store/app.ts";
+import { inBatches } from "../store/batches.ts";
 
 // A pass is short, so that a backup or a stop need not wait for it. The next one carries on.
 const MOST_RUNS_IN_A_PASS = 2000;
+const MOST_JOBS_DELETED_AT_ONCE = 200;
 
 function cutoff(app: App, days: number): number {
   return days > 0 ? app.now() - days * DAY : 0;
@@ -36,17 +39,17 @@ export async function expireLogs(app: App, stopping?: AbortSignal): Promise<void
   }
   if (done.length === 0) return;
 
-  db.transaction(() => {
-    const ofRuns = "SELECT id FROM jobs WHERE runId IN (SELECT value FROM json_each($ids))";
-    db.run(`DELETE FROM archived_logs WHERE jobId IN (${ofRuns})`, { ids: JSON.stringify(done) });
-    db.run("REPLACE INTO log_expiry (id, finishedAt) VALUES (1, $reached)", { reached });
+  await inBatches(db, done, (id) => {
+    db.run("DELETE FROM archived_logs WHERE jobId IN (SELECT id FROM jobs WHERE runId = $id)", { id });
   });
+  db.run("REPLACE INTO log_expiry (id, finishedAt) VALUES (1, $reached)", { reached });
   log("info", "removed old logs", { runs: done.length });
 }
 
 /** Each workflow keeps its latest run, which its badge shows and the next run's number follows from. */
 const IS_EXPIRED = `
   finishedAt <= $before
+  AND (SELECT deletedAt FROM repositories WHERE id = runs.repositoryId) IS NULL
   AND number < (SELECT max(number) FROM runs AS later WHERE later.workflowId = runs.workflowId)
   AND NOT EXISTS (SELECT 1 FROM artifacts WHERE runId = runs.id AND blob IS NOT NULL)`;
 
@@ -56,9 +59,17 @@ export async function expireRuns(app: App, stopping?: AbortSignal): Promise<void
   let runs = 0;
   for (const id of ids) {
     // Asked again, because it may have been run again since.
-    if (stopping?.aborted || !app.db.run(`DELETE FROM runs WHERE id = $id AND ${IS_EXPIRED}`, { id, before })) continue;
-    await removeLogFiles(app, id);
+    if (stopping?.aborted || !app.db.get(`SELECT 1 FROM runs WHERE id = $id AND ${IS_EXPIRED}`, { id, before }))
+      continue;
+    await removeRun(app, id);
     runs++;
   }
   if (runs > 0) log("info", "removed old runs", { runs });
+}
+
+async function removeRun(app: App, id: number): Promise<void> {
+  const [jobs = 0] = app.db.column<number>("SELECT count(*) FROM jobs WHERE runId = $id", { id });
+  if (jobs > MOST_JOBS_DELETED_AT_ONCE) return discard(app, "runs", id);
+  app.db.run("DELETE FROM runs WHERE id = $id", { id });
+  await removeLogFiles(app, id);
 }

@@ -106,6 +106,7 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
     expect([readdirSync(join(instance.app.folder, "logs")), (await seaweed.keys("logs/")).length]).toEqual([[], 1]);
     expect(await views()).toEqual(before);
     await repository.post("/api/repos/delete", { confirm: `acme/${repository.name}` });
+    await instance.passTime(0);
     await instance.passTime(HOUR);
     expect(await seaweed.keys("logs/")).toEqual([]);
   });

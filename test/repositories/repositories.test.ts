@@ -150,6 +150,7 @@ test("deleting a repository takes its rows, history and logs, and spares its for
   await expect(repository.post("/api/repos/delete", { confirm: "yes" })).rejects.toThrow("422");
   await expect(repository.as(stranger).post("/api/repos/delete", { confirm: row.fullName })).rejects.toThrow("403");
   await repository.post("/api/repos/delete", { confirm: row.fullName });
+  await instance.passTime(0);
   expect(folders.map((folder) => existsSync(folder))).toEqual([false, false]);
 
   const { db } = instance.app;

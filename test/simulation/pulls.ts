@@ -9,7 +9,6 @@ import { recordNewBase } from "../../src/forge/pulls/proposing.ts";
 import { insertPull, pullOf } from "../../src/forge/pulls/pulls.ts";
 import { prepareReview } from "../../src/forge/pulls/reviewing.ts";
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
-import { applyChange } from "../../src/store/changes.ts";
 import { COMMIT, REVIEWER, STRANGER } from "./world.ts";
 
 /** Every generated workflow has a job of this name. */
@@ -102,7 +101,8 @@ export class Pulls {
   }
 
   deleteFork() {
-    return applyChange(this.world.app, async (preparation) => () => deleteRepository(preparation, this.fork));
+    const { app } = this.world;
+    app.db.transaction(() => deleteRepository(app, this.fork));
   }
 
   toggleReviewer() {

@@ -120,7 +120,11 @@ export type TriggerOrigin = {
 };
 
 export function runById(db: Db, id: number): Run | undefined {
-  return db.get("SELECT * FROM runs WHERE id = $id", { id });
+  return db.get(
+    `SELECT runs.* FROM runs JOIN repositories ON repositories.id = repositoryId
+     WHERE runs.id = $id AND deletedAt IS NULL`,
+    { id },
+  );
 }
 
 export function findRun(db: Db, repository: Repository, number: number): Run {

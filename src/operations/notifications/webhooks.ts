@@ -125,7 +125,7 @@ export const deleteWebhook = repositoryOperation({
   input: v.object({ webhook: Positive }),
   output: Nothing,
   commit: ({ app, repository }, { webhook }) => {
-    webhooks.deleteWebhook(app.db, webhooks.findWebhook(app.db, repository.id, webhook));
+    webhooks.deleteWebhook(app, webhooks.findWebhook(app.db, repository.id, webhook));
     return {};
   },
 });

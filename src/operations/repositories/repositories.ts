@@ -117,7 +117,7 @@ export const deleteRepository = repositoryOperation({
   commit: (context, { confirm }) => {
     const { fullName } = context.repository;
     if (confirm !== fullName) refuse("invalid", `To delete it, confirm with its name: ${fullName}`);
-    deleteWithRuns(context, context.repository);
+    deleteWithRuns(context.app, context.repository);
     return {};
   },
 });
