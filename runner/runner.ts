@@ -2,13 +2,14 @@ import { messageOf } from "../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../src/common/time.ts";
 import type { Assignment, ClaimReply } from "../src/protocol/messages.ts";
 import type { Client } from "./client.ts";
-import { type Equipment, surveyMachine } from "./equipment.ts";
+import type { Equipment } from "./equipment.ts";
 import { runLifecycleHook } from "./hooks/lifecycle.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
 import { Removals } from "./job/removals.ts";
 import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
+import { surveyMachine } from "./survey.ts";
 
 const CLAIM_WAIT_SECONDS = 25;
 

@@ -4,7 +4,8 @@ import { delimiter, dirname, join } from "node:path";
 import { capture, perform } from "../machine/machine.ts";
 import { searchPath } from "../steps/environment.ts";
 import { imageVariables } from "../steps/image.ts";
-import { ExitFailure, type Invocation, type RunningStep, runProcess } from "../steps/process.ts";
+import { ExitFailure, runProcess } from "../steps/process.ts";
+import type { Invocation, RunningStep } from "../steps/running-step.ts";
 import type { LoadedAction } from "./load.ts";
 import offerInterpreters from "./offer-interpreters.sh" with { type: "text" };
 

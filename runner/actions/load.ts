@@ -5,7 +5,7 @@ import { parseAction } from "../../src/workflow/parse.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { parseActionReference } from "../../src/workflow/references.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
-import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/action.ts";
+import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/definition.ts";
 import { ServerRefusal } from "../client.ts";
 import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";

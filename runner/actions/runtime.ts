@@ -1,7 +1,8 @@
 // What a JavaScript action runs on: a node that is new enough if the machine has one, and otherwise our own Bun.
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isIsolated, type Job } from "../job/job.ts";
+import { isIsolated } from "../job/bare-job.ts";
+import type { Job } from "../job/job.ts";
 import { type Machine, perform } from "../machine/machine.ts";
 import { runtimesFolder } from "../machine/mounts.ts";
 import { cachedVersions } from "../tool-cache.ts";

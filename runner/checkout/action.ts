@@ -2,31 +2,19 @@
 
 import { mapValues } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
-import type { Action } from "../../src/workflow/schema/action.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { CommandFiles } from "../steps/command-files.ts";
 import { processEnvironment } from "../steps/environment.ts";
-import type { StepNode } from "../steps/nodes.ts";
-import type { RunningStep } from "../steps/process.ts";
+import type { RunningStep, StepNode } from "../steps/running-step.ts";
 import { type Checkout, checkOut, removeCredentials } from "./checkout.ts";
 import { Credentials } from "./credentials.ts";
-import { INPUT_DEFAULTS, readInputs, readServer } from "./inputs.ts";
+import { isCheckoutAction } from "./definition.ts";
+import { readInputs, readServer } from "./inputs.ts";
 import { type CheckoutRequest, ownCommit } from "./request.ts";
-
-/** Stands in for actions/checkout on a server that has no actions host. Its `runs` only says that it has a post step. */
-export const CHECKOUT_ACTION: Action = {
-  inputs: mapValues(INPUT_DEFAULTS, (value) => ({ default: value })),
-  outputs: {},
-  runs: { using: "node24", main: "built in", post: "built in", "pre-if": "always()", "post-if": "always()" },
-};
 
 /** The checkouts whose credentials a post step has yet to remove. */
 const persisted = new WeakMap<StepNode, Checkout>();
-
-export function isCheckoutAction(uses: string): boolean {
-  return /^(https?:\/\/[^/]+\/)?actions\/checkout@/i.test(uses);
-}
 
 /** Other code, such as a fork's head under pull_request_target, must not bring its hooks with it. */
 export function checksOutOwnCommit(job: Job, uses: string, inputs: Record<string, string>): boolean {

@@ -1,7 +1,8 @@
 // The runner's own checkout. It leaves behind what actions/checkout does, and uses the runner's mirror where it can.
 import { join } from "node:path";
 import { git } from "../../src/git/spawn.ts";
-import { isIsolated, type Job } from "../job/job.ts";
+import { isIsolated } from "../job/bare-job.ts";
+import type { Job } from "../job/job.ts";
 import { statJobPath } from "../job/job-files.ts";
 import type { Variables } from "../machine/machine.ts";
 import type { Setting } from "./config-text.ts";

@@ -1,12 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
-import { isGranted, type Job } from "../job/job.ts";
+import { isGranted } from "../job/bare-job.ts";
+import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { CERTIFICATES, inherit, PROXIES } from "../machine/inherited.ts";
-import type { Command, Launch, Machine, Variables } from "../machine/machine.ts";
-import { certificateMounts, type Mount, sharedMounts, writableFolders, writableMounts } from "../machine/mounts.ts";
+import type { Command, Launch, Machine, Mount, Variables } from "../machine/machine.ts";
+import { certificateMounts, sharedMounts, writableFolders, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { interruptible } from "../machine/processes.ts";

@@ -2,10 +2,10 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../src/common/refusal.ts";
-import type { Job } from "../job/job.ts";
+import type { BareJob } from "../job/bare-job.ts";
 import type { StepLog } from "../job/step-log.ts";
-import type { Variables } from "../machine/machine.ts";
-import { folderMounts, type Mount } from "../machine/mounts.ts";
+import type { Mount, Variables } from "../machine/machine.ts";
+import { folderMounts } from "../machine/mounts.ts";
 import { IS_ROOT } from "../machine/programs.ts";
 import type { Firewall } from "../network/firewall.ts";
 import { type ContainerDefinition, optionValue } from "./definition.ts";
@@ -37,7 +37,7 @@ export class JobEngine {
   readonly #volumes = new Set<string>();
 
   constructor(
-    private readonly job: Job,
+    private readonly job: BareJob,
     readonly engine: Engine,
     readonly fence?: Firewall,
   ) {

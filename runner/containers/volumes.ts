@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { quote } from "../../src/common/words.ts";
-import { isGranted, type Job } from "../job/job.ts";
+import { type BareJob, isGranted } from "../job/bare-job.ts";
 import { isInside } from "../machine/mounts.ts";
 import type { Engine } from "./engine.ts";
 
@@ -19,7 +19,7 @@ export function readVolume(text: string): Volume {
 }
 
 /** Returns the path to mount. A runner that isolates its jobs shares only what its operator has listed. */
-export function allowedSource(job: Job, engine: Engine, written: string): string {
+export function allowedSource(job: BareJob, engine: Engine, written: string): string {
   const { container_volumes: listed } = job.settings;
   const { isolation } = job.equipment;
   const source = realOrPlain(written);

@@ -8,11 +8,10 @@ import type { JobStage } from "../../src/workflow/hooks.ts";
 import { helperFolder } from "../job/helpers.ts";
 import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
-import { jobStatus } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
-import type { Frame } from "../steps/frame.ts";
-import type { StepNode } from "../steps/nodes.ts";
-import { ExitFailure, type RunningStep, runProcess } from "../steps/process.ts";
+import { jobStatus } from "../steps/frame.ts";
+import { ExitFailure, runProcess } from "../steps/process.ts";
+import type { Frame, RunningStep, StepNode } from "../steps/running-step.ts";
 import { type Hook, installPlugin, machineHooks, repositoryHooks } from "./discovery.ts";
 
 export class Hooks {

@@ -18,7 +18,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { isInside } from "../machine/mounts.ts";
-import { isIsolated, type Job } from "./job.ts";
+import { type BareJob, isIsolated } from "./bare-job.ts";
 
 /** Linux's flag for taking hold of a file without opening it, which for a pipe or a device would have effects. */
 const O_PATH = 0o10000000;
@@ -31,13 +31,13 @@ const NOT_OWN = "it is missing, or is not an ordinary file in the job's folders.
 export type HeldFile = Disposable & { path: string };
 
 /** Where the path is on the runner's disk, going by its name alone. Nothing if it is not in the job's own folders. */
-function onDisk({ machine }: Job, path: string): string | undefined {
+function onDisk({ machine }: BareJob, path: string): string | undefined {
   const mount = machine.ownFolders.findLast(({ target }) => isInside(path, target));
   return mount && mount.source + path.slice(mount.target.length);
 }
 
 /** The path with its links followed, as they lead on the job's machine. */
-export function realJobPath(job: Job, path: string): string {
+export function realJobPath(job: BareJob, path: string): string {
   if (!isIsolated(job)) return realpathSync(path);
   const pending = path.split("/");
   let real = "/";
@@ -58,7 +58,7 @@ export function realJobPath(job: Job, path: string): string {
 }
 
 /** Throws if the job is isolated and this is not one of its own files or folders. */
-export function holdJobPath(job: Job, path: string): HeldFile {
+export function holdJobPath(job: BareJob, path: string): HeldFile {
   if (!isIsolated(job)) return { path, [Symbol.dispose]() {} };
   const file = onDisk(job, realJobPath(job, path));
   if (!file || !existsSync(file)) throw new Error(NOT_OWN);
@@ -73,7 +73,7 @@ export function holdJobPath(job: Job, path: string): HeldFile {
   throw new Error(NOT_OWN);
 }
 
-export function tryToHold(job: Job, path: string): HeldFile | undefined {
+export function tryToHold(job: BareJob, path: string): HeldFile | undefined {
   try {
     return holdJobPath(job, path);
   } catch {
@@ -82,7 +82,7 @@ export function tryToHold(job: Job, path: string): HeldFile | undefined {
 }
 
 /** Nothing for what is not there, or is not the job's own. Links are followed. */
-export function statJobPath(job: Job, path: string): Stats | undefined {
+export function statJobPath(job: BareJob, path: string): Stats | undefined {
   try {
     using held = holdJobPath(job, path);
     return statSync(held.path);
@@ -91,18 +91,18 @@ export function statJobPath(job: Job, path: string): Stats | undefined {
   }
 }
 
-export function listJobFolder(job: Job, path: string): Dirent[] {
+export function listJobFolder(job: BareJob, path: string): Dirent[] {
   using held = holdJobPath(job, path);
   return readdirSync(held.path, { withFileTypes: true });
 }
 
-export function readJobFile(job: Job, path: string): Buffer {
+export function readJobFile(job: BareJob, path: string): Buffer {
   using file = holdJobPath(job, path);
   if (Bun.file(file.path).size > LARGEST_FILE_BYTES) throw new Error("it is over the limit of 16 MiB.");
   return readFileSync(file.path);
 }
 
-export function readJobText(job: Job, path: string): string {
+export function readJobText(job: BareJob, path: string): string {
   return new TextDecoder().decode(readJobFile(job, path));
 }
 

@@ -1,60 +1,8 @@
-import { join } from "node:path";
-import type { Assignment } from "../../src/protocol/messages.ts";
-import type { Capability } from "../../src/workflow/schema/plugin.ts";
-import type { Client } from "../client.ts";
 import type { JobEngine } from "../containers/job-engine.ts";
-import type { Equipment } from "../equipment.ts";
-import type { Launch, Machine } from "../machine/machine.ts";
-import type { RunnerSettings } from "../settings.ts";
-import type { Folders } from "./folders.ts";
-import type { Journal } from "./journal.ts";
-
-/** `shell` is how to start a shell on the job's machine, in the folder and environment of the step that failed. */
-export type FailureHandler = (stepName: string, shell: Launch) => Promise<void>;
+import type { BareJob } from "./bare-job.ts";
 
 /** What is fixed for one attempt at a job. What its steps change is in `JobState`. */
-export type Job = Readonly<{
-  assignment: Assignment;
-  settings: RunnerSettings;
-  equipment: Equipment;
-  client: Client;
-  journal: Journal;
-  folders: Folders;
-  /** `NO_MACHINE` during the first part of set-up. `openMachine` returns the job with its own. */
-  machine: Machine;
+export type Job = BareJob & {
   /** Absent if the runner has no engine that this job may use. */
-  containers?: JobEngine;
-  /** The job was cancelled or ran out of time. Steps whose `if` allows it still run. */
-  cancelled: AbortSignal;
-  /** No more steps may run, as after a forced cancellation. The hooks that tidy up still do. */
-  stopped: AbortSignal;
-  /** Nothing more may run at all. */
-  abandoned: AbortSignal;
-  /** What is undone when the job ends, last first. */
-  cleanUp: AsyncDisposableStack;
-  /** Only under `reviewos exec`. */
-  local?: LocalRun;
-}>;
-
-export type LocalRun = {
-  /** Stands for the server, whose address differs every time. */
-  workingTree: string;
-  /** For the one thing that its user has to hear from the runner: that there is no sandbox. */
-  warn: (line: string) => void;
-  /** Called when a step's process has failed the job, while everything is still in place. */
-  onFailure?: FailureHandler;
-  /** Repositories that are on this machine and the job's to read, by full name. They need no mirror. */
-  gitDirectories: Map<string, string>;
+  readonly containers?: JobEngine;
 };
-
-export function isIsolated({ machine }: Job): boolean {
-  return machine.kind !== "host";
-}
-
-export function isGranted({ assignment }: Pick<Job, "assignment">, capability: Capability): boolean {
-  return assignment.trusted && assignment.plugins.some(({ requires }) => requires.includes(capability));
-}
-
-export function eventPath({ temp }: Folders): string {
-  return join(temp, "_github_workflow", "event.json");
-}

@@ -1,5 +1,6 @@
 import { messageOf } from "../../src/common/refusal.ts";
-import { type Equipment, removeJobsFiles } from "../equipment.ts";
+import type { Equipment } from "../equipment.ts";
+import { removeJobsFiles } from "../survey.ts";
 import type { JobRoot } from "./folders.ts";
 
 /** The folders of finished jobs, which are removed while the runner reports and takes its next job. */

@@ -3,7 +3,8 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Annotation, Report } from "../../src/protocol/messages.ts";
 import { resolveText } from "../../src/workflow/expressions/template.ts";
-import { type Frame, scopeOf } from "../steps/frame.ts";
+import { scopeOf } from "../steps/frame.ts";
+import type { Frame } from "../steps/running-step.ts";
 import type { StepLog } from "./step-log.ts";
 
 type Results = { outputs: Report["outputs"]; url?: string };

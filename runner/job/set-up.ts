@@ -1,17 +1,19 @@
 import { resolveTexts } from "../../src/workflow/expressions/template.ts";
 import { flattenSteps } from "../../src/workflow/schema/steps.ts";
-import { checkOutImplicitly, isCheckoutAction } from "../checkout/action.ts";
+import { checkOutImplicitly } from "../checkout/action.ts";
+import { isCheckoutAction } from "../checkout/definition.ts";
 import { Container } from "../containers/container.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { Host } from "../machine/host.ts";
 import { openMachine, readContainers } from "../machine/open.ts";
 import { startServices } from "../services/services.ts";
-import { type Frame, scopeOf } from "../steps/frame.ts";
-import { prepareSteps, type StepNode } from "../steps/nodes.ts";
+import { scopeOf } from "../steps/frame.ts";
+import { prepareSteps } from "../steps/nodes.ts";
+import type { Frame, StepNode } from "../steps/running-step.ts";
+import { eventPath } from "./bare-job.ts";
 import { foldersOnDisk } from "./folders.ts";
 import { installHelpers } from "./helpers.ts";
 import { seedHome } from "./home.ts";
-import { eventPath } from "./job.ts";
 import type { StepLog } from "./step-log.ts";
 import { provideToolchain } from "./toolchain.ts";
 

@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../src/common/json.ts";
-import type { Frame } from "../steps/frame.ts";
 import { Matchers } from "../steps/matchers.ts";
 import type { StepLog } from "./step-log.ts";
 
@@ -22,9 +21,4 @@ export type JobState = {
 
 export function initialState(): JobState {
   return { env: {}, path: [], matchers: new Matchers(), context: { services: {} }, onCheckout: [] };
-}
-
-export function jobStatus({ job, state }: Frame): "success" | "failure" | "cancelled" {
-  if (job.cancelled.aborted) return "cancelled";
-  return state.failure ? "failure" : "success";
 }

@@ -1,7 +1,7 @@
 // A repository that names its tools in a pantry file gets them on the PATH of every step.
 import { delimiter, join } from "node:path";
 import { capture } from "../machine/machine.ts";
-import type { Frame } from "../steps/frame.ts";
+import type { Frame } from "../steps/running-step.ts";
 import { statJobPath } from "./job-files.ts";
 import type { StepLog } from "./step-log.ts";
 

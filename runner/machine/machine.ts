@@ -1,5 +1,4 @@
 import { NEVER } from "../../src/common/time.ts";
-import type { Mount } from "./mounts.ts";
 
 export type Variables = Record<string, string>;
 
@@ -74,3 +73,5 @@ export async function perform(machine: Machine, argv: string[], options?: Comman
   if (status !== 0) throw new Error(output || `${argv[0]} ended with exit status ${status}.`);
   return output;
 }
+
+export type Mount = { source: string; target: string; isWritable?: boolean };

@@ -1,12 +1,12 @@
 // What an isolated job is shown of the runner's files. Other jobs, git mirrors and the action cache are not among them.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Folders } from "../job/folders.ts";
 import { ownFiles } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { CERTIFICATES, inherit } from "./inherited.ts";
-
-export type Mount = { source: string; target: string; isWritable?: boolean };
+import type { Mount } from "./machine.ts";
 
 export function inPlace(path: string): Mount {
   return { source: path, target: path };

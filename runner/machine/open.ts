@@ -10,7 +10,8 @@ import { toolkitFor } from "../actions/toolkit.ts";
 import { Container } from "../containers/container.ts";
 import { type ContainerDefinition, readDefinition } from "../containers/definition.ts";
 import { JobEngine } from "../containers/job-engine.ts";
-import { isGranted, type Job } from "../job/job.ts";
+import { isGranted } from "../job/bare-job.ts";
+import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { type Firewall, missingForInternet, raiseFence } from "../network/firewall.ts";
 import { socketTo } from "../network/relay.ts";
@@ -21,8 +22,7 @@ import { clearInstalled } from "../services/installed.ts";
 import { holdPorts } from "../services/ports.ts";
 import type { Service } from "../services/service.ts";
 import { Host } from "./host.ts";
-import type { Machine } from "./machine.ts";
-import type { Mount } from "./mounts.ts";
+import type { Machine, Mount } from "./machine.ts";
 
 /** A job's `container` and `services`, with their expressions filled in. */
 export type WantedContainers = { container?: ContainerDefinition; services: Service[] };

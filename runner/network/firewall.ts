@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { SPECIAL_IPV4_RANGES } from "../../src/common/networks.ts";
 import { supervise } from "../../src/common/supervise.ts";
 import { MINUTE } from "../../src/common/time.ts";
-import type { Job } from "../job/job.ts";
+import type { BareJob } from "../job/bare-job.ts";
 import { writeForJob } from "../job/job-files.ts";
-import type { Mount } from "../machine/mounts.ts";
+import type { Mount } from "../machine/machine.ts";
 import { Peer } from "../machine/peer.ts";
 import { findProgram, shellQuote, systemPath } from "../machine/programs.ts";
 import { ownCommand } from "../own-command.ts";
@@ -50,7 +50,7 @@ export function canOpenTun(): boolean {
   }
 }
 
-export async function raiseFence(job: Job): Promise<Firewall> {
+export async function raiseFence(job: BareJob): Promise<Firewall> {
   const hasInternet = missingForInternet().length === 0;
   // The server may be at an address that is closed to the job. So it is relayed, and its name points at the relay.
   const servers = serverAddresses(job).map((outside, index) => {
@@ -109,7 +109,7 @@ function firewall(allowed: string[]): string {
   return `table inet fence { chain output { ${rules.join("; ")}; }; }`;
 }
 
-async function connectToInternet({ cleanUp }: Job, pid: number): Promise<void> {
+async function connectToInternet({ cleanUp }: BareJob, pid: number): Promise<void> {
   const guards = ["--disable-host-loopback", "--enable-sandbox", "--enable-seccomp"];
   const argv = [
     "slirp4netns",

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync } from "node:fs";
 import { connect, createServer, isIP, type Server } from "node:net";
 import { join } from "node:path";
-import type { Job } from "../job/job.ts";
+import type { BareJob } from "../job/bare-job.ts";
 import { answerRequests, type Peer } from "../machine/peer.ts";
 
 const MOST_CONNECTIONS = 256;
@@ -29,7 +29,7 @@ export function serveAsRelay(): Promise<never> {
 }
 
 /** The server as the runner knows it, and as the job's variables name it. */
-export function serverAddresses({ settings, assignment }: Job): Address[] {
+export function serverAddresses({ settings, assignment }: BareJob): Address[] {
   const origins = new Set(
     [settings.url, String(assignment.contexts.github.server_url)].map((url) => new URL(url).origin),
   );
@@ -44,13 +44,13 @@ export function isLoopback(host: string): boolean {
 }
 
 /** Makes `outside` answer at `inside`, in the network where the relay runs, until the job ends. */
-export async function relayIn(job: Job, relay: Peer<Route>, outside: Address, inside: string): Promise<void> {
+export async function relayIn(job: BareJob, relay: Peer<Route>, outside: Address, inside: string): Promise<void> {
   const socket = await socketTo(job, outside);
   await relay.ask({ from: { host: inside === "localhost" ? "127.0.0.1" : inside, port: outside.port }, to: socket });
 }
 
 /** A Unix socket that the job may use, whichever user it is, and that leads where the runner may go. */
-export async function socketTo({ folders, cleanUp }: Job, to: Route["to"]): Promise<{ path: string }> {
+export async function socketTo({ folders, cleanUp }: BareJob, to: Route["to"]): Promise<{ path: string }> {
   const socket = { path: join(folders.scratch, `${crypto.randomUUID().slice(0, 6)}.sock`) };
   const server = await forward({ from: socket, to });
   cleanUp.defer(() => void server.close());

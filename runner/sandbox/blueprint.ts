@@ -1,5 +1,5 @@
 // What the runner tells the process that assembles a sandbox. `sandbox.ts` describes the whole.
-import type { Mount } from "../machine/mounts.ts";
+import type { Mount } from "../machine/machine.ts";
 import type { SandboxIds } from "./ids.ts";
 
 /** The sandbox's own commands, such as sudo. They come first on the job's PATH. */

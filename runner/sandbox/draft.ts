@@ -1,13 +1,18 @@
 // Draws up one job's blueprint, and makes the folders and layers that it names.
+
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { GITHUB_HOME } from "../job/folders.ts";
-import { folderMounts, type Mount } from "../machine/mounts.ts";
+import type { SandboxSupport } from "../equipment.ts";
+import { type Folders, GITHUB_HOME } from "../job/folders.ts";
+import type { Mount } from "../machine/machine.ts";
+import { folderMounts } from "../machine/mounts.ts";
 import { findProgram, IS_ROOT } from "../machine/programs.ts";
+import type { Firewall } from "../network/firewall.ts";
 import { ownCommand } from "../own-command.ts";
+import type { RunnerSettings } from "../settings.ts";
 import { type Blueprint, type Overlay, type Owner, TOOL_CACHE } from "./blueprint.ts";
 import { Layers } from "./layers.ts";
-import type { SandboxPlan } from "./sandbox.ts";
+import type { SavedTools } from "./saved-tools.ts";
 import { aptSettings, podmanSettings, WRITTEN_FOR_EACH_JOB } from "./system.ts";
 import { machineView } from "./view.ts";
 
@@ -79,3 +84,16 @@ export function tmpMount({ folders }: SandboxPlan): Mount {
 function canGiveContainersNetwork({ support }: SandboxPlan): boolean {
   return ["slirp4netns", "pasta"].some(findProgram) && support.canOpenTun;
 }
+
+export type SandboxPlan = {
+  settings: RunnerSettings;
+  folders: Folders;
+  support: SandboxSupport;
+  /** What is undone after the sandbox has closed. */
+  cleanUp: AsyncDisposableStack;
+  isTrusted: boolean;
+  /** Without one, it shares the machine's network. */
+  fence?: Firewall;
+  granted?: Mount[];
+  savedTools?: SavedTools;
+};

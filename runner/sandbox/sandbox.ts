@@ -3,27 +3,24 @@
 // Its files are overlays on the machine's (`view.ts`) and on cached copies of /etc and /var (`layers.ts`). The runner draws up
 // a blueprint (`draft.ts`). A second copy of the program, in namespaces of its own, mounts it (`inside/assemble.ts`), and a
 // third then runs the job's commands as the job's user (`inside/agent.ts`).
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { SECOND } from "../../src/common/time.ts";
-import type { Folders } from "../job/folders.ts";
+import type { SandboxSupport } from "../equipment.ts";
 import { inherit } from "../machine/inherited.ts";
-import type { Command, Machine, Variables } from "../machine/machine.ts";
-import { type Mount, writableMounts } from "../machine/mounts.ts";
+import type { Command, Machine, Mount, Variables } from "../machine/machine.ts";
+import { writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
-import type { Firewall } from "../network/firewall.ts";
 import { ownCommand } from "../own-command.ts";
-import type { RunnerSettings } from "../settings.ts";
 import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
-import { changesFolder, draftBlueprint, tmpMount } from "./draft.ts";
+import { changesFolder, draftBlueprint, type SandboxPlan, tmpMount } from "./draft.ts";
 import { JOB_USER, ownersId } from "./ids.ts";
 import type { AgentRequest } from "./inside/agent.ts";
 import { JobGroups } from "./limits.ts";
-import type { SavedTools } from "./saved-tools.ts";
-import type { SandboxSupport } from "./support.ts";
 
 // Longer than the agent takes to work up to SIGKILL. A job can stop the agent, but not this.
 const LONGEST_INTERRUPT = 15 * SECOND;
@@ -35,19 +32,6 @@ const JOIN_GROUPS = `
   while [ "$1" != -- ]; do echo 0 > "$1"; shift; done; shift
   echo 500 2> /dev/null > /proc/self/oom_score_adj || true
   exec "$@"`;
-
-export type SandboxPlan = {
-  settings: RunnerSettings;
-  folders: Folders;
-  support: SandboxSupport;
-  /** What is undone after the sandbox has closed. */
-  cleanUp: AsyncDisposableStack;
-  isTrusted: boolean;
-  /** Without one, it shares the machine's network. */
-  fence?: Firewall;
-  granted?: Mount[];
-  savedTools?: SavedTools;
-};
 
 export class Sandbox implements Machine {
   readonly kind = "sandbox";

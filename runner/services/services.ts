@@ -5,7 +5,7 @@ import { serviceOf } from "../../src/workflow/images.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { Variables } from "../machine/machine.ts";
-import type { Frame } from "../steps/frame.ts";
+import type { Frame } from "../steps/running-step.ts";
 import { startInContainer } from "./in-container.ts";
 import { installedServices, startInstalled } from "./installed.ts";
 import { kindOf } from "./kinds.ts";

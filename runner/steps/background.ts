@@ -2,9 +2,8 @@
 import { allOf } from "../../src/common/words.ts";
 import type { JobFailure, JobState } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
-import type { Frame } from "./frame.ts";
-import type { StepNode } from "./nodes.ts";
 import { runStage } from "./run-step.ts";
+import type { Frame, StepNode } from "./running-step.ts";
 
 const MOST_AT_ONCE = 10;
 

@@ -6,7 +6,7 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Job } from "../job/job.ts";
 import { readJobText, writeForJob } from "../job/job-files.ts";
-import type { RunningStep } from "./process.ts";
+import type { RunningStep } from "./running-step.ts";
 
 /** Either would run code inside every later action. */
 const BLOCKED_VARIABLES = ["NODE_OPTIONS", "BUN_OPTIONS"];

@@ -10,7 +10,7 @@ import type { WorkflowCommand } from "./command-syntax.ts";
 import { fromCommand } from "./findings.ts";
 import { isDebugging } from "./frame.ts";
 import { type MatcherDefinition, parseMatchers } from "./matchers.ts";
-import type { RunningStep } from "./process.ts";
+import type { RunningStep } from "./running-step.ts";
 
 type Handler = (step: RunningStep, command: WorkflowCommand) => void;
 

@@ -7,7 +7,7 @@ import type { Variables } from "../machine/machine.ts";
 import type { CommandFiles } from "./command-files.ts";
 import { githubOf, runnerContext } from "./frame.ts";
 import { ghVariables } from "./gh.ts";
-import type { Invocation, RunningStep } from "./process.ts";
+import type { Invocation, RunningStep } from "./running-step.ts";
 
 /** Entries of the `github` context that have no variable. */
 const UNEXPORTED = new Set(["token", "event", "repositoryUrl", "secret_source", "action_status"]);

@@ -1,41 +1,13 @@
-// A frame is where a list of steps runs: the job itself, or one use of a composite action.
+// The contexts and the status that a frame gives to expressions.
+
 import { dirname } from "node:path";
 import { type JsonObject, lookUp } from "../../src/common/json.ts";
 import type { Scope, Status } from "../../src/workflow/expressions/evaluate.ts";
 import { hashFiles } from "../hash-files.ts";
-import { eventPath, type Job } from "../job/job.ts";
-import { initialState, type JobState, jobStatus } from "../job/state.ts";
-import type { StepNode } from "./nodes.ts";
-
-export type StepResult = { outputs: Record<string, string>; outcome: string; conclusion: string };
-
-export type Frame = {
-  job: Job;
-  state: JobState;
-  /** The `steps` context. */
-  steps: Record<string, StepResult>;
-  /** Steps that have begun, in the order they did, whose post stages are owed. */
-  started: Set<StepNode>;
-  /** The calling steps' `env`, which lies over the job's. */
-  env: Record<string, string>;
-  /** `defaults.run`, which composite actions do not inherit. */
-  defaults: Record<string, string>;
-  /** Steps whose `if` allows it still run after this. */
-  cancelled: AbortSignal;
-  /** No step runs after this. */
-  stopped: AbortSignal;
-  /** The name of the step that was running when the frame was cancelled. */
-  interruptedAt?: string;
-  composite?: {
-    inputs: Record<string, string>;
-    /** Its entries in the `github` context, such as `action_path`. */
-    github: JsonObject;
-    /** Set by the first of its own steps to fail. */
-    failure?: Error;
-    /** In its main stage, `success()` and `failure()` describe the action. In the others, the job. */
-    isMain: boolean;
-  };
-};
+import { eventPath } from "../job/bare-job.ts";
+import type { Job } from "../job/job.ts";
+import { initialState } from "../job/state.ts";
+import type { Frame } from "./running-step.ts";
 
 const OS_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
 
@@ -125,4 +97,9 @@ function contextsOf(frame: Frame, step: StepExtras): JsonObject {
     delete all.secrets;
   }
   return all;
+}
+
+export function jobStatus({ job, state }: Frame): "success" | "failure" | "cancelled" {
+  if (job.cancelled.aborted) return "cancelled";
+  return state.failure ? "failure" : "success";
 }

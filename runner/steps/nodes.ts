@@ -5,25 +5,7 @@ import { type LoadedAction, loadAction, type Provenance } from "../actions/load.
 import { requireRunnable } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
-import type { Frame } from "./frame.ts";
-
-export type Stage = "pre" | "main" | "post";
-
-/** One use of a step, with what it keeps from one stage to the next. */
-export type StepNode = {
-  step: WorkStep;
-  /** `github.action`: its id, or a name made up for it. */
-  label: string;
-  provenance: Provenance;
-  /** A workspace action is absent until its turn, because an earlier step may be what writes it. */
-  action?: LoadedAction;
-  /** A composite action's own steps. */
-  children: StepNode[];
-  /** What it saved through GITHUB_STATE. */
-  state: Record<string, string>;
-  /** What a composite action's steps have done so far. */
-  inner: Pick<Frame, "steps" | "started">;
-};
+import type { Stage, StepNode } from "./running-step.ts";
 
 /** Fetches every remote action now, nested ones too, so that a missing one fails the job before any step has run. */
 export async function prepareSteps(job: Job, steps: Step[], provenance: Provenance, log: StepLog): Promise<StepNode[]> {

@@ -3,7 +3,7 @@ import { parseCommand, type WorkflowCommand } from "./command-syntax.ts";
 import { allowsUnsecure, COMMANDS } from "./commands.ts";
 import { fromMatch } from "./findings.ts";
 import type { MatchReader } from "./matchers.ts";
-import type { RunningStep } from "./process.ts";
+import type { RunningStep } from "./running-step.ts";
 
 const LONGEST_LINE = 1024 * 1024;
 

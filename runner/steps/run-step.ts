@@ -10,9 +10,10 @@ import type { ControlStep, WorkStep } from "../../src/workflow/schema/steps.ts";
 import { runAction } from "../actions/run-action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { shellIn } from "../machine/shell.ts";
-import { type Frame, scopeOf, statusOf } from "./frame.ts";
-import { conditionOf, type Stage, type StepNode, titleOf } from "./nodes.ts";
-import { ExitFailure, type RunningStep } from "./process.ts";
+import { scopeOf, statusOf } from "./frame.ts";
+import { conditionOf, titleOf } from "./nodes.ts";
+import { ExitFailure } from "./process.ts";
+import type { Frame, RunningStep, Stage, StepNode } from "./running-step.ts";
 import { runScript } from "./script.ts";
 
 type Ending = { outcome: Outcome; reason?: string; error?: Error };

@@ -6,7 +6,8 @@ import { resolveText } from "../../src/workflow/expressions/template.ts";
 import type { RunStep } from "../../src/workflow/schema/steps.ts";
 import { writeForJob } from "../job/job-files.ts";
 import { scopeOf } from "./frame.ts";
-import { type RunningStep, runProcess } from "./process.ts";
+import { runProcess } from "./process.ts";
+import type { RunningStep } from "./running-step.ts";
 
 type Shell = { command: string; extension: string; wrap?: (script: string) => string };
 

@@ -3,9 +3,10 @@ import { GITHUB_RESULTS } from "../../src/protocol/states.ts";
 import { type ControlStep, flattenSteps, type Step } from "../../src/workflow/schema/steps.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { Background } from "./background.ts";
-import { type Frame, scopeOf } from "./frame.ts";
-import { type StepNode, titleOf } from "./nodes.ts";
+import { scopeOf } from "./frame.ts";
+import { titleOf } from "./nodes.ts";
 import { runStage, TOLERATED, toleratesFailure } from "./run-step.ts";
+import type { Frame, StepNode } from "./running-step.ts";
 
 /** Lists every step on the job's page, and returns the function that runs them. */
 export function planSequence(

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { runtimesFolder } from "../../runner/machine/mounts.ts";
-import { findSandboxSupport } from "../../runner/sandbox/support.ts";
+import { findSandboxSupport } from "../../runner/sandbox/find-support.ts";
 import { RunnerSettings } from "../../runner/settings.ts";
 import { scratchFolder } from "./shell.ts";
 

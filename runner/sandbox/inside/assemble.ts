@@ -3,7 +3,8 @@ import { existsSync, lchownSync, lstatSync, mkdirSync, rmdirSync, statSync, syml
 import { dirname, join } from "node:path";
 import { messageOf } from "../../../src/common/refusal.ts";
 import { GITHUB_HOME } from "../../job/folders.ts";
-import { isInside, type Mount } from "../../machine/mounts.ts";
+import type { Mount } from "../../machine/machine.ts";
+import { isInside } from "../../machine/mounts.ts";
 import { findProgram } from "../../machine/programs.ts";
 import type { Blueprint } from "../blueprint.ts";
 import { JOB_USER, ownersId } from "../ids.ts";

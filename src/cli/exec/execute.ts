@@ -3,8 +3,8 @@
 import { mkdtemp } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
+import type { FailureHandler } from "../../../runner/job/bare-job.ts";
 import { removeFolder } from "../../../runner/job/folders.ts";
-import type { FailureHandler } from "../../../runner/job/job.ts";
 import type { Launch } from "../../../runner/machine/machine.ts";
 import { runRunner } from "../../../runner/runner.ts";
 import { CACHE_HOME, RunnerSettings } from "../../../runner/settings.ts";

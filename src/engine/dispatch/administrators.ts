@@ -1,19 +1,32 @@
 // Which runs count as an administrator's, for a runner whose jobs could read the server's data.
+
 import { accountById, enabledUser } from "../../accounts/accounts.ts";
+import type { Sender } from "../../accounts/actor.ts";
 import { reaches } from "../../accounts/scopes.ts";
+import type { JsonObject } from "../../common/json.ts";
 import { userRole } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
-import type { Trigger } from "./start-run.ts";
+import type { RunInput } from "../records/runs.ts";
+
+/** Who set a run off, and how. */
+type Origin = {
+  repository: Repository;
+  event: string;
+  payload: JsonObject;
+  sender: Sender;
+  isUntrusted?: boolean;
+  triggeredBy?: RunInput["triggeredBy"];
+};
 
 /** With any other event, such as a comment, an administrator may set off code that somebody else has put there. */
-export function isAdministrators(db: Db, trigger: Trigger): boolean {
-  const { sender, repository, isUntrusted } = trigger;
+export function isAdministrators(db: Db, origin: Origin): boolean {
+  const { sender, repository, isUntrusted } = origin;
   if (isUntrusted || !enabledUser(db, sender.id)?.isAdmin) return false;
-  return hasChosenCode(trigger) || !hasOtherWriters(db, repository);
+  return hasChosenCode(origin) || !hasOtherWriters(db, repository);
 }
 
-function hasChosenCode({ event, payload, triggeredBy }: Trigger): boolean {
+function hasChosenCode({ event, payload, triggeredBy }: Origin): boolean {
   if (event === "pull_request") return payload.action === "opened" || payload.action === "synchronize";
   return event === "push" || (event === "workflow_dispatch" && !triggeredBy);
 }

@@ -4,7 +4,6 @@ import type { Demand } from "../../fleet/matching.ts";
 import type { JobState } from "../../protocol/states.ts";
 import type { Bit, Db } from "../../store/database.ts";
 import type { Await, Extensions, GateField, JobKind, Retry } from "../../workflow/schema/extensions.ts";
-import type { Run } from "./runs.ts";
 
 /** A place that a run or job asks for in a concurrency group. */
 export type GroupClaim = {
@@ -149,7 +148,7 @@ export function currentJobs(db: Db, runId: number): Job[] {
 }
 
 /** The jobs as they stood at the end of the run's attempt. */
-export function jobsOfAttempt(db: Db, { id, attempt }: Run): Job[] {
+export function jobsOfAttempt(db: Db, { id, attempt }: { id: number; attempt: number }): Job[] {
   const sql = `${SELECT_JOBS}
     WHERE runId = $id AND runAttempt <= $attempt AND (replacedIn IS NULL OR replacedIn > $attempt)`;
   return db.all<JobRow>(sql, { id, attempt }).map(fromRow);

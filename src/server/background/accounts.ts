@@ -1,4 +1,3 @@
-// Users and organisations, and the ways of signing in.
 import { forgetExpiredSessions } from "../../accounts/sessions.ts";
 import { HOUR } from "../../common/time.ts";
 import { type BackgroundWork, byAge } from "./background-work.ts";

@@ -7,8 +7,10 @@ import { INSIGHT } from "./insight.ts";
 import { NOTIFICATIONS } from "./notifications.ts";
 import { OUTBOX } from "./outbox.ts";
 import { PULLS } from "./pulls.ts";
+import { RELEASES } from "./releases.ts";
 import { REPOSITORIES } from "./repositories.ts";
 import { RUNS } from "./runs.ts";
+import { STORAGE } from "./storage.ts";
 import { TEST_RESULTS } from "./test-results.ts";
 import { UPKEEP } from "./upkeep.ts";
 
@@ -21,6 +23,8 @@ export const BACKGROUND_WORK: BackgroundWork[] = [
   ENVIRONMENTS,
   PULLS,
   TEST_RESULTS,
+  RELEASES,
+  STORAGE,
   ACTIONS,
   INSIGHT,
   NOTIFICATIONS,

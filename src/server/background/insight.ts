@@ -1,4 +1,3 @@
-// Reports on runs and runners.
 import { recordFlakes, recordRun, SAMPLE_INTERVAL, sampleCapacity } from "../../insight/record.ts";
 import type { BackgroundWork } from "./background-work.ts";
 

@@ -1,4 +1,3 @@
-// Repositories: pushing to them, mirroring them and browsing them.
 import { SECOND } from "../../common/time.ts";
 import { syncDueMirrors } from "../../forge/mirrors.ts";
 import { reconcileAllRefs } from "../../forge/refs.ts";

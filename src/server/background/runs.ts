@@ -1,5 +1,3 @@
-// Workflows, their runs, and the runners that take their jobs.
-
 import { SECOND } from "../../common/time.ts";
 import { dispatchRefUpdate, registerDefaultBranch } from "../../engine/dispatch/push.ts";
 import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";

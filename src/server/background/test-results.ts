@@ -1,4 +1,3 @@
-// Test intelligence.
 import { MINUTE } from "../../common/time.ts";
 import { sweepTestRuns } from "../../test-results/retention.ts";
 import { type BackgroundWork, byAge } from "./background-work.ts";

@@ -1,3 +1,4 @@
+import { AUDIT_PAGES } from "./accounts/audit.tsx";
 import { ORGANISATION_PAGES } from "./accounts/organisations.tsx";
 import { ACCOUNT_PAGES } from "./accounts/settings.tsx";
 import { SIGN_IN_PAGES } from "./accounts/sign-in.tsx";
@@ -5,8 +6,9 @@ import { SINGLE_SIGN_ON_PAGES } from "./accounts/single-sign-on.ts";
 import { USER_PAGES } from "./accounts/users.tsx";
 import { ACTION_SOURCE_PAGES } from "./actions.tsx";
 import { API_REFERENCE_PAGE } from "./api-reference.tsx";
-import { RUN_RESOURCE_PAGES } from "./artifacts.tsx";
-import { DELIVERY_PAGES } from "./environments.tsx";
+import { ARTIFACT_PAGES } from "./artifacts.tsx";
+import { CACHE_PAGES } from "./caches.tsx";
+import { ENVIRONMENT_PAGES } from "./environments.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
 import { INSIGHT_PAGES } from "./insight.tsx";
 import { ISSUE_PAGES } from "./issues/issues.tsx";
@@ -19,7 +21,7 @@ import { BROWSE_PAGES } from "./repositories/browse.tsx";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
 import { HOME_PAGES } from "./repositories/home.tsx";
 import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
-import { RUN_PAGES } from "./runs.tsx";
+import { RUN_PAGES } from "./runs/runs.tsx";
 import { SECRET_PAGES } from "./secrets.tsx";
 import { TEST_PAGES } from "./test-results.tsx";
 import { TEMPLATE_PAGES } from "./workflows/templates.tsx";
@@ -29,8 +31,11 @@ export const PAGES: Page[] = [
   API_REFERENCE_PAGE,
   ...ACCOUNT_PAGES,
   ...ACTION_SOURCE_PAGES,
+  ...ARTIFACT_PAGES,
+  ...AUDIT_PAGES,
   ...BROWSE_PAGES,
-  ...DELIVERY_PAGES,
+  ...CACHE_PAGES,
+  ...ENVIRONMENT_PAGES,
   ...FLEET_PAGES,
   ...HISTORY_PAGES,
   ...HOME_PAGES,
@@ -43,7 +48,6 @@ export const PAGES: Page[] = [
   ...RELEASE_PAGES,
   ...REPOSITORY_PAGES,
   ...RUN_PAGES,
-  ...RUN_RESOURCE_PAGES,
   ...SECRET_PAGES,
   ...SIGN_IN_PAGES,
   ...SINGLE_SIGN_ON_PAGES,

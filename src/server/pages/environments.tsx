@@ -1,13 +1,10 @@
-import { AuditLog } from "../../../views/accounts/audit.tsx";
-import { InstanceSettingsLayout, RepositorySettingsLayout } from "../../../views/components/settings-layout.tsx";
 import { DeploymentsPage } from "../../../views/environments/deployments.tsx";
 import { EnvironmentsPage } from "../../../views/environments/environments.tsx";
-import { readInstanceAudit, readRepositoryAudit } from "../../operations/accounts/audit.ts";
 import * as environments from "../../operations/environments/environments.ts";
 import { creates, submits } from "./forms.ts";
-import { type Page, page, repositoryPage, repositoryTopics } from "./page.ts";
+import { type Page, repositoryPage, repositoryTopics } from "./page.ts";
 
-export const DELIVERY_PAGES: Page[] = [
+export const ENVIRONMENT_PAGES: Page[] = [
   repositoryPage({
     path: "/settings/environments",
     ability: "repository:settings",
@@ -30,24 +27,5 @@ export const DELIVERY_PAGES: Page[] = [
       <DeploymentsPage header={header} filter={query} {...(await call(environments.listDeployments, query))} />
     ),
     topics: repositoryTopics,
-  }),
-
-  repositoryPage({
-    path: "/settings/audit",
-    ability: "repository:people",
-    render: async ({ header, query, call }) => (
-      <RepositorySettingsLayout header={header} section="Audit log">
-        <AuditLog filter={query} {...(await call(readRepositoryAudit, query))} />
-      </RepositorySettingsLayout>
-    ),
-  }),
-
-  page({
-    path: "/instance/audit",
-    render: async ({ query, call }) => (
-      <InstanceSettingsLayout section="Audit log">
-        <AuditLog filter={query} {...(await call(readInstanceAudit, query))} />
-      </InstanceSettingsLayout>
-    ),
   }),
 ];

@@ -1,4 +1,5 @@
 // The server's half of the report: which of the things that workflows want it cannot give.
+
 import * as v from "valibot";
 import { resolveLocal } from "../../../actions/local.ts";
 import { locateOffline } from "../../../actions/locate.ts";
@@ -14,7 +15,7 @@ import { findEntry } from "../../../git/trees.ts";
 import type { App } from "../../../store/app.ts";
 import { parseActionReference, type RemoteReference } from "../../../workflow/references.ts";
 import { Machine } from "./machines.ts";
-import { isOwnCheckout } from "./report.ts";
+import { isOwnCheckout } from "./survey.ts";
 
 const MOST_ASKED = 500;
 const ASKED_AT_ONCE = 8;

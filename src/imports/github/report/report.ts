@@ -1,10 +1,11 @@
 // Puts a survey and the server's answers together, as things to do.
+
 import { quote } from "../../../common/words.ts";
-import { type ActionReference, parseActionReference } from "../../../workflow/references.ts";
+import { parseActionReference } from "../../../workflow/references.ts";
 import type { SecretName } from "../source/settings.ts";
 import type { Machine } from "./machines.ts";
 import type { Obstacles, Questions } from "./obstacles.ts";
-import { type Finding, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
+import { type Finding, isOwnCheckout, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
 
 /** One thing to do, and every place that it concerns. */
 export type Item = { topic: Topic; message: string; fix: string; places: string[] };
@@ -21,12 +22,6 @@ export function questionsOf({ actions, calls, machines }: Survey): Questions {
     calls: subjectsOf(calls),
     machines: subjectsOf(machines).map((text) => JSON.parse(text)),
   };
-}
-
-/** With no actions host, the runner stands in for this one. */
-export function isOwnCheckout(reference: ActionReference | undefined): boolean {
-  if (reference?.kind !== "remote" || reference.path) return false;
-  return `${reference.owner}/${reference.name}`.toLowerCase() === "actions/checkout";
 }
 
 /** What a new server would answer: it has no actions host and no other repository, and one runner with these labels. */

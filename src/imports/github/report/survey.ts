@@ -1,10 +1,11 @@
 // Reads a repository's workflows for all that they expect of the place where they run. It asks no server.
+
 import { posix } from "node:path";
 import { isObject, type Json } from "../../../common/json.ts";
 import { YamlDocument } from "../../../workflow/document.ts";
 import { parseAction, parseWorkflow } from "../../../workflow/parse.ts";
 import type { Path, Problem } from "../../../workflow/problem.ts";
-import { parseActionReference, parseWorkflowReference } from "../../../workflow/references.ts";
+import { type ActionReference, parseActionReference, parseWorkflowReference } from "../../../workflow/references.ts";
 import type { StepsJob } from "../../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../../workflow/schema/workflow.ts";
 import { expressionsIn, nameComparisons, secretsRead } from "./expressions.ts";
@@ -153,4 +154,10 @@ function secretsIn({ root, at }: File, jobs: Workflow["jobs"]): Survey["secrets"
     const environment = (job as Partial<StepsJob> | undefined)?.environment?.name;
     return secretsRead(source).map(({ name, text }) => ({ subject: name, place: at(path, text), environment }));
   });
+}
+
+/** With no actions host, the runner stands in for this one. */
+export function isOwnCheckout(reference: ActionReference | undefined): boolean {
+  if (reference?.kind !== "remote" || reference.path) return false;
+  return `${reference.owner}/${reference.name}`.toLowerCase() === "actions/checkout";
 }

@@ -1,8 +1,10 @@
 // Whether this machine can make sandboxes, and how. It is found out by making one.
+
 import { existsSync, readFileSync } from "node:fs";
 import { messageOf } from "../../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../../src/common/time.ts";
 import { allOf } from "../../src/common/words.ts";
+import type { SandboxSupport } from "../equipment.ts";
 import { GITHUB_HOME, type JobRoot, makeFolders, removeJobFolder } from "../job/folders.ts";
 import { perform } from "../machine/machine.ts";
 import { findProgram, IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
@@ -10,15 +12,13 @@ import { canOpenTun } from "../network/firewall.ts";
 import type { RunnerSettings } from "../settings.ts";
 import type { Technique } from "./blueprint.ts";
 import { findSandboxIds, type SandboxIds, withRootAsUser } from "./ids.ts";
-import { findLimits, JobGroups, type Limits } from "./limits.ts";
+import { findLimits, JobGroups } from "./limits.ts";
 import { Sandbox } from "./sandbox.ts";
 import { holdMappedNamespace } from "./user-namespace.ts";
 
 const PROGRAMS = ["bash", "unshare", "nsenter", "setpriv", "prlimit", "flock", "getopt"];
 const LONGEST_TRIAL = 2 * MINUTE;
 const LONGEST_REMOVAL = 30 * MINUTE;
-
-export type SandboxSupport = { ids: SandboxIds; technique: Technique; limits: Limits; canOpenTun: boolean };
 
 /** They hold namespaces open, and are the same for every runner in a process. */
 let kernelSupport: Promise<{ ids: SandboxIds; techniques: Technique[] }> | undefined;
