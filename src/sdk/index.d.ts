@@ -1,79 +1,107 @@
 // A workflow as it is written in YAML: the same keys, with the same meanings.
+// `npm run docs` writes this file from src/workflow/schema.
 
 /** Text that holds `${{ }}`, where the key otherwise takes something other than text. */
 export type Expression = `${string}\${{${string}}}${string}`;
 
 type Scalar = string | number | boolean;
-type Values = Record<string, Scalar>;
-type OneOrMore<Item> = Item | readonly Item[];
-/** Such as `30s`, `20m`, `1h30m` or `2d`. */
-type Duration = string;
+
+export type Filters = {
+  types?: string | readonly string[];
+  workflows?: string | readonly string[];
+  branches?: string | readonly string[];
+  "branches-ignore"?: string | readonly string[];
+  tags?: string | readonly string[];
+  "tags-ignore"?: string | readonly string[];
+  paths?: string | readonly string[];
+  "paths-ignore"?: string | readonly string[];
+};
+
+export type Triggers = {
+  create?: Filters | null;
+  delete?: Filters | null;
+  issue_comment?: Filters | null;
+  issues?: Filters | null;
+  merge_group?: Filters | null;
+  pull_request?: Filters | null;
+  pull_request_review?: Filters | null;
+  pull_request_review_comment?: Filters | null;
+  pull_request_target?: Filters | null;
+  push?: Filters | null;
+  release?: Filters | null;
+  repository_dispatch?: Filters | null;
+  schedule?: readonly { cron: string; timezone?: string }[];
+  workflow_call?: {
+    inputs?: Record<
+      string,
+      { description?: string; required?: boolean; default?: Scalar; type: "string" | "boolean" | "number" }
+    >;
+    secrets?: Record<string, { description?: string; required?: boolean } | null>;
+    outputs?: Record<string, { description?: string; value: string }>;
+  } | null;
+  workflow_dispatch?: {
+    inputs?: Record<
+      string,
+      {
+        description?: string;
+        required?: boolean;
+        default?: Scalar;
+        type?: "string" | "boolean" | "number" | "choice" | "environment";
+        options?: readonly string[];
+      }
+    >;
+  } | null;
+  workflow_run?: Filters | null;
+};
 
 export type Event =
-  | "push"
   | "create"
   | "delete"
+  | "issue_comment"
+  | "issues"
+  | "merge_group"
   | "pull_request"
-  | "pull_request_target"
   | "pull_request_review"
   | "pull_request_review_comment"
-  | "merge_group"
-  | "issues"
-  | "issue_comment"
+  | "pull_request_target"
+  | "push"
   | "release"
   | "repository_dispatch"
   | "workflow_run";
 
-export type Filters = {
-  [Key in "types" | "workflows" | `${"branches" | "tags" | "paths"}${"" | "-ignore"}`]?: OneOrMore<string>;
-};
+export type Defaults = { run?: { shell?: string; "working-directory"?: string } };
 
-type Input = { description?: string; required?: boolean; default?: Scalar };
-type InputType = "string" | "boolean" | "number";
+export type Permissions =
+  | {
+      actions?: "read" | "write" | "none";
+      "artifact-metadata"?: "read" | "write" | "none";
+      attestations?: "read" | "write" | "none";
+      checks?: "read" | "write" | "none";
+      "code-quality"?: "read" | "write" | "none";
+      contents?: "read" | "write" | "none";
+      "copilot-requests"?: "read" | "write" | "none";
+      deployments?: "read" | "write" | "none";
+      discussions?: "read" | "write" | "none";
+      drives?: "read" | "write" | "none";
+      "id-token"?: "read" | "write" | "none";
+      issues?: "read" | "write" | "none";
+      models?: "read" | "write" | "none";
+      packages?: "read" | "write" | "none";
+      pages?: "read" | "write" | "none";
+      "pull-requests"?: "read" | "write" | "none";
+      "repository-projects"?: "read" | "write" | "none";
+      "security-events"?: "read" | "write" | "none";
+      statuses?: "read" | "write" | "none";
+      "vulnerability-alerts"?: "read" | "write" | "none";
+      [name: string]: "read" | "write" | "none" | undefined;
+    }
+  | "read-all"
+  | "write-all";
 
-export type Triggers = { [Name in Event]?: Filters | null } & {
-  schedule?: readonly { cron: string; timezone?: string }[];
-  workflow_dispatch?: {
-    inputs?: Record<string, Input & { type?: InputType | "choice" | "environment"; options?: readonly string[] }>;
-  } | null;
-  workflow_call?: {
-    inputs?: Record<string, Input & { type: InputType }>;
-    secrets?: Record<string, Omit<Input, "default"> | null>;
-    outputs?: Record<string, { description?: string; value: string }>;
-  } | null;
-};
+export type Concurrency =
+  { group: string; "cancel-in-progress"?: boolean | Expression; queue?: "single" | "max" | Expression } | string;
 
-type Permission = "actions" | "checks" | "contents" | "id-token" | "issues" | "pull-requests" | "statuses";
-type Permissions = "read-all" | "write-all" | { [Name in Permission | (string & {})]?: "read" | "write" | "none" };
-type Concurrency =
-  string | { group: string; "cancel-in-progress"?: boolean | Expression; queue?: "single" | "max" | Expression };
-type Defaults = { run?: { shell?: string; "working-directory"?: string } };
-
-type StepKeys = { id?: string; name?: string; "continue-on-error"?: boolean | Expression };
-type WorkKeys = StepKeys & {
-  if?: string | boolean;
-  env?: Values | Expression;
-  "timeout-minutes"?: number | Expression;
-  background?: boolean;
-};
-export type RunStep = WorkKeys & { run: string; shell?: string; "working-directory"?: string; uses?: never };
-export type UsesStep = WorkKeys & { uses: string; with?: Values | Expression; run?: never };
-export type Step =
-  | RunStep
-  | UsesStep
-  | (StepKeys & ({ wait: OneOrMore<string> } | { "wait-all": true | null } | { cancel: string }))
-  | { parallel: readonly (RunStep | UsesStep)[] };
-
-type Container = {
-  image: string;
-  options?: string;
-  env?: Values | Expression;
-  ports?: readonly (string | number)[] | Expression;
-  volumes?: readonly string[] | Expression;
-  credentials?: { username?: string; password?: string } | Expression;
-};
-
-type GateField = {
+export type GateField = {
   key: string;
   label?: string;
   type?: "string" | "boolean" | "select";
@@ -82,20 +110,25 @@ type GateField = {
   options?: readonly string[];
 };
 
-type Trigger = {
+/** Such as `30s`, `20m`, `1h30m` or `2d`. */
+export type Duration = string;
+
+export type Trigger = {
   workflow: string;
   repository?: string;
   ref?: string;
   commit?: string;
-  inputs?: Values;
-  env?: Values;
-  metadata?: Values;
+  inputs?: Record<string, Scalar>;
+  env?: Record<string, Scalar>;
+  metadata?: Record<string, Scalar>;
   await?: boolean;
 };
 
-type Retry = {
+export type SoftFail = boolean | number | readonly number[];
+
+export type Retry = {
   attempts?: number;
-  "exit-status"?: OneOrMore<number>;
+  "exit-status"?: number | readonly number[];
   timeout?: boolean;
   "lost-runner"?: boolean;
   delay?: Duration;
@@ -103,27 +136,17 @@ type Retry = {
   manual?: boolean | string;
 };
 
-type SoftFail = boolean | OneOrMore<number>;
-
-/** Each of these makes a job that the server settles by itself, with no runner and no steps. */
-type Control =
-  | { wait: true | { "continue-on-failure"?: boolean } }
-  | { block: string | { prompt?: string; fields?: readonly GateField[] } }
-  | { await: Duration | { duration: Duration } | { until: string } }
-  | { await: { event: string; timeout?: Duration; "on-timeout"?: "fail" | "continue" } }
-  | { trigger: string | Trigger };
-
 export type Extensions = {
-  "if-changed"?: OneOrMore<string>;
-  branches?: OneOrMore<string>;
+  "if-changed"?: string | readonly string[];
+  branches?: string | readonly string[];
   skip?: boolean | string;
   adjustments?: readonly { with: Record<string, unknown>; skip?: boolean | string; "soft-fail"?: SoftFail }[];
   "allow-dependency-failure"?: boolean;
-  retry?: number | Retry;
+  retry?: Retry | number;
   "soft-fail"?: SoftFail;
   "cancel-on-build-failing"?: boolean;
   priority?: number;
-  agents?: Values | OneOrMore<string>;
+  agents?: Record<string, Scalar> | string | readonly string[];
   parallelism?: number;
   "concurrency-group"?: string;
   concurrency?: number;
@@ -131,53 +154,135 @@ export type Extensions = {
   secrets?: readonly string[];
   checkout?:
     | boolean
-    | { depth?: number; sparse?: OneOrMore<string>; submodules?: boolean | "recursive"; lfs?: boolean };
-  "artifact-paths"?: OneOrMore<string>;
+    | { depth?: number; sparse?: string | readonly string[]; submodules?: boolean | "recursive"; lfs?: boolean };
+  "artifact-paths"?: string | readonly string[];
   group?: string;
-  plugins?: readonly (string | Record<string, Record<string, unknown> | null>)[];
-  notify?: OneOrMore<string | { user: string; if?: "always" | "failure" | "success" }>;
+  notify?:
+    | { user: string; if?: "always" | "failure" | "success" }
+    | string
+    | readonly ({ user: string; if?: "always" | "failure" | "success" } | string)[];
+  plugins?: readonly (Record<string, Record<string, unknown> | null> | string)[];
 };
 
-type Strategy = {
+/** Each of these makes a job that the server settles by itself, with no runner and no steps. */
+export type Control =
+  | { wait: { "continue-on-failure"?: boolean } | true }
+  | { block: { prompt?: string; fields?: readonly GateField[] } | string }
+  | {
+      await:
+        | { duration: Duration }
+        | { until: string }
+        | { event: string; timeout?: Duration; "on-timeout"?: "fail" | "continue" }
+        | Duration;
+    }
+  | { trigger: Trigger | string };
+
+export type Strategy = {
   matrix?: Record<string, readonly unknown[] | Expression> | Expression;
   "fail-fast"?: boolean | Expression;
   "max-parallel"?: number | Expression;
 };
 
-type JobKeys = {
+export type RunStep = {
+  id?: string;
   name?: string;
-  needs?: OneOrMore<string>;
+  "continue-on-error"?: boolean | Expression;
   if?: string | boolean;
-  strategy?: Strategy | Expression;
-  concurrency?: Concurrency;
+  env?: Record<string, Scalar> | Expression;
+  "timeout-minutes"?: number | Expression;
+  background?: boolean;
+  run: string;
+  shell?: string;
+  "working-directory"?: string;
+  uses?: never;
 };
 
-export type StepsJob = JobKeys & {
-  "runs-on": OneOrMore<string> | { group?: string; labels?: OneOrMore<string> };
-  steps: readonly Step[];
+export type UsesStep = {
+  id?: string;
+  name?: string;
+  "continue-on-error"?: boolean | Expression;
+  if?: string | boolean;
+  env?: Record<string, Scalar> | Expression;
+  "timeout-minutes"?: number | Expression;
+  background?: boolean;
+  uses: string;
+  with?: Record<string, Scalar> | Expression;
+  run?: never;
+};
+
+export type Step =
+  | RunStep
+  | UsesStep
+  | { id?: string; name?: string; "continue-on-error"?: boolean | Expression; wait: string | readonly string[] }
+  | { id?: string; name?: string; "continue-on-error"?: boolean | Expression; "wait-all": true | null }
+  | { id?: string; name?: string; "continue-on-error"?: boolean | Expression; cancel: string }
+  | { parallel: readonly (RunStep | UsesStep)[] };
+
+export type Container = {
+  image: string;
+  options?: string;
+  env?: Record<string, Scalar> | Expression;
+  ports?: readonly (string | number)[] | Expression;
+  volumes?: readonly string[] | Expression;
+  credentials?: { username?: string; password?: string } | Expression;
+};
+
+export type Service = {
+  image: string;
+  options?: string;
+  env?: Record<string, Scalar> | Expression;
+  ports?: readonly (string | number)[] | Expression;
+  volumes?: readonly string[] | Expression;
+  credentials?: { username?: string; password?: string } | Expression;
+  entrypoint?: string;
+  command?: string;
+};
+
+export type StepsJob = {
+  name?: string;
+  needs?: string | readonly string[];
+  if?: string | boolean;
+  reviewos?: Extensions;
+  strategy?: Strategy | Expression;
   permissions?: Permissions;
-  env?: Values | Expression;
+  concurrency?: Concurrency;
+  "runs-on": { group?: string; labels?: string | readonly string[] } | string | readonly string[];
+  steps: readonly Step[];
+  env?: Record<string, Scalar> | Expression;
   defaults?: Defaults;
   outputs?: Record<string, string>;
-  environment?: string | { name: string; url?: string; deployment?: boolean | Expression };
-  container?: string | Container;
-  services?: Record<string, string | (Container & { entrypoint?: string; command?: string })> | Expression;
+  environment?: { name: string; url?: string; deployment?: boolean | Expression } | string;
+  container?: Container | string;
+  services?: Record<string, Service | string> | Expression;
+  snapshot?: { "image-name": string; if?: string | boolean; version?: string } | string;
   "continue-on-error"?: boolean | Expression;
   "timeout-minutes"?: number | Expression;
   "cancel-timeout-minutes"?: number | Expression;
-  reviewos?: Extensions;
 };
 
-export type CallJob = JobKeys & {
-  uses: string;
-  with?: Values;
-  secrets?: Record<string, string> | "inherit";
-  permissions?: Permissions;
+export type CallJob = {
+  name?: string;
+  needs?: string | readonly string[];
+  if?: string | boolean;
   reviewos?: Extensions;
+  strategy?: Strategy | Expression;
+  permissions?: Permissions;
+  concurrency?: Concurrency;
+  uses: string;
+  with?: Record<string, Scalar>;
+  secrets?: Record<string, string> | "inherit";
   steps?: never;
 };
 
-export type ControlJob = JobKeys & { reviewos: Control & Extensions; steps?: never };
+export type ControlJob = {
+  name?: string;
+  needs?: string | readonly string[];
+  if?: string | boolean;
+  reviewos: Control & Extensions;
+  strategy?: Strategy | Expression;
+  concurrency?: Concurrency;
+  steps?: never;
+};
 
 export type Job = StepsJob | CallJob | ControlJob;
 
@@ -185,14 +290,28 @@ export type Workflow = {
   name?: string;
   description?: string;
   "run-name"?: string;
-  on: OneOrMore<Event | "workflow_dispatch" | "workflow_call"> | Triggers;
-  env?: Values | Expression;
+  on:
+    | Triggers
+    | Event
+    | "workflow_dispatch"
+    | "workflow_call"
+    | readonly (Event | "workflow_dispatch" | "workflow_call")[];
+  env?: Record<string, Scalar> | Expression;
   defaults?: Defaults;
   permissions?: Permissions;
   concurrency?: Concurrency;
   reviewos?: { intermediate?: "run" | "skip" | "cancel" };
   jobs?: Record<string, Job>;
 };
+
+export type Values = Record<string, Scalar>;
+export type OneOrMore<Item> = Item | readonly Item[];
+export type Input = { description?: string; required?: boolean; default?: Scalar };
+export type InputType = "string" | "boolean" | "number";
+export type Permission = "actions" | "checks" | "contents" | "id-token" | "issues" | "pull-requests" | "statuses";
+export type StepKeys = Pick<RunStep, "id" | "name" | "continue-on-error">;
+export type WorkKeys = Omit<UsesStep, "uses" | "with" | "run">;
+export type JobKeys = Omit<ControlJob, "reviewos" | "steps">;
 
 export type WorkflowBuilder = {
   /** Adds a job, and returns its id for another's `needs`. */

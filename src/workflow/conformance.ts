@@ -31,13 +31,21 @@ const INPUT = ["description", "type", "required", "default"];
 const PULL_REQUEST = ["on.pull_request", "on.pull_request_target"];
 const TYPED_EVENTS = under(["on"], "issues", "issue_comment", "pull_request_review", "pull_request_review_comment");
 
-const NEVER_SENT = [
+export const NEVER_SENT: string[] = [
   ...["branch_protection_rule", "check_run", "check_suite", "deployment", "deployment_status", "discussion"],
   ...["discussion_comment", "fork", "gollum", "image_version", "label", "milestone", "page_build", "project"],
   ...["project_card", "project_column", "public", "pull_request_comment", "registry_package", "status", "watch"],
 ];
 
-const PERMISSIONS_WITH_A_SCOPE = ["actions", "checks", "contents", "id-token", "issues", "pull-requests", "statuses"];
+export const PERMISSIONS_WITH_A_SCOPE: string[] = [
+  "actions",
+  "checks",
+  "contents",
+  "id-token",
+  "issues",
+  "pull-requests",
+  "statuses",
+];
 const PERMISSIONS_WITHOUT = [
   ...["artifact-metadata", "attestations", "code-quality", "copilot-requests", "deployments", "discussions", "drives"],
   ...["models", "packages", "pages", "repository-projects", "security-events", "vulnerability-alerts"],

@@ -85,7 +85,7 @@ reviewos import tests executions.json --suite unit --repo acme/app
 A file holds Test Engine's JSON: a list of executions, one on each line, or a collector's upload with \`run_env\` and
 \`data\`. Executions are grouped into runs by \`run_id\`, \`commit_sha\` and \`branch\`, and \`--sha\` and \`--branch\` stand in
 where those are missing. Seconds become milliseconds. A result that is \`unknown\` is dropped, and counted in the report. A
-test that failed and passed in one run passed on a retry, which makes it [flaky](tests.md).
+test that failed and passed in one run passed on a retry, which makes it [flaky](test-results.md).
 
 The runs keep their order, and are dated at the import. Importing a file again records nothing.
 `;

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { parse } from "yaml";
 import { parseWorkflow } from "../../src/workflow/parse.ts";
-import { EXTENSION_KEYS } from "../../src/workflow/schema/extensions.ts";
 import { workflowJsonSchema } from "../../src/workflow/schema/json-schema.ts";
 import { Person } from "../cli/terminal.ts";
 import { readCases } from "../support/cases.ts";
@@ -147,8 +146,10 @@ test.each([
 test.skipIf(lacks("node"))("the package's export runs on Node, and its types catch mistakes", async () => {
   const mistakes = ['on: "psuh"', 'on: "push", jobs: { a: { "runs-on": "x", steps: [{ rn: "make" }] } }'];
   const wrong = mistakes.map((keys) => `// @ts-expect-error\ndefineWorkflow({ ${keys} });\n`).join("");
+  const released = `import type { CallJob, ControlJob, Event, Expression, Extensions, Filters, Job, RunStep, Step, StepsJob,
+    Triggers, UsesStep, Workflow, WorkflowBuilder } from "reviewos";`;
   const compilerOptions = { strict: true, noEmit: true, module: "nodenext", types: [] };
-  await using here = await project({ "ci.mts": PROGRAM + wrong, "ci.mjs": PROGRAM });
+  await using here = await project({ "ci.mts": PROGRAM + wrong + released, "ci.mjs": PROGRAM });
   await here.write({ "tsconfig.json": JSON.stringify({ compilerOptions, files: ["ci.mts"] }) });
   mkdirSync(join(here.path, "node_modules"));
   symlinkSync(PROJECT, join(here.path, "node_modules/reviewos"));
@@ -156,11 +157,6 @@ test.skipIf(lacks("node"))("the package's export runs on Node, and its types cat
   expect(await capture([join(PROJECT, "node_modules/.bin/tsc")], options)).toMatchObject({ status: 0, stdout: "" });
   const print = 'import("./ci.mjs").then((module) => console.log(Object.keys(module.default.jobs).join()))';
   expect(await sh(["node", "--eval", print], options)).toBe("test-api,test-web,approve,deploy");
-});
-
-test("the types have every reviewos: key", () => {
-  const types = readFileSync(join(PROJECT, "src/sdk/index.d.ts"), "utf8");
-  expect(Object.keys(EXTENSION_KEYS).filter((key) => !new RegExp(`[ "]${key}"?\\??:\\s`).test(types))).toEqual([]);
 });
 
 describe("the JSON Schema", () => {

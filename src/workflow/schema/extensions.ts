@@ -18,6 +18,7 @@ import {
   mapping,
   mappingOr,
   Name,
+  named,
   oneOrMore,
   type Read,
   type Shape,
@@ -54,12 +55,16 @@ function toMilliseconds(duration: string): number {
 }
 
 /** In milliseconds. */
-const Duration: Shape<number> = convert(
-  where(Text, (text) => {
-    if (/^(\d{1,6}[smhd] ?){1,4}$/.test(text)) return undefined;
-    return [`${quote(text)} is not a duration`, "Write one like 30s, 20m, 1h30m or 2d."];
-  }),
-  toMilliseconds,
+const Duration: Shape<number> = named(
+  "Duration",
+  convert(
+    where(Text, (text) => {
+      if (/^(\d{1,6}[smhd] ?){1,4}$/.test(text)) return undefined;
+      return [`${quote(text)} is not a duration`, "Write one like 30s, 20m, 1h30m or 2d."];
+    }),
+    toMilliseconds,
+  ),
+  "Such as `30s`, `20m`, `1h30m` or `2d`.",
 );
 
 /** In milliseconds since the epoch. The zone is required, because the server's own is nobody's business. */
@@ -77,7 +82,7 @@ const PathInCheckout = where(Name, (path) => {
 });
 
 const ExitStatuses = atLeastOne(oneOrMore(whole(1, 255)));
-const SoftFail = flagOr(ExitStatuses);
+const SoftFail = named("SoftFail", flagOr(ExitStatuses));
 const Skip = flagOr(Name);
 
 const Wait = mappingOr(
@@ -88,26 +93,29 @@ const Wait = mappingOr(
   ),
 );
 
-const Field = where(
-  mapping({
-    key: where(Text, whyNotIdentifier),
-    label: v.optional(Text),
-    type: v.optional(choice(["string", "boolean", "select"]), "string"),
-    required: v.optional(Flag, false),
-    default: v.optional(AnyScalar),
-    options: v.optional(atLeastOne(list(Name))),
-  }),
-  ({ key, type, options, default: fallback }) => {
-    if ((type === "select") !== (options !== undefined)) {
-      return [
-        `the field ${quote(key)} must have both "type: select" and "options", or neither`,
-        "Add the one that is missing.",
-      ];
-    }
-    const allowed = type === "boolean" ? ["true", "false"] : options;
-    if (fallback === undefined || !allowed || allowed.includes(String(fallback))) return undefined;
-    return [`the default of ${quote(key)} is not a value that it takes`, `Use one of: ${allowed.join(", ")}.`];
-  },
+const Field = named(
+  "GateField",
+  where(
+    mapping({
+      key: where(Text, whyNotIdentifier),
+      label: v.optional(Text),
+      type: v.optional(choice(["string", "boolean", "select"]), "string"),
+      required: v.optional(Flag, false),
+      default: v.optional(AnyScalar),
+      options: v.optional(atLeastOne(list(Name))),
+    }),
+    ({ key, type, options, default: fallback }) => {
+      if ((type === "select") !== (options !== undefined)) {
+        return [
+          `the field ${quote(key)} must have both "type: select" and "options", or neither`,
+          "Add the one that is missing.",
+        ];
+      }
+      const allowed = type === "boolean" ? ["true", "false"] : options;
+      if (fallback === undefined || !allowed || allowed.includes(String(fallback))) return undefined;
+      return [`the default of ${quote(key)} is not a value that it takes`, `Use one of: ${allowed.join(", ")}.`];
+    },
+  ),
 );
 export type GateField = Read<typeof Field>;
 
@@ -150,20 +158,23 @@ const Await: Shape<Await> = mappingOr(
   convert(Duration, (duration) => ({ duration })),
 );
 
-const TriggerMapping = mapping({
-  workflow: Name,
-  repository: v.optional(
-    where(Name, (name) =>
-      /^[^/]+\/[^/]+$/.test(name) ? undefined : [`${quote(name)} is not a repository`, "Write owner/name."],
+const TriggerMapping = named(
+  "Trigger",
+  mapping({
+    workflow: Name,
+    repository: v.optional(
+      where(Name, (name) =>
+        /^[^/]+\/[^/]+$/.test(name) ? undefined : [`${quote(name)} is not a repository`, "Write owner/name."],
+      ),
     ),
-  ),
-  ref: v.optional(Name),
-  commit: v.optional(Name),
-  inputs: v.optional(dictionary(AnyScalar)),
-  env: v.optional(dictionary(Text)),
-  metadata: v.optional(dictionary(Text)),
-  await: v.optional(Flag),
-});
+    ref: v.optional(Name),
+    commit: v.optional(Name),
+    inputs: v.optional(dictionary(AnyScalar)),
+    env: v.optional(dictionary(Text)),
+    metadata: v.optional(dictionary(Text)),
+    await: v.optional(Flag),
+  }),
+);
 export type TriggerDefinition = Read<typeof TriggerMapping>;
 const Trigger: Shape<TriggerDefinition> = mappingOr(
   TriggerMapping,
@@ -175,21 +186,24 @@ const Retries = whole(
   MOST_RETRIES,
   `Ask for ${MOST_RETRIES} retries at most: a job that fails more often is broken, not flaky.`,
 );
-const RetryMapping = where(
-  mapping({
-    attempts: v.optional(Retries),
-    "exit-status": v.optional(ExitStatuses),
-    timeout: v.optional(Flag),
-    "lost-runner": v.optional(Flag),
-    delay: v.optional(Duration),
-    backoff: v.optional(choice(["constant", "linear", "exponential"])),
-    manual: v.optional(flagOr(Name)),
-  }),
-  ({ attempts, manual, "lost-runner": lostRunner, ...automatic }) => {
-    const asksForNone = Object.keys(automatic).length === 0 && (manual ?? lostRunner) !== undefined;
-    if (attempts !== undefined || asksForNone) return undefined;
-    return ['"retry" has no limit', `Add "attempts", from 1 to ${MOST_RETRIES}.`];
-  },
+const RetryMapping = named(
+  "Retry",
+  where(
+    mapping({
+      attempts: v.optional(Retries),
+      "exit-status": v.optional(ExitStatuses),
+      timeout: v.optional(Flag),
+      "lost-runner": v.optional(Flag),
+      delay: v.optional(Duration),
+      backoff: v.optional(choice(["constant", "linear", "exponential"])),
+      manual: v.optional(flagOr(Name)),
+    }),
+    ({ attempts, manual, "lost-runner": lostRunner, ...automatic }) => {
+      const asksForNone = Object.keys(automatic).length === 0 && (manual ?? lostRunner) !== undefined;
+      if (attempts !== undefined || asksForNone) return undefined;
+      return ['"retry" has no limit', `Add "attempts", from 1 to ${MOST_RETRIES}.`];
+    },
+  ),
 );
 export type Retry = Read<typeof RetryMapping>;
 const Retry: Shape<Retry> = mappingOr(
@@ -271,7 +285,7 @@ export const EXTENSION_KEYS = {
   plugins: v.optional(PluginUses),
 };
 
-export const Extensions = mapping(EXTENSION_KEYS);
+export const Extensions = named("Extensions", mapping(EXTENSION_KEYS));
 export type Extensions = Read<typeof Extensions>;
 
 export const WorkflowExtensions = mapping({ intermediate: v.optional(choice(["run", "skip", "cancel"])) });

@@ -16,6 +16,7 @@ import {
   mapping,
   mappingOr,
   Name,
+  named,
   oneOrMore,
   orExpression,
   type Read,
@@ -36,9 +37,12 @@ export type PermissionLevel = "read" | "write" | "none";
 export type Permissions = "read-all" | "write-all" | Record<string, PermissionLevel | undefined>;
 
 const PermissionLevel = v.optional(choice(["read", "write", "none"]));
-export const Permissions: Shape<Permissions> = mappingOr(
-  mapping(Object.fromEntries(PERMISSION_NAMES.map((name) => [name, PermissionLevel]))),
-  choice(["read-all", "write-all"]),
+export const Permissions: Shape<Permissions> = named(
+  "Permissions",
+  mappingOr(
+    mapping(Object.fromEntries(PERMISSION_NAMES.map((name) => [name, PermissionLevel]))),
+    choice(["read-all", "write-all"]),
+  ),
 );
 
 const ConcurrencyMapping = where(
@@ -52,20 +56,26 @@ const ConcurrencyMapping = where(
     return ['"queue: max" cannot be combined with "cancel-in-progress: true"', "Remove one of the two."];
   },
 );
-export const Concurrency = mappingOr(ConcurrencyMapping, Text);
+export const Concurrency = named("Concurrency", mappingOr(ConcurrencyMapping, Text));
 export type Concurrency = Read<typeof Concurrency>;
 
-export const Defaults = mapping({
-  run: v.optional(mapping({ shell: v.optional(Shell), "working-directory": v.optional(Text) })),
-});
+export const Defaults = named(
+  "Defaults",
+  mapping({
+    run: v.optional(mapping({ shell: v.optional(Shell), "working-directory": v.optional(Text) })),
+  }),
+);
 export type Defaults = Read<typeof Defaults>;
 
 const Matrix: Shape<Json> = dictionary(orExpression(list(Anything)));
-const Strategy = mapping({
-  matrix: v.optional(orExpression(Matrix)),
-  "fail-fast": v.optional(orExpression(Flag)),
-  "max-parallel": v.optional(orExpression(Amount)),
-});
+const Strategy = named(
+  "Strategy",
+  mapping({
+    matrix: v.optional(orExpression(Matrix)),
+    "fail-fast": v.optional(orExpression(Flag)),
+    "max-parallel": v.optional(orExpression(Amount)),
+  }),
+);
 
 const Labels = oneOrMore(Name);
 const RunsOn = mappingOr(
@@ -81,9 +91,9 @@ const CONTAINER_KEYS = {
   volumes: v.optional(orExpression(list(Name))),
   credentials: v.optional(orExpression(mapping({ username: v.optional(Text), password: v.optional(Text) }))),
 };
-const Container = mappingOr(mapping(CONTAINER_KEYS), Text);
+const Container = mappingOr(named("Container", mapping(CONTAINER_KEYS)), Text);
 const Service = mappingOr(
-  mapping({ ...CONTAINER_KEYS, entrypoint: v.optional(Text), command: v.optional(Text) }),
+  named("Service", mapping({ ...CONTAINER_KEYS, entrypoint: v.optional(Text), command: v.optional(Text) })),
   Text,
 );
 
@@ -109,21 +119,24 @@ const COMMON_KEYS = {
   concurrency: v.optional(Concurrency),
 };
 
-const StepsJob = mapping({
-  ...COMMON_KEYS,
-  "runs-on": RunsOn,
-  steps: where(list(Step), (steps) => (steps.length === 0 ? ["the job has no steps", "Add a step."] : undefined)),
-  env: v.optional(Texts),
-  defaults: v.optional(Defaults),
-  outputs: v.optional(dictionary(Text)),
-  environment: v.optional(Environment),
-  container: v.optional(Container),
-  services: v.optional(orExpression(dictionary(Service))),
-  snapshot: v.optional(Snapshot),
-  "continue-on-error": v.optional(orExpression(Flag)),
-  "timeout-minutes": v.optional(orExpression(Amount)),
-  "cancel-timeout-minutes": v.optional(orExpression(Amount)),
-});
+const StepsJob = named(
+  "StepsJob",
+  mapping({
+    ...COMMON_KEYS,
+    "runs-on": RunsOn,
+    steps: where(list(Step), (steps) => (steps.length === 0 ? ["the job has no steps", "Add a step."] : undefined)),
+    env: v.optional(Texts),
+    defaults: v.optional(Defaults),
+    outputs: v.optional(dictionary(Text)),
+    environment: v.optional(Environment),
+    container: v.optional(Container),
+    services: v.optional(orExpression(dictionary(Service))),
+    snapshot: v.optional(Snapshot),
+    "continue-on-error": v.optional(orExpression(Flag)),
+    "timeout-minutes": v.optional(orExpression(Amount)),
+    "cancel-timeout-minutes": v.optional(orExpression(Amount)),
+  }),
+);
 
 const CalledWorkflow = where(Name, (uses) => {
   if (parseWorkflowReference(uses)) return undefined;
@@ -131,12 +144,15 @@ const CalledWorkflow = where(Name, (uses) => {
   return [`${quote(uses)} does not name a workflow file`, fix];
 });
 
-const CallJob = mapping({
-  ...COMMON_KEYS,
-  uses: CalledWorkflow,
-  with: v.optional(dictionary(AnyScalar)),
-  secrets: v.optional(mappingOr(dictionary(Text), choice(["inherit"]))),
-});
+const CallJob = named(
+  "CallJob",
+  mapping({
+    ...COMMON_KEYS,
+    uses: CalledWorkflow,
+    with: v.optional(dictionary(AnyScalar)),
+    secrets: v.optional(mappingOr(dictionary(Text), choice(["inherit"]))),
+  }),
+);
 
 export type StepsJob = Read<typeof StepsJob>;
 export type CallJob = Read<typeof CallJob>;
@@ -146,13 +162,19 @@ export type ControlJob = Read<typeof PlainControlJob> &
 export type JobDefinition = StepsJob | CallJob | ControlJob;
 
 const PlainControlJob = mapping(CONTROL_KEYS);
-const TriggerJob = mapping({ ...CONTROL_KEYS, strategy: COMMON_KEYS.strategy, concurrency: COMMON_KEYS.concurrency });
+const TriggerJob = named(
+  "ControlJob",
+  mapping({ ...CONTROL_KEYS, strategy: COMMON_KEYS.strategy, concurrency: COMMON_KEYS.concurrency }),
+);
 
 const JOB_KINDS = [StepsJob, CallJob, TriggerJob];
 
-export const Job: Shape<JobDefinition> = either(JOB_KINDS, (input): Shape<JobDefinition> => {
-  const kind = kindOf(isObject(input) ? input : {});
-  if (kind === "steps") return StepsJob;
-  if (kind === "call") return CallJob;
-  return kind === "trigger" ? TriggerJob : PlainControlJob;
-});
+export const Job: Shape<JobDefinition> = named(
+  "Job",
+  either(JOB_KINDS, (input): Shape<JobDefinition> => {
+    const kind = kindOf(isObject(input) ? input : {});
+    if (kind === "steps") return StepsJob;
+    if (kind === "call") return CallJob;
+    return kind === "trigger" ? TriggerJob : PlainControlJob;
+  }),
+);

@@ -21,6 +21,12 @@ export function writtenAs<Output>(form: WrittenForm, shape: Shape<Output>): Shap
   return Object.assign(shape, { form });
 }
 
+/** Gives the shape a title in the JSON Schema, and so a type of that name in src/sdk/index.d.ts. */
+export function named<Output>(title: string, shape: Shape<Output>, description?: string): Shape<Output> {
+  const form = { title, ...(description && { description }), ...writtenFormOf(shape) };
+  return writtenAs(form, { ...shape });
+}
+
 export function writtenFormOf(schema: object): WrittenForm {
   const { form = {}, type, wrapped } = schema as { form?: WrittenForm; type?: string; wrapped?: object };
   if (!wrapped) return form;

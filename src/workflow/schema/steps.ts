@@ -10,6 +10,7 @@ import {
   list,
   mapping,
   Name,
+  named,
   oneOrMore,
   orExpression,
   type Read,
@@ -54,8 +55,11 @@ const WORK_KEYS = {
   background: v.optional(Flag),
 };
 
-const RunStep = mapping({ ...WORK_KEYS, run: Text, shell: v.optional(Shell), "working-directory": v.optional(Text) });
-const UsesStep = mapping({ ...WORK_KEYS, uses: Uses, with: v.optional(Texts) });
+const RunStep = named(
+  "RunStep",
+  mapping({ ...WORK_KEYS, run: Text, shell: v.optional(Shell), "working-directory": v.optional(Text) }),
+);
+const UsesStep = named("UsesStep", mapping({ ...WORK_KEYS, uses: Uses, with: v.optional(Texts) }));
 const WaitStep = mapping({ ...COMMON_KEYS, wait: oneOrMore(Name) });
 const WaitAllStep = mapping({ ...COMMON_KEYS, "wait-all": v.nullable(Flag) });
 const CancelStep = mapping({ ...COMMON_KEYS, cancel: Name });
@@ -73,18 +77,21 @@ const WorkStep: Shape<WorkStep> = either([RunStep, UsesStep], () => ParallelMemb
 const ParallelStep = mapping({ parallel: list(WorkStep) });
 const STEP_KINDS = [RunStep, UsesStep, WaitStep, WaitAllStep, CancelStep, ParallelStep];
 
-export const Step: Shape<Step> = either(STEP_KINDS, (input): Shape<Step> => {
-  if (!isObject(input)) return refused("wrong-type", "a step must be a mapping", 'Write "- run: command".');
-  if ("run" in input && "uses" in input) {
-    return refused("ambiguous-step", 'a step has both "run" and "uses"', 'Make it two steps: is a "-" missing?');
-  }
-  if ("uses" in input) return UsesStep;
-  if ("wait" in input) return WaitStep;
-  if ("wait-all" in input) return WaitAllStep;
-  if ("cancel" in input) return CancelStep;
-  if ("parallel" in input) return ParallelStep;
-  return "with" in input && !("run" in input) ? UsesStep : RunStep;
-});
+export const Step: Shape<Step> = named(
+  "Step",
+  either(STEP_KINDS, (input): Shape<Step> => {
+    if (!isObject(input)) return refused("wrong-type", "a step must be a mapping", 'Write "- run: command".');
+    if ("run" in input && "uses" in input) {
+      return refused("ambiguous-step", 'a step has both "run" and "uses"', 'Make it two steps: is a "-" missing?');
+    }
+    if ("uses" in input) return UsesStep;
+    if ("wait" in input) return WaitStep;
+    if ("wait-all" in input) return WaitAllStep;
+    if ("cancel" in input) return CancelStep;
+    if ("parallel" in input) return ParallelStep;
+    return "with" in input && !("run" in input) ? UsesStep : RunStep;
+  }),
+);
 
 const ParallelMember = where(Step, (step) => {
   if (("run" in step || "uses" in step) && step.background === undefined) return undefined;

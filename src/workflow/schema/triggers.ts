@@ -14,6 +14,7 @@ import {
   list,
   mapping,
   Name,
+  named,
   oneOrMore,
   openMapping,
   type Read,
@@ -31,16 +32,19 @@ export const Pattern: Shape<string> = where(Name, (pattern) => {
 const Patterns = v.optional(oneOrMore(Pattern));
 const Names = v.optional(oneOrMore(Name));
 
-const Filters = openMapping({
-  types: Names,
-  workflows: Names,
-  branches: Patterns,
-  "branches-ignore": Patterns,
-  tags: Patterns,
-  "tags-ignore": Patterns,
-  paths: Patterns,
-  "paths-ignore": Patterns,
-});
+const Filters = named(
+  "Filters",
+  openMapping({
+    types: Names,
+    workflows: Names,
+    branches: Patterns,
+    "branches-ignore": Patterns,
+    tags: Patterns,
+    "tags-ignore": Patterns,
+    paths: Patterns,
+    "paths-ignore": Patterns,
+  }),
+);
 export type Filters = Read<typeof Filters>;
 
 const INPUT_KEYS = {
@@ -84,7 +88,7 @@ const EVENT_SHAPES: v.ObjectEntries = {
   workflow_dispatch: v.optional(Dispatch),
 };
 
-const EventMap = convert(mapping(EVENT_SHAPES), (on): Triggers => {
+const EventMap = convert(named("Triggers", mapping(EVENT_SHAPES)), (on): Triggers => {
   return {
     events: { ...(on as Record<string, Filters>), ...(on.schedule ? { schedule: {} } : {}) },
     schedules: (on.schedule as Schedule[] | undefined) ?? [],
@@ -94,7 +98,7 @@ const EventMap = convert(mapping(EVENT_SHAPES), (on): Triggers => {
 });
 
 const EventList = v.pipe(
-  oneOrMore(choice(Object.keys(EVENTS))),
+  oneOrMore(named("Event", choice(Object.keys(EVENTS)))),
   v.transform((names) => Object.fromEntries(names.map((name) => [name, name === "schedule" ? [] : {}])) as unknown),
   EventMap,
 );
