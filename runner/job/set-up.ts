@@ -5,7 +5,6 @@ import { isCheckoutAction } from "../checkout/definition.ts";
 import { Container } from "../containers/container.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { Host } from "../machine/host.ts";
-import { openMachine, readContainers } from "../machine/open.ts";
 import { startServices } from "../services/services.ts";
 import { scopeOf } from "../steps/frame.ts";
 import { prepareSteps } from "../steps/nodes.ts";
@@ -14,6 +13,7 @@ import { eventPath } from "./bare-job.ts";
 import { foldersOnDisk } from "./folders.ts";
 import { installHelpers } from "./helpers.ts";
 import { seedHome } from "./home.ts";
+import { openMachine, readContainers } from "./open-machine.ts";
 import type { StepLog } from "./step-log.ts";
 import { provideToolchain } from "./toolchain.ts";
 

@@ -7,7 +7,7 @@ import { BACKGROUND_WORK } from "./background/all.ts";
 import { watchClock } from "./background/missed-time.ts";
 import { startSweeps } from "./background/sweeps.ts";
 import { disguiseHead } from "./http/head.ts";
-import { createHttpStack } from "./http/stack.ts";
+import { createHttpStack } from "./http-stack.ts";
 import { drain, splitAddress } from "./listening.ts";
 
 type Handler = (request: Request, server: Server<undefined>) => Response | Promise<Response>;

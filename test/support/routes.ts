@@ -1,4 +1,4 @@
-import { createHttpStack } from "../../src/server/http/stack.ts";
+import { createHttpStack } from "../../src/server/http-stack.ts";
 
 /** What Elysia has mounted, less the routes that only say that there is no such route. */
 export const ROUTES = createHttpStack({})

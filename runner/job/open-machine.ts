@@ -10,9 +10,8 @@ import { toolkitFor } from "../actions/toolkit.ts";
 import { Container } from "../containers/container.ts";
 import { type ContainerDefinition, readDefinition } from "../containers/definition.ts";
 import { JobEngine } from "../containers/job-engine.ts";
-import { isGranted } from "../job/bare-job.ts";
-import type { Job } from "../job/job.ts";
-import type { StepLog } from "../job/step-log.ts";
+import { Host } from "../machine/host.ts";
+import type { Machine, Mount } from "../machine/machine.ts";
 import { type Firewall, missingForInternet, raiseFence } from "../network/firewall.ts";
 import { socketTo } from "../network/relay.ts";
 import { JOB_USER, ownersId } from "../sandbox/ids.ts";
@@ -21,8 +20,9 @@ import { SavedTools } from "../sandbox/saved-tools.ts";
 import { clearInstalled } from "../services/installed.ts";
 import { holdPorts } from "../services/ports.ts";
 import type { Service } from "../services/service.ts";
-import { Host } from "./host.ts";
-import type { Machine, Mount } from "./machine.ts";
+import { isGranted } from "./bare-job.ts";
+import type { Job } from "./job.ts";
+import type { StepLog } from "./step-log.ts";
 
 /** A job's `container` and `services`, with their expressions filled in. */
 export type WantedContainers = { container?: ContainerDefinition; services: Service[] };

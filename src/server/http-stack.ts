@@ -1,17 +1,17 @@
 // The whole HTTP stack. Each door finds out who is calling, and words a refusal, in the way that its clients expect.
 import { Elysia } from "elysia";
-import { Refusal } from "../../common/refusal.ts";
-import { apiDoor, publicDocuments } from "../api/door.ts";
-import { noticeLapse } from "../background/sweeps.ts";
-import { gitDoor } from "../git/door.ts";
-import { githubDoor } from "../github/door.ts";
-import { mcpDoor } from "../mcp/door.ts";
-import { pagesDoor } from "../pages/door.ts";
-import { runnersDoor } from "../runners/door.ts";
-import { toolkitDoor } from "../toolkit/door.ts";
-import type { Serving } from "./context.ts";
-import { RequestRates } from "./rates.ts";
-import { errorResponse } from "./responses.ts";
+import { Refusal } from "../common/refusal.ts";
+import { apiDoor, publicDocuments } from "./api/door.ts";
+import { noticeLapse } from "./background/sweeps.ts";
+import { gitDoor } from "./git/door.ts";
+import { githubDoor } from "./github/door.ts";
+import type { Serving } from "./http/context.ts";
+import { RequestRates } from "./http/rates.ts";
+import { errorResponse } from "./http/responses.ts";
+import { mcpDoor } from "./mcp/door.ts";
+import { pagesDoor } from "./pages/door.ts";
+import { runnersDoor } from "./runners/door.ts";
+import { toolkitDoor } from "./toolkit/door.ts";
 
 export function createHttpStack(serving: Serving) {
   const { app, stopping } = serving;
