@@ -43,10 +43,11 @@ test("a deleted repository is hidden and idle while its rows remain, and goes af
     await expect(runner.report(held)).rejects.toThrow("401");
     expect([await runner.claim(), countIn(instance, "outbox")]).toEqual([null, 0]);
     expect(await (await instance.repository({ name: "doomed" })).runs()).toEqual([]);
-    await instance.restart();
   }
-  const backup = await writeBackup(instance.app, join(instance.root, "backup.tar"));
-  expect(backup).toMatchObject({ repositories: 1, missing: [] });
+  await instance.restart(async () => {
+    const backup = await writeBackup(instance.app, join(instance.root, "backup.tar"));
+    expect(backup).toMatchObject({ repositories: 1, missing: [] });
+  });
 
   await instance.passTime(0);
   const left = ["repositories", "runs", "jobs", "notifications"].map((table) => countIn(instance, table));
