@@ -85,7 +85,7 @@ export function requireFreeName(db: Db, owner: string, name: string, holder?: Re
 
 export type NewRepository = { name: string; isPrivate: boolean; description?: string };
 
-function insertRepository(app: App, owner: Account, details: NewRepository): number {
+export function insertRepository(app: App, owner: Account, details: NewRepository): number {
   const { name, isPrivate, description = "" } = details;
   requireFreeName(app.db, owner.name, name);
   return app.db.insert("repositories", { ownerId: owner.id, name, isPrivate, description, createdAt: app.now() });
