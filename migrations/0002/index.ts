@@ -2,11 +2,14 @@ import actions from "./actions.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
+import facts from "./facts.sql" with { type: "text" };
+import issues from "./issues.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
+import timelines from "./timelines.sql" with { type: "text" };
 
 /** The second format: what changed, in a file for each subject. */
 export const SECOND_FORMAT: string = [
@@ -19,4 +22,7 @@ export const SECOND_FORMAT: string = [
   suites,
   schedules,
   purges,
+  timelines,
+  facts,
+  issues,
 ].join("\n");

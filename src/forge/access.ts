@@ -5,7 +5,7 @@ import {
   type RepositoryAbility,
   type Requirement,
 } from "../accounts/abilities.ts";
-import { type Account, accountById } from "../accounts/accounts.ts";
+import { ACCOUNT_COLUMNS, type Account, accountById } from "../accounts/accounts.ts";
 import { type Actor, tokenOf } from "../accounts/actor.ts";
 import { actsFor } from "../accounts/organisations.ts";
 import { whyNotOnInstance, whyNotOnOwner } from "../accounts/owner-access.ts";
@@ -100,6 +100,22 @@ export function userRole(db: Db, user: Account, repository: Repository): Level |
   if (actsFor(db, user, repository.ownerId)) return "admin";
   const granted = grantedRoles(db, user, repository);
   return LEVELS.findLast((level) => granted.includes(level));
+}
+
+/** The enabled users to whom `userRole` gives write or more. It is one query, but for a fork, whose parent has a say. */
+export function writersAmong(db: Db, repository: Repository, userIds: number[]): Set<number> {
+  const granted = db.all<Account>(
+    `SELECT ${ACCOUNT_COLUMNS} FROM accounts
+     WHERE id IN (SELECT value FROM json_each($userIds)) AND NOT isDisabled AND (
+       isAdmin OR id = $ownerId
+       OR EXISTS (SELECT 1 FROM members WHERE organisationId = $ownerId AND userId = accounts.id AND role = 'owner')
+       OR EXISTS (SELECT 1 FROM collaborators
+                  WHERE repositoryId = $id AND userId = accounts.id AND role IN ('write', 'admin'))
+       OR EXISTS (SELECT 1 FROM team_grants JOIN team_members USING (teamId)
+                  WHERE repositoryId = $id AND userId = accounts.id AND role IN ('write', 'admin')))`,
+    { id: repository.id, ownerId: repository.ownerId, userIds: JSON.stringify(userIds) },
+  );
+  return new Set(granted.filter((user) => user.isAdmin || mayReadParent(db, user, repository)).map(({ id }) => id));
 }
 
 /** A fork holds its parent's history, so it is closed to whoever the parent is closed to, or was when it was deleted. */

@@ -60,8 +60,8 @@ export function recordDeployment(app: App, repository: Repository, { hasFailed, 
   });
 }
 
-export function expirePreviews(app: App, { event, action, pull }: Event<"pull.activity">): void {
-  if (event === "pull_request" && action === "closed") endPreviews(app, pull);
+export function expirePreviews(app: App, { issue }: Event<"issue.activity">): void {
+  if (issue.kind === "pull" && issue.state === "closed") endPreviews(app, issue);
 }
 
 function endPreviews(app: App, { repositoryId, number, mergedAt }: Pull): void {

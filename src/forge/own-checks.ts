@@ -12,13 +12,47 @@ export function subjectOfPull({ number, baseBranch }: Pick<Pull, "number" | "bas
 
 /** Those of its own runs against its present base, of its branch's runs, and of outside systems. */
 export function checksOfPull(db: Db, pull: Pull, sha: string = pull.headSha): Check[] {
-  const branch = isFromFork(pull) ? [] : [{ pullNumber: 0, ref: BRANCHES + pull.headBranch }];
-  return checksAbout(listChecks(db, pull.repositoryId, sha), [subjectOfPull(pull), ...branch]);
+  return checksAbout(listChecks(db, pull.repositoryId, sha), subjectsOfHead(pull));
 }
 
-/** Those of the runs that the merge queue started for the commit, and of outside systems. */
+/** The same for many, in one query, and in their order. */
+export function checksOfPulls(db: Db, repositoryId: number, pulls: Pull[]): Check[][] {
+  const all = checksByCommit(
+    db,
+    repositoryId,
+    pulls.map(({ headSha }) => headSha),
+  );
+  return pulls.map((pull) => checksAbout(all.get(pull.headSha) ?? [], subjectsOfHead(pull)));
+}
+
+function subjectsOfHead(pull: Pull): CheckSubject[] {
+  const branch = isFromFork(pull) ? [] : [{ pullNumber: 0, ref: BRANCHES + pull.headBranch }];
+  return [subjectOfPull(pull), ...branch];
+}
+
+/** The commit that the merge queue built for the pull request of this number. */
+export type QueueCommit = { number: number; sha: string };
+
+/** For each, those of the runs that the merge queue started for the commit, and of outside systems. */
+export function checksOfQueueCommits(db: Db, repositoryId: number, commits: QueueCommit[]): Check[][] {
+  const all = checksByCommit(
+    db,
+    repositoryId,
+    commits.map(({ sha }) => sha),
+  );
+  return commits.map((commit) =>
+    checksAbout(all.get(commit.sha) ?? [], [{ pullNumber: 0, ref: pullRef(commit, "queue") }]),
+  );
+}
+
 export function checksOfQueueCommit(db: Db, pull: Pick<Pull, "repositoryId" | "number">, sha: string): Check[] {
-  return checksAbout(listChecks(db, pull.repositoryId, sha), [{ pullNumber: 0, ref: pullRef(pull, "queue") }]);
+  return checksOfQueueCommits(db, pull.repositoryId, [{ number: pull.number, sha }]).flat();
+}
+
+function checksByCommit(db: Db, repositoryId: number, shas: string[]): Map<string, Check[]> {
+  const sql = `SELECT * FROM checks
+               WHERE repositoryId = $repositoryId AND sha IN (SELECT value FROM json_each($shas)) ORDER BY id`;
+  return Map.groupBy(db.all<Check>(sql, { repositoryId, shas: JSON.stringify(shas) }), ({ sha }) => sha);
 }
 
 /** For pushing the commit straight to the ref. A pull request speaks only if it proposes the commit for that ref. */

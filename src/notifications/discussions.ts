@@ -1,44 +1,29 @@
 // Who hears about an issue or a pull request: those who are named, and those who have taken part.
+
 import { findAccount } from "../accounts/accounts.ts";
-import type { Sender } from "../accounts/actor.ts";
-import type { JsonObject } from "../common/json.ts";
-import { type Issue, issuePath } from "../forge/issues/issues.ts";
+import { issuePath } from "../common/links.ts";
+import type { Issue } from "../forge/issues/issues.ts";
 import { withoutCode } from "../forge/issues/keywords.ts";
 import { repositoryById } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import type { Event } from "../store/outbox.ts";
 import { tell } from "./inbox.ts";
 
 const MENTION = /(?<![\w&/@#-])@([A-Za-z\d][\w-]{0,38})(?![\w@/-])/g;
 const MOST_MENTIONS = 50;
-const VERDICTS: Record<string, string> = { approved: "approved", changes_requested: "requested changes to" };
+const DEEDS = { approved: "approved", changes_requested: "requested changes to", commented: "commented on" };
 
-type Activity = {
-  id: number;
-  repositoryId: number;
-  event: string;
-  action: string;
-  sender: Sender;
-  payload: JsonObject;
-};
-
-type Remark = { id: number; body: string | null; state?: string };
-type Payload = {
-  comment?: Remark;
-  review?: Remark;
-  assignee?: { id: number };
-  reason?: string;
-  pull_request?: { merged: boolean };
-};
+type Activity = Event<"issue.activity">;
 
 /** `text` is searched for mentions. `audience` is who else hears, and of what `deed`. */
 type News = { key: string; anchor?: string; text?: string; deed?: string; detail?: string; audience?: number[] };
 
-export function tellActivity(app: App, issue: Issue, activity: Activity): void {
+export function tellActivity(app: App, activity: Activity): void {
   const { db } = app;
-  const { sender } = activity;
+  const { sender, issue, fact } = activity;
   const repository = repositoryById(db, activity.repositoryId);
-  const news = newsOf(db, issue, activity);
+  const news = newsOf(db, activity);
   if (!repository || !news) return;
 
   const { key, anchor = "", text = "", deed, detail = text, audience = [] } = news;
@@ -51,28 +36,56 @@ export function tellActivity(app: App, issue: Issue, activity: Activity): void {
   db.transaction(() => {
     send(others(mentionedIn(db, text)), "mentions", `${sender.name} mentioned you in`);
     // The queue acts in the name of whoever added the entry, who needs to hear of this most of all.
-    if (activity.action === "dequeued") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
+    if (fact.kind === "ejected") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
     else send(others(audience), "reviews", `${sender.name} ${deed}`);
   });
 }
 
-function newsOf(db: Db, issue: Issue, { id, action, payload }: Activity): News | undefined {
-  const { comment, review, assignee, reason, pull_request } = payload as Payload;
-  const remark = comment ?? review;
-  if (remark) {
-    if (!["created", "submitted", "edited"].includes(action)) return undefined;
-    const key = `${comment ? "comment" : "review"}-${remark.id}`;
-    const deed = VERDICTS[remark.state ?? ""] ?? "commented on";
-    const audience = action === "edited" ? [] : participants(db, issue);
-    return { key, anchor: `#${key}`, text: remark.body ?? "", deed, audience };
-  }
+function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
   const key = `event ${id}`;
-  if (action === "opened" || action === "edited") return { key: `issue ${issue.id}`, text: issue.body };
-  if (action === "assigned" && assignee) return { key, deed: "assigned you to", audience: [assignee.id] };
-  if (action === "dequeued") return { key, anchor: "#merge", detail: reason };
-  if (action === "ready_for_review") return { key, deed: "asks for a review of", audience: participants(db, issue) };
-  if (action !== "closed") return undefined;
-  return { key, deed: pull_request?.merged ? "merged" : "closed", audience: participants(db, issue) };
+  const aboutRemark = (name: string, text: string): News => ({ key: name, anchor: `#${name}`, text });
+  const toParticipants = (deed: string): Partial<News> => ({ deed, audience: participants(db, issue) });
+  switch (fact.kind) {
+    case "opened":
+    case "edited":
+      return { key: `issue ${issue.id}`, text: issue.body };
+    case "commented":
+      return { ...aboutRemark(`comment-${fact.comment.id}`, fact.comment.body), ...toParticipants(DEEDS.commented) };
+    case "comment_edited":
+      return aboutRemark(`comment-${fact.comment.id}`, fact.comment.body);
+    case "reviewed":
+      return {
+        ...aboutRemark(`review-${fact.review.id}`, fact.review.body),
+        ...toParticipants(DEEDS[fact.review.verdict]),
+      };
+    case "assigned":
+      return { key, deed: "assigned you to", audience: [fact.assignee.id] };
+    case "ejected":
+      return { key, anchor: "#merge", detail: fact.reason };
+    case "ready_for_review":
+      return { key, ...toParticipants("asks for a review of") };
+    case "merged":
+      return { key, ...toParticipants("merged") };
+    case "closed":
+    case "closed_by_commit":
+    case "closed_by_pull":
+    case "closed_by_deletion":
+      return { key, ...toParticipants("closed") };
+    case "reopened":
+    case "labeled":
+    case "unlabeled":
+    case "unassigned":
+    case "comment_deleted":
+    case "pushed":
+    case "force_pushed":
+    case "base_changed":
+    case "base_rewound":
+    case "converted_to_draft":
+    case "review_dismissed":
+    case "enqueued":
+    case "branch_deleted":
+      return null;
+  }
 }
 
 function mentionedIn(db: Db, text: string): number[] {

@@ -35,7 +35,9 @@ export type Operation<Output = unknown, Input = never> = {
   forward: (app: App, actor: Actor, sent: unknown) => Promise<Output>;
 };
 
-export type OutputOf<Declared extends Operation> = Awaited<ReturnType<Declared["call"]>>;
+export type Callable<Output = unknown, Input = never> = Pick<Operation<Output, Input>, "call" | "forward">;
+
+export type OutputOf<Declared extends Callable> = Awaited<ReturnType<Declared["call"]>>;
 
 type Declaration<Context, Input extends InputSchema, Output extends v.GenericSchema, Prepared> = Pick<
   Operation,
@@ -67,6 +69,11 @@ export type RepositoryContext = CallerContext & ChangeContext;
 const RepositoryName = v.object({ owner: v.string(), repo: v.string() });
 export type RepositoryName = v.InferOutput<typeof RepositoryName>;
 
+function inRepository({ app, actor }: CallerContext, sent: unknown, ability: RepositoryAbility): RepositoryContext {
+  const { owner, repo } = validate(RepositoryName, sent);
+  return { app, actor, sender: senderOf(actor), repository: authorisedRepository(app.db, actor, owner, repo, ability) };
+}
+
 /** An operation on one repository, which the input names with `owner` and `repo`. */
 export function repositoryOperation<Input extends InputSchema, Output extends v.GenericSchema, Prepared = undefined>(
   declaration: Declaration<RepositoryContext, Input, Output, Prepared> & {
@@ -76,16 +83,21 @@ export function repositoryOperation<Input extends InputSchema, Output extends v.
   },
 ): Declared<Input, Output, RepositoryName> {
   const { ability, requires = ability } = declaration;
-  const operation = declare(declaration, requires, ({ app, actor }, sent) => {
-    const { owner, repo } = validate(RepositoryName, sent);
-    return {
-      app,
-      actor,
-      sender: senderOf(actor),
-      repository: authorisedRepository(app.db, actor, owner, repo, ability),
-    };
-  });
+  const operation = declare(declaration, requires, (caller, sent) => inRepository(caller, sent, ability));
   return { ...operation, input: v.intersect([RepositoryName, declaration.input]) as InputSchema };
+}
+
+/** A read that is checked as an operation is, but has no route. It returns records, for a door with shapes of its own. */
+export function repositoryQuery<Input extends InputSchema, Output>(declaration: {
+  ability: RepositoryAbility;
+  input: Input;
+  read: (context: RepositoryContext, input: v.InferOutput<Input>) => Output | Promise<Output>;
+}): Callable<Output, v.InferInput<Input> & RepositoryName> {
+  const { ability, input, read } = declaration;
+  const call = async (app: App, actor: Actor, sent: unknown): Promise<Output> => {
+    return read(inRepository({ app, actor }, sent, ability), validate(input, sent));
+  };
+  return { call, forward: call };
 }
 
 export type UserContext = CallerContext & { user: Account };

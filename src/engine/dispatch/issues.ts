@@ -1,21 +1,21 @@
-// The `issues` and `issue_comment` events, which run the default branch's workflows.
+// Issues, and comments in any conversation, run the default branch's workflows. A pull request's other events do not.
 import { repositoryById } from "../../forge/repositories.ts";
+import { githubIssueEvent } from "../../github/issue-events.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { offerToDefaultBranch } from "./offer.ts";
+import { dispatchPullActivity } from "./pull-request.ts";
 
 export async function dispatchIssueActivity(app: App, activity: Event<"issue.activity">): Promise<void> {
-  const { id, repositoryId, event, action, issue, sender, payload } = activity;
-  const repository = repositoryById(app.db, repositoryId);
-  if (!repository) return;
-  const cause = `${event} ${id}`;
-  await offerToDefaultBranch(app, {
-    repository,
-    event,
-    cause,
-    title: issue.title,
-    sender,
-    payload,
-    facts: { type: action },
-  });
+  const { id, issue, sender, fact } = activity;
+  const repository = repositoryById(app.db, activity.repositoryId);
+  const described = repository && githubIssueEvent(app.url, repository, activity);
+  if (!repository || !described) return;
+  const { event, payload } = described;
+  const { action } = payload;
+  if (issue.kind === "pull" && event !== "issue_comment") {
+    return dispatchPullActivity(app, repository, { id, pull: issue, sender, fact, event, action, payload });
+  }
+  const offer = { repository, event, cause: `${event} ${id}`, title: issue.title, sender, payload };
+  await offerToDefaultBranch(app, { ...offer, facts: { type: action } });
 }

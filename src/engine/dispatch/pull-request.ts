@@ -1,13 +1,14 @@
 // The events of a pull request. Which files define its runs, and how far those are trusted, is decided here.
 
-import { isObject, type JsonObject } from "../../common/json.ts";
+import type { Sender } from "../../accounts/actor.ts";
+import type { JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
+import type { IssueFact } from "../../forge/issues/facts.ts";
 import { isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
-import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { readCommit } from "../../git/commits.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
-import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
 import { markDeletedFork } from "../records/fork-origin.ts";
 import { runSettingsOf } from "../records/run-settings.ts";
@@ -20,19 +21,26 @@ import { type Offer, offerEvent } from "./offer.ts";
 /** The activity that brings new code to test. */
 const NEW_CODE = ["opened", "synchronize", "reopened"];
 
-type Activity = Event<"pull.activity">;
+/** A fact, with the event, action and payload that GitHub would send for it. */
+type Activity = {
+  id: number;
+  pull: Pull;
+  sender: Sender;
+  fact: IssueFact;
+  event: string;
+  action: string;
+  payload: JsonObject;
+};
 
-function changesBase({ changes }: JsonObject): boolean {
-  return isObject(changes) && changes.base !== undefined;
+function changesBase({ fact }: Activity): boolean {
+  return fact.kind === "base_changed" || fact.kind === "base_rewound";
 }
 
-function bringsNewCode({ action, payload }: Activity): boolean {
-  return NEW_CODE.includes(action) || changesBase(payload);
+function bringsNewCode(activity: Activity): boolean {
+  return NEW_CODE.includes(activity.action) || changesBase(activity);
 }
 
-export async function dispatchPullActivity(app: App, activity: Activity): Promise<void> {
-  const repository = repositoryById(app.db, activity.repositoryId);
-  if (!repository) return;
+export async function dispatchPullActivity(app: App, repository: Repository, activity: Activity): Promise<void> {
   const { pull, event } = activity;
   const base = { repository, ref: BRANCHES + pull.baseBranch, sha: (pull.mergedAt && pull.mergeSha) || pull.baseSha };
   const merged = {
@@ -55,11 +63,11 @@ export async function dispatchPullActivity(app: App, activity: Activity): Promis
     veto: common.veto ?? (await whyNotTested(app, repository, activity)),
     reportsBrokenFiles: event === "pull_request" && bringsNewCode(activity),
   };
-  await offerActivity(app, onMergeCommit, files);
+  await offerActivity(app, activity, onMergeCommit, files);
   if (event !== "pull_request") return;
 
   const onBase = { event: "pull_request_target", cause: `pull_request_target ${activity.id}` };
-  await offerActivity(app, { ...common, ...onBase, ref: base.ref, checkoutSha: base.sha }, baseFiles);
+  await offerActivity(app, activity, { ...common, ...onBase, ref: base.ref, checkoutSha: base.sha }, baseFiles);
   if (pull.state === "closed" || !common.changed) return;
   reportFilteredChecks(app, pull, onMergeCommit, { pull_request: files, push: files, pull_request_target: baseFiles });
 }
@@ -101,8 +109,8 @@ function whyNoMergeCommit({ number, baseBranch }: Pull): string {
   return `#${number} conflicts with ${baseBranch}, so it has no merge commit to run on.`;
 }
 
-async function offerActivity(app: App, offer: Offer, files: WorkflowFile[]): Promise<void> {
-  const implied = impliedTypes(app, offer);
+async function offerActivity(app: App, activity: Activity, offer: Offer, files: WorkflowFile[]): Promise<void> {
+  const implied = impliedTypes(app, offer.repository, activity);
   for (const file of files) {
     const types = file.version.definition?.on.events[offer.event]?.types ?? NEW_CODE;
     const type = types.find((each) => implied.includes(each)) ?? offer.facts.type;
@@ -111,9 +119,9 @@ async function offerActivity(app: App, offer: Offer, files: WorkflowFile[]): Pro
 }
 
 /** The other activity whose workflows this also starts, because the pull request has no checks of theirs. */
-function impliedTypes({ db }: App, { repository, facts, payload }: Offer): string[] {
+function impliedTypes({ db }: App, repository: Repository, activity: Activity): string[] {
   // What passed against the old base no longer counts.
-  if (changesBase(payload)) return ["synchronize"];
+  if (changesBase(activity)) return ["synchronize"];
   // A draft was not tested when it was opened.
-  return facts.type === "ready_for_review" && !runSettingsOf(db, repository.id).run_drafts ? NEW_CODE : [];
+  return activity.fact.kind === "ready_for_review" && !runSettingsOf(db, repository.id).run_drafts ? NEW_CODE : [];
 }

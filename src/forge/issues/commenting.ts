@@ -1,52 +1,42 @@
-import type { JsonObject } from "../../common/json.ts";
 import type { ChangeContext } from "../change-context.ts";
-import { commentPayload, reviewCommentPayload } from "../github/conversation.ts";
-import { announceIssue, announcePull } from "./activity.ts";
-import { type Comment, findComment, findThread, firstCommentId, type Thread } from "./comments.ts";
-import { authoredBy, type Issue, issueById } from "./issues.ts";
+import { recordFact } from "./activity.ts";
+import { type Comment, findComment, type Thread } from "./comments.ts";
+import { type DetailedComment, detailedComment } from "./details.ts";
+import { authoredBy, type Issue } from "./issues.ts";
 
-export function addComment(context: ChangeContext, issue: Issue, body: string, thread?: Thread): Comment {
+export function addComment(context: ChangeContext, issue: Issue, body: string, thread?: Thread): DetailedComment {
   const { app, repository } = context;
   return app.db.transaction(() => {
     const row = { issueId: issue.id, threadId: thread?.id, body, ...authoredBy(context), updatedAt: app.now() };
-    const comment = findComment(app.db, repository, app.db.insert("comments", row));
-    announceComment(context, comment, "created");
+    const id = app.db.insert("comments", row);
+    const comment = detailedComment(app.db, repository, findComment(app.db, repository, id));
+    recordFact(context, issue, { kind: "commented", comment });
     return comment;
   });
 }
 
-export function editComment(context: ChangeContext, comment: Comment, body: string): Comment {
-  const { app } = context;
-  if (body === comment.body) return comment;
+export function editComment(context: ChangeContext, before: Comment, body: string): DetailedComment {
+  const { app, repository } = context;
+  if (body === before.body) return detailedComment(app.db, repository, before);
   return app.db.transaction(() => {
     const changes = { body, updatedAt: app.now() };
-    app.db.update("comments", { id: comment.id }, changes);
-    announceComment(context, { ...comment, ...changes }, "edited", { changes: { body: { from: comment.body } } });
-    return { ...comment, ...changes };
+    app.db.update("comments", { id: before.id }, changes);
+    const comment = detailedComment(app.db, repository, { ...before, ...changes });
+    recordFact(context, { id: comment.issueId }, { kind: "comment_edited", comment, oldBody: before.body });
+    return comment;
   });
 }
 
 /** A thread goes with its last comment. */
 export function deleteComment(context: ChangeContext, comment: Comment): void {
   const { db } = context.app;
+  const { id, issueId, threadId } = comment;
   db.transaction(() => {
-    announceComment(context, comment, "deleted");
-    db.run("DELETE FROM comments WHERE id = $id", { id: comment.id });
-    const thread = comment.threadId && findThread(db, issueById(db, comment.issueId), comment.threadId);
-    if (thread && !firstCommentId(db, thread)) db.run("DELETE FROM threads WHERE id = $id", { id: thread.id });
+    const deleted = detailedComment(db, context.repository, comment);
+    recordFact(context, { id: issueId }, { kind: "comment_deleted", comment: deleted });
+    db.run("DELETE FROM comments WHERE id = $id", { id });
+    const sql =
+      "DELETE FROM threads WHERE id = $threadId AND NOT EXISTS (SELECT 1 FROM comments WHERE threadId = $threadId)";
+    db.run(sql, { threadId });
   });
-}
-
-function announceComment(context: ChangeContext, comment: Comment, action: string, extra: JsonObject = {}): void {
-  const { app, repository } = context;
-  const issue = issueById(app.db, comment.issueId);
-  if (comment.threadId === null) {
-    announceIssue(context, issue, "issue_comment", action, {
-      ...extra,
-      comment: commentPayload(app, repository, comment),
-    });
-  } else {
-    const described = reviewCommentPayload(app, repository, comment);
-    announcePull(context, issue, "pull_request_review_comment", action, { ...extra, comment: described });
-  }
 }

@@ -1,7 +1,9 @@
 // Comments, in the conversation and in threads on the diff.
+
 import { refuse } from "../../common/refusal.ts";
 import type { Side } from "../../git/hunks.ts";
 import type { Db } from "../../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectIn, selectPage } from "../../store/query.ts";
 import type { Repository } from "../repositories.ts";
 import type { Authored, Issue } from "./issues.ts";
 
@@ -22,15 +24,36 @@ export function findComment(db: Db, repository: Repository, id: number): Comment
   return comment ?? refuse("not_found", `${repository.fullName} has no comment ${id}.`);
 }
 
-/** Oldest first, with those in threads. */
-export function listComments(db: Db, { id }: Issue): Comment[] {
-  return db.all("SELECT * FROM comments WHERE issueId = $id ORDER BY id", { id });
+export type CommentFilter = { issueId: number; inThreads: boolean; since?: number };
+
+const COMMENTS: ListQuery<CommentFilter> = {
+  select: "SELECT * FROM comments",
+  key: "comments.id",
+  filters: {
+    issueId: "issueId = $issueId",
+    inThreads: "(threadId IS NOT NULL) = $inThreads",
+    since: "updatedAt >= $since",
+  },
+};
+
+/** Oldest first. */
+export function allComments(db: Db, filter: CommentFilter): Comment[] {
+  return selectAll(db, COMMENTS, filter, { direction: "asc" });
 }
 
-export function countComments(db: Db, { id }: Issue): { inConversation: number; inThreads: number } {
-  const sql = `SELECT count(*) - count(threadId) AS inConversation, count(threadId) AS inThreads
-               FROM comments WHERE issueId = $id`;
-  return db.get(sql, { id }) ?? { inConversation: 0, inThreads: 0 };
+/** Oldest first. */
+export function listComments(db: Db, search: CommentFilter & PageRequest): Page<Comment> {
+  return selectPage(db, COMMENTS, search, { ...search, direction: "asc" });
+}
+
+export type CommentCounts = { inConversation: number; inThreads: number };
+
+/** By the id of the issue. One with no comments is left out. */
+export function countComments(db: Db, issueIds: number[]): Map<number, CommentCounts> {
+  const select =
+    "SELECT issueId, count(*) - count(threadId) AS inConversation, count(threadId) AS inThreads FROM comments";
+  const rows = selectIn<CommentCounts & { issueId: number }>(db, select, "issueId", issueIds, "GROUP BY issueId");
+  return new Map(rows.map(({ issueId, ...counts }) => [issueId, counts]));
 }
 
 /** A discussion of one line of a pull request's diff. Each path is the file's name on that side. */
@@ -60,8 +83,4 @@ export function findThread(db: Db, issue: Issue, id: number): Thread {
     issueId: issue.id,
   });
   return thread ?? refuse("not_found", `#${issue.number} has no thread ${id}.`);
-}
-
-export function firstCommentId(db: Db, { id }: Thread): number | undefined {
-  return db.column<number>("SELECT id FROM comments WHERE threadId = $id ORDER BY id LIMIT 1", { id })[0];
 }

@@ -2,6 +2,7 @@
 
 import { refuse } from "../../common/refusal.ts";
 import type { Db } from "../../store/database.ts";
+import { loadMany } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -28,6 +29,10 @@ export function issueById(db: Db, id: number): Issue {
   return db.get<Issue>("SELECT * FROM issues WHERE id = $id", { id }) ?? refuse("not_found", "It no longer exists.");
 }
 
+export function loadIssues(db: Db, ids: number[]): Map<number, Issue> {
+  return loadMany(db, "SELECT * FROM issues", "id", ids);
+}
+
 export function lookUpIssue(db: Db, { id }: Repository, number: number): Issue | undefined {
   return db.get("SELECT * FROM issues WHERE repositoryId = $id AND number = $number", { id, number });
 }
@@ -49,57 +54,4 @@ export function insertIssue(context: ChangeContext, details: Pick<Issue, "kind" 
     app.db,
     app.db.insert("issues", { ...place, ...details, ...authoredBy(context), updatedAt: app.now() }),
   );
-}
-
-export type IssueFilter = {
-  kind?: Issue["kind"];
-  state?: Issue["state"];
-  label?: string;
-  assignee?: string;
-  author?: string;
-  /** Words that the title or body has. */
-  q?: string;
-  /** For pull requests: a branch, and a branch or `owner:branch`. */
-  base?: string;
-  head?: string;
-};
-
-const FILTER_TESTS: Record<keyof IssueFilter, string> = {
-  kind: "kind = $kind",
-  state: "state = $state",
-  author: "author = $author COLLATE NOCASE",
-  q: "instr(lower(title || ' ' || body), lower($q)) > 0",
-  label: `EXISTS (SELECT 1 FROM issue_labels JOIN labels ON labels.id = labelId
-                  WHERE issueId = issues.id AND labels.name = $label)`,
-  assignee: `EXISTS (SELECT 1 FROM issue_assignees JOIN accounts ON accounts.id = userId
-                     WHERE issueId = issues.id AND accounts.name = $assignee)`,
-  base: "EXISTS (SELECT 1 FROM pulls WHERE issueId = issues.id AND baseBranch = $base)",
-  head: `EXISTS (SELECT 1 FROM pulls
-                 WHERE issueId = issues.id AND $head IN (headBranch, headOwner || ':' || headBranch))`,
-};
-
-/** Newest first, starting below the number `before`. */
-export function listIssues(db: Db, { id }: Repository, filter: IssueFilter, limit: number, before?: number): Issue[] {
-  const tests = Object.entries(FILTER_TESTS).filter(([name]) => filter[name as keyof IssueFilter] !== undefined);
-  return db.all(
-    `SELECT * FROM issues
-     WHERE repositoryId = $id AND number < $before ${tests.map(([, test]) => `AND ${test}`).join(" ")}
-     ORDER BY number DESC LIMIT $limit`,
-    { ...filter, id, limit, before: before ?? Number.MAX_SAFE_INTEGER },
-  );
-}
-
-export function issuePath({ fullName }: Repository, { kind, number }: Pick<Issue, "kind" | "number">): string {
-  return `/${fullName}/${kind === "pull" ? "pull" : "issues"}/${number}`;
-}
-
-/** The small print of a conversation. The text follows its author's name, as in "closed this". */
-export type Note = { id: number; author: string; text: string; createdAt: number };
-
-export function addNote({ app, sender }: ChangeContext, issue: Issue, text: string): void {
-  app.db.insert("issue_notes", { issueId: issue.id, author: sender.name, text, createdAt: app.now() });
-}
-
-export function listNotes(db: Db, { id }: Issue): Note[] {
-  return db.all("SELECT * FROM issue_notes WHERE issueId = $id ORDER BY id", { id });
 }

@@ -6,7 +6,9 @@ import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { gitDirectory } from "../repositories.ts";
 import { closeIssue } from "./changes.ts";
-import { listIssues, lookUpIssue } from "./issues.ts";
+import type { Closing } from "./facts.ts";
+import { lookUpIssue } from "./issues.ts";
+import { listIssues } from "./listing.ts";
 
 const MOST_COMMITS_READ = 1000;
 
@@ -22,20 +24,19 @@ export function numbersClosedBy(text: string): number[] {
   return [...new Set([...matches].map(([, number]) => Number(number)))];
 }
 
-/** `source` names where the text is from, such as `#7`. */
-export function closeMentioned(context: ChangeContext, text: string, source: string): void {
+export function closeMentioned(context: ChangeContext, text: string, closing: Closing): void {
   for (const number of numbersClosedBy(text)) {
     const issue = lookUpIssue(context.app.db, context.repository, number);
-    if (issue?.kind === "issue") closeIssue(context, issue, { note: `closed this in ${source}` });
+    if (issue?.kind === "issue") closeIssue(context, issue, closing);
   }
 }
 
 export async function closeMentionedInPush(context: ChangeContext, { ref, before, after }: RefCommand): Promise<void> {
   const { app, repository } = context;
   if (ref !== BRANCHES + repository.defaultBranch || [before, after].includes(NO_COMMIT)) return;
-  if (listIssues(app.db, repository, { kind: "issue", state: "open" }, 1).length === 0) return;
+  if (listIssues(app.db, repository, { kind: "issue", state: "open", limit: 1 }).rows.length === 0) return;
   const range = { from: after, not: [before], limit: MOST_COMMITS_READ };
   for (const { sha, message } of (await listCommits(gitDirectory(app, repository), range)).reverse()) {
-    closeMentioned(context, message, sha);
+    closeMentioned(context, message, { kind: "closed_by_commit", sha });
   }
 }

@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import type { Db } from "../../store/database.ts";
-import type { Issue } from "./issues.ts";
+import { selectIn } from "../../store/query.ts";
 
 /** `colour` is six hex digits. */
 export type Label = { id: number; name: string; colour: string; description: string };
@@ -12,9 +12,10 @@ export function listLabels(db: Db, repositoryId: number): Label[] {
   return db.all("SELECT * FROM labels WHERE repositoryId = $repositoryId ORDER BY name", { repositoryId });
 }
 
-export function labelsOf(db: Db, { id }: Issue): Label[] {
-  const sql = "SELECT labels.* FROM labels JOIN issue_labels ON labelId = labels.id WHERE issueId = $id ORDER BY name";
-  return db.all(sql, { id });
+/** By the id of the issue. */
+export function labelsOf(db: Db, issueIds: number[]): Map<number, Label[]> {
+  const select = "SELECT issueId, id, name, colour, description FROM issue_labels JOIN labels ON id = labelId";
+  return byIssue(db, select, issueIds);
 }
 
 /** Creates the label, or changes what is given of the one that has this name. */
@@ -36,7 +37,12 @@ export function deleteLabel(db: Db, repositoryId: number, name: string): void {
 
 export type Assignee = { id: number; name: string };
 
-export function assigneesOf(db: Db, { id }: Issue): Assignee[] {
-  const sql = "SELECT id, name FROM accounts JOIN issue_assignees ON userId = id WHERE issueId = $id ORDER BY name";
-  return db.all(sql, { id });
+/** By the id of the issue. */
+export function assigneesOf(db: Db, issueIds: number[]): Map<number, Assignee[]> {
+  return byIssue(db, "SELECT issueId, id, name FROM issue_assignees JOIN accounts ON id = userId", issueIds);
+}
+
+function byIssue<Row>(db: Db, select: string, issueIds: number[]): Map<number, Row[]> {
+  const rows = selectIn<Row & { issueId: number }>(db, select, "issueId", issueIds, "ORDER BY name");
+  return Map.groupBy(rows, ({ issueId }) => issueId);
 }

@@ -1,6 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type Authored, authoredBy, type Issue } from "./issues.ts";
 
@@ -19,8 +20,23 @@ export const REACTIONS = {
 /** Without a comment, it is on the issue or pull request itself. */
 export type Reaction = Authored & { id: number; commentId: number | null; content: keyof typeof REACTIONS };
 
-export function listReactions(db: Db, { id }: Issue): Reaction[] {
-  return db.all("SELECT * FROM reactions WHERE issueId = $id ORDER BY id", { id });
+/** A `commentId` of null asks for those on the issue itself. */
+export type ReactionFilter = { issueId: number; commentId?: number | null; content?: Reaction["content"] };
+
+const REACTION_LIST: ListQuery<ReactionFilter> = {
+  select: "SELECT * FROM reactions",
+  key: "reactions.id",
+  filters: { issueId: "issueId = $issueId", commentId: "commentId IS $commentId", content: "content = $content" },
+};
+
+/** Oldest first, with those on its comments. */
+export function allReactions(db: Db, { id }: Issue): Reaction[] {
+  return selectAll(db, REACTION_LIST, { issueId: id }, { direction: "asc" });
+}
+
+/** Oldest first. */
+export function listReactions(db: Db, search: ReactionFilter & PageRequest): Page<Reaction> {
+  return selectPage(db, REACTION_LIST, search, { ...search, direction: "asc" });
 }
 
 /** Reacting twice in the same way gives the first reaction again. */

@@ -1,14 +1,12 @@
 // What a moved branch means for pull requests, the merge queue and issues.
 
-import { quote } from "../../common/words.ts";
 import { branchOf, isAncestor, NO_COMMIT } from "../../git/refs.ts";
 import { newlyMergedRefs, PULLS } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
-import { announceChange } from "../issues/activity.ts";
+import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { addNote } from "../issues/issues.ts";
 import { closeMentionedInPush } from "../issues/keywords.ts";
 import { wakeQueue } from "../queue/entries.ts";
 import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
@@ -44,15 +42,14 @@ async function followHead(context: ChangeContext, stale: Pull, source: Repositor
   const before = pull.headSha;
   const after = tipOf(app.db, source, pull.headBranch);
   if (pull.state === "closed" || after === before) return;
-  if (!after) return closeIssue(context, pull, { note: `closed this by deleting ${quote(pull.headBranch)}` });
+  if (!after) return closeIssue(context, pull, { kind: "closed_by_deletion", branch: pull.headBranch });
 
   await fetchHead(app, repository, { repository: source, branch: pull.headBranch, sha: after });
   const isForced = !(await isAncestor(gitDirectory(app, repository), before, after));
   const baseSha = tipOf(app.db, repository, pull.baseBranch) ?? pull.baseSha;
   await recompare(app, repository, pull, { baseSha, headSha: after }, () => {
     updatePull(app.db, pull, { pusherId: sender.id });
-    addNote(context, pull, isForced ? `force-pushed from ${before} to ${after}` : `pushed ${after}`);
-    announceChange(context, pull, "synchronize", { before, after });
+    recordFact(context, pull, { kind: isForced ? "force_pushed" : "pushed", before, after });
   });
 }
 
@@ -61,7 +58,7 @@ async function followBase(context: ChangeContext, branch: string, update: Update
   const pulls = openPullsInto(app.db, repository, branch);
   if (pulls.length === 0 || update.before === NO_COMMIT) return;
   if (update.after === NO_COMMIT) {
-    for (const pull of pulls) closeIssue(context, pull, { note: `closed this by deleting ${quote(branch)}` });
+    for (const pull of pulls) closeIssue(context, pull, { kind: "closed_by_deletion", branch });
     return;
   }
 

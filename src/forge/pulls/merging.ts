@@ -1,11 +1,10 @@
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
+import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
-import { addNote } from "../issues/issues.ts";
 import { closeMentioned } from "../issues/keywords.ts";
 import { prepareRefMove } from "../move-ref.ts";
 import { protectionOf } from "../protection.ts";
@@ -75,8 +74,10 @@ export function recordMerge(
       mergedById: sender.id,
       mergedBy: sender.name,
     });
-    closeIssue(context, pull, { note: `merged this into ${pull.baseBranch} as ${mergeSha}` });
-    if (pull.baseBranch === repository.defaultBranch) closeMentioned(context, pull.body, `#${pull.number}`);
+    closeIssue(context, pull, { kind: "merged", branch: pull.baseBranch, sha: mergeSha });
+    if (pull.baseBranch === repository.defaultBranch) {
+      closeMentioned(context, pull.body, { kind: "closed_by_pull", number: pull.number });
+    }
   });
 }
 
@@ -101,6 +102,6 @@ export async function prepareHeadDeletion(context: PrepareContext, pull: Pull): 
   });
   return () => {
     recordMove();
-    addNote(context, pull, `deleted the branch ${quote(pull.headBranch)}`);
+    recordFact(context, pull, { kind: "branch_deleted", branch: pull.headBranch });
   };
 }

@@ -2,16 +2,16 @@
 
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
-import { count, quote } from "../../common/words.ts";
+import { quote } from "../../common/words.ts";
 import { copyCommit } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { can } from "../access.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
-import { announceChange } from "../issues/activity.ts";
+import { recordFact } from "../issues/activity.ts";
 import { reopenIssue } from "../issues/changes.ts";
-import { addNote, insertIssue } from "../issues/issues.ts";
+import { insertIssue } from "../issues/issues.ts";
 import { shareLfsObjects } from "../lfs.ts";
 import { gitDirectory, type Repository, repositoryById, SELECT_REPOSITORIES } from "../repositories.ts";
 import { compare, prepareRecomparison, publishRefs, tipOf } from "./comparison.ts";
@@ -81,7 +81,7 @@ export async function preparePull(context: PrepareContext, proposal: NewPull): P
     const issue = insertIssue(context, { kind: "pull", title, body });
     const source = { headRepositoryId: head.repository.id, headOwner: head.repository.owner, headBranch: head.branch };
     insertPull(app.db, issue, { ...comparison, ...source, pusherId: sender.id, baseBranch, isDraft: isDraft ? 1 : 0 });
-    announceChange(context, issue, "opened");
+    recordFact(context, issue, { kind: "opened" });
     const pull = pullOf(app.db, issue);
     onceCommitted(context, () => publishRefs(app, repository, pull));
     return pull;
@@ -136,32 +136,28 @@ function headToReopen({ app, actor }: { app: App; actor: Actor }, pull: Pull): O
 /** Another base makes another diff, so the approvals end, and going back does not revive them. */
 export function recordNewBase(context: ChangeContext, pull: Pull, baseBranch: string): void {
   updatePull(context.app.db, pull, { baseBranch });
-  endVerdicts(context, pull, `changed the base from ${quote(pull.baseBranch)} to ${quote(baseBranch)}`);
+  endVerdicts(context, pull, "base_changed", baseBranch);
 }
 
 /** The base has lost commits that the head has, so the pull request now proposes those too. */
 export function recordRewoundBase(context: ChangeContext, pull: Pull): void {
-  endVerdicts(context, pull, `force-pushed the base, ${quote(pull.baseBranch)}`);
+  endVerdicts(context, pull, "base_rewound", pull.baseBranch);
 }
 
-function endVerdicts(context: ChangeContext, pull: Pull, cause: string): void {
+function endVerdicts(context: ChangeContext, pull: Pull, kind: "base_changed" | "base_rewound", branch: string): void {
   const { db } = context.app;
-  const ended = db.update(
+  const endedApprovals = db.update(
     "reviews",
     { issueId: pull.id, verdict: "approved", isDismissed: false },
     { isDismissed: true },
   );
-  const effect = ended > 0 ? `, which ended ${count(ended, "approval")}` : "";
-  addNote(context, pull, cause + effect);
-  const base = { ref: { from: pull.baseBranch }, sha: { from: pull.baseSha } };
-  announceChange(context, pull, "edited", { changes: { base } });
+  recordFact(context, pull, { kind, oldBranch: pull.baseBranch, oldSha: pull.baseSha, branch, endedApprovals });
 }
 
 export function setDraft(context: ChangeContext, pull: Pull, isDraft: boolean): void {
   if (Boolean(pull.isDraft) === isDraft) return;
   context.app.db.transaction(() => {
     updatePull(context.app.db, requireOpen(pull), { isDraft: isDraft ? 1 : 0 });
-    addNote(context, pull, isDraft ? "made this a draft" : "marked this ready for review");
-    announceChange(context, pull, isDraft ? "converted_to_draft" : "ready_for_review");
+    recordFact(context, pull, { kind: isDraft ? "converted_to_draft" : "ready_for_review" });
   });
 }

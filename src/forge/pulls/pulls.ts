@@ -48,6 +48,12 @@ export function pullOf(db: Db, { id }: Pick<Issue, "id">): Pull {
   return selectPulls(db, "id = $id", { id })[0] ?? refuse("not_found", "The pull request no longer exists.");
 }
 
+/** By id. The id of an issue that is not a pull request is left out. */
+export function loadPulls(db: Db, ids: number[]): Map<number, Pull> {
+  const pulls = selectPulls(db, "id IN (SELECT value FROM json_each($ids))", { ids: JSON.stringify(ids) });
+  return new Map(pulls.map((pull) => [pull.id, pull]));
+}
+
 export function findPull(db: Db, { id, fullName }: Repository, number: number): Pull {
   const [pull] = selectPulls(db, "repositoryId = $id AND number = $number", { id, number });
   return pull ?? refuse("not_found", `${fullName} has no pull request #${number}.`);
@@ -72,11 +78,16 @@ export function updatePull(db: Db, { id }: Pull, { conflicts, ...changes }: Part
   db.update("pulls", { issueId: id }, conflicts ? { ...changes, conflicts: JSON.stringify(conflicts) } : changes);
 }
 
-/** Whether somebody chose to merge a pull request of this user's. */
-export function hasLandedWork(db: Db, { id }: Repository, userId: number): boolean {
-  const sql = `SELECT 1 FROM issues JOIN pulls ON issueId = id
-               WHERE repositoryId = $id AND authorId = $userId AND mergeMethod IS NOT NULL`;
-  return db.get(sql, { id, userId }) !== undefined;
+/** Those of the users who have a pull request that somebody chose to merge. */
+export function contributorsAmong(db: Db, { id }: Repository, userIds: number[]): Set<number> {
+  const sql = `SELECT value FROM json_each($userIds) WHERE EXISTS (
+                 SELECT 1 FROM issues JOIN pulls ON issueId = issues.id
+                 WHERE repositoryId = $id AND authorId = value AND kind = 'pull' AND mergeMethod IS NOT NULL)`;
+  return new Set(db.column<number>(sql, { id, userIds: JSON.stringify(userIds) }));
+}
+
+export function hasLandedWork(db: Db, repository: Repository, userId: number): boolean {
+  return contributorsAmong(db, repository, [userId]).has(userId);
 }
 
 export function isFromFork({ repositoryId, headRepositoryId }: Pull): boolean {

@@ -1,9 +1,9 @@
 import { refuse } from "../../common/refusal.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { ChangeContext } from "../change-context.ts";
-import { reviewPayload } from "../github/conversation.ts";
-import { announcePull } from "../issues/activity.ts";
-import { addNote, authoredBy } from "../issues/issues.ts";
+import { recordFact } from "../issues/activity.ts";
+import { type DetailedReview, detailReviews } from "../issues/details.ts";
+import { authoredBy } from "../issues/issues.ts";
 import { requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
 import { findReview, type Review } from "./reviews.ts";
@@ -20,7 +20,7 @@ export async function prepareReview(
   context: ChangeContext,
   pull: Pull,
   review: NewReview,
-): Promise<PreparedChange<Review>> {
+): Promise<PreparedChange<DetailedReview>> {
   const { app, repository } = context;
   const { verdict, body, comments, sha = pull.headSha, base = pull.baseBranch } = review;
   checkReview(context, pull, review);
@@ -34,7 +34,9 @@ export async function prepareReview(
     checkReview(context, pullOf(app.db, pull), { ...review, sha, base });
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(context) });
     for (const [anchor, text] of threads) startThread(context, pull, anchor, text);
-    return announceReview(context, pull, id, "submitted");
+    const submitted = detailedReview(context, pull, id);
+    recordFact(context, pull, { kind: "reviewed", review: submitted });
+    return submitted;
   };
 }
 
@@ -57,21 +59,18 @@ function checkReview({ sender }: ChangeContext, pull: Pull, review: NewReview): 
   }
 }
 
-export function dismissReview(context: ChangeContext, pull: Pull, review: Review, reason: string): Review {
+export function dismissReview(context: ChangeContext, pull: Pull, review: Review, reason: string): DetailedReview {
   if (review.verdict === "commented" || review.isDismissed) {
     refuse("conflict", "That review has no verdict to dismiss.");
   }
   return context.app.db.transaction(() => {
     context.app.db.update("reviews", { id: review.id }, { isDismissed: true });
-    addNote(context, pull, `dismissed the review by @${review.author}: ${reason}`);
-    return announceReview(context, pull, review.id, "dismissed");
+    const dismissed = detailedReview(context, pull, review.id);
+    recordFact(context, pull, { kind: "review_dismissed", review: dismissed, reason });
+    return dismissed;
   });
 }
 
-function announceReview(context: ChangeContext, pull: Pull, id: number, action: string): Review {
-  const review = findReview(context.app.db, pull, id);
-  announcePull(context, pull, "pull_request_review", action, {
-    review: reviewPayload(context.app, context.repository, review),
-  });
-  return review;
+function detailedReview({ app, repository }: ChangeContext, pull: Pull, id: number): DetailedReview {
+  return detailReviews(app.db, repository, pull, [findReview(app.db, pull, id)])[0] as DetailedReview;
 }

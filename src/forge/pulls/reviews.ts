@@ -1,8 +1,7 @@
-import { enabledUser } from "../../accounts/accounts.ts";
-import { reaches } from "../../accounts/scopes.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
-import { userRole } from "../access.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../../store/query.ts";
+import { writersAmong } from "../access.ts";
 import type { Authored, Issue } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -18,24 +17,38 @@ export type Review = Authored & {
   isDismissed: Bit;
 };
 
+const REVIEWS: ListQuery<{ issueId: number }> = {
+  select: "SELECT * FROM reviews",
+  key: "reviews.id",
+  filters: { issueId: "issueId = $issueId" },
+};
+
 /** Oldest first. */
-export function listReviews(db: Db, { id }: Issue): Review[] {
-  return db.all("SELECT * FROM reviews WHERE issueId = $id ORDER BY id", { id });
+export function allReviews(db: Db, { id }: Issue): Review[] {
+  return selectAll(db, REVIEWS, { issueId: id }, { direction: "asc" });
+}
+
+/** Oldest first. */
+export function listReviews(db: Db, { id }: Issue, request: PageRequest): Page<Review> {
+  return selectPage(db, REVIEWS, { issueId: id }, { ...request, direction: "asc" });
 }
 
 export function findReview(db: Db, issue: Issue, id: number): Review {
-  const review = listReviews(db, issue).find((each) => each.id === id);
+  const review = db.get<Review>("SELECT * FROM reviews WHERE id = $id AND issueId = $issueId", {
+    id,
+    issueId: issue.id,
+  });
   return review ?? refuse("not_found", `#${issue.number} has no review ${id}.`);
 }
 
 export function canWrite(db: Db, repository: Repository, userId: number): boolean {
-  const user = enabledUser(db, userId);
-  return user !== undefined && reaches(userRole(db, user, repository), "write");
+  return writersAmong(db, repository, [userId]).has(userId);
 }
 
 /** The latest approval or request for changes of each reviewer who can write to the repository now. */
 export function bindingReviews(db: Db, repository: Repository, issue: Issue): Review[] {
-  const decisions = listReviews(db, issue).filter(({ verdict }) => verdict !== "commented");
+  const decisions = allReviews(db, issue).filter(({ verdict }) => verdict !== "commented");
   const latest = new Map(decisions.map((review) => [review.authorId, review]));
-  return [...latest.values()].filter(({ isDismissed, authorId }) => !isDismissed && canWrite(db, repository, authorId));
+  const writers = writersAmong(db, repository, [...latest.keys()]);
+  return [...latest.values()].filter(({ isDismissed, authorId }) => !isDismissed && writers.has(authorId));
 }

@@ -12,7 +12,8 @@ import { type App, announce } from "../../store/app.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { addComment } from "../issues/commenting.ts";
-import { type Comment, findThread, listThreads, type Thread } from "../issues/comments.ts";
+import { findThread, listThreads, type Thread } from "../issues/comments.ts";
+import type { DetailedComment } from "../issues/details.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import type { Pull } from "./pulls.ts";
 
@@ -60,7 +61,7 @@ async function excerptAt(directory: string, sha: string, { path, line }: FileLin
   return shown.map((each) => each.slice(0, LONGEST_EXCERPT_LINE)).join("\n");
 }
 
-export function startThread(context: ChangeContext, pull: Pull, anchor: Anchor, body: string): Comment {
+export function startThread(context: ChangeContext, pull: Pull, anchor: Anchor, body: string): DetailedComment {
   const { db, now } = context.app;
   return db.transaction(() => {
     const id = db.insert("threads", { issueId: pull.id, ...anchor, createdAt: now() });

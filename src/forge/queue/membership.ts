@@ -3,11 +3,10 @@
 import { refuse } from "../../common/refusal.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
-import { announceChange } from "../issues/activity.ts";
-import { addNote } from "../issues/issues.ts";
+import { recordFact } from "../issues/activity.ts";
 import { protectionOf } from "../protection.ts";
 import { type MergeRequest, requireMergeable } from "../pulls/merging.ts";
-import { type Pull, pullOf } from "../pulls/pulls.ts";
+import type { Pull } from "../pulls/pulls.ts";
 import { type Entry, latestEntry } from "./entries.ts";
 
 export async function prepareEnqueuing(
@@ -28,8 +27,7 @@ export async function prepareEnqueuing(
   return () => {
     const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
     app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
-    addNote(context, pull, "added this to the merge queue");
-    announceChange(context, pull, "enqueued");
+    recordFact(context, pull, { kind: "enqueued" });
     return latestEntry(app.db, issueId) as Entry;
   };
 }
@@ -46,9 +44,7 @@ export function eject(context: ChangeContext, entry: Entry, reason: string): voi
   app.db.transaction(() => {
     finishEntry(context, entry, "ejected", reason);
     if (entry.sha) app.outbox.emit(repository.id, "queue.commit_dropped", { sha: entry.sha });
-    const pull = pullOf(app.db, { id: entry.issueId });
-    addNote({ ...context, sender: { id: 0, name: "The merge queue", isJob: false } }, pull, `ejected this. ${reason}`);
-    announceChange(context, pull, "dequeued", { reason });
+    recordFact(context, { id: entry.issueId }, { kind: "ejected", reason });
   });
 }
 

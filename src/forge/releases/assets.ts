@@ -6,10 +6,11 @@ import type { App } from "../../store/app.ts";
 import { type Bytes, type SizeLimit, type StoredBlob, storeBlob } from "../../store/blobs.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
+import { selectIn } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type Authored, authoredBy } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
-import { findRelease, isDraft, type Release } from "./releases.ts";
+import { findRelease, type Release } from "./releases.ts";
 
 const MOST_ASSETS = 1000;
 
@@ -22,6 +23,15 @@ export function assetLimit({ settings }: App): SizeLimit {
 
 export function assetsOf(db: Db, { id }: Release): Asset[] {
   return db.all("SELECT * FROM release_assets WHERE releaseId = $id ORDER BY name", { id });
+}
+
+export type DetailedRelease = Release & { assets: Asset[] };
+
+export function withAssets(db: Db, releases: Release[]): DetailedRelease[] {
+  const ids = releases.map(({ id }) => id);
+  const rows = selectIn<Asset>(db, "SELECT * FROM release_assets", "releaseId", ids, "ORDER BY name");
+  const assets = Map.groupBy(rows, ({ releaseId }) => releaseId);
+  return releases.map((release) => ({ ...release, assets: assets.get(release.id) ?? [] }));
 }
 
 export function findAsset(db: Db, repository: Repository, id: number): Asset {
@@ -69,9 +79,4 @@ export function deleteAsset(db: Db, { id }: Asset): void {
 function requireFreeName(held: Asset[], name: string): void {
   if (!held.some((asset) => asset.name === name)) return;
   refuse("conflict", `name: the release already has a file ${quote(name)}. Delete that one first.`);
-}
-
-export function assetPath({ fullName }: Repository, release: Release, { id, name }: Asset): string {
-  const published = `download/${encodeURIComponent(release.tag)}/${encodeURIComponent(name)}`;
-  return `/${fullName}/releases/${isDraft(release) ? `assets/${id}` : published}`;
 }

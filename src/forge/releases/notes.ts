@@ -38,7 +38,8 @@ export async function generateNotes(context: ChangeContext, request: NotesReques
 /** The newest full release that the commit descends from. */
 async function previousTag(context: ChangeContext, tag: string, head: string): Promise<string | undefined> {
   const { app, repository } = context;
-  for (const release of listReleases(app.db, repository, { withDrafts: false, limit: MOST_RELEASES_TRIED })) {
+  const { rows } = listReleases(app.db, repository, { withDrafts: false, limit: MOST_RELEASES_TRIED });
+  for (const release of rows) {
     const sha = release.tag === tag || release.isPrerelease ? undefined : await taggedCommit(context, release.tag);
     if (sha && (await isAncestor(gitDirectory(app, repository), sha, head))) return release.tag;
   }

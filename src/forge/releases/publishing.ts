@@ -1,22 +1,27 @@
 // Creating, changing and deleting releases, and the `release` events that follow.
 
 import type { Sender } from "../../accounts/actor.ts";
-import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { NO_COMMIT, resolveCommit, TAGS } from "../../git/refs.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
-import { releasePayload } from "../github/releases.ts";
 import { authoredBy } from "../issues/issues.ts";
 import { prepareRefMove } from "../move-ref.ts";
 import { gitDirectory } from "../repositories.ts";
 import { requireCommit } from "../revisions.ts";
+import { assetsOf, type DetailedRelease } from "./assets.ts";
 import { findRelease, isDraft, nextPrecedence, type Release, releaseTagged } from "./releases.ts";
+
+export type ReleaseFact = {
+  kind: "created" | "published" | "released" | "prereleased" | "edited" | "unpublished" | "deleted";
+};
+
+/** `release` is as the fact left it, or as it last was. `sha` is its tag's commit. */
+export type ReleaseActivity = { sender: Sender; fact: ReleaseFact; release: DetailedRelease; sha: string };
 
 declare module "../../store/outbox.ts" {
   interface Events {
-    /** `action` and `payload` are GitHub's. `sha` is the tag's commit. */
-    "release.activity": { action: string; sender: Sender; release: Release; sha: string; payload: JsonObject };
+    "release.activity": ReleaseActivity;
   }
 }
 
@@ -48,7 +53,7 @@ export async function prepareRelease(
       precedence: latest === false ? null : nextPrecedence(app.db, repository),
     });
     const release = findRelease(app.db, repository, id);
-    if (sha) announce(context, release, sha, ["created", "published", standingOf(release)]);
+    if (sha) recordFacts(context, release, sha, ["created", "published", standingOf(release)]);
     return release;
   };
 }
@@ -76,7 +81,7 @@ export async function prepareReleaseChange(
     const standing = { isPrerelease: prerelease, publishedAt, precedence: latest === false ? null : precedence };
     app.db.update("releases", { id }, { tag, target, name, body, ...standing });
     const after = findRelease(app.db, repository, id);
-    if (sha) announce(context, after, sha, actionsBetween(before, after));
+    if (sha) recordFacts(context, after, sha, changesBetween(before, after));
     return after;
   };
 }
@@ -88,7 +93,7 @@ export async function prepareReleaseDeletion(context: PrepareContext, id: number
   const release = findRelease(app.db, repository, id);
   const sha = isDraft(release) ? undefined : await taggedCommit(context, release.tag);
   return () => {
-    if (sha) announce(context, release, sha, ["deleted"]);
+    if (sha) recordFacts(context, release, sha, ["deleted"]);
     app.db.run("DELETE FROM releases WHERE id = $id", { id });
   };
 }
@@ -114,20 +119,20 @@ async function prepareTag(
   };
 }
 
-function standingOf({ isPrerelease }: Release): string {
+function standingOf({ isPrerelease }: Release): ReleaseFact["kind"] {
   return isPrerelease ? "prereleased" : "released";
 }
 
 /** As on GitHub, nothing that is done to a draft is an event. */
-function actionsBetween(before: Release, after: Release): string[] {
+function changesBetween(before: Release, after: Release): ReleaseFact["kind"][] {
   if (isDraft(after)) return isDraft(before) ? [] : ["unpublished"];
   if (isDraft(before)) return ["published", standingOf(after)];
   return before.isPrerelease === after.isPrerelease ? ["edited"] : ["edited", standingOf(after)];
 }
 
-function announce({ app, repository, sender }: ChangeContext, release: Release, sha: string, actions: string[]): void {
-  for (const action of actions) {
-    const payload = { action, release: releasePayload(app, repository, release) };
-    app.outbox.emit(repository.id, "release.activity", { action, sender, release, sha, payload });
-  }
+function recordFacts(context: ChangeContext, changed: Release, sha: string, kinds: ReleaseFact["kind"][]): void {
+  const { app, repository, sender } = context;
+  const release = { ...changed, assets: assetsOf(app.db, changed) };
+  for (const kind of kinds)
+    app.outbox.emit(repository.id, "release.activity", { sender, fact: { kind }, release, sha });
 }

@@ -1,5 +1,6 @@
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import type { Authored } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -52,19 +53,13 @@ export function nextPrecedence(db: Db, { id }: Repository): number {
   return (highest ?? 0) + 1;
 }
 
-export type ReleaseSearch = { withDrafts: boolean; limit: number; before?: number };
+const RELEASES: ListQuery<{ repositoryId: number; withDrafts: boolean }> = {
+  select: "SELECT * FROM releases",
+  key: "releases.id",
+  filters: { repositoryId: "repositoryId = $repositoryId", withDrafts: "$withDrafts OR publishedAt IS NOT NULL" },
+};
 
 /** Newest first. */
-export function listReleases(db: Db, { id }: Repository, search: ReleaseSearch): Release[] {
-  const { withDrafts, limit, before = Number.MAX_SAFE_INTEGER } = search;
-  return db.all(
-    `SELECT * FROM releases
-     WHERE repositoryId = $id AND id < $before AND ($withDrafts OR publishedAt IS NOT NULL)
-     ORDER BY id DESC LIMIT $limit`,
-    { id, withDrafts, limit, before },
-  );
-}
-
-export function releasePath({ fullName }: Repository, release: Release): string {
-  return `/${fullName}/releases/${isDraft(release) ? `edit/${release.id}` : `tag/${encodeURIComponent(release.tag)}`}`;
+export function listReleases(db: Db, { id }: Repository, search: PageRequest & { withDrafts: boolean }): Page<Release> {
+  return selectPage(db, RELEASES, { ...search, repositoryId: id }, search);
 }

@@ -3,17 +3,25 @@
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { isoTime } from "../../common/time.ts";
 import * as commenting from "../../forge/issues/commenting.ts";
-import { type Comment, findComment, listComments } from "../../forge/issues/comments.ts";
-import { issueById, listNotes } from "../../forge/issues/issues.ts";
-import { listReactions } from "../../forge/issues/reactions.ts";
+import { allComments, type Comment, findComment } from "../../forge/issues/comments.ts";
+import { issueById } from "../../forge/issues/issues.ts";
+import { allReactions } from "../../forge/issues/reactions.ts";
+import { listTimeline } from "../../forge/issues/timeline.ts";
 import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
-import { CommentSummary, NoteSummary, ReactionSummary, Remark, summariseComment, summariseReaction } from "./shapes.ts";
-
-const OneComment = v.object({ comment: CommentSummary });
+import {
+  CommentSummary,
+  NoteSummary,
+  OneComment,
+  oneComment,
+  ReactionSummary,
+  Remark,
+  summariseComment,
+  summariseNote,
+  summariseReaction,
+} from "./shapes.ts";
 
 export const readConversation = repositoryOperation({
   route: "GET /api/repos/issues/comments",
@@ -28,12 +36,12 @@ export const readConversation = repositoryOperation({
   }),
   read: (context, { number }) => {
     const issue = issueFor(context, number, "read");
-    const comments = listComments(context.app.db, issue).filter(({ threadId }) => threadId === null);
-    const notes = listNotes(context.app.db, issue).map(({ id, author, text, createdAt }) => {
-      return { id, author, body: text, created_at: isoTime(createdAt) };
-    });
-    const reactions = listReactions(context.app.db, issue).map(summariseReaction);
-    return { comments: comments.map(summariseComment), notes, reactions };
+    const { db } = context.app;
+    return {
+      comments: allComments(db, { issueId: issue.id, inThreads: false }).map(summariseComment),
+      notes: listTimeline(db, issue).map(summariseNote),
+      reactions: allReactions(db, issue).map(summariseReaction),
+    };
   },
 });
 
@@ -47,7 +55,7 @@ export const addComment = repositoryOperation({
   output: OneComment,
   commit: (context, { number, body }) => {
     const issue = issueFor(context, number, "take-part");
-    return { comment: summariseComment(commenting.addComment(context, issue, body)) };
+    return oneComment(commenting.addComment(context, issue, body));
   },
 });
 
@@ -68,7 +76,7 @@ export const editComment = repositoryOperation({
   commit: (context, { comment: id, body }) => {
     const comment = changeable(context, id);
     if (partFor(context, comment) === "manage") refuse("forbidden", `Only ${comment.author} can edit that comment.`);
-    return { comment: summariseComment(commenting.editComment(context, comment, body)) };
+    return oneComment(commenting.editComment(context, comment, body));
   },
 });
 

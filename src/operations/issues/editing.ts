@@ -9,7 +9,7 @@ import type { RepositoryContext } from "../operation.ts";
 
 export type Edits = changes.Triage &
   Partial<Pick<Issue, "title" | "body" | "state">> & {
-    state_reason?: changes.Closing["reason"];
+    state_reason?: "completed" | "not_planned";
     base?: string;
     draft?: boolean;
   };
@@ -20,7 +20,7 @@ export async function prepareEdits(
   edits: Edits,
 ): Promise<PreparedChange> {
   const { db } = context.app;
-  const { state, state_reason: reason, base, draft } = edits;
+  const { state, state_reason: reason = "completed", base, draft } = edits;
   const changesProposal = kind === "pull" && (state !== undefined || base !== undefined);
   // So that a pull request is not closed or retargeted halfway through being merged.
   if (changesProposal) await lockRepository(context);
@@ -34,7 +34,7 @@ export async function prepareEdits(
     changes.triageIssue(context, issue, edits);
     changeProposal?.();
     if (draft !== undefined) setDraft(context, pullOf(db, issue), draft);
-    if (state === "closed") changes.closeIssue(context, issue, { reason });
+    if (state === "closed") changes.closeIssue(context, issue, { kind: "closed", reason });
     if (state === "open" && kind === "issue") changes.reopenIssue(context, issue);
   };
 }

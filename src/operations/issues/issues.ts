@@ -3,10 +3,13 @@
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import * as changes from "../../forge/issues/changes.ts";
-import * as issues from "../../forge/issues/issues.ts";
+import { type DetailedIssue, detailIssues } from "../../forge/issues/details.ts";
+import { findIssue, type Issue } from "../../forge/issues/issues.ts";
 import * as labels from "../../forge/issues/labels.ts";
-import { Name, Next, Nothing, omittable, toPage } from "../fields.ts";
-import { repositoryOperation } from "../operation.ts";
+import * as listing from "../../forge/issues/listing.ts";
+import { Name, Nothing, omittable, PAGE_INFO } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
 import { prepareEdits } from "./editing.ts";
 import {
@@ -21,23 +24,27 @@ import {
   TRIAGE_FIELDS,
 } from "./shapes.ts";
 
-const OneIssue = v.object({ issue: IssueSummary });
+const OneIssue = v.object({ issue: IssueSummary, ...recordField<DetailedIssue>() });
+
+function oneIssue(context: RepositoryContext, issue: Issue): v.InferOutput<typeof OneIssue> {
+  const [detailed] = detailIssues(context.app.db, context.repository, [issue]) as [DetailedIssue];
+  return { issue: summariseIssue(context, detailed), [RECORD]: detailed };
+}
 
 export const listIssues = repositoryOperation({
   route: "GET /api/repos/issues",
-  summary: "List issues, newest first, and if asked the pull requests among them",
+  summary: "List issues, by default newest first, and if asked the pull requests among them",
   ability: "issue:read",
   input: v.object({ ...FILTER_FIELDS, with_pulls: v.optional(YesOrNo, false) }),
-  output: v.object({ issues: v.array(IssueSummary), next: Next }),
-  read: (context, { state, cursor, limit, with_pulls, ...rest }) => {
-    const filter = {
-      ...rest,
+  output: v.object({ issues: v.array(IssueSummary), ...PAGE_INFO, ...recordField<DetailedIssue[]>() }),
+  read: (context, { with_pulls, ...search }) => {
+    const { app, repository } = context;
+    const { rows, ...info } = listing.listIssues(app.db, repository, {
+      ...search,
       kind: with_pulls ? undefined : "issue",
-      state: state === "all" ? undefined : state,
-    } as const;
-    const found = issues.listIssues(context.app.db, context.repository, filter, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, ({ number }) => number);
-    return { issues: page.map((issue) => summariseIssue(context, issue)), next };
+    });
+    const issues = detailIssues(app.db, repository, rows);
+    return { issues: issues.map((issue) => summariseIssue(context, issue)), ...info, [RECORD]: issues };
   },
 });
 
@@ -48,7 +55,7 @@ export const showIssue = repositoryOperation({
   requires: issueOrPull("read"),
   input: v.object({ number: Positive }),
   output: OneIssue,
-  read: (context, { number }) => ({ issue: summariseIssue(context, issueFor(context, number, "read")) }),
+  read: (context, { number }) => oneIssue(context, issueFor(context, number, "read")),
 });
 
 export const openIssue = repositoryOperation({
@@ -60,7 +67,7 @@ export const openIssue = repositoryOperation({
   output: OneIssue,
   commit: (context, input) => {
     if (input.labels?.length || input.assignees?.length) requirePart(context, { kind: "issue" }, "manage");
-    return { issue: summariseIssue(context, changes.openIssue(context, input)) };
+    return oneIssue(context, changes.openIssue(context, input));
   },
 });
 
@@ -86,7 +93,7 @@ export const updateIssue = repositoryOperation({
   },
   commit: (context, { number }, edit) => {
     edit();
-    return { issue: summariseIssue(context, issues.findIssue(context.app.db, context.repository, number)) };
+    return oneIssue(context, findIssue(context.app.db, context.repository, number));
   },
 });
 

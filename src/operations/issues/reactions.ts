@@ -5,6 +5,7 @@ import { findComment } from "../../forge/issues/comments.ts";
 import * as reactions from "../../forge/issues/reactions.ts";
 import { Nothing, omittable } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull } from "./access.ts";
 import { ReactionContent, ReactionSummary, summariseReaction } from "./shapes.ts";
 
@@ -15,14 +16,14 @@ export const addReaction = repositoryOperation({
   requires: issueOrPull("take-part"),
   audit: "reaction.added",
   input: v.object({ number: Positive, comment: omittable(Positive), content: ReactionContent }),
-  output: v.object({ reaction: ReactionSummary }),
+  output: v.object({ reaction: ReactionSummary, ...recordField<reactions.Reaction>() }),
   commit: (context, { number, comment: commentId = null, content }) => {
     const issue = issueFor(context, number, "take-part");
     if (commentId && findComment(context.app.db, context.repository, commentId).issueId !== issue.id) {
       refuse("not_found", `#${number} has no comment ${commentId}.`);
     }
     const reaction = reactions.addReaction(context, issue, { commentId, content });
-    return { reaction: summariseReaction(reaction) };
+    return { reaction: summariseReaction(reaction), [RECORD]: reaction };
   },
 });
 

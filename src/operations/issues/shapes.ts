@@ -1,16 +1,21 @@
 // What the operations on issues and pull requests take and return.
+
 import * as v from "valibot";
-import { Words } from "../../common/fields.ts";
+import { Words, YesOrNo } from "../../common/fields.ts";
+import { issuePath } from "../../common/links.ts";
 import { isoTime } from "../../common/time.ts";
-import { type Comment, countComments, listComments, type Thread } from "../../forge/issues/comments.ts";
-import { type Issue, issuePath } from "../../forge/issues/issues.ts";
-import { assigneesOf, type Label, labelsOf } from "../../forge/issues/labels.ts";
+import type { Comment, Thread } from "../../forge/issues/comments.ts";
+import type { DetailedComment, DetailedIssue, DetailedPull } from "../../forge/issues/details.ts";
+import type { Label } from "../../forge/issues/labels.ts";
+import { ISSUE_SORTS } from "../../forge/issues/listing.ts";
 import { REACTIONS, type Reaction } from "../../forge/issues/reactions.ts";
-import { headLabel, isFromFork, MERGE_METHODS, type Pull } from "../../forge/pulls/pulls.ts";
+import { sentenceOf, TIMELINE_KINDS, type TimelineEntry } from "../../forge/issues/timeline.ts";
+import { headLabel, isFromFork, MERGE_METHODS } from "../../forge/pulls/pulls.ts";
 import { type Review, VERDICTS } from "../../forge/pulls/reviews.ts";
 import { isSha } from "../../git/refs.ts";
-import { Name, omittable, PAGE_FIELDS, Time } from "../fields.ts";
+import { Direction, Name, omittable, PAGE_FIELDS, Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 
 export const Body = v.pipe(v.string(), v.maxLength(65_536));
 export const Remark = v.pipe(
@@ -28,12 +33,31 @@ export const TRIAGE_FIELDS = {
   assignees: v.optional(v.pipe(Words, v.maxLength(10))),
 };
 
+export const Since = omittable(
+  v.pipe(
+    v.string(),
+    v.check((text) => !Number.isNaN(Date.parse(text)), "must be a time, such as 2026-01-31T12:00:00Z"),
+    v.transform(Date.parse),
+  ),
+);
+
+const StateFilter = v.pipe(
+  v.picklist(["open", "closed", "all"]),
+  v.transform((state) => (state === "all" ? undefined : state)),
+);
+
+/** The input of a list of issues or pull requests: see `IssueSearch`. */
 export const FILTER_FIELDS = {
-  state: v.optional(v.picklist(["open", "closed", "all"]), "open"),
+  state: v.optional(StateFilter, "open"),
   label: omittable(v.string()),
+  labels: omittable(v.pipe(Words, v.maxLength(100), v.description("Only those that have all of these."))),
   assignee: omittable(v.string()),
+  assigned: omittable(YesOrNo),
   author: omittable(v.string()),
   q: omittable(v.string()),
+  since: Since,
+  sort: omittable(v.picklist(Object.keys(ISSUE_SORTS) as (keyof typeof ISSUE_SORTS)[])),
+  direction: Direction,
   ...PAGE_FIELDS,
 };
 
@@ -62,9 +86,9 @@ export const IssueSummary = v.object({
 });
 export type IssueSummary = v.InferOutput<typeof IssueSummary>;
 
-export function summariseIssue({ app, repository }: RepositoryContext, issue: Issue): IssueSummary {
+export function summariseIssue({ app, repository }: RepositoryContext, issue: DetailedIssue): IssueSummary {
   const { number, kind, title, body, state, author } = issue;
-  const { inConversation, inThreads } = countComments(app.db, issue);
+  const { inConversation, inThreads } = issue.comments;
   return {
     number,
     kind,
@@ -73,8 +97,8 @@ export function summariseIssue({ app, repository }: RepositoryContext, issue: Is
     state,
     author,
     state_reason: issue.stateReason,
-    labels: labelsOf(app.db, issue).map(summariseLabel),
-    assignees: assigneesOf(app.db, issue).map(({ name }) => name),
+    labels: issue.labels.map(summariseLabel),
+    assignees: issue.assignees.map(({ name }) => name),
     comments: inConversation + inThreads,
     url: app.url + issuePath(repository, issue),
     created_at: isoTime(issue.createdAt),
@@ -103,7 +127,7 @@ export const PullSummary = v.object({
 });
 export type PullSummary = v.InferOutput<typeof PullSummary>;
 
-export function summarisePull(context: RepositoryContext, pull: Pull): PullSummary {
+export function summarisePull(context: RepositoryContext, pull: DetailedPull): PullSummary {
   return {
     ...summariseIssue(context, pull),
     draft: pull.isDraft === 1,
@@ -133,8 +157,23 @@ export function summariseComment({ id, author, body, threadId, createdAt, update
   return { id, author, body, thread: threadId, created_at: isoTime(createdAt), updated_at: isoTime(updatedAt) };
 }
 
-export const NoteSummary = v.object(WRITTEN);
+export const OneComment = v.object({ comment: CommentSummary, ...recordField<DetailedComment>() });
+
+export function oneComment(comment: DetailedComment): v.InferOutput<typeof OneComment> {
+  return { comment: summariseComment(comment), [RECORD]: comment };
+}
+
+export const NoteSummary = v.object({
+  ...WRITTEN,
+  kind: v.picklist(TIMELINE_KINDS),
+  fields: v.pipe(v.record(v.string(), v.union([v.string(), v.number()])), v.description("What the body is made from.")),
+});
 export type NoteSummary = v.InferOutput<typeof NoteSummary>;
+
+export function summariseNote(entry: TimelineEntry): NoteSummary {
+  const { id, author, kind, fields, createdAt } = entry;
+  return { id, author, kind, fields, body: sentenceOf(entry), created_at: isoTime(createdAt) };
+}
 
 export const ReviewSummary = v.object({
   ...WRITTEN,
@@ -161,8 +200,8 @@ export const ThreadSummary = v.object({
 });
 export type ThreadSummary = v.InferOutput<typeof ThreadSummary>;
 
-export function summariseThreads({ app }: RepositoryContext, issue: Issue, threads: Thread[]): ThreadSummary[] {
-  const comments = Map.groupBy(listComments(app.db, issue), ({ threadId }) => threadId);
+export function summariseThreads(threads: Thread[], theirComments: Comment[]): ThreadSummary[] {
+  const comments = Map.groupBy(theirComments, ({ threadId }) => threadId);
   return threads.map(({ id, path, side, line, excerpt, ...thread }) => ({
     id,
     path,

@@ -14,7 +14,7 @@ import { partFor, requirePart } from "../issues/access.ts";
 import { Method, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
-import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
+import { EntrySummary, summariseEntries, summariseEntry } from "./queue-shapes.ts";
 
 const FINISHED_ENTRIES_LISTED = 20;
 
@@ -112,8 +112,8 @@ export const showMergeQueue = repositoryOperation({
   input: Nothing,
   output: v.object({ entries: v.array(EntrySummary), finished: v.array(EntrySummary) }),
   read: ({ app: { db }, repository }) => ({
-    entries: waitingEntries(db, repository.id).map((entry) => summariseEntry(db, entry)),
-    finished: finishedEntries(db, repository.id, FINISHED_ENTRIES_LISTED).map((entry) => summariseEntry(db, entry)),
+    entries: summariseEntries(db, repository.id, waitingEntries(db, repository.id)),
+    finished: summariseEntries(db, repository.id, finishedEntries(db, repository.id, FINISHED_ENTRIES_LISTED)),
   }),
 });
 

@@ -1,18 +1,22 @@
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
-import { listIssues } from "../../forge/issues/issues.ts";
+import { can } from "../../forge/access.ts";
+import { combinedState } from "../../forge/checks.ts";
+import { type DetailedPull, detailedPull, detailIssues } from "../../forge/issues/details.ts";
+import { listIssues } from "../../forge/issues/listing.ts";
+import { checksOfPulls } from "../../forge/own-checks.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { upToDate } from "../../forge/pulls/comparison.ts";
 import * as merging from "../../forge/pulls/merging.ts";
 import { obstaclesTo } from "../../forge/pulls/obstacles.ts";
 import * as proposing from "../../forge/pulls/proposing.ts";
-import { findPull, pullOf } from "../../forge/pulls/pulls.ts";
+import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
 import { bindingReviews } from "../../forge/pulls/reviews.ts";
 import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
 import { latestEntry } from "../../forge/queue/entries.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { listCommits } from "../../git/commits.ts";
-import { Name, Next, Nothing, omittable, toPage } from "../fields.ts";
+import { Name, Nothing, omittable, PAGE_INFO } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
 import { prepareEdits } from "../issues/editing.ts";
 import {
@@ -27,30 +31,44 @@ import {
   summarisePull,
   summariseReview,
 } from "../issues/shapes.ts";
-import { repositoryOperation } from "../operation.ts";
-import { ChecksState, CommitSummary, checksState, summariseCommit } from "../repositories/history-shapes.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
+import { ChecksState, CommitSummary, summariseCommit } from "../repositories/history-shapes.ts";
 import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
 
 const MOST_COMMITS_LISTED = 250;
 
-const OnePull = v.object({ pull: PullSummary });
+const OnePull = v.object({ pull: PullSummary, ...recordField<DetailedPull>() });
+
+function onePull(context: RepositoryContext, pull: Pull): v.InferOutput<typeof OnePull> {
+  const detailed = detailedPull(context.app.db, context.repository, pull);
+  return { pull: summarisePull(context, detailed), [RECORD]: detailed };
+}
 
 export const listPulls = repositoryOperation({
   route: "GET /api/repos/pulls",
-  summary: "List pull requests, newest first",
+  summary: "List pull requests, by default newest first",
   ability: "pull:read",
-  input: v.object({ ...FILTER_FIELDS, base: omittable(v.string()), head: omittable(v.string()) }),
-  output: v.object({ pulls: v.array(v.object({ ...PullSummary.entries, checks: ChecksState })), next: Next }),
-  read: (context, { state, cursor, limit, ...rest }) => {
-    const { app, repository } = context;
-    const filter = { ...rest, kind: "pull", state: state === "all" ? undefined : state } as const;
-    const found = listIssues(app.db, repository, filter, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, ({ number }) => number);
-    const pulls = page.map((issue) => pullOf(app.db, issue));
-    return {
-      pulls: pulls.map((pull) => ({ ...summarisePull(context, pull), checks: checksState(context, pull) })),
-      next,
-    };
+  input: v.object({
+    ...FILTER_FIELDS,
+    base: omittable(v.string()),
+    head: omittable(v.string()),
+    commit: omittable(v.pipe(Sha, v.description("Only those whose head or merge commit this is."))),
+  }),
+  output: v.object({
+    pulls: v.array(v.object({ ...PullSummary.entries, checks: ChecksState })),
+    ...PAGE_INFO,
+    ...recordField<DetailedPull[]>(),
+  }),
+  read: (context, search) => {
+    const { app, actor, repository } = context;
+    const { rows, ...info } = listIssues(app.db, repository, { ...search, kind: "pull" });
+    const found = detailIssues(app.db, repository, rows).filter((issue) => issue.kind === "pull");
+    const checks = can(app.db, actor, repository, "check:read") ? checksOfPulls(app.db, repository.id, found) : [];
+    const pulls = found.map((pull, place) => {
+      return { ...summarisePull(context, pull), checks: combinedState(checks[place] ?? []) ?? null };
+    });
+    return { pulls, ...info, [RECORD]: found };
   },
 });
 
@@ -69,10 +87,12 @@ export const showPull = repositoryOperation({
       uses_queue: v.boolean(),
       queue_entry: v.nullable(EntrySummary),
     }),
+    ...recordField<DetailedPull>(),
   }),
   read: async (context, { number }) => {
     const { app, repository } = context;
-    const pull = await upToDate(app, repository, findPull(app.db, repository, number));
+    const current = await upToDate(app, repository, findPull(app.db, repository, number));
+    const pull = detailedPull(app.db, repository, current);
     const protection = protectionOf(app.db, repository.id, pull.baseBranch);
     const entry = latestEntry(app.db, pull.id);
     return {
@@ -85,6 +105,7 @@ export const showPull = repositoryOperation({
         uses_queue: protection?.usesQueue ?? false,
         queue_entry: entry ? summariseEntry(app.db, entry) : null,
       },
+      [RECORD]: pull,
     };
   },
 });
@@ -140,7 +161,7 @@ export const openPull = repositoryOperation({
       isDraft,
     });
   },
-  commit: (context, _input, open) => ({ pull: summarisePull(context, open()) }),
+  commit: (context, _input, open) => onePull(context, open()),
 });
 
 export const updatePull = repositoryOperation({
@@ -164,7 +185,7 @@ export const updatePull = repositoryOperation({
   },
   commit: (context, { number }, edit) => {
     edit();
-    return { pull: summarisePull(context, findPull(context.app.db, context.repository, number)) };
+    return onePull(context, findPull(context.app.db, context.repository, number));
   },
 });
 
@@ -184,7 +205,7 @@ export const mergePull = repositoryOperation({
   prepare: (context, { number, ...request }) => {
     return merging.prepareMerge(context, findPull(context.app.db, context.repository, number), request);
   },
-  commit: (context, _input, merge) => ({ pull: summarisePull(context, merge()) }),
+  commit: (context, _input, merge) => onePull(context, merge()),
 });
 
 export const deleteHeadBranch = repositoryOperation({

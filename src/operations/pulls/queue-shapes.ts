@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { type Check, combinedState } from "../../forge/checks.ts";
-import { issueById } from "../../forge/issues/issues.ts";
-import { checksOfQueueCommit } from "../../forge/own-checks.ts";
+import { type Issue, loadIssues } from "../../forge/issues/issues.ts";
+import { checksOfQueueCommits } from "../../forge/own-checks.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { MERGE_METHODS } from "../../forge/pulls/pulls.ts";
 import { ENTRY_STATES, type Entry } from "../../forge/queue/entries.ts";
@@ -28,11 +28,30 @@ export const EntrySummary = v.object({
 });
 export type EntrySummary = v.InferOutput<typeof EntrySummary>;
 
+export function summariseEntries(db: Db, repositoryId: number, entries: Entry[]): EntrySummary[] {
+  const issues = loadIssues(
+    db,
+    entries.map(({ issueId }) => issueId),
+  );
+  const issueOf = ({ issueId }: Entry): Issue => issues.get(issueId) as Issue;
+  const commits = entries.map((entry) => ({ number: issueOf(entry).number, sha: entry.sha ?? "" }));
+  const checks = checksOfQueueCommits(db, repositoryId, commits);
+  const required = new Map<string, string[]>();
+  for (const { branch, state } of entries) {
+    if (state !== "testing" || required.has(branch)) continue;
+    required.set(branch, protectionOf(db, repositoryId, branch)?.requiredChecks ?? []);
+  }
+  return entries.map((entry, place) =>
+    summaryOf(entry, issueOf(entry), checks[place] ?? [], required.get(entry.branch) ?? []),
+  );
+}
+
 export function summariseEntry(db: Db, entry: Entry): EntrySummary {
+  return summariseEntries(db, entry.repositoryId, [entry])[0] as EntrySummary;
+}
+
+function summaryOf(entry: Entry, { number, title }: Issue, checks: Check[], required: string[]): EntrySummary {
   const { id, branch, method, state, sha } = entry;
-  const issue = issueById(db, entry.issueId);
-  const { number, title } = issue;
-  const checks = sha ? checksOfQueueCommit(db, issue, sha) : [];
   return {
     id,
     number,
@@ -41,7 +60,7 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
     method,
     state,
     sha,
-    reason: state === "testing" ? whyWaiting(db, entry, checks) : entry.reason,
+    reason: state === "testing" ? whyWaiting(entry, checks, required) : entry.reason,
     checks: combinedState(checks) ?? null,
     added_by: entry.addedBy,
     added_at: isoTime(entry.addedAt),
@@ -50,9 +69,8 @@ export function summariseEntry(db: Db, entry: Entry): EntrySummary {
   };
 }
 
-function whyWaiting(db: Db, { repositoryId, branch, sha, deadline }: Entry, checks: Check[]): string {
+function whyWaiting({ sha, deadline }: Entry, checks: Check[], required: string[]): string {
   if (!sha) return "Its commit is being built.";
-  const required = protectionOf(db, repositoryId, branch)?.requiredChecks ?? [];
   const reasons = unmetRequirements(required, checks).map(({ verdict, reason }) => {
     return verdict === "missing" ? `${reason} Does its workflow have "on: merge_group"?` : reason;
   });

@@ -1,8 +1,10 @@
 // Reviews, and threads on the lines of a diff.
+
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { addComment } from "../../forge/issues/commenting.ts";
 import * as comments from "../../forge/issues/comments.ts";
+import type { DetailedReview } from "../../forge/issues/details.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import * as reviewing from "../../forge/pulls/reviewing.ts";
 import * as reviews from "../../forge/pulls/reviews.ts";
@@ -11,20 +13,25 @@ import { Name, Nothing, omittable } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
 import {
   Body,
-  CommentSummary,
+  OneComment,
+  oneComment,
   Remark,
   ReviewSummary,
   Sha,
   Side,
-  summariseComment,
   summariseReview,
   summariseThreads,
   ThreadSummary,
 } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 
-const OneReview = v.object({ review: ReviewSummary });
-const OneComment = v.object({ comment: CommentSummary });
+const OneReview = v.object({ review: ReviewSummary, ...recordField<DetailedReview>() });
+
+function oneReview(review: DetailedReview): v.InferOutput<typeof OneReview> {
+  return { review: summariseReview(review), [RECORD]: review };
+}
+
 const LINE_COMMENT = { path: v.string(), line: Positive, side: v.optional(Side, "RIGHT"), body: Remark };
 
 export const listReviews = repositoryOperation({
@@ -36,9 +43,10 @@ export const listReviews = repositoryOperation({
   read: (context, { number }) => {
     const { app, repository } = context;
     const pull = findPull(app.db, repository, number);
+    const inThreads = comments.allComments(app.db, { issueId: pull.id, inThreads: true });
     return {
-      reviews: reviews.listReviews(app.db, pull).map(summariseReview),
-      threads: summariseThreads(context, pull, comments.listThreads(app.db, pull)),
+      reviews: reviews.allReviews(app.db, pull).map(summariseReview),
+      threads: summariseThreads(comments.listThreads(app.db, pull), inThreads),
     };
   },
 });
@@ -60,7 +68,7 @@ export const submitReview = repositoryOperation({
   prepare: (context, { number, ...review }) => {
     return reviewing.prepareReview(context, findPull(context.app.db, context.repository, number), review);
   },
-  commit: (_context, _input, submit) => ({ review: summariseReview(submit()) }),
+  commit: (_context, _input, submit) => oneReview(submit()),
 });
 
 export const dismissReview = repositoryOperation({
@@ -73,9 +81,7 @@ export const dismissReview = repositoryOperation({
   commit: (context, { number, review: id, reason }) => {
     const pull = findPull(context.app.db, context.repository, number);
     const review = reviews.findReview(context.app.db, pull, id);
-    return {
-      review: summariseReview(reviewing.dismissReview(context, pull, review, reason)),
-    };
+    return oneReview(reviewing.dismissReview(context, pull, review, reason));
   },
 });
 
@@ -90,9 +96,7 @@ export const startThread = repositoryOperation({
     const pull = findPull(app.db, repository, number);
     return { pull, anchor: await threads.anchorAt(app, repository, pull, address) };
   },
-  commit: (context, { body }, { pull, anchor }) => ({
-    comment: summariseComment(threads.startThread(context, pull, anchor, body)),
-  }),
+  commit: (context, { body }, { pull, anchor }) => oneComment(threads.startThread(context, pull, anchor, body)),
 });
 
 export const replyInThread = repositoryOperation({
@@ -105,7 +109,7 @@ export const replyInThread = repositoryOperation({
   commit: (context, { number, thread: id, body }) => {
     const pull = findPull(context.app.db, context.repository, number);
     const thread = comments.findThread(context.app.db, pull, id);
-    return { comment: summariseComment(addComment(context, pull, body, thread)) };
+    return oneComment(addComment(context, pull, body, thread));
   },
 });
 

@@ -6,12 +6,17 @@ import { openBlob, requireWithin } from "../../store/blobs.ts";
 import { BYTES, MediaType, Name, Nothing, omittable } from "../fields.ts";
 import { Download, UploadedFile } from "../files.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
 
-const OneAsset = v.object({ asset: AssetSummary });
+const OneAsset = v.object({ asset: AssetSummary, ...recordField<{ release: Release; asset: assets.Asset }>() });
 const Chosen = v.object({ asset: Positive });
 const Label = v.pipe(v.string(), v.maxLength(255));
 const FileName = v.pipe(Name, v.regex(/^(?!\.+$)[^\p{Cc}\p{Cs}/\\]+$/u, "must be a file's name, with no folder"));
+
+function oneAsset(context: RepositoryContext, release: Release, asset: assets.Asset): v.InferOutput<typeof OneAsset> {
+  return { asset: summariseAsset(context, release, asset), [RECORD]: { release, asset } };
+}
 
 function visibleAsset(context: RepositoryContext, id: number): [Release, assets.Asset] {
   const asset = assets.findAsset(context.app.db, context.repository, id);
@@ -36,7 +41,7 @@ export const uploadAsset = repositoryOperation({
     requireWithin(assets.assetLimit(context.app), file.statedSize);
     return assets.prepareAsset(context, release, { name, label, mediaType }, file.bytes);
   },
-  commit: (context, { release }, add) => ({ asset: summariseAsset(context, visibleRelease(context, release), add()) }),
+  commit: (context, { release }, add) => oneAsset(context, visibleRelease(context, release), add()),
 });
 
 export const showAsset = repositoryOperation({
@@ -45,7 +50,7 @@ export const showAsset = repositoryOperation({
   ability: "repository:read",
   input: Chosen,
   output: OneAsset,
-  read: (context, { asset }) => ({ asset: summariseAsset(context, ...visibleAsset(context, asset)) }),
+  read: (context, { asset }) => oneAsset(context, ...visibleAsset(context, asset)),
 });
 
 export const downloadAsset = repositoryOperation({
@@ -70,7 +75,7 @@ export const renameAsset = repositoryOperation({
   output: OneAsset,
   commit: (context, { asset: id, ...changes }) => {
     const [release, asset] = visibleAsset(context, id);
-    return { asset: summariseAsset(context, release, assets.renameAsset(context.app.db, release, asset, changes)) };
+    return oneAsset(context, release, assets.renameAsset(context.app.db, release, asset, changes));
   },
 });
 

@@ -1,14 +1,22 @@
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
+import { assetsOf, type DetailedRelease, withAssets } from "../../forge/releases/assets.ts";
 import { generateNotes } from "../../forge/releases/notes.ts";
 import * as publishing from "../../forge/releases/publishing.ts";
 import * as releases from "../../forge/releases/releases.ts";
 import { isRefName } from "../../git/refs.ts";
-import { Name, Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
-import { repositoryOperation } from "../operation.ts";
-import { ReleaseSummary, seesDrafts, summariseRelease, visibleRelease } from "./shapes.ts";
+import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
+import { ReleaseSummary, seesDrafts, summariseReleases, visibleRelease } from "./shapes.ts";
 
-const OneRelease = v.object({ release: ReleaseSummary });
+const OneRelease = v.object({ release: ReleaseSummary, ...recordField<DetailedRelease>() });
+
+function oneRelease(context: RepositoryContext, release: releases.Release): v.InferOutput<typeof OneRelease> {
+  const detailed = { ...release, assets: assetsOf(context.app.db, release) };
+  return { release: summariseReleases(context, [detailed])[0] as ReleaseSummary, [RECORD]: detailed };
+}
+
 const Tag = v.pipe(
   Name,
   v.check((tag) => tag.isWellFormed() && isRefName(tag) && !tag.startsWith("refs/"), "must be like v1.2.0"),
@@ -29,12 +37,15 @@ export const listReleases = repositoryOperation({
   summary: "List releases, newest first. Only those who can publish see drafts",
   ability: "repository:read",
   input: v.object(PAGE_FIELDS),
-  output: v.object({ releases: v.array(ReleaseSummary), next: Next }),
-  read: (context, { cursor, limit }) => {
-    const search = { withDrafts: seesDrafts(context), limit: limit + 1, before: cursor };
-    const found = releases.listReleases(context.app.db, context.repository, search);
-    const [page, next] = toPage(found, limit, ({ id }) => id);
-    return { releases: page.map((release) => summariseRelease(context, release)), next };
+  output: v.object({ releases: v.array(ReleaseSummary), ...PAGE_INFO, ...recordField<DetailedRelease[]>() }),
+  read: (context, request) => {
+    const { app, repository } = context;
+    const { rows, ...info } = releases.listReleases(app.db, repository, {
+      ...request,
+      withDrafts: seesDrafts(context),
+    });
+    const found = withAssets(app.db, rows);
+    return { releases: summariseReleases(context, found), ...info, [RECORD]: found };
   },
 });
 
@@ -46,9 +57,9 @@ export const showRelease = repositoryOperation({
   output: OneRelease,
   read: (context, { release: id, tag }) => {
     const { app, repository } = context;
-    if (id) return { release: summariseRelease(context, visibleRelease(context, id)) };
+    if (id) return oneRelease(context, visibleRelease(context, id));
     const found = tag ? releases.releaseTagged(app.db, repository, tag) : releases.latestRelease(app.db, repository);
-    return { release: summariseRelease(context, found ?? releases.noSuchRelease(repository, tag ?? "yet")) };
+    return oneRelease(context, found ?? releases.noSuchRelease(repository, tag ?? "yet"));
   },
 });
 
@@ -63,7 +74,7 @@ export const createRelease = repositoryOperation({
     const notes = generate_notes ? await generateNotes(context, details) : undefined;
     return publishing.prepareRelease(context, { ...details, body: [details.body, notes].filter(Boolean).join("\n\n") });
   },
-  commit: (context, _input, create) => ({ release: summariseRelease(context, create()) }),
+  commit: (context, _input, create) => oneRelease(context, create()),
 });
 
 export const updateRelease = repositoryOperation({
@@ -74,7 +85,7 @@ export const updateRelease = repositoryOperation({
   input: v.object({ release: Positive, tag: omittable(Tag), ...DETAILS }),
   output: OneRelease,
   prepare: (context, { release: id, ...changes }) => publishing.prepareReleaseChange(context, id, changes),
-  commit: (context, _input, change) => ({ release: summariseRelease(context, change()) }),
+  commit: (context, _input, change) => oneRelease(context, change()),
 });
 
 export const deleteRelease = repositoryOperation({

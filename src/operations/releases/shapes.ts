@@ -1,7 +1,8 @@
 import * as v from "valibot";
+import { assetPath, releasePath } from "../../common/links.ts";
 import { isoTime } from "../../common/time.ts";
 import { can } from "../../forge/access.ts";
-import { type Asset, assetPath, assetsOf } from "../../forge/releases/assets.ts";
+import type { Asset, DetailedRelease } from "../../forge/releases/assets.ts";
 import * as releases from "../../forge/releases/releases.ts";
 import { Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
@@ -40,7 +41,12 @@ export function summariseAsset(context: RepositoryContext, release: releases.Rel
   return { id, release: release.id, name, label, size, sha256, url };
 }
 
-export function summariseRelease(context: RepositoryContext, release: releases.Release): ReleaseSummary {
+export function summariseReleases(context: RepositoryContext, found: DetailedRelease[]): ReleaseSummary[] {
+  const latestId = releases.latestRelease(context.app.db, context.repository)?.id;
+  return found.map((release) => summariseRelease(context, release, release.id === latestId));
+}
+
+function summariseRelease(context: RepositoryContext, release: DetailedRelease, latest: boolean): ReleaseSummary {
   const { app, repository } = context;
   const { id, tag, target, name, body, author } = release;
   return {
@@ -52,9 +58,9 @@ export function summariseRelease(context: RepositoryContext, release: releases.R
     author,
     draft: releases.isDraft(release),
     prerelease: release.isPrerelease === 1,
-    latest: releases.latestRelease(app.db, repository)?.id === id,
-    assets: assetsOf(app.db, release).map((asset) => summariseAsset(context, release, asset)),
-    url: app.url + releases.releasePath(repository, release),
+    latest,
+    assets: release.assets.map((asset) => summariseAsset(context, release, asset)),
+    url: app.url + releasePath(repository, release),
     created_at: isoTime(release.createdAt),
     published_at: isoTime(release.publishedAt),
   };

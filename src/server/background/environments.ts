@@ -3,6 +3,6 @@ import type { BackgroundWork } from "./background-work.ts";
 
 export const ENVIRONMENTS: BackgroundWork = {
   subscribe(app) {
-    app.outbox.subscribe("previews", "pull.activity", (event) => expirePreviews(app, event), "repositoryId");
+    app.outbox.subscribe("previews", "issue.activity", (event) => expirePreviews(app, event), "issueId");
   },
 };

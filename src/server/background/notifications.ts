@@ -15,8 +15,7 @@ export const NOTIFICATIONS: BackgroundWork = {
     app.outbox.subscribe("notifications", "run.transitioned", (event) => tellRunEnded(app, event));
     app.outbox.subscribe("notifications", "job.notify", (event) => tellJobEnded(app, event));
     app.outbox.subscribe("notifications", "gate.reached", (event) => tellGateReached(app, event));
-    app.outbox.subscribe("notifications", "issue.activity", (event) => tellActivity(app, event.issue, event));
-    app.outbox.subscribe("notifications", "pull.activity", (event) => tellActivity(app, event.pull, event));
+    app.outbox.subscribe("notifications", "issue.activity", (event) => tellActivity(app, event));
     app.outbox.subscribe("notifications", "action.tag_moved", (event) => tellTagMoved(app, event));
     subscribeWebhooks(app);
   },

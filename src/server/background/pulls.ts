@@ -2,7 +2,6 @@
 import { SECOND } from "../../common/time.ts";
 import { dispatchIssueActivity } from "../../engine/dispatch/issues.ts";
 import { cancelMergeGroup, dispatchMergeGroup } from "../../engine/dispatch/merge-group.ts";
-import { dispatchPullActivity } from "../../engine/dispatch/pull-request.ts";
 import { followPush } from "../../forge/pulls/follow-push.ts";
 import { advanceQueues } from "../../forge/queue/advance.ts";
 import { wakeStalledQueues } from "../../forge/queue/entries.ts";
@@ -11,8 +10,7 @@ import type { BackgroundWork } from "./background-work.ts";
 export const PULLS: BackgroundWork = {
   subscribe(app) {
     app.outbox.subscribe("pulls", "ref.updated", (event) => followPush(app, event), "ref");
-    app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event));
-    app.outbox.subscribe("triggers", "pull.activity", (event) => dispatchPullActivity(app, event), "repositoryId");
+    app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event), "issueId");
     app.outbox.subscribe("merge queue", "queue.woken", ({ repositoryId }) => advanceQueues(app, repositoryId));
     app.outbox.subscribe("triggers", "queue.commit_built", (event) => dispatchMergeGroup(app, event), "sha");
     app.outbox.subscribe("triggers", "queue.commit_dropped", (event) => cancelMergeGroup(app, event), "sha");

@@ -1,13 +1,16 @@
 // Turns outbox events into webhook deliveries. Forge events have GitHub's payloads, and the rest the API's own shapes.
+
 import type { Sender } from "../../accounts/actor.ts";
+import { issuePath } from "../../common/links.ts";
 import { count } from "../../common/words.ts";
 import { pushPayload } from "../../engine/dispatch/push-details.ts";
 import { isCausedByFork } from "../../engine/records/fork-origin.ts";
 import { jobById } from "../../engine/records/jobs.ts";
 import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
-import { type Issue, issuePath } from "../../forge/issues/issues.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
+import { githubEventName, githubIssueEvent } from "../../github/issue-events.ts";
+import { githubReleaseEvent } from "../../github/releases.ts";
 import { githubUser } from "../../github/users.ts";
 import { enqueue, type WebhookMessage } from "../../notifications/deliveries.ts";
 import { webhooksWanting } from "../../notifications/webhooks.ts";
@@ -50,26 +53,16 @@ export function subscribeWebhooks(app: App): void {
   }
 
   const sent = (sender: Sender, payload: object): object => ({ ...payload, sender: githubUser(url, sender) });
-  const discussion = (
-    activity: Event<"issue.activity" | "pull.activity">,
-    repository: Repository,
-    issue: Issue,
-  ): Described => {
-    const { event, action, sender, payload } = activity;
-    const summary = `${sender.name}: ${action.replaceAll("_", " ")} ${partNamedBy(event)}#${issue.number}, ${issue.title}`;
-    return { action, payload: sent(sender, payload), summary, url: url + issuePath(repository, issue) };
-  };
 
-  forward(
-    "issue.activity",
-    ({ event }) => event,
-    (activity, repository) => discussion(activity, repository, activity.issue),
-  );
-  forward(
-    "pull.activity",
-    ({ event }) => event,
-    (activity, repository) => discussion(activity, repository, activity.pull),
-  );
+  forward("issue.activity", githubEventName, (activity, repository) => {
+    const described = githubIssueEvent(url, repository, activity);
+    if (!described) return undefined;
+    const { sender, issue } = activity;
+    const { action } = described.payload;
+    const deed = `${action.replaceAll("_", " ")} ${partNamedBy(described.event)}`;
+    const summary = `${sender.name}: ${deed}#${issue.number}, ${issue.title}`;
+    return { action, payload: sent(sender, described.payload), summary, url: url + issuePath(repository, issue) };
+  });
 
   forward("ref.updated", "push", async (update, repository, home) => {
     if (update.isQuiet) return undefined;
@@ -81,9 +74,11 @@ export function subscribeWebhooks(app: App): void {
     };
   });
 
-  forward("release.activity", "release", ({ action, sender, release, payload }, _repository, home) => {
-    const summary = `${sender.name} ${action} the release ${release.tag}`;
-    return { action, payload: sent(sender, payload), summary, url: `${home}/releases` };
+  forward("release.activity", "release", (activity, repository, home) => {
+    const { fact, sender, release } = activity;
+    const payload = sent(sender, githubReleaseEvent(url, repository, activity));
+    const summary = `${sender.name} ${fact.kind} the release ${release.tag}`;
+    return { action: fact.kind, payload, summary, url: `${home}/releases` };
   });
 
   forward("run.transitioned", "run:transitioned", ({ runId, attempt, from, to }, repository) => {

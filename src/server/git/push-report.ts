@@ -1,6 +1,6 @@
+import { issuePath } from "../../common/links.ts";
 import { runsStartedBy } from "../../engine/dispatch/push.ts";
 import { inputOf, listRuns, type Run, runPath } from "../../engine/records/runs.ts";
-import { issuePath } from "../../forge/issues/issues.ts";
 import { mustFastForward, noForcePush } from "../../forge/move-ref.ts";
 import { tipOf } from "../../forge/pulls/comparison.ts";
 import { openPullsFrom, type Pull, pullRef } from "../../forge/pulls/pulls.ts";

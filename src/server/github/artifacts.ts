@@ -1,7 +1,7 @@
 // Artifacts and caches.
 import type { JsonObject } from "../../common/json.ts";
 import { runById } from "../../engine/records/runs.ts";
-import { apiUrl } from "../../forge/github/issues.ts";
+import { apiUrl } from "../../github/repositories.ts";
 import * as artifacts from "../../operations/artifacts/artifacts.ts";
 import * as caches from "../../operations/caches/caches.ts";
 import { artifactUrl } from "../toolkit/blobs.ts";
@@ -46,7 +46,7 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
 
 function artifactPayload({ app, repository }: GitHubContext, artifact: artifacts.ArtifactSummary): JsonObject {
   const { id, name, expired, created_at, expires_at, run_id } = artifact;
-  const url = apiUrl(app, repository, `actions/artifacts/${id}`);
+  const url = apiUrl(app.url, repository, `actions/artifacts/${id}`);
   const run = runById(app.db, run_id);
   return {
     id,

@@ -3,7 +3,7 @@
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
-import type { Operation, RepositoryName } from "../../operations/operation.ts";
+import type { Callable, RepositoryName } from "../../operations/operation.ts";
 import type { App } from "../../store/app.ts";
 
 export type GitHubContext = {
@@ -18,11 +18,11 @@ export type GitHubContext = {
   body: JsonObject;
   /** Calls an operation on the repository, with the caller's token. */
   call: <Output, Input>(
-    operation: Operation<Output, Input>,
+    operation: Callable<Output, Input>,
     input: NoInfer<Omit<Input, keyof RepositoryName>>,
   ) => Promise<Output>;
   /** The same with fields as the client sent them, which only the operation's own checks know anything of. */
-  forward: <Output>(operation: Operation<Output>, sent?: object) => Promise<Output>;
+  forward: <Output>(operation: Callable<Output>, sent?: object) => Promise<Output>;
 };
 
 /** Returns a Response, JSON for a 200, or nothing for a 204. */

@@ -1,14 +1,14 @@
 import type { JsonObject } from "../../common/json.ts";
-import { assetPayload, releasePayload } from "../../forge/github/releases.ts";
-import { findAsset } from "../../forge/releases/assets.ts";
-import { findRelease } from "../../forge/releases/releases.ts";
+import { githubAsset, githubRelease } from "../../github/releases.ts";
+import type { Rest } from "../../github/types.ts";
+import type { OutputOf } from "../../operations/operation.ts";
+import { RECORD } from "../../operations/records.ts";
 import * as assets from "../../operations/releases/assets.ts";
 import * as releases from "../../operations/releases/releases.ts";
-import type { AssetSummary, ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { uploadOf } from "../http/bodies.ts";
 import { downloadResponse } from "../http/responses.ts";
 import { accepts, asAlreadyExists, created, type Endpoint, type Endpoints, type GitHubContext } from "./context.ts";
-import { everyItem, paged } from "./pagination.ts";
+import { pageOf, pageResponse, wholeListResponse } from "./pagination.ts";
 
 /** The one endpoint whose body is not JSON. */
 export const UPLOAD_ASSET = "POST /releases/{release}/assets";
@@ -18,9 +18,13 @@ const tagIsTaken = asAlreadyExists("Release", "tag_name");
 const nameIsTaken = asAlreadyExists("ReleaseAsset", "name");
 
 export const RELEASE_ENDPOINTS: Endpoints = {
-  "GET /releases": (context) => {
-    return paged(context, everyItem(context, releases.listReleases, "releases"), (release) =>
-      present(context, { release }),
+  "GET /releases": async (context) => {
+    const { app, repository, call } = context;
+    const found = await call(releases.listReleases, pageOf(context));
+    return pageResponse(
+      context,
+      found,
+      found[RECORD].map((release) => githubRelease(app.url, repository, release)),
     );
   },
   "POST /releases": async (context) => {
@@ -40,8 +44,8 @@ export const RELEASE_ENDPOINTS: Endpoints = {
 
   "GET /releases/assets/{asset}": async (context) => {
     if (accepts(context, /octet-stream/))
-      return downloadResponse(await context.forward(assets.downloadAsset, context.path));
-    return presentAsset(context, await context.forward(assets.showAsset, context.path));
+      return downloadResponse(await context.call(assets.downloadAsset, assetOf(context)));
+    return presentAsset(context, await context.call(assets.showAsset, assetOf(context)));
   },
   "PATCH /releases/assets/{asset}": async (context) => {
     return presentAsset(
@@ -49,7 +53,7 @@ export const RELEASE_ENDPOINTS: Endpoints = {
       await context.forward(assets.renameAsset, { ...context.body, ...context.path }).catch(nameIsTaken),
     );
   },
-  "DELETE /releases/assets/{asset}": async ({ forward, path }) => void (await forward(assets.deleteAsset, path)),
+  "DELETE /releases/assets/{asset}": async (context) => void (await context.call(assets.deleteAsset, assetOf(context))),
 
   "GET /releases/{release}": show,
   "PATCH /releases/{release}": async (context) => {
@@ -58,10 +62,12 @@ export const RELEASE_ENDPOINTS: Endpoints = {
       await context.forward(releases.updateRelease, { ...fieldsOf(context), ...context.path }).catch(tagIsTaken),
     );
   },
-  "DELETE /releases/{release}": async ({ forward, path }) => void (await forward(releases.deleteRelease, path)),
+  "DELETE /releases/{release}": async ({ call, path: { release = "" } }) =>
+    void (await call(releases.deleteRelease, { release })),
   "GET /releases/{release}/assets": async (context) => {
-    const { release } = await context.call(releases.showRelease, context.path);
-    return paged(context, release.assets, (asset) => presentAsset(context, { asset }));
+    const { app, repository, call, path } = context;
+    const release = (await call(releases.showRelease, path))[RECORD];
+    return wholeListResponse(context, release.assets, (asset) => githubAsset(app.url, repository, release, asset));
   },
   [UPLOAD_ASSET]: async (context) => {
     const { request, query, path } = context;
@@ -76,11 +82,18 @@ function fieldsOf({ body }: GitHubContext): JsonObject {
   return { ...rest, tag, target, latest, generate_notes: generate_release_notes };
 }
 
-function present({ app, repository }: GitHubContext, { release }: { release: ReleaseSummary }): JsonObject {
-  return releasePayload(app, repository, findRelease(app.db, repository, release.id));
+function assetOf({ path: { asset = "" } }: GitHubContext): { asset: string } {
+  return { asset };
 }
 
-function presentAsset({ app, repository }: GitHubContext, { asset }: { asset: AssetSummary }): JsonObject {
-  const release = findRelease(app.db, repository, asset.release);
-  return assetPayload(app, repository, release, findAsset(app.db, repository, asset.id));
+function present({ app, repository }: GitHubContext, shown: OutputOf<typeof releases.showRelease>): Rest<"release"> {
+  return githubRelease(app.url, repository, shown[RECORD]);
+}
+
+function presentAsset(
+  { app, repository }: GitHubContext,
+  shown: OutputOf<typeof assets.showAsset>,
+): Rest<"release-asset"> {
+  const { release, asset } = shown[RECORD];
+  return githubAsset(app.url, repository, release, asset);
 }

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { runPayload } from "../../engine/dispatch/workflow-run.ts";
 import { findRun, runById } from "../../engine/records/runs.ts";
-import { apiUrl } from "../../forge/github/issues.ts";
+import { apiUrl } from "../../github/repositories.ts";
 import { Download } from "../../operations/files.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { cancelRun, rerunRun } from "../../operations/runs/control.ts";
@@ -95,7 +95,7 @@ async function presentJob(context: GitHubContext, { id }: Pick<JobSummary, "id">
     runner_name: job.runner,
     started_at: job.started_at,
     completed_at: job.finished_at,
-    url: apiUrl(context.app, context.repository, `actions/jobs/${id}`),
+    url: apiUrl(context.app.url, context.repository, `actions/jobs/${id}`),
     html_url: `${context.app.url}/${context.repository.fullName}/run/${run.number}?job=${id}`,
   };
 }
@@ -124,7 +124,7 @@ function workflowPayload(
   { app, repository }: GitHubContext,
   { id, name, path, state }: workflows.WorkflowSummary,
 ): JsonObject {
-  const url = apiUrl(app, repository, `actions/workflows/${id}`);
+  const url = apiUrl(app.url, repository, `actions/workflows/${id}`);
   return {
     id,
     name,

@@ -1,95 +1,91 @@
 // Comments in the conversation, and reactions to anything.
-import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { commentPayload, reviewCommentPayload } from "../../../forge/github/conversation.ts";
-import { findComment } from "../../../forge/issues/comments.ts";
-import { issueById } from "../../../forge/issues/issues.ts";
-import { githubUser } from "../../../github/users.ts";
+import type { DetailedComment } from "../../../forge/issues/details.ts";
+import { type GitHubComment, githubComment, githubReaction } from "../../../github/comments.ts";
+import { queryComment, queryComments, queryReactions } from "../../../operations/issues/comment-queries.ts";
 import * as comments from "../../../operations/issues/comments.ts";
-import { showIssue } from "../../../operations/issues/issues.ts";
 import * as reactions from "../../../operations/issues/reactions.ts";
-import type { ReactionSummary } from "../../../operations/issues/shapes.ts";
+import { RECORD } from "../../../operations/records.ts";
 import { created, type Endpoints, type GitHubContext } from "../context.ts";
-import { paged } from "../pagination.ts";
+import { pageOf, pageResponse } from "../pagination.ts";
+import { numberOf } from "./issues.ts";
 
 /** What can be reacted to: an issue or pull request, or with `comment` one of its comments. */
-type Subject = { number: number; comment?: number };
+type Subject = { number: number | string; comment?: number };
 
 export const COMMENT_ENDPOINTS: Endpoints = {
   ...oneComment("issues"),
   ...oneComment("pulls"),
-  ...reactionsAt("/issues/{number}", ({ path }) => ({ number: Number(path.number) })),
+  ...reactionsAt("/issues/{number}", async (context) => numberOf(context)),
 
   "GET /issues/{number}/comments": async (context) => {
-    const since = Date.parse(context.query.since ?? "") || 0;
-    const conversation = await context.forward(comments.readConversation, context.path);
-    const recent = conversation.comments.filter(({ updated_at }) => Date.parse(updated_at) >= since);
-    return paged(context, recent, (comment) => presentComment(context, comment));
+    const found = await context.call(queryComments, {
+      ...numberOf(context),
+      since: context.query.since,
+      ...pageOf(context),
+    });
+    return pageResponse(
+      context,
+      found,
+      found.rows.map((comment) => presentComment(context, comment)),
+    );
   },
   "POST /issues/{number}/comments": async (context) => {
-    return created(
-      presentComment(
-        context,
-        (await context.forward(comments.addComment, { ...context.body, ...context.path })).comment,
-      ),
-    );
+    const added = await context.forward(comments.addComment, { ...numberOf(context), body: context.body.body });
+    return created(presentComment(context, added[RECORD]));
   },
 };
 
-export function presentComment({ app, repository }: GitHubContext, { id }: { id: number }): JsonObject {
-  const comment = findComment(app.db, repository, id);
-  return (comment.threadId === null ? commentPayload : reviewCommentPayload)(app, repository, comment);
+export function presentComment({ app, repository }: GitHubContext, comment: DetailedComment): GitHubComment {
+  return githubComment(app.url, repository, comment);
 }
 
 /** The conversation's comments are under `issues`, and those on the diff under `pulls`. */
 function oneComment(kind: "issues" | "pulls"): Endpoints {
-  const subjectOf = ({ app, repository, path }: GitHubContext): Required<Subject> => {
-    const { id, issueId, threadId } = findComment(app.db, repository, Number(path.id));
-    if ((threadId === null) !== (kind === "issues")) refuse("not_found", `There is no comment ${id} under ${kind}.`);
-    return { number: issueById(app.db, issueId).number, comment: id };
+  const commentOf = async ({ call, path: { id = "" } }: GitHubContext): Promise<DetailedComment> => {
+    const comment = await call(queryComment, { comment: id });
+    const isHere = (comment.threadId === null) === (kind === "issues");
+    return isHere ? comment : refuse("not_found", `There is no comment ${id} under ${kind}.`);
+  };
+  const subjectOf = async (context: GitHubContext): Promise<Required<Subject>> => {
+    const { id, issue } = await commentOf(context);
+    return { number: issue.number, comment: id };
   };
   const path = `/${kind}/comments/{id}`;
   return {
-    [`GET ${path}`]: async (context) => {
-      const subject = subjectOf(context);
-      await context.call(showIssue, subject);
-      return presentComment(context, { id: subject.comment });
-    },
+    [`GET ${path}`]: async (context) => presentComment(context, await commentOf(context)),
     [`PATCH ${path}`]: async (context) => {
-      return presentComment(
-        context,
-        (await context.forward(comments.editComment, { ...context.body, ...subjectOf(context) })).comment,
-      );
+      const edited = await context.forward(comments.editComment, {
+        ...(await subjectOf(context)),
+        body: context.body.body,
+      });
+      return presentComment(context, edited[RECORD]);
     },
-    [`DELETE ${path}`]: async (context) => void (await context.call(comments.deleteComment, subjectOf(context))),
+    [`DELETE ${path}`]: async (context) => void (await context.call(comments.deleteComment, await subjectOf(context))),
     ...reactionsAt(path, subjectOf),
   };
 }
 
-function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Subject): Endpoints {
+function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Promise<Subject>): Endpoints {
   return {
     [`GET ${path}/reactions`]: async (context) => {
-      const { number, comment = null } = subjectOf(context);
-      const wanted = (await context.call(comments.readConversation, { number })).reactions
-        .filter((reaction) => reaction.comment === comment)
-        .filter(({ content }) => content === (context.query.content ?? content));
-      return paged(context, wanted, (reaction) => reactionPayload(context, reaction));
+      const search = { ...(await subjectOf(context)), content: context.query.content, ...pageOf(context) };
+      const found = await context.forward(queryReactions, search);
+      return pageResponse(
+        context,
+        found,
+        found.rows.map((reaction) => githubReaction(context.app.url, reaction)),
+      );
     },
     [`POST ${path}/reactions`]: async (context) => {
-      const { reaction } = await context.forward(reactions.addReaction, {
-        content: context.body.content,
-        ...subjectOf(context),
-      });
-      return created(reactionPayload(context, reaction));
+      const wanted = { ...(await subjectOf(context)), content: context.body.content };
+      const added = await context.forward(reactions.addReaction, wanted);
+      return created(githubReaction(context.app.url, added[RECORD]));
     },
     [`DELETE ${path}/reactions/{reaction}`]: async (context) => {
-      await context.forward(reactions.removeReaction, { ...subjectOf(context), reaction: context.path.reaction });
+      const { reaction = "" } = context.path;
+      await context.call(reactions.removeReaction, { ...(await subjectOf(context)), reaction });
       return undefined;
     },
   };
-}
-
-function reactionPayload({ app }: GitHubContext, reaction: ReactionSummary): JsonObject {
-  const { id, content, created_at, author, author_id } = reaction;
-  return { id, content, created_at, user: githubUser(app.url, { id: author_id, name: author }) };
 }

@@ -1,16 +1,16 @@
 import type { Json, JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { quote } from "../../../common/words.ts";
-import { labelPayload } from "../../../forge/github/issues.ts";
+import { githubLabel } from "../../../github/issues.ts";
 import { deleteLabel, listLabels, saveLabel } from "../../../operations/issues/issues.ts";
 import type { LabelSummary } from "../../../operations/issues/shapes.ts";
 import { asAlreadyExists, created, type Endpoints, type GitHubContext } from "../context.ts";
-import { paged } from "../pagination.ts";
+import { wholeListResponse } from "../pagination.ts";
 import { changeIssue, issueOf, labelNames } from "./issues.ts";
 
 export const LABEL_ENDPOINTS: Endpoints = {
   "GET /labels": async (context) =>
-    paged(context, (await context.call(listLabels, {})).labels, (label) => present(context, label)),
+    wholeListResponse(context, (await context.call(listLabels, {})).labels, (label) => present(context, label)),
   "POST /labels": async (context) => created(await createLabel(context).catch(asAlreadyExists("Label", "name"))),
   "GET /labels/{name}": async (context) =>
     present(context, named(context, (await context.call(listLabels, {})).labels)),
@@ -20,10 +20,10 @@ export const LABEL_ENDPOINTS: Endpoints = {
       refuse("invalid", "new_name: a label cannot be renamed. Create another.");
     return save(context, name);
   },
-  "DELETE /labels/{name}": async ({ forward, path }) => void (await forward(deleteLabel, path)),
+  "DELETE /labels/{name}": async ({ call, path: { name = "" } }) => void (await call(deleteLabel, { name })),
 
   "GET /issues/{number}/labels": async (context) =>
-    paged(context, (await issueOf(context)).labels, (label) => present(context, label)),
+    wholeListResponse(context, (await issueOf(context)).labels, (label) => present(context, label)),
   "POST /issues/{number}/labels": async (context) => {
     return setLabels(context, [...labelNames((await issueOf(context)).labels), ...sentLabels(context)]);
   },
@@ -37,7 +37,7 @@ export const LABEL_ENDPOINTS: Endpoints = {
 };
 
 function present({ app, repository }: GitHubContext, label: LabelSummary): JsonObject {
-  return labelPayload(app, repository, label);
+  return githubLabel(app.url, repository, label);
 }
 
 function isNamed(label: LabelSummary, name: unknown): boolean {

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { oneOf } from "../../../common/words.ts";
 import { type CheckState, findCheck, OUTSIDE } from "../../../forge/checks.ts";
-import { apiUrl } from "../../../forge/github/issues.ts";
+import { apiUrl } from "../../../github/repositories.ts";
 import * as checks from "../../../operations/pulls/checks.ts";
 import { GITHUB_RESULTS, isFinished } from "../../../protocol/states.ts";
 import { created, type Endpoints, type GitHubContext, listOf, objectOf, withoutNulls } from "../context.ts";
@@ -95,7 +95,7 @@ function annotationFrom(sent: Json): JsonObject {
 
 function checkRunPayload({ app, repository }: GitHubContext, check: CheckRun): JsonObject {
   const { id, name, sha, state, description, summary } = check;
-  const url = apiUrl(app, repository, `check-runs/${id}`);
+  const url = apiUrl(app.url, repository, `check-runs/${id}`);
   return {
     id,
     name,

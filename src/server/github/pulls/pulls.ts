@@ -1,43 +1,50 @@
-import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { pullPayload } from "../../../forge/github/issues.ts";
+import type { DetailedPull } from "../../../forge/issues/details.ts";
 import { findPull } from "../../../forge/pulls/pulls.ts";
+import { type GitHubPull, githubPull } from "../../../github/pulls.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
+import { RECORD } from "../../../operations/records.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
 import { conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
-import { ordered } from "../issues/issues.ts";
-import { everyItem, keeping, paged } from "../pagination.ts";
+import { numberOf } from "../issues/issues.ts";
+import { paged, pageOf, pageResponse } from "../pagination.ts";
 import { changedFiles, commitPayload, diffResponse, filePayload, refOf, wantsDiff } from "../repositories/commits.ts";
 
 type Pull = OutputOf<typeof pulls.showPull>["pull"];
 
+/** GitHub's names for an order of pull requests, where ours differ. */
+const SORTS = new Map([
+  ["popularity", "comments"],
+  ["long-running", "created"],
+]);
+
 export const PULL_ENDPOINTS: Endpoints = {
   "GET /pulls": async (context) => {
-    const { state, base, head } = context.query;
-    const found = everyItem(context, pulls.listPulls, "pulls", { state, base, head });
-    return paged(context, await ordered(context, found), (pull) => present(context, pull));
+    const { state, base, head, direction, sort = "" } = context.query;
+    const search = { state, base, head, direction, sort: SORTS.get(sort) ?? sort, ...pageOf(context) };
+    return presentPage(context, await context.forward(pulls.listPulls, search));
   },
   "POST /pulls": async (context) => {
-    const { pull } = await context.forward(pulls.openPull, context.body).catch(conflictAs(422));
-    return created(present(context, pull));
+    const opened = await context.forward(pulls.openPull, context.body).catch(conflictAs(422));
+    return created(present(context, opened[RECORD]));
   },
   "GET /pulls/{number}": async (context) => {
-    const pull = await pullOf(context);
+    const { pull, [RECORD]: record } = await context.call(pulls.showPull, numberOf(context));
     if (wantsDiff(context)) return diffResponse(context, pull.fork_point, pull.head_sha);
-    return { ...present(context, pull), mergeable_state: mergeableState(pull) };
+    return { ...present(context, record), mergeable_state: mergeableState(pull) };
   },
   "PATCH /pulls/{number}": async (context) => {
     const { title, body, state, base } = context.body;
-    const { pull } = await context.forward(pulls.updatePull, { title, body, state, base, number: context.path.number });
-    return present(context, pull);
+    const updated = await context.forward(pulls.updatePull, { title, body, state, base, ...numberOf(context) });
+    return present(context, updated[RECORD]);
   },
   "GET /pulls/{number}/files": async (context) => {
     const { fork_point, head_sha } = await pullOf(context);
     return paged(context, await changedFiles(context, fork_point, head_sha), (file) => filePayload(context, file));
   },
   "GET /pulls/{number}/commits": async (context) => {
-    const { commits } = await context.forward(pulls.listPullCommits, context.path);
+    const { commits } = await context.call(pulls.listPullCommits, numberOf(context));
     return paged(context, commits, (commit) => commitPayload(context, commit));
   },
   "GET /pulls/{number}/merge": async (context) => {
@@ -59,18 +66,24 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "GET /commits/{ref*}/pulls": async (context) => {
     const { sha } = (await context.call(showCommit, { ref: refOf(context) })).commit;
-    const all = everyItem(context, pulls.listPulls, "pulls", { state: "all" });
-    const found = keeping(all, ({ head_sha, merge_sha }) => sha === head_sha || sha === merge_sha);
-    return paged(context, found, (pull) => present(context, pull));
+    return presentPage(context, await context.call(pulls.listPulls, { state: "all", commit: sha, ...pageOf(context) }));
   },
 };
 
-async function pullOf({ forward, path }: GitHubContext): Promise<Pull> {
-  return (await forward(pulls.showPull, path)).pull;
+async function pullOf(context: GitHubContext): Promise<Pull> {
+  return (await context.call(pulls.showPull, numberOf(context))).pull;
 }
 
-function present({ app, repository }: GitHubContext, { number }: { number: number }): JsonObject {
-  return pullPayload(app, repository, findPull(app.db, repository, number));
+function present({ app, repository }: GitHubContext, pull: DetailedPull): GitHubPull {
+  return githubPull(app.url, repository, pull);
+}
+
+function presentPage(context: GitHubContext, found: OutputOf<typeof pulls.listPulls>): Response {
+  return pageResponse(
+    context,
+    found,
+    found[RECORD].map((pull) => present(context, pull)),
+  );
 }
 
 function mergeableState({ state, draft, conflicts, obstacles }: Pull): string {

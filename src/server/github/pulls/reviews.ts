@@ -1,13 +1,14 @@
 import type { Json, JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { reviewPayload } from "../../../forge/github/conversation.ts";
-import { findComment } from "../../../forge/issues/comments.ts";
-import { findIssue } from "../../../forge/issues/issues.ts";
-import { findReview } from "../../../forge/pulls/reviews.ts";
+import type { DetailedReview } from "../../../forge/issues/details.ts";
+import { type GitHubReview, githubReview } from "../../../github/pulls.ts";
+import { queryComment, queryReviews, queryThreadComments } from "../../../operations/issues/comment-queries.ts";
 import * as reviewing from "../../../operations/pulls/reviews.ts";
+import { RECORD } from "../../../operations/records.ts";
 import { created, type Endpoints, type GitHubContext, listOf, objectOf, withoutNulls } from "../context.ts";
 import { presentComment } from "../issues/comments.ts";
-import { paged } from "../pagination.ts";
+import { numberOf } from "../issues/issues.ts";
+import { pageOf, pageResponse } from "../pagination.ts";
 
 const VERDICTS = new Map<unknown, string>([
   ["APPROVE", "approved"],
@@ -17,8 +18,11 @@ const VERDICTS = new Map<unknown, string>([
 
 export const REVIEW_ENDPOINTS: Endpoints = {
   "GET /pulls/{number}/reviews": async (context) => {
-    return paged(context, (await context.forward(reviewing.listReviews, context.path)).reviews, (review) =>
-      present(context, review),
+    const found = await context.call(queryReviews, { ...numberOf(context), ...pageOf(context) });
+    return pageResponse(
+      context,
+      found,
+      found.rows.map((review) => present(context, review)),
     );
   },
   "POST /pulls/{number}/reviews": async (context) => {
@@ -26,27 +30,27 @@ export const REVIEW_ENDPOINTS: Endpoints = {
     const verdict = VERDICTS.get(event);
     if (!verdict) refuse("invalid", "event: must be APPROVE, REQUEST_CHANGES or COMMENT. A review cannot be pending.");
     const comments = listOf(context.body.comments).map(onLine);
-    return present(
-      context,
-      (await context.forward(reviewing.submitReview, { ...context.path, verdict, body, sha, comments })).review,
-    );
+    const review = { ...numberOf(context), verdict, body, sha, comments };
+    return present(context, (await context.forward(reviewing.submitReview, review))[RECORD]);
   },
   "PUT /pulls/{number}/reviews/{review}/dismissals": async (context) => {
-    return present(
-      context,
-      (await context.forward(reviewing.dismissReview, { ...context.path, reason: context.body.message })).review,
-    );
+    const dismissed = await context.forward(reviewing.dismissReview, { ...context.path, reason: context.body.message });
+    return present(context, dismissed[RECORD]);
   },
 
   "GET /pulls/{number}/comments": async (context) => {
-    const { threads } = await context.forward(reviewing.listReviews, context.path);
-    const comments = threads.flatMap((thread) => thread.comments).sort((a, b) => a.id - b.id);
-    return paged(context, comments, (comment) => presentComment(context, comment));
+    const search = { ...numberOf(context), since: context.query.since, ...pageOf(context) };
+    const found = await context.call(queryThreadComments, search);
+    return pageResponse(
+      context,
+      found,
+      found.rows.map((comment) => presentComment(context, comment)),
+    );
   },
   "POST /pulls/{number}/comments": async (context) => {
     if (context.body.in_reply_to) return reply(context, context.body.in_reply_to);
     const fields = { ...onLine(context.body), sha: context.body.commit_id, number: context.path.number };
-    return created(presentComment(context, (await context.forward(reviewing.startThread, fields)).comment));
+    return created(presentComment(context, (await context.forward(reviewing.startThread, fields))[RECORD]));
   },
   "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.path.id),
 };
@@ -58,17 +62,16 @@ function onLine(sent: Json): JsonObject {
 }
 
 async function reply(context: GitHubContext, to: Json | undefined): Promise<Response> {
-  const { threadId: thread } = findComment(context.app.db, context.repository, Number(to));
-  const { comment } = await context.forward(reviewing.replyInThread, {
-    number: context.path.number,
+  const { threadId: thread } = await context.forward(queryComment, { comment: to });
+  const replied = await context.forward(reviewing.replyInThread, {
+    ...numberOf(context),
     thread,
     body: context.body.body,
   });
-  return created(presentComment(context, comment));
+  return created(presentComment(context, replied[RECORD]));
 }
 
-function present({ app, repository, path }: GitHubContext, { id }: { id: number }): JsonObject {
-  const review = findReview(app.db, findIssue(app.db, repository, Number(path.number)), id);
-  const payload = reviewPayload(app, repository, review);
-  return { ...payload, state: String(payload.state).toUpperCase() };
+function present({ app, repository }: GitHubContext, review: DetailedReview): GitHubReview {
+  const described = githubReview(app.url, repository, review);
+  return { ...described, state: described.state.toUpperCase() };
 }

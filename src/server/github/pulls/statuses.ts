@@ -2,7 +2,7 @@ import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { oneOf } from "../../../common/words.ts";
 import { type CheckState, OUTSIDE } from "../../../forge/checks.ts";
-import { apiUrl } from "../../../forge/github/issues.ts";
+import { apiUrl } from "../../../github/repositories.ts";
 import { type CheckSummary, listChecks, reportCheck } from "../../../operations/pulls/checks.ts";
 import { created, type Endpoint, type Endpoints, type GitHubContext } from "../context.ts";
 import { paged } from "../pagination.ts";
@@ -44,7 +44,7 @@ export const STATUS_ENDPOINTS: Endpoints = {
       state: ["failure", "pending", "success"].find((state) => states.includes(state)) ?? "pending",
       total_count: statuses.length,
       statuses: statuses.map(statusPayload),
-      url: apiUrl(context.app, context.repository, `commits/${sha}/status`),
+      url: apiUrl(context.app.url, context.repository, `commits/${sha}/status`),
     };
   },
 };

@@ -1,11 +1,11 @@
 import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { apiUrl } from "../../../forge/github/issues.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { EMPTY_TREE } from "../../../git/commits.ts";
 import { type ChangedFile, listChanges, loadPatch } from "../../../git/diff.ts";
 import { formatHunks } from "../../../git/hunks.ts";
 import { streamGit } from "../../../git/spawn.ts";
+import { apiUrl } from "../../../github/repositories.ts";
 import { Download } from "../../../operations/files.ts";
 import { compareCommits, listCommits, showCommit } from "../../../operations/repositories/history.ts";
 import type { CommitSummary } from "../../../operations/repositories/history-shapes.ts";
@@ -66,7 +66,7 @@ export const COMMIT_ENDPOINTS: Endpoints = {
       merge_base_commit: await describe(forkPoint),
       commits: commits.toReversed().map((commit) => commitPayload(context, commit)),
       files: await presentFiles(context, await changedFiles(context, forkPoint, head)),
-      url: apiUrl(context.app, context.repository, `compare/${base}...${head}`),
+      url: apiUrl(context.app.url, context.repository, `compare/${base}...${head}`),
       html_url: `${context.app.url}/${context.repository.fullName}/compare/${base}...${head}`,
     };
   },
@@ -90,8 +90,8 @@ export function gitCommitPayload({ app, repository }: GitHubContext, commit: Com
     author,
     committer,
     tree: { sha: commit.tree },
-    parents: commit.parents.map((parent) => ({ sha: parent, url: apiUrl(app, repository, `commits/${parent}`) })),
-    url: apiUrl(app, repository, `git/commits/${sha}`),
+    parents: commit.parents.map((parent) => ({ sha: parent, url: apiUrl(app.url, repository, `commits/${parent}`) })),
+    url: apiUrl(app.url, repository, `git/commits/${sha}`),
     html_url: `${app.url}/${repository.fullName}/commit/${sha}`,
   };
 }
@@ -99,7 +99,7 @@ export function gitCommitPayload({ app, repository }: GitHubContext, commit: Com
 /** Commits are not matched to accounts, and for that GitHub gives a null `author` and `committer`. */
 export function commitPayload(context: GitHubContext, summary: CommitSummary): JsonObject {
   const { sha, parents, html_url, ...commit } = gitCommitPayload(context, summary);
-  const url = apiUrl(context.app, context.repository, `commits/${sha}`);
+  const url = apiUrl(context.app.url, context.repository, `commits/${sha}`);
   return { sha, commit, parents, author: null, committer: null, url, html_url };
 }
 

@@ -1,10 +1,9 @@
 import { encodePath } from "../../../../views/repositories/links.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { apiUrl } from "../../../forge/github/issues.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { readBlobs } from "../../../git/trees.ts";
-import { githubRepository } from "../../../github/repositories.ts";
+import { apiUrl, githubRepository } from "../../../github/repositories.ts";
 import { downloadArchive, downloadFile, type Entry, showContents } from "../../../operations/repositories/contents.ts";
 import { commitFile } from "../../../operations/repositories/file-commits.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
@@ -64,7 +63,7 @@ function entryPayload({ app, repository }: GitHubContext, entry: Entry, ref: str
     `${app.url}/${repository.fullName}/${view}/${encodePath(`${ref}/${entry.path}`)}`;
   return {
     ...entry,
-    url: apiUrl(app, repository, `contents/${encodePath(entry.path)}?${new URLSearchParams({ ref })}`),
+    url: apiUrl(app.url, repository, `contents/${encodePath(entry.path)}?${new URLSearchParams({ ref })}`),
     html_url: page(entry.type === "dir" ? "tree" : "blob"),
     download_url: entry.type === "file" ? page("raw") : null,
   };

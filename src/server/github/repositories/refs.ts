@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { apiUrl } from "../../../forge/github/issues.ts";
 import { isProtected } from "../../../forge/protection.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { BRANCHES, shortName, tagOf } from "../../../git/refs.ts";
 import { typeOfObject } from "../../../git/write-objects.ts";
+import { apiUrl } from "../../../github/repositories.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
 import { listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import * as refs from "../../../operations/repositories/refs.ts";
@@ -45,14 +45,14 @@ export const REF_ENDPOINTS: Endpoints = {
   "GET /tags": (context) => {
     return paged(context, everyItem(context, listRefs, "refs", { kind: "tag" }), ({ name, sha }) => ({
       name,
-      commit: { sha, url: apiUrl(context.app, context.repository, `commits/${sha}`) },
-      tarball_url: apiUrl(context.app, context.repository, `tarball/refs/tags/${name}`),
-      zipball_url: apiUrl(context.app, context.repository, `zipball/refs/tags/${name}`),
+      commit: { sha, url: apiUrl(context.app.url, context.repository, `commits/${sha}`) },
+      tarball_url: apiUrl(context.app.url, context.repository, `tarball/refs/tags/${name}`),
+      zipball_url: apiUrl(context.app.url, context.repository, `zipball/refs/tags/${name}`),
     }));
   },
   "GET /branches": async (context) => {
     return paged(context, (await context.call(refs.matchRefs, { prefix: BRANCHES })).refs, ({ ref, sha }) => {
-      return branchPayload(context, ref, { sha, url: apiUrl(context.app, context.repository, `commits/${sha}`) });
+      return branchPayload(context, ref, { sha, url: apiUrl(context.app.url, context.repository, `commits/${sha}`) });
     });
   },
   "GET /branches/{branch*}": async (context) => {
@@ -78,17 +78,17 @@ async function showRef(context: GitHubContext, wanted: string): Promise<JsonObje
 async function refPayload(context: GitHubContext, { ref, sha }: Pointer): Promise<JsonObject> {
   const { app, repository } = context;
   const type = tagOf(ref) ? await typeOfObject(gitDirectory(app, repository), sha) : "commit";
-  return { ref, url: apiUrl(app, repository, `git/${ref}`), object: objectPayload(context, type, sha) };
+  return { ref, url: apiUrl(app.url, repository, `git/${ref}`), object: objectPayload(context, type, sha) };
 }
 
 function tagPayload(context: GitHubContext, { tag_object }: OutputOf<typeof refs.showTagObject>): JsonObject {
   const { sha, tag, message, type, object } = tag_object;
-  const url = apiUrl(context.app, context.repository, `git/tags/${sha}`);
+  const url = apiUrl(context.app.url, context.repository, `git/tags/${sha}`);
   return { sha, tag, message, url, object: objectPayload(context, type, object) };
 }
 
 function objectPayload({ app, repository }: GitHubContext, type: string | undefined, sha: string): JsonObject {
-  return { type, sha, url: apiUrl(app, repository, `git/${type}s/${sha}`) };
+  return { type, sha, url: apiUrl(app.url, repository, `git/${type}s/${sha}`) };
 }
 
 function branchPayload({ app, repository }: GitHubContext, ref: string, commit: JsonObject): JsonObject {

@@ -1,0 +1,22 @@
+// Where issues, pull requests and releases are on the site.
+
+type InRepository = { fullName: string };
+type ReleaseAddress = { id: number; tag: string; publishedAt: number | null };
+
+export function issuePath({ fullName }: InRepository, issue: { kind: "issue" | "pull"; number: number }): string {
+  return `/${fullName}/${issue.kind === "pull" ? "pull" : "issues"}/${issue.number}`;
+}
+
+/** Drafts may share a tag, so one is found by its id. */
+export function releasePath({ fullName }: InRepository, { id, tag, publishedAt }: ReleaseAddress): string {
+  return `/${fullName}/releases/${publishedAt === null ? `edit/${id}` : `tag/${encodeURIComponent(tag)}`}`;
+}
+
+export function assetPath(
+  { fullName }: InRepository,
+  { tag, publishedAt }: ReleaseAddress,
+  { id, name }: { id: number; name: string },
+): string {
+  const published = `download/${encodeURIComponent(tag)}/${encodeURIComponent(name)}`;
+  return `/${fullName}/releases/${publishedAt === null ? `assets/${id}` : published}`;
+}

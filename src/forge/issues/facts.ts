@@ -1,0 +1,29 @@
+// What can happen to an issue or pull request. Its timeline, workflows, webhooks and notifications all derive from this.
+import type { DetailedComment, DetailedReview } from "./details.ts";
+import type { Assignee, Label } from "./labels.ts";
+
+export type Closing =
+  | { kind: "closed"; reason: "completed" | "not_planned" }
+  | { kind: "closed_by_commit"; sha: string }
+  | { kind: "closed_by_pull"; number: number }
+  | { kind: "closed_by_deletion"; branch: string }
+  | { kind: "merged"; branch: string; sha: string };
+
+export type IssueFact =
+  | Closing
+  | { kind: "opened" }
+  | { kind: "reopened" }
+  | { kind: "edited"; oldTitle?: string; oldBody?: string }
+  | { kind: "labeled" | "unlabeled"; label: Label }
+  | { kind: "assigned" | "unassigned"; assignee: Assignee }
+  | { kind: "commented" | "comment_deleted"; comment: DetailedComment }
+  | { kind: "comment_edited"; comment: DetailedComment; oldBody: string }
+  // The rest happen only to pull requests.
+  | { kind: "pushed" | "force_pushed"; before: string; after: string }
+  | { kind: "base_changed" | "base_rewound"; oldBranch: string; oldSha: string; branch: string; endedApprovals: number }
+  | { kind: "converted_to_draft" | "ready_for_review" }
+  | { kind: "reviewed"; review: DetailedReview }
+  | { kind: "review_dismissed"; review: DetailedReview; reason: string }
+  | { kind: "enqueued" }
+  | { kind: "ejected"; reason: string }
+  | { kind: "branch_deleted"; branch: string };

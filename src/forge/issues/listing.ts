@@ -1,0 +1,61 @@
+// The one query behind every list of issues and pull requests.
+import type { Db } from "../../store/database.ts";
+import { type ListQuery, type Order, type Page, type PageRequest, selectPage } from "../../store/query.ts";
+import type { Repository } from "../repositories.ts";
+import type { Issue } from "./issues.ts";
+
+export type IssueFilter = {
+  kind?: Issue["kind"];
+  state?: Issue["state"];
+  label?: string;
+  /** It has all of these. */
+  labels?: string[];
+  assignee?: string;
+  assigned?: boolean;
+  author?: string;
+  /** Words that the title or body has. */
+  q?: string;
+  /** When it was last updated, at the earliest. */
+  since?: number;
+  /** For pull requests: a branch, a branch or `owner:branch`, and its head or merge commit. */
+  base?: string;
+  head?: string;
+  commit?: string;
+};
+
+const LABEL_NAMES = "SELECT name FROM issue_labels JOIN labels ON labels.id = labelId WHERE issueId = issues.id";
+
+const ISSUES: ListQuery<IssueFilter & { repositoryId: number }> = {
+  select: "SELECT * FROM issues",
+  key: "issues.number",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    kind: "kind = $kind",
+    state: "state = $state",
+    label: `EXISTS (${LABEL_NAMES} AND name = $label)`,
+    labels: `NOT EXISTS (SELECT 1 FROM json_each($labels) WHERE NOT EXISTS (${LABEL_NAMES} AND name = value))`,
+    assignee: `EXISTS (SELECT 1 FROM issue_assignees JOIN accounts ON accounts.id = userId
+                       WHERE issueId = issues.id AND accounts.name = $assignee)`,
+    assigned: "EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id) = $assigned",
+    author: "author = $author COLLATE NOCASE",
+    q: "instr(lower(title || ' ' || body), lower($q)) > 0",
+    since: "updatedAt >= $since",
+    base: "EXISTS (SELECT 1 FROM pulls WHERE issueId = issues.id AND baseBranch = $base)",
+    head: `EXISTS (SELECT 1 FROM pulls
+                   WHERE issueId = issues.id AND $head IN (headBranch, headOwner || ':' || headBranch))`,
+    commit: "id IN (SELECT issueId FROM pulls WHERE headSha = $commit OR mergeSha = $commit)",
+  },
+};
+
+export const ISSUE_SORTS = {
+  created: undefined,
+  updated: "updatedAt",
+  comments: "(SELECT count(*) FROM comments WHERE issueId = issues.id)",
+};
+
+export type IssueSearch = IssueFilter & PageRequest & Pick<Order, "direction"> & { sort?: keyof typeof ISSUE_SORTS };
+
+export function listIssues(db: Db, { id }: Repository, search: IssueSearch): Page<Issue> {
+  const sort = ISSUE_SORTS[search.sort ?? "created"];
+  return selectPage(db, ISSUES, { ...search, repositoryId: id }, { ...search, sort });
+}

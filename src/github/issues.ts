@@ -1,0 +1,72 @@
+import { issuePath } from "../common/links.ts";
+import { isoTime } from "../common/time.ts";
+import type { Associated } from "../forge/issues/associations.ts";
+import type { DetailedIssue } from "../forge/issues/details.ts";
+import type { Authored } from "../forge/issues/issues.ts";
+import type { Label } from "../forge/issues/labels.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { apiUrl } from "./repositories.ts";
+import type { Rest } from "./types.ts";
+import { githubUser } from "./users.ts";
+
+type AuthorFields = Pick<Rest<"issue-comment">, "author_association"> & { user: Rest<"simple-user"> };
+
+export function authorFields(url: string, { authorId, author, association }: Associated<Authored>): AuthorFields {
+  return { user: githubUser(url, { id: authorId, name: author }), author_association: association };
+}
+
+export function githubLabel(url: string, repository: Repository, label: Label): Rest<"label"> {
+  const { id, name, colour, description } = label;
+  const address = apiUrl(url, repository, `labels/${encodeURIComponent(name.toWellFormed())}`);
+  return { id, name, color: colour, description: description || null, default: false, url: address };
+}
+
+type SharedName = keyof Rest<"issue"> & keyof Rest<"pull-request">;
+
+/** What an issue and a pull request have in common. */
+export function sharedFields(
+  url: string,
+  repository: Repository,
+  issue: DetailedIssue,
+): Pick<Rest<"pull-request">, SharedName> {
+  const assignees = issue.assignees.map((user) => githubUser(url, user));
+  return {
+    id: issue.id,
+    number: issue.number,
+    title: issue.title,
+    body: issue.body || null,
+    state: issue.state,
+    locked: false,
+    ...authorFields(url, issue),
+    labels: issue.labels.map((label) => githubLabel(url, repository, label)),
+    assignee: assignees[0] ?? null,
+    assignees,
+    milestone: null,
+    comments: issue.comments.inConversation,
+    created_at: isoTime(issue.createdAt),
+    updated_at: isoTime(issue.updatedAt),
+    closed_at: isoTime(issue.closedAt),
+    html_url: url + issuePath(repository, issue),
+    comments_url: apiUrl(url, repository, `issues/${issue.number}/comments`),
+  };
+}
+
+/** Also takes a pull request, which it describes as an issue with a `pull_request` key. */
+export function githubIssue(url: string, repository: Repository, issue: DetailedIssue): Rest<"issue"> {
+  const described: Rest<"issue"> = {
+    ...sharedFields(url, repository, issue),
+    state_reason: issue.stateReason,
+    url: apiUrl(url, repository, `issues/${issue.number}`),
+    repository_url: `${url}/api/v3/repos/${repository.fullName}`,
+  };
+  if (issue.kind === "issue") return described;
+  return {
+    ...described,
+    draft: issue.isDraft === 1,
+    pull_request: {
+      url: apiUrl(url, repository, `pulls/${issue.number}`),
+      html_url: described.html_url,
+      merged_at: isoTime(issue.mergedAt),
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { issuePath } from "../common/links.ts";
+import { isoTime } from "../common/time.ts";
+import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { authorFields, sharedFields } from "./issues.ts";
+import { apiUrl, githubRepository } from "./repositories.ts";
+import type { Rest } from "./types.ts";
+import { githubUser } from "./users.ts";
+
+type Branch = NonNullable<Rest<"pull-request">["base"]>;
+
+/** GitHub sends null for a deleted fork and its owner. Its webhooks' description says so, and its API's does not. */
+type Head = Omit<Branch, "repo" | "user"> & { repo: Branch["repo"] | null; user: Branch["user"] | null };
+
+export type GitHubPull = Omit<Rest<"pull-request">, "head" | "base"> & { head: Head; base: Head };
+
+export function githubPull(url: string, repository: Repository, pull: DetailedPull): GitHubPull {
+  const { number, mergedBy, mergedById, mergeSha } = pull;
+  return {
+    ...sharedFields(url, repository, pull),
+    draft: pull.isDraft === 1,
+    head: githubBranch(url, pull.headRepository, pull.headOwner, pull.headBranch, pull.headSha),
+    base: githubBranch(url, repository, repository.owner, pull.baseBranch, pull.baseSha),
+    merge_commit_sha: mergeSha,
+    mergeable: pull.state === "open" ? mergeSha !== null : null,
+    merged: pull.mergedAt !== null,
+    merged_at: isoTime(pull.mergedAt),
+    merged_by: mergedBy === null ? null : githubUser(url, { id: mergedById ?? 0, name: mergedBy }),
+    auto_merge: null,
+    maintainer_can_modify: false,
+    requested_reviewers: [],
+    requested_teams: [],
+    commits: pull.commits,
+    changed_files: pull.changedFiles,
+    additions: pull.additions,
+    deletions: pull.deletions,
+    review_comments: pull.comments.inThreads,
+    url: apiUrl(url, repository, `pulls/${number}`),
+    issue_url: apiUrl(url, repository, `issues/${number}`),
+    commits_url: apiUrl(url, repository, `pulls/${number}/commits`),
+    review_comments_url: apiUrl(url, repository, `pulls/${number}/comments`),
+    statuses_url: apiUrl(url, repository, `statuses/${pull.headSha}`),
+  };
+}
+
+function githubBranch(url: string, holder: Repository | null, owner: string, ref: string, sha: string): Head {
+  const repo = holder && githubRepository(url, holder);
+  return { label: `${owner}:${ref}`, ref, sha, user: repo?.owner ?? null, repo };
+}
+
+/** Events give an empty review's body as null. */
+export type GitHubReview = Omit<Rest<"pull-request-review">, "body"> & { body: string | null; state: string };
+
+/** The state is in lower case, as events have it. GitHub's API gives it in upper case. */
+export function githubReview(url: string, repository: Repository, review: DetailedReview): GitHubReview {
+  const number = review.pullNumber;
+  return {
+    id: review.id,
+    body: review.body || null,
+    state: review.isDismissed ? "dismissed" : review.verdict,
+    commit_id: review.sha,
+    ...authorFields(url, review),
+    submitted_at: isoTime(review.createdAt),
+    html_url: `${url}${issuePath(repository, { kind: "pull", number })}#review-${review.id}`,
+    pull_request_url: apiUrl(url, repository, `pulls/${number}`),
+  };
+}

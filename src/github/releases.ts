@@ -1,0 +1,69 @@
+import { assetPath, releasePath } from "../common/links.ts";
+import { isoTime } from "../common/time.ts";
+import type { Asset, DetailedRelease } from "../forge/releases/assets.ts";
+import type { ReleaseActivity } from "../forge/releases/publishing.ts";
+import type { Release } from "../forge/releases/releases.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { apiUrl } from "./repositories.ts";
+import type { Rest, Webhook } from "./types.ts";
+import { githubUser } from "./users.ts";
+
+export function githubRelease(url: string, repository: Repository, release: DetailedRelease): Rest<"release"> {
+  const { id, tag } = release;
+  const draft = release.publishedAt === null;
+  const address = apiUrl(url, repository, `releases/${id}`);
+  const archiveUrl = (kind: string): string | null => {
+    return draft ? null : apiUrl(url, repository, `${kind}/${encodeURIComponent(tag)}`);
+  };
+  return {
+    id,
+    tag_name: tag,
+    target_commitish: release.target,
+    name: release.name || null,
+    body: release.body,
+    draft,
+    prerelease: release.isPrerelease === 1,
+    author: githubUser(url, { id: release.authorId, name: release.author }),
+    created_at: isoTime(release.createdAt),
+    published_at: isoTime(release.publishedAt),
+    assets: release.assets.map((asset) => githubAsset(url, repository, release, asset)),
+    url: address,
+    assets_url: `${address}/assets`,
+    upload_url: `${address}/assets{?name,label}`,
+    tarball_url: archiveUrl("tarball"),
+    zipball_url: archiveUrl("zipball"),
+    html_url: url + releasePath(repository, release),
+  };
+}
+
+export function githubAsset(
+  url: string,
+  repository: Repository,
+  release: Release,
+  asset: Asset,
+): Rest<"release-asset"> {
+  const { id, name, label, size } = asset;
+  return {
+    id,
+    name,
+    label,
+    size,
+    state: "uploaded",
+    content_type: asset.mediaType,
+    digest: `sha256:${asset.sha256}`,
+    uploader: githubUser(url, { id: asset.authorId, name: asset.author }),
+    created_at: isoTime(asset.createdAt),
+    updated_at: isoTime(asset.createdAt),
+    url: apiUrl(url, repository, `releases/assets/${id}`),
+    browser_download_url: url + assetPath(repository, release, asset),
+  };
+}
+
+type ReleaseEvent = Pick<Webhook<`webhook-release-${ReleaseActivity["fact"]["kind"]}`>, "action"> & {
+  release: Rest<"release">;
+};
+
+/** The payload lacks `repository` and `sender`. */
+export function githubReleaseEvent(url: string, repository: Repository, activity: ReleaseActivity): ReleaseEvent {
+  return { action: activity.fact.kind, release: githubRelease(url, repository, activity.release) };
+}
