@@ -15,8 +15,9 @@ const ROWS = [
   ["src/fleet", "src/secrets", "src/results", "src/actions", "src/test-results"],
   ["src/forge"],
   ["src/accounts"],
+  ["src/github"],
   ["src/store", "src/git", "src/outbound"],
-  ["src/protocol", "src/github"],
+  ["src/protocol"],
   ["src/workflow"],
   ["src/common", "src/sdk", "migrations", "package.json"],
 ];
@@ -70,6 +71,11 @@ test("the language, the protocol, GitHub's shapes and advance do no I/O and read
     );
   });
   expect(offenders.map(({ path }) => path)).toEqual([]);
+});
+
+test("GitHub's shapes run no SQL and no git", () => {
+  const shapes = FILES.filter(({ path }) => path.startsWith("src/github/"));
+  expect(shapes.filter(({ text }) => /\b(Db|App|await)\b/.test(text)).map(({ path }) => path)).toEqual([]);
 });
 
 test("one file starts git", () => {

@@ -2,6 +2,7 @@
 import type { JsonObject } from "../common/json.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { type Actor, actorName, tokenOf } from "./actor.ts";
 import { tokenName } from "./tokens.ts";
 
@@ -39,17 +40,19 @@ export type AuditRow = {
 };
 
 /** `verb` is a prefix, so that `secret` finds everything done to secrets. */
-export type AuditFilter = { repositoryId?: number; actor?: string; verb?: string; cursor?: number; limit: number };
+export type AuditFilter = { repositoryId?: number; actor?: string; verb?: string };
 
-export function listAudit(db: Db, filter: AuditFilter): AuditRow[] {
-  const { repositoryId, actor, verb = "", cursor = Number.MAX_SAFE_INTEGER, limit } = filter;
-  const rows = db.all<Omit<AuditRow, "detail"> & { detail: string }>(
-    `SELECT * FROM audit_log
-     WHERE id < $cursor ${repositoryId === undefined ? "" : "AND repositoryId = $repositoryId"}
-       AND actor = coalesce($actor, actor) COLLATE NOCASE
-       AND substr(verb, 1, length($verb)) = $verb
-     ORDER BY id DESC LIMIT $limit`,
-    { repositoryId, actor, verb, cursor, limit },
-  );
-  return rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) }));
+const AUDIT_LOG: ListQuery<AuditFilter> = {
+  select: "SELECT * FROM audit_log",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    actor: "actor = $actor COLLATE NOCASE",
+    verb: "substr(verb, 1, length($verb)) = $verb",
+  },
+  key: "audit_log.id",
+};
+
+export function pageOfAudit(db: Db, filter: AuditFilter, request: PageRequest): Page<AuditRow> {
+  const page: Page<Omit<AuditRow, "detail"> & { detail: string }> = selectPage(db, AUDIT_LOG, filter, request);
+  return { ...page, rows: page.rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) })) };
 }

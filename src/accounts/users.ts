@@ -1,6 +1,7 @@
 import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { ACCOUNT_COLUMNS, type Account } from "./accounts.ts";
 import { revokeCodes, revokeLinksMadeBy } from "./one-time-codes.ts";
 import { endAllSessions } from "./sessions.ts";
@@ -17,17 +18,18 @@ export function setEmail(db: Db, user: Account, email: string | null): void {
   revokeCodes(db, user);
 }
 
-/** Newest first. `search` is part of a name or address. */
-export function listUsers(db: Db, search: string, before: number | undefined, limit: number): UserDetails[] {
-  return db.all(
-    `SELECT ${ACCOUNT_COLUMNS}, email,
-            EXISTS (SELECT 1 FROM second_factors WHERE userId = accounts.id AND lastStep NOT NULL) AS hasSecondFactor
-     FROM accounts
-     WHERE kind = 'user' AND ($before IS NULL OR id < $before)
-       AND instr(lower(name || ' ' || coalesce(email, '')), lower($search))
-     ORDER BY id DESC LIMIT $limit`,
-    { search, before: before ?? null, limit },
-  );
+const USERS: ListQuery<{ search: string }> = {
+  select: `SELECT ${ACCOUNT_COLUMNS}, email,
+             EXISTS (SELECT 1 FROM second_factors WHERE userId = accounts.id AND lastStep NOT NULL) AS hasSecondFactor
+           FROM accounts`,
+  where: "kind = 'user'",
+  filters: { search: "instr(lower(name || ' ' || coalesce(email, '')), lower($search))" },
+  key: "accounts.id",
+};
+
+/** `search` is part of a name or address. */
+export function pageOfUsers(db: Db, search: string, request: PageRequest): Page<UserDetails> {
+  return selectPage(db, USERS, { search }, request);
 }
 
 export function setStanding(app: App, user: Account, standing: { isAdmin: boolean; isDisabled: boolean }): void {

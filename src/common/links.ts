@@ -1,4 +1,4 @@
-// Where issues, pull requests and releases are on the site.
+// Addresses on the site.
 
 type InRepository = { fullName: string };
 type ReleaseAddress = { id: number; tag: string; publishedAt: number | null };
@@ -19,4 +19,8 @@ export function assetPath(
 ): string {
   const published = `download/${encodeURIComponent(tag)}/${encodeURIComponent(name)}`;
   return `/${fullName}/releases/${publishedAt === null ? `assets/${id}` : published}`;
+}
+
+export function encodePath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
 }

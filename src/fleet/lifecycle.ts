@@ -2,29 +2,38 @@
 import { HOUR } from "../common/time.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { loadMany, selectIn } from "../store/query.ts";
 import { isOnline, type Runner } from "./runners.ts";
 
 export const LIFECYCLES = ["never-seen", "idle", "running", "stopping", "lost", "disabled"] as const;
 export type Lifecycle = (typeof LIFECYCLES)[number];
 
 export type HeldJob = { id: number; runId: number; repositoryId: number; name: string; startedAt: number };
-export type Workload = { held: HeldJob[]; last?: { finishedAt: number; failure: string | null } };
+type LastJob = { finishedAt: number; failure: string | null };
+export type Workload = { held: HeldJob[]; last?: LastJob };
 
 const SILENCE_BEFORE_RETIRING = HOUR;
 
-export function workloadOf(db: Db, { id }: Pick<Runner, "id">): Workload {
-  return {
-    held: db.all(
-      `SELECT id, runId, repositoryId, name, startedAt FROM jobs
-       WHERE runnerId = $id AND finishedAt IS NULL ORDER BY startedAt`,
-      { id },
-    ),
-    last: db.get(
-      `SELECT finishedAt, failure FROM jobs
-       WHERE runnerId = $id AND finishedAt IS NOT NULL ORDER BY finishedAt DESC LIMIT 1`,
-      { id },
-    ),
-  };
+const SELECT_HELD = "SELECT id, runId, repositoryId, name, startedAt, runnerId FROM jobs";
+const SELECT_LAST = `
+  SELECT runners.id, finishedAt, failure FROM runners JOIN jobs ON jobs.id = (
+    SELECT id FROM jobs WHERE runnerId = runners.id AND finishedAt IS NOT NULL ORDER BY finishedAt DESC LIMIT 1
+  )`;
+
+/** By runner. One that holds none is left out. */
+export function jobsHeldBy(db: Db, runnerIds: number[]): Map<number, HeldJob[]> {
+  const unfinished = "AND finishedAt IS NULL ORDER BY startedAt";
+  const jobs = selectIn<HeldJob & { runnerId: number }>(db, SELECT_HELD, "runnerId", runnerIds, unfinished);
+  return Map.groupBy(jobs, ({ runnerId }) => runnerId);
+}
+
+export function heldJobs(db: Db, { id }: Pick<Runner, "id">): HeldJob[] {
+  return jobsHeldBy(db, [id]).get(id) ?? [];
+}
+
+/** By runner, how its latest job ended. */
+export function lastJobsOf(db: Db, runnerIds: number[]): Map<number, LastJob> {
+  return loadMany<LastJob & { id: number }>(db, SELECT_LAST, "runners.id", runnerIds);
 }
 
 export function lifecycleOf(runner: Runner, workload: Workload, now: number): { lifecycle: Lifecycle; since: number } {

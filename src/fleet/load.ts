@@ -1,7 +1,7 @@
 // How much work each queue has, and the state of its runners.
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { type HeldJob, type Lifecycle, lifecycleOf, workloadOf } from "./lifecycle.ts";
+import { type HeldJob, jobsHeldBy, type Lifecycle, lastJobsOf, lifecycleOf } from "./lifecycle.ts";
 import { type Demand, fits } from "./matching.ts";
 import { listQueues, type Queue } from "./queues.ts";
 import { listRunners, type Runner } from "./runners.ts";
@@ -24,8 +24,12 @@ export function backlogs(db: Db): Backlog[] {
 export function measureLoads(app: App): Load[] {
   const { db } = app;
   const now = app.now();
-  const statuses = listRunners(db).map((runner): RunnerStatus => {
-    const workload = workloadOf(db, runner);
+  const all = listRunners(db);
+  const ids = all.map(({ id }) => id);
+  const held = jobsHeldBy(db, ids);
+  const last = lastJobsOf(db, ids);
+  const statuses = all.map((runner): RunnerStatus => {
+    const workload = { held: held.get(runner.id) ?? [], last: last.get(runner.id) };
     return { ...runner, ...lifecycleOf(runner, workload, now), held: workload.held };
   });
   const loadOf = (queue?: Queue): Load => {

@@ -1,8 +1,10 @@
 import type { Account } from "../accounts/accounts.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
+import { SELECT_REPOSITORIES } from "../forge/repositories.ts";
 import { type App, announce } from "../store/app.ts";
-import type { Db } from "../store/database.ts";
+import type { Bit, Db } from "../store/database.ts";
+import { selectIn } from "../store/query.ts";
 
 export type Pool = { id: number; name: string };
 
@@ -59,17 +61,34 @@ export function openPoolToAll(app: App, { id }: Pool): void {
   announce(app, "work", "fleet");
 }
 
-export function requiresSignatures(db: Db, { id }: Pool): boolean {
-  return db.get("SELECT 1 FROM pools WHERE id = $id AND requiresSignatures", { id }) !== undefined;
-}
-
 export function setPoolRequiresSignatures(db: Db, pool: string, isRequired: boolean): void {
   db.update("pools", { id: poolId(db, pool) }, { requiresSignatures: isRequired });
 }
 
-export function listMaintainers(db: Db, { id }: Pool): string[] {
-  const sql = "SELECT name FROM pool_maintainers JOIN accounts ON id = userId WHERE poolId = $id ORDER BY name";
-  return db.column(sql, { id });
+export type PoolDetails = {
+  requiresSignatures: boolean;
+  repositories: string[];
+  maintainers: string[];
+  servesAll: boolean;
+};
+
+const SELECT_DETAILS = `
+  SELECT id, requiresSignatures, NOT EXISTS (SELECT 1 FROM pool_repositories WHERE poolId = pools.id) AS servesAll,
+    (SELECT json_group_array(fullName ORDER BY id) FROM (${SELECT_REPOSITORIES})
+     WHERE id IN (SELECT repositoryId FROM pool_repositories WHERE poolId = pools.id)) AS repositories,
+    (SELECT json_group_array(name ORDER BY name) FROM pool_maintainers JOIN accounts ON accounts.id = userId
+     WHERE poolId = pools.id) AS maintainers
+  FROM pools`;
+
+export function detailsOfPools(db: Db, ids: number[]): Map<number, PoolDetails> {
+  type Row = { id: number; requiresSignatures: Bit; servesAll: Bit; repositories: string; maintainers: string };
+  const detailsOf = (row: Row): PoolDetails => ({
+    requiresSignatures: row.requiresSignatures === 1,
+    servesAll: row.servesAll === 1,
+    repositories: JSON.parse(row.repositories),
+    maintainers: JSON.parse(row.maintainers),
+  });
+  return new Map(selectIn<Row>(db, SELECT_DETAILS, "pools.id", ids).map((row) => [row.id, detailsOf(row)]));
 }
 
 export function setMaintainer(db: Db, pool: Pool, user: Account, maintains: boolean): void {

@@ -5,6 +5,7 @@ import { type Enrolment, REGISTRATION_TOKEN_PREFIX, type Registration } from "..
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { newCredential } from "../store/key.ts";
+import { selectIn } from "../store/query.ts";
 import type { Pool } from "./pools.ts";
 import { chooseQueue, type Queue } from "./queues.ts";
 import {
@@ -37,8 +38,9 @@ export function createRegistrationToken(app: App, pool: Pool, name: string): { i
   return { id: app.db.insert("registration_tokens", row), token };
 }
 
-export function listRegistrationTokens(db: Db, { id }: Pool): RegistrationToken[] {
-  return db.all(`${SELECT_TOKENS} WHERE poolId = $id ORDER BY tokens.id DESC`, { id });
+/** Of all these pools, newest first. */
+export function listRegistrationTokens(db: Db, poolIds: number[]): RegistrationToken[] {
+  return selectIn(db, SELECT_TOKENS, "poolId", poolIds, "ORDER BY tokens.id DESC");
 }
 
 /** No more runners join with it. Those that have joined go on. */

@@ -2,6 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import { isFinished, OUTCOMES } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { wakeQueueTesting } from "./queue/entries.ts";
 
 export const CHECK_STATES = ["queued", "running", ...OUTCOMES] as const;
@@ -99,6 +100,46 @@ export function listChecks(db: Db, repositoryId: number, sha: string): Check[] {
     repositoryId,
     sha,
   });
+}
+
+export type CheckRunFilter = { repositoryId: number; sha: string; name?: string; states?: CheckState[] };
+
+const CHECK_RUNS: ListQuery<CheckRunFilter> = {
+  select: "SELECT * FROM checks",
+  where: `origin <> '${OUTSIDE.status}'`,
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    sha: "sha = $sha",
+    name: "name = $name",
+    states: "state IN (SELECT value FROM json_each($states))",
+  },
+  key: "checks.id",
+};
+
+/** Every check but the statuses, oldest first. */
+export function pageOfCheckRuns(db: Db, filter: CheckRunFilter, request: PageRequest): Page<Check> {
+  return selectPage(db, CHECK_RUNS, filter, { ...request, direction: "asc" });
+}
+
+/** Two pull requests at the commit each have their own, and GitHub's clients expect one for a name. */
+export function latestStatuses(db: Db, repositoryId: number, sha: string): Check[] {
+  return db.all(
+    `SELECT * FROM (
+       SELECT *, row_number() OVER (PARTITION BY name ORDER BY updatedAt DESC, id DESC) AS age
+       FROM checks WHERE ${SAME_ORIGIN}
+     ) WHERE age = 1 ORDER BY id`,
+    { repositoryId, sha, origin: OUTSIDE.status },
+  );
+}
+
+/** By commit, for those on which something has reported. */
+export function combinedStates(db: Db, repositoryId: number, shas: string[]): Map<string, CheckState | undefined> {
+  const checks = db.all<Pick<Check, "sha" | "state" | "caveat">>(
+    `SELECT DISTINCT sha, state, caveat FROM checks
+     WHERE repositoryId = $repositoryId AND sha IN (SELECT value FROM json_each($shas))`,
+    { repositoryId, shas: JSON.stringify(shas) },
+  );
+  return new Map([...Map.groupBy(checks, ({ sha }) => sha)].map(([sha, ofCommit]) => [sha, combinedState(ofCommit)]));
 }
 
 export function findCheck(db: Db, repositoryId: number, id: number): Check {

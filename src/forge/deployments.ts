@@ -2,6 +2,7 @@
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
+import { type ListQuery, loadMany, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { findPull, type Pull } from "./pulls/pulls.ts";
 import type { Repository } from "./repositories.ts";
 
@@ -69,17 +70,23 @@ function endPreviews(app: App, { repositoryId, number, mergedAt }: Pull): void {
   app.db.update("deployments", { repositoryId, pullNumber: number, state: "active" }, ending);
 }
 
-export type DeploymentFilter = { environment?: string; state?: string; pull?: number; cursor?: number; limit: number };
+export type DeploymentFilter = { repositoryId: number; environment?: string; state?: string; pull?: number };
 
-export function listDeployments(db: Db, repositoryId: number, filter: DeploymentFilter): Deployment[] {
-  const { environment, state, pull, cursor = Number.MAX_SAFE_INTEGER, limit } = filter;
-  return db.all(
-    `SELECT * FROM deployments
-     WHERE repositoryId = $repositoryId AND id < $cursor
-       AND environment = coalesce($environment, environment)
-       AND state = coalesce($state, state)
-       AND ($pull IS NULL OR pullNumber = $pull)
-     ORDER BY id DESC LIMIT $limit`,
-    { repositoryId, environment, state, pull, cursor, limit },
-  );
+const DEPLOYMENTS: ListQuery<DeploymentFilter> = {
+  select: "SELECT * FROM deployments",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    environment: "environment = $environment",
+    state: "state = $state",
+    pull: "pullNumber = $pull",
+  },
+  key: "deployments.id",
+};
+
+export function pageOfDeployments(db: Db, filter: DeploymentFilter, request: PageRequest): Page<Deployment> {
+  return selectPage(db, DEPLOYMENTS, filter, request);
+}
+
+export function deploymentsById(db: Db, ids: number[]): Map<number, Deployment> {
+  return loadMany(db, DEPLOYMENTS.select, DEPLOYMENTS.key, ids);
 }

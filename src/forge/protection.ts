@@ -24,9 +24,13 @@ export function listRules(db: Db, repositoryId: number): BranchRule[] {
   return db.column<string>(sql, { repositoryId }).map((rule) => JSON.parse(rule));
 }
 
+function covers({ pattern }: BranchRule, branch: string): boolean {
+  return pattern === branch || matcher([pattern])(branch);
+}
+
 /** Every rule that matches applies, so adding one never weakens another. */
 export function protectionOf(db: Db, repositoryId: number, branch: string): Protection | undefined {
-  const rules = listRules(db, repositoryId).filter(({ pattern }) => pattern === branch || matcher([pattern])(branch));
+  const rules = listRules(db, repositoryId).filter((rule) => covers(rule, branch));
   if (rules.length === 0) return undefined;
   const queues = rules.filter(({ usesQueue }) => usesQueue);
   return {
@@ -38,9 +42,16 @@ export function protectionOf(db: Db, repositoryId: number, branch: string): Prot
   };
 }
 
+export function protectedAmong(db: Db, repositoryId: number, refs: string[]): string[] {
+  const rules = listRules(db, repositoryId);
+  return refs.filter((ref) => {
+    const branch = branchOf(ref);
+    return branch !== undefined && rules.some((rule) => covers(rule, branch));
+  });
+}
+
 export function isProtected(db: Db, repositoryId: number, ref: string): boolean {
-  const branch = branchOf(ref);
-  return branch !== undefined && protectionOf(db, repositoryId, branch) !== undefined;
+  return protectedAmong(db, repositoryId, [ref]).length > 0;
 }
 
 export function setRule(app: App, repositoryId: number, rule: BranchRule): void {

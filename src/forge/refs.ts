@@ -9,6 +9,7 @@ import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from
 import type { App } from "../store/app.ts";
 import { applyChange, type Preparation, type PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import type { PrepareContext } from "./change-context.ts";
 import { limitsOn } from "./push-limits.ts";
 import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
@@ -42,6 +43,24 @@ const reconciling = new KeyedMutex();
 export function knownRefs(db: Db, { id }: Repository): Map<string, string> {
   const rows = db.all<{ name: string; sha: string }>("SELECT name, sha FROM refs WHERE repositoryId = $id", { id });
   return new Map(rows.map(({ name, sha }) => [name, sha]));
+}
+
+export type RefFilter = { repositoryId: number; prefix?: string; ref?: string };
+export type RefPointer = { ref: string; sha: string };
+
+export const REFS: ListQuery<RefFilter> = {
+  select: "SELECT name AS ref, sha FROM refs",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    prefix: "name >= $prefix AND substr(name, 1, length($prefix)) = $prefix",
+    ref: "name = $ref",
+  },
+  key: "refs.name",
+};
+
+/** In the order of their names. */
+export function pageOfRefs(db: Db, filter: RefFilter, request: PageRequest): Page<RefPointer> {
+  return selectPage(db, REFS, filter, { ...request, sort: REFS.key, direction: "asc" });
 }
 
 export function knownSha(db: Db, { id }: Repository, ref: string): string | undefined {

@@ -10,6 +10,7 @@ import type { App } from "../store/app.ts";
 import { scratchFolder } from "../store/blobs.ts";
 import type { Preparation } from "../store/changes.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { loadMany } from "../store/query.ts";
 
 export type Repository = {
   id: number;
@@ -55,6 +56,10 @@ function currentlyNamed(db: Db, owner: string, name: string): Repository | undef
 
 export function repositoryById(db: Db, id: number): Repository | undefined {
   return db.get(`${SELECT_REPOSITORIES} WHERE repositories.id = $id`, { id });
+}
+
+export function repositoriesById(db: Db, ids: number[]): Map<number, Repository> {
+  return loadMany(db, SELECT_REPOSITORIES, "repositories.id", ids);
 }
 
 export function requireRepository(db: Db, id: number): Repository {

@@ -1,5 +1,7 @@
 import { refuse } from "../common/refusal.ts";
+import { SECOND } from "../common/time.ts";
 import { duration } from "../common/words.ts";
+import { MOST_SKIPPED } from "./refs.ts";
 import { git, gitRecords, tryGit } from "./spawn.ts";
 import { LONGEST_WALK, pathsBetween, unlessTooSlow } from "./tree-limits.ts";
 
@@ -18,15 +20,50 @@ const FIELDS = ["%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%cI", "%B"
 // A message may be megabytes long, and a push reads a thousand.
 const LONGEST_RECORD = 64 * 1024;
 
-export type CommitRange = { from: string; not?: string[]; limit: number; skip?: number; path?: string };
+/** The times are the committer's, and `author` is a whole name or mail address. */
+export type CommitFilter = {
+  from: string;
+  not?: string[];
+  path?: string;
+  since?: number;
+  until?: number;
+  author?: string;
+};
+export type CommitRange = CommitFilter & { limit: number; skip?: number };
+
+function selectionOf({ from, not = [], path, since, until, author }: CommitFilter): {
+  selection: string[];
+  input: string;
+} {
+  const date = (time: number): string => `@${Math.max(Math.floor(time / SECOND), 0)} +0000`;
+  const limits = [];
+  if (since !== undefined) limits.push(`--since=${date(since)}`);
+  if (until !== undefined) limits.push(`--until=${date(until)}`);
+  if (author !== undefined) {
+    const literal = author.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    limits.push("--extended-regexp", `--author=^${literal} <|<${literal}>$`);
+  }
+  return {
+    selection: [...limits, "--ignore-missing", "--stdin", "--", ...(path ? [path] : [])],
+    // On standard input, because a repository can have more branches than a command line holds.
+    input: `${[from, ...not.map((sha) => `^${sha}`)].join("\n")}\n`,
+  };
+}
+
+/** Undefined if that takes too long. */
+export function countCommits(directory: string, filter: CommitFilter): Promise<number | undefined> {
+  const { selection, input } = selectionOf(filter);
+  return unlessTooSlow(async (signal) =>
+    Number(await git(directory, ["rev-list", "--count", ...selection], { input, signal })),
+  );
+}
 
 /** Newest first. */
 export async function listCommits(directory: string, range: CommitRange): Promise<Commit[]> {
-  const { from, not = [], limit, skip = 0, path } = range;
-  const args = ["log", "-z", `--format=${FIELDS.join("%n")}`, `--max-count=${limit}`, `--skip=${skip}`];
-  // On standard input, because a repository can have more branches than a command line holds.
-  const input = `${[from, ...not.map((sha) => `^${sha}`)].join("\n")}\n`;
-  const selection = ["--ignore-missing", "--stdin", "--", ...(path ? [path] : [])];
+  const { limit, skip = 0, path } = range;
+  const counts = [`--max-count=${limit}`, `--skip=${Math.min(skip, MOST_SKIPPED)}`];
+  const args = ["log", "-z", "--no-use-mailmap", `--format=${FIELDS.join("%n")}`, ...counts];
+  const { selection, input } = selectionOf(range);
   const read = (signal?: AbortSignal): Promise<string[]> => {
     return gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input, signal });
   };

@@ -5,6 +5,9 @@ export const NO_COMMIT = "0".repeat(40);
 export const BRANCHES = "refs/heads/";
 export const TAGS = "refs/tags/";
 
+/** Git counts in 32 bits. */
+export const MOST_SKIPPED = 2_000_000_000;
+
 // The rules of git-check-ref-format, plus a leading dash, which a command could read as an option.
 const NOT_IN_A_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/]|[/.]$|(^|\/)\.|\.lock(\/|$)|^@?$/u;
 
@@ -80,7 +83,7 @@ export type RefTip = { name: string; sha: string; date: string; subject: string 
 export async function listTips(directory: string, prefix: string, skip: number, limit: number): Promise<RefTip[]> {
   const fields = ["refname:lstrip=2", "objectname", "*objectname", "creatordate:iso-strict", "subject"];
   const format = `--format=${fields.map((field) => `%(${field})`).join("%00")}`;
-  const order = ["--sort=-creatordate", `--count=${skip + limit}`];
+  const order = ["--sort=-creatordate", `--count=${Math.min(skip, MOST_SKIPPED) + limit}`];
   const listing = await git(directory, ["for-each-ref", format, ...order, prefix]);
   return listing
     .split("\n")

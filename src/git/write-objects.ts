@@ -50,3 +50,16 @@ export async function typeOfObject(directory: string, sha: string): Promise<stri
   const { status, stdout } = await tryGit(directory, ["cat-file", "-t", sha]);
   return status === 0 ? stdout.toString().trim() : undefined;
 }
+
+/** By id, with one process. */
+export async function typesOfObjects(directory: string, shas: string[]): Promise<Map<string, string>> {
+  if (shas.length === 0) return new Map();
+  const format = "--batch-check=%(objectname) %(objecttype)";
+  const listing = await git(directory, ["cat-file", format], { input: `${shas.join("\n")}\n` });
+  return new Map(
+    listing
+      .trim()
+      .split("\n")
+      .map((line) => line.split(" ") as [string, string]),
+  );
+}

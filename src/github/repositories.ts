@@ -8,7 +8,11 @@ export function apiUrl(url: string, { fullName }: Pick<Repository, "fullName">, 
   return `${url}/api/v3/repos/${fullName}/${path}`;
 }
 
-export function githubRepository(url: string, repository: Repository): Rest<"repository"> {
+export function webUrl(url: string, { fullName }: Pick<Repository, "fullName">, path: string): string {
+  return `${url}/${fullName}/${path}`;
+}
+
+export function githubRepository(url: string, repository: Repository): Rest<"repository"> & Rest<"minimal-repository"> {
   const { id, name, fullName, owner, ownerId, ownerKind, isPrivate, defaultBranch } = repository;
   const ownerType = ownerKind === "user" ? "User" : "Organization";
   return {

@@ -7,6 +7,7 @@ import { githubRepository } from "../github/repositories.ts";
 import { fetchOutside } from "../outbound/http.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
 import { type DeliveryQueue, nextTry } from "./delivery-worker.ts";
 import { type Endpoint, endpointOf, type Webhook } from "./webhooks.ts";
 
@@ -63,15 +64,19 @@ export function insertDelivery(
   announce(app, "deliveries");
 }
 
-/** Newest first. */
-export function listDeliveries(db: Db, { id }: Webhook, limit: number, before?: number): Delivery[] {
-  const sql = "SELECT * FROM webhook_deliveries WHERE webhookId = $id AND id < $before ORDER BY id DESC LIMIT $limit";
-  return db.all(sql, { id, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+const DELIVERIES: ListQuery<{ webhookId: number; id?: number }> = {
+  select: "SELECT * FROM webhook_deliveries",
+  filters: { webhookId: "webhookId = $webhookId", id: "id = $id" },
+  key: "webhook_deliveries.id",
+};
+
+export function pageOfDeliveries(db: Db, webhook: Webhook, request: PageRequest): Page<Delivery> {
+  return selectPage(db, DELIVERIES, { webhookId: webhook.id }, request);
 }
 
 export function findDelivery(db: Db, webhook: Webhook, id: number): Delivery {
-  const [delivery] = listDeliveries(db, webhook, 1, id + 1);
-  return delivery?.id === id ? delivery : refuse("not_found", `Webhook ${webhook.id} has no delivery ${id}.`);
+  const [delivery]: Delivery[] = selectAll(db, DELIVERIES, { webhookId: webhook.id, id });
+  return delivery ?? refuse("not_found", `Webhook ${webhook.id} has no delivery ${id}.`);
 }
 
 type Answer = Pick<Delivery, "status" | "response">;

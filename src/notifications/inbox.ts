@@ -3,10 +3,12 @@ import type { RepositoryAbility } from "../accounts/abilities.ts";
 import { type Account, enabledUser } from "../accounts/accounts.ts";
 import { DAY } from "../common/time.ts";
 import { can } from "../forge/access.ts";
-import { type Repository, repositoryById } from "../forge/repositories.ts";
+import { IS_READABLE, type Reader, readerOf } from "../forge/readable.ts";
+import type { Repository } from "../forge/repositories.ts";
 import { canSendMail } from "../outbound/mail.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { countRows, type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 
 export const KINDS = ["runs", "gates", "reviews", "mentions"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -67,31 +69,29 @@ export function setMailed(db: Db, userId: number, kind: Kind, isMailed: boolean)
   else db.run("DELETE FROM mail_preferences WHERE userId = $userId AND kind = $kind", { userId, kind });
 }
 
-/** A test, in SQL, for the notifications that the user may still see. */
-function visibleTo(
-  db: Db,
-  { id: userId }: Account,
-  unreadOnly: boolean,
-): [test: string, { userId: number; ids: string }] {
-  const own = `userId = $userId ${unreadOnly ? "AND isRead = 0" : ""}`;
-  const all = db.column<number>(`SELECT DISTINCT repositoryId FROM notifications WHERE ${own}`, { userId });
-  const ids = all.filter((id) => {
-    const repository = repositoryById(db, id);
-    return repository && mayHear(db, userId, repository);
-  });
-  return [`${own} AND repositoryId IN (SELECT value FROM json_each($ids))`, { userId, ids: JSON.stringify(ids) }];
+export type InboxEntry = Notification & { repository: string };
+type InboxFilter = Reader & { userId: number; isUnread?: true };
+
+const INBOX: ListQuery<Omit<InboxFilter, keyof Reader>> = {
+  select: `SELECT notifications.*, accounts.name || '/' || repositories.name AS repository
+           FROM notifications
+           CROSS JOIN repositories ON repositories.id = repositoryId AND repositories.deletedAt IS NULL
+           CROSS JOIN accounts ON accounts.id = repositories.ownerId`,
+  where: IS_READABLE,
+  filters: { userId: "userId = $userId", isUnread: "isRead = 0" },
+  key: "notifications.id",
+};
+
+function inboxOf(user: Account, unreadOnly: boolean): InboxFilter {
+  return { ...readerOf({ kind: "user", user }, "repository:see"), userId: user.id, isUnread: unreadOnly || undefined };
 }
 
-/** Newest first. */
-export function listInbox(db: Db, user: Account, unreadOnly: boolean, limit: number, before?: number): Notification[] {
-  const [test, bindings] = visibleTo(db, user, unreadOnly);
-  const sql = `SELECT * FROM notifications WHERE ${test} AND id < $before ORDER BY id DESC LIMIT $limit`;
-  return db.all(sql, { ...bindings, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+export function pageOfInbox(db: Db, user: Account, unreadOnly: boolean, request: PageRequest): Page<InboxEntry> {
+  return selectPage(db, INBOX, inboxOf(user, unreadOnly), request);
 }
 
 export function countUnread(db: Db, user: Account): number {
-  const [test, bindings] = visibleTo(db, user, true);
-  return db.column<number>(`SELECT count(*) FROM notifications WHERE ${test}`, bindings)[0] ?? 0;
+  return countRows(db, INBOX, inboxOf(user, true));
 }
 
 export function markRead(db: Db, { id: userId }: Account, first: number, last: number): void {

@@ -7,6 +7,16 @@ export const Nothing = v.object({});
 
 export const Time = v.pipe(v.string(), v.isoTimestamp());
 
+/** An id in an address. One that is not a number finds nothing, which is a 404 and not a mistake in a field. */
+export const PathId = v.pipe(v.optional(v.union([v.string(), v.number()]), ""), v.transform(Number));
+
+/** A time that a caller gives, as milliseconds. */
+export const Moment = v.pipe(
+  v.string(),
+  v.check((text) => !Number.isNaN(Date.parse(text)), "must be a time, like 2030-01-31T12:00:00Z"),
+  v.transform(Date.parse),
+);
+
 export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255));
 
 export const Email = v.pipe(Name, v.rfcEmail("must be a mail address"));
@@ -39,12 +49,6 @@ export const Next = v.nullable(v.string());
 
 /** The output of a list, beside its items: see `PageInfo`. */
 export const PAGE_INFO = { next: Next, total: v.optional(v.number()) };
-
-/** Takes up to `limit + 1` rows, of which the extra one only shows that there is another page. */
-export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => number): [Row[], string | null] {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return [rows.slice(0, limit), last === undefined ? null : String(cursorOf(last))];
-}
 
 export const BYTES = "application/octet-stream";
 

@@ -3,6 +3,7 @@ import type { Masker } from "../protocol/masking.ts";
 import { type Annotation, type LogChunk, MOST_ANNOTATIONS } from "../protocol/messages.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { selectIn } from "../store/query.ts";
 
 export function recordAnnotations(db: Db, jobId: number, annotations: LogChunk["annotations"], masker: Masker): void {
   for (const { number, ...annotation } of annotations.filter((each) => each.number < MOST_ANNOTATIONS)) {
@@ -14,9 +15,16 @@ export function recordAnnotations(db: Db, jobId: number, annotations: LogChunk["
   }
 }
 
+/** By job. One that has none is left out. */
+export function annotationsOfJobs(db: Db, jobIds: number[]): Map<number, Annotation[]> {
+  type Row = { jobId: number; annotation: string };
+  const rows = selectIn<Row>(db, "SELECT * FROM job_annotations", "jobId", jobIds, "ORDER BY number");
+  const byJob = [...Map.groupBy(rows, ({ jobId }) => jobId)];
+  return new Map(byJob.map(([jobId, ofJob]) => [jobId, ofJob.map(({ annotation }) => JSON.parse(annotation))]));
+}
+
 export function listAnnotations(db: Db, jobId: number): Annotation[] {
-  const sql = "SELECT annotation FROM job_annotations WHERE jobId = $jobId ORDER BY number";
-  return db.column<string>(sql, { jobId }).map((json) => JSON.parse(json));
+  return annotationsOfJobs(db, [jobId]).get(jobId) ?? [];
 }
 
 /** An annotation on a commit. `side` says which version of the file the line is in. */

@@ -5,6 +5,7 @@ import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { StoredBlob } from "../store/blobs.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage, whereClause } from "../store/query.ts";
 import { beginUpload, endUpload, type Upload, type UploadKey } from "./uploads.ts";
 
 /** What untrusted runs write is kept apart, even under the same ref. */
@@ -104,31 +105,27 @@ export function requireCache(db: Db, id: number): CacheEntry {
   return db.get("SELECT * FROM caches WHERE id = $id", { id }) ?? refuse("gone", "The cache entry has been evicted.");
 }
 
-export type CacheFilter = { id?: number; key?: string; prefix?: string; ref?: string };
+export type CacheFilter = { repositoryId: number; id?: number; key?: string; prefix?: string; ref?: string };
 
-const MATCHING = `repositoryId = $repositoryId
-  AND ($id IS NULL OR id = $id)
-  AND ($key IS NULL OR key = $key)
-  AND ($prefix IS NULL OR substr(key, 1, length($prefix)) = $prefix)
-  AND ($ref IS NULL OR ref = $ref OR ref = 'refs/heads/' || $ref)`;
+const CACHES: ListQuery<CacheFilter> = {
+  select: "SELECT * FROM caches",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    id: "id = $id",
+    key: "key = $key",
+    prefix: "substr(key, 1, length($prefix)) = $prefix",
+    ref: "ref = $ref OR ref = 'refs/heads/' || $ref",
+  },
+  key: "caches.id",
+};
 
-const UNFILTERED = { id: null, key: null, prefix: null, ref: null };
-
-/** Newest first, starting below the id `before`. */
-export function listCaches(
-  db: Db,
-  repositoryId: number,
-  filter: CacheFilter,
-  limit: number,
-  before?: number,
-): CacheEntry[] {
-  const sql = `SELECT * FROM caches WHERE ${MATCHING} AND id < $before ORDER BY id DESC LIMIT $limit`;
-  return db.all(sql, { ...UNFILTERED, ...filter, repositoryId, limit, before: before ?? Number.MAX_SAFE_INTEGER });
+export function pageOfCaches(db: Db, filter: CacheFilter, request: PageRequest): Page<CacheEntry> {
+  return selectPage(db, CACHES, filter, request);
 }
 
 /** Returns the entries that it deleted. */
-export function deleteCaches(db: Db, repositoryId: number, filter: CacheFilter): CacheEntry[] {
-  return db.all(`DELETE FROM caches WHERE ${MATCHING} RETURNING *`, { ...UNFILTERED, ...filter, repositoryId });
+export function deleteCaches(db: Db, filter: CacheFilter): CacheEntry[] {
+  return db.all(`DELETE FROM caches ${whereClause(CACHES, filter)} RETURNING *`, filter);
 }
 
 export function cacheUsage(db: Db, repositoryId: number): { entries: number; bytes: number } {

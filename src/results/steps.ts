@@ -2,6 +2,7 @@ import type { Masker } from "../protocol/masking.ts";
 import type { StepUpdate } from "../protocol/messages.ts";
 import type { StepState } from "../protocol/states.ts";
 import type { Db } from "../store/database.ts";
+import { selectIn } from "../store/query.ts";
 
 export type StepRow = {
   number: number;
@@ -48,6 +49,11 @@ export function closeSteps(db: Db, jobId: number, now: number): void {
 
 export function listSteps(db: Db, jobId: number): StepRow[] {
   return db.all("SELECT * FROM steps WHERE jobId = $jobId ORDER BY number", { jobId });
+}
+
+export function stepsOfJobs(db: Db, jobIds: number[]): Map<number, StepRow[]> {
+  const steps = selectIn<StepRow & { jobId: number }>(db, "SELECT * FROM steps", "jobId", jobIds, "ORDER BY number");
+  return Map.groupBy(steps, ({ jobId }) => jobId);
 }
 
 /** The steps that failed their job. One whose failure was allowed has a reason that says so. */

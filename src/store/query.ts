@@ -11,7 +11,7 @@ export type ListQuery<Filter> = {
   where?: string;
   /** For each field of a filter, the test that applies when the field is given. It may use any field as `$name`. */
   filters: { [Name in keyof Filter]-?: string };
-  /** A unique positive column, as `table.column`. It orders the list, or breaks the ties of a sort. */
+  /** A unique column, as `table.column`. It breaks the ties of a sort. Without one it is the cursor, and a number. */
   key: string;
 };
 
@@ -66,12 +66,16 @@ export function offsetOf({ limit, cursor = 0, page }: PageRequest): number {
   return page ? (page - 1) * limit : cursor;
 }
 
+/** For a list that git pages: `found` was read from `offsetOf(request)`, with one row more than the limit. */
+export function pageFrom<Row>(found: Row[], request: PageRequest, total?: number): Page<Row> {
+  const { limit } = request;
+  return { rows: found.slice(0, limit), next: found.length > limit ? String(offsetOf(request) + limit) : null, total };
+}
+
 /** A page of a list that is whole in memory, because it came from git or cannot grow long. */
 export function slicePage<Row>(all: Row[], request: PageRequest): Page<Row> {
   const start = offsetOf(request);
-  const end = start + request.limit;
-  const total = request.page ? all.length : undefined;
-  return { rows: all.slice(start, end), next: end < all.length ? String(end) : null, total };
+  return pageFrom(all.slice(start, start + request.limit + 1), request, request.page ? all.length : undefined);
 }
 
 /** The rows whose `column` has one of the values, in one statement. `rest` may add `AND …` or `ORDER BY …`. */
@@ -91,10 +95,17 @@ export function loadMany<Row extends { id: number }>(
   return new Map(selectIn<Row>(db, select, column, ids).map((row) => [row.id, row]));
 }
 
-function filtered<Filter extends FilterValues>({ select, where, filters }: ListQuery<Filter>, filter: Filter): string {
+export function whereClause<Filter extends FilterValues>(
+  { where, filters }: ListQuery<Filter>,
+  filter: Filter,
+): string {
   const given = Object.entries<string>(filters).filter(([name]) => filter[name] !== undefined);
   const tests = [where ?? "true", ...given.map(([, test]) => test)];
-  return `${select} WHERE ${tests.map((test) => `(${test})`).join(" AND ")}`;
+  return `WHERE ${tests.map((test) => `(${test})`).join(" AND ")}`;
+}
+
+function filtered<Filter extends FilterValues>(query: ListQuery<Filter>, filter: Filter): string {
+  return `${query.select} ${whereClause(query, filter)}`;
 }
 
 function orderBy({ key }: { key: string }, { sort, direction }: Order): string {

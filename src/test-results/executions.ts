@@ -1,5 +1,6 @@
 // Reading what happened to single tests.
 import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import type { Result } from "./formats/cases.ts";
 import type { TestRun } from "./runs.ts";
 import type { Test } from "./tests.ts";
@@ -39,43 +40,46 @@ const SELECT_EXECUTIONS = `
 
 export type ExecutionFilter = { result?: Result; tag?: [name: string, value: string] };
 
-const MATCHES_FILTER = `
-  ($result IS NULL OR result = $result) AND ($tag IS NULL OR EXISTS (
-    SELECT 1 FROM json_each(
-      json_patch(coalesce(nullif(runs.tags, ''), '{}'), coalesce(nullif(executions.tags, ''), '{}'))
-    )
-    WHERE key = $tag AND value = $tagValue))`;
+type Filter = { result?: Result; tag?: string; runId?: number; testId?: number; branch?: string; ranOnly?: true };
+
+const EXECUTIONS: ListQuery<Filter> = {
+  select: SELECT_EXECUTIONS,
+  filters: {
+    result: "result = $result",
+    tag: `EXISTS (
+      SELECT 1 FROM json_each(
+        json_patch(coalesce(nullif(runs.tags, ''), '{}'), coalesce(nullif(executions.tags, ''), '{}'))
+      )
+      WHERE key = $tag AND value = $tagValue)`,
+    runId: "runs.id = $runId",
+    testId: "suiteId = $suiteId AND runs.id >= $firstRunId AND executions.testId = $testId",
+    branch: "branch = $branch",
+    ranOnly: "result <> 'skipped'",
+  },
+  key: "executions.tags",
+};
 
 /** In the order in which the tests were first seen. */
 export function executionsOfRun(
   db: Db,
   runId: number,
   { result, tag }: ExecutionFilter,
-  limit: number,
-  offset: number,
-): DetailedExecution[] {
-  return db.all(
-    `${SELECT_EXECUTIONS} WHERE runs.id = $runId AND ${MATCHES_FILTER}
-     ORDER BY executions.testId, executions.tags LIMIT $limit OFFSET $offset`,
-    { runId, result, tag: tag?.[0], tagValue: tag?.[1], limit, offset },
-  );
+  request: PageRequest,
+): Page<DetailedExecution> {
+  const filter = { runId, result, tag: tag?.[0], tagValue: tag?.[1] };
+  return selectPage(db, EXECUTIONS, filter, { ...request, sort: "executions.testId", direction: "asc" });
 }
 
 /** Newest first. With no branch it is every branch's but the forks'. */
 export function historyOf(
   db: Db,
-  { id, suiteId, firstRunId }: Test,
-  { branch, result, tag, ranOnly = false }: ExecutionFilter & { branch?: string; ranOnly?: boolean },
-  limit: number,
-  offset = 0,
-): DetailedExecution[] {
-  return db.all(
-    `${SELECT_EXECUTIONS}
-     WHERE suiteId = $suiteId AND runs.id >= $firstRunId AND executions.testId = $id AND ${MATCHES_FILTER}
-       AND ${branch === undefined ? "isTrusted" : "branch = $branch"} AND NOT ($ranOnly AND result = 'skipped')
-     ORDER BY runs.id DESC LIMIT $limit OFFSET $offset`,
-    { id, suiteId, firstRunId, branch, result, tag: tag?.[0], tagValue: tag?.[1], ranOnly, limit, offset },
-  );
+  { id: testId, suiteId, firstRunId }: Test,
+  { branch, result, tag, ranOnly }: ExecutionFilter & Pick<Filter, "branch" | "ranOnly">,
+  request: PageRequest,
+): Page<DetailedExecution> {
+  const query: ListQuery<Filter> = { ...EXECUTIONS, where: branch === undefined ? "isTrusted" : undefined };
+  const filter = { testId, suiteId, firstRunId, branch, result, tag: tag?.[0], tagValue: tag?.[1], ranOnly };
+  return selectPage<DetailedExecution, Filter>(db, query, filter, { ...request, sort: "runs.id" });
 }
 
 /** Failures in these runs, leaving out any that a later one with the same tags has replaced. */

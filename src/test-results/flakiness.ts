@@ -21,7 +21,7 @@ export function whyFlaky(window: Evidence[]): string | undefined {
 }
 
 export function measureFlakiness({ db, settings }: App, test: Test, branch?: string): string | undefined {
-  return whyFlaky(historyOf(db, test, { branch, ranOnly: true }, settings.test_flaky_window));
+  return whyFlaky(historyOf(db, test, { branch, ranOnly: true }, { limit: settings.test_flaky_window }).rows);
 }
 
 /** The tests that this run has made flaky, or steady again. Their flags are left for the caller to change. */

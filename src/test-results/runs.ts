@@ -3,6 +3,7 @@ import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 
 /** `inconclusive` is for a report that was cut short, or in which no test ran. */
 export const VERDICTS = ["passed", "failed", "inconclusive"] as const;
@@ -52,23 +53,45 @@ export const MOST_RUNS_OF_A_COMMIT = 1000;
 
 export type TestRunFilter = Partial<Pick<TestRun, "suiteId" | "branch" | "sha">>;
 
-const FILTER_COLUMNS = ["suiteId", "branch", "sha"] as const;
+const TEST_RUNS: ListQuery<TestRunFilter & { repositoryId: number }> = {
+  select: SELECT_TEST_RUNS,
+  where: "verdict NOT NULL",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    suiteId: "suiteId = $suiteId",
+    branch: "branch = $branch",
+    sha: "sha = $sha",
+  },
+  key: "runs.id",
+};
 
-/** Newest first. */
-export function listTestRuns(
+export function pageOfTestRuns(
   db: Db,
   repositoryId: number,
   filter: TestRunFilter,
-  limit: number,
-  before?: number,
-): TestRun[] {
-  const tests = FILTER_COLUMNS.filter((name) => filter[name] !== undefined).map((name) => `AND ${name} = $${name}`);
-  return db.all(
-    `${SELECT_TEST_RUNS}
-     WHERE repositoryId = $repositoryId AND verdict NOT NULL AND runs.id < $before ${tests.join(" ")}
-     ORDER BY runs.id DESC LIMIT $limit`,
-    { ...filter, repositoryId, limit, before: before ?? Number.MAX_SAFE_INTEGER },
+  request: PageRequest,
+): Page<TestRun> {
+  return selectPage(db, TEST_RUNS, { ...filter, repositoryId }, request);
+}
+
+/** Newest first. */
+export function listTestRuns(db: Db, repositoryId: number, filter: TestRunFilter, limit: number): TestRun[] {
+  return pageOfTestRuns(db, repositoryId, filter, { limit }).rows;
+}
+
+/** By suite. */
+export function latestTestRuns(db: Db, repositoryId: number, branch?: string): Map<number, TestRun> {
+  const runs = db.all<TestRun>(
+    `${SELECT_TEST_RUNS} WHERE runs.id IN (
+       SELECT (
+         SELECT id FROM test_runs
+         WHERE suiteId = test_suites.id AND verdict NOT NULL ${branch === undefined ? "" : "AND branch = $branch"}
+         ORDER BY id DESC LIMIT 1
+       ) FROM test_suites WHERE repositoryId = $repositoryId
+     )`,
+    { repositoryId, branch },
   );
+  return new Map(runs.map((run) => [run.suiteId, run]));
 }
 
 /** Whether the job's reports are whole, and every failure that counted in them was of a flaky test. */

@@ -4,6 +4,7 @@ import { isoTime } from "../common/time.ts";
 import { quote, suggest } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { type ListQuery, loadMany, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { OUTSIDE_ANY_TEST } from "./formats/cases.ts";
 
 export const TEST_STATES = ["enabled", "muted", "skipped"] as const;
@@ -73,17 +74,27 @@ const STATE_TESTS = {
   flaky: "isFlaky",
 };
 
-/** Newest first. */
-export function listTests(db: Db, repositoryId: number, filter: TestFilter, limit: number, before?: number): Test[] {
-  const { suiteId, state, q } = filter;
-  return db.all(
-    `${SELECT_TESTS}
-     WHERE repositoryId = $repositoryId AND tests.id < $before AND ${state ? STATE_TESTS[state] : "true"}
-       AND ($suiteId IS NULL OR suites.id = $suiteId)
-       AND ($q IS NULL OR instr(lower(concat_ws(' ', groupName, scope, tests.name, file)), lower($q)))
-     ORDER BY tests.id DESC LIMIT $limit`,
-    { repositoryId, suiteId, q, limit, before: before ?? Number.MAX_SAFE_INTEGER },
-  );
+const TESTS: ListQuery<Omit<TestFilter, "state"> & { repositoryId: number }> = {
+  select: SELECT_TESTS,
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    suiteId: "suites.id = $suiteId",
+    q: "instr(lower(concat_ws(' ', groupName, scope, tests.name, file)), lower($q))",
+  },
+  key: "tests.id",
+};
+
+export function pageOfTests(
+  db: Db,
+  repositoryId: number,
+  { state, ...filter }: TestFilter,
+  request: PageRequest,
+): Page<Test> {
+  return selectPage(db, { ...TESTS, where: state && STATE_TESTS[state] }, { ...filter, repositoryId }, request);
+}
+
+export function testsById(db: Db, ids: number[]): Map<number, Test> {
+  return loadMany(db, SELECT_TESTS, TESTS.key, ids);
 }
 
 type Skipped = Pick<Test, "scope" | "name" | "file"> & { group: string };

@@ -1,8 +1,7 @@
-// What has to hold of the pull requests after every step. The product is asked whether each would merge, and the
-// answer is compared with the jobs' rows and with what people did.
-import { runPayload } from "../../src/engine/dispatch/workflow-run.ts";
+import { detailsOf } from "../../src/engine/reading/run-details.ts";
 import { obstaclesTo } from "../../src/forge/pulls/obstacles.ts";
 import { pullOf } from "../../src/forge/pulls/pulls.ts";
+import { githubRun } from "../../src/github/runs.ts";
 import { holds } from "./invariants.ts";
 import { REQUIRED } from "./pulls.ts";
 
@@ -51,7 +50,7 @@ function checkMerging({ app, repository }, pulls, pull, runs) {
 function checkHead({ app, repository }, pull, runs) {
   const runIds = Object.values(pull.runIds).flat();
   for (const run of runs.filter(({ id }) => runIds.includes(id))) {
-    const head = runPayload(app, repository, run).head_repository;
+    const head = githubRun(app.url, repository, detailsOf(app.db, run)).head_repository;
     holds(GUARDS, head?.id !== repository.id, `a fork's run ${run.number} names the base as its head`);
   }
 }

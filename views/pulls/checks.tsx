@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { checksFor } from "../../src/forge/required-checks.ts";
-import type { CheckSummary } from "../../src/operations/pulls/checks.ts";
+import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import { Empty } from "../components/blocks.tsx";
 import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";

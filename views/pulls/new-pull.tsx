@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
+import { encodePath } from "../../src/common/links.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { prepareProposal } from "../../src/operations/pulls/pulls.ts";
 import { Empty } from "../components/blocks.tsx";
 import { Checkbox, Field, Form, Select, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { encodePath } from "../repositories/links.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type NewPullProps = OutputOf<typeof prepareProposal> & { header: RepositoryHeader; base: string; head?: string };

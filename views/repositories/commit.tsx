@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { firstLine } from "../../src/common/words.ts";
-import type { Check } from "../../src/forge/checks.ts";
 import type { DiffPage } from "../../src/git/diff.ts";
+import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import type { Finding } from "../../src/results/annotations.ts";
 import { RepositoryLayout } from "../components/layout.tsx";
@@ -20,7 +20,7 @@ export function linkFilesAt(header: RepositoryHeader, ref: string): DiffHooks {
 type CommitProps = {
   header: RepositoryHeader;
   commit: CommitSummary;
-  checks: Check[];
+  checks: CheckSummary[];
   findings: Finding[];
   diff: DiffPage;
 };
@@ -70,7 +70,7 @@ export function CommitPage({ header, commit, checks, findings, diff }: CommitPro
   );
 }
 
-function CheckRow({ check: { state, name, description, url } }: { check: Check }): VNode {
+function CheckRow({ check: { state, name, description, url } }: { check: CheckSummary }): VNode {
   return (
     <li>
       <span class="state-column">

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { encodePath } from "../../src/common/links.ts";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
@@ -6,7 +7,7 @@ import type { showContents } from "../../src/operations/repositories/contents.ts
 import { Markdown } from "../components/markdown.tsx";
 import { createPainter } from "../diff/syntax.ts";
 import type { RepositoryHeader } from "../viewer.ts";
-import { encodePath, placeAddress } from "./links.ts";
+import { placeAddress } from "./links.ts";
 
 export type Contents = OutputOf<typeof showContents>;
 type FileProps = { header: RepositoryHeader; file: Contents };

@@ -1,11 +1,8 @@
+import { encodePath } from "../../src/common/links.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
 /** A path at a branch, tag or commit. */
 export type RefAndPath = { ref: string; path?: string };
-
-export function encodePath(path: string): string {
-  return path.split("/").map(encodeURIComponent).join("/");
-}
 
 export function placeAddress(
   header: RepositoryHeader,

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { encodePath } from "../../src/common/links.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { listRefs } from "../../src/operations/repositories/history.ts";
 import { Code, Empty, NextPage } from "../components/blocks.tsx";
@@ -6,7 +7,7 @@ import { RepositoryLayout, Tabs } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { ChecksMark } from "./commits.tsx";
-import { encodePath, placeAddress, shortRef } from "./links.ts";
+import { placeAddress, shortRef } from "./links.ts";
 
 const SECTIONS = [
   { label: "Branches", path: "/branches" },

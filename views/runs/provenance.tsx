@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { encodePath } from "../repositories/links.ts";
+import { encodePath } from "../../src/common/links.ts";
 import type { ShownRun } from "./shown.ts";
 
 export function Provenance({ run, path }: { run: ShownRun; path: string }): VNode {

@@ -6,6 +6,7 @@ import { quote } from "../../common/words.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
+import { selectIn } from "../../store/query.ts";
 import { fits } from "../../workflow/action-patterns.ts";
 import { CAPABILITIES } from "../../workflow/schema/plugin.ts";
 import type { Plugin } from "./read.ts";
@@ -36,9 +37,22 @@ export function ownerLevel(db: Db, { owner, ownerId }: Pick<Repository, "owner" 
 }
 
 /** A capability is a statement about machines, so a pool has none until it is granted. */
+/** Reads those of all the pools at once. */
+export function poolPluginPolicies(db: Db, poolIds: number[]): (poolId: number | null) => PluginPolicy {
+  const rows = selectIn<{ poolId: number; policy: string }>(
+    db,
+    "SELECT * FROM pool_plugin_policies",
+    "poolId",
+    poolIds,
+  );
+  return (poolId) => {
+    const row = rows.find((each) => each.poolId === poolId);
+    return row ? JSON.parse(row.policy) : { ...OPEN, capabilities: [] };
+  };
+}
+
 export function poolPluginPolicy(db: Db, poolId: number | null): PluginPolicy {
-  const [policy] = db.column<string>("SELECT policy FROM pool_plugin_policies WHERE poolId = $poolId", { poolId });
-  return policy ? JSON.parse(policy) : { ...OPEN, capabilities: [] };
+  return poolPluginPolicies(db, poolId === null ? [] : [poolId])(poolId);
 }
 
 /** For a runner in no pool, there is none. */

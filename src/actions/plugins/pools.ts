@@ -1,6 +1,7 @@
 // Plugins that a pool runs on every job. Each stays at the commit that it was attached at.
 import { refuse } from "../../common/refusal.ts";
 import type { Db } from "../../store/database.ts";
+import { selectIn } from "../../store/query.ts";
 import type { PluginInUse } from "./read.ts";
 
 function sourceOf(reference: string): string {
@@ -10,6 +11,12 @@ function sourceOf(reference: string): string {
 export function attachedPlugins(db: Db, poolId: number | null): PluginInUse[] {
   const rows = db.column<string>("SELECT attachment FROM pool_plugins WHERE poolId = $poolId ORDER BY id", { poolId });
   return rows.map((row) => JSON.parse(row));
+}
+
+export function pluginsOfPools(db: Db, poolIds: number[]): (PluginInUse & { poolId: number })[] {
+  type Row = { poolId: number; attachment: string };
+  const rows = selectIn<Row>(db, "SELECT * FROM pool_plugins", "poolId", poolIds, "ORDER BY id");
+  return rows.map(({ poolId, attachment }) => ({ ...JSON.parse(attachment), poolId }));
 }
 
 export function attachPlugin(db: Db, poolId: number, use: PluginInUse): void {

@@ -5,7 +5,7 @@ import type { Trigger } from "../../engine/dispatch/start-run.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { changedPaths, readCommit } from "../../git/commits.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
-import { githubPushedCommit } from "../../github/commits.ts";
+import { githubPushedCommit } from "../../github/pushes.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { requireInputs } from "../../workflow/inputs.ts";
 import type { Choice } from "./choose.ts";

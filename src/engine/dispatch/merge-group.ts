@@ -2,8 +2,7 @@
 
 import { gitDirectory, repositoryById } from "../../forge/repositories.ts";
 import { readCommit } from "../../git/commits.ts";
-import { BRANCHES } from "../../git/refs.ts";
-import { githubPushedCommit } from "../../github/commits.ts";
+import { githubMergeGroup } from "../../github/pushes.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
@@ -17,18 +16,12 @@ const MOST_RUNS_OF_A_COMMIT = 1000;
 
 /** The run is trusted wherever the commits came from: somebody who may merge them has asked to. */
 export async function dispatchMergeGroup(app: App, built: Event<"queue.commit_built">): Promise<void> {
-  const { id, repositoryId, ref, sha, parentSha, branch, title, sender } = built;
+  const { id, repositoryId, ref, sha, branch, title, sender } = built;
   const repository = repositoryById(app.db, repositoryId);
   const commit = repository && (await readCommit(gitDirectory(app, repository), sha));
   if (!repository || !commit) return;
 
-  const merge_group = {
-    head_sha: sha,
-    head_ref: ref,
-    base_sha: parentSha,
-    base_ref: BRANCHES + branch,
-    head_commit: githubPushedCommit(app.url, repository, commit),
-  };
+  const merge_group = githubMergeGroup(app.url, repository, built, commit);
   const trigger = { repository, event: "merge_group", cause: `merge_group ${id}`, ref, sha, title, sender };
   const offer = { ...trigger, payload: { action: ACTION, merge_group }, facts: { type: ACTION, branch } };
   await offerEvent(app, { ...offer, reportsBrokenFiles: true }, await readWorkflowFiles(app, { repository, ref, sha }));

@@ -1,15 +1,11 @@
-// What a push brought, as git tells it and as GitHub's payload does.
-import type { JsonObject } from "../../common/json.ts";
 import { knownRefs, type RefUpdate } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { type Commit, listCommits, readCommit } from "../../git/commits.ts";
 import { branchOf, isAncestor, isSha, NO_COMMIT, resolveCommit, tagOf } from "../../git/refs.ts";
-import { githubPushedCommit } from "../../github/commits.ts";
 import type { App } from "../../store/app.ts";
 import { changedFiles } from "./changed-files.ts";
 
 const MOST_COMMITS_READ = 1000;
-const MOST_COMMITS_IN_A_PAYLOAD = 20;
 
 export type PushDetails = { head?: Commit; commits: Commit[]; changed?: string[]; forced: boolean };
 
@@ -37,33 +33,8 @@ export async function describePush(
   return { head, commits, forced, changed: await changedFiles(directory, base, sha) };
 }
 
-export function payloadOfPush(
-  url: string,
-  repository: Repository,
-  update: RefUpdate,
-  details: PushDetails,
-): JsonObject {
-  const { ref, before, after, sender } = update;
-  const { head, commits, forced } = details;
-  const toPayload = (commit: Commit): JsonObject => githubPushedCommit(url, repository, commit);
-  return {
-    ref,
-    before,
-    after,
-    created: before === NO_COMMIT,
-    deleted: after === NO_COMMIT,
-    forced,
-    base_ref: null,
-    compare: `${url}/${repository.fullName}/compare/${before.slice(0, 12)}...${(head?.sha ?? after).slice(0, 12)}`,
-    commits: commits.slice(0, MOST_COMMITS_IN_A_PAYLOAD).reverse().map(toPayload),
-    head_commit: head ? toPayload(head) : null,
-    pusher: { name: sender.name, email: null },
-  };
-}
-
 /** For a webhook, which also hears of deletions and of repositories with no workflows. */
-export async function pushPayload(app: App, repository: Repository, update: RefUpdate): Promise<JsonObject> {
+export async function describeUpdate(app: App, repository: Repository, update: RefUpdate): Promise<PushDetails> {
   const sha = update.after !== NO_COMMIT && (await resolveCommit(gitDirectory(app, repository), update.after));
-  const details = sha ? await describePush(app, repository, update, sha) : { commits: [], forced: false };
-  return payloadOfPush(app.url, repository, update, details);
+  return sha ? describePush(app, repository, update, sha) : { commits: [], forced: false };
 }

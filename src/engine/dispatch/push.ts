@@ -2,13 +2,14 @@
 import { quote } from "../../common/words.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
 import { branchOf, NO_COMMIT, resolveCommit, shortName, tagOf } from "../../git/refs.ts";
+import { githubPush, githubRefEvent } from "../../github/pushes.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
 import { skipMarker } from "../../workflow/filters.ts";
 import type { Run } from "../records/runs.ts";
 import { readWorkflowFiles } from "./files.ts";
 import { defaultOrigin, type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
-import { describePush, payloadOfPush } from "./push-details.ts";
+import { describePush } from "./push-details.ts";
 import { registerWorkflows, setScheduleActor } from "./workflows.ts";
 
 type Update = Event<"ref.updated">;
@@ -80,7 +81,7 @@ function refOffer(event: "create" | "delete", repository: Repository, update: Up
     cause: causeOf(event, update.id),
     title: `${event === "create" ? "Created" : "Deleted"} the ${type} ${name}`,
     sender: update.sender,
-    payload: { ref: name, ref_type: type, pusher_type: "user", master_branch: repository.defaultBranch },
+    payload: githubRefEvent(repository, update.ref),
     facts: {},
   };
 }
@@ -102,6 +103,6 @@ async function pushOffer(app: App, repository: Repository, update: Update, sha: 
     facts: { branch: branchOf(ref), tag: tagOf(ref) },
     veto: marker && `The commit message says ${quote(marker)}.`,
     reportsBrokenFiles: true,
-    payload: payloadOfPush(app.url, repository, update, details),
+    payload: githubPush(app.url, repository, update, details),
   };
 }

@@ -5,6 +5,7 @@ import { quote, suggest } from "../../common/words.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import { selectIn } from "../../store/query.ts";
 import { nextOccurrence } from "../../workflow/cron.ts";
 import { loadVersion, storeVersion, type Version } from "../records/versions.ts";
 import type { WorkflowFile } from "./files.ts";
@@ -97,6 +98,9 @@ export function recordTurnedAway(db: Db, workflowId: number, entry: TurnedAwayEv
   );
 }
 
-export function listTurnedAway(db: Db, workflowId: number): TurnedAwayEvent[] {
-  return db.all("SELECT * FROM turned_away WHERE workflowId = $workflowId ORDER BY id DESC", { workflowId });
+/** By workflow, and newest first. */
+export function turnedAwayBy(db: Db, workflowIds: number[]): Map<number, TurnedAwayEvent[]> {
+  type Row = TurnedAwayEvent & { workflowId: number };
+  const events = selectIn<Row>(db, "SELECT * FROM turned_away", "workflowId", workflowIds, "ORDER BY id DESC");
+  return Map.groupBy(events, ({ workflowId }) => workflowId);
 }

@@ -7,9 +7,9 @@ import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { lineFollower } from "../../git/follow-lines.ts";
 import { MOST_ANNOTATIONS } from "../../protocol/messages.ts";
 import {
+  annotationsOfJobs,
   type Finding,
   identityOf,
-  listAnnotations,
   type Placed,
   postedAnnotations,
 } from "../../results/annotations.ts";
@@ -17,9 +17,7 @@ import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { standingFailures } from "../../test-results/executions.ts";
 import { listTestRuns, MOST_RUNS_OF_A_COMMIT, type TestRun } from "../../test-results/runs.ts";
-import { findTest } from "../../test-results/tests.ts";
-import { jobById } from "../records/jobs.ts";
-import { inputOf, runById } from "../records/runs.ts";
+import { type Test, testsById } from "../../test-results/tests.ts";
 
 /** A pull request's run is about its head, and checks out a merge commit, in which the base has moved the lines. */
 export type TrialMerge = { merge: string; head: string };
@@ -27,11 +25,16 @@ export type TrialMerge = { merge: string; head: string };
 /** A job's come through its check, so those of a re-run replace them. With `pull`, only what counts for that. */
 export async function findingsOn(app: App, repository: Repository, sha: string, pull?: Pull): Promise<Finding[]> {
   const checks = pull ? checksOfPull(app.db, pull, sha) : listChecks(app.db, repository.id, sha);
+  const annotated = annotationsOfJobs(
+    app.db,
+    checks.flatMap(({ jobId }) => jobId ?? []),
+  );
+  const trials = trialMergesOf(app.db, [...annotated.keys()]);
   const ofJobs = checks.flatMap(({ jobId, name }) => {
-    const annotations = jobId === null ? [] : listAnnotations(app.db, jobId);
-    if (jobId === null || annotations.length === 0) return [];
+    const annotations = annotated.get(jobId ?? 0);
+    if (!annotations) return [];
     const findings = annotations.map((each): Finding => ({ ...each, side: "RIGHT", format: "text", contexts: [name] }));
-    return { merge: trialMergeOf(app.db, jobId)?.merge, findings };
+    return { merge: trials.get(jobId ?? 0)?.merge, findings };
   });
 
   const all = postedAnnotations(app.db, repository.id, sha);
@@ -49,9 +52,14 @@ type Found = { merge?: string; findings: Finding[] };
 function failedTests(db: Db, { id }: Repository, sha: string, pull?: Pull): Found[] {
   const ofCommit = listTestRuns(db, id, { sha }, MOST_RUNS_OF_A_COMMIT);
   const runs = ofCommit.filter((run) => !pull || isTestRunOf(pull, run));
-  return standingFailures(db, runs, MOST_ANNOTATIONS).flatMap(({ testId, testedSha, path, line, message }) => {
+  const failures = standingFailures(db, runs, MOST_ANNOTATIONS);
+  const tests = testsById(
+    db,
+    failures.map(({ testId }) => testId),
+  );
+  return failures.flatMap(({ testId, testedSha, path, line, message }) => {
     if (!path || !line) return [];
-    const { suite, name, state } = findTest(db, id, testId);
+    const { suite, name, state } = tests.get(testId) as Test;
     const finding: Finding = {
       path,
       line,
@@ -71,12 +79,19 @@ export function isTestRunOf(pull: Pull, run: TestRun): boolean {
   return run.pull === null ? run.jobId === null || run.branch === headLabel(pull) : run.pull === pull.number;
 }
 
-export function trialMergeOf(db: Db, jobId: number): TrialMerge | undefined {
-  const job = jobById(db, jobId);
-  const run = job && runById(db, job.runId);
-  if (!run || run.event === "pull_request_target") return undefined;
-  const merge = inputOf(db, run).checkoutSha;
-  return merge ? { merge, head: run.sha } : undefined;
+// Materialised, so that a run's input is parsed once and not for each of its jobs.
+const SELECT_TRIAL_MERGES = `
+  WITH wanted AS (SELECT id, runId FROM jobs WHERE id IN (SELECT value FROM json_each($jobIds))),
+  trials AS MATERIALIZED (
+    SELECT runId, input ->> '$.checkoutSha' AS merge, sha AS head FROM runs JOIN run_inputs ON runId = runs.id
+    WHERE runs.id IN (SELECT runId FROM wanted) AND event <> 'pull_request_target'
+  )
+  SELECT id, merge, head FROM wanted JOIN trials USING (runId) WHERE merge IS NOT NULL`;
+
+/** By job. One that checked out its run's own commit is left out. */
+export function trialMergesOf(db: Db, jobIds: number[]): Map<number, TrialMerge> {
+  const rows = db.all<TrialMerge & { id: number }>(SELECT_TRIAL_MERGES, { jobIds: JSON.stringify(jobIds) });
+  return new Map(rows.map(({ id, ...trial }) => [id, trial]));
 }
 
 /** What is about a line that only the base has keeps its file, and loses its line. */

@@ -1,8 +1,8 @@
 // Whose code a run is about. Workflows trust a run by comparing that with their own repository, so doubt never names it.
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { findPull } from "../../forge/pulls/pulls.ts";
-import { type Repository, repositoryById, requireRepository } from "../../forge/repositories.ts";
+import { type Repository, repositoriesById } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
+import { selectIn } from "../../store/query.ts";
 import { inputOf, type Run } from "./runs.ts";
 
 type Head = { repo?: { id?: number } | null };
@@ -17,11 +17,20 @@ export function markDeletedFork(payload: JsonObject): JsonObject {
   return { ...payload, pull_request: { ...pull, head: { ...pull.head, repo: DELETED_FORK } } };
 }
 
-/** Nothing if that was a fork which is gone, or if an untrusted run started this one. */
-export function headRepositoryOf(db: Db, run: Run): Repository | undefined {
-  const repository = requireRepository(db, run.repositoryId);
-  if (run.pullNumber === null) return run.isTrusted ? repository : undefined;
-  return repositoryById(db, findPull(db, repository, run.pullNumber).headRepositoryId ?? 0);
+const SELECT_HEADS = `
+  SELECT runs.id, iif(runs.pullNumber IS NULL AND isTrusted, runs.repositoryId, headRepositoryId) AS headId
+  FROM runs
+  LEFT JOIN issues ON issues.repositoryId = runs.repositoryId AND issues.number = runs.pullNumber
+  LEFT JOIN pulls ON pulls.issueId = issues.id`;
+
+/** By run. Nothing if that was a fork which is gone, or if an untrusted run started this one. */
+export function headRepositoriesOf(db: Db, runIds: number[]): Map<number, Repository | undefined> {
+  const heads = selectIn<{ id: number; headId: number | null }>(db, SELECT_HEADS, "runs.id", runIds);
+  const repositories = repositoriesById(
+    db,
+    heads.flatMap(({ headId }) => headId ?? []),
+  );
+  return new Map(heads.map(({ id, headId }) => [id, repositories.get(headId ?? 0)]));
 }
 
 /** Whether a stranger's pull request set the run going, even if the run itself is trusted. */
@@ -31,6 +40,6 @@ export function isCausedByFork(db: Db, run: Run): boolean {
     workflow_run?: { head_repository: Head["repo"] };
   };
   const head = pull_request?.head ?? (workflow_run && { repo: workflow_run.head_repository });
-  const repo = head ? head.repo : headRepositoryOf(db, run);
+  const repo = head ? head.repo : headRepositoriesOf(db, [run.id]).get(run.id);
   return !run.isTrusted || repo?.id !== run.repositoryId;
 }

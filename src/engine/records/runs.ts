@@ -4,6 +4,7 @@ import { refuse } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { RunState } from "../../protocol/states.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import { type ListQuery, loadMany, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import type { WorkflowLock } from "../../workflow/action-lock.ts";
 import type { GroupClaim, Job } from "./jobs.ts";
 
@@ -119,12 +120,21 @@ export type TriggerOrigin = {
   steeredBy?: string;
 };
 
+const SELECT_LIVE_RUNS =
+  "SELECT runs.* FROM runs JOIN repositories ON repositories.id = repositoryId AND deletedAt IS NULL";
+
 export function runById(db: Db, id: number): Run | undefined {
-  return db.get(
-    `SELECT runs.* FROM runs JOIN repositories ON repositories.id = repositoryId
-     WHERE runs.id = $id AND deletedAt IS NULL`,
-    { id },
-  );
+  return db.get(`${SELECT_LIVE_RUNS} WHERE runs.id = $id`, { id });
+}
+
+export function runsById(db: Db, ids: number[]): Map<number, Run> {
+  return loadMany(db, SELECT_LIVE_RUNS, "runs.id", ids);
+}
+
+export function findRunById(db: Db, repository: Repository, id: number): Run {
+  const run = runById(db, id);
+  if (run?.repositoryId !== repository.id) refuse("not_found", `${repository.fullName} has no run with the id ${id}.`);
+  return run;
 }
 
 export function findRun(db: Db, repository: Repository, number: number): Run {
@@ -147,19 +157,45 @@ export function atAttempt(db: Db, run: Run, attempt: number): Run {
 
 export type RunFilter = Partial<
   Pick<Run, "sha" | "branch" | "state" | "event" | "actor" | "workflowId" | "pullNumber">
->;
+> & {
+  repositoryId: number;
+  states?: RunState[];
+};
 
-const FILTER_COLUMNS = ["sha", "branch", "state", "event", "actor", "workflowId", "pullNumber"] as const;
+const RUNS: ListQuery<RunFilter> = {
+  select: "SELECT * FROM runs",
+  filters: {
+    repositoryId: "repositoryId = $repositoryId",
+    sha: "sha = $sha",
+    branch: "branch = $branch",
+    state: "state = $state",
+    states: "state IN (SELECT value FROM json_each($states))",
+    event: "event = $event",
+    actor: "actor = $actor",
+    workflowId: "workflowId = $workflowId",
+    pullNumber: "pullNumber = $pullNumber",
+  },
+  key: "runs.number",
+};
 
-/** Newest first, starting below the number `before`. */
-export function listRuns(db: Db, repositoryId: number, filter: RunFilter, limit: number, before?: number): Run[] {
-  const tests = FILTER_COLUMNS.filter((name) => filter[name] !== undefined).map((name) => `AND ${name} = $${name}`);
-  return db.all(
-    `SELECT * FROM runs
-     WHERE repositoryId = $repositoryId AND number < $before ${tests.join(" ")}
-     ORDER BY number DESC LIMIT $limit`,
-    { ...filter, repositoryId, limit, before: before ?? Number.MAX_SAFE_INTEGER },
+export function pageOfRuns(db: Db, filter: RunFilter, request: PageRequest): Page<Run> {
+  return selectPage(db, RUNS, filter, request);
+}
+
+/** Newest first. */
+export function listRuns(db: Db, repositoryId: number, filter: Partial<RunFilter>, limit: number): Run[] {
+  return pageOfRuns(db, { ...filter, repositoryId }, { limit }).rows;
+}
+
+/** By repository, and newest first. */
+export function latestRuns(db: Db, repositoryIds: number[], limit: number): Map<number, Run[]> {
+  const runs = db.all<Run>(
+    `SELECT runs.* FROM json_each($repositoryIds) listed
+     JOIN runs ON runs.id IN (SELECT id FROM runs WHERE repositoryId = listed.value ORDER BY number DESC LIMIT $limit)
+     ORDER BY runs.number DESC`,
+    { repositoryIds: JSON.stringify(repositoryIds), limit },
   );
+  return Map.groupBy(runs, ({ repositoryId }) => repositoryId);
 }
 
 export function runPath({ fullName }: Repository, { number }: Pick<Run, "number">): string {

@@ -1,8 +1,9 @@
 import * as v from "valibot";
-import { type AuditFilter, listAudit } from "../../accounts/audit.ts";
+import { type AuditFilter, pageOfAudit } from "../../accounts/audit.ts";
 import { isoTime } from "../../common/time.ts";
 import type { Db } from "../../store/database.ts";
-import { AnyObject, Name, Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import type { PageRequest } from "../../store/query.ts";
+import { AnyObject, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { instanceOperation, repositoryOperation } from "../operation.ts";
 
 const Filter = v.object({ actor: omittable(Name), verb: omittable(Name), ...PAGE_FIELDS });
@@ -19,12 +20,12 @@ const AuditPage = v.object({
       created_at: Time,
     }),
   ),
-  next: Next,
+  ...PAGE_INFO,
 });
 
-function auditPage(db: Db, filter: AuditFilter): v.InferOutput<typeof AuditPage> {
-  const [page, next] = toPage(listAudit(db, { ...filter, limit: filter.limit + 1 }), filter.limit, ({ id }) => id);
-  const entries = page.map(({ id, verb, actor, repository, detail, tokenId, tokenName, createdAt }) => ({
+function auditPage(db: Db, input: AuditFilter & PageRequest): v.InferOutput<typeof AuditPage> {
+  const { rows, ...info } = pageOfAudit(db, input, input);
+  const entries = rows.map(({ id, verb, actor, repository, detail, tokenId, tokenName, createdAt }) => ({
     id,
     verb,
     actor,
@@ -33,7 +34,7 @@ function auditPage(db: Db, filter: AuditFilter): v.InferOutput<typeof AuditPage>
     token: tokenId === null ? null : { id: tokenId, name: tokenName },
     created_at: isoTime(createdAt),
   }));
-  return { entries, next };
+  return { entries, ...info };
 }
 
 export const readRepositoryAudit = repositoryOperation({

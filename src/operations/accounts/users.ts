@@ -7,7 +7,7 @@ import { removeSecondFactor } from "../../accounts/second-factor.ts";
 import * as users from "../../accounts/users.ts";
 import { YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
-import { Name, Next, Nothing, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { Name, Nothing, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { instanceOperation } from "../operation.ts";
 
 const UserSummary = v.object({
@@ -24,9 +24,9 @@ export const listUsers = instanceOperation({
   summary: "List users. `q` is part of a name or mail address",
   ability: "instance:read",
   input: v.object({ q: v.optional(v.string(), ""), ...PAGE_FIELDS }),
-  output: v.object({ users: v.array(UserSummary), next: Next }),
-  read: ({ app }, { q, cursor, limit }) => {
-    const [rows, next] = toPage(users.listUsers(app.db, q.trim(), cursor, limit + 1), limit, ({ id }) => id);
+  output: v.object({ users: v.array(UserSummary), ...PAGE_INFO }),
+  read: ({ app }, { q, ...request }) => {
+    const { rows, ...info } = users.pageOfUsers(app.db, q.trim(), request);
     const summaries = rows.map((user) => ({
       name: user.name,
       email: user.email,
@@ -35,7 +35,7 @@ export const listUsers = instanceOperation({
       has_second_factor: user.hasSecondFactor === 1,
       created_at: isoTime(user.createdAt),
     }));
-    return { users: summaries, next };
+    return { users: summaries, ...info };
   },
 });
 

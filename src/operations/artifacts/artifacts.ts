@@ -2,9 +2,9 @@ import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { atAttempt, findRun } from "../../engine/records/runs.ts";
+import { atAttempt, findRun, findRunById, type Run, runsById } from "../../engine/records/runs.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
-import { Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { Download } from "../files.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
@@ -15,6 +15,8 @@ const ArtifactSummary = v.object({
   sha256: v.string(),
   packed: v.pipe(v.boolean(), v.description("It downloads as a zip of its files, rather than as one file.")),
   run_id: v.number(),
+  branch: v.nullable(v.string()),
+  sha: v.pipe(v.string(), v.description("The commit of its run.")),
   attempt: v.number(),
   job: v.number(),
   url: v.string(),
@@ -35,7 +37,19 @@ const Search = v.object({
 });
 const OneArtifact = v.object({ artifact: Positive });
 
-function summarise({ app, repository }: RepositoryContext, artifact: artifacts.Artifact): ArtifactSummary {
+function summariseAll(context: RepositoryContext, found: artifacts.Artifact[]): ArtifactSummary[] {
+  const runs = runsById(
+    context.app.db,
+    found.map(({ runId }) => runId),
+  );
+  return found.flatMap((artifact) => {
+    // A large run is hidden a while before its artifacts are deleted.
+    const run = runs.get(artifact.runId);
+    return run ? summarise(context, artifact, run) : [];
+  });
+}
+
+function summarise({ app, repository }: RepositoryContext, artifact: artifacts.Artifact, run: Run): ArtifactSummary {
   const { id, name, size, sha256, runId } = artifact;
   return {
     id,
@@ -44,6 +58,8 @@ function summarise({ app, repository }: RepositoryContext, artifact: artifacts.A
     sha256,
     packed: artifact.isPacked === 1,
     run_id: runId,
+    branch: run.branch,
+    sha: run.sha,
     attempt: artifact.attempt,
     job: artifact.jobId,
     // GitHub's address, which upload-artifact builds for its `artifact-url` output.
@@ -78,7 +94,7 @@ export const listRunArtifacts = repositoryOperation({
     const all = artifactsOf(context, search);
     const held = all.filter((artifact) => !artifacts.isExpired(context.app, artifact));
     return {
-      artifacts: matching(all, search.q).map((artifact) => summarise(context, artifact)),
+      artifacts: summariseAll(context, matching(all, search.q)),
       total_count: all.length,
       total_size: held.reduce((sum, { size }) => sum + size, 0),
     };
@@ -107,13 +123,18 @@ export const listArtifacts = repositoryOperation({
   route: "GET /api/repos/artifacts",
   summary: "List the artifacts of all a repository's runs, newest first",
   ability: "workflow:read",
-  input: v.object({ name: omittable(v.string()), ...PAGE_FIELDS }),
-  output: v.object({ artifacts: v.array(ArtifactSummary), next: Next }),
-  read: (context, { name, cursor, limit }) => {
-    const search = { name, limit: limit + 1, before: cursor };
-    const found = artifacts.artifactsOfRepository(context.app.db, context.repository.id, search);
-    const [page, next] = toPage(found, limit, ({ id }) => id);
-    return { artifacts: page.map((artifact) => summarise(context, artifact)), next };
+  input: v.object({
+    name: omittable(v.string()),
+    number: v.pipe(omittable(Positive), v.description("Only what the jobs of this run can download.")),
+    ...PAGE_FIELDS,
+  }),
+  output: v.object({ artifacts: v.array(ArtifactSummary), ...PAGE_INFO }),
+  read: (context, { name, number, ...request }) => {
+    const { app, repository } = context;
+    const run = number ? findRun(app.db, repository, number) : undefined;
+    const filter = { repositoryId: repository.id, name, runId: run?.id, attempt: run?.attempt };
+    const { rows, ...info } = artifacts.pageOfArtifacts(app.db, filter, request);
+    return { artifacts: summariseAll(context, rows), ...info };
   },
 });
 
@@ -123,9 +144,11 @@ export const showArtifact = repositoryOperation({
   ability: "workflow:read",
   input: OneArtifact,
   output: v.object({ artifact: ArtifactSummary }),
-  read: (context, { artifact }) => ({
-    artifact: summarise(context, artifacts.findArtifact(context.app.db, context.repository.id, artifact)),
-  }),
+  read: (context, input) => {
+    const { app, repository } = context;
+    const artifact = artifacts.findArtifact(app.db, repository.id, input.artifact);
+    return { artifact: summarise(context, artifact, findRunById(app.db, repository, artifact.runId)) };
+  },
 });
 
 export const downloadArtifact = repositoryOperation({

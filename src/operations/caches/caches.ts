@@ -3,7 +3,7 @@ import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import * as caches from "../../results/caches.ts";
-import { Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 
 const CacheSummary = v.object({
@@ -39,12 +39,12 @@ export const listCaches = repositoryOperation({
   output: v.object({
     caches: v.array(CacheSummary),
     usage: v.object({ entries: v.number(), bytes: v.number(), budget_bytes: v.number(), idle_days: v.number() }),
-    next: Next,
+    ...PAGE_INFO,
   }),
-  read: ({ app: { db, settings }, repository }, { cursor, limit, ...filter }) => {
-    const [page, next] = toPage(caches.listCaches(db, repository.id, filter, limit + 1, cursor), limit, ({ id }) => id);
+  read: ({ app: { db, settings }, repository }, input) => {
+    const { rows, ...info } = caches.pageOfCaches(db, { ...input, repositoryId: repository.id }, input);
     const rules = { budget_bytes: settings.cache_bytes_per_repository, idle_days: settings.cache_idle_days };
-    return { caches: page.map(summarise), usage: { ...caches.cacheUsage(db, repository.id), ...rules }, next };
+    return { caches: rows.map(summarise), usage: { ...caches.cacheUsage(db, repository.id), ...rules }, ...info };
   },
 });
 
@@ -63,7 +63,7 @@ export const deleteCaches = repositoryOperation({
   commit: ({ app, repository }, { cache: id, key, ref, all }) => {
     const filter = { id, key, ref };
     if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: cache, key, ref or all.");
-    const deleted = caches.deleteCaches(app.db, repository.id, filter);
+    const deleted = caches.deleteCaches(app.db, { ...filter, repositoryId: repository.id });
     if (!all && deleted.length === 0) refuse("not_found", "There is no such cache entry. It may have been evicted.");
     return { caches: deleted.map(summarise) };
   },

@@ -10,7 +10,7 @@ import { can } from "../../forge/access.ts";
 import * as deployments from "../../forge/deployments.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
-import { Name, Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
 // GitHub's limit: 30 days.
@@ -135,11 +135,10 @@ export const listDeployments = repositoryOperation({
     pull: omittable(Positive),
     ...PAGE_FIELDS,
   }),
-  output: v.object({ deployments: v.array(DeploymentSummary), next: Next }),
-  read: ({ app, repository }, filter) => {
-    const rows = deployments.listDeployments(app.db, repository.id, { ...filter, limit: filter.limit + 1 });
-    const [page, next] = toPage(rows, filter.limit, ({ id }) => id);
-    return { deployments: page.map(summariseDeployment), next };
+  output: v.object({ deployments: v.array(DeploymentSummary), ...PAGE_INFO }),
+  read: ({ app, repository }, input) => {
+    const { rows, ...info } = deployments.pageOfDeployments(app.db, { ...input, repositoryId: repository.id }, input);
+    return { deployments: rows.map(summariseDeployment), ...info };
   },
 });
 
@@ -158,7 +157,7 @@ export const recordDeployment = repositoryOperation({
   prepare: ({ app, repository }, { ref }) => requireCommit(app, repository, ref),
   commit: ({ app, repository, sender }, { pull, ...fields }, sha) => {
     const id = deployments.recordDeployment(app, repository, { ...fields, sha, pullNumber: pull, actor: sender.name });
-    const [recorded] = deployments.listDeployments(app.db, repository.id, { cursor: id + 1, limit: 1 });
+    const recorded = deployments.deploymentsById(app.db, [id]).get(id);
     return { deployment: summariseDeployment(recorded as deployments.Deployment) };
   },
 });

@@ -5,7 +5,7 @@ import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { takeBack } from "../../engine/claims/take-back.ts";
-import { requestStop, retireRunner, setRunnerDisabled, workloadOf } from "../../fleet/lifecycle.ts";
+import { heldJobs, requestStop, retireRunner, setRunnerDisabled } from "../../fleet/lifecycle.ts";
 import * as pools from "../../fleet/pools.ts";
 import * as queues from "../../fleet/queues.ts";
 import { createRegistrationToken, revokeRegistrationToken } from "../../fleet/registration.ts";
@@ -150,7 +150,7 @@ function changeRunner(context: UserContext, change: v.InferOutput<typeof RunnerC
   const runner = managedRunner(context, change.runner);
   if (change.operation === "stop-runner") {
     requestStop(app, runner);
-    if (change.force) takeBack(app, workloadOf(app.db, runner).held);
+    if (change.force) takeBack(app, heldJobs(app.db, runner));
   } else if (change.operation === "delete-runner") {
     requireNotServersOwn(app, runner.name);
     retireRunner(app, runner);

@@ -1,14 +1,13 @@
 import * as v from "valibot";
-import { PluginPolicy, poolPluginPolicy } from "../../actions/plugins/policy.ts";
-import { attachedPlugins } from "../../actions/plugins/pools.ts";
+import { PluginPolicy, poolPluginPolicies } from "../../actions/plugins/policy.ts";
+import { pluginsOfPools } from "../../actions/plugins/pools.ts";
 import { isoTime } from "../../common/time.ts";
-import { runById, runPath } from "../../engine/records/runs.ts";
+import { runPath, runsById } from "../../engine/records/runs.ts";
 import { type HeldJob, LIFECYCLES } from "../../fleet/lifecycle.ts";
 import type { Load, RunnerStatus } from "../../fleet/load.ts";
-import { listMaintainers, type Pool, repositoriesServed, requiresSignatures } from "../../fleet/pools.ts";
-import { listRegistrationTokens } from "../../fleet/registration.ts";
-import { can } from "../../forge/access.ts";
-import { repositoryById } from "../../forge/repositories.ts";
+import { detailsOfPools, type Pool, type PoolDetails } from "../../fleet/pools.ts";
+import { listRegistrationTokens, type RegistrationToken } from "../../fleet/registration.ts";
+import { readableRepositories } from "../../forge/readable.ts";
 import { Time } from "../fields.ts";
 import type { UserContext } from "../operation.ts";
 
@@ -42,6 +41,7 @@ export type PoolSummary = v.InferOutput<typeof PoolSummary>;
 
 /** Only the id, for a job that the caller may not read. */
 const JobSummary = v.object({ id: Count, title: v.optional(Text), url: v.optional(Text) });
+type JobSummary = v.InferOutput<typeof JobSummary>;
 
 export const RunnerSummary = v.object({
   name: Text,
@@ -57,33 +57,66 @@ export const RunnerSummary = v.object({
 });
 export type RunnerSummary = v.InferOutput<typeof RunnerSummary>;
 
-export function summarisePool({ app: { db } }: UserContext, pool: Pool, loads: Load[]): PoolSummary {
-  const served = repositoriesServed(db, pool);
+export function summarisePools({ app: { db } }: UserContext, pools: Pool[], loads: Load[]): PoolSummary[] {
+  const ids = pools.map(({ id }) => id);
+  const details = detailsOfPools(db, ids);
+  const plugins = Map.groupBy(pluginsOfPools(db, ids), ({ poolId }) => poolId);
+  const policyOf = poolPluginPolicies(db, ids);
+  const tokens = Map.groupBy(listRegistrationTokens(db, ids), ({ pool }) => pool);
+  return pools.map(({ id, name }) => {
+    const { servesAll, requiresSignatures, repositories, maintainers } = details.get(id) as PoolDetails;
+    return {
+      name,
+      serves_all: servesAll,
+      requires_signatures: requiresSignatures,
+      repositories,
+      maintainers,
+      plugins: (plugins.get(id) ?? []).map(({ reference, plugin, parameters }) => {
+        return { plugin: reference, sha: plugin.sha ?? null, parameters };
+      }),
+      plugin_policy: policyOf(id),
+      queues: loads.flatMap(({ queue, waiting, running }) => {
+        return queue?.pool === name ? [{ name: queue.queue, paused: queue.pausedReason, waiting, running }] : [];
+      }),
+      tokens: (tokens.get(name) ?? []).map(summariseToken),
+    };
+  });
+}
+
+function summariseToken(token: RegistrationToken): v.InferOutput<typeof TokenSummary> {
   return {
-    name: pool.name,
-    serves_all: served.length === 0,
-    requires_signatures: requiresSignatures(db, pool),
-    repositories: served.flatMap((id) => repositoryById(db, id)?.fullName ?? []),
-    maintainers: listMaintainers(db, pool),
-    plugins: attachedPlugins(db, pool.id).map(({ reference, plugin, parameters }) => {
-      return { plugin: reference, sha: plugin.sha ?? null, parameters };
-    }),
-    plugin_policy: poolPluginPolicy(db, pool.id),
-    queues: loads.flatMap(({ queue, waiting, running }) => {
-      return queue?.pool === pool.name ? [{ name: queue.queue, paused: queue.pausedReason, waiting, running }] : [];
-    }),
-    tokens: listRegistrationTokens(db, pool).map((token) => ({
-      id: token.id,
-      name: token.name,
-      created_at: isoTime(token.createdAt),
-      first_used_at: isoTime(token.firstUsedAt),
-      last_used_at: isoTime(token.lastUsedAt),
-      revoked_at: isoTime(token.revokedAt),
-    })),
+    id: token.id,
+    name: token.name,
+    created_at: isoTime(token.createdAt),
+    first_used_at: isoTime(token.firstUsedAt),
+    last_used_at: isoTime(token.lastUsedAt),
+    revoked_at: isoTime(token.revokedAt),
   };
 }
 
-export function summariseRunner(context: UserContext, runner: RunnerStatus): RunnerSummary {
+export function summariseRunners({ app, actor }: UserContext, runners: RunnerStatus[]): RunnerSummary[] {
+  const jobs = runners.flatMap(({ held }) => held);
+  const readable = readableRepositories(
+    app.db,
+    actor,
+    "workflow:read",
+    jobs.map(({ repositoryId }) => repositoryId),
+  );
+  const runs = runsById(
+    app.db,
+    jobs.map(({ runId }) => runId),
+  );
+  const summariseJob = ({ id, name, repositoryId, runId }: HeldJob): JobSummary => {
+    const repository = readable.get(repositoryId);
+    const run = runs.get(runId);
+    if (!repository || !run) return { id };
+    const title = `${repository.fullName} run ${run.number}: ${name}`;
+    return { id, title, url: `${app.url}${runPath(repository, run)}?job=${id}` };
+  };
+  return runners.map((runner) => summariseRunner(runner, runner.held.map(summariseJob)));
+}
+
+function summariseRunner(runner: RunnerStatus, jobs: JobSummary[]): RunnerSummary {
   const { name, pool, queue, profile, lifecycle } = runner;
   return {
     name,
@@ -93,16 +126,8 @@ export function summariseRunner(context: UserContext, runner: RunnerStatus): Run
     tags: profile?.tags ?? {},
     lifecycle,
     since: isoTime(runner.since),
-    jobs: runner.held.map((job) => summariseJob(context, job)),
+    jobs,
     token_id: runner.registrationTokenId,
     last_seen_at: isoTime(runner.lastSeenAt),
   };
-}
-
-function summariseJob({ app, actor }: UserContext, job: HeldJob): v.InferOutput<typeof JobSummary> {
-  const repository = repositoryById(app.db, job.repositoryId);
-  const run = runById(app.db, job.runId);
-  if (!repository || !run || !can(app.db, actor, repository, "workflow:read")) return { id: job.id };
-  const title = `${repository.fullName} run ${run.number}: ${job.name}`;
-  return { id: job.id, title, url: `${app.url}${runPath(repository, run)}?job=${job.id}` };
 }

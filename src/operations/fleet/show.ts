@@ -5,7 +5,7 @@ import { Nothing, omittable } from "../fields.ts";
 import { Download } from "../files.ts";
 import { openOperation, userOperation } from "../operation.ts";
 import { visibleFleet } from "./access.ts";
-import { PoolSummary, RunnerSummary, summarisePool, summariseRunner } from "./shapes.ts";
+import { PoolSummary, RunnerSummary, summarisePools, summariseRunners } from "./shapes.ts";
 
 export const showFleet = userOperation({
   route: "GET /api/instance/fleet",
@@ -16,8 +16,11 @@ export const showFleet = userOperation({
   read: (context) => {
     const { pools, loads } = visibleFleet(context);
     return {
-      pools: pools.map((pool) => summarisePool(context, pool, loads)),
-      runners: loads.flatMap(({ runners }) => runners).map((runner) => summariseRunner(context, runner)),
+      pools: summarisePools(context, pools, loads),
+      runners: summariseRunners(
+        context,
+        loads.flatMap(({ runners }) => runners),
+      ),
       unassigned_jobs: loads.find(({ queue }) => !queue)?.waiting ?? 0,
     };
   },

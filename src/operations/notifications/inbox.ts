@@ -2,10 +2,9 @@ import * as v from "valibot";
 import { emailOf } from "../../accounts/users.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
-import { requireRepository } from "../../forge/repositories.ts";
 import * as inbox from "../../notifications/inbox.ts";
 import { canSendMail } from "../../outbound/mail.ts";
-import { Next, Nothing, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { Nothing, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { userOperation } from "../operation.ts";
 
 const NotificationSummary = v.object({
@@ -26,11 +25,10 @@ export const listNotifications = userOperation({
   summary: "Read the caller's inbox, newest first",
   scope: "account:read",
   input: v.object({ unread: v.optional(YesOrNo, false), ...PAGE_FIELDS }),
-  output: v.object({ notifications: v.array(NotificationSummary), unread: v.number(), next: Next }),
-  read: ({ app, user }, { unread, limit, cursor }) => {
-    const [page, next] = toPage(inbox.listInbox(app.db, user, unread, limit + 1, cursor), limit, ({ id }) => id);
-    const notifications = page.map(({ id, kind, title, body, path, repositoryId, isFailure, isRead, createdAt }) => {
-      const repository = requireRepository(app.db, repositoryId).fullName;
+  output: v.object({ notifications: v.array(NotificationSummary), unread: v.number(), ...PAGE_INFO }),
+  read: ({ app, user }, { unread, ...request }) => {
+    const { rows, ...info } = inbox.pageOfInbox(app.db, user, unread, request);
+    const notifications = rows.map(({ id, kind, title, body, path, repository, isFailure, isRead, createdAt }) => {
       return {
         id,
         kind,
@@ -43,7 +41,7 @@ export const listNotifications = userOperation({
         created_at: isoTime(createdAt),
       };
     });
-    return { notifications, unread: inbox.countUnread(app.db, user), next };
+    return { notifications, unread: inbox.countUnread(app.db, user), ...info };
   },
 });
 

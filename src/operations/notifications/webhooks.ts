@@ -6,7 +6,7 @@ import * as deliveries from "../../notifications/deliveries.ts";
 import * as webhooks from "../../notifications/webhooks.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
 import { newCredential } from "../../store/key.ts";
-import { Name, Next, Nothing, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 
 const EVENT = new RegExp(`^(${webhooks.WEBHOOK_EVENTS.join("|")})(\\.[a-z_]{1,40})?$`);
@@ -135,12 +135,11 @@ export const listDeliveries = repositoryOperation({
   summary: "Read a webhook's delivery log, newest first",
   ability: "repository:settings",
   input: v.object({ webhook: Positive, ...PAGE_FIELDS }),
-  output: v.object({ webhook: WebhookSummary, deliveries: v.array(DeliverySummary), next: Next }),
-  read: ({ app, repository }, { webhook: id, limit, cursor }) => {
+  output: v.object({ webhook: WebhookSummary, deliveries: v.array(DeliverySummary), ...PAGE_INFO }),
+  read: ({ app, repository }, { webhook: id, ...request }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
-    const found = deliveries.listDeliveries(app.db, webhook, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, (delivery) => delivery.id);
-    return { webhook: summarise(webhook), deliveries: page.map(summariseDelivery), next };
+    const { rows, ...info } = deliveries.pageOfDeliveries(app.db, webhook, request);
+    return { webhook: summarise(webhook), deliveries: rows.map(summariseDelivery), ...info };
   },
 });
 

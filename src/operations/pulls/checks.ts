@@ -4,8 +4,7 @@ import { posix } from "node:path";
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { isoTime } from "../../common/time.ts";
-import { findingsOn, renumber, trialMergeOf } from "../../engine/reading/findings.ts";
+import { findingsOn, renumber, trialMergesOf } from "../../engine/reading/findings.ts";
 import { jobById } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { checkSubjectOf } from "../../engine/settle/job-checks.ts";
@@ -16,39 +15,20 @@ import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { Annotation } from "../../protocol/messages.ts";
 import * as annotations from "../../results/annotations.ts";
-import { listSteps } from "../../results/steps.ts";
-import { Name, omittable, Time } from "../fields.ts";
+import { type StepRow, stepsOfJobs } from "../../results/steps.ts";
+import { Name, omittable } from "../fields.ts";
 import { Body, Side } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { CheckState, CheckSummary, summariseCheck } from "./check-shapes.ts";
 
 const MOST_ANNOTATIONS_AT_ONCE = 1000;
 
-const CheckState = v.picklist(checks.CHECK_STATES);
 const Commit = v.pipe(Name, v.description("A commit, branch or tag."));
 
 const ForPull = v.pipe(omittable(Positive), v.description("Only what counts for this pull request."));
 
-const CheckSummary = v.object({
-  id: v.number(),
-  name: v.string(),
-  origin: v.string(),
-  state: CheckState,
-  tolerated: v.boolean(),
-  description: v.nullable(v.string()),
-  summary: v.pipe(v.nullable(v.string()), v.description("Markdown. A job's step summaries, if they were asked for.")),
-  url: v.nullable(v.string()),
-  updated_at: Time,
-});
-export type CheckSummary = v.InferOutput<typeof CheckSummary>;
-
-function summariseCheck({ id, name, origin, state, description, summary, url, ...check }: checks.Check): CheckSummary {
-  const tolerated = check.caveat === "tolerated";
-  return { id, name, origin, state, tolerated, description, summary, url, updated_at: isoTime(check.updatedAt) };
-}
-
-function stepSummaries({ app }: RepositoryContext, jobId: number): string | null {
-  const summaries = listSteps(app.db, jobId).flatMap(({ summary }) => summary || []);
-  return summaries.join("\n\n") || null;
+function stepSummaries(steps: StepRow[] = []): string | null {
+  return steps.flatMap(({ summary }) => summary || []).join("\n\n") || null;
 }
 
 function pullNumbered({ app, repository }: RepositoryContext, number: number | undefined): Pull | undefined {
@@ -74,8 +54,14 @@ export const listChecks = repositoryOperation({
     const pull = pullNumbered(context, input.pull);
     const found = pull ? checksOfPull(app.db, pull, sha) : checks.listChecks(app.db, repository.id, sha);
     const withSteps = input.summaries && can(app.db, actor, repository, "workflow:read");
+    const steps = withSteps
+      ? stepsOfJobs(
+          app.db,
+          found.flatMap(({ jobId }) => jobId ?? []),
+        )
+      : undefined;
     const summarised = found.map((check) => {
-      const summary = withSteps && check.jobId !== null ? stepSummaries(context, check.jobId) : check.summary;
+      const summary = steps && check.jobId !== null ? stepSummaries(steps.get(check.jobId)) : check.summary;
       return summariseCheck({ ...check, summary });
     });
     return { sha, state: checks.combinedState(found) ?? null, checks: summarised };
@@ -103,7 +89,7 @@ async function placeAnnotations(
   posting: annotations.Posting,
 ): Promise<annotations.Posting> {
   // A job will say GITHUB_SHA, and for a pull request that is a merge commit that nobody looks at.
-  const trial = actor.kind === "job" ? trialMergeOf(app.db, actor.jobId) : undefined;
+  const trial = actor.kind === "job" ? trialMergesOf(app.db, [actor.jobId]).get(actor.jobId) : undefined;
   if (trial?.merge !== posting.sha) return posting;
   return { ...posting, sha: trial.head, annotations: await renumber(app, repository, trial, posting.annotations) };
 }

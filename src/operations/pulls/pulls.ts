@@ -33,7 +33,7 @@ import {
 } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
-import { ChecksState, CommitSummary, summariseCommit } from "../repositories/history-shapes.ts";
+import { ChecksState, CommitSummary, summariseCommits } from "../repositories/history-shapes.ts";
 import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
 
 const MOST_COMMITS_LISTED = 250;
@@ -121,7 +121,7 @@ export const listPullCommits = repositoryOperation({
     const { headSha, baseSha } = findPull(app.db, repository, number);
     const range = { from: headSha, not: [baseSha], limit: MOST_COMMITS_LISTED };
     const commits = await listCommits(gitDirectory(app, repository), range);
-    return { commits: commits.reverse().map((commit) => summariseCommit(context, commit)) };
+    return { commits: summariseCommits(context, commits.reverse()) };
   },
 });
 

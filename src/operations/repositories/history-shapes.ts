@@ -1,9 +1,7 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
 import { can } from "../../forge/access.ts";
-import { CHECK_STATES, combinedState, listChecks } from "../../forge/checks.ts";
-import { checksOfPull } from "../../forge/own-checks.ts";
-import type { Pull } from "../../forge/pulls/pulls.ts";
+import { CHECK_STATES, type CheckState, combinedStates } from "../../forge/checks.ts";
 import type { Commit, Person } from "../../git/commits.ts";
 import type { Changes } from "../../git/diff.ts";
 import { Time } from "../fields.ts";
@@ -13,12 +11,13 @@ import type { RepositoryContext } from "../operation.ts";
 export const ChecksState = v.nullable(v.picklist(CHECK_STATES));
 export type ChecksState = v.InferOutput<typeof ChecksState>;
 
-/** Of a commit, or of a pull request. */
-export function checksState({ app, actor, repository }: RepositoryContext, subject: string | Pull): ChecksState {
-  if (!can(app.db, actor, repository, "check:read")) return null;
-  const checks =
-    typeof subject === "string" ? listChecks(app.db, repository.id, subject) : checksOfPull(app.db, subject);
-  return combinedState(checks) ?? null;
+/** By commit. Empty for a caller who may not read checks. */
+export function checksOfCommits(
+  { app, actor, repository }: RepositoryContext,
+  commits: { sha: string }[],
+): Map<string, CheckState | undefined> {
+  const shas = commits.map(({ sha }) => sha);
+  return can(app.db, actor, repository, "check:read") ? combinedStates(app.db, repository.id, shas) : new Map();
 }
 
 const Signature = v.object({ name: v.string(), email: v.string(), date: Time });
@@ -39,10 +38,13 @@ export function utcTime(date: string): string {
   return isoTime(Date.parse(date) || 0);
 }
 
-export function summariseCommit(context: RepositoryContext, commit: Commit): CommitSummary {
+export function summariseCommits(context: RepositoryContext, commits: Commit[]): CommitSummary[] {
   const sign = (person: Person): Person => ({ ...person, date: utcTime(person.date) });
-  const checks = checksState(context, commit.sha);
-  return { ...commit, author: sign(commit.author), committer: sign(commit.committer), checks };
+  const states = checksOfCommits(context, commits);
+  return commits.map((commit) => {
+    const checks = states.get(commit.sha) ?? null;
+    return { ...commit, author: sign(commit.author), committer: sign(commit.committer), checks };
+  });
 }
 
 export const CHANGES_FIELDS = {

@@ -2,21 +2,23 @@
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { REFS } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import * as commits from "../../git/commits.ts";
 import * as diff from "../../git/diff.ts";
 import { BRANCHES, listTips, TAGS } from "../../git/refs.ts";
 import { isTreePath } from "../../git/trees.ts";
-import { Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { countRows, offsetOf, pageFrom } from "../../store/query.ts";
+import { Moment, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import {
   CHANGES_FIELDS,
   ChecksState,
   CommitSummary,
-  checksState,
+  checksOfCommits,
   summariseChanges,
-  summariseCommit,
+  summariseCommits,
   utcTime,
 } from "./history-shapes.ts";
 
@@ -31,16 +33,17 @@ export const listRefs = repositoryOperation({
     refs: v.array(
       v.object({ name: v.string(), sha: v.string(), date: Time, subject: v.string(), checks: ChecksState }),
     ),
-    next: Next,
+    ...PAGE_INFO,
   }),
-  read: async (context, { kind, cursor = 0, limit }) => {
-    const directory = gitDirectory(context.app, context.repository);
-    const found = await listTips(directory, kind === "branch" ? BRANCHES : TAGS, cursor, limit + 1);
-    const [tips, next] = toPage(found, limit, () => cursor + limit);
-    return {
-      refs: tips.map((tip) => ({ ...tip, date: utcTime(tip.date), checks: checksState(context, tip.sha) })),
-      next,
-    };
+  read: async (context, { kind, ...request }) => {
+    const { app, repository } = context;
+    const prefix = kind === "branch" ? BRANCHES : TAGS;
+    const found = await listTips(gitDirectory(app, repository), prefix, offsetOf(request), request.limit + 1);
+    const total = request.page && countRows(app.db, REFS, { repositoryId: repository.id, prefix });
+    const { rows, ...info } = pageFrom(found, request, total);
+    const states = checksOfCommits(context, rows);
+    const refs = rows.map((tip) => ({ ...tip, date: utcTime(tip.date), checks: states.get(tip.sha) ?? null }));
+    return { refs, ...info };
   },
 });
 
@@ -51,15 +54,22 @@ export const listCommits = repositoryOperation({
   input: v.object({
     ref: omittable(v.string()),
     path: omittable(v.pipe(v.string(), v.check(isTreePath, "must be a path inside the repository"))),
+    since: omittable(Moment),
+    until: omittable(Moment),
+    author: omittable(v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be a name or a mail address"))),
     ...PAGE_FIELDS,
   }),
-  output: v.object({ commits: v.array(CommitSummary), next: Next }),
-  read: async (context, { ref = context.repository.defaultBranch, path, cursor = 0, limit }) => {
+  output: v.object({ commits: v.array(CommitSummary), ...PAGE_INFO }),
+  read: async (context, { ref = context.repository.defaultBranch, ...input }) => {
     const { app, repository } = context;
-    const range = { from: await requireCommit(app, repository, ref), path, skip: cursor, limit: limit + 1 };
-    const found = await commits.listCommits(gitDirectory(app, repository), range);
-    const [listed, next] = toPage(found, limit, () => cursor + limit);
-    return { commits: listed.map((commit) => summariseCommit(context, commit)), next };
+    const directory = gitDirectory(app, repository);
+    const filter = { ...input, from: await requireCommit(app, repository, ref) };
+    const [found, total] = await Promise.all([
+      commits.listCommits(directory, { ...filter, skip: offsetOf(input), limit: input.limit + 1 }),
+      input.page && commits.countCommits(directory, filter),
+    ]);
+    const { rows, ...info } = pageFrom(found, input, total);
+    return { commits: summariseCommits(context, rows), ...info };
   },
 });
 
@@ -71,8 +81,9 @@ export const showCommit = repositoryOperation({
   output: v.object({ commit: CommitSummary }),
   read: async (context, { ref }) => {
     const { app, repository } = context;
-    const commit = await commits.readCommit(gitDirectory(app, repository), await requireCommit(app, repository, ref));
-    return { commit: summariseCommit(context, commit ?? refuse("not_found", `There is no commit ${quote(ref)}.`)) };
+    const range = { from: await requireCommit(app, repository, ref), limit: 1 };
+    const [commit] = summariseCommits(context, await commits.listCommits(gitDirectory(app, repository), range));
+    return { commit: commit ?? refuse("not_found", `There is no commit ${quote(ref)}.`) };
   },
 });
 
@@ -99,7 +110,7 @@ export const compareCommits = repositoryOperation({
       commits.countDivergence(directory, base, head),
       commits.listCommits(directory, { from: head, not: [base], limit: MOST_COMPARED_COMMITS }),
     ]);
-    const summaries = listed.map((commit) => summariseCommit(context, commit));
+    const summaries = summariseCommits(context, listed);
     return { base, head, merge_base: mergeBase ?? null, ...divergence, commits: summaries };
   },
 });

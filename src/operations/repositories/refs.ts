@@ -6,18 +6,20 @@ import { refuse } from "../../common/refusal.ts";
 import type { PrepareContext } from "../../forge/change-context.ts";
 import { prepareRefMove } from "../../forge/move-ref.ts";
 import { personFor } from "../../forge/pulls/comparison.ts";
-import { knownRefs, knownSha } from "../../forge/refs.ts";
+import { knownSha, REFS, type RefPointer } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { BRANCHES, branchOf, isAncestor, isRefName, NO_COMMIT, tagOf } from "../../git/refs.ts";
 import { readTag, typeOfObject, writeTag } from "../../git/write-objects.ts";
 import type { PreparedChange } from "../../store/changes.ts";
+import { selectAll } from "../../store/query.ts";
 import { Name, Nothing } from "../fields.ts";
 import { Body, Sha } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
 const Ref = v.pipe(v.string(), v.regex(/^refs\/(heads|tags)\/./, "must start with refs/heads/ or refs/tags/"));
 const TagObject = v.object({ sha: Sha, tag: v.string(), object: Sha, type: v.string(), message: v.string() });
+export type TagObject = v.InferOutput<typeof TagObject>;
 
 function currentSha({ app, repository }: RepositoryContext, ref: string): string {
   return knownSha(app.db, repository, ref) ?? refuse("not_found", `${repository.fullName} has no ${ref}.`);
@@ -49,8 +51,8 @@ export const matchRefs = repositoryOperation({
   input: v.object({ prefix: v.optional(v.string(), "") }),
   output: v.object({ refs: v.array(v.object({ ref: v.string(), sha: v.string() })) }),
   read: ({ app, repository }, { prefix }) => {
-    const matches = [...knownRefs(app.db, repository)].filter(([ref]) => ref.startsWith(prefix));
-    return { refs: matches.map(([ref, sha]) => ({ ref, sha })) };
+    const refs: RefPointer[] = selectAll(app.db, REFS, { repositoryId: repository.id, prefix }, { direction: "asc" });
+    return { refs };
   },
 });
 

@@ -1,14 +1,18 @@
 import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
-import { YesOrNo } from "../../common/fields.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { deleteRepository as deleteWithRuns } from "../../engine/delete-repository.ts";
-import { authorise, can } from "../../forge/access.ts";
+import { latestRuns } from "../../engine/records/runs.ts";
+import { authorise } from "../../forge/access.ts";
 import { prepareFork } from "../../forge/forks.ts";
+import { pageOfRepositories, readableRepositories } from "../../forge/readable.ts";
 import * as refs from "../../forge/refs.ts";
 import * as repositories from "../../forge/repositories.ts";
-import { Next, Nothing, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
+import { Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
 import { openOperation, repositoryOperation, userOperation } from "../operation.ts";
+import { RunSummary, summariseRun } from "../runs/shapes.ts";
+import type { CallerContext } from "../steps.ts";
 import {
   currently,
   Description,
@@ -17,22 +21,39 @@ import {
   RepositoryName,
   RepositorySummary,
   summarise,
+  summariseRepositories,
 } from "./repository-shapes.ts";
 
 export const listRepositories = openOperation({
   route: "GET /api/repos",
   summary: "List the repositories that the caller can see, most recently pushed first",
-  input: v.object({ owner: omittable(v.string()), ...PAGE_FIELDS }),
-  output: v.object({ repositories: v.array(RepositorySummary), next: Next }),
-  read: ({ app, actor }, { owner, cursor = 0, limit }) => {
-    const visible = Iterator.from(repositories.allRepositories(app.db))
-      .filter((repository) => !owner || repository.owner.toLowerCase() === owner.toLowerCase())
-      .filter((repository) => can(app.db, actor, repository, "repository:see"));
-    const found = [...visible.drop(cursor).take(limit + 1)];
-    const [page, next] = toPage(found, limit, () => cursor + limit);
-    return { repositories: page.map((repository) => summarise(app, actor, repository)), next };
+  input: v.object({
+    owner: omittable(v.string()),
+    runs: omittable(v.pipe(Positive, v.maxValue(20), v.description("How many of each one's latest runs to add."))),
+    ...PAGE_FIELDS,
+  }),
+  output: v.object({
+    repositories: v.array(v.object({ ...RepositorySummary.entries, runs: v.optional(v.array(RunSummary)) })),
+    ...PAGE_INFO,
+  }),
+  read: (context, input) => {
+    const { rows, ...info } = pageOfRepositories(context.app.db, context.actor, input);
+    const runs = input.runs ? latestRunsOf(context, rows, input.runs) : [];
+    const summaries = summariseRepositories(context.app, context.actor, rows);
+    return { repositories: summaries.map((summary, index) => ({ ...summary, runs: runs[index] })), ...info };
   },
 });
+
+function latestRunsOf({ app, actor }: CallerContext, listed: repositories.Repository[], limit: number): RunSummary[][] {
+  const readable = readableRepositories(
+    app.db,
+    actor,
+    "workflow:read",
+    listed.map(({ id }) => id),
+  );
+  const runs = latestRuns(app.db, [...readable.keys()], limit);
+  return listed.map((repository) => (runs.get(repository.id) ?? []).map((run) => summariseRun(app, repository, run)));
+}
 
 export const createRepository = userOperation({
   route: "POST /api/repos",

@@ -2,8 +2,8 @@ import * as v from "valibot";
 import type { Actor } from "../../accounts/actor.ts";
 import { YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
-import { can } from "../../forge/access.ts";
-import { type Repository, repositoryById, requireRepository } from "../../forge/repositories.ts";
+import { readableRepositories } from "../../forge/readable.ts";
+import { type Repository, requireRepository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { omittable, Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
@@ -35,8 +35,17 @@ export type RepositorySummary = v.InferOutput<typeof RepositorySummary>;
 
 export const OneRepository = v.object({ repository: RepositorySummary });
 
+export function summariseRepositories(app: App, actor: Actor, repositories: Repository[]): RepositorySummary[] {
+  const parentIds = repositories.flatMap(({ forkOfId }) => forkOfId ?? []);
+  const parents = readableRepositories(app.db, actor, "repository:see", parentIds);
+  return repositories.map((repository) => describe(app, repository, parents.get(repository.forkOfId ?? 0)));
+}
+
 export function summarise(app: App, actor: Actor, repository: Repository): RepositorySummary {
-  const parent = repositoryById(app.db, repository.forkOfId ?? 0);
+  return summariseRepositories(app, actor, [repository])[0] as RepositorySummary;
+}
+
+function describe(app: App, repository: Repository, parent?: Repository): RepositorySummary {
   const sshOrigin = sshOriginOf(app);
   return {
     owner: repository.owner,
@@ -45,7 +54,7 @@ export function summarise(app: App, actor: Actor, repository: Repository): Repos
     private: repository.isPrivate === 1,
     archived: repository.isArchived === 1,
     mirror: repository.isMirror === 1,
-    fork_of: parent && can(app.db, actor, parent, "repository:see") ? parent.fullName : null,
+    fork_of: parent?.fullName ?? null,
     default_branch: repository.defaultBranch,
     url: `${app.url}/${repository.fullName}`,
     ssh_url: sshOrigin ? `${sshOrigin}/${repository.fullName}.git` : null,

@@ -15,30 +15,35 @@ import { listAnnotations } from "../../results/annotations.ts";
 import { logSpans } from "../../results/log-reader.ts";
 import { listMetadata } from "../../results/metadata.ts";
 import { listSteps } from "../../results/steps.ts";
-import { Next, omittable, PAGE_FIELDS, Time, toPage } from "../fields.ts";
+import { omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
-import { JobSummary, RunSummary, StepSummary, summariseJob, summariseRun, summariseStep } from "./shapes.ts";
+import {
+  JobSummary,
+  RUN_FILTER_FIELDS,
+  RunSummary,
+  StepSummary,
+  summariseJob,
+  summariseRun,
+  summariseStep,
+} from "./shapes.ts";
 
 export const listRuns = repositoryOperation({
   route: "GET /api/repos/workflow-runs",
   summary: "List a repository's runs, newest first",
   ability: "workflow:read",
   input: v.object({
-    sha: omittable(v.string()),
-    branch: omittable(v.string()),
+    ...RUN_FILTER_FIELDS,
     state: omittable(v.picklist(RUN_STATES)),
-    event: omittable(v.string()),
-    actor: omittable(v.string()),
     workflow: omittable(v.string()),
     pull: omittable(Positive),
     ...PAGE_FIELDS,
   }),
-  output: v.object({ runs: v.array(RunSummary), next: Next }),
-  read: ({ app, repository }, { workflow, pull: pullNumber, cursor, limit, ...filter }) => {
+  output: v.object({ runs: v.array(RunSummary), ...PAGE_INFO }),
+  read: ({ app, repository }, { workflow, pull: pullNumber, ...input }) => {
     const workflowId = workflow === undefined ? undefined : findWorkflow(app.db, repository, workflow).id;
-    const found = runs.listRuns(app.db, repository.id, { ...filter, workflowId, pullNumber }, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, ({ number }) => number);
-    return { runs: page.map((run) => summariseRun(app, repository, run)), next };
+    const filter = { ...input, repositoryId: repository.id, workflowId, pullNumber };
+    const { rows, ...info } = runs.pageOfRuns(app.db, filter, input);
+    return { runs: rows.map((run) => summariseRun(app, repository, run)), ...info };
   },
 });
 

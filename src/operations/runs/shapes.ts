@@ -11,7 +11,14 @@ import { JOB_STATES, RUN_STATES, STEP_STATES } from "../../protocol/states.ts";
 import type { StepRow } from "../../results/steps.ts";
 import type { App } from "../../store/app.ts";
 import { toText } from "../../workflow/expressions/values.ts";
-import { Time } from "../fields.ts";
+import { omittable, Time } from "../fields.ts";
+
+export const RUN_FILTER_FIELDS = {
+  sha: omittable(v.string()),
+  branch: omittable(v.string()),
+  event: omittable(v.string()),
+  actor: omittable(v.string()),
+};
 
 const TIMES = { started_at: v.nullable(Time), finished_at: v.nullable(Time) };
 

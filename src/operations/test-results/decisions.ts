@@ -31,10 +31,10 @@ export const setTestState = repositoryOperation({
     review_on: omittable(CalendarDate),
   }),
   output: v.object({ test: TestSummary }),
-  prepare: testSummariser,
+  prepare: (context) => testSummariser(context),
   commit: ({ app, repository, sender }, { test: id, state, reason, review_on: reviewOn }, summarise) => {
     tests.setTestState(app, tests.findTest(app.db, repository.id, id), { state, reason, reviewOn, by: sender.name });
-    return { test: summarise(id) };
+    return { test: summarise(tests.findTest(app.db, repository.id, id)) };
   },
 });
 

@@ -48,8 +48,8 @@ export const showSuiteTrends = repositoryOperation({
   read: async (context, { suite, branch = totals.ALL_BRANCHES }) => {
     const { app, repository } = context;
     const { id } = findSuite(app.db, repository.id, suite);
-    const summarise = await shapes.testSummariser(context);
     const { slowest, leastReliable, ...counts } = totals.rankTests(app.db, id, branch, RANKED);
+    const summarise = await shapes.testSummariser(context, [...slowest, ...leastReliable]);
     const days = totals.dailyTrend(app.db, id, branch, app.now() - totals.COUNTED_DAYS * DAY);
     const ranked = ({ testId, executions, failures, retried, microseconds }: totals.Totals): Ranked => {
       return { test: summarise(testId), executions, failures, retried, total_ms: microseconds / 1000 };
@@ -117,8 +117,8 @@ export const showTestResults = repositoryOperation({
     const nothing = { runs: [], failures: [], more_failures: false, base, made_flaky: none, already_flaky: none };
     if (runs.length === 0) return nothing;
 
-    const summarise = await shapes.testSummariser(context);
     const failures = standingFailures(app.db, runs, MOST_LISTED + 1);
+    const summarise = await shapes.testSummariser(context, failures);
     const results = {
       ...nothing,
       runs: runs.map(shapes.summariseTestRun),

@@ -3,9 +3,9 @@ import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { executionsOfRun, historyOf } from "../../test-results/executions.ts";
 import { RESULTS } from "../../test-results/formats/cases.ts";
-import { findTestRun, listTestRuns } from "../../test-results/runs.ts";
+import { findTestRun, latestTestRuns, listTestRuns, pageOfTestRuns } from "../../test-results/runs.ts";
 import * as tests from "../../test-results/tests.ts";
-import { Name, Next, omittable, PAGE_FIELDS, toPage } from "../fields.ts";
+import { Name, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import {
   ExecutionSummary,
@@ -43,41 +43,39 @@ const Listing = v.object({
   runs: v.optional(v.array(TestRunSummary)),
   executions: v.optional(v.array(ExecutionSummary)),
   states: v.optional(v.array(TestSummary)),
-  next: Next,
+  ...PAGE_INFO,
 });
 type Listing = v.InferOutput<typeof Listing>;
 
 const VIEWS: Record<Query["view"], (context: RepositoryContext, query: Query) => Listing | Promise<Listing>> = {
   suites({ app: { db }, repository }, { branch }) {
+    const latest = latestTestRuns(db, repository.id, branch);
     const suites = tests.listSuites(db, repository.id).map(({ id, name }) => {
-      const [last] = listTestRuns(db, repository.id, { suiteId: id, branch }, 1);
+      const last = latest.get(id);
       return { name, last_run: last ? summariseTestRun(last) : null };
     });
     return { suites, next: null };
   },
 
-  runs({ app, repository }, { suiteId, branch, sha, limit, cursor }) {
-    const found = listTestRuns(app.db, repository.id, { suiteId, branch, sha }, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, ({ id }) => id);
-    return { runs: page.map(summariseTestRun), next };
+  runs({ app, repository }, { suiteId, branch, sha, ...request }) {
+    const { rows, ...info } = pageOfTestRuns(app.db, repository.id, { suiteId, branch, sha }, request);
+    return { runs: rows.map(summariseTestRun), ...info };
   },
 
   async executions(context, query) {
     const { db } = context.app;
-    const { test, stacks, limit, cursor = 0 } = query;
-    const found = test
-      ? historyOf(db, tests.findTest(db, context.repository.id, test), query, limit + 1, cursor)
-      : executionsOfRun(db, chosenRunId(context, query), query, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, () => cursor + limit);
-    const summarise = await testSummariser(context);
-    const executions = page.map((each) => summariseExecution(each, summarise(each.testId)));
-    return { executions: stacks ? executions : executions.map((each) => ({ ...each, stack: undefined })), next };
+    const { test, stacks } = query;
+    const { rows, ...info } = test
+      ? historyOf(db, tests.findTest(db, context.repository.id, test), query, query)
+      : executionsOfRun(db, chosenRunId(context, query), query, query);
+    const summarise = await testSummariser(context, rows);
+    const executions = rows.map((each) => summariseExecution(each, summarise(each.testId)));
+    return { executions: stacks ? executions : executions.map((each) => ({ ...each, stack: undefined })), ...info };
   },
 
-  async states(context, { suiteId, state, q, limit, cursor }) {
-    const found = tests.listTests(context.app.db, context.repository.id, { suiteId, state, q }, limit + 1, cursor);
-    const [page, next] = toPage(found, limit, ({ id }) => id);
-    return { states: page.map(await testSummariser(context)), next };
+  async states(context, { suiteId, state, q, ...request }) {
+    const { rows, ...info } = tests.pageOfTests(context.app.db, context.repository.id, { suiteId, state, q }, request);
+    return { states: rows.map(await testSummariser(context)), ...info };
   },
 };
 

@@ -7,7 +7,7 @@ import type { Receipt } from "../../test-results/ingest.ts";
 import { CONDITIONS, type Monitor } from "../../test-results/monitors.ts";
 import { loadOwners } from "../../test-results/owners.ts";
 import { type TestRun, VERDICTS } from "../../test-results/runs.ts";
-import { findTest, isOverdue, TEST_STATES, type Test } from "../../test-results/tests.ts";
+import { isOverdue, TEST_STATES, type Test, testsById } from "../../test-results/tests.ts";
 import { Name, Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
 
@@ -99,10 +99,18 @@ export type TestSummary = v.InferOutput<typeof TestSummary>;
 /** Takes a test or its id. It is made once for a request, since it reads CODEOWNERS. */
 export type TestSummariser = (test: Test | number) => TestSummary;
 
-export async function testSummariser({ app, repository }: RepositoryContext): Promise<TestSummariser> {
+/** It takes a test, or the id of one of those that `mentions` names, which are read at once. */
+export async function testSummariser(
+  { app, repository }: RepositoryContext,
+  mentions: { testId: number }[] = [],
+): Promise<TestSummariser> {
+  const tests = testsById(
+    app.db,
+    mentions.map(({ testId }) => testId),
+  );
   const ownerOf = await loadOwners(app, repository);
   return (given) => {
-    const test = typeof given === "number" ? findTest(app.db, repository.id, given) : given;
+    const test = typeof given === "number" ? (tests.get(given) as Test) : given;
     const { id, suite, scope, name, file, state, reason } = test;
     return {
       id,

@@ -39,7 +39,12 @@ const WorkflowSummary = v.object({
 });
 export type WorkflowSummary = v.InferOutput<typeof WorkflowSummary>;
 
-function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
+function summarise(
+  db: Db,
+  workflow: workflows.WorkflowRow,
+  turnedAway: workflows.TurnedAwayEvent[],
+  environments: string[],
+): WorkflowSummary {
   const { id, path, name, version, isDisabled, scheduledAt } = workflow;
   const { definition, errors = [], warnings = [] } = version ? loadVersion(db, version) : {};
   return {
@@ -58,9 +63,9 @@ function summarise(db: Db, workflow: workflows.WorkflowRow): WorkflowSummary {
       description: input.description ?? "",
       required: input.required ?? false,
       default: toText(input.default),
-      options: input.options ?? (input.type === "environment" ? environmentNames(db, workflow.repositoryId) : []),
+      options: input.options ?? (input.type === "environment" ? environments : []),
     })),
-    turned_away: workflows.listTurnedAway(db, id).map(({ event, ref, sha, reason, createdAt }) => {
+    turned_away: turnedAway.map(({ event, ref, sha, reason, createdAt }) => {
       return { event, ref, sha, reason, created_at: isoTime(createdAt) };
     }),
   };
@@ -72,19 +77,23 @@ function stateOf({ isDisabled, version }: workflows.WorkflowRow, isValid: boolea
   return isValid ? "active" : "broken";
 }
 
-function environmentNames(db: Db, repositoryId: number): string[] {
-  return listEnvironments(db, repositoryId).map(({ name }) => name);
-}
-
 export const listWorkflows = repositoryOperation({
   route: "GET /api/repos/workflows",
   summary: "List a repository's workflows, with their problems and the latest events that they turned away",
   ability: "workflow:read",
   input: Nothing,
   output: v.object({ workflows: v.array(WorkflowSummary) }),
-  read: ({ app: { db }, repository }) => ({
-    workflows: workflows.listWorkflows(db, repository.id).map((workflow) => summarise(db, workflow)),
-  }),
+  read: ({ app: { db }, repository }) => {
+    const all = workflows.listWorkflows(db, repository.id);
+    const turnedAway = workflows.turnedAwayBy(
+      db,
+      all.map(({ id }) => id),
+    );
+    const environments = listEnvironments(db, repository.id).map(({ name }) => name);
+    return {
+      workflows: all.map((workflow) => summarise(db, workflow, turnedAway.get(workflow.id) ?? [], environments)),
+    };
+  },
 });
 
 export const enableWorkflow = repositoryOperation({

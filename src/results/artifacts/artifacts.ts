@@ -6,6 +6,7 @@ import type { App } from "../../store/app.ts";
 import { openBlob, type StoredBlob } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
 import type { Bit, Db } from "../../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import { attemptOfJob, IS_CARRIED, type RunAttempt } from "../attempts.ts";
 
 export const ZIP = "application/zip";
@@ -42,6 +43,7 @@ export function checkArtifactPath(path: string, longest = 255): void {
 }
 
 const IS_SEEN = `runId = $runId AND ${IS_CARRIED} AND (withdrawnIn IS NULL OR withdrawnIn > $attempt)`;
+const IS_LATEST_SEEN = `id IN (SELECT max(id) FROM artifacts WHERE ${IS_SEEN} GROUP BY name)`;
 
 export function artifactNamed(db: Db, place: RunAttempt, name: string): Artifact | undefined {
   const sql = `SELECT * FROM artifacts WHERE ${IS_SEEN} AND name = $name ORDER BY attempt DESC LIMIT 1`;
@@ -63,8 +65,7 @@ export function findArtifact(db: Db, repositoryId: number, id: number): Artifact
 
 /** What the attempt's jobs can download: of each name the latest, newest first. */
 export function artifactsSeenBy(db: Db, place: RunAttempt): Artifact[] {
-  const latest = `SELECT max(id) FROM artifacts WHERE ${IS_SEEN} GROUP BY name`;
-  return db.all(`SELECT * FROM artifacts WHERE id IN (${latest}) ORDER BY id DESC`, place);
+  return db.all(`SELECT * FROM artifacts WHERE ${IS_LATEST_SEEN} ORDER BY id DESC`, place);
 }
 
 /** What the attempt uploaded, and what came with the jobs whose results it kept. */
@@ -74,16 +75,17 @@ export function artifactsOfAttempt(db: Db, place: RunAttempt): Artifact[] {
   return artifactsSeenBy(db, place).filter(({ jobId }) => !replaced.has(jobId));
 }
 
-export type ArtifactSearch = { name?: string; limit: number; before?: number };
+/** With a run's attempt, what that one's jobs can download. */
+export type ArtifactFilter = { repositoryId: number; name?: string } & Partial<RunAttempt>;
 
-export function artifactsOfRepository(db: Db, repositoryId: number, search: ArtifactSearch): Artifact[] {
-  const { name, limit, before = Number.MAX_SAFE_INTEGER } = search;
-  return db.all(
-    `SELECT * FROM artifacts
-     WHERE repositoryId = $repositoryId AND id < $before AND ($name IS NULL OR name = $name)
-     ORDER BY id DESC LIMIT $limit`,
-    { repositoryId, name, limit, before },
-  );
+const ARTIFACTS: ListQuery<Omit<ArtifactFilter, "attempt">> = {
+  select: "SELECT * FROM artifacts",
+  filters: { repositoryId: "repositoryId = $repositoryId", name: "name = $name", runId: IS_LATEST_SEEN },
+  key: "artifacts.id",
+};
+
+export function pageOfArtifacts(db: Db, filter: ArtifactFilter, request: PageRequest): Page<Artifact> {
+  return selectPage(db, ARTIFACTS, filter, request);
 }
 
 /** Whether another attempt has taken the place of the job that uploaded it. Its name is then free again. */

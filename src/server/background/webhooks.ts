@@ -3,13 +3,14 @@
 import type { Sender } from "../../accounts/actor.ts";
 import { issuePath } from "../../common/links.ts";
 import { count } from "../../common/words.ts";
-import { pushPayload } from "../../engine/dispatch/push-details.ts";
+import { describeUpdate } from "../../engine/dispatch/push-details.ts";
 import { isCausedByFork } from "../../engine/records/fork-origin.ts";
 import { jobById } from "../../engine/records/jobs.ts";
 import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
 import { githubEventName, githubIssueEvent } from "../../github/issue-events.ts";
+import { githubPush } from "../../github/pushes.ts";
 import { githubReleaseEvent } from "../../github/releases.ts";
 import { githubUser } from "../../github/users.ts";
 import { enqueue, type WebhookMessage } from "../../notifications/deliveries.ts";
@@ -68,7 +69,7 @@ export function subscribeWebhooks(app: App): void {
     if (update.isQuiet) return undefined;
     const isDeletion = update.after === NO_COMMIT;
     return {
-      payload: sent(update.sender, await pushPayload(app, repository, update)),
+      payload: sent(update.sender, githubPush(url, repository, update, await describeUpdate(app, repository, update))),
       summary: `${update.sender.name} ${isDeletion ? "deleted" : "pushed to"} ${shortName(update.ref)}`,
       url: isDeletion ? home : `${home}/commit/${update.after}`,
     };

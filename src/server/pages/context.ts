@@ -5,7 +5,7 @@ import { SESSION_LIFETIME, sessionUser } from "../../accounts/sessions.ts";
 import { SECOND } from "../../common/time.ts";
 import { authorisedRepository, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
-import type { Operation } from "../../operations/operation.ts";
+import type { Callable } from "../../operations/operation.ts";
 import type { App } from "../../store/app.ts";
 import type { HttpContext } from "../http/context.ts";
 
@@ -17,9 +17,9 @@ type Visitor = {
   /** What follows a `/*` at the end of the page's path, decoded. */
   rest: string;
   /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, complete the input. */
-  call: <Output, Input>(operation: Operation<Output, Input>, input?: NoInfer<Partial<Input>>) => Promise<Output>;
+  call: <Output, Input>(operation: Callable<Output, Input>, input?: NoInfer<Partial<Input>>) => Promise<Output>;
   /** The same with a form's fields or the query, which only the operation's own checks know anything of. */
-  forward: <Output>(operation: Operation<Output>, sent: object) => Promise<Output>;
+  forward: <Output>(operation: Callable<Output>, sent: object) => Promise<Output>;
 };
 
 /** One request from a browser. */
@@ -31,7 +31,7 @@ export function resolveVisitor(context: HttpContext): Visitor {
   const cookie = cookieOf(context, COOKIE);
   const user = cookie ? sessionUser(app, cookie) : undefined;
   const actor: Actor = user ? { kind: "user", user } : ANONYMOUS;
-  const forward = <Output>(operation: Operation<Output>, sent?: object): Promise<Output> => {
+  const forward = <Output>(operation: Callable<Output>, sent?: object): Promise<Output> => {
     return operation.forward(app, actor, { ...sent, ...params });
   };
   return { actor, session: user && cookie ? cookie : undefined, rest, call: forward, forward };

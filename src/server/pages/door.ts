@@ -39,7 +39,7 @@ async function show<Context extends PageContext>(
   context: Context,
 ): Promise<Response> {
   const isFollowing = context.request.headers.get("accept") === "text/event-stream";
-  if (topics && isFollowing) return changeStream(context, topics(context));
+  if (topics && isFollowing) return changeStream(context, await topics(context));
   return respond(context, await render(context));
 }
 

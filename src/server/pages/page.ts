@@ -14,7 +14,7 @@ export type PageDefinition<Context> = {
   /** For a page whose forms take files. */
   largestFormBytes?: number;
   /** What the page follows, if it is shown as live. */
-  topics?: (context: Context) => Topic[];
+  topics?: (context: Context) => Topic[] | Promise<Topic[]>;
 };
 
 type RepositoryPage = PageDefinition<RepositoryPageContext> & { ability: RepositoryAbility };

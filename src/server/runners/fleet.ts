@@ -7,7 +7,7 @@ import { SECOND } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import { awaitClaim } from "../../engine/claims/claims.ts";
 import { takeBack } from "../../engine/claims/take-back.ts";
-import { recordDraining, recordLeft, recordReturn, workloadOf } from "../../fleet/lifecycle.ts";
+import { heldJobs, recordDraining, recordLeft, recordReturn } from "../../fleet/lifecycle.ts";
 import { chooseQueue } from "../../fleet/queues.ts";
 import { enrol, useRegistrationToken } from "../../fleet/registration.ts";
 import { authenticateRunner, type Runner, recordProfile, recordSeen, runnerById } from "../../fleet/runners.ts";
@@ -45,7 +45,7 @@ export const RUNNER_ROUTES: ProtocolRoute<Runner>[] = [
   protocolRoute("leave", Leave, ({ app }, runner, { stage, hand_back }) => {
     if (stage === "gone") recordLeft(app, runner);
     else recordDraining(app, runner);
-    const returned = workloadOf(app.db, runner).held.filter(({ id }) => hand_back.includes(id));
+    const returned = heldJobs(app.db, runner).filter(({ id }) => hand_back.includes(id));
     takeBack(app, returned);
   }),
 ];

@@ -1,6 +1,7 @@
 import { refuse } from "../../../common/refusal.ts";
 import type { DetailedPull } from "../../../forge/issues/details.ts";
 import { findPull } from "../../../forge/pulls/pulls.ts";
+import { githubCommit } from "../../../github/commits.ts";
 import { type GitHubPull, githubPull } from "../../../github/pulls.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
@@ -8,8 +9,8 @@ import { RECORD } from "../../../operations/records.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
 import { conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
 import { numberOf } from "../issues/issues.ts";
-import { paged, pageOf, pageResponse } from "../pagination.ts";
-import { changedFiles, commitPayload, diffResponse, filePayload, refOf, wantsDiff } from "../repositories/commits.ts";
+import { pageOf, pageResponse, wholeListResponse } from "../pagination.ts";
+import { diffResponse, filesResponse, refOf, wantsDiff } from "../repositories/commits.ts";
 
 type Pull = OutputOf<typeof pulls.showPull>["pull"];
 
@@ -41,11 +42,11 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "GET /pulls/{number}/files": async (context) => {
     const { fork_point, head_sha } = await pullOf(context);
-    return paged(context, await changedFiles(context, fork_point, head_sha), (file) => filePayload(context, file));
+    return filesResponse(context, fork_point, head_sha);
   },
   "GET /pulls/{number}/commits": async (context) => {
     const { commits } = await context.call(pulls.listPullCommits, numberOf(context));
-    return paged(context, commits, (commit) => commitPayload(context, commit));
+    return wholeListResponse(context, commits, (commit) => githubCommit(context.app.url, context.repository, commit));
   },
   "GET /pulls/{number}/merge": async (context) => {
     const { number, merged_at } = await pullOf(context);

@@ -1,11 +1,11 @@
-import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { oneOf } from "../../../common/words.ts";
 import { type CheckState, OUTSIDE } from "../../../forge/checks.ts";
-import { apiUrl } from "../../../github/repositories.ts";
-import { type CheckSummary, listChecks, reportCheck } from "../../../operations/pulls/checks.ts";
-import { created, type Endpoint, type Endpoints, type GitHubContext } from "../context.ts";
-import { paged } from "../pagination.ts";
+import { githubCombinedStatus, githubStatus } from "../../../github/checks.ts";
+import { queryStatuses } from "../../../operations/pulls/check-queries.ts";
+import { reportCheck } from "../../../operations/pulls/checks.ts";
+import { created, type Endpoint, type Endpoints } from "../context.ts";
+import { wholeListResponse } from "../pagination.ts";
 import { refOf } from "../repositories/commits.ts";
 
 // "error" and "failure" both mean that the commit did not pass.
@@ -16,8 +16,10 @@ const STATES = new Map<unknown, CheckState>([
   ["error", "failed"],
 ]);
 
-const listStatuses: Endpoint = async (context) =>
-  paged(context, (await statusesOf(context)).statuses.reverse(), statusPayload);
+const listStatuses: Endpoint = async (context) => {
+  const { statuses } = await context.call(queryStatuses, { ref: refOf(context) });
+  return wholeListResponse(context, statuses.reverse(), githubStatus);
+};
 
 export const STATUS_ENDPOINTS: Endpoints = {
   "POST /statuses/{sha}": async ({ forward, path, body }) => {
@@ -32,39 +34,12 @@ export const STATUS_ENDPOINTS: Endpoints = {
       description,
       url,
     });
-    return created(statusPayload(check));
+    return created(githubStatus(check));
   },
   "GET /statuses/{ref*}": listStatuses,
   "GET /commits/{ref*}/statuses": listStatuses,
   "GET /commits/{ref*}/status": async (context) => {
-    const { sha, statuses } = await statusesOf(context);
-    const states = statuses.map(stateOf);
-    return {
-      sha,
-      state: ["failure", "pending", "success"].find((state) => states.includes(state)) ?? "pending",
-      total_count: statuses.length,
-      statuses: statuses.map(statusPayload),
-      url: apiUrl(context.app.url, context.repository, `commits/${sha}/status`),
-    };
+    const { sha, statuses } = await context.call(queryStatuses, { ref: refOf(context) });
+    return githubCombinedStatus(context.app.url, context.repository, sha, statuses);
   },
 };
-
-async function statusesOf(context: GitHubContext): Promise<{ sha: string; statuses: CheckSummary[] }> {
-  const { sha, checks } = await context.call(listChecks, { sha: refOf(context) });
-  const posted = checks.filter(({ origin }) => origin === OUTSIDE.status);
-  // Two pull requests at the commit each have their own, and GitHub's clients expect one for a context.
-  const latest = new Map(
-    posted.toSorted((a, b) => a.updated_at.localeCompare(b.updated_at)).map((one) => [one.name, one]),
-  );
-  return { sha, statuses: posted.filter((status) => latest.get(status.name) === status) };
-}
-
-function stateOf({ state }: CheckSummary): string {
-  if (state === "queued" || state === "running") return "pending";
-  return state === "succeeded" || state === "skipped" ? "success" : "failure";
-}
-
-function statusPayload(check: CheckSummary): JsonObject {
-  const { id, name, description, url, updated_at } = check;
-  return { id, context: name, state: stateOf(check), description, target_url: url, created_at: updated_at, updated_at };
-}

@@ -1,18 +1,13 @@
 import type { JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { isProtected } from "../../../forge/protection.ts";
-import { gitDirectory } from "../../../forge/repositories.ts";
-import { BRANCHES, shortName, tagOf } from "../../../git/refs.ts";
-import { typeOfObject } from "../../../git/write-objects.ts";
-import { apiUrl } from "../../../github/repositories.ts";
-import type { OutputOf } from "../../../operations/operation.ts";
+import { BRANCHES } from "../../../git/refs.ts";
+import { githubCommit } from "../../../github/commits.ts";
+import { githubBranch, githubRef, githubTag, githubTagObject } from "../../../github/refs.ts";
 import { listRefs, showCommit } from "../../../operations/repositories/history.ts";
+import { type DescribedRef, queryRefs } from "../../../operations/repositories/ref-queries.ts";
 import * as refs from "../../../operations/repositories/refs.ts";
 import { conflictAs, created, type Endpoint, type Endpoints, type GitHubContext } from "../context.ts";
-import { everyItem, paged } from "../pagination.ts";
-import { commitPayload } from "./commits.ts";
-
-type Pointer = { ref: string; sha: string };
+import { pageOf, pageResponse } from "../pagination.ts";
 
 export const REF_ENDPOINTS: Endpoints = {
   "GET /git/ref/{ref*}": (context) => showRef(context, fullRef(context)),
@@ -20,8 +15,8 @@ export const REF_ENDPOINTS: Endpoints = {
   "GET /git/refs": listMatching,
   // The older form, which gives the one ref if it exists and otherwise those that start with it.
   "GET /git/refs/{ref*}": async (context) => {
-    const { refs: found } = await context.call(refs.matchRefs, { prefix: fullRef(context) });
-    const isListing = found.length > 0 && !found.some(({ ref }) => ref === fullRef(context));
+    const [first] = (await context.call(queryRefs, { prefix: fullRef(context), limit: 1 })).rows;
+    const isListing = first !== undefined && first.ref !== fullRef(context);
     return isListing ? listMatching(context) : showRef(context, fullRef(context));
   },
   "POST /git/refs": async (context) => {
@@ -37,27 +32,28 @@ export const REF_ENDPOINTS: Endpoints = {
     return undefined;
   },
 
-  "POST /git/tags": async (context) =>
-    created(tagPayload(context, await context.forward(refs.createTagObject, context.body))),
-  "GET /git/tags/{sha}": async (context) =>
-    tagPayload(context, await context.forward(refs.showTagObject, context.path)),
+  "POST /git/tags": async ({ app, repository, forward, body }) => {
+    return created(githubTagObject(app.url, repository, (await forward(refs.createTagObject, body)).tag_object));
+  },
+  "GET /git/tags/{sha}": async ({ app, repository, call, path: { sha = "" } }) => {
+    return githubTagObject(app.url, repository, (await call(refs.showTagObject, { sha })).tag_object);
+  },
 
-  "GET /tags": (context) => {
-    return paged(context, everyItem(context, listRefs, "refs", { kind: "tag" }), ({ name, sha }) => ({
-      name,
-      commit: { sha, url: apiUrl(context.app.url, context.repository, `commits/${sha}`) },
-      tarball_url: apiUrl(context.app.url, context.repository, `tarball/refs/tags/${name}`),
-      zipball_url: apiUrl(context.app.url, context.repository, `zipball/refs/tags/${name}`),
-    }));
+  "GET /tags": async (context) => {
+    const found = await context.call(listRefs, { kind: "tag", ...pageOf(context) });
+    const tags = found.refs.map((tag) => githubTag(context.app.url, context.repository, tag));
+    return pageResponse(context, found, tags);
   },
   "GET /branches": async (context) => {
-    return paged(context, (await context.call(refs.matchRefs, { prefix: BRANCHES })).refs, ({ ref, sha }) => {
-      return branchPayload(context, ref, { sha, url: apiUrl(context.app.url, context.repository, `commits/${sha}`) });
-    });
+    const found = await context.call(queryRefs, { prefix: BRANCHES, ...pageOf(context) });
+    const branches = found.rows.map((branch) => githubBranch(context.app.url, context.repository, branch));
+    return pageResponse(context, found, branches);
   },
   "GET /branches/{branch*}": async (context) => {
-    const ref = BRANCHES + context.path.branch;
-    return branchPayload(context, ref, commitPayload(context, (await context.call(showCommit, { ref })).commit));
+    const { app, repository, call, path } = context;
+    const branch = await requireRef(context, BRANCHES + path.branch);
+    const { commit } = await call(showCommit, { ref: branch.sha });
+    return githubBranch(app.url, repository, branch, githubCommit(app.url, repository, commit));
   },
 };
 
@@ -66,31 +62,16 @@ function fullRef({ path }: GitHubContext): string {
 }
 
 async function listMatching(context: GitHubContext): ReturnType<Endpoint> {
-  const { refs: found } = await context.call(refs.matchRefs, { prefix: fullRef(context) });
-  return paged(context, found, (pointer) => refPayload(context, pointer));
+  const found = await context.call(queryRefs, { prefix: fullRef(context), ...pageOf(context) });
+  const presented = found.rows.map((ref) => githubRef(context.app.url, context.repository, ref));
+  return pageResponse(context, found, presented);
 }
 
-async function showRef(context: GitHubContext, wanted: string): Promise<JsonObject> {
-  const pointer = (await context.call(refs.matchRefs, { prefix: wanted })).refs.find(({ ref }) => ref === wanted);
-  return refPayload(context, pointer ?? refuse("not_found", `${context.repository.fullName} has no ${wanted}.`));
+async function requireRef({ call, repository }: GitHubContext, ref: string): Promise<DescribedRef> {
+  const [found] = (await call(queryRefs, { ref })).rows;
+  return found ?? refuse("not_found", `${repository.fullName} has no ${ref}.`);
 }
 
-async function refPayload(context: GitHubContext, { ref, sha }: Pointer): Promise<JsonObject> {
-  const { app, repository } = context;
-  const type = tagOf(ref) ? await typeOfObject(gitDirectory(app, repository), sha) : "commit";
-  return { ref, url: apiUrl(app.url, repository, `git/${ref}`), object: objectPayload(context, type, sha) };
-}
-
-function tagPayload(context: GitHubContext, { tag_object }: OutputOf<typeof refs.showTagObject>): JsonObject {
-  const { sha, tag, message, type, object } = tag_object;
-  const url = apiUrl(context.app.url, context.repository, `git/tags/${sha}`);
-  return { sha, tag, message, url, object: objectPayload(context, type, object) };
-}
-
-function objectPayload({ app, repository }: GitHubContext, type: string | undefined, sha: string): JsonObject {
-  return { type, sha, url: apiUrl(app.url, repository, `git/${type}s/${sha}`) };
-}
-
-function branchPayload({ app, repository }: GitHubContext, ref: string, commit: JsonObject): JsonObject {
-  return { name: shortName(ref), commit, protected: isProtected(app.db, repository.id, ref) };
+async function showRef(context: GitHubContext, ref: string): Promise<JsonObject> {
+  return githubRef(context.app.url, context.repository, await requireRef(context, ref));
 }

@@ -4,10 +4,10 @@ import type { VNode } from "preact";
 import { ContentsPage } from "../../../../views/repositories/contents.tsx";
 import { EmptyRepositoryPage } from "../../../../views/repositories/empty.tsx";
 import { refuse } from "../../../common/refusal.ts";
-import { findRef } from "../../../forge/refs.ts";
-import { splitRefAndPath } from "../../../forge/revisions.ts";
+import { BRANCHES } from "../../../git/refs.ts";
 import { downloadArchive, downloadFile, showContents } from "../../../operations/repositories/contents.ts";
 import { listCommits, listRefs } from "../../../operations/repositories/history.ts";
+import { queryRefAndPath, queryRefs } from "../../../operations/repositories/ref-queries.ts";
 import { showRepository } from "../../../operations/repositories/repositories.ts";
 import { downloadResponse } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
@@ -15,13 +15,17 @@ import { type Page, repositoryPage } from "../page.ts";
 
 const README_NAMES = [/^readme\.(md|markdown)$/i, /^readme(\.(txt|rst|adoc))?$/i];
 
-export function placeOf({ app, repository, rest }: RepositoryPageContext): { ref: string; path: string } {
-  return splitRefAndPath(app.db, repository, rest);
+export function refAndPathOf({ call, rest }: RepositoryPageContext): Promise<{ ref: string; path: string }> {
+  return call(queryRefAndPath, { text: rest });
+}
+
+export async function hasBranch({ call }: RepositoryPageContext, name: string): Promise<boolean> {
+  return (await call(queryRefs, { ref: BRANCHES + name })).rows.length > 0;
 }
 
 async function renderContents(context: RepositoryPageContext): Promise<VNode> {
   const { header, call, query } = context;
-  const place = placeOf(context);
+  const place = await refAndPathOf(context);
   const contents = await call(showContents, place);
   const files = contents.entries.filter(({ type }) => type === "file");
   const [readmeFile] = README_NAMES.flatMap((pattern) => files.filter(({ name }) => pattern.test(name)));
@@ -50,8 +54,8 @@ export const BROWSE_PAGES: Page[] = [
     path: "",
     ability: "repository:read",
     render: async (context) => {
-      const { app, repository, header, call } = context;
-      if (findRef(app.db, repository, repository.defaultBranch)) return renderContents(context);
+      const { repository, header, call } = context;
+      if (await hasBranch(context, repository.defaultBranch)) return renderContents(context);
       return <EmptyRepositoryPage header={header} {...(await call(showRepository))} />;
     },
   }),
@@ -61,7 +65,7 @@ export const BROWSE_PAGES: Page[] = [
   repositoryPage({
     path: "/raw/*",
     ability: "repository:read",
-    render: async (context) => downloadResponse(await context.call(downloadFile, placeOf(context))),
+    render: async (context) => downloadResponse(await context.call(downloadFile, await refAndPathOf(context))),
   }),
 
   repositoryPage({

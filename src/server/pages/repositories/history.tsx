@@ -4,19 +4,16 @@ import type { VNode } from "preact";
 import { CommitPage } from "../../../../views/repositories/commit.tsx";
 import { HistoryPage } from "../../../../views/repositories/commits.tsx";
 import { ComparePage } from "../../../../views/repositories/compare.tsx";
-import { encodePath } from "../../../../views/repositories/links.ts";
 import { RefsPage } from "../../../../views/repositories/refs.tsx";
-import { listChecks } from "../../../forge/checks.ts";
-import { findRef } from "../../../forge/refs.ts";
+import { encodePath } from "../../../common/links.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { type DiffPage, listChanges, loadDiffPage } from "../../../git/diff.ts";
-import { BRANCHES } from "../../../git/refs.ts";
-import { listAnnotations } from "../../../operations/pulls/checks.ts";
+import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
 import { compareCommits, listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { type Page, repositoryPage } from "../page.ts";
-import { placeOf } from "./browse.tsx";
+import { hasBranch, refAndPathOf } from "./browse.tsx";
 
 export async function diffBetween(
   context: RepositoryPageContext,
@@ -30,14 +27,14 @@ export async function diffBetween(
 }
 
 async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
-  const place = placeOf(context);
+  const place = await refAndPathOf(context);
   const history = await context.call(listCommits, { ...place, cursor: context.query.cursor });
   return <HistoryPage header={context.header} place={place} {...history} />;
 }
 
 /** `base...head` shows what `head` has done since the two parted, and `base..head` every difference between them. */
 async function renderComparison(context: RepositoryPageContext): Promise<VNode | Response> {
-  const { app, repository, header, query, rest, call, can } = context;
+  const { repository, header, query, rest, call, can } = context;
   const [, written, dots, head = rest] = /^(.*?)(\.\.\.?)(.*)$/s.exec(rest) ?? [];
   const base = written || repository.defaultBranch;
   if (query.head) return redirect(`${header.path}/compare/${encodePath(`${query.base ?? base}...${query.head}`)}`);
@@ -45,7 +42,7 @@ async function renderComparison(context: RepositoryPageContext): Promise<VNode |
 
   const comparison = await call(compareCommits, { base, head });
   const from = dots === ".." ? comparison.base : (comparison.merge_base ?? comparison.base);
-  const areBranches = [base, head].every((name) => findRef(app.db, repository, BRANCHES + name));
+  const areBranches = (await hasBranch(context, base)) && (await hasBranch(context, head));
   const canPropose = areBranches && comparison.ahead > 0 && can("pull:take-part");
   const result = { ...comparison, canPropose, diff: await diffBetween(context, from, comparison.head) };
   return <ComparePage header={header} base={base} head={head} result={result} />;
@@ -71,10 +68,10 @@ export const HISTORY_PAGES: Page[] = [
     path: "/commit/:ref",
     ability: "repository:read",
     render: async (context) => {
-      const { app, repository, header, call } = context;
+      const { header, call } = context;
       const { commit } = await call(showCommit);
       const diff = await diffBetween(context, commit.parents[0], commit.sha);
-      const checks = listChecks(app.db, repository.id, commit.sha);
+      const { checks } = await call(listChecks, { sha: commit.sha });
       const { annotations } = await call(listAnnotations, { sha: commit.sha });
       return <CommitPage header={header} commit={commit} checks={checks} findings={annotations} diff={diff} />;
     },

@@ -5,20 +5,15 @@ import { listOwnOrganisations, showProfile } from "../../../operations/accounts/
 import { showSecurity } from "../../../operations/accounts/security.ts";
 import { createMirror } from "../../../operations/repositories/mirrors.ts";
 import { createRepository, listRepositories } from "../../../operations/repositories/repositories.ts";
-import { listRuns } from "../../../operations/runs/runs.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
 import { addressOf, possibleOwners } from "./settings.tsx";
 
 /** On a profile, the path's `owner` narrows the list. */
-async function repositoriesWithRuns({ app, actor, query, call }: PageContext): Promise<RepositoryListing> {
-  const { repositories, next } = await call(listRepositories, { cursor: query.cursor });
-  const entries = repositories.map(async (repository) => {
-    const { runs } = await listRuns.call(app, actor, { owner: repository.owner, repo: repository.name, limit: 12 });
-    return { repository, runs };
-  });
-  return { entries: await Promise.all(entries), next };
+async function repositoriesWithRuns({ query, call }: PageContext): Promise<RepositoryListing> {
+  const { repositories, next } = await call(listRepositories, { cursor: query.cursor, runs: 12 });
+  return { entries: repositories.map(({ runs = [], ...repository }) => ({ repository, runs })), next };
 }
 
 export const HOME_PAGES: Page[] = [

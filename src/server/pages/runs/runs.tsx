@@ -4,10 +4,10 @@ import { RunPage } from "../../../../views/runs/run.tsx";
 import { RunsPage } from "../../../../views/runs/runs.tsx";
 import { LOG_WINDOW_LINES, type ShownJob } from "../../../../views/runs/shown.ts";
 import { refuse } from "../../../common/refusal.ts";
-import { findRun, runById } from "../../../engine/records/runs.ts";
 import type { Download } from "../../../operations/files.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../../operations/runs/control.ts";
 import { type LogEvents, readJobLog, readRunImage, searchRunLogs } from "../../../operations/runs/logs.ts";
+import { queryRun } from "../../../operations/runs/queries.ts";
 import { listRuns, showJob, showRun, showRunGraph } from "../../../operations/runs/runs.ts";
 import type { JobSummary } from "../../../operations/runs/shapes.ts";
 import { listWorkflows } from "../../../operations/workflows/workflows.ts";
@@ -67,11 +67,7 @@ export const RUN_PAGES: Page[] = [
     repositoryPage({
       path,
       ability: "workflow:read",
-      render: ({ app, params, repository, header }) => {
-        const run = runById(app.db, Number(params.id));
-        if (run?.repositoryId !== repository.id) return refuse("not_found", "This repository has no such run.");
-        return redirect(`${header.path}/run/${run.number}`);
-      },
+      render: async ({ call, header }) => redirect(`${header.path}/run/${(await call(queryRun)).number}`),
     }),
   ),
 ];
@@ -128,6 +124,6 @@ function failingStep(steps: ShownJob["job"]["steps"]): ShownJob["job"]["steps"][
   return failed.find(({ reason }) => !reason) ?? failed[0];
 }
 
-function runTopics({ app, repository, params }: RepositoryPageContext): Topic[] {
-  return [`run:${findRun(app.db, repository, Number(params.number)).id}`];
+async function runTopics({ call }: RepositoryPageContext): Promise<Topic[]> {
+  return [`run:${(await call(showRun)).run.id}`];
 }

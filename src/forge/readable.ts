@@ -1,0 +1,72 @@
+// `can`, for reading many repositories at once. It says in SQL what access.ts says of one, and a test compares the two.
+import { REPOSITORY_ABILITIES, type Requirement } from "../accounts/abilities.ts";
+import type { Actor } from "../accounts/actor.ts";
+import { reaches } from "../accounts/scopes.ts";
+import type { Db } from "../store/database.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
+import { type Repository, SELECT_REPOSITORIES } from "./repositories.ts";
+
+export type ReadAbility = "repository:see" | "workflow:read";
+
+/** The values that `IS_READABLE` needs. */
+export type Reader = { readerId: number | null; readsAll: boolean; onlyRepositoryId: number | null };
+
+// A fork of a private repository is open only to those to whom its parent is.
+const OPEN_TO_READER = `
+  WITH RECURSIVE granted AS (
+    SELECT id, forkOfId FROM repositories
+    WHERE id IN (
+        SELECT id FROM repositories WHERE ownerId = $readerId
+        UNION SELECT id FROM members JOIN repositories ON ownerId = organisationId
+              WHERE userId = $readerId AND role = 'owner'
+        UNION SELECT repositoryId FROM collaborators WHERE userId = $readerId
+        UNION SELECT repositoryId FROM team_grants JOIN team_members USING (teamId) WHERE userId = $readerId
+      )
+      AND (deletedParentOwnerId IS NULL OR id IN (SELECT repositoryId FROM deleted_parent_readers WHERE userId = $readerId))
+  ), open AS (
+    SELECT id FROM granted
+    WHERE NOT EXISTS (SELECT 1 FROM repositories parent WHERE parent.id = granted.forkOfId AND parent.isPrivate)
+    UNION SELECT granted.id FROM granted JOIN open ON open.id = granted.forkOfId
+  )
+  SELECT id FROM open`;
+
+/** A test of a row of `repositories`. */
+export const IS_READABLE: string = `(
+  NOT repositories.isPrivate
+  OR coalesce(repositories.id = $onlyRepositoryId, true) AND ($readsAll OR repositories.id IN (${OPEN_TO_READER}))
+)`;
+
+export function readerOf(actor: Actor, ability: ReadAbility): Reader {
+  const { scope }: Requirement = REPOSITORY_ABILITIES[ability];
+  const nobody = { readerId: null, readsAll: false, onlyRepositoryId: null };
+  if (actor.kind === "anonymous") return nobody;
+  if (actor.token && scope && !reaches(actor.token.scopes[scope], "read")) return nobody;
+  const onlyRepositoryId = actor.token?.repositoryId ?? null;
+  if (actor.kind === "job") return { readerId: null, readsAll: true, onlyRepositoryId };
+  return { readerId: actor.user.id, readsAll: actor.user.isAdmin === 1, onlyRepositoryId };
+}
+
+const REPOSITORIES: ListQuery<{ owner?: string; ids?: number[] }> = {
+  select: SELECT_REPOSITORIES,
+  where: IS_READABLE,
+  filters: { owner: "accounts.name = $owner", ids: "repositories.id IN (SELECT value FROM json_each($ids))" },
+  key: "repositories.id",
+};
+
+/** Most recently pushed first. */
+export function pageOfRepositories(db: Db, actor: Actor, request: PageRequest & { owner?: string }): Page<Repository> {
+  const filter = { ...readerOf(actor, "repository:see"), owner: request.owner };
+  return selectPage(db, REPOSITORIES, filter, { ...request, sort: "coalesce(pushedAt, repositories.createdAt)" });
+}
+
+/** By id, those of them on which the actor has the ability. */
+export function readableRepositories(
+  db: Db,
+  actor: Actor,
+  ability: ReadAbility,
+  ids: number[],
+): Map<number, Repository> {
+  const filter = { ...readerOf(actor, ability), ids };
+  const found: Repository[] = ids.length > 0 ? selectAll(db, REPOSITORIES, filter) : [];
+  return new Map(found.map((repository) => [repository.id, repository]));
+}

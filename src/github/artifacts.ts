@@ -1,0 +1,22 @@
+import type { Repository } from "../forge/repositories.ts";
+import type { ArtifactSummary } from "../operations/artifacts/artifacts.ts";
+import { apiUrl } from "./repositories.ts";
+import type { Rest } from "./types.ts";
+
+export function githubArtifact(url: string, repository: Repository, artifact: ArtifactSummary): Rest<"artifact"> {
+  const { id, name, expired, created_at, expires_at, run_id, branch, sha } = artifact;
+  const api = apiUrl(url, repository, `actions/artifacts/${id}`);
+  return {
+    id,
+    name,
+    url: api,
+    expired,
+    created_at,
+    expires_at,
+    size_in_bytes: artifact.size,
+    digest: `sha256:${artifact.sha256}`,
+    updated_at: created_at,
+    archive_download_url: `${api}/zip`,
+    workflow_run: { id: run_id, repository_id: repository.id, head_branch: branch ?? undefined, head_sha: sha },
+  };
+}

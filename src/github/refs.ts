@@ -1,0 +1,48 @@
+import type { Repository } from "../forge/repositories.ts";
+import { shortName } from "../git/refs.ts";
+import type { DescribedRef } from "../operations/repositories/ref-queries.ts";
+import type { TagObject } from "../operations/repositories/refs.ts";
+import { apiUrl } from "./repositories.ts";
+import type { Rest } from "./types.ts";
+
+export function githubRef(url: string, repository: Repository, { ref, sha, type }: DescribedRef): Rest<"git-ref"> {
+  return { ref, url: apiUrl(url, repository, `git/${ref}`), object: githubObject(url, repository, type, sha) };
+}
+
+export function githubTagObject(url: string, repository: Repository, details: TagObject): Rest<"git-tag"> {
+  const { sha, tag, message, type, object } = details;
+  const api = apiUrl(url, repository, `git/tags/${sha}`);
+  return { sha, tag, message, url: api, object: githubObject(url, repository, type, object) };
+}
+
+function githubObject(url: string, repository: Repository, type: string, sha: string): Rest<"git-ref">["object"] {
+  return { type, sha, url: apiUrl(url, repository, `git/${type}s/${sha}`) };
+}
+
+export function githubTag(
+  url: string,
+  repository: Repository,
+  { name, sha }: { name: string; sha: string },
+): Rest<"tag"> {
+  return {
+    name,
+    commit: { sha, url: apiUrl(url, repository, `commits/${sha}`) },
+    tarball_url: apiUrl(url, repository, `tarball/refs/tags/${name}`),
+    zipball_url: apiUrl(url, repository, `zipball/refs/tags/${name}`),
+  };
+}
+
+/** A list of branches gives only the address of each one's commit. */
+export function githubBranch(
+  url: string,
+  repository: Repository,
+  branch: DescribedRef,
+  commit?: Rest<"commit">,
+): Rest<"branch-with-protection"> {
+  const { ref, sha, isProtected } = branch;
+  return {
+    name: shortName(ref),
+    commit: commit ?? { sha, url: apiUrl(url, repository, `commits/${sha}`) },
+    protected: isProtected,
+  };
+}
