@@ -2,7 +2,7 @@
 import type { Db } from "../../store/database.ts";
 import { type ListQuery, type Order, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import type { Repository } from "../repositories.ts";
-import type { Issue } from "./issues.ts";
+import { type Issue, loadIssues } from "./issues.ts";
 
 export type IssueFilter = {
   kind?: Issue["kind"];
@@ -23,17 +23,20 @@ export type IssueFilter = {
   commit?: string;
 };
 
-const LABEL_NAMES = "SELECT name FROM issue_labels JOIN labels ON labels.id = labelId WHERE issueId = issues.id";
+const LABEL_IDS = "SELECT id FROM labels WHERE repositoryId = $repositoryId";
 
+// Only ids are sorted and skipped, which an index holds. The page's rows are read afterwards.
 const ISSUES: ListQuery<IssueFilter & { repositoryId: number }> = {
-  select: "SELECT * FROM issues",
+  select: "SELECT id, number FROM issues",
   key: "issues.number",
   filters: {
     repositoryId: "repositoryId = $repositoryId",
     kind: "kind = $kind",
     state: "state = $state",
-    label: `EXISTS (${LABEL_NAMES} AND name = $label)`,
-    labels: `NOT EXISTS (SELECT 1 FROM json_each($labels) WHERE NOT EXISTS (${LABEL_NAMES} AND name = value))`,
+    label: `EXISTS (SELECT 1 FROM issue_labels WHERE issueId = issues.id AND labelId = (${LABEL_IDS} AND name = $label))`,
+    labels: `(SELECT count(*) FROM issue_labels
+              WHERE issueId = issues.id AND labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($labels))))
+             = (SELECT count(DISTINCT lower(value)) FROM json_each($labels))`,
     assignee: `EXISTS (SELECT 1 FROM issue_assignees JOIN accounts ON accounts.id = userId
                        WHERE issueId = issues.id AND accounts.name = $assignee)`,
     assigned: "EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id) = $assigned",
@@ -57,5 +60,8 @@ export type IssueSearch = IssueFilter & PageRequest & Pick<Order, "direction"> &
 
 export function listIssues(db: Db, { id }: Repository, search: IssueSearch): Page<Issue> {
   const sort = ISSUE_SORTS[search.sort ?? "created"];
-  return selectPage(db, ISSUES, { ...search, repositoryId: id }, { ...search, sort });
+  const page: Page<{ id: number }> = selectPage(db, ISSUES, { ...search, repositoryId: id }, { ...search, sort });
+  const ids = page.rows.map((row) => row.id);
+  const issues = loadIssues(db, ids);
+  return { ...page, rows: ids.flatMap((each) => issues.get(each) ?? []) };
 }
