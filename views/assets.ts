@@ -2,6 +2,7 @@ import live from "./scripts/live.browser.js" with { type: "text" };
 import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
+import markdown from "./styles/markdown.css" with { type: "text" };
 import pulls from "./styles/pulls.css" with { type: "text" };
 import releases from "./styles/releases.css" with { type: "text" };
 import repositories from "./styles/repositories.css" with { type: "text" };
@@ -22,7 +23,18 @@ function asset(extension: string, type: string, parts: string[]): Asset {
   return { path: `/assets/${Bun.hash(text).toString(36)}.${extension}`, type, text };
 }
 
-const STYLES: string[] = [tokens, base, components, figures, runs, runOverview, repositories, pulls, releases];
+const STYLES: string[] = [
+  tokens,
+  base,
+  components,
+  markdown,
+  figures,
+  runs,
+  runOverview,
+  repositories,
+  pulls,
+  releases,
+];
 
 export const ASSETS = {
   stylesheet: asset("css", "text/css; charset=utf-8", STYLES),

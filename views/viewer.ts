@@ -1,5 +1,6 @@
 import { type Context, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { MarkdownAllowance } from "./markdown/allowance.ts";
 
 /** Who is looking, and at what. Every view can read this. */
 export type Viewer = {
@@ -8,6 +9,7 @@ export type Viewer = {
   /** The page's own path and query. */
   address: string;
   now: number;
+  markdown: MarkdownAllowance;
   /** The form that was just sent and refused, so that the page can say why and keep what was typed. */
   refused?: { message: string; form: FormData };
 };
@@ -20,7 +22,11 @@ export type RepositoryHeader = {
   canAdminister: boolean;
 };
 
-export const ViewerContext: Context<Viewer> = createContext<Viewer>({ address: "/", now: 0 });
+export const ViewerContext: Context<Viewer> = createContext<Viewer>({
+  address: "/",
+  now: 0,
+  markdown: new MarkdownAllowance(),
+});
 
 export function useViewer(): Viewer {
   return useContext(ViewerContext);

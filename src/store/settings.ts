@@ -4,6 +4,7 @@ import { LOG_LEVELS } from "../common/log.ts";
 import { readSettings } from "../common/settings-file.ts";
 import { ACTION_SETTINGS } from "./settings/actions.ts";
 import { NETWORK_SETTINGS } from "./settings/network.ts";
+import { PAGE_SETTINGS } from "./settings/pages.ts";
 import { PEOPLE_SETTINGS } from "./settings/people.ts";
 import { RUN_SETTINGS } from "./settings/runs.ts";
 import { SECRET_STORE_SETTINGS } from "./settings/secret-stores.ts";
@@ -12,6 +13,7 @@ import { STORAGE_SETTINGS } from "./settings/storage.ts";
 /** The keys of `reviewos.toml`. Each is described in the manual. */
 export const Settings = v.object({
   ...NETWORK_SETTINGS,
+  ...PAGE_SETTINGS,
   ...PEOPLE_SETTINGS,
   ...RUN_SETTINGS,
   ...ACTION_SETTINGS,

@@ -64,7 +64,7 @@ test("without script: open an issue, triage it, discuss it, find it and close it
   await visitor.open(`${project.path}/issues/new`);
   const { document } = await visitor.press("Open the issue", {
     title: "<i>100%</i>",
-    body: "As #1, @acme. `#9` <img src=x>",
+    body: "As #1, @acme. `#9` <iframe src=x>",
   });
   const links = [...document.querySelectorAll(".markdown a, .markdown img")].map((link) => link.getAttribute("href"));
   expect(links).toEqual([`${project.path}/issues/1`, "/acme"]);

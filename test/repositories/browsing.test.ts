@@ -45,7 +45,7 @@ test("the front page lists folders first, and renders the README with its links 
   const page = await open("");
   expect(texts(page, ".folder a").slice(0, 3)).toEqual(["docs", "src", "README.md"]);
   expect(texts(page, ".markdown h1")).toEqual(["Shop"]);
-  expect(link(page, "guide").getAttribute("href")).toBe("/acme/shop/blob/main/docs/guide.md#use");
+  expect(link(page, "guide").getAttribute("href")).toBe("/acme/shop/blob/main/docs/guide.md#user-content-use");
   expect(link(page, "out").getAttribute("href")).toBe("/acme/shop/blob/main/x");
   expect(page.document.querySelector(".markdown img").getAttribute("src")).toBe("/acme/shop/raw/main/logo.png");
   expect(page.document.querySelector("main script")).toBeNull();

@@ -41,7 +41,7 @@ export async function capture(argv, { cwd, env, input } = {}) {
 /** Returns the trimmed output, and throws if the command fails. */
 export async function sh(argv, options) {
   const { stdout, stderr, status } = await capture(argv, options);
-  if (status !== 0) throw new Error(`${argv.join(" ")} exited ${status}: ${stderr}`);
+  if (status !== 0) throw new Error(`${argv.join(" ")} exited ${status}: ${stderr || stdout}`);
   return stdout.trim();
 }
 

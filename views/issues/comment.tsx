@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from "preact";
 import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { Form, TextArea } from "../components/form.tsx";
-import { Markdown } from "../components/markdown.tsx";
 import { When } from "../components/time.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
 import { useSignInAddress, useViewer } from "../viewer.ts";
 import type { Discussion } from "./discussion.ts";
 
@@ -27,7 +27,7 @@ export function Remark({ scene, anchor, of, caption, children }: RemarkProps): V
           <When time={of.created_at} />
         </a>
       </header>
-      {of.body && <Markdown text={of.body} repositoryPath={scene.header.path} />}
+      {of.body && <Markdown kind="comment" text={of.body} repositoryPath={scene.header.path} />}
       {children}
     </article>
   );

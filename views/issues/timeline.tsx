@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import type { IssueSummary, NoteSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { Field, Submit, TextArea } from "../components/form.tsx";
-import { linkReferences } from "../components/references.ts";
 import { When } from "../components/time.tsx";
+import { splitAtReferences } from "../markdown/references.ts";
 import { Comment, Remark } from "./comment.tsx";
 import type { Conversation, Discussion } from "./discussion.ts";
 import { Reactions } from "./reactions.tsx";
@@ -60,11 +60,18 @@ function Description({ scene, issue, conversation }: TimelineProps): VNode {
 }
 
 function Note({ scene, note }: { scene: Discussion; note: NoteSummary }): VNode {
-  const html = linkReferences(Bun.escapeHTML(note.body), scene.header.path);
+  const words = splitAtReferences(note.body, scene.header.path).map((part, index) =>
+    typeof part === "string" ? (
+      part
+    ) : (
+      <a key={index} class={part.className} href={part.href}>
+        {part.text}
+      </a>
+    ),
+  );
   return (
     <div class="timeline-note">
-      <span class="title">{note.author}</span> <span dangerouslySetInnerHTML={{ __html: html }} /> ·{" "}
-      <When time={note.created_at} />
+      <span class="title">{note.author}</span> <span>{words}</span> · <When time={note.created_at} />
     </div>
   );
 }

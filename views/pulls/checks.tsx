@@ -3,9 +3,9 @@ import { count } from "../../src/common/words.ts";
 import { checksFor } from "../../src/forge/required-checks.ts";
 import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import { Empty } from "../components/blocks.tsx";
-import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
+import { Markdown } from "../markdown/markdown.tsx";
 import { shortRef } from "../repositories/links.ts";
 import { type TestResults, TestResultsCard } from "../test-results/results.tsx";
 import { FindingLinks } from "./findings.tsx";
@@ -95,7 +95,7 @@ export function ChecksPage({ scene, tests }: { scene: PullView; tests: TestResul
         <section key={check.id} class="card check-card" id={`check-${check.id}`} aria-label={check.name}>
           <CheckLine scene={scene} check={check} />
           {foundBy(check.name).length > 0 && <FindingLinks findings={foundBy(check.name)} address={files} />}
-          {check.summary && <Markdown text={check.summary} repositoryPath={header.path} />}
+          {check.summary && <Markdown kind="report" text={check.summary} repositoryPath={header.path} />}
         </section>
       ))}
       {others.length > 0 && (

@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 import { count, firstLine } from "../../src/common/words.ts";
 import { type Finding, identityOf } from "../../src/results/annotations.ts";
-import { Markdown } from "../components/markdown.tsx";
 import { RING } from "../components/state.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
 import { diffAddress } from "./placement.ts";
 
 type Level = Finding["level"];
@@ -93,7 +93,7 @@ export function FindingCard({ finding, sourceAddress, checkAddresses }: FindingP
           ))}
         </span>
       </header>
-      {format === "markdown" ? <Markdown text={message} /> : <pre>{message}</pre>}
+      {format === "markdown" ? <Markdown kind="report" text={message} /> : <pre>{message}</pre>}
     </article>
   );
 }

@@ -4,8 +4,8 @@ import type { AssetSummary, ReleaseSummary } from "../../src/operations/releases
 import { Empty, NextPage } from "../components/blocks.tsx";
 import { ActionButton } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { Markdown } from "../components/markdown.tsx";
 import { When } from "../components/time.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
 import { placeAddress } from "../repositories/links.ts";
 import { ArchiveLinks } from "../repositories/refs.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -80,7 +80,7 @@ function Release({ header, canPublish, release }: Setting & { release: ReleaseSu
           </a>
         )}
       </header>
-      {body && <Markdown text={body} repositoryPath={header.path} />}
+      {body && <Markdown kind="comment" text={body} repositoryPath={header.path} />}
       <ul class="rows file-rows">
         {release.assets.map((asset) => (
           <AssetRow key={asset.id} asset={asset} />

@@ -4,8 +4,8 @@ import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showContents } from "../../src/operations/repositories/contents.ts";
-import { Markdown } from "../components/markdown.tsx";
 import { createPainter } from "../diff/syntax.ts";
+import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress } from "./links.ts";
 
@@ -59,13 +59,15 @@ export function Preview({ header, file }: FileProps): VNode {
   if (!text) return <Omission file={file} />;
   if (!IS_MARKDOWN.test(entry.name)) return <pre class="code">{text}</pre>;
 
-  const resolve = (address: string, use: "link" | "image"): string => {
-    // Resolved as if the repository were a site of its own, so that "/" and "../" stay inside it.
-    const url = URL.parse(address, `http://repository/${encodePath(entry.path)}`);
-    const base = placeAddress(header, use === "image" ? "raw" : "blob", { ref });
-    return url ? base + url.pathname + url.search + url.hash : base;
-  };
-  return <Markdown text={text} resolve={resolve} />;
+  const resolveTo =
+    (view: "blob" | "raw") =>
+    (address: string): string => {
+      // Resolved as if the repository were a site of its own, so that "/" and "../" stay inside it.
+      const url = URL.parse(address, `http://repository/${encodePath(entry.path)}`);
+      const base = placeAddress(header, view, { ref });
+      return url ? base + url.pathname + url.search + url.hash : base;
+    };
+  return <Markdown kind="file" text={text} resolveLink={resolveTo("blob")} resolveImage={resolveTo("raw")} />;
 }
 
 function Omission({ file: { form } }: { file: Contents }): VNode {

@@ -4,8 +4,8 @@ import { isFinished } from "../../src/protocol/states.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
 import { ActionButton, Form } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
-import { Markdown } from "../components/markdown.tsx";
 import { StateLabel } from "../components/state.tsx";
+import { Markdown } from "../markdown/markdown.tsx";
 import { JobSettings } from "./settings.tsx";
 import { type ShownJob, type ShownRun, useImageAddress } from "./shown.ts";
 import { FailureExcerpt, Steps } from "./steps.tsx";
@@ -60,7 +60,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove, children }:
       {children}
       {summaries.map(({ number, name, summary }) => (
         <Card key={number} title={`Summary of ${name}`}>
-          <Markdown text={summary ?? ""} resolve={(address, use) => (use === "image" ? imageOf(address) : address)} />
+          <Markdown kind="report" text={summary ?? ""} resolveImage={imageOf} />
         </Card>
       ))}
       {job.steps.length > 0 && <Steps shown={shown} />}

@@ -76,3 +76,14 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("visibilitychange", followIfShown);
 followIfShown();
+
+// A heading's id has a prefix, which an address that was written for GitHub leaves out.
+function showHeading() {
+  if (!document.querySelector(":target")) {
+    const name = decodeURIComponent(location.hash.slice(1)).toLowerCase();
+    document.getElementById(`user-content-${name}`)?.scrollIntoView();
+  }
+}
+
+addEventListener("hashchange", showHeading);
+if (location.hash) addEventListener("load", showHeading);

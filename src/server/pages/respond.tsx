@@ -3,6 +3,7 @@
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { ErrorPage } from "../../../views/components/error-page.tsx";
+import { MarkdownAllowance } from "../../../views/markdown/allowance.ts";
 import { type Viewer, ViewerContext } from "../../../views/viewer.ts";
 import type { Account } from "../../accounts/accounts.ts";
 import { csrfToken } from "../../accounts/sessions.ts";
@@ -14,20 +15,23 @@ import type { PageContext } from "./context.ts";
 
 const PAGE_HEADERS = {
   "content-type": "text/html; charset=utf-8",
-  "content-security-policy": [
-    "default-src 'none'",
-    "script-src 'self'",
-    "style-src 'self'",
-    "img-src 'self' data:",
-    "connect-src 'self'",
-    "form-action 'self'",
-    "frame-ancestors 'none'",
-    "base-uri 'none'",
-  ].join("; "),
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   "cache-control": "private, no-cache",
 };
+
+function contentSecurityPolicy(imageSources: string[]): string {
+  return [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    ["img-src 'self' data:", ...imageSources].join(" "),
+    "connect-src 'self'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+  ].join("; ");
+}
 
 export function respond(
   context: PageContext,
@@ -37,15 +41,18 @@ export function respond(
 ): Response {
   if (view instanceof Response) return view;
   const { app, actor, session } = context;
+  const { outside_images_in_files, image_hosts } = app.settings;
   const viewer: Viewer = {
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
     address: ownAddress(context),
     now: app.now(),
+    markdown: new MarkdownAllowance({ origin: app.url, inFiles: outside_images_in_files, hosts: image_hosts }),
     refused,
   };
   const html = renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
-  return new Response(`<!doctype html>${html}`, { status, headers: PAGE_HEADERS });
+  const headers = { ...PAGE_HEADERS, "content-security-policy": contentSecurityPolicy(viewer.markdown.imageSources()) };
+  return new Response(`<!doctype html>${html}`, { status, headers });
 }
 
 export function ownAddress({ url }: PageContext): string {
