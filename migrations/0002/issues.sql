@@ -5,3 +5,14 @@ CREATE INDEX issues_by_state_and_update ON issues (repositoryId, state, updatedA
 CREATE INDEX issues_by_author ON issues (repositoryId, authorId, kind);
 CREATE INDEX pulls_by_head_commit ON pulls (headSha);
 CREATE INDEX pulls_by_merge_commit ON pulls (mergeSha);
+
+-- Kept only so that an index can order the list by it.
+ALTER TABLE issues ADD COLUMN commentCount INTEGER NOT NULL DEFAULT 0;
+UPDATE issues SET commentCount = (SELECT count(*) FROM comments WHERE issueId = issues.id);
+CREATE INDEX issues_by_state_and_comments ON issues (repositoryId, state, commentCount, number, kind);
+CREATE TRIGGER count_comment AFTER INSERT ON comments BEGIN
+  UPDATE issues SET commentCount = commentCount + 1 WHERE id = NEW.issueId;
+END;
+CREATE TRIGGER discount_comment AFTER DELETE ON comments BEGIN
+  UPDATE issues SET commentCount = commentCount - 1 WHERE id = OLD.issueId;
+END;

@@ -34,9 +34,9 @@ const ISSUES: ListQuery<IssueFilter & { repositoryId: number }> = {
     kind: "kind = $kind",
     state: "state = $state",
     label: `EXISTS (SELECT 1 FROM issue_labels WHERE issueId = issues.id AND labelId = (${LABEL_IDS} AND name = $label))`,
-    labels: `(SELECT count(*) FROM issue_labels
-              WHERE issueId = issues.id AND labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($labels))))
-             = (SELECT count(DISTINCT lower(value)) FROM json_each($labels))`,
+    labels: `id IN (SELECT issueId FROM issue_labels
+                    WHERE labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($labels)))
+                    GROUP BY issueId HAVING count(*) = (SELECT count(DISTINCT lower(value)) FROM json_each($labels)))`,
     assignee: `EXISTS (SELECT 1 FROM issue_assignees JOIN accounts ON accounts.id = userId
                        WHERE issueId = issues.id AND accounts.name = $assignee)`,
     assigned: "EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id) = $assigned",
@@ -53,14 +53,17 @@ const ISSUES: ListQuery<IssueFilter & { repositoryId: number }> = {
 export const ISSUE_SORTS = {
   created: undefined,
   updated: "updatedAt",
-  comments: "(SELECT count(*) FROM comments WHERE issueId = issues.id)",
+  comments: "commentCount",
 };
 
 export type IssueSearch = IssueFilter & PageRequest & Pick<Order, "direction"> & { sort?: keyof typeof ISSUE_SORTS };
 
 export function listIssues(db: Db, { id }: Repository, search: IssueSearch): Page<Issue> {
   const sort = ISSUE_SORTS[search.sort ?? "created"];
-  const page: Page<{ id: number }> = selectPage(db, ISSUES, { ...search, repositoryId: id }, { ...search, sort });
+  // The test for one label is much the cheaper.
+  const labels = search.labels?.length === 1 && !search.label ? { label: search.labels[0], labels: undefined } : {};
+  const filter = { ...search, ...labels, repositoryId: id };
+  const page: Page<{ id: number }> = selectPage(db, ISSUES, filter, { ...search, sort });
   const ids = page.rows.map((row) => row.id);
   const issues = loadIssues(db, ids);
   return { ...page, rows: ids.flatMap((each) => issues.get(each) ?? []) };

@@ -11,15 +11,15 @@ import { runNumberOf } from "./runs.ts";
 export const ARTIFACT_ENDPOINTS: Endpoints = {
   "GET /actions/artifacts": (context) => listArtifacts(context),
   "GET /actions/runs/{run}/artifacts": async (context) => listArtifacts(context, await runNumberOf(context)),
-  "GET /actions/artifacts/{artifact}": async ({ app, repository, call, path: { artifact = "" } }) => {
+  "GET /actions/artifacts/{artifact}": async ({ app, repository, call, params: { artifact = "" } }) => {
     return githubArtifact(app.url, repository, (await call(artifacts.showArtifact, { artifact })).artifact);
   },
   // The toolkit insists on a redirect, and follows it without its token.
-  "GET /actions/artifacts/{artifact}/zip": async ({ app, repository, call, path: { artifact = "" } }) => {
+  "GET /actions/artifacts/{artifact}/zip": async ({ app, repository, call, params: { artifact = "" } }) => {
     await call(artifacts.downloadArtifact, { artifact });
     return Response.redirect(artifactUrl(app, { id: Number(artifact), repositoryId: repository.id }), 302);
   },
-  "DELETE /actions/artifacts/{artifact}": async ({ call, path: { artifact = "" } }) => {
+  "DELETE /actions/artifacts/{artifact}": async ({ call, params: { artifact = "" } }) => {
     return void (await call(artifacts.deleteArtifact, { artifact }));
   },
 
@@ -32,7 +32,7 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
     const { caches: deleted } = await call(caches.deleteCaches, key ? { key, ref } : {});
     return { total_count: deleted.length, actions_caches: deleted.map(githubCache) };
   },
-  "DELETE /actions/caches/{cache}": async ({ call, path: { cache } }) =>
+  "DELETE /actions/caches/{cache}": async ({ call, params: { cache } }) =>
     void (await call(caches.deleteCaches, { cache })),
 };
 

@@ -1,19 +1,14 @@
 // An endpoint translates GitHub's request into operations, and what they did into GitHub's shapes.
-// The operations decide what is allowed. An endpoint reads a record only after one of them has shown it to the caller.
+// The operations decide what is allowed. An endpoint presents what they return, and reads no row itself.
+
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Callable, RepositoryName } from "../../operations/operation.ts";
-import type { App } from "../../store/app.ts";
+import type { HttpContext } from "../http/context.ts";
 
-export type GitHubContext = {
-  app: App;
-  request: Request;
-  url: URL;
+export type GitHubContext = HttpContext & {
   repository: Repository;
-  /** The `{name}` parts of the path, decoded. */
-  path: Record<string, string>;
-  query: Record<string, string>;
   /** The JSON that was sent, less its nulls. A bare list arrives as `items`. */
   body: JsonObject;
   /** Calls an operation on the repository, with the caller's token. */

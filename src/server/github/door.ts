@@ -88,16 +88,14 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
   return serve({ ...context, params: { ...params, [row.wide ?? ""]: value } }, row);
 }
 
-async function serve(
-  { app, actor, request, url, params, query }: DoorContext,
-  { key, answer }: Row,
-): Promise<Response> {
+async function serve(context: DoorContext, { key, answer }: Row): Promise<Response> {
+  const { app, actor, request, params } = context;
   const { owner = "", repo = "" } = params;
   const repository = authorisedRepository(app.db, actor, owner, repo, "repository:see");
   const forward: GitHubContext["forward"] = (operation, input) =>
     operation.forward(app, actor, { ...input, owner, repo });
   const body = key === UPLOAD_ASSET ? {} : await bodyOf(request);
-  const reply = await answer({ app, request, url, repository, path: params, query, body, call: forward, forward });
+  const reply = await answer({ ...context, repository, body, call: forward, forward });
   if (reply === undefined) return new Response(null, { status: 204 });
   return reply instanceof Response ? reply : Response.json(reply);
 }

@@ -13,7 +13,7 @@ import { pageOf, pageResponse, wholeListResponse } from "./pagination.ts";
 /** The one endpoint whose body is not JSON. */
 export const UPLOAD_ASSET = "POST /releases/{release}/assets";
 
-const show: Endpoint = async (context) => present(context, await context.call(releases.showRelease, context.path));
+const show: Endpoint = async (context) => present(context, await context.call(releases.showRelease, context.params));
 const tagIsTaken = asAlreadyExists("Release", "tag_name");
 const nameIsTaken = asAlreadyExists("ReleaseAsset", "name");
 
@@ -50,7 +50,7 @@ export const RELEASE_ENDPOINTS: Endpoints = {
   "PATCH /releases/assets/{asset}": async (context) => {
     return presentAsset(
       context,
-      await context.forward(assets.renameAsset, { ...context.body, ...context.path }).catch(nameIsTaken),
+      await context.forward(assets.renameAsset, { ...context.body, ...context.params }).catch(nameIsTaken),
     );
   },
   "DELETE /releases/assets/{asset}": async (context) => void (await context.call(assets.deleteAsset, assetOf(context))),
@@ -59,19 +59,19 @@ export const RELEASE_ENDPOINTS: Endpoints = {
   "PATCH /releases/{release}": async (context) => {
     return present(
       context,
-      await context.forward(releases.updateRelease, { ...fieldsOf(context), ...context.path }).catch(tagIsTaken),
+      await context.forward(releases.updateRelease, { ...fieldsOf(context), ...context.params }).catch(tagIsTaken),
     );
   },
-  "DELETE /releases/{release}": async ({ call, path: { release = "" } }) =>
+  "DELETE /releases/{release}": async ({ call, params: { release = "" } }) =>
     void (await call(releases.deleteRelease, { release })),
   "GET /releases/{release}/assets": async (context) => {
-    const { app, repository, call, path } = context;
-    const release = (await call(releases.showRelease, path))[RECORD];
+    const { app, repository, call, params } = context;
+    const release = (await call(releases.showRelease, params))[RECORD];
     return wholeListResponse(context, release.assets, (asset) => githubAsset(app.url, repository, release, asset));
   },
   [UPLOAD_ASSET]: async (context) => {
-    const { request, query, path } = context;
-    const fields = { ...query, ...path, type: request.headers.get("content-type") ?? "", file: uploadOf(request) };
+    const { request, query, params } = context;
+    const fields = { ...query, ...params, type: request.headers.get("content-type") ?? "", file: uploadOf(request) };
     return created(presentAsset(context, await context.forward(assets.uploadAsset, fields).catch(nameIsTaken)));
   },
 };
@@ -82,7 +82,7 @@ function fieldsOf({ body }: GitHubContext): JsonObject {
   return { ...rest, tag, target, latest, generate_notes: generate_release_notes };
 }
 
-function assetOf({ path: { asset = "" } }: GitHubContext): { asset: string } {
+function assetOf({ params: { asset = "" } }: GitHubContext): { asset: string } {
   return { asset };
 }
 

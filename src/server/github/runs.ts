@@ -15,8 +15,8 @@ import { pageOf, pageResponse, wholeListResponse } from "./pagination.ts";
 
 export const RUN_ENDPOINTS: Endpoints = {
   "GET /actions/runs": (context) => searchRuns(context),
-  "GET /actions/runs/{run}": async ({ app, repository, call, path }) => {
-    return githubRun(app.url, repository, await call(queryRun, { id: path.run }));
+  "GET /actions/runs/{run}": async ({ app, repository, call, params }) => {
+    return githubRun(app.url, repository, await call(queryRun, { id: params.run }));
   },
   "GET /actions/runs/{run}/jobs": listJobs,
   "GET /actions/runs/{run}/attempts/{attempt}/jobs": listJobs,
@@ -24,11 +24,11 @@ export const RUN_ENDPOINTS: Endpoints = {
   "POST /actions/runs/{run}/force-cancel": cancelling(true),
   "POST /actions/runs/{run}/rerun": rerunning("all"),
   "POST /actions/runs/{run}/rerun-failed-jobs": rerunning("failed"),
-  "GET /actions/jobs/{job}": async ({ app, repository, call, path }) => {
-    const { run, job } = await call(queryJob, { id: path.job });
+  "GET /actions/jobs/{job}": async ({ app, repository, call, params }) => {
+    const { run, job } = await call(queryJob, { id: params.job });
     return githubJob(app.url, repository, run, job);
   },
-  "GET /actions/jobs/{job}/logs": async ({ call, path: { job = "" } }) => {
+  "GET /actions/jobs/{job}/logs": async ({ call, params: { job = "" } }) => {
     const log = await call(readJobLog, { job, format: "text" });
     return log instanceof Download ? downloadResponse(log) : undefined;
   },
@@ -55,8 +55,8 @@ export const RUN_ENDPOINTS: Endpoints = {
   "POST /dispatches": async ({ forward, body }) => void (await forward(workflows.dispatchEvent, body)),
 };
 
-export async function runNumberOf({ call, path }: GitHubContext): Promise<number> {
-  return (await call(queryRun, { id: path.run })).number;
+export async function runNumberOf({ call, params }: GitHubContext): Promise<number> {
+  return (await call(queryRun, { id: params.run })).number;
 }
 
 function cancelling(force: boolean): Endpoint {
@@ -83,13 +83,13 @@ async function searchRuns(context: GitHubContext, workflowId?: number): Promise<
 }
 
 async function listJobs(context: GitHubContext): Promise<Response> {
-  const { app, repository, call, path } = context;
-  const found = await call(queryJobs, { runId: path.run, attempt: path.attempt, ...pageOf(context) });
+  const { app, repository, call, params } = context;
+  const found = await call(queryJobs, { runId: params.run, attempt: params.attempt, ...pageOf(context) });
   const jobs = found.rows.map((job) => githubJob(app.url, repository, found.run, job));
   return pageResponse(context, found, jobs, "jobs");
 }
 
-async function workflowOf({ call, path: { workflow: wanted } }: GitHubContext): Promise<workflows.WorkflowSummary> {
+async function workflowOf({ call, params: { workflow: wanted } }: GitHubContext): Promise<workflows.WorkflowSummary> {
   const { workflows: all } = await call(workflows.listWorkflows, {});
   const matches = all.filter(({ id, path }) => [String(id), path, basename(path)].includes(wanted ?? ""));
   const current = matches.find(({ state }) => state !== "removed");
@@ -98,6 +98,6 @@ async function workflowOf({ call, path: { workflow: wanted } }: GitHubContext): 
 
 /** A file's name is passed on as it is, because a branch may have a workflow that the default branch does not. */
 async function workflowNameOf(context: GitHubContext): Promise<string> {
-  const { workflow = "" } = context.path;
+  const { workflow = "" } = context.params;
   return /^\d+$/.test(workflow) ? (await workflowOf(context)).path : workflow;
 }

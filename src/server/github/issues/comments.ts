@@ -42,7 +42,7 @@ export function presentComment({ app, repository }: GitHubContext, comment: Deta
 
 /** The conversation's comments are under `issues`, and those on the diff under `pulls`. */
 function oneComment(kind: "issues" | "pulls"): Endpoints {
-  const commentOf = async ({ call, path: { id = "" } }: GitHubContext): Promise<DetailedComment> => {
+  const commentOf = async ({ call, params: { id = "" } }: GitHubContext): Promise<DetailedComment> => {
     const comment = await call(queryComment, { comment: id });
     const isHere = (comment.threadId === null) === (kind === "issues");
     return isHere ? comment : refuse("not_found", `There is no comment ${id} under ${kind}.`);
@@ -83,7 +83,7 @@ function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Promis
       return created(githubReaction(context.app.url, added[RECORD]));
     },
     [`DELETE ${path}/reactions/{reaction}`]: async (context) => {
-      const { reaction = "" } = context.path;
+      const { reaction = "" } = context.params;
       await context.call(reactions.removeReaction, { ...(await subjectOf(context)), reaction });
       return undefined;
     },

@@ -45,7 +45,7 @@ export const ISSUE_ENDPOINTS: Endpoints = {
   },
 };
 
-export function numberOf({ path: { number = "" } }: GitHubContext): { number: string } {
+export function numberOf({ params: { number = "" } }: GitHubContext): { number: string } {
   return { number };
 }
 

@@ -20,7 +20,7 @@ export const LABEL_ENDPOINTS: Endpoints = {
       refuse("invalid", "new_name: a label cannot be renamed. Create another.");
     return save(context, name);
   },
-  "DELETE /labels/{name}": async ({ call, path: { name = "" } }) => void (await call(deleteLabel, { name })),
+  "DELETE /labels/{name}": async ({ call, params: { name = "" } }) => void (await call(deleteLabel, { name })),
 
   "GET /issues/{number}/labels": async (context) =>
     wholeListResponse(context, (await issueOf(context)).labels, (label) => present(context, label)),
@@ -44,7 +44,7 @@ function isNamed(label: LabelSummary, name: unknown): boolean {
   return label.name.toLowerCase() === String(name).toLowerCase();
 }
 
-function named({ path: { name = "" } }: GitHubContext, labels: LabelSummary[]): LabelSummary {
+function named({ params: { name = "" } }: GitHubContext, labels: LabelSummary[]): LabelSummary {
   return labels.find((label) => isNamed(label, name)) ?? refuse("not_found", `There is no label ${quote(name)}.`);
 }
 

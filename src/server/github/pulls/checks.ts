@@ -27,16 +27,16 @@ export const CHECK_ENDPOINTS: Endpoints = {
     created(await report(context, { sha: context.body.head_sha, name: context.body.name })),
   "PATCH /check-runs/{id}": async (context) => {
     const { sha, name, state, description, summary, url, origin } = await context.call(queryCheck, {
-      id: context.path.id,
+      id: context.params.id,
     });
     if (origin !== OUTSIDE.checkRun) refuse("forbidden", `${name} is a job's check, which only the job's result sets.`);
     return report(context, withoutNulls({ sha, name, state, description, summary, url }));
   },
-  "GET /check-runs/{id}": async ({ app, repository, call, path }) => {
-    return githubCheckRun(app.url, repository, await call(queryCheck, { id: path.id }));
+  "GET /check-runs/{id}": async ({ app, repository, call, params }) => {
+    return githubCheckRun(app.url, repository, await call(queryCheck, { id: params.id }));
   },
   "GET /check-runs/{id}/annotations": async (context) => {
-    const { sha, name } = await context.call(queryCheck, { id: context.path.id });
+    const { sha, name } = await context.call(queryCheck, { id: context.params.id });
     const { annotations } = await context.call(checks.listAnnotations, { sha });
     const own = annotations.filter(({ contexts }) => contexts.includes(name));
     return wholeListResponse(context, own, githubAnnotation);

@@ -1,9 +1,9 @@
 import { refuse } from "../../../common/refusal.ts";
 import type { DetailedPull } from "../../../forge/issues/details.ts";
-import { findPull } from "../../../forge/pulls/pulls.ts";
 import { githubCommit } from "../../../github/commits.ts";
 import { type GitHubPull, githubPull } from "../../../github/pulls.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
+import { queryPullToMerge } from "../../../operations/pulls/pull-queries.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
@@ -54,12 +54,7 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "PUT /pulls/{number}/merge": async (context) => {
     const { merge_method: method, sha, commit_title: title, commit_message: text } = context.body;
-    // As on GitHub, merging needs no scope but contents, so this is not read through an operation.
-    const {
-      number,
-      headSha,
-      title: usualTitle,
-    } = findPull(context.app.db, context.repository, Number(context.path.number));
+    const { number, headSha, title: usualTitle } = await context.call(queryPullToMerge, numberOf(context));
     const message = title || text ? [title || `${usualTitle} (#${number})`, text].filter(Boolean).join("\n\n") : "";
     const status = sha && sha !== headSha ? 409 : 405;
     const { pull } = await context.forward(pulls.mergePull, { number, method, sha, message }).catch(conflictAs(status));

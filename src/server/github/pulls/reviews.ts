@@ -34,7 +34,10 @@ export const REVIEW_ENDPOINTS: Endpoints = {
     return present(context, (await context.forward(reviewing.submitReview, review))[RECORD]);
   },
   "PUT /pulls/{number}/reviews/{review}/dismissals": async (context) => {
-    const dismissed = await context.forward(reviewing.dismissReview, { ...context.path, reason: context.body.message });
+    const dismissed = await context.forward(reviewing.dismissReview, {
+      ...context.params,
+      reason: context.body.message,
+    });
     return present(context, dismissed[RECORD]);
   },
 
@@ -49,10 +52,10 @@ export const REVIEW_ENDPOINTS: Endpoints = {
   },
   "POST /pulls/{number}/comments": async (context) => {
     if (context.body.in_reply_to) return reply(context, context.body.in_reply_to);
-    const fields = { ...onLine(context.body), sha: context.body.commit_id, number: context.path.number };
+    const fields = { ...onLine(context.body), sha: context.body.commit_id, number: context.params.number };
     return created(presentComment(context, (await context.forward(reviewing.startThread, fields))[RECORD]));
   },
-  "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.path.id),
+  "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.params.id),
 };
 
 function onLine(sent: Json): JsonObject {

@@ -22,12 +22,12 @@ const listStatuses: Endpoint = async (context) => {
 };
 
 export const STATUS_ENDPOINTS: Endpoints = {
-  "POST /statuses/{sha}": async ({ forward, path, body }) => {
+  "POST /statuses/{sha}": async ({ forward, params, body }) => {
     const { context: name = "default", description, target_url: url } = body;
     const state =
       STATES.get(body.state) ?? refuse("invalid", `state: must be ${oneOf([...STATES.keys()].map(String))}`);
     const { check } = await forward(reportCheck, {
-      sha: path.sha,
+      sha: params.sha,
       kind: OUTSIDE.status,
       name,
       state,

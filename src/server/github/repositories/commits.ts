@@ -35,13 +35,13 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     return { ...githubCommit(app.url, repository, commit), stats: githubStats(changed), files };
   },
 
-  "GET /git/commits/{sha}": async ({ app, repository, call, path: { sha = "" } }) => {
+  "GET /git/commits/{sha}": async ({ app, repository, call, params: { sha = "" } }) => {
     return githubGitCommit(app.url, repository, (await call(showCommit, { ref: sha })).commit);
   },
 
   "GET /compare/{basehead*}": async (context) => {
-    const { app, repository, call, path } = context;
-    const sides = path.basehead?.split("...").map((side) => side.replace(`${repository.owner}:`, "")) ?? [];
+    const { app, repository, call, params } = context;
+    const sides = params.basehead?.split("...").map((side) => side.replace(`${repository.owner}:`, "")) ?? [];
     if (sides.length !== 2) refuse("not_found", "Write the comparison as BASE...HEAD.");
     const compared = await call(compareCommits, { base: sides[0], head: sides[1] ?? "" });
     const forkPoint = compared.merge_base ?? refuse("not_found", `${sides.join(" and ")} have no common ancestor.`);
@@ -56,7 +56,7 @@ export const COMMIT_ENDPOINTS: Endpoints = {
 };
 
 /** GitHub also takes `heads/main` and `tags/v1`. */
-export function refOf({ path: { ref = "" } }: GitHubContext): string {
+export function refOf({ params: { ref = "" } }: GitHubContext): string {
   return /^(heads|tags)\//.test(ref) ? `refs/${ref}` : ref;
 }
 

@@ -14,10 +14,10 @@ import { accepts, type Endpoint, type Endpoints, type GitHubContext } from "../c
 export const CONTENT_ENDPOINTS: Endpoints = {
   "GET /": async ({ app, repository }) => githubRepository(app.url, repository),
   "GET /contents": (context) => read(context, ""),
-  "GET /contents/{path*}": (context) => read(context, context.path.path),
+  "GET /contents/{path*}": (context) => read(context, context.params.path),
   "PUT /contents/{path*}": async (context) => {
-    const { commit } = await context.forward(commitFile, { ...context.body, path: context.path.path });
-    const { entry } = await context.call(showContents, { ref: commit, path: context.path.path });
+    const { commit } = await context.forward(commitFile, { ...context.body, path: context.params.path });
+    const { entry } = await context.call(showContents, { ref: commit, path: context.params.path });
     const reply = {
       content: githubEntry(context.app.url, context.repository, entry, commit),
       commit: await committed(context, commit),
@@ -28,7 +28,7 @@ export const CONTENT_ENDPOINTS: Endpoints = {
     const { commit } = await context.forward(commitFile, {
       ...context.query,
       ...context.body,
-      path: context.path.path,
+      path: context.params.path,
       content: null,
     });
     return { content: null, commit: await committed(context, commit) };
@@ -45,7 +45,7 @@ export const CONTENT_ENDPOINTS: Endpoints = {
 };
 
 function archive(format: "tar.gz" | "zip"): Endpoint {
-  return async ({ call, path }) => downloadResponse(await call(downloadArchive, { ref: path.ref, format }));
+  return async ({ call, params }) => downloadResponse(await call(downloadArchive, { ref: params.ref, format }));
 }
 
 async function read(context: GitHubContext, given = ""): ReturnType<Endpoint> {

@@ -35,7 +35,7 @@ export const REF_ENDPOINTS: Endpoints = {
   "POST /git/tags": async ({ app, repository, forward, body }) => {
     return created(githubTagObject(app.url, repository, (await forward(refs.createTagObject, body)).tag_object));
   },
-  "GET /git/tags/{sha}": async ({ app, repository, call, path: { sha = "" } }) => {
+  "GET /git/tags/{sha}": async ({ app, repository, call, params: { sha = "" } }) => {
     return githubTagObject(app.url, repository, (await call(refs.showTagObject, { sha })).tag_object);
   },
 
@@ -50,15 +50,15 @@ export const REF_ENDPOINTS: Endpoints = {
     return pageResponse(context, found, branches);
   },
   "GET /branches/{branch*}": async (context) => {
-    const { app, repository, call, path } = context;
-    const branch = await requireRef(context, BRANCHES + path.branch);
+    const { app, repository, call, params } = context;
+    const branch = await requireRef(context, BRANCHES + params.branch);
     const { commit } = await call(showCommit, { ref: branch.sha });
     return githubBranch(app.url, repository, branch, githubCommit(app.url, repository, commit));
   },
 };
 
-function fullRef({ path }: GitHubContext): string {
-  return `refs/${path.ref ?? ""}`;
+function fullRef({ params }: GitHubContext): string {
+  return `refs/${params.ref ?? ""}`;
 }
 
 async function listMatching(context: GitHubContext): ReturnType<Endpoint> {
