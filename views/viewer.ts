@@ -6,6 +6,8 @@ import { MarkdownAllowance } from "./markdown/allowance.ts";
 export type Viewer = {
   user?: { name: string; isAdmin: boolean; maintainsPools: boolean; unread: number };
   csrf?: string;
+  /** New each time that a page is drawn, so that a form which arrives twice can be told from one sent afresh. */
+  pageId?: string;
   /** The page's own path and query. */
   address: string;
   now: number;

@@ -19,6 +19,8 @@ export type ProcessState = {
   repositoriesInStep: Set<number>;
   /** When each repository had last been pushed to, as of its last repacking. */
   repackedPushes: Map<number, number | null>;
+  /** Forms that are being answered, or lately were, by a digest of who sent what. */
+  sentForms: Map<string, { session: string; answer: Promise<Response> }>;
   /** The settings that lead git to our hooks, once the first push has installed them. */
   gitHookSettings?: Record<string, string>;
 };
@@ -29,5 +31,6 @@ export function newProcessState(): ProcessState {
     logTails: new LruCache(MOST_LOG_TAILS),
     repositoriesInStep: new Set(),
     repackedPushes: new Map(),
+    sentForms: new Map(),
   };
 }

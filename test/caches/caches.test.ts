@@ -208,10 +208,13 @@ test("the page lists entries and deletes them", async () => {
   expect((await visitor.open(`${repository.path}/settings/caches`)).text).toContain("Nothing is cached");
 
   const job = await ToolkitJob.push(stub, repository);
-  for (const key of ["npm-1", "npm-2", "<b>pip</b>"]) await job.save(key, key);
+  for (const key of ["npm-1", "npm-2", "<b>pip</b>", "go-1", "go-2"]) await job.save(key, key);
+  await visitor.open(`${repository.path}/settings/caches?prefix=go`);
+  await visitor.press("Delete those that match");
   expect((await visitor.open(`${repository.path}/settings/caches?prefix=<b>`)).text).toContain("<b>pip</b>");
   await visitor.press("Delete");
   expect(await keysOf(repository)).toEqual(["npm-2", "npm-1"]);
+  await visitor.open(`${repository.path}/settings/caches`);
   await visitor.press("Delete all");
   expect(await job.restore("npm")).toBeUndefined();
 });

@@ -51,3 +51,12 @@ test("signing in from a link that is spent does not lead back to it", async () =
   const { path } = await visitor.press("Sign in", { name: "late", password: "a long enough password" });
   expect([status, path]).toEqual([410, "/"]);
 });
+
+test("an empty value does not blank a secret", async () => {
+  const repository = await shared.instance.repository();
+  await repository.post("/api/repos/secrets", { name: "KEY", value: "kept" });
+  const visitor = await shared.instance.admin.browse();
+  await visitor.open(`${repository.path}/settings/secrets`);
+  const { status, text } = await visitor.press("Set the secret", { name: "KEY", value: "" });
+  expect([status, text]).toEqual([422, expect.stringContaining("Type the secret's value")]);
+});

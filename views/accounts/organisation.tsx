@@ -56,7 +56,12 @@ function MemberActions({ user, other }: { user: string; other: string }): VNode 
       <ActionButton name="role" values={{ user, role: other }}>
         Make {other}
       </ActionButton>
-      <ActionButton name="remove" values={{ user }} tone="danger">
+      <ActionButton
+        name="remove"
+        values={{ user }}
+        confirm={`Remove ${user}? They leave its teams, and lose their access to its repositories.`}
+        tone="danger"
+      >
         Remove
       </ActionButton>
     </>
@@ -114,7 +119,12 @@ function Team({ organisation, name: team, members }: Props & OrganisationSummary
   const canManage = organisation.can_manage;
   const others = organisation.members.map(({ name }) => name).filter((name) => !members.includes(name));
   const deletion = (
-    <ActionButton name="delete" values={{ team }} tone="danger">
+    <ActionButton
+      name="delete"
+      values={{ team }}
+      confirm={`Delete the team ${team}? Its members lose the access that it gives.`}
+      tone="danger"
+    >
       Delete the team
     </ActionButton>
   );
@@ -125,7 +135,11 @@ function Team({ organisation, name: team, members }: Props & OrganisationSummary
           <li key={user}>
             <span class="grow">{user}</span>
             {canManage && (
-              <ActionButton name="remove" values={{ team, user }}>
+              <ActionButton
+                name="remove"
+                values={{ team, user }}
+                confirm={`Remove ${user} from ${team}? They lose the access that it gives.`}
+              >
                 Remove
               </ActionButton>
             )}

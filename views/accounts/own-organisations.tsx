@@ -31,7 +31,12 @@ export function OwnOrganisationsPage({ organisations, invitations }: OutputOf<ty
                 {name}
               </a>
               <span class="badge">{role}</span>
-              <ActionButton name="leave" values={{ organisation: name, user }} tone="danger">
+              <ActionButton
+                name="leave"
+                confirm={`Leave ${name}? You lose your access to its repositories, and only an invitation brings you back.`}
+                values={{ organisation: name, user }}
+                tone="danger"
+              >
                 Leave
               </ActionButton>
             </li>

@@ -27,7 +27,12 @@ export function SshKeysPage({ keys, hostKey }: OutputOf<typeof listSshKeys> & { 
                   <span>last used: {last_used_at ? <When time={last_used_at} /> : "never"}</span>
                 </div>
               </div>
-              <ActionButton name="remove" values={{ key_id: id }} tone="danger">
+              <ActionButton
+                name="remove"
+                values={{ key_id: id }}
+                confirm={`Remove this key? It can no longer fetch or push.`}
+                tone="danger"
+              >
                 Remove
               </ActionButton>
             </li>

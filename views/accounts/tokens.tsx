@@ -49,7 +49,12 @@ function TokenRow({ token }: { token: Token }): VNode {
           <span>{token.scopes.join(", ")}</span>
         </div>
       </div>
-      <ActionButton name="revoke" values={{ token_id: token.id }} tone="danger">
+      <ActionButton
+        name="revoke"
+        confirm={`Revoke ${token.name}? Whatever uses it stops working at once.`}
+        values={{ token_id: token.id }}
+        tone="danger"
+      >
         Revoke
       </ActionButton>
     </li>

@@ -61,17 +61,38 @@ function UserRow({ name: user, email, admin, disabled, has_second_factor, create
       </div>
       <div class="actions">
         {has_second_factor && (
-          <ActionButton name="clear-factor" values={{ user }}>
+          <ActionButton
+            name="clear-factor"
+            values={{ user }}
+            confirm={`Remove the second factor of ${user}? Their password alone then signs them in.`}
+          >
             Remove second factor
           </ActionButton>
         )}
         <ActionButton name="reset-link" values={{ user }}>
           Reset link
         </ActionButton>
-        <ActionButton name="update" values={{ user, admin: String(!admin) }}>
+        <ActionButton
+          name="update"
+          values={{ user, admin: String(!admin) }}
+          confirm={
+            admin
+              ? `Demote ${user}? They keep only the roles that they have been given.`
+              : `Make ${user} an administrator? They can then read and change everything.`
+          }
+        >
           {admin ? "Demote" : "Promote"}
         </ActionButton>
-        <ActionButton name="update" values={{ user, disabled: String(!disabled) }} tone="danger">
+        <ActionButton
+          name="update"
+          values={{ user, disabled: String(!disabled) }}
+          confirm={
+            disabled
+              ? undefined
+              : `Disable ${user}? They can no longer sign in, and their tokens and keys stop working.`
+          }
+          tone="danger"
+        >
           {disabled ? "Enable" : "Disable"}
         </ActionButton>
       </div>

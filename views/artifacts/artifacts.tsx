@@ -110,7 +110,12 @@ function Rows({ artifacts, canDelete }: { artifacts: ArtifactSummary[]; canDelet
             {expired ? "expired" : "expires"} <time dateTime={expires_at}>{expires_at.slice(0, 10)}</time>
           </span>
           {canDelete && (
-            <ActionButton name="delete" values={{ artifact: id }} tone="danger">
+            <ActionButton
+              name="delete"
+              confirm={`Delete the artifact ${name}? It cannot be brought back, and a re-run of some jobs will not find it.`}
+              values={{ artifact: id }}
+              tone="danger"
+            >
               Delete
             </ActionButton>
           )}

@@ -13,9 +13,17 @@ import type { RepositoryHeader } from "../viewer.ts";
 type Props = OutputOf<typeof listCaches> & { header: RepositoryHeader; query: Record<string, string> };
 
 export function CachesPage({ header, query, caches, usage, next }: Props): VNode {
-  const deleteAll = (
-    <ActionButton name="delete" values={{ all: "true" }} tone="danger">
-      Delete all
+  const { prefix = "", ref = "" } = query;
+  const isFiltered = prefix !== "" || ref !== "";
+  const which = isFiltered ? "every entry that matches this filter" : "every entry";
+  const deleteAll = caches.length > 0 && (
+    <ActionButton
+      name="delete"
+      values={isFiltered ? { prefix, ref } : { all: "true" }}
+      confirm={`Delete ${which}${next || query.cursor ? ", on all pages" : ""}? Jobs then start without them.`}
+      tone="danger"
+    >
+      {isFiltered ? "Delete those that match" : "Delete all"}
     </ActionButton>
   );
   return (
@@ -69,7 +77,12 @@ function Entry({ entry }: { entry: CacheSummary }): VNode {
         </div>
       </div>
       <span class="size">{byteSize(entry.size)}</span>
-      <ActionButton name="delete" values={{ cache: entry.id }} tone="danger">
+      <ActionButton
+        name="delete"
+        values={{ cache: entry.id }}
+        confirm={`Delete the cache ${entry.key}? The next job that wants it starts without it.`}
+        tone="danger"
+      >
         Delete
       </ActionButton>
     </li>

@@ -1,5 +1,5 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useId } from "preact/hooks";
 import { useViewer } from "../viewer.ts";
 
 /** What was typed into the enclosing form, if it is the one that was just refused. */
@@ -26,7 +26,8 @@ export function useRefusedForm(name: string, values: FormProps["values"] = {}): 
 }
 
 export function Form({ name, values, takesFiles, children, ...attributes }: FormProps): VNode {
-  const hidden = Object.entries({ _form: name, _csrf: useViewer().csrf ?? "", ...values });
+  const { csrf = "", pageId = "" } = useViewer();
+  const hidden = Object.entries({ _form: name, _csrf: csrf, _page: pageId, ...values });
   return (
     <form method="post" enctype={takesFiles ? "multipart/form-data" : undefined} {...attributes}>
       {hidden.map(([key, value]) => (
@@ -37,14 +38,48 @@ export function Form({ name, values, takesFiles, children, ...attributes }: Form
   );
 }
 
+export type ButtonProps = {
+  tone?: "primary" | "danger";
+  /** For what destroys or exposes: the question to ask first, which says what goes with it. */
+  confirm?: string;
+  children: ComponentChildren;
+};
+
 /** A form that is only a button. */
-export function ActionButton({ children, tone, ...form }: FormProps & { tone?: "primary" | "danger" }): VNode {
+export function ActionButton({ children, tone, confirm, ...form }: FormProps & ButtonProps): VNode {
   return (
     <Form {...form}>
-      <button type="submit" class={tone}>
+      <SubmitButton tone={tone} confirm={confirm}>
+        {children}
+      </SubmitButton>
+    </Form>
+  );
+}
+
+/** The question is a popover, which needs no script. */
+export function SubmitButton({ tone, confirm, children }: ButtonProps): VNode {
+  const id = `confirm-${useId()}`;
+  const button = (
+    <button type="submit" class={tone}>
+      {children}
+    </button>
+  );
+  if (!confirm) return button;
+  return (
+    <>
+      <button type="button" class={tone} popovertarget={id}>
         {children}
       </button>
-    </Form>
+      <div id={id} class="confirmation" popover="auto" role="alertdialog" aria-labelledby={`${id}-question`}>
+        <p id={`${id}-question`}>{confirm}</p>
+        <div class="actions">
+          <button type="button" popovertarget={id} popovertargetaction="hide" autofocus>
+            Not now
+          </button>
+          {button}
+        </div>
+      </div>
+    </>
   );
 }
 

@@ -43,7 +43,12 @@ function Actions({ path, name }: { path: string; name: string }): VNode {
       <a class="button" href={`${path}/settings/secrets?${new URLSearchParams({ environment: name })}`}>
         Secrets and variables
       </a>
-      <ActionButton name="delete" values={{ name }} tone="danger">
+      <ActionButton
+        name="delete"
+        confirm={`Delete ${name}? Its rules, secrets and variables go too, and jobs that are waiting for it fail.`}
+        values={{ name }}
+        tone="danger"
+      >
         Delete
       </ActionButton>
     </>

@@ -1,16 +1,13 @@
 // Every form on the fleet's pages names the operation that it asks for.
+
 import type { ComponentChildren, VNode } from "preact";
 import { Code } from "../components/blocks.tsx";
-import { ActionButton, Field, Form } from "../components/form.tsx";
+import { ActionButton, type ButtonProps, Field, Form } from "../components/form.tsx";
 
 type Change = { operation: string; values?: Record<string, string | number>; children: ComponentChildren };
 
-export function ChangeButton({ operation, values, tone, children }: Change & { tone?: "danger" }): VNode {
-  return (
-    <ActionButton name="change" values={{ operation, ...values }} tone={tone}>
-      {children}
-    </ActionButton>
-  );
+export function ChangeButton({ operation, values, ...button }: Change & ButtonProps): VNode {
+  return <ActionButton name="change" values={{ operation, ...values }} {...button} />;
 }
 
 /** One field and a button. */

@@ -12,7 +12,12 @@ export function Plugins({ plugins, plugin_policy: policy }: Pick<PoolSummary, "p
             <span class="grow">
               {plugin} <span class="muted">{sha?.slice(0, 12) ?? "built in"}</span>
             </span>
-            <ChangeButton operation="detach-plugin" values={{ plugin }} tone="danger">
+            <ChangeButton
+              operation="detach-plugin"
+              confirm={`Detach ${plugin}? The pool's jobs then run without it.`}
+              values={{ plugin }}
+              tone="danger"
+            >
               Detach
             </ChangeButton>
           </li>

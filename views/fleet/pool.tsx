@@ -28,7 +28,11 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
           </details>
         )}
         {isAdmin && pool.queues.length === 0 && (
-          <ChangeButton operation="delete-pool" tone="danger">
+          <ChangeButton
+            operation="delete-pool"
+            confirm={`Delete this pool? Its secrets, plugins and maintainers go too.`}
+            tone="danger"
+          >
             Delete the pool
           </ChangeButton>
         )}
@@ -86,7 +90,12 @@ function QueueRow({ name: queue, paused, waiting, running }: QueueSummary): VNod
             </Form>
           </details>
         )}
-        <ChangeButton operation="delete-queue" values={{ queue }} tone="danger">
+        <ChangeButton
+          operation="delete-queue"
+          confirm={`Delete the queue ${queue}? Its registration tokens go too.`}
+          values={{ queue }}
+          tone="danger"
+        >
           Delete
         </ChangeButton>
       </div>
@@ -110,7 +119,12 @@ function Tokens({ tokens }: Pick<PoolSummary, "tokens">): VNode {
             {revoked_at ? (
               <span class="badge disabled">revoked</span>
             ) : (
-              <ChangeButton operation="revoke-token" values={{ token_id: id }} tone="danger">
+              <ChangeButton
+                operation="revoke-token"
+                confirm={`Revoke this token? No more runners can register with it.`}
+                values={{ token_id: id }}
+                tone="danger"
+              >
                 Revoke
               </ChangeButton>
             )}
@@ -133,7 +147,12 @@ function Names({ title, kind, field, label, names }: NamesProps): VNode {
         {names.map((name) => (
           <li key={name}>
             <span class="grow">{name}</span>
-            <ChangeButton operation={`remove-${kind}`} values={{ [field]: name }} tone="danger">
+            <ChangeButton
+              operation={`remove-${kind}`}
+              confirm={`Remove ${name} from this pool?`}
+              values={{ [field]: name }}
+              tone="danger"
+            >
               Remove
             </ChangeButton>
           </li>

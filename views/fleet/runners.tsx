@@ -66,11 +66,21 @@ function RunnerActions({ name: runner, lifecycle, jobs }: RunnerSummary): VNode 
         {isDisabled ? "Enable" : "Disable"}
       </ChangeButton>
       {jobs.length > 0 ? (
-        <ChangeButton operation="stop-runner" values={{ runner, force: "true" }} tone="danger">
+        <ChangeButton
+          operation="stop-runner"
+          values={{ runner, force: "true" }}
+          confirm={`Stop ${runner} now? Its jobs are cut off, and start again on another runner.`}
+          tone="danger"
+        >
           Stop and requeue
         </ChangeButton>
       ) : (
-        <ChangeButton operation="delete-runner" values={{ runner }} tone="danger">
+        <ChangeButton
+          operation="delete-runner"
+          confirm={`Remove ${runner}? Its token stops working, so it has to be registered again.`}
+          values={{ runner }}
+          tone="danger"
+        >
           Remove
         </ChangeButton>
       )}

@@ -31,7 +31,12 @@ export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
               </a>
               <span class="grow muted">{label.description}</span>
               {canManage && (
-                <ActionButton name="delete" values={{ name: label.name }} tone="danger">
+                <ActionButton
+                  name="delete"
+                  confirm={`Delete the label ${label.name}? It comes off every issue and pull request that has it.`}
+                  values={{ name: label.name }}
+                  tone="danger"
+                >
                   Delete
                 </ActionButton>
               )}

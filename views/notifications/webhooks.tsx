@@ -41,7 +41,12 @@ export function WebhooksPage({ header, webhooks, secret }: WebhooksProps): VNode
               </div>
               <span class="badge">{format}</span>
               {!active && <span class="badge warning">paused</span>}
-              <ActionButton name="delete" values={{ webhook: id }} tone="danger">
+              <ActionButton
+                name="delete"
+                confirm={`Delete this webhook? Its secret and its deliveries go too, including those not yet sent.`}
+                values={{ webhook: id }}
+                tone="danger"
+              >
                 Delete
               </ActionButton>
             </li>

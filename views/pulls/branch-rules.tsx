@@ -21,7 +21,12 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
           key={rule.branch}
           title={<code class="ref">{rule.branch}</code>}
           actions={
-            <ActionButton name="unprotect" values={{ branch: rule.branch }} tone="danger">
+            <ActionButton
+              name="unprotect"
+              confirm={`Delete the rule for ${rule.branch}? Anybody who can write may then push to it, with no review or check.`}
+              values={{ branch: rule.branch }}
+              tone="danger"
+            >
               Delete the rule
             </ActionButton>
           }

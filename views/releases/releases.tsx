@@ -107,7 +107,12 @@ export function AssetRow({ asset, canDelete }: { asset: AssetSummary; canDelete?
       </code>
       <span class="size">{byteSize(asset.size)}</span>
       {canDelete && (
-        <ActionButton name="delete-asset" values={{ asset: asset.id }} tone="danger">
+        <ActionButton
+          name="delete-asset"
+          confirm={`Delete ${asset.name}? Links to it stop working, and it cannot be brought back.`}
+          values={{ asset: asset.id }}
+          tone="danger"
+        >
           Delete
         </ActionButton>
       )}

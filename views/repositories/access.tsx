@@ -29,7 +29,12 @@ function Holders({ title, kind, holders }: { title: string; kind: "user" | "team
           <li key={name}>
             <span class="title grow">{name}</span>
             <span class="badge">{role}</span>
-            <ActionButton name={`remove-${kind}`} values={{ [kind]: name }} tone="danger">
+            <ActionButton
+              name={`remove-${kind}`}
+              confirm={`Remove ${name}? They lose the access that this gives, also to forks if the repository is private.`}
+              values={{ [kind]: name }}
+              tone="danger"
+            >
               Remove
             </ActionButton>
           </li>

@@ -29,7 +29,11 @@ export function MirrorCard({ mirror }: { mirror: Mirror }): VNode {
   const actions = (
     <>
       <ActionButton name="sync-mirror">Fetch now</ActionButton>
-      <ActionButton name="stop-mirror" tone="danger">
+      <ActionButton
+        name="stop-mirror"
+        confirm={`Stop mirroring? What has been fetched stays, and the address and its password are forgotten.`}
+        tone="danger"
+      >
         Stop mirroring
       </ActionButton>
     </>

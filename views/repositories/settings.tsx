@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { RepositorySummary } from "../../src/operations/repositories/repository-shapes.ts";
 import { Card } from "../components/blocks.tsx";
-import { ActionButton, Checkbox, Field, Form, Submit } from "../components/form.tsx";
+import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { type Mirror, MirrorCard } from "./mirror.tsx";
@@ -13,12 +13,6 @@ export function RepositorySettingsPage({ header, repository, mirror }: SettingsP
     <RepositorySettingsLayout header={header} section="General">
       <Form name="update" class="card fields">
         <Field label="Description" name="description" value={repository.description} />
-        <Checkbox
-          label="Private"
-          name="private"
-          checked={repository.private}
-          hint="Anybody can read a public repository and its runs."
-        />
         <Submit>Save</Submit>
       </Form>
       {mirror && <MirrorCard mirror={mirror} />}
@@ -32,8 +26,29 @@ export function RepositorySettingsPage({ header, repository, mirror }: SettingsP
           <button type="submit">Rename</button>
         </Form>
       </div>
+      <Visibility repository={repository} />
       <Retirement repository={repository} />
     </RepositorySettingsLayout>
+  );
+}
+
+function Visibility({ repository: { name, private: isPrivate } }: Pick<SettingsProps, "repository">): VNode {
+  const question = isPrivate
+    ? `Make ${name} public? Anybody who can reach this server can then read its code, issues, logs and artifacts.`
+    : `Make ${name} private? People who have no role in it can no longer read it.`;
+  return (
+    <Card title="Visibility">
+      <ul class="rows">
+        <li>
+          <span class="grow muted">
+            {isPrivate ? "Only people with a role can read it." : "Anybody can read it, and its runs."}
+          </span>
+          <ActionButton name="visibility" values={{ private: String(!isPrivate) }} confirm={question} tone="danger">
+            {isPrivate ? "Make public" : "Make private"}
+          </ActionButton>
+        </li>
+      </ul>
+    </Card>
   );
 }
 

@@ -61,7 +61,12 @@ function Entries({ title, kind, entries, level, where }: EntriesProps): VNode {
               <When time={entry.updated_at} />
             </span>
             {entry.level === level && (
-              <ActionButton name={`delete-${kind}`} values={{ ...values, name: entry.name }} tone="danger">
+              <ActionButton
+                name={`delete-${kind}`}
+                confirm={`Delete the ${kind} ${entry.name}? Its value cannot be brought back, and jobs will no longer get it.`}
+                values={{ ...values, name: entry.name }}
+                tone="danger"
+              >
                 Delete
               </ActionButton>
             )}
@@ -70,7 +75,14 @@ function Entries({ title, kind, entries, level, where }: EntriesProps): VNode {
       </ul>
       <Form name={`set-${kind}`} values={values} class="fields">
         <Field label="Name" name="name" autocomplete="off" required />
-        <TextArea label="Value" name="value" rows={2} isSecret={kind === "secret"} hint={HINTS[kind]} />
+        <TextArea
+          label="Value"
+          name="value"
+          rows={2}
+          isSecret={kind === "secret"}
+          required={kind === "secret"}
+          hint={HINTS[kind]}
+        />
         <Submit>Set the {kind}</Submit>
       </Form>
     </Card>

@@ -34,7 +34,12 @@ export function OwnerTemplates({ owner, templates }: TemplateList & { owner: str
 
 function Withdraw(values: { owner: string; name: string }): VNode {
   return (
-    <ActionButton name="delete" values={values} tone="danger">
+    <ActionButton
+      name="delete"
+      confirm={`Withdraw this template? Its text is deleted. Workflows that were made from it stay.`}
+      values={values}
+      tone="danger"
+    >
       Withdraw
     </ActionButton>
   );

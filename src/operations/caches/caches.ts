@@ -50,19 +50,21 @@ export const listCaches = repositoryOperation({
 
 export const deleteCaches = repositoryOperation({
   route: "POST /api/repos/caches/delete",
-  summary: "Delete cache entries: one by its id, those with a key or of a ref, or all",
+  summary: "Delete cache entries: one by its id, those with a key, a prefix of it or a ref, or all",
   ability: "workflow:control",
   audit: "caches.deleted",
   input: v.object({
     cache: omittable(Positive),
     key: omittable(v.string()),
+    prefix: omittable(v.string()),
     ref: omittable(v.string()),
     all: v.optional(YesOrNo, false),
   }),
   output: v.object({ caches: v.array(CacheSummary) }),
-  commit: ({ app, repository }, { cache: id, key, ref, all }) => {
-    const filter = { id, key, ref };
-    if (!all && !Object.values(filter).some(Boolean)) refuse("invalid", "Say what to delete: cache, key, ref or all.");
+  commit: ({ app, repository }, { cache: id, key, prefix, ref, all }) => {
+    const filter = { id, key, prefix, ref };
+    if (!all && !Object.values(filter).some(Boolean))
+      refuse("invalid", "Say what to delete: cache, key, prefix, ref or all.");
     const deleted = caches.deleteCaches(app.db, { ...filter, repositoryId: repository.id });
     if (!all && deleted.length === 0) refuse("not_found", "There is no such cache entry. It may have been evicted.");
     return { caches: deleted.map(summarise) };

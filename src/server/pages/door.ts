@@ -8,6 +8,7 @@ import { PAGES } from "./all.ts";
 import { type PageContext, resolveRepository, resolveVisitor } from "./context.ts";
 import { fieldsOf, readForm } from "./forms.ts";
 import { changeStream } from "./live.ts";
+import { formResult, submitOnce } from "./once.ts";
 import type { PageDefinition } from "./page.ts";
 import { failurePage, ownAddress, respond } from "./respond.tsx";
 
@@ -40,7 +41,7 @@ async function show<Context extends PageContext>(
 ): Promise<Response> {
   const isFollowing = context.request.headers.get("accept") === "text/event-stream";
   if (topics && isFollowing) return changeStream(context, await topics(context));
-  return respond(context, await render(context));
+  return (await formResult(context)) ?? respond(context, await render(context));
 }
 
 async function submit<Context extends PageContext>(
@@ -52,11 +53,13 @@ async function submit<Context extends PageContext>(
   const name = String(form.get("_form"));
   const handler = Object.hasOwn(forms, name) ? forms[name] : undefined;
   if (!handler) refuse("invalid", "This page has no such form.");
-  try {
-    const next = (await handler(context, fieldsOf(form))) ?? ownAddress(context);
-    return typeof next === "string" ? redirect(next) : respond(context, next);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return respond(context, await render(context), REFUSAL_STATUS[error.code], { message: error.message, form });
-  }
+  return submitOnce(context, form, async () => {
+    try {
+      const next = (await handler(context, fieldsOf(form))) ?? ownAddress(context);
+      return typeof next === "string" ? redirect(next) : respond(context, next);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return respond(context, await render(context), REFUSAL_STATUS[error.code], { message: error.message, form });
+    }
+  });
 }

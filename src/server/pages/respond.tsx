@@ -13,6 +13,9 @@ import type { App } from "../../store/app.ts";
 import { describeFailure, redirect } from "../http/responses.ts";
 import type { PageContext } from "./context.ts";
 
+/** In an address, it names the page that a form has answered with. */
+export const RESULT_FIELD = "_result";
+
 const PAGE_HEADERS = {
   "content-type": "text/html; charset=utf-8",
   "x-content-type-options": "nosniff",
@@ -45,6 +48,8 @@ export function respond(
   const viewer: Viewer = {
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
+    // What is hidden and what does not exist have to give the very same page.
+    pageId: session && (status < 400 || refused) ? crypto.randomUUID() : undefined,
     address: ownAddress(context),
     now: app.now(),
     markdown: new MarkdownAllowance({ origin: app.url, inFiles: outside_images_in_files, hosts: image_hosts }),
@@ -56,7 +61,10 @@ export function respond(
 }
 
 export function ownAddress({ url }: PageContext): string {
-  return url.pathname + url.search;
+  if (!url.searchParams.has(RESULT_FIELD)) return url.pathname + url.search;
+  const own = new URL(url);
+  own.searchParams.delete(RESULT_FIELD);
+  return own.pathname + own.search;
 }
 
 function describeUser({ db }: App, user: Account): Viewer["user"] {

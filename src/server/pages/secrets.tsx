@@ -4,17 +4,28 @@ import type { VNode } from "preact";
 import { OrganisationLayout } from "../../../views/accounts/organisation.tsx";
 import * as layouts from "../../../views/components/settings-layout.tsx";
 import { Narrowing, SECRETS_SECTION, SecretsAndVariables } from "../../../views/secrets/secrets.tsx";
+import { refuse } from "../../common/refusal.ts";
 import { showUser } from "../../operations/accounts/account.ts";
 import { listEnvironments } from "../../operations/environments/environments.ts";
 import { showFleet } from "../../operations/fleet/all.ts";
+import type { Operation } from "../../operations/operation.ts";
 import * as own from "../../operations/secrets/secrets.ts";
 import * as shared from "../../operations/secrets/shared-secrets.ts";
 import type { PageContext } from "./context.ts";
-import { submits } from "./forms.ts";
+import { type FormHandler, submits } from "./forms.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
 
+/** A refused form comes back without the secret, so an empty one is more likely a slip than a wish to blank it. */
+function setsSecret(operation: Operation): FormHandler {
+  return (context, fields) => {
+    if (!String(fields.value ?? "").trim())
+      refuse("invalid", "Type the secret's value. To be rid of a secret, delete it.");
+    return submits(operation)(context, fields);
+  };
+}
+
 export const SHARED_FORMS = {
-  "set-secret": submits(shared.setSharedSecret),
+  "set-secret": setsSecret(shared.setSharedSecret),
   "delete-secret": submits(shared.deleteSharedSecret),
   "set-variable": submits(shared.setSharedVariable),
   "delete-variable": submits(shared.deleteSharedVariable),
@@ -43,7 +54,7 @@ export const SECRET_PAGES: Page[] = [
       );
     },
     forms: {
-      "set-secret": submits(own.setSecret),
+      "set-secret": setsSecret(own.setSecret),
       "delete-secret": submits(own.deleteSecret),
       "set-variable": submits(own.setVariable),
       "delete-variable": submits(own.deleteVariable),

@@ -35,6 +35,7 @@ export const REPOSITORY_PAGES: Page[] = [
       update: submits(repositories.updateRepository),
       "default-branch": submits(repositories.changeDefaultBranch),
       rename: submits(repositories.renameRepository, (renamed) => `${addressOf(renamed)}/settings`),
+      visibility: submits(repositories.updateRepository),
       archive: submits(repositories.updateRepository),
       delete: submits(repositories.deleteRepository, () => "/"),
       mirror: submits(updateMirror),
