@@ -1,3 +1,4 @@
+import { encodePath } from "../common/links.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
 import type { DescribedRef } from "../operations/repositories/ref-queries.ts";
@@ -6,7 +7,11 @@ import { apiUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
 
 export function githubRef(url: string, repository: Repository, { ref, sha, type }: DescribedRef): Rest<"git-ref"> {
-  return { ref, url: apiUrl(url, repository, `git/${ref}`), object: githubObject(url, repository, type, sha) };
+  return {
+    ref,
+    url: apiUrl(url, repository, `git/${encodePath(ref)}`),
+    object: githubObject(url, repository, type, sha),
+  };
 }
 
 export function githubTagObject(url: string, repository: Repository, details: TagObject): Rest<"git-tag"> {
@@ -27,8 +32,8 @@ export function githubTag(
   return {
     name,
     commit: { sha, url: apiUrl(url, repository, `commits/${sha}`) },
-    tarball_url: apiUrl(url, repository, `tarball/refs/tags/${name}`),
-    zipball_url: apiUrl(url, repository, `zipball/refs/tags/${name}`),
+    tarball_url: apiUrl(url, repository, `tarball/refs/tags/${encodePath(name)}`),
+    zipball_url: apiUrl(url, repository, `zipball/refs/tags/${encodePath(name)}`),
   };
 }
 

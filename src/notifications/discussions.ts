@@ -16,8 +16,16 @@ const DEEDS = { approved: "approved", changes_requested: "requested changes to",
 
 type Activity = Event<"issue.activity">;
 
-/** `text` is searched for mentions. `audience` is who else hears, and of what `deed`. */
-type News = { key: string; anchor?: string; text?: string; deed?: string; detail?: string; audience?: number[] };
+/** `text` is searched for mentions that `oldText` did not have. `audience` is who else hears, and of what `deed`. */
+type News = {
+  key: string;
+  anchor?: string;
+  text?: string;
+  oldText?: string;
+  deed?: string;
+  detail?: string;
+  audience?: number[];
+};
 
 export function tellActivity(app: App, activity: Activity): void {
   const { db } = app;
@@ -26,15 +34,17 @@ export function tellActivity(app: App, activity: Activity): void {
   const news = newsOf(db, activity);
   if (!repository || !news) return;
 
-  const { key, anchor = "", text = "", deed, detail = text, audience = [] } = news;
+  const { key, anchor = "", text = "", oldText = "", deed, detail = text, audience = [] } = news;
   const path = issuePath(repository, issue).slice(repository.fullName.length + 1) + anchor;
   const send = (userIds: number[], kind: "mentions" | "reviews", what: string): void => {
     const title = `${what} #${issue.number}: ${issue.title}`;
     for (const userId of userIds) tell(app, repository, userId, { key, kind, title, body: detail, path });
   };
   const others = (userIds: number[]): number[] => userIds.filter((id) => id !== sender.id);
+  const alreadyNamed = mentionedIn(db, oldText);
+  const mentioned = mentionedIn(db, text).filter((id) => !alreadyNamed.includes(id));
   db.transaction(() => {
-    send(others(mentionedIn(db, text)), "mentions", `${sender.name} mentioned you in`);
+    send(others(mentioned), "mentions", `${sender.name} mentioned you in`);
     // The queue acts in the name of whoever added the entry, who needs to hear of this most of all.
     if (fact.kind === "ejected") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
     else send(others(audience), "reviews", `${sender.name} ${deed}`);
@@ -47,12 +57,13 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
   const toParticipants = (deed: string): Partial<News> => ({ deed, audience: participants(db, issue) });
   switch (fact.kind) {
     case "opened":
-    case "edited":
       return { key: `issue ${issue.id}`, text: issue.body };
+    case "edited":
+      return { key: `issue ${issue.id}`, text: issue.body, oldText: fact.oldBody ?? issue.body };
     case "commented":
       return { ...aboutRemark(`comment-${fact.comment.id}`, fact.comment.body), ...toParticipants(DEEDS.commented) };
     case "comment_edited":
-      return aboutRemark(`comment-${fact.comment.id}`, fact.comment.body);
+      return { ...aboutRemark(`comment-${fact.comment.id}`, fact.comment.body), oldText: fact.oldBody };
     case "reviewed":
       return {
         ...aboutRemark(`review-${fact.review.id}`, fact.review.body),
@@ -72,6 +83,7 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "closed_by_deletion":
       return { key, ...toParticipants("closed") };
     case "reopened":
+      return { key, ...toParticipants("reopened") };
     case "labeled":
     case "unlabeled":
     case "unassigned":

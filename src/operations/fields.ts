@@ -13,7 +13,7 @@ export const PathId = v.pipe(v.optional(v.union([v.string(), v.number()]), ""), 
 /** A time that a caller gives, as milliseconds. */
 export const Moment = v.pipe(
   v.string(),
-  v.check((text) => !Number.isNaN(Date.parse(text)), "must be a time, like 2030-01-31T12:00:00Z"),
+  v.check((text) => /\d{4}/.test(text) && !Number.isNaN(Date.parse(text)), "must be a time, like 2030-01-31T12:00:00Z"),
   v.transform(Date.parse),
 );
 

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { HOUR } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
-import { capture, lacks, REVIEWOS, scratchFolder, sh, writeFiles } from "../support/shell.ts";
+import { capture, lacks, PROJECT, REVIEWOS, scratchFolder, sh, writeFiles } from "../support/shell.ts";
 import { CLIENT_ACTION } from "../support/toolkit.ts";
 import { composite, Upstream, workflowUsing } from "../support/upstream.ts";
 
@@ -107,7 +107,9 @@ jobs:
       - run: echo "got" $(cat one two)`;
   await writeFiles(tree.path, { ...CLIENT_ACTION, ".github/workflows/ci.yml": workflow });
   await sh(["git", "init", "--quiet"], { cwd: tree.path });
-  expect(await sh([...REVIEWOS, "exec", "--verbose"], { cwd: tree.path })).toContain("got cached kept");
+  // A sandbox has a /tmp and a home of its own, and sees the project's packages there only if the PATH leads to them.
+  const env = { PATH: `${process.env.PATH}:${join(PROJECT, "node_modules/.bin")}` };
+  expect(await sh([...REVIEWOS, "exec", "--verbose"], { cwd: tree.path, env })).toContain("got cached kept");
 });
 
 test.skipIf(lacks("unshare", "ip"))("exported actions and tools run where there is only loopback", async () => {

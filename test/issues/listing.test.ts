@@ -54,13 +54,16 @@ test("since keeps the issues and the comments that were updated from then on", a
   expect((await github("issues/2/comments", { since: midway })).map(({ body }) => body)).toEqual(["Late"]);
 });
 
-test.each(["issues?since=lately", "issues?sort=title", "pulls?direction=up"])("%s is refused", async (path) => {
-  const response = await instance.admin.request("GET", `/api/v3/repos${project.path}/${path}`);
-  expect([response.status, (await response.json()).message]).toEqual([
-    422,
-    expect.stringMatching(/^(since|sort|direction): /),
-  ]);
-});
+test.each(["issues?since=lately", "issues?since=1", "issues?sort=title", "pulls?direction=up"])(
+  "%s is refused",
+  async (path) => {
+    const response = await instance.admin.request("GET", `/api/v3/repos${project.path}/${path}`);
+    expect([response.status, (await response.json()).message]).toEqual([
+      422,
+      expect.stringMatching(/^(since|sort|direction): /),
+    ]);
+  },
+);
 
 test("a cursor follows a sorted list to its end", async () => {
   const search = { sort: "updated", with_pulls: true, limit: 3 };
@@ -102,4 +105,39 @@ test("the writers among many users are those whom their roles let write", async 
   });
   expect(byRole).toEqual(["owner", "in-team", "writer"]);
   expect(names.filter((name) => writers.has(idOf(name)))).toEqual(byRole);
+});
+
+test("a cursor skips nothing when those before it move", async () => {
+  const stale = await Project.create(instance);
+  for (const title of ["a", "b", "c", "d"]) await stale.post("/api/repos/issues", { title });
+  const search = { sort: "updated", direction: "asc", limit: 2 };
+  const { issues, next } = await stale.get("/api/repos/issues", search);
+  instance.skipTime(HOUR);
+  for (const { number } of issues) await stale.post("/api/repos/issues/comments", { number, body: "Still wanted?" });
+  expect(numbers((await stale.get("/api/repos/issues", { ...search, cursor: next })).issues)).toEqual([3, 4]);
+});
+
+test("q finds its words in any order", async () => {
+  expect(numbers((await project.get("/api/repos/pulls", { q: "TOPIC add" })).pulls)).toEqual([3]);
+});
+
+test("closing with a comment does both or neither, and the reason can be changed afterwards", async () => {
+  const other = await Project.create(instance);
+  await other.post("/api/repos/issues", { title: "Bug" });
+  const visitor = await instance.admin.browse();
+  const show = async () => (await other.get("/api/repos/issues/show", { number: 1 })).issue;
+  await visitor.open(`${other.path}/issues/1`);
+  expect([(await visitor.press("Close", { body: "x".repeat(70_000) })).status, (await show()).state]).toEqual([
+    422,
+    "open",
+  ]);
+  expect((await visitor.press("Close", { body: "Done at last" })).text).toMatch(/Done at last.*closed this/s);
+  await other.post("/api/repos/issues/update", { number: 1, state: "closed", state_reason: "not_planned" });
+  expect(await show()).toMatchObject({ state: "closed", state_reason: "not_planned" });
+});
+
+test("a ref's address leads to that ref, whatever its name", async () => {
+  await project.push({ "c.txt": "c" }, { ref: "refs/heads/topic#2" });
+  const { url } = await github("git/ref/heads/topic%232");
+  expect((await instance.admin.get(new URL(url).pathname)).ref).toBe("refs/heads/topic#2");
 });

@@ -147,6 +147,13 @@ test("mentions, assignments, reviews and merges reach the others once, and nobod
   expect(await titles(outsider)).toEqual([]);
 });
 
+test("an edit tells only those whom it newly names", async () => {
+  const { project, reading } = await setUp();
+  await reading.post("/api/repos/issues", { title: "Mine", body: "I (@reader) will do it" });
+  await project.post("/api/repos/issues/update", { number: 1, title: "Ours" });
+  expect(await titles()).toEqual([]);
+});
+
 const mailIsDone = () =>
   until("the mail", () => !instance.app.db.get("SELECT 1 FROM notifications WHERE mailDueAt NOT NULL"));
 

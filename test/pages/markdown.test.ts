@@ -47,6 +47,8 @@ test.each([
   ["a reference in an attribute", '<b title="> #1 @me">x</b>', '<b title="> #1 @me">x</b>'],
   ["an id", '<p id="main">x</p>', '<p id="user-content-main">'],
   ["an outside image, as a link", "![cat](https://a.test/c)", `<a href="https://a.test/c" ${OUTSIDE}>cat</a>`],
+  ["a scheme in capitals", '<img src="HTTP://a.test/c">', '<a href="http://a.test/c"'],
+  ["a footnote that is used twice", "a[^n] b[^n]\n\n[^n]: x", ':1">[1]</a>'],
   ["an outside image in a link, as words", "[![cat](//a.test/c)](/x)", "<span>cat</span></a>"],
   ["an image from an allowed host", "![](https://badges.test/b)", '<img src="https://badges.test/b" alt="" referrer'],
   ["an image on this server", "![](http://forge.test/b.svg)", '<img src="http://forge.test/b.svg"'],

@@ -15,7 +15,8 @@ beforeAll(async () => {
   instance = await Instance.start();
   repository = await instance.repository({ name: "shop" });
   first = await repository.push({
-    "README.md": "# Shop\n[guide](docs/guide.md#use) ![logo](/logo.png) [out](../../../x) <script>alert(1)</script>",
+    "README.md":
+      "# Shop\n[guide](docs/guide.md#use) ![logo](/logo.png) [out](../../issues) [far](../../../..//x.test) <script>alert(1)</script>",
     "docs/guide.md": "[source](../src/sum.ts)",
     [ODD]: "odd\n",
     "logo.png": PICTURE,
@@ -41,12 +42,13 @@ function download(path) {
   return fetch(`${instance.url}/acme/shop${path}`, { headers: { cookie } });
 }
 
-test("the front page lists folders first, and renders the README with its links kept inside the repository", async () => {
+test("the front page lists folders first, and renders the README with its links kept on this server", async () => {
   const page = await open("");
   expect(texts(page, ".folder a").slice(0, 3)).toEqual(["docs", "src", "README.md"]);
   expect(texts(page, ".markdown h1")).toEqual(["Shop"]);
   expect(link(page, "guide").getAttribute("href")).toBe("/acme/shop/blob/main/docs/guide.md#user-content-use");
-  expect(link(page, "out").getAttribute("href")).toBe("/acme/shop/blob/main/x");
+  expect(link(page, "out").getAttribute("href")).toBe("/acme/shop/issues");
+  expect(link(page, "far").getAttribute("href")).toBe("/x.test");
   expect(page.document.querySelector(".markdown img").getAttribute("src")).toBe("/acme/shop/raw/main/logo.png");
   expect(page.document.querySelector("main script")).toBeNull();
 });

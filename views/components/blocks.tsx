@@ -40,6 +40,8 @@ export function useAddress(): (changes: Record<string, string | number | undefin
   const { address } = useViewer();
   return (changes) => {
     const url = new URL(address, "http://localhost");
+    // A page's number would win over the cursor.
+    if ("cursor" in changes) url.searchParams.delete("page");
     for (const [name, value] of Object.entries(changes)) {
       if (value === undefined) url.searchParams.delete(name);
       else url.searchParams.set(name, String(value));

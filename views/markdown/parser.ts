@@ -25,6 +25,7 @@ export function createParser(options: { breaks: boolean }): MarkdownIt {
   const { rules } = parser.renderer;
   rules.html_block = (tokens, index) => tokens[index]?.content.replace(FILTERED_TAG, "&lt;") ?? "";
   rules.html_inline = rules.html_block;
+  rules.footnote_caption = (tokens, index) => `[${Number(tokens[index]?.meta?.id) + 1}]`;
   return parser;
 }
 

@@ -39,7 +39,12 @@ export function sanitise(html: string): Root {
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     createElement(tagName, namespace, attributes) {
-      for (const { name, value } of attributes) characters += name.length + value.length;
+      for (const attribute of attributes) {
+        characters += attribute.name.length + attribute.value.length;
+        // The allowlist knows schemes only in lower case.
+        if (["href", "src"].includes(attribute.name))
+          attribute.value = attribute.value.replace(/^https?:/i, (scheme) => scheme.toLowerCase());
+      }
       elements += 1;
       requireRoom();
       return defaultTreeAdapter.createElement(tagName, namespace, attributes);

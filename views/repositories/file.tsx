@@ -13,6 +13,8 @@ export type Contents = OutputOf<typeof showContents>;
 type FileProps = { header: RepositoryHeader; file: Contents };
 
 const MOST_SHOWN_LINES = 20_000;
+/** Stands for the branch while an address is resolved, since a branch's name may have slashes. */
+const ONE_SEGMENT = "~ref";
 const IS_MARKDOWN = /\.(md|markdown)$/i;
 const IS_IMAGE = /\.(png|jpe?g|gif|webp|avif|ico|svg)$/i;
 
@@ -62,10 +64,14 @@ export function Preview({ header, file }: FileProps): VNode {
   const resolveTo =
     (view: "blob" | "raw") =>
     (address: string): string => {
-      // Resolved as if the repository were a site of its own, so that "/" and "../" stay inside it.
-      const url = URL.parse(address, `http://repository/${encodePath(entry.path)}`);
-      const base = placeAddress(header, view, { ref });
-      return url ? base + url.pathname + url.search + url.hash : base;
+      // As on GitHub, "/" is the top of the repository, and "../../issues" leads out of its files.
+      const top = `${header.path}/${view}/${ONE_SEGMENT}`;
+      const url = URL.parse(
+        address.startsWith("/") ? top + address : address,
+        `http://any${top}/${encodePath(entry.path)}`,
+      );
+      const path = url?.pathname.replace(top, () => placeAddress(header, view, { ref })).replace(/^\/+/, "/");
+      return url ? path + url.search + url.hash : header.path;
     };
   return <Markdown kind="file" text={text} resolveLink={resolveTo("blob")} resolveImage={resolveTo("raw")} />;
 }

@@ -60,7 +60,11 @@ export function JobPanel({ run, shown, path, canControl, canApprove, children }:
       {children}
       {summaries.map(({ number, name, summary }) => (
         <Card key={number} title={`Summary of ${name}`}>
-          <Markdown kind="report" text={summary ?? ""} resolveImage={imageOf} />
+          <Markdown
+            kind="report"
+            text={summary ?? ""}
+            resolveImage={(address) => imageOf(address.replace(/^\.\//, ""))}
+          />
         </Card>
       ))}
       {job.steps.length > 0 && <Steps shown={shown} />}

@@ -45,6 +45,10 @@ export function closeIssue(context: ChangeContext, issue: Issue, closing: Closin
   });
 }
 
+export function changeCloseReason({ app }: ChangeContext, { id }: Issue, reason: "completed" | "not_planned"): void {
+  app.db.update("issues", { id, kind: "issue", state: "closed" }, { stateReason: reason });
+}
+
 export function reopenIssue(context: ChangeContext, issue: Issue): void {
   const { db } = context.app;
   db.transaction(() => {

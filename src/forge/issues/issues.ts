@@ -18,6 +18,8 @@ export type Issue = Authored & {
   state: "open" | "closed";
   stateReason: "completed" | "not_planned" | "reopened" | null;
   updatedAt: number;
+  /** Of both kinds, on the conversation and on lines. */
+  commentCount: number;
   closedAt: number | null;
 };
 

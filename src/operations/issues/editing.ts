@@ -35,6 +35,7 @@ export async function prepareEdits(
     changeProposal?.();
     if (draft !== undefined) setDraft(context, pullOf(db, issue), draft);
     if (state === "closed") changes.closeIssue(context, issue, { kind: "closed", reason });
+    if (edits.state_reason && state !== "open") changes.changeCloseReason(context, issue, edits.state_reason);
     if (state === "open" && kind === "issue") changes.reopenIssue(context, issue);
   };
 }

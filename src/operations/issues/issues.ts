@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import * as changes from "../../forge/issues/changes.ts";
+import { addComment } from "../../forge/issues/commenting.ts";
 import { type DetailedIssue, detailIssues } from "../../forge/issues/details.ts";
 import { findIssue, type Issue } from "../../forge/issues/issues.ts";
 import * as labels from "../../forge/issues/labels.ts";
@@ -18,6 +19,7 @@ import {
   IssueSummary,
   LabelName,
   LabelSummary,
+  Remark,
   State,
   summariseIssue,
   summariseLabel,
@@ -83,6 +85,7 @@ export const updateIssue = repositoryOperation({
     body: v.optional(Body),
     state: omittable(State),
     state_reason: omittable(v.picklist(["completed", "not_planned"])),
+    comment: v.optional(v.pipe(Remark, v.description("A comment to add with the change, such as why it is closed"))),
     ...TRIAGE_FIELDS,
   }),
   output: OneIssue,
@@ -91,7 +94,8 @@ export const updateIssue = repositoryOperation({
     requirePart(context, issue, edits.labels || edits.assignees ? "manage" : partFor(context, issue));
     return prepareEdits(context, issue, edits);
   },
-  commit: (context, { number }, edit) => {
+  commit: (context, { number, comment }, edit) => {
+    if (comment) addComment(context, findIssue(context.app.db, context.repository, number), comment);
     edit();
     return oneIssue(context, findIssue(context.app.db, context.repository, number));
   },

@@ -13,7 +13,7 @@ import { sentenceOf, TIMELINE_KINDS, type TimelineEntry } from "../../forge/issu
 import { headLabel, isFromFork, MERGE_METHODS } from "../../forge/pulls/pulls.ts";
 import { type Review, VERDICTS } from "../../forge/pulls/reviews.ts";
 import { isSha } from "../../git/refs.ts";
-import { Direction, Name, omittable, PAGE_FIELDS, Time } from "../fields.ts";
+import { Direction, Moment, Name, omittable, PAGE_FIELDS, Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 
@@ -33,12 +33,13 @@ export const TRIAGE_FIELDS = {
   assignees: v.optional(v.pipe(Words, v.maxLength(10))),
 };
 
-export const Since = omittable(
-  v.pipe(
-    v.string(),
-    v.check((text) => !Number.isNaN(Date.parse(text)), "must be a time, such as 2026-01-31T12:00:00Z"),
-    v.transform(Date.parse),
-  ),
+export const Since = omittable(Moment);
+
+const Cursor = v.pipe(
+  v.union([v.string(), v.number()]),
+  v.transform(String),
+  v.regex(/^[1-9]\d{0,14}(-\d{1,15})?$/, "must be the next of the page before"),
+  v.transform((text) => text.split("-").map(Number)),
 );
 
 const StateFilter = v.pipe(
@@ -59,6 +60,7 @@ export const FILTER_FIELDS = {
   sort: omittable(v.picklist(Object.keys(ISSUE_SORTS) as (keyof typeof ISSUE_SORTS)[])),
   direction: Direction,
   ...PAGE_FIELDS,
+  cursor: omittable(Cursor),
 };
 
 export const LabelSummary = v.object({ id: v.number(), name: v.string(), colour: v.string(), description: v.string() });

@@ -39,10 +39,12 @@ export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>
     return undefined;
   },
 
-  /** The change comes first, so that a refusal leaves the text in the form and not in the conversation as well. */
   async comment(context, { body, change }) {
-    if (change) await context.call(updateIssue, CHANGES[String(change)]);
-    if (change && !String(body).trim()) return undefined;
+    if (change) {
+      const comment = String(body).trim() ? body : undefined;
+      await context.forward(updateIssue, { ...CHANGES[String(change)], comment });
+      return undefined;
+    }
     const { comment } = await context.forward(addComment, { body });
     return backTo(context, `comment-${comment.id}`);
   },
