@@ -81,7 +81,17 @@ export async function startCases(instance, otherInstance, cases, variants, real)
   await app.commit({ "readme.txt": "three\n" }, "third");
   for (const name of ["v1", "moved"]) await app.git("tag", "--message", "Release", name, second);
   for (const name of ["light", "v1.1", "topic"]) await app.git("tag", name, first);
-  await app.git("push", "--quiet", "--tags", app.remote, "main", `${second}:refs/heads/moving`);
+  // More than three tags in one push would start no runs.
+  await app.git(
+    "push",
+    "--quiet",
+    app.remote,
+    "main",
+    `${second}:refs/heads/moving`,
+    "refs/tags/v1",
+    "refs/tags/moved",
+  );
+  await app.git("push", "--quiet", "--tags", app.remote);
 
   const quiet = await app.commit({}, "[skip ci]");
   const moves = ["refs/heads/moving", "refs/heads/topic-two/x", "refs/tags/moved"].map((ref) => `+${quiet}:${ref}`);

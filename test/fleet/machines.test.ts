@@ -9,9 +9,10 @@ import { poolScene } from "./support.ts";
 
 const shared = sharedInstance({ runner_binaries: "binaries" });
 
+/** Not isolated, so that its jobs and the test can see the same files. */
 function machine({ instance, token }, ...flags) {
   const env = { XDG_CACHE_HOME: join(instance.root, "cache"), REVIEWOS_TOKEN: token };
-  return new Running(["runner", "--url", instance.url, ...flags], { cwd: instance.root, env });
+  return new Running(["runner", "--url", instance.url, "--isolation", "host", ...flags], { cwd: instance.root, env });
 }
 
 /** A job that runs until `release` is called, and one that waits behind it. */
@@ -35,7 +36,10 @@ test.skipIf(lacks("curl"))(
 
     const cwd = join(instance.root, "bare");
     await mkdir(cwd);
-    const exited = sh(["sh", "-c", `${line} --jobs 1`], { cwd, env: { XDG_CACHE_HOME: join(cwd, "cache") } });
+    const exited = sh(["sh", "-c", `${line} --jobs 1 --isolation host`], {
+      cwd,
+      env: { XDG_CACHE_HOME: join(cwd, "cache") },
+    });
     // Reversed, so that masking cannot hide what is there.
     const look = `{ env; cat /proc/$PPID/environ /proc/$PPID/cmdline; cat .git/config; } | tr '\\0' '\\n' | rev`;
     const { state, logs } = await repository.finish(workflow({ look: script(look) }));

@@ -122,7 +122,18 @@ describe.concurrent("a runner behind something that edits what it is sent", () =
     const repository = await instance.repository();
     await repository.start(workflow({ build: script(`touch ${mark}`, { reviewos: { checkout: false } }) }));
     const insisting = [flag ? ["--require-signatures"] : [], pinned ? ["--step-keys", keysFile] : []].flat();
-    const args = ["runner", "--url", proxy.url.origin, "--token", token, "--jobs", "1", ...insisting];
+    const args = [
+      "runner",
+      "--url",
+      proxy.url.origin,
+      "--token",
+      token,
+      "--jobs",
+      "1",
+      "--isolation",
+      "host",
+      ...insisting,
+    ];
     await using _runner = new Running(args, { env: { XDG_CACHE_HOME: instance.root } });
 
     const { state, jobs } = await repository.reaches(1);

@@ -37,7 +37,7 @@ test.concurrent.each([
     "{ isDismissed: true }",
     "{ isDismissed: false }",
   ],
-  ["a healthy runner keeps its lease", "server/missed-time.ts", "shiftJobTimers(app, lapse);", ""],
+  ["a healthy runner keeps its lease", "server/background/missed-time.ts", "shiftJobTimers(app, lapse);", ""],
   ["a silent runner loses its lease", "store/clock.ts", "this.#makeUpFor?.(", "if (missed > 0) this.#makeUpFor?.("],
   ["an unapproved run has no checks", "engine/settle/job-checks.ts", "if (run.awaitsApproval) return;", ""],
   ["removing a guard opens nothing", "engine/advance/environments.ts", "return whyOrphaned(facts, job)", "return"],
