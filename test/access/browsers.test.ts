@@ -46,7 +46,7 @@ async function formsOn(rule, person) {
   return forms.map((form) => {
     const valuesOf = (selector) =>
       [...form.querySelectorAll(selector)].map(({ name, value }) => [name, value || "thing"]);
-    const { _csrf, ...unseen } = Object.fromEntries(valuesOf("[type=hidden]"));
+    const { _csrf, _page, ...unseen } = Object.fromEntries(valuesOf("[type=hidden]"));
     const typed = Object.fromEntries(valuesOf("[name]:not([type=hidden], [type=file])"));
     return { id: JSON.stringify(unseen), action: form.getAttribute("action"), fields: { ...unseen, ...typed } };
   });
