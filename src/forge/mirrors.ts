@@ -76,7 +76,7 @@ export function syncMirror(app: App, repository: Repository, stopping?: AbortSig
     );
     if (stopping?.aborted) return;
     const dueAt = app.now() + mirror.minutes * MINUTE;
-    // A source that was changed meanwhile has yet to be fetched.
+    // Only while the source is the same one: another is still due to be fetched.
     app.db.update("mirrors", { repositoryId: repository.id, url: mirror.url }, { ...outcome, dueAt });
   });
 }

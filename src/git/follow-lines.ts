@@ -3,7 +3,7 @@ import { type Changes, listChanges, loadPatches } from "./diff.ts";
 import { findLine, type Hunk } from "./hunks.ts";
 
 export type FileLine = { path: string; line: number };
-/** Undefined for a line that was changed or removed, or that cannot be traced. */
+/** Undefined for a line that differs or is absent in the other version, or that cannot be traced. */
 export type LineFollower = (place: FileLine) => FileLine | undefined;
 
 const NO_CHANGES: Changes = { files: [], isCut: false };

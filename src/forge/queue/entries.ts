@@ -9,7 +9,7 @@ export type Entry = {
   repositoryId: number;
   issueId: number;
   branch: string;
-  /** The pull request's head when it was added. */
+  /** The head that is queued. Any other head ejects the entry. */
   headSha: string;
   method: "merge" | "squash" | "rebase";
   addedById: number;
