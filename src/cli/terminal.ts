@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { duration } from "../common/words.ts";
+import { duration } from "../common/time.ts";
 
 type Style = Parameters<typeof styleText>[0];
 

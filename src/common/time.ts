@@ -56,3 +56,12 @@ export function awakeTimeout(milliseconds: number): Disposable & { signal: Abort
 
 /** For work that nothing interrupts. */
 export const NEVER: AbortSignal = new AbortController().signal;
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  if (milliseconds < 9950) return `${(Math.max(milliseconds, 0) / 1000).toFixed(1)}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

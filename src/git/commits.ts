@@ -1,6 +1,5 @@
 import { refuse } from "../common/refusal.ts";
-import { SECOND } from "../common/time.ts";
-import { duration } from "../common/words.ts";
+import { duration, SECOND } from "../common/time.ts";
 import { MOST_SKIPPED } from "./refs.ts";
 import { git, gitRecords, tryGit } from "./spawn.ts";
 import { LONGEST_WALK, pathsBetween, unlessTooSlow } from "./tree-limits.ts";

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
-import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
-import { duration } from "../../src/common/words.ts";
+import { DAY, duration, HOUR, MINUTE } from "../../src/common/time.ts";
 import { markup } from "../template.ts";
 import { useViewer } from "../viewer.ts";
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { duration } from "../../src/common/words.ts";
+import { duration } from "../../src/common/time.ts";
 import type { Lifecycle } from "../../src/fleet/lifecycle.ts";
 import type { RunnerSummary } from "../../src/operations/fleet/shapes.ts";
 import { type State, StateIcon } from "../components/state.tsx";

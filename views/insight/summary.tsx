@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { duration } from "../../src/common/words.ts";
+import { duration } from "../../src/common/time.ts";
 import type { Report } from "../../src/insight/shapes.ts";
 import { Chart, type Column, Figures, percent, type Series } from "../components/chart.tsx";
 

@@ -1,6 +1,6 @@
 // Why the run took as long as it did.
 import type { VNode } from "preact";
-import { duration } from "../../src/common/words.ts";
+import { duration } from "../../src/common/time.ts";
 import { Graph } from "./graph.tsx";
 import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
 

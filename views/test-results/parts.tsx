@@ -1,6 +1,7 @@
 // The rows that every page about tests is made of.
 import type { ComponentChildren, VNode } from "preact";
-import { count, duration } from "../../src/common/words.ts";
+import { duration } from "../../src/common/time.ts";
+import { count } from "../../src/common/words.ts";
 import type { ExecutionSummary, TestRunSummary, TestSummary } from "../../src/operations/test-results/shapes.ts";
 import { StateIcon } from "../components/state.tsx";
 import { When } from "../components/time.tsx";

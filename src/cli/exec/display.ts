@@ -1,5 +1,5 @@
 // What a local run shows: every line in a pipe, and on a terminal a board of jobs that is redrawn in place.
-import { duration } from "../../common/words.ts";
+import { duration } from "../../common/time.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { plainText, readLog } from "../../results/log-reader.ts";

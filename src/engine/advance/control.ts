@@ -1,7 +1,7 @@
 // Jobs that never reach a machine: barriers, gates, waits and triggers.
 import { type JsonObject, mapValues } from "../../common/json.ts";
-import { isoTime } from "../../common/time.ts";
-import { duration, quote } from "../../common/words.ts";
+import { duration, isoTime } from "../../common/time.ts";
+import { quote } from "../../common/words.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { expectMapping, resolve, resolveText, resolveTexts } from "../../workflow/expressions/template.ts";
 import { toText } from "../../workflow/expressions/values.ts";

@@ -1,4 +1,5 @@
-import { count, duration } from "../../common/words.ts";
+import { duration } from "../../common/time.ts";
+import { count } from "../../common/words.ts";
 import type { Job } from "../records/jobs.ts";
 import { endWait } from "./control.ts";
 import type { Graph } from "./graph.ts";

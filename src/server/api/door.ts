@@ -8,6 +8,7 @@ import { Download } from "../../operations/files.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { workflowJsonSchema } from "../../workflow/schema/json-schema.ts";
 import { readJson, uploadOf } from "../http/bodies.ts";
+import { compressed } from "../http/compression.ts";
 import { door, type HttpContext, METHODS, type Serving, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { cachedResponse, errorResponse } from "../http/responses.ts";
@@ -62,7 +63,7 @@ export function publicDocuments(serving: Serving): AnyElysia {
   }
   for (const { path, type, text } of Object.values(ASSETS)) {
     const headers = { "content-type": type, "cache-control": "public, max-age=31536000, immutable" };
-    documents.get(path, () => new Response(text, { headers }));
+    documents.get(path, async ({ request }) => compressed(request, new Response(await text(), { headers })));
   }
   return documents;
 }

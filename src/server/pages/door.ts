@@ -2,6 +2,7 @@
 
 import type { AnyElysia } from "elysia";
 import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
+import { compressed } from "../http/compression.ts";
 import { door, type Serving, UNPARSED } from "../http/context.ts";
 import { redirect } from "../http/responses.ts";
 import { PAGES } from "./all.ts";
@@ -41,7 +42,11 @@ async function show<Context extends PageContext>(
 ): Promise<Response> {
   const isFollowing = context.request.headers.get("accept") === "text/event-stream";
   if (topics && isFollowing) return changeStream(context, await topics(context));
-  return (await formResult(context)) ?? respond(context, await render(context));
+  // A form's result can hold a credential, which the length of a compressed page would help to guess.
+  const result = await formResult(context);
+  if (result) return result;
+  const view = await render(context);
+  return view instanceof Response ? view : compressed(context.request, respond(context, view));
 }
 
 async function submit<Context extends PageContext>(

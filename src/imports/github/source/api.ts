@@ -1,9 +1,8 @@
 // GitHub's REST API: its pages, its rate limits and its bad moments.
 import type * as v from "valibot";
 import { messageOf, Refusal, refuse } from "../../../common/refusal.ts";
-import { MINUTE, SECOND } from "../../../common/time.ts";
+import { duration, MINUTE, SECOND } from "../../../common/time.ts";
 import { validate } from "../../../common/validate.ts";
-import { duration } from "../../../common/words.ts";
 
 const MOST_FAILURES = 4;
 const MOST_RATE_LIMITS = 8;

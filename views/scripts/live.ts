@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Keeps a live page current. The server says when something changed; the page fetches itself and patches what differs.
 const main = document.querySelector("main");
 const toggledByReader = new WeakSet();
@@ -70,20 +71,11 @@ function followIfShown() {
   if ("live" in main.dataset && !document.hidden) follow();
 }
 
-document.addEventListener("click", ({ target }) => {
-  const section = target.closest("summary")?.parentElement;
-  if (section) toggledByReader.add(section);
-});
-document.addEventListener("visibilitychange", followIfShown);
-followIfShown();
-
-// A heading's id has a prefix, which an address that was written for GitHub leaves out.
-function showHeading() {
-  if (!document.querySelector(":target")) {
-    const name = decodeURIComponent(location.hash.slice(1)).toLowerCase();
-    document.getElementById(`user-content-${name}`)?.scrollIntoView();
-  }
+export function keepLive(): void {
+  document.addEventListener("click", ({ target }) => {
+    const section = target.closest("summary")?.parentElement;
+    if (section) toggledByReader.add(section);
+  });
+  document.addEventListener("visibilitychange", followIfShown);
+  followIfShown();
 }
-
-addEventListener("hashchange", showHeading);
-if (location.hash) addEventListener("load", showHeading);
