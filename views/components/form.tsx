@@ -25,11 +25,21 @@ export function useRefusedForm(name: string, values: FormProps["values"] = {}): 
   return isThisOne ? form : undefined;
 }
 
+/** What the script tells a page's forms apart by. */
+function formKey(name: string, values: FormProps["values"] = {}): string {
+  return [name, ...Object.entries(values).map(([key, value]) => `${key}=${value}`)].join(" ");
+}
+
 export function Form({ name, values, takesFiles, children, ...attributes }: FormProps): VNode {
   const { csrf = "", pageId = "" } = useViewer();
   const hidden = Object.entries({ _form: name, _csrf: csrf, _page: pageId, ...values });
   return (
-    <form method="post" enctype={takesFiles ? "multipart/form-data" : undefined} {...attributes}>
+    <form
+      method="post"
+      enctype={takesFiles ? "multipart/form-data" : undefined}
+      data-key={formKey(name, values)}
+      {...attributes}
+    >
       {hidden.map(([key, value]) => (
         <input key={key} type="hidden" name={key} value={value} />
       ))}
