@@ -11,6 +11,7 @@ import { createHttpStack } from "./http-stack.ts";
 import { drain, splitAddress } from "./listening.ts";
 
 type Handler = (request: Request, server: Server<undefined>) => Response | Promise<Response>;
+type Middleware = (handler: Handler) => Handler;
 
 export type RunningServer = {
   /** Where this machine reaches it, which differs from `app.url` behind a proxy. */
@@ -18,10 +19,11 @@ export type RunningServer = {
   stop: () => Promise<void>;
 };
 
-export async function startServer(app: App): Promise<RunningServer> {
+/** `wrap` goes around the handling of every request, and around none of the background work. */
+export async function startServer(app: App, wrap: Middleware = (handler) => handler): Promise<RunningServer> {
   watchClock(app);
   const stopping = new AbortController();
-  const server = listen(app, stopping.signal);
+  const server = listen(app, stopping.signal, wrap);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
   app.url = app.settings.url ?? localUrl;
   for (const work of BACKGROUND_WORK) work.subscribe?.(app);
@@ -39,14 +41,14 @@ export async function startServer(app: App): Promise<RunningServer> {
 }
 
 /** Not through Elysia's `listen`, which shares its port with whatever else is on it, and routes a HEAD by itself. */
-function listen(app: App, stopping: AbortSignal): Server<undefined> {
+function listen(app: App, stopping: AbortSignal, wrap: Middleware): Server<undefined> {
   const stack = createHttpStack({ app, stopping });
   const answer: Handler = (request, server) => {
     // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
     server.timeout(request, 0);
     return stack.fetch(disguiseHead(request));
   };
-  const fetch = isLogged("debug") ? logging(answer) : answer;
+  const fetch = wrap(isLogged("debug") ? logging(answer) : answer);
   const options = { ...splitAddress(app.settings.listen), tls: tlsOptions(app), fetch };
   try {
     const server = Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });

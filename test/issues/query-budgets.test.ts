@@ -39,13 +39,7 @@ afterAll(() => instance.stop());
 
 async function expectBudget(budget, read) {
   const counts = [];
-  for (const project of projects) {
-    await read(project);
-    // A sweep may run during a request, and only ever adds to its count.
-    const tries = [];
-    while (tries.length < 3) tries.push(await countQueries(instance, () => read(project)));
-    counts.push(Math.min(...tries));
-  }
+  for (const project of projects) counts.push(await countQueries(instance, () => read(project)));
   expect(counts[1]).toBe(counts[0]);
   expect(counts[1]).toBeLessThanOrEqual(budget);
 }

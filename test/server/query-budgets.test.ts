@@ -128,12 +128,7 @@ test.each(Object.entries(BUDGETS))(
   "%s takes at most %d statements, for few rows and for many",
   async (template, budget) => {
     const counts = [];
-    for (const world of worlds) {
-      // The least of three, as a sweep may run during any one of them.
-      const tries = [];
-      while (tries.length < 3) tries.push(await countQueries(world.instance, () => read(world, template)));
-      counts.push(Math.min(...tries));
-    }
+    for (const world of worlds) counts.push(await countQueries(world.instance, () => read(world, template)));
     expect(counts[1]).toBe(counts[0]);
     expect(counts[1]).toBeLessThanOrEqual(budget);
   },

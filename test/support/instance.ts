@@ -21,6 +21,10 @@ export class Instance {
   #skew = { wall: 0, elapsed: 0, awake: 0 };
   #runners = [];
   #names = 0;
+  #readSystem;
+  #heldReadings;
+  /** A test may replace it, to have each request that arrives handled inside something of its own. */
+  aroundRequest = (handle) => handle();
 
   /** `settings` has the keys of reviewos.toml. The administrator is `instance.admin`, named "acme". */
   static async start(settings = {}) {
@@ -35,9 +39,15 @@ export class Instance {
 
   async #serve() {
     const read = systemReadings();
-    const readClock = () => mapValues(read(), (value, measure) => value + this.#skew[measure]);
+    const readClock = () => {
+      const readings = read();
+      return mapValues(this.#heldReadings ?? readings, (value, measure) => value + this.#skew[measure]);
+    };
+    this.#readSystem = read;
     this.app = openApp(join(this.root, "data"), this.settings, { readClock });
-    this.server = await startServer(this.app);
+    this.server = await startServer(this.app, (handler) => {
+      return (request, server) => this.aroundRequest(() => handler(request, server));
+    });
     this.url = this.server.localUrl;
     this.settings.listen = new URL(this.url).host;
   }
@@ -88,6 +98,12 @@ export class Instance {
   /** A runner that the test drives one message at a time. */
   stubRunner(profile = {}, name = this.uniqueName("stub")) {
     return StubRunner.register(this.url, createRunner(this.app, name), profile);
+  }
+
+  /** Until the result is disposed of, the server's clock moves only when the test moves it. */
+  holdClock() {
+    this.#heldReadings = this.#readSystem();
+    return { [Symbol.dispose]: () => (this.#heldReadings = undefined) };
   }
 
   /** Time that the server lives through. */
