@@ -25,7 +25,7 @@ export function define(program: Command): void {
 
   command("logs [number]", "Print a run's logs. With no number, the latest's", "logs 42 --follow", printLogs)
     .option("-j, --job <job>", "only this job's, by id, name or key")
-    .option("--failed", "only the failed jobs'")
+    .option("--failed", "only the failed jobs', and then the lines that say why each failed")
     .option("-f, --follow", "keep printing until the run ends, and exit 1 unless it succeeds");
 
   command("dispatch <workflow>", "Start a workflow by hand", "dispatch release.yml --input version=1.2.0", dispatch)

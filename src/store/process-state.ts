@@ -1,8 +1,10 @@
 // What a process keeps in memory about its data folder. A restart loses all of it, and nothing is the worse for that.
 import { LruCache } from "../common/lru-cache.ts";
+import type { LogBlock } from "../protocol/messages.ts";
 import type { LogTail } from "./log-tail.ts";
 
 const MOST_LOG_TAILS = 2000;
+const MOST_FAILURE_EXCERPTS = 100;
 
 /** A runner that holds a claim open. A demand is the text in a job's row. */
 export type WaitingRunner = { mayTake: (demand: string) => boolean; wake: (demand: string) => void };
@@ -12,6 +14,8 @@ export type ProcessState = {
   waitingRunners: Set<WaitingRunner>;
   /** By job id, so that a chunk of a log does not cost reading the one before it. */
   logTails: LruCache<number, LogTail>;
+  /** The lines chosen from steps that failed, whose logs no longer change. */
+  failureExcerpts: LruCache<string, (LogBlock & { line: number; skipped: number })[]>;
   /**
    * The repositories of which every push is known to have been announced. Git can finish a push after its server has
    * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
@@ -29,6 +33,7 @@ export function newProcessState(): ProcessState {
   return {
     waitingRunners: new Set(),
     logTails: new LruCache(MOST_LOG_TAILS),
+    failureExcerpts: new LruCache(MOST_FAILURE_EXCERPTS),
     repositoriesInStep: new Set(),
     repackedPushes: new Map(),
     sentForms: new Map(),

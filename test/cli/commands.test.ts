@@ -79,6 +79,9 @@ test("dispatch, watch, unblock, read the failure, and re-run", async () => {
   expect(watched.stdout + followed.stdout).not.toContain("\x1b");
   const failed = await ada.runs("ci logs --failed");
   expect([failed.includes("shipping"), failed.includes("packing")]).toEqual([true, false]);
+  expect(failed).toMatch(/── Why ship failed, in the step .*\nshipping\nError: .*3\.?\n$/);
+  const events = (await ada.runs("ci logs --failed --json")).trim().split("\n");
+  expect(events.map((line) => JSON.parse(line)).find((event) => event.in_excerpt).text).toBe("shipping");
   expect((await ada.tries("ci logs --job shpi")).stderr).toContain('Did you mean "ship"?');
 
   await ada.runs("ci rerun 1 --failed");

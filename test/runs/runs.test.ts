@@ -25,7 +25,7 @@ jobs:
           exit 1
 `;
 
-test("a failed run opens on the last lines of the step that failed, and can be run again from there", async () => {
+test("a failed run opens on the errors of the step that failed, and can be run again from there", async () => {
   const repository = await instance.repository();
   const { number } = await repository.finish(FAILING);
   const visitor = await instance.admin.browse();

@@ -1,5 +1,5 @@
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { LogEvents, searchRunLogs } from "../../src/operations/runs/logs.ts";
+import type { JobFailure, LogEvents, searchRunLogs } from "../../src/operations/runs/logs.ts";
 import type { showJob, showRun, showRunGraph } from "../../src/operations/runs/runs.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { useViewer } from "../viewer.ts";
@@ -12,8 +12,8 @@ export type ShownGraph = OutputOf<typeof showRunGraph>;
 export type ShownLine = LogEvents["events"][number];
 export type ShownSearch = OutputOf<typeof searchRunLogs> & { q: string };
 
-/** `failure` is the last lines of the step that failed the job. */
-export type ShownJob = OutputOf<typeof showJob> & { log: LogEvents; failure: ShownLine[] };
+/** `failure` is the lines that say why the job failed. */
+export type ShownJob = OutputOf<typeof showJob> & { log: LogEvents; failure: JobFailure["lines"] };
 
 /** The address of a job of the run that is shown, or of one line of its log with some before it. */
 export function useJobAddress(): (job: number, line?: number) => string {

@@ -7,17 +7,15 @@ import { useViewer } from "../viewer.ts";
 import { LogLine, LogLines } from "./log.tsx";
 import { LOG_WINDOW_LINES, type ShownJob, type ShownLine, useJobAddress } from "./shown.ts";
 
-const EXCERPT_LINES = 10;
-
-/** The last lines of the step that failed the job, so that nobody has to scroll to learn why it is red. */
-export function FailureExcerpt({ lines }: { lines: ShownLine[] }): VNode | null {
-  const printed = lines.filter(({ text }) => Bun.stripANSI(text).trim());
-  if (printed.length === 0) return null;
+/** The errors of the step that failed the job, so that nobody has to scroll to learn why it is red. */
+export function FailureExcerpt({ lines }: { lines: ShownJob["failure"] }): VNode | null {
+  if (lines.length === 0) return null;
   return (
-    <section class="log excerpt" aria-label="The end of the step that failed">
-      {printed.slice(-EXCERPT_LINES).map((line) => (
-        <LogLine key={line.line} line={line} isCopy />
-      ))}
+    <section class="log excerpt" aria-label="Why the step failed">
+      {lines.map((line) => [
+        line.skipped > 0 && <p class="note">⋯ {count(line.skipped, "line")}</p>,
+        <LogLine key={line.line} line={line} isCopy />,
+      ])}
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import { refuse } from "../../common/refusal.ts";
-import { quote, suggest } from "../../common/words.ts";
-import type { LogEvents } from "../../operations/runs/logs.ts";
+import { count, quote, suggest } from "../../common/words.ts";
+import type { JobFailure, LogEvents } from "../../operations/runs/logs.ts";
 import type { JobSummary } from "../../operations/runs/shapes.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { plainText } from "../../results/log-reader.ts";
@@ -30,6 +30,11 @@ export async function printLogs(client: RepositoryClient, options: LogOptions, n
     if (options.follow) run = await fetchRun(client, run.number);
   }
 
+  if (options.failed && !options.json) {
+    // Last of all, since the end is what a terminal shows.
+    for (const job of run.jobs.filter(({ id }) => printed.has(id))) await printFailure(client, job);
+  }
+
   const names = run.jobs.map(({ name }) => name);
   if (options.job && !options.failed && printed.size === 0) {
     const wanted = String(options.job);
@@ -54,15 +59,38 @@ async function awaitChange(client: RepositoryClient, { jobs }: Run): Promise<voi
   else await Bun.sleep(200);
 }
 
-async function printJob(client: RepositoryClient, job: JobSummary, { follow, json }: LogOptions): Promise<void> {
+async function printJob(
+  client: RepositoryClient,
+  job: JobSummary,
+  { failed, follow, json }: LogOptions,
+): Promise<void> {
+  const excerpt = json && failed ? (await fetchFailure(client, job)).lines : [];
+  const asJson = (event: LogEvents["events"][number]): string => {
+    const inExcerpt = excerpt.some(({ line }) => line === event.line) || undefined;
+    return `${JSON.stringify({ job: job.id, ...event, in_excerpt: inExcerpt })}\n`;
+  };
   if (!json) {
     console.log(paint("bold", harmless(`── ${job.name}${job.started_at ? "" : `: ${job.reason ?? job.state}`}`)));
   }
   for (let cursor: string | null = "0"; cursor !== null; ) {
     const fields: object = { job: job.id, format: "events", cursor, limit: 10_000, wait: follow ? WAIT_SECONDS : 0 };
     const { events, next }: LogEvents = await client.get(`${RUNS}/log`, fields);
-    const lines = events.map((event) => (json ? `${JSON.stringify({ job: job.id, ...event })}\n` : plainText(event)));
+    const lines = events.map(json ? asJson : plainText);
     await Bun.stdout.write(harmlessInColour(lines.join("")));
     cursor = follow || events.length > 0 ? next : null;
+  }
+}
+
+function fetchFailure(client: RepositoryClient, { id }: JobSummary): Promise<JobFailure> {
+  return client.get(`${RUNS}/failure`, { job: id });
+}
+
+async function printFailure(client: RepositoryClient, job: JobSummary): Promise<void> {
+  const { step, lines } = await fetchFailure(client, job);
+  if (!step || lines.length === 0) return;
+  console.log(`\n${paint("bold", harmless(`── Why ${job.name} failed, in the step ${quote(step.name)}`))}`);
+  for (const line of lines) {
+    if (line.skipped > 0) console.log(paint("dim", `⋯ ${count(line.skipped, "line")}`));
+    await Bun.stdout.write(harmlessInColour(plainText(line)));
   }
 }

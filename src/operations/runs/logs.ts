@@ -8,6 +8,7 @@ import { LOG_KINDS } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { openArtifact, requireArtifactNamed } from "../../results/artifacts/artifacts.ts";
 import { imageTypeOf } from "../../results/artifacts/images.ts";
+import { readFailureExcerpt } from "../../results/failure-excerpt.ts";
 import { readLog, searchLog, streamLog } from "../../results/log-reader.ts";
 import { Name, Next, omittable } from "../fields.ts";
 import { Download } from "../files.ts";
@@ -16,16 +17,16 @@ import { repositoryOperation } from "../operation.ts";
 const MOST_MATCHES = 200;
 const CONTEXT_CHARACTERS = 150;
 
+const LogEvent = v.object({
+  line: v.number(),
+  step: v.number(),
+  at: v.pipe(v.number(), v.description("Milliseconds since 1970.")),
+  kind: v.picklist(LOG_KINDS),
+  text: v.string(),
+});
+
 const LogEvents = v.object({
-  events: v.array(
-    v.object({
-      line: v.number(),
-      step: v.number(),
-      at: v.pipe(v.number(), v.description("Milliseconds since 1970.")),
-      kind: v.picklist(LOG_KINDS),
-      text: v.string(),
-    }),
-  ),
+  events: v.array(LogEvent),
   total: v.number(),
   next: v.pipe(Next, v.description("The cursor to ask with next. Null once the job has ended and all has been read.")),
 });
@@ -61,6 +62,28 @@ export const readJobLog = repositoryOperation({
     const position = page.lines.at(-1)?.line ?? Math.max(cursor, 0);
     const isComplete = isFinished(job.state) && position >= page.total;
     return { events: page.lines, total: page.total, next: isComplete ? null : String(position) };
+  },
+});
+
+const Skipped = v.pipe(v.number(), v.description("How many lines are left out between this one and the one before."));
+
+const JobFailure = v.object({
+  step: v.nullable(v.object({ number: v.number(), name: v.string() })),
+  lines: v.array(v.object({ ...LogEvent.entries, skipped: Skipped })),
+});
+export type JobFailure = v.InferOutput<typeof JobFailure>;
+
+export const readJobFailure = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/failure",
+  summary: "Read the lines that say why a job failed: the failed step's errors, and its last lines",
+  ability: "workflow:logs",
+  input: v.object({ job: Positive }),
+  output: JobFailure,
+  read: async ({ app, repository }, { job: id }) => {
+    const job = findJob(app.db, repository.id, id);
+    if (job.state !== "failed") return { step: null, lines: [] };
+    const { step, lines } = await readFailureExcerpt(app, job);
+    return { step: step ? { number: step.number, name: step.name } : null, lines };
   },
 });
 

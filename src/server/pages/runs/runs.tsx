@@ -6,7 +6,13 @@ import { LOG_WINDOW_LINES, type ShownJob } from "../../../../views/runs/shown.ts
 import { refuse } from "../../../common/refusal.ts";
 import type { Download } from "../../../operations/files.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../../operations/runs/control.ts";
-import { type LogEvents, readJobLog, readRunImage, searchRunLogs } from "../../../operations/runs/logs.ts";
+import {
+  type LogEvents,
+  readJobFailure,
+  readJobLog,
+  readRunImage,
+  searchRunLogs,
+} from "../../../operations/runs/logs.ts";
 import { queryRun } from "../../../operations/runs/queries.ts";
 import { listRuns, showJob, showRun, showRunGraph } from "../../../operations/runs/runs.ts";
 import type { JobSummary } from "../../../operations/runs/shapes.ts";
@@ -20,8 +26,6 @@ import { runTestResults } from "../test-results.tsx";
 import { runResources } from "./resources.tsx";
 
 const LINES_PAST_A_FAILURE = 300;
-const EXCERPT_SEARCH = 100;
-const STRUCTURAL_KINDS = ["group", "endgroup", "command"];
 
 const toRunPage = (_: unknown, { url }: RepositoryPageContext): string => url.pathname;
 
@@ -109,12 +113,11 @@ async function loadJob(
   // The window holds the end of the failure, however much the steps after it have printed.
   const start = end === undefined ? -LOG_WINDOW_LINES : Math.max(end + LINES_PAST_A_FAILURE - LOG_WINDOW_LINES, 0);
   const log = await read(query.from ?? start, LOG_WINDOW_LINES);
-  const ending = end === undefined ? [] : (await read(Math.max(end - EXCERPT_SEARCH, 0), EXCERPT_SEARCH)).events;
   return {
     // The run's listing has the reason for a wait, which is worked out rather than stored.
     job: { ...job, ...listed.find((other) => other.id === job.id) },
     log,
-    failure: ending.filter(({ step, kind }) => step === failed?.number && !STRUCTURAL_KINDS.includes(kind)),
+    failure: failed ? (await call(readJobFailure, { job: id })).lines : [],
   };
 }
 
