@@ -21,6 +21,7 @@ export type RepositoryHeader = {
   name: string;
   path: string;
   isPrivate: boolean;
+  isArchived: boolean;
   canAdminister: boolean;
 };
 

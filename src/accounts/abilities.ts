@@ -1,7 +1,7 @@
 import type { Level, Scope } from "./scopes.ts";
 
 /** What a caller needs: this role in the repository and, if they use a token, this scope at this level. */
-export type Requirement = { role: Level; scope?: Scope; level: Level };
+export type Requirement = { role: Level; scope?: Scope; level: Level; evenIfArchived?: true };
 
 export const REPOSITORY_ABILITIES = {
   "repository:see": { role: "read", level: "read" },
@@ -31,6 +31,8 @@ export const REPOSITORY_ABILITIES = {
   "workflow:manage": { role: "write", scope: "actions", level: "admin" },
   "secret:list": { role: "write", scope: "secrets", level: "read" },
   "secret:write": { role: "admin", scope: "secrets", level: "write" },
+  // Taking a credential back must not need the repository to be opened again.
+  "secret:delete": { role: "admin", scope: "secrets", level: "write", evenIfArchived: true },
 } as const satisfies Record<string, Requirement>;
 
 export type RepositoryAbility = keyof typeof REPOSITORY_ABILITIES;

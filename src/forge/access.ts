@@ -74,10 +74,10 @@ function whyNotOnRepository(
 
 function whyReadOnly(
   { fullName, isArchived, isMirror }: Repository,
-  { scope, level }: Requirement,
+  { scope, level, evenIfArchived }: Requirement,
 ): string | undefined {
   if (level === "read" || scope === "administration") return undefined;
-  if (isArchived) {
+  if (isArchived && !evenIfArchived) {
     return `${fullName} is archived, so it is read-only. An administrator can unarchive it in its settings.`;
   }
   return isMirror && scope === "contents" ? `${fullName} is a mirror. Push to its source instead.` : undefined;

@@ -162,3 +162,26 @@ test("deleting a repository takes its rows, history and logs, and spares its for
   expect(stillNaming).toEqual(["audit_log"]);
   await fork.git("clone", "--quiet", fork.remote, join(instance.root, "survivor"));
 });
+
+test("an archived repository is marked on its pages and in lists, and its secrets can still be removed", async () => {
+  const repository = await instance.repository();
+  await repository.post("/api/repos/environments", { name: "production" });
+  await repository.post("/api/repos/secrets", { name: "KEY", value: "b" });
+  await repository.post("/api/repos/secrets", { name: "DEPLOY", value: "b", environment: "production" });
+  const writer = repository.as(instance.user("archive-writer"));
+  await repository.post("/api/repos/collaborators", { user: "archive-writer", role: "write" });
+  const visitor = await instance.admin.browse();
+  const isMarked = async (page) =>
+    Boolean((await visitor.open(repository.path + page)).document.querySelector(".archived-mark"));
+  expect(await isMarked("")).toBe(false);
+  await repository.post("/api/repos/update", { archived: true });
+  for (const page of ["", "/issues", "/runs", "/insight", "/settings"]) expect(await isMarked(page)).toBe(true);
+  const { document } = await visitor.open("/acme");
+  expect(document.querySelector(`a[href="${repository.path}"]`).parentNode.textContent).toContain("archived");
+
+  await expect(writer.post("/api/repos/secrets/delete", { name: "KEY" })).rejects.toThrow("403");
+  await repository.post("/api/repos/secrets/delete", { name: "DEPLOY", environment: "production" });
+  expect((await visitor.open(`${repository.path}/settings/secrets`)).text).not.toContain("Set the secret");
+  await visitor.press("Delete");
+  expect((await repository.get("/api/repos/secrets", { environment: "production" })).secrets).toEqual([]);
+});

@@ -119,7 +119,7 @@ const REPOSITORY_TABS: Link[] = [
 export type RepositoryLayoutProps = LayoutProps & { header: RepositoryHeader; tab: string };
 
 export function RepositoryLayout({ header, tab, title, ...layout }: RepositoryLayoutProps): VNode {
-  const { owner, name, path, isPrivate, canAdminister } = header;
+  const { owner, name, path, isPrivate, isArchived, canAdminister } = header;
   const links = REPOSITORY_TABS.filter(({ label }) => label !== "Settings" || canAdminister);
   const trail = (
     <span class="trail">
@@ -128,6 +128,15 @@ export function RepositoryLayout({ header, tab, title, ...layout }: RepositoryLa
       <span class="badge">{isPrivate ? "private" : "public"}</span>
     </span>
   );
-  const navigation = <Tabs label="Repository" links={links} current={tab} base={path} />;
+  const navigation = (
+    <>
+      <Tabs label="Repository" links={links} current={tab} base={path} />
+      {isArchived && (
+        <p class="archived-mark">
+          <strong>Archived.</strong> This repository can be read and cloned, but not changed.
+        </p>
+      )}
+    </>
+  );
   return <Layout {...layout} title={`${title} · ${owner}/${name}`} trail={trail} navigation={navigation} />;
 }

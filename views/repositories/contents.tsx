@@ -50,26 +50,23 @@ export function ContentsPage(props: ContentsProps): VNode {
 }
 
 function About({ header, repository }: ContentsProps): VNode {
-  const { description, fork_of, mirror, archived } = repository;
+  const { description, fork_of, mirror } = repository;
   return (
-    <>
-      {archived && <p class="notice">This repository is archived. It can be read and cloned, but not changed.</p>}
-      <div class="heading">
-        <div class="grow">
-          <h1>{header.name}</h1>
-          <div class="meta">
-            {description && <span>{description}</span>}
-            {fork_of && <a href={`/${fork_of}`}>forked from {fork_of}</a>}
-            {mirror && <span class="badge">mirror</span>}
-          </div>
+    <div class="heading">
+      <div class="grow">
+        <h1>{header.name}</h1>
+        <div class="meta">
+          {description && <span>{description}</span>}
+          {fork_of && <a href={`/${fork_of}`}>forked from {fork_of}</a>}
+          {mirror && <span class="badge">mirror</span>}
         </div>
-        {useViewer().user && (
-          <a class="button" href={`${header.path}/fork`}>
-            Fork
-          </a>
-        )}
       </div>
-    </>
+      {useViewer().user && (
+        <a class="button" href={`${header.path}/fork`}>
+          Fork
+        </a>
+      )}
+    </div>
   );
 }
 

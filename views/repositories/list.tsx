@@ -29,7 +29,8 @@ function RepositoryRow({ repository, runs }: RepositoryEntry): VNode {
         <a class="title" href={path}>
           {repository.owner}/{repository.name}
         </a>{" "}
-        {repository.private && <span class="badge">private</span>}
+        {repository.private && <span class="badge">private</span>}{" "}
+        {repository.archived && <span class="badge warning">archived</span>}
         <div class="meta">
           {repository.description && <span>{repository.description}</span>}
           <span>

@@ -16,8 +16,8 @@ const HINTS = {
 
 type Entry = SecretList["secrets"][number] & Partial<VariableList["variables"][number]>;
 
-/** `where` is the fields by which a form names the page's own level. */
-type SecretScope = { level: Entry["level"]; where: Record<string, string | undefined> };
+/** `where` is the fields by which a form names the page's own level. With `isFrozen`, nothing can be set. */
+type SecretScope = { level: Entry["level"]; where: Record<string, string | undefined>; isFrozen?: boolean };
 
 export function SecretsAndVariables({
   secrets,
@@ -44,7 +44,7 @@ export function Narrowing({ whole, by, names }: { whole: string; by: string; nam
 
 type EntriesProps = SecretScope & { title: string; kind: keyof typeof HINTS; entries: Entry[] };
 
-function Entries({ title, kind, entries, level, where }: EntriesProps): VNode {
+function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps): VNode {
   const values = where as Record<string, string>;
   return (
     <Card title={title}>
@@ -73,18 +73,22 @@ function Entries({ title, kind, entries, level, where }: EntriesProps): VNode {
           </li>
         ))}
       </ul>
-      <Form name={`set-${kind}`} values={values} class="fields">
-        <Field label="Name" name="name" autocomplete="off" required />
-        <TextArea
-          label="Value"
-          name="value"
-          rows={2}
-          isSecret={kind === "secret"}
-          required={kind === "secret"}
-          hint={HINTS[kind]}
-        />
-        <Submit>Set the {kind}</Submit>
-      </Form>
+      {isFrozen ? (
+        <p class="muted figure-note">While the repository is archived, a {kind} can be deleted but not set.</p>
+      ) : (
+        <Form name={`set-${kind}`} values={values} class="fields">
+          <Field label="Name" name="name" autocomplete="off" required />
+          <TextArea
+            label="Value"
+            name="value"
+            rows={2}
+            isSecret={kind === "secret"}
+            required={kind === "secret"}
+            hint={HINTS[kind]}
+          />
+          <Submit>Set the {kind}</Submit>
+        </Form>
+      )}
     </Card>
   );
 }

@@ -46,7 +46,7 @@ export const setSecret = repositoryOperation({
 export const deleteSecret = repositoryOperation({
   route: "POST /api/repos/secrets/delete",
   summary: "Delete a secret",
-  ability: "secret:write",
+  ability: "secret:delete",
   audit: "secret.deleted",
   input: v.object({ name: Name, ...WHERE }),
   output: Nothing,
@@ -81,7 +81,7 @@ export const setVariable = repositoryOperation({
 export const deleteVariable = repositoryOperation({
   route: "POST /api/repos/variables/delete",
   summary: "Delete a variable",
-  ability: "secret:write",
+  ability: "secret:delete",
   audit: "variable.deleted",
   input: v.object({ name: Name, ...WHERE }),
   output: Nothing,

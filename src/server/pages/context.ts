@@ -50,6 +50,7 @@ export function resolveRepository({ app, actor, params }: PageContext, ability: 
     name,
     path: `/${fullName}`,
     isPrivate: isPrivate === 1,
+    isArchived: repository.isArchived === 1,
     canAdminister: allows("repository:settings"),
   };
   return { repository, header, can: allows };

@@ -41,7 +41,7 @@ export async function sharedValues({ call }: PageContext, where: { owner?: strin
 export const SECRET_PAGES: Page[] = [
   repositoryPage({
     path: "/settings/secrets",
-    ability: "secret:write",
+    ability: "secret:delete",
     async render({ header, query, call }) {
       const where = query.environment ? { environment: query.environment } : {};
       const { environments } = await call(listEnvironments);
@@ -49,7 +49,12 @@ export const SECRET_PAGES: Page[] = [
       return (
         <layouts.RepositorySettingsLayout header={header} section={SECRETS_SECTION}>
           <Narrowing whole="Repository" by="environment" names={environments.map(({ name }) => name)} />
-          <SecretsAndVariables level={where.environment ? "environment" : "repository"} where={where} {...values} />
+          <SecretsAndVariables
+            level={where.environment ? "environment" : "repository"}
+            where={where}
+            isFrozen={header.isArchived}
+            {...values}
+          />
         </layouts.RepositorySettingsLayout>
       );
     },
