@@ -3,9 +3,9 @@ import { HOUR } from "../common/time.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { loadMany, selectIn } from "../store/query.ts";
-import { isOnline, type Runner } from "./runners.ts";
+import { isOnline, type Runner, SILENCE_BEFORE_OFFLINE } from "./runners.ts";
 
-export const LIFECYCLES = ["never-seen", "idle", "running", "stopping", "lost", "disabled"] as const;
+export const LIFECYCLES = ["never-seen", "idle", "running", "stopping", "stopped", "lost", "disabled"] as const;
 export type Lifecycle = (typeof LIFECYCLES)[number];
 
 export type HeldJob = { id: number; runId: number; repositoryId: number; name: string; startedAt: number };
@@ -37,16 +37,23 @@ export function lastJobsOf(db: Db, runnerIds: number[]): Map<number, LastJob> {
 }
 
 export function lifecycleOf(runner: Runner, workload: Workload, now: number): { lifecycle: Lifecycle; since: number } {
-  const { createdAt, connectedAt, lastSeenAt, disabledAt, leftAt } = runner;
+  const { createdAt, connectedAt, lastSeenAt, disabledAt, leftAt, stopRequestedAt } = runner;
   const [oldest] = workload.held;
   const { finishedAt = 0, failure } = workload.last ?? {};
   if (disabledAt !== null) return { lifecycle: "disabled", since: disabledAt };
   if (lastSeenAt === null) return { lifecycle: "never-seen", since: createdAt };
 
+  if (!oldest && leftAt !== null) return { lifecycle: "stopped", since: leftAt };
+
   // A lease that still runs is a sign of life, and one that ran out shows silence sooner than the polls do.
-  const droppedAJob = failure === "lost" && lastSeenAt < finishedAt;
-  if (!oldest && (droppedAJob || !isOnline(runner, now))) return { lifecycle: "lost", since: leftAt ?? lastSeenAt };
-  const stoppingAt = runner.stopRequestedAt ?? runner.drainingAt;
+  // A forced stop ends a job in the same way, so that says nothing about a runner that is stopping.
+  const stoppingAt = stopRequestedAt ?? runner.drainingAt;
+  const droppedAJob = failure === "lost" && lastSeenAt < finishedAt && stoppingAt === null;
+  if (!oldest && (droppedAJob || !isOnline(runner, now))) {
+    const silentFrom = Math.max(lastSeenAt, finishedAt) + SILENCE_BEFORE_OFFLINE;
+    const wasToldInTime = stopRequestedAt !== null && stopRequestedAt < silentFrom;
+    return { lifecycle: wasToldInTime ? "stopped" : "lost", since: lastSeenAt };
+  }
   if (stoppingAt !== null) return { lifecycle: "stopping", since: stoppingAt };
   if (oldest) return { lifecycle: "running", since: oldest.startedAt };
   return { lifecycle: "idle", since: Math.max(connectedAt ?? 0, finishedAt) };
@@ -65,17 +72,21 @@ export function requestStop(app: App, { id, stopRequestedAt }: Runner): void {
 
 export function recordDraining(app: App, { id, drainingAt }: Runner): void {
   app.db.update("runners", { id }, { drainingAt: drainingAt ?? app.now() });
+  announce(app, "runners");
 }
 
 /** One that joined with a registration token kept its credential only in memory, so it cannot come back. */
 export function recordLeft(app: App, runner: Runner): void {
   if (runner.registrationTokenId !== null) retireRunner(app, runner);
   else app.db.update("runners", { id: runner.id }, { leftAt: app.now(), stopRequestedAt: null });
+  announce(app, "runners");
 }
 
 /** Two processes can share a token, and the one that remains goes on claiming. */
 export function recordReturn(app: App, { id, drainingAt, leftAt }: Runner): void {
-  if (drainingAt ?? leftAt) app.db.update("runners", { id }, { drainingAt: null, leftAt: null });
+  if (drainingAt === null && leftAt === null) return;
+  app.db.update("runners", { id }, { drainingAt: null, leftAt: null });
+  announce(app, "runners");
 }
 
 /** Its credential ends and its name is free. A job that it holds goes on, under the attempt's own credential. */

@@ -114,7 +114,7 @@ function storeRunner(app: App, name: string, queueId: number | undefined, token:
      RETURNING id`,
     { name, digest: app.key.digest("runner", token), queueId, now: app.now() },
   );
-  announce(app, `runner:${id}`);
+  announce(app, `runner:${id}`, "runners");
   return token;
 }
 
@@ -144,12 +144,13 @@ export function recordProfile(app: App, { id, queueId }: Runner, described: Runn
   app.db.transaction(() => {
     app.db.update("runners", { id }, { profile, ...afresh });
     app.db.update("queues", { id: queueId }, { profile });
+    announce(app, "runners");
   });
 }
 
 export function recordSeen(app: App, id: number): void {
   const sql = "UPDATE runners SET lastSeenAt = $now WHERE id = $id AND coalesce(lastSeenAt, 0) <= $now - $resolution";
-  app.db.run(sql, { id, now: app.now(), resolution: SEEN_RESOLUTION });
+  if (app.db.run(sql, { id, now: app.now(), resolution: SEEN_RESOLUTION }) > 0) announce(app, "runners");
 }
 
 export function isOnline(

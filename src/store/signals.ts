@@ -4,6 +4,8 @@ import { pause } from "../common/time.ts";
 export type Topic =
   | "work"
   | "fleet"
+  // Anything that the fleet's pages show. It is apart from "fleet", which wakes every runner that is waiting.
+  | "runners"
   | "deliveries"
   | "stopping"
   | `repository:${number}`

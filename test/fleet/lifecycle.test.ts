@@ -31,11 +31,51 @@ test("a runner's state follows from what it has done", async () => {
   expect(await runner.send("claim", token, { wait_seconds: 30 })).toEqual({ job: null, stop: true });
 
   await instance.passTime(3 * MINUTE);
+  expect(await state()).toBe("stopped");
+  await StubRunner.register(instance.url, token);
+  await runner.send("leave", token, { stage: "gone", hand_back: [] });
+  expect(await state()).toBe("stopped");
+  await StubRunner.register(instance.url, token);
+  await instance.passTime(4 * MINUTE);
+  expect(await state()).toBe("lost");
+  await change("stop-runner", { runner: "watched" });
   expect(await state()).toBe("lost");
   await StubRunner.register(instance.url, token);
   expect(await state()).toBe("idle");
   await change("disable-runner", { runner: "watched" });
   expect(await state()).toBe("disabled");
+});
+
+test("each change that the fleet's page shows is signalled, and a forced stop loses no runner", async () => {
+  const { instance, repository, change, runners } = await poolScene(shared.instance);
+  const { signals } = instance.app;
+  // The sweep sends the same signal, so its own do not count.
+  async function signalled(act) {
+    const heard = [];
+    const stop = signals.listen("runners", () => heard.push(new Error().stack));
+    const result = await act();
+    stop();
+    expect(heard.filter((stack) => !stack.includes("background/fleet"))).not.toEqual([]);
+    return result;
+  }
+  const { token } = await signalled(() => change("create-runner", { runner: "followed" }));
+  const runner = await signalled(() => StubRunner.register(instance.url, token));
+  await signalled(() => repository.start(workflow({ a: job(), b: job() })));
+  const first = await signalled(() => runner.claim());
+  await signalled(() => runner.report(first));
+  await runner.claim();
+  await signalled(() => change("stop-runner", { runner: "followed", force: true }));
+  expect(await runners()).toMatchObject([{ lifecycle: "stopping" }]);
+  await signalled(() => runner.send("leave", token, { stage: "draining", hand_back: [] }));
+  await signalled(() => runner.send("leave", token, { stage: "gone", hand_back: [] }));
+  expect(await runners()).toMatchObject([{ lifecycle: "stopped" }]);
+  await signalled(() => repository.post("/api/repos/workflow-runs/cancel", { number: 1 }));
+
+  let sweeps = 0;
+  const stop = signals.listen("runners", () => sweeps++);
+  await instance.passTime(MINUTE);
+  stop();
+  expect(sweeps).toBeGreaterThan(0);
 });
 
 test("a runner that goes quiet mid-job is lost, its job is requeued, and in the end it is forgotten", async () => {
@@ -83,7 +123,7 @@ test("metrics are there at zero, and follow jobs to their queue even when its ru
   await using instance = await Instance.start();
   const { repository, pool, enrol } = await poolScene(instance);
   const series = (await instance.admin.get("/api/metrics")).split("\n").filter((line) => /^\w/.test(line));
-  expect(series.map((line) => line.at(-1)).join("")).toBe("0".repeat(2 * (4 + 6)));
+  expect(series.map((line) => line.at(-1)).join("")).toBe("0".repeat(2 * (4 + 7)));
   await expect(instance.anonymous.get("/api/metrics")).rejects.toThrow("401");
   await expect(instance.user("someone").get("/api/metrics")).rejects.toThrow("403");
 

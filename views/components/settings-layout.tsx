@@ -58,9 +58,9 @@ export function AccountSettingsLayout(props: SectionProps): VNode {
   );
 }
 
-export function InstanceSettingsLayout(props: SectionProps): VNode {
+export function InstanceSettingsLayout({ isLive, ...props }: SectionProps & { isLive?: boolean }): VNode {
   return (
-    <Layout title={props.section}>
+    <Layout title={props.section} isLive={isLive}>
       <Sections {...props} links={useViewer().user?.isAdmin ? INSTANCE_SECTIONS : [FLEET_SECTION]} />
     </Layout>
   );

@@ -15,7 +15,7 @@ export function FleetPage({ pools, runners, unassigned_jobs, url, token }: Fleet
   const isAdmin = useViewer().user?.isAdmin;
   const unassigned = unassigned_jobs > 0 && <small>{count(unassigned_jobs, "job")} waiting outside every queue</small>;
   return (
-    <InstanceSettingsLayout section="Fleet">
+    <InstanceSettingsLayout section="Fleet" isLive={!token}>
       {token && <JoinLine url={url} token={token} />}
       <Card title="Runners" actions={unassigned}>
         <RunnerRows runners={runners} />

@@ -15,7 +15,7 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
   const isAdmin = useViewer().user?.isAdmin;
   const hint = pool.queues.length > 1 ? "Add --queue NAME to choose a queue." : undefined;
   return (
-    <InstanceSettingsLayout section="Fleet">
+    <InstanceSettingsLayout section="Fleet" isLive={!token}>
       <div class="heading">
         <h2>Pool: {pool.name}</h2>
         {isAdmin && !pool.serves_all && (

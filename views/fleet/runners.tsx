@@ -11,6 +11,7 @@ const LOOKS: Record<Lifecycle, State> = {
   idle: "succeeded",
   running: "running",
   stopping: "paused",
+  stopped: "skipped",
   lost: "failed",
   disabled: "cancelled",
 };
@@ -29,7 +30,7 @@ function RunnerRow(runner: RunnerSummary): VNode {
   const { name, pool, queue, labels, tags, lifecycle, since, jobs } = runner;
   const selectors = [...Object.entries(tags).map((pair) => pair.join("=")), ...labels].join(", ");
   return (
-    <li class="wraps">
+    <li class="wraps" id={`runner-${name}`}>
       <div class="state-column">
         <span class={`state ${LOOKS[lifecycle]}`}>
           <span aria-hidden="true">

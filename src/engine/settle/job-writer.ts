@@ -59,6 +59,7 @@ export class JobWriter {
     if (to === "running" || (to === "paused" && job.kind !== "steps")) entering.startedAt = job.startedAt ?? now;
     if (isFinished(to)) Object.assign(entering, { finishedAt: now, leaseExpiresAt: null, deadline: null });
     if (to !== job.state) this.moved.add(job);
+    if (to === "queued" || job.state === "queued" || job.runnerId !== null) announce(this.app, "runners");
     this.#update(job, { ...changes, ...entering, state: to, reason });
 
     if (to === "queued") announce(this.app, "work");

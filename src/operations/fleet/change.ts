@@ -12,6 +12,7 @@ import { createRegistrationToken, revokeRegistrationToken } from "../../fleet/re
 import { createRunner, replaceRunnerToken, requireNotServersOwn, runnerNamed } from "../../fleet/runners.ts";
 import { roleOf } from "../../forge/access.ts";
 import { findRepository } from "../../forge/repositories.ts";
+import { announce } from "../../store/app.ts";
 import { Name, omittable } from "../fields.ts";
 import { type UserContext, userOperation } from "../operation.ts";
 import { managedPool, managedRunner, manages, requireAdministrator } from "./access.ts";
@@ -60,6 +61,7 @@ export const changeFleet = userOperation({
   },
   commit: (context, change, changePlugins) => {
     const { app } = context;
+    announce(app, "runners");
     if (change.operation === "create-runner") return { token: addRunner(context, change) };
     if (change.operation === "create-token") {
       const { id, token } = createRegistrationToken(app, managedPool(context, change.pool), change.name);

@@ -3,6 +3,7 @@ import { FleetPage } from "../../../views/fleet/fleet.tsx";
 import { PoolPage } from "../../../views/fleet/pool.tsx";
 import { noSuchPool } from "../../fleet/pools.ts";
 import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
+import type { Topic } from "../../store/signals.ts";
 import type { PageContext } from "./context.ts";
 import type { FormHandler } from "./forms.ts";
 import { type Page, page } from "./page.ts";
@@ -32,11 +33,18 @@ function change(render: Render): FormHandler {
   };
 }
 
+async function topics({ call }: PageContext): Promise<Topic[]> {
+  // Refuses whoever may not see the fleet.
+  await call(showFleet);
+  return ["runners"];
+}
+
 export const FLEET_PAGES: Page[] = [
-  page({ path: "/instance/fleet", render: renderFleet, forms: { change: change(renderFleet) } }),
+  page({ path: "/instance/fleet", render: renderFleet, topics, forms: { change: change(renderFleet) } }),
   page({
     path: "/instance/fleet/:pool",
     render: renderPool,
+    topics,
     forms: { ...SHARED_FORMS, change: change(renderPool) },
   }),
 ];
