@@ -4,6 +4,7 @@ import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
+import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
@@ -25,4 +26,5 @@ export const SECOND_FORMAT: string = [
   timelines,
   facts,
   issues,
+  notifications,
 ].join("\n");

@@ -7,7 +7,7 @@ import { githubRepository } from "../github/repositories.ts";
 import { fetchOutside } from "../outbound/http.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
+import { type ListQuery, loadMany, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
 import { type DeliveryQueue, nextTry } from "./delivery-worker.ts";
 import { type Endpoint, endpointOf, type Webhook } from "./webhooks.ts";
 
@@ -72,6 +72,17 @@ const DELIVERIES: ListQuery<{ webhookId: number; id?: number }> = {
 
 export function pageOfDeliveries(db: Db, webhook: Webhook, request: PageRequest): Page<Delivery> {
   return selectPage(db, DELIVERIES, { webhookId: webhook.id }, request);
+}
+
+export type DeliveryResult = Pick<Delivery, "event" | "dueAt" | "status" | "response" | "createdAt">;
+
+const SELECT_LAST_RESULTS = `
+  SELECT webhooks.id, event, dueAt, status, response, createdAt FROM webhooks JOIN webhook_deliveries last
+  ON last.id = (SELECT max(id) FROM webhook_deliveries WHERE webhookId = webhooks.id AND tries > 0)`;
+
+/** By webhook, the newest delivery that has been tried. */
+export function lastResultsOf(db: Db, webhookIds: number[]): Map<number, DeliveryResult> {
+  return loadMany<DeliveryResult & { id: number }>(db, SELECT_LAST_RESULTS, "webhooks.id", webhookIds);
 }
 
 export function findDelivery(db: Db, webhook: Webhook, id: number): Delivery {

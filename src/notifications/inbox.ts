@@ -60,6 +60,19 @@ export function tell(app: App, repository: Repository, userId: number, message: 
   if (isMailed) announce(app, "deliveries");
 }
 
+/**
+ * Rewords a gate's call for everybody who got it. `decider` needs no telling, so theirs is marked as read. The key is
+ * freed, since a change of rules can have the same job wait again.
+ */
+export function closeGateCall(db: Db, { key, title, body }: Message, decider?: Account): void {
+  db.run(
+    `UPDATE OR REPLACE notifications
+     SET key = key || ' decided', title = $title, body = $body, isRead = isRead OR userId IS $deciderId
+     WHERE kind = 'gates' AND key = $key`,
+    { key, title: title.slice(0, LONGEST_TITLE), body: body.slice(0, LONGEST_BODY), deciderId: decider?.id },
+  );
+}
+
 export function mailedKinds(db: Db, userId: number): Kind[] {
   return db.column("SELECT kind FROM mail_preferences WHERE userId = $userId", { userId });
 }

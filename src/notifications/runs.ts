@@ -11,7 +11,7 @@ import { shortName } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
-import { type Message, mayHear, tell } from "./inbox.ts";
+import { closeGateCall, type Message, mayHear, tell } from "./inbox.ts";
 import { listRules, matches, namesOf, narrowestFirst, type Rule } from "./rules.ts";
 
 const CONCLUSIONS = ["succeeded", "failed", "cancelled"];
@@ -63,10 +63,29 @@ export function tellGateReached(app: App, { jobId, reviewers }: Event<"gate.reac
     const names = reviewers.length > 0 ? reviewers : [starterOf(db, run, repository)?.name ?? ""];
     const named = names.flatMap((name) => findAccount(db, name)?.id ?? []);
     const rules = rulesFor(db, run).filter((rule) => rule.outcome === "gate" && matches(rule.job, [job.name, job.key]));
-    const message: Message = { ...describe(run, job, "is waiting for approval"), kind: "gates", key: `gate ${jobId}` };
+    const message = describeGate(run, job, "is waiting for approval");
     const deciders = named.filter((userId) => mayHear(db, userId, repository, "workflow:approve"));
     for (const userId of [...deciders, ...rules.map((rule) => rule.userId)]) tell(app, repository, userId, message);
   });
+}
+
+export function tellGateDecided(app: App, { jobId, by, isApproved }: Event<"gate.decided">): void {
+  closeGate(app, jobId, `was ${isApproved ? "approved" : "rejected"} by ${by}`, null, findAccount(app.db, by));
+}
+
+/** For a wait that nobody decided: it was cancelled or timed out, or the environment's rules changed. */
+export function tellGateLeft(app: App, { jobId, to, reason }: Event<"gate.left">): void {
+  closeGate(app, jobId, to === "cancelled" ? to : "is no longer waiting", reason);
+}
+
+function closeGate(app: App, jobId: number, happened: string, reason: string | null, decider?: Account): void {
+  const job = jobById(app.db, jobId);
+  const run = job && runById(app.db, job.runId);
+  if (job && run) closeGateCall(app.db, describeGate(run, { ...job, reason }, happened), decider);
+}
+
+function describeGate(run: Run, job: Job, happened: string): Message {
+  return { ...describe(run, job, happened), kind: "gates", key: `gate ${job.id}` };
 }
 
 function branchOf({ branch, ref }: Run): string {

@@ -1,22 +1,7 @@
 import { refuse } from "../common/refusal.ts";
 import { discard } from "../forge/hide-repository.ts";
 import type { App } from "../store/app.ts";
-import type { Bit, Db } from "../store/database.ts";
-
-export const WEBHOOK_EVENTS = [
-  "push",
-  "issues",
-  "issue_comment",
-  "release",
-  "pull_request",
-  "pull_request_review",
-  "pull_request_review_comment",
-  "run:transitioned",
-  "job:transitioned",
-  "test:recorded",
-  "test:flaky",
-  "test:monitor",
-] as const;
+import type { Bindings, Bit, Db } from "../store/database.ts";
 
 export const WEBHOOK_FORMATS = ["json", "slack"] as const;
 
@@ -27,6 +12,8 @@ export type Endpoint = { url: string; secret: string };
 export type Webhook = {
   id: number;
   repositoryId: number;
+  /** May be empty. */
+  name: string;
   origin: string;
   sealed: string;
   /** Each is an event, or `event.action` for only one of its actions. None means all. */
@@ -34,6 +21,8 @@ export type Webhook = {
   format: (typeof WEBHOOK_FORMATS)[number];
   isActive: Bit;
 };
+
+type WebhookOptions = Pick<Webhook, "name" | "events" | "format" | "isActive">;
 
 type WebhookRow = Omit<Webhook, "events"> & { events: string };
 
@@ -63,28 +52,33 @@ export function webhooksWanting(db: Db, repositoryId: number, event: string, act
 }
 
 /** The address is not looked up. Each delivery checks it in any case. */
-export function insertWebhook(
-  app: App,
-  repositoryId: number,
-  endpoint: Endpoint,
-  { events, format, isActive }: Pick<Webhook, "events" | "format" | "isActive">,
-): Webhook {
+export function insertWebhook(app: App, repositoryId: number, endpoint: Endpoint, options: WebhookOptions): Webhook {
   const { db } = app;
   if (listWebhooks(db, repositoryId).length >= MOST_WEBHOOKS) {
     refuse("conflict", `A repository may have ${MOST_WEBHOOKS} webhooks. Delete one first.`);
   }
-  const sealed = app.key.seal(`webhooks/${repositoryId}`, JSON.stringify(endpoint));
-  const { origin } = new URL(endpoint.url);
-  const id = db.insert("webhooks", { repositoryId, origin, sealed, events: JSON.stringify(events), format, isActive });
+  const id = db.insert("webhooks", { repositoryId, ...columnsOf(app, repositoryId, endpoint, options) });
   return findWebhook(db, repositoryId, id);
+}
+
+function columnsOf(app: App, repositoryId: number, endpoint: Endpoint, options: WebhookOptions): Bindings {
+  const { name, events, format, isActive } = options;
+  const sealed = app.key.seal(`webhooks/${repositoryId}`, JSON.stringify(endpoint));
+  return { name, origin: new URL(endpoint.url).origin, sealed, events: JSON.stringify(events), format, isActive };
 }
 
 export function endpointOf(app: App, { repositoryId, sealed }: Pick<Webhook, "repositoryId" | "sealed">): Endpoint {
   return JSON.parse(app.key.open(`webhooks/${repositoryId}`, sealed));
 }
 
-export function updateWebhook(db: Db, { id }: Webhook, events: string[], isActive: boolean): void {
-  db.update("webhooks", { id }, { events: JSON.stringify(events), isActive });
+export function updateWebhook(
+  app: App,
+  { id, repositoryId }: Webhook,
+  endpoint: Endpoint,
+  options: WebhookOptions,
+): Webhook {
+  app.db.update("webhooks", { id }, columnsOf(app, repositoryId, endpoint, options));
+  return findWebhook(app.db, repositoryId, id);
 }
 
 export function deleteWebhook(app: App, { id }: Webhook): void {

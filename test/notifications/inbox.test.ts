@@ -131,6 +131,39 @@ test("a gate tells whoever started the run, an environment its reviewers, and bo
   ]);
 });
 
+test("once a gate is decided or given up, it says so to everybody who was asked", async () => {
+  const gate = { "runs-on": undefined, steps: undefined, reviewos: { block: "Ship it?" } };
+  const deploy = { environment: "production" };
+  const { project, run, follow } = await setUp({ a: gate, b: gate, c: gate, d: deploy, e: deploy, f: deploy });
+  const [ada, bob] = [instance.user("ada"), instance.user("bob")];
+  const asAda = await project.withMember(ada);
+  await project.withMember(bob);
+  await project.post("/api/repos/environments", { name: "production", reviewers: ["ada", "bob"], wait_minutes: 5 });
+  await follow({ outcome: "gate" });
+  await run({});
+  const decide = (as, job, decision) => as.post("/api/repos/workflow-runs/approve", { number: 1, job, decision });
+  await expect(decide(project, "d", "approve")).rejects.toThrow("403");
+  for (const [job, decision] of Object.entries({ a: "approve", b: "reject", d: "approve", e: "reject" })) {
+    await decide(asAda, job, decision);
+  }
+  await project.post("/api/repos/workflow-runs/cancel-job", { number: 1, job: "c" });
+
+  const said = Object.entries({
+    a: "was approved by ada",
+    b: "was rejected by ada",
+    c: "was cancelled",
+    d: "was approved by ada",
+    e: "was rejected by ada",
+    f: "is waiting for approval",
+  }).map(([job, words]) => `"${job}" in CI #1 ${words} on main`);
+  expect((await titles()).sort()).toEqual(said);
+  expect((await titles(bob)).sort()).toEqual(said.slice(3));
+  expect([(await ada.get("/api/notifications")).unread, (await bob.get("/api/notifications")).unread]).toEqual([1, 3]);
+
+  await project.post("/api/repos/environments/delete", { name: "production" });
+  expect((await titles(bob)).sort()).toEqual([said[3], said[4], '"f" in CI #1 is no longer waiting on main']);
+});
+
 test("mentions, assignments, reviews and merges reach the others once, and nobody outside", async () => {
   const { project, reading } = await setUp();
   const outsider = instance.user("outsider");

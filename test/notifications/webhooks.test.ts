@@ -157,7 +157,7 @@ test("without script: add one, see its secret once, and redeliver. Its address a
   const visitor = await instance.admin.browse();
   await visitor.open(`${project.path}/settings/webhooks`);
   const url = `${receiver.url}hidden-path`;
-  expect((await visitor.press("Add the webhook", { url, events: "pushes" })).text).toContain('must be "push"');
+  expect((await visitor.press("Add the webhook", { url, events: "pushes" })).text).toContain('Did you mean "push"?');
   const secret = (await visitor.press("Add the webhook", { url, events: "push" })).document.querySelector(
     ".notice code",
   ).textContent;
@@ -174,4 +174,52 @@ test("without script: add one, see its secret once, and redeliver. Its address a
   const other = await instance.repository();
   await expect(other.post("/api/repos/webhooks/redeliver", { webhook: 1, delivery: 1 })).rejects.toThrow("404");
   await expect((await project.withMember(instance.user("writer"))).get("/api/repos/webhooks")).rejects.toThrow("403");
+});
+
+test("webhooks to one host are told apart, show how they last did, and can be edited", async () => {
+  answer = ({ url }) => new Response("", { status: url.endsWith("wrong") ? 404 : 200 });
+  const chat = await hook({ name: "<b>Chat</b>", url: `${receiver.url}hidden-wrong` });
+  await settled(await hook({ events: ["push"] }));
+  const visitor = await instance.admin.browse();
+  const rows = async () => {
+    const { document } = await visitor.open(`${project.path}/settings/webhooks`);
+    return [...document.querySelectorAll(".rows > li")].map(({ textContent }) => textContent);
+  };
+  expect(await rows()).toEqual([
+    expect.stringMatching(/^failed<b>Chat<\/b>.*\(ping\) was answered 404/),
+    expect.stringMatching(/^succeededWebhook 2.*was answered 200/),
+  ]);
+
+  await visitor.open(`${project.path}/settings/webhooks/${chat.id}`);
+  await visitor.press("Save", { name: "Chat", format: "slack" });
+  expect(await settled(chat)).toHaveLength(1);
+  const { html } = await visitor.press("Save", { url: `${receiver.url}hidden-right` });
+  await settled(chat);
+  const { path, text, "x-hub-signature-256": signature } = received.at(-1);
+  expect([path, signature]).toEqual([
+    "/hidden-right",
+    `sha256=${createHmac("sha256", "s3cret").update(text).digest("hex")}`,
+  ]);
+  expect((await rows())[0]).toMatch(/^succeededChat slack/);
+
+  await project.post("/api/repos/webhooks/update", { webhook: chat.id, secret: "renewed" });
+  await settled(chat);
+  expect(received.at(-1).path).toBe("/hidden-right");
+  expect(received.at(-1)["x-hub-signature-256"]).not.toBe(signature);
+  expect(html + JSON.stringify(instance.app.db.all("SELECT * FROM audit_log"))).not.toMatch(/hidden-|renewed/);
+  const moved = project.post("/api/repos/webhooks/update", { webhook: chat.id, url: "not an address" });
+  await expect(moved).rejects.toThrow("422");
+});
+
+test("an event that never fires is refused, with the one that was meant", async () => {
+  for (const [name, advice] of [
+    ["run:transitioned.faild", 'Did you mean "failed"?'],
+    ["issues.synchronize", 'Use "opened"'],
+    ["push.created", 'Use "push", which has no actions.'],
+    ["pull_request.merged", 'Did you mean "pull_request.closed"?'],
+    ["workflow_run.completed", 'Did you mean "run:transitioned"?'],
+    ["constructor", 'Use "push"'],
+  ]) {
+    await expect(hook({ events: [name] })).rejects.toThrow(`"${name}" is never sent. ${advice}`);
+  }
 });

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import { WEBHOOK_EVENTS } from "../../src/notifications/webhooks.ts";
+import { WEBHOOK_EVENTS } from "../../src/notifications/webhook-events.ts";
 import type { DeliverySummary, WebhookSummary } from "../../src/operations/notifications/webhooks.ts";
 import { Card, Code, NextPage } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Field, Form, Select, Submit } from "../components/form.tsx";
@@ -19,6 +19,71 @@ function EventsField({ events = [] }: { events?: string[] }): VNode {
   return <Field label="Events" name="events" value={events.join(", ")} hint={hint} />;
 }
 
+function NameField({ name }: { name?: string }): VNode {
+  return (
+    <Field
+      label="Name"
+      name="name"
+      value={name}
+      autocomplete="off"
+      hint="What it is for. The address is not shown again, beyond its host."
+    />
+  );
+}
+
+function titleOf({ id, name }: WebhookSummary): string {
+  return name || `Webhook ${id}`;
+}
+
+function LastResult({ last_result: last }: WebhookSummary): VNode {
+  if (!last) return <div class="meta">Nothing has been sent lately.</div>;
+  const answer = last.status === null ? `got no answer: ${last.error}` : `was answered ${last.status}`;
+  return (
+    <div class="meta last-result">
+      <span>
+        Last delivery ({last.event}) {answer}
+      </span>
+      <When time={last.created_at} />
+      {last.will_retry && <span>to be tried again</span>}
+    </div>
+  );
+}
+
+function WebhookRow({ webhook, header }: { webhook: WebhookSummary; header: RepositoryHeader }): VNode {
+  const { id, origin, events, format, active, last_result: last } = webhook;
+  const path = `${header.path}/settings/webhooks/${id}`;
+  const ending = last?.succeeded ? "succeeded" : "failed";
+  return (
+    <li class="wraps">
+      <StateIcon state={last ? ending : "queued"} />
+      <div class="grow">
+        <a class="title" href={path}>
+          {titleOf(webhook)}
+        </a>{" "}
+        <span class="badge">{format}</span> {!active && <span class="badge warning">paused</span>}
+        <div class="meta">
+          <span>{origin}</span>
+          <span>{events.join(", ") || "every event"}</span>
+        </div>
+        <LastResult {...webhook} />
+      </div>
+      <div class="actions">
+        <a class="button" href={path} aria-label={`Edit ${titleOf(webhook)}`}>
+          Edit
+        </a>
+        <ActionButton
+          name="delete"
+          confirm={`Delete ${titleOf(webhook)}? Its secret and its deliveries go too, including those not yet sent.`}
+          values={{ webhook: id }}
+          tone="danger"
+        >
+          Delete
+        </ActionButton>
+      </div>
+    </li>
+  );
+}
+
 type WebhooksProps = { header: RepositoryHeader; webhooks: WebhookSummary[]; secret?: string };
 
 export function WebhooksPage({ header, webhooks, secret }: WebhooksProps): VNode {
@@ -30,31 +95,15 @@ export function WebhooksPage({ header, webhooks, secret }: WebhooksProps): VNode
         </p>
       )}
       {webhooks.length > 0 && (
-        <ul class="card rows">
-          {webhooks.map(({ id, origin, events, format, active }) => (
-            <li key={id}>
-              <div class="grow">
-                <a class="title" href={`${header.path}/settings/webhooks/${id}`}>
-                  {origin}
-                </a>
-                <div class="meta">{events.join(", ") || "every event"}</div>
-              </div>
-              <span class="badge">{format}</span>
-              {!active && <span class="badge warning">paused</span>}
-              <ActionButton
-                name="delete"
-                confirm={`Delete this webhook? Its secret and its deliveries go too, including those not yet sent.`}
-                values={{ webhook: id }}
-                tone="danger"
-              >
-                Delete
-              </ActionButton>
-            </li>
+        <ul class="card rows test-rows">
+          {webhooks.map((webhook) => (
+            <WebhookRow key={webhook.id} webhook={webhook} header={header} />
           ))}
         </ul>
       )}
       <Card title="Add a webhook">
         <Form name="create" class="fields">
+          <NameField />
           <Field label="Address" name="url" type="url" placeholder="https://example.com/hook" required />
           <Select label="Body" name="format" options={FORMATS} />
           <EventsField />
@@ -82,9 +131,25 @@ type DeliveriesProps = {
 export function DeliveriesPage({ header, webhook, deliveries, next }: DeliveriesProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="Webhooks">
-      <Card title={webhook.origin}>
+      <Card title={titleOf(webhook)}>
         <Form name="update" class="fields">
+          <NameField name={webhook.name} />
+          <Field
+            label="New address"
+            name="url"
+            type="url"
+            autocomplete="off"
+            hint={`Leave it blank to keep the one at ${webhook.origin}.`}
+          />
+          <Select label="Body" name="format" options={FORMATS} value={webhook.format} />
           <EventsField events={webhook.events} />
+          <Field
+            label="New secret"
+            name="secret"
+            type="password"
+            autocomplete="new-password"
+            hint="Leave it blank to keep the present one."
+          />
           <Checkbox
             label="Active"
             name="active"

@@ -18,20 +18,38 @@ import type { Run } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
 import { reviewDeployment } from "./deployment-reviews.ts";
 
+declare module "../../store/outbox.ts" {
+  interface Events {
+    /** It comes before the job's own `gate.left`. */
+    "gate.decided": { jobId: number; by: string; isApproved: boolean };
+  }
+}
+
 const MOST_UNTAKEN_EVENTS = 100;
 
 export type Verdict = { by: string; inputs: JsonObject; isApproved: boolean };
 
-/** Answers a `block` job, or an environment's call for a review. */
-export function decideGate(app: App, run: Run, candidates: Job[], { by, inputs, isApproved }: Verdict): void {
-  if (candidates.some(awaitsReview)) {
-    reviewDeployment(app, run, candidates, by, isApproved);
-    return;
-  }
+/** Answers a `block` job, or an environment's call for a review. Returns the jobs that it decided. */
+export function decideGate(app: App, run: Run, candidates: Job[], verdict: Verdict): Job[] {
+  const { by, isApproved } = verdict;
+  const deployments = candidates.filter(awaitsReview);
+  const decided = deployments.length > 0 ? deployments : [onlyGateAmong(candidates)];
+  app.db.transaction(() => {
+    for (const { id: jobId } of decided) app.outbox.emit(run.repositoryId, "gate.decided", { jobId, by, isApproved });
+    if (deployments.length > 0) reviewDeployment(app, run, deployments, by, isApproved);
+    else for (const gate of decided) answerBlock(app, run, gate, verdict);
+  });
+  return decided;
+}
+
+function onlyGateAmong(candidates: Job[]): Job {
   const [gate, another] = candidates.filter(({ state, plan }) => state === "paused" && plan?.block);
   if (!gate) refuse("conflict", whyNotOpenable(candidates[0]));
   if (another) refuse("invalid", `That names both ${quote(gate.name)} and ${quote(another.name)}. Give the full name.`);
+  return gate;
+}
 
+function answerBlock(app: App, run: Run, gate: Job, { by, inputs, isApproved }: Verdict): void {
   requireSmallPayload("inputs", inputs);
   const outputs = isApproved && asOutputs(requireInputs(declarationsOf(gate.plan?.block?.fields ?? []), inputs));
   const decide = (job: Job): Transition => {

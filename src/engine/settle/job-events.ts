@@ -11,6 +11,8 @@ declare module "../../store/outbox.ts" {
     "job.transitioned": { jobId: number; to: JobState };
     /** `reviewers` are those that an environment names. Anybody who can write may open another kind of gate. */
     "gate.reached": { jobId: number; reviewers: string[] };
+    /** It may no longer be waiting for a person, whatever the reason. */
+    "gate.left": { jobId: number; to: JobState; reason: string | null };
     "trigger.due": { jobId: number };
     "trigger.cancelled": { runId: number; reason: string; isForced?: boolean };
     /** Whoever delivers this has to check that each user may read the repository. */
@@ -33,6 +35,8 @@ export function emitJobEvents({ outbox }: App, facts: Facts, moved: Job[]): void
     if (isWatched) outbox.emit(run.repositoryId, "job.transitioned", { jobId, to: state });
     if (awaitsReview(job) || (kind === "block" && state === "paused")) {
       outbox.emit(run.repositoryId, "gate.reached", { jobId, reviewers: environmentOf(facts, job)?.reviewers ?? [] });
+    } else if (kind === "block" ? isFinished(state) : job.heldAt !== null && job.startedAt === null) {
+      outbox.emit(run.repositoryId, "gate.left", { jobId, to: state, reason });
     }
     if (kind === "trigger" && state === "running") outbox.emit(run.repositoryId, "trigger.due", { jobId });
     if (startedRunId !== null && state === "cancelled") {

@@ -1,37 +1,93 @@
 import * as v from "valibot";
 import { Positive, Words, YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
-import { oneOf } from "../../common/words.ts";
 import * as deliveries from "../../notifications/deliveries.ts";
+import { whyNeverFires } from "../../notifications/webhook-events.ts";
 import * as webhooks from "../../notifications/webhooks.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
+import type { Db } from "../../store/database.ts";
 import { newCredential } from "../../store/key.ts";
 import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
-import { repositoryOperation } from "../operation.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 
-const EVENT = new RegExp(`^(${webhooks.WEBHOOK_EVENTS.join("|")})(\\.[a-z_]{1,40})?$`);
-const Events = v.pipe(
-  Words,
+const EventName = v.pipe(
+  v.string(),
   v.maxLength(100),
-  v.array(
-    v.pipe(
-      v.string(),
-      v.regex(EVENT, () => `must be ${oneOf(webhooks.WEBHOOK_EVENTS)}, perhaps with .action after it`),
-    ),
+  v.check(
+    (name) => whyNeverFires(name) === undefined,
+    ({ input }) => whyNeverFires(input.slice(0, 100)) ?? "",
   ),
 );
+const Events = v.pipe(Words, v.maxLength(100), v.array(EventName));
+const Address = v.pipe(v.string(), v.trim(), v.maxLength(2000));
+const Label = v.pipe(v.string(), v.trim(), v.maxLength(100), v.description("Tells it from the repository's others."));
+
+const LastResult = v.object({
+  event: v.string(),
+  succeeded: v.boolean(),
+  status: v.nullable(v.number()),
+  error: v.pipe(v.nullable(v.string()), v.description("Why there was no answer.")),
+  will_retry: v.boolean(),
+  created_at: Time,
+});
 
 const WebhookSummary = v.object({
   id: v.number(),
+  name: v.string(),
   origin: v.pipe(v.string(), v.description("The rest of the address is never shown again: it may be a secret.")),
   events: v.array(v.string()),
   format: v.picklist(webhooks.WEBHOOK_FORMATS),
   active: v.boolean(),
+  last_result: v.pipe(v.nullable(LastResult), v.description("Of the newest delivery that has been tried.")),
 });
 export type WebhookSummary = v.InferOutput<typeof WebhookSummary>;
 
-function summarise({ id, origin, events, format, isActive }: webhooks.Webhook): WebhookSummary {
-  return { id, origin, events, format, active: isActive === 1 };
+function summariseAll(db: Db, listed: webhooks.Webhook[]): WebhookSummary[] {
+  const results = deliveries.lastResultsOf(
+    db,
+    listed.map(({ id }) => id),
+  );
+  return listed.map(({ id, name, origin, events, format, isActive }) => {
+    const last = results.get(id);
+    return {
+      id,
+      name,
+      origin,
+      events,
+      format,
+      active: isActive === 1,
+      last_result: last ? summariseResult(last) : null,
+    };
+  });
+}
+
+function summarise(db: Db, webhook: webhooks.Webhook): WebhookSummary {
+  return summariseAll(db, [webhook])[0] as WebhookSummary;
+}
+
+function summariseResult(result: deliveries.DeliveryResult): v.InferOutput<typeof LastResult> {
+  const { event, status, response, dueAt, createdAt } = result;
+  return {
+    event,
+    status,
+    succeeded: wasTaken(status),
+    error: status === null ? response : null,
+    will_retry: dueAt !== null,
+    created_at: isoTime(createdAt),
+  };
+}
+
+function wasTaken(status: number | null): boolean {
+  return status !== null && status < 300;
+}
+
+function ping({ app, repository }: RepositoryContext, webhook: webhooks.Webhook): void {
+  deliveries.enqueue(app, repository, webhook, {
+    event: "ping",
+    payload: { hook_id: webhook.id },
+    summary: "This webhook works.",
+    url: `${app.url}/${repository.fullName}`,
+  });
 }
 
 const DeliverySummary = v.object({
@@ -51,7 +107,7 @@ export type DeliverySummary = v.InferOutput<typeof DeliverySummary>;
 
 function summariseDelivery(delivery: deliveries.Delivery): DeliverySummary {
   const { id, guid, event, action, tries, dueAt, status, response, body } = delivery;
-  const ending = status !== null && status < 300 ? "succeeded" : "failed";
+  const ending = wasTaken(status) ? "succeeded" : "failed";
   return {
     id,
     guid,
@@ -73,7 +129,9 @@ export const listWebhooks = repositoryOperation({
   ability: "repository:settings",
   input: Nothing,
   output: v.object({ webhooks: v.array(WebhookSummary) }),
-  read: ({ app, repository }) => ({ webhooks: webhooks.listWebhooks(app.db, repository.id).map(summarise) }),
+  read: ({ app, repository }) => ({
+    webhooks: summariseAll(app.db, webhooks.listWebhooks(app.db, repository.id)),
+  }),
 });
 
 export const createWebhook = repositoryOperation({
@@ -82,38 +140,55 @@ export const createWebhook = repositoryOperation({
   ability: "repository:settings",
   audit: "webhook.created",
   input: v.object({
-    url: v.pipe(v.string(), v.trim(), v.maxLength(2000)),
+    name: v.optional(Label, ""),
+    url: Address,
     secret: omittable(Name),
     events: v.optional(Events, []),
     format: v.optional(v.picklist(webhooks.WEBHOOK_FORMATS), "json"),
   }),
   output: v.object({ webhook: WebhookSummary, secret: v.optional(v.string()) }),
   prepare: ({ app }, { url }) => checkDestination(url, app.settings.outbound_allow),
-  commit: ({ app, repository }, { url, secret: given, ...options }) => {
+  commit: (context, { url, secret: given, ...options }) => {
+    const { app, repository } = context;
     const secret = given ?? newCredential("rvw");
     const webhook = webhooks.insertWebhook(app, repository.id, { url, secret }, { ...options, isActive: 1 });
-    const link = `${app.url}/${repository.fullName}`;
-    deliveries.enqueue(app, repository, webhook, {
-      event: "ping",
-      payload: { hook_id: webhook.id },
-      summary: "This webhook works.",
-      url: link,
-    });
-    return { webhook: summarise(webhook), secret: given ? undefined : secret };
+    ping(context, webhook);
+    return { webhook: summarise(app.db, webhook), secret: given ? undefined : secret };
   },
 });
 
 export const updateWebhook = repositoryOperation({
   route: "POST /api/repos/webhooks/update",
-  summary: "Change a webhook's events, or pause it",
+  summary: "Change a webhook, or pause it. What is left out stays, and a new address or secret is sent a ping",
   ability: "repository:settings",
   audit: "webhook.updated",
-  input: v.object({ webhook: Positive, events: v.optional(Events), active: v.optional(YesOrNo) }),
-  output: Nothing,
-  commit: ({ app, repository }, { webhook: id, events, active }) => {
-    const webhook = webhooks.findWebhook(app.db, repository.id, id);
-    webhooks.updateWebhook(app.db, webhook, events ?? webhook.events, active ?? webhook.isActive === 1);
-    return {};
+  input: v.object({
+    webhook: Positive,
+    name: v.optional(Label),
+    url: omittable(Address),
+    secret: omittable(Name),
+    events: v.optional(Events),
+    format: v.optional(v.picklist(webhooks.WEBHOOK_FORMATS)),
+    active: v.optional(YesOrNo),
+  }),
+  output: v.object({ webhook: WebhookSummary }),
+  prepare: async ({ app }, { url }) => {
+    if (url !== undefined) await checkDestination(url, app.settings.outbound_allow);
+  },
+  commit: (context, input) => {
+    const { app, repository } = context;
+    const old = webhooks.findWebhook(app.db, repository.id, input.webhook);
+    const endpoint = webhooks.endpointOf(app, old);
+    const { url = endpoint.url, secret = endpoint.secret } = input;
+    const { name = old.name, events = old.events, format = old.format, active = old.isActive === 1 } = input;
+    const webhook = webhooks.updateWebhook(
+      app,
+      old,
+      { url, secret },
+      { name, events, format, isActive: active ? 1 : 0 },
+    );
+    if (active && (url !== endpoint.url || secret !== endpoint.secret)) ping(context, webhook);
+    return { webhook: summarise(app.db, webhook) };
   },
 });
 
@@ -139,7 +214,7 @@ export const listDeliveries = repositoryOperation({
   read: ({ app, repository }, { webhook: id, ...request }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
     const { rows, ...info } = deliveries.pageOfDeliveries(app.db, webhook, request);
-    return { webhook: summarise(webhook), deliveries: rows.map(summariseDelivery), ...info };
+    return { webhook: summarise(app.db, webhook), deliveries: rows.map(summariseDelivery), ...info };
   },
 });
 

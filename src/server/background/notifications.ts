@@ -6,7 +6,13 @@ import { startDeliveryWorker } from "../../notifications/delivery-worker.ts";
 import { tellActivity } from "../../notifications/discussions.ts";
 import { sweepInboxes } from "../../notifications/inbox.ts";
 import { MAIL_QUEUE } from "../../notifications/mail.ts";
-import { tellGateReached, tellJobEnded, tellRunEnded } from "../../notifications/runs.ts";
+import {
+  tellGateDecided,
+  tellGateLeft,
+  tellGateReached,
+  tellJobEnded,
+  tellRunEnded,
+} from "../../notifications/runs.ts";
 import { type BackgroundWork, byAge } from "./background-work.ts";
 import { subscribeWebhooks } from "./webhooks.ts";
 
@@ -15,6 +21,8 @@ export const NOTIFICATIONS: BackgroundWork = {
     app.outbox.subscribe("notifications", "run.transitioned", (event) => tellRunEnded(app, event));
     app.outbox.subscribe("notifications", "job.notify", (event) => tellJobEnded(app, event));
     app.outbox.subscribe("notifications", "gate.reached", (event) => tellGateReached(app, event));
+    app.outbox.subscribe("notifications", "gate.decided", (event) => tellGateDecided(app, event));
+    app.outbox.subscribe("notifications", "gate.left", (event) => tellGateLeft(app, event));
     app.outbox.subscribe("notifications", "issue.activity", (event) => tellActivity(app, event));
     app.outbox.subscribe("notifications", "action.tag_moved", (event) => tellTagMoved(app, event));
     subscribeWebhooks(app);

@@ -1,0 +1,49 @@
+// What a webhook can ask for. A name that is not here would never fire.
+import { quote, suggest } from "../common/words.ts";
+import { JOB_STATES, RUN_STATES } from "../protocol/states.ts";
+import { VERDICTS } from "../test-results/runs.ts";
+
+const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned"];
+const PULL_ACTIONS = ["synchronize", "converted_to_draft", "ready_for_review", "enqueued", "dequeued"];
+const COMMENT_ACTIONS = ["created", "edited", "deleted"];
+
+const ACTIONS = new Map<string, readonly string[]>([
+  ["push", []],
+  ["issues", ISSUE_ACTIONS],
+  ["issue_comment", COMMENT_ACTIONS],
+  ["release", ["created", "published", "released", "prereleased", "edited", "unpublished", "deleted"]],
+  ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS]],
+  ["pull_request_review", ["submitted", "dismissed"]],
+  ["pull_request_review_comment", COMMENT_ACTIONS],
+  ["run:transitioned", RUN_STATES],
+  ["job:transitioned", JOB_STATES],
+  ["test:recorded", VERDICTS],
+  ["test:flaky", []],
+  ["test:monitor", ["alarm", "recovered"]],
+]);
+
+export const WEBHOOK_EVENTS: string[] = [...ACTIONS.keys()];
+
+/** Names that people bring from GitHub, which no spelling would lead to ours. */
+const MEANT = new Map([
+  ["workflow_run", "run:transitioned"],
+  ["workflow_job", "job:transitioned"],
+  ["pull_request.merged", "pull_request.closed"],
+  ["run:transitioned.success", "run:transitioned.succeeded"],
+  ["job:transitioned.success", "job:transitioned.succeeded"],
+]);
+
+/** `name` is an event, or `event.action`. */
+export function whyNeverFires(name: string): string | undefined {
+  const [event = "", ...rest] = name.split(".");
+  const action = rest.join(".");
+  const actions = ACTIONS.get(event);
+  if (actions && (rest.length === 0 || actions.includes(action))) return undefined;
+
+  const complaint = `${quote(name)} is never sent.`;
+  const meant = MEANT.get(name) ?? MEANT.get(event);
+  if (meant) return `${complaint} Did you mean ${quote(meant)}?`;
+  if (!actions) return `${complaint} ${suggest(event, WEBHOOK_EVENTS)}`;
+  if (actions.length === 0) return `${complaint} Use ${quote(event)}, which has no actions.`;
+  return `${complaint} ${suggest(action, actions)}`;
+}
