@@ -44,9 +44,7 @@ export class Caller {
   /** A new repository whose main branch holds one commit, with a README. */
   async repository({ name = this.instance.uniqueName("repo"), owner = this.name, isPrivate = true } = {}) {
     await this.post("/api/repos", { owner, repo: name, private: isPrivate });
-    const repository = await Repository.init(this, owner, name);
-    await repository.push({ "README.md": "# Example\n" });
-    return repository;
+    return Repository.withFirstCommit(this, owner, name);
   }
 
   /** A browser without script, signed in as this user. */

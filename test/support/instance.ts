@@ -14,6 +14,7 @@ import { startServer } from "../../src/server/server.ts";
 import { openApp } from "../../src/store/app.ts";
 import { systemReadings } from "../../src/store/clock.ts";
 import { Caller } from "./caller.ts";
+import { makeDataFolder } from "./empty-database.ts";
 import { StubRunner } from "./stub-runner.ts";
 
 /** A real server on a loopback port, in this process, so that a test can move its clock and read its database. */
@@ -31,6 +32,7 @@ export class Instance {
     const instance = new Instance();
     instance.root = await mkdtemp(join(tmpdir(), "reviewos-test-"));
     instance.settings = { listen: "127.0.0.1:0", ...settings };
+    makeDataFolder(join(instance.root, "data"));
     await instance.#serve();
     instance.admin = instance.user("acme", { isAdmin: true });
     instance.anonymous = new Caller(instance);
@@ -44,7 +46,7 @@ export class Instance {
       return mapValues(this.#heldReadings ?? readings, (value, measure) => value + this.#skew[measure]);
     };
     this.#readSystem = read;
-    this.app = openApp(join(this.root, "data"), this.settings, { readClock });
+    this.app = openApp(join(this.root, "data"), this.settings, { readClock, synchronous: "OFF" });
     this.server = await startServer(this.app, (handler) => {
       return (request, server) => this.aroundRequest(() => handler(request, server));
     });

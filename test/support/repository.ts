@@ -1,7 +1,12 @@
 import { join } from "node:path";
+import { makeWorkingTree, placeFirstCommit } from "./first-commit.ts";
 import { capture, sh, until, writeFiles } from "./shell.ts";
 
 const FINISHED = ["succeeded", "failed", "cancelled", "skipped"];
+
+function newTreePath({ instance }, name) {
+  return join(instance.root, "trees", instance.uniqueName(name));
+}
 
 /** A repository on the server, as one caller sees it, with a working tree of its own. */
 export class Repository {
@@ -10,9 +15,19 @@ export class Repository {
   }
 
   static async init(caller, owner, name) {
-    const tree = join(caller.instance.root, "trees", caller.instance.uniqueName(name));
+    const tree = newTreePath(caller, name);
     await sh(["git", "init", "--quiet", "--initial-branch=main", tree]);
     return new Repository(caller, owner, name, tree);
+  }
+
+  /** The server's must exist, and be empty. */
+  static async withFirstCommit(caller, owner, name) {
+    const repository = new Repository(caller, owner, name, newTreePath(caller, name));
+    await makeWorkingTree(repository.tree);
+    const { app } = caller.instance;
+    if (app) await placeFirstCommit(app, repository);
+    else await repository.git("push", "--quiet", repository.remote, "main");
+    return repository;
   }
 
   /** The same repository and working tree, used by somebody else. */
@@ -34,7 +49,7 @@ export class Repository {
   }
 
   git(...args) {
-    return sh(["git", ...args], { cwd: this.tree });
+    return sh(["git", "-c", "maintenance.auto=false", ...args], { cwd: this.tree });
   }
 
   async commit(files, message = "Change files") {

@@ -45,12 +45,14 @@ export async function sh(argv, options) {
   return stdout.trim();
 }
 
+/** The longer it has waited the less often it looks, so that it leaves the processor to what it is waiting for. */
 export async function until(what, probe, seconds = 60) {
-  const deadline = Date.now() + seconds * 1000;
-  while (Date.now() < deadline) {
+  const startedAt = performance.now();
+  const waited = () => performance.now() - startedAt;
+  while (waited() < seconds * 1000) {
     const found = await probe();
     if (found) return found;
-    await Bun.sleep(20);
+    await Bun.sleep(Math.min(20 + waited() / 20, 250));
   }
   throw new Error(`waited ${seconds} s for ${typeof what === "function" ? what() : what}`);
 }
