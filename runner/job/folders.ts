@@ -5,9 +5,6 @@ import { basename, dirname, join } from "node:path";
 import { isAlive } from "../machine/processes.ts";
 import { runProgram } from "../machine/programs.ts";
 
-/** The home of the user on GitHub's machines. Caches are keyed by paths under it, so it must not vary. */
-export const GITHUB_HOME = "/home/runner";
-
 /** A job's folder on the runner's disk. `name` is unique, and marks the job's processes and containers too. */
 export type JobRoot = { root: string; name: string };
 

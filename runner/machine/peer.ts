@@ -2,8 +2,8 @@
 // They exchange lines of JSON over standard input and output, and the copy exits when its input ends.
 import type { Subprocess } from "bun";
 import * as v from "valibot";
-import { messageOf } from "../../src/common/refusal.ts";
 import { endsWithin, MINUTE, SECOND } from "../../src/common/time.ts";
+import { linesOf } from "./lines.ts";
 import type { Variables } from "./machine.ts";
 
 const LONGEST_REPLY = 64 * 1024;
@@ -34,6 +34,11 @@ export class Peer<Request> {
     return this.#child.pid;
   }
 
+  /** For a peer that waits for one byte before it begins. */
+  sendGoAhead(): void {
+    this.#write("\n");
+  }
+
   /** It is killed if it has not answered in time. A job could have stopped it. */
   ask(request: Request): Promise<number> {
     const deadline = setTimeout(() => this.kill(), LONGEST_ANSWER);
@@ -45,10 +50,7 @@ export class Peer<Request> {
     const id = this.#asked++;
     const reply = Promise.withResolvers<number>();
     this.#waiting.set(id, reply);
-    // A write fails only if the peer has gone, and its last words say more about that.
-    Promise.try(() => this.#child.stdin.write(`${JSON.stringify({ id, request })}\n`))
-      .then(() => this.#child.stdin.flush())
-      .catch(() => {});
+    this.#write(`${JSON.stringify({ id, request })}\n`);
     return Promise.race([reply.promise, this.#ended]).finally(() => this.#waiting.delete(id));
   }
 
@@ -63,35 +65,19 @@ export class Peer<Request> {
     await this.#child.exited;
   }
 
+  /** It fails only if the peer has gone, and its last words say more about that. */
+  #write(text: string): void {
+    Promise.try(() => this.#child.stdin.write(text))
+      .then(() => this.#child.stdin.flush())
+      .catch(() => {});
+  }
+
   async #listen(): Promise<void> {
     for await (const line of linesOf(this.#child.stdout, LONGEST_REPLY)) {
       const { id, result, error } = v.parse(Reply, JSON.parse(line));
       if (error === undefined) this.#waiting.get(id)?.resolve(result);
       else this.#waiting.get(id)?.reject(new Error(error));
     }
-  }
-}
-
-/** The other end. Requests are handled side by side. */
-export async function answerRequests<Request>(handle: (request: Request) => Promise<number>): Promise<never> {
-  for await (const line of linesOf(Bun.stdin.stream(), Number.POSITIVE_INFINITY)) {
-    const { id, request } = JSON.parse(line);
-    handle(request).then(
-      (result) => console.log(JSON.stringify({ id, result })),
-      (error) => console.log(JSON.stringify({ id, error: messageOf(error).slice(0, 4096) })),
-    );
-  }
-  process.exit(0);
-}
-
-async function* linesOf(stream: ReadableStream<Uint8Array>, longest: number): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  for await (const bytes of stream) {
-    const lines = (unfinished + decoder.decode(bytes, { stream: true })).split("\n");
-    unfinished = lines.pop() ?? "";
-    if (unfinished.length > longest) throw new Error("The line is too long.");
-    yield* lines;
   }
 }
 

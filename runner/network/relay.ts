@@ -4,7 +4,8 @@ import { chmodSync } from "node:fs";
 import { connect, createServer, isIP, type Server } from "node:net";
 import { join } from "node:path";
 import type { BareJob } from "../job/bare-job.ts";
-import { answerRequests, type Peer } from "../machine/peer.ts";
+import { answerRequests } from "../machine/answer-requests.ts";
+import type { Peer } from "../machine/peer.ts";
 
 const MOST_CONNECTIONS = 256;
 

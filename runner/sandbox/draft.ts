@@ -3,7 +3,8 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { SandboxSupport } from "../equipment.ts";
-import { type Folders, GITHUB_HOME } from "../job/folders.ts";
+import type { Folders } from "../job/folders.ts";
+import { GITHUB_HOME } from "../job/github-home.ts";
 import type { Mount } from "../machine/machine.ts";
 import { folderMounts } from "../machine/mounts.ts";
 import { findProgram, IS_ROOT } from "../machine/programs.ts";

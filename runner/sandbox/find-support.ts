@@ -5,7 +5,8 @@ import { messageOf } from "../../src/common/refusal.ts";
 import { MINUTE, SECOND } from "../../src/common/time.ts";
 import { allOf } from "../../src/common/words.ts";
 import type { SandboxSupport } from "../equipment.ts";
-import { GITHUB_HOME, type JobRoot, makeFolders, removeJobFolder } from "../job/folders.ts";
+import { type JobRoot, makeFolders, removeJobFolder } from "../job/folders.ts";
+import { GITHUB_HOME } from "../job/github-home.ts";
 import { perform } from "../machine/machine.ts";
 import { findProgram, IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { canOpenTun } from "../network/firewall.ts";
@@ -16,7 +17,7 @@ import { findLimits, JobGroups } from "./limits.ts";
 import { Sandbox } from "./sandbox.ts";
 import { holdMappedNamespace } from "./user-namespace.ts";
 
-const PROGRAMS = ["bash", "unshare", "nsenter", "setpriv", "prlimit", "flock", "getopt"];
+const PROGRAMS = ["bash", "unshare", "nsenter", "setpriv", "flock", "getopt"];
 const LONGEST_TRIAL = 2 * MINUTE;
 const LONGEST_REMOVAL = 30 * MINUTE;
 

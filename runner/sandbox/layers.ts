@@ -1,6 +1,6 @@
 // The layers that every sandbox starts from. Each is built once, named after the state of the machine that it was made
 // from, and shared by all of one user's runners.
-import { existsSync, lstatSync, mkdirSync, readdirSync, type Stats, utimesSync } from "node:fs";
+import { type Dirent, existsSync, lstatSync, mkdirSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { runProgram, systemPath } from "../machine/programs.ts";
@@ -80,9 +80,13 @@ function changeTimes(path: string, depth: number): unknown {
   const stats = statOf(path);
   const isOpen = stats?.isDirectory() && (stats.mode & 0o005) === 0o005;
   if (!isOpen || depth === 0) return stats?.ctimeMs;
-  const entries = readdirSync(path).filter((name) => !WRITTEN_FOR_EACH_JOB.includes(`${path}/${name}`));
-  // A folder's own time would change with the files that are left out.
-  return entries.map((name) => [name, changeTimes(`${path}/${name}`, depth - 1)]);
+  const all = readdirSync(path, { withFileTypes: true });
+  const timesOf = ({ name }: Dirent): unknown => [name, changeTimes(`${path}/${name}`, depth - 1)];
+  // Its own time would change with the files that are left out.
+  if (path === "/etc") return all.filter(({ name }) => !WRITTEN_FOR_EACH_JOB.includes(`/etc/${name}`)).map(timesOf);
+  // Most of /etc is links. One can change only by being replaced, which changes its folder's time.
+  const others = all.filter((entry) => !entry.isSymbolicLink());
+  return [others.length < all.length && stats?.ctimeMs, others.map(timesOf)];
 }
 
 function statOf(path: string): Stats | undefined {

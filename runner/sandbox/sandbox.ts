@@ -47,9 +47,17 @@ export class Sandbox implements Machine {
   static async open(plan: SandboxPlan): Promise<Sandbox> {
     const blueprint = join(plan.folders.hidden, "blueprint.json");
     const folders = writableMounts(plan.folders).map(({ source }) => source);
-    const [, drafted] = await Promise.all([giveToJob(plan.support, folders), draftBlueprint(plan)]);
-    writeFileSync(blueprint, JSON.stringify(drafted));
-    return new Sandbox(plan, blueprint);
+    // Its process loads while the blueprint is drawn up.
+    const sandbox = new Sandbox(plan, blueprint);
+    try {
+      const [, drafted] = await Promise.all([giveToJob(plan.support, folders), draftBlueprint(plan)]);
+      writeFileSync(blueprint, JSON.stringify(drafted));
+    } catch (error) {
+      await sandbox.close();
+      throw error;
+    }
+    sandbox.#agent.sendGoAhead();
+    return sandbox;
   }
 
   private constructor(

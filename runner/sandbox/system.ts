@@ -1,6 +1,6 @@
 // What a sandbox has of the machine's system. What is not listed here or found by `toolchains.ts` is not there.
 import { readFileSync } from "node:fs";
-import { GITHUB_HOME } from "../job/folders.ts";
+import { GITHUB_HOME } from "../job/github-home.ts";
 import { findProgram } from "../machine/programs.ts";
 import { COMMANDS_FOLDER, type Owner } from "./blueprint.ts";
 import { JOB_USER, type SandboxIds } from "./ids.ts";

@@ -1,16 +1,20 @@
 // What the runner starts of itself in a job's sandbox, container or network.
-import type { Command } from "commander";
-import { messageOf, refuse } from "../common/refusal.ts";
+import { messageOf } from "../common/refusal.ts";
 
-export function define(program: Command): void {
-  const inside = program.command("inside", { hidden: true });
-  inside.command("layer <order>").action(async (order: string) => {
-    (await import("../../runner/sandbox/inside/build-layer.ts")).buildLayer(JSON.parse(order));
-  });
-  inside.command("sandbox <blueprint>").action(async (blueprint: string) => {
-    const { assemble } = await import("../../runner/sandbox/inside/assemble.ts");
-    await assemble(blueprint).catch((error) => refuse("conflict", messageOf(error)));
-  });
-  inside.command("agent").action(async () => (await import("../../runner/sandbox/inside/agent.ts")).serveAsAgent());
-  inside.command("relay").action(async () => (await import("../../runner/network/relay.ts")).serveAsRelay());
+const ROLES: Record<string, (argument: string) => Promise<void>> = {
+  layer: async (order) => (await import("../../runner/sandbox/inside/build-layer.ts")).buildLayer(JSON.parse(order)),
+  sandbox: async (blueprint) => (await import("../../runner/sandbox/inside/assemble.ts")).assemble(blueprint),
+  agent: async () => (await import("../../runner/sandbox/inside/agent.ts")).serveAsAgent(),
+  relay: async () => (await import("../../runner/network/relay.ts")).serveAsRelay(),
+};
+
+export async function runInside([role = "", argument = ""]: string[]): Promise<void> {
+  try {
+    const play = Object.hasOwn(ROLES, role) ? ROLES[role] : undefined;
+    if (!play) throw new Error('Only a runner uses "inside". Run reviewos --help to see the commands.');
+    await play(argument);
+  } catch (error) {
+    console.error(`reviewos: ${messageOf(error)}`);
+    process.exit(1);
+  }
 }

@@ -1,7 +1,7 @@
 // The first process in a sandbox. It starts the job's commands there, exactly as the runner does on the host.
 import { closeSync, constants, openSync } from "node:fs";
+import { answerRequests } from "../../machine/answer-requests.ts";
 import type { Launch } from "../../machine/machine.ts";
-import { answerRequests } from "../../machine/peer.ts";
 import { Processes } from "../../machine/processes.ts";
 
 /** A command is known by the pipe that it writes to. */

@@ -1,8 +1,19 @@
 // Process 1 of a sandbox. As the sandbox's owner it mounts the job's files, and then starts the agent as the job's user.
-import { existsSync, lchownSync, lstatSync, mkdirSync, rmdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lchownSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readSync,
+  rmdirSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../../src/common/refusal.ts";
-import { GITHUB_HOME } from "../../job/folders.ts";
+import { GITHUB_HOME } from "../../job/github-home.ts";
 import type { Mount } from "../../machine/machine.ts";
 import { isInside } from "../../machine/mounts.ts";
 import { findProgram } from "../../machine/programs.ts";
@@ -10,14 +21,16 @@ import type { Blueprint } from "../blueprint.ts";
 import { JOB_USER, ownersId } from "../ids.ts";
 import { holdMappedNamespace } from "../user-namespace.ts";
 import { furnish, mountDevices } from "./furnish.ts";
-import { bind, detach, MOUNT, makeReadOnly, mount, pivotRoot } from "./kernel.ts";
+import { bind, detach, dieWithParent, MOUNT, makeReadOnly, mount, pivotRoot } from "./kernel.ts";
 import { mountOverlay } from "./overlays.ts";
 
 const OLD_ROOT = "/.machine";
 const USER_NAMESPACE = "/run/reviewos/user-namespace";
 
 export async function assemble(blueprintFile: string): Promise<void> {
-  const blueprint: Blueprint = await Bun.file(blueprintFile).json();
+  // One byte says that the blueprint is written. What follows it is for the agent.
+  if (readSync(0, Buffer.alloc(1)) === 0) return;
+  const blueprint: Blueprint = JSON.parse(readFileSync(blueprintFile, "utf8"));
   const { stage, ids } = blueprint;
   process.umask(0o022);
   // The stranger must not be in any of the runner's groups.
@@ -115,11 +128,12 @@ function placeLinks(blueprint: Blueprint): void {
 function startAgent({ agent, mostProcesses }: Blueprint): never {
   const { id } = JOB_USER;
   const argv = [
-    // Taking the stranger's id has made the kernel forget that this process is to die with its parent.
-    ...["setpriv", "--pdeathsig=KILL", "bash", "--norc", "-c", '"$@"; exit', "sandbox"],
+    ...["bash", "--norc", "-c", `(ulimit -u ${mostProcesses} && exec "$@"); exit`, "sandbox"],
     ...["nsenter", `--user=${USER_NAMESPACE}`, "unshare", "--mount", "--propagation=shared", "--ipc", "--uts"],
-    ...["prlimit", `--nproc=${mostProcesses}`, "setpriv", `--reuid=${id}`, `--regid=${id}`, `--groups=${id}`],
+    ...["setpriv", `--reuid=${id}`, `--regid=${id}`, `--groups=${id}`],
     ...agent,
   ];
-  return (process.execve as NonNullable<typeof process.execve>)(findProgram("setpriv") ?? "setpriv", argv, process.env);
+  // Taking the stranger's id has made the kernel forget this.
+  dieWithParent();
+  return (process.execve as NonNullable<typeof process.execve>)(findProgram("bash") ?? "bash", argv, process.env);
 }

@@ -1,6 +1,5 @@
 // The system calls that a sandbox is assembled with. Running mount(8) for each would take most of a job's budget.
 import { dlopen, type Pointer, read } from "bun:ffi";
-import { getSystemErrorName } from "node:util";
 
 export const MOUNT = { noSuid: 2, noDevices: 4, noExec: 8, bind: 4096, recursive: 16_384 };
 
@@ -12,6 +11,8 @@ const CLONE_TREE = 1;
 const MOVE_FROM_DESCRIPTOR = 4;
 const DETACH = 2;
 const CHARACTER_DEVICE = 0o020000;
+const SET_PARENT_DEATH_SIGNAL = 1;
+const SIGKILL = 9;
 
 // These three have the same numbers on every architecture, and no wrapper before glibc 2.36.
 const OPEN_TREE = 428;
@@ -25,6 +26,7 @@ const { symbols: libc } = dlopen("libc.so.6", {
   mknod: { args: ["ptr", "u32", "u64"], returns: "i32" },
   setfsuid: { args: ["u32"], returns: "i32" },
   setfsgid: { args: ["u32"], returns: "i32" },
+  prctl: { args: ["i32", "u64"], returns: "i32" },
   close: { args: ["i32"], returns: "i32" },
   syscall: { args: ["i64", "i64", "ptr", "i64", "ptr", "i64"], returns: "i32" },
   __errno_location: { args: [], returns: "ptr" },
@@ -36,8 +38,10 @@ function text(value: string): Buffer {
 }
 
 function check(result: number, action: string): number {
-  if (result < 0) throw new Error(`Could not ${action}: ${getSystemErrorName(-read.i32(errno))}.`);
-  return result;
+  if (result >= 0) return result;
+  const code = -read.i32(errno);
+  // Loading this takes milliseconds.
+  throw new Error(`Could not ${action}: ${process.getBuiltinModule("node:util").getSystemErrorName(code)}.`);
 }
 
 export function mount(type: string, target: string, flags = 0, options = ""): void {
@@ -73,6 +77,11 @@ export function detach(target: string): void {
 
 export function pivotRoot(root: string, oldRoot: string): void {
   check(libc.pivot_root(text(root), text(oldRoot)), "enter the new root");
+}
+
+/** It holds for the program that this process then becomes. */
+export function dieWithParent(): void {
+  check(libc.prctl(SET_PARENT_DEATH_SIGNAL, SIGKILL), "ask to end with the runner");
 }
 
 /** With the number 0, an overlay's mark for a file that has been deleted. */
