@@ -2,6 +2,7 @@ import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
+import log from "./styles/log.css" with { type: "text" };
 import markdown from "./styles/markdown.css" with { type: "text" };
 import pulls from "./styles/pulls.css" with { type: "text" };
 import releases from "./styles/releases.css" with { type: "text" };
@@ -32,6 +33,7 @@ const STYLES: string[] = [
   markdown,
   figures,
   runs,
+  log,
   runOverview,
   repositories,
   pulls,

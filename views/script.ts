@@ -1,12 +1,43 @@
 // The browser's modules, as text, so that the source, the package and the compiled program all bundle them the same way.
+
+import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
+import time from "../src/common/time.ts" with { type: "text" };
+import clocks from "./scripts/clocks.ts" with { type: "text" };
 import headings from "./scripts/headings.ts" with { type: "text" };
-import live from "./scripts/live.ts" with { type: "text" };
+import liveConnection from "./scripts/live/connection.ts" with { type: "text" };
+import liveKeepLive from "./scripts/live/keep-live.ts" with { type: "text" };
+import livePairing from "./scripts/live/pairing.ts" with { type: "text" };
+import livePatch from "./scripts/live/patch.ts" with { type: "text" };
+import logBlocks from "./scripts/log/blocks.ts" with { type: "text" };
+import logFind from "./scripts/log/find.ts" with { type: "text" };
+import logFollowing from "./scripts/log/following.ts" with { type: "text" };
+import logFullScreen from "./scripts/log/full-screen.ts" with { type: "text" };
+import logGroups from "./scripts/log/groups.ts" with { type: "text" };
+import logLineLinks from "./scripts/log/line-links.ts" with { type: "text" };
+import logLoading from "./scripts/log/loading.ts" with { type: "text" };
+import logViewer from "./scripts/log/viewer.ts" with { type: "text" };
 import main from "./scripts/main.ts" with { type: "text" };
+import scrollPosition from "./scripts/scroll-position.ts" with { type: "text" };
 
 export const SCRIPT_SOURCES: Record<string, string> = {
+  "/src/common/html-delta.ts": htmlDelta,
+  "/src/common/time.ts": time,
+  "/views/scripts/clocks.ts": clocks,
   "/views/scripts/headings.ts": headings,
-  "/views/scripts/live.ts": live,
+  "/views/scripts/live/connection.ts": liveConnection,
+  "/views/scripts/live/keep-live.ts": liveKeepLive,
+  "/views/scripts/live/pairing.ts": livePairing,
+  "/views/scripts/live/patch.ts": livePatch,
+  "/views/scripts/log/blocks.ts": logBlocks,
+  "/views/scripts/log/find.ts": logFind,
+  "/views/scripts/log/following.ts": logFollowing,
+  "/views/scripts/log/full-screen.ts": logFullScreen,
+  "/views/scripts/log/groups.ts": logGroups,
+  "/views/scripts/log/line-links.ts": logLineLinks,
+  "/views/scripts/log/loading.ts": logLoading,
+  "/views/scripts/log/viewer.ts": logViewer,
   "/views/scripts/main.ts": main,
+  "/views/scripts/scroll-position.ts": scrollPosition,
 };
 
 export async function bundleScript(): Promise<string> {

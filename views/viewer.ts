@@ -10,6 +10,8 @@ export type Viewer = {
   pageId?: string;
   /** The page's own path and query. */
   address: string;
+  /** Such a page cannot be drawn again from its address, so it is never live. */
+  isAnswerToForm?: boolean;
   now: number;
   markdown: MarkdownAllowance;
   /** The form that was just sent and refused, so that the page can say why and keep what was typed. */

@@ -56,3 +56,8 @@ export function pageOfAudit(db: Db, filter: AuditFilter, request: PageRequest): 
   const page: Page<Omit<AuditRow, "detail"> & { detail: string }> = selectPage(db, AUDIT_LOG, filter, request);
   return { ...page, rows: page.rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) })) };
 }
+
+/** It grows whenever anything is audited. */
+export function latestAuditId(db: Db): number {
+  return db.column<number>("SELECT coalesce(max(id), 0) FROM audit_log")[0] ?? 0;
+}

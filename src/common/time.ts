@@ -38,7 +38,7 @@ export function endsWithin(milliseconds: number, work: Promise<unknown>): Promis
   });
 }
 
-export function afterMinutes(minutes: number, action: () => void): Timer {
+export function afterMinutes(minutes: number, action: () => void): ReturnType<typeof setTimeout> {
   return setTimeout(action, Math.min(minutes * MINUTE, LONGEST_TIMER));
 }
 
@@ -64,4 +64,24 @@ export function duration(milliseconds: number): string {
   const minutes = Math.floor(seconds / 60);
   if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
   return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+const UNITS = [
+  { name: "day", length: DAY },
+  { name: "hour", length: HOUR },
+  { name: "minute", length: MINUTE },
+];
+
+function relative(distance: number): string {
+  const unit = UNITS.find(({ length }) => Math.abs(distance) >= length);
+  if (!unit) return distance > 0 ? "in a moment" : "just now";
+  const amount = Math.round(Math.abs(distance) / unit.length);
+  const span = `${amount} ${unit.name}${amount === 1 ? "" : "s"}`;
+  return distance > 0 ? `in ${span}` : `${span} ago`;
+}
+
+/** "5 minutes ago" or "in 2 days", and the date once it is further off than a month or two. */
+export function whenText(time: string, now: number): string {
+  const distance = Date.parse(time) - now;
+  return Math.abs(distance) > 60 * DAY ? time.slice(0, 10) : relative(distance);
 }

@@ -38,6 +38,7 @@ import * as repositories from "./repositories/repositories.ts";
 import * as runControl from "./runs/control.ts";
 import * as logs from "./runs/logs.ts";
 import * as runs from "./runs/runs.ts";
+import * as runSummary from "./runs/summary.ts";
 import * as runTrust from "./runs/trust.ts";
 import * as secrets from "./secrets/secrets.ts";
 import * as sharedSecrets from "./secrets/shared-secrets.ts";
@@ -67,7 +68,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "pull requests": { ...pulls, ...reviewing },
   releases: { ...releases, ...releaseAssets },
   repositories: { ...repositories, ...access, ...mirrors },
-  runs: { ...runs, ...runControl, ...logs, ...runTrust },
+  runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },
   "secrets and variables": { ...secrets, ...sharedSecrets },
   tests: { ...testReports, ...testListings, ...testInsight, ...testDecisions },
   webhooks,

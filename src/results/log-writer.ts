@@ -51,7 +51,7 @@ function extend(
     // If the write fails, the next one has to find out how much of it was made.
     app.logTails.forget(job.id);
     app.logTails.set(job.id, await appendChunk(path, tail, blocks, sealed, app.settings.log_bytes_per_job));
-    announce(app, `run:${job.runId}`);
+    announce(app, `log:${job.id}`);
   });
 }
 

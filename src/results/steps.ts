@@ -60,3 +60,19 @@ export function stepsOfJobs(db: Db, jobIds: number[]): Map<number, StepRow[]> {
 export function failingSteps(db: Db, jobId: number): StepRow[] {
   return listSteps(db, jobId).filter(({ state, reason }) => state === "failed" && !reason);
 }
+
+export type StepSummaryText = { job: number; step: number; name: string; text: string | null };
+
+/** In the order of the jobs. Those that come after `mostBytes` in all are listed without their text. */
+export function summariesOfJobs(db: Db, jobIds: number[], mostBytes: number): StepSummaryText[] {
+  return db.all(
+    `SELECT job, step, name, iif(bytes <= $mostBytes,
+              (SELECT summary FROM steps WHERE jobId = job AND number = step), NULL) AS text
+     FROM (SELECT jobId AS job, number AS step, name, wanted.key AS position,
+                  sum(octet_length(summary)) OVER (ORDER BY wanted.key, number) AS bytes
+           FROM json_each($jobIds) AS wanted JOIN steps ON jobId = wanted.value
+           WHERE octet_length(summary) > 0)
+     ORDER BY position, step`,
+    { jobIds: JSON.stringify(jobIds), mostBytes },
+  );
+}

@@ -25,6 +25,8 @@ export type ProcessState = {
   repackedPushes: Map<number, number | null>;
   /** Forms that are being answered, or lately were, by a digest of who sent what. */
   sentForms: Map<string, { session: string; answer: Promise<Response> }>;
+  /** Those who have a live page open, by what they see. The rooms are the pages' door's own. */
+  liveRooms: Map<string, unknown>;
   /** The settings that lead git to our hooks, once the first push has installed them. */
   gitHookSettings?: Record<string, string>;
 };
@@ -37,5 +39,6 @@ export function newProcessState(): ProcessState {
     repositoriesInStep: new Set(),
     repackedPushes: new Map(),
     sentForms: new Map(),
+    liveRooms: new Map(),
   };
 }

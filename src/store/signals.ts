@@ -11,6 +11,7 @@ export type Topic =
   | `repository:${number}`
   | `run:${number}`
   | `job:${number}`
+  | `log:${number}`
   | `runner:${number}`;
 
 export class Signals {

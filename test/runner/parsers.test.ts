@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { parsePairs } from "../../runner/steps/command-files.ts";
 import { parseCommand } from "../../runner/steps/command-syntax.ts";
 import { Matchers, parseMatchers } from "../../runner/steps/matchers.ts";
-import { parseAnsi } from "../../views/runs/ansi.ts";
+import { createPainter } from "../../views/runs/ansi.ts";
 import { holds, textOf } from "../support/properties.ts";
 
 const awkward = textOf(["%", "25", "0A", "\n", "\r", ":", "::", ",", "=", " ", "<<", "é", "]", ";"]);
@@ -73,7 +73,7 @@ test("a matcher that runs away is given up on, and a very long line is not match
 test("colours change nothing of a line's text", () => {
   const codes = fc.array(fc.nat(110), { maxLength: 6 }).map((numbers) => `\u001b[${numbers.join(";")}m`);
   const property = fc.property(fc.array(fc.tuple(codes, fc.string())), (parts) => {
-    const spans = parseAnsi(parts.flat().join(""));
+    const spans = createPainter()(parts.flat().join(""));
     expect(spans.map(({ text }) => text).join("")).toBe(parts.map(([, text]) => text).join(""));
   });
   holds(property);
@@ -83,9 +83,9 @@ test("no escape sequence reaches a page", () => {
   const property = fc.property(
     textOf(["\u001b", "[", "]", "31", ";", "38;5", "m", "K", "8;;", "\u0007", "x"]),
     (line) => {
-      for (const { text, classes } of parseAnsi(line)) {
+      for (const { text, classes } of createPainter()(line)) {
         expect(text).not.toContain("\u001b");
-        expect(classes).toMatch(/^(ansi-\w+ ?)*$/);
+        expect(classes).toMatch(/^(ansi-[\w-]+ ?)*$/);
       }
     },
   );

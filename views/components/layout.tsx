@@ -7,6 +7,8 @@ export type LayoutProps = {
   title: string;
   /** Keep the page current while it is open. Its route has to name the topics that it follows. */
   isLive?: boolean;
+  /** The address to follow, where the page's own would come to mean something else. */
+  liveAddress?: string;
   width?: "narrow" | "normal" | "full";
   /** Shown in the top bar, after the product's name. */
   trail?: ComponentChildren;
@@ -14,8 +16,17 @@ export type LayoutProps = {
   children: ComponentChildren;
 };
 
-export function Layout({ title, isLive, width = "normal", trail, navigation, children }: LayoutProps): VNode {
-  const { refused } = useViewer();
+export function Layout({
+  title,
+  isLive,
+  liveAddress,
+  width = "normal",
+  trail,
+  navigation,
+  children,
+}: LayoutProps): VNode {
+  const { refused, address, isAnswerToForm, now } = useViewer();
+  const followed = isLive && !isAnswerToForm ? (liveAddress ?? address) : undefined;
   return (
     <html lang="en">
       <head>
@@ -26,7 +37,7 @@ export function Layout({ title, isLive, width = "normal", trail, navigation, chi
         <link rel="icon" href={ASSETS.icon.path} />
         <script type="module" src={ASSETS.script.path} />
       </head>
-      <body>
+      <body data-now={followed && now}>
         <a class="skip-link" href="#content">
           Skip to the content
         </a>
@@ -41,7 +52,7 @@ export function Layout({ title, isLive, width = "normal", trail, navigation, chi
           </div>
           {navigation}
         </header>
-        <main id="content" class={width} data-live={isLive && !refused ? "" : undefined}>
+        <main id="content" class={width} data-live={followed}>
           {refused && (
             <p class="notice danger" role="alert">
               {refused.message}

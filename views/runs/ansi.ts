@@ -1,47 +1,60 @@
-export type Span = { text: string; classes: string };
+import {
+  type Color,
+  createAnsiSequenceParser,
+  createColorPalette,
+  namedColors,
+  type ParseToken,
+} from "ansi-sequence-parser";
 
-type Style = { colour?: number; bold?: boolean; dim?: boolean; italic?: boolean; underline?: boolean };
+/** The sixteen basic colours are classes. The others are `#rrggbb`, since a page may have no style attributes. */
+export type Span = { text: string; classes: string; colour?: string; background?: string };
 
 const ESCAPE = "\u001b";
-const STYLE_SEQUENCE = new RegExp(`${ESCAPE}\\[([\\d;]*)m`);
+const STYLE_SEQUENCE = new RegExp(`${ESCAPE}\\[([\\d;:]*)m`);
+// Past this a line is one that sets a colour for each character, and the rest of it stays in the last.
+const MOST_SPANS = 500;
+const PALETTE = createColorPalette();
 
-const SWITCHES: Record<number, Style> = {
-  1: { bold: true },
-  2: { dim: true },
-  3: { italic: true },
-  4: { underline: true },
-  22: { bold: false, dim: false },
-  23: { italic: false },
-  24: { underline: false },
-  39: { colour: undefined },
-};
-
-/** Splits a line at its colour codes. Styles become classes, and every other escape sequence is dropped. */
-export function parseAnsi(line: string): Span[] {
-  if (!line.includes(ESCAPE)) return [{ text: line, classes: "" }];
-  const spans: Span[] = [];
-  let style: Style = {};
-  for (const [index, part] of line.split(STYLE_SEQUENCE).entries()) {
-    if (index % 2 === 1) style = applyCodes(style, part.split(";").map(Number));
-    else if (part) spans.push({ text: Bun.stripANSI(part).replaceAll(ESCAPE, ""), classes: classesOf(style) });
-  }
-  return spans;
+/** Splits each line of one step at its colour codes, in order: a colour lasts until something ends it. */
+export function createPainter(): (line: string) => Span[] {
+  const parser = createAnsiSequenceParser();
+  return (line) => {
+    // A progress bar redraws its line after a carriage return, and only the last drawing matters.
+    const drawings = line.split("\r").map((drawing) => parser.parse(withOnlyStyles(drawing)));
+    const tokens = drawings.findLast((drawing) => drawing.length > 0) ?? [];
+    const rest = tokens.splice(MOST_SPANS).map(({ value }) => value);
+    return [...tokens.map(toSpan), ...(rest.length > 0 ? [{ text: rest.join(""), classes: "" }] : [])];
+  };
 }
 
-function applyCodes(before: Style, codes: number[]): Style {
-  let style = before;
-  for (let code = codes.shift(); code !== undefined; code = codes.shift()) {
-    if (code === 38 || code === 48) {
-      // 256-colour and true-colour codes bring parameters. Only the sixteen basic colours have a class.
-      const [mode, number = 16] = codes.splice(0, codes[0] === 5 ? 2 : 4);
-      if (code === 38) style = { ...style, colour: mode === 5 && number < 16 ? number % 8 : undefined };
-    } else if ((code >= 30 && code <= 37) || (code >= 90 && code <= 97)) style = { ...style, colour: code % 10 };
-    else style = code === 0 ? {} : { ...style, ...SWITCHES[code] };
-  }
-  return style;
+/** The parser knows no other sequence, no codes with colons, and not that an empty code is a reset. */
+function withOnlyStyles(text: string): string {
+  if (!text.includes(ESCAPE)) return text;
+  const parts = text.split(STYLE_SEQUENCE).map((part, index) => {
+    if (index % 2 === 0) return Bun.stripANSI(part).replaceAll(ESCAPE, "");
+    const codes = part.split(";").map((code) => (/^[34]8:/.test(code) ? code.replace(/:+/g, ";") : code || "0"));
+    return `${ESCAPE}[${codes.join(";")}m`;
+  });
+  return parts.join("");
 }
 
-function classesOf({ colour, ...switches }: Style): string {
-  const names = Object.entries(switches).flatMap(([name, isOn]) => (isOn ? [name] : []));
-  return [...names, ...(colour === undefined ? [] : [colour])].map((name) => `ansi-${name}`).join(" ");
+function toSpan({ value: text, foreground, background, decorations }: ParseToken): Span {
+  const [ink, paper] = [foreground, background].map(resolve);
+  const names: (string | number)[] = [...decorations];
+  if (typeof ink === "number") names.push(ink);
+  if (typeof paper === "number") names.push(`on-${paper}`);
+  return {
+    text,
+    classes: names.map((name) => `ansi-${name}`).join(" "),
+    colour: typeof ink === "string" ? ink : undefined,
+    background: typeof paper === "string" ? paper : undefined,
+  };
+}
+
+/** One of the eight colours that the stylesheet has, bright or not, or else an exact one. */
+function resolve(colour: Color | null): number | string | undefined {
+  if (!colour) return undefined;
+  if (colour.type === "named") return namedColors.indexOf(colour.name) % 8;
+  if (colour.type === "table" && colour.index < namedColors.length) return colour.index % 8;
+  return PALETTE.value(colour);
 }

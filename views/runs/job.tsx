@@ -1,31 +1,23 @@
-import type { ComponentChildren, VNode } from "preact";
-import type { Annotation } from "../../src/protocol/messages.ts";
+import type { VNode } from "preact";
 import { isFinished } from "../../src/protocol/states.ts";
-import { Card, useAddress } from "../components/blocks.tsx";
+import { Card } from "../components/blocks.tsx";
 import { ActionButton, Form } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
 import { StateLabel } from "../components/state.tsx";
-import { Markdown } from "../markdown/markdown.tsx";
-import { JobSettings } from "./settings.tsx";
-import { type ShownJob, type ShownRun, useImageAddress } from "./shown.ts";
-import { FailureExcerpt, Steps } from "./steps.tsx";
+import { type ShownJob, type ShownRun, useJobAddress } from "./shown.ts";
+import { FailureExcerpt } from "./steps.tsx";
+import { AnnotationRow, StepSummary } from "./summary.tsx";
+import { Values } from "./values.tsx";
 
-type JobProps = {
-  run: ShownRun;
-  shown: ShownJob;
-  path: string;
-  canControl: boolean;
-  canApprove: boolean;
-  /** Shown under what says why the job failed. */
-  children: ComponentChildren;
-};
+type JobProps = { run: ShownRun; shown: ShownJob; path: string };
 
-export function JobPanel({ run, shown, path, canControl, canApprove, children }: JobProps): VNode {
+/** How the job stands, and what it needs of the reader. */
+export function JobVerdict(props: JobProps & { canControl: boolean; canApprove: boolean }): VNode {
+  const { run, shown, path, canControl, canApprove } = props;
   const { job, log } = shown;
-  const imageOf = useImageAddress();
-  const summaries = job.steps.filter(({ summary }) => summary);
+  const isUrgent = job.state === "failed" || job.awaits_decision;
   return (
-    <section class="stack" id={`job-${job.id}`}>
+    <section class={isUrgent ? "stack urgent" : "stack"} id={`job-${job.id}`}>
       <header class="heading">
         <div class="grow">
           <h2>{job.name}</h2>
@@ -40,7 +32,7 @@ export function JobPanel({ run, shown, path, canControl, canApprove, children }:
           </div>
         </div>
         <div class="actions">
-          {log.total > 0 && (
+          {(log.total > 0 || job.state === "running") && (
             <a class="button" href={`${path}/job/${job.id}/log`}>
               Raw log
             </a>
@@ -54,24 +46,34 @@ export function JobPanel({ run, shown, path, canControl, canApprove, children }:
           {job.tolerated && " The workflow allows this job to fail."}
         </p>
       )}
+      {job.awaits_decision && <Values title="The run's inputs" values={run.inputs} />}
       {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
-      <FailureExcerpt lines={shown.failure} />
-      {job.annotations.length > 0 && <Annotations annotations={job.annotations} />}
-      {children}
-      {summaries.map(({ number, name, summary }) => (
-        <Card key={number} title={`Summary of ${name}`}>
-          <Markdown
-            kind="report"
-            text={summary ?? ""}
-            resolveImage={(address) => imageOf(address.replace(/^\.\//, ""))}
-          />
-        </Card>
-      ))}
-      {job.steps.length > 0 && <Steps shown={shown} />}
-      <JobSettings job={job} />
-      <Values title="Outputs" values={job.outputs} />
-      <Values title="The run's metadata" values={run.metadata} />
+      <FailureExcerpt shown={shown} />
     </section>
+  );
+}
+
+/** What the job reported. */
+export function JobReports({ run, shown: { job }, path }: JobProps): VNode {
+  return (
+    <>
+      {job.annotations.length > 0 && (
+        <ul class="card rows annotations" id="annotations" aria-label="Annotations">
+          {job.annotations.map((annotation) => (
+            <AnnotationRow key={annotation} annotation={annotation} />
+          ))}
+        </ul>
+      )}
+      {job.steps
+        .filter(({ summary }) => summary)
+        .map(({ number, name, summary }) => (
+          <div key={number} id={`summary-${job.id}-${number}`}>
+            <Card title={`Summary of ${name}`}>
+              <StepSummary text={summary ?? ""} runPath={`${path}/run/${run.number}`} job={job.id} />
+            </Card>
+          </div>
+        ))}
+    </>
   );
 }
 
@@ -93,9 +95,10 @@ function JobControl({ run, job }: { run: ShownRun; job: ShownJob["job"] }): VNod
 }
 
 function Gate({ job, canApprove }: { job: ShownJob["job"]; canApprove: boolean }): VNode {
+  const address = useJobAddress()(job.id);
   if (!canApprove) return <p class="muted">Somebody with write access has to open this gate.</p>;
   return (
-    <Form name="approve" values={{ job: job.id }} class="card fields">
+    <Form name="approve" action={address} values={{ job: job.id }} class="card fields">
       {job.fields.map((input) => (
         <InputField key={input.name} input={input} />
       ))}
@@ -111,50 +114,17 @@ function Gate({ job, canApprove }: { job: ShownJob["job"]; canApprove: boolean }
   );
 }
 
-function Values({ title, values }: { title: string; values: Record<string, string> }): VNode | null {
-  if (Object.keys(values).length === 0) return null;
-  return (
-    <Card title={title}>
-      <ul class="rows">
-        {Object.entries(values).map(([name, value]) => (
-          <li key={name}>
-            <code>{name}</code>
-            <span class="grow clip muted">{value}</span>
-          </li>
-        ))}
-      </ul>
-    </Card>
-  );
-}
-
 function JobAttempts({ job }: { job: ShownJob["job"] }): VNode | null {
-  const addressWith = useAddress();
+  const addressOf = useJobAddress();
   if (job.attempts.length === 1) return null;
   return (
     <span class="attempts">
       attempt
       {job.attempts.map(({ id, attempt, state }) => (
-        <a key={id} href={addressWith({ job: id, from: undefined })} title={state} aria-current={id === job.id}>
+        <a key={id} href={addressOf(id)} title={state} aria-current={id === job.id}>
           {attempt}
         </a>
       ))}
     </span>
-  );
-}
-
-function Annotations({ annotations }: { annotations: Annotation[] }): VNode {
-  return (
-    <ul class="card rows annotations" aria-label="Annotations">
-      {annotations.map(({ level, title, message, path, line }) => (
-        <li key={`${path}:${line}:${message}`}>
-          <span class={`badge ${level}`}>{level}</span>
-          <div class="grow">
-            {title && <strong>{title}: </strong>}
-            {message}
-          </div>
-          {path && <code class="muted">{line ? `${path}:${line}` : path}</code>}
-        </li>
-      ))}
-    </ul>
   );
 }

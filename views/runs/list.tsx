@@ -13,7 +13,7 @@ export function RunList({ runs, path }: { runs: RunSummary[]; path: string }): V
 function runRow(run: RunSummary, path: string): VNode {
   return markup`<li id="run-${run.number}">\
 <span class="state-column">${StateLabel(run)}</span>\
-<div class="grow"><a class="title clip" href="${path}/run/${run.number}">${run.title}</a>${RunOrigin({ run })}</div>\
+<div class="grow"><a class="title clip" href="${path}/run/${run.number}">${run.title}</a>${RunOrigin({ run, path })}</div>\
 <div class="timing wide-only">${<When time={run.created_at} />}${<Elapsed of={run} />}</div>\
 </li>`;
 }

@@ -1,16 +1,22 @@
 import type { ComponentChildren, VNode } from "preact";
+import { encodePath } from "../../src/common/links.ts";
 import { shortName } from "../../src/git/refs.ts";
 import type { RunSummary } from "../../src/operations/runs/shapes.ts";
 import { markup } from "../template.ts";
 
-/** One line that says where a run came from. */
-export function RunOrigin({ run, children }: { run: RunSummary; children?: ComponentChildren }): VNode {
+type OriginProps = { run: RunSummary; path: string; children?: ComponentChildren };
+
+/** One line that says where a run came from. `path` is its repository's. */
+export function RunOrigin({ run, path, children }: OriginProps): VNode {
   const [, pull] = /^refs\/pull\/(\d+)\//.exec(run.ref) ?? [];
-  const link = pull && <a href={new URL(`../pull/${pull}`, run.url).pathname}>pull request #{pull}</a>;
+  const pullLink = pull && markup`<a href="${path}/pull/${pull}">pull request #${pull}</a>`;
+  // A pull request's branch may be in a fork, and a merge group's is gone once it has been tested.
+  const isBrowsable = /^refs\/(heads|tags)\//.test(run.ref) && run.event !== "merge_group";
+  const tree = `${path}/tree/${isBrowsable ? encodePath(shortName(run.ref)) : run.sha}`;
   return markup`<div class="meta">\
 <span>${run.workflow} #${run.number}</span>\
-<code class="ref">${run.branch ?? shortName(run.ref)}</code>${link}\
-<code>${run.sha.slice(0, 7)}</code>\
+<a href="${tree}"><code class="ref">${run.branch ?? shortName(run.ref)}</code></a>${pullLink}\
+<a href="${path}/commit/${run.sha}"><code>${run.sha.slice(0, 7)}</code></a>\
 <span>${run.event} by ${run.actor}</span>${children}\
 </div>`;
 }

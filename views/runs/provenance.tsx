@@ -5,7 +5,7 @@ import type { ShownRun } from "./shown.ts";
 export function Provenance({ run, path }: { run: ShownRun; path: string }): VNode {
   const file = `${path}/blob/${run.definition}/${encodePath(run.path)}`;
   return (
-    <details class="card facts">
+    <details class="card facts" id="provenance">
       <summary>
         <strong>Provenance</strong> <span class="muted">{run.path}</span>
       </summary>

@@ -1,20 +1,25 @@
 // The list of jobs. Groups and large matrices fold, and stay open only if they hold something to look at.
 import type { VNode } from "preact";
 import type { JobSummary } from "../../src/operations/runs/shapes.ts";
+import { useAddress } from "../components/blocks.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
 import { defaultJob, sharedName } from "./default-job.ts";
-import { type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
+import { NO_PART, type ShownGraph, type ShownRun, useJobAddress } from "./shown.ts";
 
 const LARGEST_UNFOLDED_MATRIX = 6;
 const LONGEST_OPEN_RAIL = 25;
 
-export function JobRail({ run, graph, selected }: { run: ShownRun; graph: ShownGraph; selected: string }): VNode {
+/** `selected` is a job's name, or nothing for the summary. */
+export function JobRail({ run, graph, selected }: { run: ShownRun; graph: ShownGraph; selected?: string }): VNode {
   const large = graph.nodes.filter(({ jobs }) => jobs.length > LARGEST_UNFOLDED_MATRIX);
   const matrixOf = new Map(large.flatMap((node) => node.jobs.map((id) => [id, node])));
   const sections = Map.groupBy(run.jobs, (job) => job.group ?? matrixOf.get(job.id) ?? job);
   return (
     <nav class="job-rail" aria-label="Jobs">
+      <a class="overall" href={useAddress()({ ...NO_PART, view: "summary" })} aria-current={selected === undefined}>
+        Summary
+      </a>
       {[...sections].map(([section, jobs]) => {
         const links = jobs.map((job) => <JobLink key={job.id} job={job} isSelected={job.name === selected} />);
         if (section === jobs[0]) return links;
@@ -44,7 +49,7 @@ function Heading({ title, jobs }: { title: string; jobs: JobSummary[] }): VNode 
 
 function JobLink({ job, isSelected }: { job: JobSummary; isSelected: boolean }): VNode {
   return (
-    <a href={useJobAddress()(job.id)} aria-current={isSelected}>
+    <a href={useJobAddress()(job.id)} aria-current={isSelected} data-key={job.id}>
       <StateIcon state={job.state} />
       <span class="grow">{job.name}</span>
       {job.attempt > 1 && <span class="badge">attempt {job.attempt}</span>}

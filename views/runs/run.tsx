@@ -6,21 +6,36 @@ import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { Elapsed, When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
-import { JobPanel } from "./job.tsx";
+import { JobReports, JobVerdict } from "./job.tsx";
 import { RunOrigin } from "./origin.tsx";
 import { Provenance } from "./provenance.tsx";
 import { JobRail } from "./rail.tsx";
 import { SearchForm, SearchResults } from "./search.tsx";
-import type { ShownGraph, ShownJob, ShownRun, ShownSearch } from "./shown.ts";
+import { JobSettings } from "./settings.tsx";
+import {
+  NO_PART,
+  type ShownGraph,
+  type ShownJob,
+  type ShownRun,
+  type ShownSearch,
+  type ShownSummary,
+} from "./shown.ts";
+import { Steps } from "./steps.tsx";
+import { JobsToLookAt, RunSummary } from "./summary.tsx";
 import { Overview } from "./timeline.tsx";
+import { Values } from "./values.tsx";
 
+/** It shows one job, or the summary, or neither for a run that has no jobs. */
 type RunProps = {
   header: RepositoryHeader;
   run: ShownRun;
   graph: ShownGraph;
   shown?: ShownJob;
+  summary?: ShownSummary;
   /** Whether the reader asked for that job. */
   isChosen: boolean;
+  /** The steps that hold the lines which the reader asked for. */
+  opened: number[];
   search?: ShownSearch;
   resources: VNode;
   tests?: VNode;
@@ -29,15 +44,19 @@ type RunProps = {
 };
 
 export function RunPage(props: RunProps): VNode {
-  const { header, run, graph, shown, isChosen, search, resources, tests, canControl, canApprove } = props;
+  const { header, run, graph, shown, summary, search, resources } = props;
   const title = `${run.state}: ${run.workflow} #${run.number}`;
-  const isControllable = canControl && run.attempt === run.attempts;
+  const hasJobs = run.jobs.length > 0;
+  const canControl = props.canControl && run.attempt === run.attempts;
+  // The run's own address shows whichever job matters most, and that changes while somebody reads.
+  const part = { ...NO_PART, attempt: run.attempt, view: summary && "summary", job: shown?.job.id };
+  const live = { isLive: !isFinished(run.state), liveAddress: useAddress()(part) };
   return (
-    <RepositoryLayout header={header} tab="Runs" title={title} width="full" isLive={!isFinished(run.state)}>
+    <RepositoryLayout header={header} tab="Runs" title={title} width="full" {...live}>
       <header class={`run-heading ${run.state}`}>
         <div class="grow">
           <h1>{run.title}</h1>
-          <RunOrigin run={run}>
+          <RunOrigin run={run} path={header.path}>
             <When time={run.created_at} />
             <code class="wide-only">{run.path}</code>
             {run.triggered_by && (
@@ -46,28 +65,26 @@ export function RunPage(props: RunProps): VNode {
             {!run.trusted && <span class="badge warning">untrusted</span>}
             <Attempts run={run} />
           </RunOrigin>
-          {shown && run.reason && <p class="reason">{run.reason}</p>}
+          {hasJobs && run.reason && <p class="reason">{run.reason}</p>}
         </div>
         <div class="verdict">
           <StateLabel state={run.state} />
           <Elapsed of={run} />
         </div>
-        {isControllable && shown && <Controls run={run} />}
+        {canControl && hasJobs && <Controls run={run} />}
       </header>
-      {shown ? (
+      {hasJobs ? (
         <div class="run-body">
           <div class="run-side">
             <SearchForm run={run} q={search?.q} />
-            <JobRail run={run} graph={graph} selected={shown.job.name} />
+            <JobRail run={run} graph={graph} selected={shown?.job.name} />
           </div>
-          <div class="stack">
-            {search && <SearchResults run={run} search={search} />}
-            {/* Of a run that went well, what is left to ask is why it was slow. */}
-            <Overview run={run} graph={graph} isOpen={run.state === "succeeded" && !isChosen && !search} />
-            {shown.failure.length === 0 && tests}
-            <JobPanel run={run} shown={shown} path={header.path} canControl={isControllable} canApprove={canApprove}>
-              {shown.failure.length > 0 && tests}
-            </JobPanel>
+          <div class="run-main stack">
+            <div id="search-results" data-kept>
+              {search && <SearchResults run={run} search={search} />}
+            </div>
+            {shown && <JobView {...props} shown={shown} canControl={canControl} />}
+            {summary && <SummaryView {...props} summary={summary} />}
             {resources}
             <Provenance run={run} path={header.path} />
           </div>
@@ -82,6 +99,39 @@ export function RunPage(props: RunProps): VNode {
   );
 }
 
+function JobView(props: RunProps & { shown: ShownJob }): VNode {
+  const { header, run, graph, shown, isChosen, opened, search, tests, canControl, canApprove } = props;
+  const { job } = shown;
+  const { path } = header;
+  return (
+    <>
+      {/* Of a run that went well, what is left to ask is why it was slow. */}
+      <Overview run={run} graph={graph} isOpen={run.state === "succeeded" && !isChosen && !search} />
+      <JobVerdict run={run} shown={shown} path={path} canControl={canControl} canApprove={canApprove} />
+      {tests}
+      <JobReports run={run} shown={shown} path={path} />
+      {job.steps.length > 0 && <Steps shown={shown} address={`${path}/job/${job.id}`} opened={opened} q={search?.q} />}
+      <JobSettings job={job} />
+      <Values title="Outputs" values={job.outputs} />
+      {!job.awaits_decision && <Values title="The run's inputs" values={run.inputs} />}
+      <Values title="The run's metadata" values={run.metadata} />
+    </>
+  );
+}
+
+function SummaryView({ header, run, graph, summary, tests }: RunProps & { summary: ShownSummary }): VNode {
+  return (
+    <>
+      <JobsToLookAt run={run} />
+      <Values title="The run's inputs" values={run.inputs} />
+      <Overview run={run} graph={graph} isOpen />
+      {tests}
+      <RunSummary run={run} summary={summary} path={header.path} />
+      <Values title="The run's metadata" values={run.metadata} />
+    </>
+  );
+}
+
 function Attempts({ run }: { run: ShownRun }): VNode | null {
   const addressWith = useAddress();
   if (run.attempts === 1) return null;
@@ -91,7 +141,7 @@ function Attempts({ run }: { run: ShownRun }): VNode | null {
       {Array.from({ length: run.attempts }, (_, index) => index + 1).map((attempt) => (
         <a
           key={attempt}
-          href={addressWith({ attempt, job: undefined, from: undefined })}
+          href={addressWith({ attempt, job: undefined, from: undefined, line: undefined })}
           aria-current={attempt === run.attempt}
         >
           {attempt}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
-import { type ShownRun, type ShownSearch, useJobAddress } from "./shown.ts";
+import { lineAddress, type ShownRun, type ShownSearch } from "./shown.ts";
 
 export function SearchForm({ run, q }: { run: ShownRun; q?: string }): VNode {
   return (
@@ -22,7 +22,7 @@ export function SearchResults({
   run: ShownRun;
   search: ShownSearch;
 }): VNode {
-  const addressOf = useJobAddress();
+  const runPath = new URL(run.url).pathname;
   const title = `${truncated ? "The first " : ""}${count(matches.length, "line")} with "${q}"`;
   const close = <a href={useAddress()({ q: undefined })}>Close</a>;
   return (
@@ -33,7 +33,7 @@ export function SearchResults({
             <h3 class="note">{run.jobs.find(({ id }) => id === job)?.name}</h3>
             {lines.map(({ line, text }) => (
               <div key={line} class="line">
-                <a href={addressOf(job, line)}>{line}</a>
+                <a href={lineAddress({ runPath, attempt: run.attempt, job }, line)}>{line}</a>
                 <span>{marked(text, q.trim())}</span>
               </div>
             ))}

@@ -1,32 +1,34 @@
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { JobFailure, LogEvents, searchRunLogs } from "../../src/operations/runs/logs.ts";
+import type { queryLogLines } from "../../src/operations/runs/log-queries.ts";
+import type { JobFailure, searchRunLogs } from "../../src/operations/runs/logs.ts";
 import type { showJob, showRun, showRunGraph } from "../../src/operations/runs/runs.ts";
+import type { showRunSummary } from "../../src/operations/runs/summary.ts";
 import { useAddress } from "../components/blocks.tsx";
-import { useViewer } from "../viewer.ts";
 
-/** A page holds this much of a log, so that a long one opens as fast as a short one. */
+/** A page holds this much of a log, so that a long one opens as fast as a short one. The script fetches the rest. */
 export const LOG_WINDOW_LINES = 3000;
 
 export type ShownRun = OutputOf<typeof showRun>["run"];
 export type ShownGraph = OutputOf<typeof showRunGraph>;
-export type ShownLine = LogEvents["events"][number];
+export type ShownLog = OutputOf<typeof queryLogLines>;
+export type LogSource = ShownLog["source"];
+export type ShownLine = ShownLog["lines"][number];
 export type ShownSearch = OutputOf<typeof searchRunLogs> & { q: string };
+export type ShownSummary = OutputOf<typeof showRunSummary>;
 
 /** `failure` is the lines that say why the job failed. */
-export type ShownJob = OutputOf<typeof showJob> & { log: LogEvents; failure: JobFailure["lines"] };
+export type ShownJob = OutputOf<typeof showJob> & { log: ShownLog; failure: JobFailure["lines"] };
 
-/** The address of a job of the run that is shown, or of one line of its log with some before it. */
-export function useJobAddress(): (job: number, line?: number) => string {
+/** What an address says of the part of a run that is shown, with nothing chosen. */
+export const NO_PART = { view: undefined, job: undefined, from: undefined, line: undefined, q: undefined };
+
+/** The address of a job of the run that is shown. */
+export function useJobAddress(): (job: number) => string {
   const addressWith = useAddress();
-  return (job, line) => {
-    if (line === undefined) return addressWith({ job, from: undefined, q: undefined });
-    return `${addressWith({ job, from: Math.max(line - 100, 0), q: undefined })}#L${line}`;
-  };
+  return (job) => addressWith({ ...NO_PART, job });
 }
 
-/** The address of an image among the artifacts of the attempt that is shown. */
-export function useImageAddress(): (name: string) => string {
-  const [path, query] = useViewer().address.split("?");
-  const shown = [...new URLSearchParams(query)].filter(([field]) => field === "attempt" || field === "job");
-  return (name) => `${path}/image?${new URLSearchParams([["name", name], ...shown])}`;
+/** It names the attempt and the job, so a re-run changes nothing of what it shows. */
+export function lineAddress({ runPath, attempt, job }: LogSource, line: number): string {
+  return `${runPath}?attempt=${attempt}&job=${job}&line=${line}#L${line}`;
 }

@@ -1,81 +1,113 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
+import { isFinished } from "../../src/protocol/states.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
-import { useViewer } from "../viewer.ts";
-import { LogLine, LogLines } from "./log.tsx";
-import { LOG_WINDOW_LINES, type ShownJob, type ShownLine, useJobAddress } from "./shown.ts";
+import { LogBlock, QuotedLine } from "./log.tsx";
+import { LOG_WINDOW_LINES, lineAddress, type ShownJob, type ShownLog } from "./shown.ts";
 
 /** The errors of the step that failed the job, so that nobody has to scroll to learn why it is red. */
-export function FailureExcerpt({ lines }: { lines: ShownJob["failure"] }): VNode | null {
-  if (lines.length === 0) return null;
+export function FailureExcerpt({ shown: { failure, log } }: { shown: ShownJob }): VNode | null {
+  if (failure.length === 0) return null;
   return (
     <section class="log excerpt" aria-label="Why the step failed">
-      {lines.map((line) => [
+      {failure.map((line) => [
         line.skipped > 0 && <p class="note">⋯ {count(line.skipped, "line")}</p>,
-        <LogLine key={line.line} line={line} isCopy />,
+        <QuotedLine key={line.line} source={log.source} line={line} />,
       ])}
     </section>
   );
 }
 
-export function Steps({ shown: { job, log } }: { shown: ShownJob }): VNode {
-  const linesByStep = Map.groupBy(log.events, ({ step }) => step);
+/** `opened` is the steps that the address asks for. `address` is the job's, under which the script reads its log. */
+type StepsProps = { shown: ShownJob; address: string; opened: number[]; q?: string };
+
+export function Steps({ shown: { job, log }, address, opened, q }: StepsProps): VNode {
   return (
-    <div class="card steps">
+    <section class="card steps" id="log" aria-label="Log" data-log={address} data-growing={!isFinished(job.state)}>
+      <LogControls q={q} />
       <WindowLinks log={log} />
       {job.steps.map((step) => (
-        <Step key={step.number} job={job.id} step={step} lines={linesByStep.get(step.number) ?? []} />
+        <Step key={step.number} step={step} log={log} isAskedFor={opened.includes(step.number)} />
       ))}
+    </section>
+  );
+}
+
+function LogControls({ q }: { q?: string }): VNode {
+  return (
+    <div class="log-controls needs-script" data-kept>
+      <input type="search" value={q} placeholder="Find in this log" aria-label="Find in this log" />
+      <output />
+      <button type="button" data-action="previous" aria-label="Previous match" title="Previous match (Shift+Enter)">
+        ↑
+      </button>
+      <button type="button" data-action="next" aria-label="Next match" title="Next match (Enter)">
+        ↓
+      </button>
+      <button type="button" data-action="follow">
+        Follow
+      </button>
+      <button type="button" data-action="full-screen">
+        Full screen
+      </button>
     </div>
   );
 }
 
-type StepProps = { job: number; step: ShownJob["job"]["steps"][number]; lines: ShownLine[] };
+type StepProps = { step: ShownJob["job"]["steps"][number]; log: ShownLog; isAskedFor: boolean };
 
-function Step({ job, step, lines }: StepProps): VNode {
-  const addressOf = useJobAddress();
-  const isPaging = /[?&]from=/.test(useViewer().address);
-  const isCut = step.lines !== null && lines[0]?.line !== step.lines.first;
+function Step({ step, log, isAskedFor }: StepProps): VNode {
+  const { number, state, lines } = step;
+  const firstShown = log.lines.find((line) => line.step === number);
   return (
     <details
-      id={`step-${step.number}`}
-      class={`step ${step.state}`}
-      open={step.state === "running" || step.state === "failed" || (isPaging && lines.length > 0)}
+      id={`step-${number}`}
+      class={`step ${state}`}
+      open={state === "running" || state === "failed" || isAskedFor}
     >
       <summary>
-        <StateIcon state={step.state} />
+        <StateIcon state={state} />
         <span class="grow clip">{step.name}</span>
-        {step.started_at ? <Elapsed of={step} /> : <span class="elapsed">{step.state}</span>}
+        {step.started_at ? <Elapsed of={step} /> : <span class="elapsed">{state}</span>}
       </summary>
       <div class="log">
-        {isCut && (
-          <p class="note">
-            <a href={addressOf(job, step.lines?.first)}>Show this step from its first line</a>
+        {lines && firstShown?.line !== lines.first && (
+          <p class="note without-script">
+            <a href={lineAddress(log.source, lines.first)}>Show this step from its first line</a>
           </p>
         )}
-        <LogLines lines={lines} />
-        {(step.reason || !step.lines) && <p class="note">{step.reason ?? "It printed nothing."}</p>}
+        <div class="lines" data-kept data-step={number} data-first={lines?.first} data-last={lines?.last}>
+          {firstShown && <LogBlock log={log} step={number} />}
+        </div>
+        {step.reason && <p class="note">{step.reason}</p>}
+        {!step.reason && !lines && <p class="note silence">{silenceOf(state)}</p>}
       </div>
     </details>
   );
 }
 
-function WindowLinks({ log: { events, total } }: Pick<ShownJob, "log">): VNode | null {
+function silenceOf(state: StepProps["step"]["state"]): string {
+  if (state === "queued") return "It has not started.";
+  return state === "running" ? "It has printed nothing yet." : "It printed nothing.";
+}
+
+function WindowLinks({ log: { lines, total } }: { log: ShownLog }): VNode | null {
   const addressWith = useAddress();
-  const first = events[0]?.line ?? 1;
-  const last = events.at(-1)?.line ?? total;
-  if (events.length === total) return null;
+  const from = (skipped?: number): string => addressWith({ from: skipped, line: undefined });
+  const first = lines[0]?.line ?? 1;
+  const last = lines.at(-1)?.line ?? total;
+  if (first === 1 && last === total) return null;
   return (
-    <p class="log-window">
+    <p class="log-window without-script">
       <span class="grow">
         Lines {first} to {last} of {count(total, "line")}
       </span>
-      {first > 1 && <a href={addressWith({ from: 0 })}>First</a>}
-      {first > 1 && <a href={addressWith({ from: Math.max(first - 1 - LOG_WINDOW_LINES, 0) })}>Earlier</a>}
-      {last < total && <a href={addressWith({ from: last })}>Later</a>}
-      {last < total && <a href={addressWith({ from: undefined })}>Last</a>}
+      {first > 1 && <a href={from(0)}>First</a>}
+      {first > 1 && <a href={from(Math.max(first - 1 - LOG_WINDOW_LINES, 0))}>Earlier</a>}
+      {last < total && <a href={from(last)}>Later</a>}
+      {last < total && <a href={from(Math.max(total - LOG_WINDOW_LINES, 0))}>Last</a>}
     </p>
   );
 }

@@ -15,7 +15,7 @@ export function Overview({ run, graph, isOpen }: Props & { isOpen: boolean }): V
   const total = (part: "waited_ms" | "ran_ms"): string => duration(critical.reduce((sum, each) => sum + each[part], 0));
   const names = graph.critical_path.map((id) => run.jobs.find((job) => job.id === id)?.name);
   return (
-    <details class="card facts overview" open={isOpen}>
+    <details class="card facts overview" id="overview" open={isOpen}>
       <summary>
         <strong>Graph and timeline</strong>{" "}
         {critical.length > 0 && (

@@ -2,8 +2,8 @@ import * as v from "valibot";
 import { Numeric, Positive, Whole } from "../../common/fields.ts";
 import { SECOND } from "../../common/time.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
-import { findJob } from "../../engine/records/jobs.ts";
-import { atAttempt, findRun } from "../../engine/records/runs.ts";
+import { findJob, type Job } from "../../engine/records/jobs.ts";
+import { atAttempt, findRun, findRunById } from "../../engine/records/runs.ts";
 import { LOG_KINDS } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";
 import { openArtifact, requireArtifactNamed } from "../../results/artifacts/artifacts.ts";
@@ -16,6 +16,7 @@ import { repositoryOperation } from "../operation.ts";
 
 const MOST_MATCHES = 200;
 const CONTEXT_CHARACTERS = 150;
+const LONGEST_NAME_IN_FILE_NAME = 80;
 
 const LogEvent = v.object({
   line: v.number(),
@@ -46,11 +47,14 @@ export const readJobLog = repositoryOperation({
   output: v.union([LogEvents, v.instance(Download)]),
   read: async ({ app, repository }, { job: id, format, cursor = 0, limit, wait }) => {
     let job = findJob(app.db, repository.id, id);
-    if (format === "text") return new Download("text/plain; charset=utf-8", streamLog(app, job));
+    if (format === "text") {
+      const { number } = findRunById(app.db, repository, job.runId);
+      return new Download("text/plain; charset=utf-8", streamLog(app, job), logFileName(repository.name, number, job));
+    }
 
     // Listening starts before the first read, so that a line written between the two is not missed.
     const done = new AbortController();
-    const news = app.signals.next([`run:${job.runId}`, "stopping"], wait * SECOND, done.signal);
+    const news = app.signals.next([`log:${job.id}`, `run:${job.runId}`, "stopping"], wait * SECOND, done.signal);
     let page = await readLog(app, job, cursor, limit);
     if (page.lines.length === 0 && !isFinished(job.state) && wait > 0) {
       await news;
@@ -64,6 +68,18 @@ export const readJobLog = repositoryOperation({
     return { events: page.lines, total: page.total, next: isComplete ? null : String(position) };
   },
 });
+
+/** Such as `app-run-12-test-node-22-attempt-2.log`. */
+function logFileName(repository: string, run: number, { name, attempt }: Job): string {
+  const job = name.match(/[\p{L}\p{N}._]+/gu)?.join("-") ?? "job";
+  const parts = [
+    repository,
+    `run-${run}`,
+    job.slice(0, LONGEST_NAME_IN_FILE_NAME),
+    attempt > 1 && `attempt-${attempt}`,
+  ];
+  return `${parts.filter(Boolean).join("-")}.log`;
+}
 
 const Skipped = v.pipe(v.number(), v.description("How many lines are left out between this one and the one before."));
 

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
+import { mapValues } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
 import { findWorkflow } from "../../engine/dispatch/workflows.ts";
 import { explainSettings } from "../../engine/reading/job-settings.ts";
@@ -15,6 +16,7 @@ import { listAnnotations } from "../../results/annotations.ts";
 import { logSpans } from "../../results/log-reader.ts";
 import { listMetadata } from "../../results/metadata.ts";
 import { listSteps } from "../../results/steps.ts";
+import { toText } from "../../workflow/expressions/values.ts";
 import { omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import {
@@ -60,6 +62,7 @@ export const showRun = repositoryOperation({
       definition: v.pipe(v.nullable(v.string()), v.description("The commit that the workflow file was read from.")),
       token: v.pipe(v.nullable(v.string()), v.description("The name of the token that the actor used.")),
       triggered_by: v.nullable(v.string()),
+      inputs: v.pipe(v.record(v.string(), v.string()), v.description("What it was dispatched or triggered with.")),
       metadata: v.record(v.string(), v.string()),
       jobs: v.array(JobSummary),
     }),
@@ -67,9 +70,15 @@ export const showRun = repositoryOperation({
   read: ({ app, repository }, { number, attempt }) => {
     const latest = runs.findRun(app.db, repository, number);
     const run = runs.atAttempt(app.db, latest, attempt ?? latest.attempt);
-    const { sources, triggeredBy, token = null } = runs.inputOf(app.db, run);
+    const { sources, inputs, triggeredBy, token = null } = runs.inputOf(app.db, run);
     const { path = "", sha: definition = null } = sources[0] ?? {};
-    const origin = { path, definition, token, triggered_by: triggeredBy?.run ?? null };
+    const origin = {
+      path,
+      definition,
+      token,
+      triggered_by: triggeredBy?.run ?? null,
+      inputs: mapValues(inputs, toText),
+    };
     const metadata = listMetadata(app.db, { runId: run.id, attempt: run.attempt });
     const jobs = listJobs(app, run).map(summariseJob);
     return { run: { ...summariseRun(app, repository, run), attempts: latest.attempt, ...origin, metadata, jobs } };

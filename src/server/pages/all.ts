@@ -21,6 +21,7 @@ import { BROWSE_PAGES } from "./repositories/browse.tsx";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
 import { HOME_PAGES } from "./repositories/home.tsx";
 import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
+import { LOG_PAGES } from "./runs/log.tsx";
 import { RUN_PAGES } from "./runs/runs.tsx";
 import { SECRET_PAGES } from "./secrets.tsx";
 import { TEST_PAGES } from "./test-results.tsx";
@@ -48,6 +49,7 @@ export const PAGES: Page[] = [
   ...RELEASE_PAGES,
   ...REPOSITORY_PAGES,
   ...RUN_PAGES,
+  ...LOG_PAGES,
   ...SECRET_PAGES,
   ...SIGN_IN_PAGES,
   ...SINGLE_SIGN_ON_PAGES,

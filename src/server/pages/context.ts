@@ -14,6 +14,8 @@ const COOKIE = "reviewos_session";
 type Visitor = {
   actor: Actor;
   session?: string;
+  /** The page is being drawn again for those who have it open, and what is marked `data-kept` may be left empty. */
+  isRedraw?: boolean;
   /** What follows a `/*` at the end of the page's path, decoded. */
   rest: string;
   /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, complete the input. */

@@ -8,7 +8,7 @@ import { redirect } from "../http/responses.ts";
 import { PAGES } from "./all.ts";
 import { type PageContext, resolveRepository, resolveVisitor } from "./context.ts";
 import { fieldsOf, readForm } from "./forms.ts";
-import { changeStream } from "./live.ts";
+import { followPage } from "./live/follow.ts";
 import { formResult, submitOnce } from "./once.ts";
 import type { PageDefinition } from "./page.ts";
 import { failurePage, ownAddress, respond } from "./respond.tsx";
@@ -26,7 +26,10 @@ export function pagesDoor(serving: Serving): AnyElysia {
     page: PageDefinition<Context>,
     enter: (context: PageContext) => Context,
   ): void => {
-    pages.get(page.path, (context) => show(page, enter(context)));
+    pages.get(page.path, async (context) => {
+      const isFollowing = page.topics && context.request.headers.get("accept") === "text/event-stream";
+      return isFollowing ? followPage(page, enter(context), enter) : show(page, enter(context));
+    });
     if (page.forms) pages.post(page.path, (context) => submit(page, enter(context)), UNPARSED);
   };
   for (const page of PAGES) {
@@ -37,11 +40,9 @@ export function pagesDoor(serving: Serving): AnyElysia {
 }
 
 async function show<Context extends PageContext>(
-  { render, topics }: PageDefinition<Context>,
+  { render }: PageDefinition<Context>,
   context: Context,
 ): Promise<Response> {
-  const isFollowing = context.request.headers.get("accept") === "text/event-stream";
-  if (topics && isFollowing) return changeStream(context, await topics(context));
   // A form's result can hold a credential, which the length of a compressed page would help to guess.
   const result = await formResult(context);
   if (result) return result;

@@ -27,5 +27,6 @@ export const ENVIRONMENT_PAGES: Page[] = [
       <DeploymentsPage header={header} filter={query} {...(await call(environments.listDeployments, query))} />
     ),
     topics: repositoryTopics,
+    isSameForRole: true,
   }),
 ];

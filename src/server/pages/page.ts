@@ -15,7 +15,14 @@ export type PageDefinition<Context> = {
   largestFormBytes?: number;
   /** What the page follows, if it is shown as live. */
   topics?: (context: Context) => Topic[] | Promise<Topic[]>;
+  /** For a live page of a repository whose `<main>` depends on the viewer's role alone. It is drawn once for each role. */
+  isSameForRole?: boolean;
+  /** For a live page that shows a log. */
+  feed?: (context: Context) => Promise<LogFeed<Context> | undefined>;
 };
+
+/** `next` draws the lines that have come since it was last called. */
+export type LogFeed<Context> = { topic: Topic; next: (context: Context) => Promise<string | undefined> };
 
 type RepositoryPage = PageDefinition<RepositoryPageContext> & { ability: RepositoryAbility };
 

@@ -51,6 +51,7 @@ export function respond(
     // What is hidden and what does not exist have to give the very same page.
     pageId: session && (status < 400 || refused) ? crypto.randomUUID() : undefined,
     address: ownAddress(context),
+    isAnswerToForm: context.request.method === "POST",
     now: app.now(),
     markdown: new MarkdownAllowance({ origin: app.url, inFiles: outside_images_in_files, hosts: image_hosts }),
     refused,

@@ -37,6 +37,7 @@ export const PULLS_PAGES: Page[] = [
       <QueuePage header={header} canManage={can("pull:manage")} {...(await call(branches.showMergeQueue))} />
     ),
     topics: repositoryTopics,
+    isSameForRole: true,
     forms: { dequeue: submits(branches.removeFromMergeQueue) },
   }),
 

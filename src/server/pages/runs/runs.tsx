@@ -1,21 +1,19 @@
 import type { VNode } from "preact";
+import * as v from "valibot";
 import { defaultJob } from "../../../../views/runs/default-job.ts";
 import { RunPage } from "../../../../views/runs/run.tsx";
 import { RunsPage } from "../../../../views/runs/runs.tsx";
 import { LOG_WINDOW_LINES, type ShownJob } from "../../../../views/runs/shown.ts";
+import { Positive, Whole } from "../../../common/fields.ts";
 import { refuse } from "../../../common/refusal.ts";
-import type { Download } from "../../../operations/files.ts";
+import { validate } from "../../../common/validate.ts";
 import { approveForkRun, cancelJob, cancelRun, openGate, rerunRun } from "../../../operations/runs/control.ts";
-import {
-  type LogEvents,
-  readJobFailure,
-  readJobLog,
-  readRunImage,
-  searchRunLogs,
-} from "../../../operations/runs/logs.ts";
+import { queryLogLines } from "../../../operations/runs/log-queries.ts";
+import { readJobFailure, readRunImage, searchRunLogs } from "../../../operations/runs/logs.ts";
 import { queryRun } from "../../../operations/runs/queries.ts";
 import { listRuns, showJob, showRun, showRunGraph } from "../../../operations/runs/runs.ts";
 import type { JobSummary } from "../../../operations/runs/shapes.ts";
+import { showRunSummary } from "../../../operations/runs/summary.ts";
 import { listWorkflows } from "../../../operations/workflows/workflows.ts";
 import type { Topic } from "../../../store/signals.ts";
 import { downloadResponse, redirect } from "../../http/responses.ts";
@@ -23,9 +21,13 @@ import type { RepositoryPageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { runTestResults } from "../test-results.tsx";
+import { logFeed } from "./log.tsx";
 import { runResources } from "./resources.tsx";
 
 const LINES_PAST_A_FAILURE = 300;
+const LINES_BEFORE_A_LINK = 100;
+
+const LogPosition = v.object({ line: v.optional(Positive), from: v.optional(Whole) });
 
 const toRunPage = (_: unknown, { url }: RepositoryPageContext): string => url.pathname;
 
@@ -38,6 +40,7 @@ export const RUN_PAGES: Page[] = [
       return <RunsPage header={header} filter={query} workflows={workflows} {...(await call(listRuns, query))} />;
     },
     topics: repositoryTopics,
+    isSameForRole: true,
   }),
 
   repositoryPage({
@@ -45,6 +48,8 @@ export const RUN_PAGES: Page[] = [
     ability: "workflow:read",
     render: renderRun,
     topics: runTopics,
+    isSameForRole: true,
+    feed: logFeed,
     forms: {
       "approve-fork": submits(approveForkRun),
       approve: submits(openGate, toRunPage),
@@ -52,12 +57,6 @@ export const RUN_PAGES: Page[] = [
       "cancel-job": submits(cancelJob),
       rerun: submits(rerunRun, toRunPage),
     },
-  }),
-
-  repositoryPage({
-    path: "/job/:job/log",
-    ability: "workflow:logs",
-    render: async ({ call }) => downloadResponse((await call(readJobLog)) as Download),
   }),
 
   repositoryPage({
@@ -80,7 +79,8 @@ async function renderRun(context: RepositoryPageContext): Promise<VNode> {
   const { header, query, call, can } = context;
   const { attempt, q } = query;
   const [{ run }, graph] = await Promise.all([call(showRun, { attempt }), call(showRunGraph, { attempt })]);
-  const id = query.job ?? defaultJob(run.jobs)?.id;
+  const isSummary = query.view === "summary";
+  const id = isSummary ? undefined : (query.job ?? defaultJob(run.jobs)?.id);
   const shown = id === undefined ? undefined : await loadJob(context, id, run.jobs);
   if (shown && shown.job.run_id !== run.id) refuse("not_found", `Run ${run.number} has no such job.`);
   return (
@@ -89,6 +89,8 @@ async function renderRun(context: RepositoryPageContext): Promise<VNode> {
       run={run}
       graph={graph}
       shown={shown}
+      summary={isSummary ? await call(showRunSummary, { attempt }) : undefined}
+      opened={stepsAskedFor(query, shown)}
       isChosen={query.job !== undefined}
       search={q?.trim() ? { q, ...(await call(searchRunLogs, { attempt, q })) } : undefined}
       resources={await runResources(context, run, shown?.job)}
@@ -100,25 +102,35 @@ async function renderRun(context: RepositoryPageContext): Promise<VNode> {
 }
 
 async function loadJob(
-  { call, query }: RepositoryPageContext,
+  { call, query, isRedraw }: RepositoryPageContext,
   id: string | number,
   listed: JobSummary[],
 ): Promise<ShownJob> {
   const { job } = await call(showJob, { job: id });
-  const read = async (cursor: string | number, limit: number): Promise<LogEvents> => {
-    return (await call(readJobLog, { job: id, format: "events", cursor, limit })) as LogEvents;
-  };
   const failed = job.state === "failed" ? failingStep(job.steps) : undefined;
-  const end = failed?.lines?.last;
-  // The window holds the end of the failure, however much the steps after it have printed.
-  const start = end === undefined ? -LOG_WINDOW_LINES : Math.max(end + LINES_PAST_A_FAILURE - LOG_WINDOW_LINES, 0);
-  const log = await read(query.from ?? start, LOG_WINDOW_LINES);
+  // Those who have the page open get its lines from the feed.
+  const skip = isRedraw ? Number.MAX_SAFE_INTEGER : windowStart(query, failed?.lines?.last);
   return {
     // The run's listing has the reason for a wait, which is worked out rather than stored.
     job: { ...job, ...listed.find((other) => other.id === job.id) },
-    log,
+    log: await call(queryLogLines, { job: id, skip, limit: LOG_WINDOW_LINES }),
     failure: failed ? (await call(readJobFailure, { job: id })).lines : [],
   };
+}
+
+/** Unless the address says otherwise, the window holds the end of the failure, or else of the log. */
+function windowStart(query: object, endOfFailure: number | undefined): number {
+  const { line, from } = validate(LogPosition, query);
+  if (line !== undefined) return Math.max(line - LINES_BEFORE_A_LINK, 0);
+  if (from !== undefined) return from;
+  if (endOfFailure === undefined) return -LOG_WINDOW_LINES;
+  return Math.max(endOfFailure + LINES_PAST_A_FAILURE - LOG_WINDOW_LINES, 0);
+}
+
+function stepsAskedFor(query: object, shown: ShownJob | undefined): number[] {
+  const { line, from } = validate(LogPosition, query);
+  const asked = shown?.log.lines.filter((each) => each.line === line || from !== undefined) ?? [];
+  return [...new Set(asked.map(({ step }) => step))];
 }
 
 /** A step whose failure was allowed has a reason that says so. */
