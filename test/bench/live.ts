@@ -56,7 +56,10 @@ async function watch(cookie) {
   const viewer = { bytes: 0 };
   const headers = { cookie, accept: "text/event-stream", "accept-encoding": "gzip" };
   const { body } = await fetch(page, { headers, decompress: false });
-  viewer.ended = body.pipeTo(new WritableStream({ write: (chunk) => void (viewer.bytes += chunk.length) }));
+  const write = (chunk) => {
+    viewer.bytes += chunk.length;
+  };
+  viewer.ended = body.pipeTo(new WritableStream({ write }));
   return viewer;
 }
 

@@ -35,8 +35,12 @@ export class EventStream {
     this.#isCompressed = acceptsGzip(request);
     const body = new ReadableStream<Uint8Array>(
       {
-        start: (controller) => void (this.#controller = controller),
-        cancel: () => void (this.#controller = undefined),
+        start: (controller) => {
+          this.#controller = controller;
+        },
+        cancel: () => {
+          this.#controller = undefined;
+        },
       },
       new ByteLengthQueuingStrategy({ highWaterMark: LARGEST_BACKLOG }),
     );

@@ -1,10 +1,11 @@
 // Everybody who has the same live page open, and to whom it looks the same. It is drawn once for all of them.
+
+import { latestAuditId } from "../../../accounts/audit.ts";
 import { deltaBetween } from "../../../common/html-delta.ts";
 import type { LiveUpdate } from "../../../common/live-update.ts";
 import { logFault } from "../../../common/log.ts";
 import { Refusal } from "../../../common/refusal.ts";
 import { pause, SECOND } from "../../../common/time.ts";
-import { latestAuditId } from "../../../accounts/audit.ts";
 import type { App } from "../../../store/app.ts";
 import type { Topic } from "../../../store/signals.ts";
 import type { LogFeed } from "../page.ts";
