@@ -1,5 +1,6 @@
 import actions from "./actions.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
+import audit from "./audit.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
@@ -27,4 +28,5 @@ export const SECOND_FORMAT: string = [
   facts,
   issues,
   notifications,
+  audit,
 ].join("\n");

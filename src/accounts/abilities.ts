@@ -44,6 +44,7 @@ export type WiderRequirement = { standing: "member" | "owner" | "administrator";
 export const OWNER_ABILITIES = {
   "organisation:read": { standing: "member", scope: "administration", level: "read" },
   "organisation:leave": { standing: "member", scope: "administration", level: "write" },
+  "organisation:audit": { standing: "owner", scope: "administration", level: "read" },
   "organisation:manage": { standing: "owner", scope: "administration", level: "write" },
   "owner:read": { standing: "owner", scope: "administration", level: "read" },
   "owner:manage": { standing: "owner", scope: "administration", level: "write" },

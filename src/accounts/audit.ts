@@ -6,26 +6,38 @@ import { type ListQuery, type Page, type PageRequest, selectPage } from "../stor
 import { type Actor, actorName, tokenOf } from "./actor.ts";
 import { tokenName } from "./tokens.ts";
 
+/** No account can have these names. */
+export const COMMAND_LINE = "(command line)";
+export const NOT_SIGNED_IN = "(not signed in)";
+
 export type AuditEntry = {
   verb: string;
   /** Absent for a command that was run on the data folder itself. */
   actor?: Actor;
   repository?: { id: number; fullName: string };
+  /** The user or organisation in whose log it also belongs. */
+  ownerId?: number;
   detail: Record<string, unknown>;
 };
 
-export function recordAudit(app: App, { verb, actor, repository, detail }: AuditEntry): void {
+export function recordAudit(app: App, { verb, actor, repository, ownerId, detail }: AuditEntry): void {
   const tokenId = actor && tokenOf(actor)?.id;
   app.db.insert("audit_log", {
     verb,
-    actor: actor ? actorName(actor) : "(command line)",
+    actor: nameOf(actor),
     tokenId,
     tokenName: tokenName(app.db, tokenId),
     repositoryId: repository?.id,
     repository: repository?.fullName,
+    ownerId,
     detail: JSON.stringify(detail),
     createdAt: app.now(),
   });
+}
+
+function nameOf(actor: Actor | undefined): string {
+  if (!actor) return COMMAND_LINE;
+  return actor.kind === "anonymous" ? NOT_SIGNED_IN : actorName(actor);
 }
 
 export type AuditRow = {
@@ -35,17 +47,25 @@ export type AuditRow = {
   tokenId: number | null;
   tokenName: string | null;
   repository: string | null;
+  /** Its name now, or null once it has been deleted. */
+  repositoryNow: string | null;
   detail: JsonObject;
   createdAt: number;
 };
 
 /** `verb` is a prefix, so that `secret` finds everything done to secrets. */
-export type AuditFilter = { repositoryId?: number; actor?: string; verb?: string };
+export type AuditFilter = { repositoryId?: number; ownerId?: number; actor?: string; verb?: string };
 
 const AUDIT_LOG: ListQuery<AuditFilter> = {
-  select: "SELECT * FROM audit_log",
+  select: `SELECT *, (
+             SELECT accounts.name || '/' || repositories.name
+             FROM repositories JOIN accounts ON accounts.id = repositories.ownerId
+             WHERE repositories.id = audit_log.repositoryId AND deletedAt IS NULL
+           ) AS repositoryNow
+           FROM audit_log`,
   filters: {
     repositoryId: "repositoryId = $repositoryId",
+    ownerId: "audit_log.ownerId = $ownerId",
     actor: "actor = $actor COLLATE NOCASE",
     verb: "substr(verb, 1, length($verb)) = $verb",
   },

@@ -2,6 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type Account, findAccount } from "./accounts.ts";
+import { recordFailedSignIn } from "./failed-sign-ins.ts";
 import { countLoginAttempt } from "./login-throttle.ts";
 import { endAllSessions } from "./sessions.ts";
 
@@ -40,7 +41,10 @@ export async function authenticatePassword(
   ]);
   const user = findAccount(app.db, name);
   const isRight = await matches(password, user && hashOf(app.db, user));
-  if (!user || !isRight) refuse("unauthenticated", "That name and password do not match.");
+  if (!user || !isRight) {
+    recordFailedSignIn(app, { reason: "password", user, address });
+    refuse("unauthenticated", "That name and password do not match.");
+  }
   forgive();
   return user;
 }

@@ -74,7 +74,8 @@ export function listSshKeys(db: Db, { id }: Account): SshKey[] {
   return db.all("SELECT * FROM ssh_keys WHERE userId = $id ORDER BY id DESC", { id });
 }
 
-export function removeSshKey(db: Db, user: Account, id: number): void {
-  const removed = db.run("DELETE FROM ssh_keys WHERE id = $id AND userId = $userId", { id, userId: user.id });
-  if (removed === 0) refuse("not_found", "You have no such key.");
+/** Returns the name that it had. */
+export function removeSshKey(db: Db, user: Account, id: number): string {
+  const sql = "DELETE FROM ssh_keys WHERE id = $id AND userId = $userId RETURNING name";
+  return db.column<string>(sql, { id, userId: user.id })[0] ?? refuse("not_found", "You have no such key.");
 }

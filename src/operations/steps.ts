@@ -8,6 +8,7 @@ import { type Repository, requireRepository } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
 import type { Preparation } from "../store/changes.ts";
 import { auditDetail } from "./audit-detail.ts";
+import { placeNamedBy, placeOfRepository } from "./audit-place.ts";
 
 export type InputSchema = v.GenericSchema<object, object>;
 
@@ -17,6 +18,11 @@ export type CallerContext = { app: App; actor: Actor };
 export class FollowUp<Output> {
   constructor(readonly run: () => Promise<Output>) {}
 }
+
+export type Auditing = {
+  /** For what the input does not say, such as the name of what an id stood for. It must hold no secret. */
+  addToAudit: (detail: Record<string, string | number | boolean | undefined>) => void;
+};
 
 type ReadStep<Context, Input, Output> = {
   route: `GET /api/${string}`;
@@ -33,7 +39,7 @@ type WriteSteps<Context, Input, Output, Prepared> = {
   prepare?: (context: Context & Preparation, input: Input) => Promise<Prepared>;
   /** One transaction, which also holds the events and the audit row. A refusal undoes all of it. */
   commit: (
-    context: Context & Preparation,
+    context: Context & Preparation & Auditing,
     input: Input,
     prepared: Prepared,
   ) => (Output & { then?: never }) | FollowUp<Output>;
@@ -78,8 +84,11 @@ async function write<
   const prepared = (prepare && (await prepare({ ...context, held }, input))) as Prepared;
   return app.db.transaction(() => {
     if (prepare && repository) requireRepository(app.db, repository.id);
-    const output = commit({ ...context, held }, input, prepared);
-    if (verb) recordAudit(app, { verb, actor, repository, detail: auditDetail(input, alsoAudits) });
+    const detail = auditDetail(input, alsoAudits);
+    // Asked first, since a deletion takes the answer away.
+    const earlier = repository && placeOfRepository(app.db, repository);
+    const output = commit({ ...context, held, addToAudit: (more) => Object.assign(detail, more) }, input, prepared);
+    if (verb) recordAudit(app, { verb, actor, detail, ...(earlier ?? placeNamedBy(app.db, actor, input)) });
     return output;
   });
 }

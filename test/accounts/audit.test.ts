@@ -59,6 +59,6 @@ test("an entry says which token was revoked, and not what a mirror signs in with
   const { entries } = await admin.get("/api/instance/audit");
   expect(entries.map(({ detail }) => detail)).toEqual([
     { repo: "copy", private: true, interval_minutes: 10 },
-    { token_id: id },
+    { token_id: id, name: expect.any(String) },
   ]);
 });

@@ -186,5 +186,7 @@ describe("a second factor", () => {
     const visitor = await signIn(user.name);
     for (let index = 0; index < 10; index++) expect((await visitor.press("Sign in", { code: "é" })).status).toBe(403);
     expect((await visitor.press("Sign in", { code: codeNow(secret) })).status).toBe(429);
+    const { entries } = await instance.admin.get("/api/instance/audit", { verb: "user.sign_in_failed" });
+    expect(entries[0].detail).toMatchObject({ user: user.name, reason: "second factor", tries: 10 });
   });
 });

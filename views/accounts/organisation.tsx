@@ -7,15 +7,16 @@ import { Layout, Tabs } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 
 type Props = { organisation: OrganisationSummary };
-type LayoutProps = { name: string; tab: string; children: ComponentChildren };
+type LayoutProps = { name: string; tab: string; isOwner?: boolean; children: ComponentChildren };
 
-export function OrganisationLayout({ name, tab, children }: LayoutProps): VNode {
+export function OrganisationLayout({ name, tab, isOwner = true, children }: LayoutProps): VNode {
   const links = [
     { label: "Repositories", path: `/${name}` },
     { label: "Members", path: `/organisations/${name}/members` },
     { label: "Teams", path: `/organisations/${name}/teams` },
     { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
     { label: "Templates", path: `/organisations/${name}/templates` },
+    ...(isOwner ? [{ label: "Audit log", path: `/organisations/${name}/audit` }] : []),
   ];
   const trail = (
     <span class="trail">
@@ -31,7 +32,7 @@ export function OrganisationLayout({ name, tab, children }: LayoutProps): VNode 
 
 export function MembersPage({ organisation }: Props): VNode {
   return (
-    <OrganisationLayout name={organisation.name} tab="Members">
+    <OrganisationLayout name={organisation.name} tab="Members" isOwner={organisation.can_manage}>
       <h1>Members</h1>
       <p class="muted">Owners administer every repository. Members get their roles from teams.</p>
       <ul class="card rows">
@@ -95,7 +96,7 @@ function Invitations({ organisation }: Props): VNode {
 
 export function TeamsPage({ organisation }: Props): VNode {
   return (
-    <OrganisationLayout name={organisation.name} tab="Teams">
+    <OrganisationLayout name={organisation.name} tab="Teams" isOwner={organisation.can_manage}>
       <h1>Teams</h1>
       {organisation.teams.length === 0 && (
         <Empty title="No teams yet">

@@ -43,9 +43,9 @@ export function HomePage({ url, listing, needsPassword, invitations = [] }: Home
   );
 }
 
-type ProfileProps = OutputOf<typeof showProfile> & { listing: RepositoryListing; isMember: boolean };
+type ProfileProps = OutputOf<typeof showProfile> & { listing: RepositoryListing; memberRole?: string };
 
-export function ProfilePage({ profile: { name, kind, created_at }, listing, isMember }: ProfileProps): VNode {
+export function ProfilePage({ profile: { name, kind, created_at }, listing, memberRole }: ProfileProps): VNode {
   const { user } = useViewer();
   const content = (
     <>
@@ -69,9 +69,9 @@ export function ProfilePage({ profile: { name, kind, created_at }, listing, isMe
       )}
     </>
   );
-  if (kind === "user" || !(isMember || user?.isAdmin)) return <Layout title={name}>{content}</Layout>;
+  if (kind === "user" || !(memberRole || user?.isAdmin)) return <Layout title={name}>{content}</Layout>;
   return (
-    <OrganisationLayout name={name} tab="Repositories">
+    <OrganisationLayout name={name} tab="Repositories" isOwner={memberRole === "owner" || user?.isAdmin === true}>
       {content}
     </OrganisationLayout>
   );

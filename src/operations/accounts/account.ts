@@ -83,7 +83,8 @@ export const revokeToken = userOperation({
   audit: "token.revoked",
   input: v.object({ token_id: Positive }),
   output: Nothing,
-  commit: ({ app, user }, { token_id }) => {
+  commit: ({ app, user, addToAudit }, { token_id }) => {
+    addToAudit({ name: tokens.tokenName(app.db, token_id) });
     tokens.revokeToken(app.db, user, token_id);
     return {};
   },

@@ -4,32 +4,32 @@ import { isoTime } from "../../common/time.ts";
 import type { Db } from "../../store/database.ts";
 import type { PageRequest } from "../../store/query.ts";
 import { AnyObject, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
-import { instanceOperation, repositoryOperation } from "../operation.ts";
+import { instanceOperation, ownerOperation, repositoryOperation } from "../operation.ts";
 
 const Filter = v.object({ actor: omittable(Name), verb: omittable(Name), ...PAGE_FIELDS });
 
-const AuditPage = v.object({
-  entries: v.array(
-    v.object({
-      id: v.number(),
-      verb: v.string(),
-      actor: v.string(),
-      token: v.nullable(v.object({ id: v.number(), name: v.nullable(v.string()) })),
-      repository: v.nullable(v.string()),
-      detail: AnyObject,
-      created_at: Time,
-    }),
-  ),
-  ...PAGE_INFO,
+const AuditEntrySummary = v.object({
+  id: v.number(),
+  verb: v.string(),
+  actor: v.string(),
+  token: v.nullable(v.object({ id: v.number(), name: v.nullable(v.string()) })),
+  repository: v.nullable(v.string()),
+  repository_now: v.pipe(v.nullable(v.string()), v.description("The repository's name today. Null if it is deleted.")),
+  detail: AnyObject,
+  created_at: Time,
 });
+export type AuditEntrySummary = v.InferOutput<typeof AuditEntrySummary>;
+
+const AuditPage = v.object({ entries: v.array(AuditEntrySummary), ...PAGE_INFO });
 
 function auditPage(db: Db, input: AuditFilter & PageRequest): v.InferOutput<typeof AuditPage> {
   const { rows, ...info } = pageOfAudit(db, input, input);
-  const entries = rows.map(({ id, verb, actor, repository, detail, tokenId, tokenName, createdAt }) => ({
+  const entries = rows.map(({ id, verb, actor, repository, repositoryNow, detail, tokenId, tokenName, createdAt }) => ({
     id,
     verb,
     actor,
     repository,
+    repository_now: repositoryNow,
     detail,
     token: tokenId === null ? null : { id: tokenId, name: tokenName },
     created_at: isoTime(createdAt),
@@ -44,6 +44,16 @@ export const readRepositoryAudit = repositoryOperation({
   input: Filter,
   output: AuditPage,
   read: ({ app, repository }, filter) => auditPage(app.db, { ...filter, repositoryId: repository.id }),
+});
+
+export const readOrganisationAudit = ownerOperation({
+  route: "GET /api/organisations/audit",
+  summary:
+    "Read who changed what in an organisation and its repositories, newest first. A verb is matched by its start",
+  ability: "organisation:audit",
+  input: v.object({ organisation: Name, ...Filter.entries }),
+  output: AuditPage,
+  read: ({ app, owner }, { organisation: _, ...filter }) => auditPage(app.db, { ...filter, ownerId: owner.id }),
 });
 
 export const readInstanceAudit = instanceOperation({

@@ -53,8 +53,8 @@ export const deleteSshKey = userOperation({
   audit: "ssh_key.deleted",
   input: v.object({ key_id: Positive }),
   output: Nothing,
-  commit: ({ app, user }, { key_id }) => {
-    keys.removeSshKey(app.db, user, key_id);
+  commit: ({ app, user, addToAudit }, { key_id }) => {
+    addToAudit({ name: keys.removeSshKey(app.db, user, key_id) });
     return {};
   },
 });

@@ -170,8 +170,10 @@ export const deleteArtifact = repositoryOperation({
   audit: "artifact.deleted",
   input: OneArtifact,
   output: Nothing,
-  commit: ({ app: { db }, repository }, { artifact }) => {
-    artifacts.deleteArtifact(db, artifacts.findArtifact(db, repository.id, artifact));
+  commit: ({ app: { db }, repository, addToAudit }, { artifact: id }) => {
+    const artifact = artifacts.findArtifact(db, repository.id, id);
+    artifacts.deleteArtifact(db, artifact);
+    addToAudit({ name: artifact.name });
     return {};
   },
 });

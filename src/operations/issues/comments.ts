@@ -10,6 +10,7 @@ import { allReactions } from "../../forge/issues/reactions.ts";
 import { listTimeline } from "../../forge/issues/timeline.ts";
 import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import type { Auditing } from "../steps.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
 import {
   CommentSummary,
@@ -59,9 +60,11 @@ export const addComment = repositoryOperation({
   },
 });
 
-function changeable(context: RepositoryContext, id: number): Comment {
+function changeable(context: RepositoryContext & Auditing, id: number): Comment {
   const comment = findComment(context.app.db, context.repository, id);
-  requirePart(context, issueById(context.app.db, comment.issueId), partFor(context, comment));
+  const issue = issueById(context.app.db, comment.issueId);
+  requirePart(context, issue, partFor(context, comment));
+  context.addToAudit({ number: issue.number, author: comment.author });
   return comment;
 }
 

@@ -69,7 +69,9 @@ export const openIssue = repositoryOperation({
   output: OneIssue,
   commit: (context, input) => {
     if (input.labels?.length || input.assignees?.length) requirePart(context, { kind: "issue" }, "manage");
-    return oneIssue(context, changes.openIssue(context, input));
+    const issue = changes.openIssue(context, input);
+    context.addToAudit({ number: issue.number });
+    return oneIssue(context, issue);
   },
 });
 

@@ -152,6 +152,7 @@ export const createWebhook = repositoryOperation({
     const { app, repository } = context;
     const secret = given ?? newCredential("rvw");
     const webhook = webhooks.insertWebhook(app, repository.id, { url, secret }, { ...options, isActive: 1 });
+    context.addToAudit({ webhook: webhook.id, origin: webhook.origin });
     ping(context, webhook);
     return { webhook: summarise(app.db, webhook), secret: given ? undefined : secret };
   },
@@ -187,7 +188,9 @@ export const updateWebhook = repositoryOperation({
       { url, secret },
       { name, events, format, isActive: active ? 1 : 0 },
     );
-    if (active && (url !== endpoint.url || secret !== endpoint.secret)) ping(context, webhook);
+    const [moved, rekeyed] = [url !== endpoint.url, secret !== endpoint.secret];
+    context.addToAudit({ name, origin: webhook.origin, moved, rekeyed });
+    if (active && (moved || rekeyed)) ping(context, webhook);
     return { webhook: summarise(app.db, webhook) };
   },
 });
@@ -199,8 +202,10 @@ export const deleteWebhook = repositoryOperation({
   audit: "webhook.deleted",
   input: v.object({ webhook: Positive }),
   output: Nothing,
-  commit: ({ app, repository }, { webhook }) => {
-    webhooks.deleteWebhook(app, webhooks.findWebhook(app.db, repository.id, webhook));
+  commit: ({ app, repository, addToAudit }, { webhook: id }) => {
+    const webhook = webhooks.findWebhook(app.db, repository.id, id);
+    webhooks.deleteWebhook(app, webhook);
+    addToAudit({ name: webhook.name, origin: webhook.origin });
     return {};
   },
 });

@@ -161,7 +161,11 @@ export const openPull = repositoryOperation({
       isDraft,
     });
   },
-  commit: (context, _input, open) => onePull(context, open()),
+  commit: (context, _input, open) => {
+    const pull = open();
+    context.addToAudit({ number: pull.number });
+    return onePull(context, pull);
+  },
 });
 
 export const updatePull = repositoryOperation({

@@ -86,8 +86,10 @@ export const deleteAsset = repositoryOperation({
   audit: "release_asset.deleted",
   input: Chosen,
   output: Nothing,
-  commit: ({ app, repository }, { asset }) => {
-    assets.deleteAsset(app.db, assets.findAsset(app.db, repository, asset));
+  commit: ({ app, repository, addToAudit }, { asset: id }) => {
+    const asset = assets.findAsset(app.db, repository, id);
+    assets.deleteAsset(app.db, asset);
+    addToAudit({ name: asset.name });
     return {};
   },
 });

@@ -85,7 +85,11 @@ export const updateRelease = repositoryOperation({
   input: v.object({ release: Positive, tag: omittable(Tag), ...DETAILS }),
   output: OneRelease,
   prepare: (context, { release: id, ...changes }) => publishing.prepareReleaseChange(context, id, changes),
-  commit: (context, _input, change) => oneRelease(context, change()),
+  commit: (context, _input, change) => {
+    const release = change();
+    context.addToAudit({ tag: release.tag });
+    return oneRelease(context, release);
+  },
 });
 
 export const deleteRelease = repositoryOperation({
@@ -96,7 +100,8 @@ export const deleteRelease = repositoryOperation({
   input: v.object({ release: Positive }),
   output: Nothing,
   prepare: (context, { release }) => publishing.prepareReleaseDeletion(context, release),
-  commit: (_context, _input, remove) => {
+  commit: ({ app, repository, addToAudit }, { release }, remove) => {
+    addToAudit({ tag: releases.findRelease(app.db, repository, release).tag });
     remove();
     return {};
   },

@@ -4,11 +4,13 @@ import * as v from "valibot";
 import { actorName } from "../../accounts/actor.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
+import { count } from "../../common/words.ts";
 import { decideForkRun } from "../../engine/control/approval.ts";
 import * as cancellation from "../../engine/control/cancellation.ts";
 import * as gates from "../../engine/control/gates.ts";
 import { rerun } from "../../engine/control/rerun.ts";
 import { selectJobs } from "../../engine/reading/listing.ts";
+import type { Job } from "../../engine/records/jobs.ts";
 import { findRun } from "../../engine/records/runs.ts";
 import { AnyObject, Name, omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
@@ -19,6 +21,12 @@ const JobSelector = v.pipe(v.union([v.number(), v.string()]), v.description("A j
 
 function currently({ app, repository }: RepositoryContext, number: number): { run: RunSummary } {
   return { run: summariseRun(app, repository, findRun(app.db, repository, number)) };
+}
+
+/** A key can select all the legs of a large matrix. */
+function namesOf(jobs: Job[]): string {
+  const [first, ...others] = jobs.map(({ name }) => name);
+  return others.length > 0 ? `${first} and ${count(others.length, "other")}` : (first ?? "");
 }
 
 export const cancelRun = repositoryOperation({
@@ -45,7 +53,9 @@ export const cancelJob = repositoryOperation({
   commit: (context, { number, job, force }) => {
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
-    cancellation.cancelJobs(app, run, selectJobs(app.db, run, job), `Cancelled by ${actorName(actor)}.`, force);
+    const chosen = selectJobs(app.db, run, job);
+    context.addToAudit({ job_name: namesOf(chosen) });
+    cancellation.cancelJobs(app, run, chosen, `Cancelled by ${actorName(actor)}.`, force);
     return currently(context, number);
   },
 });
@@ -65,6 +75,7 @@ export const rerunRun = repositoryOperation({
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
     const chosen = scope === "job" ? selectJobs(app.db, run, job ?? refuse("invalid", "job: is required")) : scope;
+    if (typeof chosen !== "string") context.addToAudit({ job_name: namesOf(chosen) });
     rerun(app, run, chosen, actorName(actor));
     return currently(context, number);
   },
@@ -100,7 +111,13 @@ export const openGate = repositoryOperation({
     const { app, actor, repository } = context;
     const run = findRun(app.db, repository, number);
     const verdict = { by: actorName(actor), inputs, isApproved: decision === "approve" };
-    gates.decideGate(app, run, selectJobs(app.db, run, job), verdict);
+    const decided = gates.decideGate(app, run, selectJobs(app.db, run, job), verdict);
+    const environments = new Set(decided.flatMap(({ plan }) => plan?.steps?.environment?.name ?? []));
+    context.addToAudit({
+      job_name: namesOf(decided),
+      sha: run.sha,
+      environments: [...environments].join(", ") || undefined,
+    });
     return currently(context, number);
   },
 });

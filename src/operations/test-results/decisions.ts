@@ -32,8 +32,10 @@ export const setTestState = repositoryOperation({
   }),
   output: v.object({ test: TestSummary }),
   prepare: (context) => testSummariser(context),
-  commit: ({ app, repository, sender }, { test: id, state, reason, review_on: reviewOn }, summarise) => {
-    tests.setTestState(app, tests.findTest(app.db, repository.id, id), { state, reason, reviewOn, by: sender.name });
+  commit: ({ app, repository, sender, addToAudit }, { test: id, state, reason, review_on: reviewOn }, summarise) => {
+    const test = tests.findTest(app.db, repository.id, id);
+    addToAudit({ name: test.name.slice(0, 200) });
+    tests.setTestState(app, test, { state, reason, reviewOn, by: sender.name });
     return { test: summarise(tests.findTest(app.db, repository.id, id)) };
   },
 });

@@ -140,7 +140,11 @@ export const dispatchWorkflow = repositoryOperation({
   output: v.object({ run: RunSummary }),
   prepare: ({ app, repository, sender }, input) =>
     manual.prepareWorkflowDispatch(app, repository, { ...input, sender }),
-  commit: ({ app, repository }, _input, start) => ({ run: summariseRun(app, repository, start()) }),
+  commit: ({ app, repository, addToAudit }, _input, start) => {
+    const run = start();
+    addToAudit({ number: run.number });
+    return { run: summariseRun(app, repository, run) };
+  },
 });
 
 export const dispatchEvent = repositoryOperation({

@@ -13,7 +13,7 @@ import { isHead } from "../../http/head.ts";
 import { redirect } from "../../http/responses.ts";
 import { cookieOf, type PageContext, sessionCookie } from "../context.ts";
 import { type Page, page } from "../page.ts";
-import { admit, auditAs, FIRST_FACTOR_COOKIE, openSession } from "./start-session.ts";
+import { admit, auditAs, auditingRefusal, FIRST_FACTOR_COOKIE, openSession } from "./start-session.ts";
 
 function firstFactorHolder(context: PageContext, find = codeHolder): Account {
   const user = find(context.app, "second factor", cookieOf(context, FIRST_FACTOR_COOKIE) ?? "");
@@ -44,7 +44,9 @@ export const SIGN_IN_PAGES: Page[] = [
     render: (context) => <SecondFactorPage name={firstFactorHolder(context).name} />,
     forms: {
       verify: async (context, { code }) => {
-        context.app.db.transaction(await prepareCode(context.app, firstFactorHolder(context), String(code)));
+        const user = firstFactorHolder(context);
+        const spendCode = await prepareCode(context.app, user, String(code));
+        auditingRefusal(context, { reason: "second factor", user }, () => context.app.db.transaction(spendCode));
         return openSession(context.app, firstFactorHolder(context, redeemCode), context.query.next);
       },
     },

@@ -6,7 +6,7 @@ import type { App } from "../../../store/app.ts";
 import { redirect } from "../../http/responses.ts";
 import { cookieHeader, cookieOf, type PageContext } from "../context.ts";
 import { type Page, page } from "../page.ts";
-import { admit, auditAs } from "./start-session.ts";
+import { admit, auditAs, auditingRefusal } from "./start-session.ts";
 
 /** Kept, sealed, by the browser while it is away at the provider. `connect` is set by a user who is signed in. */
 type Journey = Challenge & { until: number; next?: string; connect?: string };
@@ -61,7 +61,10 @@ export const SINGLE_SIGN_ON_PAGES: Page[] = [
       const journey = journeyOf(context);
       if (!query.code) refuse("forbidden", `The provider refused: ${query.error_description ?? query.error}`);
       const identity = await identify(providerOf(app), journey, query);
-      if (journey.connect === undefined) return admit(app, userForIdentity(app, identity), journey.next);
+      if (journey.connect === undefined) {
+        const user = auditingRefusal(context, { reason: "single sign-on" }, () => userForIdentity(app, identity));
+        return admit(app, user, journey.next);
+      }
 
       if (actor.kind !== "user" || journey.connect !== sessionProof(context)) {
         refuse("forbidden", "Connect an identity from your own settings page.");

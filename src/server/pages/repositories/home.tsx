@@ -36,8 +36,8 @@ export const HOME_PAGES: Page[] = [
       const { actor, call } = context;
       const { profile } = await call(showProfile);
       const { organisations = [] } = actor.kind === "user" ? await call(listOwnOrganisations) : {};
-      const isMember = organisations.some(({ name }) => name === profile.name);
-      return <ProfilePage profile={profile} listing={await repositoriesWithRuns(context)} isMember={isMember} />;
+      const role = organisations.find(({ name }) => name === profile.name)?.role;
+      return <ProfilePage profile={profile} listing={await repositoriesWithRuns(context)} memberRole={role} />;
     },
   }),
 
