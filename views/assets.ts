@@ -2,6 +2,7 @@ import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
+import forms from "./styles/forms.css" with { type: "text" };
 import log from "./styles/log.css" with { type: "text" };
 import markdown from "./styles/markdown.css" with { type: "text" };
 import pulls from "./styles/pulls.css" with { type: "text" };
@@ -30,6 +31,7 @@ const STYLES: string[] = [
   tokens,
   base,
   components,
+  forms,
   markdown,
   figures,
   runs,

@@ -1,8 +1,9 @@
 // The browser's modules, as text, so that the source, the package and the compiled program all bundle them the same way.
-
-import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
-import time from "../src/common/time.ts" with { type: "text" };
 import clocks from "./scripts/clocks.ts" with { type: "text" };
+import copy from "./scripts/copy.ts" with { type: "text" };
+import dispatchForm from "./scripts/dispatch-form.ts" with { type: "text" };
+import draftStore from "./scripts/draft-store.ts" with { type: "text" };
+import drafts from "./scripts/drafts.ts" with { type: "text" };
 import headings from "./scripts/headings.ts" with { type: "text" };
 import liveConnection from "./scripts/live/connection.ts" with { type: "text" };
 import liveKeepLive from "./scripts/live/keep-live.ts" with { type: "text" };
@@ -18,11 +19,18 @@ import logLoading from "./scripts/log/loading.ts" with { type: "text" };
 import logViewer from "./scripts/log/viewer.ts" with { type: "text" };
 import main from "./scripts/main.ts" with { type: "text" };
 import scrollPosition from "./scripts/scroll-position.ts" with { type: "text" };
+import suggestions from "./scripts/suggestions.ts" with { type: "text" };
+import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
+import time from "../src/common/time.ts" with { type: "text" };
 
 export const SCRIPT_SOURCES: Record<string, string> = {
   "/src/common/html-delta.ts": htmlDelta,
   "/src/common/time.ts": time,
   "/views/scripts/clocks.ts": clocks,
+  "/views/scripts/copy.ts": copy,
+  "/views/scripts/dispatch-form.ts": dispatchForm,
+  "/views/scripts/draft-store.ts": draftStore,
+  "/views/scripts/drafts.ts": drafts,
   "/views/scripts/headings.ts": headings,
   "/views/scripts/live/connection.ts": liveConnection,
   "/views/scripts/live/keep-live.ts": liveKeepLive,
@@ -38,6 +46,7 @@ export const SCRIPT_SOURCES: Record<string, string> = {
   "/views/scripts/log/viewer.ts": logViewer,
   "/views/scripts/main.ts": main,
   "/views/scripts/scroll-position.ts": scrollPosition,
+  "/views/scripts/suggestions.ts": suggestions,
 };
 
 export async function bundleScript(): Promise<string> {

@@ -1,12 +1,16 @@
 import { type Context, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { FieldFault } from "../src/common/refusal.ts";
 import { MarkdownAllowance } from "./markdown/allowance.ts";
 
 /** Who is looking, and at what. Every view can read this. */
 export type Viewer = {
   user?: { name: string; isAdmin: boolean; maintainsPools: boolean; unread: number };
   csrf?: string;
-  /** New each time that a page is drawn, so that a form which arrives twice can be told from one sent afresh. */
+  /**
+   * New each time that a page is drawn, so that a form which arrives twice can be told from one sent afresh. It starts with
+   * the account's id, which says whose a form was once its session has ended.
+   */
   pageId?: string;
   /** The page's own path and query. */
   address: string;
@@ -15,8 +19,25 @@ export type Viewer = {
   now: number;
   markdown: MarkdownAllowance;
   /** The form that was just sent and refused, so that the page can say why and keep what was typed. */
-  refused?: { message: string; form: FormData };
+  refused?: RefusedForm;
+  /** The form that was just accepted. */
+  done?: DoneForm;
+  /** On a repository's pages. */
+  repositoryPath?: string;
+  /** Set while the page is drawn, by `useCredential`. */
+  showsCredential?: boolean;
 };
+
+export type RefusedForm = {
+  message: string;
+  form: FormData;
+  faults?: FieldFault[];
+  /** The labels of the form's controls, by name. It is filled in as they are drawn. */
+  controls?: Map<string, string>;
+};
+
+/** By the `receipt` the script knows which draft has been sent. */
+export type DoneForm = { receipt: string; notice?: string };
 
 export type RepositoryHeader = {
   owner: string;
@@ -37,9 +58,17 @@ export function useViewer(): Viewer {
   return useContext(ViewerContext);
 }
 
+/** For a view that shows a credential, or whose address is one. Its page is neither stored nor compressed. */
+export function useCredential(): void {
+  useViewer().showsCredential = true;
+}
+
+export function isWayIn(address: string): boolean {
+  return /^\/(sign-in|reset-password|join)([/?]|$)/.test(address);
+}
+
 /** Signing in leads back to the page, unless that is itself a way in, whose link may be spent. */
 export function useSignInAddress(): string {
   const { address } = useViewer();
-  const isWayIn = /^\/(sign-in|reset-password|join)([/?]|$)/.test(address);
-  return isWayIn ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: address })}`;
+  return isWayIn(address) ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: address })}`;
 }

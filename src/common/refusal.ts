@@ -14,11 +14,15 @@ export const REFUSAL_STATUS = {
 
 export type RefusalCode = keyof typeof REFUSAL_STATUS;
 
+/** What is wrong with one field of an input. `field` is a path such as `labels.0`. */
+export type FieldFault = { field: string; problem: string };
+
 /** An expected "no", worded for the person who asked. Any other error is a fault of ours. */
 export class Refusal extends Error {
   constructor(
     readonly code: RefusalCode,
     message: string,
+    readonly faults?: FieldFault[],
   ) {
     super(message);
   }

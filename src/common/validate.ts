@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { refuse } from "./refusal.ts";
+import { Refusal } from "./refusal.ts";
 
 const MOST_VALUES_EXPLAINED = 1000;
 
@@ -10,8 +10,10 @@ export function validate<Schema extends v.GenericSchema>(schema: Schema, input: 
   // Finding every fault of a large input would take far more memory than the input does.
   const isSmall = Iterator.from(valuesIn(input)).drop(MOST_VALUES_EXPLAINED).next().done;
   const { issues = first.issues } = isSmall ? v.safeParse(schema, input, { message: describe }) : first;
-  const complaints = issues.slice(0, 10).map((issue) => `${v.getDotPath(issue) ?? "input"}: ${issue.message}`);
-  return refuse("invalid", complaints.join("; "));
+  const faults = issues
+    .slice(0, 10)
+    .map((issue) => ({ field: v.getDotPath(issue) ?? "input", problem: issue.message }));
+  throw new Refusal("invalid", faults.map(({ field, problem }) => `${field}: ${problem}`).join("; "), faults);
 }
 
 function* valuesIn(input: unknown): Generator<unknown> {

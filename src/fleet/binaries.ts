@@ -20,12 +20,20 @@ function targetOf(words: string): string {
   return refuse("invalid", `There is no runner for ${quote(words)}. The target is ${oneOf(TARGETS)}.`);
 }
 
-export function findBinary({ folder, settings }: App, words: string = OWN_TARGET): string {
+export function findBinary(app: App, words: string = OWN_TARGET): string {
   const target = targetOf(words);
+  const advice = "An operator can build it with `npm run release`, and put it beside the server's own.";
+  return lookUpBinary(app, target) ?? refuse("not_found", `This server does not have reviewos-${target}. ${advice}`);
+}
+
+/** A server that runs from source has none, unless one has been built. */
+export function hasBinary(app: App): boolean {
+  return lookUpBinary(app, OWN_TARGET) !== undefined;
+}
+
+function lookUpBinary({ folder, settings }: App, target: string): string | undefined {
   if (IS_COMPILED && target === OWN_TARGET) return process.execPath;
   const usual = IS_COMPILED ? dirname(process.execPath) : join(import.meta.dir, "../../dist");
   const names = [`reviewos-${target}`, ...(target === OWN_TARGET ? ["reviewos"] : [])];
-  const found = names.map((name) => resolve(folder, settings.runner_binaries ?? usual, name)).find(existsSync);
-  const advice = "An operator can build it with `npm run release`, and put it beside the server's own.";
-  return found ?? refuse("not_found", `This server does not have reviewos-${target}. ${advice}`);
+  return names.map((name) => resolve(folder, settings.runner_binaries ?? usual, name)).find(existsSync);
 }

@@ -17,7 +17,9 @@ export const Moment = v.pipe(
   v.transform(Date.parse),
 );
 
-export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255));
+export const NO_NUL = v.check((text: string) => !text.includes("\0"), "must not hold a NUL character");
+
+export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255), NO_NUL);
 
 export const Email = v.pipe(Name, v.rfcEmail("must be a mail address"));
 

@@ -17,7 +17,7 @@ import { authorise, authorisedRepository, INSTANCE } from "../forge/access.ts";
 import type { ChangeContext } from "../forge/change-context.ts";
 import type { App } from "../store/app.ts";
 import { Name } from "./fields.ts";
-import { type CallerContext, type InputSchema, runSteps, type Steps } from "./steps.ts";
+import { type CallerContext, type InputSchema, type Precondition, runSteps, type Steps } from "./steps.ts";
 
 export type Operation<Output = unknown, Input = never> = {
   route: `${"GET" | "POST"} /api/${string}`;
@@ -32,7 +32,9 @@ export type Operation<Output = unknown, Input = never> = {
   /** Checks the caller, then the input, and acts. */
   call: (app: App, actor: Actor, input: Input) => Promise<Output>;
   /** The same for input that came from outside, of which nothing is known. */
-  forward: (app: App, actor: Actor, sent: unknown) => Promise<Output>;
+  forward: (app: App, actor: Actor, sent: unknown, precondition?: Precondition) => Promise<Output>;
+  /** For a precondition, which cannot wait. Only a read that needs nothing but the database can answer. */
+  readNow: (app: App, actor: Actor, sent: unknown) => Output;
 };
 
 export type Callable<Output = unknown, Input = never> = Pick<Operation<Output, Input>, "call" | "forward">;
@@ -58,10 +60,21 @@ function declare<Context extends CallerContext, Input extends InputSchema, Outpu
 ): Declared<Input, Output> {
   const { route, summary, input, output, largestBytes } = declaration;
   const audit = "audit" in declaration ? declaration.audit : undefined;
-  const call = async (app: App, actor: Actor, sent: unknown): Promise<v.InferOutput<Output>> => {
-    return runSteps(declaration, admit({ app, actor }, sent), sent);
+  const call = async (
+    app: App,
+    actor: Actor,
+    sent: unknown,
+    precondition?: Precondition,
+  ): Promise<v.InferOutput<Output>> => {
+    return runSteps(declaration, admit({ app, actor }, sent), sent, precondition);
   };
-  return { route, summary, requires, audit, input, output, largestBytes, call, forward: call };
+  const readNow = (app: App, actor: Actor, sent: unknown): v.InferOutput<Output> => {
+    if (!("read" in declaration)) throw new Error(`${route} is not a read.`);
+    const answer = declaration.read(admit({ app, actor }, sent), validate(input, sent));
+    if (answer instanceof Promise) throw new Error(`${route} cannot answer without waiting.`);
+    return answer;
+  };
+  return { route, summary, requires, audit, input, output, largestBytes, call, forward: call, readNow };
 }
 
 export type RepositoryContext = CallerContext & ChangeContext;

@@ -14,6 +14,9 @@ export type InputSchema = v.GenericSchema<object, object>;
 
 export type CallerContext = { app: App; actor: Actor };
 
+/** Refuses if the change should not go ahead. It is called first in the change's own transaction, so nothing comes between. */
+export type Precondition = () => void;
+
 /** Work that comes after the commit because no transaction can hold it: many batches, a fetch, or sending mail. */
 export class FollowUp<Output> {
   constructor(readonly run: () => Promise<Output>) {}
@@ -58,10 +61,15 @@ export async function runSteps<
   Input extends InputSchema,
   Output extends v.GenericSchema,
   Prepared,
->(steps: Steps<Context, Input, Output, Prepared>, context: Context, sent: unknown): Promise<v.InferOutput<Output>> {
+>(
+  steps: Steps<Context, Input, Output, Prepared>,
+  context: Context,
+  sent: unknown,
+  precondition?: Precondition,
+): Promise<v.InferOutput<Output>> {
   const input = validate(steps.input, sent);
   if ("read" in steps) return steps.read(context, input);
-  const committed = await write(steps, context, input);
+  const committed = await write(steps, context, input, precondition);
   const output = committed instanceof FollowUp ? await committed.run() : committed;
   // The caller can count on what its change sets off, such as runs, to exist.
   if (context.repository) await context.app.outbox.deliver(context.repository.id);
@@ -77,13 +85,17 @@ async function write<
   { prepare, commit, audit: verb, alsoAudits }: WriteSteps<Context, Input, Output, Prepared>,
   context: Context,
   input: Input,
+  precondition?: Precondition,
 ): Promise<Output | FollowUp<Output>> {
   const { app, actor, repository } = context;
   await using held = new AsyncDisposableStack();
+  // Preparing can end by moving a ref, which a refusal would not take back.
+  if (prepare) precondition?.();
   // Without a wait, nothing can change between the check of the caller and the commit.
   const prepared = (prepare && (await prepare({ ...context, held }, input))) as Prepared;
   return app.db.transaction(() => {
     if (prepare && repository) requireRepository(app.db, repository.id);
+    precondition?.();
     const detail = auditDetail(input, alsoAudits);
     // Asked first, since a deletion takes the answer away.
     const earlier = repository && placeOfRepository(app.db, repository);

@@ -1,10 +1,17 @@
 // What a process keeps in memory about its data folder. A restart loses all of it, and nothing is the worse for that.
 import { LruCache } from "../common/lru-cache.ts";
+import { MIB } from "../common/sizes.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import type { LogTail } from "./log-tail.ts";
 
 const MOST_LOG_TAILS = 2000;
 const MOST_FAILURE_EXCERPTS = 100;
+const MOST_NOTICES = 1000;
+const UNSENT_FORM_BYTES = 16 * MIB;
+// What keeping a form costs, however little is in it.
+const ENTRY_BYTES = 1000;
+
+export type FormAnswer = { response: Response; notice?: string };
 
 /** A runner that holds a claim open. A demand is the text in a job's row. */
 export type WaitingRunner = { mayTake: (demand: string) => boolean; wake: (demand: string) => void };
@@ -24,7 +31,11 @@ export type ProcessState = {
   /** When each repository had last been pushed to, as of its last repacking. */
   repackedPushes: Map<number, number | null>;
   /** Forms that are being answered, or lately were, by a digest of who sent what. */
-  sentForms: Map<string, { session: string; answer: Promise<Response> }>;
+  sentForms: Map<string, { session: string; answer: Promise<FormAnswer> }>;
+  /** By session: what the page at `path` is to say about the form that led to it. */
+  notices: LruCache<string, { path: string; until: number; receipt: string; notice?: string }>;
+  /** Forms whose senders are signing in again. */
+  unsentForms: LruCache<string, { json: string; until: number }>;
   /** Those who have a live page open, by what they see. The rooms are the pages' door's own. */
   liveRooms: Map<string, unknown>;
   /** The settings that lead git to our hooks, once the first push has installed them. */
@@ -40,5 +51,7 @@ export function newProcessState(): ProcessState {
     repackedPushes: new Map(),
     sentForms: new Map(),
     liveRooms: new Map(),
+    notices: new LruCache(MOST_NOTICES),
+    unsentForms: new LruCache(UNSENT_FORM_BYTES, ({ json }) => ENTRY_BYTES + json.length),
   };
 }

@@ -30,11 +30,23 @@ export function checkInputs(declared: Record<string, InputDeclaration>, given: J
   return { values, faults };
 }
 
-/** For what a person or a program has sent. A form sends a field that was left blank as empty text. */
+/**
+ * For what a person or a program has sent, which stays as it was typed: an emptied input is empty and not its default,
+ * and a number that would be written differently, such as 1.10, stays text.
+ */
 export function requireInputs(declared: Record<string, InputDeclaration>, given: JsonObject): JsonObject {
+  // A box cannot be emptied, so a blank one counts as left out.
+  const isEmptied = (name: string): boolean => lookUp(given, name) === "" && declared[name]?.type !== "boolean";
   const filled = Object.entries(given).filter(([name, value]) => value !== "" || findKey(declared, name) === undefined);
-  const { values, faults } = checkInputs(declared, Object.fromEntries(filled));
-  return faults.length > 0 ? refuse("invalid", faults.join(" ")) : values;
+  const withoutDefaults = mapValues(declared, (each, name) =>
+    isEmptied(name) ? { ...each, default: undefined } : each,
+  );
+  const { values, faults } = checkInputs(withoutDefaults, Object.fromEntries(filled));
+  if (faults.length > 0) refuse("invalid", faults.join(" "));
+  return mapValues(values, (value, name) => {
+    const typed = lookUp(given, name);
+    return typeof value === "number" && typeof typed === "string" && typed !== toText(value) ? typed : value;
+  });
 }
 
 function toType(value: Json, { type, options = [] }: InputDeclaration): Json | undefined {

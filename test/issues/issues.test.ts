@@ -60,7 +60,7 @@ test("without script: open an issue, triage it, discuss it, find it and close it
   };
   await project.post("/api/repos/issues", { title: "Earlier" });
   await visitor.open(`${project.path}/labels`);
-  await visitor.press("Save the label", { name: "bug" });
+  await visitor.press("Create the label", { name: "bug" });
   await visitor.open(`${project.path}/issues/new`);
   const { document } = await visitor.press("Open the issue", {
     title: "<i>100%</i>",

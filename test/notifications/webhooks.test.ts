@@ -159,7 +159,7 @@ test("without script: add one, see its secret once, and redeliver. Its address a
   const url = `${receiver.url}hidden-path`;
   expect((await visitor.press("Add the webhook", { url, events: "pushes" })).text).toContain('Did you mean "push"?');
   const secret = (await visitor.press("Add the webhook", { url, events: "push" })).document.querySelector(
-    ".notice code",
+    ".notice .code",
   ).textContent;
   await settled({ id: 1 });
   const { html } = await visitor.open(`${project.path}/settings/webhooks/1`);

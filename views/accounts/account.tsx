@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { showSecurity } from "../../src/operations/accounts/security.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import { Card, Code } from "../components/blocks.tsx";
+import { Card, Credential } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
 import { NewPasswordField } from "./recovery.tsx";
@@ -22,11 +22,10 @@ export function AccountPage(props: AccountProps): VNode {
   return (
     <AccountSettingsLayout section="Account">
       {saved === "password" && <p class="notice success">Your password is set. Other browsers are signed out.</p>}
-      {saved === "email" && <p class="notice success">Your mail address is saved.</p>}
       {recoveryCodes && (
         <div class="notice success">
           Keep these recovery codes somewhere safe. Each signs you in once, and they are not shown again.
-          <Code>{recoveryCodes.join("\n")}</Code>
+          <Credential>{recoveryCodes.join("\n")}</Credential>
         </div>
       )}
       <Card title="Password">
@@ -37,7 +36,7 @@ export function AccountPage(props: AccountProps): VNode {
         </Form>
       </Card>
       <Card title="Mail address">
-        <Form name="email" class="fields">
+        <Form name="email" saved={{ email: account.email }} class="fields">
           <Field label="Address" name="email" type="email" value={account.email ?? ""} hint="Reset links go here." />
           <CurrentPassword {...props} />
           <Submit>Save the address</Submit>
@@ -82,9 +81,8 @@ function Enrolment({ account, qrCode = "" }: AccountProps): VNode {
     <Card title="Second factor" actions={<ActionButton name="remove-factor">Cancel</ActionButton>}>
       <Form name="confirm-factor" class="fields">
         <img src={`data:image/svg+xml;base64,${btoa(qrCode)}`} alt="A QR code of the key" width="200" height="200" />
-        <p>
-          Scan this with your authenticator app, or type in the key <code>{account.enrolment?.secret}</code>
-        </p>
+        <p>Scan this with your authenticator app, or type in the key:</p>
+        <Credential>{account.enrolment?.secret ?? ""}</Credential>
         <Field label="The code that the app shows" name="code" autocomplete="one-time-code" required />
         <Submit>Turn it on</Submit>
       </Form>

@@ -86,7 +86,7 @@ function Invitations({ organisation }: Props): VNode {
         ))}
       </ul>
       <Form name="invite" class="filters padded">
-        <Field label="User" name="user" autocomplete="off" required />
+        <Field label="User" name="user" autocomplete="off" suggests="users" required />
         <Select label="Role" name="role" options={[...MEMBER_ROLES]} />
         <button type="submit">Invite</button>
       </Form>

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { Field, Form, Submit } from "../components/form.tsx";
 import { Layout } from "../components/layout.tsx";
+import { useCredential } from "../viewer.ts";
 
 export function NewPasswordField(): VNode {
   const hint = "Ten characters or more.";
@@ -30,6 +31,7 @@ export function ForgottenPage({ canMail, isSent }: { canMail: boolean; isSent: b
 }
 
 export function NewPasswordPage({ name }: { name: string }): VNode {
+  useCredential();
   return (
     <Layout title="New password" width="narrow">
       <h1>Choose a password for {name}</h1>
@@ -42,6 +44,7 @@ export function NewPasswordPage({ name }: { name: string }): VNode {
 }
 
 export function JoinPage({ inviter }: { inviter: string }): VNode {
+  useCredential();
   return (
     <Layout title="Join" width="narrow">
       <h1>{inviter} has invited you</h1>

@@ -2,11 +2,14 @@ import type { VNode } from "preact";
 import { Field, Form, Submit } from "../components/form.tsx";
 import { Layout } from "../components/layout.tsx";
 
+type SignInProps = { provider?: string; next?: string; hasUnsentForm: boolean };
+
 /** `provider` is what single sign-on is called here, if there is any. */
-export function SignInPage({ provider, next = "/" }: { provider?: string; next?: string }): VNode {
+export function SignInPage({ provider, next = "/", hasUnsentForm }: SignInProps): VNode {
   return (
     <Layout title="Sign in" width="narrow">
       <h1>Sign in</h1>
+      {hasUnsentForm && <p class="notice">You had been signed out. Sign in, and what you typed will be waiting.</p>}
       {provider && (
         <p>
           <a class="button" href={`/sign-in/sso?${new URLSearchParams({ next })}`}>

@@ -1,13 +1,26 @@
 import type { VNode } from "preact";
-import { LEVELS, SCOPES } from "../../src/accounts/scopes.ts";
+import { LEVELS, SCOPES, type Scope } from "../../src/accounts/scopes.ts";
 import type { listTokens } from "../../src/operations/accounts/account.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import { Card, Code } from "../components/blocks.tsx";
+import { Card, Credential } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
 
 type Token = OutputOf<typeof listTokens>["tokens"][number];
+
+const SCOPE_MEANINGS: Record<Scope, string> = {
+  contents: "Read clones. Write pushes, merges, publishes releases and creates repositories.",
+  issues: "Read lists issues. Write opens, edits, labels and comments on them.",
+  pull_requests: "Read lists pull requests. Write opens, edits and reviews them.",
+  checks: "Read lists a commit's checks. Write reports them.",
+  actions: "Read lists runs and artifacts. Write starts and cancels runs. Admin opens gates and turns workflows off.",
+  actions_logs: "Read shows logs, which may hold more than a run's outcome does.",
+  secrets: "Read lists secrets' names and variables. Write sets a repository's. Admin sets shared ones.",
+  administration: "Read shows who has access. Write changes settings. Admin deletes repositories and manages users.",
+  fleet: "Read lists pools, queues and runners. Write changes them.",
+  account: "Read lists your inbox, keys and tokens. Write removes them. Admin adds them and sets your password.",
+};
 
 export function TokensPage({ tokens, created }: { tokens: Token[]; created?: string }): VNode {
   return (
@@ -15,7 +28,7 @@ export function TokensPage({ tokens, created }: { tokens: Token[]; created?: str
       {created && (
         <div class="notice success">
           Copy your token now. It is not shown again.
-          <Code>{created}</Code>
+          <Credential>{created}</Credential>
         </div>
       )}
       {tokens.length > 0 && (
@@ -68,12 +81,13 @@ function NewToken(): VNode {
         <Field label="What it is for" name="name" required />
         <Field label="Days until it expires" name="days" type="number" value="90" hint="Leave it blank for never." />
         <Field label="Only this repository" name="repository" placeholder="owner/name" />
-        <fieldset class="field-grid">
-          <legend>Scopes. Pushing needs contents: write.</legend>
+        <fieldset class="field-grid scopes">
+          <legend>Scopes. Each level includes those before it, and a token can never do more than you can.</legend>
           {SCOPES.map((scope) => (
             <Select
               key={scope}
               label={scope}
+              hint={SCOPE_MEANINGS[scope]}
               name={`scopes.${scope}`}
               value={scope === "contents" ? "write" : ""}
               options={[{ value: "", label: "none" }, ...LEVELS]}

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { listNewcomers } from "../../src/operations/accounts/invitations.ts";
 import type { listUsers } from "../../src/operations/accounts/users.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import { Card, Code, Empty, NextPage } from "../components/blocks.tsx";
+import { Card, Credential, Empty, NextPage } from "../components/blocks.tsx";
 import { ActionButton, Field, Form } from "../components/form.tsx";
 import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
@@ -19,11 +19,11 @@ export function UsersPage({ users, next, invitations, q, made }: UsersProps): VN
       {made && (
         <div class="notice success">
           {made.mailed ? "This link has been mailed." : "Pass this link on yourself."} It works once.
-          <Code>{made.link}</Code>
+          <Credential>{made.link}</Credential>
         </div>
       )}
       <form method="get" class="filters">
-        <Field label="Name or mail address" name="q" value={q} />
+        <Field label="Name or mail address" name="q" value={q} suggests="users" />
         <button type="submit">Search</button>
       </form>
       {users.length > 0 ? (

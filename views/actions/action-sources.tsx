@@ -30,7 +30,7 @@ export function ActionPolicyPage({ header, host, instance, owner, has_moved_tags
         </ul>
       </Card>
       <Card title={`All of ${header.owner}'s repositories`}>
-        <Form name="update" class="fields">
+        <Form name="update" saved={owner} class="fields">
           <TextArea
             label="Allowed actions"
             name="allow"

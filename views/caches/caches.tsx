@@ -42,7 +42,7 @@ export function CachesPage({ header, query, caches, usage, next }: Props): VNode
         <>
           <form class="filters">
             <Field label="Key starts with" name="prefix" value={query.prefix} />
-            <Field label="Branch or ref" name="ref" value={query.ref} />
+            <Field label="Branch or ref" name="ref" value={query.ref} suggests="refs" />
             <button type="submit">Filter</button>
           </form>
           <Card title={count(usage.entries, "entry", "entries")} actions={deleteAll}>

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useViewer } from "../viewer.ts";
+import { useCredential, useViewer } from "../viewer.ts";
 
 /** What a page shows when it has nothing to list: what is missing, and what to do next. */
 export function Empty({ title, children }: { title: string; children: ComponentChildren }): VNode {
@@ -31,8 +31,20 @@ export function Card({
   );
 }
 
+/** Text to be taken as it is, with a button that copies it. */
 export function Code({ children }: { children: string }): VNode {
-  return <pre class="code">{children}</pre>;
+  return (
+    <pre class="code">
+      <button type="button" class="copy needs-script" aria-label="Copy" />
+      {children}
+    </pre>
+  );
+}
+
+/** A token, key or link that is shown once. */
+export function Credential({ children }: { children: string }): VNode {
+  useCredential();
+  return <Code>{children}</Code>;
 }
 
 /** The page's own address, with some of its query changed. Undefined removes a parameter. */

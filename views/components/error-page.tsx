@@ -1,11 +1,15 @@
 import type { VNode } from "preact";
 import { useSignInAddress, useViewer } from "../viewer.ts";
 import { Empty } from "./blocks.tsx";
+import { UnsentText } from "./form-result.tsx";
 import { Layout } from "./layout.tsx";
 
 const TITLES: Record<number, string> = { 403: "Not allowed", 404: "Not found", 410: "Gone", 500: "Something broke" };
 
-export function ErrorPage({ status, message }: { status: number; message: string }): VNode {
+/** `unsent` is the form that met the error. */
+type ErrorProps = { status: number; message: string; unsent?: FormData };
+
+export function ErrorPage({ status, message, unsent }: ErrorProps): VNode {
   const { user } = useViewer();
   const signInAddress = useSignInAddress();
   const title = TITLES[status] ?? "That did not work";
@@ -18,6 +22,7 @@ export function ErrorPage({ status, message }: { status: number; message: string
           {user ? "Go to your repositories" : "Sign in"}
         </a>
       </Empty>
+      {unsent && <UnsentText form={unsent} />}
     </Layout>
   );
 }

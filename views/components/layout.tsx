@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { ASSETS } from "../assets.ts";
 import { type RepositoryHeader, useSignInAddress, useViewer } from "../viewer.ts";
 import { Form } from "./form.tsx";
+import { PageRefusal, SuccessNotice } from "./form-result.tsx";
 
 export type LayoutProps = {
   title: string;
@@ -25,8 +26,8 @@ export function Layout({
   navigation,
   children,
 }: LayoutProps): VNode {
-  const { refused, address, isAnswerToForm, now } = useViewer();
-  const followed = isLive && !isAnswerToForm ? (liveAddress ?? address) : undefined;
+  const { user, refused, done, address, isAnswerToForm, now } = useViewer();
+  const followed = isLive && !isAnswerToForm && !refused ? (liveAddress ?? address) : undefined;
   return (
     <html lang="en">
       <head>
@@ -37,7 +38,7 @@ export function Layout({
         <link rel="icon" href={ASSETS.icon.path} />
         <script type="module" src={ASSETS.script.path} />
       </head>
-      <body data-now={followed && now}>
+      <body data-now={followed && now} data-account={user?.name} data-receipt={done?.receipt}>
         <a class="skip-link" href="#content">
           Skip to the content
         </a>
@@ -53,13 +54,10 @@ export function Layout({
           {navigation}
         </header>
         <main id="content" class={width} data-live={followed}>
-          {refused && (
-            <p class="notice danger" role="alert">
-              {refused.message}
-            </p>
-          )}
+          <PageRefusal />
           {children}
         </main>
+        <SuccessNotice />
       </body>
     </html>
   );

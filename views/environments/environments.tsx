@@ -20,7 +20,7 @@ export function EnvironmentsPage({
       <p class="muted">A job that names an environment gets its secrets only once these rules have let it through.</p>
       {environments.map((environment) => (
         <Card key={environment.name} title={environment.name} actions={<Actions path={header.path} {...environment} />}>
-          <Form name="save" values={{ name: environment.name }} class="fields">
+          <Form name="save" values={{ name: environment.name }} saved={rulesOf(environment)} class="fields">
             <Rules {...environment} />
             <Submit>Save</Submit>
           </Form>
@@ -35,6 +35,10 @@ export function EnvironmentsPage({
       </Card>
     </RepositorySettingsLayout>
   );
+}
+
+function rulesOf({ reviewers, wait_minutes, branches }: Environment): Partial<Environment> {
+  return { reviewers, wait_minutes, branches };
 }
 
 function Actions({ path, name }: { path: string; name: string }): VNode {
@@ -61,6 +65,8 @@ function Rules({ reviewers = [], wait_minutes = 0, branches = [] }: Partial<Envi
       <Field
         label="Reviewers"
         name="reviewers"
+        suggests="people"
+        takesSeveral
         value={reviewers.join(", ")}
         hint="One of these users has to approve, and not the one who started the run."
       />
@@ -68,6 +74,8 @@ function Rules({ reviewers = [], wait_minutes = 0, branches = [] }: Partial<Envi
       <Field
         label="Branches that may deploy"
         name="branches"
+        suggests="branches"
+        takesSeveral
         value={branches.join(", ")}
         placeholder="main, release/*, refs/tags/v*"
         hint="A job from anywhere else fails. Leave it blank for all."

@@ -1,7 +1,7 @@
 // Every form on the fleet's pages names the operation that it asks for.
 
 import type { ComponentChildren, VNode } from "preact";
-import { Code } from "../components/blocks.tsx";
+import { Credential } from "../components/blocks.tsx";
 import { ActionButton, type ButtonProps, Field, Form } from "../components/form.tsx";
 
 type Change = { operation: string; values?: Record<string, string | number>; children: ComponentChildren };
@@ -20,22 +20,32 @@ export function ChangeForm({
 }: Change & { field: string; label: string }): VNode {
   return (
     <Form name="change" values={{ operation, ...values }} class="filters padded">
-      <Field label={label} name={field} autocomplete="off" required />
+      <Field label={label} name={field} autocomplete="off" suggests={field === "user" ? "users" : undefined} required />
       <button type="submit">{children}</button>
     </Form>
   );
 }
 
-export function JoinLine({ url, token, hint }: { url: string; token: string; hint?: string }): VNode {
-  const steps = [
-    `curl -fsSo reviewos "${url}/api/runner/download?target=$(uname -s)-$(uname -m)"`,
-    "chmod +x reviewos",
-    `echo ${token} | ./reviewos runner --url ${url} --token -`,
-  ];
+/** `hasBinary` says whether the server has a program to hand out. */
+export type Server = { url: string; hasBinary: boolean };
+
+export function JoinLine({
+  server: { url, hasBinary },
+  token,
+  hint,
+}: {
+  server: Server;
+  token: string;
+  hint?: string;
+}): VNode {
+  const start = (program: string): string => `echo ${token} | ${program} runner --url ${url} --token -`;
+  const download = `curl -fsSo reviewos "${url}/api/runner/download?target=$(uname -s)-$(uname -m)"`;
+  const steps = hasBinary ? [download, "chmod +x reviewos", start("./reviewos")] : [start("src/launch.sh")];
+  const where = hasBinary ? "on a machine that has git and bash" : "in a clone of reviewos, after npm ci";
   return (
     <div class="notice success">
-      Run this on a machine that has git and bash. The token is not shown again. {hint}
-      <Code>{steps.join(" && ")}</Code>
+      Run this {where}. The token is not shown again. {hint}
+      <Credential>{steps.join(" && ")}</Credential>
     </div>
   );
 }

@@ -6,17 +6,17 @@ import type { OutputOf } from "../../src/operations/operation.ts";
 import { Card } from "../components/blocks.tsx";
 import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
 import { useViewer } from "../viewer.ts";
-import { ChangeForm, JoinLine } from "./change.tsx";
+import { ChangeForm, JoinLine, type Server } from "./change.tsx";
 import { RunnerRows } from "./runners.tsx";
 
-type FleetProps = OutputOf<typeof showFleet> & { url: string; token?: string };
+type FleetProps = OutputOf<typeof showFleet> & { server: Server; token?: string };
 
-export function FleetPage({ pools, runners, unassigned_jobs, url, token }: FleetProps): VNode {
+export function FleetPage({ pools, runners, unassigned_jobs, server, token }: FleetProps): VNode {
   const isAdmin = useViewer().user?.isAdmin;
   const unassigned = unassigned_jobs > 0 && <small>{count(unassigned_jobs, "job")} waiting outside every queue</small>;
   return (
     <InstanceSettingsLayout section="Fleet" isLive={!token}>
-      {token && <JoinLine url={url} token={token} />}
+      {token && <JoinLine server={server} token={token} />}
       <Card title="Runners" actions={unassigned}>
         <RunnerRows runners={runners} />
         {isAdmin && (

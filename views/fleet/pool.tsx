@@ -5,13 +5,13 @@ import { Field, Form } from "../components/form.tsx";
 import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
 import { useViewer } from "../viewer.ts";
-import { ChangeButton, ChangeForm, JoinLine } from "./change.tsx";
+import { ChangeButton, ChangeForm, JoinLine, type Server } from "./change.tsx";
 import { Plugins } from "./plugins.tsx";
 import { RunnerRows } from "./runners.tsx";
 
-type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; secrets: VNode; url: string; token?: string };
+type PoolProps = { pool: PoolSummary; runners: RunnerSummary[]; secrets: VNode; server: Server; token?: string };
 
-export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNode {
+export function PoolPage({ pool, runners, secrets, server, token }: PoolProps): VNode {
   const isAdmin = useViewer().user?.isAdmin;
   const hint = pool.queues.length > 1 ? "Add --queue NAME to choose a queue." : undefined;
   return (
@@ -37,7 +37,7 @@ export function PoolPage({ pool, runners, secrets, url, token }: PoolProps): VNo
           </ChangeButton>
         )}
       </div>
-      {token && <JoinLine url={url} token={token} hint={hint} />}
+      {token && <JoinLine server={server} token={token} hint={hint} />}
       {pool.serves_all && (
         <p class="notice">It lists no repository, so its runners are given the code and secrets of every one.</p>
       )}

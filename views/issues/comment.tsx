@@ -41,7 +41,7 @@ export function Comment({ scene, comment }: { scene: Discussion; comment: Commen
     <Remark scene={scene} anchor={`comment-${comment.id}`} of={comment} caption={caption}>
       <div class="tools">
         {isOwn && (
-          <FoldedForm summary="Edit" name="edit-comment" values={values}>
+          <FoldedForm summary="Edit" name="edit-comment" values={values} saved={{ body: comment.body }}>
             <TextArea label="Comment" name="body" value={comment.body} rows={5} required />
             <div>
               <button type="submit">Save the comment</button>

@@ -67,8 +67,22 @@ export function NewIssuePage({ header, given, canManage }: NewIssueProps): VNode
         <TextArea label="Description" name="body" value={given.body} rows={10} hint="Markdown." />
         {canManage && (
           <div class="tiles">
-            <Field label="Labels" name="labels" value={given.labels} hint="With commas between." />
-            <Field label="Assignees" name="assignees" value={given.assignees} hint="With commas between." />
+            <Field
+              label="Labels"
+              name="labels"
+              value={given.labels}
+              suggests="labels"
+              takesSeveral
+              hint="With commas between."
+            />
+            <Field
+              label="Assignees"
+              name="assignees"
+              value={given.assignees}
+              suggests="people"
+              takesSeveral
+              hint="With commas between."
+            />
           </div>
         )}
         <Submit>Open the issue</Submit>

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { LabelSummary } from "../../src/operations/issues/shapes.ts";
 import { Empty } from "../components/blocks.tsx";
-import { ActionButton, Field, Form } from "../components/form.tsx";
+import { FoldedForm } from "../components/folded-form.tsx";
+import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { LabelChip } from "./marks.tsx";
@@ -13,23 +14,24 @@ export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
     <RepositoryLayout header={header} tab="Issues" title="Labels">
       <h1>Labels</h1>
       {canManage && (
-        <Form name="save" class="filters">
-          <Field label="Name, new or existing" name="name" required />
+        <Form name="create" class="filters">
+          <Field label="Name" name="name" required />
           <Field label="Colour" name="colour" placeholder="d9485f" />
           <Field label="Description" name="description" />
           <button type="submit" class="primary">
-            Save the label
+            Create the label
           </button>
         </Form>
       )}
       {labels.length > 0 ? (
         <ul class="card rows">
           {labels.map((label) => (
-            <li key={label.id}>
+            <li key={label.id} class="editable">
               <a href={`${header.path}/issues?${new URLSearchParams({ label: label.name })}`}>
                 <LabelChip label={label} />
               </a>
               <span class="grow muted">{label.description}</span>
+              {canManage && <EditLabel {...label} />}
               {canManage && (
                 <ActionButton
                   name="delete"
@@ -49,5 +51,15 @@ export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
         </Empty>
       )}
     </RepositoryLayout>
+  );
+}
+
+function EditLabel({ name, colour, description }: LabelSummary): VNode {
+  return (
+    <FoldedForm summary="Edit" name="save" values={{ name }} saved={{ colour, description }}>
+      <Field label="Colour" name="colour" value={colour} required />
+      <Field label="Description" name="description" value={description} />
+      <Submit>Save the label</Submit>
+    </FoldedForm>
   );
 }

@@ -4,8 +4,9 @@ import { count } from "../../src/common/words.ts";
 import type { CheckState } from "../../src/forge/checks.ts";
 import type { IssueSummary, LabelSummary, PullSummary } from "../../src/operations/issues/shapes.ts";
 import { Empty, NextPage, useAddress } from "../components/blocks.tsx";
-import { ANY, Field, Select } from "../components/form.tsx";
+import { Field } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { Picker } from "../components/picker.tsx";
 import { When } from "../components/time.tsx";
 import { ChecksMark } from "../repositories/commits.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -20,6 +21,7 @@ type ListProps = {
   next: string | null;
   filter: Record<string, string>;
   labels: LabelSummary[];
+  canOpen: boolean;
 };
 
 const KINDS = {
@@ -32,7 +34,7 @@ const KINDS = {
   },
 };
 
-export function ListPage({ header, kind, items, next, filter, labels }: ListProps): VNode {
+export function ListPage({ header, kind, items, next, filter, labels, canOpen }: ListProps): VNode {
   const { title, path, noun, advice } = KINDS[kind];
   const { state = "open", ...narrowing } = filter;
   const isNarrowed = Object.values(narrowing).some(Boolean);
@@ -52,9 +54,11 @@ export function ListPage({ header, kind, items, next, filter, labels }: ListProp
               Merge queue
             </a>
           )}
-          <a class="button primary" href={`${header.path}${path}/new`}>
-            New {noun}
-          </a>
+          {canOpen && (
+            <a class="button primary" href={`${header.path}${path}/new`}>
+              New {noun}
+            </a>
+          )}
         </div>
       </div>
       {(items.length > 0 || isNarrowed) && <Filters filter={{ ...filter, state }} labels={labels} />}
@@ -88,14 +92,26 @@ function StateSwitch({ current }: { current: string }): VNode {
 }
 
 function Filters({ filter, labels }: Pick<ListProps, "filter" | "labels">): VNode {
-  const options = [ANY, ...labels.map(({ name }) => name)];
+  // What has no control here, such as the order, stays as the address has it. Only the page starts again.
+  const kept = Object.entries(filter).filter(
+    ([name]) => !["q", "label", "author", "assignee", "cursor", "page"].includes(name),
+  );
   return (
     <form class="filters" method="get" aria-label="Filter the list">
-      <input type="hidden" name="state" value={filter.state} />
+      {kept.map(([name, value]) => (
+        <input key={name} type="hidden" name={name} value={value} />
+      ))}
       <Field label="Text" name="q" value={filter.q} />
-      <Select label="Label" name="label" value={filter.label} options={options} />
-      <Field label="Author" name="author" value={filter.author} />
-      <Field label="Assignee" name="assignee" value={filter.assignee} />
+      <Picker
+        label="Label"
+        name="label"
+        value={filter.label}
+        blank="any"
+        names={labels.map(({ name }) => name)}
+        suggests="labels"
+      />
+      <Field label="Author" name="author" value={filter.author} suggests="people" />
+      <Field label="Assignee" name="assignee" value={filter.assignee} suggests="people" />
       <button type="submit">Filter</button>
     </form>
   );

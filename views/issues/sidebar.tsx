@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { Field, Submit } from "../components/form.tsx";
+import { CheckboxList, Field, Submit } from "../components/form.tsx";
 import type { Discussion } from "./discussion.ts";
 import { LabelChip } from "./marks.tsx";
 
@@ -14,9 +14,16 @@ export function SideSection({ title, children }: { title: string; children: Comp
   );
 }
 
+// Any others are found by typing.
+const MOST_LABELS_LISTED = 30;
+
 type TriageProps = { scene: Discussion; issue: IssueSummary; labels: LabelSummary[] };
 
 export function Triage({ scene, issue, labels }: TriageProps): VNode {
+  const own = issue.labels.map(({ name }) => name);
+  const options = labels
+    .filter(({ name }, index) => index < MOST_LABELS_LISTED || own.includes(name))
+    .map((label) => ({ value: label.name, label: <LabelChip label={label} /> }));
   return (
     <>
       <SideSection title="Assignees">
@@ -29,8 +36,15 @@ export function Triage({ scene, issue, labels }: TriageProps): VNode {
           {issue.assignees.length === 0 && <span class="muted">Nobody</span>}
         </div>
         {scene.canManage && (
-          <FoldedForm summary="Change" name="assign">
-            <Field label="Users" name="assignees" value={issue.assignees.join(", ")} hint="With commas between." />
+          <FoldedForm summary="Change" name="assign" saved={{ assignees: issue.assignees }}>
+            <Field
+              label="Users"
+              name="assignees"
+              value={issue.assignees.join(", ")}
+              suggests="people"
+              takesSeveral
+              hint="With commas between."
+            />
             <Submit>Save the assignees</Submit>
           </FoldedForm>
         )}
@@ -43,19 +57,9 @@ export function Triage({ scene, issue, labels }: TriageProps): VNode {
           {issue.labels.length === 0 && <span class="muted">None</span>}
         </div>
         {scene.canManage && (
-          <FoldedForm summary="Change" name="label">
-            {labels.map((label) => (
-              <label key={label.id} class="actions">
-                <input
-                  type="checkbox"
-                  name="kept[]"
-                  value={label.name}
-                  checked={issue.labels.some(({ id }) => id === label.id)}
-                />
-                <LabelChip label={label} />
-              </label>
-            ))}
-            <Field label="New labels" name="added" />
+          <FoldedForm summary="Change" name="label" saved={{ labels: own }}>
+            <CheckboxList label="Labels" name="labels" value={own} options={options} />
+            <Field label="Other or new labels" name="added" suggests="labels" takesSeveral />
             <Submit>Save the labels</Submit>
           </FoldedForm>
         )}

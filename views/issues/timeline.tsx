@@ -46,7 +46,7 @@ function Description({ scene, issue, conversation }: TimelineProps): VNode {
         {!issue.body && <p class="muted">No description.</p>}
         {scene.canSteer && (
           <div class="tools">
-            <FoldedForm summary="Edit" name="edit">
+            <FoldedForm summary="Edit" name="edit" saved={{ title: issue.title, body: issue.body }}>
               <Field label="Title" name="title" value={issue.title} required />
               <TextArea label="Description" name="body" value={issue.body} rows={8} />
               <Submit>Save</Submit>

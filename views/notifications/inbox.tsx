@@ -99,6 +99,10 @@ function Entry({ notification }: { notification: NotificationSummary }): VNode {
 
 type MailProps = { kinds: Kind[]; address: string | null; available: boolean };
 
+export function mailChoices(mailed: readonly string[]): Record<string, boolean> {
+  return Object.fromEntries(KINDS.map((kind) => [kind, mailed.includes(kind)]));
+}
+
 export function MailPage({ kinds, address, available }: MailProps): VNode {
   return (
     <AccountSettingsLayout section="Notifications">
@@ -109,7 +113,7 @@ export function MailPage({ kinds, address, available }: MailProps): VNode {
         </p>
       )}
       <Card title={address ? `Mail to ${address}` : "Mail"}>
-        <Form name="save" class="fields">
+        <Form name="save" saved={mailChoices(kinds)} class="fields">
           <p class="muted">
             Everything goes to your <a href="/inbox">inbox</a>. Choose what is mailed as well.
           </p>

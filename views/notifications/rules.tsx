@@ -45,10 +45,10 @@ export function RulesPage({ header, rules }: { header: RepositoryHeader; rules: 
         <Form name="add" class="fields">
           <div class="filters">
             <Field label="Workflow" name="workflow" placeholder="any" />
-            <Field label="Branch" name="branch" placeholder="any" />
+            <Field label="Branch" name="branch" suggests="branches" placeholder="any" />
             <Field label="Job" name="job" placeholder="the whole run" />
             <Select label="When it" name="outcome" options={outcomes} />
-            {header.canAdminister && <Field label="Tell" name="user" placeholder="you" />}
+            {header.canAdminister && <Field label="Tell" name="user" suggests="people" placeholder="you" />}
           </div>
           <small>Each takes a name, or a pattern such as release/*.</small>
           <Submit>Add the rule</Submit>

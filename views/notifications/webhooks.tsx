@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { WEBHOOK_EVENTS } from "../../src/notifications/webhook-events.ts";
 import type { DeliverySummary, WebhookSummary } from "../../src/operations/notifications/webhooks.ts";
-import { Card, Code, NextPage } from "../components/blocks.tsx";
+import { Card, Code, Credential, NextPage } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Field, Form, Select, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import { StateIcon } from "../components/state.tsx";
@@ -90,9 +90,10 @@ export function WebhooksPage({ header, webhooks, secret }: WebhooksProps): VNode
   return (
     <RepositorySettingsLayout header={header} section="Webhooks">
       {secret && (
-        <p class="notice">
-          Its deliveries are signed with <code>{secret}</code>. Copy that now: it is not shown again.
-        </p>
+        <div class="notice success">
+          Its deliveries are signed with this. Copy it now: it is not shown again.
+          <Credential>{secret}</Credential>
+        </div>
       )}
       {webhooks.length > 0 && (
         <ul class="card rows test-rows">
@@ -132,7 +133,7 @@ export function DeliveriesPage({ header, webhook, deliveries, next }: Deliveries
   return (
     <RepositorySettingsLayout header={header} section="Webhooks">
       <Card title={titleOf(webhook)}>
-        <Form name="update" class="fields">
+        <Form name="update" saved={{ name: webhook.name, format: webhook.format, events: webhook.events, active: webhook.active }} class="fields">
           <NameField name={webhook.name} />
           <Field
             label="New address"

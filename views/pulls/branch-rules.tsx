@@ -33,7 +33,7 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
         >
           <div class="remark">
             <p>{describe(rule)}</p>
-            <FoldedForm summary="Edit" name="edit" values={{ branch: rule.branch }}>
+            <FoldedForm summary="Edit" name="edit" values={{ branch: rule.branch }} saved={requirementsOf(rule)}>
               <Requirements rule={rule} recent={recent_checks} />
               <Submit>Save the rule</Submit>
             </FoldedForm>
@@ -45,6 +45,7 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
           <Field
             label="Branch"
             name="branch"
+            suggests="branches"
             value={rules.length === 0 ? defaultBranch : undefined}
             hint="A name, or a pattern such as release/*."
             required
@@ -55,6 +56,11 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
       </Card>
     </RepositorySettingsLayout>
   );
+}
+
+function requirementsOf(rule: RuleSummary): Partial<RuleSummary> {
+  const { required_checks, required_approvals, dismiss_stale_approvals, merge_queue, queue_timeout_minutes } = rule;
+  return { required_checks, required_approvals, dismiss_stale_approvals, merge_queue, queue_timeout_minutes };
 }
 
 function describe({ required_checks: checks, required_approvals: approvals, ...rule }: RuleSummary): string {

@@ -73,14 +73,19 @@ function NewThread({ place, sha }: { place: DiffPosition; sha: string }): VNode 
   const back = useAddress()({ side: undefined, line: undefined });
   return (
     <div class="card thread" id="new-thread">
-      <Form name="start-thread" values={place} class="fields">
-        <input type="hidden" name="sha" value={sha} />
+      <Form name="start-thread" class="fields">
+        {/* These are not the form's values, so that its draft follows when + is chosen on another line. */}
+        {Object.entries({ ...place, sha }).map(([name, value]) => (
+          <input key={name} type="hidden" name={name} value={value} />
+        ))}
         <TextArea label={`Comment on line ${place.line}`} name="body" required />
         <div class="actions">
           <button type="submit" class="primary">
             Start a thread
           </button>
-          <a href={`${back}#${lineAnchor(place.path, place.side, place.line)}`}>Cancel</a>
+          <a href={`${back}#${lineAnchor(place.path, place.side, place.line)}`} data-discards-draft>
+            Cancel
+          </a>
         </div>
       </Form>
     </div>

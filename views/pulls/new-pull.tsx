@@ -3,8 +3,9 @@ import { encodePath } from "../../src/common/links.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { prepareProposal } from "../../src/operations/pulls/pulls.ts";
 import { Empty } from "../components/blocks.tsx";
-import { Checkbox, Field, Form, Select, TextArea } from "../components/form.tsx";
+import { Checkbox, Field, Form, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { Picker } from "../components/picker.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type NewPullProps = OutputOf<typeof prepareProposal> & { header: RepositoryHeader; base: string; head?: string };
@@ -21,14 +22,16 @@ export function NewPullPage({ header, base, head, bases, heads, title, body }: N
       ) : (
         <Form name="open" class="card fields">
           <div class="tiles">
-            <Select
+            <Picker
               label="Merge the branch"
               name="head"
               value={head}
-              options={[{ value: "", label: "Choose a branch" }, ...heads]}
+              blank="Choose a branch"
+              names={heads}
+              suggests="branches"
               required
             />
-            <Select label="Into" name="base" value={base} options={bases} />
+            <Picker label="Into" name="base" value={base} names={bases} suggests="branches" />
           </div>
           <Field label="Title" name="title" value={title} required />
           <TextArea

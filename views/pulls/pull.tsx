@@ -76,8 +76,8 @@ function Proposal({ scene: { pull } }: { scene: PullView }): VNode {
   return (
     <SideSection title="Base branch">
       <code>{pull.base}</code>
-      <FoldedForm summary="Change" name="propose">
-        <Field label="Branch" name="base" value={pull.base} required />
+      <FoldedForm summary="Change" name="retarget" saved={{ base: pull.base }}>
+        <Field label="Branch" name="base" value={pull.base} suggests="branches" required />
         <Submit>Change the base</Submit>
       </FoldedForm>
       {!pull.draft && (

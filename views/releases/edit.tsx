@@ -67,22 +67,29 @@ export function EditReleasePage({ header, release, largestFile }: EditProps): VN
 }
 
 function ReleaseForm({ release, children }: { release: Partial<ReleaseSummary>; children?: ComponentChildren }): VNode {
+  const { id, tag, target, name, body, prerelease, draft } = release;
   return (
-    <Form name="save" class="card fields">
+    <Form name="save" saved={id ? { tag, target, name, body, prerelease, draft } : undefined} class="card fields">
       <div class="tiles">
-        <Field label="Tag" name="tag" value={release.tag} hint="An existing tag, or a new one." required />
-        <Field label="Branch or commit" name="target" value={release.target} hint="Where a new tag is created." />
+        <Field label="Tag" name="tag" value={tag} suggests="tags" hint="An existing tag, or a new one." required />
+        <Field
+          label="Branch or commit"
+          name="target"
+          value={target}
+          suggests="branches"
+          hint="Where a new tag is created."
+        />
       </div>
-      <Field label="Title" name="name" value={release.name} />
-      <TextArea label="Notes" name="body" value={release.body} rows={10} hint="Markdown." />
-      <Checkbox label="This is a pre-release" name="prerelease" checked={release.prerelease} />
+      <Field label="Title" name="name" value={name} />
+      <TextArea label="Notes" name="body" value={body} rows={10} hint="Markdown." />
+      <Checkbox label="This is a pre-release" name="prerelease" checked={prerelease} />
       {children}
       {/* The first button is the one that Enter presses, so it is never the one that publishes. */}
       <div class="actions">
-        <button type="submit" name="draft" value={String(release.draft)} class={release.draft ? undefined : "primary"}>
-          {release.draft ? "Save the draft" : "Save"}
+        <button type="submit" name="draft" value={String(draft)} class={draft ? undefined : "primary"}>
+          {draft ? "Save the draft" : "Save"}
         </button>
-        {release.draft && (
+        {draft && (
           <button type="submit" name="draft" value="false" class="primary">
             Publish
           </button>

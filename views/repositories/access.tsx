@@ -41,7 +41,7 @@ function Holders({ title, kind, holders }: { title: string; kind: "user" | "team
         ))}
       </ul>
       <Form name={`set-${kind}`} class="filters padded">
-        <Field label={`Name of the ${kind}`} name={kind} autocomplete="off" required />
+        <Field label={`Name of the ${kind}`} name={kind} autocomplete="off" suggests={`${kind}s`} required />
         <Select label="Role" name="role" value="write" options={[...LEVELS]} />
         <button type="submit">Set the {kind}'s role</button>
       </Form>

@@ -21,8 +21,8 @@ export function ComparePage({ result, ...props }: CompareProps & { result?: Resu
     <RepositoryLayout header={header} tab="Code" title={head ? `${base}...${head}` : "Compare"} width="full">
       <h1>Compare</h1>
       <form class="filters compare-form" action={`${header.path}/compare`}>
-        <Field label="Base" name="base" value={base} required />
-        <Field label="Head" name="head" value={head} required />
+        <Field label="Base" name="base" value={base} suggests="refs" required />
+        <Field label="Head" name="head" value={head} suggests="refs" required />
         <button type="submit">Compare</button>
       </form>
       {result ? (

@@ -21,9 +21,12 @@ export function EmptyRepositoryPage({ header, repository: { url, ssh_url, mirror
           </p>
           <Code>{`git remote add reviewos ${url}.git\ngit push reviewos HEAD`}</Code>
           {ssh_url && (
-            <p>
-              With an <a href="/settings/keys">SSH key</a>, use <code>{ssh_url}</code> instead.
-            </p>
+            <>
+              <p>
+                With an <a href="/settings/keys">SSH key</a>, use this address instead:
+              </p>
+              <Code>{ssh_url}</Code>
+            </>
           )}
         </Empty>
       )}

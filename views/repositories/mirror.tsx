@@ -12,7 +12,7 @@ export function SourceFields({ mirror }: { mirror?: Mirror }): VNode {
   return (
     <>
       <Field label="Source" name="url" type="url" value={mirror?.url} placeholder="https://" required />
-      <Field label="User name" name="username" value="git" autocomplete="off" required />
+      <Field label="User name" name="username" value="git" autocomplete="off" hasNoDraft required />
       <Field label="Password or token" name="password" type="password" autocomplete="new-password" hint={hint} />
       <Field
         label="Minutes between fetches"
@@ -40,7 +40,7 @@ export function MirrorCard({ mirror }: { mirror: Mirror }): VNode {
   );
   return (
     <Card title="Mirror" actions={actions}>
-      <Form name="mirror" class="fields">
+      <Form name="mirror" saved={{ url: mirror.url, interval_minutes: mirror.interval_minutes }} class="fields">
         <p class="muted">Last fetched: {mirror.synced_at ? <When time={mirror.synced_at} /> : "never"}</p>
         {mirror.failure && <p class="notice danger">{mirror.failure}</p>}
         <SourceFields mirror={mirror} />

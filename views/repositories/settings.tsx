@@ -11,17 +11,17 @@ type SettingsProps = { header: RepositoryHeader; repository: RepositorySummary; 
 export function RepositorySettingsPage({ header, repository, mirror }: SettingsProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="General">
-      <Form name="update" class="card fields">
+      <Form name="update" saved={{ description: repository.description }} class="card fields">
         <Field label="Description" name="description" value={repository.description} />
         <Submit>Save</Submit>
       </Form>
       {mirror && <MirrorCard mirror={mirror} />}
       <div class="card">
-        <Form name="default-branch" class="filters padded">
-          <Field label="Default branch" name="branch" value={repository.default_branch} required />
+        <Form name="default-branch" saved={{ branch: repository.default_branch }} class="filters padded">
+          <Field label="Default branch" name="branch" value={repository.default_branch} suggests="branches" required />
           <button type="submit">Change</button>
         </Form>
-        <Form name="rename" class="filters padded">
+        <Form name="rename" saved={{ name: repository.name }} class="filters padded">
           <Field label="Name (the old one keeps working)" name="name" value={repository.name} required />
           <button type="submit">Rename</button>
         </Form>
@@ -67,6 +67,8 @@ function Retirement({ repository: { owner, name, archived } }: Pick<SettingsProp
         <Field
           label={`To delete it for good, with its issues and runs, type ${owner}/${name}`}
           name="confirm"
+          autocomplete="off"
+          hasNoDraft
           required
         />
         <button type="submit" class="danger">

@@ -38,9 +38,9 @@ function Filters({ filter, workflows }: Pick<RunsProps, "filter" | "workflows">)
     <form class="filters" method="get" aria-label="Filter the runs">
       <Select label="Workflow" name="workflow" value={filter.workflow} options={[ANY, ...names]} />
       <Select label="State" name="state" value={filter.state} options={[ANY, ...RUN_STATES]} />
-      <Field label="Branch" name="branch" value={filter.branch} />
+      <Field label="Branch" name="branch" value={filter.branch} suggests="branches" />
       <Field label="Event" name="event" value={filter.event} />
-      <Field label="Actor" name="actor" value={filter.actor} />
+      <Field label="Actor" name="actor" value={filter.actor} suggests="people" />
       <button type="submit">Filter</button>
     </form>
   );

@@ -4,7 +4,15 @@ import { tickClocks } from "./clocks.ts";
 import { findHeadings } from "./headings.ts";
 import { keepLive } from "./live/keep-live.ts";
 import { receiveLines, showNewLines, startLogViewer } from "./log/viewer.ts";
+import { enableCopyButtons } from "./copy.ts";
+import { followDispatchBranch } from "./dispatch-form.ts";
+import { keepDrafts } from "./drafts.ts";
+import { offerSuggestions } from "./suggestions.ts";
 
+enableCopyButtons();
+followDispatchBranch();
+keepDrafts();
+offerSuggestions();
 findHeadings();
 tickClocks();
 startLogViewer();

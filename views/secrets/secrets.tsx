@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { SecretList, VariableList } from "../../src/operations/secrets/shapes.ts";
 import { Card, useAddress } from "../components/blocks.tsx";
+import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Form, Submit, TextArea } from "../components/form.tsx";
 import { Tabs } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
@@ -50,7 +51,7 @@ function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps)
     <Card title={title}>
       <ul class="rows">
         {entries.map((entry) => (
-          <li key={entry.name}>
+          <li key={entry.name} class="editable">
             <code>{entry.name}</code>
             <div class="grow">
               <div class="clip">{entry.value}</div>
@@ -60,6 +61,17 @@ function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps)
             <span class="muted wide-only">
               <When time={entry.updated_at} />
             </span>
+            {entry.level === level && kind === "variable" && !isFrozen && (
+              <FoldedForm
+                summary="Edit"
+                name="edit-variable"
+                values={{ ...values, level, name: entry.name }}
+                saved={{ value: entry.value }}
+              >
+                <TextArea label={`Value of ${entry.name}`} name="value" value={entry.value} rows={2} />
+                <Submit>Save the variable</Submit>
+              </FoldedForm>
+            )}
             {entry.level === level && (
               <ActionButton
                 name={`delete-${kind}`}
@@ -76,7 +88,7 @@ function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps)
       {isFrozen ? (
         <p class="muted figure-note">While the repository is archived, a {kind} can be deleted but not set.</p>
       ) : (
-        <Form name={`set-${kind}`} values={values} class="fields">
+        <Form name={kind === "secret" ? "set-secret" : "add-variable"} values={{ ...values, level }} class="fields">
           <Field label="Name" name="name" autocomplete="off" required />
           <TextArea
             label="Value"

@@ -79,7 +79,7 @@ export function TestSettingsPage({ header, suites, rules, monitors, canDecide }:
         {canDecide && suites.length > 0 && (
           <Form name="watch" class="filters figure-note">
             <Select label="Suite" name="suite" options={suites} />
-            <Field label="Branch" name="branch" placeholder="any" />
+            <Field label="Branch" name="branch" suggests="branches" placeholder="any" />
             <Select label="Measure" name="condition" options={conditions} />
             <Field label="Limit" name="threshold" type="number" required />
             <Field label="Latest reports" name="runs" type="number" value="20" />

@@ -44,7 +44,7 @@ export function TestPage({ header, test, evidence, executions, next, filter, can
       </div>
       <ByTags executions={executions} />
       <form class="filters" method="get" aria-label="Filter the history">
-        <Field label="Branch" name="branch" value={filter.branch} />
+        <Field label="Branch" name="branch" value={filter.branch} suggests="branches" />
         <Field label="Tag" name="tag" value={filter.tag} placeholder="browser=firefox" />
         <button type="submit">Filter</button>
       </form>
@@ -108,7 +108,7 @@ function StateForm({ test }: { test: TestSummary }): VNode {
   );
   return (
     <Card title="Quarantine" actions={enable}>
-      <Form name="state" class="fields">
+      <Form name="quarantine" saved={{ state: test.state, reason: test.reason }} class="fields">
         <div class="filters">
           <Field label="Reason" name="reason" value={test.reason ?? ""} required />
           <Field label="Review on" name="review_on" type="date" value={suggested} required />

@@ -7,7 +7,7 @@ import type { RepositoryHeader } from "../viewer.ts";
 export function WorkflowSettingsPage({ header, settings }: { header: RepositoryHeader; settings: RunSettings }): VNode {
   return (
     <RepositorySettingsLayout header={header} section="Workflows">
-      <Form name="update" class="card fields">
+      <Form name="update" saved={settings} class="card fields">
         <TextArea
           label="Skip jobs that run on these labels"
           name="skipped_labels"

@@ -13,7 +13,7 @@ export function OwnerTemplates({ owner, templates }: TemplateList & { owner: str
       <p class="muted">Each repository of {owner} is offered these on its Workflows tab.</p>
       {templates.map(({ name, description, text }) => (
         <Card key={name} title={name} actions={<Withdraw owner={owner} name={name} />}>
-          <Form name="publish" values={{ owner, name }} class="fields">
+          <Form name="publish" values={{ owner, name }} saved={{ description, text }} class="fields">
             <Field label="Description" name="description" value={description} />
             <TextArea label="Workflow" name="text" value={text} rows={12} required />
             <Submit>Save</Submit>
@@ -71,7 +71,14 @@ function Offer({ template: { name, description, text }, branch }: { template: Te
       </summary>
       <Code>{text}</Code>
       <Form name="apply-template" values={{ name }} class="fields">
-        <Field label="Branch" name="branch" value={branch} hint="A new name makes a branch to propose." required />
+        <Field
+          label="Branch"
+          name="branch"
+          value={branch}
+          suggests="branches"
+          hint="A new name makes a branch to propose."
+          required
+        />
         <Checkbox label={`Overwrite ${name}.yml if it is there`} name="overwrite" />
         <Submit>Commit it</Submit>
       </Form>

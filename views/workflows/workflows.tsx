@@ -6,16 +6,23 @@ import type { WorkflowSummary } from "../../src/operations/workflows/workflows.t
 import { formatProblem } from "../../src/workflow/problem.ts";
 import { STARTERS } from "../../src/workflow/starters.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
-import { ActionButton, Field, Form, Submit, useRefusedForm } from "../components/form.tsx";
-import { InputField } from "../components/input-field.tsx";
+import { ActionButton } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
 import { BadgeSnippet } from "../notifications/badge.tsx";
 import { shortRef } from "../repositories/links.ts";
 import type { RepositoryHeader } from "../viewer.ts";
+import { type ChosenRef, DispatchForm } from "./dispatch-form.tsx";
 import { OfferedTemplates } from "./templates.tsx";
 
-type Shared = { url: string; header: RepositoryHeader; defaultBranch: string; canDispatch: boolean };
+type Shared = {
+  url: string;
+  header: RepositoryHeader;
+  defaultBranch: string;
+  canDispatch: boolean;
+  canFollow: boolean;
+  chosen?: ChosenRef;
+};
 
 export function WorkflowsPage({
   workflows,
@@ -26,9 +33,11 @@ export function WorkflowsPage({
     <RepositoryLayout header={shared.header} tab="Workflows" title="Workflows">
       <div class="heading">
         <h1>Workflows</h1>
-        <a class="button" href={`${shared.header.path}/notifications`}>
-          Notify me
-        </a>
+        {shared.canFollow && (
+          <a class="button" href={`${shared.header.path}/notifications`}>
+            Notify me
+          </a>
+        )}
       </div>
       {workflows.map((workflow) => (
         <Workflow key={workflow.id} workflow={workflow} {...shared} />
@@ -51,6 +60,7 @@ function Workflow({
   header,
   defaultBranch,
   canDispatch,
+  chosen,
 }: Shared & { workflow: WorkflowSummary }): VNode {
   const { name, path, state, errors, warnings, scheduled_at } = workflow;
   const title = (
@@ -85,7 +95,7 @@ function Workflow({
           </details>
         )}
         {canDispatch && state === "active" && workflow.events.includes("workflow_dispatch") && (
-          <DispatchForm workflow={workflow} defaultBranch={defaultBranch} />
+          <DispatchForm workflow={workflow} defaultBranch={defaultBranch} chosen={chosen} />
         )}
         <BadgeSnippet url={url} repositoryPath={header.path} workflow={workflow} />
       </div>
@@ -111,22 +121,6 @@ function TurnedAway({ events }: { events: WorkflowSummary["turned_away"] }): VNo
         </li>
       ))}
     </ul>
-  );
-}
-
-function DispatchForm({ workflow, defaultBranch }: { workflow: WorkflowSummary; defaultBranch: string }): VNode {
-  const values = { workflow: workflow.path };
-  return (
-    <details open={useRefusedForm("dispatch", values) !== undefined}>
-      <summary>Run this workflow</summary>
-      <Form name="dispatch" values={values} class="fields">
-        <Field label="Branch or tag" name="ref" value={defaultBranch} required />
-        {workflow.inputs.map((input) => (
-          <InputField key={input.name} input={input} />
-        ))}
-        <Submit>Start the run</Submit>
-      </Form>
-    </details>
   );
 }
 

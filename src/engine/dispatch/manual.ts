@@ -57,15 +57,11 @@ export async function checkDispatch(
   requireSmallPayload("inputs", request.inputs);
   if (origin.repository.isArchived)
     refuse("conflict", `${origin.repository.fullName} is archived, so it starts no runs.`);
-  const file = findFile(origin, await readWorkflowFiles(app, origin), request.workflow);
-  const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
-  if (!on.events.workflow_dispatch) {
-    refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
-  }
+  const { file, name, inputs: declared } = await findDispatchable(app, origin, request.workflow);
   if (lookUpWorkflow(app.db, origin.repository.id, file.path)?.isDisabled)
     refuse("conflict", `${file.path} is disabled. Enable it first.`);
-  const inputs = requireInputs(on.dispatchInputs, request.inputs);
-  checkEnvironmentInputs(app.db, origin.repository, on.dispatchInputs, inputs);
+  const inputs = requireInputs(declared, request.inputs);
+  checkEnvironmentInputs(app.db, origin.repository, declared, inputs);
 
   // In the payload every input is text, as on GitHub. The `inputs` context keeps their types.
   const payload = { ref: origin.ref, workflow: file.path, inputs: mapValues(inputs, toText) };
@@ -73,6 +69,20 @@ export async function checkDispatch(
     file,
     trigger: { ...origin, event: "workflow_dispatch", title: name, sender: request.sender, payload, inputs },
   };
+}
+
+/** The workflow at that commit and the inputs that it declares there, if it can be started on request. */
+export async function findDispatchable(
+  app: App,
+  origin: Origin,
+  workflow: string,
+): Promise<{ file: WorkflowFile; name: string; inputs: Record<string, InputDeclaration> }> {
+  const file = findFile(origin, await readWorkflowFiles(app, origin), workflow);
+  const { on, name = file.path } = file.version.definition ?? refuse("invalid", describeErrors(file));
+  if (!on.events.workflow_dispatch) {
+    refuse("invalid", `${file.path} cannot be started on request. Add "workflow_dispatch" to "on".`);
+  }
+  return { file, name, inputs: on.dispatchInputs };
 }
 
 /** By its path, its file name or its name. */

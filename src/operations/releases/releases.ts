@@ -5,7 +5,7 @@ import { generateNotes } from "../../forge/releases/notes.ts";
 import * as publishing from "../../forge/releases/publishing.ts";
 import * as releases from "../../forge/releases/releases.ts";
 import { isRefName } from "../../git/refs.ts";
-import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
+import { Name, NO_NUL, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { ReleaseSummary, seesDrafts, summariseReleases, visibleRelease } from "./shapes.ts";
@@ -25,7 +25,7 @@ const Target = omittable(v.pipe(Name, v.description("Where to create the tag, if
 
 const DETAILS = {
   target: Target,
-  name: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(255))),
+  name: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(255), NO_NUL)),
   body: v.optional(v.pipe(v.string(), v.maxLength(125_000))),
   draft: v.optional(YesOrNo),
   prerelease: v.optional(YesOrNo),

@@ -7,10 +7,10 @@ import { listEnvironments } from "../../engine/records/environments.ts";
 import { changeRunSettings, RunSettings, runSettingsOf } from "../../engine/records/run-settings.ts";
 import { loadVersion } from "../../engine/records/versions.ts";
 import type { Db } from "../../store/database.ts";
-import { toText } from "../../workflow/expressions/values.ts";
 import { AnyObject, Name, Nothing, omittable, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { InputField, RunSummary, summariseRun } from "../runs/shapes.ts";
+import { describeInputs } from "./dispatch-inputs.ts";
 
 const Problem = v.object({
   rule: v.string(),
@@ -57,14 +57,7 @@ function summarise(
     state: stateOf(workflow, definition !== undefined),
     events: Object.keys(definition?.on.events ?? {}),
     scheduled_at: isDisabled ? null : isoTime(scheduledAt),
-    inputs: Object.entries(definition?.on.dispatchInputs ?? {}).map(([inputName, input]) => ({
-      name: inputName,
-      type: input.type,
-      description: input.description ?? "",
-      required: input.required ?? false,
-      default: toText(input.default),
-      options: input.options ?? (input.type === "environment" ? environments : []),
-    })),
+    inputs: describeInputs(definition?.on.dispatchInputs ?? {}, environments),
     turned_away: turnedAway.map(({ event, ref, sha, reason, createdAt }) => {
       return { event, ref, sha, reason, created_at: isoTime(createdAt) };
     }),

@@ -1,6 +1,6 @@
 import { ActionPolicyPage, MirrorsPage } from "../../../views/actions/action-sources.tsx";
 import * as sources from "../../operations/actions/action-sources.ts";
-import { submits } from "./forms.ts";
+import { edits, submits } from "./forms.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
 
 export const ACTION_SOURCE_PAGES: Page[] = [
@@ -10,7 +10,7 @@ export const ACTION_SOURCE_PAGES: Page[] = [
     render: async ({ header, call }) => (
       <ActionPolicyPage header={header} {...(await call(sources.showActionPolicy))} />
     ),
-    forms: { update: submits(sources.updateActionPolicy) },
+    forms: { update: edits(sources.updateActionPolicy, ({ readNow }) => readNow(sources.showActionPolicy).owner) },
   }),
 
   page({

@@ -24,6 +24,7 @@ import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
 import { LOG_PAGES } from "./runs/log.tsx";
 import { RUN_PAGES } from "./runs/runs.tsx";
 import { SECRET_PAGES } from "./secrets.tsx";
+import { SUGGESTION_PAGES } from "./suggestions.ts";
 import { TEST_PAGES } from "./test-results.tsx";
 import { TEMPLATE_PAGES } from "./workflows/templates.tsx";
 import { WORKFLOW_PAGES } from "./workflows/workflows.tsx";
@@ -53,6 +54,7 @@ export const PAGES: Page[] = [
   ...SECRET_PAGES,
   ...SIGN_IN_PAGES,
   ...SINGLE_SIGN_ON_PAGES,
+  ...SUGGESTION_PAGES,
   ...TEMPLATE_PAGES,
   ...TEST_PAGES,
   ...USER_PAGES,

@@ -5,7 +5,8 @@ import { SESSION_LIFETIME, sessionUser } from "../../accounts/sessions.ts";
 import { SECOND } from "../../common/time.ts";
 import { authorisedRepository, can } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
-import type { Callable } from "../../operations/operation.ts";
+import type { Callable, Operation } from "../../operations/operation.ts";
+import type { Precondition } from "../../operations/steps.ts";
 import type { App } from "../../store/app.ts";
 import type { HttpContext } from "../http/context.ts";
 
@@ -21,7 +22,13 @@ type Visitor = {
   /** Calls an operation as the visitor. The path's parameters, such as `owner` and `repo`, complete the input. */
   call: <Output, Input>(operation: Callable<Output, Input>, input?: NoInfer<Partial<Input>>) => Promise<Output>;
   /** The same with a form's fields or the query, which only the operation's own checks know anything of. */
-  forward: <Output>(operation: Callable<Output>, sent: object) => Promise<Output>;
+  forward: <Output>(operation: Callable<Output>, sent: object, precondition?: Precondition) => Promise<Output>;
+  /** Reads without waiting, as a precondition has to. */
+  readNow: <Output>(operation: Operation<Output>, sent?: object) => Output;
+  /** The audit verbs of the changes that this request has asked for, from which its notice is worded. */
+  verbs: string[];
+  /** The fields of the form that is being shown again, if any. */
+  sent?: Record<string, unknown>;
 };
 
 /** One request from a browser. */
@@ -33,10 +40,19 @@ export function resolveVisitor(context: HttpContext): Visitor {
   const cookie = cookieOf(context, COOKIE);
   const user = cookie ? sessionUser(app, cookie) : undefined;
   const actor: Actor = user ? { kind: "user", user } : ANONYMOUS;
-  const forward = <Output>(operation: Callable<Output>, sent?: object): Promise<Output> => {
-    return operation.forward(app, actor, { ...sent, ...params });
+  const verbs: string[] = [];
+  const forward = <Output>(
+    operation: Callable<Output>,
+    sent?: object,
+    precondition?: Precondition,
+  ): Promise<Output> => {
+    if ("audit" in operation && typeof operation.audit === "string") verbs.push(operation.audit);
+    return operation.forward(app, actor, { ...sent, ...params }, precondition);
   };
-  return { actor, session: user && cookie ? cookie : undefined, rest, call: forward, forward };
+  const readNow = <Output>(operation: Operation<Output>, sent?: object): Output => {
+    return operation.readNow(app, actor, { ...sent, ...params });
+  };
+  return { actor, session: user && cookie ? cookie : undefined, rest, call: forward, forward, readNow, verbs };
 }
 
 type InRepository = { repository: Repository; header: RepositoryHeader; can: (ability: RepositoryAbility) => boolean };

@@ -1,7 +1,7 @@
 import { DeploymentsPage } from "../../../views/environments/deployments.tsx";
 import { EnvironmentsPage } from "../../../views/environments/environments.tsx";
 import * as environments from "../../operations/environments/environments.ts";
-import { creates, submits } from "./forms.ts";
+import { creates, edits, submits } from "./forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "./page.ts";
 
 export const ENVIRONMENT_PAGES: Page[] = [
@@ -12,10 +12,12 @@ export const ENVIRONMENT_PAGES: Page[] = [
       <EnvironmentsPage header={header} {...(await call(environments.listEnvironments))} />
     ),
     forms: {
-      create: creates(environments.saveEnvironment, "name", async ({ call }) => {
-        return (await call(environments.listEnvironments)).environments.map(({ name }) => name);
+      create: creates(environments.saveEnvironment, "name", ({ readNow }) => {
+        return readNow(environments.listEnvironments).environments.map(({ name }) => name);
       }),
-      save: submits(environments.saveEnvironment),
+      save: edits(environments.saveEnvironment, ({ readNow }, { name }) => {
+        return readNow(environments.listEnvironments).environments.find((each) => each.name === name);
+      }),
       delete: submits(environments.deleteEnvironment),
     },
   }),

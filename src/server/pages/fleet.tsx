@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
+import type { Server } from "../../../views/fleet/change.tsx";
 import { FleetPage } from "../../../views/fleet/fleet.tsx";
 import { PoolPage } from "../../../views/fleet/pool.tsx";
+import { hasBinary } from "../../fleet/binaries.ts";
 import { noSuchPool } from "../../fleet/pools.ts";
 import { changeFleet, showFleet } from "../../operations/fleet/all.ts";
 import type { Topic } from "../../store/signals.ts";
@@ -11,8 +13,12 @@ import { SHARED_FORMS, sharedValues } from "./secrets.tsx";
 
 type Render = (context: PageContext, token?: string) => Promise<VNode>;
 
+function serverOf(app: PageContext["app"]): Server {
+  return { url: app.url, hasBinary: hasBinary(app) };
+}
+
 const renderFleet: Render = async ({ app, call }, token) => {
-  return <FleetPage {...(await call(showFleet))} url={app.url} token={token} />;
+  return <FleetPage {...(await call(showFleet))} server={serverOf(app)} token={token} />;
 };
 
 const renderPool: Render = async (context, token) => {
@@ -21,7 +27,7 @@ const renderPool: Render = async (context, token) => {
   const pool = pools.find((each) => each.name.toLowerCase() === name.toLowerCase()) ?? noSuchPool(name);
   const own = runners.filter((each) => each.pool === pool.name);
   const secrets = await sharedValues(context, { pool: pool.name });
-  return <PoolPage pool={pool} runners={own} secrets={secrets} url={context.app.url} token={token} />;
+  return <PoolPage pool={pool} runners={own} secrets={secrets} server={serverOf(context.app)} token={token} />;
 };
 
 /** Every form is the one operation. A new token is shown on the page that answers, and never again. */

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { InboxPage, MailPage } from "../../../views/notifications/inbox.tsx";
+import { InboxPage, MailPage, mailChoices } from "../../../views/notifications/inbox.tsx";
 import { RulesPage } from "../../../views/notifications/rules.tsx";
 import { DeliveriesPage, WebhooksPage } from "../../../views/notifications/webhooks.tsx";
 import { showBadge } from "../../operations/notifications/badge.ts";
@@ -8,7 +8,7 @@ import * as rules from "../../operations/notifications/rules.ts";
 import * as webhooks from "../../operations/notifications/webhooks.ts";
 import { cachedResponse, redirect } from "../http/responses.ts";
 import type { RepositoryPageContext } from "./context.ts";
-import { submits } from "./forms.ts";
+import { edits, submits } from "./forms.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
 
 async function renderWebhooks({ header, call }: RepositoryPageContext, secret?: string): Promise<VNode> {
@@ -42,7 +42,9 @@ export const NOTIFICATION_PAGES: Page[] = [
   page({
     path: "/settings/notifications",
     render: async ({ call }) => <MailPage {...(await call(inbox.showMailPreferences))} />,
-    forms: { save: submits(inbox.setMailPreferences) },
+    forms: {
+      save: edits(inbox.setMailPreferences, ({ readNow }) => mailChoices(readNow(inbox.showMailPreferences).kinds)),
+    },
   }),
 
   repositoryPage({
@@ -68,7 +70,10 @@ export const NOTIFICATION_PAGES: Page[] = [
     render: async ({ header, query, call }) => (
       <DeliveriesPage header={header} {...(await call(webhooks.listDeliveries, query))} />
     ),
-    forms: { update: submits(webhooks.updateWebhook), redeliver: submits(webhooks.redeliver) },
+    forms: {
+      update: edits(webhooks.updateWebhook, ({ readNow }) => readNow(webhooks.listDeliveries, { limit: 1 }).webhook),
+      redeliver: submits(webhooks.redeliver),
+    },
   }),
 
   // GitHub's address, which READMEs already have. It knows the reader's session, so it works in a private repository.

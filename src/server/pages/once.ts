@@ -1,5 +1,6 @@
 // A form does its work once, however often it arrives: by a double click, a reload, or Back and the same button.
 import { MINUTE } from "../../common/time.ts";
+import type { FormAnswer } from "../../store/process-state.ts";
 import { redirect } from "../http/responses.ts";
 import type { PageContext } from "./context.ts";
 import { ownAddress, RESULT_FIELD } from "./respond.tsx";
@@ -14,8 +15,8 @@ const REMEMBERED_FOR = MINUTE;
 export async function submitOnce(
   context: PageContext,
   form: FormData,
-  work: () => Promise<Response>,
-): Promise<Response> {
+  work: () => Promise<FormAnswer>,
+): Promise<FormAnswer> {
   const { app, session } = context;
   if (!session || !form.get("_page")) return work();
   const { sentForms } = app;
@@ -24,24 +25,21 @@ export async function submitOnce(
     const answer = work();
     const forget = (): void => void sentForms.delete(id);
     // What was refused has done nothing, and may be tried again.
-    answer.then(({ status }) => (status < 400 ? setTimeout(forget, REMEMBERED_FOR).unref() : forget()), forget);
+    answer.then(() => setTimeout(forget, REMEMBERED_FOR).unref(), forget);
     return { session, answer };
   });
-  const answer = await sent.answer;
-  if (answer.status !== 200) return answer.clone();
+  const { response, notice } = await sent.answer;
+  if (response.status !== 200) return { response: response.clone(), notice };
   const address = new URL(ownAddress(context), context.url);
   address.searchParams.set(RESULT_FIELD, id);
-  // Without a fragment of its own it would inherit the form's, and what is new would be out of sight.
-  return redirect(`${address.pathname}${address.search}#top`);
+  return { response: redirect(address.pathname + address.search) };
 }
 
 /** The page that a form answered with, if this address is for one and it is still remembered. */
 export async function formResult({ app, session, query }: PageContext): Promise<Response | undefined> {
   const sent = app.sentForms.get(query[RESULT_FIELD] ?? "");
   if (!sent || sent.session !== session) return undefined;
-  const page = (await sent.answer).clone();
-  page.headers.set("cache-control", "no-store");
-  return page;
+  return (await sent.answer).response.clone();
 }
 
 function contentOf(form: FormData): Promise<string[][]> {

@@ -10,7 +10,7 @@ import * as releases from "../../operations/releases/releases.ts";
 import type { ReleaseSummary } from "../../operations/releases/shapes.ts";
 import { downloadResponse, redirect } from "../http/responses.ts";
 import type { RepositoryPageContext } from "./context.ts";
-import { submits } from "./forms.ts";
+import { edits, submits } from "./forms.ts";
 import { type Page, repositoryPage } from "./page.ts";
 
 // A form is read whole, which the API's uploads are not.
@@ -66,7 +66,7 @@ export const RELEASE_PAGES: Page[] = [
       <EditReleasePage header={header} largestFile={LARGEST_FORM_BYTES} {...(await call(releases.showRelease))} />
     ),
     forms: {
-      save: submits(releases.updateRelease, addressOf),
+      save: edits(releases.updateRelease, ({ readNow }) => readNow(releases.showRelease).release, addressOf),
       delete: submits(releases.deleteRelease, (_, { header }) => `${header.path}/releases`),
       "delete-asset": submits(assets.deleteAsset),
       async upload({ call }, { file }) {

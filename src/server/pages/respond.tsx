@@ -11,16 +11,17 @@ import { poolsManagedBy } from "../../fleet/pools.ts";
 import { countUnread } from "../../notifications/inbox.ts";
 import type { App } from "../../store/app.ts";
 import { describeFailure, redirect } from "../http/responses.ts";
-import type { PageContext } from "./context.ts";
+import type { PageContext, RepositoryPageContext } from "./context.ts";
 
 /** In an address, it names the page that a form has answered with. */
 export const RESULT_FIELD = "_result";
+/** In an address, it names a form that has waited while its sender signed in. */
+export const UNSENT_FIELD = "_unsent";
 
 const PAGE_HEADERS = {
   "content-type": "text/html; charset=utf-8",
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
-  "cache-control": "private, no-cache",
 };
 
 function contentSecurityPolicy(imageSources: string[]): string {
@@ -40,31 +41,46 @@ export function respond(
   context: PageContext,
   view: VNode | Response,
   status = 200,
-  refused?: Viewer["refused"],
+  { refused, done }: Pick<Viewer, "refused" | "done"> = {},
 ): Response {
   if (view instanceof Response) return view;
   const { app, actor, session } = context;
   const { outside_images_in_files, image_hosts } = app.settings;
-  const viewer: Viewer = {
+  const newViewer = (): Viewer => ({
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
     // What is hidden and what does not exist have to give the very same page.
-    pageId: session && (status < 400 || refused) ? crypto.randomUUID() : undefined,
+    pageId: actor.kind === "user" && (status < 400 || refused) ? `${actor.user.id}:${crypto.randomUUID()}` : undefined,
     address: ownAddress(context),
     isAnswerToForm: context.request.method === "POST",
     now: app.now(),
     markdown: new MarkdownAllowance({ origin: app.url, inFiles: outside_images_in_files, hosts: image_hosts }),
+    repositoryPath: (context as Partial<RepositoryPageContext>).header?.path,
     refused,
+    done,
+  });
+  const draw = (viewer: Viewer): string => {
+    return renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
   };
-  const html = renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
-  const headers = { ...PAGE_HEADERS, "content-security-policy": contentSecurityPolicy(viewer.markdown.imageSources()) };
+  // Where an error goes depends on the controls that its form turns out to have, which a first drawing finds.
+  if (refused) draw(newViewer());
+  const viewer = newViewer();
+  const html = draw(viewer);
+  // A form answers with a page only to show something once.
+  const isSecret = viewer.showsCredential || (done && !done.notice);
+  const headers = {
+    ...PAGE_HEADERS,
+    "cache-control": isSecret ? "no-store" : "private, no-cache",
+    "content-security-policy": contentSecurityPolicy(viewer.markdown.imageSources()),
+  };
   return new Response(`<!doctype html>${html}`, { status, headers });
 }
 
 export function ownAddress({ url }: PageContext): string {
-  if (!url.searchParams.has(RESULT_FIELD)) return url.pathname + url.search;
+  const passing = [RESULT_FIELD, UNSENT_FIELD].filter((name) => url.searchParams.has(name));
+  if (passing.length === 0) return url.pathname + url.search;
   const own = new URL(url);
-  own.searchParams.delete(RESULT_FIELD);
+  for (const name of passing) own.searchParams.delete(name);
   return own.pathname + own.search;
 }
 

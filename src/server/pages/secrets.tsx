@@ -10,9 +10,10 @@ import { listEnvironments } from "../../operations/environments/environments.ts"
 import { showFleet } from "../../operations/fleet/all.ts";
 import type { Operation } from "../../operations/operation.ts";
 import * as own from "../../operations/secrets/secrets.ts";
+import type { VariableList } from "../../operations/secrets/shapes.ts";
 import * as shared from "../../operations/secrets/shared-secrets.ts";
 import type { PageContext } from "./context.ts";
-import { type FormHandler, submits } from "./forms.ts";
+import { creates, edits, type Fields, type FormHandler, submits } from "./forms.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
 
 /** A refused form comes back without the secret, so an empty one is more likely a slip than a wish to blank it. */
@@ -24,10 +25,21 @@ function setsSecret(operation: Operation): FormHandler {
   };
 }
 
+/** `list` has the wider levels' variables too, which one of this level may override. */
+function variableForms(set: Operation, list: Operation<VariableList>): Record<string, FormHandler> {
+  const ownOf = ({ readNow }: PageContext, fields: Fields): VariableList["variables"] => {
+    return readNow(list, fields).variables.filter(({ level }) => level === fields.level);
+  };
+  return {
+    "add-variable": creates(set, "name", (context, fields) => ownOf(context, fields).map(({ name }) => name)),
+    "edit-variable": edits(set, (context, fields) => ownOf(context, fields).find(({ name }) => name === fields.name)),
+  };
+}
+
 export const SHARED_FORMS = {
   "set-secret": setsSecret(shared.setSharedSecret),
   "delete-secret": submits(shared.deleteSharedSecret),
-  "set-variable": submits(shared.setSharedVariable),
+  ...variableForms(shared.setSharedVariable, shared.listSharedVariables),
   "delete-variable": submits(shared.deleteSharedVariable),
 };
 
@@ -61,7 +73,7 @@ export const SECRET_PAGES: Page[] = [
     forms: {
       "set-secret": setsSecret(own.setSecret),
       "delete-secret": submits(own.deleteSecret),
-      "set-variable": submits(own.setVariable),
+      ...variableForms(own.setVariable, own.listVariables),
       "delete-variable": submits(own.deleteVariable),
     },
   }),

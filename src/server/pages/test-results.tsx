@@ -7,8 +7,9 @@ import { TestPage } from "../../../views/test-results/test.tsx";
 import * as decisions from "../../operations/test-results/decisions.ts";
 import { showSuiteTrends, showTest, showTestResults } from "../../operations/test-results/insight.ts";
 import { listTests, showTestRun } from "../../operations/test-results/listings.ts";
+import { findTest } from "../../test-results/tests.ts";
 import type { RepositoryPageContext } from "./context.ts";
-import { submits } from "./forms.ts";
+import { edits, submits } from "./forms.ts";
 import { type Page, repositoryPage } from "./page.ts";
 
 const GLIMPSE = 8;
@@ -111,6 +112,11 @@ export const TEST_PAGES: Page[] = [
       const history = { executions, next, filter: query };
       return <TestPage header={header} canDecide={can("workflow:control")} {...shown} {...history} />;
     },
-    forms: { state: submits(decisions.setTestState) },
+    forms: {
+      state: submits(decisions.setTestState),
+      quarantine: edits(decisions.setTestState, ({ app, repository, params }) => {
+        return findTest(app.db, repository.id, Number(params.test));
+      }),
+    },
   }),
 ];

@@ -3,12 +3,13 @@ import { AccountPage } from "../../../../views/accounts/account.tsx";
 import { SshKeysPage } from "../../../../views/accounts/ssh-keys.tsx";
 import { TokensPage } from "../../../../views/accounts/tokens.tsx";
 import { startSession } from "../../../accounts/sessions.ts";
+import { emailOf } from "../../../accounts/users.ts";
 import { createToken, listTokens, revokeToken } from "../../../operations/accounts/account.ts";
 import * as security from "../../../operations/accounts/security.ts";
 import { addSshKey, deleteSshKey, listSshKeys } from "../../../operations/accounts/ssh-keys.ts";
 import { redirect } from "../../http/responses.ts";
 import { type PageContext, sessionCookie } from "../context.ts";
-import { submits } from "../forms.ts";
+import { edits, submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
 import { connectAddress } from "./single-sign-on.ts";
 
@@ -41,7 +42,11 @@ export const ACCOUNT_PAGES: Page[] = [
         const session = actor.kind === "user" ? startSession(app, actor.user) : undefined;
         return redirect("/settings?saved=password", sessionCookie(app, session));
       },
-      email: submits(security.changeEmail, () => "/settings?saved=email"),
+      email: edits(
+        security.changeEmail,
+        ({ app, actor }) => (actor.kind === "user" ? { email: emailOf(app.db, actor.user) } : undefined),
+        () => "/settings",
+      ),
       "begin-factor": submits(security.beginSecondFactor, () => "/settings#second-factor"),
       "confirm-factor": submits(security.confirmSecondFactor, (made, context) =>
         renderAccount(context, made.recovery_codes),

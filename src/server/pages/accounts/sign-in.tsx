@@ -13,6 +13,7 @@ import { isHead } from "../../http/head.ts";
 import { redirect } from "../../http/responses.ts";
 import { cookieOf, type PageContext, sessionCookie } from "../context.ts";
 import { type Page, page } from "../page.ts";
+import { UNSENT_FIELD } from "../respond.tsx";
 import { admit, auditAs, auditingRefusal, FIRST_FACTOR_COOKIE, openSession } from "./start-session.ts";
 
 function firstFactorHolder(context: PageContext, find = codeHolder): Account {
@@ -24,7 +25,11 @@ export const SIGN_IN_PAGES: Page[] = [
   page({
     path: "/sign-in",
     render: ({ app: { settings }, query }) => (
-      <SignInPage provider={settings.sso_issuer && settings.sso_name} next={query.next} />
+      <SignInPage
+        provider={settings.sso_issuer && settings.sso_name}
+        next={query.next}
+        hasUnsentForm={query.next?.includes(`${UNSENT_FIELD}=`) ?? false}
+      />
     ),
     forms: {
       "sign-in": async (context, { name, password }) => {

@@ -1,11 +1,12 @@
 // What the pages of an issue and of a pull request have in common.
 
 import type { Discussion } from "../../../../views/issues/discussion.ts";
+import { findComment } from "../../../forge/issues/comments.ts";
 import { addComment, deleteComment, editComment } from "../../../operations/issues/comments.ts";
-import { updateIssue } from "../../../operations/issues/issues.ts";
+import { showIssue, updateIssue } from "../../../operations/issues/issues.ts";
 import type { IssueSummary } from "../../../operations/issues/shapes.ts";
 import type { RepositoryPageContext } from "../context.ts";
-import { type FormHandler, submits } from "../forms.ts";
+import { edits, type FormHandler, submits } from "../forms.ts";
 
 export function discussionOf(
   { actor, header, can }: RepositoryPageContext,
@@ -15,6 +16,11 @@ export function discussionOf(
   const canManage = can(`${kind}:manage`);
   const isAuthor = actor.kind === "user" && actor.user.name === author;
   return { header, canTakePart, canManage, canSteer: canManage || (isAuthor && canTakePart) };
+}
+
+/** A visitor who is not signed in is led to sign in first. */
+export function mayOpen({ actor, repository, can }: RepositoryPageContext, kind: IssueSummary["kind"]): boolean {
+  return actor.kind === "user" ? can(`${kind}:take-part`) : !repository.isArchived;
 }
 
 /** The page that a form was on, scrolled to what the form changed. */
@@ -28,15 +34,23 @@ const CHANGES: Record<string, object> = {
   reopen: { state: "open" },
 };
 
+const editsIssue: FormHandler<RepositoryPageContext> = edits(updateIssue, ({ readNow }) => {
+  const { issue } = readNow(showIssue);
+  return { ...issue, labels: issue.labels.map(({ name }) => name) };
+});
+
 export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
-  edit: submits(updateIssue),
-  assign: submits(updateIssue),
-  "edit-comment": submits(editComment, ({ comment }, context) => backTo(context, `comment-${comment.id}`)),
+  edit: editsIssue,
+  assign: editsIssue,
+  "edit-comment": edits(
+    editComment,
+    ({ app, repository }, { comment }) => findComment(app.db, repository, Number(comment)),
+    ({ comment }, context) => backTo(context, `comment-${comment.id}`),
+  ),
   "delete-comment": submits(deleteComment),
 
-  async label({ call }, { kept = [], added = "" }) {
-    await call(updateIssue, { labels: [kept, added].flat().join(",") });
-    return undefined;
+  label(context, { labels = [], added = "", ...fields }) {
+    return editsIssue(context, { ...fields, labels: [labels, added].flat().join(",") });
   },
 
   async comment(context, { body, change }) {

@@ -6,9 +6,9 @@ import { readConversation } from "../../../operations/issues/comments.ts";
 import * as operations from "../../../operations/issues/issues.ts";
 import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
-import { submits } from "../forms.ts";
+import { creates, edits, submits } from "../forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
-import { DISCUSSION_FORMS, discussionOf } from "./discussion.ts";
+import { DISCUSSION_FORMS, discussionOf, mayOpen } from "./discussion.ts";
 
 async function renderIssue(context: RepositoryPageContext): Promise<VNode | Response> {
   const { header, call } = context;
@@ -23,10 +23,21 @@ export const ISSUE_PAGES: Page[] = [
   repositoryPage({
     path: "/issues",
     ability: "issue:read",
-    render: async ({ header, query, call }) => {
+    render: async (context) => {
+      const { header, query, call } = context;
       const { issues, next } = await call(operations.listIssues, query);
       const { labels } = await call(operations.listLabels);
-      return <ListPage header={header} kind="issue" items={issues} next={next} filter={query} labels={labels} />;
+      return (
+        <ListPage
+          header={header}
+          kind="issue"
+          items={issues}
+          next={next}
+          filter={query}
+          labels={labels}
+          canOpen={mayOpen(context, "issue")}
+        />
+      );
     },
   }),
 
@@ -51,6 +62,14 @@ export const ISSUE_PAGES: Page[] = [
     render: async ({ header, call, can }) => (
       <LabelsPage header={header} canManage={can("issue:manage")} {...(await call(operations.listLabels))} />
     ),
-    forms: { save: submits(operations.saveLabel), delete: submits(operations.deleteLabel) },
+    forms: {
+      create: creates(operations.saveLabel, "name", ({ readNow }) => {
+        return readNow(operations.listLabels).labels.map(({ name }) => name);
+      }),
+      save: edits(operations.saveLabel, ({ readNow }, { name }) => {
+        return readNow(operations.listLabels).labels.find((label) => label.name === name);
+      }),
+      delete: submits(operations.deleteLabel),
+    },
   }),
 ];

@@ -5,6 +5,7 @@ import type { PullView } from "../../../../views/issues/discussion.ts";
 import { ChecksPage } from "../../../../views/pulls/checks.tsx";
 import { FilesPage } from "../../../../views/pulls/files.tsx";
 import { PullCommitsPage, PullPage } from "../../../../views/pulls/pull.tsx";
+import { findPull } from "../../../forge/pulls/pulls.ts";
 import { listDeployments } from "../../../operations/environments/environments.ts";
 import { readConversation } from "../../../operations/issues/comments.ts";
 import { listLabels } from "../../../operations/issues/issues.ts";
@@ -16,7 +17,7 @@ import { approveForkRun } from "../../../operations/runs/control.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
 import { showTestResults } from "../../../operations/test-results/insight.ts";
 import type { RepositoryPageContext } from "../context.ts";
-import { type FormHandler, submits } from "../forms.ts";
+import { edits, type FormHandler, submits } from "../forms.ts";
 import { backTo, DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { diffBetween } from "../repositories/history.tsx";
@@ -72,6 +73,9 @@ const toMergeBox = (_: unknown, context: RepositoryPageContext): string => backT
 const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   ...DISCUSSION_FORMS,
   propose: submits(pulls.updatePull),
+  retarget: edits(pulls.updatePull, ({ app, repository, params }) => {
+    return { base: findPull(app.db, repository, Number(params.number)).baseBranch };
+  }),
   merge: submits(pulls.mergePull, toMergeBox),
   enqueue: submits(addToMergeQueue, toMergeBox),
   dequeue: submits(removeFromMergeQueue, toMergeBox),

@@ -7,16 +7,28 @@ import { QueuePage } from "../../../../views/pulls/queue.tsx";
 import { listLabels } from "../../../operations/issues/issues.ts";
 import * as branches from "../../../operations/pulls/protection.ts";
 import { listPulls, openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
-import { creates, submits } from "../forms.ts";
+import { creates, edits, submits } from "../forms.ts";
+import { mayOpen } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 
 export const PULLS_PAGES: Page[] = [
   repositoryPage({
     path: "/pulls",
     ability: "pull:read",
-    render: async ({ header, query, call }) => {
+    render: async (context) => {
+      const { header, query, call } = context;
       const [{ pulls, next }, { labels }] = await Promise.all([call(listPulls, query), call(listLabels)]);
-      return <ListPage header={header} kind="pull" items={pulls} next={next} filter={query} labels={labels} />;
+      return (
+        <ListPage
+          header={header}
+          kind="pull"
+          items={pulls}
+          next={next}
+          filter={query}
+          labels={labels}
+          canOpen={mayOpen(context, "pull")}
+        />
+      );
     },
   }),
 
@@ -49,10 +61,12 @@ export const PULLS_PAGES: Page[] = [
       return <BranchRulesPage header={header} defaultBranch={repository.defaultBranch} {...listing} />;
     },
     forms: {
-      protect: creates(branches.protectBranch, "branch", async ({ call }) => {
-        return (await call(branches.listBranchRules)).rules.map(({ branch }) => branch);
+      protect: creates(branches.protectBranch, "branch", ({ readNow }) => {
+        return readNow(branches.listBranchRules).rules.map(({ branch }) => branch);
       }),
-      edit: submits(branches.protectBranch),
+      edit: edits(branches.protectBranch, ({ readNow }, { branch }) => {
+        return readNow(branches.listBranchRules).rules.find((rule) => rule.branch === branch);
+      }),
       unprotect: submits(branches.unprotectBranch),
     },
   }),

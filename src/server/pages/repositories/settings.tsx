@@ -1,3 +1,4 @@
+import type { Saved } from "../../../../views/form-version.ts";
 import { RepositoryAccessPage } from "../../../../views/repositories/access.tsx";
 import { ForkPage } from "../../../../views/repositories/new.tsx";
 import { RepositorySettingsPage } from "../../../../views/repositories/settings.tsx";
@@ -8,7 +9,7 @@ import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../opera
 import * as repositories from "../../../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
 import type { PageContext } from "../context.ts";
-import { submits } from "../forms.ts";
+import { edits, submits } from "../forms.ts";
 import { type Page, repositoryPage } from "../page.ts";
 
 export function addressOf({ repository }: { repository: RepositorySummary }): string {
@@ -22,6 +23,11 @@ export async function possibleOwners({ call }: PageContext): Promise<string[]> {
   return [user, ...organisations.filter(({ role }) => role === "owner")].map(({ name }) => name);
 }
 
+function currentRepository({ readNow }: PageContext): Saved {
+  const { name, description, default_branch: branch } = readNow(repositories.showRepository).repository;
+  return { name, description, branch };
+}
+
 export const REPOSITORY_PAGES: Page[] = [
   repositoryPage({
     path: "/settings",
@@ -32,13 +38,13 @@ export const REPOSITORY_PAGES: Page[] = [
       return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} />;
     },
     forms: {
-      update: submits(repositories.updateRepository),
-      "default-branch": submits(repositories.changeDefaultBranch),
-      rename: submits(repositories.renameRepository, (renamed) => `${addressOf(renamed)}/settings`),
+      update: edits(repositories.updateRepository, currentRepository),
+      "default-branch": edits(repositories.changeDefaultBranch, currentRepository),
+      rename: edits(repositories.renameRepository, currentRepository, (renamed) => `${addressOf(renamed)}/settings`),
       visibility: submits(repositories.updateRepository),
       archive: submits(repositories.updateRepository),
       delete: submits(repositories.deleteRepository, () => "/"),
-      mirror: submits(updateMirror),
+      mirror: edits(updateMirror, ({ readNow }) => readNow(showMirror).mirror),
       "sync-mirror": submits(syncMirror),
       "stop-mirror": submits(stopMirror),
     },

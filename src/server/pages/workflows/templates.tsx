@@ -5,14 +5,16 @@ import { OwnerTemplates, TEMPLATES_SECTION } from "../../../../views/workflows/t
 import { showUser } from "../../../operations/accounts/account.ts";
 import { deleteTemplate, listOwnerTemplates, publishTemplate } from "../../../operations/workflows/templates.ts";
 import type { PageContext } from "../context.ts";
-import { creates, submits } from "../forms.ts";
+import { creates, edits, submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
 
 const FORMS = {
-  add: creates(publishTemplate, "name", async ({ forward }, { owner }) => {
-    return (await forward(listOwnerTemplates, { owner })).templates.map(({ name }) => name);
+  add: creates(publishTemplate, "name", ({ readNow }, { owner }) => {
+    return readNow(listOwnerTemplates, { owner }).templates.map(({ name }) => name);
   }),
-  publish: submits(publishTemplate),
+  publish: edits(publishTemplate, ({ readNow }, { owner, name }) => {
+    return readNow(listOwnerTemplates, { owner }).templates.find((template) => template.name === name);
+  }),
   delete: submits(deleteTemplate),
 };
 

@@ -2,25 +2,31 @@ import { WorkflowSettingsPage } from "../../../../views/workflows/settings.tsx";
 import { WorkflowsPage } from "../../../../views/workflows/workflows.tsx";
 import { applyTemplate, listRepositoryTemplates } from "../../../operations/workflows/templates.ts";
 import * as workflows from "../../../operations/workflows/workflows.ts";
-import { submits } from "../forms.ts";
+import { edits, submits } from "../forms.ts";
 import { type Page, repositoryPage } from "../page.ts";
+import { chosenRef, dispatch } from "./dispatch.ts";
 
 export const WORKFLOW_PAGES: Page[] = [
   repositoryPage({
     path: "/workflows",
     ability: "workflow:read",
-    render: async ({ app, header, repository, call, can }) => (
-      <WorkflowsPage
-        url={app.url}
-        header={header}
-        workflows={(await call(workflows.listWorkflows)).workflows}
-        templates={can("repository:push") ? (await call(listRepositoryTemplates)).templates : []}
-        defaultBranch={repository.defaultBranch}
-        canDispatch={can("workflow:dispatch")}
-      />
-    ),
+    render: async (context) => {
+      const { app, header, repository, call, can } = context;
+      return (
+        <WorkflowsPage
+          url={app.url}
+          header={header}
+          workflows={(await call(workflows.listWorkflows)).workflows}
+          templates={can("repository:push") ? (await call(listRepositoryTemplates)).templates : []}
+          defaultBranch={repository.defaultBranch}
+          canDispatch={can("workflow:dispatch")}
+          canFollow={context.actor.kind === "user" ? can("workflow:follow") : !repository.isArchived}
+          chosen={await chosenRef(context)}
+        />
+      );
+    },
     forms: {
-      dispatch: submits(workflows.dispatchWorkflow, ({ run }, { header }) => `${header.path}/run/${run.number}`),
+      dispatch,
       "apply-template": submits(applyTemplate, ({ commit }, { header }) => {
         return commit ? `${header.path}/commit/${commit}` : `${header.path}/workflows`;
       }),
@@ -35,6 +41,6 @@ export const WORKFLOW_PAGES: Page[] = [
     render: async ({ header, call }) => (
       <WorkflowSettingsPage header={header} {...(await call(workflows.showRunSettings))} />
     ),
-    forms: { update: submits(workflows.updateRunSettings) },
+    forms: { update: edits(workflows.updateRunSettings, ({ readNow }) => readNow(workflows.showRunSettings).settings) },
   }),
 ];

@@ -1,0 +1,47 @@
+// After a form has done its work, the page that it leads to says so.
+import type { DoneForm } from "../../../views/viewer.ts";
+import { MINUTE } from "../../common/time.ts";
+import type { PageContext } from "./context.ts";
+
+/** Where an operation's audit verb does not read well as a sentence. */
+const WORDINGS: Record<string, string> = {
+  "fleet.changed": "The fleet is changed.",
+  "fork_run.decided": "Your decision is recorded.",
+  "gate.decided": "Your decision is recorded.",
+  "issue.updated": "Your change is saved.",
+  "mail_preferences.set": "Your choices are saved.",
+  "mirror.synced": "The fetch has ended.",
+  "notification.read": "Marked as read.",
+  "pull.branch_deleted": "Branch deleted.",
+  "pull.dequeued": "Removed from the merge queue.",
+  "pull.merged": "Pull request merged.",
+  "pull.opened": "Pull request opened.",
+  "pull.queued": "Added to the merge queue.",
+  "pull.updated": "Pull request updated.",
+  "release_asset.deleted": "File deleted.",
+  "release_asset.uploaded": "File uploaded.",
+  "run.rerun": "Started again.",
+  "second_factor.begun": "Scan the code to finish.",
+  "ssh_key.added": "SSH key added.",
+  "ssh_key.deleted": "SSH key removed.",
+  "thread.resolved": "Thread updated.",
+  "workflow.dispatched": "Run started.",
+};
+
+/** "Label deleted." for `label.deleted`. */
+export function noticeFor(verb: string | undefined): string {
+  if (!verb) return "Done.";
+  return WORDINGS[verb] ?? `${verb.charAt(0).toUpperCase()}${verb.slice(1).replace(/[._]/g, " ")}.`;
+}
+
+export function leaveNotice({ app, session, url }: PageContext, location: string, done: DoneForm): void {
+  if (session) app.notices.set(session, { ...done, path: new URL(location, url).pathname, until: app.now() + MINUTE });
+}
+
+/** It is shown once, and not by another page that the same session happens to load first. */
+export function takeNotice({ app, session = "", url }: PageContext): DoneForm | undefined {
+  const left = app.notices.find(session);
+  if (left?.path !== url.pathname) return undefined;
+  app.notices.forget(session);
+  return left.until > app.now() ? left : undefined;
+}
