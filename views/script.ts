@@ -1,4 +1,7 @@
 // The browser's modules, as text, so that the source, the package and the compiled program all bundle them the same way.
+
+import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
+import time from "../src/common/time.ts" with { type: "text" };
 import clocks from "./scripts/clocks.ts" with { type: "text" };
 import copy from "./scripts/copy.ts" with { type: "text" };
 import dispatchForm from "./scripts/dispatch-form.ts" with { type: "text" };
@@ -20,8 +23,6 @@ import logViewer from "./scripts/log/viewer.ts" with { type: "text" };
 import main from "./scripts/main.ts" with { type: "text" };
 import scrollPosition from "./scripts/scroll-position.ts" with { type: "text" };
 import suggestions from "./scripts/suggestions.ts" with { type: "text" };
-import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
-import time from "../src/common/time.ts" with { type: "text" };
 
 export const SCRIPT_SOURCES: Record<string, string> = {
   "/src/common/html-delta.ts": htmlDelta,

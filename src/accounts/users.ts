@@ -32,6 +32,11 @@ export function pageOfUsers(db: Db, search: string, request: PageRequest): Page<
   return selectPage(db, USERS, { search }, request);
 }
 
+export function onlyAdministrator(db: Db): string | undefined {
+  const names = db.column<string>("SELECT name FROM accounts WHERE isAdmin AND NOT isDisabled LIMIT 2");
+  return names.length === 1 ? names[0] : undefined;
+}
+
 export function setStanding(app: App, user: Account, standing: { isAdmin: boolean; isDisabled: boolean }): void {
   app.db.transaction(() => {
     app.db.update("accounts", { id: user.id }, standing);

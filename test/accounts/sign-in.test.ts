@@ -150,7 +150,7 @@ describe("a second factor", () => {
     const visitor = await user.browse();
     await visitor.open("/settings");
     const { document } = await visitor.press("Set it up", { current_password: PASSWORD });
-    const secret = document.querySelector("#second-factor code").textContent;
+    const secret = document.querySelector("#second-factor .code").textContent;
     const done = await visitor.press("Turn it on", { code: codeNow(secret) });
     expect(done.html).not.toContain(secret);
     instance.skipTime(30 * SECOND);

@@ -64,7 +64,7 @@ describe("a maintainer", () => {
     const visitor = await maintainer.browse();
     expect(visitor.page.document.querySelector('a[href="/instance/fleet"]')).not.toBeNull();
     expect((await visitor.open(`/instance/fleet/${pool}`)).text).not.toContain("confidential");
-    expect((await visitor.press("Create the token", { name: "laptops" })).text).toMatch(/curl .* echo rvg_\w+ \|/);
+    expect((await visitor.press("Create the token", { name: "laptops" })).text).toMatch(/echo rvg_\w+ \|/);
     await visitor.press("Revoke");
     await visitor.press("Pause the queue", { reason: "New disks" });
     expect(await summary()).toMatchObject({

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { TOTP } from "otpauth";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
+import { workflow } from "../support/scene.ts";
 import { lacks } from "../support/shell.ts";
 
 describe.skipIf(lacks("chromium"))("forms", () => {
@@ -74,5 +76,144 @@ describe.skipIf(lacks("chromium"))("forms", () => {
     }
     await plain.waitForLoadState();
     expect(audited(verb)).toBe(before + 1);
+  });
+
+  const press = (name, on = tab) => {
+    return Promise.all([on.waitForEvent("load"), on.getByRole("button", { name, exact: true }).last().click()]);
+  };
+  const restored = () => tab.locator(".draft-note").first().waitFor();
+
+  test("a draft outlives Back and a refusal, still meets a newer edit, and goes once it is sent", async () => {
+    const { issue } = await repository.post("/api/repos/issues", { title: "Plan", body: "Old" });
+    const address = `/acme/shop/issues/${issue.number}`;
+    await tab.goto(address);
+    await tab.getByText("Edit", { exact: true }).click();
+    await tab.getByLabel("Description").fill("Mine");
+    await tab.getByRole("link", { name: "Releases" }).click();
+    await repository.post("/api/repos/issues/update", { number: issue.number, title: "Better plan", body: "Theirs" });
+    await tab.goBack();
+    await tab.reload();
+    await restored();
+
+    await press("Save");
+    expect(await tab.locator(".newer-value .code").allTextContents()).toEqual(["Theirs"]);
+    await press("Save");
+    expect(await tab.getByRole("status").textContent()).toBe("Your change is saved.");
+    const saved = await repository.get("/api/repos/issues/show", { number: issue.number });
+    expect(saved.issue).toMatchObject({ title: "Better plan", body: "Mine" });
+    await tab.waitForFunction(() => !JSON.stringify(sessionStorage).includes("Mine"));
+  });
+
+  test("a comment follows + to another line, until it is cancelled", async () => {
+    await repository.push({ "list.txt": "one\ntwo\n" }, { ref: "refs/heads/list" });
+    const { pull } = await repository.post("/api/repos/pulls", { title: "List", head: "list" });
+    const choose = (line) => {
+      return Promise.all([
+        tab.waitForEvent("load"),
+        tab.locator(`a[aria-label="Comment on line ${line}"]`).dispatchEvent("click"),
+      ]);
+    };
+    await tab.goto(`/acme/shop/pull/${pull.number}/files`);
+    await choose(1);
+    await tab.locator("#new-thread textarea").fill("Half a thought");
+    await choose(2);
+    await restored();
+    expect(await tab.getByRole("textbox", { name: "Comment on line 2" }).inputValue()).toBe("Half a thought");
+    await Promise.all([tab.waitForEvent("load"), tab.getByRole("link", { name: "Cancel" }).click()]);
+    expect(await tab.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("Half");
+  });
+
+  test("a release's notes outlive the upload of a file", async () => {
+    const { release } = await repository.post("/api/repos/releases", { tag: "v1", draft: true });
+    await tab.goto(`/acme/shop/releases/edit/${release.id}`);
+    await tab.getByLabel("Notes").fill("Long notes");
+    await tab
+      .getByLabel("Add a file")
+      .setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") });
+    await press("Upload");
+    await restored();
+    await press("Save the draft");
+    const saved = await repository.get("/api/repos/releases/show", { release: release.id });
+    expect(saved.release).toMatchObject({ body: "Long notes", assets: [{ name: "a.txt" }] });
+  });
+
+  test.each([true, false])("after the session has ended, signing in carries on (script: %p)", async (hasScript) => {
+    const password = "a long enough password";
+    const person = instance.user(instance.uniqueName("writer"));
+    await person.post("/api/user/password", { password });
+    await repository.post("/api/repos/collaborators", { user: person.name, role: "read" });
+    const own = await openTab(browser, person, { javaScriptEnabled: hasScript });
+    await own.goto("/acme/shop/issues/new");
+    await own.getByLabel("Title").fill("Late");
+    await own.getByLabel("Description").fill("\nAfter a blank line");
+    await own.context().clearCookies();
+    await press("Open the issue", own);
+    await own.getByLabel("Name").fill(person.name);
+    await own.getByLabel("Password").fill(password);
+    await press("Sign in", own);
+    await press("Open the issue", own);
+    const { issues } = await repository.get("/api/repos/issues", { author: person.name });
+    expect(issues).toMatchObject([{ title: "Late", body: "\nAfter a blank line" }]);
+  });
+
+  test("the dispatch form has the chosen branch's inputs, and it and a gate send them as typed", async () => {
+    const fields = [{ key: "note", default: "usual" }, { key: "version" }];
+    const file = (inputs) => {
+      const text = workflow(
+        { gate: { reviewos: { block: { prompt: "Ship?", fields } } } },
+        { on: { workflow_dispatch: { inputs } }, "run-name": "[${{ inputs.note }}] ${{ inputs.version }}" },
+      );
+      return { ".github/workflows/ship.yml": text };
+    };
+    await repository.push(file({ note: { default: "usual" }, version: {} }));
+    await repository.push(file({ note: { default: "usual" }, version: { type: "number" }, more: {} }), {
+      ref: "refs/heads/next",
+    });
+    await tab.goto("/acme/shop/workflows");
+    await tab.getByText("Run this workflow").click();
+    await tab.getByLabel("note").fill("");
+    await tab.getByLabel("Branch or tag").fill("nex");
+    await tab.locator("#suggestions option[value=next]").waitFor({ state: "attached" });
+    await tab.getByLabel("Branch or tag").fill("next");
+    await tab.keyboard.press("Tab");
+    await tab.getByLabel("more").waitFor();
+    await tab.getByLabel("version").fill("1.10");
+    await press("Start the run");
+
+    await tab.getByRole("textbox", { name: "note" }).fill("");
+    await tab.getByRole("textbox", { name: "version" }).fill("2.50");
+    await press("Open the gate");
+    const run = await repository.reaches(1);
+    const { job } = await repository.get("/api/repos/workflow-runs/job", { job: run.job("gate").id });
+    expect([run.title, job.outputs]).toEqual(["[] 1.10", { note: "", version: "2.50" }]);
+  });
+
+  test("a field for several names completes the last one", async () => {
+    for (const name of ["bug", "docs"]) await repository.post("/api/repos/labels", { name });
+    await tab.goto("/acme/shop/issues/new");
+    await tab.getByLabel("Labels").fill("bug, do");
+    await tab.locator('#suggestions option[value="bug, docs"]:only-child').waitFor({ state: "attached" });
+    expect(await tab.getByLabel("Labels").evaluate((field) => field.list.id)).toBe("suggestions");
+  });
+
+  test("recovery codes are in view, and can be copied where there is no clipboard API, as on plain http", async () => {
+    const own = await openTab(browser, instance.user("careful"), { viewport: { width: 390, height: 600 } });
+    await own.addInitScript(() => delete Navigator.prototype.clipboard);
+    await own.goto("/settings");
+    const [page] = await Promise.all([
+      own.waitForResponse((each) => each.ok() && each.url().includes("/settings")),
+      press("Set it up", own),
+    ]);
+    expect(page.headers()["cache-control"]).toBe("no-store");
+    const secret = await own.locator("#second-factor .code").textContent();
+    await own.getByLabel("The code that the app shows").fill(new TOTP({ secret }).generate());
+    await press("Turn it on", own);
+
+    const codes = own.locator(".notice .code");
+    expect((await codes.boundingBox()).y).toBeWithin(0, 400);
+    await own.getByRole("button", { name: "Copy" }).click();
+    await own.getByLabel("Address").press("ControlOrMeta+v");
+    const words = (text) => text.replace(/\s/g, "");
+    expect(words(await own.getByLabel("Address").inputValue())).toBe(words(await codes.textContent()));
   });
 });

@@ -16,7 +16,7 @@ test("a release is drafted, given a file and published from its pages", async ()
   const author = await instance.admin.browse();
   const reader = await instance.anonymous.browse();
   await author.open(`${repository.path}/releases/new`);
-  expect((await author.press("Publish", { tag: "v 1" })).text).toContain("tag: must be like v1.2.0");
+  expect((await author.press("Publish", { tag: "v 1" })).text).toContain('"Tag" must be like v1.2.0');
   await author.press("Save the draft", { tag: "app/v1", name: "<b>First</b>", body: "It **works**." });
   await author.press("Upload", { file: new File(["<script>"], "app 1.html") });
   expect((await reader.open(`${repository.path}/releases`)).text).toContain("No releases yet");

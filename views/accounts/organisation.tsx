@@ -14,9 +14,11 @@ export function OrganisationLayout({ name, tab, isOwner = true, children }: Layo
     { label: "Repositories", path: `/${name}` },
     { label: "Members", path: `/organisations/${name}/members` },
     { label: "Teams", path: `/organisations/${name}/teams` },
+  ];
+  const forOwners = [
     { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
     { label: "Templates", path: `/organisations/${name}/templates` },
-    ...(isOwner ? [{ label: "Audit log", path: `/organisations/${name}/audit` }] : []),
+    { label: "Audit log", path: `/organisations/${name}/audit` },
   ];
   const trail = (
     <span class="trail">
@@ -24,7 +26,11 @@ export function OrganisationLayout({ name, tab, isOwner = true, children }: Layo
     </span>
   );
   return (
-    <Layout title={`${tab} · ${name}`} trail={trail} navigation={<Tabs label={name} links={links} current={tab} />}>
+    <Layout
+      title={`${tab} · ${name}`}
+      trail={trail}
+      navigation={<Tabs label={name} links={isOwner ? [...links, ...forOwners] : links} current={tab} />}
+    >
       {children}
     </Layout>
   );
@@ -42,13 +48,21 @@ export function MembersPage({ organisation }: Props): VNode {
               {name}
             </a>
             <span class="badge">{role}</span>
-            {organisation.can_manage && <MemberActions user={name} other={role === "owner" ? "member" : "owner"} />}
+            {organisation.can_manage && name !== onlyOwner(organisation) && (
+              <MemberActions user={name} other={role === "owner" ? "member" : "owner"} />
+            )}
           </li>
         ))}
       </ul>
       {organisation.can_manage && <Invitations organisation={organisation} />}
     </OrganisationLayout>
   );
+}
+
+/** An organisation cannot lose its last owner. */
+export function onlyOwner({ members }: OrganisationSummary): string | undefined {
+  const owners = members.filter(({ role }) => role === "owner");
+  return owners.length === 1 ? owners[0]?.name : undefined;
 }
 
 function MemberActions({ user, other }: { user: string; other: string }): VNode {

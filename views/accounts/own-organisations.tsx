@@ -6,7 +6,10 @@ import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
 import { useViewer } from "../viewer.ts";
 
-export function OwnOrganisationsPage({ organisations, invitations }: OutputOf<typeof listOwnOrganisations>): VNode {
+/** `ownedAlone` are those that would be left with no owner. */
+type Props = OutputOf<typeof listOwnOrganisations> & { ownedAlone: string[] };
+
+export function OwnOrganisationsPage({ organisations, invitations, ownedAlone }: Props): VNode {
   const user = useViewer().user?.name ?? "";
   return (
     <AccountSettingsLayout section="Organisations">
@@ -31,14 +34,16 @@ export function OwnOrganisationsPage({ organisations, invitations }: OutputOf<ty
                 {name}
               </a>
               <span class="badge">{role}</span>
-              <ActionButton
-                name="leave"
-                confirm={`Leave ${name}? You lose your access to its repositories, and only an invitation brings you back.`}
-                values={{ organisation: name, user }}
-                tone="danger"
-              >
-                Leave
-              </ActionButton>
+              {!ownedAlone.includes(name) && (
+                <ActionButton
+                  name="leave"
+                  confirm={`Leave ${name}? You lose your access to its repositories, and only an invitation brings you back.`}
+                  values={{ organisation: name, user }}
+                  tone="danger"
+                >
+                  Leave
+                </ActionButton>
+              )}
             </li>
           ))}
         </ul>

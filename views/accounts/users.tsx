@@ -11,9 +11,9 @@ export type MadeLink = { link: string; mailed?: boolean };
 
 type Users = OutputOf<typeof listUsers>;
 type Newcomers = OutputOf<typeof listNewcomers>;
-type UsersProps = Users & Newcomers & { q?: string; made?: MadeLink };
+type UsersProps = Users & Newcomers & { q?: string; made?: MadeLink; onlyAdmin?: string };
 
-export function UsersPage({ users, next, invitations, q, made }: UsersProps): VNode {
+export function UsersPage({ users, next, invitations, q, made, onlyAdmin }: UsersProps): VNode {
   return (
     <InstanceSettingsLayout section="Users">
       {made && (
@@ -29,7 +29,7 @@ export function UsersPage({ users, next, invitations, q, made }: UsersProps): VN
       {users.length > 0 ? (
         <ul class="card rows">
           {users.map((user) => (
-            <UserRow key={user.name} {...user} />
+            <UserRow key={user.name} {...user} isOnlyAdmin={user.name === onlyAdmin} />
           ))}
         </ul>
       ) : (
@@ -43,7 +43,9 @@ export function UsersPage({ users, next, invitations, q, made }: UsersProps): VN
   );
 }
 
-function UserRow({ name: user, email, admin, disabled, has_second_factor, created_at }: Users["users"][number]): VNode {
+type RowProps = Users["users"][number] & { isOnlyAdmin: boolean };
+
+function UserRow({ name: user, email, admin, disabled, has_second_factor, created_at, isOnlyAdmin }: RowProps): VNode {
   return (
     <li class="wraps">
       <div class="grow">
@@ -72,31 +74,37 @@ function UserRow({ name: user, email, admin, disabled, has_second_factor, create
         <ActionButton name="reset-link" values={{ user }}>
           Reset link
         </ActionButton>
-        <ActionButton
-          name="update"
-          values={{ user, admin: String(!admin) }}
-          confirm={
-            admin
-              ? `Demote ${user}? They keep only the roles that they have been given.`
-              : `Make ${user} an administrator? They can then read and change everything.`
-          }
-        >
-          {admin ? "Demote" : "Promote"}
-        </ActionButton>
-        <ActionButton
-          name="update"
-          values={{ user, disabled: String(!disabled) }}
-          confirm={
-            disabled
-              ? undefined
-              : `Disable ${user}? They can no longer sign in, and their tokens and keys stop working.`
-          }
-          tone="danger"
-        >
-          {disabled ? "Enable" : "Disable"}
-        </ActionButton>
+        {!isOnlyAdmin && <StandingButtons user={user} admin={admin} disabled={disabled} />}
       </div>
     </li>
+  );
+}
+
+function StandingButtons({ user, admin, disabled }: { user: string; admin: boolean; disabled: boolean }): VNode {
+  return (
+    <>
+      <ActionButton
+        name="update"
+        values={{ user, admin: String(!admin) }}
+        confirm={
+          admin
+            ? `Demote ${user}? They keep only the roles that they have been given.`
+            : `Make ${user} an administrator? They can then read and change everything.`
+        }
+      >
+        {admin ? "Demote" : "Promote"}
+      </ActionButton>
+      <ActionButton
+        name="update"
+        values={{ user, disabled: String(!disabled) }}
+        confirm={
+          disabled ? undefined : `Disable ${user}? They can no longer sign in, and their tokens and keys stop working.`
+        }
+        tone="danger"
+      >
+        {disabled ? "Enable" : "Disable"}
+      </ActionButton>
+    </>
   );
 }
 

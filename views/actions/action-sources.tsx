@@ -8,11 +8,11 @@ import { InstanceSettingsLayout, RepositorySettingsLayout } from "../components/
 import { When } from "../components/time.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
-type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader };
+type PolicyProps = OutputOf<typeof showActionPolicy> & { header: RepositoryHeader; canEdit: boolean };
 
 const CONTAINER_CHOICES = { none: "not allowed", images: "ready-made images", dockerfiles: "images and Dockerfiles" };
 
-export function ActionPolicyPage({ header, host, instance, owner, has_moved_tags }: PolicyProps): VNode {
+export function ActionPolicyPage({ header, host, instance, owner, has_moved_tags, canEdit }: PolicyProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="Actions">
       <p class="muted">A remote action runs only if both of these allow it. That goes for the actions inside it too.</p>
@@ -24,36 +24,50 @@ export function ActionPolicyPage({ header, host, instance, owner, has_moved_tags
       <Card title="This instance">
         <ul class="rows">
           <Fact name="Actions come from">{host ?? "only what has been imported"}</Fact>
-          <Fact name="Allowed">{instance.allow.join(", ") || "none"}</Fact>
-          <Fact name="Pinning to a commit">{instance.require_pinning ? "required" : "optional"}</Fact>
-          <Fact name="Container actions">{CONTAINER_CHOICES[instance.containers]}</Fact>
+          <PolicyFacts policy={instance} />
         </ul>
       </Card>
       <Card title={`All of ${header.owner}'s repositories`}>
-        <Form name="update" saved={owner} class="fields">
-          <TextArea
-            label="Allowed actions"
-            name="allow"
-            value={owner.allow.join("\n")}
-            rows={5}
-            hint="One to a line, such as actions/*, owner/name or owner/name@v4. A lone * allows all."
-          />
-          <Checkbox
-            label="Require pinning"
-            name="require_pinning"
-            checked={owner.require_pinning}
-            hint="Every remote action has to be named by a commit's 40 characters."
-          />
-          <Select
-            label="Container actions"
-            name="containers"
-            value={owner.containers}
-            options={choicesOf(CONTAINER_CHOICES)}
-          />
-          <Submit>Save</Submit>
-        </Form>
+        {canEdit ? (
+          <Form name="update" saved={owner} class="fields">
+            <TextArea
+              label="Allowed actions"
+              name="allow"
+              value={owner.allow.join("\n")}
+              rows={5}
+              hint="One to a line, such as actions/*, owner/name or owner/name@v4. A lone * allows all."
+            />
+            <Checkbox
+              label="Require pinning"
+              name="require_pinning"
+              checked={owner.require_pinning}
+              hint="Every remote action has to be named by a commit's 40 characters."
+            />
+            <Select
+              label="Container actions"
+              name="containers"
+              value={owner.containers}
+              options={choicesOf(CONTAINER_CHOICES)}
+            />
+            <Submit>Save</Submit>
+          </Form>
+        ) : (
+          <ul class="rows">
+            <PolicyFacts policy={owner} />
+          </ul>
+        )}
       </Card>
     </RepositorySettingsLayout>
+  );
+}
+
+function PolicyFacts({ policy }: { policy: PolicyProps["owner"] }): VNode {
+  return (
+    <>
+      <Fact name="Allowed">{policy.allow.join(", ") || "none"}</Fact>
+      <Fact name="Pinning to a commit">{policy.require_pinning ? "required" : "optional"}</Fact>
+      <Fact name="Container actions">{CONTAINER_CHOICES[policy.containers]}</Fact>
+    </>
   );
 }
 

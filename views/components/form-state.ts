@@ -2,7 +2,7 @@
 import { type Context, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { quote } from "../../src/common/words.ts";
-import { changedSince, isUntouched, type Saved } from "../form-version.ts";
+import { changedSince, isSameValue, isUntouched, type Saved } from "../form-version.ts";
 import type { RefusedForm } from "../viewer.ts";
 
 export type FormState = {
@@ -73,8 +73,9 @@ export function useControl(name: string, label: string): Control {
 
   const isList = form.has(`${name}[]`);
   const typed = form.getAll(isList ? `${name}[]` : name).filter((value) => typeof value === "string");
-  const isNewer = Object.hasOwn(newer, name);
-  const isShown = isNewer && isUntouched(String(form.get("_version")), newer, name, isList ? typed : typed.at(-1));
+  const sent = isList ? typed : typed.at(-1);
+  const isNewer = Object.hasOwn(newer, name) && !isSameValue(sent, newer[name]);
+  const isShown = isNewer && isUntouched(String(form.get("_version")), newer, name, sent);
   return {
     isInForm: true,
     typed: isShown ? undefined : typed,

@@ -141,20 +141,24 @@ function Tokens({ tokens }: Pick<PoolSummary, "tokens">): VNode {
 type NamesProps = { title: string; kind: string; field: string; label: string; names: string[] };
 
 function Names({ title, kind, field, label, names }: NamesProps): VNode {
+  // With no repository, a pool would serve them all.
+  const isLast = kind === "repository" && names.length === 1;
   return (
     <Card title={title}>
       <ul class="rows">
         {names.map((name) => (
           <li key={name}>
             <span class="grow">{name}</span>
-            <ChangeButton
-              operation={`remove-${kind}`}
-              confirm={`Remove ${name} from this pool?`}
-              values={{ [field]: name }}
-              tone="danger"
-            >
-              Remove
-            </ChangeButton>
+            {!isLast && (
+              <ChangeButton
+                operation={`remove-${kind}`}
+                confirm={`Remove ${name} from this pool?`}
+                values={{ [field]: name }}
+                tone="danger"
+              >
+                Remove
+              </ChangeButton>
+            )}
           </li>
         ))}
       </ul>

@@ -133,7 +133,11 @@ export function DeliveriesPage({ header, webhook, deliveries, next }: Deliveries
   return (
     <RepositorySettingsLayout header={header} section="Webhooks">
       <Card title={titleOf(webhook)}>
-        <Form name="update" saved={{ name: webhook.name, format: webhook.format, events: webhook.events, active: webhook.active }} class="fields">
+        <Form
+          name="update"
+          saved={{ name: webhook.name, format: webhook.format, events: webhook.events, active: webhook.active }}
+          class="fields"
+        >
           <NameField name={webhook.name} />
           <Field
             label="New address"

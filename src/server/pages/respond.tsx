@@ -50,7 +50,10 @@ export function respond(
     user: actor.kind === "user" ? describeUser(app, actor.user) : undefined,
     csrf: session && csrfToken(app, session),
     // What is hidden and what does not exist have to give the very same page.
-    pageId: actor.kind === "user" && (status < 400 || refused) ? `${actor.user.id}:${crypto.randomUUID()}` : undefined,
+    pageId:
+      session && actor.kind === "user" && (status < 400 || refused)
+        ? `${actor.user.id}:${crypto.randomUUID()}`
+        : undefined,
     address: ownAddress(context),
     isAnswerToForm: context.request.method === "POST",
     now: app.now(),

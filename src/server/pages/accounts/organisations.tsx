@@ -1,4 +1,4 @@
-import { MembersPage, TeamsPage } from "../../../../views/accounts/organisation.tsx";
+import { MembersPage, onlyOwner, TeamsPage } from "../../../../views/accounts/organisation.tsx";
 import { OwnOrganisationsPage } from "../../../../views/accounts/own-organisations.tsx";
 import { answerInvitation, inviteMember, withdrawInvitation } from "../../../operations/accounts/invitations.ts";
 import * as organisations from "../../../operations/accounts/organisations.ts";
@@ -9,7 +9,15 @@ import { type Page, page } from "../page.ts";
 export const ORGANISATION_PAGES: Page[] = [
   page({
     path: "/settings/organisations",
-    render: async ({ call }) => <OwnOrganisationsPage {...(await call(organisations.listOwnOrganisations))} />,
+    render: async ({ call, readNow }) => {
+      const own = await call(organisations.listOwnOrganisations);
+      const ownedAlone = own.organisations.filter(({ name, role }) => {
+        return (
+          role === "owner" && onlyOwner(readNow(organisations.showOrganisation, { organisation: name }).organisation)
+        );
+      });
+      return <OwnOrganisationsPage {...own} ownedAlone={ownedAlone.map(({ name }) => name)} />;
+    },
     forms: {
       create: submits(
         organisations.createOrganisation,

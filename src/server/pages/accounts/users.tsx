@@ -1,13 +1,22 @@
 import type { VNode } from "preact";
 import { type MadeLink, UsersPage } from "../../../../views/accounts/users.tsx";
+import { onlyAdministrator } from "../../../accounts/users.ts";
 import { inviteNewcomer, listNewcomers, uninviteNewcomer } from "../../../operations/accounts/invitations.ts";
 import { clearSecondFactor, listUsers, makeResetLink, updateUser } from "../../../operations/accounts/users.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
 
-async function renderUsers({ call, query }: PageContext, made?: MadeLink): Promise<VNode> {
-  return <UsersPage {...(await call(listUsers, query))} {...(await call(listNewcomers))} q={query.q} made={made} />;
+async function renderUsers({ app, call, query }: PageContext, made?: MadeLink): Promise<VNode> {
+  return (
+    <UsersPage
+      {...(await call(listUsers, query))}
+      {...(await call(listNewcomers))}
+      q={query.q}
+      made={made}
+      onlyAdmin={onlyAdministrator(app.db)}
+    />
+  );
 }
 
 export const USER_PAGES: Page[] = [
