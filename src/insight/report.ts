@@ -19,17 +19,19 @@ type Tallied = Workflow & { tally: Tally };
 export async function buildReport({ db, now }: App, scope: Scope, length: number): Promise<Report> {
   const first = dayOf(now()) - length + 1;
   const days = Array.from({ length }, emptyTally);
+  const previous = emptyTally();
   const workflows: Tallied[] = [];
   await inSlices(workflowsIn(db, scope), (workflow) => {
-    const sql = "SELECT day, tally FROM insight_days WHERE workflowId = $id AND day BETWEEN $first AND $last";
-    const rows = db.all<{ day: number; tally: string }>(sql, { id: workflow.id, first, last: first + length - 1 });
+    const sql = "SELECT day, tally FROM insight_days WHERE workflowId = $id AND day BETWEEN $since AND $last";
+    const span = { since: first - length, last: first + length - 1 };
+    const rows = db.all<{ day: number; tally: string }>(sql, { id: workflow.id, ...span });
     const tally = emptyTally();
     for (const row of rows) {
       const ofDay: Tally = JSON.parse(row.tally);
-      add(tally, ofDay);
-      add(days[row.day - first] as Tally, { ...ofDay, failures: {} });
+      if (row.day >= first) add(tally, ofDay);
+      add(days[row.day - first] ?? previous, { ...ofDay, failures: {} });
     }
-    if (rows.length > 0) workflows.push({ ...workflow, tally });
+    if (rows.some(({ day }) => day >= first)) workflows.push({ ...workflow, tally });
   });
 
   const total = sum(workflows);
@@ -43,6 +45,7 @@ export async function buildReport({ db, now }: App, scope: Scope, length: number
   };
   return {
     total: figuresOf(total),
+    previous: figuresOf(previous),
     days: days.map((tally, index) => ({ day: isoTime((first + index) * DAY).slice(0, 10), ...figuresOf(tally) })),
     workflows: costliest(
       workflows.map(({ repository, workflow, path, tally }) => ({ repository, workflow, path, ...figuresOf(tally) })),

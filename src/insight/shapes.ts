@@ -30,6 +30,7 @@ const BOTH = { ...RunFigures.entries, ...JobFigures.entries };
 
 export const Report = v.object({
   total: v.object(BOTH),
+  previous: v.pipe(v.object(BOTH), v.description("The total of as many days, just before the window.")),
   days: v.array(v.object({ day: v.string(), ...BOTH })),
   workflows: v.array(v.object({ repository: v.string(), workflow: v.string(), path: v.string(), ...BOTH })),
   repositories: v.array(v.object({ repository: v.string(), ...BOTH })),

@@ -153,3 +153,27 @@ test("a job that may fail is not among the failures", async () => {
   await run({ outcome: "failed", step: "Try" });
   expect(await project.get("/api/repos/insight")).toMatchObject({ total: { succeeded: 1 }, failures: [] });
 });
+
+test("charts have axes, values and a trend, and headlines are compared with the window before", async () => {
+  await run({ takes: 2 });
+  await run({ takes: 2, outcome: "failed" });
+  instance.skipTime(14 * DAY);
+  await run({ takes: 4 });
+  const { total, previous, workflows } = await project.get("/api/repos/insight", { days: 14 });
+  expect([total.runs, previous.runs, workflows[0].runs]).toEqual([1, 2, 1]);
+  expect((await project.get("/api/repos/insight", { days: 13 })).previous.runs).toBe(2);
+  expect((await project.get("/api/repos/insight", { days: 7 })).previous.runs).toBe(0);
+
+  const { document, html } = await (await instance.admin.browse()).open(`${project.path}/insight?days=14`);
+  const texts = (within, selector) => [...within.querySelectorAll(selector)].map((each) => each.textContent);
+  expect(texts(document, ".change").slice(0, 3)).toEqual(["▼ down 50%", "▲ up 50 points", "no change"]);
+  expect(texts(document, "[data-verdict=worse]")[0]).toMatch(/^▲ up (9\d|10\d)%$/);
+  const [runs, , , minutes] = document.querySelectorAll(".chart");
+  const today = new Date(instance.app.now()).toISOString().slice(0, 10);
+  expect([texts(runs, ".tick"), texts(runs, ".value")]).toEqual([["0", "1"], ["1"]]);
+  expect(texts(runs, ".date")).toHaveLength(3);
+  expect(texts(runs, "tbody tr:first-child td")).toEqual([today, "0", "1", "0"]);
+  expect(runs.querySelector("svg").getAttribute("aria-label")).toContain(`The highest is 1, on ${today}.`);
+  expect(minutes.querySelector("polyline").getAttribute("points").split(" ")).toHaveLength(8);
+  expect(html).not.toMatch(/ style=|NaN/);
+});

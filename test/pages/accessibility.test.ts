@@ -35,6 +35,7 @@ const INSTANCE_PAGES = [
   "/inbox",
   "/settings/notifications",
   "/instance/insight",
+  "/instance/audit",
   "/api/docs?q=gate",
 ];
 

@@ -183,7 +183,7 @@ const RUNS: Record<string, Sentence> = {
     true: "deleted all caches",
     _: "deleted caches[ with the key {key}][ that start with {prefix}][ of {ref}]",
   }),
-  "environment.saved": "saved the rules of the environment {name}",
+  "environment.saved": "saved the environment {name}",
   "environment.deleted": "deleted the environment {name}",
   "deployment.recorded": "recorded a deployment[ of {ref}] to {environment}",
   "secret.set": `set the secret {name}${HOLDER}`,

@@ -59,8 +59,9 @@ export function subjectOf(entry: AuditEntrySummary, name: string): Subject | und
         href: inRepository(`/tests/${segment}`),
       }));
     case "webhook": {
-      const label = read(entry, "name") ?? read(entry, "webhook");
-      return { text: label ? `the webhook ${label}` : "a webhook", href: inRepository("/settings/webhooks") };
+      const named = from("name", (text) => ({ text: `the webhook ${text}` }));
+      const numbered = from(name, (text) => ({ text: `webhook ${text}` }));
+      return { text: (named ?? numbered)?.text ?? "a webhook", href: inRepository("/settings/webhooks") };
     }
     case "release":
       return { text: name, href: inRepository("/releases") };

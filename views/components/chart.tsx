@@ -1,35 +1,17 @@
 // Figures and charts, drawn on the server. Sizes are SVG attributes, since the content security policy forbids styles.
 import type { ComponentChildren, VNode } from "preact";
+import { Plot, type PlotProps } from "./chart-plot.tsx";
 
-export type Tone = "accent" | "success" | "danger" | "warning" | "faint";
+export type { Column, Series } from "./chart-plot.tsx";
 
-export type Series = { name: string; tone: Tone };
+/** `trendName` says what the line is. */
+type ChartProps = PlotProps & { trendName?: string };
 
-/** One value for each series. Null where nothing was measured. */
-export type Column = { label: string; values: (number | null)[] };
-
-type ChartProps = {
-  title: string;
-  series: Series[];
-  columns: Column[];
-  format: (value: number) => string;
-  /** Otherwise the series are stacked. Overlaid ones go from the largest to the smallest. */
-  isOverlaid?: boolean;
-};
-
-const FEWEST_SLOTS = 14;
-
-export function Chart({ title, series, columns, format, isOverlaid }: ChartProps): VNode {
-  const heightOf = (values: Column["values"]): number => {
-    return values.reduce<number>((sum, value) => (isOverlaid ? Math.max(sum, value ?? 0) : sum + (value ?? 0)), 0);
-  };
-  const highest = Math.max(0, ...columns.map(({ values }) => heightOf(values)));
-  const scale = 100 / (highest || 1);
-  const describe = ({ label, values }: Column): string => {
-    const parts = values.flatMap((value, index) => (value === null ? [] : `${series[index]?.name} ${format(value)}`));
-    return `${label}: ${parts.join(", ") || "nothing"}`;
-  };
-  const slots = Math.max(columns.length, FEWEST_SLOTS);
+export function Chart({ trendName, ...plot }: ChartProps): VNode {
+  const { title, series, columns, format, trend } = plot;
+  const rows = columns
+    .filter(({ values }) => values.some((value) => value !== null))
+    .map(({ label, values }) => [label, ...values.map((value) => (value === null ? "–" : format(value)))]);
   return (
     <figure class="card chart">
       <figcaption class="heading">
@@ -41,47 +23,33 @@ export function Chart({ title, series, columns, format, isOverlaid }: ChartProps
                 {name}
               </span>
             ))}
+          {trend && <span class="key trend">{trendName}</span>}
         </span>
       </figcaption>
-      <small>{format(highest)}</small>
-      <svg
-        viewBox={`0 0 ${slots} 100`}
-        preserveAspectRatio="none"
-        role="img"
-        aria-label={`${title}. ${columns.map(describe).join(". ")}`}
-      >
-        {columns.map((column, place) => (
-          <g key={place} transform={`translate(${place + slots - columns.length} 0)`}>
-            <title>{describe(column)}</title>
-            <rect class="slot" width="1" height="100" />
-            {column.values.map((value, index) => {
-              const top = isOverlaid ? (value ?? 0) : heightOf(column.values.slice(0, index + 1));
-              const [y, height] = [100 - top * scale, (value ?? 0) * scale].map((size) => size.toFixed(1));
-              return value ? (
-                <rect key={index} data-tone={series[index]?.tone} x="0.15" width="0.7" y={y} height={height} />
-              ) : null;
-            })}
-          </g>
-        ))}
-      </svg>
-      <div class="heading">
-        <small>{columns[0]?.label}</small>
-        <small>{columns.at(-1)?.label}</small>
-      </div>
+      <Plot {...plot} />
+      <details>
+        <summary>Values</summary>
+        <FigureTable
+          label={`${title}: values`}
+          headings={["Date", ...series.map(({ name }) => name)]}
+          rows={rows.reverse()}
+          empty="Nothing was measured."
+        />
+      </details>
     </figure>
   );
 }
 
-export type Figure = { label: string; value: string; note?: ComponentChildren };
+export type Figure = { label: string; value: string; note?: ComponentChildren; change?: ComponentChildren };
 
 export function Figures({ figures }: { figures: Figure[] }): VNode {
   return (
     <dl class="figures">
-      {figures.map(({ label, value, note }) => (
+      {figures.map(({ label, value, note, change }) => (
         <div key={label} class="card">
           <dt>{label}</dt>
           <dd>
-            {value} {note && <small>{note}</small>}
+            {value} {change} {note && <small>{note}</small>}
           </dd>
         </div>
       ))}

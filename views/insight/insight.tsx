@@ -63,7 +63,7 @@ export function RepositoryInsightPage({ header, report, workflows, chosen }: Rep
         <NoRuns />
       ) : (
         <>
-          <Headlines total={report.total} />
+          <Headlines report={report} />
           <Trends days={report.days} />
           {!chosen && <RunsTable noun="Workflow" rows={rows} />}
           <div class="halves">
@@ -89,7 +89,7 @@ export function InstanceInsightPage({ report }: { report: Report }): VNode {
         <NoRuns />
       ) : (
         <>
-          <Headlines total={report.total} />
+          <Headlines report={report} />
           <Trends days={report.days} />
           <WaitsTable report={report} />
         </>

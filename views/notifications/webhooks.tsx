@@ -39,7 +39,7 @@ function LastResult({ last_result: last }: WebhookSummary): VNode {
   if (!last) return <div class="meta">Nothing has been sent lately.</div>;
   const answer = last.status === null ? `got no answer: ${last.error}` : `was answered ${last.status}`;
   return (
-    <div class="meta last-result">
+    <div class="meta">
       <span>
         Last delivery ({last.event}) {answer}
       </span>

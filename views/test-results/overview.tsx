@@ -94,12 +94,15 @@ function TrendCharts({ days }: { days: Trends["days"] }): VNode {
         title="Executions that failed"
         series={[{ name: "failed", tone: "danger" }]}
         columns={columns(({ passed, failed }) => failed / (passed + failed || 1))}
+        unit="number"
+        finestStep={0.001}
         format={percent}
       />
       <Chart
         title="Test time in a report"
         series={[{ name: "mean", tone: "accent" }]}
         columns={columns(({ mean_ms }) => mean_ms)}
+        unit="milliseconds"
         format={testTime}
       />
     </div>

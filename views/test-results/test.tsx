@@ -78,6 +78,7 @@ function History({ executions }: { executions: ExecutionSummary[] }): VNode {
         { name: "failed", tone: "danger" },
       ]}
       columns={columns}
+      unit="milliseconds"
       format={testTime}
     />
   );
