@@ -12,8 +12,9 @@ export type ExcerptLine = LogLine & { skipped: number };
 
 export type FailureExcerpt = { step: StepRow | undefined; lines: ExcerptLine[] };
 
-const PAGE_LINES = 2000;
-const MOST_PAGES_FROM_THE_END = 25;
+const FIRST_LINES = 2000;
+const PAGE_LINES = 10_000;
+const MOST_PAGES_FROM_THE_END = 5;
 const MOST_CHARACTERS = 8 * 1024 * 1024;
 const LAST_LINES = 20;
 const LONGEST_LINE = 1000;
@@ -46,7 +47,7 @@ async function readEnds(app: App, job: LoggedJob, { step, first, last }: Span): 
     pages.unshift(lines);
     end = skip;
   }
-  if (end >= first) pages.unshift((await readLog(app, job, first - 1, Math.min(PAGE_LINES, end - first + 1))).lines);
+  if (end >= first) pages.unshift((await readLog(app, job, first - 1, Math.min(FIRST_LINES, end - first + 1))).lines);
   return pages.flat().filter((line) => line.step === step);
 }
 

@@ -84,3 +84,30 @@ test("artifacts go to the attempt that uploaded them, with their files, and meta
   expect(db.column("SELECT attempt FROM loose_files")).toEqual([1]);
   expect(listMetadata(db, { runId: 1, attempt: 2 })).toEqual({ version: "1.0" });
 });
+
+test("a gate that was decided before the upgrade no longer asks for approval", () => {
+  using db = upgraded(({ db, add, run }) => {
+    for (const [index, state] of ["paused", "succeeded"].entries()) {
+      const id = run(index + 1);
+      db.update("jobs", { id }, { state });
+      add("notifications", { kind: "gates", key: `gate ${id}`, title: "ship is waiting for approval on main" });
+    }
+  });
+  expect(db.column("SELECT title FROM notifications ORDER BY id")).toEqual([
+    "ship is waiting for approval on main",
+    "ship is no longer waiting on main",
+  ]);
+});
+
+test("an organisation's audit log begins with what was recorded before the upgrade", () => {
+  using db = upgraded(({ add }) => {
+    add("accounts", { id: 2, kind: "organisation", name: "guild" });
+    add("repositories", { id: 2, ownerId: 2, name: "closed", forkOfId: 1 });
+    add("audit_log", { verb: "team.created", detail: '{"organisation":"Guild"}' });
+    add("audit_log", { verb: "repository.archived", repository: "guild/gone", repositoryId: 9, detail: "{}" });
+    add("audit_log", { verb: "issue.opened", repository: "guild/closed", repositoryId: 2, detail: "{}" });
+    add("audit_log", { verb: "user.signed_in", detail: "{}" });
+  });
+  const verbs = db.column("SELECT verb FROM audit_log WHERE ownerId = 2 ORDER BY id");
+  expect(verbs).toEqual(["team.created", "repository.updated"]);
+});

@@ -36,7 +36,7 @@ export function Headlines({ report: { total, previous, days } }: { report: Repor
     {
       label: "Failed by flaky tests",
       value: amount(total.failed_by_flaky_tests),
-      note: "and nothing else",
+      note: "with no other failure",
       change: change("failed_by_flaky_tests", "down"),
     },
     {
