@@ -46,14 +46,12 @@ function listen(app: App, stopping: AbortSignal, wrap: Middleware): Server<undef
   const answer: Handler = (request, server) => {
     // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
     server.timeout(request, 0);
-    return stack.fetch(disguiseHead(request));
+    return stack(disguiseHead(request), server.requestIP(request)?.address ?? "");
   };
   const fetch = wrap(isLogged("debug") ? logging(answer) : answer);
   const options = { ...splitAddress(app.settings.listen), tls: tlsOptions(app), fetch };
   try {
-    const server = Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
-    stack.server = server;
-    return server;
+    return Bun.serve({ ...options, maxRequestBodySize: Number.MAX_SAFE_INTEGER, development: false });
   } catch (error) {
     const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
     const cause = isTaken ? "something else is using it. Choose another address with --listen" : messageOf(error);

@@ -9,7 +9,7 @@ import type { Operation } from "../../operations/operation.ts";
 import { workflowJsonSchema } from "../../workflow/schema/json-schema.ts";
 import { readJson, uploadOf } from "../http/bodies.ts";
 import { compressed } from "../http/compression.ts";
-import { door, type HttpContext, METHODS, type Serving, UNPARSED } from "../http/context.ts";
+import { door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { cachedResponse, errorResponse } from "../http/responses.ts";
 import { KEY_DOCUMENTS } from "./key-documents.ts";
@@ -17,8 +17,8 @@ import { fieldsOf, refuseMisspellings } from "./misspellings.ts";
 
 type ApiContext = HttpContext & { actor: Actor };
 
-export function apiDoor(serving: Serving): AnyElysia {
-  const api = door(serving)
+export function apiDoor(): AnyElysia {
+  const api = door()
     .onError(({ error, request }) => errorResponse(error, request))
     .resolve(({ app, request }) => ({ actor: tokenActor(app, request) }));
   for (const operation of Object.values(OPERATIONS).flatMap((group) => Object.values(group))) {
@@ -52,8 +52,8 @@ function inputOf({ request, query }: ApiContext, limit?: number): unknown {
 }
 
 /** What is the same for everybody, whatever token comes with the request. */
-export function publicDocuments(serving: Serving): AnyElysia {
-  const documents = door(serving)
+export function publicDocuments(): AnyElysia {
+  const documents = door()
     .onError(({ error, request }) => errorResponse(error, request))
     .get("/healthz", () => new Response("ok\n"))
     .get("/api/openapi.json", async ({ app }) => Response.json((await import("./openapi.ts")).describeApi(app.url)))

@@ -4,15 +4,15 @@ import type { AnyElysia } from "elysia";
 import { isMirrored, mirrorAt } from "../../actions/mirrors.ts";
 import { refuse } from "../../common/refusal.ts";
 import { advertiseRefs } from "../../git/transport.ts";
-import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
+import { door, type HttpContext, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import { answerFetch, gitReply, protocolOf } from "./http.ts";
 
 const MIRROR = "/actions/:host/:owner/:name";
 
-export function actionMirrors(serving: Serving): AnyElysia {
-  return door(serving)
+export function actionMirrors(): AnyElysia {
+  return door()
     .onError(({ error, request }) => {
       const { status, message } = describeFailure(error, request);
       const challenge = status === 401 ? { "www-authenticate": 'Basic realm="reviewos"' } : undefined;

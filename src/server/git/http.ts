@@ -9,16 +9,16 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import { advertiseRefs, answer, type Service } from "../../git/transport.ts";
 import type { App } from "../../store/app.ts";
 import { readFetchRequest } from "../http/bodies.ts";
-import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
+import { arrivalOf, door, type HttpContext, UNPARSED } from "../http/context.ts";
 import { credentialOf, tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import { greetPush, type PushAddress, receivePush } from "./push.ts";
 
 type GitContext = { app: App; actor: Actor; address: PushAddress };
 
-export function smartHttp(serving: Serving): AnyElysia {
-  return door(serving)
-    .onError(({ error, request }) => refusalResponse(serving.app, error, request))
+export function smartHttp(): AnyElysia {
+  return door()
+    .onError(({ error, request }) => refusalResponse(arrivalOf(request).app, error, request))
     .resolve(({ app, request, params }) => ({
       actor: gitActor(app, request),
       address: addressOf(params),

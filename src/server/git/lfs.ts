@@ -12,7 +12,7 @@ import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { requireWithin } from "../../store/blobs.ts";
 import { readJson } from "../http/bodies.ts";
-import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
+import { door, type HttpContext, UNPARSED } from "../http/context.ts";
 import { credentialOf } from "../http/credentials.ts";
 import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure } from "../http/responses.ts";
@@ -49,9 +49,9 @@ type LfsContext = HttpContext & { actor: Actor };
 
 const LFS = "/:owner/:repo/info/lfs";
 
-export function largeFiles(serving: Serving): AnyElysia {
+export function largeFiles(): AnyElysia {
   return (
-    door(serving)
+    door()
       .onError(({ error, request }) => refusalResponse(error, request))
       // A push asks this first, and takes a 501 to mean that there are no locks.
       .post(`${LFS}/locks/verify`, () => Response.json(NO_LOCKS, { status: 501, headers: JSON_HEADERS }), UNPARSED)

@@ -6,7 +6,7 @@ import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import type { App } from "../../store/app.ts";
 import { readJson } from "../http/bodies.ts";
-import { door, type HttpContext, METHODS, type Serving, UNPARSED } from "../http/context.ts";
+import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { describeFailure } from "../http/responses.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
@@ -56,9 +56,9 @@ type Row = (typeof TABLE)[number];
 
 const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
 
-export function githubDoor(serving: Serving): AnyElysia {
-  const github = door(serving)
-    .onError(({ error, request }) => failure(serving.app, error, request))
+export function githubDoor(): AnyElysia {
+  const github = door()
+    .onError(({ error, request }) => failure(arrivalOf(request).app, error, request))
     .get(PREFIX, () => Response.json({ endpoints: ENDPOINT_NAMES }));
   for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
     for (const method of METHODS)

@@ -6,6 +6,19 @@ import type { App } from "../../store/app.ts";
 /** One running server. `stopping` fires when it begins to stop. */
 export type Serving = { app: App; stopping: AbortSignal };
 
+/** Where a request came in. `peer` is the address that the connection came from. */
+type Arrival = Serving & { peer: string };
+
+const ARRIVALS = new WeakMap<Request, Arrival>();
+
+export function noteArrival(request: Request, arrival: Arrival): void {
+  ARRIVALS.set(request, arrival);
+}
+
+export function arrivalOf(request: Request): Arrival {
+  return ARRIVALS.get(request) as Arrival;
+}
+
 /** Elysia reads no body. A route does, under a limit of its own, once it has let the caller in. */
 export const UNPARSED = { parse: "none" } as const;
 
@@ -13,15 +26,15 @@ export const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
 export type Method = (typeof METHODS)[number];
 
 /** A plugin whose hooks apply to its own routes alone. */
-export function door({ app, stopping }: Serving) {
-  return new Elysia().derive(({ request, route, server }) => {
+export function door() {
+  return new Elysia().derive(({ request, route }) => {
+    const { app, stopping, peer } = arrivalOf(request);
     const url = new URL(request.url);
     return {
       app,
       url,
       params: paramsOf(route, url),
-      /** The address that the connection came from. */
-      peer: server?.requestIP(request)?.address ?? "",
+      peer,
       /** For a request that is held open. It fires when the caller hangs up, or the server begins to stop. */
       leaving: () => AbortSignal.any([request.signal, stopping]),
     };

@@ -1,12 +1,12 @@
 // No session is kept, so a revoked token stops working at the next call.
 import type { AnyElysia } from "elysia";
-import { door, type Serving, UNPARSED } from "../http/context.ts";
+import { door, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { errorResponse } from "../http/responses.ts";
 
-export function mcpDoor(serving: Serving): AnyElysia {
+export function mcpDoor(): AnyElysia {
   return (
-    door(serving)
+    door()
       .onError(({ error, request }) => errorResponse(error, request))
       // MCP's way of saying that the server sends nothing unasked.
       .get("/api/mcp", () => new Response(null, { status: 405, headers: { allow: "POST" } }))

@@ -3,7 +3,7 @@
 import type { AnyElysia } from "elysia";
 import { refuse } from "../../common/refusal.ts";
 import { compressed } from "../http/compression.ts";
-import { door, type Serving, UNPARSED } from "../http/context.ts";
+import { door, UNPARSED } from "../http/context.ts";
 import { PAGES } from "./all.ts";
 import { type PageContext, resolveRepository, resolveVisitor } from "./context.ts";
 import { fieldsOf } from "./forms.ts";
@@ -15,8 +15,8 @@ import { failurePage, respond } from "./respond.tsx";
 import { submit } from "./submit.tsx";
 import { unsentForm } from "./unsent.ts";
 
-export function pagesDoor(serving: Serving): AnyElysia {
-  const pages = door(serving)
+export function pagesDoor(): AnyElysia {
+  const pages = door()
     .onError((context) => {
       // Nothing before the visitor is resolved can refuse.
       return failurePage(context as unknown as PageContext, context.error);

@@ -7,7 +7,7 @@ import { useRegistrationToken } from "../../fleet/registration.ts";
 import { authenticateRunner } from "../../fleet/runners.ts";
 import { PROTOCOL_VERSION, VERSION_HEADER } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
-import { door, type Serving, UNPARSED } from "../http/context.ts";
+import { door, UNPARSED } from "../http/context.ts";
 import { credentialOf } from "../http/credentials.ts";
 import { errorResponse } from "../http/responses.ts";
 import { ATTEMPT_ROUTES } from "./attempts.ts";
@@ -17,21 +17,20 @@ import type { ProtocolRoute } from "./route.ts";
 import { TEST_HELPER_ROUTES } from "./test-results.ts";
 import { RUNNER_TOOLKIT_ROUTES } from "./toolkit.ts";
 
-export function runnersDoor(serving: Serving): AnyElysia {
+export function runnersDoor(): AnyElysia {
   const ofAttempts = [...ATTEMPT_ROUTES, ...HELPER_ROUTES, ...TEST_HELPER_ROUTES, ...RUNNER_TOOLKIT_ROUTES];
   return new Elysia()
-    .use(group(serving, chooseRegistration, [REGISTER]))
-    .use(group(serving, authenticateRunner, RUNNER_ROUTES))
-    .use(group(serving, useRegistrationToken, SCALER_ROUTES))
-    .use(group(serving, attemptFor, ofAttempts));
+    .use(group(chooseRegistration, [REGISTER]))
+    .use(group(authenticateRunner, RUNNER_ROUTES))
+    .use(group(useRegistrationToken, SCALER_ROUTES))
+    .use(group(attemptFor, ofAttempts));
 }
 
 function group<Caller>(
-  serving: Serving,
   authenticate: (app: App, credential: string) => Caller,
   routes: ProtocolRoute<Caller>[],
 ): AnyElysia {
-  const plugin = door(serving)
+  const plugin = door()
     .onError(({ error, request }) => errorResponse(error, request))
     .onBeforeHandle(({ request }) => requireVersion(request))
     .resolve(({ app, request }) => ({ caller: authenticate(app, credentialOf(request) ?? "") }));

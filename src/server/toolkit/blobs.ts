@@ -12,7 +12,7 @@ import type { App } from "../../store/app.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
 import { readBody } from "../http/bodies.ts";
-import { door, type HttpContext, type Serving, UNPARSED } from "../http/context.ts";
+import { door, type HttpContext, UNPARSED } from "../http/context.ts";
 import { rangeResponse } from "../http/ranges.ts";
 import { describeFailure, downloadResponse } from "../http/responses.ts";
 import { requireSignedUrl, runningJob, signedUrl, TOOLKIT } from "./credentials.ts";
@@ -32,8 +32,8 @@ export function artifactUrl(app: App, { id, repositoryId }: Pick<Artifact, "id" 
   return signedUrl(app, `${TOOLKIT}/artifacts/${repositoryId}/${id}`);
 }
 
-export function signedBlobs(serving: Serving): AnyElysia {
-  return door(serving)
+export function signedBlobs(): AnyElysia {
+  return door()
     .onError(({ error, request }) => azureFailure(error, request))
     .onBeforeHandle(({ app, url }) => requireSignedUrl(app, url))
     .put(

@@ -4,7 +4,7 @@ import { type AnyElysia, Elysia } from "elysia";
 import { validate } from "../../common/validate.ts";
 import { IDENTITY_PATH, issueIdentity, jobForIdentityAccess } from "../../engine/attempts/identity.ts";
 import { IdentityRequest } from "../../protocol/messages.ts";
-import { door, type Serving, UNPARSED } from "../http/context.ts";
+import { door, UNPARSED } from "../http/context.ts";
 import { credentialOf } from "../http/credentials.ts";
 import { describeFailure, errorResponse } from "../http/responses.ts";
 import { ARTIFACT_METHODS } from "./artifacts.ts";
@@ -14,16 +14,12 @@ import { runtimeJob, TOOLKIT } from "./credentials.ts";
 import { LOOSE_FILE_ROUTES } from "./loose-files.ts";
 import { twirpFailure } from "./twirp.ts";
 
-export function toolkitDoor(serving: Serving): AnyElysia {
-  return new Elysia()
-    .use(resultsService(serving))
-    .use(olderServices(serving))
-    .use(signedBlobs(serving))
-    .use(identityTokens(serving));
+export function toolkitDoor(): AnyElysia {
+  return new Elysia().use(resultsService()).use(olderServices()).use(signedBlobs()).use(identityTokens());
 }
 
-function resultsService(serving: Serving): AnyElysia {
-  const plugin = door(serving)
+function resultsService(): AnyElysia {
+  const plugin = door()
     .onError(({ error, request }) => twirpFailure(error, request))
     // A client asks five times over for anything that is not JSON.
     .post(
@@ -38,8 +34,8 @@ function resultsService(serving: Serving): AnyElysia {
   return plugin;
 }
 
-function olderServices(serving: Serving): AnyElysia {
-  const plugin = door(serving)
+function olderServices(): AnyElysia {
+  const plugin = door()
     .onError(({ error, request }) => {
       const { status, message } = describeFailure(error, request);
       // Clients retry a 413.
@@ -58,8 +54,8 @@ function olderServices(serving: Serving): AnyElysia {
 }
 
 /** What `core.getIDToken` calls. */
-function identityTokens(serving: Serving): AnyElysia {
-  return door(serving)
+function identityTokens(): AnyElysia {
+  return door()
     .onError(({ error, request }) => errorResponse(error, request))
     .resolve(({ app, request }) => ({ job: jobForIdentityAccess(app, credentialOf(request) ?? "") }))
     .get(IDENTITY_PATH, async ({ app, job, query }) => {
