@@ -1,4 +1,4 @@
-// Whole workflows with their expected results, pushed with git and run by the real server and runner.
+// Whole workflows with their expected results, pushed to and run by the real server and runner.
 
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { parseWorkflow } from "../src/workflow/parse.ts";

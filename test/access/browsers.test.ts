@@ -39,17 +39,21 @@ test.each(["api", "github", "protocols"])("nothing that comes through the %s doo
   expect(faults).toEqual([]);
 });
 
-/** The forms that the page offers this person, each filled in, and known by what it sends unseen. */
+/** Filled in, and known by what it sends unseen. */
+function readForm(form) {
+  const valuesOf = (selector) =>
+    [...form.querySelectorAll(selector)].map(({ name, value }) => [name, value || "thing"]);
+  const { _csrf, _page, ...unseen } = Object.fromEntries(valuesOf("[type=hidden]"));
+  const typed = Object.fromEntries(valuesOf("[name]:not([type=hidden], [type=file])"));
+  return { id: JSON.stringify(unseen), action: form.getAttribute("action"), fields: { ...unseen, ...typed } };
+}
+
+/** The forms that the page offers this person. Only they are parsed. */
 async function formsOn(rule, person) {
   const { status, text } = await world.send(rule, person);
-  const forms = status === 200 ? [...Visitor.parse(text).querySelectorAll("main form[method=post]")] : [];
-  return forms.map((form) => {
-    const valuesOf = (selector) =>
-      [...form.querySelectorAll(selector)].map(({ name, value }) => [name, value || "thing"]);
-    const { _csrf, _page, ...unseen } = Object.fromEntries(valuesOf("[type=hidden]"));
-    const typed = Object.fromEntries(valuesOf("[name]:not([type=hidden], [type=file])"));
-    return { id: JSON.stringify(unseen), action: form.getAttribute("action"), fields: { ...unseen, ...typed } };
-  });
+  const [main = ""] = (status === 200 && text.match(/<main\b.*<\/main>/s)) || [];
+  const forms = main.match(/<form\b.*?<\/form>/gs);
+  return forms ? [...Visitor.parse(forms.join("")).querySelectorAll("form[method=post]")].map(readForm) : [];
 }
 
 function post(rule, { action, fields }, { csrf = "", headers }, more = {}) {

@@ -1,6 +1,6 @@
 // A request that is refused has written nothing, however far it got and whoever sent it.
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project.ts";
 import { callersOf } from "./callers.ts";
@@ -20,19 +20,34 @@ beforeAll(async () => {
 });
 afterAll(() => world.stop());
 
-/** Every table's rows, and the refs and default branches that git has. */
-function stored() {
-  const { db, folder } = world.instance.app;
-  const tables = db.column("SELECT name FROM sqlite_schema WHERE type = 'table'");
-  const rows = tables
+let lastRead = {};
+
+/** Every table's rows. They are read again only once SQLite has counted a change. */
+function tables() {
+  const { db } = world.instance.app;
+  const [changes] = db.column("SELECT total_changes()");
+  if (lastRead.db === db && lastRead.changes === changes) return lastRead.rows;
+  const rows = db
+    .column("SELECT name FROM sqlite_schema WHERE type = 'table'")
     .filter((name) => !UNWATCHED_TABLES.includes(name))
-    .map((name) => [name, db.all(`SELECT * FROM ${name}`)]);
-  const files = [
-    ...new Bun.Glob("repositories/*/{HEAD,packed-refs}").scanSync(folder),
-    ...new Bun.Glob("repositories/*/refs/**").scanSync(folder),
-  ];
-  const refs = files.sort().map((path) => [path, readFileSync(join(folder, path), "utf8")]);
-  return new Map([...rows, ["git's refs", refs]].map(([name, content]) => [name, JSON.stringify(content)]));
+    .map((name) => [name, JSON.stringify(db.all(`SELECT * FROM ${name}`))]);
+  lastRead = { db, changes, rows };
+  return rows;
+}
+
+/** The refs and default branches that git has. */
+function refs() {
+  const folder = join(world.instance.app.folder, "repositories");
+  const files = readdirSync(folder).flatMap((name) => {
+    const loose = readdirSync(join(folder, name, "refs"), { recursive: true, withFileTypes: true });
+    const paths = loose.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    return [...paths, ...["HEAD", "packed-refs"].map((file) => join(folder, name, file)).filter(existsSync)];
+  });
+  return JSON.stringify(files.sort().map((path) => [path, readFileSync(path, "utf8")]));
+}
+
+function stored() {
+  return new Map([...tables(), ["git's refs", refs()]]);
 }
 
 /** Returns the request's outcome, and the names of what it changed. */

@@ -1,5 +1,4 @@
 // One server with two furnished repositories, every kind of caller, and a way back to how it all began.
-import { cpSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import ssh2 from "ssh2";
 import { createToken } from "../../src/accounts/tokens.ts";
@@ -11,6 +10,7 @@ import { job, workflow } from "../support/scene.ts";
 import { composite, Upstream } from "../support/upstream.ts";
 import { furnish } from "./furnish.ts";
 import { RULES } from "./rules.ts";
+import { SavedFolder } from "./saved-folder.ts";
 
 /** In every text of guild/vault, and of rival/hidden. Each would be an element if a page failed to escape it. */
 export const OWN_MARK = "x-own";
@@ -26,6 +26,7 @@ const CHANGES_BESIDE_AUDIT = "SELECT total_changes() - count(*) FROM audit_log";
 
 export class World {
   #changesAtRest;
+  #saved;
 
   static async create() {
     const world = new World();
@@ -77,19 +78,18 @@ export class World {
   /** Makes the present state the one that `restore` goes back to. */
   async save() {
     await this.instance.quiet();
-    await this.#copy("data", "saved");
+    const { root } = this.instance;
+    await this.#restart(() => {
+      this.#saved = new SavedFolder(join(root, "data"), join(root, "saved"));
+    });
   }
 
   async restore() {
-    if (this.#count(CHANGES) !== this.#changesAtRest) await this.#copy("saved", "data");
+    if (this.#count(CHANGES) !== this.#changesAtRest) await this.#restart(() => this.#saved.restore());
   }
 
-  async #copy(from, to) {
-    const { root } = this.instance;
-    await this.instance.restart(() => {
-      rmSync(join(root, to), { recursive: true, force: true });
-      cpSync(join(root, from), join(root, to), { recursive: true });
-    });
+  async #restart(whileDown) {
+    await this.instance.restart(whileDown);
     this.#changesAtRest = this.#count(CHANGES);
   }
 

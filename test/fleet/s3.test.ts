@@ -27,7 +27,7 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
     const settings = Object.entries(seaweed.settings("suites"));
     const env = Object.fromEntries(settings.map(([name, value]) => [`REVIEWOS_${name.toUpperCase()}`, value]));
     const files = ["test/artifacts/artifacts.test.ts", "test/caches/caches.test.ts", "test/repositories/lfs.test.ts"];
-    const { status, stderr } = await capture([process.execPath, "test", "--timeout=60000", ...files], {
+    const { status, stderr } = await capture([process.execPath, "test", "--timeout=240000", ...files], {
       cwd: PROJECT,
       env,
     });

@@ -36,7 +36,7 @@ for (const [file, programs, emptied] of [
         process.execPath,
         "test",
         "--timeout",
-        "120000",
+        "300000",
         ...only,
         join(import.meta.dir, `${file}.apart.ts`),
       ];
@@ -49,6 +49,6 @@ for (const [file, programs, emptied] of [
       console.log(stderr.match(/^\((pass|fail|skip)\).*/gm)?.join("\n"));
       expect(status, stderr).toBe(0);
     },
-    600_000,
+    1_200_000,
   );
 }

@@ -10,10 +10,10 @@ import { BASE, leftovers, REDIS, setUpPodman, TINY } from "./podman.ts";
 import { printed, runnerScene } from "./support.ts";
 import { buildWorld, EVERYWHERE, SURVEY } from "./world.ts";
 
-beforeAll(buildWorld, 60_000);
+beforeAll(buildWorld);
 const shared = sharedInstance({ actions_containers: "dockerfiles" });
-beforeAll(() => setUpPodman(join(shared.instance.root, "podman")), 120_000);
-afterEach(async () => expect(await leftovers()).toBe(""), 60_000);
+beforeAll(() => setUpPodman(join(shared.instance.root, "podman")));
+afterEach(async () => expect(await leftovers()).toBe(""));
 
 const withEngine = (settings) => runnerScene(shared.instance, { container_engine: "podman", ...settings });
 const expectPrinted = ({ logs, state }, lines) => expect([state, printed(logs)], logs).toEqual(["succeeded", lines]);

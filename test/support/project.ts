@@ -1,3 +1,5 @@
+import { knownSha } from "../../src/forge/refs.ts";
+import { findRepository } from "../../src/forge/repositories.ts";
 import { Repository } from "./repository.ts";
 
 export const WORKFLOW = ".github/workflows/ci.yml";
@@ -40,9 +42,12 @@ export class Project extends Repository {
 
   /** Commits on top of the server's branch, or for a new one on top of main, and pushes that. */
   async change(branch, files, message) {
-    const start = (await this.tip(`refs/heads/${branch}`)) ? branch : "main";
-    await this.git("fetch", "--quiet", this.remote, start);
-    await this.git("checkout", "--quiet", "--force", "--detach", "FETCH_HEAD");
+    const { app } = this.instance;
+    const stored = findRepository(app.db, this.owner, this.name);
+    const start = knownSha(app.db, stored, `refs/heads/${branch}`) ?? knownSha(app.db, stored, "refs/heads/main");
+    const checkOut = () => this.git("checkout", "--quiet", "--force", "--detach", start);
+    // The working tree has it already, unless it was made on the server.
+    await checkOut().catch(() => this.git("fetch", "--quiet", this.remote, start).then(checkOut));
     return this.push(files, { ref: `refs/heads/${branch}`, message });
   }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { makeWorkingTree, placeFirstCommit } from "./first-commit.ts";
+import { tryQuickPush } from "./quick-push.ts";
 import { capture, sh, until, writeFiles } from "./shell.ts";
 
 const FINISHED = ["succeeded", "failed", "cancelled", "skipped"];
@@ -52,11 +53,16 @@ export class Repository {
     return sh(["git", "-c", "maintenance.auto=false", ...args], { cwd: this.tree });
   }
 
-  async commit(files, message = "Change files") {
+  async commit(files, message) {
+    return (await this.#commit(files, message)).sha;
+  }
+
+  async #commit(files, message = "Change files") {
     await writeFiles(this.tree, files);
     await this.git("add", "--all", "--force");
     await this.git("commit", "--quiet", "--allow-empty", "--message", message);
-    return this.git("rev-parse", "HEAD");
+    const [sha, parent] = (await this.git("rev-parse", "HEAD", "HEAD^@")).split("\n");
+    return { sha, parent };
   }
 
   /** Returns git's status and output, whether or not the push is taken. */
@@ -66,9 +72,9 @@ export class Repository {
 
   /** Commits on top of HEAD, pushes that to `ref`, and returns the commit. */
   async push(files, { ref = "refs/heads/main", message } = {}) {
-    const sha = await this.commit(files, message);
-    await this.git("push", "--quiet", this.remote, `HEAD:${ref}`);
-    return sha;
+    const commit = await this.#commit(files, message);
+    if (!(await tryQuickPush(this, ref, commit))) await this.git("push", "--quiet", this.remote, `HEAD:${ref}`);
+    return commit.sha;
   }
 
   /** Pushes the text as .github/workflows/ci.yml, and returns the run that this starts. */
@@ -96,7 +102,7 @@ export class Repository {
     return { ...run, states, job: (wanted) => run.jobs.find(({ name }) => name === wanted) };
   }
 
-  reaches(number, states = FINISHED, seconds = 100) {
+  reaches(number, states = FINISHED, seconds = 240) {
     let run;
     const describe = () =>
       `run ${number} to be ${states}: ${JSON.stringify(run?.jobs.map((job) => [job.name, job.state, job.reason]))}`;

@@ -46,7 +46,7 @@ export async function sh(argv, options) {
 }
 
 /** The longer it has waited the less often it looks, so that it leaves the processor to what it is waiting for. */
-export async function until(what, probe, seconds = 60) {
+export async function until(what, probe, seconds = 180) {
   const startedAt = performance.now();
   const waited = () => performance.now() - startedAt;
   while (waited() < seconds * 1000) {

@@ -1,9 +1,12 @@
-import { Window } from "happy-dom";
 import { createSignInLink } from "../../src/accounts/sessions.ts";
 
-const parser = new new Window({
-  settings: { disableCSSFileLoading: true, disableJavaScriptFileLoading: true },
-}).DOMParser();
+let parser;
+
+/** Most test files read no page, and loading happy-dom would be a third of their start. */
+function newParser() {
+  const { Window } = require("happy-dom");
+  return new new Window({ settings: { disableCSSFileLoading: true, disableJavaScriptFileLoading: true } }).DOMParser();
+}
 
 /** A browser with no script: it follows links, keeps cookies and sends forms as they are written. */
 export class Visitor {
@@ -14,6 +17,7 @@ export class Visitor {
   }
 
   static parse(html) {
+    parser ??= newParser();
     return parser.parseFromString(html, "text/html");
   }
 
@@ -35,8 +39,20 @@ export class Visitor {
     if (headers.has("location")) return this.open(new URL(headers.get("location"), url));
 
     const html = await response.text();
-    const document = Visitor.parse(html);
-    this.page = { status, headers, html, document, path: url.pathname + url.search, text: document.body.textContent };
+    let document;
+    this.page = {
+      status,
+      headers,
+      html,
+      path: url.pathname + url.search,
+      get document() {
+        document ??= Visitor.parse(html);
+        return document;
+      },
+      get text() {
+        return this.document.body.textContent;
+      },
+    };
     return this.page;
   }
 
