@@ -53,7 +53,7 @@ async function installGlobally(root, source, ...flags) {
   return join(root, "bin/reviewos");
 }
 
-test("the bare binary, where there is no Bun and no Node", async () => {
+test.concurrent("the bare binary, where there is no Bun and no Node", async () => {
   await using root = await scratchFolder();
   const bin = join(root.path, "bin");
   const program = join(root.path, "reviewos");
@@ -62,17 +62,18 @@ test("the bare binary, where there is no Bun and no Node", async () => {
   for (const [name, folder] of programs) {
     if (!/^(bun|node|np[mx])/.test(name)) symlinkSync(join(folder, name), join(bin, name));
   }
-  await sh(["npm", "run", "compile", "--", "--outfile", program], { cwd: PROJECT });
+  if (process.env.REVIEWOS_BIN) cpSync(process.env.REVIEWOS_BIN, program);
+  else await sh(["npm", "run", "compile", "--", "--outfile", program], { cwd: PROJECT });
   await goesGreen(root.path, program, { PATH: bin });
 });
 
-test("a tarball from npm pack, without install scripts", async () => {
+test.concurrent("a tarball from npm pack, without install scripts", async () => {
   await using root = await scratchFolder();
   const tarball = await sh(["npm", "pack", "--silent", "--pack-destination", root.path], { cwd: PROJECT });
   await goesGreen(root.path, await installGlobally(root.path, join(root.path, basename(tarball)), "--ignore-scripts"));
 });
 
-test("npm install -g of a git URL", async () => {
+test.concurrent("npm install -g of a git URL", async () => {
   await using root = await scratchFolder();
   const copy = join(root.path, "source");
   const isSource = (path) => !/^(\.git|node_modules|dist|data)$/.test(relative(PROJECT, path));
