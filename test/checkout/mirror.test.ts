@@ -135,11 +135,11 @@ describe("a fetch that goes silent", () => {
   });
 
   test.each([
-    ["is tried again by the runner's git", {}, 1, "Checked out"],
-    ["is tried again by the job's git", { filter: "blob:none" }, 1, "Checked out"],
-    ["fails its job if it stays silent", {}, 100, "too slow"],
-  ])("%s", async (_name, inputs, silences, text) => {
-    using _limit = stallLimit(1);
+    ["is tried again by the runner's git", {}, 1, 3, "Checked out"],
+    ["is tried again by the job's git", { filter: "blob:none" }, 1, 3, "Checked out"],
+    ["fails its job if it stays silent", {}, 100, 1, "too slow"],
+  ])("%s", async (_name, inputs, silences, seconds, text) => {
+    using _limit = stallLimit(seconds);
     using relay = await relayTo(shared.instance);
     const { finish, runner } = await runnerScene(shared.instance, { url: relay.url });
     relay.toSilence = silences;

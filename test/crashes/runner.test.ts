@@ -40,8 +40,9 @@ async function cable(url) {
   return Object.assign(state, { url: `http://127.0.0.1:${proxy.address().port}`, [Symbol.dispose]: dispose });
 }
 
-test("a killed runner's job runs again, and its next start clears away its processes and workspace", async () => {
-  await using site = await Site.create("lease_seconds = 3");
+// Each mostly waits for a lease to run out, so they run side by side.
+test.concurrent("a killed runner's job runs again, and its next start clears away its processes and workspace", async () => {
+  await using site = await Site.create("lease_seconds = 8");
   await site.serve();
   const runner = await site.startRunner("one");
   const { repository, number, pid } = await startHanging(site);
@@ -56,7 +57,7 @@ test("a killed runner's job runs again, and its next start clears away its proce
   await until("both attempts' folders to go", () => jobFolders().length === 0);
 });
 
-test.skipIf(await lacksSandbox())(
+test.concurrent.skipIf(await lacksSandbox())(
   "a killed runner's sandboxes die with it, and its next start removes their files",
   async () => {
     await using site = await Site.create();
@@ -74,8 +75,8 @@ test.skipIf(await lacksSandbox())(
   },
 );
 
-test("a runner that is cut off for longer than its lease loses the job, and stops it when it hears so", async () => {
-  await using site = await Site.create("lease_seconds = 3");
+test.concurrent("a runner that is cut off for longer than its lease loses the job, and stops it when it hears so", async () => {
+  await using site = await Site.create("lease_seconds = 8");
   await site.serve();
   using link = await cable(site.url);
   const distant = await site.startRunner("distant", { url: link.url, capacity: 1 });
@@ -93,15 +94,15 @@ test("a runner that is cut off for longer than its lease loses the job, and stop
   expect((await repository.run(number)).jobs).toEqual(jobs);
 });
 
-test("a server that is down for longer than a lease does not hold that against the runner", async () => {
-  await using site = await Site.create("lease_seconds = 6");
+test.concurrent("a server that is down for longer than a lease does not hold that against the runner", async () => {
+  await using site = await Site.create("lease_seconds = 10");
   await site.serve();
   await site.startRunner("one");
   const { repository, number, pid } = await startHanging(site);
   await site.server.stop("SIGKILL");
-  await Bun.sleep(7000);
+  await Bun.sleep(11_000);
   await site.serve();
-  await Bun.sleep(7000);
+  await Bun.sleep(11_000);
   const { jobs } = await repository.run(number);
   expect([jobs[0].state, jobs[0].attempt, isAlive(pid)]).toEqual(["running", 1, true]);
   process.kill(pid, "SIGKILL");

@@ -48,12 +48,16 @@ test("a report that is sent again changes nothing, and ends the job's token", as
 
 test("a heartbeat keeps the lease, and silence loses it", async () => {
   const { instance, repository, runner } = await scene(shared);
+  using _ = instance.holdClock();
   const { number } = await repository.start(ONE_JOB);
   const claimed = await runner.claim();
 
   await instance.passTime(50 * SECOND);
+  const leaseEnd = () =>
+    instance.app.db.column("SELECT leaseExpiresAt FROM jobs WHERE id = $id", { id: claimed.id })[0];
+  const firstEnd = leaseEnd();
   const heartbeat = runner.send("heartbeat", claimed.credential).catch((error) => error.message);
-  await runner.claim();
+  await until("the heartbeat to arrive", () => leaseEnd() > firstEnd);
   await instance.passTime(50 * SECOND);
   expect((await repository.run(number)).job("build")).toMatchObject({ state: "running", attempt: 1 });
 

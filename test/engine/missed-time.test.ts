@@ -30,6 +30,7 @@ test("a runner's patience is not used up by its own pause, and does run out", as
 describe.each(LAPSES)("after %s", (_name, lapse) => {
   test("jobs keep their leases and their time, runners stay online, and real silence still counts", async () => {
     await using instance = await Instance.start();
+    using _ = instance.holdClock();
     const { repository, runner } = await scene({ instance });
     const jobs = { a: job(), b: job(), unclaimed: job({ "runs-on": "elsewhere" }) };
     const { number } = await repository.start(workflow(jobs));
@@ -97,6 +98,7 @@ test("a wait that was set while the clock was ahead ends in time after a restart
 
 test("a job that ended while the server was down is not taken to have run out of time", async () => {
   await using instance = await Instance.start();
+  using _ = instance.holdClock();
   const { repository, runner } = await scene({ instance });
   const { number } = await repository.start(workflow({ build: job({ "timeout-minutes": 1 }) }));
   const claimed = await runner.claim();

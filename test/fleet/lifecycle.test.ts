@@ -21,6 +21,7 @@ test("a runner's state follows from what it has done", async () => {
   expect(await state()).toBe("idle");
 
   await repository.start(workflow({ build: job() }));
+  using _ = instance.holdClock();
   const claimed = await runner.claim();
   instance.skipTime(30_000);
   const { text } = await (await instance.admin.browse()).open("/instance/fleet");

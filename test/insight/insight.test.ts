@@ -11,6 +11,7 @@ import { Tested } from "../test-results/reports.ts";
 let instance, project, runner;
 beforeEach(async () => {
   instance = await Instance.start({ lease_seconds: 3600 });
+  instance.holdClock();
   // Early in a day, so that no test crosses midnight by chance.
   instance.skipTime(DAY - (Date.now() % DAY) + HOUR);
   project = await Tested.create(instance, { [WORKFLOW]: workflow("workflow_dispatch") });

@@ -13,7 +13,8 @@ test.each(CASES)("%s: the sender is told %p", async (_name, expected, prepare) =
 
 test("an address may send so many requests in a minute, apart from other addresses and from its jobs", async () => {
   await using instance = await Instance.start({ requests_per_minute: 3, behind_proxy: true });
-  instance.skipTime(MINUTE - (Date.now() % MINUTE));
+  using _ = instance.holdClock();
+  instance.skipTime(MINUTE - (instance.app.now() % MINUTE));
   // The addresses are only words in a header, as a proxy would put them.
   const ask = (path, from) => fetch(instance.url + path, { headers: from ? { "x-forwarded-for": from } : {} });
   const statuses = [];

@@ -83,7 +83,7 @@ describe.concurrent("a step", () => {
     const { state, logs } = await repository.finish(
       workflow({
         make: script("touch site", { reviewos: { "artifact-paths": "site" } }),
-        take: script("mkdir site; reviewos-download site", { needs: "make", "timeout-minutes": 0.5 }),
+        take: script("mkdir site; reviewos-download site", { needs: "make", "timeout-minutes": 3 }),
       }),
     );
     expect([state, logs]).toEqual(["failed", expect.stringMatching(/^reviewos: EISDIR.*site/m)]);

@@ -6,6 +6,7 @@ const shared = sharedInstance();
 
 test("a row follows its run's state, the clock and a renaming, and its title stays text", async () => {
   const { instance, repository, runner } = await scene(shared);
+  using _ = instance.holdClock();
   await repository.start(workflow({ build: job() }), {}, { message: "<b>Bold</b>" });
   const visitor = await instance.admin.browse();
   const row = async (path = repository.path) => (await visitor.open(`${path}/runs`)).document.querySelector("#run-1");

@@ -70,6 +70,7 @@ test("an image is an artifact of the same run, judged by its bytes", async () =>
 
 test("the graph goes through calls, and the critical path splits waiting from running", async () => {
   const { instance, repository, runner } = await scene(shared);
+  using _ = instance.holdClock();
   const called = workflow({ compile: job(), link: job({ needs: "compile" }) }, { on: "workflow_call" });
   const jobs = { lint: job(), build: { uses: `./${FOLDER}/called.yml` }, ship: job({ needs: ["lint", "build"] }) };
   await repository.start(workflow(jobs), { [`${FOLDER}/called.yml`]: called });

@@ -67,7 +67,7 @@ const BUDGETS = {
 
 /** A server with `size` of everything. */
 async function furnish(size) {
-  const instance = await Instance.start({ outbound_allow: ["127.0.0.1"] });
+  const instance = await Instance.start({ lease_seconds: 86_400, outbound_allow: ["127.0.0.1"] });
   const owner = instance.user("owner");
   const repository = await owner.repository();
   const post = (path, fields) => repository.post(`/api/repos/${path}`, fields);

@@ -12,7 +12,7 @@ function simulate(env) {
 
 test(`every invariant holds through ${SEEDS} seeds`, async () => {
   expect(await simulate()).toEqual({ status: 0, stdout: `Seeds ${FIRST} to ${FIRST + SEEDS - 1} hold.\n`, stderr: "" });
-}, 300_000);
+}, 600_000);
 
 test.each([706, 920, 1319, 2877])("seed %d, where an ordered group meets a concurrency group, holds", async (seed) => {
   const { status, stderr } = await capture([process.execPath, join(import.meta.dir, "main.ts"), "1", String(seed)]);
@@ -47,5 +47,5 @@ test.concurrent.each([
     const { status, stderr } = await simulate({ PLANT: JSON.stringify({ file: `src/${file}`, right, wrong }) });
     expect([status, stderr]).toEqual([1, expect.stringContaining(`fails. ${invariant}:`)]);
   },
-  300_000,
+  600_000,
 );

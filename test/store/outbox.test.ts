@@ -28,6 +28,7 @@ test.each([
   ["only those of the same ref wait, if it asked for order", "ref", [1], [1, 0, 2]],
 ])("a subscriber that fails is tried again alone, and %s", async (_name, inOrderOf, meanwhile, finally_) => {
   await using instance = await Instance.start();
+  using _ = instance.holdClock();
   const { heard, emit } = listen(instance, inOrderOf);
   heard.failing.add(0);
   emit("main", "topic", "main");
@@ -43,6 +44,7 @@ test.each([
 
 test("an event that always fails is given up, and those behind it go on", async () => {
   await using instance = await Instance.start();
+  using _ = instance.holdClock();
   const { heard, emit } = listen(instance, "ref");
   heard.failing.add(0);
   emit("main", "main");
