@@ -7,6 +7,7 @@ import { type LogSource, lineAddress, type ShownLine, type ShownLog } from "./sh
 // With no user name, which could be made to look like a host, and no closing punctuation.
 const WEB_ADDRESS = /(https?:\/\/[\w.:-]*\w(?![\w.:-]*@)(?:[/?#][\w./?#&=%+~:@-]{0,2000}[\w/=-]|\/)?)/;
 const LATEST_TIME = Date.UTC(9999, 0);
+const LINES_IN_A_SLICE = 100;
 
 type PaintedLine = ShownLine & { spans: Span[] };
 type Section = { heading?: PaintedLine; lines: PaintedLine[]; isEnded: boolean };
@@ -21,7 +22,7 @@ export function LogBlock({ log, step, ...range }: BlockProps): VNode {
   const lines = log.lines.filter((line) => line.step === step).map((line) => ({ ...line, spans: paint(line.text) }));
   const { first = lines[0]?.line, last = lines.at(-1)?.line } = range;
   const [continued, ...sections] = toSections(lines);
-  const draw = (section?: Section): VNode[] => section?.lines.map((line) => logLine(log.source, line, true)) ?? [];
+  const draw = (section?: Section): VNode[] => inSlices(section?.lines.map((line) => logLine(log.source, line, true)) ?? []);
   return (
     <div class="block" data-step={step} data-first={first} data-last={last}>
       {/* These belong to whatever group the block before this one ends in. */}
@@ -39,6 +40,14 @@ export function LogBlock({ log, step, ...range }: BlockProps): VNode {
       })}
     </div>
   );
+}
+
+/** The browser does no work for a slice that is off the screen. The stylesheet has the height of a full one. */
+function inSlices(lines: VNode[]): VNode[] {
+  const slices = Map.groupBy(lines, (_, index) => Math.floor(index / LINES_IN_A_SLICE));
+  return [...slices.values()].flatMap((slice) => {
+    return slice.length === LINES_IN_A_SLICE ? <div class="slice">{slice}</div> : slice;
+  });
 }
 
 function toSections(lines: PaintedLine[]): Section[] {

@@ -18,6 +18,9 @@ export function JobRail({ run, graph, selected }: { run: ShownRun; graph: ShownG
   return (
     <nav class="job-rail" aria-label="Jobs">
       <a class="overall" href={useAddress()({ ...NO_PART, view: "summary" })} aria-current={selected === undefined}>
+        <svg class="state-icon" viewBox="0 0 16 16" aria-hidden="true">
+          <path d="M2.5 4h11M2.5 8h11M2.5 12h7" />
+        </svg>
         Summary
       </a>
       {[...sections].map(([section, jobs]) => {

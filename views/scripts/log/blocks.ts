@@ -61,6 +61,7 @@ export function insertBlock(block: HTMLElement): boolean {
   const gap = [...step.querySelectorAll<HTMLElement>(".gap")].find((each) => holds(each, first) && holds(each, last));
   if (!gap) return true;
   const around = rangeOf(gap);
+  block.style.containIntrinsicHeight = `auto ${(last - first + 1) * LINE_HEIGHT}px`;
   gap.replaceWith(...gaps({ ...around, last: first - 1 }), block, ...gaps({ ...around, first: last + 1 }));
   return true;
 }

@@ -9,13 +9,15 @@ let isPaused = false;
 let lastScroll = scrollY;
 
 export function offerFollowing(): void {
-  setFollowing(!location.hash && endBelowScreen() <= 0);
+  setFollowing(!location.hash && endBelowScreen() + ROOM_BELOW <= 0);
   addEventListener("scroll", () => {
     const isAtEnd = endBelowScreen() <= 1 && endBelowScreen() > -innerHeight;
     if (scrollY < lastScroll) setFollowing(false);
     else if (scrollY > lastScroll) setFollowing(isAtEnd && !isPaused);
     lastScroll = scrollY;
   });
+  // Lines that wrap get their real height only once they are on the screen.
+  new ResizeObserver(followTheEnd).observe(document.body);
   document.addEventListener("click", ({ target }) => {
     if ((target as Element).closest("main summary")) setFollowing(false);
   });
@@ -43,9 +45,9 @@ export function followTheEnd(): void {
 }
 
 function setFollowing(wanted: boolean): void {
-  isFollowing = wanted;
+  isFollowing = wanted && !document.querySelector('#log:not([data-growing="true"])');
   const button = document.querySelector('.log-controls [data-action="follow"]');
-  const label = wanted ? "Pause" : "Follow";
+  const label = isFollowing ? "Pause" : "Follow";
   if (button && button.textContent !== label) button.textContent = label;
 }
 
