@@ -7,6 +7,7 @@ import { BACKGROUND_WORK } from "./background/all.ts";
 import { watchClock } from "./background/missed-time.ts";
 import { startSweeps } from "./background/sweeps.ts";
 import { disguiseHead } from "./http/head.ts";
+import { allowShortHost } from "./http/short-host.ts";
 import { createHttpStack } from "./http-stack.ts";
 import { drain, splitAddress } from "./listening.ts";
 
@@ -46,7 +47,7 @@ function listen(app: App, stopping: AbortSignal, wrap: Middleware): Server<undef
   const answer: Handler = (request, server) => {
     // Claims, heartbeats, event streams and large pushes are all silent for longer than Bun would wait.
     server.timeout(request, 0);
-    return stack(disguiseHead(request), server.requestIP(request)?.address ?? "");
+    return stack(disguiseHead(allowShortHost(request)), server.requestIP(request)?.address ?? "");
   };
   const fetch = wrap(isLogged("debug") ? logging(answer) : answer);
   const options = { ...splitAddress(app.settings.listen), tls: tlsOptions(app), fetch };

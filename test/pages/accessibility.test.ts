@@ -83,7 +83,7 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
   test("a keyboard reaches a job and opens a step, with no script", async () => {
     const tab = await openTab(browser, instance.admin, { javaScriptEnabled: false });
     await tab.goto(`${repository.path}/run/2`);
-    for (const target of [".job-rail a", "#step-1 > summary"]) {
+    for (const target of [".job-rail a[data-key]", "#step-1 > summary"]) {
       for (let presses = 0; presses < 60 && (await tab.locator(`${target}:focus`).count()) === 0; presses++) {
         await tab.keyboard.press("Tab");
       }

@@ -69,3 +69,9 @@ test.each([
   const text = await answer.text();
   expect([answer.status, text.includes(words), text.includes("hunter2")]).toEqual([status, true, false]);
 });
+
+test.each(["x", "ci", "git", "a:1"])("a server that is reached as %s serves the same addresses", async (host) => {
+  const paths = ["/acme/shop/issues", "/api/repos/show?owner=acme&repo=shop", "/api/v3/repos/acme/shop", "/healthz"];
+  const answers = await Promise.all(paths.map((path) => send(path, { headers: { host } })));
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+});
