@@ -175,5 +175,16 @@ describe.skipIf(lacks("chromium"))("the log viewer", () => {
     expect((await numbersShown()).length).toBeLessThan(7000);
   });
 
+  test("puts a failure before the list of jobs on a phone", async () => {
+    const { build, open } = await running();
+    await build.print(1, ["error", "it broke"]);
+    await build.step(1, "failed");
+    await build.finish("failed");
+    await tab.setViewportSize({ width: 390, height: 844 });
+    await open();
+    await comesIntoView(".excerpt");
+    expect(await topOf(".excerpt")).toBeLessThan(await topOf(".job-rail"));
+  });
+
   test("raises no error in any of this", () => expect(faults).toEqual([]));
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { ScriptedJob } from "../support/live.ts";
 import { FOLDER, job, scene, script, sharedInstance, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
 
@@ -118,6 +119,52 @@ test("provenance names the definition, the token, the runner and the pool", asyn
   }
 });
 
+test("the summary has every job's summaries, warnings and artifacts, and says once what several report", async () => {
+  const run = `echo "::warning::Old API"; echo "::notice::On $N"; echo "# Leg $N" >> "$GITHUB_STEP_SUMMARY"; touch "out-$N"`;
+  const keys = {
+    strategy: { matrix: { n: [1, 2] } },
+    env: { N: "${{ matrix.n }}" },
+    reviewos: { "artifact-paths": "out-*" },
+  };
+  const { visitor, page } = await pageOf({ test: real([{ run }], keys) });
+  const summary = await visitor.open(page.document.querySelector(".job-rail a").href);
+  expect(textsOf(summary, ".markdown h1").map((text) => text.trim())).toEqual(["Leg 1", "Leg 2"]);
+  expect(textsOf(summary, ".annotations .grow")).toEqual(["Old API", "On 1", "On 2"]);
+  expect(textsOf(summary, ".annotations li:first-child a")).toEqual(["test (1)", "test (2)"]);
+  expect(textsOf(summary, ".file-rows a").sort()).toEqual(["out-1", "out-2"]);
+});
+
+test("summaries past 2 MiB are listed without their text", async () => {
+  const { repository, runner } = await scene(shared);
+  await repository.start(workflow({ build: job() }));
+  const build = await ScriptedJob.claim(runner);
+  for (const step of [1, 2, 3]) await build.step(step, "succeeded", { summary: "x".repeat(900_000) });
+  const { summaries } = await repository.get(`${RUNS}/summary`, { number: 1 });
+  expect(summaries.map(({ step, text }) => [step, text?.length])).toEqual([
+    [1, 900_000],
+    [2, 900_000],
+    [3, undefined],
+  ]);
+});
+
+test("whoever opens a gate sees the run's inputs first, and can follow its commit and branch", async () => {
+  const { instance, repository } = await scene(shared);
+  const on = { workflow_dispatch: { inputs: { version: {} } } };
+  const files = { [`${FOLDER}/ci.yml`]: workflow({ ask: { reviewos: { block: "Ship?" } } }, { on }) };
+  const sha = await repository.push(files, { ref: "refs/heads/release/1#2" });
+  await repository.post("/api/repos/workflows/dispatch", {
+    workflow: "ci.yml",
+    ref: "release/1#2",
+    inputs: { version: "1.10" },
+  });
+  const visitor = await instance.admin.browse();
+  const page = await visitor.open(`${repository.path}/run/1`);
+  expect(page.text).toMatch(/version1\.10.*Open the gate/s);
+  const links = [...page.document.querySelectorAll(".run-heading .meta a")].map((link) => link.getAttribute("href"));
+  expect(links).toEqual([`${repository.path}/tree/release/1%232`, `${repository.path}/commit/${sha}`]);
+  for (const link of links) expect((await visitor.open(link)).status).toBe(200);
+});
+
 test("markup stays text in every field that a job controls", async () => {
   const markup = (field) => `"'><evil onclick=x>${field}`;
   const variables = (...fields) => Object.fromEntries(fields.map((field) => [field, markup(field)]));
@@ -164,6 +211,7 @@ test("markup stays text in every field that a job controls", async () => {
   const paths = [
     ...jobs.map(({ id }) => `/run/1?job=${id}`),
     "/run/1?q=evil",
+    "/run/1?view=summary",
     "/run/1/artifacts",
     "/runs",
     "/workflows",
