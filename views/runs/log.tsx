@@ -22,7 +22,8 @@ export function LogBlock({ log, step, ...range }: BlockProps): VNode {
   const lines = log.lines.filter((line) => line.step === step).map((line) => ({ ...line, spans: paint(line.text) }));
   const { first = lines[0]?.line, last = lines.at(-1)?.line } = range;
   const [continued, ...sections] = toSections(lines);
-  const draw = (section?: Section): VNode[] => inSlices(section?.lines.map((line) => logLine(log.source, line, true)) ?? []);
+  const draw = (section?: Section): VNode[] =>
+    inSlices(section?.lines.map((line) => logLine(log.source, line, true)) ?? []);
   return (
     <div class="block" data-step={step} data-first={first} data-last={last}>
       {/* These belong to whatever group the block before this one ends in. */}
