@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import axe from "axe-core";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
 import { job, script, workflow } from "../support/scene.ts";
@@ -67,10 +66,11 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
     ["in dark, on a phone", { colorScheme: "dark", viewport: { width: 390, height: 800 } }],
   ])("%s, fit their width and give axe nothing serious", async (_name, options) => {
     const tab = await openTab(browser, instance.admin, options);
+    await tab.addInitScript({ path: Bun.resolveSync("axe-core/axe.min.js", import.meta.dir) });
     const faults = [];
     for (const path of [...INSTANCE_PAGES, ...PAGES.map((page) => repository.path + page)]) {
       expect((await tab.goto(path)).status()).toBe(200);
-      const { violations } = await tab.evaluate(`${axe.source}; axe.run({ resultTypes: ["violations"] })`);
+      const violations = await tab.evaluate(async () => (await axe.run({ resultTypes: ["violations"] })).violations);
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       faults.push(...serious.map(({ id, nodes }) => `${path}: ${id} in ${nodes[0].html.slice(0, 120)}`));
       if (await tab.evaluate("document.documentElement.scrollWidth > innerWidth")) faults.push(`${path}: too wide`);

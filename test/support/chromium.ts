@@ -11,7 +11,8 @@ export function launchChromium() {
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ];
-  return chromium.launch({ executablePath: Bun.which("chromium"), args });
+  // The same engine without a browser's windows, which cost more to draw than our pages do.
+  return chromium.launch({ executablePath: Bun.which("chromium-headless-shell") ?? Bun.which("chromium"), args });
 }
 
 /** A tab signed in as the caller. `options` is Playwright's, such as `colorScheme` or `javaScriptEnabled`. */
