@@ -99,7 +99,9 @@ function SingleSignOn({ account, provider }: AccountProps): VNode | null {
           You are {account.has_identity ? "connected" : "not connected"} to {provider.name}.
         </span>
         {account.has_identity ? (
-          <ActionButton name="disconnect">Disconnect</ActionButton>
+          <ActionButton name="disconnect" confirm={`Disconnect? You can then no longer sign in with ${provider.name}.`}>
+            Disconnect
+          </ActionButton>
         ) : (
           <a class="button" href={provider.connectAddress}>
             Connect

@@ -67,9 +67,13 @@ export function InstanceSettingsLayout({ isLive, ...props }: SectionProps & { is
 }
 
 export function RepositorySettingsLayout({ header, ...props }: SectionProps & { header: RepositoryHeader }): VNode {
+  // Caches are the one section that a writer can open, and the one that archiving closes.
+  const links = REPOSITORY_SECTIONS.filter(({ label }) =>
+    label === "Caches" ? !header.isArchived : header.canAdminister,
+  );
   return (
     <RepositoryLayout header={header} tab="Settings" title={props.section}>
-      <Sections {...props} links={REPOSITORY_SECTIONS} base={header.path} />
+      <Sections {...props} links={links} base={header.path} />
     </RepositoryLayout>
   );
 }

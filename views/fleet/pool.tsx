@@ -49,7 +49,7 @@ export function PoolPage({ pool, runners, secrets, server, token }: PoolProps): 
       <Card title="Queues">
         <ul class="rows">
           {pool.queues.map((queue) => (
-            <QueueRow key={queue.name} {...queue} />
+            <QueueRow key={queue.name} {...queue} hasRunners={runners.some((each) => each.queue === queue.name)} />
           ))}
         </ul>
         <ChangeForm operation="create-queue" field="queue" label="A new queue">
@@ -65,7 +65,13 @@ export function PoolPage({ pool, runners, secrets, server, token }: PoolProps): 
   );
 }
 
-function QueueRow({ name: queue, paused, waiting, running }: QueueSummary): VNode {
+function QueueRow({
+  name: queue,
+  paused,
+  waiting,
+  running,
+  hasRunners,
+}: QueueSummary & { hasRunners: boolean }): VNode {
   return (
     <li class="wraps">
       <div class="grow">
@@ -90,14 +96,16 @@ function QueueRow({ name: queue, paused, waiting, running }: QueueSummary): VNod
             </Form>
           </details>
         )}
-        <ChangeButton
-          operation="delete-queue"
-          confirm={`Delete the queue ${queue}? Its registration tokens go too.`}
-          values={{ queue }}
-          tone="danger"
-        >
-          Delete
-        </ChangeButton>
+        {!hasRunners && (
+          <ChangeButton
+            operation="delete-queue"
+            confirm={`Delete the queue ${queue}? Its registration tokens go too.`}
+            values={{ queue }}
+            tone="danger"
+          >
+            Delete
+          </ChangeButton>
+        )}
       </div>
     </li>
   );

@@ -34,7 +34,7 @@ export function RulesPage({ header, rules }: { header: RepositoryHeader; rules: 
           {rules.map((rule) => (
             <li key={rule.id}>
               <span class="grow">{describe(rule)}</span>
-              <ActionButton name="delete" values={{ rule: rule.id }}>
+              <ActionButton name="delete" values={{ rule: rule.id }} confirm={`Delete this rule? ${describe(rule)}`}>
                 Delete
               </ActionButton>
             </li>

@@ -133,7 +133,14 @@ function Outcome({ scene: { header, pull, canMerge } }: { scene: PullView }): VN
             It landed on {base} as <a href={`${header.path}/commit/${merge_sha}`}>{shortRef(merge_sha)}</a>.
           </p>
         )}
-        {canMerge && pull.has_spare_branch && <ActionButton name="delete-branch">Delete {head}</ActionButton>}
+        {canMerge && pull.has_spare_branch && (
+          <ActionButton
+            name="delete-branch"
+            confirm={`Delete the branch ${head}? Its commits stay in this pull request.`}
+          >
+            Delete {head}
+          </ActionButton>
+        )}
       </Headline>
     </section>
   );

@@ -25,10 +25,10 @@ export function SourceFields({ mirror }: { mirror?: Mirror }): VNode {
   );
 }
 
-export function MirrorCard({ mirror }: { mirror: Mirror }): VNode {
+export function MirrorCard({ mirror, isArchived }: { mirror: Mirror; isArchived: boolean }): VNode {
   const actions = (
     <>
-      <ActionButton name="sync-mirror">Fetch now</ActionButton>
+      {!isArchived && <ActionButton name="sync-mirror">Fetch now</ActionButton>}
       <ActionButton
         name="stop-mirror"
         confirm={`Stop mirroring? What has been fetched stays, and the address and its password are forgotten.`}

@@ -15,7 +15,7 @@ export function RepositorySettingsPage({ header, repository, mirror }: SettingsP
         <Field label="Description" name="description" value={repository.description} />
         <Submit>Save</Submit>
       </Form>
-      {mirror && <MirrorCard mirror={mirror} />}
+      {mirror && <MirrorCard mirror={mirror} isArchived={repository.archived} />}
       <div class="card">
         <Form name="default-branch" saved={{ branch: repository.default_branch }} class="filters padded">
           <Field label="Default branch" name="branch" value={repository.default_branch} suggests="branches" required />

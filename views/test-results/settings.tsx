@@ -43,7 +43,11 @@ export function TestSettingsPage({ header, suites, rules, monitors, canDecide }:
               <code class="grow">{pattern}</code>
               <span>{owned_by}</span>
               {canDecide && (
-                <ActionButton name="disown" values={{ pattern }}>
+                <ActionButton
+                  name="disown"
+                  values={{ pattern }}
+                  confirm={`Delete the rule for ${pattern}? It no longer gives those tests to ${owned_by}.`}
+                >
                   Delete
                 </ActionButton>
               )}
@@ -69,7 +73,11 @@ export function TestSettingsPage({ header, suites, rules, monitors, canDecide }:
               <span class={monitor.state === "alarm" ? "badge error" : "badge"}>{monitor.state}</span>
               <span class="grow">{describeMonitor(monitor)}</span>
               {canDecide && (
-                <ActionButton name="unwatch" values={{ monitor: monitor.id }}>
+                <ActionButton
+                  name="unwatch"
+                  values={{ monitor: monitor.id }}
+                  confirm="Delete this monitor? It sends no more alarms."
+                >
                   Delete
                 </ActionButton>
               )}
