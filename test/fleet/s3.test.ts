@@ -29,7 +29,7 @@ describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
     const files = ["test/artifacts/artifacts.test.ts", "test/caches/caches.test.ts", "test/repositories/lfs.test.ts"];
     const { status, stderr } = await capture([process.execPath, "test", "--timeout=240000", ...files], {
       cwd: PROJECT,
-      env,
+      env: { ...env, REVIEWOS_BIN: process.env.REVIEWOS_BIN },
     });
     if (status !== 0) throw new Error(stderr.replace(/^\(pass\).*\n/gm, ""));
     expect((await seaweed.keys("suites/")).length).toBeGreaterThan(5);

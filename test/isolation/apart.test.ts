@@ -21,10 +21,12 @@ function lacksRoot() {
 const PODMAN = ["podman", "runc", "busybox"];
 const isSandboxLacking = await lacksSandbox();
 
-// Each has a copy of /etc, and these folders empty.
-for (const [file, programs, emptied] of [
+const { REVIEWOS_BIN } = process.env;
+
+// Each has a copy of /etc, and these folders empty. Two run the source, which an isolated job has to be shown more of.
+for (const [file, programs, emptied, env] of [
   ["forks", [...NETWORK, "newuidmap"], "/var/lib"],
-  ["machine", [...NETWORK, ...PODMAN, "newuidmap", "apt-get", "npm", "python3"], "/opt"],
+  ["machine", [...NETWORK, ...PODMAN, "newuidmap", "apt-get", "npm", "python3"], "/opt", { REVIEWOS_BIN }],
   ["containers", [...NETWORK, ...PODMAN, "redis-server"], "/var/lib"],
 ]) {
   test.skipIf(lacks(...programs) || lacksRoot() || isSandboxLacking)(
@@ -45,7 +47,7 @@ for (const [file, programs, emptied] of [
       );
       // The shell stays as process 1, to reap what daemons leave.
       const argv = [...unshare, "sh", "-ec", PREPARE, emptied, ...inner];
-      const { status, stderr } = await capture(argv, { cwd: PROJECT, env: { ...noProxy, TEST_IS_APART: "1" } });
+      const { status, stderr } = await capture(argv, { cwd: PROJECT, env: { ...noProxy, ...env, TEST_IS_APART: "1" } });
       console.log(stderr.match(/^\((pass|fail|skip)\).*/gm)?.join("\n"));
       expect(status, stderr).toBe(0);
     },
