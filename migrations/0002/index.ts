@@ -8,6 +8,7 @@ import issues from "./issues.sql" with { type: "text" };
 import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
+import reviewers from "./reviewers.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
@@ -29,4 +30,5 @@ export const SECOND_FORMAT: string = [
   issues,
   notifications,
   audit,
+  reviewers,
 ].join("\n");

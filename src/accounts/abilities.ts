@@ -6,6 +6,7 @@ export type Requirement = { role: Level; scope?: Scope; level: Level; evenIfArch
 export const REPOSITORY_ABILITIES = {
   "repository:see": { role: "read", level: "read" },
   "repository:read": { role: "read", scope: "contents", level: "read" },
+  "repository:watch": { role: "read", scope: "account", level: "write", evenIfArchived: true },
   "repository:push": { role: "write", scope: "contents", level: "write" },
   "repository:people": { role: "admin", scope: "administration", level: "read" },
   "repository:delete": { role: "admin", scope: "administration", level: "admin" },

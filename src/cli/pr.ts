@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { refuse } from "../common/refusal.ts";
-import { count, quote } from "../common/words.ts";
+import { messageOf, refuse } from "../common/refusal.ts";
+import { allOf, count, quote } from "../common/words.ts";
 import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { listChecks } from "../operations/pulls/checks.ts";
@@ -9,6 +9,7 @@ import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
 import { limitOption } from "./options.ts";
+import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
 
 type Pull = OutputOf<typeof showPull>["pull"];
@@ -33,7 +34,19 @@ export function define(program: Command): void {
     .option("-b, --body <text>", "the description")
     .option("-H, --head <branch>", "the branch, or owner:branch for a fork's (default: the current one)")
     .option("-B, --base <branch>", "where it is to be merged (default: the default branch)")
-    .option("-d, --draft", "open it as a draft");
+    .option("-d, --draft", "open it as a draft")
+    .option("-r, --reviewer <names>", "ask these for a review, with commas between them");
+
+  command("reviewers [number]", "Show or change who is asked for a review", "reviewers 7 --add ada,acme/web", reviewers)
+    .option("--add <names>", "ask these users or teams, also those who have reviewed before")
+    .option("--remove <names>", "withdraw the request to these");
+
+  command("versions [number]", "List the heads that a pull request has had", "versions 7", versions);
+
+  command("diff [number]", "Show the changes, or those between two versions", "diff 7 --since-review", diff)
+    .addOption(new Option("--since-review", "only what the author changed since your last review").conflicts("from"))
+    .option("--from <version>", "only what the author changed since this version")
+    .option("--to <version>", "up to this version (default: the latest)");
 
   command("checkout <number>", "Fetch a pull request's head, and switch to it", "checkout 7", checkout);
 
@@ -87,20 +100,42 @@ const view: Action = async (client, _options, number) => {
   const details = [
     `${pull.author}: ${pull.head} into ${pull.base}. ${size}, +${pull.additions} -${pull.deletions}`,
     pull.body.trim() && `\n${pull.body.trim()}\n`,
-    ...(pull.state === "open" ? pull.obstacles : []),
+    ...(pull.state === "open" ? [waitingFor(pull), ...pull.obstacles] : []),
     pull.url,
   ];
   const heading = `${standingOf(pull)}  ${harmless(`#${pull.number} ${pull.title}`)}`;
   return { data: { pull }, text: `${heading}\n${harmless(details.filter(Boolean).join("\n"))}` };
 };
 
-const create: Action = async (client, { title, body, base, draft, ...options }) => {
+const create: Action = async (client, { title, body, base, draft, reviewer, ...options }) => {
   const head = options.head ?? (await currentBranch());
   const suggested = title ? {} : await client.get<OutputOf<typeof prepareProposal>>(`${PULLS}/new`, { head });
   const text = { ...suggested, ...(title ? { title } : {}), ...(body ? { body } : {}) };
   const data = await client.post<{ pull: PullSummary }>(PULLS, { ...text, head, base, draft });
-  return { data, text: data.pull.url };
+  if (!reviewer) return { data, text: data.pull.url };
+  const asked = await client.post(`${PULLS}/reviewers`, { number: data.pull.number, add: reviewer }).catch((error) => {
+    return refuse("invalid", `${data.pull.url} is open, but nobody was asked to review it. ${messageOf(error)}`);
+  });
+  return { data: asked, text: data.pull.url };
 };
+
+const reviewers: Action = async (client, { add, remove }, given) => {
+  const found = await fetchPull(client, given);
+  const change = { number: found.number, add, remove };
+  const { pull } =
+    add || remove ? await client.post<{ pull: PullSummary }>(`${PULLS}/reviewers`, change) : { pull: found };
+  return { data: { pull }, text: waitingFor(pull) || "Nobody is being waited for." };
+};
+
+function waitingFor({ requested_reviewers: names }: PullSummary): string {
+  return names.length > 0 ? `Waiting for a review from ${allOf(names)}.` : "";
+}
+
+const versions: Action = async (client, _options, given) =>
+  printVersions(client, (await fetchPull(client, given)).number);
+
+const diff: Action = async (client, options, given) =>
+  printDiff(client, (await fetchPull(client, given)).number, options);
 
 const checkout: Action = async (client, _options, number) => {
   const pull = await fetchPull(client, number);

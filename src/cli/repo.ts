@@ -24,6 +24,12 @@ export function define(program: Command): void {
   command("fork <owner/name>", "Fork a repository", "fork acme/shop", fork)
     .option("--into <organisation>", "who owns the fork (default: you)")
     .option("--name <name>", "the fork's name");
+  command(
+    "watch <owner/name> [level]",
+    "Hear of all, new, participating or (ignore) nothing",
+    "watch acme/shop all",
+    watch,
+  );
   command("delete <owner/name>", "Delete a repository and all in it", "delete acme/shop --yes", remove).option(
     "--yes",
     "confirm it",
@@ -91,4 +97,12 @@ const clone: Action<ApiClient> = async (client, _options, name, given) => {
 const remove: Action<ApiClient> = async (client, { yes }, name) => {
   if (!yes) refuse("invalid", `This deletes ${name} with its runs, issues and releases, for good. Add --yes to do it.`);
   return { data: await client.repository(name).post("/api/repos/delete", { confirm: name }), text: `Deleted ${name}.` };
+};
+
+/** With no level, it shows the present one. */
+const watch: Action<ApiClient> = async (_client, options, name, level) => {
+  const client = await RepositoryClient.connect({ ...options, repo: name });
+  const path = "/api/repos/watch";
+  const data = await (level ? client.post<{ level: string }>(path, { level }) : client.get<{ level: string }>(path));
+  return { data, text: `You watch ${client.fullName} at the level "${data.level}".` };
 };

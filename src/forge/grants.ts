@@ -39,6 +39,19 @@ export function listTeamGrants(db: Db, { id }: Repository): RoleHolder[] {
   return db.all(sql, { id });
 }
 
+/** By `organisation/team`, if it has a role in the repository. The name comes back in that form too. */
+export function grantedTeam(
+  db: Db,
+  { id, owner }: Repository,
+  name: string,
+): (RoleHolder & { id: number }) | undefined {
+  return db.get(
+    `SELECT id, $owner || '/' || name AS name, role FROM team_grants JOIN teams ON id = teamId
+     WHERE repositoryId = $id AND $owner || '/' || teams.name = $name COLLATE NOCASE`,
+    { id, owner, name },
+  );
+}
+
 export function setTeamGrant(db: Db, { id }: Repository, team: Team, role: Level): void {
   const sql = "REPLACE INTO team_grants (repositoryId, teamId, role) VALUES ($id, $teamId, $role)";
   db.run(sql, { id, teamId: team.id, role });

@@ -74,7 +74,7 @@ export function whyProtected(db: Db, repository: Repository, move: RefMove): str
   const protection = guarding(db, repository, move);
   if (!protection || move.isReviewed) return undefined;
 
-  const { usesQueue, requiredApprovals, requiredChecks } = protection;
+  const { usesQueue, requiredApprovals, requiresCodeOwners, requiredChecks } = protection;
   const advice = repository.isMirror
     ? "A mirror merges no pull requests, so drop that from its rule if it is to follow the source."
     : "Push to another branch and open a pull request.";
@@ -82,6 +82,7 @@ export function whyProtected(db: Db, repository: Repository, move: RefMove): str
   if (requiredApprovals > 0) {
     return `${branch} is protected: changes need ${count(requiredApprovals, "approval")}. ${advice}`;
   }
+  if (requiresCodeOwners) return `${branch} is protected: changes need the approval of their code owners. ${advice}`;
   const [unmet] = unmetRequirements(requiredChecks, checksForPush(db, repository, move.ref, move.after));
   return unmet && `${branch} is protected. ${unmet.reason} ${advice}`;
 }

@@ -12,6 +12,8 @@ export type Protection = {
   requiredApprovals: number;
   /** An approval counts only for the commit that it was given on. */
   dismissesStaleApprovals: boolean;
+  /** Each changed file that CODEOWNERS gives to somebody needs the approval of one of them. */
+  requiresCodeOwners: boolean;
   usesQueue: boolean;
   queueTimeoutMinutes: number;
 };
@@ -37,6 +39,7 @@ export function protectionOf(db: Db, repositoryId: number, branch: string): Prot
     requiredChecks: [...new Set(rules.flatMap(({ requiredChecks }) => requiredChecks))],
     requiredApprovals: Math.max(...rules.map(({ requiredApprovals }) => requiredApprovals)),
     dismissesStaleApprovals: rules.some(({ dismissesStaleApprovals }) => dismissesStaleApprovals),
+    requiresCodeOwners: rules.some(({ requiresCodeOwners }) => requiresCodeOwners),
     usesQueue: queues.length > 0,
     queueTimeoutMinutes: Math.max(0, ...queues.map(({ queueTimeoutMinutes }) => queueTimeoutMinutes)),
   };

@@ -9,7 +9,7 @@ import type { Repository } from "./repositories.ts";
 const MOST_SUGGESTIONS = 20;
 const LATEST_AUTHORS = 1000;
 
-export const REPOSITORY_SUGGESTIONS = ["branches", "tags", "refs", "labels", "people", "teams"] as const;
+export const REPOSITORY_SUGGESTIONS = ["branches", "tags", "refs", "labels", "people", "teams", "reviewers"] as const;
 type RepositorySuggestion = (typeof REPOSITORY_SUGGESTIONS)[number];
 export type SuggestionKind = RepositorySuggestion | "users";
 
@@ -45,14 +45,14 @@ export function suggestInRepository(
 ): string[] {
   const { id, ownerId } = repository;
   if (kind === "labels") return matching(db, "SELECT name FROM labels WHERE repositoryId = $id", text, { id });
-  if (kind !== "people" && kind !== "teams") {
+  if (kind === "branches" || kind === "tags" || kind === "refs") {
     const prefixes = { branches: [BRANCHES], tags: [TAGS], refs: [BRANCHES, TAGS] }[kind];
     return matching(db, prefixes.map(refsUnder).join(" UNION ALL "), text, { id });
   }
   const user = actor.kind === "user" ? actor.user : undefined;
   const seesAccess = Number(can(db, actor, repository, "repository:people"));
   const bindings = { id, ownerId, seesAccess, userId: user?.id ?? 0, isAdmin: user?.isAdmin ?? 0 };
-  return matching(db, kind === "teams" ? TEAMS : PEOPLE, text, bindings);
+  return matching(db, { teams: TEAMS, people: PEOPLE, reviewers: REVIEWERS }[kind], text, bindings);
 }
 
 function refsUnder(prefix: string): string {
@@ -71,3 +71,7 @@ const PEOPLE = `${USERS} AND id IN (
   UNION SELECT authorId FROM (SELECT authorId FROM issues WHERE repositoryId = $id ORDER BY number DESC LIMIT ${LATEST_AUTHORS})
   UNION SELECT userId FROM collaborators WHERE repositoryId = $id AND $seesAccess
   UNION SELECT userId FROM members WHERE organisationId = $ownerId AND ${SEES_MEMBERS})`;
+
+const REVIEWERS = `${PEOPLE}
+  UNION SELECT (SELECT name FROM accounts WHERE id = $ownerId) || '/' || name
+        FROM (${TEAMS} AND id IN (SELECT teamId FROM team_grants WHERE repositoryId = $id))`;

@@ -5,7 +5,7 @@ import type { IssueFact } from "../forge/issues/facts.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { type GitHubComment, githubComment } from "./comments.ts";
 import { githubIssue, githubLabel } from "./issues.ts";
-import { type GitHubPull, type GitHubReview, githubPull, githubReview } from "./pulls.ts";
+import { type GitHubPull, type GitHubReview, githubPull, githubReview, githubTeam } from "./pulls.ts";
 import type { Rest, Webhook } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -14,6 +14,7 @@ type Action = NonNullable<
     | `webhook-pull-request-${"opened" | "closed" | "reopened" | "edited" | "synchronize" | "enqueued" | "dequeued"}`
     | `webhook-pull-request-${"labeled" | "unlabeled" | "assigned" | "unassigned"}`
     | `webhook-pull-request-${"converted-to-draft" | "ready-for-review" | "review-submitted" | "review-dismissed"}`
+    | `webhook-pull-request-${"review-requested" | "review-request-removed"}`
     | `webhook-issue-comment-${"created" | "deleted"}`
   >["action"]
 >;
@@ -24,6 +25,8 @@ type Change = Pick<Webhook<"webhook-pull-request-edited">, "changes"> &
     action: Action;
     label?: Rest<"label">;
     assignee?: Rest<"simple-user">;
+    requested_reviewer?: Rest<"simple-user">;
+    requested_team?: Rest<"team-simple">;
     comment?: GitHubComment;
     review?: GitHubReview;
     reason?: string;
@@ -97,6 +100,10 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
     case "pushed":
     case "force_pushed":
       return { action: "synchronize", before: fact.before, after: fact.after };
+    case "review_requested":
+    case "review_request_removed":
+      if (fact.reviewer.kind === "team") return { action: fact.kind, requested_team: githubTeam(fact.reviewer) };
+      return { action: fact.kind, requested_reviewer: githubUser(url, fact.reviewer) };
     case "reviewed":
       return { action: "submitted", review: githubReview(url, repository, fact.review) };
     case "review_dismissed":

@@ -1,6 +1,7 @@
 import { issuePath } from "../common/links.ts";
 import { isoTime } from "../common/time.ts";
 import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
+import type { Reviewer } from "../forge/pulls/review-requests.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { authorFields, sharedFields } from "./issues.ts";
 import { apiUrl, githubRepository } from "./repositories.ts";
@@ -16,6 +17,7 @@ export type GitHubPull = Omit<Rest<"pull-request">, "head" | "base"> & { head: H
 
 export function githubPull(url: string, repository: Repository, pull: DetailedPull): GitHubPull {
   const { number, mergedBy, mergedById, mergeSha } = pull;
+  const { user: users = [], team: teams = [] } = Object.groupBy(pull.requestedReviewers, ({ kind }) => kind);
   return {
     ...sharedFields(url, repository, pull),
     draft: pull.isDraft === 1,
@@ -28,8 +30,8 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     merged_by: mergedBy === null ? null : githubUser(url, { id: mergedById ?? 0, name: mergedBy }),
     auto_merge: null,
     maintainer_can_modify: false,
-    requested_reviewers: [],
-    requested_teams: [],
+    requested_reviewers: users.map((user) => githubUser(url, user)),
+    requested_teams: teams.map(githubTeam),
     commits: pull.commits,
     changed_files: pull.changedFiles,
     additions: pull.additions,
@@ -41,6 +43,11 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     review_comments_url: apiUrl(url, repository, `pulls/${number}/comments`),
     statuses_url: apiUrl(url, repository, `statuses/${pull.headSha}`),
   };
+}
+
+export function githubTeam({ id, name: fullName }: Reviewer): Rest<"team-simple"> {
+  const name = fullName.slice(fullName.indexOf("/") + 1);
+  return { id, name, slug: name.toLowerCase() };
 }
 
 function githubBranch(url: string, holder: Repository | null, owner: string, ref: string, sha: string): Head {

@@ -1,14 +1,16 @@
-// Who hears about an issue or a pull request: those who are named, and those who have taken part.
+// Who hears about an issue or a pull request: those who are named, those who have taken part, and those who watch.
 
 import { findAccount } from "../accounts/accounts.ts";
 import { issuePath } from "../common/links.ts";
 import type { Issue } from "../forge/issues/issues.ts";
 import { withoutCode } from "../forge/issues/keywords.ts";
+import { usersBehind } from "../forge/pulls/review-requests.ts";
 import { repositoryById } from "../forge/repositories.ts";
+import { usersWatching, type WatchLevel } from "../forge/watching.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
-import { tell } from "./inbox.ts";
+import { type Kind, tell } from "./inbox.ts";
 
 const MENTION = /(?<![\w&/@#-])@([A-Za-z\d][\w-]{0,38})(?![\w@/-])/g;
 const MOST_MENTIONS = 50;
@@ -25,6 +27,8 @@ type News = {
   deed?: string;
   detail?: string;
   audience?: number[];
+  /** Those who watch at these levels hear of it too. */
+  levels?: WatchLevel[];
 };
 
 export function tellActivity(app: App, activity: Activity): void {
@@ -34,11 +38,14 @@ export function tellActivity(app: App, activity: Activity): void {
   const news = newsOf(db, activity);
   if (!repository || !news) return;
 
-  const { key, anchor = "", text = "", oldText = "", deed, detail = text, audience = [] } = news;
+  const { key, anchor = "", text = "", oldText = "", deed, detail = text, audience = [], levels = [] } = news;
   const path = issuePath(repository, issue).slice(repository.fullName.length + 1) + anchor;
-  const send = (userIds: number[], kind: "mentions" | "reviews", what: string): void => {
+  const ignoring = new Set(usersWatching(db, repository, ["ignore"]));
+  const send = (userIds: number[], kind: Kind, what: string): void => {
     const title = `${what} #${issue.number}: ${issue.title}`;
-    for (const userId of userIds) tell(app, repository, userId, { key, kind, title, body: detail, path });
+    for (const userId of new Set(userIds).difference(ignoring)) {
+      tell(app, repository, userId, { key, kind, title, body: detail, path });
+    }
   };
   const others = (userIds: number[]): number[] => userIds.filter((id) => id !== sender.id);
   const alreadyNamed = mentionedIn(db, oldText);
@@ -48,16 +55,22 @@ export function tellActivity(app: App, activity: Activity): void {
     // The queue acts in the name of whoever added the entry, who needs to hear of this most of all.
     if (fact.kind === "ejected") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
     else send(others(audience), "reviews", `${sender.name} ${deed}`);
+    if (levels.length > 0) send(others(usersWatching(db, repository, levels)), "watching", `${sender.name} ${deed}`);
   });
 }
 
 function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
   const key = `event ${id}`;
   const aboutRemark = (name: string, text: string): News => ({ key: name, anchor: `#${name}`, text });
-  const toParticipants = (deed: string): Partial<News> => ({ deed, audience: participants(db, issue) });
+  const toParticipants = (deed: string): Partial<News> => ({
+    deed,
+    audience: participants(db, issue),
+    levels: ["all"],
+  });
+  const isDraft = issue.kind === "pull" && issue.isDraft === 1;
   switch (fact.kind) {
     case "opened":
-      return { key: `issue ${issue.id}`, text: issue.body };
+      return { key: `issue ${issue.id}`, text: issue.body, deed: "opened", levels: isDraft ? ["all"] : ["all", "new"] };
     case "edited":
       return { key: `issue ${issue.id}`, text: issue.body, oldText: fact.oldBody ?? issue.body };
     case "commented":
@@ -74,7 +87,12 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "ejected":
       return { key, anchor: "#merge", detail: fact.reason };
     case "ready_for_review":
-      return { key, ...toParticipants("asks for a review of") };
+      return { key, ...toParticipants("asks for a review of"), levels: ["all", "new"] };
+    case "review_requested": {
+      const whom = fact.reviewer.kind === "team" ? fact.reviewer.name : "you";
+      const audience = usersBehind(db, fact.reviewer).filter((userId) => userId !== issue.authorId);
+      return { key, anchor: "/files", deed: `asks ${whom} to review`, audience };
+    }
     case "merged":
       return { key, ...toParticipants("merged") };
     case "closed":
@@ -93,6 +111,7 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "base_changed":
     case "base_rewound":
     case "converted_to_draft":
+    case "review_request_removed":
     case "review_dismissed":
     case "enqueued":
     case "branch_deleted":
@@ -109,6 +128,7 @@ function participants(db: Db, { id, authorId }: Issue): number[] {
   return db.column(
     `SELECT $authorId
      UNION SELECT userId FROM issue_assignees WHERE issueId = $id
+     UNION SELECT userId FROM review_requests WHERE issueId = $id AND isPending AND userId NOT NULL
      UNION SELECT authorId FROM comments WHERE issueId = $id
      UNION SELECT authorId FROM reviews WHERE issueId = $id`,
     { id, authorId },

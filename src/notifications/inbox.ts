@@ -10,7 +10,7 @@ import { type App, announce } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 import { countRows, type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 
-export const KINDS = ["runs", "gates", "reviews", "mentions"] as const;
+export const KINDS = ["runs", "gates", "reviews", "mentions", "watching"] as const;
 export type Kind = (typeof KINDS)[number];
 
 const KEPT_DAYS = 90;

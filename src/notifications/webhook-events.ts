@@ -5,6 +5,7 @@ import { VERDICTS } from "../test-results/runs.ts";
 
 const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned"];
 const PULL_ACTIONS = ["synchronize", "converted_to_draft", "ready_for_review", "enqueued", "dequeued"];
+const REVIEWER_ACTIONS = ["review_requested", "review_request_removed"];
 const COMMENT_ACTIONS = ["created", "edited", "deleted"];
 
 const ACTIONS = new Map<string, readonly string[]>([
@@ -12,7 +13,7 @@ const ACTIONS = new Map<string, readonly string[]>([
   ["issues", ISSUE_ACTIONS],
   ["issue_comment", COMMENT_ACTIONS],
   ["release", ["created", "published", "released", "prereleased", "edited", "unpublished", "deleted"]],
-  ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS]],
+  ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS, ...REVIEWER_ACTIONS]],
   ["pull_request_review", ["submitted", "dismissed"]],
   ["pull_request_review_comment", COMMENT_ACTIONS],
   ["run:transitioned", RUN_STATES],

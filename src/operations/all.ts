@@ -17,15 +17,18 @@ import * as insight from "./insight/insight.ts";
 import * as comments from "./issues/comments.ts";
 import * as issues from "./issues/issues.ts";
 import * as reactions from "./issues/reactions.ts";
+import * as attention from "./notifications/attention.ts";
 import * as badge from "./notifications/badge.ts";
 import * as inbox from "./notifications/inbox.ts";
 import * as notificationRules from "./notifications/rules.ts";
+import * as watching from "./notifications/watching.ts";
 import * as webhooks from "./notifications/webhooks.ts";
 import type { Operation } from "./operation.ts";
 import * as checks from "./pulls/checks.ts";
 import * as branches from "./pulls/protection.ts";
 import * as pulls from "./pulls/pulls.ts";
 import * as reviewing from "./pulls/reviews.ts";
+import * as pullVersions from "./pulls/versions.ts";
 import * as releaseAssets from "./releases/assets.ts";
 import * as releases from "./releases/releases.ts";
 import * as access from "./repositories/access.ts";
@@ -63,9 +66,9 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   imports,
   insight,
   issues: { ...issues, ...comments, ...reactions },
-  notifications: { ...inbox, ...notificationRules, ...badge },
+  notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },
-  "pull requests": { ...pulls, ...reviewing },
+  "pull requests": { ...pulls, ...pullVersions, ...reviewing },
   releases: { ...releases, ...releaseAssets },
   repositories: { ...repositories, ...access, ...mirrors },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },

@@ -27,6 +27,7 @@ const COMMITS_IN_ROWS = `
   UNION SELECT sha FROM deployments WHERE repositoryId = $id
   UNION SELECT sha FROM merge_queue_entries WHERE repositoryId = $id AND state = 'testing'
   UNION SELECT sha FROM reviews JOIN issues ON issues.id = issueId WHERE repositoryId = $id
+  UNION SELECT headSha FROM pull_versions JOIN issues ON issues.id = issueId WHERE repositoryId = $id AND state = 'open'
   UNION SELECT originalSha FROM threads JOIN issues ON issues.id = issueId WHERE repositoryId = $id
   UNION SELECT value FROM pulls JOIN issues ON issues.id = issueId, json_each(json_array(headSha, baseSha, mergeSha))
         WHERE repositoryId = $id`;

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { DAY } from "../../src/common/time.ts";
-import { ownerFinder, parseCodeowners } from "../../src/test-results/owners.ts";
+import { parseCodeowners } from "../../src/forge/codeowners.ts";
+import { ownerFinder } from "../../src/test-results/owners.ts";
 import { Instance } from "../support/instance.ts";
 import { commit, Tested } from "./reports.ts";
 

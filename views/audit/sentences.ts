@@ -150,6 +150,8 @@ const DISCUSSIONS: Record<string, Sentence> = {
   "reaction.removed": "took back a reaction on {issue}",
   "pull.opened": "opened a pull request[, {issue}][, from {head}][ into {base}]",
   "pull.updated": by("state", { closed: "closed {pull}", open: "reopened {pull}", _: "edited {pull}" }),
+  "pull.reviewers_changed": "changed who is asked to review {pull}",
+  "watching.changed": "changed how much they hear of {repository}",
   "pull.merged": "merged {pull}",
   "pull.queued": "added {pull} to the merge queue",
   "pull.dequeued": "took {pull} out of the merge queue",

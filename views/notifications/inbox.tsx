@@ -17,9 +17,10 @@ const DESCRIPTIONS: Record<Kind, { label: string; one: string; hint: string }> =
   reviews: {
     label: "Reviews",
     one: "review",
-    hint: "Reviews, comments and endings where you took part, and assignments.",
+    hint: "Requests for your review, assignments, and what happens where you took part.",
   },
   mentions: { label: "Mentions", one: "mention", hint: "Somebody wrote your @name." },
+  watching: { label: "Watching", one: "watching", hint: "What happens in repositories that you maintain or watch." },
 };
 
 type InboxProps = { notifications: NotificationSummary[]; unread: number; next: string | null; showsAll: boolean };

@@ -59,8 +59,8 @@ export function BranchRulesPage({ header, defaultBranch, rules, recent_checks }:
 }
 
 function requirementsOf(rule: RuleSummary): Partial<RuleSummary> {
-  const { required_checks, required_approvals, dismiss_stale_approvals, merge_queue, queue_timeout_minutes } = rule;
-  return { required_checks, required_approvals, dismiss_stale_approvals, merge_queue, queue_timeout_minutes };
+  const { branch: _, ...requirements } = rule;
+  return requirements;
 }
 
 function describe({ required_checks: checks, required_approvals: approvals, ...rule }: RuleSummary): string {
@@ -68,6 +68,7 @@ function describe({ required_checks: checks, required_approvals: approvals, ...r
     checks.length > 0 && `Requires ${checks.join(", ")} to pass.`,
     approvals > 0 &&
       `Requires ${count(approvals, "approval")}${rule.dismiss_stale_approvals ? " of the last push" : ""}.`,
+    rule.require_code_owners && "Requires the approval of code owners.",
     rule.merge_queue && "Changes land through the merge queue.",
   ];
   return sentences.filter(Boolean).join(" ") || "Takes any push that is not forced.";
@@ -94,6 +95,12 @@ function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }
         label="A new push needs new approvals"
         name="dismiss_stale_approvals"
         checked={rule?.dismiss_stale_approvals}
+      />
+      <Checkbox
+        label="Code owners have to approve"
+        name="require_code_owners"
+        checked={rule?.require_code_owners}
+        hint="One owner of each changed file, as the base branch's CODEOWNERS names them."
       />
       <Checkbox
         label="Land changes through a merge queue"

@@ -6,7 +6,7 @@ import { useAddress } from "../components/blocks.tsx";
 import { Form, TextArea } from "../components/form.tsx";
 import { lineAnchor } from "../diff/anchors.ts";
 import type { DiffHooks, DiffPosition } from "../diff/hooks.ts";
-import type { PullView } from "../issues/discussion.ts";
+import { type PullView, pullPath } from "../issues/discussion.ts";
 import { linkFilesAt } from "../repositories/commit.tsx";
 import { shortRef } from "../repositories/links.ts";
 import { useViewer } from "../viewer.ts";
@@ -15,31 +15,40 @@ import { Placement } from "./placement.ts";
 import { PullLayout } from "./pull-layout.tsx";
 import { ReviewMenu } from "./review.tsx";
 import { Thread } from "./thread.tsx";
+import { type Compared, RebaseNote, VersionPicker } from "./versions.tsx";
 
 type FilesProps = {
   scene: PullView;
   diff: DiffPage;
+  compared: Compared;
   threads: ThreadSummary[];
   /** The line on which the viewer has chosen to comment. */
   chosen: Partial<DiffPosition>;
 };
 
-export function FilesPage({ scene, diff, threads, chosen }: FilesProps): VNode {
-  const { header, pull, checks, findings, canTakePart } = scene;
+export function FilesPage({ scene, diff, compared, threads, chosen }: FilesProps): VNode {
+  const { header, pull, checks } = scene;
+  // Lines are counted in the latest head, and on the old side in the base. Other versions count them differently.
+  const isLatest = compared.head_sha === pull.head_sha;
+  const isShown = ({ side }: Pick<DiffPosition, "side">): boolean => isLatest && (side === "RIGHT" || !compared.from);
+  const canTakePart = scene.canTakePart && isLatest;
+  const commentAddress = (place: DiffPosition): string | undefined => {
+    return isShown(place) ? `${addressWith({ ...place, page: undefined })}#new-thread` : undefined;
+  };
   const { address } = useViewer();
   const addressWith = useAddress();
-  const placement = new Placement(diff, threads);
+  const placement = new Placement(diff, threads.filter(isShown));
   const isChosen = ({ path, side, line }: DiffPosition): boolean => {
-    return canTakePart && path === chosen.path && side === chosen.side && line === chosen.line;
+    return canTakePart && isShown({ side }) && path === chosen.path && side === chosen.side && line === chosen.line;
   };
   const hooks: DiffHooks = {
-    ...linkFilesAt(header, pull.head_sha),
+    ...linkFilesAt(header, compared.head_sha),
     underHeader: (file) => placement.beside(file).map((each) => <Thread key={each.id} scene={scene} thread={each} />),
     underLine: (place) => [
       ...placement.under(place).map((each) => <Thread key={each.id} scene={scene} thread={each} isUnderItsLine />),
       isChosen(place) && <NewThread place={place} sha={pull.head_sha} />,
     ],
-    commentAddress: canTakePart ? (place) => `${addressWith({ ...place, page: undefined })}#new-thread` : undefined,
+    commentAddress: canTakePart ? commentAddress : undefined,
   };
 
   return (
@@ -49,9 +58,11 @@ export function FilesPage({ scene, diff, threads, chosen }: FilesProps): VNode {
         <p class="notice when-stale">
           This has been pushed to. <a href={address}>Load the new changes</a>
         </p>
+        <VersionPicker compared={compared} address={`${pullPath(scene)}/files`} />
+        <RebaseNote compared={compared} />
         <div class="heading">
           <span class="meta">
-            Changes from {shortRef(pull.fork_point)} to {shortRef(pull.head_sha)}
+            Changes from {compared.from ? `version ${compared.from}` : "the base"} to {shortRef(compared.head_sha)}
             {canTakePart && ". Point at a line and choose + to comment on it."}
           </span>
           {canTakePart && <ReviewMenu scene={scene} />}
@@ -60,7 +71,7 @@ export function FilesPage({ scene, diff, threads, chosen }: FilesProps): VNode {
           header={header}
           sha={pull.head_sha}
           diff={diff}
-          findings={findings}
+          findings={scene.findings.filter(isShown)}
           checks={checks.checks}
           hooks={hooks}
         />

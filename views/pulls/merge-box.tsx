@@ -52,8 +52,9 @@ function Headline({ state, title, children }: { state: State; title: string; chi
 function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; unresolved: number }): VNode {
   const { obstacles, queue_entry: entry } = pull;
   const objectors = pull.verdicts.filter(({ verdict }) => verdict === "changes_requested").map(({ author }) => author);
+  const ejection = entry?.state === "ejected" ? entry : undefined;
   const cautions = [
-    entry?.state === "ejected" && `The merge queue last ejected it. ${entry.reason}`,
+    ejection && `The merge queue last ejected it. ${ejection.reason}`,
     obstacles.length === 0 && objectors.length > 0 && `${objectors.join(", ")} requested changes.`,
     unresolved > 0 && `${count(unresolved, "thread is", "threads are")} not resolved.`,
   ];
@@ -66,7 +67,10 @@ function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; u
           ))}
         </ul>
       )}
-      <p class="muted">{cautions.filter(Boolean).join(" ")}</p>
+      <p class="muted">
+        {cautions.filter(Boolean).join(" ")}{" "}
+        {ejection?.failed_check_url && <a href={ejection.failed_check_url}>See the run that failed</a>}
+      </p>
     </>
   );
   const isBroken = checks.state === "failed" || pull.conflicts.length > 0;
@@ -77,11 +81,12 @@ function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; u
       </Headline>
     );
   }
-  // Nothing forbids the merge, but only checks that have passed earn the green.
+  // Nothing forbids the merge, but it earns the green only with checks that have passed and nothing said against it.
   const hasPassed = checks.state === "succeeded";
+  const isReady = hasPassed && objectors.length === 0 && !ejection;
   const caveat = checks.state ? "Not every check has succeeded" : "No check has reported";
   return (
-    <Headline state={hasPassed ? "succeeded" : "blocked"} title={hasPassed ? "Ready to merge" : "It can be merged"}>
+    <Headline state={isReady ? "succeeded" : "blocked"} title={isReady ? "Ready to merge" : "It can be merged"}>
       {!hasPassed && <p class="muted">{caveat}, but no rule stands in the way.</p>}
       {details}
     </Headline>

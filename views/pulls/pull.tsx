@@ -7,13 +7,14 @@ import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Submit } from "../components/form.tsx";
 import { type Deployment, Previews } from "../environments/deployments.tsx";
 import { ChangeButton, CommentForm } from "../issues/comment.tsx";
-import { type Conversation, type PullView, pullPath, type Reviews } from "../issues/discussion.ts";
+import type { Conversation, PullView, Reviews } from "../issues/discussion.ts";
 import { SideSection, Triage } from "../issues/sidebar.tsx";
 import { Timeline } from "../issues/timeline.tsx";
 import { CommitList } from "../repositories/commits.tsx";
 import { MergeBox } from "./merge-box.tsx";
 import { PullLayout } from "./pull-layout.tsx";
-import { Review, Verdict } from "./review.tsx";
+import { Review } from "./review.tsx";
+import { Reviewers } from "./reviewers.tsx";
 import { Thread } from "./thread.tsx";
 
 type PullProps = Reviews & {
@@ -48,27 +49,6 @@ export function PullPage({ scene, conversation, reviews, threads, labels, previe
         </aside>
       </div>
     </PullLayout>
-  );
-}
-
-function Reviewers({ scene }: { scene: PullView }): VNode {
-  const { verdicts, head_sha, state } = scene.pull;
-  return (
-    <SideSection title="Reviews">
-      {verdicts.map((review) => (
-        <div key={review.id} class="actions">
-          <a href={`#review-${review.id}`}>{review.author}</a>
-          <Verdict review={review} />
-          {review.sha !== head_sha && <small>before the last push</small>}
-        </div>
-      ))}
-      {verdicts.length === 0 && <span class="muted">No verdict yet</span>}
-      {scene.canTakePart && state === "open" && (
-        <small>
-          <a href={`${pullPath(scene)}/files`}>Review the changes</a>
-        </small>
-      )}
-    </SideSection>
   );
 }
 

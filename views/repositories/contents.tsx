@@ -62,9 +62,14 @@ function About({ header, repository }: ContentsProps): VNode {
         </div>
       </div>
       {useViewer().user && (
-        <a class="button" href={`${header.path}/fork`}>
-          Fork
-        </a>
+        <div class="actions">
+          <a class="button" href={`${header.path}/watch`}>
+            Watch
+          </a>
+          <a class="button" href={`${header.path}/fork`}>
+            Fork
+          </a>
+        </div>
       )}
     </div>
   );

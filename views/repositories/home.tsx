@@ -6,6 +6,7 @@ import { OrganisationLayout } from "../accounts/organisation.tsx";
 import { Code, Empty } from "../components/blocks.tsx";
 import { Layout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
+import { type Attention, NeedsYou } from "../notifications/attention.tsx";
 import { useViewer } from "../viewer.ts";
 import { RepositoryList, type RepositoryListing } from "./list.tsx";
 
@@ -14,9 +15,10 @@ type HomeProps = {
   listing: RepositoryListing;
   needsPassword?: boolean;
   invitations?: InvitationSummary[];
+  attention?: Attention;
 };
 
-export function HomePage({ url, listing, needsPassword, invitations = [] }: HomeProps): VNode {
+export function HomePage({ url, listing, needsPassword, invitations = [], attention }: HomeProps): VNode {
   const { user } = useViewer();
   return (
     <Layout title="Repositories">
@@ -30,6 +32,7 @@ export function HomePage({ url, listing, needsPassword, invitations = [] }: Home
           {inviter} has invited you to {organisation}. <a href="/settings/organisations">Answer</a>
         </p>
       ))}
+      {attention && <NeedsYou {...attention} />}
       <div class="heading">
         <h1>Repositories</h1>
         {user && (

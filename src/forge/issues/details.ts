@@ -2,6 +2,7 @@
 import type { Db } from "../../store/database.ts";
 import { loadMany, selectIn } from "../../store/query.ts";
 import { loadPulls, type Pull } from "../pulls/pulls.ts";
+import { type Reviewer, requestedReviewersOf } from "../pulls/review-requests.ts";
 import type { Review } from "../pulls/reviews.ts";
 import { type Repository, SELECT_REPOSITORIES } from "../repositories.ts";
 import { type Associated, withAssociations } from "./associations.ts";
@@ -11,7 +12,11 @@ import { type Assignee, assigneesOf, type Label, labelsOf } from "./labels.ts";
 
 type WithDetails<Row> = Associated<Row> & { labels: Label[]; assignees: Assignee[]; comments: CommentCounts };
 
-export type DetailedPull = WithDetails<Pull> & { kind: "pull"; headRepository: Repository | null };
+export type DetailedPull = WithDetails<Pull> & {
+  kind: "pull";
+  headRepository: Repository | null;
+  requestedReviewers: Reviewer[];
+};
 export type DetailedIssue = (WithDetails<Issue> & { kind: "issue" }) | DetailedPull;
 
 export function detailIssues(db: Db, repository: Repository, issues: Issue[]): DetailedIssue[] {
@@ -20,6 +25,7 @@ export function detailIssues(db: Db, repository: Repository, issues: Issue[]): D
   const pulls = loadPulls(db, ids);
   const headIds = [...pulls.values()].flatMap(({ headRepositoryId }) => headRepositoryId ?? []);
   const heads = loadMany<Repository>(db, SELECT_REPOSITORIES, "repositories.id", headIds);
+  const reviewers = requestedReviewersOf(db, [...pulls.keys()]);
 
   return withAssociations(db, repository, issues).map((issue) => {
     const pull = pulls.get(issue.id);
@@ -30,7 +36,8 @@ export function detailIssues(db: Db, repository: Repository, issues: Issue[]): D
       comments: counts.get(issue.id) ?? { inConversation: 0, inThreads: 0 },
     };
     if (!pull) return { ...detailed, kind: "issue" };
-    return { ...detailed, ...pull, kind: "pull", headRepository: heads.get(pull.headRepositoryId ?? 0) ?? null };
+    const headRepository = heads.get(pull.headRepositoryId ?? 0) ?? null;
+    return { ...detailed, ...pull, kind: "pull", headRepository, requestedReviewers: reviewers.get(pull.id) ?? [] };
   });
 }
 

@@ -1,4 +1,5 @@
 // What can happen to an issue or pull request. Its timeline, workflows, webhooks and notifications all derive from this.
+import type { Reviewer } from "../pulls/review-requests.ts";
 import type { DetailedComment, DetailedReview } from "./details.ts";
 import type { Assignee, Label } from "./labels.ts";
 
@@ -22,6 +23,8 @@ export type IssueFact =
   | { kind: "pushed" | "force_pushed"; before: string; after: string }
   | { kind: "base_changed" | "base_rewound"; oldBranch: string; oldSha: string; branch: string; endedApprovals: number }
   | { kind: "converted_to_draft" | "ready_for_review" }
+  | { kind: "review_requested"; reviewer: Reviewer; isCodeOwner: boolean }
+  | { kind: "review_request_removed"; reviewer: Reviewer }
   | { kind: "reviewed"; review: DetailedReview }
   | { kind: "review_dismissed"; review: DetailedReview; reason: string }
   | { kind: "enqueued" }

@@ -28,6 +28,10 @@ const SENTENCES = {
   base_rewound: (change: BaseChange) => `force-pushed the base, ${quote(change.branch)}${effectOf(change)}`,
   converted_to_draft: () => "made this a draft",
   ready_for_review: () => "marked this ready for review",
+  review_requested: ({ reviewer, as }: { reviewer: string; as: string }) => {
+    return `asked ${nameOf(reviewer)} for a review${as === "code_owner" ? ", as a code owner" : ""}`;
+  },
+  review_request_removed: ({ reviewer }: { reviewer: string }) => `withdrew the request to ${nameOf(reviewer)}`,
   review_dismissed: ({ reviewer, reason }: { reviewer: string; reason: string }) => {
     return `dismissed the review by @${reviewer}: ${reason}`;
   },
@@ -35,6 +39,11 @@ const SENTENCES = {
   ejected: ({ reason }: { reason: string }) => `ejected this. ${reason}`,
   branch_deleted: ({ branch }: { branch: string }) => `deleted the branch ${quote(branch)}`,
 };
+
+/** A team has no page to link to. */
+function nameOf(reviewer: string): string {
+  return reviewer.includes("/") ? `the team ${reviewer}` : `@${reviewer}`;
+}
 
 function effectOf({ ended_approvals }: BaseChange): string {
   return ended_approvals > 0 ? `, which ended ${count(ended_approvals, "approval")}` : "";
@@ -89,6 +98,10 @@ function entryOf(fact: IssueFact): Entry | null {
     case "base_changed":
     case "base_rewound":
       return { kind: fact.kind, old_branch: fact.oldBranch, branch: fact.branch, ended_approvals: fact.endedApprovals };
+    case "review_requested":
+      return { kind: fact.kind, reviewer: fact.reviewer.name, as: fact.isCodeOwner ? "code_owner" : "reviewer" };
+    case "review_request_removed":
+      return { kind: fact.kind, reviewer: fact.reviewer.name };
     case "review_dismissed":
       return { kind: fact.kind, reviewer: fact.review.author, reason: fact.reason };
     default:

@@ -10,7 +10,8 @@ import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { type PrepareContext, withRepositoryLock } from "../change-context.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
-import { type Comparison, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import { findOwnedFiles } from "./code-owners.ts";
+import { type Comparison, type Pull, pullOf, pullRef, recordVersion, updatePull } from "./pulls.ts";
 import { prepareThreadMoves } from "./threads.ts";
 
 const MOST_CONFLICTS_LISTED = 100;
@@ -29,7 +30,12 @@ export async function compare(app: App, repository: Repository, baseSha: string,
   const directory = gitDirectory(app, repository);
   const common = await mergeBase(directory, baseSha, headSha);
   const forkPoint = common ?? baseSha;
-  const known = { baseSha, headSha, forkPoint, ...(await measureChange(directory, forkPoint, headSha)) };
+  const tips = { baseSha, headSha, forkPoint };
+  const [size, ownedFiles] = await Promise.all([
+    measureChange(directory, forkPoint, headSha),
+    findOwnedFiles(directory, tips),
+  ]);
+  const known = { ...tips, ...size, ownedFiles };
   if (!common) return { ...known, mergeSha: null, conflicts: [] };
 
   const { tree, conflicts } = await mergeTrees(directory, baseSha, headSha);
@@ -59,6 +65,7 @@ async function prepareComparison(
   const record = (): void => {
     moveThreads?.();
     updatePull(app.db, pull, comparison);
+    if (headSha !== pull.headSha) recordVersion(app.db, pull.id, comparison, app.now());
   };
   return { compared, record };
 }
@@ -92,7 +99,7 @@ export async function recompare(
 
 function movedBase(db: Db, repository: Repository, pull: Pull): string | undefined {
   const tip = pull.state === "open" ? tipOf(db, repository, pull.baseBranch) : undefined;
-  return tip === pull.baseSha ? undefined : tip;
+  return tip === pull.baseSha && pull.ownedFiles ? undefined : tip;
 }
 
 /** The pull request, compared with where its base is now. For a caller who holds the repository's lock. */

@@ -6,8 +6,9 @@ import { checksOfPull } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
 import type { Repository } from "../repositories.ts";
 import { unmetRequirements } from "../required-checks.ts";
+import { ownerObstacles } from "./code-owners.ts";
 import type { Pull } from "./pulls.ts";
-import { bindingReviews, type Review } from "./reviews.ts";
+import { bindingReviews } from "./reviews.ts";
 
 const MOST_CONFLICTS_NAMED = 10;
 
@@ -40,16 +41,16 @@ function contentObstacles({ commits, conflicts, mergeSha, baseBranch }: Pull): s
 /** What people have yet to agree to. */
 export function consentObstacles(db: Db, repository: Repository, pull: Pull): string[] {
   const protection = protectionOf(db, repository.id, pull.baseBranch);
-  const reviews = protection?.requiredApprovals
-    ? reviewObstacles(protection, pull, bindingReviews(db, repository, pull))
-    : [];
+  const needsReviews = protection?.requiredApprovals || protection?.requiresCodeOwners;
+  const reviews = needsReviews ? reviewObstacles(db, repository, pull, protection) : [];
   return [...(pull.isDraft ? ["It is a draft."] : []), ...reviews];
 }
 
-function reviewObstacles(protection: Protection, { headSha }: Pull, reviews: Review[]): string[] {
-  const { requiredApprovals, dismissesStaleApprovals } = protection;
+function reviewObstacles(db: Db, repository: Repository, pull: Pull, protection: Protection): string[] {
+  const { requiredApprovals, dismissesStaleApprovals, requiresCodeOwners } = protection;
+  const reviews = bindingReviews(db, repository, pull);
   const approvals = reviews.filter(({ verdict, sha }) => {
-    return verdict === "approved" && (!dismissesStaleApprovals || sha === headSha);
+    return verdict === "approved" && (!dismissesStaleApprovals || sha === pull.headSha);
   });
   const objections = reviews.filter(({ verdict }) => verdict === "changes_requested");
   const needed = `${count(requiredApprovals, "approval")}${dismissesStaleApprovals ? " of its latest commit" : ""}`;
@@ -57,5 +58,6 @@ function reviewObstacles(protection: Protection, { headSha }: Pull, reviews: Rev
   return [
     ...objections.map(({ author }) => `${author} has requested changes.`),
     ...(approvals.length < requiredApprovals ? [shortfall] : []),
+    ...(requiresCodeOwners ? ownerObstacles(db, repository, pull, approvals) : []),
   ];
 }

@@ -8,6 +8,9 @@ import type { Repository } from "../repositories.ts";
 export const MERGE_METHODS = ["merge", "squash", "rebase"] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
 
+/** The changed files that have the same owners: those as CODEOWNERS writes them, the first file, and how many there are. */
+export type OwnedFiles = { owners: string[]; path: string; files: number };
+
 /** How the head stands to the base. */
 export type Comparison = ChangeSize & {
   headSha: string;
@@ -17,6 +20,8 @@ export type Comparison = ChangeSize & {
   /** A trial merge, or null if there can be none. Once merged, the commit that the base was moved to. */
   mergeSha: string | null;
   conflicts: string[];
+  /** Null for one that was imported, or is older than this field, until it is next compared. */
+  ownedFiles: OwnedFiles[] | null;
 };
 
 type Proposal = {
@@ -39,8 +44,15 @@ export type Pull = Issue & Proposal & Comparison;
 
 function selectPulls(db: Db, test: string, bindings: Bindings): Pull[] {
   const sql = `SELECT * FROM issues JOIN pulls ON issueId = id WHERE ${test} ORDER BY updatedAt DESC`;
-  const rows = db.all<Omit<Pull, "conflicts"> & { conflicts: string }>(sql, bindings);
-  return rows.map((row) => ({ ...row, conflicts: JSON.parse(row.conflicts) }));
+  const rows = db.all<Omit<Pull, "conflicts" | "ownedFiles"> & { conflicts: string; ownedFiles: string | null }>(
+    sql,
+    bindings,
+  );
+  return rows.map((row) => ({
+    ...row,
+    conflicts: JSON.parse(row.conflicts),
+    ownedFiles: JSON.parse(row.ownedFiles ?? "null"),
+  }));
 }
 
 /** The pull request as it is now. */
@@ -71,11 +83,20 @@ export function openPullsInto(db: Db, { id }: Repository, branch: string): Pull[
 }
 
 export function insertPull(db: Db, issue: Issue, details: Partial<Proposal> & Comparison): void {
-  db.insert("pulls", { issueId: issue.id, ...details, conflicts: JSON.stringify(details.conflicts) });
+  db.insert("pulls", { issueId: issue.id, ...asColumns(details) });
+  recordVersion(db, issue.id, details, issue.createdAt);
 }
 
-export function updatePull(db: Db, { id }: Pull, { conflicts, ...changes }: Partial<Proposal & Comparison>): void {
-  db.update("pulls", { issueId: id }, conflicts ? { ...changes, conflicts: JSON.stringify(conflicts) } : changes);
+export function updatePull(db: Db, { id }: Pull, changes: Partial<Proposal & Comparison>): void {
+  db.update("pulls", { issueId: id }, asColumns(changes));
+}
+
+function asColumns({ conflicts, ownedFiles, ...plain }: Partial<Proposal & Comparison>): Bindings {
+  return {
+    ...plain,
+    ...(conflicts && { conflicts: JSON.stringify(conflicts) }),
+    ...(ownedFiles && { ownedFiles: JSON.stringify(ownedFiles) }),
+  };
 }
 
 /** Those of the users who have a pull request that somebody chose to merge. */
@@ -101,4 +122,8 @@ export function headLabel(pull: Pull): string {
 
 export function pullRef({ number }: Pick<Pull, "number">, which: "head" | "merge" | "queue"): string {
   return `${PULLS}${number}/${which}`;
+}
+
+export function recordVersion(db: Db, issueId: number, { headSha, forkPoint }: Comparison, createdAt: number): void {
+  db.insert("pull_versions", { issueId, headSha, forkPoint, createdAt });
 }

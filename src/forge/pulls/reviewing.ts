@@ -6,6 +6,7 @@ import { type DetailedReview, detailReviews } from "../issues/details.ts";
 import { authoredBy } from "../issues/issues.ts";
 import { requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
+import { answerRequests } from "./review-requests.ts";
 import { findReview, type Review } from "./reviews.ts";
 import { type Anchor, anchorAt, type LineAddress, startThread } from "./threads.ts";
 
@@ -34,6 +35,8 @@ export async function prepareReview(
     checkReview(context, pullOf(app.db, pull), { ...review, sha, base });
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(context) });
     for (const [anchor, text] of threads) startThread(context, pull, anchor, text);
+    // What its author says of it is no answer for their team.
+    if (context.sender.id !== pull.authorId) answerRequests(app.db, pull.id, context.sender.id);
     const submitted = detailedReview(context, pull, id);
     recordFact(context, pull, { kind: "reviewed", review: submitted });
     return submitted;

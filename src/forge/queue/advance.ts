@@ -10,6 +10,7 @@ import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
 import { moveRef } from "../move-ref.ts";
 import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
+import { catchUpWithBase } from "../pulls/comparison.ts";
 import { buildLanding } from "../pulls/landing.ts";
 import { recordMerge } from "../pulls/merging.ts";
 import { consentObstacles } from "../pulls/obstacles.ts";
@@ -59,7 +60,10 @@ async function advanceEntry(context: ChangeContext, entry: Entry, { tip, parent 
   // The server stopped between moving the branch and recording that.
   if (entry.sha === tip) return recordLanding(context, entry, pull, tip);
 
-  const protection = requireEligible(context, entry, pull);
+  // An entry that landed ahead of it may have changed CODEOWNERS.
+  const needsOwners = protectionOf(app.db, entry.repositoryId, entry.branch)?.requiresCodeOwners;
+  const current = needsOwners ? await catchUpWithBase(app, context.repository, pull) : pull;
+  const protection = requireEligible(context, entry, current);
   const isFront = parent === tip;
   const deadline = isFront ? app.now() + protection.queueTimeoutMinutes * MINUTE : null;
   if (entry.parentSha !== parent || !entry.sha)

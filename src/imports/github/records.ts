@@ -114,6 +114,7 @@ const BranchRule = v.object({
   required_checks: v.array(Name),
   required_approvals: Count,
   dismiss_stale_approvals: v.boolean(),
+  require_code_owners: v.optional(v.boolean(), false),
   /** Only with a merge queue. */
   queue_timeout_minutes: v.optional(Id),
 });

@@ -126,6 +126,7 @@ export const PullSummary = v.object({
   deletions: v.number(),
   merged_at: v.nullable(Time),
   merged_by: v.nullable(v.string()),
+  requested_reviewers: v.pipe(v.array(v.string()), v.description("Users, and teams as organisation/team.")),
 });
 export type PullSummary = v.InferOutput<typeof PullSummary>;
 
@@ -147,6 +148,7 @@ export function summarisePull(context: RepositoryContext, pull: DetailedPull): P
     deletions: pull.deletions,
     merged_at: isoTime(pull.mergedAt),
     merged_by: pull.mergedBy,
+    requested_reviewers: pull.requestedReviewers.map(({ name }) => name),
   };
 }
 

@@ -23,6 +23,7 @@ const RuleSummary = v.object({
   required_checks: v.array(v.string()),
   required_approvals: v.number(),
   dismiss_stale_approvals: v.boolean(),
+  require_code_owners: v.boolean(),
   merge_queue: v.boolean(),
   queue_timeout_minutes: v.number(),
 });
@@ -34,6 +35,7 @@ function summariseRule(rule: protection.BranchRule): RuleSummary {
     required_checks: rule.requiredChecks,
     required_approvals: rule.requiredApprovals,
     dismiss_stale_approvals: rule.dismissesStaleApprovals,
+    require_code_owners: rule.requiresCodeOwners,
     merge_queue: rule.usesQueue,
     queue_timeout_minutes: rule.queueTimeoutMinutes,
   };
@@ -74,6 +76,7 @@ export const protectBranch = repositoryOperation({
     required_checks: v.optional(CheckNames, []),
     required_approvals: omittable(v.pipe(Whole, v.maxValue(10))),
     dismiss_stale_approvals: v.optional(YesOrNo, false),
+    require_code_owners: v.optional(YesOrNo, false),
     merge_queue: v.optional(YesOrNo, false),
     queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
   }),
@@ -84,6 +87,7 @@ export const protectBranch = repositoryOperation({
       requiredChecks: [...new Set(input.required_checks)],
       requiredApprovals: input.required_approvals ?? 0,
       dismissesStaleApprovals: input.dismiss_stale_approvals,
+      requiresCodeOwners: input.require_code_owners,
       usesQueue: input.merge_queue,
       queueTimeoutMinutes: input.queue_timeout_minutes ?? 60,
     };

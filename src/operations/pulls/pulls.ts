@@ -1,16 +1,18 @@
 import * as v from "valibot";
-import { Positive, YesOrNo } from "../../common/fields.ts";
-import { can } from "../../forge/access.ts";
+import { Positive, Words, YesOrNo } from "../../common/fields.ts";
+import { authorise, can } from "../../forge/access.ts";
 import { combinedState } from "../../forge/checks.ts";
 import { type DetailedPull, detailedPull, detailIssues } from "../../forge/issues/details.ts";
 import { listIssues } from "../../forge/issues/listing.ts";
 import { checksOfPulls } from "../../forge/own-checks.ts";
 import { protectionOf } from "../../forge/protection.ts";
+import { changeReviewers, findReviewer, MOST_REVIEWERS } from "../../forge/pulls/asking.ts";
 import { upToDate } from "../../forge/pulls/comparison.ts";
 import * as merging from "../../forge/pulls/merging.ts";
 import { obstaclesTo } from "../../forge/pulls/obstacles.ts";
 import * as proposing from "../../forge/pulls/proposing.ts";
 import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
+import { hasBeenAsked } from "../../forge/pulls/review-requests.ts";
 import { bindingReviews } from "../../forge/pulls/reviews.ts";
 import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
 import { latestEntry } from "../../forge/queue/entries.ts";
@@ -190,6 +192,30 @@ export const updatePull = repositoryOperation({
   commit: (context, { number }, edit) => {
     edit();
     return onePull(context, findPull(context.app.db, context.repository, number));
+  },
+});
+
+const Reviewers = v.optional(v.pipe(Words, v.maxLength(MOST_REVIEWERS)), []);
+
+export const requestReviewers = repositoryOperation({
+  route: "POST /api/repos/pulls/reviewers",
+  summary:
+    "Ask users and teams (organisation/team) for a review, or withdraw that. Its author can ask a reviewer again",
+  ability: "pull:take-part",
+  requires: "pull:manage, or pull:take-part for its author to ask somebody again",
+  audit: "pull.reviewers_changed",
+  input: v.object({ number: Positive, add: Reviewers, remove: Reviewers }),
+  output: OnePull,
+  commit: (context, { number, add, remove }) => {
+    const { app, actor, repository } = context;
+    const pull = findPull(app.db, repository, number);
+    authorise(app.db, actor, repository, `pull:${remove.length > 0 ? "manage" : partFor(context, pull)}`);
+    const reviewers = add.map((name) => findReviewer(app.db, repository, name));
+    // Otherwise anybody could send a message to any user, by opening a pull request.
+    if (!reviewers.every((each) => hasBeenAsked(app.db, pull.id, each)))
+      authorise(app.db, actor, repository, "pull:manage");
+    changeReviewers(context, pull, reviewers, remove);
+    return onePull(context, pull);
   },
 });
 

@@ -4,6 +4,7 @@ import { tellTagMoved } from "../../notifications/actions.ts";
 import { sweepDeliveries, WEBHOOK_QUEUE } from "../../notifications/deliveries.ts";
 import { startDeliveryWorker } from "../../notifications/delivery-worker.ts";
 import { tellActivity } from "../../notifications/discussions.ts";
+import { tellForkRunsWait } from "../../notifications/fork-runs.ts";
 import { sweepInboxes } from "../../notifications/inbox.ts";
 import { MAIL_QUEUE } from "../../notifications/mail.ts";
 import {
@@ -19,6 +20,7 @@ import { subscribeWebhooks } from "./webhooks.ts";
 export const NOTIFICATIONS: BackgroundWork = {
   subscribe(app) {
     app.outbox.subscribe("notifications", "run.transitioned", (event) => tellRunEnded(app, event));
+    app.outbox.subscribe("forks' runs", "run.transitioned", (event) => tellForkRunsWait(app, event));
     app.outbox.subscribe("notifications", "job.notify", (event) => tellJobEnded(app, event));
     app.outbox.subscribe("notifications", "gate.reached", (event) => tellGateReached(app, event));
     app.outbox.subscribe("notifications", "gate.decided", (event) => tellGateDecided(app, event));

@@ -2,6 +2,7 @@
 import { SECOND } from "../../common/time.ts";
 import { dispatchIssueActivity } from "../../engine/dispatch/issues.ts";
 import { cancelMergeGroup, dispatchMergeGroup } from "../../engine/dispatch/merge-group.ts";
+import { askCodeOwners } from "../../forge/pulls/asking.ts";
 import { followPush } from "../../forge/pulls/follow-push.ts";
 import { advanceQueues } from "../../forge/queue/advance.ts";
 import { wakeStalledQueues } from "../../forge/queue/entries.ts";
@@ -11,6 +12,7 @@ export const PULLS: BackgroundWork = {
   subscribe(app) {
     app.outbox.subscribe("pulls", "ref.updated", (event) => followPush(app, event), "ref");
     app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event), "issueId");
+    app.outbox.subscribe("code owners", "issue.activity", (event) => askCodeOwners(app, event));
     app.outbox.subscribe("merge queue", "queue.woken", ({ repositoryId }) => advanceQueues(app, repositoryId));
     app.outbox.subscribe("triggers", "queue.commit_built", (event) => dispatchMergeGroup(app, event), "sha");
     app.outbox.subscribe("triggers", "queue.commit_dropped", (event) => cancelMergeGroup(app, event), "sha");

@@ -17,6 +17,7 @@ const WORDINGS: Record<string, string> = {
   "pull.merged": "Pull request merged.",
   "pull.opened": "Pull request opened.",
   "pull.queued": "Added to the merge queue.",
+  "pull.reviewers_changed": "Reviewers updated.",
   "pull.updated": "Pull request updated.",
   "release_asset.deleted": "File deleted.",
   "release_asset.uploaded": "File uploaded.",
@@ -25,6 +26,7 @@ const WORDINGS: Record<string, string> = {
   "ssh_key.added": "SSH key added.",
   "ssh_key.deleted": "SSH key removed.",
   "thread.resolved": "Thread updated.",
+  "watching.changed": "Your choice is saved.",
   "workflow.dispatched": "Run started.",
 };
 

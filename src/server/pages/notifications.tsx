@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import { InboxPage, MailPage, mailChoices } from "../../../views/notifications/inbox.tsx";
 import { RulesPage } from "../../../views/notifications/rules.tsx";
+import { WatchPage } from "../../../views/notifications/watch.tsx";
 import { DeliveriesPage, WebhooksPage } from "../../../views/notifications/webhooks.tsx";
 import { showBadge } from "../../operations/notifications/badge.ts";
 import * as inbox from "../../operations/notifications/inbox.ts";
 import * as rules from "../../operations/notifications/rules.ts";
+import { showWatching, watchRepository } from "../../operations/notifications/watching.ts";
 import * as webhooks from "../../operations/notifications/webhooks.ts";
 import { cachedResponse, redirect } from "../http/responses.ts";
 import type { RepositoryPageContext } from "./context.ts";
@@ -45,6 +47,13 @@ export const NOTIFICATION_PAGES: Page[] = [
     forms: {
       save: edits(inbox.setMailPreferences, ({ readNow }) => mailChoices(readNow(inbox.showMailPreferences).kinds)),
     },
+  }),
+
+  repositoryPage({
+    path: "/watch",
+    ability: "repository:watch",
+    render: async ({ header, call }) => <WatchPage header={header} {...(await call(showWatching))} />,
+    forms: { watch: submits(watchRepository) },
   }),
 
   repositoryPage({

@@ -53,6 +53,8 @@ const CARRIED = [
   "merge_queue",
   "required_approving_review_count",
   "dismiss_stale_reviews",
+  "require_code_owner_reviews",
+  "require_code_owner_review",
   "dismiss_stale_reviews_on_push",
 ];
 const NO_BRANCH = "!**";
@@ -185,6 +187,7 @@ async function readBranchRule(github: GitHub, branch: string, notes: string[]): 
     required_checks,
     required_approvals: Math.max(...reviews.map((each) => Number(each.required_approving_review_count ?? 0))),
     dismiss_stale_approvals: reviews.some((each) => each.dismiss_stale_reviews || each.dismiss_stale_reviews_on_push),
+    require_code_owners: reviews.some((each) => each.require_code_owner_reviews || each.require_code_owner_review),
     queue_timeout_minutes: queue && (Number(queue.check_response_timeout_minutes) || 60),
   };
 }

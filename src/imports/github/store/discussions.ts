@@ -120,6 +120,7 @@ async function publishPull({ app, repository }: ImportContext, pull: Pull): Prom
     forkPoint,
     mergeSha,
     conflicts: [],
+    ownedFiles: null,
     ...(await measureChange(directory, forkPoint, headSha)),
   };
 }

@@ -24,6 +24,7 @@ export function storeBranchRule(importing: ImportContext, rule: BranchRule): voi
     requiredChecks,
     requiredApprovals: rule.required_approvals,
     dismissesStaleApprovals: rule.dismiss_stale_approvals,
+    requiresCodeOwners: rule.require_code_owners,
     usesQueue: timeout !== undefined,
     queueTimeoutMinutes: timeout ?? USUAL_QUEUE_TIMEOUT_MINUTES,
   });

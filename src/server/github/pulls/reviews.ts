@@ -1,8 +1,9 @@
 import type { Json, JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import type { DetailedReview } from "../../../forge/issues/details.ts";
-import { type GitHubReview, githubReview } from "../../../github/pulls.ts";
+import { type GitHubPull, type GitHubReview, githubPull, githubReview } from "../../../github/pulls.ts";
 import { queryComment, queryReviews, queryThreadComments } from "../../../operations/issues/comment-queries.ts";
+import { requestReviewers, showPull } from "../../../operations/pulls/pulls.ts";
 import * as reviewing from "../../../operations/pulls/reviews.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { created, type Endpoints, type GitHubContext, listOf, objectOf, withoutNulls } from "../context.ts";
@@ -41,6 +42,17 @@ export const REVIEW_ENDPOINTS: Endpoints = {
     return present(context, dismissed[RECORD]);
   },
 
+  "GET /pulls/{number}/requested_reviewers": async (context) => {
+    const pull = githubPull(
+      context.app.url,
+      context.repository,
+      (await context.call(showPull, numberOf(context)))[RECORD],
+    );
+    return { users: pull.requested_reviewers, teams: pull.requested_teams };
+  },
+  "POST /pulls/{number}/requested_reviewers": async (context) => created(await changeReviewers(context, "add")),
+  "DELETE /pulls/{number}/requested_reviewers": (context) => changeReviewers(context, "remove"),
+
   "GET /pulls/{number}/comments": async (context) => {
     const search = { ...numberOf(context), since: context.query.since, ...pageOf(context) };
     const found = await context.call(queryThreadComments, search);
@@ -57,6 +69,18 @@ export const REVIEW_ENDPOINTS: Endpoints = {
   },
   "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.params.id),
 };
+
+async function changeReviewers(context: GitHubContext, change: "add" | "remove"): Promise<GitHubPull> {
+  const { app, repository, body } = context;
+  const teams = listOf(body.team_reviewers).map((slug) =>
+    String(slug).includes("/") ? slug : `${repository.owner}/${slug}`,
+  );
+  const changed = await context.forward(requestReviewers, {
+    ...numberOf(context),
+    [change]: [...listOf(body.reviewers), ...teams],
+  });
+  return githubPull(app.url, repository, changed[RECORD]);
+}
 
 function onLine(sent: Json): JsonObject {
   const comment = withoutNulls(objectOf(sent));

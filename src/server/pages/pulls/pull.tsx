@@ -13,6 +13,8 @@ import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts
 import { addToMergeQueue, removeFromMergeQueue } from "../../../operations/pulls/protection.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import * as reviewing from "../../../operations/pulls/reviews.ts";
+import { listPullVersions, showPullDiff } from "../../../operations/pulls/versions.ts";
+import { RECORD } from "../../../operations/records.ts";
 import { approveForkRun } from "../../../operations/runs/control.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
 import { showTestResults } from "../../../operations/test-results/insight.ts";
@@ -20,7 +22,6 @@ import type { RepositoryPageContext } from "../context.ts";
 import { edits, type FormHandler, submits } from "../forms.ts";
 import { backTo, DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
-import { diffBetween } from "../repositories/history.tsx";
 
 async function loadPullView(context: RepositoryPageContext, { summaries = false } = {}): Promise<PullView> {
   const { call, can } = context;
@@ -55,12 +56,19 @@ async function renderConversation(context: RepositoryPageContext): Promise<VNode
 }
 
 async function renderFiles(context: RepositoryPageContext): Promise<VNode> {
-  const { path, side, line } = context.query;
+  const { path, page, side, line, from, to } = context.query;
   const scene = await loadPullView(context);
   const { threads } = await context.call(reviewing.listReviews);
-  const diff = await diffBetween(context, scene.pull.fork_point, scene.pull.head_sha);
+  const { [RECORD]: diff, ...shown } = await context.call(showPullDiff, {
+    from,
+    to,
+    path,
+    page: Number(page) || undefined,
+  });
+  const range = { from: Number(from) || undefined, to: Number(to) || undefined };
+  const compared = { ...shown, ...range, ...(await context.call(listPullVersions)) };
   const chosen = { path, side: side === "LEFT" ? side : "RIGHT", line: Number(line) } as const;
-  return <FilesPage scene={scene} diff={diff} threads={threads} chosen={chosen} />;
+  return <FilesPage scene={scene} diff={diff} compared={compared} threads={threads} chosen={chosen} />;
 }
 
 async function renderChecks(context: RepositoryPageContext): Promise<VNode> {
@@ -80,6 +88,9 @@ const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   enqueue: submits(addToMergeQueue, toMergeBox),
   dequeue: submits(removeFromMergeQueue, toMergeBox),
   "delete-branch": submits(pulls.deleteHeadBranch, toMergeBox),
+  ask: submits(pulls.requestReviewers),
+  "ask-again": submits(pulls.requestReviewers),
+  "withdraw-request": submits(pulls.requestReviewers),
   dismiss: submits(reviewing.dismissReview),
   review: submits(reviewing.submitReview, ({ review }, { header, params }) => {
     return `${header.path}/pull/${params.number}#review-${review.id}`;

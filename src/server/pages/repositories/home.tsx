@@ -3,6 +3,7 @@ import type { RepositoryListing } from "../../../../views/repositories/list.tsx"
 import { NewMirrorPage, NewRepositoryPage } from "../../../../views/repositories/new.tsx";
 import { listOwnOrganisations, showProfile } from "../../../operations/accounts/organisations.ts";
 import { showSecurity } from "../../../operations/accounts/security.ts";
+import { showAttention } from "../../../operations/notifications/attention.ts";
 import { createMirror } from "../../../operations/repositories/mirrors.ts";
 import { createRepository, listRepositories } from "../../../operations/repositories/repositories.ts";
 import type { PageContext } from "../context.ts";
@@ -25,8 +26,17 @@ export const HOME_PAGES: Page[] = [
       if (actor.kind !== "user") return <HomePage url={app.url} listing={listing} />;
       const { has_password, has_identity } = await call(showSecurity);
       const { invitations } = await call(listOwnOrganisations);
+      const attention = context.query.cursor ? undefined : await call(showAttention);
       const needsPassword = !has_password && !has_identity;
-      return <HomePage url={app.url} listing={listing} needsPassword={needsPassword} invitations={invitations} />;
+      return (
+        <HomePage
+          url={app.url}
+          listing={listing}
+          needsPassword={needsPassword}
+          invitations={invitations}
+          attention={attention}
+        />
+      );
     },
   }),
 
