@@ -5,6 +5,7 @@ import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
+import merging from "./merging.sql" with { type: "text" };
 import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
@@ -31,4 +32,5 @@ export const SECOND_FORMAT: string = [
   notifications,
   audit,
   reviewers,
+  merging,
 ].join("\n");

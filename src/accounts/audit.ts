@@ -3,7 +3,7 @@ import type { JsonObject } from "../common/json.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
-import { type Actor, actorName, tokenOf } from "./actor.ts";
+import { type Actor, actorName, type Sender, tokenOf } from "./actor.ts";
 import { tokenName } from "./tokens.ts";
 
 /** No account can have these names. */
@@ -14,17 +14,19 @@ export type AuditEntry = {
   verb: string;
   /** Absent for a command that was run on the data folder itself. */
   actor?: Actor;
+  /** In place of an actor, for a deed that is recorded apart from any request. */
+  sender?: Sender;
   repository?: { id: number; fullName: string };
   /** The user or organisation in whose log it also belongs. */
   ownerId?: number;
   detail: Record<string, unknown>;
 };
 
-export function recordAudit(app: App, { verb, actor, repository, ownerId, detail }: AuditEntry): void {
-  const tokenId = actor && tokenOf(actor)?.id;
+export function recordAudit(app: App, { verb, actor, sender, repository, ownerId, detail }: AuditEntry): void {
+  const tokenId = actor ? tokenOf(actor)?.id : sender?.tokenId;
   app.db.insert("audit_log", {
     verb,
-    actor: nameOf(actor),
+    actor: sender?.name ?? nameOf(actor),
     tokenId,
     tokenName: tokenName(app.db, tokenId),
     repositoryId: repository?.id,

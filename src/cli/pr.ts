@@ -9,6 +9,7 @@ import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
 import { limitOption } from "./options.ts";
+import { mergePull } from "./pr/merging.ts";
 import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
 
@@ -64,7 +65,9 @@ export function define(program: Command): void {
 
   command("merge [number]", "Merge a pull request, or queue it where there is a queue", "merge 7 --squash", merge)
     .addOption(new Option("-s, --squash", "as one commit").conflicts("rebase"))
-    .option("-r, --rebase", "as its own commits, on top of the base");
+    .option("-r, --rebase", "as its own commits, on top of the base")
+    .option("--auto", "as soon as its requirements are met")
+    .addOption(new Option("--disable-auto", "turn that off again").conflicts(["auto", "squash", "rebase"]));
 
   command("close [number]", "Close a pull request without merging it", "close 7", setState("closed"));
   command("reopen <number>", "Reopen a pull request", "reopen 7", setState("open"));
@@ -170,19 +173,7 @@ const comment: Action = async (client, { body }, given) => {
   return { data: await client.post("/api/repos/issues/comments", { number, body }), text: `Commented on ${url}` };
 };
 
-const merge: Action = async (client, { squash, rebase }, given) => {
-  const { number, head_sha: sha, base, uses_queue: usesQueue, url } = await fetchPull(client, given);
-  let method = "merge";
-  if (squash) method = "squash";
-  if (rebase) method = "rebase";
-  const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, {
-    number,
-    method,
-    sha,
-    base,
-  });
-  return { data, text: `${usesQueue ? "Queued" : "Merged"} ${url}` };
-};
+const merge: Action = async (client, options, given) => mergePull(client, await fetchPull(client, given), options);
 
 function setState(state: "open" | "closed"): Action {
   return async (client, _options, given) => {

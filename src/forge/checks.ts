@@ -3,6 +3,7 @@ import { isFinished, OUTCOMES } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
+import { wakeAutoMerges } from "./auto-merge/records.ts";
 import { wakeQueueTesting } from "./queue/entries.ts";
 
 export const CHECK_STATES = ["queued", "running", ...OUTCOMES] as const;
@@ -67,7 +68,10 @@ export function recordCheck(app: App, report: CheckReport): number | undefined {
   // A status that a pull request's job began may be finished by a system that knows only the commit.
   if (isOfCommit(report)) app.db.run(`UPDATE checks SET ${OVERWRITE} WHERE ${SAME_ORIGIN} AND slot = $slot`, row);
   announce(app, `repository:${report.repositoryId}`);
-  if (isFinished(report.state)) wakeQueueTesting(app, report.repositoryId, report.sha);
+  if (isFinished(report.state)) {
+    wakeQueueTesting(app, report.repositoryId, report.sha);
+    wakeAutoMerges(app, report.repositoryId, { headSha: report.sha });
+  }
   return id;
 }
 

@@ -15,6 +15,7 @@ type Action = NonNullable<
     | `webhook-pull-request-${"labeled" | "unlabeled" | "assigned" | "unassigned"}`
     | `webhook-pull-request-${"converted-to-draft" | "ready-for-review" | "review-submitted" | "review-dismissed"}`
     | `webhook-pull-request-${"review-requested" | "review-request-removed"}`
+    | `webhook-pull-request-auto-merge-${"enabled" | "disabled"}`
     | `webhook-issue-comment-${"created" | "deleted"}`
   >["action"]
 >;
@@ -72,6 +73,7 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
     case "reopened":
     case "converted_to_draft":
     case "ready_for_review":
+    case "auto_merge_enabled":
     case "enqueued":
       return { action: fact.kind };
     case "closed":
@@ -108,6 +110,10 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
       return { action: "submitted", review: githubReview(url, repository, fact.review) };
     case "review_dismissed":
       return { action: "dismissed", review: githubReview(url, repository, fact.review) };
+    case "auto_merge_disabled":
+      return { action: fact.kind, reason: "Manually disabled by user" };
+    case "auto_merge_cancelled":
+      return { action: "auto_merge_disabled", reason: fact.reason };
     case "ejected":
       return { action: "dequeued", reason: fact.reason };
     case "branch_deleted":

@@ -1,5 +1,6 @@
 import { issuePath } from "../common/links.ts";
 import { isoTime } from "../common/time.ts";
+import type { AutoMerge } from "../forge/auto-merge/records.ts";
 import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
 import type { Reviewer } from "../forge/pulls/review-requests.ts";
 import type { Repository } from "../forge/repositories.ts";
@@ -28,7 +29,7 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     merged: pull.mergedAt !== null,
     merged_at: isoTime(pull.mergedAt),
     merged_by: mergedBy === null ? null : githubUser(url, { id: mergedById ?? 0, name: mergedBy }),
-    auto_merge: null,
+    auto_merge: pull.autoMerge ? githubAutoMerge(url, pull.autoMerge) : null,
     maintainer_can_modify: false,
     requested_reviewers: users.map((user) => githubUser(url, user)),
     requested_teams: teams.map(githubTeam),
@@ -42,6 +43,16 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     commits_url: apiUrl(url, repository, `pulls/${number}/commits`),
     review_comments_url: apiUrl(url, repository, `pulls/${number}/comments`),
     statuses_url: apiUrl(url, repository, `statuses/${pull.headSha}`),
+  };
+}
+
+function githubAutoMerge(url: string, { userId, user, method, message }: AutoMerge): Rest<"auto-merge"> {
+  const [title = "", ...body] = (message ?? "").split("\n");
+  return {
+    enabled_by: githubUser(url, { id: userId ?? 0, name: user }),
+    merge_method: method,
+    commit_title: title,
+    commit_message: body.join("\n").trim(),
   };
 }
 

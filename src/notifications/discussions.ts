@@ -54,6 +54,7 @@ export function tellActivity(app: App, activity: Activity): void {
     send(others(mentioned), "mentions", `${sender.name} mentioned you in`);
     // The queue acts in the name of whoever added the entry, who needs to hear of this most of all.
     if (fact.kind === "ejected") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
+    else if (fact.kind === "auto_merge_cancelled") send(audience, "reviews", "Auto-merge was turned off for");
     else send(others(audience), "reviews", `${sender.name} ${deed}`);
     if (levels.length > 0) send(others(usersWatching(db, repository, levels)), "watching", `${sender.name} ${deed}`);
   });
@@ -86,6 +87,10 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
       return { key, deed: "assigned you to", audience: [fact.assignee.id] };
     case "ejected":
       return { key, anchor: "#merge", detail: fact.reason };
+    case "auto_merge_cancelled":
+      // Those who take part hear of a closing anyway.
+      if (issue.state === "closed") return null;
+      return { key, anchor: "#merge", detail: fact.reason, audience: [issue.authorId, fact.enablerId] };
     case "ready_for_review":
       return { key, ...toParticipants("asks for a review of"), levels: ["all", "new"] };
     case "review_requested": {
@@ -113,6 +118,8 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "converted_to_draft":
     case "review_request_removed":
     case "review_dismissed":
+    case "auto_merge_enabled":
+    case "auto_merge_disabled":
     case "enqueued":
     case "branch_deleted":
       return null;

@@ -4,7 +4,15 @@ import { JOB_STATES, RUN_STATES } from "../protocol/states.ts";
 import { VERDICTS } from "../test-results/runs.ts";
 
 const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned"];
-const PULL_ACTIONS = ["synchronize", "converted_to_draft", "ready_for_review", "enqueued", "dequeued"];
+const PULL_ACTIONS = [
+  "synchronize",
+  "converted_to_draft",
+  "ready_for_review",
+  "enqueued",
+  "dequeued",
+  "auto_merge_enabled",
+  "auto_merge_disabled",
+];
 const REVIEWER_ACTIONS = ["review_requested", "review_request_removed"];
 const COMMENT_ACTIONS = ["created", "edited", "deleted"];
 

@@ -24,6 +24,7 @@ import * as notificationRules from "./notifications/rules.ts";
 import * as watching from "./notifications/watching.ts";
 import * as webhooks from "./notifications/webhooks.ts";
 import type { Operation } from "./operation.ts";
+import * as autoMerge from "./pulls/auto-merge.ts";
 import * as checks from "./pulls/checks.ts";
 import * as branches from "./pulls/protection.ts";
 import * as pulls from "./pulls/pulls.ts";
@@ -66,6 +67,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   imports,
   insight,
   issues: { ...issues, ...comments, ...reactions },
+  merging: { ...autoMerge },
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },
   "pull requests": { ...pulls, ...pullVersions, ...reviewing },

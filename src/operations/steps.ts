@@ -4,11 +4,12 @@ import type * as v from "valibot";
 import type { Actor } from "../accounts/actor.ts";
 import { recordAudit } from "../accounts/audit.ts";
 import { validate } from "../common/validate.ts";
+import { placeOfRepository } from "../forge/audit.ts";
 import { type Repository, requireRepository } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
 import type { Preparation } from "../store/changes.ts";
 import { auditDetail } from "./audit-detail.ts";
-import { placeNamedBy, placeOfRepository } from "./audit-place.ts";
+import { placeNamedBy } from "./audit-place.ts";
 
 export type InputSchema = v.GenericSchema<object, object>;
 

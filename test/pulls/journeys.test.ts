@@ -61,7 +61,7 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
     await project.reaches(1);
     await author.reload();
     expect(await author.locator(".obstacles").innerText()).toContain('The required check "lint" failed.');
-    expect(await author.getByRole("button", { name: "Add to the merge queue" }).isDisabled()).toBe(true);
+    expect(await author.getByRole("button", { name: "Add to the merge queue" }).count()).toBe(0);
     await expect(project.merge({ number: 1 })).rejects.toThrow("409");
     await author.getByRole("link", { name: "Use let or const." }).click();
     expect(await author.locator("tr:has(+ tr .finding)").innerText()).toContain("var sum = 0;");

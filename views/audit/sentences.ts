@@ -152,8 +152,13 @@ const DISCUSSIONS: Record<string, Sentence> = {
   "pull.updated": by("state", { closed: "closed {pull}", open: "reopened {pull}", _: "edited {pull}" }),
   "pull.reviewers_changed": "changed who is asked to review {pull}",
   "watching.changed": "changed how much they hear of {repository}",
-  "pull.merged": "merged {pull}",
-  "pull.queued": "added {pull} to the merge queue",
+  "pull.merged": by("automatically", { true: "merged {pull}, by auto-merge", _: "merged {pull}" }),
+  "pull.auto_merge_enabled": "turned on auto-merge for {pull}",
+  "pull.auto_merge_disabled": "turned off auto-merge for {pull}",
+  "pull.queued": by("automatically", {
+    true: "added {pull} to the merge queue, by auto-merge",
+    _: "added {pull} to the merge queue",
+  }),
   "pull.dequeued": "took {pull} out of the merge queue",
   "pull.branch_deleted": "deleted the branch of {pull}",
   "review.submitted": by("verdict", {

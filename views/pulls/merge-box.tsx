@@ -30,7 +30,8 @@ export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: n
           </ActionButton>
         </footer>
       )}
-      {scene.canMerge && !pull.draft && !isQueued && <MergeForm scene={scene} />}
+      {pull.auto_merge && <AutoMergeNote scene={scene} />}
+      {scene.canMerge && !pull.draft && !isQueued && !pull.auto_merge && <MergeForm scene={scene} />}
     </section>
   );
 }
@@ -107,15 +108,32 @@ function Queued({ scene: { header, pull, canSteer } }: { scene: PullView }): VNo
   );
 }
 
+function AutoMergeNote({ scene: { pull, canSteer } }: { scene: PullView }): VNode {
+  const deed = pull.uses_queue ? "joins the merge queue" : "merges";
+  return (
+    <footer class="auto-merge">
+      <p class="grow">
+        <strong>Auto-merge is on.</strong> It {deed} ({pull.auto_merge?.method}) as {pull.auto_merge?.enabled_by}, once
+        its requirements are met and nobody requests changes.
+      </p>
+      {canSteer && <ActionButton name="disable-auto-merge">Turn off auto-merge</ActionButton>}
+    </footer>
+  );
+}
+
+const DEEDS = { merge: "Merge", enqueue: "Add to the merge queue", "auto-merge": "Merge when ready" };
+
 function MergeForm({ scene: { pull } }: { scene: PullView }): VNode {
+  const direct = pull.uses_queue ? "enqueue" : "merge";
+  const deed = pull.obstacles.length > 0 ? "auto-merge" : direct;
   return (
     <footer>
-      <Form name={pull.uses_queue ? "enqueue" : "merge"} class="merge-form">
+      <Form name={deed} class="merge-form">
         <input type="hidden" name="sha" value={pull.head_sha} />
         <input type="hidden" name="base" value={pull.base} />
         <Select label="Method" name="method" options={METHODS} />
-        <button type="submit" class="primary" disabled={pull.obstacles.length > 0}>
-          {pull.uses_queue ? "Add to the merge queue" : "Merge"}
+        <button type="submit" class={deed === "auto-merge" ? undefined : "primary"}>
+          {DEEDS[deed]}
         </button>
         {!pull.uses_queue && (
           <details class="folded">

@@ -1,5 +1,6 @@
 import type { Sender } from "../../accounts/actor.ts";
 import { announce } from "../../store/app.ts";
+import { wakeAutoMerges } from "../auto-merge/records.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { wakeQueue } from "../queue/entries.ts";
 import { type DetailedIssue, detailedIssue } from "./details.ts";
@@ -26,4 +27,5 @@ export function recordFact(context: ChangeContext, { id }: Pick<Issue, "id">, fa
   announce(app, `repository:${repository.id}`);
   // A push, a review or a closing can each cost a pull request its place.
   if (issue.kind === "pull") wakeQueue(app, repository.id);
+  if (issue.kind === "pull" && issue.autoMerge) wakeAutoMerges(app, repository.id, { issueId: id });
 }

@@ -3,6 +3,7 @@
 import { requireUser } from "../../accounts/accounts.ts";
 import { refuse } from "../../common/refusal.ts";
 import { roleOf } from "../access.ts";
+import { cancelAutoMerge } from "../auto-merge/cancel.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { recordFact } from "./activity.ts";
 import type { Closing, IssueFact } from "./facts.ts";
@@ -42,6 +43,7 @@ export function closeIssue(context: ChangeContext, issue: Issue, closing: Closin
   db.transaction(() => {
     const closed = { state: "closed", stateReason: issue.kind === "issue" ? reason : null, closedAt: now() };
     if (db.update("issues", { id: issue.id, state: "open" }, closed) > 0) recordFact(context, issue, closing);
+    if (issue.kind === "pull") cancelAutoMerge(context, issue, "The pull request was closed.");
   });
 }
 

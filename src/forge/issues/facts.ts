@@ -27,6 +27,9 @@ export type IssueFact =
   | { kind: "review_request_removed"; reviewer: Reviewer }
   | { kind: "reviewed"; review: DetailedReview }
   | { kind: "review_dismissed"; review: DetailedReview; reason: string }
+  | { kind: "auto_merge_enabled"; method: string }
+  | { kind: "auto_merge_disabled" }
+  | { kind: "auto_merge_cancelled"; reason: string; enablerId: number }
   | { kind: "enqueued" }
   | { kind: "ejected"; reason: string }
   | { kind: "branch_deleted"; branch: string };

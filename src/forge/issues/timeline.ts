@@ -35,6 +35,9 @@ const SENTENCES = {
   review_dismissed: ({ reviewer, reason }: { reviewer: string; reason: string }) => {
     return `dismissed the review by @${reviewer}: ${reason}`;
   },
+  auto_merge_enabled: ({ method }: { method: string }) => `turned on auto-merge (${method})`,
+  auto_merge_disabled: () => "turned off auto-merge",
+  auto_merge_cancelled: ({ reason }: { reason: string }) => `was turned off. ${reason}`,
   enqueued: () => "added this to the merge queue",
   ejected: ({ reason }: { reason: string }) => `ejected this. ${reason}`,
   branch_deleted: ({ branch }: { branch: string }) => `deleted the branch ${quote(branch)}`,
@@ -68,12 +71,15 @@ export function listTimeline(db: Db, { id }: Issue): TimelineEntry[] {
   return rows.map((row) => ({ ...row, fields: JSON.parse(row.fields) }));
 }
 
+/** These happen in the name of somebody, such as whoever added the entry to the queue, who did not choose them. */
+const IMPERSONAL: Partial<Record<Kind, string>> = { ejected: "The merge queue", auto_merge_cancelled: "Auto-merge" };
+
 export function addToTimeline(context: ChangeContext, issueId: number, fact: IssueFact): void {
   const entry = entryOf(fact);
   if (!entry) return;
   const { kind, ...fields } = entry;
-  // The queue acts in the name of whoever added the entry, but it was not they who ejected it.
-  const actor = kind === "ejected" ? { authorId: 0, author: "The merge queue" } : {};
+  const author = IMPERSONAL[kind];
+  const actor = author ? { authorId: 0, author } : {};
   const row = { issueId, kind, fields: JSON.stringify(fields), ...authoredBy(context), ...actor };
   context.app.db.insert("timeline_entries", row);
 }
@@ -104,6 +110,8 @@ function entryOf(fact: IssueFact): Entry | null {
       return { kind: fact.kind, reviewer: fact.reviewer.name };
     case "review_dismissed":
       return { kind: fact.kind, reviewer: fact.review.author, reason: fact.reason };
+    case "auto_merge_cancelled":
+      return { kind: fact.kind, reason: fact.reason };
     default:
       return fact;
   }

@@ -4,6 +4,8 @@ import { branchOf, isAncestor, NO_COMMIT } from "../../git/refs.ts";
 import { newlyMergedRefs, PULLS } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
+import { cancelAutoMerge } from "../auto-merge/cancel.ts";
+import { wakeAutoMerges } from "../auto-merge/records.ts";
 import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
@@ -13,7 +15,8 @@ import { gitDirectory, type Repository, repositoryById, requireRepository } from
 import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
 import { recordMerge } from "./merging.ts";
 import { fetchHead, recordRewoundBase } from "./proposing.ts";
-import { openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import { isFromFork, openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import { canWrite } from "./reviews.ts";
 
 // A push waits for this, so the rest are compared again when they are next read.
 const MOST_COMPARED_AT_ONCE = 10;
@@ -29,14 +32,15 @@ export async function followPush(app: App, update: Update): Promise<void> {
   for (const pull of openPullsFrom(app.db, repository, branch)) {
     const base = requireRepository(app.db, pull.repositoryId);
     if (!base.isArchived)
-      await withRepositoryLock(app, base, () => followHead({ ...context, repository: base }, pull, repository));
+      await withRepositoryLock(app, base, () => followHead({ ...context, repository: base }, pull, repository, update));
   }
   await withRepositoryLock(app, repository, () => followBase(context, branch, update));
   await closeMentionedInPush(context, update);
   wakeQueue(app, repository.id);
+  wakeAutoMerges(app, repository.id, { baseBranch: branch });
 }
 
-async function followHead(context: ChangeContext, stale: Pull, source: Repository): Promise<void> {
+async function followHead(context: ChangeContext, stale: Pull, source: Repository, update: Update): Promise<void> {
   const { app, repository, sender } = context;
   const pull = pullOf(app.db, stale);
   const before = pull.headSha;
@@ -50,6 +54,10 @@ async function followHead(context: ChangeContext, stale: Pull, source: Repositor
   await recompare(app, repository, pull, { baseSha, headSha: after }, () => {
     updatePull(app.db, pull, { pusherId: sender.id });
     recordFact(context, pull, { kind: isForced ? "force_pushed" : "pushed", before, after });
+    // If the fork's branch has moved on since this event, it is not known who pushed the rest.
+    if (isFromFork(pull) && (after !== update.after || !canWrite(app.db, repository, sender.id))) {
+      cancelAutoMerge(context, pull, "It was pushed to by somebody who may not have write access.");
+    }
   });
 }
 

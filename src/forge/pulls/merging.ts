@@ -2,6 +2,7 @@ import { refuse } from "../../common/refusal.ts";
 import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
+import { removeAutoMerge } from "../auto-merge/records.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
@@ -28,13 +29,22 @@ export async function prepareMerge(
   if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
     refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
   }
+  return prepareLanding(context, pull, { method, message });
+}
+
+/** For a caller who holds the repository's lock, and has seen that nothing stands in the way. */
+export async function prepareLanding(
+  context: PrepareContext,
+  pull: Pull,
+  { method, message }: Pick<MergeRequest, "method" | "message">,
+): Promise<PreparedChange<Pull>> {
   const after = await buildLanding(context, pull, { method, parent: pull.baseSha, message });
   const ref = BRANCHES + pull.baseBranch;
   const recordMove = await prepareRefMove(context, { ref, before: pull.baseSha, after, isReviewed: true });
   return () => {
     recordMove();
     recordMerge(context, pull, after, method);
-    return pullOf(app.db, pull);
+    return pullOf(context.app.db, pull);
   };
 }
 
@@ -47,16 +57,24 @@ export async function requireMergeable(
   const pull = await catchUpWithBase(app, repository, stale);
   const obstacles = obstaclesTo(app.db, repository, pull);
   if (obstacles.length > 0) refuse("conflict", `#${pull.number} cannot be merged. ${obstacles.join(" ")}`);
+  requireAsSeen(app.db, pull, { sha, base: base ?? stale.baseBranch });
+  return pull;
+}
 
-  const source = pull.headRepositoryId === null ? undefined : repositoryById(app.db, pull.headRepositoryId);
-  const latest = (source && tipOf(app.db, source, pull.headBranch)) ?? pull.headSha;
-  if (latest !== pull.headSha || (sha ?? latest) !== latest) {
+/** Whether its branch has been pushed to, and it has yet to follow. */
+export function hasUnseenPush(db: Db, pull: Pull): boolean {
+  const source = pull.headRepositoryId === null ? undefined : repositoryById(db, pull.headRepositoryId);
+  return ((source && tipOf(db, source, pull.headBranch)) ?? pull.headSha) !== pull.headSha;
+}
+
+export function requireAsSeen(db: Db, pull: Pull, seen: Pick<MergeRequest, "sha" | "base">): void {
+  const { sha = pull.headSha, base = pull.baseBranch } = seen;
+  if (sha !== pull.headSha || hasUnseenPush(db, pull)) {
     refuse("conflict", `#${pull.number} has been pushed to since you looked. Review the new changes first.`);
   }
-  if ((base ?? stale.baseBranch) !== pull.baseBranch) {
+  if (base !== pull.baseBranch) {
     refuse("conflict", `The base of #${pull.number} has become ${pull.baseBranch} since you looked. Review it again.`);
   }
-  return pull;
 }
 
 export function recordMerge(
@@ -74,6 +92,7 @@ export function recordMerge(
       mergedById: sender.id,
       mergedBy: sender.name,
     });
+    removeAutoMerge(app.db, pull.id);
     closeIssue(context, pull, { kind: "merged", branch: pull.baseBranch, sha: mergeSha });
     if (pull.baseBranch === repository.defaultBranch) {
       closeMentioned(context, pull.body, { kind: "closed_by_pull", number: pull.number });

@@ -14,9 +14,13 @@ const MOST_CONFLICTS_NAMED = 10;
 
 export function obstaclesTo(db: Db, repository: Repository, pull: Pull): string[] {
   if (pull.state === "closed") return [`It is already ${pull.mergedAt ? "merged" : "closed"}.`];
+  return [...contentObstacles(pull), ...requirementObstacles(db, repository, pull)];
+}
+
+/** The checks and the people that it waits for. */
+export function requirementObstacles(db: Db, repository: Repository, pull: Pull): string[] {
   const required = protectionOf(db, repository.id, pull.baseBranch)?.requiredChecks ?? [];
   return [
-    ...contentObstacles(pull),
     ...unmetRequirements(required, checksOfPull(db, pull)).map(({ reason }) => reason),
     ...consentObstacles(db, repository, pull),
   ];

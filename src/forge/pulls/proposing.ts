@@ -8,6 +8,7 @@ import type { App } from "../../store/app.ts";
 import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { can } from "../access.ts";
+import { cancelAutoMerge } from "../auto-merge/cancel.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { reopenIssue } from "../issues/changes.ts";
@@ -152,6 +153,7 @@ function endVerdicts(context: ChangeContext, pull: Pull, kind: "base_changed" | 
     { isDismissed: true },
   );
   recordFact(context, pull, { kind, oldBranch: pull.baseBranch, oldSha: pull.baseSha, branch, endedApprovals });
+  cancelAutoMerge(context, pull, kind === "base_changed" ? "The base was changed." : "The base was force-pushed.");
 }
 
 export function setDraft(context: ChangeContext, pull: Pull, isDraft: boolean): void {
@@ -159,5 +161,6 @@ export function setDraft(context: ChangeContext, pull: Pull, isDraft: boolean): 
   context.app.db.transaction(() => {
     updatePull(context.app.db, requireOpen(pull), { isDraft: isDraft ? 1 : 0 });
     recordFact(context, pull, { kind: isDraft ? "converted_to_draft" : "ready_for_review" });
+    if (isDraft) cancelAutoMerge(context, pull, "The pull request was made a draft.");
   });
 }

@@ -2,6 +2,7 @@ import { refuse } from "../../common/refusal.ts";
 import type { ChangeSize } from "../../git/merge.ts";
 import { PULLS } from "../../git/update-refs.ts";
 import type { Bindings, Bit, Db } from "../../store/database.ts";
+import { AUTO_MERGE_COLUMN, type AutoMerge } from "../auto-merge/records.ts";
 import type { Issue } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -40,17 +41,18 @@ type Proposal = {
   mergeMethod: MergeMethod | null;
 };
 
-export type Pull = Issue & Proposal & Comparison;
+export type Pull = Issue & Proposal & Comparison & { autoMerge: AutoMerge | null };
+
+type JsonColumn = "conflicts" | "ownedFiles" | "autoMerge";
 
 function selectPulls(db: Db, test: string, bindings: Bindings): Pull[] {
-  const sql = `SELECT * FROM issues JOIN pulls ON issueId = id WHERE ${test} ORDER BY updatedAt DESC`;
-  const rows = db.all<Omit<Pull, "conflicts" | "ownedFiles"> & { conflicts: string; ownedFiles: string | null }>(
-    sql,
-    bindings,
-  );
+  const sql = `SELECT *, ${AUTO_MERGE_COLUMN} FROM issues JOIN pulls ON issueId = id
+               WHERE ${test} ORDER BY updatedAt DESC`;
+  const rows = db.all<Omit<Pull, JsonColumn> & Record<JsonColumn, string | null>>(sql, bindings);
   return rows.map((row) => ({
     ...row,
-    conflicts: JSON.parse(row.conflicts),
+    conflicts: JSON.parse(row.conflicts ?? "[]"),
+    autoMerge: JSON.parse(row.autoMerge ?? "null"),
     ownedFiles: JSON.parse(row.ownedFiles ?? "null"),
   }));
 }

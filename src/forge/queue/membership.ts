@@ -2,11 +2,12 @@
 
 import { refuse } from "../../common/refusal.ts";
 import type { PreparedChange } from "../../store/changes.ts";
+import { removeAutoMerge } from "../auto-merge/records.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { protectionOf } from "../protection.ts";
 import { type MergeRequest, requireMergeable } from "../pulls/merging.ts";
-import type { Pull } from "../pulls/pulls.ts";
+import type { MergeMethod, Pull } from "../pulls/pulls.ts";
 import { type Entry, latestEntry } from "./entries.ts";
 
 export async function prepareEnqueuing(
@@ -14,22 +15,32 @@ export async function prepareEnqueuing(
   stale: Pull,
   { method, ...seen }: MergeRequest,
 ): Promise<PreparedChange<Entry>> {
-  const { app, repository, sender } = context;
-  if (sender.isJob) refuse("forbidden", "What a job's token does starts no runs, so the entry could not be tested.");
+  const { app, repository } = context;
+  requireMayJoinQueue(context, stale);
   await lockRepository(context);
   const pull = await requireMergeable(context, stale, seen);
-  const { id: issueId, number, baseBranch: branch, headSha } = pull;
+  const { number, baseBranch: branch } = pull;
   if (!protectionOf(app.db, repository.id, branch)?.usesQueue) {
     refuse("conflict", `${branch} has no merge queue. Merge #${number} directly, or turn one on in the settings.`);
   }
-  if (latestEntry(app.db, issueId)?.state === "testing") refuse("conflict", `#${number} is already in the queue.`);
+  requireMayJoinQueue(context, pull);
+  return () => enqueue(context, pull, method);
+}
 
-  return () => {
-    const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
-    app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
-    recordFact(context, pull, { kind: "enqueued" });
-    return latestEntry(app.db, issueId) as Entry;
-  };
+export function requireMayJoinQueue({ app, sender }: ChangeContext, { id, number }: Pull): void {
+  if (sender.isJob) refuse("forbidden", "What a job's token does starts no runs, so the entry could not be tested.");
+  if (latestEntry(app.db, id)?.state === "testing") refuse("conflict", `#${number} is already in the queue.`);
+}
+
+export function enqueue(context: ChangeContext, pull: Pull, method: MergeMethod): Entry {
+  const { app, repository, sender } = context;
+  const { id: issueId, baseBranch: branch, headSha } = pull;
+  const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
+  app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
+  // Or it would be added again after every ejection.
+  removeAutoMerge(app.db, issueId);
+  recordFact(context, pull, { kind: "enqueued" });
+  return latestEntry(app.db, issueId) as Entry;
 }
 
 /** For a caller who holds the repository's lock, so that the entry is not landing at this moment. */

@@ -126,6 +126,7 @@ export const PullSummary = v.object({
   deletions: v.number(),
   merged_at: v.nullable(Time),
   merged_by: v.nullable(v.string()),
+  auto_merge: v.nullable(v.object({ method: v.picklist(MERGE_METHODS), enabled_by: v.string() })),
   requested_reviewers: v.pipe(v.array(v.string()), v.description("Users, and teams as organisation/team.")),
 });
 export type PullSummary = v.InferOutput<typeof PullSummary>;
@@ -148,6 +149,7 @@ export function summarisePull(context: RepositoryContext, pull: DetailedPull): P
     deletions: pull.deletions,
     merged_at: isoTime(pull.mergedAt),
     merged_by: pull.mergedBy,
+    auto_merge: pull.autoMerge && { method: pull.autoMerge.method, enabled_by: pull.autoMerge.user },
     requested_reviewers: pull.requestedReviewers.map(({ name }) => name),
   };
 }

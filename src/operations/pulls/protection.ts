@@ -8,6 +8,7 @@ import * as protection from "../../forge/protection.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import { type Entry, finishedEntries, latestEntry, waitingEntries } from "../../forge/queue/entries.ts";
 import { dequeue, prepareEnqueuing } from "../../forge/queue/membership.ts";
+import { changeRules } from "../../forge/rule-changes.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
@@ -81,7 +82,8 @@ export const protectBranch = repositoryOperation({
     queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
   }),
   output: v.object({ rule: RuleSummary }),
-  commit: ({ app, repository }, input) => {
+  prepare: lockRepository,
+  commit: (context, input) => {
     const rule = {
       pattern: input.branch,
       requiredChecks: [...new Set(input.required_checks)],
@@ -91,7 +93,7 @@ export const protectBranch = repositoryOperation({
       usesQueue: input.merge_queue,
       queueTimeoutMinutes: input.queue_timeout_minutes ?? 60,
     };
-    protection.setRule(app, repository.id, rule);
+    changeRules(context, () => protection.setRule(context.app, context.repository.id, rule));
     return { rule: summariseRule(rule) };
   },
 });
@@ -103,8 +105,9 @@ export const unprotectBranch = repositoryOperation({
   audit: "branch.unprotected",
   input: v.object({ branch: Name }),
   output: Nothing,
-  commit: ({ app, repository }, { branch }) => {
-    protection.deleteRule(app, repository.id, branch);
+  prepare: lockRepository,
+  commit: (context, { branch }) => {
+    changeRules(context, () => protection.deleteRule(context.app, context.repository.id, branch));
     return {};
   },
 });

@@ -12,6 +12,8 @@ const WORDINGS: Record<string, string> = {
   "mail_preferences.set": "Your choices are saved.",
   "mirror.synced": "The fetch has ended.",
   "notification.read": "Marked as read.",
+  "pull.auto_merge_disabled": "Auto-merge is off.",
+  "pull.auto_merge_enabled": "Auto-merge is on.",
   "pull.branch_deleted": "Branch deleted.",
   "pull.dequeued": "Removed from the merge queue.",
   "pull.merged": "Pull request merged.",

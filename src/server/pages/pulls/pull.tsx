@@ -10,7 +10,6 @@ import { listDeployments } from "../../../operations/environments/environments.t
 import { readConversation } from "../../../operations/issues/comments.ts";
 import { listLabels } from "../../../operations/issues/issues.ts";
 import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
-import { addToMergeQueue, removeFromMergeQueue } from "../../../operations/pulls/protection.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import * as reviewing from "../../../operations/pulls/reviews.ts";
 import { listPullVersions, showPullDiff } from "../../../operations/pulls/versions.ts";
@@ -22,6 +21,7 @@ import type { RepositoryPageContext } from "../context.ts";
 import { edits, type FormHandler, submits } from "../forms.ts";
 import { backTo, DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
+import { MERGE_FORMS } from "./merge-forms.ts";
 
 async function loadPullView(context: RepositoryPageContext, { summaries = false } = {}): Promise<PullView> {
   const { call, can } = context;
@@ -76,18 +76,13 @@ async function renderChecks(context: RepositoryPageContext): Promise<VNode> {
   return <ChecksPage scene={scene} tests={await context.call(showTestResults, { pull: scene.pull.number })} />;
 }
 
-const toMergeBox = (_: unknown, context: RepositoryPageContext): string => backTo(context, "merge");
-
 const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   ...DISCUSSION_FORMS,
+  ...MERGE_FORMS,
   propose: submits(pulls.updatePull),
   retarget: edits(pulls.updatePull, ({ app, repository, params }) => {
     return { base: findPull(app.db, repository, Number(params.number)).baseBranch };
   }),
-  merge: submits(pulls.mergePull, toMergeBox),
-  enqueue: submits(addToMergeQueue, toMergeBox),
-  dequeue: submits(removeFromMergeQueue, toMergeBox),
-  "delete-branch": submits(pulls.deleteHeadBranch, toMergeBox),
   ask: submits(pulls.requestReviewers),
   "ask-again": submits(pulls.requestReviewers),
   "withdraw-request": submits(pulls.requestReviewers),
