@@ -3,6 +3,7 @@ import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
 import forms from "./styles/forms.css" with { type: "text" };
+import issues from "./styles/issues.css" with { type: "text" };
 import log from "./styles/log.css" with { type: "text" };
 import markdown from "./styles/markdown.css" with { type: "text" };
 import pulls from "./styles/pulls.css" with { type: "text" };
@@ -39,6 +40,7 @@ const STYLES: string[] = [
   runOverview,
   repositories,
   pulls,
+  issues,
   releases,
 ];
 

@@ -5,13 +5,16 @@ import checks from "./checks.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
+import locking from "./locking.sql" with { type: "text" };
 import merging from "./merging.sql" with { type: "text" };
+import milestones from "./milestones.sql" with { type: "text" };
 import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import reviewers from "./reviewers.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
+import search from "./search.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
 import timelines from "./timelines.sql" with { type: "text" };
 
@@ -33,4 +36,7 @@ export const SECOND_FORMAT: string = [
   audit,
   reviewers,
   merging,
+  milestones,
+  locking,
+  search,
 ].join("\n");

@@ -7,6 +7,10 @@ export function issuePath({ fullName }: InRepository, issue: { kind: "issue" | "
   return `/${fullName}/${issue.kind === "pull" ? "pull" : "issues"}/${issue.number}`;
 }
 
+export function milestonePath({ fullName }: InRepository, { number }: { number: number }): string {
+  return `/${fullName}/milestone/${number}`;
+}
+
 /** Drafts may share a tag, so one is found by its id. */
 export function releasePath({ fullName }: InRepository, { id, tag, publishedAt }: ReleaseAddress): string {
   return `/${fullName}/releases/${publishedAt === null ? `edit/${id}` : `tag/${encodeURIComponent(tag)}`}`;

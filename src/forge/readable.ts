@@ -6,7 +6,7 @@ import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
 import { type Repository, SELECT_REPOSITORIES } from "./repositories.ts";
 
-export type ReadAbility = "repository:see" | "workflow:read" | "pull:read";
+export type ReadAbility = "repository:see" | "workflow:read" | "pull:read" | "issue:read";
 
 /** The values that `IS_READABLE` needs. */
 export type Reader = { readerId: number | null; readsAll: boolean; onlyRepositoryId: number | null };
@@ -57,6 +57,10 @@ const REPOSITORIES: ListQuery<{ owner?: string; ids?: number[] }> = {
 export function pageOfRepositories(db: Db, actor: Actor, request: PageRequest & { owner?: string }): Page<Repository> {
   const filter = { ...readerOf(actor, "repository:see"), owner: request.owner };
   return selectPage(db, REPOSITORIES, filter, { ...request, sort: "coalesce(pushedAt, repositories.createdAt)" });
+}
+
+export function readableIds(db: Db, actor: Actor, ability: ReadAbility): number[] {
+  return db.column(`SELECT id FROM repositories WHERE deletedAt IS NULL AND ${IS_READABLE}`, readerOf(actor, ability));
 }
 
 /** By id, those of them on which the actor has the ability. */

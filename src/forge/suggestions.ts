@@ -9,7 +9,16 @@ import type { Repository } from "./repositories.ts";
 const MOST_SUGGESTIONS = 20;
 const LATEST_AUTHORS = 1000;
 
-export const REPOSITORY_SUGGESTIONS = ["branches", "tags", "refs", "labels", "people", "teams", "reviewers"] as const;
+export const REPOSITORY_SUGGESTIONS = [
+  "branches",
+  "tags",
+  "refs",
+  "labels",
+  "milestones",
+  "people",
+  "teams",
+  "reviewers",
+] as const;
 type RepositorySuggestion = (typeof REPOSITORY_SUGGESTIONS)[number];
 export type SuggestionKind = RepositorySuggestion | "users";
 
@@ -45,6 +54,11 @@ export function suggestInRepository(
 ): string[] {
   const { id, ownerId } = repository;
   if (kind === "labels") return matching(db, "SELECT name FROM labels WHERE repositoryId = $id", text, { id });
+  if (kind === "milestones") {
+    return matching(db, "SELECT title AS name FROM milestones WHERE repositoryId = $id AND state = 'open'", text, {
+      id,
+    });
+  }
   if (kind === "branches" || kind === "tags" || kind === "refs") {
     const prefixes = { branches: [BRANCHES], tags: [TAGS], refs: [BRANCHES, TAGS] }[kind];
     return matching(db, prefixes.map(refsUnder).join(" UNION ALL "), text, { id });

@@ -5,6 +5,7 @@ import type { IssueFact } from "../forge/issues/facts.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { type GitHubComment, githubComment } from "./comments.ts";
 import { githubIssue, githubLabel } from "./issues.ts";
+import { githubMilestone } from "./milestones.ts";
 import { type GitHubPull, type GitHubReview, githubPull, githubReview, githubTeam } from "./pulls.ts";
 import type { Rest, Webhook } from "./types.ts";
 import { githubUser } from "./users.ts";
@@ -16,6 +17,7 @@ type Action = NonNullable<
     | `webhook-pull-request-${"converted-to-draft" | "ready-for-review" | "review-submitted" | "review-dismissed"}`
     | `webhook-pull-request-${"review-requested" | "review-request-removed"}`
     | `webhook-pull-request-auto-merge-${"enabled" | "disabled"}`
+    | `webhook-pull-request-${"milestoned" | "demilestoned" | "locked" | "unlocked"}`
     | `webhook-issue-comment-${"created" | "deleted"}`
   >["action"]
 >;
@@ -25,6 +27,7 @@ type Change = Pick<Webhook<"webhook-pull-request-edited">, "changes"> &
   Pick<Webhook<"webhook-pull-request-synchronize">, "before" | "after"> & {
     action: Action;
     label?: Rest<"label">;
+    milestone?: Rest<"milestone">;
     assignee?: Rest<"simple-user">;
     requested_reviewer?: Rest<"simple-user">;
     requested_team?: Rest<"team-simple">;
@@ -74,6 +77,8 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
     case "converted_to_draft":
     case "ready_for_review":
     case "auto_merge_enabled":
+    case "locked":
+    case "unlocked":
     case "enqueued":
       return { action: fact.kind };
     case "closed":
@@ -93,6 +98,9 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
     case "assigned":
     case "unassigned":
       return { action: fact.kind, assignee: githubUser(url, fact.assignee) };
+    case "milestoned":
+    case "demilestoned":
+      return { action: fact.kind, milestone: githubMilestone(url, repository, fact.milestone) };
     case "commented":
       return { action: "created", comment: present(fact.comment) };
     case "comment_edited":

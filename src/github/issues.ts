@@ -5,6 +5,7 @@ import type { DetailedIssue } from "../forge/issues/details.ts";
 import type { Authored } from "../forge/issues/issues.ts";
 import type { Label } from "../forge/issues/labels.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { githubMilestone } from "./milestones.ts";
 import { apiUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
@@ -36,12 +37,13 @@ export function sharedFields(
     title: issue.title,
     body: issue.body || null,
     state: issue.state,
-    locked: false,
+    locked: issue.isLocked === 1,
+    active_lock_reason: issue.lockReason,
     ...authorFields(url, issue),
     labels: issue.labels.map((label) => githubLabel(url, repository, label)),
     assignee: assignees[0] ?? null,
     assignees,
-    milestone: null,
+    milestone: issue.milestone && githubMilestone(url, repository, issue.milestone),
     comments: issue.comments.inConversation,
     created_at: isoTime(issue.createdAt),
     updated_at: isoTime(issue.updatedAt),

@@ -3,7 +3,7 @@
 import { findAccount } from "../accounts/accounts.ts";
 import { issuePath } from "../common/links.ts";
 import type { Issue } from "../forge/issues/issues.ts";
-import { withoutCode } from "../forge/issues/keywords.ts";
+import { namesMentionedIn } from "../forge/issues/mentions.ts";
 import { usersBehind } from "../forge/pulls/review-requests.ts";
 import { repositoryById } from "../forge/repositories.ts";
 import { usersWatching, type WatchLevel } from "../forge/watching.ts";
@@ -12,8 +12,6 @@ import type { Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
 import { type Kind, tell } from "./inbox.ts";
 
-const MENTION = /(?<![\w&/@#-])@([A-Za-z\d][\w-]{0,38})(?![\w@/-])/g;
-const MOST_MENTIONS = 50;
 const DEEDS = { approved: "approved", changes_requested: "requested changes to", commented: "commented on" };
 
 type Activity = Event<"issue.activity">;
@@ -110,6 +108,10 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "labeled":
     case "unlabeled":
     case "unassigned":
+    case "milestoned":
+    case "demilestoned":
+    case "locked":
+    case "unlocked":
     case "comment_deleted":
     case "pushed":
     case "force_pushed":
@@ -127,8 +129,7 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
 }
 
 function mentionedIn(db: Db, text: string): number[] {
-  const names = new Set([...withoutCode(text).matchAll(MENTION)].map(([, name = ""]) => name));
-  return [...names].slice(0, MOST_MENTIONS).flatMap((name) => findAccount(db, name)?.id ?? []);
+  return namesMentionedIn(text).flatMap((name) => findAccount(db, name)?.id ?? []);
 }
 
 function participants(db: Db, { id, authorId }: Issue): number[] {

@@ -3,7 +3,6 @@ import { quote, suggest } from "../common/words.ts";
 import { JOB_STATES, RUN_STATES } from "../protocol/states.ts";
 import { VERDICTS } from "../test-results/runs.ts";
 
-const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", "labeled", "unlabeled", "assigned", "unassigned"];
 const PULL_ACTIONS = [
   "synchronize",
   "converted_to_draft",
@@ -13,6 +12,8 @@ const PULL_ACTIONS = [
   "auto_merge_enabled",
   "auto_merge_disabled",
 ];
+const TRIAGE_ACTIONS = ["labeled", "unlabeled", "assigned", "unassigned", "milestoned", "demilestoned"];
+const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", ...TRIAGE_ACTIONS, "locked", "unlocked"];
 const REVIEWER_ACTIONS = ["review_requested", "review_request_removed"];
 const COMMENT_ACTIONS = ["created", "edited", "deleted"];
 
@@ -20,6 +21,7 @@ const ACTIONS = new Map<string, readonly string[]>([
   ["push", []],
   ["issues", ISSUE_ACTIONS],
   ["issue_comment", COMMENT_ACTIONS],
+  ["milestone", ["created", "edited", "opened", "closed", "deleted"]],
   ["release", ["created", "published", "released", "prereleased", "edited", "unpublished", "deleted"]],
   ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS, ...REVIEWER_ACTIONS]],
   ["pull_request_review", ["submitted", "dismissed"]],

@@ -16,7 +16,9 @@ import * as imports from "./imports/all.ts";
 import * as insight from "./insight/insight.ts";
 import * as comments from "./issues/comments.ts";
 import * as issues from "./issues/issues.ts";
+import * as milestones from "./issues/milestones.ts";
 import * as reactions from "./issues/reactions.ts";
+import * as issueSearch from "./issues/search.ts";
 import * as attention from "./notifications/attention.ts";
 import * as badge from "./notifications/badge.ts";
 import * as inbox from "./notifications/inbox.ts";
@@ -66,7 +68,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   fleet,
   imports,
   insight,
-  issues: { ...issues, ...comments, ...reactions },
+  issues: { ...issues, ...comments, ...reactions, ...milestones, ...issueSearch },
   merging: { ...autoMerge },
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },

@@ -23,6 +23,7 @@ export type Triggers = {
   issue_comment?: Filters | null;
   issues?: Filters | null;
   merge_group?: Filters | null;
+  milestone?: Filters | null;
   pull_request?: Filters | null;
   pull_request_review?: Filters | null;
   pull_request_review_comment?: Filters | null;
@@ -60,6 +61,7 @@ export type Event =
   | "issue_comment"
   | "issues"
   | "merge_group"
+  | "milestone"
   | "pull_request"
   | "pull_request_review"
   | "pull_request_review_comment"

@@ -9,6 +9,9 @@ export type Bit = 0 | 1;
 /** Whether a commit waits for the disk. "OFF" is only for a database that is thrown away afterwards. */
 export type Synchronous = "FULL" | "OFF";
 
+// A search's statement is made from what was typed, so there is no end to the different ones.
+const MOST_STATEMENTS = 2000;
+
 /** The one connection through which a process reads and writes. */
 export class Db {
   readonly #sqlite: Database;
@@ -134,7 +137,7 @@ export class Db {
   }
 
   close(): void {
-    for (const statement of this.#statements.values()) statement.finalize();
+    this.#forgetStatements();
     this.#sqlite.close();
   }
 
@@ -150,7 +153,13 @@ export class Db {
     });
   }
 
+  #forgetStatements(): void {
+    for (const statement of this.#statements.values()) statement.finalize();
+    this.#statements.clear();
+  }
+
   #prepare(sql: string): Statement {
+    if (this.#statements.size > MOST_STATEMENTS) this.#forgetStatements();
     // SQLite plans a statement again each time that a bare parameter of it is bound, which costs ten times the query.
     // A unary plus changes no value, and hides the parameter from the planner.
     return this.#statements.getOrInsertComputed(sql, () => this.#sqlite.prepare(sql.replaceAll(/\$\w+/g, "+$&")));

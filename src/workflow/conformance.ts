@@ -29,11 +29,18 @@ const BRANCHES = ["branches", "branches-ignore"];
 const PATHS = ["paths", "paths-ignore"];
 const INPUT = ["description", "type", "required", "default"];
 const PULL_REQUEST = ["on.pull_request", "on.pull_request_target"];
-const TYPED_EVENTS = under(["on"], "issues", "issue_comment", "pull_request_review", "pull_request_review_comment");
+const TYPED_EVENTS = under(
+  ["on"],
+  "milestone",
+  "issues",
+  "issue_comment",
+  "pull_request_review",
+  "pull_request_review_comment",
+);
 
 export const NEVER_SENT: string[] = [
   ...["branch_protection_rule", "check_run", "check_suite", "deployment", "deployment_status", "discussion"],
-  ...["discussion_comment", "fork", "gollum", "image_version", "label", "milestone", "page_build", "project"],
+  ...["discussion_comment", "fork", "gollum", "image_version", "label", "page_build", "project"],
   ...["project_card", "project_column", "public", "pull_request_comment", "registry_package", "status", "watch"],
 ];
 

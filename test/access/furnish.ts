@@ -76,8 +76,10 @@ async function runJobs(repository, mark) {
 async function discuss(asAuthor, asWriter, { changed }, body) {
   await asAuthor.post("/api/repos/issues", { title: body, body });
   await asAuthor.post("/api/repos/pulls", { title: body, body, head: "topic" });
+  await asWriter.post("/api/repos/milestones", { title: body, description: body });
   await asWriter.post("/api/repos/issues/update", {
     number: 1,
+    milestone: 1,
     labels: ["thing", body],
     assignees: [asWriter.caller.name],
   });

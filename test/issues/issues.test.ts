@@ -74,7 +74,8 @@ test("without script: open an issue, triage it, discuss it, find it and close it
   await visitor.press("Save the assignees", { assignees: "acme" });
   await visitor.press("Comment", { body: "First thought" });
   expect((await visitor.press("Save the comment", { body: "Second thought" })).text).not.toContain("First thought");
-  for (const query of ["?label=bug", "?assignee=acme", "?q=%25"]) expect(await titles(query)).toEqual(["<i>100%</i>"]);
+  for (const query of ["?label=bug", "?assignee=acme", "?q=100%25"])
+    expect(await titles(query)).toEqual(["<i>100%</i>"]);
 
   await visitor.open(`${project.path}/issues/2`);
   await visitor.press("Close");

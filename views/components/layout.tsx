@@ -68,6 +68,7 @@ function AccountMenu(): VNode {
   const signInAddress = useSignInAddress();
   return (
     <nav class="account-menu" aria-label="Account">
+      <a href="/search">Search</a>
       {user ? (
         <>
           <a href={`/${user.name}`}>{user.name}</a>

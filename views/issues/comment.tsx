@@ -66,6 +66,9 @@ export function Comment({ scene, comment }: { scene: Discussion; comment: Commen
 export function CommentForm({ scene, children }: { scene: Discussion; children?: ComponentChildren }): VNode | null {
   const { user } = useViewer();
   const signInAddress = useSignInAddress();
+  if (scene.isLocked && !scene.canTakePart) {
+    return <p class="notice">This conversation is locked. Only those with write access can comment.</p>;
+  }
   if (!user) {
     return (
       <p class="muted">

@@ -10,6 +10,7 @@ import type { RepositoryHeader } from "../viewer.ts";
 /** Where a discussion is, and what the viewer may do in it. */
 export type Discussion = {
   header: RepositoryHeader;
+  isLocked: boolean;
   canTakePart: boolean;
   canManage: boolean;
   /** Edit, close and resolve, which its author may do too. */

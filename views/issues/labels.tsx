@@ -56,7 +56,8 @@ export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
 
 function EditLabel({ name, colour, description }: LabelSummary): VNode {
   return (
-    <FoldedForm summary="Edit" name="save" values={{ name }} saved={{ colour, description }}>
+    <FoldedForm summary="Edit" name="save" values={{ name }} saved={{ new_name: name, colour, description }}>
+      <Field label="Name" name="new_name" value={name} required />
       <Field label="Colour" name="colour" value={colour} required />
       <Field label="Description" name="description" value={description} />
       <Submit>Save the label</Submit>

@@ -1,18 +1,12 @@
 // The list of issues, and that of pull requests.
 import type { VNode } from "preact";
-import { count } from "../../src/common/words.ts";
-import type { CheckState } from "../../src/forge/checks.ts";
-import type { IssueSummary, LabelSummary, PullSummary } from "../../src/operations/issues/shapes.ts";
-import { Empty, NextPage, useAddress } from "../components/blocks.tsx";
-import { Field } from "../components/form.tsx";
+import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
+import { Empty, NextPage } from "../components/blocks.tsx";
+import { choicesOf, Field, Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { Picker } from "../components/picker.tsx";
-import { When } from "../components/time.tsx";
-import { ChecksMark } from "../repositories/commits.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
-import { LabelChip, StatusIcon } from "./marks.tsx";
-
-type Item = IssueSummary | (PullSummary & { checks: CheckState | null });
+import { type Item, Rows, SearchProblem, StateSwitch } from "./rows.tsx";
 
 type ListProps = {
   header: RepositoryHeader;
@@ -20,6 +14,10 @@ type ListProps = {
   items: Item[];
   next: string | null;
   filter: Record<string, string>;
+  /** Why the search cannot be read. */
+  problem?: string;
+  /** Where the search itself names a state: which, if the switch has it, and the search without it. */
+  searchedState?: { state?: string; rest: string };
   labels: LabelSummary[];
   canOpen: boolean;
 };
@@ -34,7 +32,10 @@ const KINDS = {
   },
 };
 
-export function ListPage({ header, kind, items, next, filter, labels, canOpen }: ListProps): VNode {
+const SORTS = choicesOf({ "": "creation", updated: "last update", comments: "comments", reactions: "reactions" });
+
+export function ListPage(props: ListProps): VNode {
+  const { header, kind, items, next, filter, problem, searchedState, labels, canOpen } = props;
   const { title, path, noun, advice } = KINDS[kind];
   const { state = "open", ...narrowing } = filter;
   const isNarrowed = Object.values(narrowing).some(Boolean);
@@ -43,11 +44,14 @@ export function ListPage({ header, kind, items, next, filter, labels, canOpen }:
       <div class="heading">
         <div class="actions">
           <h1>{title}</h1>
-          <StateSwitch current={state} />
+          <StateSwitch current={searchedState ? searchedState.state : state} q={searchedState?.rest} />
         </div>
         <div class="actions">
           <a class="button" href={`${header.path}/labels`}>
             Labels
+          </a>
+          <a class="button" href={`${header.path}/milestones`}>
+            Milestones
           </a>
           {kind === "pull" && (
             <a class="button" href={`${header.path}/queue`}>
@@ -62,13 +66,9 @@ export function ListPage({ header, kind, items, next, filter, labels, canOpen }:
         </div>
       </div>
       {(items.length > 0 || isNarrowed) && <Filters filter={{ ...filter, state }} labels={labels} />}
-      {items.length > 0 ? (
-        <ol class="card rows">
-          {items.map((item) => (
-            <Row key={item.number} item={item} />
-          ))}
-        </ol>
-      ) : (
+      {problem && <SearchProblem problem={problem} />}
+      {items.length > 0 && <Rows items={items} />}
+      {items.length === 0 && !problem && (
         <Empty title={isNarrowed ? `No ${noun} matches` : `No ${state === "all" ? "" : state} ${noun}s`}>
           {isNarrowed ? <a href={header.path + path}>Clear the filters</a> : <p>{advice}</p>}
         </Empty>
@@ -78,30 +78,22 @@ export function ListPage({ header, kind, items, next, filter, labels, canOpen }:
   );
 }
 
-function StateSwitch({ current }: { current: string }): VNode {
-  const addressWith = useAddress();
-  return (
-    <nav class="segments" aria-label="State">
-      {Object.entries({ open: "Open", closed: "Closed", all: "All" }).map(([state, label]) => (
-        <a key={state} href={addressWith({ state, cursor: undefined })} aria-current={state === current || undefined}>
-          {label}
-        </a>
-      ))}
-    </nav>
-  );
-}
-
 function Filters({ filter, labels }: Pick<ListProps, "filter" | "labels">): VNode {
-  // What has no control here, such as the order, stays as the address has it. Only the page starts again.
+  // What has no control here, such as the direction, stays as the address has it. Only the page starts again.
   const kept = Object.entries(filter).filter(
-    ([name]) => !["q", "label", "author", "assignee", "cursor", "page"].includes(name),
+    ([name]) => !["q", "label", "author", "assignee", "milestone", "sort", "cursor", "page"].includes(name),
   );
   return (
-    <form class="filters" method="get" aria-label="Filter the list">
+    <form class="filters issue-filters" method="get" aria-label="Filter the list">
       {kept.map(([name, value]) => (
         <input key={name} type="hidden" name={name} value={value} />
       ))}
-      <Field label="Text" name="q" value={filter.q} />
+      <Field
+        label="Search"
+        name="q"
+        value={filter.q}
+        placeholder="Words, and qualifiers such as author:@me or no:label"
+      />
       <Picker
         label="Label"
         name="label"
@@ -112,37 +104,9 @@ function Filters({ filter, labels }: Pick<ListProps, "filter" | "labels">): VNod
       />
       <Field label="Author" name="author" value={filter.author} suggests="people" />
       <Field label="Assignee" name="assignee" value={filter.assignee} suggests="people" />
+      <Field label="Milestone" name="milestone" value={filter.milestone} suggests="milestones" />
+      <Select label="Order by" name="sort" value={filter.sort} options={SORTS} />
       <button type="submit">Filter</button>
     </form>
-  );
-}
-
-function Row({ item }: { item: Item }): VNode {
-  const addressWith = useAddress();
-  return (
-    <li>
-      <StatusIcon of={item} />
-      <div class="grow">
-        <div class="actions">
-          <a class="title" href={new URL(item.url).pathname}>
-            {item.title}
-          </a>
-          {item.labels.map((label) => (
-            <a key={label.id} href={addressWith({ label: label.name, cursor: undefined })}>
-              <LabelChip label={label} />
-            </a>
-          ))}
-        </div>
-        <div class="meta">
-          <span>
-            #{item.number} by {item.author}, <When time={item.created_at} />
-          </span>
-          {"head" in item && <code class="ref">{item.head}</code>}
-          {item.assignees.length > 0 && <span>assigned to {item.assignees.join(", ")}</span>}
-        </div>
-      </div>
-      {item.comments > 0 && <span class="meta wide-only">{count(item.comments, "comment")}</span>}
-      {"checks" in item && <ChecksMark state={item.checks} />}
-    </li>
   );
 }

@@ -1,9 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
+import { LOCK_REASONS } from "../../src/forge/issues/issues.ts";
 import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { CheckboxList, Field, Submit } from "../components/form.tsx";
+import { ActionButton, CheckboxList, Field, Select, Submit } from "../components/form.tsx";
 import type { Discussion } from "./discussion.ts";
 import { LabelChip } from "./marks.tsx";
+import { Progress } from "./milestones.tsx";
 
 export function SideSection({ title, children }: { title: string; children: ComponentChildren }): VNode {
   return (
@@ -64,6 +66,40 @@ export function Triage({ scene, issue, labels }: TriageProps): VNode {
           </FoldedForm>
         )}
       </SideSection>
+      <MilestoneSection scene={scene} issue={issue} />
+      {scene.canManage && <LockSection issue={issue} />}
     </>
+  );
+}
+
+function MilestoneSection({ scene, issue: { milestone } }: Omit<TriageProps, "labels">): VNode {
+  const title = milestone?.title ?? "";
+  return (
+    <SideSection title="Milestone">
+      {milestone ? <a href={new URL(milestone.url).pathname}>{title}</a> : <span class="muted">None</span>}
+      {milestone && <Progress milestone={milestone} />}
+      {scene.canManage && (
+        <FoldedForm summary="Change" name="milestone" saved={{ milestone: title }}>
+          <Field label="Milestone" name="milestone" value={title} suggests="milestones" hint="Empty for none." />
+          <Submit>Save the milestone</Submit>
+        </FoldedForm>
+      )}
+    </SideSection>
+  );
+}
+
+function LockSection({ issue }: { issue: IssueSummary }): VNode {
+  return (
+    <SideSection title="Conversation">
+      <span class="muted">{issue.locked ? "Locked to those with write access" : "Open to every reader"}</span>
+      {issue.locked ? (
+        <ActionButton name="unlock">Unlock</ActionButton>
+      ) : (
+        <FoldedForm summary="Lock" name="lock">
+          <Select label="Reason" name="reason" options={[{ value: "", label: "none" }, ...LOCK_REASONS]} />
+          <Submit>Lock the conversation</Submit>
+        </FoldedForm>
+      )}
+    </SideSection>
   );
 }

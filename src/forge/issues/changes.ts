@@ -9,8 +9,11 @@ import { recordFact } from "./activity.ts";
 import type { Closing, IssueFact } from "./facts.ts";
 import { type Issue, insertIssue, issueById } from "./issues.ts";
 import { assigneesOf, labelsOf, saveLabel } from "./labels.ts";
+import { requireUnlocked } from "./locking.ts";
+import { loadMilestones, namedMilestone } from "./milestones.ts";
 
-export type Triage = { labels?: string[]; assignees?: string[] };
+/** A milestone is given by its number or its title, and null is none. */
+export type Triage = { labels?: string[]; assignees?: string[]; milestone?: number | string | null };
 
 export function openIssue(
   context: ChangeContext,
@@ -29,6 +32,7 @@ export function openIssue(
 export function editIssue(context: ChangeContext, issue: Issue, edits: Partial<Pick<Issue, "title" | "body">>): void {
   const { title = issue.title, body = issue.body } = edits;
   if (title === issue.title && body === issue.body) return;
+  requireUnlocked(context, issue);
   const oldTitle = title === issue.title ? undefined : issue.title;
   const oldBody = body === issue.body ? undefined : issue.body;
   context.app.db.transaction(() => {
@@ -67,10 +71,11 @@ export function triageIssue(context: ChangeContext, issue: Issue, wanted: Triage
   });
 }
 
-function applyTriage(context: ChangeContext, issue: Issue, { labels, assignees }: Triage): IssueFact[] {
+function applyTriage(context: ChangeContext, issue: Issue, { labels, assignees, milestone }: Triage): IssueFact[] {
   return [
     ...(labels ? setLabels(context, issue, labels) : []),
     ...(assignees ? setAssignees(context, issue, assignees) : []),
+    ...(milestone === undefined ? [] : setMilestone(context, issue, milestone)),
   ];
 }
 
@@ -96,6 +101,24 @@ function setAssignees({ app, repository }: ChangeContext, issue: Issue, names: s
     if (isAdded) app.db.insert("issue_assignees", link);
     else app.db.run("DELETE FROM issue_assignees WHERE issueId = $issueId AND userId = $userId", link);
     return { kind: isAdded ? "assigned" : "unassigned", assignee: { id: item.id, name: item.name } };
+  });
+}
+
+function setMilestone({ app, repository }: ChangeContext, issue: Issue, key: number | string | null): IssueFact[] {
+  const id = key === null ? null : namedMilestone(app.db, repository, key).id;
+  if (id === issue.milestoneId) return [];
+  app.db.update("issues", { id: issue.id }, { milestoneId: id });
+  const changes = [
+    ["demilestoned", issue.milestoneId ?? 0],
+    ["milestoned", id ?? 0],
+  ] as const;
+  const counted = loadMilestones(
+    app.db,
+    changes.map(([, each]) => each),
+  );
+  return changes.flatMap(([kind, each]) => {
+    const milestone = counted.get(each);
+    return milestone ? [{ kind, milestone }] : [];
   });
 }
 

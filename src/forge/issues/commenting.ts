@@ -3,10 +3,12 @@ import { recordFact } from "./activity.ts";
 import { type Comment, findComment, type Thread } from "./comments.ts";
 import { type DetailedComment, detailedComment } from "./details.ts";
 import { authoredBy, type Issue } from "./issues.ts";
+import { requireUnlocked } from "./locking.ts";
 
 export function addComment(context: ChangeContext, issue: Issue, body: string, thread?: Thread): DetailedComment {
   const { app, repository } = context;
   return app.db.transaction(() => {
+    requireUnlocked(context, issue);
     const row = { issueId: issue.id, threadId: thread?.id, body, ...authoredBy(context), updatedAt: app.now() };
     const id = app.db.insert("comments", row);
     const comment = detailedComment(app.db, repository, findComment(app.db, repository, id));
@@ -19,6 +21,7 @@ export function editComment(context: ChangeContext, before: Comment, body: strin
   const { app, repository } = context;
   if (body === before.body) return detailedComment(app.db, repository, before);
   return app.db.transaction(() => {
+    requireUnlocked(context, { id: before.issueId });
     const changes = { body, updatedAt: app.now() };
     app.db.update("comments", { id: before.id }, changes);
     const comment = detailedComment(app.db, repository, { ...before, ...changes });
@@ -32,6 +35,7 @@ export function deleteComment(context: ChangeContext, comment: Comment): void {
   const { db } = context.app;
   const { id, issueId, threadId } = comment;
   db.transaction(() => {
+    requireUnlocked(context, { id: issueId });
     const deleted = detailedComment(db, context.repository, comment);
     recordFact(context, { id: issueId }, { kind: "comment_deleted", comment: deleted });
     db.run("DELETE FROM comments WHERE id = $id", { id });

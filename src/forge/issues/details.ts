@@ -9,8 +9,14 @@ import { type Associated, withAssociations } from "./associations.ts";
 import { type Comment, type CommentCounts, countComments, type Thread } from "./comments.ts";
 import { type Issue, issueById } from "./issues.ts";
 import { type Assignee, assigneesOf, type Label, labelsOf } from "./labels.ts";
+import { loadMilestones, type Milestone } from "./milestones.ts";
 
-type WithDetails<Row> = Associated<Row> & { labels: Label[]; assignees: Assignee[]; comments: CommentCounts };
+type WithDetails<Row> = Associated<Row> & {
+  labels: Label[];
+  assignees: Assignee[];
+  milestone: Milestone | null;
+  comments: CommentCounts;
+};
 
 export type DetailedPull = WithDetails<Pull> & {
   kind: "pull";
@@ -22,6 +28,8 @@ export type DetailedIssue = (WithDetails<Issue> & { kind: "issue" }) | DetailedP
 export function detailIssues(db: Db, repository: Repository, issues: Issue[]): DetailedIssue[] {
   const ids = issues.map(({ id }) => id);
   const [labels, assignees, counts] = [labelsOf(db, ids), assigneesOf(db, ids), countComments(db, ids)];
+  const milestoneIds = issues.flatMap(({ milestoneId }) => milestoneId ?? []);
+  const milestones = loadMilestones(db, milestoneIds);
   const pulls = loadPulls(db, ids);
   const headIds = [...pulls.values()].flatMap(({ headRepositoryId }) => headRepositoryId ?? []);
   const heads = loadMany<Repository>(db, SELECT_REPOSITORIES, "repositories.id", headIds);
@@ -33,6 +41,7 @@ export function detailIssues(db: Db, repository: Repository, issues: Issue[]): D
       ...issue,
       labels: labels.get(issue.id) ?? [],
       assignees: assignees.get(issue.id) ?? [],
+      milestone: milestones.get(issue.milestoneId ?? 0) ?? null,
       comments: counts.get(issue.id) ?? { inConversation: 0, inThreads: 0 },
     };
     if (!pull) return { ...detailed, kind: "issue" };

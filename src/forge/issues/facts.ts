@@ -1,7 +1,9 @@
 // What can happen to an issue or pull request. Its timeline, workflows, webhooks and notifications all derive from this.
 import type { Reviewer } from "../pulls/review-requests.ts";
 import type { DetailedComment, DetailedReview } from "./details.ts";
+import type { LockReason } from "./issues.ts";
 import type { Assignee, Label } from "./labels.ts";
+import type { Milestone } from "./milestones.ts";
 
 export type Closing =
   | { kind: "closed"; reason: "completed" | "not_planned" }
@@ -17,6 +19,9 @@ export type IssueFact =
   | { kind: "edited"; oldTitle?: string; oldBody?: string }
   | { kind: "labeled" | "unlabeled"; label: Label }
   | { kind: "assigned" | "unassigned"; assignee: Assignee }
+  | { kind: "milestoned" | "demilestoned"; milestone: Milestone }
+  | { kind: "locked"; reason: LockReason | null }
+  | { kind: "unlocked" }
   | { kind: "commented" | "comment_deleted"; comment: DetailedComment }
   | { kind: "comment_edited"; comment: DetailedComment; oldBody: string }
   // The rest happen only to pull requests.

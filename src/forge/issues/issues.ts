@@ -1,12 +1,16 @@
 // The records that issues and pull requests have in common.
 
 import { refuse } from "../../common/refusal.ts";
-import type { Db } from "../../store/database.ts";
+import type { Bit, Db } from "../../store/database.ts";
 import { loadMany } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import type { Repository } from "../repositories.ts";
 
 export type Authored = { authorId: number; author: string; createdAt: number };
+
+/** By GitHub's names. */
+export const LOCK_REASONS = ["off-topic", "too heated", "resolved", "spam"] as const;
+export type LockReason = (typeof LOCK_REASONS)[number];
 
 export type Issue = Authored & {
   id: number;
@@ -21,6 +25,9 @@ export type Issue = Authored & {
   /** Of both kinds, on the conversation and on lines. */
   commentCount: number;
   closedAt: number | null;
+  milestoneId: number | null;
+  isLocked: Bit;
+  lockReason: LockReason | null;
 };
 
 export function authoredBy({ app, sender }: ChangeContext): Authored {

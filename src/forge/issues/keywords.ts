@@ -9,15 +9,11 @@ import { closeIssue } from "./changes.ts";
 import type { Closing } from "./facts.ts";
 import { lookUpIssue } from "./issues.ts";
 import { listIssues } from "./listing.ts";
+import { withoutCode } from "./mentions.ts";
 
 const MOST_COMMITS_READ = 1000;
 
-const CODE = /```.*?(?:```|$)|`[^`\n]*`|<!--.*?(?:-->|$)/gs;
 const CLOSING = /(?<![\w-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,8}#(\d{1,9})\b/gi;
-
-export function withoutCode(markdown: string): string {
-  return markdown.replace(CODE, "\n");
-}
 
 export function numbersClosedBy(text: string): number[] {
   const matches = withoutCode(text).matchAll(CLOSING);

@@ -30,6 +30,17 @@ export function saveLabel(db: Db, repositoryId: number, label: Pick<Label, "name
   ) as Label;
 }
 
+/** The issues that have it keep it. */
+export function renameLabel(db: Db, repositoryId: number, name: string, newName: string): void {
+  const idOf = (wanted: string): number | undefined => {
+    const sql = "SELECT id FROM labels WHERE repositoryId = $repositoryId AND name = $wanted";
+    return db.column<number>(sql, { repositoryId, wanted })[0];
+  };
+  const id = idOf(name) ?? refuse("not_found", `There is no label ${quote(name)}.`);
+  if ((idOf(newName) ?? id) !== id) refuse("conflict", `There is already a label ${quote(newName)}.`);
+  db.update("labels", { id }, { name: newName });
+}
+
 export function deleteLabel(db: Db, repositoryId: number, name: string): void {
   const sql = "DELETE FROM labels WHERE repositoryId = $repositoryId AND name = $name";
   if (db.run(sql, { repositoryId, name }) === 0) refuse("not_found", `There is no label ${quote(name)}.`);

@@ -4,6 +4,7 @@ import type { Db } from "../../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type Authored, authoredBy, type Issue } from "./issues.ts";
+import { requireUnlocked } from "./locking.ts";
 
 /** By GitHub's names. */
 export const REACTIONS = {
@@ -46,6 +47,7 @@ export function addReaction(
   wanted: Pick<Reaction, "commentId" | "content">,
 ): Reaction {
   const { app, repository } = context;
+  requireUnlocked(context, issue);
   announce(app, `repository:${repository.id}`);
   return app.db.get(
     `INSERT INTO reactions (issueId, commentId, content, authorId, author, createdAt)

@@ -20,6 +20,10 @@ const SENTENCES = {
   unlabeled: ({ label }: { label: string }) => `removed the label ${quote(label)}`,
   assigned: ({ assignee }: { assignee: string }) => `assigned @${assignee}`,
   unassigned: ({ assignee }: { assignee: string }) => `unassigned @${assignee}`,
+  milestoned: ({ milestone }: { milestone: string }) => `added this to the milestone ${quote(milestone)}`,
+  demilestoned: ({ milestone }: { milestone: string }) => `removed this from the milestone ${quote(milestone)}`,
+  locked: ({ reason }: { reason?: string }) => `locked the conversation${reason ? ` as ${reason}` : ""}`,
+  unlocked: () => "unlocked the conversation",
   pushed: ({ after }: { after: string }) => `pushed ${after}`,
   force_pushed: ({ before, after }: { before: string; after: string }) => `force-pushed from ${before} to ${after}`,
   base_changed: (change: BaseChange) => {
@@ -101,6 +105,11 @@ function entryOf(fact: IssueFact): Entry | null {
     case "assigned":
     case "unassigned":
       return { kind: fact.kind, assignee: fact.assignee.name };
+    case "milestoned":
+    case "demilestoned":
+      return { kind: fact.kind, milestone: fact.milestone.title };
+    case "locked":
+      return { kind: fact.kind, reason: fact.reason ?? undefined };
     case "base_changed":
     case "base_rewound":
       return { kind: fact.kind, old_branch: fact.oldBranch, branch: fact.branch, ended_approvals: fact.endedApprovals };

@@ -4,6 +4,7 @@ import type { ChangeContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { type DetailedReview, detailReviews } from "../issues/details.ts";
 import { authoredBy } from "../issues/issues.ts";
+import { requireUnlocked } from "../issues/locking.ts";
 import { requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
 import { answerRequests } from "./review-requests.ts";
@@ -33,6 +34,7 @@ export async function prepareReview(
   return () => {
     // The pull request may have changed while the lines were being found.
     checkReview(context, pullOf(app.db, pull), { ...review, sha, base });
+    requireUnlocked(context, pull);
     const id = app.db.insert("reviews", { issueId: pull.id, verdict, body, sha, ...authoredBy(context) });
     for (const [anchor, text] of threads) startThread(context, pull, anchor, text);
     // What its author says of it is no answer for their team.

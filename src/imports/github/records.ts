@@ -28,6 +28,18 @@ export type User = v.InferOutput<typeof User>;
 
 export const Label = v.object({ name: Name, color: Text, description: Text });
 
+const Milestone = v.object({
+  number: Id,
+  title: Name,
+  description: Text,
+  state: v.picklist(["open", "closed"]),
+  creator: User,
+  due_on: v.nullish(Time),
+  created_at: Time,
+  closed_at: v.nullish(Time),
+});
+export type Milestone = v.InferOutput<typeof Milestone>;
+
 const TOPIC = {
   number: Id,
   title: Text,
@@ -36,6 +48,9 @@ const TOPIC = {
   user: User,
   labels: v.nullish(v.array(v.object({ name: Name })), []),
   assignees: v.nullish(v.array(User), []),
+  milestone: v.nullish(Milestone),
+  locked: v.optional(v.boolean(), false),
+  active_lock_reason: Text,
   created_at: Time,
   updated_at: Time,
   closed_at: v.nullish(Time),

@@ -5,6 +5,7 @@ import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { authorise } from "../../forge/access.ts";
+import { updateIndex } from "../../forge/issues/search/indexing.ts";
 import { lfsLimit, lfsObjectSize, prepareLfsObject } from "../../forge/lfs.ts";
 import { knownRefs } from "../../forge/refs.ts";
 import { assetLimit } from "../../forge/releases/assets.ts";
@@ -147,6 +148,7 @@ async function storeRecords(
   for (const pull of records.pulls) await discussions.storePull(importing, pull);
   await storeAll(records.comments, discussions.storeComment);
   await storeAll(records.review_comments, discussions.storeReviewComment);
+  await updateIndex(importing.app.db);
   await storeAll(records.releases, storeRelease);
   await storeAll(records.branch_rules, settings.storeBranchRule);
   await storeAll(records.environments, settings.storeEnvironment);

@@ -2,6 +2,7 @@
 import { lockRepository } from "../../forge/change-context.ts";
 import * as changes from "../../forge/issues/changes.ts";
 import { type Issue, issueById } from "../../forge/issues/issues.ts";
+import { requireUnlocked } from "../../forge/issues/locking.ts";
 import { prepareProposalChange, setDraft } from "../../forge/pulls/proposing.ts";
 import { pullOf } from "../../forge/pulls/pulls.ts";
 import type { Preparation, PreparedChange } from "../../store/changes.ts";
@@ -21,6 +22,8 @@ export async function prepareEdits(
 ): Promise<PreparedChange> {
   const { db } = context.app;
   const { state, state_reason: reason = "completed", base, draft } = edits;
+  // Its author may still close it.
+  if (state === "open" || edits.title !== undefined || edits.body !== undefined) requireUnlocked(context, { id });
   const changesProposal = kind === "pull" && (state !== undefined || base !== undefined);
   // So that a pull request is not closed or retargeted halfway through being merged.
   if (changesProposal) await lockRepository(context);

@@ -8,6 +8,7 @@ import { type DetailedIssue, detailIssues } from "../../forge/issues/details.ts"
 import { findIssue, type Issue } from "../../forge/issues/issues.ts";
 import * as labels from "../../forge/issues/labels.ts";
 import * as listing from "../../forge/issues/listing.ts";
+import * as locking from "../../forge/issues/locking.ts";
 import { Name, Nothing, omittable, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
@@ -19,6 +20,7 @@ import {
   IssueSummary,
   LabelName,
   LabelSummary,
+  LockReason,
   Remark,
   State,
   summariseIssue,
@@ -40,11 +42,9 @@ export const listIssues = repositoryOperation({
   input: v.object({ ...FILTER_FIELDS, with_pulls: v.optional(YesOrNo, false) }),
   output: v.object({ issues: v.array(IssueSummary), ...PAGE_INFO, ...recordField<DetailedIssue[]>() }),
   read: (context, { with_pulls, ...search }) => {
-    const { app, repository } = context;
-    const { rows, ...info } = listing.listIssues(app.db, repository, {
-      ...search,
-      kind: with_pulls ? undefined : "issue",
-    });
+    const { app, actor, repository } = context;
+    const kind = with_pulls ? undefined : "issue";
+    const { rows, ...info } = listing.listIssues(app.db, repository, { ...search, kind }, actor);
     const issues = detailIssues(app.db, repository, rows);
     return { issues: issues.map((issue) => summariseIssue(context, issue)), ...info, [RECORD]: issues };
   },
@@ -62,13 +62,14 @@ export const showIssue = repositoryOperation({
 
 export const openIssue = repositoryOperation({
   route: "POST /api/repos/issues",
-  summary: "Open an issue. Labels and assignees need write access",
+  summary: "Open an issue. Labels, assignees and a milestone need write access",
   ability: "issue:take-part",
   audit: "issue.opened",
   input: v.object({ title: Name, body: v.optional(Body, ""), ...TRIAGE_FIELDS }),
   output: OneIssue,
   commit: (context, input) => {
-    if (input.labels?.length || input.assignees?.length) requirePart(context, { kind: "issue" }, "manage");
+    if (input.labels?.length || input.assignees?.length || input.milestone)
+      requirePart(context, { kind: "issue" }, "manage");
     const issue = changes.openIssue(context, input);
     context.addToAudit({ number: issue.number });
     return oneIssue(context, issue);
@@ -93,12 +94,41 @@ export const updateIssue = repositoryOperation({
   output: OneIssue,
   prepare: (context, { number, ...edits }) => {
     const issue = issueFor(context, number, "take-part");
-    requirePart(context, issue, edits.labels || edits.assignees ? "manage" : partFor(context, issue));
+    const isTriage = edits.labels || edits.assignees || edits.milestone !== undefined;
+    requirePart(context, issue, isTriage ? "manage" : partFor(context, issue));
     return prepareEdits(context, issue, edits);
   },
   commit: (context, { number, comment }, edit) => {
     if (comment) addComment(context, findIssue(context.app.db, context.repository, number), comment);
     edit();
+    return oneIssue(context, findIssue(context.app.db, context.repository, number));
+  },
+});
+
+export const lockIssue = repositoryOperation({
+  route: "POST /api/repos/issues/lock",
+  summary: "Lock the conversation of an issue or pull request, so that only those who can write take part",
+  ability: "repository:see",
+  requires: issueOrPull("manage"),
+  audit: "conversation.locked",
+  input: v.object({ number: Positive, reason: omittable(LockReason) }),
+  output: OneIssue,
+  commit: (context, { number, reason = null }) => {
+    locking.lockIssue(context, issueFor(context, number, "manage"), reason);
+    return oneIssue(context, findIssue(context.app.db, context.repository, number));
+  },
+});
+
+export const unlockIssue = repositoryOperation({
+  route: "POST /api/repos/issues/unlock",
+  summary: "Unlock a conversation",
+  ability: "repository:see",
+  requires: issueOrPull("manage"),
+  audit: "conversation.unlocked",
+  input: v.object({ number: Positive }),
+  output: OneIssue,
+  commit: (context, { number }) => {
+    locking.unlockIssue(context, issueFor(context, number, "manage"));
     return oneIssue(context, findIssue(context.app.db, context.repository, number));
   },
 });
@@ -120,19 +150,22 @@ const Colour = v.pipe(
 
 export const saveLabel = repositoryOperation({
   route: "POST /api/repos/labels",
-  summary: "Create a label, or change the one with this name",
+  summary: "Create a label, or change or rename the one with this name",
   ability: "repository:see",
   requires: issueOrPull("manage"),
   audit: "label.saved",
   input: v.object({
     name: LabelName,
+    new_name: omittable(LabelName),
     colour: omittable(Colour),
     description: v.optional(v.pipe(v.string(), v.maxLength(100))),
   }),
   output: v.object({ label: LabelSummary }),
-  commit: (context, label) => {
+  commit: (context, { name, new_name: newName, ...details }) => {
+    const { app, repository } = context;
     requirePart(context, { kind: "pull" }, "manage");
-    return { label: summariseLabel(labels.saveLabel(context.app.db, context.repository.id, label)) };
+    if (newName) labels.renameLabel(app.db, repository.id, name, newName);
+    return { label: summariseLabel(labels.saveLabel(app.db, repository.id, { ...details, name: newName ?? name })) };
   },
 });
 

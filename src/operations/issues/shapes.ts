@@ -1,13 +1,15 @@
 // What the operations on issues and pull requests take and return.
 
 import * as v from "valibot";
-import { Words, YesOrNo } from "../../common/fields.ts";
-import { issuePath } from "../../common/links.ts";
+import { Positive, Words, YesOrNo } from "../../common/fields.ts";
+import { issuePath, milestonePath } from "../../common/links.ts";
 import { isoTime } from "../../common/time.ts";
 import type { Comment, Thread } from "../../forge/issues/comments.ts";
 import type { DetailedComment, DetailedIssue, DetailedPull } from "../../forge/issues/details.ts";
+import { LOCK_REASONS } from "../../forge/issues/issues.ts";
 import type { Label } from "../../forge/issues/labels.ts";
 import { ISSUE_SORTS } from "../../forge/issues/listing.ts";
+import type { Milestone } from "../../forge/issues/milestones.ts";
 import { REACTIONS, type Reaction } from "../../forge/issues/reactions.ts";
 import { sentenceOf, TIMELINE_KINDS, type TimelineEntry } from "../../forge/issues/timeline.ts";
 import { headLabel, isFromFork, MERGE_METHODS } from "../../forge/pulls/pulls.ts";
@@ -28,9 +30,22 @@ export const Method = v.optional(v.picklist(MERGE_METHODS), "merge");
 export const State = v.picklist(["open", "closed"]);
 export const LabelName = v.pipe(Name, v.maxLength(50), v.regex(/^[^,\n]*$/, "must not have a comma or line break"));
 
+export const LockReason = v.picklist(LOCK_REASONS);
+export const SearchText = v.pipe(
+  v.string(),
+  v.description("Words and qualifiers, such as: cart empty is:open label:bug"),
+);
+
+const MilestoneChoice = v.pipe(
+  v.nullable(v.union([v.number(), v.pipe(v.string(), v.trim(), v.maxLength(255))], "must be a title or a number")),
+  v.description("Its title, or as a JSON number its number. Null or empty text is none."),
+  v.transform((key) => (key === "" ? null : key)),
+);
+
 export const TRIAGE_FIELDS = {
   labels: v.optional(v.pipe(Words, v.maxLength(100), v.array(LabelName))),
   assignees: v.optional(v.pipe(Words, v.maxLength(10))),
+  milestone: v.optional(MilestoneChoice),
 };
 
 export const Since = omittable(Moment);
@@ -42,7 +57,7 @@ const Cursor = v.pipe(
   v.transform((text) => text.split("-").map(Number)),
 );
 
-const StateFilter = v.pipe(
+export const StateFilter = v.pipe(
   v.picklist(["open", "closed", "all"]),
   v.transform((state) => (state === "all" ? undefined : state)),
 );
@@ -55,7 +70,11 @@ export const FILTER_FIELDS = {
   assignee: omittable(v.string()),
   assigned: omittable(YesOrNo),
   author: omittable(v.string()),
-  q: omittable(v.string()),
+  mentioned: omittable(v.string()),
+  milestone: omittable(v.pipe(v.string(), v.description("Its title."))),
+  milestone_number: omittable(Positive),
+  in_milestone: omittable(YesOrNo),
+  q: omittable(SearchText),
   since: Since,
   sort: omittable(v.picklist(Object.keys(ISSUE_SORTS) as (keyof typeof ISSUE_SORTS)[])),
   direction: Direction,
@@ -70,6 +89,36 @@ export function summariseLabel({ id, name, colour, description }: Label): LabelS
   return { id, name, colour, description };
 }
 
+type InRepository = Pick<RepositoryContext, "app" | "repository">;
+
+export const MilestoneSummary = v.object({
+  number: v.number(),
+  title: v.string(),
+  description: v.string(),
+  state: State,
+  open_issues: v.pipe(v.number(), v.description("Pull requests count too.")),
+  closed_issues: v.number(),
+  url: v.string(),
+  due_on: v.nullable(Time),
+  closed_at: v.nullable(Time),
+});
+export type MilestoneSummary = v.InferOutput<typeof MilestoneSummary>;
+
+export function summariseMilestone({ app, repository }: InRepository, milestone: Milestone): MilestoneSummary {
+  const { number, title, description, state } = milestone;
+  return {
+    number,
+    title,
+    description,
+    state,
+    open_issues: milestone.openIssues,
+    closed_issues: milestone.closedIssues,
+    url: app.url + milestonePath(repository, milestone),
+    due_on: isoTime(milestone.dueAt),
+    closed_at: isoTime(milestone.closedAt),
+  };
+}
+
 export const IssueSummary = v.object({
   number: v.number(),
   kind: v.picklist(["issue", "pull"]),
@@ -80,6 +129,9 @@ export const IssueSummary = v.object({
   author: v.string(),
   labels: v.array(LabelSummary),
   assignees: v.array(v.string()),
+  milestone: v.nullable(MilestoneSummary),
+  locked: v.boolean(),
+  lock_reason: v.nullable(LockReason),
   comments: v.number(),
   url: v.string(),
   created_at: Time,
@@ -88,7 +140,7 @@ export const IssueSummary = v.object({
 });
 export type IssueSummary = v.InferOutput<typeof IssueSummary>;
 
-export function summariseIssue({ app, repository }: RepositoryContext, issue: DetailedIssue): IssueSummary {
+export function summariseIssue({ app, repository }: InRepository, issue: DetailedIssue): IssueSummary {
   const { number, kind, title, body, state, author } = issue;
   const { inConversation, inThreads } = issue.comments;
   return {
@@ -101,6 +153,9 @@ export function summariseIssue({ app, repository }: RepositoryContext, issue: De
     state_reason: issue.stateReason,
     labels: issue.labels.map(summariseLabel),
     assignees: issue.assignees.map(({ name }) => name),
+    milestone: issue.milestone && summariseMilestone({ app, repository }, issue.milestone),
+    locked: issue.isLocked === 1,
+    lock_reason: issue.lockReason,
     comments: inConversation + inThreads,
     url: app.url + issuePath(repository, issue),
     created_at: isoTime(issue.createdAt),
@@ -131,7 +186,7 @@ export const PullSummary = v.object({
 });
 export type PullSummary = v.InferOutput<typeof PullSummary>;
 
-export function summarisePull(context: RepositoryContext, pull: DetailedPull): PullSummary {
+export function summarisePull(context: InRepository, pull: DetailedPull): PullSummary {
   return {
     ...summariseIssue(context, pull),
     draft: pull.isDraft === 1,
@@ -152,6 +207,10 @@ export function summarisePull(context: RepositoryContext, pull: DetailedPull): P
     auto_merge: pull.autoMerge && { method: pull.autoMerge.method, enabled_by: pull.autoMerge.user },
     requested_reviewers: pull.requestedReviewers.map(({ name }) => name),
   };
+}
+
+export function summariseEither(context: InRepository, issue: DetailedIssue): IssueSummary | PullSummary {
+  return issue.kind === "pull" ? summarisePull(context, issue) : summariseIssue(context, issue);
 }
 
 const WRITTEN = { id: v.number(), author: v.string(), body: v.string(), created_at: Time };

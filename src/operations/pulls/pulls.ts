@@ -64,7 +64,7 @@ export const listPulls = repositoryOperation({
   }),
   read: (context, search) => {
     const { app, actor, repository } = context;
-    const { rows, ...info } = listIssues(app.db, repository, { ...search, kind: "pull" });
+    const { rows, ...info } = listIssues(app.db, repository, { ...search, kind: "pull" }, actor);
     const found = detailIssues(app.db, repository, rows).filter((issue) => issue.kind === "pull");
     const checks = can(app.db, actor, repository, "check:read") ? checksOfPulls(app.db, repository.id, found) : [];
     const pulls = found.map((pull, place) => {

@@ -4,6 +4,7 @@ import type { BackgroundWork } from "./background-work.ts";
 import { ENVIRONMENTS } from "./environments.ts";
 import { FLEET } from "./fleet.ts";
 import { INSIGHT } from "./insight.ts";
+import { ISSUES } from "./issues.ts";
 import { NOTIFICATIONS } from "./notifications.ts";
 import { OUTBOX } from "./outbox.ts";
 import { PULLS } from "./pulls.ts";
@@ -22,6 +23,7 @@ export const BACKGROUND_WORK: BackgroundWork[] = [
   FLEET,
   ENVIRONMENTS,
   PULLS,
+  ISSUES,
   TEST_RESULTS,
   RELEASES,
   STORAGE,

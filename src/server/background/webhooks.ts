@@ -1,7 +1,7 @@
 // Turns outbox events into webhook deliveries. Forge events have GitHub's payloads, and the rest the API's own shapes.
 
 import type { Sender } from "../../accounts/actor.ts";
-import { issuePath } from "../../common/links.ts";
+import { issuePath, milestonePath } from "../../common/links.ts";
 import { count } from "../../common/words.ts";
 import { describeUpdate } from "../../engine/dispatch/push-details.ts";
 import { isCausedByFork } from "../../engine/records/fork-origin.ts";
@@ -10,6 +10,7 @@ import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
 import { githubEventName, githubIssueEvent } from "../../github/issue-events.ts";
+import { githubMilestoneEvent } from "../../github/milestones.ts";
 import { githubPush } from "../../github/pushes.ts";
 import { githubReleaseEvent } from "../../github/releases.ts";
 import { githubUser } from "../../github/users.ts";
@@ -63,6 +64,13 @@ export function subscribeWebhooks(app: App): void {
     const deed = `${action.replaceAll("_", " ")} ${partNamedBy(described.event)}`;
     const summary = `${sender.name}: ${deed}#${issue.number}, ${issue.title}`;
     return { action, payload: sent(sender, described.payload), summary, url: url + issuePath(repository, issue) };
+  });
+
+  forward("milestone.activity", "milestone", (activity, repository) => {
+    const { action, sender, milestone } = activity;
+    const payload = sent(sender, githubMilestoneEvent(url, repository, activity));
+    const summary = `${sender.name} ${action} the milestone ${milestone.title}`;
+    return { action, payload, summary, url: url + milestonePath(repository, milestone) };
   });
 
   forward("ref.updated", "push", async (update, repository, home) => {

@@ -11,6 +11,8 @@ export type GitHubContext = HttpContext & {
   repository: Repository;
   /** The JSON that was sent, less its nulls. A bare list arrives as `items`. */
   body: JsonObject;
+  /** The names that were sent as null, for the few fields where that means "none". */
+  nulls: string[];
   /** Calls an operation on the repository, with the caller's token. */
   call: <Output, Input>(
     operation: Callable<Output, Input>,

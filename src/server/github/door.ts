@@ -14,6 +14,8 @@ import { type Endpoints, type GitHubContext, GitHubRefusal, withoutNulls } from 
 import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
 import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
 import { LABEL_ENDPOINTS } from "./issues/labels.ts";
+import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
+import { answerSearch } from "./issues/search.ts";
 import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
 import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
 import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
@@ -34,6 +36,7 @@ const ENDPOINTS: Endpoints = {
   ...COMMENT_ENDPOINTS,
   ...ISSUE_ENDPOINTS,
   ...LABEL_ENDPOINTS,
+  ...MILESTONE_ENDPOINTS,
   ...REVIEW_ENDPOINTS,
   ...PULL_ENDPOINTS,
   ...COMMIT_ENDPOINTS,
@@ -54,7 +57,7 @@ const TABLE = Object.entries(ENDPOINTS).map(([key, answer]) => {
 
 type Row = (typeof TABLE)[number];
 
-const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
+const ENDPOINT_NAMES = [...TABLE.map(({ name }) => name), "GET /search/issues"];
 
 export function githubDoor(): AnyElysia {
   const github = door()
@@ -73,7 +76,7 @@ export function githubDoor(): AnyElysia {
       endpoints.route(method, suffix ? `${path}:${wide}${suffix}` : path, (context) => serve(context, row), UNPARSED);
     else endpoints.route(method, `${path}*`, (context) => serveWide(context, row), UNPARSED);
   }
-  return endpoints;
+  return endpoints.get(`${PREFIX}/search/issues`, (context) => answerSearch(context));
 }
 
 type DoorContext = HttpContext & { actor: Actor };
@@ -94,15 +97,16 @@ async function serve(context: DoorContext, { key, answer }: Row): Promise<Respon
   const repository = authorisedRepository(app.db, actor, owner, repo, "repository:see");
   const forward: GitHubContext["forward"] = (operation, input) =>
     operation.forward(app, actor, { ...input, owner, repo });
-  const body = key === UPLOAD_ASSET ? {} : await bodyOf(request);
-  const reply = await answer({ ...context, repository, body, call: forward, forward });
+  const sent = key === UPLOAD_ASSET ? {} : await bodyOf(request);
+  const nulls = Object.keys(sent).filter((name) => sent[name] === null);
+  const reply = await answer({ ...context, repository, body: withoutNulls(sent), nulls, call: forward, forward });
   if (reply === undefined) return new Response(null, { status: 204 });
   return reply instanceof Response ? reply : Response.json(reply);
 }
 
 async function bodyOf(request: Request): Promise<JsonObject> {
   const sent = (await readJson(request)) as Json;
-  return isObject(sent) ? withoutNulls(sent) : { items: sent };
+  return isObject(sent) ? sent : { items: sent };
 }
 
 /** A bare "Not Found" would be blamed on the token. */

@@ -12,6 +12,8 @@ import { ENVIRONMENT_PAGES } from "./environments.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
 import { INSIGHT_PAGES } from "./insight.tsx";
 import { ISSUE_PAGES } from "./issues/issues.tsx";
+import { SEARCH_PAGES } from "./issues/lists.tsx";
+import { MILESTONE_PAGES } from "./issues/milestones.tsx";
 import { NOTIFICATION_PAGES } from "./notifications.tsx";
 import type { Page } from "./page.ts";
 import { PULL_PAGES } from "./pulls/pull.tsx";
@@ -43,6 +45,7 @@ export const PAGES: Page[] = [
   ...HOME_PAGES,
   ...INSIGHT_PAGES,
   ...ISSUE_PAGES,
+  ...MILESTONE_PAGES,
   ...NOTIFICATION_PAGES,
   ...ORGANISATION_PAGES,
   ...PULLS_PAGES,
@@ -51,6 +54,7 @@ export const PAGES: Page[] = [
   ...REPOSITORY_PAGES,
   ...RUN_PAGES,
   ...LOG_PAGES,
+  ...SEARCH_PAGES,
   ...SECRET_PAGES,
   ...SIGN_IN_PAGES,
   ...SINGLE_SIGN_ON_PAGES,

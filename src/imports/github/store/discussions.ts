@@ -1,8 +1,9 @@
 // Issues, pull requests, and what was said on them. Each keeps its number, so that #12 still means what it did.
 
 import { withRepositoryLock } from "../../../forge/change-context.ts";
-import { lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
+import { LOCK_REASONS, lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
 import { listLabels, saveLabel } from "../../../forge/issues/labels.ts";
+import { lookUpMilestone, nextMilestoneNumber } from "../../../forge/issues/milestones.ts";
 import { compare, tipOf } from "../../../forge/pulls/comparison.ts";
 import { type Comparison, insertPull, pullOf, pullRef } from "../../../forge/pulls/pulls.ts";
 import type { Anchor } from "../../../forge/pulls/threads.ts";
@@ -12,7 +13,7 @@ import { measureChange } from "../../../git/merge.ts";
 import { typesOf } from "../../../git/packs.ts";
 import { NO_COMMIT } from "../../../git/refs.ts";
 import { KEPT, setRefs } from "../../../git/update-refs.ts";
-import type { Comment, Issue, Pull, Records, ReviewComment } from "../records.ts";
+import type { Comment, Issue, Milestone, Pull, Records, ReviewComment } from "../records.ts";
 import { type ImportContext, NOBODY, timeOf } from "./import-context.ts";
 
 const STATE_REASONS = new Map([
@@ -51,6 +52,33 @@ function isNew(importing: ImportContext, number: number): boolean {
   return false;
 }
 
+/** It comes with the first of its issues, and keeps its number if that is free. */
+function milestoneIdOf(importing: ImportContext, milestone: Milestone): number | undefined {
+  const { app, repository } = importing;
+  const { number, title, description, state } = milestone;
+  if (importing.has("milestone", number)) {
+    // It may have been renamed or deleted since.
+    return app.db.column<number>("SELECT id FROM milestones WHERE id = $id", {
+      id: importing.idOf("milestone", number),
+    })[0];
+  }
+  const id =
+    lookUpMilestone(app.db, repository, title)?.id ??
+    app.db.insert("milestones", {
+      repositoryId: repository.id,
+      number: lookUpMilestone(app.db, repository, number) ? nextMilestoneNumber(app.db, repository) : number,
+      title,
+      description,
+      state,
+      ...importing.authored(milestone.creator, milestone.created_at),
+      dueAt: timeOf(milestone.due_on),
+      updatedAt: app.now(),
+      closedAt: timeOf(milestone.closed_at),
+    });
+  importing.record("milestone", number, id);
+  return id;
+}
+
 function insertTopic(importing: ImportContext, kind: OurIssue["kind"], topic: Issue | Pull): OurIssue {
   const { app, repository } = importing;
   const { number, title, body, state } = topic;
@@ -65,6 +93,9 @@ function insertTopic(importing: ImportContext, kind: OurIssue["kind"], topic: Is
     stateReason: "state_reason" in topic ? STATE_REASONS.get(topic.state_reason) : null,
     updatedAt: timeOf(topic.updated_at),
     closedAt: timeOf(topic.closed_at),
+    milestoneId: topic.milestone && milestoneIdOf(importing, topic.milestone),
+    isLocked: topic.locked,
+    lockReason: LOCK_REASONS.find((reason) => reason === topic.active_lock_reason),
   });
   for (const { name } of topic.labels) {
     const labelId = saveLabel(app.db, repository.id, { name }).id;

@@ -14,6 +14,7 @@ export type Kind =
   | "source"
   | "ref"
   | "label"
+  | "milestone"
   | "issue"
   | "pull request"
   | "review"

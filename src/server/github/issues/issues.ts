@@ -7,17 +7,39 @@ import { RECORD } from "../../../operations/records.ts";
 import { created, type Endpoints, type GitHubContext, listOf, objectOf } from "../context.ts";
 import { pageOf, pageResponse } from "../pagination.ts";
 
-/** GitHub's words for "anybody" and "nobody", in place of an assignee's name. */
-const IS_ASSIGNED = new Map([
+/** GitHub's words for "any" and "none", in place of an assignee or a milestone. */
+const HAS_ONE = new Map([
   ["*", true],
   ["none", false],
 ]);
 
 export const ISSUE_ENDPOINTS: Endpoints = {
   "GET /issues": async (context) => {
-    const { state, creator: author, labels, since, sort, direction, assignee = "" } = context.query;
-    const assignment = IS_ASSIGNED.has(assignee) ? { assigned: IS_ASSIGNED.get(assignee) } : { assignee };
-    const search = { state, author, labels, since, sort, direction, ...assignment, with_pulls: true };
+    const {
+      state,
+      creator: author,
+      labels,
+      since,
+      sort,
+      direction,
+      mentioned,
+      assignee = "",
+      milestone = "",
+    } = context.query;
+    const assignment = HAS_ONE.has(assignee) ? { assigned: HAS_ONE.get(assignee) } : { assignee };
+    const planned = HAS_ONE.has(milestone) ? { in_milestone: HAS_ONE.get(milestone) } : { milestone_number: milestone };
+    const search = {
+      state,
+      author,
+      labels,
+      since,
+      sort,
+      direction,
+      mentioned,
+      ...assignment,
+      ...planned,
+      with_pulls: true,
+    };
     const found = await context.forward(issues.listIssues, { ...search, ...pageOf(context) });
     return pageResponse(
       context,
@@ -34,6 +56,11 @@ export const ISSUE_ENDPOINTS: Endpoints = {
     const reason = context.body.state === "closed" ? context.body.state_reason : undefined;
     return present(context, await changeIssue(context, { ...fieldsOf(context), state_reason: reason }));
   },
+  "PUT /issues/{number}/lock": async (context) => {
+    await context.forward(issues.lockIssue, { ...numberOf(context), reason: context.body.lock_reason });
+    return undefined;
+  },
+  "DELETE /issues/{number}/lock": async (context) => void (await context.call(issues.unlockIssue, numberOf(context))),
   "POST /issues/{number}/assignees": async (context) => {
     const assignees = [...new Set([...(await assigneesOf(context)), ...listOf(context.body.assignees)])];
     return created(present(context, await changeIssue(context, { assignees })));
@@ -66,9 +93,12 @@ export function labelNames(labels: Json | undefined): Json[] {
   return listOf(labels).map((label) => objectOf(label).name ?? label);
 }
 
-function fieldsOf({ body }: GitHubContext): JsonObject {
+function fieldsOf({ body, nulls }: GitHubContext): JsonObject {
   const { labels, assignee, assignees = assignee ? [assignee] : undefined } = body;
-  return { ...body, labels: labels && labelNames(labels), assignees };
+  // GitHub takes a milestone's number as text too.
+  const chosen = /^\d+$/.test(String(body.milestone)) ? Number(body.milestone) : body.milestone;
+  const milestone = nulls.includes("milestone") ? null : chosen;
+  return { ...body, labels: labels && labelNames(labels), assignees, milestone };
 }
 
 function present({ app, repository }: GitHubContext, issue: DetailedIssue): Rest<"issue"> {

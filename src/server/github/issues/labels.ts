@@ -16,9 +16,7 @@ export const LABEL_ENDPOINTS: Endpoints = {
     present(context, named(context, (await context.call(listLabels, {})).labels)),
   "PATCH /labels/{name}": async (context) => {
     const { name } = named(context, (await context.call(listLabels, {})).labels);
-    if ((context.body.new_name ?? name) !== name)
-      refuse("invalid", "new_name: a label cannot be renamed. Create another.");
-    return save(context, name);
+    return save(context, name, context.body.new_name).catch(asAlreadyExists("Label", "name"));
   },
   "DELETE /labels/{name}": async ({ call, params: { name = "" } }) => void (await call(deleteLabel, { name })),
 
@@ -55,9 +53,9 @@ async function createLabel(context: GitHubContext): Promise<JsonObject> {
     : save(context, context.body.name);
 }
 
-async function save(context: GitHubContext, name: Json | undefined): Promise<JsonObject> {
+async function save(context: GitHubContext, name: Json | undefined, new_name?: Json): Promise<JsonObject> {
   const { color: colour, description } = context.body;
-  return present(context, (await context.forward(saveLabel, { name, colour, description })).label);
+  return present(context, (await context.forward(saveLabel, { name, new_name, colour, description })).label);
 }
 
 function sentLabels({ body }: GitHubContext): Json[] {

@@ -3,19 +3,19 @@
 import type { Discussion } from "../../../../views/issues/discussion.ts";
 import { findComment } from "../../../forge/issues/comments.ts";
 import { addComment, deleteComment, editComment } from "../../../operations/issues/comments.ts";
-import { showIssue, updateIssue } from "../../../operations/issues/issues.ts";
+import { lockIssue, showIssue, unlockIssue, updateIssue } from "../../../operations/issues/issues.ts";
 import type { IssueSummary } from "../../../operations/issues/shapes.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { edits, type FormHandler, submits } from "../forms.ts";
 
 export function discussionOf(
   { actor, header, can }: RepositoryPageContext,
-  { kind, author }: IssueSummary,
+  { kind, author, locked }: IssueSummary,
 ): Discussion {
-  const canTakePart = can(`${kind}:take-part`);
   const canManage = can(`${kind}:manage`);
+  const canTakePart = can(`${kind}:take-part`) && (canManage || !locked);
   const isAuthor = actor.kind === "user" && actor.user.name === author;
-  return { header, canTakePart, canManage, canSteer: canManage || (isAuthor && canTakePart) };
+  return { header, isLocked: locked, canTakePart, canManage, canSteer: canManage || (isAuthor && canTakePart) };
 }
 
 /** A visitor who is not signed in is led to sign in first. */
@@ -36,12 +36,15 @@ const CHANGES: Record<string, object> = {
 
 const editsIssue: FormHandler<RepositoryPageContext> = edits(updateIssue, ({ readNow }) => {
   const { issue } = readNow(showIssue);
-  return { ...issue, labels: issue.labels.map(({ name }) => name) };
+  return { ...issue, labels: issue.labels.map(({ name }) => name), milestone: issue.milestone?.title ?? "" };
 });
 
 export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   edit: editsIssue,
   assign: editsIssue,
+  milestone: editsIssue,
+  lock: submits(lockIssue),
+  unlock: submits(unlockIssue),
   "edit-comment": edits(
     editComment,
     ({ app, repository }, { comment }) => findComment(app.db, repository, Number(comment)),

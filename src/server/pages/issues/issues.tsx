@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
 import { IssuePage, NewIssuePage } from "../../../../views/issues/issue.tsx";
 import { LabelsPage } from "../../../../views/issues/labels.tsx";
-import { ListPage } from "../../../../views/issues/list.tsx";
 import { readConversation } from "../../../operations/issues/comments.ts";
 import * as operations from "../../../operations/issues/issues.ts";
 import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { creates, edits, submits } from "../forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
-import { DISCUSSION_FORMS, discussionOf, mayOpen } from "./discussion.ts";
+import { DISCUSSION_FORMS, discussionOf } from "./discussion.ts";
+import { renderList } from "./lists.tsx";
 
 async function renderIssue(context: RepositoryPageContext): Promise<VNode | Response> {
   const { header, call } = context;
@@ -20,26 +20,7 @@ async function renderIssue(context: RepositoryPageContext): Promise<VNode | Resp
 }
 
 export const ISSUE_PAGES: Page[] = [
-  repositoryPage({
-    path: "/issues",
-    ability: "issue:read",
-    render: async (context) => {
-      const { header, query, call } = context;
-      const { issues, next } = await call(operations.listIssues, query);
-      const { labels } = await call(operations.listLabels);
-      return (
-        <ListPage
-          header={header}
-          kind="issue"
-          items={issues}
-          next={next}
-          filter={query}
-          labels={labels}
-          canOpen={mayOpen(context, "issue")}
-        />
-      );
-    },
-  }),
+  repositoryPage({ path: "/issues", ability: "issue:read", render: (context) => renderList(context, "issue") }),
 
   repositoryPage({
     path: "/issues/new",
@@ -67,7 +48,8 @@ export const ISSUE_PAGES: Page[] = [
         return readNow(operations.listLabels).labels.map(({ name }) => name);
       }),
       save: edits(operations.saveLabel, ({ readNow }, { name }) => {
-        return readNow(operations.listLabels).labels.find((label) => label.name === name);
+        const label = readNow(operations.listLabels).labels.find((each) => each.name === name);
+        return label && { ...label, new_name: label.name };
       }),
       delete: submits(operations.deleteLabel),
     },

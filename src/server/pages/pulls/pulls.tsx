@@ -1,36 +1,16 @@
 // The pages about all of a repository's pull requests: their list, their queue, and the rules that they have to meet.
 
-import { ListPage } from "../../../../views/issues/list.tsx";
 import { BranchRulesPage } from "../../../../views/pulls/branch-rules.tsx";
 import { NewPullPage } from "../../../../views/pulls/new-pull.tsx";
 import { QueuePage } from "../../../../views/pulls/queue.tsx";
-import { listLabels } from "../../../operations/issues/issues.ts";
 import * as branches from "../../../operations/pulls/protection.ts";
-import { listPulls, openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
+import { openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
 import { creates, edits, submits } from "../forms.ts";
-import { mayOpen } from "../issues/discussion.ts";
+import { renderList } from "../issues/lists.tsx";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 
 export const PULLS_PAGES: Page[] = [
-  repositoryPage({
-    path: "/pulls",
-    ability: "pull:read",
-    render: async (context) => {
-      const { header, query, call } = context;
-      const [{ pulls, next }, { labels }] = await Promise.all([call(listPulls, query), call(listLabels)]);
-      return (
-        <ListPage
-          header={header}
-          kind="pull"
-          items={pulls}
-          next={next}
-          filter={query}
-          labels={labels}
-          canOpen={mayOpen(context, "pull")}
-        />
-      );
-    },
-  }),
+  repositoryPage({ path: "/pulls", ability: "pull:read", render: (context) => renderList(context, "pull") }),
 
   repositoryPage({
     path: "/pulls/new",

@@ -1,0 +1,45 @@
+import { milestonePath } from "../common/links.ts";
+import { isoTime } from "../common/time.ts";
+import type { Milestone, MilestoneActivity } from "../forge/issues/milestones.ts";
+import type { Repository } from "../forge/repositories.ts";
+import { apiUrl } from "./repositories.ts";
+import type { Rest, Webhook } from "./types.ts";
+import { githubUser } from "./users.ts";
+
+export function githubMilestone(url: string, repository: Repository, milestone: Milestone): Rest<"milestone"> {
+  const { id, number, title, state } = milestone;
+  return {
+    id,
+    number,
+    title,
+    state,
+    description: milestone.description || null,
+    creator: githubUser(url, { id: milestone.authorId, name: milestone.author }),
+    open_issues: milestone.openIssues,
+    closed_issues: milestone.closedIssues,
+    due_on: isoTime(milestone.dueAt),
+    created_at: isoTime(milestone.createdAt),
+    updated_at: isoTime(milestone.updatedAt),
+    closed_at: isoTime(milestone.closedAt),
+    url: apiUrl(url, repository, `milestones/${number}`),
+    html_url: url + milestonePath(repository, milestone),
+  };
+}
+
+type MilestoneEvent = Pick<Webhook<"webhook-milestone-edited">, "changes"> & {
+  action: MilestoneActivity["action"];
+  milestone: Rest<"milestone">;
+};
+
+/** The payload lacks `repository` and `sender`. */
+export function githubMilestoneEvent(url: string, repository: Repository, activity: MilestoneActivity): MilestoneEvent {
+  const { action, milestone, before } = activity;
+  const payload = { action, milestone: githubMilestone(url, repository, milestone) };
+  if (!before) return payload;
+  const changes = {
+    title: before.title === milestone.title ? undefined : { from: before.title },
+    description: before.description === milestone.description ? undefined : { from: before.description },
+    due_on: before.dueAt === milestone.dueAt ? undefined : { from: isoTime(before.dueAt) ?? "" },
+  };
+  return { ...payload, changes };
+}
