@@ -9,3 +9,26 @@ CREATE TABLE auto_merges (
 ) STRICT;
 CREATE INDEX auto_merges_by_repository ON auto_merges (repositoryId);
 CREATE INDEX auto_merges_by_user ON auto_merges (userId);
+
+ALTER TABLE repositories ADD COLUMN mergeMethods TEXT NOT NULL DEFAULT 'merge,squash,rebase';
+ALTER TABLE repositories ADD COLUMN deletesMergedBranches INTEGER NOT NULL DEFAULT 0;
+
+-- For one that was stacked on another: the last of that one's commits which it had, and the commit that those landed as.
+ALTER TABLE pulls ADD COLUMN inheritedSha TEXT;
+ALTER TABLE pulls ADD COLUMN inheritedAs TEXT;
+-- The writer of the fork who lets the base's writers update its branch.
+ALTER TABLE pulls ADD COLUMN updatesAllowedById INTEGER;
+
+UPDATE branch_rules SET rule = json_set(
+  rule,
+  '$.requiresResolvedThreads', json('false'),
+  '$.requiresUpToDate', json('false'),
+  '$.bypass', json('{"users": [], "teams": []}')
+);
+
+CREATE TABLE tag_rules (
+  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
+  pattern TEXT NOT NULL,
+  rule TEXT NOT NULL,
+  PRIMARY KEY (repositoryId, pattern)
+) STRICT, WITHOUT ROWID;

@@ -9,7 +9,8 @@ import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
 import { limitOption } from "./options.ts";
-import { mergePull } from "./pr/merging.ts";
+import { defineBranchCommands, describeStack } from "./pr/branch.ts";
+import { describeMerging, mergePull } from "./pr/merging.ts";
 import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
 
@@ -66,8 +67,27 @@ export function define(program: Command): void {
   command("merge [number]", "Merge a pull request, or queue it where there is a queue", "merge 7 --squash", merge)
     .addOption(new Option("-s, --squash", "as one commit").conflicts("rebase"))
     .option("-r, --rebase", "as its own commits, on top of the base")
+    .addOption(
+      new Option("-m, --merge", "with a merge commit (default: the first method that is allowed)").conflicts([
+        "squash",
+        "rebase",
+      ]),
+    )
+    .addOption(new Option("--bypass", "without meeting the rules that you may bypass").conflicts("auto"))
+    .addOption(new Option("-d, --delete-branch", "and then delete its branch").conflicts("auto"))
     .option("--auto", "as soon as its requirements are met")
-    .addOption(new Option("--disable-auto", "turn that off again").conflicts(["auto", "squash", "rebase"]));
+    .addOption(
+      new Option("--disable-auto", "turn that off again").conflicts([
+        "auto",
+        "merge",
+        "squash",
+        "rebase",
+        "bypass",
+        "deleteBranch",
+      ]),
+    );
+
+  defineBranchCommands(command, fetchPull);
 
   command("close [number]", "Close a pull request without merging it", "close 7", setState("closed"));
   command("reopen <number>", "Reopen a pull request", "reopen 7", setState("open"));
@@ -103,7 +123,8 @@ const view: Action = async (client, _options, number) => {
   const details = [
     `${pull.author}: ${pull.head} into ${pull.base}. ${size}, +${pull.additions} -${pull.deletions}`,
     pull.body.trim() && `\n${pull.body.trim()}\n`,
-    ...(pull.state === "open" ? [waitingFor(pull), ...pull.obstacles] : []),
+    ...(pull.state === "open" ? [waitingFor(pull), ...pull.obstacles, describeMerging(pull)] : []),
+    describeStack(pull),
     pull.url,
   ];
   const heading = `${standingOf(pull)}  ${harmless(`#${pull.number} ${pull.title}`)}`;

@@ -15,6 +15,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   ci: () => import("./ci.ts"),
   repo: () => import("./repo.ts"),
   pr: () => import("./pr.ts"),
+  rules: () => import("./rules.ts"),
   status: () => import("./status.ts"),
   secret: () => import("./values.ts"),
   workflow: () => import("./workflow.ts"),

@@ -1,11 +1,14 @@
 // The rules that protect branches. A protected branch is never deleted or force-pushed, by anybody.
+import type { Sender } from "../accounts/actor.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
-import { branchOf } from "../git/refs.ts";
+import { branchOf, tagOf } from "../git/refs.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { matcher } from "../workflow/patterns.ts";
+import { type BypassList, mayBypass } from "./bypass.ts";
 import { wakeQueue } from "./queue/entries.ts";
+import { rulesForTag } from "./tag-rules.ts";
 
 export type Protection = {
   requiredChecks: string[];
@@ -14,12 +17,15 @@ export type Protection = {
   dismissesStaleApprovals: boolean;
   /** Each changed file that CODEOWNERS gives to somebody needs the approval of one of them. */
   requiresCodeOwners: boolean;
+  requiresResolvedThreads: boolean;
+  /** The head has to contain the base's tip. A queue tests on that anyway, so with one this has no effect. */
+  requiresUpToDate: boolean;
   usesQueue: boolean;
   queueTimeoutMinutes: number;
 };
 
 /** `pattern` is a branch's name, or a pattern as in a workflow's `branches`. */
-export type BranchRule = Protection & { pattern: string };
+export type BranchRule = Protection & { pattern: string; bypass: BypassList };
 
 export function listRules(db: Db, repositoryId: number): BranchRule[] {
   const sql = "SELECT rule FROM branch_rules WHERE repositoryId = $repositoryId ORDER BY pattern";
@@ -32,7 +38,21 @@ function covers({ pattern }: BranchRule, branch: string): boolean {
 
 /** Every rule that matches applies, so adding one never weakens another. */
 export function protectionOf(db: Db, repositoryId: number, branch: string): Protection | undefined {
+  return combine(listRules(db, repositoryId).filter((rule) => covers(rule, branch)));
+}
+
+/** What is left of it without the rules that the sender may bypass. */
+export function protectionBinding(
+  db: Db,
+  repositoryId: number,
+  branch: string,
+  sender: Sender,
+): Protection | undefined {
   const rules = listRules(db, repositoryId).filter((rule) => covers(rule, branch));
+  return combine(rules.filter(({ bypass }) => !mayBypass(db, repositoryId, bypass, sender)));
+}
+
+function combine(rules: BranchRule[]): Protection | undefined {
   if (rules.length === 0) return undefined;
   const queues = rules.filter(({ usesQueue }) => usesQueue);
   return {
@@ -40,6 +60,8 @@ export function protectionOf(db: Db, repositoryId: number, branch: string): Prot
     requiredApprovals: Math.max(...rules.map(({ requiredApprovals }) => requiredApprovals)),
     dismissesStaleApprovals: rules.some(({ dismissesStaleApprovals }) => dismissesStaleApprovals),
     requiresCodeOwners: rules.some(({ requiresCodeOwners }) => requiresCodeOwners),
+    requiresResolvedThreads: rules.some(({ requiresResolvedThreads }) => requiresResolvedThreads),
+    requiresUpToDate: rules.some(({ requiresUpToDate }) => requiresUpToDate),
     usesQueue: queues.length > 0,
     queueTimeoutMinutes: Math.max(0, ...queues.map(({ queueTimeoutMinutes }) => queueTimeoutMinutes)),
   };
@@ -53,7 +75,10 @@ export function protectedAmong(db: Db, repositoryId: number, refs: string[]): st
   });
 }
 
+/** Workflows and identity tokens trust this, so a tag that any writer can create does not count. */
 export function isProtected(db: Db, repositoryId: number, ref: string): boolean {
+  const tag = tagOf(ref);
+  if (tag) return rulesForTag(db, repositoryId, tag).some(({ restrictsCreation }) => restrictsCreation);
   return protectedAmong(db, repositoryId, [ref]).length > 0;
 }
 

@@ -28,6 +28,9 @@ export type Repository = {
   deletedParentOwnerId: number | null;
   isArchived: Bit;
   isMirror: Bit;
+  /** Those that it allows, with commas between them. */
+  mergeMethods: string;
+  deletesMergedBranches: Bit;
   createdAt: number;
   pushedAt: number | null;
 };

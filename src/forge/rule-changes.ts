@@ -5,7 +5,13 @@ import type { ChangeContext } from "./change-context.ts";
 import { type Protection, protectionOf } from "./protection.ts";
 import { loadPulls } from "./pulls/pulls.ts";
 
-const SWITCHES = ["dismissesStaleApprovals", "requiresCodeOwners", "usesQueue"] as const;
+const SWITCHES = [
+  "dismissesStaleApprovals",
+  "requiresCodeOwners",
+  "requiresResolvedThreads",
+  "requiresUpToDate",
+  "usesQueue",
+] as const;
 
 function isLooser(after: Protection | undefined, before: Protection): boolean {
   if (!after || after.requiredApprovals < before.requiredApprovals) return true;

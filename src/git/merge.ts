@@ -50,18 +50,25 @@ export async function applyCommit(directory: string, commit: Commit, tree: strin
   return mergeTrees(directory, sibling, commit.sha);
 }
 
-/** What `head` has and `base` lacks, parents before children, less the merges. */
-export async function commitsToReplay(directory: string, base: string, head: string): Promise<string[]> {
-  const args = ["rev-list", "--reverse", "--topo-order", "--no-merges", "--end-of-options", head, `^${base}`];
+/** What `head` has and all of `others` lack, parents before children, less the merges. */
+export async function commitsToReplay(directory: string, others: string[], head: string): Promise<string[]> {
+  const range = [head, ...others.map((sha) => `^${sha}`)];
+  const args = ["rev-list", "--reverse", "--topo-order", "--no-merges", "--end-of-options", ...range];
   return (await git(directory, args)).split("\n").filter(Boolean);
 }
 
 export type ChangeSize = { commits: number; changedFiles: number; additions: number; deletions: number };
 
-/** A change that is too large to compare counts no files and no lines. */
-export async function measureChange(directory: string, forkPoint: string, head: string): Promise<ChangeSize> {
+/** A change that is too large to compare counts no files and no lines. Commits that `others` have do not count. */
+export async function measureChange(
+  directory: string,
+  forkPoint: string,
+  head: string,
+  others: string[] = [],
+): Promise<ChangeSize> {
+  const range = [head, ...[forkPoint, ...others].map((sha) => `^${sha}`)];
   const [commits, totals = ""] = await Promise.all([
-    git(directory, ["rev-list", "--count", "--end-of-options", head, `^${forkPoint}`]),
+    git(directory, ["rev-list", "--count", "--end-of-options", ...range]),
     summariseDiff(directory, forkPoint, head),
   ]);
   const total = (word: string): number => Number(new RegExp(`(\\d+) ${word}`).exec(totals)?.[1] ?? 0);

@@ -124,6 +124,8 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
       return { action: "auto_merge_disabled", reason: fact.reason };
     case "ejected":
       return { action: "dequeued", reason: fact.reason };
+    case "rules_bypassed":
+    case "branch_restored":
     case "branch_deleted":
       return null;
   }

@@ -5,7 +5,7 @@ import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
 import type { Reviewer } from "../forge/pulls/review-requests.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { authorFields, sharedFields } from "./issues.ts";
-import { apiUrl, githubRepository } from "./repositories.ts";
+import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -39,6 +39,8 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     deletions: pull.deletions,
     review_comments: pull.comments.inThreads,
     url: apiUrl(url, repository, `pulls/${number}`),
+    diff_url: webUrl(url, repository, `pull/${number}.diff`),
+    patch_url: webUrl(url, repository, `pull/${number}.patch`),
     issue_url: apiUrl(url, repository, `issues/${number}`),
     commits_url: apiUrl(url, repository, `pulls/${number}/commits`),
     review_comments_url: apiUrl(url, repository, `pulls/${number}/comments`),

@@ -14,6 +14,7 @@ export function webUrl(url: string, { fullName }: Pick<Repository, "fullName">, 
 
 export function githubRepository(url: string, repository: Repository): Rest<"repository"> & Rest<"minimal-repository"> {
   const { id, name, fullName, owner, ownerId, ownerKind, isPrivate, defaultBranch } = repository;
+  const methods = repository.mergeMethods.split(",");
   const ownerType = ownerKind === "user" ? "User" : "Organization";
   return {
     id,
@@ -28,6 +29,11 @@ export function githubRepository(url: string, repository: Repository): Rest<"rep
     url: `${url}/api/v3/repos/${fullName}`,
     html_url: `${url}/${fullName}`,
     clone_url: `${url}/${fullName}.git`,
+    allow_merge_commit: methods.includes("merge"),
+    allow_squash_merge: methods.includes("squash"),
+    allow_rebase_merge: methods.includes("rebase"),
+    allow_auto_merge: true,
+    delete_branch_on_merge: Boolean(repository.deletesMergedBranches),
     default_branch: defaultBranch,
     master_branch: defaultBranch,
     created_at: isoTime(repository.createdAt),

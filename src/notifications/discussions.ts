@@ -123,6 +123,8 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
     case "auto_merge_enabled":
     case "auto_merge_disabled":
     case "enqueued":
+    case "rules_bypassed":
+    case "branch_restored":
     case "branch_deleted":
       return null;
   }

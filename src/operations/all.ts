@@ -28,9 +28,13 @@ import * as webhooks from "./notifications/webhooks.ts";
 import type { Operation } from "./operation.ts";
 import * as autoMerge from "./pulls/auto-merge.ts";
 import * as checks from "./pulls/checks.ts";
+import * as headBranch from "./pulls/head-branch.ts";
+import * as mergeSettings from "./pulls/merge-settings.ts";
+import * as pullPatch from "./pulls/patch.ts";
 import * as branches from "./pulls/protection.ts";
 import * as pulls from "./pulls/pulls.ts";
 import * as reviewing from "./pulls/reviews.ts";
+import * as tagRules from "./pulls/tag-protection.ts";
 import * as pullVersions from "./pulls/versions.ts";
 import * as releaseAssets from "./releases/assets.ts";
 import * as releases from "./releases/releases.ts";
@@ -61,7 +65,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "actions and plugins": { ...actionSources, ...pluginPolicy },
   "artifacts and caches": { ...artifacts, ...caches },
   "audit log": audit,
-  "branch protection": branches,
+  "branch protection": { ...branches, ...tagRules },
   checks,
   code: { ...contents, ...fileCommits, ...history, ...refs },
   deployments: environments,
@@ -69,10 +73,10 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   imports,
   insight,
   issues: { ...issues, ...comments, ...reactions, ...milestones, ...issueSearch },
-  merging: { ...autoMerge },
+  merging: { ...autoMerge, ...headBranch, ...mergeSettings },
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },
-  "pull requests": { ...pulls, ...pullVersions, ...reviewing },
+  "pull requests": { ...pulls, ...pullPatch, ...pullVersions, ...reviewing },
   releases: { ...releases, ...releaseAssets },
   repositories: { ...repositories, ...access, ...mirrors },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },

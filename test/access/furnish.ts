@@ -139,6 +139,7 @@ async function configure(repository, author, { sha }, mark) {
   await post("deployments", { environment: mark, ref: "main" });
   await post("branch-protection", { branch: "main" });
   await post("branch-protection", { branch: "release", required_checks: [mark] });
+  await post("tag-protection", { tag: "kept-*" });
   await post("tests/owners", { pattern: "thing", owned_by: mark });
   const { check } = await post("checks", { sha, name: mark, state: "succeeded", description: mark, summary: mark });
   const report = [{ name: mark, scope: mark, result: "failed", message: mark, stack: mark, tags: { [mark]: mark } }];

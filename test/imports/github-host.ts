@@ -98,7 +98,16 @@ function repliesFor(url, { first, merged, topic, forked }) {
 
   return {
     "": {
-      ...{ id: 7, name: "widgets", private: true, description: "Widgets", default_branch: "trunk" },
+      ...{
+        id: 7,
+        name: "widgets",
+        private: true,
+        description: "Widgets",
+        allow_merge_commit: true,
+        allow_squash_merge: true,
+        allow_rebase_merge: false,
+        default_branch: "trunk",
+      },
       ...{ clone_url: `${url}/octo-org/widgets.git`, owner: { login: "octo-org", type: "Organization" } },
     },
     "/labels": [{ name: "bug", color: "D73A4A", description: null }],
@@ -128,8 +137,23 @@ function repliesFor(url, { first, merged, topic, forked }) {
     "/branches": [{ name: "trunk", protected: true }],
     "/branches/trunk/protection": {
       required_status_checks: { strict: true, contexts: ["test"], checks: [] },
-      required_pull_request_reviews: { dismiss_stale_reviews: true, required_approving_review_count: 1 },
+      required_pull_request_reviews: {
+        dismiss_stale_reviews: true,
+        required_approving_review_count: 1,
+        bypass_pull_request_allowances: { users: [hubot] },
+      },
       required_signatures: { enabled: false },
+      required_linear_history: { enabled: true },
+      required_conversation_resolution: { enabled: true },
+    },
+    "/rulesets": [{ id: 7 }],
+    "/rulesets/7": {
+      name: "Releases",
+      target: "tag",
+      enforcement: "active",
+      bypass_actors: [{ actor_id: 5, actor_type: "RepositoryRole" }],
+      conditions: { ref_name: { include: ["refs/tags/v*"], exclude: [] } },
+      rules: [{ type: "update" }, { type: "deletion" }],
     },
     "/rules/branches/trunk": [
       { type: "pull_request", parameters: { required_approving_review_count: 2, require_code_owner_review: true } },

@@ -110,8 +110,25 @@ describe("after an import", () => {
   test("no protection is weaker without a word, and the webhook is off", async () => {
     const { repository, stdout } = result;
     expect((await repository.get("/api/repos/branch-protection")).rules).toMatchObject([
-      { branch: "trunk", required_checks: ["test", "lint"], required_approvals: 2, dismiss_stale_approvals: true },
+      {
+        branch: "trunk",
+        required_checks: ["test", "lint"],
+        required_approvals: 2,
+        dismiss_stale_approvals: true,
+        require_up_to_date: true,
+        require_resolved_threads: true,
+        bypass: [],
+      },
     ]);
+    expect((await repository.get("/api/repos/tag-protection")).rules).toEqual([
+      { tag: "v*", restrict_creation: false, bypass: [] },
+    ]);
+    expect((await repository.get("/api/repos/merge-settings")).settings).toMatchObject({
+      allow_merge_commit: true,
+      allow_rebase_merge: false,
+    });
+    expect(stdout).toContain('Those who may bypass the ruleset "Releases" did not come.');
+    expect(stdout).toContain("may skip the reviews of trunk on GitHub");
     expect((await repository.get("/api/repos/environments")).environments).toEqual([
       { name: "production", reviewers: ["acme"], wait_minutes: 30, branches: ["trunk", "refs/tags/v*"] },
     ]);
@@ -121,7 +138,7 @@ describe("after an import", () => {
     ]);
     expect((await repository.get("/api/repos/webhooks")).webhooks).toMatchObject([{ events: ["push"], active: false }]);
     for (const words of [
-      'without "strict" and "require_code_owner_review"',
+      'without "required_linear_history"',
       'members of "ops"',
       'A reviewer of "production" cannot approve their own run here',
       '"star" will not be sent',
@@ -144,7 +161,7 @@ test("a plan gives the report and moves nothing", async () => {
   await using host = await startGitHub();
   const { stdout } = await importAs(shared.instance.admin, host, ["--plan", "--json"]);
   const { repository, items, notes } = JSON.parse(stdout);
-  expect([repository, notes.length]).toEqual(["acme/widgets", 3]);
+  expect([repository, notes.length]).toEqual(["acme/widgets", 5]);
   expect(items.map(({ topic }) => topic).filter((topic) => topic !== "difference")).toEqual([
     "label",
     "secret",

@@ -47,6 +47,8 @@ describe.skipIf(lacks("ssh", "ssh-keygen"))("git over SSH", () => {
     expect(await repository.git("ls-remote", "--heads", repository.remote)).toBe(
       `${await repository.git("rev-parse", "HEAD~")}\trefs/heads/main`,
     );
+    await repository.post("/api/repos/branch-protection", { branch: "main", required_approvals: 1, bypass: "author" });
+    expect(await push(repository, "main")).toMatchObject({ status: 0, stderr: expect.stringContaining("bypassed") });
   });
 
   test("a key has its user's roles and no more", async () => {

@@ -26,7 +26,9 @@ const INSTANCE_SECTIONS: Link[] = [
 const REPOSITORY_SECTIONS: Link[] = [
   { label: "General", path: "/settings" },
   { label: "Access", path: "/settings/access" },
+  { label: "Merging", path: "/settings/merging" },
   { label: "Branches", path: "/settings/branches" },
+  { label: "Tags", path: "/settings/tags" },
   { label: "Workflows", path: "/settings/workflows" },
   { label: "Secrets and variables", path: "/settings/secrets" },
   { label: "Actions", path: "/settings/actions" },

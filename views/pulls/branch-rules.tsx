@@ -69,9 +69,25 @@ function describe({ required_checks: checks, required_approvals: approvals, ...r
     approvals > 0 &&
       `Requires ${count(approvals, "approval")}${rule.dismiss_stale_approvals ? " of the last push" : ""}.`,
     rule.require_code_owners && "Requires the approval of code owners.",
+    rule.require_resolved_threads && "Requires every thread to be resolved.",
+    rule.require_up_to_date && !rule.merge_queue && "Requires branches to be up to date.",
     rule.merge_queue && "Changes land through the merge queue.",
   ];
-  return sentences.filter(Boolean).join(" ") || "Takes any push that is not forced.";
+  const requirements = sentences.filter(Boolean).join(" ") || "Takes any push that is not forced.";
+  return rule.bypass?.length ? `${requirements} May be bypassed by ${rule.bypass.join(", ")}.` : requirements;
+}
+
+export function BypassField({ names = [], effect }: { names?: string[]; effect: string }): VNode {
+  return (
+    <Field
+      label="Who may bypass this rule"
+      name="bypass"
+      value={names.join(", ")}
+      suggests="people"
+      takesSeveral
+      hint={`Users, such as a release bot's, and teams as organisation/team. ${effect} Each time is in the audit log.`}
+    />
+  );
 }
 
 function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }): VNode {
@@ -103,6 +119,17 @@ function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }
         hint="One owner of each changed file, as the base branch's CODEOWNERS names them."
       />
       <Checkbox
+        label="Every thread has to be resolved"
+        name="require_resolved_threads"
+        checked={rule?.require_resolved_threads}
+      />
+      <Checkbox
+        label="A branch has to be up to date"
+        name="require_up_to_date"
+        checked={rule?.require_up_to_date}
+        hint="So that what lands is what was tested. A merge queue sees to that by itself."
+      />
+      <Checkbox
         label="Land changes through a merge queue"
         name="merge_queue"
         checked={rule?.merge_queue}
@@ -115,6 +142,7 @@ function Requirements({ rule, recent }: { rule?: RuleSummary; recent: string[] }
         value={String(rule?.queue_timeout_minutes ?? 60)}
         hint="How long the entry at the front may wait for its checks."
       />
+      <BypassField names={rule?.bypass} effect="They can push and merge without meeting it." />
     </>
   );
 }

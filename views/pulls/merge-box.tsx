@@ -1,18 +1,16 @@
 // Whether a pull request can land, why not, and the button that lands it.
+
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import { ActionButton, Form, Select, TextArea } from "../components/form.tsx";
+import { checksFor } from "../../src/forge/required-checks.ts";
+import { ActionButton } from "../components/form.tsx";
 import { type State, StateIcon } from "../components/state.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
 import { shortRef } from "../repositories/links.ts";
 import { CheckRows } from "./checks.tsx";
 import { FindingLinks } from "./findings.tsx";
-
-const METHODS = [
-  { value: "merge", label: "Merge commit" },
-  { value: "squash", label: "Squash" },
-  { value: "rebase", label: "Rebase" },
-];
+import { AutoMergeNote, BranchStanding, BypassForm, MergeForm } from "./merge-forms.tsx";
+import { Stack } from "./stack.tsx";
 
 export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: number }): VNode {
   const { pull, findings } = scene;
@@ -22,6 +20,8 @@ export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: n
     <section class="card merge-box" id="merge" aria-label="Merging">
       {isQueued ? <Queued scene={scene} /> : <Readiness scene={scene} unresolved={unresolved} />}
       <CheckRows scene={scene} />
+      {pull.stack.length > 0 && <Stack scene={scene} />}
+      {!isQueued && <BranchStanding scene={scene} />}
       {findings.length > 0 && <FindingLinks findings={findings} address={`${pullPath(scene)}/files`} />}
       {pull.draft && scene.canSteer && (
         <footer>
@@ -32,6 +32,7 @@ export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: n
       )}
       {pull.auto_merge && <AutoMergeNote scene={scene} />}
       {scene.canMerge && !pull.draft && !isQueued && !pull.auto_merge && <MergeForm scene={scene} />}
+      {pull.can_bypass && !isQueued && <BypassForm scene={scene} />}
     </section>
   );
 }
@@ -53,12 +54,17 @@ function Headline({ state, title, children }: { state: State; title: string; chi
 function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; unresolved: number }): VNode {
   const { obstacles, queue_entry: entry } = pull;
   const objectors = pull.verdicts.filter(({ verdict }) => verdict === "changes_requested").map(({ author }) => author);
-  const ejection = entry?.state === "ejected" ? entry : undefined;
+  // One that a push has since answered is only history.
+  const ejection = entry?.state === "ejected" && entry.head_sha === pull.head_sha ? entry : undefined;
+  const unsaid = (words: string): boolean => !obstacles.some((obstacle) => obstacle.includes(words));
   const cautions = [
+    objectors.length > 0 && unsaid("has requested changes") && `${objectors.join(", ")} requested changes.`,
+    unresolved > 0 && unsaid("to be resolved") && `${count(unresolved, "thread is", "threads are")} not resolved.`,
     ejection && `The merge queue last ejected it. ${ejection.reason}`,
-    obstacles.length === 0 && objectors.length > 0 && `${objectors.join(", ")} requested changes.`,
-    unresolved > 0 && `${count(unresolved, "thread is", "threads are")} not resolved.`,
-  ];
+  ].filter(Boolean);
+  const failed = checks.checks.filter(({ state, tolerated }) => state === "failed" && !tolerated);
+  const required = failed.filter((check) => pull.required_checks.some((name) => checksFor(name, [check]).length > 0));
+  const failure = ejection?.failed_check_url ?? [...required, ...failed].find(({ url }) => url)?.url;
   const details = (
     <>
       {obstacles.length > 0 && (
@@ -68,10 +74,11 @@ function Readiness({ scene: { pull, checks }, unresolved }: { scene: PullView; u
           ))}
         </ul>
       )}
-      <p class="muted">
-        {cautions.filter(Boolean).join(" ")}{" "}
-        {ejection?.failed_check_url && <a href={ejection.failed_check_url}>See the run that failed</a>}
-      </p>
+      {(cautions.length > 0 || failure) && (
+        <p class="muted">
+          {cautions.join(" ")} {failure && <a href={failure}>See the run that failed</a>}
+        </p>
+      )}
     </>
   );
   const isBroken = checks.state === "failed" || pull.conflicts.length > 0;
@@ -108,44 +115,6 @@ function Queued({ scene: { header, pull, canSteer } }: { scene: PullView }): VNo
   );
 }
 
-function AutoMergeNote({ scene: { pull, canSteer } }: { scene: PullView }): VNode {
-  const deed = pull.uses_queue ? "joins the merge queue" : "merges";
-  return (
-    <footer class="auto-merge">
-      <p class="grow">
-        <strong>Auto-merge is on.</strong> It {deed} ({pull.auto_merge?.method}) as {pull.auto_merge?.enabled_by}, once
-        its requirements are met and nobody requests changes.
-      </p>
-      {canSteer && <ActionButton name="disable-auto-merge">Turn off auto-merge</ActionButton>}
-    </footer>
-  );
-}
-
-const DEEDS = { merge: "Merge", enqueue: "Add to the merge queue", "auto-merge": "Merge when ready" };
-
-function MergeForm({ scene: { pull } }: { scene: PullView }): VNode {
-  const direct = pull.uses_queue ? "enqueue" : "merge";
-  const deed = pull.obstacles.length > 0 ? "auto-merge" : direct;
-  return (
-    <footer>
-      <Form name={deed} class="merge-form">
-        <input type="hidden" name="sha" value={pull.head_sha} />
-        <input type="hidden" name="base" value={pull.base} />
-        <Select label="Method" name="method" options={METHODS} />
-        <button type="submit" class={deed === "auto-merge" ? undefined : "primary"}>
-          {DEEDS[deed]}
-        </button>
-        {!pull.uses_queue && (
-          <details class="folded">
-            <summary>Write the commit message</summary>
-            <TextArea label="Message" name="message" hint="A rebase keeps each commit's own." />
-          </details>
-        )}
-      </Form>
-    </footer>
-  );
-}
-
 function Outcome({ scene: { header, pull, canMerge } }: { scene: PullView }): VNode {
   const { merged_at, merge_sha, base, head } = pull;
   return (
@@ -164,6 +133,7 @@ function Outcome({ scene: { header, pull, canMerge } }: { scene: PullView }): VN
             Delete {head}
           </ActionButton>
         )}
+        {canMerge && pull.has_deleted_branch && <ActionButton name="restore-branch">Restore {head}</ActionButton>}
       </Headline>
     </section>
   );

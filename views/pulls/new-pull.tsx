@@ -10,11 +10,17 @@ import type { RepositoryHeader } from "../viewer.ts";
 
 type NewPullProps = OutputOf<typeof prepareProposal> & { header: RepositoryHeader; base: string; head?: string };
 
-export function NewPullPage({ header, base, head, bases, heads, title, body }: NewPullProps): VNode {
-  const canCompare = head !== undefined && bases.includes(head);
+export function NewPullPage({ header, base, head, bases, heads, forks, title, body }: NewPullProps): VNode {
+  const canCompare = head !== undefined && heads.includes(head);
   return (
     <RepositoryLayout header={header} tab="Pull requests" title="New pull request">
       <h1>New pull request</h1>
+      {forks.map(({ name, default_branch }) => (
+        <p key={name} class="muted">
+          This proposes a change to {header.owner}/{header.name}. You can also{" "}
+          <a href={`/${name}/pulls/new?${new URLSearchParams({ base: default_branch })}`}>open one within {name}</a>.
+        </p>
+      ))}
       {heads.length < 2 ? (
         <Empty title="Nothing to propose yet">
           <p>Push a branch to this repository, or to your fork of it.</p>

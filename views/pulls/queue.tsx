@@ -81,7 +81,11 @@ function Entry({ header, entry }: { header: RepositoryHeader; entry: EntrySummar
           </span>
         )}
       </div>
-      {reason && <small>{reason}</small>}
+      {reason && (
+        <small>
+          {reason} {entry.failed_check_url && <a href={entry.failed_check_url}>See the run that failed</a>}
+        </small>
+      )}
     </div>
   );
 }

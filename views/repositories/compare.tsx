@@ -12,7 +12,15 @@ import { linkFilesAt } from "./commit.tsx";
 import { CommitList } from "./commits.tsx";
 import { shortRef } from "./links.ts";
 
-type Result = OutputOf<typeof compareCommits> & { diff: DiffPage; canPropose: boolean };
+/** A repository that the head can be proposed to, and the form for that. */
+export type Proposal = { target: string; address: string };
+
+/** `headHeader` is that of the repository which has the head, and may be a fork. */
+type Result = Omit<OutputOf<typeof compareCommits>, symbol> & {
+  diff: DiffPage;
+  headHeader: RepositoryHeader;
+  proposals: Proposal[];
+};
 type CompareProps = { header: RepositoryHeader; base: string; head: string };
 
 export function ComparePage({ result, ...props }: CompareProps & { result?: Result }): VNode {
@@ -29,15 +37,17 @@ export function ComparePage({ result, ...props }: CompareProps & { result?: Resu
         <Comparison {...props} result={result} />
       ) : (
         <Empty title="Choose what to compare">
-          <p>Name two branches, tags or commits to see what the head adds to the base.</p>
+          <p>
+            Name two branches, tags or commits to see what the head adds to the base. A fork's branch is owner:branch.
+          </p>
         </Empty>
       )}
     </RepositoryLayout>
   );
 }
 
-function Comparison({ header, base, head, result }: CompareProps & { result: Result }): VNode {
-  const { ahead, behind, commits } = result;
+function Comparison({ base, head, result }: CompareProps & { result: Result }): VNode {
+  const { ahead, behind, commits, headHeader: header, proposals } = result;
   return (
     <>
       <div class="heading">
@@ -47,11 +57,13 @@ function Comparison({ header, base, head, result }: CompareProps & { result: Res
           {result.merge_base === null && " They have no history in common."}
           {ahead > commits.length && ` The newest ${commits.length} are listed.`}
         </p>
-        {result.canPropose && (
-          <a class="button primary" href={`${header.path}/pulls/new?${new URLSearchParams({ base, head })}`}>
-            Open a pull request
-          </a>
-        )}
+        <div class="actions">
+          {proposals.map(({ target, address }, place) => (
+            <a key={target} class={place === 0 ? "button primary" : "button"} href={address}>
+              Open a pull request{proposals.length > 1 && ` in ${target}`}
+            </a>
+          ))}
+        </div>
       </div>
       {commits.length > 0 && <CommitList header={header} commits={commits} />}
       <Diff diff={result.diff} hooks={linkFilesAt(header, result.head)} />

@@ -1,4 +1,5 @@
 // Landing a pull request: now, through the queue, or once it is ready.
+import { messageOf, refuse } from "../../common/refusal.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { showPull } from "../../operations/pulls/pulls.ts";
 import type { RepositoryClient } from "../api-client.ts";
@@ -11,18 +12,35 @@ type Pull = OutputOf<typeof showPull>["pull"];
 const PULLS = "/api/repos/pulls";
 
 export async function mergePull(client: RepositoryClient, pull: Pull, options: Options): Promise<Printed> {
-  const { number, head_sha: sha, base, uses_queue: usesQueue, url } = pull;
+  const { number, head_sha: sha, base, url } = pull;
   if (options.disableAuto) {
     return { data: await client.post(`${PULLS}/auto-merge/disable`, { number }), text: `Auto-merge is off for ${url}` };
   }
-  const request = { number, sha, base, method: ["squash", "rebase"].find((method) => options[method]) };
+  const request = { number, sha, base, method: ["merge", "squash", "rebase"].find((method) => options[method]) };
   if (options.auto) {
     await client.post(`${PULLS}/auto-merge`, request);
     const data = await client.get<{ pull: Pull }>(`${PULLS}/show`, { number });
     return { data, text: harmless(describeAutoMerge(data.pull)) };
   }
-  const data = await client.post(usesQueue ? "/api/repos/merge-queue/add" : `${PULLS}/merge`, request);
-  return { data, text: `${usesQueue ? "Queued" : "Merged"} ${url}` };
+  if (pull.uses_queue && !options.bypass) {
+    if (options.deleteBranch) refuse("invalid", `${base} has a merge queue, so the branch cannot be deleted yet.`);
+    return { data: await client.post("/api/repos/merge-queue/add", request), text: `Queued ${url}` };
+  }
+  const data = await client.post(`${PULLS}/merge`, { ...request, bypass: options.bypass });
+  const deletion = options.deleteBranch ? [await deleteMergedBranch(client, number)] : [];
+  return { data, text: harmless([`Merged ${url}`, ...deletion].join("\n")) };
+}
+
+/** The merge has been made, so a branch that has to stay is no failure. */
+async function deleteMergedBranch(client: RepositoryClient, number: number): Promise<string> {
+  const { pull } = await client.get<{ pull: Pull }>(`${PULLS}/show`, { number });
+  const done = `Deleted ${pull.head}.`;
+  return pull.has_deleted_branch ? done : client.post(`${PULLS}/delete-branch`, { number }).then(() => done, messageOf);
+}
+
+export function describeMerging({ auto_merge: auto, queue_entry: entry }: Pull): string {
+  if (entry?.state === "testing") return `It is in the merge queue. ${entry.reason}`;
+  return auto ? `Auto-merge is on: it merges (${auto.method}) as ${auto.enabled_by}.` : "";
 }
 
 function describeAutoMerge({ merged_at, queue_entry, auto_merge, obstacles, url }: Pull): string {

@@ -1,4 +1,5 @@
 // Merges, or queues, the pull requests that have auto-merge on and wait for nothing more.
+
 import { setImmediate } from "node:timers/promises";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { readCommit } from "../../git/commits.ts";
@@ -10,6 +11,7 @@ import { auditDeed } from "../audit.ts";
 import { type ChangeContext, type PrepareContext, withRepositoryLock } from "../change-context.ts";
 import { protectionOf } from "../protection.ts";
 import { catchUpWithBase } from "../pulls/comparison.ts";
+import { whyMethodIsOff } from "../pulls/merge-methods.ts";
 import { hasUnseenPush, prepareLanding } from "../pulls/merging.ts";
 import { obstaclesTo, requirementObstacles } from "../pulls/obstacles.ts";
 import { loadPulls, type Pull } from "../pulls/pulls.ts";
@@ -42,10 +44,11 @@ async function advanceAutoMerge(app: App, repositoryId: number, issueId: number)
   if (!repository || !stale?.autoMerge) return;
   const { autoMerge } = stale;
   const context = { app, repository, sender: enablerOf(autoMerge) };
-  const lapse = whyLapsed(context);
+  const lapse = whyLapsed(context) ?? whyMethodIsOff(repository, autoMerge.method);
   if (lapse) return cancelAutoMerge(context, stale, lapse);
   // Comparing costs several runs of git, and most of those that are woken still wait for a check or a person.
-  if (requirementObstacles(app.db, repository, stale).length > 0) return;
+  const protection = protectionOf(app.db, repositoryId, stale.baseBranch);
+  if (requirementObstacles(app.db, repository, stale, protection).length > 0) return;
 
   const pull = await catchUpWithBase(app, repository, stale);
   if (!pull.autoMerge || hasUnseenPush(app.db, pull) || autoMergeWaitsFor(app.db, repository, pull).length > 0) return;

@@ -1,10 +1,12 @@
 // A person turns auto-merge on or off.
+
 import { refuse } from "../../common/refusal.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { protectionOf } from "../protection.ts";
 import { catchUpWithBase } from "../pulls/comparison.ts";
+import { chooseMethod } from "../pulls/merge-methods.ts";
 import { type MergeRequest, requireAsSeen } from "../pulls/merging.ts";
 import { requireOpen } from "../pulls/proposing.ts";
 import { type Pull, pullOf } from "../pulls/pulls.ts";
@@ -15,9 +17,10 @@ import { removeAutoMerge } from "./records.ts";
 export async function prepareAutoMerge(
   context: PrepareContext,
   stale: Pull,
-  { method, message, ...seen }: MergeRequest,
+  { method: asked, message, ...seen }: MergeRequest,
 ): Promise<PreparedChange> {
   const { app, repository, sender } = context;
+  const method = chooseMethod(repository, asked);
   await lockRepository(context);
   await catchUpWithBase(app, repository, stale);
 
@@ -30,8 +33,8 @@ export async function prepareAutoMerge(
       if (message) refuse("invalid", "message: the merge queue writes its own. Leave it out.");
     }
     removeAutoMerge(app.db, pull.id);
-    const asked = { userId: sender.isJob ? null : sender.id, method, message, enabledAt: app.now() };
-    app.db.insert("auto_merges", { issueId: pull.id, repositoryId: repository.id, ...asked });
+    const row = { userId: sender.isJob ? null : sender.id, method, message, enabledAt: app.now() };
+    app.db.insert("auto_merges", { issueId: pull.id, repositoryId: repository.id, ...row });
     recordFact(context, pull, { kind: "auto_merge_enabled", method });
   };
 }

@@ -26,7 +26,15 @@ export type IssueFact =
   | { kind: "comment_edited"; comment: DetailedComment; oldBody: string }
   // The rest happen only to pull requests.
   | { kind: "pushed" | "force_pushed"; before: string; after: string }
-  | { kind: "base_changed" | "base_rewound"; oldBranch: string; oldSha: string; branch: string; endedApprovals: number }
+  | {
+      kind: "base_changed" | "base_rewound";
+      oldBranch: string;
+      oldSha: string;
+      branch: string;
+      endedApprovals: number;
+      /** The pull request that it was stacked on, if it was the merging of that one which changed the base. */
+      parent?: number;
+    }
   | { kind: "converted_to_draft" | "ready_for_review" }
   | { kind: "review_requested"; reviewer: Reviewer; isCodeOwner: boolean }
   | { kind: "review_request_removed"; reviewer: Reviewer }
@@ -37,4 +45,5 @@ export type IssueFact =
   | { kind: "auto_merge_cancelled"; reason: string; enablerId: number }
   | { kind: "enqueued" }
   | { kind: "ejected"; reason: string }
-  | { kind: "branch_deleted"; branch: string };
+  | { kind: "rules_bypassed"; branch: string; reason: string }
+  | { kind: "branch_deleted" | "branch_restored"; branch: string };

@@ -5,7 +5,7 @@ import type { ChangeContext } from "../change-context.ts";
 import type { IssueFact } from "./facts.ts";
 import { type Authored, authoredBy, type Issue } from "./issues.ts";
 
-type BaseChange = { old_branch: string; branch: string; ended_approvals: number };
+type BaseChange = { old_branch: string; branch: string; ended_approvals: number; parent?: number };
 
 /** Each kind of entry, with its fields under the names that are stored and that the API gives. */
 const SENTENCES = {
@@ -27,7 +27,8 @@ const SENTENCES = {
   pushed: ({ after }: { after: string }) => `pushed ${after}`,
   force_pushed: ({ before, after }: { before: string; after: string }) => `force-pushed from ${before} to ${after}`,
   base_changed: (change: BaseChange) => {
-    return `changed the base from ${quote(change.old_branch)} to ${quote(change.branch)}${effectOf(change)}`;
+    const deed = change.parent ? `merged #${change.parent}, and so changed` : "changed";
+    return `${deed} the base from ${quote(change.old_branch)} to ${quote(change.branch)}${effectOf(change)}`;
   },
   base_rewound: (change: BaseChange) => `force-pushed the base, ${quote(change.branch)}${effectOf(change)}`,
   converted_to_draft: () => "made this a draft",
@@ -44,6 +45,10 @@ const SENTENCES = {
   auto_merge_cancelled: ({ reason }: { reason: string }) => `was turned off. ${reason}`,
   enqueued: () => "added this to the merge queue",
   ejected: ({ reason }: { reason: string }) => `ejected this. ${reason}`,
+  rules_bypassed: ({ branch, reason }: { branch: string; reason: string }) => {
+    return `bypassed the protection of ${quote(branch)}. ${reason}`;
+  },
+  branch_restored: ({ branch }: { branch: string }) => `restored the branch ${quote(branch)}`,
   branch_deleted: ({ branch }: { branch: string }) => `deleted the branch ${quote(branch)}`,
 };
 
@@ -112,7 +117,13 @@ function entryOf(fact: IssueFact): Entry | null {
       return { kind: fact.kind, reason: fact.reason ?? undefined };
     case "base_changed":
     case "base_rewound":
-      return { kind: fact.kind, old_branch: fact.oldBranch, branch: fact.branch, ended_approvals: fact.endedApprovals };
+      return {
+        kind: fact.kind,
+        old_branch: fact.oldBranch,
+        branch: fact.branch,
+        ended_approvals: fact.endedApprovals,
+        parent: fact.parent,
+      };
     case "review_requested":
       return { kind: fact.kind, reviewer: fact.reviewer.name, as: fact.isCodeOwner ? "code_owner" : "reviewer" };
     case "review_request_removed":

@@ -1,8 +1,8 @@
 // Keeps what is known about a pull request's head and base, and its refs, in step with the branches.
 
 import { isoTime } from "../../common/time.ts";
-import { mergeBase, type Person } from "../../git/commits.ts";
-import { measureChange, mergeTrees, writeCommit } from "../../git/merge.ts";
+import type { Person } from "../../git/commits.ts";
+import { measureChange, writeCommit } from "../../git/merge.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
@@ -11,7 +11,8 @@ import type { Db } from "../../store/database.ts";
 import { type PrepareContext, withRepositoryLock } from "../change-context.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import { findOwnedFiles } from "./code-owners.ts";
-import { type Comparison, type Pull, pullOf, pullRef, recordVersion, updatePull } from "./pulls.ts";
+import { findDivergence, mergeDivergence, notItsOwn } from "./divergence.ts";
+import { type Comparison, type Inheritance, type Pull, pullOf, pullRef, recordVersion, updatePull } from "./pulls.ts";
 import { prepareThreadMoves } from "./threads.ts";
 
 const MOST_CONFLICTS_LISTED = 100;
@@ -26,19 +27,25 @@ export function personFor({ url, now }: App, name: string): Person {
   return { name, email: `${name}@noreply.${new URL(url).hostname}`, date: isoTime(now()) };
 }
 
-export async function compare(app: App, repository: Repository, baseSha: string, headSha: string): Promise<Comparison> {
+export async function compare(
+  app: App,
+  repository: Repository,
+  baseSha: string,
+  headSha: string,
+  inheritance?: Inheritance,
+): Promise<Comparison> {
   const directory = gitDirectory(app, repository);
-  const common = await mergeBase(directory, baseSha, headSha);
-  const forkPoint = common ?? baseSha;
+  const divergence = await findDivergence(directory, baseSha, headSha, inheritance);
+  const forkPoint = divergence.forkPoint ?? baseSha;
   const tips = { baseSha, headSha, forkPoint };
   const [size, ownedFiles] = await Promise.all([
-    measureChange(directory, forkPoint, headSha),
+    measureChange(directory, forkPoint, headSha, notItsOwn(divergence)),
     findOwnedFiles(directory, tips),
   ]);
   const known = { ...tips, ...size, ownedFiles };
-  if (!common) return { ...known, mergeSha: null, conflicts: [] };
+  if (!divergence.forkPoint) return { ...known, mergeSha: null, conflicts: [] };
 
-  const { tree, conflicts } = await mergeTrees(directory, baseSha, headSha);
+  const { tree, conflicts } = await mergeDivergence(directory, divergence);
   if (conflicts.length > 0) return { ...known, mergeSha: null, conflicts: conflicts.slice(0, MOST_CONFLICTS_LISTED) };
   const author = personFor(app, "reviewos");
   const trial = { tree, parents: [baseSha, headSha], message: `Merge ${headSha} into ${baseSha}` };
@@ -58,7 +65,7 @@ async function prepareComparison(
   pull: Pull,
   { baseSha, headSha }: Tips,
 ): Promise<{ compared: Pull; record: PreparedChange }> {
-  const comparison = await compare(app, repository, baseSha, headSha);
+  const comparison = await compare(app, repository, baseSha, headSha, pull);
   const compared = { ...pull, ...comparison };
   const isSameDiff = headSha === pull.headSha && comparison.forkPoint === pull.forkPoint;
   const moveThreads = isSameDiff ? undefined : await prepareThreadMoves(app, repository, compared);

@@ -15,8 +15,18 @@ import { gitDirectory, type Repository, repositoryById, requireRepository } from
 import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
 import { recordMerge } from "./merging.ts";
 import { fetchHead, recordRewoundBase } from "./proposing.ts";
-import { isFromFork, openPullsFrom, openPullsInto, type Pull, pullOf, pullRef, updatePull } from "./pulls.ts";
+import {
+  isFromFork,
+  mergedPullFrom,
+  openPullsFrom,
+  openPullsInto,
+  type Pull,
+  pullOf,
+  pullRef,
+  updatePull,
+} from "./pulls.ts";
 import { canWrite } from "./reviews.ts";
+import { retargetDependants } from "./stacks.ts";
 
 // A push waits for this, so the rest are compared again when they are next read.
 const MOST_COMPARED_AT_ONCE = 10;
@@ -66,7 +76,12 @@ async function followBase(context: ChangeContext, branch: string, update: Update
   const pulls = openPullsInto(app.db, repository, branch);
   if (pulls.length === 0 || update.before === NO_COMMIT) return;
   if (update.after === NO_COMMIT) {
-    for (const pull of pulls) closeIssue(context, pull, { kind: "closed_by_deletion", branch });
+    // One push can both merge a branch and delete it.
+    const merged = mergedPullFrom(app.db, repository, branch, update.before);
+    if (merged) await retargetDependants(context, merged);
+    for (const pull of openPullsInto(app.db, repository, branch)) {
+      closeIssue(context, pull, { kind: "closed_by_deletion", branch });
+    }
     return;
   }
 

@@ -3,10 +3,11 @@
 import { refuse } from "../../common/refusal.ts";
 import { firstLine } from "../../common/words.ts";
 import { type Commit, listCommits, type Person, readCommit } from "../../git/commits.ts";
-import { applyCommit, commitsToReplay, mergeTrees, writeCommit } from "../../git/merge.ts";
+import { applyCommit, commitsToReplay, writeCommit } from "../../git/merge.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { gitDirectory } from "../repositories.ts";
 import { personFor } from "./comparison.ts";
+import { type Divergence, findDivergence, mergeDivergence, notItsOwn } from "./divergence.ts";
 import { describeConflicts } from "./obstacles.ts";
 import { headLabel, type MergeMethod, type Pull } from "./pulls.ts";
 
@@ -22,19 +23,33 @@ export async function buildLanding(
 ): Promise<string> {
   const directory = gitDirectory(context.app, context.repository);
   const committer = personFor(context.app, context.sender.name);
-  const { tree, conflicts } = await mergeTrees(directory, parent, pull.headSha);
-  if (conflicts.length > 0) refuse("conflict", `It conflicts in ${describeConflicts(conflicts)}.`);
-  if (method === "rebase") return rebase(directory, pull, { parent, tree, committer });
+  const divergence = await findDivergence(directory, parent, pull.headSha, pull);
+  const tree = await mergeCleanly(directory, divergence);
+  const replay = { divergence, tree, committer };
+  if (method === "rebase") {
+    return replayCommits(directory, replay, (why) => `It cannot be rebased: ${why}. Merge or squash it instead.`);
+  }
 
   if (method === "merge") {
+    // With its head as a parent, commits that have already landed under other ids would come back.
+    const head = divergence.inherited ? await replayCommits(directory, replay, cannotLeaveStack) : pull.headSha;
     message ??= `Merge pull request #${pull.number} from ${headLabel(pull)}\n\n${pull.title}`;
-    return writeCommit(directory, { tree, parents: [parent, pull.headSha], message, author: committer, committer });
+    return writeCommit(directory, { tree, parents: [parent, head], message, author: committer, committer });
   }
-  const range = { from: pull.headSha, not: [parent], limit: MOST_COMMITS };
+  const range = { from: pull.headSha, not: notItsOwn(divergence), limit: MOST_COMMITS };
   const commits = (await listCommits(directory, range)).filter(({ parents }) => parents.length < 2).reverse();
   const author = { ...(commits[0]?.author ?? committer), date: committer.date };
   message ??= squashMessage(pull, commits);
   return writeCommit(directory, { tree, parents: [parent], message, author, committer });
+}
+
+export async function mergeCleanly(directory: string, divergence: Divergence): Promise<string> {
+  const { tree, conflicts } = await mergeDivergence(directory, divergence);
+  return conflicts.length > 0 ? refuse("conflict", `It conflicts in ${describeConflicts(conflicts)}.`) : tree;
+}
+
+function cannotLeaveStack(why: string): string {
+  return `Its commits cannot be parted from those that it was stacked on: ${why}. Squash it, or rebase its branch.`;
 }
 
 function squashMessage({ title, number }: Pull, commits: Commit[]): string {
@@ -45,13 +60,18 @@ function squashMessage({ title, number }: Pull, commits: Commit[]): string {
 }
 
 /** `tree` is what a merge gives, which the replayed commits have to arrive at too. */
-type Rebase = { parent: string; tree: string; committer: Person };
+type Replay = { divergence: Divergence; tree: string; committer: Person };
 
-async function rebase(directory: string, pull: Pull, { parent, tree, committer }: Rebase): Promise<string> {
+/** Copies the head's own commits on to the base, and returns the last. `explain` words a refusal. */
+export async function replayCommits(
+  directory: string,
+  { divergence, tree, committer }: Replay,
+  explain: (why: string) => string,
+): Promise<string> {
+  const { baseSha: parent, headSha } = divergence;
   const read = async (sha: string): Promise<Commit> => (await readCommit(directory, sha)) as Commit;
-  const cannot = (why: string): never =>
-    refuse("conflict", `It cannot be rebased: ${why}. Merge or squash it instead.`);
-  const shas = await commitsToReplay(directory, parent, pull.headSha);
+  const cannot = (why: string): never => refuse("conflict", explain(why));
+  const shas = await commitsToReplay(directory, notItsOwn(divergence), headSha);
   if (shas.length > MOST_COMMITS) cannot(`it has more than ${MOST_COMMITS} commits`);
 
   let tip: Pick<Commit, "sha" | "tree"> = await read(parent);
@@ -66,5 +86,5 @@ async function rebase(directory: string, pull: Pull, { parent, tree, committer }
     tip = { sha: await writeCommit(directory, replayed), tree: applied.tree };
   }
   if (tip.tree !== tree) cannot("its merge commits hold changes of their own");
-  return tip.sha === parent ? cannot(`${pull.baseBranch} already has all of its changes`) : tip.sha;
+  return tip.sha === parent ? cannot("the base already has all of its changes") : tip.sha;
 }

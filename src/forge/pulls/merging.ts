@@ -1,42 +1,61 @@
 import { refuse } from "../../common/refusal.ts";
-import { BRANCHES, NO_COMMIT } from "../../git/refs.ts";
+import { BRANCHES } from "../../git/refs.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
+import { auditDeed } from "../audit.ts";
 import { removeAutoMerge } from "../auto-merge/records.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
 import { closeMentioned } from "../issues/keywords.ts";
 import { prepareRefMove } from "../move-ref.ts";
-import { protectionOf } from "../protection.ts";
-import { type Repository, repositoryById } from "../repositories.ts";
+import { type Protection, protectionBinding, protectionOf } from "../protection.ts";
+import { repositoryById } from "../repositories.ts";
 import { catchUpWithBase, tipOf } from "./comparison.ts";
-import { buildLanding } from "./landing.ts";
-import { obstaclesTo } from "./obstacles.ts";
-import { isFromFork, type MergeMethod, openPullsFrom, openPullsInto, type Pull, pullOf, updatePull } from "./pulls.ts";
+import { buildLanding, type Landing } from "./landing.ts";
+import { chooseMethod } from "./merge-methods.ts";
+import { obstaclesUnder } from "./obstacles.ts";
+import { type MergeMethod, type Pull, pullOf, updatePull } from "./pulls.ts";
 
 /** `sha` is the head that the caller means to merge, and `base` the branch that they mean to merge it into. */
-export type MergeRequest = { method: MergeMethod; sha?: string; base?: string; message?: string };
+export type MergeRequest = { method?: MergeMethod; sha?: string; base?: string; message?: string };
 
+/** With `bypass`, the rules that list the sender do not hold it. */
 export async function prepareMerge(
   context: PrepareContext,
   stale: Pull,
-  { method, message, ...seen }: MergeRequest,
+  { method: asked, message, bypass, ...seen }: MergeRequest & { bypass?: boolean },
 ): Promise<PreparedChange<Pull>> {
-  const { app, repository } = context;
+  const { app, repository, sender } = context;
+  const method = chooseMethod(repository, asked);
   await lockRepository(context);
-  const pull = await requireMergeable(context, stale, seen);
-  if (protectionOf(app.db, repository.id, pull.baseBranch)?.usesQueue) {
-    refuse("conflict", `Changes land on ${pull.baseBranch} through its merge queue. Add #${pull.number} to that.`);
-  }
-  return prepareLanding(context, pull, { method, message });
+  const pull = await catchUpWithBase(app, repository, stale);
+  const whole = protectionOf(app.db, repository.id, pull.baseBranch);
+  const binding = bypass ? protectionBinding(app.db, repository.id, pull.baseBranch, sender) : whole;
+  requireMergeable(context, pull, binding, { sha: seen.sha, base: seen.base ?? stale.baseBranch });
+  const queueing = `Changes land on ${pull.baseBranch} through its merge queue.`;
+  if (binding?.usesQueue) refuse("conflict", `${queueing} Add #${pull.number} to that.`);
+
+  const unmet = bypass
+    ? [...obstaclesUnder(app.db, repository, pull, whole), ...(whole?.usesQueue ? [queueing] : [])]
+    : [];
+  const recordLanding = await prepareLanding(context, pull, { method, message });
+  return () => {
+    if (unmet.length > 0) recordBypass(context, pull, unmet.join(" "));
+    return recordLanding();
+  };
+}
+
+function recordBypass(context: ChangeContext, pull: Pull, reason: string): void {
+  recordFact(context, pull, { kind: "rules_bypassed", branch: pull.baseBranch, reason });
+  auditDeed(context, "protection.bypassed", { ref: BRANCHES + pull.baseBranch, number: pull.number, reason });
 }
 
 /** For a caller who holds the repository's lock, and has seen that nothing stands in the way. */
 export async function prepareLanding(
   context: PrepareContext,
   pull: Pull,
-  { method, message }: Pick<MergeRequest, "method" | "message">,
+  { method, message }: Omit<Landing, "parent">,
 ): Promise<PreparedChange<Pull>> {
   const after = await buildLanding(context, pull, { method, parent: pull.baseSha, message });
   const ref = BRANCHES + pull.baseBranch;
@@ -48,17 +67,16 @@ export async function prepareLanding(
   };
 }
 
-/** The pull request as it is now, if nothing stands in its way. For a caller who holds the repository's lock. */
-export async function requireMergeable(
+/** For a caller who holds the repository's lock, and has caught it up with its base. */
+export function requireMergeable(
   { app, repository }: ChangeContext,
-  stale: Pull,
-  { sha, base }: Pick<MergeRequest, "sha" | "base">,
-): Promise<Pull> {
-  const pull = await catchUpWithBase(app, repository, stale);
-  const obstacles = obstaclesTo(app.db, repository, pull);
+  pull: Pull,
+  protection: Protection | undefined,
+  seen: Pick<MergeRequest, "sha" | "base">,
+): void {
+  const obstacles = obstaclesUnder(app.db, repository, pull, protection);
   if (obstacles.length > 0) refuse("conflict", `#${pull.number} cannot be merged. ${obstacles.join(" ")}`);
-  requireAsSeen(app.db, pull, { sha, base: base ?? stale.baseBranch });
-  return pull;
+  requireAsSeen(app.db, pull, seen);
 }
 
 /** Whether its branch has been pushed to, and it has yet to follow. */
@@ -98,29 +116,4 @@ export function recordMerge(
       closeMentioned(context, pull.body, { kind: "closed_by_pull", number: pull.number });
     }
   });
-}
-
-/** A branch is spare once its pull request is closed, if deleting it would lose nothing and close nothing. */
-export function whyBranchStays(db: Db, repository: Repository, pull: Pull): string | undefined {
-  const { headBranch: branch } = pull;
-  if (isFromFork(pull)) return "it belongs to a fork";
-  if (tipOf(db, repository, branch) !== pull.headSha) return "it has since been pushed to, or deleted";
-  if (branch === repository.defaultBranch) return "it is the default branch";
-  if (protectionOf(db, repository.id, branch)) return "it is protected";
-  const [other] = [...openPullsFrom(db, repository, branch), ...openPullsInto(db, repository, branch)];
-  return other && `#${other.number} is open and uses it`;
-}
-
-export async function prepareHeadDeletion(context: PrepareContext, pull: Pull): Promise<PreparedChange> {
-  const reason = whyBranchStays(context.app.db, context.repository, pull);
-  if (reason) refuse("conflict", `${pull.headBranch} was not deleted: ${reason}.`);
-  const recordMove = await prepareRefMove(context, {
-    ref: BRANCHES + pull.headBranch,
-    before: pull.headSha,
-    after: NO_COMMIT,
-  });
-  return () => {
-    recordMove();
-    recordFact(context, pull, { kind: "branch_deleted", branch: pull.headBranch });
-  };
 }

@@ -13,16 +13,31 @@ import { bindingReviews } from "./reviews.ts";
 const MOST_CONFLICTS_NAMED = 10;
 
 export function obstaclesTo(db: Db, repository: Repository, pull: Pull): string[] {
+  return obstaclesUnder(db, repository, pull, protectionOf(db, repository.id, pull.baseBranch));
+}
+
+export function obstaclesUnder(db: Db, repository: Repository, pull: Pull, protection?: Protection): string[] {
   if (pull.state === "closed") return [`It is already ${pull.mergedAt ? "merged" : "closed"}.`];
-  return [...contentObstacles(pull), ...requirementObstacles(db, repository, pull)];
+  return [
+    ...contentObstacles(pull),
+    ...(mustBeUpdated(pull, protection) ? [`It is behind ${pull.baseBranch}. Update its branch.`] : []),
+    ...requirementObstacles(db, repository, pull, protection),
+  ];
+}
+
+export function isBehind({ state, forkPoint, baseSha }: Pull): boolean {
+  return state === "open" && forkPoint !== baseSha;
+}
+
+export function mustBeUpdated(pull: Pull, protection?: Protection): boolean {
+  return Boolean(protection?.requiresUpToDate) && !protection?.usesQueue && isBehind(pull);
 }
 
 /** The checks and the people that it waits for. */
-export function requirementObstacles(db: Db, repository: Repository, pull: Pull): string[] {
-  const required = protectionOf(db, repository.id, pull.baseBranch)?.requiredChecks ?? [];
+export function requirementObstacles(db: Db, repository: Repository, pull: Pull, protection?: Protection): string[] {
   return [
-    ...unmetRequirements(required, checksOfPull(db, pull)).map(({ reason }) => reason),
-    ...consentObstacles(db, repository, pull),
+    ...unmetRequirements(protection?.requiredChecks ?? [], checksOfPull(db, pull)).map(({ reason }) => reason),
+    ...consentObstacles(db, repository, pull, protection),
   ];
 }
 
@@ -43,11 +58,20 @@ function contentObstacles({ commits, conflicts, mergeSha, baseBranch }: Pull): s
 }
 
 /** What people have yet to agree to. */
-export function consentObstacles(db: Db, repository: Repository, pull: Pull): string[] {
-  const protection = protectionOf(db, repository.id, pull.baseBranch);
+export function consentObstacles(db: Db, repository: Repository, pull: Pull, protection?: Protection): string[] {
   const needsReviews = protection?.requiredApprovals || protection?.requiresCodeOwners;
-  const reviews = needsReviews ? reviewObstacles(db, repository, pull, protection) : [];
-  return [...(pull.isDraft ? ["It is a draft."] : []), ...reviews];
+  return [
+    ...(pull.isDraft ? ["It is a draft."] : []),
+    ...(needsReviews ? reviewObstacles(db, repository, pull, protection) : []),
+    ...(protection?.requiresResolvedThreads ? threadObstacles(db, pull) : []),
+  ];
+}
+
+export function threadObstacles(db: Db, { id }: Pull): string[] {
+  const [open = 0] = db.column<number>("SELECT count(*) FROM threads WHERE issueId = $id AND resolvedBy IS NULL", {
+    id,
+  });
+  return open > 0 ? [`${count(open, "thread has", "threads have")} to be resolved.`] : [];
 }
 
 function reviewObstacles(db: Db, repository: Repository, pull: Pull, protection: Protection): string[] {

@@ -134,10 +134,13 @@ function headToReopen({ app, actor }: { app: App; actor: Actor }, pull: Pull): O
   return head;
 }
 
-/** Another base makes another diff, so the approvals end, and going back does not revive them. */
-export function recordNewBase(context: ChangeContext, pull: Pull, baseBranch: string): void {
+/**
+ * Another base makes another diff, under other rules, so the approvals end, and going back does not revive them.
+ * `parent` is the number of the pull request whose merging moved it.
+ */
+export function recordNewBase(context: ChangeContext, pull: Pull, baseBranch: string, parent?: number): void {
   updatePull(context.app.db, pull, { baseBranch });
-  endVerdicts(context, pull, "base_changed", baseBranch);
+  endVerdicts(context, pull, "base_changed", baseBranch, parent);
 }
 
 /** The base has lost commits that the head has, so the pull request now proposes those too. */
@@ -145,14 +148,20 @@ export function recordRewoundBase(context: ChangeContext, pull: Pull): void {
   endVerdicts(context, pull, "base_rewound", pull.baseBranch);
 }
 
-function endVerdicts(context: ChangeContext, pull: Pull, kind: "base_changed" | "base_rewound", branch: string): void {
+function endVerdicts(
+  context: ChangeContext,
+  pull: Pull,
+  kind: "base_changed" | "base_rewound",
+  branch: string,
+  parent?: number,
+): void {
   const { db } = context.app;
   const endedApprovals = db.update(
     "reviews",
     { issueId: pull.id, verdict: "approved", isDismissed: false },
     { isDismissed: true },
   );
-  recordFact(context, pull, { kind, oldBranch: pull.baseBranch, oldSha: pull.baseSha, branch, endedApprovals });
+  recordFact(context, pull, { kind, oldBranch: pull.baseBranch, oldSha: pull.baseSha, branch, endedApprovals, parent });
   cancelAutoMerge(context, pull, kind === "base_changed" ? "The base was changed." : "The base was force-pushed.");
 }
 

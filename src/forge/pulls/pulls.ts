@@ -25,7 +25,10 @@ export type Comparison = ChangeSize & {
   ownedFiles: OwnedFiles[] | null;
 };
 
-type Proposal = {
+/** Set when the pull request that it was stacked on merges. See `divergence.ts`. */
+export type Inheritance = { inheritedSha: string | null; inheritedAs: string | null };
+
+type Proposal = Inheritance & {
   /** Null once the fork has been deleted. */
   headRepositoryId: number | null;
   headOwner: string;
@@ -33,6 +36,8 @@ type Proposal = {
   /** Who last pushed to the head. */
   pusherId: number;
   baseBranch: string;
+  /** The writer of the fork who lets the base's writers update its branch. */
+  updatesAllowedById: number | null;
   isDraft: Bit;
   mergedAt: number | null;
   mergedById: number | null;
@@ -76,6 +81,13 @@ export function findPull(db: Db, { id, fullName }: Repository, number: number): 
 /** Into any repository. */
 export function openPullsFrom(db: Db, { id }: Repository, branch: string): Pull[] {
   return selectPulls(db, "headRepositoryId = $id AND headBranch = $branch AND state = 'open'", { id, branch });
+}
+
+/** The latest that merged the branch, at this commit, within its own repository. */
+export function mergedPullFrom(db: Db, { id }: Repository, branch: string, sha: string): Pull | undefined {
+  const test = `headRepositoryId = $id AND headBranch = $branch AND headSha = $sha
+                AND +repositoryId = $id AND mergedAt NOT NULL`;
+  return selectPulls(db, test, { id, branch, sha })[0];
 }
 
 /** Most recently active first. */

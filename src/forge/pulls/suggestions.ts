@@ -14,15 +14,21 @@ import { type Head, writableForks } from "./proposing.ts";
 const TEMPLATES = [".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md"];
 const LARGEST_TEMPLATE_BYTES = 65_536;
 
-export function proposableBranches(db: Db, actor: Actor, base: Repository): { bases: string[]; heads: string[] } {
+export function proposableBranches(
+  db: Db,
+  actor: Actor,
+  base: Repository,
+): { bases: string[]; heads: string[]; forks: { name: string; default_branch: string }[] } {
   const branchesOf = (repository: Repository): string[] => {
     return [...knownRefs(db, repository).keys()].flatMap((ref) => branchOf(ref) ?? []).sort();
   };
   const bases = branchesOf(base);
-  const ofForks = writableForks(db, actor, base).flatMap((fork) => {
+  const writable = writableForks(db, actor, base);
+  const ofForks = writable.flatMap((fork) => {
     return branchesOf(fork).map((branch) => `${fork.owner}:${branch}`);
   });
-  return { bases, heads: [...ofForks, ...bases] };
+  const forks = writable.map(({ fullName, defaultBranch }) => ({ name: fullName, default_branch: defaultBranch }));
+  return { bases, heads: [...ofForks, ...bases], forks };
 }
 
 /** The head commit's message, with the repository's template in place of its body if there is one. */

@@ -10,10 +10,12 @@ import { NO_COMMIT } from "../../git/refs.ts";
 import { listTree, readBlobs } from "../../git/trees.ts";
 import { type App, announce } from "../../store/app.ts";
 import type { PreparedChange } from "../../store/changes.ts";
+import { wakeAutoMerges } from "../auto-merge/records.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { addComment } from "../issues/commenting.ts";
 import { findThread, listThreads, type Thread } from "../issues/comments.ts";
 import type { DetailedComment } from "../issues/details.ts";
+import { wakeQueue } from "../queue/entries.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import type { Pull } from "./pulls.ts";
 
@@ -69,8 +71,14 @@ export function startThread(context: ChangeContext, pull: Pull, anchor: Anchor, 
   });
 }
 
-export function setResolved({ app, repository, sender }: ChangeContext, { id }: Thread, isResolved: boolean): void {
+export function setResolved(
+  { app, repository, sender }: ChangeContext,
+  { id, issueId }: Thread,
+  isResolved: boolean,
+): void {
   app.db.update("threads", { id }, { resolvedBy: isResolved ? sender.name : null });
+  wakeQueue(app, repository.id);
+  wakeAutoMerges(app, repository.id, { issueId });
   announce(app, `repository:${repository.id}`);
 }
 

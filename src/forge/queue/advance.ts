@@ -12,6 +12,7 @@ import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
 import { catchUpWithBase } from "../pulls/comparison.ts";
 import { buildLanding } from "../pulls/landing.ts";
+import { whyMethodIsOff } from "../pulls/merge-methods.ts";
 import { recordMerge } from "../pulls/merging.ts";
 import { consentObstacles } from "../pulls/obstacles.ts";
 import { type Pull, pullOf, pullRef } from "../pulls/pulls.ts";
@@ -95,7 +96,8 @@ function requireEligible({ app, repository }: ChangeContext, entry: Entry, pull:
   if (pull.baseBranch !== entry.branch) throw ejection("The pull request's base was changed.");
   if (!canWrite(app.db, repository, entry.addedById))
     throw ejection(`${entry.addedBy}, who added it, can no longer merge.`);
-  const [obstacle] = consentObstacles(app.db, repository, pull);
+  const obstacle =
+    whyMethodIsOff(repository, entry.method) ?? consentObstacles(app.db, repository, pull, protection)[0];
   if (obstacle) throw ejection(obstacle);
   return protection;
 }

@@ -6,6 +6,8 @@ import { removeAutoMerge } from "../auto-merge/records.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { protectionOf } from "../protection.ts";
+import { catchUpWithBase } from "../pulls/comparison.ts";
+import { chooseMethod } from "../pulls/merge-methods.ts";
 import { type MergeRequest, requireMergeable } from "../pulls/merging.ts";
 import type { MergeMethod, Pull } from "../pulls/pulls.ts";
 import { type Entry, latestEntry } from "./entries.ts";
@@ -13,14 +15,17 @@ import { type Entry, latestEntry } from "./entries.ts";
 export async function prepareEnqueuing(
   context: PrepareContext,
   stale: Pull,
-  { method, ...seen }: MergeRequest,
+  { method: asked, ...seen }: MergeRequest,
 ): Promise<PreparedChange<Entry>> {
   const { app, repository } = context;
   requireMayJoinQueue(context, stale);
+  const method = chooseMethod(repository, asked);
   await lockRepository(context);
-  const pull = await requireMergeable(context, stale, seen);
+  const pull = await catchUpWithBase(app, repository, stale);
   const { number, baseBranch: branch } = pull;
-  if (!protectionOf(app.db, repository.id, branch)?.usesQueue) {
+  const protection = protectionOf(app.db, repository.id, branch);
+  requireMergeable(context, pull, protection, { sha: seen.sha, base: seen.base ?? stale.baseBranch });
+  if (!protection?.usesQueue) {
     refuse("conflict", `${branch} has no merge queue. Merge #${number} directly, or turn one on in the settings.`);
   }
   requireMayJoinQueue(context, pull);

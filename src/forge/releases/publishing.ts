@@ -112,7 +112,7 @@ async function prepareTag(
   const existing = await taggedCommit(context, tag);
   if (existing) return () => existing;
   const sha = await requireCommit(app, repository, target);
-  const recordMove = await prepareRefMove(context, { ref: TAGS + tag, before: NO_COMMIT, after: sha });
+  const recordMove = await prepareRefMove(context, { ref: TAGS + tag, before: NO_COMMIT, after: sha, isDirect: true });
   return () => {
     recordMove();
     return sha;

@@ -130,10 +130,23 @@ const BranchRule = v.object({
   required_approvals: Count,
   dismiss_stale_approvals: v.boolean(),
   require_code_owners: v.optional(v.boolean(), false),
+  require_resolved_threads: v.optional(v.boolean(), false),
+  require_up_to_date: v.optional(v.boolean(), false),
+  /** Logins. */
+  bypass: some(Name),
   /** Only with a merge queue. */
   queue_timeout_minutes: v.optional(Id),
 });
 export type BranchRule = v.InferOutput<typeof BranchRule>;
+
+const TagRule = v.object({ pattern: Pattern, restrict_creation: v.boolean() });
+export type TagRule = v.InferOutput<typeof TagRule>;
+
+const MergeSettings = v.object({
+  methods: v.pipe(v.array(v.picklist(["merge", "squash", "rebase"])), v.nonEmpty()),
+  delete_branch_on_merge: v.boolean(),
+});
+export type MergeSettings = v.InferOutput<typeof MergeSettings>;
 
 const Environment = v.object({
   name: Name,
@@ -163,6 +176,8 @@ export const Records = v.object({
   review_comments: some(ReviewComment),
   releases: some(Release),
   branch_rules: some(BranchRule),
+  tag_rules: some(TagRule),
+  merge_settings: some(MergeSettings),
   environments: some(Environment),
   variables: some(Variable),
   webhooks: some(Webhook),

@@ -151,6 +151,8 @@ async function storeRecords(
   await updateIndex(importing.app.db);
   await storeAll(records.releases, storeRelease);
   await storeAll(records.branch_rules, settings.storeBranchRule);
+  await storeAll(records.tag_rules, settings.storeTagRule);
+  await storeAll(records.merge_settings, settings.storeMergeSettings);
   await storeAll(records.environments, settings.storeEnvironment);
   await storeAll(records.variables, settings.storeVariable);
   await storeAll(records.webhooks, storeWebhook);

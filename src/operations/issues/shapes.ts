@@ -26,7 +26,9 @@ export const Remark = v.pipe(
 );
 export const Sha = v.pipe(v.string(), v.check(isSha, "must be a commit's full id"));
 export const Side = v.picklist(["LEFT", "RIGHT"]);
-export const Method = v.optional(v.picklist(MERGE_METHODS), "merge");
+export const Method = omittable(
+  v.pipe(v.picklist(MERGE_METHODS), v.description("By default the first that the repository allows.")),
+);
 export const State = v.picklist(["open", "closed"]);
 export const LabelName = v.pipe(Name, v.maxLength(50), v.regex(/^[^,\n]*$/, "must not have a comma or line break"));
 

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Positive, Whole, Words, YesOrNo } from "../../common/fields.ts";
+import { resolveBypassList } from "../../forge/bypass.ts";
 import { lockRepository } from "../../forge/change-context.ts";
 import { recentCheckNames } from "../../forge/checks.ts";
 import * as protection from "../../forge/protection.ts";
@@ -9,13 +10,13 @@ import { findPull } from "../../forge/pulls/pulls.ts";
 import { type Entry, finishedEntries, latestEntry, waitingEntries } from "../../forge/queue/entries.ts";
 import { dequeue, prepareEnqueuing } from "../../forge/queue/membership.ts";
 import { changeRules } from "../../forge/rule-changes.ts";
-import { whyNotPattern } from "../../workflow/patterns.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
 import { Method, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
 import { EntrySummary, summariseEntries, summariseEntry } from "./queue-shapes.ts";
+import { BypassNames, bypassNamer, patternOf, ShownBypass } from "./rule-shapes.ts";
 
 const FINISHED_ENTRIES_LISTED = 20;
 
@@ -25,28 +26,28 @@ const RuleSummary = v.object({
   required_approvals: v.number(),
   dismiss_stale_approvals: v.boolean(),
   require_code_owners: v.boolean(),
+  require_resolved_threads: v.boolean(),
+  require_up_to_date: v.boolean(),
   merge_queue: v.boolean(),
   queue_timeout_minutes: v.number(),
+  bypass: ShownBypass,
 });
 export type RuleSummary = v.InferOutput<typeof RuleSummary>;
 
-function summariseRule(rule: protection.BranchRule): RuleSummary {
+function summariseRule(rule: protection.BranchRule, bypass: string[] | undefined): RuleSummary {
   return {
     branch: rule.pattern,
     required_checks: rule.requiredChecks,
     required_approvals: rule.requiredApprovals,
     dismiss_stale_approvals: rule.dismissesStaleApprovals,
     require_code_owners: rule.requiresCodeOwners,
+    require_resolved_threads: rule.requiresResolvedThreads,
+    require_up_to_date: rule.requiresUpToDate,
     merge_queue: rule.usesQueue,
     queue_timeout_minutes: rule.queueTimeoutMinutes,
+    bypass,
   };
 }
-
-const Pattern = v.pipe(
-  Name,
-  v.regex(/^(?!!|refs\/)\S+$/, "must be a branch's short name, such as main, or a pattern such as release/*"),
-  v.check((pattern) => whyNotPattern(pattern) === undefined, "must be a pattern such as release/*"),
-);
 
 // One to a line, since a matrix job's name has commas in it.
 const Lines = v.pipe(
@@ -61,10 +62,14 @@ export const listBranchRules = repositoryOperation({
   ability: "repository:read",
   input: Nothing,
   output: v.object({ rules: v.array(RuleSummary), recent_checks: v.array(v.string()) }),
-  read: ({ app, repository }) => ({
-    rules: protection.listRules(app.db, repository.id).map(summariseRule),
-    recent_checks: recentCheckNames(app.db, repository.id),
-  }),
+  read: (context) => {
+    const { app, repository } = context;
+    const name = bypassNamer(context);
+    return {
+      rules: protection.listRules(app.db, repository.id).map((rule) => summariseRule(rule, name(rule.bypass))),
+      recent_checks: recentCheckNames(app.db, repository.id),
+    };
+  },
 });
 
 export const protectBranch = repositoryOperation({
@@ -73,11 +78,14 @@ export const protectBranch = repositoryOperation({
   ability: "repository:settings",
   audit: "branch.protected",
   input: v.object({
-    branch: Pattern,
+    branch: patternOf("branch", "main", "release/*"),
     required_checks: v.optional(CheckNames, []),
     required_approvals: omittable(v.pipe(Whole, v.maxValue(10))),
     dismiss_stale_approvals: v.optional(YesOrNo, false),
     require_code_owners: v.optional(YesOrNo, false),
+    require_resolved_threads: v.optional(YesOrNo, false),
+    require_up_to_date: v.optional(YesOrNo, false),
+    bypass: BypassNames,
     merge_queue: v.optional(YesOrNo, false),
     queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
   }),
@@ -90,11 +98,16 @@ export const protectBranch = repositoryOperation({
       requiredApprovals: input.required_approvals ?? 0,
       dismissesStaleApprovals: input.dismiss_stale_approvals,
       requiresCodeOwners: input.require_code_owners,
+      requiresResolvedThreads: input.require_resolved_threads,
+      requiresUpToDate: input.require_up_to_date,
+      bypass: resolveBypassList(context.app.db, context.repository, input.bypass),
       usesQueue: input.merge_queue,
       queueTimeoutMinutes: input.queue_timeout_minutes ?? 60,
     };
     changeRules(context, () => protection.setRule(context.app, context.repository.id, rule));
-    return { rule: summariseRule(rule) };
+    // However long the list is, which would otherwise keep it out of the log.
+    context.addToAudit({ bypass: input.bypass.join(", ") });
+    return { rule: summariseRule(rule, bypassNamer(context)(rule.bypass)) };
   },
 });
 

@@ -5,20 +5,18 @@ import { combinedState } from "../../forge/checks.ts";
 import { type DetailedPull, detailedPull, detailIssues } from "../../forge/issues/details.ts";
 import { listIssues } from "../../forge/issues/listing.ts";
 import { checksOfPulls } from "../../forge/own-checks.ts";
-import { protectionOf } from "../../forge/protection.ts";
 import { changeReviewers, findReviewer, MOST_REVIEWERS } from "../../forge/pulls/asking.ts";
 import { upToDate } from "../../forge/pulls/comparison.ts";
+import { findDivergence, notItsOwn } from "../../forge/pulls/divergence.ts";
 import * as merging from "../../forge/pulls/merging.ts";
-import { obstaclesTo } from "../../forge/pulls/obstacles.ts";
 import * as proposing from "../../forge/pulls/proposing.ts";
 import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
 import { hasBeenAsked } from "../../forge/pulls/review-requests.ts";
 import { bindingReviews } from "../../forge/pulls/reviews.ts";
 import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
-import { latestEntry } from "../../forge/queue/entries.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { listCommits } from "../../git/commits.ts";
-import { Name, Nothing, omittable, PAGE_INFO } from "../fields.ts";
+import { Name, omittable, PAGE_INFO } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
 import { prepareEdits } from "../issues/editing.ts";
 import {
@@ -36,7 +34,7 @@ import {
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { ChecksState, CommitSummary, summariseCommits } from "../repositories/history-shapes.ts";
-import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
+import { MergeStanding, mergeStandingOf } from "./merge-shapes.ts";
 
 const MOST_COMMITS_LISTED = 250;
 
@@ -82,12 +80,8 @@ export const showPull = repositoryOperation({
   output: v.object({
     pull: v.object({
       ...PullSummary.entries,
-      obstacles: v.array(v.string()),
-      required_checks: v.array(v.string()),
+      ...MergeStanding.entries,
       verdicts: v.pipe(v.array(ReviewSummary), v.description("The reviews that count: each writer's latest.")),
-      has_spare_branch: v.pipe(v.boolean(), v.description("Whether its branch can now be deleted.")),
-      uses_queue: v.boolean(),
-      queue_entry: v.nullable(EntrySummary),
     }),
     ...recordField<DetailedPull>(),
   }),
@@ -95,17 +89,11 @@ export const showPull = repositoryOperation({
     const { app, repository } = context;
     const current = await upToDate(app, repository, findPull(app.db, repository, number));
     const pull = detailedPull(app.db, repository, current);
-    const protection = protectionOf(app.db, repository.id, pull.baseBranch);
-    const entry = latestEntry(app.db, pull.id);
     return {
       pull: {
         ...summarisePull(context, pull),
-        obstacles: obstaclesTo(app.db, repository, pull),
-        required_checks: protection?.requiredChecks ?? [],
+        ...mergeStandingOf(context, pull),
         verdicts: bindingReviews(app.db, repository, pull).map(summariseReview),
-        has_spare_branch: merging.whyBranchStays(app.db, repository, pull) === undefined,
-        uses_queue: protection?.usesQueue ?? false,
-        queue_entry: entry ? summariseEntry(app.db, entry) : null,
       },
       [RECORD]: pull,
     };
@@ -120,9 +108,10 @@ export const listPullCommits = repositoryOperation({
   output: v.object({ commits: v.array(CommitSummary) }),
   read: async (context, { number }) => {
     const { app, repository } = context;
-    const { headSha, baseSha } = findPull(app.db, repository, number);
-    const range = { from: headSha, not: [baseSha], limit: MOST_COMMITS_LISTED };
-    const commits = await listCommits(gitDirectory(app, repository), range);
+    const pull = findPull(app.db, repository, number);
+    const directory = gitDirectory(app, repository);
+    const not = notItsOwn(await findDivergence(directory, pull.baseSha, pull.headSha, pull));
+    const commits = await listCommits(directory, { from: pull.headSha, not, limit: MOST_COMMITS_LISTED });
     return { commits: summariseCommits(context, commits.reverse()) };
   },
 });
@@ -132,7 +121,16 @@ export const prepareProposal = repositoryOperation({
   summary: "List the branches that the caller can propose, and suggest a title and description for one",
   ability: "repository:read",
   input: v.object({ head: omittable(Name) }),
-  output: v.object({ bases: v.array(v.string()), heads: v.array(v.string()), title: v.string(), body: v.string() }),
+  output: v.object({
+    bases: v.array(v.string()),
+    heads: v.array(v.string()),
+    forks: v.pipe(
+      v.array(v.object({ name: v.string(), default_branch: v.string() })),
+      v.description("Those that the caller can write to."),
+    ),
+    title: v.string(),
+    body: v.string(),
+  }),
   read: async ({ app, actor, repository }, { head: label }) => {
     const head = label === undefined ? undefined : proposing.findHead(app.db, actor, repository, label);
     return { ...proposableBranches(app.db, actor, repository), ...(await suggestText(app, repository, head)) };
@@ -230,26 +228,11 @@ export const mergePull = repositoryOperation({
     sha: omittable(Sha),
     base: omittable(Name),
     message: omittable(Remark),
+    bypass: omittable(v.pipe(YesOrNo, v.description("Set aside the rules that list the caller. It is audited."))),
   }),
   output: OnePull,
   prepare: (context, { number, ...request }) => {
     return merging.prepareMerge(context, findPull(context.app.db, context.repository, number), request);
   },
   commit: (context, _input, merge) => onePull(context, merge()),
-});
-
-export const deleteHeadBranch = repositoryOperation({
-  route: "POST /api/repos/pulls/delete-branch",
-  summary: "Delete the branch of a closed pull request. Its commits stay under refs/pull",
-  ability: "repository:push",
-  audit: "pull.branch_deleted",
-  input: v.object({ number: Positive }),
-  output: Nothing,
-  prepare: (context, { number }) => {
-    return merging.prepareHeadDeletion(context, findPull(context.app.db, context.repository, number));
-  },
-  commit: (_context, _input, recordDeletion) => {
-    recordDeletion();
-    return {};
-  },
 });

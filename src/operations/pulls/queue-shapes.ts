@@ -6,7 +6,7 @@ import { checksOfQueueCommits } from "../../forge/own-checks.ts";
 import { protectionOf } from "../../forge/protection.ts";
 import { MERGE_METHODS } from "../../forge/pulls/pulls.ts";
 import { ENTRY_STATES, type Entry } from "../../forge/queue/entries.ts";
-import { unmetRequirements } from "../../forge/required-checks.ts";
+import { checksFor, unmetRequirements } from "../../forge/required-checks.ts";
 import type { Db } from "../../store/database.ts";
 import { Time } from "../fields.ts";
 import { ChecksState } from "../repositories/history-shapes.ts";
@@ -20,6 +20,7 @@ export const EntrySummary = v.object({
   state: v.picklist(ENTRY_STATES),
   reason: v.pipe(v.nullable(v.string()), v.description("What it waits for, or why it was ejected.")),
   sha: v.pipe(v.nullable(v.string()), v.description("The commit that is tested, and that lands.")),
+  head_sha: v.pipe(v.string(), v.description("The head that was queued.")),
   checks: ChecksState,
   failed_check_url: v.nullable(v.string()),
   added_by: v.string(),
@@ -61,14 +62,24 @@ function summaryOf(entry: Entry, { number, title }: Issue, checks: Check[], requ
     method,
     state,
     sha,
+    head_sha: entry.headSha,
     reason: state === "testing" ? whyWaiting(entry, checks, required) : entry.reason,
     checks: combinedState(checks) ?? null,
-    failed_check_url: checks.find((check) => check.state === "failed")?.url ?? null,
+    failed_check_url: failedCheck(checks, entry)?.url ?? null,
     added_by: entry.addedBy,
     added_at: isoTime(entry.addedAt),
     deadline: isoTime(entry.deadline),
     finished_at: isoTime(entry.finishedAt),
   };
+}
+
+/** Others may have failed too without being required, and one that ran out of time has been cancelled. */
+function failedCheck(checks: Check[], { reason }: Entry): Check | undefined {
+  const broken = checks.filter(
+    ({ state, caveat }) => ["failed", "cancelled"].includes(state) && caveat !== "tolerated",
+  );
+  const blamed = [...(reason ?? "").matchAll(/"([^"]+)"/g)].flatMap(([, name = ""]) => checksFor(name, broken));
+  return [...blamed, ...broken].find(({ state }) => state === "failed") ?? blamed[0];
 }
 
 function whyWaiting({ sha, deadline }: Entry, checks: Check[], required: string[]): string {

@@ -46,7 +46,10 @@ export const commitFile = repositoryOperation({
     if (!tree) refuse("invalid", `path: there cannot be a file at ${quote(path)}.`);
     const author = personFor(app, sender.name);
     const after = await writeCommit(directory, { tree, parents: [before], message, author, committer: author });
-    return { after, recordMove: await prepareRefMove(context, { ref: BRANCHES + branch, before, after }) };
+    return {
+      after,
+      recordMove: await prepareRefMove(context, { ref: BRANCHES + branch, before, after, isDirect: true }),
+    };
   },
   commit: (_context, _input, { after, recordMove }) => {
     recordMove();

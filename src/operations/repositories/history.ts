@@ -1,9 +1,11 @@
 // A repository's commits, branches and tags.
+
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { directoryOfBoth, locateRevision } from "../../forge/fork-comparison.ts";
 import { REFS } from "../../forge/refs.ts";
-import { gitDirectory } from "../../forge/repositories.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import * as commits from "../../git/commits.ts";
 import * as diff from "../../git/diff.ts";
@@ -12,6 +14,7 @@ import { isTreePath } from "../../git/trees.ts";
 import { countRows, offsetOf, pageFrom } from "../../store/query.ts";
 import { Moment, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 import {
   CHANGES_FIELDS,
   ChecksState,
@@ -91,7 +94,10 @@ export const compareCommits = repositoryOperation({
   route: "GET /api/repos/compare",
   summary: "List up to 250 of the commits that `head` has and `base` lacks, and say where the two parted",
   ability: "repository:read",
-  input: v.object({ base: omittable(v.string()), head: v.string() }),
+  input: v.object({
+    base: omittable(v.string()),
+    head: v.pipe(v.string(), v.description("For a fork's, owner:branch.")),
+  }),
   output: v.object({
     base: v.string(),
     head: v.string(),
@@ -99,19 +105,25 @@ export const compareCommits = repositoryOperation({
     ahead: v.number(),
     behind: v.number(),
     commits: v.array(CommitSummary),
+    // Where the head is. The commit at which the two parted is there too, so that is where to read the diff.
+    ...recordField<Repository>(),
   }),
   read: async (context, input) => {
-    const { app, repository } = context;
-    const directory = gitDirectory(app, repository);
-    const base = await requireCommit(app, repository, input.base ?? repository.defaultBranch);
-    const head = await requireCommit(app, repository, input.head);
+    const { app, actor, repository } = context;
+    const ours = locateRevision(app.db, actor, repository, input.base ?? repository.defaultBranch);
+    if (ours.holder.id !== repository.id) refuse("invalid", `base: must be in ${repository.fullName}.`);
+    const { holder, ref } = locateRevision(app.db, actor, repository, input.head);
+    const base = await requireCommit(app, repository, ours.ref);
+    const head = await requireCommit(app, holder, ref);
+    await using held = new AsyncDisposableStack();
+    const directory = await directoryOfBoth(app, held, repository, holder);
     const [mergeBase, divergence, listed] = await Promise.all([
       commits.mergeBase(directory, base, head),
       commits.countDivergence(directory, base, head),
       commits.listCommits(directory, { from: head, not: [base], limit: MOST_COMPARED_COMMITS }),
     ]);
-    const summaries = summariseCommits(context, listed);
-    return { base, head, merge_base: mergeBase ?? null, ...divergence, commits: summaries };
+    const summaries = summariseCommits({ ...context, repository: holder }, listed);
+    return { base, head, merge_base: mergeBase ?? null, ...divergence, commits: summaries, [RECORD]: holder };
   },
 });
 

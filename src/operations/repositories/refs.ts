@@ -36,7 +36,7 @@ async function preparePointing(
   if (type !== "commit" && !(type === "tag" && tagOf(ref))) {
     refuse("invalid", `sha: ${repository.fullName} has no commit ${after}.`);
   }
-  return prepareRefMove(context, { ref, before, after });
+  return prepareRefMove(context, { ref, before, after, isDirect: true });
 }
 
 function recordMove(_context: unknown, _input: unknown, record: PreparedChange<unknown>): object {

@@ -5,6 +5,7 @@ import { dispatchIssueActivity } from "../../engine/dispatch/issues.ts";
 import { cancelMergeGroup, dispatchMergeGroup } from "../../engine/dispatch/merge-group.ts";
 import { advanceAutoMerges, wakeOverlookedAutoMerges } from "../../forge/auto-merge/advance.ts";
 import { askCodeOwners } from "../../forge/pulls/asking.ts";
+import { followMerge } from "../../forge/pulls/follow-merge.ts";
 import { followPush } from "../../forge/pulls/follow-push.ts";
 import { advanceQueues } from "../../forge/queue/advance.ts";
 import { wakeStalledQueues } from "../../forge/queue/entries.ts";
@@ -15,6 +16,7 @@ export const PULLS: BackgroundWork = {
     app.outbox.subscribe("pulls", "ref.updated", (event) => followPush(app, event), "ref");
     app.outbox.subscribe("triggers", "issue.activity", (event) => dispatchIssueActivity(app, event), "issueId");
     app.outbox.subscribe("code owners", "issue.activity", (event) => askCodeOwners(app, event));
+    app.outbox.subscribe("stacks", "issue.activity", (event) => followMerge(app, event));
     app.outbox.subscribe("auto-merge", "auto_merge.woken", ({ repositoryId, issueIds }) =>
       advanceAutoMerges(app, repositoryId, issueIds),
     );

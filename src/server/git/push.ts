@@ -5,16 +5,25 @@ import { type Actor, senderOf } from "../../accounts/actor.ts";
 import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
 import { authorise, authorisedRepository } from "../../forge/access.ts";
-import { mustFastForward, whyProtected } from "../../forge/move-ref.ts";
-import { announceMissedPushes, reconcileRefs } from "../../forge/refs.ts";
+import type { ChangeContext } from "../../forge/change-context.ts";
+import { auditBypass, judgeMove, mustFastForward } from "../../forge/ref-guards.ts";
+import { type Announcement, announceMissedPushes, knownSha, prepareAnnouncement } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
-import { FLUSH, type PushRequest, readPushRequest, rejection, remoteMessage } from "../../git/packets.ts";
-import { initBare, isRefName } from "../../git/refs.ts";
+import {
+  FLUSH,
+  type PushRequest,
+  type RefCommand,
+  readPushRequest,
+  rejection,
+  remoteMessage,
+} from "../../git/packets.ts";
+import { initBare, isRefName, NO_COMMIT } from "../../git/refs.ts";
 import { locksOfPush, removeStaleLocks } from "../../git/stale-locks.ts";
 import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/repositories/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { scratchFolder } from "../../store/blobs.ts";
+import { applyChange } from "../../store/changes.ts";
 import { inspectJobPush } from "./job-push.ts";
 import { describePush } from "./push-report.ts";
 
@@ -76,7 +85,7 @@ export async function receivePush(
     return answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream, config });
   };
 
-  const objections = objectionsTo(app, repository, request);
+  const { objections, bypasses } = judgePush(app, actor, repository, request);
   if (objections.size > 0) {
     // Only git knows where the pack ends, so it still reads the push, with every ref hidden from it.
     await receive({ "receive.hideRefs": "refs" }).pipeTo(new WritableStream());
@@ -105,7 +114,7 @@ export async function receivePush(
       withheld = pending.subarray(-FLUSH.length);
       if (pending.length > FLUSH.length) send(pending.subarray(0, -FLUSH.length));
     }
-    const report = await announcePush(app, actor, repository, request);
+    const report = await announcePush({ app, repository, sender: senderOf(actor) }, request, bypasses);
     const canPrint = request.hasSideBand && withheld.equals(FLUSH);
     send(Buffer.concat([canPrint ? remoteMessage(report) : Buffer.alloc(0), withheld]));
   };
@@ -121,21 +130,48 @@ export async function receivePush(
   });
 }
 
-function objectionsTo(app: App, repository: Repository, { commands }: PushRequest): Map<string, string> {
+/** The commands that go ahead only because the pusher may bypass a rule, with what that rule would have said. */
+type Bypasses = Map<RefCommand, string>;
+
+function judgePush(
+  app: App,
+  actor: Actor,
+  repository: Repository,
+  { commands }: PushRequest,
+): { objections: Map<string, string>; bypasses: Bypasses } {
   const objections = new Map<string, string>();
+  const bypasses: Bypasses = new Map();
   for (const command of commands) {
-    const reason = whyProtected(app.db, repository, command);
-    if (reason) objections.set(command.ref, reason.replace(/\p{Cc}/gu, " "));
+    const { objection, bypassed } = judgeMove(app.db, repository, command, senderOf(actor));
+    if (objection) objections.set(command.ref, objection.replace(/\p{Cc}/gu, " "));
+    if (bypassed) bypasses.set(command, bypassed);
   }
-  return objections;
+  return { objections, bypasses };
 }
 
-async function announcePush(app: App, actor: Actor, repository: Repository, request: PushRequest): Promise<string> {
-  const { commands } = request;
-  if (commands.length === 0) return "";
-  try {
+function recordPush(context: ChangeContext, { commands }: PushRequest, bypasses: Bypasses): Promise<Announcement> {
+  const { app, repository } = context;
+  return applyChange(app, async (preparation) => {
     const refs = commands.map(({ ref }) => ref);
-    const announcement = await reconcileRefs(app, repository, senderOf(actor), refs);
+    const announce = await prepareAnnouncement({ ...context, ...preparation }, refs);
+    return () => {
+      const tipOf = ({ ref }: RefCommand): string => knownSha(app.db, repository, ref) ?? NO_COMMIT;
+      const asked = [...bypasses].map(([command, reason]) => ({ command, reason, earlier: tipOf(command) }));
+      const announcement = announce();
+      // Git may have refused a command for reasons of its own.
+      const made = asked.filter(({ command, earlier }) => tipOf(command) !== earlier || earlier === command.after);
+      for (const { command, reason } of made) auditBypass(context, command, reason);
+      const notes = made.map(({ reason }) => `You bypassed a rule, which is in the audit log: ${reason}`);
+      return { ...announcement, notes: [...announcement.notes, ...notes] };
+    };
+  });
+}
+
+async function announcePush(context: ChangeContext, request: PushRequest, bypasses: Bypasses): Promise<string> {
+  const { app, repository } = context;
+  if (request.commands.length === 0) return "";
+  try {
+    const announcement = await recordPush(context, request, bypasses);
     await app.outbox.deliverBulk(repository.id, announcement.bulk);
     // A fork's pull requests run in the repository that it came from.
     if (repository.forkOfId !== null) await app.outbox.deliver(repository.forkOfId);

@@ -16,8 +16,10 @@ import { SEARCH_PAGES } from "./issues/lists.tsx";
 import { MILESTONE_PAGES } from "./issues/milestones.tsx";
 import { NOTIFICATION_PAGES } from "./notifications.tsx";
 import type { Page } from "./page.ts";
+import { PROPOSING_PAGES } from "./pulls/proposing.tsx";
 import { PULL_PAGES } from "./pulls/pull.tsx";
 import { PULLS_PAGES } from "./pulls/pulls.tsx";
+import { MERGE_SETTINGS_PAGES } from "./pulls/settings.tsx";
 import { RELEASE_PAGES } from "./releases.tsx";
 import { BROWSE_PAGES } from "./repositories/browse.tsx";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
@@ -45,9 +47,11 @@ export const PAGES: Page[] = [
   ...HOME_PAGES,
   ...INSIGHT_PAGES,
   ...ISSUE_PAGES,
+  ...MERGE_SETTINGS_PAGES,
   ...MILESTONE_PAGES,
   ...NOTIFICATION_PAGES,
   ...ORGANISATION_PAGES,
+  ...PROPOSING_PAGES,
   ...PULLS_PAGES,
   ...PULL_PAGES,
   ...RELEASE_PAGES,

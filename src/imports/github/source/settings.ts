@@ -1,15 +1,17 @@
 // Reads a repository's settings on GitHub into our terms, noting each part that has none.
+
 import * as v from "valibot";
 import { Refusal } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
 import { TAGS } from "../../../git/refs.ts";
 import type { BranchRule, Environment, Records, Variable } from "../records.ts";
 import type { GitHub } from "./api.ts";
+import { patternOfGlob, readMergeSettings, readRulesets } from "./rulesets.ts";
 
 export type SecretName = { name: string; environment?: string };
 
 export type Settings = {
-  records: Pick<Records, "branch_rules" | "environments" | "variables" | "webhooks">;
+  records: Pick<Records, "branch_rules" | "tag_rules" | "merge_settings" | "environments" | "variables" | "webhooks">;
   secrets: SecretName[];
   notes: string[];
 };
@@ -21,7 +23,16 @@ const Switches = v.optional(v.record(v.string(), v.unknown()), {});
 const Protection = v.looseObject({
   required_status_checks: v.optional(v.object({ contexts: v.array(v.string()), strict: v.optional(v.boolean()) })),
   required_pull_request_reviews: Switches,
+  required_conversation_resolution: v.optional(v.object({ enabled: v.boolean() })),
 });
+const Allowances = v.optional(
+  v.object({
+    users: v.optional(v.array(v.object({ login: v.string() })), []),
+    teams: v.optional(v.array(v.object({ slug: v.string() })), []),
+    apps: v.optional(v.array(v.object({ slug: v.string() })), []),
+  }),
+  {},
+);
 const Rule = v.object({ type: v.string(), parameters: Switches });
 
 const Reviewer = v.object({ reviewer: v.object({ login: v.optional(v.string()), slug: v.optional(v.string()) }) });
@@ -56,6 +67,10 @@ const CARRIED = [
   "require_code_owner_reviews",
   "require_code_owner_review",
   "dismiss_stale_reviews_on_push",
+  "strict",
+  "strict_required_status_checks_policy",
+  "required_conversation_resolution",
+  "required_review_thread_resolution",
 ];
 const NO_BRANCH = "!**";
 
@@ -82,6 +97,10 @@ function isDenial(error: unknown): boolean {
   return error instanceof Refusal && ["forbidden", "not_found", "unauthenticated"].includes(error.code);
 }
 
+function unlessDenied(error: unknown): undefined {
+  if (!isDenial(error)) throw error;
+}
+
 export async function readSettings(github: GitHub, isOrganisation: boolean): Promise<Settings> {
   const notes: string[] = [];
   const list = listerFor(github, notes);
@@ -89,6 +108,9 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   const branches = (await list("protected branches", "/branches?protected=true", Named)).map(({ name }) => name);
   const branch_rules: BranchRule[] = [];
   for (const branch of branches) branch_rules.push(await readBranchRule(github, branch, notes));
+  const rulesets = await github.all("/rulesets", v.object({ id: v.number() })).catch(unlessDenied);
+  const tag_rules = await readRulesets(github, rulesets ?? [], notes);
+  const merge_settings = await readMergeSettings(github);
 
   const variables: Variable[] = await list("variables", "/actions/variables", Valued, "variables");
   const secrets: SecretName[] = await list("names of secrets", "/actions/secrets", Named, "secrets");
@@ -113,7 +135,7 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   const webhooks = hooks.flatMap(({ id, events, config: { url } }) =>
     url && URL.canParse(url) ? { id, url, events } : [],
   );
-  return { records: { branch_rules, environments, variables, webhooks }, secrets, notes };
+  return { records: { branch_rules, tag_rules, merge_settings, environments, variables, webhooks }, secrets, notes };
 }
 
 function environmentPath(name: string): string {
@@ -131,8 +153,7 @@ async function deployableBranches(
   const path = `${environmentPath(name)}/deployment-branch-policies`;
   const policies = await list(`branches of ${name}`, path, BranchPolicy, "branch_policies");
   const patterns = policies.map(({ type, name: glob }) => {
-    // In our patterns ? and + repeat the character before them. In GitHub's, ? is any character but a slash.
-    const pattern = glob.replaceAll("+", "\\+").replaceAll("?", "[!-.0-~]");
+    const pattern = patternOfGlob(glob);
     return type === "tag" ? TAGS + pattern : pattern;
   });
   return patterns.length > 0 ? patterns : [NO_BRANCH];
@@ -144,9 +165,6 @@ function asPattern(branch: string): string {
 
 /** A branch may have a classic protection rule, rulesets, or both. All of them apply. */
 async function readBranchRule(github: GitHub, branch: string, notes: string[]): Promise<BranchRule> {
-  const unlessDenied = (error: unknown): undefined => {
-    if (!isDenial(error)) throw error;
-  };
   const name = encodeURIComponent(branch);
   const classic = await github.get(`/branches/${name}/protection`, Protection).catch(unlessDenied);
   const rules = (await github.all(`/rules/branches/${name}`, Rule).catch(unlessDenied)) ?? [];
@@ -182,8 +200,24 @@ async function readBranchRule(github: GitHub, branch: string, notes: string[]): 
     notes.push(`The protection of ${branch} comes without ${allOf(lost)}: there is no such rule here.`);
   }
 
+  // On GitHub they are spared only the reviews, and here they would be spared the whole rule.
+  const allowed = v.parse(Allowances, classic?.required_pull_request_reviews.bypass_pull_request_allowances);
+  const logins = allowed.users.map(({ login }) => login);
+  const bypass = rules.length + required_checks.length === 0 ? logins : [];
+  const left = [...logins.slice(bypass.length), ...[...allowed.teams, ...allowed.apps].map(({ slug }) => slug)];
+  if (left.length > 0) {
+    notes.push(`${allOf(left)} may skip the reviews of ${branch} on GitHub. Here, add who may bypass all of its rule.`);
+  }
+
   return {
     pattern: asPattern(branch),
+    bypass,
+    require_resolved_threads:
+      Boolean(classic?.required_conversation_resolution?.enabled) ||
+      reviews.some((each) => each.required_review_thread_resolution),
+    require_up_to_date:
+      Boolean(classic?.required_status_checks?.strict) ||
+      checks.some((each) => each.strict_required_status_checks_policy),
     required_checks,
     required_approvals: Math.max(...reviews.map((each) => Number(each.required_approving_review_count ?? 0))),
     dismiss_stale_approvals: reviews.some((each) => each.dismiss_stale_reviews || each.dismiss_stale_reviews_on_push),

@@ -24,6 +24,8 @@ export type Kind =
   | "release file"
   | "LFS object"
   | "branch rule"
+  | "tag rule"
+  | "merge setting"
   | "environment"
   | "variable"
   | "webhook";

@@ -1,12 +1,15 @@
 // Branch rules, environments and variables. One that exists here is kept, whatever GitHub says of it.
+
 import { Refusal } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
 import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/records/environments.ts";
-import { can } from "../../../forge/access.ts";
+import { can, writersAmong } from "../../../forge/access.ts";
+import { type BypassList, NO_BYPASS } from "../../../forge/bypass.ts";
 import { listRules, setRule } from "../../../forge/protection.ts";
+import { listTagRules, setTagRule } from "../../../forge/tag-rules.ts";
 import { holder } from "../../../secrets/holders.ts";
 import { listVariables, setVariable } from "../../../secrets/variables.ts";
-import type { BranchRule, Environment, Variable } from "../records.ts";
+import type { BranchRule, Environment, MergeSettings, TagRule, Variable } from "../records.ts";
 import type { ImportContext } from "./import-context.ts";
 
 const USUAL_QUEUE_TIMEOUT_MINUTES = 60;
@@ -25,10 +28,44 @@ export function storeBranchRule(importing: ImportContext, rule: BranchRule): voi
     requiredApprovals: rule.required_approvals,
     dismissesStaleApprovals: rule.dismiss_stale_approvals,
     requiresCodeOwners: rule.require_code_owners,
+    requiresResolvedThreads: rule.require_resolved_threads,
+    requiresUpToDate: rule.require_up_to_date,
+    bypass: bypassListOf(importing, pattern, rule.bypass),
     usesQueue: timeout !== undefined,
     queueTimeoutMinutes: timeout ?? USUAL_QUEUE_TIMEOUT_MINUTES,
   });
   importing.record("branch rule", pattern);
+}
+
+export function storeTagRule(importing: ImportContext, { pattern, restrict_creation }: TagRule): void {
+  const { app, repository } = importing;
+  if (importing.has("tag rule", pattern)) return;
+  if (listTagRules(app.db, repository.id).some((ours) => ours.pattern === pattern)) {
+    importing.note(`The rule for the tags ${pattern} exists here, and is kept.`);
+    return;
+  }
+  setTagRule(app.db, repository.id, { pattern, restrictsCreation: restrict_creation, bypass: NO_BYPASS });
+  importing.record("tag rule", pattern);
+}
+
+function bypassListOf(importing: ImportContext, pattern: string, logins: string[]): BypassList {
+  const { app, repository } = importing;
+  const ids = new Map(logins.map((login) => [login, importing.userFor(login)?.id ?? 0]));
+  const writers = writersAmong(app.db, repository, [...ids.values()]);
+  const unable = logins.filter((login) => !writers.has(ids.get(login) ?? 0));
+  if (unable.length > 0) {
+    importing.note(
+      `${allOf(unable)} cannot bypass the rule for ${pattern} without write access. Grant it, and add them.`,
+    );
+  }
+  return { users: [...writers], teams: [] };
+}
+
+export function storeMergeSettings(importing: ImportContext, settings: MergeSettings): void {
+  if (importing.has("merge setting", "all")) return;
+  const columns = { mergeMethods: settings.methods.join(","), deletesMergedBranches: settings.delete_branch_on_merge };
+  importing.app.db.update("repositories", { id: importing.repository.id }, columns);
+  importing.record("merge setting", "all");
 }
 
 export function storeEnvironment(importing: ImportContext, environment: Environment): void {

@@ -2,15 +2,19 @@ import { refuse } from "../../../common/refusal.ts";
 import type { DetailedPull } from "../../../forge/issues/details.ts";
 import { githubCommit } from "../../../github/commits.ts";
 import { type GitHubPull, githubPull } from "../../../github/pulls.ts";
+import { webUrl } from "../../../github/repositories.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
+import { updateHeadBranch } from "../../../operations/pulls/head-branch.ts";
+import { downloadPullPatch } from "../../../operations/pulls/patch.ts";
 import { queryPullToMerge } from "../../../operations/pulls/pull-queries.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
-import { conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
+import { downloadResponse } from "../../http/responses.ts";
+import { accepts, conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
 import { numberOf } from "../issues/issues.ts";
 import { pageOf, pageResponse, wholeListResponse } from "../pagination.ts";
-import { diffResponse, filesResponse, refOf, wantsDiff } from "../repositories/commits.ts";
+import { filesResponse, refOf, wantsDiff } from "../repositories/commits.ts";
 
 type Pull = OutputOf<typeof pulls.showPull>["pull"];
 
@@ -32,7 +36,10 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "GET /pulls/{number}": async (context) => {
     const { pull, [RECORD]: record } = await context.call(pulls.showPull, numberOf(context));
-    if (wantsDiff(context)) return diffResponse(context, pull.fork_point, pull.head_sha);
+    if (accepts(context, /\.(diff|patch)\b/)) {
+      const format = wantsDiff(context) ? "diff" : "patch";
+      return downloadResponse(await context.call(downloadPullPatch, { number: pull.number, format }));
+    }
     return { ...present(context, record), mergeable_state: mergeableState(pull) };
   },
   "PATCH /pulls/{number}": async (context) => {
@@ -57,8 +64,17 @@ export const PULL_ENDPOINTS: Endpoints = {
     const { number, headSha, title: usualTitle } = await context.call(queryPullToMerge, numberOf(context));
     const message = title || text ? [title || `${usualTitle} (#${number})`, text].filter(Boolean).join("\n\n") : "";
     const status = sha && sha !== headSha ? 409 : 405;
-    const { pull } = await context.forward(pulls.mergePull, { number, method, sha, message }).catch(conflictAs(status));
+    // GitHub has no field for it: whoever may bypass a rule does.
+    const { pull } = await context
+      .forward(pulls.mergePull, { number, method, sha, message, bypass: true })
+      .catch(conflictAs(status));
     return { sha: pull.merge_sha, merged: true, message: "Pull Request successfully merged" };
+  },
+  "PUT /pulls/{number}/update-branch": async (context) => {
+    const { number } = numberOf(context);
+    await context.forward(updateHeadBranch, { number, sha: context.body.expected_head_sha }).catch(conflictAs(422));
+    const url = webUrl(context.app.url, context.repository, `pull/${number}`);
+    return Response.json({ message: "Updating pull request branch.", url }, { status: 202 });
   },
   "GET /commits/{ref*}/pulls": async (context) => {
     const { sha } = (await context.call(showCommit, { ref: refOf(context) })).commit;
@@ -82,9 +98,10 @@ function presentPage(context: GitHubContext, found: OutputOf<typeof pulls.listPu
   );
 }
 
-function mergeableState({ state, draft, conflicts, obstacles }: Pull): string {
+function mergeableState({ state, draft, conflicts, obstacles, must_be_updated }: Pull): string {
   if (state === "closed") return "unknown";
   if (conflicts.length > 0) return "dirty";
   if (draft) return "draft";
+  if (must_be_updated) return "behind";
   return obstacles.length > 0 ? "blocked" : "clean";
 }

@@ -7,6 +7,7 @@ import { streamGit } from "../../../git/spawn.ts";
 import { githubCommit, githubComparison, githubFile, githubGitCommit, githubStats } from "../../../github/commits.ts";
 import type { Rest } from "../../../github/types.ts";
 import { Download } from "../../../operations/files.ts";
+import { RECORD } from "../../../operations/records.ts";
 import { compareCommits, listCommits, showCommit } from "../../../operations/repositories/history.ts";
 import { slicePage } from "../../../store/query.ts";
 import { downloadResponse } from "../../http/responses.ts";
@@ -41,16 +42,17 @@ export const COMMIT_ENDPOINTS: Endpoints = {
 
   "GET /compare/{basehead*}": async (context) => {
     const { app, repository, call, params } = context;
-    const sides = params.basehead?.split("...").map((side) => side.replace(`${repository.owner}:`, "")) ?? [];
+    const sides = params.basehead?.split("...") ?? [];
     if (sides.length !== 2) refuse("not_found", "Write the comparison as BASE...HEAD.");
     const compared = await call(compareCommits, { base: sides[0], head: sides[1] ?? "" });
     const forkPoint = compared.merge_base ?? refuse("not_found", `${sides.join(" and ")} have no common ancestor.`);
-    if (wantsDiff(context)) return diffResponse(context, forkPoint, compared.head);
+    const atHead = { ...context, repository: compared[RECORD] };
+    if (wantsDiff(context)) return diffResponse(atHead, forkPoint, compared.head);
     return githubComparison(app.url, repository, {
       ...compared,
       base: (await call(showCommit, { ref: compared.base })).commit,
       forkPoint: (await call(showCommit, { ref: forkPoint })).commit,
-      files: await withPatches(context, await changedFiles(context, forkPoint, compared.head)),
+      files: await withPatches(atHead, await changedFiles(atHead, forkPoint, compared.head)),
     });
   },
 };

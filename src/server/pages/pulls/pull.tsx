@@ -22,6 +22,7 @@ import { edits, type FormHandler, submits } from "../forms.ts";
 import { backTo, DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { MERGE_FORMS } from "./merge-forms.ts";
+import { patchResponse } from "./patch.ts";
 
 async function loadPullView(context: RepositoryPageContext, { summaries = false } = {}): Promise<PullView> {
   const { call, can } = context;
@@ -111,8 +112,8 @@ const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   },
 };
 
-const TABS: Record<string, (context: RepositoryPageContext) => Promise<VNode>> = {
-  "": renderConversation,
+const TABS: Record<string, (context: RepositoryPageContext) => Promise<VNode | Response>> = {
+  "": (context) => patchResponse(context) ?? renderConversation(context),
   "/files": renderFiles,
   "/checks": renderChecks,
   "/commits": async (context) => (

@@ -1,26 +1,14 @@
 // The pages about all of a repository's pull requests: their list, their queue, and the rules that they have to meet.
 
 import { BranchRulesPage } from "../../../../views/pulls/branch-rules.tsx";
-import { NewPullPage } from "../../../../views/pulls/new-pull.tsx";
 import { QueuePage } from "../../../../views/pulls/queue.tsx";
 import * as branches from "../../../operations/pulls/protection.ts";
-import { openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
 import { creates, edits, submits } from "../forms.ts";
 import { renderList } from "../issues/lists.tsx";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 
 export const PULLS_PAGES: Page[] = [
   repositoryPage({ path: "/pulls", ability: "pull:read", render: (context) => renderList(context, "pull") }),
-
-  repositoryPage({
-    path: "/pulls/new",
-    ability: "pull:take-part",
-    render: async ({ header, repository, query, call }) => {
-      const { head, base = repository.defaultBranch } = query;
-      return <NewPullPage header={header} head={head} base={base} {...(await call(prepareProposal, { head }))} />;
-    },
-    forms: { open: submits(openPull, ({ pull }, { header }) => `${header.path}/pull/${pull.number}`) },
-  }),
 
   repositoryPage({
     path: "/queue",

@@ -3,17 +3,14 @@
 import type { VNode } from "preact";
 import { CommitPage } from "../../../../views/repositories/commit.tsx";
 import { HistoryPage } from "../../../../views/repositories/commits.tsx";
-import { ComparePage } from "../../../../views/repositories/compare.tsx";
 import { RefsPage } from "../../../../views/repositories/refs.tsx";
-import { encodePath } from "../../../common/links.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { type DiffPage, listChanges, loadDiffPage } from "../../../git/diff.ts";
 import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
-import { compareCommits, listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
-import { redirect } from "../../http/responses.ts";
+import { listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { type Page, repositoryPage } from "../page.ts";
-import { hasBranch, refAndPathOf } from "./browse.tsx";
+import { refAndPathOf } from "./browse.tsx";
 
 export async function diffBetween(
   context: RepositoryPageContext,
@@ -30,22 +27,6 @@ async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
   const place = await refAndPathOf(context);
   const history = await context.call(listCommits, { ...place, cursor: context.query.cursor });
   return <HistoryPage header={context.header} place={place} {...history} />;
-}
-
-/** `base...head` shows what `head` has done since the two parted, and `base..head` every difference between them. */
-async function renderComparison(context: RepositoryPageContext): Promise<VNode | Response> {
-  const { repository, header, query, rest, call, can } = context;
-  const [, written, dots, head = rest] = /^(.*?)(\.\.\.?)(.*)$/s.exec(rest) ?? [];
-  const base = written || repository.defaultBranch;
-  if (query.head) return redirect(`${header.path}/compare/${encodePath(`${query.base ?? base}...${query.head}`)}`);
-  if (!head) return <ComparePage header={header} base={base} head="" />;
-
-  const comparison = await call(compareCommits, { base, head });
-  const from = dots === ".." ? comparison.base : (comparison.merge_base ?? comparison.base);
-  const areBranches = (await hasBranch(context, base)) && (await hasBranch(context, head));
-  const canPropose = areBranches && comparison.ahead > 0 && can("pull:take-part");
-  const result = { ...comparison, canPropose, diff: await diffBetween(context, from, comparison.head) };
-  return <ComparePage header={header} base={base} head={head} result={result} />;
 }
 
 function refsPage(path: string, kind: "branch" | "tag"): Page {
@@ -75,10 +56,6 @@ export const HISTORY_PAGES: Page[] = [
       const { annotations } = await call(listAnnotations, { sha: commit.sha });
       return <CommitPage header={header} commit={commit} checks={checks} findings={annotations} diff={diff} />;
     },
-  }),
-
-  ...["/compare", "/compare/*"].map((path) => {
-    return repositoryPage({ path, ability: "repository:read", render: renderComparison });
   }),
 
   refsPage("/branches", "branch"),

@@ -1,0 +1,81 @@
+// What GitHub's rulesets say of tags and of who may bypass them, and how a repository there merges.
+import * as v from "valibot";
+import { allOf, quote } from "../../../common/words.ts";
+import { TAGS } from "../../../git/refs.ts";
+import { whyNotPattern } from "../../../workflow/patterns.ts";
+import type { MergeSettings, TagRule } from "../records.ts";
+import type { GitHub } from "./api.ts";
+
+const Globs = v.optional(v.array(v.string()), []);
+
+const Ruleset = v.object({
+  name: v.string(),
+  target: v.optional(v.string()),
+  enforcement: v.string(),
+  bypass_actors: v.nullish(v.array(v.unknown()), []),
+  conditions: v.nullish(v.object({ ref_name: v.optional(v.object({ include: Globs, exclude: Globs })) })),
+  rules: v.optional(v.array(v.object({ type: v.string() })), []),
+});
+type Ruleset = v.InferOutput<typeof Ruleset>;
+
+const CARRIED_FOR_TAGS = ["creation", "update", "deletion", "non_fast_forward"];
+
+/** In our patterns ? and + repeat the character before them. In GitHub's, ? is any character but a slash. */
+export function patternOfGlob(glob: string): string {
+  return glob.replaceAll("+", "\\+").replaceAll("?", "[!-.0-~]");
+}
+
+/** Returns the rules for tags. Those for branches are read branch by branch. */
+export async function readRulesets(github: GitHub, listed: { id: number }[], notes: string[]): Promise<TagRule[]> {
+  const rules = new Map<string, TagRule>();
+  for (const { id } of listed) {
+    const ruleset = await github.get(`/rulesets/${id}`, Ruleset);
+    if (ruleset.enforcement !== "active") continue;
+    // GitHub gives roles, teams and apps by their numbers, which mean nothing here.
+    if (ruleset.bypass_actors.length > 0) {
+      notes.push(`Those who may bypass the ruleset ${quote(ruleset.name)} did not come. Add them to its rules here.`);
+    }
+    for (const rule of ruleset.target === "tag" ? tagRulesOf(ruleset, notes) : []) {
+      if (!rules.get(rule.pattern)?.restrict_creation) rules.set(rule.pattern, rule);
+    }
+  }
+  return [...rules.values()];
+}
+
+function tagRulesOf({ name, rules, conditions }: Ruleset, notes: string[]): TagRule[] {
+  const { include = [], exclude = [] } = conditions?.ref_name ?? {};
+  const types = rules.map(({ type }) => type);
+  const patterns = include.map((glob) => (glob === "~ALL" ? "**" : patternOfGlob(glob.replace(TAGS, ""))));
+  const unreadable = patterns.filter((pattern) => whyNotPattern(pattern) !== undefined);
+  const lost = [
+    ...types.filter((type) => !CARRIED_FOR_TAGS.includes(type)),
+    ...exclude.map((glob) => `its exception for ${glob}`),
+    ...unreadable.map((pattern) => `its pattern ${pattern}`),
+  ];
+  if (lost.length > 0) notes.push(`The ruleset ${quote(name)} comes without ${allOf(lost)}.`);
+  if (!types.some((type) => CARRIED_FOR_TAGS.includes(type))) return [];
+  const readable = patterns.filter((pattern) => !unreadable.includes(pattern));
+  return readable.map((pattern) => ({ pattern, restrict_creation: types.includes("creation") }));
+}
+
+const Switch = v.nullish(v.boolean());
+const Merging = v.object({
+  allow_merge_commit: Switch,
+  allow_squash_merge: Switch,
+  allow_rebase_merge: Switch,
+  delete_branch_on_merge: Switch,
+});
+
+/** None if they are the usual ones, or if GitHub keeps them from the token, as it does from one that cannot write. */
+export async function readMergeSettings(github: GitHub): Promise<MergeSettings[]> {
+  const theirs = await github.get("", Merging);
+  const allowed = {
+    merge: theirs.allow_merge_commit,
+    squash: theirs.allow_squash_merge,
+    rebase: theirs.allow_rebase_merge,
+  };
+  const methods = (["merge", "squash", "rebase"] as const).filter((method) => allowed[method]);
+  const deletes = theirs.delete_branch_on_merge === true;
+  const isUsual = methods.length === Object.keys(allowed).length && !deletes;
+  return methods.length === 0 || isUsual ? [] : [{ methods, delete_branch_on_merge: deletes }];
+}

@@ -1,0 +1,32 @@
+import { expect, test } from "bun:test";
+import { Project } from "../support/project.ts";
+import { sharedInstance } from "../support/scene.ts";
+import { Person } from "./terminal.ts";
+
+const shared = sharedInstance();
+
+test("rules are set, and a stack is landed, from the command line", async () => {
+  const { instance } = shared;
+  const project = await Project.create(instance);
+  const env = { REVIEWOS_URL: instance.url, REVIEWOS_TOKEN: project.caller.token };
+  const run = (line) => new Person(instance.root).runs(`${line} --repo ${project.path.slice(1)}`, { env });
+
+  await run("rules merging --methods squash");
+  await run("rules tag v* --bypass acme");
+  await run("rules branch main --check test --up-to-date true");
+  expect(await run("rules branch main --bypass acme")).toContain("required_checks=test require_up_to_date bypass=acme");
+  expect(await run("rules list")).toMatch(/tag +v\* +restrict_creation bypass=acme/);
+
+  const first = await project.propose("first", { "a.txt": "1\n" });
+  await project.push({ "a.txt": "2\n" }, { ref: "refs/heads/second" });
+  await project.post("/api/repos/pulls", { title: "Second", head: "second", base: "first" });
+  expect(await run("pr merge 1 --auto")).toContain('The required check "test" has not reported.');
+  expect(await run("pr view 1")).toMatch(
+    /Auto-merge is on: it merges \(squash\).*#1 Add first \(this one\)\n +#2 Second/s,
+  );
+  await project.report(first.head_sha, "test");
+
+  await run("pr update-branch 2 --rebase");
+  expect(await run("pr merge 2 --bypass --delete-branch")).toContain("Deleted second.");
+  expect(await project.log("main", "%s", "-2")).toEqual(["Second (#2)", "Add first (#1)"]);
+});
