@@ -11,6 +11,7 @@ import milestones from "./milestones.sql" with { type: "text" };
 import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
+import references from "./references.sql" with { type: "text" };
 import reviewers from "./reviewers.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
@@ -39,4 +40,5 @@ export const SECOND_FORMAT: string = [
   milestones,
   locking,
   search,
+  references,
 ].join("\n");

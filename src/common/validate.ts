@@ -21,7 +21,7 @@ function* valuesIn(input: unknown): Generator<unknown> {
   if (typeof input === "object") for (const member of Object.values(input ?? {})) yield* valuesIn(member);
 }
 
-function describe(issue: v.BaseIssue<unknown>): string {
+export function describe(issue: v.BaseIssue<unknown>): string {
   if (issue.type === "strict_object" && issue.expected === "never") return "is not a key that belongs here";
   if (issue.input === undefined) return "is required";
   if (issue.type === "min_length") return `length must be ${issue.expected}`;

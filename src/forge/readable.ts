@@ -6,7 +6,7 @@ import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
 import { type Repository, SELECT_REPOSITORIES } from "./repositories.ts";
 
-export type ReadAbility = "repository:see" | "workflow:read" | "pull:read" | "issue:read";
+export type ReadAbility = "repository:see" | "repository:read" | "workflow:read" | "pull:read" | "issue:read";
 
 /** The values that `IS_READABLE` needs. */
 export type Reader = { readerId: number | null; readsAll: boolean; onlyRepositoryId: number | null };

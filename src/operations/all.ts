@@ -19,6 +19,7 @@ import * as issues from "./issues/issues.ts";
 import * as milestones from "./issues/milestones.ts";
 import * as reactions from "./issues/reactions.ts";
 import * as issueSearch from "./issues/search.ts";
+import * as issueTemplates from "./issues/templates.ts";
 import * as attention from "./notifications/attention.ts";
 import * as badge from "./notifications/badge.ts";
 import * as inbox from "./notifications/inbox.ts";
@@ -72,7 +73,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   fleet,
   imports,
   insight,
-  issues: { ...issues, ...comments, ...reactions, ...milestones, ...issueSearch },
+  issues: { ...issues, ...comments, ...reactions, ...milestones, ...issueSearch, ...issueTemplates },
   merging: { ...autoMerge, ...headBranch, ...mergeSettings },
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },

@@ -116,6 +116,8 @@ function repliesFor(url, { first, merged, topic, forked }) {
         ...closed,
         state_reason: "not_planned",
         labels: [{ name: "bug" }],
+        milestone: { number: 7, title: "1.0", state: "open", created_at: "2020-01-01T00:00:00Z" },
+        ...{ locked: true, active_lock_reason: "resolved" },
         assignees: [mona, hubot],
       }),
       ...pulls.map(({ number, title }) => topicOf(number, title, { pull_request: {}, closed_by: mona })),

@@ -65,8 +65,11 @@ describe("after an import", () => {
     expect(await read("/issues/1")).toMatchObject({
       ...{ title: "Broken", state: "closed", state_reason: "not_planned", user: { login: "octo" } },
       ...{ labels: [{ name: "bug", color: "d73a4a" }], assignees: [{ login: "mona" }] },
+      ...{ milestone: { number: 7, title: "1.0", closed_issues: 1 }, locked: true, active_lock_reason: "resolved" },
       created_at: expect.stringContaining("2020-01-02T03:04:05"),
     });
+    const { issues } = await result.repository.get("/api/repos/issues", { q: 'broken "comment 2" is:closed' });
+    expect(issues).toMatchObject([{ number: 1 }]);
     const mona = { login: "mona", id: shared.mona.account.id };
     expect(await read("/issues/1/comments")).toMatchObject([{ body: "Comment 1", user: mona }, { body: "Comment 2" }]);
     expect(await read("/issues/9")).toMatchObject({ user: { login: "ghost" } });

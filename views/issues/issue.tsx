@@ -1,9 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
-import { Field, Form, Submit, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import type { RepositoryHeader } from "../viewer.ts";
 import { ChangeButton, CommentForm } from "./comment.tsx";
 import type { Conversation, Discussion } from "./discussion.ts";
 import { StatusBadge } from "./marks.tsx";
@@ -52,41 +50,6 @@ export function IssuePage({ scene, issue, conversation, labels }: IssueProps): V
           <Triage scene={scene} issue={issue} labels={labels} />
         </aside>
       </div>
-    </RepositoryLayout>
-  );
-}
-
-type NewIssueProps = { header: RepositoryHeader; given: Record<string, string>; canManage: boolean };
-
-export function NewIssuePage({ header, given, canManage }: NewIssueProps): VNode {
-  return (
-    <RepositoryLayout header={header} tab="Issues" title="New issue">
-      <h1>New issue</h1>
-      <Form name="open" class="card fields">
-        <Field label="Title" name="title" value={given.title} required />
-        <TextArea label="Description" name="body" value={given.body} rows={10} hint="Markdown." />
-        {canManage && (
-          <div class="tiles">
-            <Field
-              label="Labels"
-              name="labels"
-              value={given.labels}
-              suggests="labels"
-              takesSeveral
-              hint="With commas between."
-            />
-            <Field
-              label="Assignees"
-              name="assignees"
-              value={given.assignees}
-              suggests="people"
-              takesSeveral
-              hint="With commas between."
-            />
-          </div>
-        )}
-        <Submit>Open the issue</Submit>
-      </Form>
     </RepositoryLayout>
   );
 }

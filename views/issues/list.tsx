@@ -59,7 +59,7 @@ export function ListPage(props: ListProps): VNode {
             </a>
           )}
           {canOpen && (
-            <a class="button primary" href={`${header.path}${path}/new`}>
+            <a class="button primary" href={`${header.path}${path}/new${kind === "issue" ? "/choose" : ""}`}>
               New {noun}
             </a>
           )}

@@ -33,11 +33,14 @@ function statusOf(subject: Subject): Status {
 }
 
 export function StatusIcon({ of }: { of: Subject }): VNode {
-  const status = statusOf(of);
+  return <IconOfStatus kind={of.kind} status={statusOf(of)} />;
+}
+
+export function IconOfStatus({ kind, status }: { kind: Subject["kind"]; status: Status }): VNode {
   return (
     <svg class="state-icon" data-status={status} viewBox="0 0 16 16" role="img">
       <title>{status}</title>
-      <path d={(of.kind === "pull" ? PULL_SHAPES : ISSUE_SHAPES)[status]} />
+      <path d={(kind === "pull" ? PULL_SHAPES : ISSUE_SHAPES)[status]} />
     </svg>
   );
 }

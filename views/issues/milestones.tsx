@@ -25,7 +25,7 @@ export function MilestonesPage(props: Shared & { milestones: MilestoneSummary[] 
         <StateSwitch current={state} />
       </div>
       {canManage && (
-        <FoldedForm summary="New milestone" name="create" class="card fields">
+        <FoldedForm summary={<span class="button primary">New milestone</span>} name="create">
           <MilestoneFields />
           <Submit>Create the milestone</Submit>
         </FoldedForm>
@@ -76,7 +76,7 @@ export function MilestonePage(props: Shared & { milestone: MilestoneSummary; ite
       <Progress milestone={milestone} />
       {milestone.description && <Markdown kind="comment" text={milestone.description} repositoryPath={header.path} />}
       {canManage && (
-        <FoldedForm summary="Edit" name="edit" saved={saved} class="card fields">
+        <FoldedForm summary="Edit" name="edit" saved={saved}>
           <MilestoneFields {...saved} />
           <Submit>Save the milestone</Submit>
         </FoldedForm>

@@ -1,11 +1,13 @@
 import type { VNode } from "preact";
+import type { ReferenceSummary } from "../../src/operations/issues/reference-shapes.ts";
 import type { IssueSummary, NoteSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { Field, Submit, TextArea } from "../components/form.tsx";
 import { When } from "../components/time.tsx";
-import { splitAtReferences } from "../markdown/references.ts";
+import { LinkedText } from "../markdown/linked-text.tsx";
 import { Comment, Remark } from "./comment.tsx";
 import type { Conversation, Discussion } from "./discussion.ts";
+import { IconOfStatus } from "./marks.tsx";
 import { Reactions } from "./reactions.tsx";
 
 export type Moment = { time: string; view: VNode };
@@ -19,7 +21,7 @@ type TimelineProps = {
 };
 
 export function Timeline({ scene, issue, conversation, moments = [] }: TimelineProps): VNode {
-  const { comments, notes, reactions } = conversation;
+  const { comments, notes, references, reactions } = conversation;
   const commented = comments.map((comment) => ({
     time: comment.created_at,
     view: (
@@ -30,7 +32,10 @@ export function Timeline({ scene, issue, conversation, moments = [] }: TimelineP
     ),
   }));
   const noted = notes.map((note) => ({ time: note.created_at, view: <Note scene={scene} note={note} /> }));
-  const inOrder = [...commented, ...moments, ...noted].sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  const mentioned = references.map((each) => ({ time: each.created_at, view: <Reference reference={each} /> }));
+  const inOrder = [...commented, ...moments, ...noted, ...mentioned].sort(
+    (a, b) => Date.parse(a.time) - Date.parse(b.time),
+  );
   return (
     <div class="timeline">
       <Description scene={scene} issue={issue} conversation={conversation} />
@@ -60,18 +65,30 @@ function Description({ scene, issue, conversation }: TimelineProps): VNode {
 }
 
 function Note({ scene, note }: { scene: Discussion; note: NoteSummary }): VNode {
-  const words = splitAtReferences(note.body, scene.header.path).map((part, index) =>
-    typeof part === "string" ? (
-      part
-    ) : (
-      <a key={index} class={part.className} href={part.href}>
-        {part.text}
-      </a>
-    ),
-  );
   return (
     <div class="timeline-note">
-      <span class="title">{note.author}</span> <span>{words}</span> · <When time={note.created_at} />
+      <span class="title">{note.author}</span>{" "}
+      <span>
+        <LinkedText text={note.body} repositoryPath={scene.header.path} />
+      </span>{" "}
+      · <When time={note.created_at} />
+    </div>
+  );
+}
+
+const SOURCES = { commit: "a commit", issue: "an issue", pull: "a pull request" };
+
+function Reference({ reference }: { reference: ReferenceSummary }): VNode {
+  const { kind, name, title, status, url, author } = reference;
+  return (
+    <div class="timeline-note">
+      <span class="title">{author}</span> mentioned this in {SOURCES[kind]} · <When time={reference.created_at} />
+      <div class="reference">
+        {kind !== "commit" && status && <IconOfStatus kind={kind} status={status} />}
+        <a class="title" href={new URL(url).pathname}>
+          {title} <span class="muted">{name}</span>
+        </a>
+      </div>
     </div>
   );
 }

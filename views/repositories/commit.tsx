@@ -8,6 +8,7 @@ import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
 import type { DiffHooks } from "../diff/hooks.ts";
+import { LinkedText } from "../markdown/linked-text.tsx";
 import { AnnotatedDiff } from "../pulls/annotated-diff.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress, shortRef } from "./links.ts";
@@ -32,12 +33,18 @@ export function CommitPage({ header, commit, checks, findings, diff }: CommitPro
   return (
     <RepositoryLayout header={header} tab="Code" title={subject || shortRef(sha)} width="full">
       <div class="heading">
-        <h1 class="grow">{subject || "(no message)"}</h1>
+        <h1 class="grow">
+          <LinkedText text={subject || "(no message)"} repositoryPath={header.path} />
+        </h1>
         <a class="button" href={placeAddress(header, "tree", { ref: sha })}>
           Browse files
         </a>
       </div>
-      {body && <pre class="code">{body}</pre>}
+      {body && (
+        <pre class="code">
+          <LinkedText text={body} repositoryPath={header.path} />
+        </pre>
+      )}
       <div class="meta">
         <span>
           {author.name} wrote it <When time={author.date} />

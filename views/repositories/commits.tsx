@@ -5,6 +5,7 @@ import { Empty, NextPage } from "../components/blocks.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
+import { LinkedText } from "../markdown/linked-text.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress, type RefAndPath, shortRef } from "./links.ts";
 
@@ -22,14 +23,16 @@ export function CommitRow({ header, commit }: { header: RepositoryHeader; commit
   return (
     <li class="commit-row">
       <ChecksMark state={commit.checks} />
-      <a class="title grow clip" href={address}>
-        {firstLine(commit.message) || "(no message)"}
-      </a>
+      <span class="grow clip">
+        <LinkedText text={firstLine(commit.message) || "(no message)"} repositoryPath={header.path} href={address} />
+      </span>
       <span class="meta wide-only">
         <span>{commit.author.name}</span>
         <When time={commit.committer.date} />
       </span>
-      <code class="muted">{shortRef(commit.sha)}</code>
+      <a class="muted" href={address}>
+        <code>{shortRef(commit.sha)}</code>
+      </a>
     </li>
   );
 }

@@ -9,6 +9,7 @@ import type { ArtifactSummary } from "../../operations/artifacts/artifacts.ts";
 import { checkArtifactPath } from "../../results/artifacts/artifacts.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Action } from "../client/commands.ts";
+import { verified } from "../client/verified.ts";
 import { showProgress, table } from "../terminal.ts";
 import { unzipArtifact } from "../unzip.ts";
 import { fetchRun, RUNS } from "./runs.ts";
@@ -61,19 +62,4 @@ async function save(client: RepositoryClient, artifact: ArtifactSummary, path: s
     showProgress("");
     await rm(draft, { recursive: true, force: true });
   }
-}
-
-async function* verified(
-  parts: AsyncIterable<Uint8Array> | Uint8Array[],
-  { name, size, sha256 }: ArtifactSummary,
-): AsyncGenerator<Uint8Array> {
-  const hash = new Bun.SHA256();
-  let received = 0;
-  for await (const part of parts) {
-    hash.update(part);
-    received += part.length;
-    showProgress(`${name}: ${byteSize(received)} of ${byteSize(size)}`);
-    yield part;
-  }
-  if (hash.digest("hex") !== sha256) refuse("conflict", `${quote(name)} arrived damaged. Download it again.`);
 }

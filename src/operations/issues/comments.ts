@@ -7,11 +7,13 @@ import * as commenting from "../../forge/issues/commenting.ts";
 import { allComments, type Comment, findComment } from "../../forge/issues/comments.ts";
 import { issueById } from "../../forge/issues/issues.ts";
 import { allReactions } from "../../forge/issues/reactions.ts";
+import { referencesTo } from "../../forge/issues/references.ts";
 import { listTimeline } from "../../forge/issues/timeline.ts";
 import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import type { Auditing } from "../steps.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
+import { ReferenceSummary, summariseReference } from "./reference-shapes.ts";
 import {
   CommentSummary,
   NoteSummary,
@@ -26,13 +28,15 @@ import {
 
 export const readConversation = repositoryOperation({
   route: "GET /api/repos/issues/comments",
-  summary: "Read an issue's or pull request's comments, reactions and notes of what was done, oldest first",
+  summary:
+    "Read an issue's or pull request's comments, reactions, mentions elsewhere and notes of what was done, oldest first",
   ability: "repository:see",
   requires: issueOrPull("read"),
   input: v.object({ number: Positive }),
   output: v.object({
     comments: v.array(CommentSummary),
     notes: v.array(NoteSummary),
+    references: v.array(ReferenceSummary),
     reactions: v.array(ReactionSummary),
   }),
   read: (context, { number }) => {
@@ -41,6 +45,7 @@ export const readConversation = repositoryOperation({
     return {
       comments: allComments(db, { issueId: issue.id, inThreads: false }).map(summariseComment),
       notes: listTimeline(db, issue).map(summariseNote),
+      references: referencesTo(db, context.actor, issue).map((reference) => summariseReference(context, reference)),
       reactions: allReactions(db, issue).map(summariseReaction),
     };
   },

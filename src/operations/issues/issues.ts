@@ -14,6 +14,7 @@ import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
 import { prepareEdits } from "./editing.ts";
+import { applyTemplate, chosenTemplate, TEMPLATE_FIELDS } from "./from-template.ts";
 import {
   Body,
   FILTER_FIELDS,
@@ -65,12 +66,14 @@ export const openIssue = repositoryOperation({
   summary: "Open an issue. Labels, assignees and a milestone need write access",
   ability: "issue:take-part",
   audit: "issue.opened",
-  input: v.object({ title: Name, body: v.optional(Body, ""), ...TRIAGE_FIELDS }),
+  input: v.object({ title: Name, body: v.optional(Body), ...TRIAGE_FIELDS, ...TEMPLATE_FIELDS }),
   output: OneIssue,
-  commit: (context, input) => {
-    if (input.labels?.length || input.assignees?.length || input.milestone)
+  prepare: (context, { template }) => chosenTemplate(context, template),
+  commit: (context, input, template) => {
+    const replacesPresets = template && (input.labels || input.assignees);
+    if (input.labels?.length || input.assignees?.length || input.milestone || replacesPresets)
       requirePart(context, { kind: "issue" }, "manage");
-    const issue = changes.openIssue(context, input);
+    const issue = changes.openIssue(context, { ...input, ...applyTemplate(context, input, template) });
     context.addToAudit({ number: issue.number });
     return oneIssue(context, issue);
   },

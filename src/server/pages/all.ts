@@ -14,6 +14,7 @@ import { INSIGHT_PAGES } from "./insight.tsx";
 import { ISSUE_PAGES } from "./issues/issues.tsx";
 import { SEARCH_PAGES } from "./issues/lists.tsx";
 import { MILESTONE_PAGES } from "./issues/milestones.tsx";
+import { NEW_ISSUE_PAGES } from "./issues/new-issue.tsx";
 import { NOTIFICATION_PAGES } from "./notifications.tsx";
 import type { Page } from "./page.ts";
 import { PROPOSING_PAGES } from "./pulls/proposing.tsx";
@@ -49,6 +50,7 @@ export const PAGES: Page[] = [
   ...ISSUE_PAGES,
   ...MERGE_SETTINGS_PAGES,
   ...MILESTONE_PAGES,
+  ...NEW_ISSUE_PAGES,
   ...NOTIFICATION_PAGES,
   ...ORGANISATION_PAGES,
   ...PROPOSING_PAGES,

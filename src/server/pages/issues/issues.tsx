@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { IssuePage, NewIssuePage } from "../../../../views/issues/issue.tsx";
+import { IssuePage } from "../../../../views/issues/issue.tsx";
 import { LabelsPage } from "../../../../views/issues/labels.tsx";
 import { readConversation } from "../../../operations/issues/comments.ts";
 import * as operations from "../../../operations/issues/issues.ts";
@@ -21,13 +21,6 @@ async function renderIssue(context: RepositoryPageContext): Promise<VNode | Resp
 
 export const ISSUE_PAGES: Page[] = [
   repositoryPage({ path: "/issues", ability: "issue:read", render: (context) => renderList(context, "issue") }),
-
-  repositoryPage({
-    path: "/issues/new",
-    ability: "issue:take-part",
-    render: ({ header, query, can }) => <NewIssuePage header={header} given={query} canManage={can("issue:manage")} />,
-    forms: { open: submits(operations.openIssue, ({ issue }, { header }) => `${header.path}/issues/${issue.number}`) },
-  }),
 
   repositoryPage({
     path: "/issues/:number",
