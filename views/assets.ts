@@ -1,6 +1,7 @@
 import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
+import diff from "./styles/diff.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
 import forms from "./styles/forms.css" with { type: "text" };
 import issues from "./styles/issues.css" with { type: "text" };
@@ -39,6 +40,7 @@ const STYLES: string[] = [
   log,
   runOverview,
   repositories,
+  diff,
   pulls,
   issues,
   releases,

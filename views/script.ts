@@ -1,9 +1,14 @@
 // The browser's modules, as text, so that the source, the package and the compiled program all bundle them the same way.
 
 import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
+import suggestionBlock from "../src/common/suggestion-block.ts" with { type: "text" };
 import time from "../src/common/time.ts" with { type: "text" };
 import clocks from "./scripts/clocks.ts" with { type: "text" };
 import copy from "./scripts/copy.ts" with { type: "text" };
+import diffInPlace from "./scripts/diff/in-place.ts" with { type: "text" };
+import diffKeys from "./scripts/diff/keys.ts" with { type: "text" };
+import diffRanges from "./scripts/diff/ranges.ts" with { type: "text" };
+import diffViewed from "./scripts/diff/viewed.ts" with { type: "text" };
 import dispatchForm from "./scripts/dispatch-form.ts" with { type: "text" };
 import draftStore from "./scripts/draft-store.ts" with { type: "text" };
 import drafts from "./scripts/drafts.ts" with { type: "text" };
@@ -21,14 +26,20 @@ import logLineLinks from "./scripts/log/line-links.ts" with { type: "text" };
 import logLoading from "./scripts/log/loading.ts" with { type: "text" };
 import logViewer from "./scripts/log/viewer.ts" with { type: "text" };
 import main from "./scripts/main.ts" with { type: "text" };
+import markdownArea from "./scripts/markdown-area.ts" with { type: "text" };
 import scrollPosition from "./scripts/scroll-position.ts" with { type: "text" };
 import suggestions from "./scripts/suggestions.ts" with { type: "text" };
 
 export const SCRIPT_SOURCES: Record<string, string> = {
   "/src/common/html-delta.ts": htmlDelta,
+  "/src/common/suggestion-block.ts": suggestionBlock,
   "/src/common/time.ts": time,
   "/views/scripts/clocks.ts": clocks,
   "/views/scripts/copy.ts": copy,
+  "/views/scripts/diff/in-place.ts": diffInPlace,
+  "/views/scripts/diff/keys.ts": diffKeys,
+  "/views/scripts/diff/ranges.ts": diffRanges,
+  "/views/scripts/diff/viewed.ts": diffViewed,
   "/views/scripts/dispatch-form.ts": dispatchForm,
   "/views/scripts/draft-store.ts": draftStore,
   "/views/scripts/drafts.ts": drafts,
@@ -46,6 +57,7 @@ export const SCRIPT_SOURCES: Record<string, string> = {
   "/views/scripts/log/loading.ts": logLoading,
   "/views/scripts/log/viewer.ts": logViewer,
   "/views/scripts/main.ts": main,
+  "/views/scripts/markdown-area.ts": markdownArea,
   "/views/scripts/scroll-position.ts": scrollPosition,
   "/views/scripts/suggestions.ts": suggestions,
 };

@@ -13,6 +13,7 @@ import outbox from "./outbox.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import references from "./references.sql" with { type: "text" };
 import reviewers from "./reviewers.sql" with { type: "text" };
+import reviews from "./reviews.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
 import search from "./search.sql" with { type: "text" };
@@ -41,4 +42,5 @@ export const SECOND_FORMAT: string = [
   locking,
   search,
   references,
+  reviews,
 ].join("\n");

@@ -1,22 +1,19 @@
 import { type Command, Option } from "commander";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { allOf, count, quote } from "../common/words.ts";
+import { allOf, count } from "../common/words.ts";
 import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { listChecks } from "../operations/pulls/checks.ts";
-import type { prepareProposal, showPull } from "../operations/pulls/pulls.ts";
-import type { RepositoryClient } from "./api-client.ts";
+import type { prepareProposal } from "../operations/pulls/pulls.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
 import { limitOption } from "./options.ts";
 import { defineBranchCommands, describeStack } from "./pr/branch.ts";
 import { describeMerging, mergePull } from "./pr/merging.ts";
+import { fetchPull, PULLS } from "./pr/fetch-pull.ts";
+import { defineReviewing } from "./pr/reviewing.ts";
 import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
-
-type Pull = OutputOf<typeof showPull>["pull"];
-
-const PULLS = "/api/repos/pulls";
 
 export function define(program: Command): void {
   const pr = program.command("pr").description("Work on pull requests. With no number, the current branch's");
@@ -48,21 +45,16 @@ export function define(program: Command): void {
   command("diff [number]", "Show the changes, or those between two versions", "diff 7 --since-review", diff)
     .addOption(new Option("--since-review", "only what the author changed since your last review").conflicts("from"))
     .option("--from <version>", "only what the author changed since this version")
-    .option("--to <version>", "up to this version (default: the latest)");
+    .option("--to <version>", "up to this version (default: the latest)")
+    .option("--commit <sha>", "only what this commit changed")
+    .option("-w, --ignore-whitespace", "leave out changes of white space")
+    .option("--unviewed", "leave out the files that you have marked as viewed");
 
   command("checkout <number>", "Fetch a pull request's head, and switch to it", "checkout 7", checkout);
 
   command("checks [number]", "List a pull request's checks, and exit 1 unless they have passed", "checks 7", checks);
 
-  command("review [number]", "Review a pull request", "review 7 --approve", review)
-    .addOption(new Option("-a, --approve", "approve it").conflicts("requestChanges"))
-    .option("-r, --request-changes", "ask for changes")
-    .option("-b, --body <text>", "what you have to say");
-
-  command("comment [number]", "Add a comment", 'comment 7 --body "Rebased."', comment).requiredOption(
-    "-b, --body <text>",
-    "the comment",
-  );
+  defineReviewing(command);
 
   command("merge [number]", "Merge a pull request, or queue it where there is a queue", "merge 7 --squash", merge)
     .addOption(new Option("-s, --squash", "as one commit").conflicts("rebase"))
@@ -91,16 +83,6 @@ export function define(program: Command): void {
 
   command("close [number]", "Close a pull request without merging it", "close 7", setState("closed"));
   command("reopen <number>", "Reopen a pull request", "reopen 7", setState("open"));
-}
-
-async function fetchPull(client: RepositoryClient, given?: string): Promise<Pull> {
-  return (await client.get<{ pull: Pull }>(`${PULLS}/show`, { number: given ?? (await numberOfBranch(client)) })).pull;
-}
-
-async function numberOfBranch(client: RepositoryClient): Promise<number> {
-  const head = await currentBranch();
-  const [pull] = await client.list<PullSummary>(PULLS, "pulls", { head }, 1);
-  return pull?.number ?? refuse("not_found", `${quote(head)} has no open pull request. Give a number, or create one.`);
 }
 
 function standingOf({ merged_at, state, draft }: PullSummary): string {
@@ -179,19 +161,6 @@ const checks: Action = async (client, _options, number) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
   });
   return { data, text: table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.` };
-};
-
-const review: Action = async (client, { approve, requestChanges, body }, given) => {
-  const { number, head_sha: sha, base, url } = await fetchPull(client, given);
-  let verdict = "commented";
-  if (approve) verdict = "approved";
-  if (requestChanges) verdict = "changes_requested";
-  return { data: await client.post(`${PULLS}/reviews`, { number, verdict, body, sha, base }), text: `Reviewed ${url}` };
-};
-
-const comment: Action = async (client, { body }, given) => {
-  const { number, url } = await fetchPull(client, given);
-  return { data: await client.post("/api/repos/issues/comments", { number, body }), text: `Commented on ${url}` };
 };
 
 const merge: Action = async (client, options, given) => mergePull(client, await fetchPull(client, given), options);

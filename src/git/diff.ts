@@ -11,8 +11,6 @@ export const LARGEST_PATCH_BYTES = 512 * 1024;
 export const LARGEST_PAGE_BYTES = 4 * MIB;
 const LARGEST_LISTING_BYTES = 16 * MIB;
 const LARGEST_USUAL_ALLOCATION = MIB / 2;
-const PAGE_FILES = 50;
-const PAGE_LINES = 3000;
 const PATCHES_AT_ONCE = 8;
 const SUBMODULE_MODE = "160000";
 
@@ -40,14 +38,11 @@ export type Changes = {
   isCut: boolean;
 };
 
-export type FileDiff = ChangedFile & { hunks: Hunk[]; omitted: "binary" | "large" | "submodule" | null };
-
-export type DiffPage = Changes & {
-  /** The files of each page, in order. */
-  pages: ChangedFile[][];
-  /** Counted from 1. */
-  page: number;
-  shown: FileDiff[];
+export type FileDiff = ChangedFile & {
+  hunks: Hunk[];
+  omitted: "binary" | "large" | "submodule" | null;
+  /** How many lines the new version has, if it has been read. */
+  length?: number;
 };
 
 /** Compares two commits directly. Without a base, everything in `head` is new. */
@@ -99,12 +94,18 @@ function parseListing(fields: string[]): ChangedFile[] {
   return files;
 }
 
-export async function loadPatches(directory: string, files: ChangedFile[]): Promise<FileDiff[]> {
+export type PatchOptions = { ignoresSpace?: boolean };
+
+export async function loadPatches(
+  directory: string,
+  files: ChangedFile[],
+  options?: PatchOptions,
+): Promise<FileDiff[]> {
   const loaded: FileDiff[] = [];
   let room = LARGEST_PAGE_BYTES;
   for (let start = 0; start < files.length; start += PATCHES_AT_ONCE) {
     const batch = files.slice(start, start + PATCHES_AT_ONCE);
-    for (const diff of await Promise.all(batch.map((file) => loadPatch(directory, file)))) {
+    for (const diff of await Promise.all(batch.map((file) => loadPatch(directory, file, options)))) {
       const size = sizeOf(diff);
       loaded.push(size > room ? { ...diff, hunks: [], omitted: "large" } : diff);
       if (size <= room) room -= size;
@@ -118,7 +119,7 @@ function sizeOf({ hunks }: FileDiff): number {
 }
 
 /** Compares blobs by id, so that no file name is ever given to git or read back from a patch. */
-export async function loadPatch(directory: string, file: ChangedFile): Promise<FileDiff> {
+export async function loadPatch(directory: string, file: ChangedFile, options?: PatchOptions): Promise<FileDiff> {
   const { before, after } = file;
   const without = (omitted: FileDiff["omitted"]): FileDiff => ({ ...file, hunks: [], omitted });
   if (before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE) return without("submodule");
@@ -127,40 +128,14 @@ export async function loadPatch(directory: string, file: ChangedFile): Promise<F
   if (changedLines(file) > MOST_PATCH_LINES) return without("large");
 
   const blobs = [before, after].flatMap((version) => version?.sha ?? []);
-  const command = before && after ? ["diff", "--no-color", "--no-ext-diff"] : ["cat-file", "blob"];
+  const spaceFlags = options?.ignoresSpace ? ["--ignore-all-space"] : [];
+  const command = before && after ? ["diff", "--no-color", "--no-ext-diff", ...spaceFlags] : ["cat-file", "blob"];
   const { bytes, isCut } = await gitExcerpt(directory, [...command, ...blobs], LARGEST_PATCH_BYTES);
   if (isCut) return without("large");
   const patch = before && after ? bytes.toString() : wholeFilePatch(bytes.toString(), after ? "added" : "removed");
   return { ...file, hunks: parseHunks(patch), omitted: null };
 }
 
-function changedLines({ additions, deletions }: ChangedFile): number {
+export function changedLines({ additions, deletions }: ChangedFile): number {
   return additions + deletions;
-}
-
-/** A page ends when it has enough files or enough lines. */
-export function paginate(files: ChangedFile[]): ChangedFile[][] {
-  const pages: ChangedFile[][] = [];
-  let lines = 0;
-  for (const file of files) {
-    const weight = changedLines(file) > MOST_PATCH_LINES ? 0 : changedLines(file);
-    const current = pages.at(-1);
-    const fits = current && current.length < PAGE_FILES && lines + weight <= PAGE_LINES;
-    if (fits) current.push(file);
-    else pages.push([file]);
-    lines = fits ? lines + weight : weight;
-  }
-  return pages;
-}
-
-/** The page that holds `path` if it is given, otherwise the nearest one to `page`. */
-export async function loadDiffPage(
-  directory: string,
-  changes: Changes,
-  wanted: { page?: number; path?: string } = {},
-): Promise<DiffPage> {
-  const pages = paginate(changes.files);
-  const holding = pages.findIndex((files) => files.some(({ path }) => path === wanted.path)) + 1;
-  const page = holding || Math.max(1, Math.min(Math.trunc(wanted.page || 1), pages.length));
-  return { ...changes, pages, page, shown: await loadPatches(directory, pages[page - 1] ?? []) };
 }

@@ -16,6 +16,13 @@ export function followLine(hunks: Hunk[], line: number): number | undefined {
   return line + (above?.newLine ?? 0) - (above?.oldLine ?? 0);
 }
 
+export type RangeFollower = {
+  /** A file's name in the other version, unless it is gone. */
+  file: (path: string) => string | undefined;
+  /** Where a line is, if it and the `earlier` ones above it are unchanged and have had none put between them. */
+  range: (last: FileLine, earlier: number) => FileLine | undefined;
+};
+
 /** Follows lines of the given files, through renames. */
 export async function lineFollower(
   directory: string,
@@ -23,14 +30,41 @@ export async function lineFollower(
   to: string,
   paths: string[],
 ): Promise<LineFollower> {
+  const { range } = await followRanges(directory, from, to, paths);
+  return (place) => range(place, 0);
+}
+
+export async function followRanges(
+  directory: string,
+  from: string,
+  to: string,
+  paths: string[],
+): Promise<RangeFollower> {
   const { files, isCut } = from === to || paths.length === 0 ? NO_CHANGES : await listChanges(directory, from, to);
   const wanted = files.filter(({ status, oldPath }) => status !== "added" && paths.includes(oldPath));
   const diffs = new Map((await loadPatches(directory, wanted)).map((diff) => [diff.oldPath, diff]));
 
-  return (place) => {
-    const diff = diffs.get(place.path);
-    if (!diff) return isCut ? undefined : place;
-    const line = diff.omitted ? undefined : followLine(diff.hunks, place.line);
-    return line === undefined ? undefined : { path: diff.path, line };
+  return {
+    file(path) {
+      const diff = diffs.get(path);
+      return diff?.status === "removed" ? undefined : (diff?.path ?? path);
+    },
+    range(last, earlier) {
+      const diff = diffs.get(last.path);
+      if (!diff) return isCut ? undefined : last;
+      const line = diff.omitted ? undefined : followLine(diff.hunks, last.line);
+      if (line === undefined) return undefined;
+      const isWhole = earlier === 0 || isUntouched(diff.hunks, last.line - earlier, last.line, line - last.line);
+      return isWhole ? { path: diff.path, line } : undefined;
+    },
   };
+}
+
+/** Hunks have unchanged lines around their changes, so any change between the two shows in a line that moved otherwise. */
+function isUntouched(hunks: Hunk[], first: number, last: number, shift: number): boolean {
+  return hunks.every(({ lines }) => {
+    return lines.every(({ oldLine, newLine }) => {
+      return oldLine === null || oldLine < first || oldLine > last || newLine === oldLine + shift;
+    });
+  });
 }

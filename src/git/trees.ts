@@ -95,6 +95,11 @@ export async function readFirstText(
   return first && new TextDecoder().decode((await readBlobs(directory, [first]))[0]);
 }
 
+export async function sizeOfBlob(directory: string, sha: string): Promise<number | undefined> {
+  const answer = await git(directory, ["cat-file", "--batch-check=%(objecttype) %(objectsize)"], { input: `${sha}\n` });
+  return answer.startsWith("blob ") ? Number(answer.slice("blob ".length)) : undefined;
+}
+
 export function streamBlob(directory: string, sha: string): ReadableStream<Uint8Array> {
   return streamGit(directory, ["cat-file", "blob", sha]);
 }

@@ -26,15 +26,21 @@ export function githubComment(url: string, repository: Repository, comment: Deta
     url: apiUrl(url, repository, `${position ? "pulls" : "issues"}/comments/${id}`),
   };
   if (!position) return { ...shared, issue_url: apiUrl(url, repository, `issues/${issue.number}`) };
+  const { earlierLines, line, originalLine, side } = position;
+  const isRange = earlierLines > 0;
   return {
     ...shared,
+    pull_request_review_id: comment.reviewId,
     in_reply_to_id: position.firstCommentId === id ? undefined : position.firstCommentId,
     path: position.path,
-    line: position.line,
-    side: position.side,
-    subject_type: "line",
+    line,
+    side,
+    subject_type: position.subject,
+    start_line: isRange && line ? line - earlierLines : null,
+    start_side: isRange ? side : null,
+    original_start_line: isRange ? originalLine - earlierLines : null,
     commit_id: position.headSha,
-    original_line: position.originalLine,
+    original_line: originalLine,
     original_commit_id: position.originalSha,
     diff_hunk: position.excerpt,
     pull_request_url: apiUrl(url, repository, `pulls/${issue.number}`),

@@ -72,8 +72,11 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
       return { key: `issue ${issue.id}`, text: issue.body, deed: "opened", levels: isDraft ? ["all"] : ["all", "new"] };
     case "edited":
       return { key: `issue ${issue.id}`, text: issue.body, oldText: fact.oldBody ?? issue.body };
-    case "commented":
-      return { ...aboutRemark(`comment-${fact.comment.id}`, fact.comment.body), ...toParticipants(DEEDS.commented) };
+    case "commented": {
+      const remark = aboutRemark(`comment-${fact.comment.id}`, fact.comment.body);
+      // They hear of a review once, however many comments it has.
+      return fact.comment.reviewId ? remark : { ...remark, ...toParticipants(DEEDS.commented) };
+    }
     case "comment_edited":
       return { ...aboutRemark(`comment-${fact.comment.id}`, fact.comment.body), oldText: fact.oldBody };
     case "reviewed":

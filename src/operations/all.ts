@@ -14,6 +14,7 @@ import * as environments from "./environments/environments.ts";
 import * as fleet from "./fleet/all.ts";
 import * as imports from "./imports/all.ts";
 import * as insight from "./insight/insight.ts";
+import * as attachments from "./issues/attachments.ts";
 import * as comments from "./issues/comments.ts";
 import * as issues from "./issues/issues.ts";
 import * as milestones from "./issues/milestones.ts";
@@ -32,10 +33,13 @@ import * as checks from "./pulls/checks.ts";
 import * as headBranch from "./pulls/head-branch.ts";
 import * as mergeSettings from "./pulls/merge-settings.ts";
 import * as pullPatch from "./pulls/patch.ts";
+import * as tagRules from "./pulls/tag-protection.ts";
+import * as pullDiff from "./pulls/diff.ts";
+import * as pendingComments from "./pulls/pending-comments.ts";
 import * as branches from "./pulls/protection.ts";
 import * as pulls from "./pulls/pulls.ts";
 import * as reviewing from "./pulls/reviews.ts";
-import * as tagRules from "./pulls/tag-protection.ts";
+import * as suggestedChanges from "./pulls/suggested-changes.ts";
 import * as pullVersions from "./pulls/versions.ts";
 import * as releaseAssets from "./releases/assets.ts";
 import * as releases from "./releases/releases.ts";
@@ -78,6 +82,8 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
   people: { ...users, ...organisations, ...teams, ...invitations },
   "pull requests": { ...pulls, ...pullPatch, ...pullVersions, ...reviewing },
+  reviews: { ...pullDiff, ...pendingComments, ...suggestedChanges },
+  attachments,
   releases: { ...releases, ...releaseAssets },
   repositories: { ...repositories, ...access, ...mirrors },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },

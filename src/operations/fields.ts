@@ -21,6 +21,11 @@ export const NO_NUL = v.check((text: string) => !text.includes("\0"), "must not 
 
 export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255), NO_NUL);
 
+export const FileName = v.pipe(
+  Name,
+  v.regex(/^(?!\.+$)[^\p{Cc}\p{Cs}/\\]+$/u, "must be a file's name, with no folder"),
+);
+
 export const Email = v.pipe(Name, v.rfcEmail("must be a mail address"));
 
 export const AnyObject = v.custom<JsonObject>(isObject, "must be an object");

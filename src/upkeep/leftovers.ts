@@ -29,6 +29,7 @@ const COMMITS_IN_ROWS = `
   UNION SELECT sha FROM reviews JOIN issues ON issues.id = issueId WHERE repositoryId = $id
   UNION SELECT headSha FROM pull_versions JOIN issues ON issues.id = issueId WHERE repositoryId = $id AND state = 'open'
   UNION SELECT originalSha FROM threads JOIN issues ON issues.id = issueId WHERE repositoryId = $id
+  UNION SELECT anchor ->> '$.originalSha' FROM pending_comments JOIN issues ON issues.id = issueId WHERE repositoryId = $id
   UNION SELECT value FROM pulls JOIN issues ON issues.id = issueId, json_each(json_array(headSha, baseSha, mergeSha))
         WHERE repositoryId = $id`;
 

@@ -39,7 +39,7 @@ async function pushCode(repository, mark) {
   const objects = `${repository.instance.url}${repository.path}/info/lfs/objects`;
   await fetch(`${objects}/${oid}`, { method: "PUT", headers, body: mark });
   const repositoryId = findRepository(repository.instance.app.db, repository.owner, repository.name).id;
-  return { sha, oid, repositoryId, changed: mark };
+  return { sha, oid, repositoryId, readme: await repository.git("rev-parse", "HEAD:README.md"), changed: mark };
 }
 
 async function runJobs(repository, mark) {
@@ -90,6 +90,10 @@ async function discuss(asAuthor, asWriter, { changed }, body) {
     line: 1,
     body,
   });
+  const inThread = { number: 2, thread: reply.thread, body: `${body}\n\`\`\`suggestion\n${body} again\n\`\`\`` };
+  const { comment: suggestion } = await asWriter.post("/api/repos/pulls/threads/reply", inThread);
+  const { pending } = await asAuthor.post("/api/repos/pulls/pending", { number: 2, path: changed, line: 1, body });
+  const { attachment } = await asAuthor.attach(`${body}.png`, body);
   const { review } = await asWriter.post("/api/repos/pulls/reviews", { number: 2, verdict: "approved", body });
   await asWriter.post("/api/repos/pulls", { title: "Merged", head: body, base: "release" });
   await asWriter.post("/api/repos/pulls/merge", { number: 3 });
@@ -98,6 +102,7 @@ async function discuss(asAuthor, asWriter, { changed }, body) {
   };
   return {
     ...{ comment: comment.id, reply: reply.id, thread: reply.thread, review: review.id },
+    ...{ suggestions: [suggestion.id], pending: pending.id, attachment: attachment.key },
     reaction: await react({ number: 1 }),
     commentReaction: await react({ number: 1, comment: comment.id }),
     replyReaction: await react({ number: 2, comment: reply.id }),

@@ -146,7 +146,7 @@ export class World {
 
   /** Returns the answer's `status`, `headers` and `text`, and whether the server `wrote` anything. */
   send(rule, caller, fields = this.fieldsFor(rule)) {
-    const isFile = /\/(assets|upload|loose-files|import\/(asset|lfs|pack))$/.test(rule.path);
+    const isFile = /\/(assets|attachments|upload|loose-files|import\/(asset|lfs|pack))$/.test(rule.path);
     const headers = {
       ...caller.headers,
       ...(isFile && { "content-type": "application/octet-stream" }),

@@ -7,11 +7,13 @@ const shared = sharedInstance();
 
 /** These are questions that need a body. */
 const QUESTIONS = ["POST /api/repos/tests/split"];
+/** A reviewer's own notes, which nobody else may see. */
+const PRIVATE = /^POST \/api\/repos\/pulls\/(pending|viewed)/;
 
 test("every operation that changes something is audited", () => {
   const posts = Object.values(OPERATIONS)
     .flatMap(Object.values)
-    .filter(({ route }) => route.startsWith("POST"));
+    .filter(({ route }) => route.startsWith("POST") && !PRIVATE.test(route));
   expect(posts.filter(({ audit }) => !audit).map(({ route }) => route)).toEqual(QUESTIONS);
 });
 

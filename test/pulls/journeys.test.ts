@@ -74,7 +74,7 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
     await line.hover();
     await line.getByRole("link", { name: "Comment" }).click();
     await reviewing.getByRole("textbox", { name: "Comment on line 2" }).fill("Better.");
-    await press(reviewing, "Start a thread");
+    await press(reviewing, "Comment now");
     await press(reviewing, "Resolve");
     await reviewing.getByText("Review", { exact: true }).click();
     await press(reviewing, "Approve");

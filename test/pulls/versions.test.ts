@@ -98,7 +98,7 @@ test("a reviewer goes from the pull request to what is new, and comments on it, 
   expect(["first try", "the base's", "b.txt"].map((part) => text.includes(part))).toEqual([true, false, false]);
   expect(document.querySelector('a[href*="side=LEFT"]')).toBeNull();
   await visitor.open(document.querySelector('a[href*="line=5"]').href);
-  await visitor.press("Start a thread", { body: "Better" });
+  await visitor.press("Comment now", { body: "Better" });
   expect([visitor.page.path.includes("from=1"), visitor.page.text.includes("Better")]).toEqual([true, true]);
 
   const env = {

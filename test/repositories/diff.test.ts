@@ -5,11 +5,14 @@ import fc from "fast-check";
 import { Window } from "happy-dom";
 import { h } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { listChanges, loadDiffPage } from "../../src/git/diff.ts";
+import { loadDiffPage } from "../../src/git/diff-page.ts";
 import { formatHunks } from "../../src/git/hunks.ts";
+import { withContext } from "../../src/git/reveal-lines.ts";
 import { Diff } from "../../views/diff/diff.tsx";
 import { createPainter } from "../../views/diff/syntax.ts";
+import { createWordMarker } from "../../views/diff/words.ts";
 import { ViewerContext } from "../../views/viewer.ts";
+import { holds, textOf } from "../support/properties.ts";
 import { Repository } from "../support/repository.ts";
 import { scratchFolder, sh } from "../support/shell.ts";
 
@@ -27,7 +30,7 @@ const numbered = (length, word = "line") => Array.from({ length }, (_, index) =>
 async function diffOf(before, after, wanted) {
   const base = await repository.commit(before);
   const head = await repository.commit(after);
-  return loadDiffPage(folder.path, await listChanges(folder.path, base, head), wanted);
+  return loadDiffPage(folder.path, base, head, wanted);
 }
 
 function show(diff, hooks, address = "/") {
@@ -76,7 +79,7 @@ test("shows a change of mode and a submodule, which have no lines", async () => 
   await repository.git("add", "run.sh");
   await repository.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},vendor`);
   const tree = await repository.git("write-tree");
-  const text = show(await loadDiffPage(folder.path, await listChanges(folder.path, base, tree))).body.textContent;
+  const text = show(await loadDiffPage(folder.path, base, tree)).body.textContent;
   expect(text).toContain("mode 100644 → 100755");
   expect(text).toContain("Submodule: none → 1111111111");
   await repository.git("reset", "--hard", "--quiet");
@@ -105,9 +108,9 @@ test("a diff of 1,000 files lists them all, loads one page, and links each file 
   const files = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`many/${1000 + index}`, `${index}\n`]));
   const diff = await diffOf({}, files, { path: "many/1120" });
   expect([diff.files.length, diff.pages.length, diff.page, diff.shown.length]).toEqual([1000, 20, 3, 50]);
-  const links = show(diff).querySelectorAll(".changed-files a");
+  const links = show(diff).querySelectorAll(".file-tree a");
   expect(links[999].getAttribute("href")).toStartWith("/?page=20#diff-");
-  expect((await loadDiffPage(folder.path, diff, { page: 99 })).page).toBe(20);
+  expect((await loadDiffPage(folder.path, "HEAD~", "HEAD", { page: 99 })).page).toBe(20);
 });
 
 test.each(["/", "/?diff=split"])("%s draws a remark once, under its line, on either side", async (address) => {
@@ -116,7 +119,7 @@ test.each(["/", "/?diff=split"])("%s draws a remark once, under its line, on eit
   const document = show(diff, { underLine, commentAddress: ({ side, line }) => `/c/${side}/${line}` }, address);
   const rows = [...document.querySelectorAll(".source tr")].map((row) => row.textContent);
   const expected = address === "/" ? ["2+old", "about LEFT", "2+<b>new</b>"] : ["2+old2+<b>new</b>", "about LEFT"];
-  expect(rows.slice(2)).toEqual([...expected, "about RIGHT"]);
+  expect(rows.slice(1)).toEqual([...expected, "about RIGHT"]);
   expect(document.querySelector(".removed .add-comment").getAttribute("href")).toBe("/c/LEFT/2");
 });
 
@@ -136,4 +139,39 @@ test("a comment that spans lines is coloured on each of them", () => {
     '<span class="hljs-comment">&lt;two&gt; */</span>',
   ]);
   expect(createPainter()("constructor", ["<plain>"])).toEqual(["&lt;plain&gt;"]);
+});
+
+test("any unchanged lines that are revealed have the numbers and the text that both versions give them", async () => {
+  const before = numbered(60);
+  const after = `top\n${before}`.replace("line 20\nline 21\n", "").replace("line 45\n", "one\ntwo\n");
+  const [{ hunks }] = (await diffOf({ "wide.txt": before }, { "wide.txt": after })).shown;
+  const [oldTexts, texts] = [before, after].map((text) => text.trimEnd().split("\n"));
+  holds(
+    fc.property(fc.uniqueArray(fc.integer({ min: 1, max: 60 }), { maxLength: 60, size: "max" }), (wanted) => {
+      const lines = withContext(hunks, texts, new Set(wanted)).flatMap((hunk) => hunk.lines);
+      const numbers = lines.flatMap(({ newLine }) => newLine ?? []);
+      expect(numbers).toEqual([...new Set([...numbers, ...wanted])].sort((a, b) => a - b));
+      expect(
+        lines.filter(
+          ({ text, oldLine, newLine }) =>
+            (oldLine && oldTexts[oldLine - 1] !== text) || (newLine && texts[newLine - 1] !== text),
+        ),
+      ).toEqual([]);
+    }),
+    100,
+  );
+});
+
+test("marking changed words adds only marks, and leaves unmarked what the two lines share", () => {
+  const line = textOf(["a", "if", " ", '"', "<", "&", "😀", "é", "//", "(", "1"]);
+  holds(
+    fc.property(line, line, (before, after) => {
+      const coloured = [before, after].map((text) => ({ text, html: createPainter()("a.js", [text])[0] }));
+      const marked = createWordMarker()(...coloured);
+      expect(marked.map((html) => html.replace(/<\/?mark>/g, ""))).toEqual(coloured.map(({ html }) => html));
+      if (!marked.join("").includes("<mark>")) return;
+      const [one, other] = marked.map((html) => html.replace(/<mark>[^<]*<\/mark>|<\/?span[^>]*>/g, ""));
+      expect(one).toBe(other);
+    }),
+  );
 });

@@ -49,6 +49,13 @@ export class Repository {
     return this.caller.post(path, { owner: this.owner, repo: this.name, ...fields });
   }
 
+  async attach(name, body) {
+    const query = new URLSearchParams({ owner: this.owner, repo: this.name, name });
+    const headers = { authorization: `Bearer ${this.caller.token}`, "content-type": "application/octet-stream" };
+    const sent = await fetch(`${this.instance.url}/api/repos/attachments?${query}`, { method: "POST", headers, body });
+    return sent.json();
+  }
+
   git(...args) {
     return sh(["git", "-c", "maintenance.auto=false", ...args], { cwd: this.tree });
   }

@@ -16,6 +16,8 @@ export type FormProps = {
   /** Another page to post to. */
   action?: string;
   class?: string;
+  /** For controls that stand outside it. */
+  id?: string;
   takesFiles?: boolean;
   children: ComponentChildren;
 };
@@ -180,7 +182,7 @@ function useSuggestions(kind: SuggestionKind | undefined, takesSeveral = false):
   };
 }
 
-type TextAreaProps = Labelled & { value?: string; rows?: number; placeholder?: string; isSecret?: boolean };
+export type TextAreaProps = Labelled & { value?: string; rows?: number; placeholder?: string; isSecret?: boolean };
 
 export function TextArea({ label, hint, value = "", rows = 3, isSecret = false, ...area }: TextAreaProps): VNode {
   const id = `feedback-${useId()}`;

@@ -5,6 +5,7 @@ export function fileAnchor(path: string): string {
   return `diff-${Bun.SHA256.hash(path, "hex")}`;
 }
 
-export function lineAnchor(path: string, side: Side, line: number): string {
-  return `${fileAnchor(path)}${side.charAt(0)}${line}`;
+/** `file` is the anchor of its file. */
+export function lineAnchor(file: string, side: Side, line: number): string {
+  return `${file}${side.charAt(0)}${line}`;
 }

@@ -1,81 +1,100 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import { type DiffPage, MOST_LISTED_FILES } from "../../src/git/diff.ts";
+import { MOST_LISTED_FILES } from "../../src/git/diff.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import { Empty, useAddress } from "../components/blocks.tsx";
 import { useViewer } from "../viewer.ts";
-import { fileAnchor } from "./anchors.ts";
-import { FileCard, fileLabel, LineCounts } from "./file.tsx";
+import { type DiffChoices, readDiffChoices } from "./choices.ts";
+import { FileCard, LineCounts } from "./file.tsx";
+import { FileTree, usePageAddress } from "./file-tree.tsx";
 import type { DiffHooks } from "./hooks.ts";
 import { createPainter } from "./syntax.ts";
+import { createWordMarker } from "./words.ts";
 
-/** A page of a diff. Its links set `page` and `diff` in the query, and it reads `diff=split` itself. */
+const KEYS = {
+  "j k": "Next and previous file",
+  "n p": "Next and previous thread or finding",
+  v: "Mark the file as viewed, and go on",
+  r: "Reply in the thread",
+  "?": "These keys",
+};
+
+/** A page of a diff. Its links change the page's own address: see `DiffChoices`. */
 export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }): VNode {
-  const addressWith = useAddress();
-  const isSplit = /[?&]diff=split(&|$)/.test(useViewer().address);
-  const paint = createPainter();
+  const choices = readDiffChoices(useViewer().address);
+  const shared = { choices, hooks, paint: createPainter(), markWords: createWordMarker() };
   if (diff.files.length === 0 && !diff.isCut) {
     return (
       <Empty title="No files changed">
         <p>Both sides have the same contents.</p>
+        {hooks.inToolbar}
       </Empty>
     );
   }
   return (
     <section class="diff stack" aria-label="Changes">
-      <div class="diff-summary">
-        <FileList diff={diff} />
-        <nav class="segments" aria-label="Layout">
-          <a href={addressWith({ diff: undefined })} aria-current={isSplit ? undefined : "true"}>
-            Unified
-          </a>
-          <a href={addressWith({ diff: "split" })} aria-current={isSplit ? "true" : undefined}>
-            Split
-          </a>
-        </nav>
-      </div>
+      <Toolbar diff={diff} hooks={hooks} choices={choices} />
       {diff.isCut && (
         <p class="notice">
           More than {count(MOST_LISTED_FILES, "file")} changed, so not all are listed. Fetch the commit to see them.
         </p>
       )}
-      <Pager diff={diff} />
-      {diff.shown.map((file) => (
-        <FileCard key={file.path} file={file} isSplit={isSplit} paint={paint} hooks={hooks} />
-      ))}
-      <Pager diff={diff} />
+      <div class="diff-body">
+        {diff.files.length > 1 && <FileTree diff={diff} hooks={hooks} />}
+        <div class="stack" id="diff-files">
+          <Pager diff={diff} />
+          {diff.shown.map((file) => (
+            <FileCard key={file.path} file={file} isGenerated={diff.generated.has(file.path)} {...shared} />
+          ))}
+          <Pager diff={diff} />
+        </div>
+      </div>
     </section>
   );
 }
 
-function usePageAddress(): (page: number) => string {
+function Toolbar({ diff, hooks, choices }: { diff: DiffPage; hooks: DiffHooks; choices: DiffChoices }): VNode {
   const addressWith = useAddress();
-  return (page) => addressWith({ page, path: undefined });
-}
-
-function FileList({ diff }: { diff: DiffPage }): VNode {
-  const addressOf = usePageAddress();
+  const { isSplit, ignoresSpace } = choices;
   const total = (key: "additions" | "deletions"): number => diff.files.reduce((sum, file) => sum + file[key], 0);
+  const viewed = hooks.isViewed ? diff.files.filter(hooks.isViewed).length : 0;
   return (
-    <details class="changed-files grow">
-      <summary>
-        {count(diff.files.length, "file")} changed{" "}
+    <div class="diff-toolbar">
+      <span class="grow">
+        <span class="title">{count(diff.files.length, "file")} changed</span>{" "}
         <LineCounts additions={total("additions")} deletions={total("deletions")} />
-      </summary>
-      <ul class="card rows">
-        {diff.pages.flatMap((files, index) => {
-          const address = index + 1 === diff.page ? "" : addressOf(index + 1);
-          return files.map((file) => (
-            <li key={file.path}>
-              <a class="grow" href={`${address}#${fileAnchor(file.path)}`}>
-                {fileLabel(file)}
-              </a>
-              {file.status !== "modified" && <span class="badge">{file.status}</span>}
-              <LineCounts {...file} />
-            </li>
-          ));
-        })}
-      </ul>
-    </details>
+        {viewed > 0 && <span class="muted"> · {viewed} viewed</span>}
+      </span>
+      <details class="popover from-right diff-keys needs-script wide-only">
+        <summary class="muted">Keys</summary>
+        <dl class="card">
+          {Object.entries(KEYS).map(([keys, meaning]) => (
+            <div key={keys}>
+              <dt>
+                {keys.split(" ").map((key) => (
+                  <kbd key={key}>{key}</kbd>
+                ))}
+              </dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      </details>
+      <nav class="segments" aria-label="White space">
+        <a href={addressWith({ w: ignoresSpace ? undefined : 1 })} aria-current={ignoresSpace ? "true" : undefined}>
+          {ignoresSpace ? "Ignoring white space" : "Ignore white space"}
+        </a>
+      </nav>
+      <nav class="segments" aria-label="Layout">
+        <a href={addressWith({ diff: undefined })} aria-current={isSplit ? undefined : "true"}>
+          Unified
+        </a>
+        <a href={addressWith({ diff: "split" })} aria-current={isSplit ? "true" : undefined}>
+          Split
+        </a>
+      </nav>
+      {hooks.inToolbar}
+    </div>
   );
 }
 

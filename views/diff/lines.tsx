@@ -2,45 +2,68 @@
 import { Fragment, type VNode } from "preact";
 import type { FileDiff } from "../../src/git/diff.ts";
 import { type DiffLine, type Hunk, lineNumber, type Side } from "../../src/git/hunks.ts";
-import { lineAnchor } from "./anchors.ts";
+import { fileAnchor, lineAnchor } from "./anchors.ts";
+import type { DiffChoices } from "./choices.ts";
+import { Gap } from "./gap.tsx";
 import type { DiffHooks, DiffPosition } from "./hooks.ts";
 import type { Painter } from "./syntax.ts";
+import type { WordMarker } from "./words.ts";
 
 const SIDES = ["LEFT", "RIGHT"] as const;
 
 type PaintedLine = DiffLine & { html: string };
 /** A unified row has one line, which is on one side or both. A split row can have two. */
 type Row = Partial<Record<Side, PaintedLine>>;
-type RowProps = { path: string; row: Row; hooks: DiffHooks };
+/** `anchor` is the file's. */
+type RowProps = { path: string; anchor: string; row: Row; hooks: DiffHooks };
 
-export type LinesProps = { file: FileDiff; isSplit: boolean; paint: Painter; hooks: DiffHooks };
+export type LinesProps = {
+  file: FileDiff;
+  choices: DiffChoices;
+  paint: Painter;
+  markWords: WordMarker;
+  hooks: DiffHooks;
+};
 
-export function Lines({ file, isSplit, paint, hooks }: LinesProps): VNode {
-  const { path } = file;
+export function Lines({ file, choices, paint, markWords, hooks }: LinesProps): VNode {
+  const { path, hunks } = file;
+  const { isSplit } = choices;
   const columns = isSplit ? ["number", "text", "number", "text"] : ["number", "number", "text"];
   const LineRow = isSplit ? SplitRow : UnifiedRow;
+  const shared = { path, anchor: fileAnchor(path), hooks };
+  const gap = { file, choices, span: columns.length };
   return (
-    <table class="source">
+    <table class="source" data-key="lines">
       <colgroup>
         {columns.map((name) => (
           <col key={name} class={name} />
         ))}
       </colgroup>
-      {file.hunks.map((hunk) => (
-        <tbody key={hunk.header}>
-          <tr class="hunk">
-            <td colSpan={columns.length}>{hunk.header}</td>
-          </tr>
-          {toRows(paintHunk(path, hunk, paint), isSplit).map((row) => (
-            <Fragment key={row}>
-              <LineRow path={path} row={row} hooks={hooks} />
-              <Remarks path={path} row={row} hooks={hooks} span={columns.length} />
-            </Fragment>
-          ))}
-        </tbody>
-      ))}
+      {/* One body with a key for each row, so that what is being typed under a line stays there when hunks join. */}
+      <tbody>
+        {hunks.map((hunk, index) => (
+          <Fragment key={hunk.header}>
+            <Gap {...gap} above={hunks[index - 1]} below={hunk} />
+            {toRows(withMarkedWords(paintHunk(path, hunk, paint), markWords), isSplit).map((row) => (
+              <Fragment key={row}>
+                <LineRow {...shared} row={row} />
+                <Remarks {...shared} row={row} span={columns.length} />
+              </Fragment>
+            ))}
+          </Fragment>
+        ))}
+        <Gap {...gap} above={hunks.at(-1)} />
+      </tbody>
     </table>
   );
+}
+
+/** Lines are paired as the split layout pairs them. */
+function withMarkedWords(lines: PaintedLine[], markWords: WordMarker): PaintedLine[] {
+  for (const { LEFT: removed, RIGHT: added } of toRows(lines, true)) {
+    if (removed && added && removed !== added) [removed.html, added.html] = markWords(removed, added);
+  }
+  return lines;
 }
 
 /** Each side is coloured as a text of its own, since neither's grammar expects the other's lines. */
@@ -81,11 +104,15 @@ function placeOf(path: string, row: Row, side: Side): DiffPosition | undefined {
   return line ? { path, side, line } : undefined;
 }
 
+function keyOf({ LEFT, RIGHT }: Row): string {
+  return RIGHT ? `R${RIGHT.newLine}` : `L${LEFT?.oldLine}`;
+}
+
 function UnifiedRow(props: RowProps): VNode {
   const side = props.row.RIGHT ? "RIGHT" : "LEFT";
   const kind = props.row[side]?.kind;
   return (
-    <tr>
+    <tr data-key={keyOf(props.row)}>
       <NumberCell {...props} side="LEFT" kind={kind} />
       <NumberCell {...props} side="RIGHT" kind={kind} />
       <TextCell {...props} side={side} />
@@ -95,7 +122,7 @@ function UnifiedRow(props: RowProps): VNode {
 
 function SplitRow(props: RowProps): VNode {
   return (
-    <tr>
+    <tr data-key={keyOf(props.row)}>
       {SIDES.map((side) => (
         <Fragment key={side}>
           <NumberCell {...props} side={side} kind={props.row[side]?.kind} />
@@ -106,11 +133,19 @@ function SplitRow(props: RowProps): VNode {
   );
 }
 
-function NumberCell({ path, row, side, kind = "absent" }: RowProps & { side: Side; kind?: string }): VNode {
+function NumberCell({
+  path,
+  anchor: file,
+  row,
+  side,
+  hooks,
+  kind = "absent",
+}: RowProps & { side: Side; kind?: string }): VNode {
   const place = placeOf(path, row, side);
-  const anchor = place && lineAnchor(path, side, place.line);
+  const anchor = place && lineAnchor(file, side, place.line);
+  const isDiscussed = place && hooks.isDiscussed?.(place);
   return (
-    <td class={`number ${kind}`} id={anchor}>
+    <td class={`number ${isDiscussed ? "discussed" : kind}`} id={anchor}>
       {place && (
         <a href={`#${anchor}`} tabIndex={-1}>
           {place.line}
@@ -144,7 +179,7 @@ function Remarks({ path, row, hooks, span }: RowProps & { span: number }): VNode
     const remarks = [place && hooks.underLine?.(place)].flat().filter(Boolean);
     if (remarks.length === 0) return [];
     return (
-      <tr key={side} class="remarks" data-side={side} data-line={place?.line}>
+      <tr key={side} class="remarks" data-key={`under ${side} ${place?.line}`} data-side={side} data-line={place?.line}>
         <td colSpan={span}>
           <div class="stack">{remarks}</div>
         </td>

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { Form, TextArea } from "../components/form.tsx";
+import { Form } from "../components/form.tsx";
+import { MarkdownArea } from "../components/markdown-area.tsx";
 import { When } from "../components/time.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { useSignInAddress, useViewer } from "../viewer.ts";
@@ -33,16 +34,25 @@ export function Remark({ scene, anchor, of, caption, children }: RemarkProps): V
   );
 }
 
-export function Comment({ scene, comment }: { scene: Discussion; comment: CommentSummary }): VNode {
+/** `children` stand in for its text. */
+type CommentProps = { scene: Discussion; comment: CommentSummary; children?: ComponentChildren };
+
+export function Comment({ scene, comment, children }: CommentProps): VNode {
   const isOwn = useViewer().user?.name === comment.author && scene.canTakePart;
   const values = { comment: comment.id };
   const caption = comment.updated_at !== comment.created_at && <span>edited</span>;
   return (
-    <Remark scene={scene} anchor={`comment-${comment.id}`} of={comment} caption={caption}>
+    <Remark
+      scene={scene}
+      anchor={`comment-${comment.id}`}
+      of={children ? { ...comment, body: "" } : comment}
+      caption={caption}
+    >
+      {children}
       <div class="tools">
         {isOwn && (
           <FoldedForm summary="Edit" name="edit-comment" values={values} saved={{ body: comment.body }}>
-            <TextArea label="Comment" name="body" value={comment.body} rows={5} required />
+            <MarkdownArea label="Comment" name="body" value={comment.body} rows={5} required />
             <div>
               <button type="submit">Save the comment</button>
             </div>
@@ -79,7 +89,7 @@ export function CommentForm({ scene, children }: { scene: Discussion; children?:
   if (!scene.canTakePart) return null;
   return (
     <Form name="comment" class="card fields">
-      <TextArea label="Add a comment" name="body" rows={4} placeholder="Markdown. #12 and @name become links." />
+      <MarkdownArea label="Add a comment" name="body" rows={4} placeholder="Markdown. #12 and @name become links." />
       <div class="actions">
         <button type="submit" class="primary">
           Comment

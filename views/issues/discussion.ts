@@ -32,6 +32,9 @@ export type PullView = Discussion & {
   canMerge: boolean;
 };
 
+/** What the tabs that show threads know besides. */
+export type ReviewView = PullView & Reviews & { canApplySuggestions: boolean };
+
 export function pullPath({ header, pull }: PullView): string {
   return `${header.path}/pull/${pull.number}`;
 }

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { FormField, Template } from "../../src/forge/issues/templates/parse.ts";
 import { CheckboxList, Field, Form, Select, Submit, TextArea } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { MarkdownArea } from "../components/markdown-area.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
@@ -32,7 +33,7 @@ export function NewIssuePage({ header, template, given, answers, canManage }: Ne
           const value = Object.hasOwn(answers, field.id) && answers[field.id];
           return <Question key={field.id} header={header} field={field} value={value || field.value} />;
         })}
-        {!fields && <TextArea label="Description" name="body" value={given.body} rows={10} hint="Markdown." />}
+        {!fields && <MarkdownArea label="Description" name="body" value={given.body} rows={10} />}
         {canManage && <TriageFields given={given} />}
         <Submit>Open the issue</Submit>
       </Form>

@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import type { ReferenceSummary } from "../../src/operations/issues/reference-shapes.ts";
 import type { IssueSummary, NoteSummary } from "../../src/operations/issues/shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { Field, Submit, TextArea } from "../components/form.tsx";
+import { Field, Submit } from "../components/form.tsx";
+import { MarkdownArea } from "../components/markdown-area.tsx";
 import { When } from "../components/time.tsx";
 import { LinkedText } from "../markdown/linked-text.tsx";
 import { Comment, Remark } from "./comment.tsx";
@@ -53,7 +54,7 @@ function Description({ scene, issue, conversation }: TimelineProps): VNode {
           <div class="tools">
             <FoldedForm summary="Edit" name="edit" saved={{ title: issue.title, body: issue.body }}>
               <Field label="Title" name="title" value={issue.title} required />
-              <TextArea label="Description" name="body" value={issue.body} rows={8} />
+              <MarkdownArea label="Description" name="body" value={issue.body} rows={8} />
               <Submit>Save</Submit>
             </FoldedForm>
           </div>

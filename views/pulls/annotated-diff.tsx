@@ -1,7 +1,7 @@
 // A diff with each finding under its line. Those that have no line in it are listed above.
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import type { DiffPage } from "../../src/git/diff.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import type { Finding } from "../../src/results/annotations.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { Diff } from "../diff/diff.tsx";
@@ -37,6 +37,8 @@ export function AnnotatedDiff({ header, sha, diff, findings, checks, hooks }: An
   const underLine: DiffHooks["underLine"] = (place) => {
     return [...placement.under(place).map((finding) => card(finding)), ...[hooks.underLine?.(place)].flat()];
   };
+  const hasRemarks: DiffHooks["hasRemarks"] = (file) =>
+    placement.byFile.has(file.path) || hooks.hasRemarks?.(file) === true;
 
   return (
     <>
@@ -51,7 +53,7 @@ export function AnnotatedDiff({ header, sha, diff, findings, checks, hooks }: An
           )}
         </section>
       )}
-      <Diff diff={diff} hooks={{ ...hooks, underLine }} />
+      <Diff diff={diff} hooks={{ ...hooks, underLine, hasRemarks }} />
     </>
   );
 }
@@ -66,8 +68,8 @@ function FilesWithFindings({ placement, total }: { placement: Placement<Finding>
         <LevelCounts findings={total} />
       </summary>
       <ul class="finding-links">
-        {files.map(([{ path }, findings]) => {
-          const address = addressWith({ path, page: undefined, side: undefined, line: undefined });
+        {files.map(([path, findings]) => {
+          const address = addressWith({ path, page: undefined, side: undefined, line: undefined, start: undefined });
           return (
             <li key={path}>
               <a href={`${address}#${findingAnchor(findings[0] as Finding)}`}>

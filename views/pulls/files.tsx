@@ -1,56 +1,37 @@
 // A pull request's diff, with its findings and threads.
 import type { VNode } from "preact";
-import type { DiffPage } from "../../src/git/diff.ts";
-import type { ThreadSummary } from "../../src/operations/issues/shapes.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import { useAddress } from "../components/blocks.tsx";
-import { Form, TextArea } from "../components/form.tsx";
-import { lineAnchor } from "../diff/anchors.ts";
+import { Form } from "../components/form.tsx";
 import type { DiffHooks, DiffPosition } from "../diff/hooks.ts";
-import { type PullView, pullPath } from "../issues/discussion.ts";
+import type { ReviewView } from "../issues/discussion.ts";
 import { linkFilesAt } from "../repositories/commit.tsx";
-import { shortRef } from "../repositories/links.ts";
 import { useViewer } from "../viewer.ts";
 import { AnnotatedDiff } from "./annotated-diff.tsx";
+import { type ChosenLines, NewThread } from "./new-thread.tsx";
+import { PendingThread } from "./pending.tsx";
 import { Placement } from "./placement.ts";
 import { PullLayout } from "./pull-layout.tsx";
 import { ReviewMenu } from "./review.tsx";
+import { isCountedAsLatest, type ShownRemark } from "./shown-remarks.ts";
+import { SuggestionBatch } from "./suggested-change.tsx";
 import { Thread } from "./thread.tsx";
-import { type Compared, RebaseNote, VersionPicker } from "./versions.tsx";
+import { CommitPicker, type Compared, RebaseNote, VersionPicker } from "./versions.tsx";
 
 type FilesProps = {
-  scene: PullView;
+  scene: ReviewView;
   diff: DiffPage;
   compared: Compared;
-  threads: ThreadSummary[];
-  /** The line on which the viewer has chosen to comment. */
-  chosen: Partial<DiffPosition>;
+  remarks: ShownRemark[];
+  /** What the viewer has chosen to comment on. */
+  chosen?: ChosenLines;
 };
 
-export function FilesPage({ scene, diff, compared, threads, chosen }: FilesProps): VNode {
+export function FilesPage(props: FilesProps): VNode {
+  const { scene, diff, compared } = props;
   const { header, pull, checks } = scene;
-  // Lines are counted in the latest head, and on the old side in the base. Other versions count them differently.
-  const isLatest = compared.head_sha === pull.head_sha;
-  const isShown = ({ side }: Pick<DiffPosition, "side">): boolean => isLatest && (side === "RIGHT" || !compared.from);
-  const canTakePart = scene.canTakePart && isLatest;
-  const commentAddress = (place: DiffPosition): string | undefined => {
-    return isShown(place) ? `${addressWith({ ...place, page: undefined })}#new-thread` : undefined;
-  };
   const { address } = useViewer();
-  const addressWith = useAddress();
-  const placement = new Placement(diff, threads.filter(isShown));
-  const isChosen = ({ path, side, line }: DiffPosition): boolean => {
-    return canTakePart && isShown({ side }) && path === chosen.path && side === chosen.side && line === chosen.line;
-  };
-  const hooks: DiffHooks = {
-    ...linkFilesAt(header, compared.head_sha),
-    underHeader: (file) => placement.beside(file).map((each) => <Thread key={each.id} scene={scene} thread={each} />),
-    underLine: (place) => [
-      ...placement.under(place).map((each) => <Thread key={each.id} scene={scene} thread={each} isUnderItsLine />),
-      isChosen(place) && <NewThread place={place} sha={pull.head_sha} />,
-    ],
-    commentAddress: canTakePart ? commentAddress : undefined,
-  };
-
+  const hooks = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
   return (
     <PullLayout scene={scene} tab="/files" isLive={checks.state === "running" || checks.state === "queued"}>
       {/* Findings arrive as they are made, but the code does not change under its reviewer. */}
@@ -58,47 +39,89 @@ export function FilesPage({ scene, diff, compared, threads, chosen }: FilesProps
         <p class="notice when-stale">
           This has been pushed to. <a href={address}>Load the new changes</a>
         </p>
-        <VersionPicker compared={compared} address={`${pullPath(scene)}/files`} />
-        <RebaseNote compared={compared} />
-        <div class="heading">
-          <span class="meta">
-            Changes from {compared.from ? `version ${compared.from}` : "the base"} to {shortRef(compared.head_sha)}
-            {canTakePart && ". Point at a line and choose + to comment on it."}
-          </span>
-          {canTakePart && <ReviewMenu scene={scene} />}
+        <div class="diff-pickers">
+          <CommitPicker scene={scene} compared={compared} />
+          <VersionPicker scene={scene} compared={compared} />
         </div>
+        <RebaseNote compared={compared} />
         <AnnotatedDiff
           header={header}
           sha={pull.head_sha}
           diff={diff}
-          findings={scene.findings.filter(isShown)}
+          findings={scene.findings.filter(({ side }) => isCountedAsLatest(scene, compared, side))}
           checks={checks.checks}
-          hooks={hooks}
+          hooks={{
+            ...linkFilesAt(header, compared.head_sha),
+            ...hooks,
+            inToolbar: scene.canTakePart && <ReviewMenu scene={scene} />,
+          }}
         />
+        <SuggestionBatch scene={scene} />
       </div>
     </PullLayout>
   );
 }
 
-function NewThread({ place, sha }: { place: DiffPosition; sha: string }): VNode {
-  const back = useAddress()({ side: undefined, line: undefined });
-  return (
-    <div class="card thread" id="new-thread">
-      <Form name="start-thread" class="fields">
-        {/* These are not the form's values, so that its draft follows when + is chosen on another line. */}
-        {Object.entries({ ...place, sha }).map(([name, value]) => (
-          <input key={name} type="hidden" name={name} value={value} />
-        ))}
-        <TextArea label={`Comment on line ${place.line}`} name="body" required />
-        <div class="actions">
-          <button type="submit" class="primary">
-            Start a thread
-          </button>
-          <a href={`${back}#${lineAnchor(place.path, place.side, place.line)}`} data-discards-draft>
-            Cancel
-          </a>
-        </div>
-      </Form>
-    </div>
+function useRemarkHooks({ scene, diff, compared, remarks, chosen }: FilesProps): DiffHooks {
+  const addressWith = useAddress();
+  const placement = new Placement(diff, remarks);
+  // The old side can be commented on only where it is the base.
+  const isOpenToComments = ({ side }: Pick<DiffPosition, "side">): boolean => {
+    return scene.canTakePart && (side === "RIGHT" || isCountedAsLatest(scene, compared, side));
+  };
+  const form = chosen && isOpenToComments(chosen) && (
+    <NewThread scene={scene} chosen={chosen} sha={compared.head_sha} />
   );
+  const draw = (isUnderItsLine: boolean, { thread, pending }: ShownRemark): VNode | undefined => {
+    if (thread) return <Thread scene={scene} thread={thread} isUnderItsLine={isUnderItsLine} />;
+    return pending && <PendingThread scene={scene} pending={pending} isUnderItsLine={isUnderItsLine} />;
+  };
+  const ranges = [
+    ...remarks.filter(({ lines, thread }) => lines > 1 && !thread?.resolved_by),
+    ...(chosen ? [chosen] : []),
+  ];
+  const rangesByPath = Map.groupBy(ranges, ({ path }) => path);
+  const addressFor = (choice: Partial<DiffPosition>): string => {
+    return `${addressWith({ line: undefined, start: undefined, page: undefined, ...choice })}#new-thread`;
+  };
+
+  return {
+    underHeader: (file) => [
+      ...placement.beside(file).map((remark) => draw(remark.subject === "file", remark)),
+      file.path === chosen?.path && !chosen.line && form,
+    ],
+    underLine: (place) => [
+      ...placement.under(place).map((remark) => draw(true, remark)),
+      place.path === chosen?.path && place.side === chosen.side && place.line === chosen.line && form,
+    ],
+    isDiscussed: (place) => rangesByPath.get(place.path)?.some((range) => covers(range, place)) ?? false,
+    countThreads: ({ path }) => placement.byFile.get(path)?.filter(({ thread }) => !thread?.resolved_by).length ?? 0,
+    hasRemarks: ({ path }) => placement.byFile.has(path) || path === chosen?.path,
+    commentAddress: (place) => (isOpenToComments(place) ? addressFor(place) : undefined),
+    fileCommentAddress: scene.canTakePart ? ({ path }) => addressFor({ path, side: "RIGHT" }) : undefined,
+  };
+}
+
+function covers({ side, line: last, lines }: ChosenLines, place: DiffPosition): boolean {
+  return side === place.side && last !== null && place.line <= last && place.line > last - lines;
+}
+
+function viewedHooks({ canTakePart }: ReviewView, compared: Compared, address: string): DiffHooks {
+  // One commit shows only part of what happens to a file.
+  if (!canTakePart || compared.commit) return {};
+  const viewed = new Set(compared.viewed);
+  const wanted = new URL(address, "http://localhost").searchParams.get("path");
+  return {
+    isViewed: ({ path }) => viewed.has(path),
+    isWanted: ({ path }) => path === wanted,
+    inHeader: ({ path }) => (
+      <Form name="viewed" values={{ path }} class="viewed-toggle">
+        <input type="hidden" name="sha" value={compared.head_sha} />
+        <input type="hidden" name="viewed" value={String(!viewed.has(path))} />
+        <button type="submit" aria-pressed={viewed.has(path)}>
+          Viewed
+        </button>
+      </Form>
+    ),
+  };
 }

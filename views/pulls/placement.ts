@@ -1,5 +1,6 @@
 // Where on a page of a diff each finding or thread belongs. Each gets one place, however many lines it spans.
-import type { ChangedFile, DiffPage } from "../../src/git/diff.ts";
+import type { ChangedFile } from "../../src/git/diff.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import { type Hunk, lineNumber, type Side } from "../../src/git/hunks.ts";
 import type { DiffPosition } from "../diff/hooks.ts";
 
@@ -8,8 +9,8 @@ export type Located = { path?: string; side: Side; line?: number | null; end_lin
 export class Placement<Item extends Located> {
   /** About no file, or one that did not change. */
   readonly outside: Item[] = [];
-  /** For every changed file that has any, on whichever page. */
-  readonly byFile = new Map<ChangedFile, Item[]>();
+  /** By the path of every changed file that has any, on whichever page. */
+  readonly byFile = new Map<string, Item[]>();
   readonly #underLine = new Map<string, Item[]>();
   readonly #withoutLine = new Map<string, Item[]>();
 
@@ -25,7 +26,7 @@ export class Placement<Item extends Located> {
         this.outside.push(item);
         continue;
       }
-      add(this.byFile, file, item);
+      add(this.byFile, file.path, item);
       const hunks = hunksOf.get(file.path);
       const line = hunks && firstShownLine(hunks, item);
       if (line) add(this.#underLine, keyOf({ path: file.path, side, line }), item);

@@ -7,25 +7,27 @@ import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Submit } from "../components/form.tsx";
 import { type Deployment, Previews } from "../environments/deployments.tsx";
 import { ChangeButton, CommentForm } from "../issues/comment.tsx";
-import type { Conversation, PullView, Reviews } from "../issues/discussion.ts";
+import { type Conversation, type PullView, pullPath, type ReviewView } from "../issues/discussion.ts";
 import { SideSection, Triage } from "../issues/sidebar.tsx";
 import { Timeline } from "../issues/timeline.tsx";
 import { CommitList } from "../repositories/commits.tsx";
 import { MergeBox } from "./merge-box.tsx";
+import { PendingReview } from "./pending.tsx";
 import { PullLayout } from "./pull-layout.tsx";
 import { Review } from "./review.tsx";
 import { Reviewers } from "./reviewers.tsx";
+import { SuggestionBatch } from "./suggested-change.tsx";
 import { Thread } from "./thread.tsx";
 
-type PullProps = Reviews & {
-  scene: PullView;
+type PullProps = {
+  scene: ReviewView;
   conversation: Conversation;
   labels: LabelSummary[];
   previews: Deployment[];
 };
 
-export function PullPage({ scene, conversation, reviews, threads, labels, previews }: PullProps): VNode {
-  const { pull } = scene;
+export function PullPage({ scene, conversation, labels, previews }: PullProps): VNode {
+  const { pull, reviews, threads } = scene;
   const moments = [
     ...reviews.map((review) => ({ time: review.created_at, view: <Review scene={scene} review={review} /> })),
     ...threads.map((thread) => ({ time: thread.created_at, view: <Thread scene={scene} thread={thread} /> })),
@@ -35,6 +37,8 @@ export function PullPage({ scene, conversation, reviews, threads, labels, previe
       <div class="discussion">
         <div class="stack">
           <Timeline scene={scene} issue={pull} conversation={conversation} moments={moments} />
+          <PendingReview scene={scene} />
+          <SuggestionBatch scene={scene} />
           <MergeBox scene={scene} unresolved={threads.filter(({ resolved_by }) => !resolved_by).length} />
           <CommentForm scene={scene}>
             {pull.state === "open" && <ChangeButton change="close">Close</ChangeButton>}
@@ -73,7 +77,7 @@ export function PullCommitsPage({ scene, commits }: { scene: PullView; commits: 
   return (
     <PullLayout scene={scene} tab="/commits">
       {commits.length < scene.pull.commits && <p class="notice">The latest {count(commits.length, "commit")}.</p>}
-      <CommitList header={scene.header} commits={commits} />
+      <CommitList header={scene.header} commits={commits} within={`${pullPath(scene)}/commits`} />
     </PullLayout>
   );
 }

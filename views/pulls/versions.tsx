@@ -1,21 +1,90 @@
-// Choosing which two versions of a pull request its diff is between.
+// Choosing what a pull request's diff shows: one commit, or what is between two of its versions.
 import type { VNode } from "preact";
-import { allOf } from "../../src/common/words.ts";
+import { allOf, count, firstLine } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { listPullVersions, showPullDiff } from "../../src/operations/pulls/versions.ts";
+import type { showPullDiff } from "../../src/operations/pulls/diff.ts";
+import type { listPullVersions } from "../../src/operations/pulls/versions.ts";
+import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import { Select } from "../components/form.tsx";
+import { type PullView, pullPath } from "../issues/discussion.ts";
 import { shortRef } from "../repositories/links.ts";
+import { useViewer } from "../viewer.ts";
 
 const MOST_VERSIONS_OFFERED = 200;
 const MOST_CONFLICTS_NAMED = 10;
 
-/** `from` and `to` are the versions that the address asks for. */
+/** `from`, `to` and `commit` are what the address asks for. */
 export type Compared = OutputOf<typeof listPullVersions> &
-  Pick<OutputOf<typeof showPullDiff>, "head_sha" | "rebased" | "conflicts"> & { from?: number; to?: number };
+  Pick<OutputOf<typeof showPullDiff>, "head_sha" | "rebased" | "conflicts" | "viewed"> & {
+    commits: CommitSummary[];
+    from?: number;
+    to?: number;
+    commit?: string;
+  };
 
-export function VersionPicker({ compared, address }: { compared: Compared; address: string }): VNode | null {
-  const { versions, reviewed, from, to = versions.length } = compared;
-  if (versions.length < 2) return null;
+type PickerProps = { scene: PullView; compared: Compared };
+
+/** What the reader has chosen that holds for any diff. */
+function useLayout(): [string, string][] {
+  const query = new URL(useViewer().address, "http://localhost").searchParams;
+  return [...query].filter(([name]) => name === "diff" || name === "w");
+}
+
+function useFilesAddress(scene: PullView): (choice?: Record<string, string>) => string {
+  const layout = useLayout();
+  return (choice = {}) => {
+    const query = String(new URLSearchParams([...Object.entries(choice), ...layout]));
+    return `${pullPath(scene)}/files${query && `?${query}`}`;
+  };
+}
+
+export function CommitPicker({ scene, compared: { commits, commit, head_sha } }: PickerProps): VNode | null {
+  const addressOf = useFilesAddress(scene);
+  if (commits.length < 2 && !commit) return null;
+  const place = commit ? commits.findIndex(({ sha }) => sha === head_sha) : -1;
+  const [earlier, shown, later] = place < 0 ? [] : [commits[place - 1], commits[place], commits[place + 1]];
+  return (
+    <>
+      <nav class="actions" aria-label="Commits">
+        <details class="popover">
+          <summary class="button">
+            {shown ? `Commit ${place + 1} of ${commits.length}` : `All ${count(commits.length, "commit")}`}
+          </summary>
+          <div class="card">
+            <a href={addressOf()}>All changes</a>
+            {commits.map(({ sha, message }) => (
+              <a
+                key={sha}
+                class="clip"
+                href={addressOf({ commit: sha })}
+                aria-current={sha === shown?.sha ? "true" : undefined}
+              >
+                <code class="muted">{shortRef(sha)}</code> {firstLine(message)}
+              </a>
+            ))}
+          </div>
+        </details>
+        {earlier && (
+          <a class="button" href={addressOf({ commit: earlier.sha })}>
+            Previous commit
+          </a>
+        )}
+        {later && (
+          <a class="button" href={addressOf({ commit: later.sha })}>
+            Next commit
+          </a>
+        )}
+      </nav>
+      {shown && <pre class="card commit-message">{shown.message.trim()}</pre>}
+    </>
+  );
+}
+
+export function VersionPicker({ scene, compared }: PickerProps): VNode | null {
+  const { versions, reviewed, commit, from, to = versions.length } = compared;
+  const addressOf = useFilesAddress(scene);
+  const layout = useLayout();
+  if (versions.length < 2 || commit) return null;
   const options = versions
     .filter(({ number }) => number > versions.length - MOST_VERSIONS_OFFERED || [from, to, reviewed].includes(number))
     .map(({ number, sha }) => {
@@ -24,7 +93,10 @@ export function VersionPicker({ compared, address }: { compared: Compared; addre
     });
   const isSinceReview = from === reviewed && to === versions.length;
   return (
-    <form class="filters versions" method="get" action={address} aria-label="Compare two versions">
+    <form class="filters versions" method="get" action={`${pullPath(scene)}/files`} aria-label="Compare two versions">
+      {layout.map(([name, value]) => (
+        <input key={name} type="hidden" name={name} value={value} />
+      ))}
       <Select
         label="From"
         name="from"
@@ -34,12 +106,12 @@ export function VersionPicker({ compared, address }: { compared: Compared; addre
       <Select label="To" name="to" value={String(to)} options={options} />
       <button type="submit">Compare</button>
       {reviewed !== null && reviewed < versions.length && !isSinceReview && (
-        <a class="button primary" href={`${address}?from=${reviewed}`}>
+        <a class="button primary" href={addressOf({ from: String(reviewed) })}>
           Changes since your last review
         </a>
       )}
       {(from || to < versions.length) && (
-        <a class="button" href={address}>
+        <a class="button" href={addressOf()}>
           All changes
         </a>
       )}

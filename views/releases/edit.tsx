@@ -3,8 +3,9 @@ import { byteSize } from "../../src/common/sizes.ts";
 import type { ReleaseSummary } from "../../src/operations/releases/shapes.ts";
 import { Card } from "../components/blocks.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { Checkbox, Field, Form, TextArea } from "../components/form.tsx";
+import { Checkbox, Field, Form } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { MarkdownArea } from "../components/markdown-area.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { AssetRow } from "./releases.tsx";
 
@@ -81,7 +82,7 @@ function ReleaseForm({ release, children }: { release: Partial<ReleaseSummary>; 
         />
       </div>
       <Field label="Title" name="name" value={name} />
-      <TextArea label="Notes" name="body" value={body} rows={10} hint="Markdown." />
+      <MarkdownArea label="Notes" name="body" value={body} rows={10} />
       <Checkbox label="This is a pre-release" name="prerelease" checked={prerelease} />
       {children}
       {/* The first button is the one that Enter presses, so it is never the one that publishes. */}

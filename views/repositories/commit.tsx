@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { firstLine } from "../../src/common/words.ts";
-import type { DiffPage } from "../../src/git/diff.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import type { Finding } from "../../src/results/annotations.ts";

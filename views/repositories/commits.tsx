@@ -18,8 +18,11 @@ export function ChecksMark({ state }: { state: ChecksState }): VNode {
   );
 }
 
-export function CommitRow({ header, commit }: { header: RepositoryHeader; commit: CommitSummary }): VNode {
-  const address = `${header.path}/commit/${commit.sha}`;
+/** `within` is the path that a commit's id is added to, for one that is not to be shown on its own page. */
+type Linking = { header: RepositoryHeader; within?: string };
+
+export function CommitRow({ header, within, commit }: Linking & { commit: CommitSummary }): VNode {
+  const address = `${within ?? `${header.path}/commit`}/${commit.sha}`;
   return (
     <li class="commit-row">
       <ChecksMark state={commit.checks} />
@@ -37,11 +40,11 @@ export function CommitRow({ header, commit }: { header: RepositoryHeader; commit
   );
 }
 
-export function CommitList({ header, commits }: { header: RepositoryHeader; commits: CommitSummary[] }): VNode {
+export function CommitList({ commits, ...linking }: Linking & { commits: CommitSummary[] }): VNode {
   return (
     <ul class="card rows">
       {commits.map((commit) => (
-        <CommitRow key={commit.sha} header={header} commit={commit} />
+        <CommitRow key={commit.sha} {...linking} commit={commit} />
       ))}
     </ul>
   );

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
-import type { DiffPage } from "../../src/git/diff.ts";
+import type { DiffPage } from "../../src/git/diff-page.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { compareCommits } from "../../src/operations/repositories/history.ts";
 import { Empty } from "../components/blocks.tsx";

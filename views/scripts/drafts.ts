@@ -21,8 +21,12 @@ export function keepDrafts(): void {
   addEventListener("pageshow", () => {
     adoptDrafts(account);
     if (receipt) deleteDrafts((draft) => draft?.receipt === receipt);
-    for (const form of document.querySelectorAll<HTMLFormElement>("form[data-key]")) offerDraft(form);
+    offerDrafts(document);
   });
+}
+
+export function offerDrafts(within: ParentNode): void {
+  for (const form of within.querySelectorAll<HTMLFormElement>("form[data-key]")) offerDraft(form);
 }
 
 function remember(control: Control): void {

@@ -2,11 +2,17 @@
 
 import { tickClocks } from "./clocks.ts";
 import { enableCopyButtons } from "./copy.ts";
+import { followLinksInPlace } from "./diff/in-place.ts";
+import { enableDiffKeys } from "./diff/keys.ts";
+import { chooseRanges } from "./diff/ranges.ts";
+import { markViewedInPlace } from "./diff/viewed.ts";
 import { followDispatchBranch } from "./dispatch-form.ts";
 import { keepDrafts } from "./drafts.ts";
 import { findHeadings } from "./headings.ts";
 import { keepLive } from "./live/keep-live.ts";
+import { noticeToggling } from "./live/patch.ts";
 import { receiveLines, showNewLines, startLogViewer } from "./log/viewer.ts";
+import { enableMarkdownAreas } from "./markdown-area.ts";
 import { offerSuggestions } from "./suggestions.ts";
 
 enableCopyButtons();
@@ -14,6 +20,12 @@ followDispatchBranch();
 keepDrafts();
 offerSuggestions();
 findHeadings();
+enableMarkdownAreas();
+followLinksInPlace();
+chooseRanges();
+markViewedInPlace();
+enableDiffKeys();
+noticeToggling();
 tickClocks();
 startLogViewer();
 keepLive({ duringUpdate: receiveLines, afterUpdate: showNewLines });

@@ -1,7 +1,8 @@
 // A pull request's diff, whole or between two of its versions.
 import { refuse } from "../../common/refusal.ts";
 import type { OutputOf } from "../../operations/operation.ts";
-import type { listPullVersions, showPullDiff } from "../../operations/pulls/versions.ts";
+import type { showPullDiff } from "../../operations/pulls/diff.ts";
+import type { listPullVersions } from "../../operations/pulls/versions.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Options } from "../client/commands.ts";
 import type { Printed } from "../output.ts";
@@ -26,6 +27,8 @@ export async function printDiff(client: RepositoryClient, number: number, option
     number,
     from: options.sinceReview ? await lastReviewed(client, number) : options.from,
     to: options.to,
+    commit: options.commit,
+    ignore_whitespace: options.ignoreWhitespace,
   };
   const read = (page: number): Promise<Diff> => client.get("/api/repos/pulls/diff", { ...range, page });
   const data = await read(1);
@@ -34,6 +37,7 @@ export async function printDiff(client: RepositoryClient, number: number, option
     if (next.head_sha !== data.head_sha) refuse("conflict", `#${number} has just been pushed to. Try again.`);
     data.files.push(...next.files);
   }
+  if (options.unviewed) data.files = data.files.filter(({ path }) => !data.viewed.includes(path));
   return { data, text: data.files.map(describeFile).join("\n") || "Nothing changed." };
 }
 

@@ -5,11 +5,24 @@ import { type DetailedComment, detailedComment } from "./details.ts";
 import { authoredBy, type Issue } from "./issues.ts";
 import { requireUnlocked } from "./locking.ts";
 
-export function addComment(context: ChangeContext, issue: Issue, body: string, thread?: Thread): DetailedComment {
+export function addComment(
+  context: ChangeContext,
+  issue: Issue,
+  body: string,
+  thread?: Thread,
+  reviewId?: number,
+): DetailedComment {
   const { app, repository } = context;
   return app.db.transaction(() => {
     requireUnlocked(context, issue);
-    const row = { issueId: issue.id, threadId: thread?.id, body, ...authoredBy(context), updatedAt: app.now() };
+    const row = {
+      issueId: issue.id,
+      threadId: thread?.id,
+      reviewId,
+      body,
+      ...authoredBy(context),
+      updatedAt: app.now(),
+    };
     const id = app.db.insert("comments", row);
     const comment = detailedComment(app.db, repository, findComment(app.db, repository, id));
     recordFact(context, issue, { kind: "commented", comment });

@@ -11,6 +11,10 @@ export type Comment = Authored & {
   id: number;
   issueId: number;
   threadId: number | null;
+  /** The review that it was sent with. */
+  reviewId: number | null;
+  /** The commit that applied its suggestion. */
+  appliedSha: string | null;
   body: string;
   updatedAt: number;
 };
@@ -56,22 +60,29 @@ export function countComments(db: Db, issueIds: number[]): Map<number, CommentCo
   return new Map(rows.map(({ issueId, ...counts }) => [issueId, counts]));
 }
 
-/** A discussion of one line of a pull request's diff. Each path is the file's name on that side. */
+/** A discussion of a line, a range or a file in a pull request's diff. Each path is the file's name on that side. */
 export type Thread = {
   id: number;
   issueId: number;
   side: Side;
+  /** The line of a thread about a whole file is always 1. */
+  subject: "line" | "file";
+  /** How many lines above its own a range also covers. */
+  earlierLines: number;
   originalSha: string;
   originalPath: string;
   originalLine: number;
-  /** The line as it was, after the few above it. */
+  /** The line as it was, after the rest of its range or the few above it. */
   excerpt: string;
   path: string;
-  /** Null once a push has changed the line, which makes the thread outdated. */
+  /** Null once a push has changed any of its lines, which makes the thread outdated. */
   line: number | null;
   resolvedBy: string | null;
   createdAt: number;
 };
+
+/** What a thread is about. */
+export type Anchor = Omit<Thread, "id" | "issueId" | "resolvedBy" | "createdAt">;
 
 export function listThreads(db: Db, { id }: Issue): Thread[] {
   return db.all("SELECT * FROM threads WHERE issueId = $id ORDER BY id", { id });

@@ -6,7 +6,7 @@ import { type Reviewer, requestedReviewersOf } from "../pulls/review-requests.ts
 import type { Review } from "../pulls/reviews.ts";
 import { type Repository, SELECT_REPOSITORIES } from "../repositories.ts";
 import { type Associated, withAssociations } from "./associations.ts";
-import { type Comment, type CommentCounts, countComments, type Thread } from "./comments.ts";
+import { type Anchor, type Comment, type CommentCounts, countComments } from "./comments.ts";
 import { type Issue, issueById } from "./issues.ts";
 import { type Assignee, assigneesOf, type Label, labelsOf } from "./labels.ts";
 import { loadMilestones, type Milestone } from "./milestones.ts";
@@ -60,7 +60,7 @@ export function detailedPull(db: Db, repository: Repository, pull: Pull): Detail
 }
 
 /** Where in the diff a comment is, at the pull request's head. */
-export type ThreadPosition = Pick<Thread, "path" | "line" | "side" | "originalLine" | "originalSha" | "excerpt"> & {
+export type ThreadPosition = Omit<Anchor, "originalPath"> & {
   firstCommentId: number;
   headSha: string;
 };
@@ -71,7 +71,7 @@ export type DetailedComment = Associated<Comment> & {
 };
 
 const SELECT_POSITIONS = `
-  SELECT id, path, line, side, originalLine, originalSha, excerpt, headSha,
+  SELECT id, path, line, side, subject, earlierLines, originalLine, originalSha, excerpt, headSha,
          (SELECT min(id) FROM comments WHERE threadId = threads.id) AS firstCommentId
   FROM threads JOIN pulls USING (issueId)`;
 

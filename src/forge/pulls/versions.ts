@@ -1,10 +1,13 @@
 // The heads that a pull request has had, and what its author changed from one to another.
 import { refuse } from "../../common/refusal.ts";
-import { type Commit, mergeBase, readCommit } from "../../git/commits.ts";
+import { count } from "../../common/words.ts";
+import { type Commit, EMPTY_TREE, mergeBase, readCommit } from "../../git/commits.ts";
 import { applyCommit, TOO_LARGE_TO_MERGE, writeCommit } from "../../git/merge.ts";
+import { isAncestor } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
+import { requireCommit } from "../revisions.ts";
 import type { Pull } from "./pulls.ts";
 
 /** Numbered from 1. `forkPoint` is null where it was not kept. */
@@ -28,13 +31,55 @@ export function lastReviewed(db: Db, { id }: Pull, versions: PullVersion[], user
 }
 
 /** `base` is the tree or commit to compare the later head with. It has conflict markers in the files of `conflicts`. */
-export type Interdiff = { base: string; conflicts: string[]; isRebased: boolean };
+type Interdiff = { base: string; conflicts: string[]; isRebased: boolean };
+
+/** Two versions, or one commit, or with none of these the whole change. */
+export type DiffChoice = { from?: number; to?: number; commit?: string };
+
+export async function endsOfDiff(
+  app: App,
+  repository: Repository,
+  pull: Pull,
+  { from, to, commit }: DiffChoice,
+): Promise<Interdiff & { head: string }> {
+  const direct = { conflicts: [], isRebased: false };
+  if (commit) {
+    if (from || to) refuse("invalid", "Give either a commit or versions, and not both.");
+    const found = await ownCommit(app, repository, pull, commit);
+    return { ...direct, base: found.parents[0] ?? EMPTY_TREE, head: found.sha };
+  }
+  const versions = from || to ? listVersions(app.db, pull) : [];
+  const versionAt = (place: number): PullVersion => {
+    return versions[place - 1] ?? refuse("not_found", `#${pull.number} has only ${count(versions.length, "version")}.`);
+  };
+  // Where the latest left the base can have moved since it was pushed.
+  const later = to && to !== versions.length ? versionAt(to) : { ...pull, number: versions.length };
+  const head = later.headSha;
+  if (from) return { ...(await interdiff(app, repository, pull, versionAt(from), later)), head };
+  return { ...direct, base: await forkPointOf(gitDirectory(app, repository), pull, later), head };
+}
+
+async function ownCommit(app: App, repository: Repository, pull: Pull, name: string): Promise<Commit> {
+  const directory = gitDirectory(app, repository);
+  const sha = await requireCommit(app, repository, name);
+  const [commit, isInHead, isInBase] = await Promise.all([
+    readCommit(directory, sha),
+    isAncestor(directory, sha, pull.headSha),
+    isAncestor(directory, sha, pull.forkPoint),
+  ]);
+  if (commit && isInHead && !isInBase) return commit;
+  refuse("not_found", `${sha.slice(0, 7)} is not one of the commits that #${pull.number} has now.`);
+}
+
+async function forkPointOf(directory: string, { baseSha }: Pull, { headSha, forkPoint }: PullVersion): Promise<string> {
+  return forkPoint ?? (await mergeBase(directory, baseSha, headSha)) ?? baseSha;
+}
 
 /**
  * The earlier change is applied to where the later one left the base. What still differs is then the author's doing, and
  * nothing of what the base brought in between.
  */
-export async function interdiff(
+async function interdiff(
   app: App,
   repository: Repository,
   pull: Pull,
@@ -45,11 +90,8 @@ export async function interdiff(
   const read = async (sha: string): Promise<Commit> => {
     return (await readCommit(directory, sha)) ?? refuse("not_found", `The commit ${sha} is no longer kept.`);
   };
-  const forkPointOf = async ({ headSha, forkPoint }: PullVersion): Promise<string> => {
-    return forkPoint ?? (await mergeBase(directory, pull.baseSha, headSha)) ?? pull.baseSha;
-  };
   const head = await read(from.headSha);
-  const [earlier, later] = [await forkPointOf(from), await forkPointOf(to)];
+  const [earlier, later] = [await forkPointOf(directory, pull, from), await forkPointOf(directory, pull, to)];
   if (earlier === later) return { base: head.sha, conflicts: [], isRebased: false };
 
   const whole = { ...head, parents: [earlier] };

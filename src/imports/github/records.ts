@@ -94,7 +94,9 @@ export const ReviewComment = v.object({
   path: Text,
   side: v.nullish(v.picklist(["LEFT", "RIGHT"]), "RIGHT"),
   line: v.nullish(Count),
+  start_line: v.nullish(Count),
   original_line: v.nullish(Count),
+  subject_type: v.nullish(v.picklist(["line", "file"]), "line"),
   diff_hunk: Text,
 });
 export type ReviewComment = v.InferOutput<typeof ReviewComment>;

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { Positive, Words, YesOrNo } from "../../common/fields.ts";
 import { issuePath, milestonePath } from "../../common/links.ts";
 import { isoTime } from "../../common/time.ts";
-import type { Comment, Thread } from "../../forge/issues/comments.ts";
+import type { Comment } from "../../forge/issues/comments.ts";
 import type { DetailedComment, DetailedIssue, DetailedPull } from "../../forge/issues/details.ts";
 import { LOCK_REASONS } from "../../forge/issues/issues.ts";
 import type { Label } from "../../forge/issues/labels.ts";
@@ -217,11 +217,26 @@ export function summariseEither(context: InRepository, issue: DetailedIssue): Is
 
 const WRITTEN = { id: v.number(), author: v.string(), body: v.string(), created_at: Time };
 
-export const CommentSummary = v.object({ ...WRITTEN, thread: v.nullable(v.number()), updated_at: Time });
+export const CommentSummary = v.object({
+  ...WRITTEN,
+  thread: v.nullable(v.number()),
+  review: v.pipe(v.nullable(v.number()), v.description("The review that it was sent with.")),
+  applied_sha: v.pipe(v.nullable(v.string()), v.description("The commit that applied its suggestion.")),
+  updated_at: Time,
+});
 export type CommentSummary = v.InferOutput<typeof CommentSummary>;
 
-export function summariseComment({ id, author, body, threadId, createdAt, updatedAt }: Comment): CommentSummary {
-  return { id, author, body, thread: threadId, created_at: isoTime(createdAt), updated_at: isoTime(updatedAt) };
+export function summariseComment({ id, author, body, ...comment }: Comment): CommentSummary {
+  return {
+    id,
+    author,
+    body,
+    thread: comment.threadId,
+    review: comment.reviewId,
+    applied_sha: comment.appliedSha,
+    created_at: isoTime(comment.createdAt),
+    updated_at: isoTime(comment.updatedAt),
+  };
 }
 
 export const OneComment = v.object({ comment: CommentSummary, ...recordField<DetailedComment>() });
@@ -252,34 +267,6 @@ export type ReviewSummary = v.InferOutput<typeof ReviewSummary>;
 
 export function summariseReview({ id, author, body, verdict, sha, isDismissed, createdAt }: Review): ReviewSummary {
   return { id, author, body, verdict, sha, dismissed: isDismissed === 1, created_at: isoTime(createdAt) };
-}
-
-export const ThreadSummary = v.object({
-  id: v.number(),
-  path: v.string(),
-  side: Side,
-  line: v.pipe(v.nullable(v.number()), v.description("Null once a push has changed the line.")),
-  original_line: v.number(),
-  excerpt: v.string(),
-  resolved_by: v.nullable(v.string()),
-  created_at: Time,
-  comments: v.array(CommentSummary),
-});
-export type ThreadSummary = v.InferOutput<typeof ThreadSummary>;
-
-export function summariseThreads(threads: Thread[], theirComments: Comment[]): ThreadSummary[] {
-  const comments = Map.groupBy(theirComments, ({ threadId }) => threadId);
-  return threads.map(({ id, path, side, line, excerpt, ...thread }) => ({
-    id,
-    path,
-    side,
-    line,
-    excerpt,
-    original_line: thread.originalLine,
-    resolved_by: thread.resolvedBy,
-    created_at: isoTime(thread.createdAt),
-    comments: (comments.get(id) ?? []).map(summariseComment),
-  }));
 }
 
 export const ReactionContent = v.picklist(Object.keys(REACTIONS) as Reaction["content"][]);

@@ -2,29 +2,28 @@
 
 import * as v from "valibot";
 import { Positive, YesOrNo } from "../../common/fields.ts";
+import { lockRepository } from "../../forge/change-context.ts";
 import { addComment } from "../../forge/issues/commenting.ts";
 import * as comments from "../../forge/issues/comments.ts";
 import type { DetailedReview } from "../../forge/issues/details.ts";
+import { anchorAt } from "../../forge/pulls/anchors.ts";
+import { listPending } from "../../forge/pulls/pending-comments.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import * as reviewing from "../../forge/pulls/reviewing.ts";
 import * as reviews from "../../forge/pulls/reviews.ts";
 import * as threads from "../../forge/pulls/threads.ts";
 import { Name, Nothing, omittable } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
-import {
-  Body,
-  OneComment,
-  oneComment,
-  Remark,
-  ReviewSummary,
-  Sha,
-  Side,
-  summariseReview,
-  summariseThreads,
-  ThreadSummary,
-} from "../issues/shapes.ts";
+import { Body, OneComment, oneComment, Remark, ReviewSummary, Sha, summariseReview } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
+import {
+  DIFF_COMMENT_FIELDS,
+  PendingSummary,
+  summarisePending,
+  summariseThreads,
+  ThreadSummary,
+} from "./thread-shapes.ts";
 
 const OneReview = v.object({ review: ReviewSummary, ...recordField<DetailedReview>() });
 
@@ -32,21 +31,24 @@ function oneReview(review: DetailedReview): v.InferOutput<typeof OneReview> {
   return { review: summariseReview(review), [RECORD]: review };
 }
 
-const LINE_COMMENT = { path: v.string(), line: Positive, side: v.optional(Side, "RIGHT"), body: Remark };
-
 export const listReviews = repositoryOperation({
   route: "GET /api/repos/pulls/reviews",
-  summary: "Read a pull request's reviews and threads, oldest first",
+  summary: "Read a pull request's reviews and threads, and the caller's pending comments, oldest first",
   ability: "pull:read",
   input: v.object({ number: Positive }),
-  output: v.object({ reviews: v.array(ReviewSummary), threads: v.array(ThreadSummary) }),
+  output: v.object({
+    reviews: v.array(ReviewSummary),
+    threads: v.array(ThreadSummary),
+    pending: v.array(PendingSummary),
+  }),
   read: (context, { number }) => {
-    const { app, repository } = context;
+    const { app, repository, actor } = context;
     const pull = findPull(app.db, repository, number);
     const inThreads = comments.allComments(app.db, { issueId: pull.id, inThreads: true });
     return {
       reviews: reviews.allReviews(app.db, pull).map(summariseReview),
       threads: summariseThreads(comments.listThreads(app.db, pull), inThreads),
+      pending: actor.kind === "user" ? listPending(app.db, pull, actor.user.id).map(summarisePending) : [],
     };
   },
 });
@@ -62,7 +64,8 @@ export const submitReview = repositoryOperation({
     body: v.optional(Body, ""),
     sha: omittable(Sha),
     base: omittable(Name),
-    comments: v.optional(v.pipe(v.array(v.object(LINE_COMMENT)), v.maxLength(100)), []),
+    comments: v.optional(v.pipe(v.array(v.object(DIFF_COMMENT_FIELDS)), v.maxLength(100)), []),
+    pending: v.pipe(v.optional(YesOrNo, false), v.description("Send the caller's pending comments with it.")),
   }),
   output: OneReview,
   prepare: (context, { number, ...review }) => {
@@ -87,14 +90,16 @@ export const dismissReview = repositoryOperation({
 
 export const startThread = repositoryOperation({
   route: "POST /api/repos/pulls/threads",
-  summary: "Comment on a line of a changed file. sha is the head that the line was counted in",
+  summary: "Comment on a changed file, or on lines of it. sha is the head that they were counted in",
   ability: "pull:take-part",
   audit: "thread.started",
-  input: v.object({ number: Positive, ...LINE_COMMENT, sha: omittable(Sha) }),
+  input: v.object({ number: Positive, ...DIFF_COMMENT_FIELDS, sha: omittable(Sha) }),
   output: OneComment,
-  prepare: async ({ app, repository }, { number, body: _, ...address }) => {
+  prepare: async (context, { number, body: _, ...address }) => {
+    const { app, repository } = context;
+    await lockRepository(context);
     const pull = findPull(app.db, repository, number);
-    return { pull, anchor: await threads.anchorAt(app, repository, pull, address) };
+    return { pull, anchor: await anchorAt(app, repository, pull, address) };
   },
   commit: (context, { body }, { pull, anchor }) => oneComment(threads.startThread(context, pull, anchor, body)),
 });

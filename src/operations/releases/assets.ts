@@ -3,7 +3,7 @@ import { Positive } from "../../common/fields.ts";
 import * as assets from "../../forge/releases/assets.ts";
 import type { Release } from "../../forge/releases/releases.ts";
 import { openBlob, requireWithin } from "../../store/blobs.ts";
-import { BYTES, MediaType, Name, Nothing, omittable } from "../fields.ts";
+import { BYTES, FileName, MediaType, Nothing, omittable } from "../fields.ts";
 import { Download, UploadedFile } from "../files.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
@@ -12,7 +12,6 @@ import { AssetSummary, summariseAsset, visibleRelease } from "./shapes.ts";
 const OneAsset = v.object({ asset: AssetSummary, ...recordField<{ release: Release; asset: assets.Asset }>() });
 const Chosen = v.object({ asset: Positive });
 const Label = v.pipe(v.string(), v.maxLength(255));
-const FileName = v.pipe(Name, v.regex(/^(?!\.+$)[^\p{Cc}\p{Cs}/\\]+$/u, "must be a file's name, with no folder"));
 
 function oneAsset(context: RepositoryContext, release: Release, asset: assets.Asset): v.InferOutput<typeof OneAsset> {
   return { asset: summariseAsset(context, release, asset), [RECORD]: { release, asset } };

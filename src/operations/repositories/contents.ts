@@ -4,13 +4,13 @@ import { basename } from "node:path";
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
-import { openLfsObject } from "../../forge/lfs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
-import { type FileContent, readContent, requireCommit, requireEntry } from "../../forge/revisions.ts";
-import { ARCHIVE_FORMATS, listFolder, streamArchive, streamBlob, type TreeEntry } from "../../git/trees.ts";
+import { readContent, requireCommit, requireEntry } from "../../forge/revisions.ts";
+import { ARCHIVE_FORMATS, listFolder, streamArchive, type TreeEntry } from "../../git/trees.ts";
 import { omittable } from "../fields.ts";
 import { Download } from "../files.ts";
 import { repositoryOperation } from "../operation.ts";
+import { fileDownload } from "./file-download.ts";
 
 const Entry = v.object({
   type: v.picklist(["dir", "file", "symlink", "submodule"]),
@@ -69,21 +69,9 @@ export const downloadFile = repositoryOperation({
   read: async ({ app, repository }, { ref = repository.defaultBranch, path }) => {
     const entry = await requireEntry(app, repository, await requireCommit(app, repository, ref), path);
     if (entry.type !== "blob") refuse("not_found", `${quote(path || "/")} is not a file. Download an archive instead.`);
-    const content = await readContent(app, repository, entry);
-    const body =
-      content.form === "lfs"
-        ? openLfsObject(app, repository, content.pointer.oid)
-        : streamBlob(gitDirectory(app, repository), entry.sha);
-    return new Download(mediaType(path, content), body);
+    return fileDownload(app, repository, entry);
   },
 });
-
-/** Only images are served as what they are. A page or script of a user's is never served as one. */
-function mediaType(path: string, { form }: FileContent): string {
-  const { type } = Bun.file(`file.${path.toLowerCase().match(/\.(\w+)$/)?.[1]}`);
-  if (type.startsWith("image/")) return type;
-  return form === "text" ? "text/plain; charset=utf-8" : "application/octet-stream";
-}
 
 export const downloadArchive = repositoryOperation({
   route: "GET /api/repos/archive",

@@ -53,6 +53,13 @@ export function cachedResponse(request: Request, download: Download): Response {
   return request.headers.get("if-none-match")?.includes(etag) ? new Response(null, { status: 304, headers }) : response;
 }
 
+/** Data for a page's script. It holds users' text, so a browser is told never to run it. */
+export function scriptData(data: unknown): Response {
+  const response = downloadResponse({ type: "application/json", body: JSON.stringify(data) });
+  response.headers.set("cache-control", "private, no-cache");
+  return response;
+}
+
 export function redirect(location: string, headers: Record<string, string> = {}): Response {
   return new Response(null, { status: 303, headers: { ...headers, location } });
 }

@@ -11,6 +11,7 @@ import { CACHE_PAGES } from "./caches.tsx";
 import { ENVIRONMENT_PAGES } from "./environments.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
 import { INSIGHT_PAGES } from "./insight.tsx";
+import { ATTACHMENT_PAGES } from "./issues/attachments.tsx";
 import { ISSUE_PAGES } from "./issues/issues.tsx";
 import { SEARCH_PAGES } from "./issues/lists.tsx";
 import { MILESTONE_PAGES } from "./issues/milestones.tsx";
@@ -18,11 +19,13 @@ import { NEW_ISSUE_PAGES } from "./issues/new-issue.tsx";
 import { NOTIFICATION_PAGES } from "./notifications.tsx";
 import type { Page } from "./page.ts";
 import { PROPOSING_PAGES } from "./pulls/proposing.tsx";
+import { PULL_COMMIT_PAGE } from "./pulls/files.tsx";
 import { PULL_PAGES } from "./pulls/pull.tsx";
 import { PULLS_PAGES } from "./pulls/pulls.tsx";
 import { MERGE_SETTINGS_PAGES } from "./pulls/settings.tsx";
 import { RELEASE_PAGES } from "./releases.tsx";
 import { BROWSE_PAGES } from "./repositories/browse.tsx";
+import { DIFF_PAGES } from "./repositories/diff.ts";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
 import { HOME_PAGES } from "./repositories/home.tsx";
 import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
@@ -36,12 +39,15 @@ import { WORKFLOW_PAGES } from "./workflows/workflows.tsx";
 
 export const PAGES: Page[] = [
   API_REFERENCE_PAGE,
+  PULL_COMMIT_PAGE,
   ...ACCOUNT_PAGES,
   ...ACTION_SOURCE_PAGES,
   ...ARTIFACT_PAGES,
+  ...ATTACHMENT_PAGES,
   ...AUDIT_PAGES,
   ...BROWSE_PAGES,
   ...CACHE_PAGES,
+  ...DIFF_PAGES,
   ...ENVIRONMENT_PAGES,
   ...FLEET_PAGES,
   ...HISTORY_PAGES,

@@ -2,20 +2,15 @@
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { REPOSITORY_SUGGESTIONS, suggestInRepository, suggestUsers } from "../../forge/suggestions.ts";
+import { scriptData } from "../http/responses.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
-
-const HEADERS = {
-  "cache-control": "private, no-cache",
-  "content-security-policy": "default-src 'none'; sandbox",
-  "x-content-type-options": "nosniff",
-};
 
 export const SUGGESTION_PAGES: Page[] = [
   page({
     path: "/settings/suggestions",
     render: ({ app, actor, query: { q = "" } }) => {
       if (actor.kind !== "user") refuse("unauthenticated", "Sign in.");
-      return Response.json(suggestUsers(app.db, actor.user, q), { headers: HEADERS });
+      return scriptData(suggestUsers(app.db, actor.user, q));
     },
   }),
 
@@ -24,7 +19,7 @@ export const SUGGESTION_PAGES: Page[] = [
     ability: "repository:read",
     render: ({ app, actor, repository, params: { kind }, query: { q = "" } }) => {
       if (!v.is(v.picklist(REPOSITORY_SUGGESTIONS), kind)) refuse("not_found", "There is no page at this address.");
-      return Response.json(suggestInRepository(app.db, actor, repository, kind, q), { headers: HEADERS });
+      return scriptData(suggestInRepository(app.db, actor, repository, kind, q));
     },
   }),
 ];

@@ -16,6 +16,7 @@ const SIZES = {
   cache_bytes_per_repository: v.optional(Positive, 10 * GIB),
   lfs_object_bytes: v.optional(Positive, 5 * GIB),
   release_asset_bytes: v.optional(Positive, 2 * GIB),
+  attachment_bytes: v.optional(Positive, 25 * MIB),
 };
 
 /** Where zero is allowed, it keeps everything. */

@@ -3,7 +3,7 @@ import { applyDelta } from "../../../src/common/html-delta.ts";
 import type { LiveUpdate } from "../../../src/common/live-update.ts";
 import { keepingScrollPosition } from "../scroll-position.ts";
 import { type ConnectionState, follow } from "./connection.ts";
-import { noticeToggling, patch } from "./patch.ts";
+import { patch } from "./patch.ts";
 
 /** A drawing is shared between viewers, so these come from the page as it was served. */
 const SESSION_FIELDS = ["_csrf", "_page"];
@@ -44,8 +44,7 @@ export function keepLive({ duringUpdate, afterUpdate }: Hooks): void {
     if (address) void follow(address, { version: () => drawing.version, onUpdate, onState }, following.stop.signal);
   };
   const onState = connectionStatus();
-  noticeToggling();
-  document.addEventListener("visibilitychange", connect);
+  for (const type of ["visibilitychange", "addresschange"]) document.addEventListener(type, connect);
   connect();
 }
 

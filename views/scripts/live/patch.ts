@@ -17,6 +17,12 @@ export function noticeToggling(): void {
   });
 }
 
+/** As if the reader had done it, so that no later drawing undoes it. */
+export function setOpen(section: HTMLDetailsElement, isOpen: boolean): void {
+  toggledByReader.add(section);
+  section.open = isOpen;
+}
+
 export function patch(present: Node, wanted: Node): void {
   if (present.isEqualNode(wanted)) return;
   if (!(present instanceof Element && wanted instanceof Element)) {

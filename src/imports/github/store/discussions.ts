@@ -2,11 +2,11 @@
 
 import { withRepositoryLock } from "../../../forge/change-context.ts";
 import { LOCK_REASONS, lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
+import type { Anchor } from "../../../forge/issues/comments.ts";
 import { listLabels, saveLabel } from "../../../forge/issues/labels.ts";
 import { lookUpMilestone, nextMilestoneNumber } from "../../../forge/issues/milestones.ts";
 import { compare, tipOf } from "../../../forge/pulls/comparison.ts";
 import { type Comparison, insertPull, pullOf, pullRef } from "../../../forge/pulls/pulls.ts";
-import type { Anchor } from "../../../forge/pulls/threads.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { mergeBase } from "../../../git/commits.ts";
 import { measureChange } from "../../../git/merge.ts";
@@ -227,15 +227,18 @@ export function storeReviewComment(importing: ImportContext, comment: ReviewComm
 }
 
 /** The commit that an outdated comment was written on may have been forced away, so such a thread stays outdated. */
-function anchorOf({ side, path, line = null, original_line, diff_hunk }: ReviewComment, pull: Comparison): Anchor {
+function anchorOf(comment: ReviewComment, pull: Comparison): Anchor {
+  const { side, path, start_line, original_line, diff_hunk, subject_type: subject } = comment;
+  const line = subject === "file" ? 1 : (comment.line ?? null);
+  const earlierLines = line && start_line ? Math.max(line - start_line, 0) : 0;
   const otherSide = side === "LEFT" ? "+" : "-";
   const shown = diff_hunk.split("\n").filter((text) => !/^(@@|\\)/.test(text) && !text.startsWith(otherSide));
-  const excerpt = shown.slice(-EXCERPT_LINES).map((text) => text.slice(1));
+  const excerpt = shown.slice(-Math.max(EXCERPT_LINES, earlierLines + 1)).map((text) => text.slice(1));
   const current = side === "LEFT" ? pull.forkPoint : pull.headSha;
   const original = {
     originalSha: line ? current : NO_COMMIT,
     originalPath: path,
     originalLine: line ?? original_line ?? 1,
   };
-  return { side, path, line, excerpt: excerpt.join("\n"), ...original };
+  return { side, path, line, subject, earlierLines, excerpt: excerpt.join("\n"), ...original };
 }

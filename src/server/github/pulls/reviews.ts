@@ -85,7 +85,11 @@ async function changeReviewers(context: GitHubContext, change: "add" | "remove")
 function onLine(sent: Json): JsonObject {
   const comment = withoutNulls(objectOf(sent));
   if (comment.position && !comment.line) refuse("invalid", `position: is not supported. Give "line" and "side".`);
-  return comment;
+  if (comment.subject_type === "file") return { path: comment.path ?? null, body: comment.body ?? null };
+  if (!comment.line) refuse("invalid", `line: is required, unless subject_type is "file".`);
+  // A range has one side here. One that starts among the removed lines keeps only its end.
+  const { start_line: _, ...end } = comment;
+  return comment.start_side && comment.start_side !== (comment.side ?? "RIGHT") ? end : comment;
 }
 
 async function reply(context: GitHubContext, to: Json | undefined): Promise<Response> {

@@ -15,7 +15,7 @@ import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, repositoryPage } from "../page.ts";
-import { diffBetween } from "../repositories/history.tsx";
+import { diffBetween } from "../repositories/diff.ts";
 
 function formAddress({ fullName }: Repository, fields: Record<string, string>): string {
   return `/${fullName}/pulls/new?${new URLSearchParams(fields)}`;

@@ -4,24 +4,12 @@ import type { VNode } from "preact";
 import { CommitPage } from "../../../../views/repositories/commit.tsx";
 import { HistoryPage } from "../../../../views/repositories/commits.tsx";
 import { RefsPage } from "../../../../views/repositories/refs.tsx";
-import { gitDirectory } from "../../../forge/repositories.ts";
-import { type DiffPage, listChanges, loadDiffPage } from "../../../git/diff.ts";
 import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
 import { listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { type Page, repositoryPage } from "../page.ts";
 import { refAndPathOf } from "./browse.tsx";
-
-export async function diffBetween(
-  context: RepositoryPageContext,
-  base: string | undefined,
-  head: string,
-): Promise<DiffPage> {
-  const { app, repository, query } = context;
-  const directory = gitDirectory(app, repository);
-  const changes = await listChanges(directory, base, head);
-  return loadDiffPage(directory, changes, { page: Number(query.page), path: query.path });
-}
+import { diffBetween } from "./diff.ts";
 
 async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
   const place = await refAndPathOf(context);

@@ -7,7 +7,7 @@ import { validate } from "../../../common/validate.ts";
 import type { Download } from "../../../operations/files.ts";
 import { queryLogLines, queryLogMatches } from "../../../operations/runs/log-queries.ts";
 import { readJobLog } from "../../../operations/runs/logs.ts";
-import { downloadResponse } from "../../http/responses.ts";
+import { downloadResponse, scriptData } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { type LogFeed, type Page, repositoryPage } from "../page.ts";
 
@@ -38,7 +38,7 @@ export const LOG_PAGES: Page[] = [
   repositoryPage({
     path: "/job/:job/matches",
     ability: "workflow:logs",
-    render: async ({ call, query }) => Response.json(await call(queryLogMatches, { q: query.q })),
+    render: async ({ call, query }) => scriptData(await call(queryLogMatches, { q: query.q })),
   }),
 ];
 

@@ -1,0 +1,45 @@
+// bun test/bench/review.ts: how long the first page of a pull request of 1,000 files takes to arrive, for its reviewer.
+import { Caller } from "../support/caller.ts";
+import { serve } from "../support/served.ts";
+import { scratchFolder } from "../support/shell.ts";
+import { Visitor } from "../support/visitor.ts";
+import { median } from "./measure.ts";
+
+const FILES = 1000;
+const ROUNDS = 21;
+const GOAL_MILLISECONDS = 300;
+
+/** 200 lines in each, of which the later version changes five, in five hunks. */
+function sources(version) {
+  const line = (file, number) => {
+    const factor = number % 40 === 20 ? version : 1;
+    return `export const total${number} = (items) => items.reduce((sum, item) => sum + item.price * ${factor}, ${file});\n`;
+  };
+  const text = (file) => Array.from({ length: 200 }, (_, number) => line(file, number)).join("");
+  return Object.fromEntries(
+    Array.from({ length: FILES }, (_, file) => [`src/part-${file % 40}/${file}.js`, text(file)]),
+  );
+}
+
+await using folder = await scratchFolder();
+await using server = await serve(folder.path);
+const instance = { url: server.url, root: folder.path, uniqueName: (prefix) => prefix };
+const admin = new Caller(instance, { name: "admin" }, await server.admin("create-token", "admin", "--all-scopes"));
+const repository = await admin.repository();
+await repository.push(sources(1));
+await repository.push(sources(2), { ref: "refs/heads/topic" });
+await repository.post("/api/repos/pulls", { title: "Change everything", head: "topic" });
+
+const visitor = new Visitor(server.url);
+await visitor.open(new URL(await server.admin("sign-in-link", "admin")).pathname);
+const times = [];
+for (let round = 0; round < ROUNDS; round++) {
+  const startedAt = performance.now();
+  const { html } = await visitor.open(`${repository.path}/pull/1/files`);
+  times.push(performance.now() - startedAt);
+  if (!html.includes("1,000 files changed")) throw new Error("The page is not the diff.");
+}
+console.log(
+  `first ${times[0].toFixed(0)} ms, median ${median(times).toFixed(0)} ms, ${visitor.page.html.length >> 10} KiB`,
+);
+if (median(times) > GOAL_MILLISECONDS) process.exitCode = 1;
