@@ -15,6 +15,7 @@ import drafts from "./scripts/drafts.ts" with { type: "text" };
 import headings from "./scripts/headings.ts" with { type: "text" };
 import liveConnection from "./scripts/live/connection.ts" with { type: "text" };
 import liveKeepLive from "./scripts/live/keep-live.ts" with { type: "text" };
+import liveOwnDrawing from "./scripts/live/own-drawing.ts" with { type: "text" };
 import livePairing from "./scripts/live/pairing.ts" with { type: "text" };
 import livePatch from "./scripts/live/patch.ts" with { type: "text" };
 import logBlocks from "./scripts/log/blocks.ts" with { type: "text" };
@@ -28,6 +29,7 @@ import logViewer from "./scripts/log/viewer.ts" with { type: "text" };
 import main from "./scripts/main.ts" with { type: "text" };
 import markdownArea from "./scripts/markdown-area.ts" with { type: "text" };
 import scrollPosition from "./scripts/scroll-position.ts" with { type: "text" };
+import sending from "./scripts/sending.ts" with { type: "text" };
 import suggestions from "./scripts/suggestions.ts" with { type: "text" };
 
 export const SCRIPT_SOURCES: Record<string, string> = {
@@ -46,6 +48,7 @@ export const SCRIPT_SOURCES: Record<string, string> = {
   "/views/scripts/headings.ts": headings,
   "/views/scripts/live/connection.ts": liveConnection,
   "/views/scripts/live/keep-live.ts": liveKeepLive,
+  "/views/scripts/live/own-drawing.ts": liveOwnDrawing,
   "/views/scripts/live/pairing.ts": livePairing,
   "/views/scripts/live/patch.ts": livePatch,
   "/views/scripts/log/blocks.ts": logBlocks,
@@ -59,6 +62,7 @@ export const SCRIPT_SOURCES: Record<string, string> = {
   "/views/scripts/main.ts": main,
   "/views/scripts/markdown-area.ts": markdownArea,
   "/views/scripts/scroll-position.ts": scrollPosition,
+  "/views/scripts/sending.ts": sending,
   "/views/scripts/suggestions.ts": suggestions,
 };
 

@@ -51,7 +51,9 @@ async function serve({ data, ...flags }: { data: string }): Promise<void> {
   if (!runner) console.log("This server runs no jobs itself. Start `reviewos runner`, or serve with --runner.");
 
   await new Promise<void>((stop) => {
-    onStopSignal(() => {
+    onStopSignal((times) => {
+      if (runner && times === 1)
+        console.log("Stopping once the runner's jobs have ended. A second signal queues them again.");
       runner?.stop();
       stop();
     });

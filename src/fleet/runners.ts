@@ -126,9 +126,13 @@ export function createLocalRunner(app: App, name: string): string {
 /** The name of the runner that `serve --runner` starts. */
 export const LOCAL_RUNNER = "local";
 
+export function isServersOwn(app: App, name: string): boolean {
+  return app.settings.runner && name.toLowerCase() === LOCAL_RUNNER;
+}
+
 /** The server would only create it again, in no pool and enabled. */
 export function requireNotServersOwn(app: App, name: string): void {
-  if (!app.settings.runner || name.toLowerCase() !== LOCAL_RUNNER) return;
+  if (!isServersOwn(app, name)) return;
   const advice = "Disable it to keep jobs off it, or start the server without --runner.";
   refuse(
     "conflict",

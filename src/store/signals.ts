@@ -9,6 +9,8 @@ export type Topic =
   | "deliveries"
   | "stopping"
   | `repository:${number}`
+  // The discussion and head of one issue or pull request, without the runs and pushes around it.
+  | `issue:${number}`
   | `run:${number}`
   | `job:${number}`
   | `log:${number}`

@@ -21,7 +21,7 @@ test("every route has a rule in fixtures/access, and every rule a route", () => 
   const unnamed = (route) => (route.includes(" /api/v3/") ? route.replace(/\{\w+\}|:\w+|\*$/g, "_") : route);
   const served = ROUTES.filter(({ path }) => path !== "/api/v3").map(({ method, path }) => {
     const isPage = RULES.some((rule) => rule.door === "pages" && rule.path === path);
-    return unnamed(`${isPage ? "GET" : method} ${path.replace(/^\/assets\/.*/, "/assets/*")}`);
+    return unnamed(`${isPage ? "GET" : method} ${path.replace(/^\/assets\/[^:]*$/, "/assets/*")}`);
   });
   const routes = new Set(served);
   const ruled = new Set(RULES.map(({ route }) => unnamed(route)));
@@ -105,7 +105,9 @@ describe("in a private repository", () => {
     const faults = await world.walk(door, async (rule) => {
       const caller = everybodyFor(rule).findLast((each) => mayCall(rule, each) && !each.isPinned && !each.scopes);
       const found = [];
-      for (const [name, id] of caller ? foreignIdsFor(rule) : []) {
+      // An attachment's address names no repository, so that it outlives a transfer.
+      const isScoped = caller && !rule.path.startsWith("/assets/");
+      for (const [name, id] of isScoped ? foreignIdsFor(rule) : []) {
         const answer = await world.send(rule, caller, { ...world.fieldsFor(rule), [name]: id });
         const isTaken = answer.status < 400 && answer.wrote && !(name === "sha" && rule.path.endsWith("/ingest"));
         const isShown = answer.text.includes(OTHER_MARK) && !String(id).includes(OTHER_MARK);

@@ -14,6 +14,8 @@ export async function worldOfForms() {
   const world = await World.create();
   const { repository, people } = world;
   await repository.post("/api/repos/releases", { tag: "v2", draft: true });
+  for (const title of ["Spring", "Summer"]) await repository.post("/api/repos/milestones", { title });
+  await repository.post("/api/repos/pulls/reviewers", { number: 2, add: ["owner"] });
   await people.operator.post("/api/instance/fleet", { operation: "add-maintainer", pool: "vault", user: "admin" });
   await world.save();
   return world;
@@ -58,8 +60,9 @@ export async function findForms(world, addresses, people) {
   for (const person of people) {
     const visitor = visitorOf(world, person);
     for (const address of addresses) {
-      for (const form of formsIn(await visitor.open(address))) {
-        const kind = kindOf(address, form);
+      const page = await visitor.open(address);
+      for (const form of formsIn(page)) {
+        const kind = kindOf(page.path, form);
         const { key } = form.dataset;
         const isTyped = form.querySelector(TYPED) !== null;
         const hasVersion = form.querySelector("[name=_version]") !== null;
@@ -94,7 +97,9 @@ export function contentOf(form) {
 function acceptedBy(name, url) {
   const table = {
     assignees: ["reader", "author"],
-    reviewers: ["writer", "admin"],
+    ...Object.fromEntries(["reviewers", "bypass", "add"].map((each) => [each, ["writer", "admin"]])),
+    added: ["one", "two"],
+    milestone: ["Spring", "Summer"],
     repo: [crypto.randomUUID()],
     user: ["stranger", "rival"],
     colour: ["111111", "222222"],
@@ -123,7 +128,9 @@ export function filledIn(form, url) {
 /** The form's content with its first control changed, in one of two ways. Also returns what was typed there. */
 export function changed(form, url, way) {
   const body = filledIn(form, url);
-  const { name, type, checked } = form.querySelector(`${TEXTS}, [type=email], [type=url]`) ?? form.querySelector(TYPED);
+  // After a new name, the second save would be of something that has gone.
+  const text = form.querySelector(`:is(${TEXTS}, [type=email], [type=url]):not([name=new_name])`);
+  const { name, type, checked } = text ?? form.querySelector(TYPED);
   const typed = type === "checkbox" ? String(!checked) : acceptedBy(name, url)[way];
   body.set(name, typed);
   return { body, name, typed };

@@ -53,6 +53,9 @@ const countAudited = () => world.instance.app.db.column("SELECT count(*) FROM au
 const NOT_IN_THE_WORLD = [
   ...["confirm-factor", "remove-factor", "disconnect", "clear-factor", "verify", "send", "reset", "join", "sign-out"],
   ...["enqueue", "dequeue", "decide-runs", "approve-fork", "rerun", "enable"],
+  ...["auto-merge", "disable-auto-merge", "bypass", "update-branch", "allow-updates", "restore-branch", "unlock"],
+  // Only script sends these.
+  ...["attach", "preview"],
 ];
 
 test("the world shows every form that a page declares", () => {
@@ -62,8 +65,8 @@ test("the world shows every form that a page declares", () => {
 });
 
 test("a form that is sent twice acts once, and the next page says what it did", async () => {
-  // The first two are given what they ask for by their own tests. The others need a file, or checks that have passed.
-  const skipped = /^(sign-in|delete|upload|merge)$/;
+  // The first two are given what they ask for by their own tests. The others need a file, ticked suggestions, or checks that have passed.
+  const skipped = /^(sign-in|delete|upload|apply-together|merge)$/;
   const sendTwice = async ({ visitor, draw, name }) => {
     const form = await draw();
     if (!form) return { "is not offered": true };
@@ -124,7 +127,7 @@ test("a field that takes a person, team, label or ref has suggestions", async ()
 
 describe("a form that starts with values", () => {
   // What these start with is a suggestion for something new.
-  const DEFAULTS = /^(create|protect|fork|dispatch|apply-template|watch|save|open)\b/;
+  const DEFAULTS = /^(create|protect|fork|dispatch|apply-template|watch|save|open|start-thread)\b/;
 
   test("has a version, unless they are only defaults", async () => {
     const faults = await faultsOf(typedForms, async ({ draw, key, address }) => {
@@ -275,8 +278,8 @@ describe("nothing is offered that would be refused", () => {
             faults.add(`${person}: ${address} links to ${link}`);
         }
         for (const form of formsIn(page)) {
-          if (!tried.has(kindOf(address, form))) offers.push([address, form.dataset.key]);
-          tried.add(kindOf(address, form));
+          if (!tried.has(kindOf(page.path, form))) offers.push([address, form.dataset.key]);
+          tried.add(kindOf(page.path, form));
         }
       }
       // Last first, since a page has what deletes a thing before what edits it.
@@ -352,7 +355,8 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
   }
 
   test("what is typed on any page is there on coming back, but for secrets, and never for another account", async () => {
-    const pages = Map.groupBy(typedForms, ({ person, address }) => `${person} ${address}`).values();
+    const withoutFiles = typedForms.filter(({ name }) => name !== "upload");
+    const pages = Map.groupBy(withoutFiles, ({ person, address }) => `${person} ${address}`).values();
     const notKept = new Set();
     for (const [{ person, address }] of pages) {
       const tab = tabs[person];
@@ -362,14 +366,14 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
       const typed = await tab.evaluate(readEverything, TYPED);
       expect(await tab.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("hush");
       await tab.goto(address);
-      await tab.locator(".draft-note").first().waitFor();
+      await tab.locator(".draft-note").first().waitFor({ state: "attached" });
       const back = await tab.evaluate(readEverything, TYPED);
       for (const [index, [name, value]] of typed.entries()) {
         if (back[index][1] !== value && !String(value).includes("hush")) notKept.add(name);
       }
     }
-    // One may hold a token, and the other is what has to be typed out to delete a repository.
-    expect([...notKept].sort()).toEqual(["confirm", "username"]);
+    // What is typed out to delete a repository, a range's start (which belongs to its line), and what may hold a token.
+    expect([...notKept].sort()).toEqual(["confirm", "start_line", "username"]);
 
     const tab = tabs.operator;
     await tab.goto(createSignInLink(world.instance.app, world.people.owner.account));

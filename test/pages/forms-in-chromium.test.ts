@@ -50,6 +50,16 @@ describe.skipIf(lacks("chromium"))("forms", () => {
     expect(audited(verb)).toBe(before + 2);
   });
 
+  test("Back and the same button does nothing more", async () => {
+    const before = audited("issue.opened");
+    const form = await fill("/acme/shop/issues/new", "open", { title: "Once" });
+    await Promise.all([tab.waitForEvent("load"), form.locator("[type=submit]").click()]);
+    await tab.goBack();
+    await form.locator("[name=title]").fill("Once");
+    await Promise.all([tab.waitForEvent("load"), form.locator("[type=submit]").click()]);
+    expect(audited("issue.opened")).toBe(before + 1);
+  });
+
   test("a new token is in view, is not stored, and is shown to no other session", async () => {
     const form = await fill("/settings/tokens#main", "create", { name: "phone", "scopes.contents": "read" });
     const [answer] = await Promise.all([tab.waitForResponse(/_result/), form.locator("[type=submit]").click()]);
@@ -107,19 +117,17 @@ describe.skipIf(lacks("chromium"))("forms", () => {
   test("a comment follows + to another line, until it is cancelled", async () => {
     await repository.push({ "list.txt": "one\ntwo\n" }, { ref: "refs/heads/list" });
     const { pull } = await repository.post("/api/repos/pulls", { title: "List", head: "list" });
-    const choose = (line) => {
-      return Promise.all([
-        tab.waitForEvent("load"),
-        tab.locator(`a[aria-label="Comment on line ${line}"]`).dispatchEvent("click"),
-      ]);
+    const choose = async (line) => {
+      await tab.locator(`a[aria-label="Comment on line ${line}"]`).dispatchEvent("click");
+      await tab.getByRole("textbox", { name: `Comment on line ${line}` }).waitFor();
     };
     await tab.goto(`/acme/shop/pull/${pull.number}/files`);
     await choose(1);
     await tab.locator("#new-thread textarea").fill("Half a thought");
     await choose(2);
-    await restored();
     expect(await tab.getByRole("textbox", { name: "Comment on line 2" }).inputValue()).toBe("Half a thought");
-    await Promise.all([tab.waitForEvent("load"), tab.getByRole("link", { name: "Cancel" }).click()]);
+    await tab.getByRole("link", { name: "Cancel" }).click();
+    await tab.locator("#new-thread").waitFor({ state: "detached" });
     expect(await tab.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("Half");
   });
 
@@ -130,6 +138,8 @@ describe.skipIf(lacks("chromium"))("forms", () => {
     await tab
       .getByLabel("Add a file")
       .setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") });
+    await tab.getByRole("button", { name: "Save the draft" }).click();
+    await tab.getByText("a.txt has not been uploaded").waitFor();
     await press("Upload");
     await restored();
     await press("Save the draft");

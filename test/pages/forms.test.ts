@@ -62,6 +62,15 @@ test("an empty value does not blank a secret", async () => {
   expect([status, text]).toEqual([422, expect.stringContaining("Type the secret's value")]);
 });
 
+test("a secret is replaced only by its own form, and not by adding its name again", async () => {
+  const repository = await shared.instance.repository();
+  await repository.post("/api/repos/secrets", { name: "KEY", value: "kept" });
+  const visitor = await shared.instance.admin.browse();
+  await visitor.open(`${repository.path}/settings/secrets`);
+  expect((await visitor.press("Set the secret", { name: "key", value: "slip" })).status).toBe(409);
+  expect((await visitor.press("Replace the secret", { value: "newer" })).status).toBe(200);
+});
+
 async function editors(count) {
   const repository = await shared.instance.repository();
   await repository.post("/api/repos/issues", { title: "Plan", body: "Old" });

@@ -172,6 +172,32 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     expect(await tab.evaluate(() => String(getSelection()).trim())).toBe("Chosen words");
   });
 
+  test.each(["", "/files"])("after a push, /pull/N%s says so, and its forms stay with what was read", async (end) => {
+    const project = await Project.create(shared.instance, { "a.txt": "a\n" });
+    const { number, head_sha: read } = await project.propose("topic", { "b.txt": "b\n" });
+    await tab.goto(`${project.path}/pull/${number}${end}`);
+    await project.push({ "b.txt": "unread\n" }, { ref: "refs/heads/topic" });
+    await tab.getByRole("link", { name: "Load the new changes" }).waitFor();
+    const sent = await tab.locator('main form [name="sha"]').evaluateAll((fields) => fields.map(({ value }) => value));
+    expect(new Set(sent)).toEqual(new Set([read]));
+  });
+
+  test("an update offers a deployment's buttons only to those who may press them", async () => {
+    const { repository, runner } = await scene(shared);
+    await repository.post("/api/repos/environments", { name: "live", reviewers: ["acme"] });
+    const { jobs } = await repository.start(
+      workflow({ work: job(), ship: job({ needs: "work", environment: "live" }) }),
+    );
+    await tab.goto(`${repository.path}/run/1?job=${jobs[1].id}`);
+    await runner.drain();
+    // Whoever started the run can only reject it.
+    await tab.getByRole("button", { name: "Reject" }).waitFor();
+    const approve = tab.getByRole("button", { name: "Approve the deployment" });
+    expect(await approve.count()).toBe(0);
+    await tab.reload();
+    expect(await approve.count()).toBe(0);
+  });
+
   test("a page says so when it may no longer be followed", async () => {
     const { repository } = await scene(shared);
     await tab.goto(`${repository.path}/runs`);

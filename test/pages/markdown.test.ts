@@ -36,6 +36,8 @@ test.each([
   ["an alert", "> [!Tip]\n> Try", '<div class="alert alert-tip"><p class="alert-title">tip</p>\n<p>\nTry'],
   ["a marker with words after it", "> [!TIP] Try", "<blockquote>\n<p>[!TIP] Try"],
   ["emoji, but no smileys", ":tada: :) :nothing:", "🎉 :) :nothing:"],
+  ["emoji in HTML, but not in code", "<td>:tada: <code>:tada:</code></td>", "🎉 <code>:tada:</code>"],
+  ["no emoji in an address", "https://example.com/a:x:b", ">https://example.com/a:x:b<"],
   ["tildes", "~a~ ~~b ~5~~ ~~~c~~~", "<del>a</del> <del>b ~5</del> ~~~c~~~"],
   ["coloured code", "```ts title\nconst a = '<b>'\n```", '<span class="hljs-keyword">const</span>'],
   ["code in an unknown language", "```nope\n<b>#1\n```", "&lt;b&gt;#1"],

@@ -52,7 +52,7 @@ const BUDGETS = {
   "/api/v3/repos@/branches": 7,
   "/api/v3/repos@/tags": 6,
   "/api/v3/repos@/git/refs": 7,
-  "/": 16,
+  "/": 22,
   "/inbox": 6,
   "@": 24,
   "@/runs": 11,

@@ -12,7 +12,7 @@ test("somebody who is waiting for more of a log is answered as the server stops"
   const { jobs } = await repository.start(workflow({ build: job() }));
   const waiting = spyOn(instance.app.signals, "next");
   const reply = repository.get("/api/repos/workflow-runs/log", { job: jobs[0].id, format: "events", wait: 60 });
-  await until("the request to wait", () => waiting.mock.calls.some(([topics]) => topics[0].startsWith("run:")));
+  await until("the request to wait", () => waiting.mock.calls.some(([topics]) => topics.includes("stopping")));
   await instance.restart();
   expect(await reply).toEqual({ events: [], total: 0, next: "0" });
 });

@@ -126,7 +126,10 @@ const REPOSITORIES: Record<string, Sentence> = {
   "import.records_added": "imported issues, pull requests or settings",
   "import.asset_added": "imported a release's file[ named {name}]",
   "release.created": by("draft", { true: "drafted the {release} {tag}", _: "published the {release} {tag}" }),
-  "release.updated": "changed a {release}[ tagged {tag}]",
+  "release.updated": by("published", {
+    true: "published the {release} {tag}",
+    _: "changed a {release}[ tagged {tag}]",
+  }),
   "release.deleted": "deleted a {release}[ tagged {tag}]",
   "release_asset.uploaded": "added a file[ named {name}] to a {release}",
   "release_asset.updated": "renamed or relabelled a file[ named {name}] of a {release}",

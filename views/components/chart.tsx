@@ -91,5 +91,7 @@ export function FigureTable({ label, headings, rows, empty }: TableProps): VNode
 export function percent(share: number | null): string {
   if (share === null || Number.isNaN(share)) return "–";
   if (share > 0 && share < 0.001) return "<0.1%";
-  return `${Math.floor(share * 1000 + 1e-9) / 10}%`;
+  // Only all of something is 100%.
+  const tenths = Math.min(Math.round(share * 1000), share < 1 ? 999 : Number.POSITIVE_INFINITY);
+  return `${tenths / 10}%`;
 }

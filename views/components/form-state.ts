@@ -29,6 +29,9 @@ export function formState(refused: RefusedForm | undefined, saved: Saved | undef
 function placeErrors(refused: RefusedForm, controls: Map<string, string>): Pick<FormState, "errors" | "message"> {
   const { message, faults = [] } = refused;
   if (faults.length === 0) {
+    // For the API's callers, a message may start with its field's name.
+    const [, field = "", rest] = /^([a-z_]+): (.*)/s.exec(message) ?? [];
+    if (controls.has(field)) return { errors: new Map([[field, `${controls.get(field)}: ${rest}`]]) };
     const name = quotedControl(refused, controls);
     return name ? { errors: new Map([[name, message]]) } : { errors: new Map(), message };
   }
@@ -37,7 +40,7 @@ function placeErrors(refused: RefusedForm, controls: Map<string, string>): Pick<
   for (const { field, problem } of faults) {
     const name = controls.keys().find((each) => field === each || field.startsWith(`${each}.`));
     const words = problem.replace(">=", "at least ").replace("<=", "at most ");
-    const sentence = `${quote(name ? String(controls.get(name)) : field)} ${words}.`;
+    const sentence = `${quote(name ? String(controls.get(name)) : field)} ${words}${/[.?]$/.test(words) ? "" : "."}`;
     if (!name) unplaced.push(sentence);
     else if (!errors.has(name)) errors.set(name, sentence);
   }

@@ -54,19 +54,24 @@ function RunnerRow(runner: RunnerSummary): VNode {
   );
 }
 
-function RunnerActions({ name: runner, lifecycle, jobs }: RunnerSummary): VNode {
+function RunnerActions({ name: runner, lifecycle, jobs, in_server: isInServer }: RunnerSummary): VNode {
+  const restart = isInServer ? "It starts again only with the server." : "It has to be started again on its machine.";
   const isDisabled = lifecycle === "disabled";
   return (
     <div class="actions">
       {(lifecycle === "idle" || lifecycle === "running") && (
-        <ChangeButton operation="stop-runner" values={{ runner }}>
+        <ChangeButton
+          operation="stop-runner"
+          values={{ runner }}
+          confirm={`Stop ${runner} once its jobs are done? ${restart}`}
+        >
           Stop
         </ChangeButton>
       )}
       <ChangeButton operation={isDisabled ? "enable-runner" : "disable-runner"} values={{ runner }}>
         {isDisabled ? "Enable" : "Disable"}
       </ChangeButton>
-      {jobs.length > 0 ? (
+      {jobs.length > 0 && (
         <ChangeButton
           operation="stop-runner"
           values={{ runner, force: "true" }}
@@ -75,7 +80,8 @@ function RunnerActions({ name: runner, lifecycle, jobs }: RunnerSummary): VNode 
         >
           Stop and requeue
         </ChangeButton>
-      ) : (
+      )}
+      {jobs.length === 0 && !isInServer && (
         <ChangeButton
           operation="delete-runner"
           confirm={`Remove ${runner}? Its token stops working, so it has to be registered again.`}

@@ -2,6 +2,7 @@
 
 import GithubSlugger from "github-slugger";
 import type { Element, ElementContent, Root } from "hast";
+import EMOJI from "markdown-it-emoji/lib/data/full.mjs";
 import type { Painter } from "../diff/syntax.ts";
 import { type AddressRules, lowerIds, placeImage, placeLink, placeSources } from "./addresses.ts";
 import { type Reference, splitAtReferences } from "./references.ts";
@@ -28,9 +29,13 @@ export function decorate(root: Root, decorations: Decorations): void {
   const { repositoryPath, hasAnchors, paint } = decorations;
   const slugger = new GithubSlugger();
 
-  function visit(node: ElementContent, inside: { link?: boolean; code?: boolean }): ElementContent[] {
-    if (node.type === "text" && repositoryPath && !inside.link && !inside.code) {
-      return splitAtReferences(node.value, repositoryPath).map(toNode);
+  function visit(
+    node: ElementContent,
+    inside: { link?: boolean; code?: boolean; address?: boolean },
+  ): ElementContent[] {
+    if (node.type === "text" && !inside.code) {
+      const words = inside.address ? node.value : withEmoji(node.value);
+      return repositoryPath && !inside.link ? splitAtReferences(words, repositoryPath).map(toNode) : [text(words)];
     }
     if (node.type !== "element") return [node];
     const { tagName } = node;
@@ -41,7 +46,11 @@ export function decorate(root: Root, decorations: Decorations): void {
     if (tagName === "input") node.properties.ariaLabel = node.properties.checked ? "Done" : "To do";
     if (tagName === "blockquote") makeAlert(node);
 
-    const within = { link: inside.link || tagName === "a", code: inside.code || ["code", "pre"].includes(tagName) };
+    const within = {
+      link: inside.link || tagName === "a",
+      code: inside.code || ["code", "pre"].includes(tagName),
+      address: tagName === "a" && /^(\w+:\/\/|www\.)/.test(textOf(node)),
+    };
     node.children = node.children.flatMap((child) => visit(child, within));
     if (tagName === "pre") colour(node, paint);
     // They scroll sideways, which a keyboard can do only to what has the focus.
@@ -51,6 +60,14 @@ export function decorate(root: Root, decorations: Decorations): void {
   }
 
   root.children = root.children.flatMap((child) => (child.type === "doctype" ? [] : visit(child, {})));
+}
+
+/** Done here and not by the parser, so that codes inside HTML work too. */
+function withEmoji(words: string): string {
+  return words.replace(
+    /:([\w+-]{1,60}):/g,
+    (code, name: string) => (Object.hasOwn(EMOJI, name) && EMOJI[name]) || code,
+  );
 }
 
 function toNode(part: string | Reference): ElementContent {

@@ -1,7 +1,6 @@
 // markdown-it, set up to read GitHub's dialect. What it writes is not yet safe to show.
 
 import markdownIt, { type MarkdownIt, type StateCore } from "markdown-it";
-import { full as emoji } from "markdown-it-emoji";
 import footnote from "markdown-it-footnote";
 import { autolinks } from "./autolinks.ts";
 import { strikethrough } from "./strikethrough.ts";
@@ -15,7 +14,6 @@ export function createParser(options: { breaks: boolean }): MarkdownIt {
     .use(autolinks)
     .use(strikethrough)
     .use(footnote)
-    .use(emoji, { shortcuts: {} })
     .disable("footnote_inline");
   // The sanitiser decides which addresses stay, in Markdown and HTML alike.
   parser.validateLink = () => true;

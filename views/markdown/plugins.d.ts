@@ -3,6 +3,7 @@ declare module "markdown-it-footnote" {
   export default function footnote(parser: import("markdown-it").MarkdownIt): void;
 }
 
-declare module "markdown-it-emoji" {
-  export function full(parser: import("markdown-it").MarkdownIt, options: { shortcuts: object }): void;
+declare module "markdown-it-emoji/lib/data/full.mjs" {
+  const emojiByName: Record<string, string>;
+  export default emojiByName;
 }

@@ -33,12 +33,9 @@ export function FilesPage(props: FilesProps): VNode {
   const { address } = useViewer();
   const hooks = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
   return (
-    <PullLayout scene={scene} tab="/files" isLive={checks.state === "running" || checks.state === "queued"}>
+    <PullLayout scene={scene} tab="/files">
       {/* Findings arrive as they are made, but the code does not change under its reviewer. */}
-      <div class="stack" data-pinned={pull.head_sha}>
-        <p class="notice when-stale">
-          This has been pushed to. <a href={address}>Load the new changes</a>
-        </p>
+      <div class="stack" data-pinned={`${pull.head_sha} ${pull.base}`}>
         <div class="diff-pickers">
           <CommitPicker scene={scene} compared={compared} />
           <VersionPicker scene={scene} compared={compared} />

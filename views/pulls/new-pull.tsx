@@ -3,8 +3,9 @@ import { encodePath } from "../../src/common/links.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { prepareProposal } from "../../src/operations/pulls/pulls.ts";
 import { Empty } from "../components/blocks.tsx";
-import { Checkbox, Field, Form, TextArea } from "../components/form.tsx";
+import { Checkbox, Field, Form } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { MarkdownArea } from "../components/markdown-area.tsx";
 import { Picker } from "../components/picker.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
@@ -40,12 +41,12 @@ export function NewPullPage({ header, base, head, bases, heads, forks, title, bo
             <Picker label="Into" name="base" value={base} names={bases} suggests="branches" />
           </div>
           <Field label="Title" name="title" value={title} required />
-          <TextArea
+          <MarkdownArea
             label="Description"
             name="body"
             value={body}
             rows={10}
-            hint={`Markdown. "Fixes #12" closes that issue when this lands on the default branch.`}
+            hint='"Fixes #12" closes that issue when this lands on the default branch.'
           />
           <Checkbox label="Open it as a draft" name="draft" hint="A draft cannot be merged." />
           <div class="actions">

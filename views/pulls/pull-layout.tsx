@@ -6,17 +6,17 @@ import { LineCounts } from "../diff/file.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
 import { IssueHeading } from "../issues/issue.tsx";
 import { ChecksMark } from "../repositories/commits.tsx";
+import { useViewer } from "../viewer.ts";
 import { LevelCounts } from "./findings.tsx";
 
 type PullLayoutProps = {
   scene: PullView;
   /** The end of the tab's path. */
   tab: "" | "/commits" | "/checks" | "/files";
-  isLive?: boolean;
   children: ComponentChildren;
 };
 
-export function PullLayout({ scene, tab, isLive = scene.pull.state === "open", children }: PullLayoutProps): VNode {
+export function PullLayout({ scene, tab, children }: PullLayoutProps): VNode {
   const { header, pull, checks, findings } = scene;
   const tabs = [
     { path: "", label: "Conversation", total: pull.comments },
@@ -30,7 +30,7 @@ export function PullLayout({ scene, tab, isLive = scene.pull.state === "open", c
       tab="Pull requests"
       title={`${pull.title} #${pull.number}`}
       width={tab === "/files" ? "full" : "normal"}
-      isLive={isLive}
+      isLive={pull.state === "open"}
     >
       <IssueHeading issue={pull}>
         <span>
@@ -47,9 +47,20 @@ export function PullLayout({ scene, tab, isLive = scene.pull.state === "open", c
           </a>
         ))}
       </nav>
+      <Seen pull={pull} />
       <div class="held-runs">{scene.heldRuns.length > 0 && <HeldRuns scene={scene} />}</div>
       {children}
     </RepositoryLayout>
+  );
+}
+
+/** The head and base that the page was opened with. Its forms go on sending these, whatever updates arrive. */
+function Seen({ pull: { head_sha: sha, base } }: Pick<PullView, "pull">): VNode {
+  return (
+    <p class="notice seen" role="status" data-pinned={`${sha} ${base}`} data-seen={JSON.stringify({ sha, base })}>
+      This has been pushed to, or its base changed, since you opened it.{" "}
+      <a href={useViewer().address}>Load the new changes</a>
+    </p>
   );
 }
 

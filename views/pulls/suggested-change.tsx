@@ -91,7 +91,7 @@ export function SuggestionControls({ scene, thread, comment }: ControlsProps): V
   return (
     <footer class="actions">
       <Form name="apply" values={{ "comments[]": comment.id }}>
-        <input type="hidden" name="as_of" value={comment.updated_at} />
+        <input type="hidden" name="as_of" value={comment.updated_at} data-pinned={comment.updated_at} />
         <button type="submit">Commit the suggestion</button>
       </Form>
       <label class="actions">
@@ -117,7 +117,7 @@ export function SuggestionBatch({ scene }: { scene: ReviewView }): VNode | null 
     .at(-1);
   return (
     <Form name={BATCH_FORM} id={BATCH_FORM} class="card suggestion-batch">
-      <input type="hidden" name="as_of" value={latestEdit} />
+      <input type="hidden" name="as_of" value={latestEdit} data-pinned={latestEdit} />
       <Field label="Commit message" name="message" placeholder="Apply suggestions from review" />
       <button type="submit" class="primary">
         Commit the ticked suggestions

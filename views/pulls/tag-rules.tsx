@@ -39,7 +39,7 @@ export function TagRulesPage({ header, rules }: { header: RepositoryHeader; rule
       ))}
       <Card title="Protect tags">
         <Form name="protect" class="fields">
-          <Field label="Tag" name="tag" hint="A name, or a pattern such as v*." required />
+          <Field label="Tag" name="tag" suggests="tags" hint="A name, or a pattern such as v*." required />
           <Restrictions restrict_creation />
           <Submit>Protect</Submit>
         </Form>

@@ -8,6 +8,7 @@ import { When } from "../components/time.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { placeAddress } from "../repositories/links.ts";
 import { ArchiveLinks } from "../repositories/refs.tsx";
+import { relativeTo } from "../repositories/relative-addresses.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
 type Setting = { header: RepositoryHeader; canPublish: boolean };
@@ -53,6 +54,20 @@ export function ReleasePage(props: Setting & { release: ReleaseSummary }): VNode
   );
 }
 
+/** A relative address leads to the tag's files. One that starts with a slash, as an attachment's does, is the server's. */
+function Notes({ header, text, tagRef }: Pick<Setting, "header"> & { text: string; tagRef: string }): VNode {
+  const { resolveLink, resolveImage } = relativeTo(header, { ref: tagRef, path: "" });
+  return (
+    <Markdown
+      kind="comment"
+      text={text}
+      repositoryPath={header.path}
+      resolveLink={(address) => (address.startsWith("/") ? address : resolveLink(address))}
+      resolveImage={(address) => (address.startsWith("/") ? address : resolveImage(address))}
+    />
+  );
+}
+
 function Release({ header, canPublish, release }: Setting & { release: ReleaseSummary }): VNode {
   const { id, tag, name, body, draft } = release;
   const ref = `refs/tags/${tag}`;
@@ -80,7 +95,7 @@ function Release({ header, canPublish, release }: Setting & { release: ReleaseSu
           </a>
         )}
       </header>
-      {body && <Markdown kind="comment" text={body} repositoryPath={header.path} />}
+      {body && <Notes header={header} text={body} tagRef={ref} />}
       <ul class="rows file-rows">
         {release.assets.map((asset) => (
           <AssetRow key={asset.id} asset={asset} />

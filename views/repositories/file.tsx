@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { encodePath } from "../../src/common/links.ts";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
@@ -8,13 +7,12 @@ import { createPainter } from "../diff/syntax.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress } from "./links.ts";
+import { relativeTo } from "./relative-addresses.ts";
 
 export type Contents = OutputOf<typeof showContents>;
 type FileProps = { header: RepositoryHeader; file: Contents };
 
 const MOST_SHOWN_LINES = 20_000;
-/** Stands for the branch while an address is resolved, since a branch's name may have slashes. */
-const ONE_SEGMENT = "~ref";
 const IS_MARKDOWN = /\.(md|markdown)$/i;
 const IS_IMAGE = /\.(png|jpe?g|gif|webp|avif|ico|svg)$/i;
 
@@ -60,20 +58,7 @@ export function Preview({ header, file }: FileProps): VNode {
   }
   if (!text) return <Omission file={file} />;
   if (!IS_MARKDOWN.test(entry.name)) return <pre class="code">{text}</pre>;
-
-  const resolveTo =
-    (view: "blob" | "raw") =>
-    (address: string): string => {
-      // As on GitHub, "/" is the top of the repository, and "../../issues" leads out of its files.
-      const top = `${header.path}/${view}/${ONE_SEGMENT}`;
-      const url = URL.parse(
-        address.startsWith("/") ? top + address : address,
-        `http://any${top}/${encodePath(entry.path)}`,
-      );
-      const path = url?.pathname.replace(top, () => placeAddress(header, view, { ref })).replace(/^\/+/, "/");
-      return url ? path + url.search + url.hash : header.path;
-    };
-  return <Markdown kind="file" text={text} resolveLink={resolveTo("blob")} resolveImage={resolveTo("raw")} />;
+  return <Markdown kind="file" text={text} {...relativeTo(header, { ref, path: entry.path })} />;
 }
 
 function Omission({ file: { form } }: { file: Contents }): VNode {

@@ -13,6 +13,7 @@ const ESCAPE = "\u001b";
 const STYLE_SEQUENCE = new RegExp(`${ESCAPE}\\[([\\d;:]*)m`);
 // Past this a line is one that sets a colour for each character, and the rest of it stays in the last.
 const MOST_SPANS = 500;
+const LEAST_BRIGHTNESS = 130;
 const PALETTE = createColorPalette();
 
 /** Splits each line of one step at its colour codes, in order: a colour lasts until something ends it. */
@@ -46,7 +47,7 @@ function toSpan({ value: text, foreground, background, decorations }: ParseToken
   return {
     text,
     classes: names.map((name) => `ansi-${name}`).join(" "),
-    colour: typeof ink === "string" ? ink : undefined,
+    colour: typeof ink === "string" ? readableOn(paper, ink) : undefined,
     background: typeof paper === "string" ? paper : undefined,
   };
 }
@@ -57,4 +58,14 @@ function resolve(colour: Color | null): number | string | undefined {
   if (colour.type === "named") return namedColors.indexOf(colour.name) % 8;
   if (colour.type === "table" && colour.index < namedColors.length) return colour.index % 8;
   return PALETTE.value(colour);
+}
+
+/** The log's own background is dark, so a dark colour on it is mixed with white. */
+function readableOn(paper: number | string | undefined, ink: string): string {
+  const { r, g, b } = Bun.color(ink, "{rgb}") ?? { r: 255, g: 255, b: 255 };
+  const brightness = 0.3 * r + 0.59 * g + 0.11 * b;
+  if (paper !== undefined || brightness >= LEAST_BRIGHTNESS) return ink;
+  const share = (LEAST_BRIGHTNESS - brightness) / (255 - brightness);
+  const lightened = [r, g, b].map((part) => Math.round(part + (255 - part) * share));
+  return `#${Buffer.from(lightened).toString("hex")}`;
 }

@@ -3,6 +3,7 @@ import { isFinished } from "../../src/protocol/states.ts";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Form } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
+import { OnlyFor } from "../components/only-for.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { type ShownJob, type ShownRun, useJobAddress } from "./shown.ts";
 import { FailureExcerpt } from "./steps.tsx";
@@ -98,19 +99,23 @@ function Gate({ job, canApprove }: { job: ShownJob["job"]; canApprove: boolean }
   const address = useJobAddress()(job.id);
   if (!canApprove) return <p class="muted">Somebody with write access has to open this gate.</p>;
   return (
-    <Form name="approve" action={address} values={{ job: job.id }} class="card fields">
-      {job.fields.map((input) => (
-        <InputField key={input.name} input={input} />
-      ))}
-      <div class="actions">
-        <button type="submit" class="primary">
-          {job.environment ? "Approve the deployment" : "Open the gate"}
-        </button>
-        <button type="submit" class="danger" name="decision" value="reject" formNoValidate>
-          Reject
-        </button>
-      </div>
-    </Form>
+    <OnlyFor names={job.deciders?.reject}>
+      <Form name="approve" action={address} values={{ job: job.id }} class="card fields">
+        {job.fields.map((input) => (
+          <InputField key={input.name} input={input} />
+        ))}
+        <div class="actions">
+          <OnlyFor names={job.deciders?.approve}>
+            <button type="submit" class="primary">
+              {job.environment ? "Approve the deployment" : "Open the gate"}
+            </button>
+          </OnlyFor>
+          <button type="submit" class="danger" name="decision" value="reject" formNoValidate>
+            Reject
+          </button>
+        </div>
+      </Form>
+    </OnlyFor>
   );
 }
 

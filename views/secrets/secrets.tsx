@@ -72,6 +72,12 @@ function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps)
                 <Submit>Save the variable</Submit>
               </FoldedForm>
             )}
+            {entry.level === level && kind === "secret" && !isFrozen && (
+              <FoldedForm summary="Replace" name="replace-secret" values={{ ...values, level, name: entry.name }}>
+                <TextArea label={`New value of ${entry.name}`} name="value" rows={2} isSecret required />
+                <Submit>Replace the secret</Submit>
+              </FoldedForm>
+            )}
             {entry.level === level && (
               <ActionButton
                 name={`delete-${kind}`}
@@ -88,7 +94,7 @@ function Entries({ title, kind, entries, level, where, isFrozen }: EntriesProps)
       {isFrozen ? (
         <p class="muted figure-note">While the repository is archived, a {kind} can be deleted but not set.</p>
       ) : (
-        <Form name={kind === "secret" ? "set-secret" : "add-variable"} values={{ ...values, level }} class="fields">
+        <Form name={`add-${kind}`} values={{ ...values, level }} class="fields">
           <Field label="Name" name="name" autocomplete="off" required />
           <TextArea
             label="Value"

@@ -3,12 +3,13 @@
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
 import { awaitsReview, environmentOf, whyBarred } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { move } from "../advance/transitions.ts";
-import { deleteEnvironment, requireEnvironment } from "../records/environments.ts";
+import { deleteEnvironment, environmentNamed, listEnvironments, requireEnvironment } from "../records/environments.ts";
 import type { Job } from "../records/jobs.ts";
-import { type Run, startersOf } from "../records/runs.ts";
+import { inputOf, type Run, runById, startersOf } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
 
 export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, isApproved: boolean): void {
@@ -29,6 +30,16 @@ function requireReviewer(facts: Facts, job: Job, user: string, isApproved: boole
   if (isApproved && startersOf(facts.run, facts.input).includes(user)) {
     refuse("forbidden", `You started this run, so another reviewer of ${quote(name)} has to approve it.`);
   }
+}
+
+/** Who may approve and who may reject the job's deployment, or null if it is not waiting for one. */
+export function decidersOf(db: Db, job: Job): { approve: string[]; reject: string[] } | null {
+  const run = awaitsReview(job) ? runById(db, job.runId) : undefined;
+  if (!run) return null;
+  const environments = listEnvironments(db, job.repositoryId);
+  const { reviewers = [] } = environmentNamed(environments, job.plan?.steps?.environment?.name) ?? {};
+  const starters = startersOf(run, inputOf(db, run));
+  return { approve: reviewers.filter((name) => !starters.includes(name)), reject: reviewers };
 }
 
 /** Its jobs that have not reached a runner fail. Those that are running go on. */

@@ -25,6 +25,7 @@ export function recordFact(context: ChangeContext, { id }: Pick<Issue, "id">, fa
   const issue = detailedIssue(app.db, repository, { id });
   app.outbox.emit(repository.id, "issue.activity", { issueId: id, sender, fact, issue });
   announce(app, `repository:${repository.id}`);
+  announce(app, `issue:${id}`);
   // A push, a review or a closing can each cost a pull request its place.
   if (issue.kind === "pull") wakeQueue(app, repository.id);
   if (issue.kind === "pull" && issue.autoMerge) wakeAutoMerges(app, repository.id, { issueId: id });

@@ -36,6 +36,7 @@ export function setResolved(
   wakeQueue(app, repository.id);
   wakeAutoMerges(app, repository.id, { issueId });
   announce(app, `repository:${repository.id}`);
+  announce(app, `issue:${issueId}`);
 }
 
 /** Everybody's pending comments move with them. */

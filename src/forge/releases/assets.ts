@@ -78,5 +78,5 @@ export function deleteAsset(db: Db, { id }: Asset): void {
 
 function requireFreeName(held: Asset[], name: string): void {
   if (!held.some((asset) => asset.name === name)) return;
-  refuse("conflict", `name: the release already has a file ${quote(name)}. Delete that one first.`);
+  refuse("conflict", `The release already has a file ${quote(name)}. Delete that one first.`);
 }

@@ -61,12 +61,13 @@ export const deleteCaches = repositoryOperation({
     all: v.optional(YesOrNo, false),
   }),
   output: v.object({ caches: v.array(CacheSummary) }),
-  commit: ({ app, repository }, { cache: id, key, prefix, ref, all }) => {
+  commit: ({ app, repository, addToAudit }, { cache: id, key, prefix, ref, all }) => {
     const filter = { id, key, prefix, ref };
     if (!all && !Object.values(filter).some(Boolean))
       refuse("invalid", "Say what to delete: cache, key, prefix, ref or all.");
     const deleted = caches.deleteCaches(app.db, { ...filter, repositoryId: repository.id });
     if (!all && deleted.length === 0) refuse("not_found", "There is no such cache entry. It may have been evicted.");
+    if (id) addToAudit({ key: deleted[0]?.key });
     return { caches: deleted.map(summarise) };
   },
 });

@@ -7,7 +7,9 @@ import { type HeldJob, LIFECYCLES } from "../../fleet/lifecycle.ts";
 import type { Load, RunnerStatus } from "../../fleet/load.ts";
 import { detailsOfPools, type Pool, type PoolDetails } from "../../fleet/pools.ts";
 import { listRegistrationTokens, type RegistrationToken } from "../../fleet/registration.ts";
+import { isServersOwn } from "../../fleet/runners.ts";
 import { readableRepositories } from "../../forge/readable.ts";
+import type { App } from "../../store/app.ts";
 import { Time } from "../fields.ts";
 import type { UserContext } from "../operation.ts";
 
@@ -52,6 +54,7 @@ export const RunnerSummary = v.object({
   lifecycle: v.picklist(LIFECYCLES),
   since: Time,
   jobs: v.array(JobSummary),
+  in_server: v.pipe(v.boolean(), v.description("Whether it is the one that `serve --runner` starts.")),
   token_id: v.nullable(Count),
   last_seen_at: v.nullable(Time),
 });
@@ -113,10 +116,10 @@ export function summariseRunners({ app, actor }: UserContext, runners: RunnerSta
     const title = `${repository.fullName} run ${run.number}: ${name}`;
     return { id, title, url: `${app.url}${runPath(repository, run)}?job=${id}` };
   };
-  return runners.map((runner) => summariseRunner(runner, runner.held.map(summariseJob)));
+  return runners.map((runner) => summariseRunner(app, runner, runner.held.map(summariseJob)));
 }
 
-function summariseRunner(runner: RunnerStatus, jobs: JobSummary[]): RunnerSummary {
+function summariseRunner(app: App, runner: RunnerStatus, jobs: JobSummary[]): RunnerSummary {
   const { name, pool, queue, profile, lifecycle } = runner;
   return {
     name,
@@ -127,6 +130,7 @@ function summariseRunner(runner: RunnerStatus, jobs: JobSummary[]): RunnerSummar
     lifecycle,
     since: isoTime(runner.since),
     jobs,
+    in_server: isServersOwn(app, name),
     token_id: runner.registrationTokenId,
     last_seen_at: isoTime(runner.lastSeenAt),
   };

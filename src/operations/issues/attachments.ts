@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import { can } from "../../forge/access.ts";
 import * as attachments from "../../forge/attachments.ts";
@@ -7,7 +8,7 @@ import { selectPage } from "../../store/query.ts";
 import { BYTES, FileName, Nothing, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { Download, UploadedFile } from "../files.ts";
 import { repositoryOperation } from "../operation.ts";
-import { issueOrPull, partFor, requirePart } from "./access.ts";
+import { issueOrPull, requirePart } from "./access.ts";
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|avif|svg)$/i;
 const ANY_DISCUSSION = { kind: "pull" } as const;
@@ -89,7 +90,7 @@ export const downloadAttachment = repositoryOperation({
 
 export const deleteAttachment = repositoryOperation({
   route: "POST /api/repos/attachments/delete",
-  summary: "Delete an attachment of one's own, or with write access anybody's",
+  summary: "Delete an attachment of one's own, or as the repository's administrator anybody's",
   ability: "repository:see",
   requires: issueOrPull("take-part"),
   audit: "attachment.deleted",
@@ -97,7 +98,11 @@ export const deleteAttachment = repositoryOperation({
   output: Nothing,
   commit: (context, { attachment: key }) => {
     const attachment = attachments.findAttachment(context.app.db, context.repository, key);
-    requirePart(context, ANY_DISCUSSION, partFor(context, attachment));
+    const { app, actor, repository, sender } = context;
+    requirePart(context, ANY_DISCUSSION, "take-part");
+    if (attachment.authorId !== sender.id && !can(app.db, actor, repository, "repository:people")) {
+      refuse("forbidden", "Only its author and the repository's administrators can delete an attachment.");
+    }
     attachments.deleteAttachment(context.app.db, attachment);
     context.addToAudit({ name: attachment.name });
     return {};

@@ -85,9 +85,10 @@ export const updateRelease = repositoryOperation({
   input: v.object({ release: Positive, tag: omittable(Tag), ...DETAILS }),
   output: OneRelease,
   prepare: (context, { release: id, ...changes }) => publishing.prepareReleaseChange(context, id, changes),
-  commit: (context, _input, change) => {
+  commit: (context, input, change) => {
+    const before = releases.findRelease(context.app.db, context.repository, input.release);
     const release = change();
-    context.addToAudit({ tag: release.tag });
+    context.addToAudit({ tag: release.tag, published: before.publishedAt === null && release.publishedAt !== null });
     return oneRelease(context, release);
   },
 });

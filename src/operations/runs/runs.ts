@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { mapValues } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
+import { decidersOf } from "../../engine/control/deployment-reviews.ts";
 import { findWorkflow } from "../../engine/dispatch/workflows.ts";
 import { explainSettings } from "../../engine/reading/job-settings.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
@@ -128,6 +129,7 @@ export const showJob = repositoryOperation({
         v.object({ ...StepSummary.entries, lines: v.nullable(v.object({ first: v.number(), last: v.number() })) }),
       ),
       annotations: v.array(Annotation),
+      deciders: v.nullable(v.object({ approve: v.array(v.string()), reject: v.array(v.string()) })),
       attempts: v.array(v.object({ id: v.number(), attempt: v.number(), state: v.picklist(JOB_STATES) })),
     }),
   }),
@@ -142,6 +144,7 @@ export const showJob = repositoryOperation({
         run_id: job.runId,
         steps: listSteps(db, job.id).map((step) => ({ ...summariseStep(step), lines: spans.get(step.number) ?? null })),
         annotations: listAnnotations(db, job.id),
+        deciders: decidersOf(db, job),
         attempts: attemptsOf(db, job).map(({ id, attempt, state }) => ({ id, attempt, state })),
       },
     };

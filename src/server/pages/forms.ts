@@ -49,7 +49,7 @@ export function edits<Output, Context extends PageContext>(
 }
 
 function requireUnchanged(fields: Fields, saved: Saved | null | undefined): void {
-  if (!saved) refuse("conflict", "This was deleted while you were editing it.");
+  if (!saved) refuse("conflict", "This was deleted or renamed while you were editing it.");
   const changed = changedSince(String(fields._version ?? ""), saved);
   if (changed.every((name) => isSameValue(fields[name], saved[name]))) return;
   refuse("conflict", "This was changed while you were editing it. Compare the two, and save again to keep yours.");

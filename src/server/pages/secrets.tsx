@@ -10,18 +10,26 @@ import { listEnvironments } from "../../operations/environments/environments.ts"
 import { showFleet } from "../../operations/fleet/all.ts";
 import type { Operation } from "../../operations/operation.ts";
 import * as own from "../../operations/secrets/secrets.ts";
-import type { VariableList } from "../../operations/secrets/shapes.ts";
+import type { SecretList, VariableList } from "../../operations/secrets/shapes.ts";
 import * as shared from "../../operations/secrets/shared-secrets.ts";
 import type { PageContext } from "./context.ts";
 import { creates, edits, type Fields, type FormHandler, submits } from "./forms.ts";
 import { type Page, page, repositoryPage } from "./page.ts";
 
+function secretForms(set: Operation, list: Operation<SecretList>): Record<string, FormHandler> {
+  const add = creates(set, "name", ({ readNow }, fields) => {
+    const ownLevel = readNow(list, fields).secrets.filter(({ level }) => level === fields.level);
+    return ownLevel.map(({ name }) => name);
+  });
+  return { "add-secret": withValue(add), "replace-secret": withValue(submits(set)) };
+}
+
 /** A refused form comes back without the secret, so an empty one is more likely a slip than a wish to blank it. */
-function setsSecret(operation: Operation): FormHandler {
+function withValue(handler: FormHandler): FormHandler {
   return (context, fields) => {
     if (!String(fields.value ?? "").trim())
       refuse("invalid", "Type the secret's value. To be rid of a secret, delete it.");
-    return submits(operation)(context, fields);
+    return handler(context, fields);
   };
 }
 
@@ -37,7 +45,7 @@ function variableForms(set: Operation, list: Operation<VariableList>): Record<st
 }
 
 export const SHARED_FORMS = {
-  "set-secret": setsSecret(shared.setSharedSecret),
+  ...secretForms(shared.setSharedSecret, shared.listSharedSecrets),
   "delete-secret": submits(shared.deleteSharedSecret),
   ...variableForms(shared.setSharedVariable, shared.listSharedVariables),
   "delete-variable": submits(shared.deleteSharedVariable),
@@ -71,7 +79,7 @@ export const SECRET_PAGES: Page[] = [
       );
     },
     forms: {
-      "set-secret": setsSecret(own.setSecret),
+      ...secretForms(own.setSecret, own.listSecrets),
       "delete-secret": submits(own.deleteSecret),
       ...variableForms(own.setVariable, own.listVariables),
       "delete-variable": submits(own.deleteVariable),

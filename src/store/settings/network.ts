@@ -23,8 +23,8 @@ const Listen = v.pipe(
 const HostOrRange = v.pipe(
   v.string(),
   v.regex(
-    /^([\w.:-]+|[\d.]+\/(3[0-2]|[12]?\d)|[\da-f]*:[\da-f:]+\/(12[0-8]|1[01]\d|\d\d?))$/i,
-    "must be a host name, an address or a range like 10.0.0.0/8",
+    /^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*|[\d.]+\/(3[0-2]|[12]?\d)|[\da-f]*:[\da-f:]+\/(12[0-8]|1[01]\d|\d\d?))$/i,
+    "must be a host name, an address or a range like 10.0.0.0/8, with no port",
   ),
 );
 

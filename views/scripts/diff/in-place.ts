@@ -1,5 +1,6 @@
 // Follows a link or sends a form that leads to the same page, and changes only what differs. The reader keeps their place.
 import { offerDrafts } from "../drafts.ts";
+import { keepSeen } from "../live/own-drawing.ts";
 import { patch } from "../live/patch.ts";
 import { keepingScrollPosition } from "../scroll-position.ts";
 
@@ -15,6 +16,7 @@ export async function loadInPlace(address: string, init?: RequestInit, beforeCha
   const response = await fetch(address, init).catch(() => undefined);
   if (!response?.ok || new URL(response.url).pathname !== location.pathname) return false;
   const drawn = new DOMParser().parseFromString(await response.text(), "text/html");
+  keepSeen(drawn);
   keepingScrollPosition(() => {
     beforeChange?.();
     // The header's form has the id by which the server tells a repeated form from a new one.

@@ -3,10 +3,8 @@ import { applyDelta } from "../../../src/common/html-delta.ts";
 import type { LiveUpdate } from "../../../src/common/live-update.ts";
 import { keepingScrollPosition } from "../scroll-position.ts";
 import { type ConnectionState, follow } from "./connection.ts";
+import { makeOwn } from "./own-drawing.ts";
 import { patch } from "./patch.ts";
-
-/** A drawing is shared between viewers, so these come from the page as it was served. */
-const SESSION_FIELDS = ["_csrf", "_page"];
 
 const STATUS: Record<ConnectionState, string> = {
   connected: "",
@@ -50,10 +48,7 @@ export function keepLive({ duringUpdate, afterUpdate }: Hooks): void {
 
 function show(main: HTMLElement, html: string): void {
   const drawn = new DOMParser().parseFromString(`<!doctype html>${html}`, "text/html");
-  for (const name of SESSION_FIELDS) {
-    const own = document.querySelector<HTMLInputElement>(`.site-header [name="${name}"]`)?.value ?? "";
-    for (const field of drawn.querySelectorAll(`form [name="${name}"]`)) field.setAttribute("value", own);
-  }
+  makeOwn(drawn);
   document.title = drawn.title;
   patch(main, drawn.querySelector("main") ?? main);
 }

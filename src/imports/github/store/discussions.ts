@@ -1,8 +1,8 @@
 // Issues, pull requests, and what was said on them. Each keeps its number, so that #12 still means what it did.
 
 import { withRepositoryLock } from "../../../forge/change-context.ts";
-import { LOCK_REASONS, lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
 import type { Anchor } from "../../../forge/issues/comments.ts";
+import { LOCK_REASONS, lookUpIssue, type Issue as OurIssue } from "../../../forge/issues/issues.ts";
 import { listLabels, saveLabel } from "../../../forge/issues/labels.ts";
 import { lookUpMilestone, nextMilestoneNumber } from "../../../forge/issues/milestones.ts";
 import { compare, tipOf } from "../../../forge/pulls/comparison.ts";

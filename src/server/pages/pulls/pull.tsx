@@ -13,6 +13,7 @@ import * as pulls from "../../../operations/pulls/pulls.ts";
 import { approveForkRun } from "../../../operations/runs/control.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
 import { showTestResults } from "../../../operations/test-results/insight.ts";
+import type { Topic } from "../../../store/signals.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { edits, type FormHandler, submits } from "../forms.ts";
 import { DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
@@ -89,7 +90,15 @@ const TABS: Record<string, (context: RepositoryPageContext) => Promise<VNode | R
   ),
 };
 
+/** A diff is costly to draw, so once its checks have ended it follows only its own discussion and head. */
+async function filesTopics(context: RepositoryPageContext): Promise<Topic[]> {
+  const { id, number, headSha } = findPull(context.app.db, context.repository, Number(context.params.number));
+  const { state } = await context.call(listChecks, { sha: headSha, pull: number });
+  return state === "running" || state === "queued" ? repositoryTopics(context) : [`issue:${id}`];
+}
+
 export const PULL_PAGES: Page[] = Object.entries(TABS).map(([tab, render]) => {
   const path = `/pull/:number${tab}`;
-  return repositoryPage({ path, ability: "pull:read", render, topics: repositoryTopics, forms: FORMS });
+  const topics = tab === "/files" ? filesTopics : repositoryTopics;
+  return repositoryPage({ path, ability: "pull:read", render, topics, forms: FORMS });
 });
