@@ -55,7 +55,7 @@ export async function loadDiffPage(
   const page = holding || Math.max(1, Math.min(Math.trunc(wanted.page || 1), pages.length));
   const files = pages[page - 1] ?? [];
   const [shown, generated] = await Promise.all([
-    loadPatches(directory, files, wanted),
+    loadPatches(directory, { base, head }, files, wanted),
     generatedAmong(
       directory,
       wanted.attributesAt ?? base ?? head,

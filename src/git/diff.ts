@@ -1,4 +1,5 @@
 // What changed between two commits. The files are listed in one call, and patches are loaded a page at a time.
+import { LruCache } from "../common/lru-cache.ts";
 import { MIB } from "../common/sizes.ts";
 import { EMPTY_TREE } from "./commits.ts";
 import { type Hunk, parseHunks, wholeFilePatch } from "./hunks.ts";
@@ -12,6 +13,8 @@ export const LARGEST_PAGE_BYTES = 4 * MIB;
 const LARGEST_LISTING_BYTES = 16 * MIB;
 const LARGEST_USUAL_ALLOCATION = MIB / 2;
 const PATCHES_AT_ONCE = 8;
+const MOST_READ_TOGETHER = 100;
+const LONGEST_ARGUMENT = 1000;
 const SUBMODULE_MODE = "160000";
 
 // Git counts a file over this size as binary, and so never loads it to compare its lines.
@@ -45,9 +48,16 @@ export type FileDiff = ChangedFile & {
   length?: number;
 };
 
-/** Compares two commits directly. Without a base, everything in `head` is new. */
+/** Counting lines reads every changed file, and each page and comment of a review asks again. */
+const listings = new LruCache<string, Changes>(MOST_LISTED_FILES * 5, ({ files }) => files.length + 10);
+
+/** Compares two commits, given by their ids, directly. Without a base, everything in `head` is new. */
 export async function listChanges(directory: string, base: string | undefined, head: string): Promise<Changes> {
   const from = base ?? EMPTY_TREE;
+  const key = `${directory} ${from} ${head}`;
+  const known = listings.find(key);
+  if (known) return known;
+
   const options = ["-r", "-t", "-z", "--raw", "--numstat", "--find-renames", "--end-of-options"];
   const args = ["diff-tree", ...options, from, head, "--"];
   const list = (env?: Record<string, string>) => {
@@ -62,7 +72,8 @@ export async function listChanges(directory: string, base: string | undefined, h
   });
   if (!listing) return { files: [], isCut: true };
   const files = parseListing(listing.bytes.toString().split("\0"));
-  return { files: files.slice(0, MOST_LISTED_FILES), isCut: listing.isCut || files.length > MOST_LISTED_FILES };
+  const isCut = listing.isCut || files.length > MOST_LISTED_FILES;
+  return listings.set(key, { files: files.slice(0, MOST_LISTED_FILES), isCut });
 }
 
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "removed", R: "renamed" };
@@ -98,20 +109,57 @@ export type PatchOptions = { ignoresSpace?: boolean };
 
 export async function loadPatches(
   directory: string,
+  commits: { base: string | undefined; head: string },
   files: ChangedFile[],
   options?: PatchOptions,
 ): Promise<FileDiff[]> {
+  const patches = await readPatchesTogether(directory, commits, files.filter(isPlainEdit), options);
+  const load = (file: ChangedFile): FileDiff | Promise<FileDiff> => {
+    const patch = isPlainEdit(file) && patches.get(`${file.before?.sha}..${file.after?.sha}`);
+    return patch ? { ...file, hunks: parseHunks(patch), omitted: null } : loadPatch(directory, file, options);
+  };
   const loaded: FileDiff[] = [];
   let room = LARGEST_PAGE_BYTES;
   for (let start = 0; start < files.length; start += PATCHES_AT_ONCE) {
     const batch = files.slice(start, start + PATCHES_AT_ONCE);
-    for (const diff of await Promise.all(batch.map((file) => loadPatch(directory, file, options)))) {
+    for (const diff of await Promise.all(batch.map(load))) {
       const size = sizeOf(diff);
       loaded.push(size > room ? { ...diff, hunks: [], omitted: "large" } : diff);
       if (size <= room) room -= size;
     }
   }
   return loaded;
+}
+
+function isPlainEdit(file: ChangedFile): boolean {
+  const isFileInBoth = [file.before, file.after].every((version) => version?.mode.startsWith("100"));
+  return isFileInBoth && file.status === "modified" && !file.isBinary && changedLines(file) <= MOST_PATCH_LINES;
+}
+
+/** One run of git, which costs more than most patches do. They are keyed by their blobs, and any may be missing. */
+async function readPatchesTogether(
+  directory: string,
+  { base = EMPTY_TREE, head }: { base: string | undefined; head: string },
+  files: ChangedFile[],
+  options?: PatchOptions,
+): Promise<Map<string, string>> {
+  const patches = new Map<string, string>();
+  const paths = files.slice(0, MOST_READ_TOGETHER).flatMap(({ path }) => (path.length < LONGEST_ARGUMENT ? path : []));
+  if (paths.length < 2) return patches;
+  const flags = ["-r", "-p", "--full-index", "--no-renames", "--no-ext-diff", ...spaceFlags(options)];
+  const args = ["diff-tree", ...flags, "--end-of-options", base, head, "--", ...paths];
+  const { bytes, isCut } = await gitExcerpt(directory, args, LARGEST_PAGE_BYTES, { config: DIFF_CONFIG });
+  // Only a line feed ends a patch's line, and every line of a file is behind a mark.
+  const parts = bytes.toString().split("\ndiff --git ");
+  for (const patch of isCut ? parts.slice(0, -1) : parts) {
+    const [, blobs] = /\nindex (\w+\.\.\w+)/.exec(patch) ?? [];
+    if (blobs && Buffer.byteLength(patch) <= LARGEST_PATCH_BYTES) patches.set(blobs, patch);
+  }
+  return patches;
+}
+
+function spaceFlags(options?: PatchOptions): string[] {
+  return options?.ignoresSpace ? ["--ignore-all-space"] : [];
 }
 
 function sizeOf({ hunks }: FileDiff): number {
@@ -128,8 +176,8 @@ export async function loadPatch(directory: string, file: ChangedFile, options?: 
   if (changedLines(file) > MOST_PATCH_LINES) return without("large");
 
   const blobs = [before, after].flatMap((version) => version?.sha ?? []);
-  const spaceFlags = options?.ignoresSpace ? ["--ignore-all-space"] : [];
-  const command = before && after ? ["diff", "--no-color", "--no-ext-diff", ...spaceFlags] : ["cat-file", "blob"];
+  const command =
+    before && after ? ["diff", "--no-color", "--no-ext-diff", ...spaceFlags(options)] : ["cat-file", "blob"];
   const { bytes, isCut } = await gitExcerpt(directory, [...command, ...blobs], LARGEST_PATCH_BYTES);
   if (isCut) return without("large");
   const patch = before && after ? bytes.toString() : wholeFilePatch(bytes.toString(), after ? "added" : "removed");

@@ -42,7 +42,9 @@ export async function followRanges(
 ): Promise<RangeFollower> {
   const { files, isCut } = from === to || paths.length === 0 ? NO_CHANGES : await listChanges(directory, from, to);
   const wanted = files.filter(({ status, oldPath }) => status !== "added" && paths.includes(oldPath));
-  const diffs = new Map((await loadPatches(directory, wanted)).map((diff) => [diff.oldPath, diff]));
+  const diffs = new Map(
+    (await loadPatches(directory, { base: from, head: to }, wanted)).map((diff) => [diff.oldPath, diff]),
+  );
 
   return {
     file(path) {
