@@ -10,6 +10,7 @@ import merging from "./merging.sql" with { type: "text" };
 import milestones from "./milestones.sql" with { type: "text" };
 import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
+import owning from "./owning.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import references from "./references.sql" with { type: "text" };
 import reviewers from "./reviewers.sql" with { type: "text" };
@@ -43,4 +44,5 @@ export const SECOND_FORMAT: string = [
   search,
   references,
   reviews,
+  owning,
 ].join("\n");

@@ -2,6 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { accountIdNamed } from "./names.ts";
 
 export type Account = {
   id: number;
@@ -39,8 +40,9 @@ const RESERVED_NAMES = [
   "github-actions",
 ];
 
+/** By its name, or by one that it used to have. */
 export function findAccount(db: Db, name: string): Account | undefined {
-  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE name = $name`, { name });
+  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = ${accountIdNamed("$name")}`, { name });
 }
 
 export function accountById(db: Db, id: number): Account | undefined {
@@ -66,14 +68,20 @@ export function hasAccounts(db: Db): boolean {
   return db.get("SELECT 1 FROM accounts LIMIT 1") !== undefined;
 }
 
-export function createAccount(app: App, name: string, kind: Account["kind"], isAdmin = false): Account {
+/** `holder` is an account that may have the name already, or have had it. */
+export function requireFreeAccountName(db: Db, name: string, holder?: Account): void {
   if (!/^[a-z\d][\w-]{0,38}$/i.test(name)) {
     refuse("invalid", `${quote(name)} is not a valid name. Use up to 39 letters, digits, - and _.`);
   }
   if (RESERVED_NAMES.includes(name.toLowerCase())) {
     refuse("invalid", `${quote(name)} is reserved. Choose another name.`);
   }
-  if (findAccount(app.db, name)) refuse("conflict", `The name ${quote(name)} is taken.`);
+  const existing = findAccount(db, name);
+  if (existing && existing.id !== holder?.id) refuse("conflict", `The name ${quote(name)} is taken.`);
+}
+
+export function createAccount(app: App, name: string, kind: Account["kind"], isAdmin = false): Account {
+  requireFreeAccountName(app.db, name);
   const account = { name, kind, isAdmin: isAdmin ? 1 : 0, isDisabled: 0, createdAt: app.now() } as const;
   return { id: app.db.insert("accounts", account), ...account };
 }

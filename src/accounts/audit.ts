@@ -1,9 +1,11 @@
 // Who changed what. An entry holds names rather than references, so that it outlives what it is about.
+
 import type { JsonObject } from "../common/json.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { type Actor, actorName, type Sender, tokenOf } from "./actor.ts";
+import { everyNameOf } from "./names.ts";
 import { tokenName } from "./tokens.ts";
 
 /** No account can have these names. */
@@ -49,7 +51,7 @@ export type AuditRow = {
   tokenId: number | null;
   tokenName: string | null;
   repository: string | null;
-  /** Its name now, or null once it has been deleted. */
+  /** Its name now, or null once it has been deleted. An owner's log does not follow one that has been transferred. */
   repositoryNow: string | null;
   detail: JsonObject;
   createdAt: number;
@@ -63,19 +65,21 @@ const AUDIT_LOG: ListQuery<AuditFilter> = {
              SELECT accounts.name || '/' || repositories.name
              FROM repositories JOIN accounts ON accounts.id = repositories.ownerId
              WHERE repositories.id = audit_log.repositoryId AND deletedAt IS NULL
+               AND repositories.ownerId = coalesce($ownerId, repositories.ownerId)
            ) AS repositoryNow
            FROM audit_log`,
   filters: {
     repositoryId: "repositoryId = $repositoryId",
     ownerId: "audit_log.ownerId = $ownerId",
-    actor: "actor = $actor COLLATE NOCASE",
+    actor: `actor COLLATE NOCASE IN (${everyNameOf("$actor")})`,
     verb: "substr(verb, 1, length($verb)) = $verb",
   },
   key: "audit_log.id",
 };
 
 export function pageOfAudit(db: Db, filter: AuditFilter, request: PageRequest): Page<AuditRow> {
-  const page: Page<Omit<AuditRow, "detail"> & { detail: string }> = selectPage(db, AUDIT_LOG, filter, request);
+  const bound = { ...filter, ownerId: filter.ownerId };
+  const page: Page<Omit<AuditRow, "detail"> & { detail: string }> = selectPage(db, AUDIT_LOG, bound, request);
   return { ...page, rows: page.rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) })) };
 }
 

@@ -34,12 +34,14 @@ export async function authenticatePassword(
   password: string,
   address: string,
 ): Promise<Account> {
+  const user = findAccount(app.db, name);
+  // A user's former names share one count.
+  const target = (user?.name ?? name).toLowerCase();
   const forgive = countLoginAttempt(app, [
-    { subject: `password from ${address} for ${name.toLowerCase()}`, most: 10 },
-    { subject: `password for ${name.toLowerCase()}`, most: 50 },
+    { subject: `password from ${address} for ${target}`, most: 10 },
+    { subject: `password for ${target}`, most: 50 },
     { subject: `password from ${address}`, most: 100 },
   ]);
-  const user = findAccount(app.db, name);
   const isRight = await matches(password, user && hashOf(app.db, user));
   if (!user || !isRight) {
     recordFailedSignIn(app, { reason: "password", user, address });

@@ -17,11 +17,11 @@ export function createResetLink(app: App, user: Account, administrator?: Account
 /** Answers alike, and as quickly, whether or not there is such a user. */
 export function mailResetLink(app: App, name: string, address: string): void {
   if (!canSendMail(app)) refuse("conflict", "This server sends no mail. Ask an administrator for a link.");
+  const user = findAccount(app.db, name);
   countLoginAttempt(app, [
-    { subject: `reset for ${name.toLowerCase()}`, most: 3 },
+    { subject: `reset for ${(user?.name ?? name).toLowerCase()}`, most: 3 },
     { subject: `reset from ${address}`, most: 20 },
   ]);
-  const user = findAccount(app.db, name);
   const to = user && !user.isDisabled && emailOf(app.db, user);
   if (!to) return;
   const text = [

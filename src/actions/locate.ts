@@ -1,5 +1,6 @@
 // Which repository `owner/name` means: this instance's or the actions host's. Nobody chooses that for another owner
 // by taking a name, in either place.
+import { findAccount } from "../accounts/accounts.ts";
 import { refuse } from "../common/refusal.ts";
 import { findRepository, repositoryById } from "../forge/repositories.ts";
 import type { ActionRequest } from "../protocol/messages.ts";
@@ -38,8 +39,7 @@ export async function locateOffline(
 ): Promise<ActionSource | Contested> {
   if (request.host?.toLowerCase() === new URL(app.url).host) return requireLocal(app, seeker, request.repository);
   if (request.host) return mirrorSource(app, request);
-  const isOwn = ownOwners(app, seeker, request).includes(ownerOf(request.repository));
-  return isOwn ? locateOwn(app, seeker, request) : locateOthers(app, seeker, request);
+  return isOwnName(app, seeker, request) ? locateOwn(app, seeker, request) : locateOthers(app, seeker, request);
 }
 
 /** Whether the operator lets the owner's workflows look for its own actions on the actions host. */
@@ -51,10 +51,26 @@ export function ownerOf(fullName: string): string {
   return fullName.slice(0, fullName.indexOf("/")).toLowerCase();
 }
 
-/** Those who wrote the `uses:` and meant their own repository by it. A fork's workflows are its parent's. */
-function ownOwners({ db }: App, { repository }: Seeker, { written_by }: ActionRequest): string[] {
+/**
+ * Whether those who wrote the `uses:` meant their own repository by it. A fork's workflows are its parent's. What was
+ * written before a transfer or a rename keeps its meaning, or the host's namesake would take it over.
+ */
+function isOwnName({ db }: App, { repository }: Seeker, request: ActionRequest): boolean {
+  const [owner = "", name = ""] = request.repository.split("/");
+  const named = findAccount(db, owner);
+  if (!named) return false;
   const parent = repositoryById(db, repository.forkOfId ?? 0);
-  return [repository.owner, parent?.owner, written_by].flatMap((owner) => owner?.toLowerCase() ?? []);
+  const writer = request.written_by === undefined ? undefined : findAccount(db, request.written_by);
+  const ownerIds = [repository.ownerId, parent?.ownerId, writer?.id];
+  if (ownerIds.includes(named.id)) return true;
+
+  const givenAway = db.all<{ id: number; ownerId: number }>(
+    `SELECT id, repositories.ownerId FROM former_owners JOIN repositories ON id = repositoryId
+     WHERE former_owners.ownerId = $id`,
+    { id: named.id },
+  );
+  if (givenAway.some(({ id }) => id === repository.id || id === parent?.id)) return true;
+  return givenAway.some(({ ownerId }) => ownerIds.includes(ownerId)) && findRepository(db, owner, name) !== undefined;
 }
 
 async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Promise<ActionSource> {
@@ -79,8 +95,12 @@ async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Prom
 }
 
 function locateOthers(app: App, seeker: Seeker, request: ActionRequest): ActionSource | Contested {
-  const key = { ownerId: seeker.repository.ownerId, name: request.repository.toLowerCase() };
-  const isSettled = app.db.get("SELECT 1 FROM local_action_names WHERE ownerId = $ownerId AND name = $name", key);
+  const { id, ownerId } = seeker.repository;
+  const isSettled = app.db.get(
+    `SELECT 1 FROM local_action_names
+     WHERE name = $name AND ownerId IN (SELECT $ownerId UNION SELECT ownerId FROM former_owners WHERE repositoryId = $id)`,
+    { id, ownerId, name: request.repository.toLowerCase() },
+  );
   if (isSettled) return requireLocal(app, seeker, request.repository);
 
   const [owner = "", name = ""] = request.repository.split("/");

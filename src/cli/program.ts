@@ -14,6 +14,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   login: () => import("./login.ts"),
   ci: () => import("./ci.ts"),
   repo: () => import("./repo.ts"),
+  account: () => import("./account.ts"),
   pr: () => import("./pr.ts"),
   rules: () => import("./rules.ts"),
   issue: () => import("./issue.ts"),

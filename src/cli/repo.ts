@@ -30,6 +30,15 @@ export function define(program: Command): void {
     "watch acme/shop all",
     watch,
   );
+  command("rename <owner/name> <new-name>", "Rename a repository", "rename acme/shop store", rename);
+  command(
+    "transfer <owner/name> <to>",
+    "Give a repository to another owner",
+    "transfer admin/shop acme --yes",
+    transfer,
+  )
+    .option("--name <name>", "its name there")
+    .option("--yes", "confirm it");
   command("delete <owner/name>", "Delete a repository and all in it", "delete acme/shop --yes", remove).option(
     "--yes",
     "confirm it",
@@ -93,6 +102,22 @@ const clone: Action<ApiClient> = async (client, _options, name, given) => {
   await userGit(["clone", ...credentialSettings(client.url), "--", source, path], client.environment);
   return { data: { repository, path }, text: `Cloned ${source} into ${path}` };
 };
+
+const rename: Action<ApiClient> = async (client, _options, from, name) => {
+  return moved(from, await client.repository(from).post<One>("/api/repos/rename", { name }));
+};
+
+const transfer: Action<ApiClient> = async (client, { name, yes }, from, to) => {
+  if (!yes) {
+    const effects = "cancels its runs in progress, and takes away its owner's teams and secrets";
+    refuse("invalid", `This gives ${from} to ${to}, ${effects}. Add --yes to do it.`);
+  }
+  return moved(from, await client.repository(from).post<One>("/api/repos/transfer", { to, name }));
+};
+
+function moved(from: string, data: One): Printed {
+  return { data, text: `${from} is now ${data.repository.url}. The old address keeps working.` };
+}
 
 const remove: Action<ApiClient> = async (client, { yes }, name) => {
   if (!yes) refuse("invalid", `This deletes ${name} with its runs, issues and releases, for good. Add --yes to do it.`);

@@ -10,7 +10,7 @@ export function deleteRepository(app: App, repository: Repository): void {
   const { id } = repository;
   const heldJobIds = db.column<number>("SELECT jobId FROM tokens WHERE repositoryId = $id AND jobId NOT NULL", { id });
   keepForksClosed(db, repository);
-  endTriggersAcross(app, repository);
+  endTriggersAcross(app, repository, `${repository.fullName} was deleted.`);
   // Without its jobs a run holds no runner, timer or place in a queue. Its row stays, to lead the sweep to its logs.
   db.run("DELETE FROM jobs WHERE runId IN (SELECT id FROM runs WHERE repositoryId = $id AND finishedAt IS NULL)", {
     id,

@@ -56,6 +56,21 @@ export function setPoolServes(app: App, pool: string, repositoryId: number, serv
   announce(app, "work", "fleet");
 }
 
+/** A pool that names no repository serves them all, so this takes the place of its last. */
+const NO_REPOSITORY = -1;
+
+/** For a repository that changes hands. It stays in the pools to which that user could have added it. Returns the others. */
+export function leavePools(app: App, repositoryId: number, by: Account): string[] {
+  const kept = poolsManagedBy(app.db, by).map(({ id }) => id);
+  const sql = "SELECT id, name FROM pools JOIN pool_repositories ON poolId = id WHERE repositoryId = $repositoryId";
+  const left = app.db.all<Pool>(sql, { repositoryId }).filter(({ id }) => !kept.includes(id));
+  for (const pool of left) {
+    if (repositoriesServed(app.db, pool).length === 1) setPoolServes(app, pool.name, NO_REPOSITORY, true);
+    setPoolServes(app, pool.name, repositoryId, false);
+  }
+  return left.map(({ name }) => name);
+}
+
 export function openPoolToAll(app: App, { id }: Pool): void {
   app.db.run("DELETE FROM pool_repositories WHERE poolId = $id", { id });
   announce(app, "work", "fleet");

@@ -1,8 +1,10 @@
 // Comparing a repository with a branch of one of its forks, which copies nothing from either to the other.
+
 import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Actor } from "../accounts/actor.ts";
+import { accountIdNamed } from "../accounts/names.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { initBare } from "../git/refs.ts";
@@ -21,7 +23,7 @@ export function locateRevision(
 ): { holder: Repository; ref: string } {
   const [, owner, name, ref = ""] = /^(?:([^:]*):(?:([^:]*):)?)?(.*)$/s.exec(label) ?? [];
   if (owner === undefined) return { holder: base, ref };
-  const sql = `${SELECT_REPOSITORIES} WHERE $id IN (repositories.id, forkOfId) AND accounts.name = $owner
+  const sql = `${SELECT_REPOSITORIES} WHERE $id IN (repositories.id, forkOfId) AND ownerId = ${accountIdNamed("$owner")}
                AND repositories.name = coalesce($name, repositories.name) ORDER BY repositories.id`;
   const named = db.all<Repository>(sql, { id: base.id, owner, name: name ?? null });
   const holder = named.find((each) => can(db, actor, each, "repository:read"));

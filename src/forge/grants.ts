@@ -1,5 +1,7 @@
 // The roles that a repository gives to collaborators and to teams.
+
 import type { Account } from "../accounts/accounts.ts";
+import { accountIdNamed } from "../accounts/names.ts";
 import type { Level } from "../accounts/scopes.ts";
 import type { Team } from "../accounts/teams.ts";
 import { refuse } from "../common/refusal.ts";
@@ -45,10 +47,11 @@ export function grantedTeam(
   { id, owner }: Repository,
   name: string,
 ): (RoleHolder & { id: number }) | undefined {
+  const [, organisation = "", team = ""] = /^([^/]*)\/(.*)$/s.exec(name) ?? [];
   return db.get(
     `SELECT id, $owner || '/' || name AS name, role FROM team_grants JOIN teams ON id = teamId
-     WHERE repositoryId = $id AND $owner || '/' || teams.name = $name COLLATE NOCASE`,
-    { id, owner, name },
+     WHERE repositoryId = $id AND organisationId = ${accountIdNamed("$organisation")} AND teams.name = $team`,
+    { id, owner, organisation, team },
   );
 }
 

@@ -1,6 +1,8 @@
 // `can`, for reading many repositories at once. It says in SQL what access.ts says of one, and a test compares the two.
+
 import { REPOSITORY_ABILITIES, type Requirement } from "../accounts/abilities.ts";
 import type { Actor } from "../accounts/actor.ts";
+import { accountIdNamed } from "../accounts/names.ts";
 import { reaches } from "../accounts/scopes.ts";
 import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
@@ -49,7 +51,10 @@ export function readerOf(actor: Actor, ability: ReadAbility): Reader {
 const REPOSITORIES: ListQuery<{ owner?: string; ids?: number[] }> = {
   select: SELECT_REPOSITORIES,
   where: IS_READABLE,
-  filters: { owner: "accounts.name = $owner", ids: "repositories.id IN (SELECT value FROM json_each($ids))" },
+  filters: {
+    owner: `ownerId = ${accountIdNamed("$owner")}`,
+    ids: "repositories.id IN (SELECT value FROM json_each($ids))",
+  },
   key: "repositories.id",
 };
 

@@ -3,6 +3,7 @@ import { renameSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Account } from "../accounts/accounts.ts";
+import { accountIdNamed } from "../accounts/names.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { initBare } from "../git/refs.ts";
@@ -41,20 +42,24 @@ export const SELECT_REPOSITORIES = `
          EXISTS (SELECT 1 FROM mirrors WHERE mirrors.repositoryId = repositories.id) AS isMirror
   FROM repositories JOIN accounts ON accounts.id = repositories.ownerId AND repositories.deletedAt IS NULL`;
 
-/** By its name, or else by one that it used to have. */
+const OWNER_ID = accountIdNamed("$owner");
+
+/** By its address, or else by one that it used to have. */
 export function findRepository(db: Db, owner: string, name: string): Repository | undefined {
+  const former = `SELECT repositoryId FROM former_names WHERE ownerId = ${OWNER_ID} AND name = $name`;
   return (
     currentlyNamed(db, owner, name) ??
-    db.get(
-      `${SELECT_REPOSITORIES} JOIN former_names ON former_names.repositoryId = repositories.id
-       WHERE accounts.name = $owner AND former_names.name = $name`,
-      { owner, name },
-    )
+    db.get(`${SELECT_REPOSITORIES} WHERE repositories.id = (${former})`, { owner, name })
   );
 }
 
 function currentlyNamed(db: Db, owner: string, name: string): Repository | undefined {
-  return db.get(`${SELECT_REPOSITORIES} WHERE accounts.name = $owner AND repositories.name = $name`, { owner, name });
+  return db.get(`${SELECT_REPOSITORIES} WHERE ownerId = ${OWNER_ID} AND repositories.name = $name`, { owner, name });
+}
+
+/** For an address that a repository has taken. It does not go back to the earlier one if this one is deleted. */
+export function forgetFormerName(db: Db, ownerId: number, name: string): void {
+  db.run("DELETE FROM former_names WHERE ownerId = $ownerId AND name = $name", { ownerId, name });
 }
 
 export function repositoryById(db: Db, id: number): Repository | undefined {
@@ -96,6 +101,7 @@ export type NewRepository = { name: string; isPrivate: boolean; description?: st
 export function insertRepository(app: App, owner: Account, details: NewRepository): number {
   const { name, isPrivate, description = "" } = details;
   requireFreeName(app.db, owner.name, name);
+  forgetFormerName(app.db, owner.id, name);
   return app.db.insert("repositories", { ownerId: owner.id, name, isPrivate, description, createdAt: app.now() });
 }
 
@@ -140,16 +146,6 @@ export function updateRepository(db: Db, repository: Repository, changes: Omit<N
       db.update("repositories", { forkOfId: repository.id }, { forkOfId: null });
     }
     db.update("repositories", { id: repository.id }, changes);
-  });
-}
-
-export function renameRepository(db: Db, repository: Repository, name: string): void {
-  const { id, owner, ownerId } = repository;
-  requireFreeName(db, owner, name, repository);
-  db.transaction(() => {
-    const former = { id, ownerId, name: repository.name };
-    db.run("REPLACE INTO former_names (ownerId, name, repositoryId) VALUES ($ownerId, $name, $id)", former);
-    db.update("repositories", { id }, { name });
   });
 }
 

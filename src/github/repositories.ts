@@ -1,4 +1,5 @@
 import { isoTime } from "../common/time.ts";
+import type { RepositoryMove } from "../forge/addresses.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
@@ -39,4 +40,12 @@ export function githubRepository(url: string, repository: Repository): Rest<"rep
     created_at: isoTime(repository.createdAt),
     pushed_at: isoTime(repository.pushedAt),
   };
+}
+
+/** The `changes` of a `repository` event. */
+export function githubMoveChanges(url: string, { action, from }: RepositoryMove): object {
+  if (action === "renamed") return { repository: { name: { from: from.name } } };
+  const owner = { id: from.ownerId, name: from.owner };
+  if (from.ownerKind === "user") return { owner: { from: { user: githubUser(url, owner) } } };
+  return { owner: { from: { organization: githubUser(url, owner, "Organization") } } };
 }

@@ -23,6 +23,7 @@ const ACTIONS = new Map<string, readonly string[]>([
   ["issue_comment", COMMENT_ACTIONS],
   ["milestone", ["created", "edited", "opened", "closed", "deleted"]],
   ["release", ["created", "published", "released", "prereleased", "edited", "unpublished", "deleted"]],
+  ["repository", ["renamed", "transferred"]],
   ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS, ...REVIEWER_ACTIONS]],
   ["pull_request_review", ["submitted", "dismissed"]],
   ["pull_request_review_comment", COMMENT_ACTIONS],

@@ -2,6 +2,7 @@ import * as account from "./accounts/account.ts";
 import * as audit from "./accounts/audit.ts";
 import * as invitations from "./accounts/invitations.ts";
 import * as organisations from "./accounts/organisations.ts";
+import * as renaming from "./accounts/renaming.ts";
 import * as security from "./accounts/security.ts";
 import * as sshKeys from "./accounts/ssh-keys.ts";
 import * as teams from "./accounts/teams.ts";
@@ -50,6 +51,7 @@ import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
 import * as refs from "./repositories/refs.ts";
 import * as repositories from "./repositories/repositories.ts";
+import * as transfer from "./repositories/transfer.ts";
 import * as runControl from "./runs/control.ts";
 import * as logs from "./runs/logs.ts";
 import * as runs from "./runs/runs.ts";
@@ -80,12 +82,12 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   issues: { ...issues, ...comments, ...reactions, ...milestones, ...issueSearch, ...issueTemplates },
   merging: { ...autoMerge, ...headBranch, ...mergeSettings },
   notifications: { ...inbox, ...attention, ...watching, ...notificationRules, ...badge },
-  people: { ...users, ...organisations, ...teams, ...invitations },
+  people: { ...users, ...organisations, ...teams, ...invitations, ...renaming },
   "pull requests": { ...pulls, ...pullPatch, ...pullVersions, ...reviewing },
   reviews: { ...pullDiff, ...pendingComments, ...suggestedChanges },
   attachments,
   releases: { ...releases, ...releaseAssets },
-  repositories: { ...repositories, ...access, ...mirrors },
+  repositories: { ...repositories, ...access, ...mirrors, ...transfer },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },
   "secrets and variables": { ...secrets, ...sharedSecrets },
   tests: { ...testReports, ...testListings, ...testInsight, ...testDecisions },

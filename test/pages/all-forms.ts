@@ -102,6 +102,7 @@ function acceptedBy(name, url) {
     milestone: ["Spring", "Summer"],
     repo: [crypto.randomUUID()],
     user: ["stranger", "rival"],
+    to: ["rival", "stranger"],
     colour: ["111111", "222222"],
     email: ["one@example.com", "two@example.com"],
     url: [`${url}/no/one`, `${url}/no/two`],

@@ -6,6 +6,7 @@ import { Card, Credential } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
 import { NewPasswordField } from "./recovery.tsx";
+import { OwnNameCard } from "./rename.tsx";
 import { CodeField } from "./sign-in.tsx";
 
 type AccountProps = {
@@ -44,6 +45,7 @@ export function AccountPage(props: AccountProps): VNode {
       </Card>
       <div id="second-factor">{account.enrolment ? <Enrolment {...props} /> : <SecondFactor {...props} />}</div>
       <SingleSignOn {...props} />
+      <OwnNameCard />
     </AccountSettingsLayout>
   );
 }

@@ -19,6 +19,7 @@ export function OrganisationLayout({ name, tab, isOwner = true, children }: Layo
     { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
     { label: "Templates", path: `/organisations/${name}/templates` },
     { label: "Audit log", path: `/organisations/${name}/audit` },
+    { label: "Settings", path: `/organisations/${name}/settings` },
   ];
   const trail = (
     <span class="trail">

@@ -3,9 +3,11 @@ import type { listNewcomers } from "../../src/operations/accounts/invitations.ts
 import type { listUsers } from "../../src/operations/accounts/users.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import { Card, Credential, Empty, NextPage } from "../components/blocks.tsx";
+import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Form } from "../components/form.tsx";
 import { InstanceSettingsLayout } from "../components/settings-layout.tsx";
 import { When } from "../components/time.tsx";
+import { RenameFields } from "./rename.tsx";
 
 export type MadeLink = { link: string; mailed?: boolean };
 
@@ -60,6 +62,9 @@ function UserRow({ name: user, email, admin, disabled, has_second_factor, create
             joined <When time={created_at} />
           </span>
         </div>
+        <FoldedForm summary="Rename" name="rename" values={{ user }}>
+          <RenameFields name={user} />
+        </FoldedForm>
       </div>
       <div class="actions">
         {has_second_factor && (

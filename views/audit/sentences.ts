@@ -57,6 +57,7 @@ const ACCOUNTS: Record<string, Sentence> = {
   "user.joined": "joined by invitation",
   "user.invited": "made an invitation to this instance[ for {email}]",
   "user.uninvited": "withdrew an invitation to this instance",
+  "user.renamed": "renamed the user {user} to {name}",
   "user.updated": userUpdated,
   "email.changed": ({ email }) => (email ? "set their mail address to {email}" : "removed their mail address"),
   "password.changed": "changed their password",
@@ -77,6 +78,7 @@ const ACCOUNTS: Record<string, Sentence> = {
 };
 
 const ORGANISATIONS: Record<string, Sentence> = {
+  "organisation.renamed": "renamed the organisation {organisation} to {name}",
   "organisation.created": "created the organisation {organisation}",
   "member.invited": "invited {user} to {organisation}[ with the role {role}]",
   "member.role_changed": "gave {user} the role {role} in {organisation}",
@@ -97,6 +99,8 @@ const REPOSITORIES: Record<string, Sentence> = {
   "repository.deleted": "deleted the repository {repository}",
   "repository.forked": "forked {repository}[ into {into}][ as {name}]",
   "repository.renamed": "renamed {repository} to {name}",
+  "repository.transferred": "transferred {repository} to {to}[ as {name}]",
+  "repository.received": "moved {repository} here from {from}",
   "repository.updated": repositoryUpdated,
   "default_branch.changed": "made {branch} the default branch",
   "collaborator.set": "gave {user} the role {role}",

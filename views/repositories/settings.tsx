@@ -5,10 +5,16 @@ import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { type Mirror, MirrorCard } from "./mirror.tsx";
+import { TransferCard } from "./transfer.tsx";
 
-type SettingsProps = { header: RepositoryHeader; repository: RepositorySummary; mirror: Mirror | null };
+type SettingsProps = {
+  header: RepositoryHeader;
+  repository: RepositorySummary;
+  mirror: Mirror | null;
+  ownOwners: string[];
+};
 
-export function RepositorySettingsPage({ header, repository, mirror }: SettingsProps): VNode {
+export function RepositorySettingsPage({ header, repository, mirror, ownOwners }: SettingsProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="General">
       <Form name="update" saved={{ description: repository.description }} class="card fields">
@@ -27,6 +33,7 @@ export function RepositorySettingsPage({ header, repository, mirror }: SettingsP
         </Form>
       </div>
       <Visibility repository={repository} />
+      <TransferCard header={header} ownOwners={ownOwners} />
       <Retirement repository={repository} />
     </RepositorySettingsLayout>
   );

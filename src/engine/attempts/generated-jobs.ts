@@ -1,11 +1,12 @@
 // Generated jobs: a job adding jobs to its own run. They can do nothing that their uploader could not.
+
 import { resolvePlugins } from "../../actions/plugins/resolve.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { byteSize, KIB } from "../../common/sizes.ts";
 import { quote } from "../../common/words.ts";
 import { runnerById } from "../../fleet/runners.ts";
-import { findRepository, requireRepository } from "../../forge/repositories.ts";
+import { requireRepository } from "../../forge/repositories.ts";
 import type { JobsUploadReply } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
 import { parseUpload, type Rule } from "../../workflow/parse.ts";
@@ -17,6 +18,7 @@ import { requireLease } from "../claims/leases.ts";
 import { grantedPermissions } from "../claims/permissions.ts";
 import { currentJobs, type Job, pathOf } from "../records/jobs.ts";
 import { inputOf, type Source, type UploadOrigin } from "../records/runs.ts";
+import { repositoryOfSource } from "../records/source-repositories.ts";
 import { digestOf, storeVersion } from "../records/versions.ts";
 import { settle } from "../settle/settle.ts";
 
@@ -64,8 +66,7 @@ export async function uploadJobs(app: App, job: Job, id: string, text: string): 
 /** One that the uploader's own file names stays at the commit which the run began with. */
 async function pluginsOfUpload(app: App, job: Job, text: string): Promise<Source["plugins"]> {
   const source = inputOf(app.db, { id: job.runId }).sources[job.source];
-  const [owner = "", name = ""] = source?.repository.split("/") ?? [];
-  const repository = findRepository(app.db, owner, name);
+  const repository = source && repositoryOfSource(app.db, source);
   if (!source || !repository || !text.includes("plugins")) return undefined;
   const existing = currentJobs(app.db, job.runId).flatMap(({ caller, key }) => (caller === job.caller ? [key] : []));
   const jobs = parseUpload(text, [...new Set(existing)]).definition?.jobs ?? {};

@@ -12,7 +12,8 @@ import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { grantedPermissions } from "../claims/permissions.ts";
 import { type Job, jobById } from "../records/jobs.ts";
-import { type Run, runById } from "../records/runs.ts";
+import { type Run, runById, type Source } from "../records/runs.ts";
+import { repositoryOfSource } from "../records/source-repositories.ts";
 import { loadFacts } from "../settle/load-facts.ts";
 
 export const IDENTITY_PATH = "/api/identity-token";
@@ -41,12 +42,18 @@ const FROM_CONTEXT = [
   "run_number",
   "sha",
   "workflow",
-  "workflow_ref",
   "workflow_sha",
 ];
 
 const REGISTERED = ["sub", "aud", "iss", "exp", "iat", "nbf", "jti"];
-const FROM_JOB = ["check_run_id", "environment", "job_workflow_ref", "job_workflow_sha", "runner_environment"];
+const FROM_JOB = [
+  "check_run_id",
+  "environment",
+  "job_workflow_ref",
+  "job_workflow_sha",
+  "runner_environment",
+  "workflow_ref",
+];
 
 export const IDENTITY_CLAIMS: string[] = [...REGISTERED, ...FROM_JOB, ...FROM_CONTEXT];
 
@@ -72,7 +79,7 @@ export async function issueIdentity(app: App, job: Job, audience?: string): Prom
   const { SignJWT } = await import("jose");
   const { id, privateKey } = signingKey(app, "identity");
   const seconds = (offset: number): number => Math.floor((app.now() + offset) / SECOND);
-  return new SignJWT(claimsOf(facts, job))
+  return new SignJWT(claimsOf(app, facts, job))
     .setProtectedHeader({ alg: "RS256", typ: "JWT", kid: id })
     .setIssuer(app.url)
     .setAudience(audience || `${app.url}/${facts.github.repository_owner}`)
@@ -94,7 +101,7 @@ function whyNoIdentity(facts: Facts, { id }: Job): string | undefined {
   return isGranted ? undefined : 'The job may not ask for an identity token. Add "id-token: write" to its permissions.';
 }
 
-function claimsOf(facts: Facts, job: Job): JsonObject {
+function claimsOf(app: App, facts: Facts, job: Job): JsonObject {
   const { github, run, input } = facts;
   const source = input.sources[job.source];
   const environment = (environmentOf(facts, job) ?? job.plan?.steps?.environment)?.name;
@@ -103,10 +110,16 @@ function claimsOf(facts: Facts, job: Job): JsonObject {
     sub: `repo:${github.repository}:${subjectOf(run, environment)}`,
     environment,
     check_run_id: String(job.id),
-    job_workflow_ref: `${source?.repository}/${source?.path}@${source?.ref}`,
+    workflow_ref: workflowRef(app, input.sources[0]),
+    job_workflow_ref: workflowRef(app, source),
     job_workflow_sha: source?.sha,
     runner_environment: "self-hosted",
   };
+}
+
+/** By its repository's address now, so that a re-run cannot speak in the name of an earlier owner. */
+function workflowRef({ db }: App, source: Source | undefined): string | undefined {
+  return source && `${repositoryOfSource(db, source)?.fullName ?? source.repository}/${source.path}@${source.ref}`;
 }
 
 function subjectOf({ ref, event }: Run, environment: string | undefined): string {

@@ -1,5 +1,6 @@
 // An environment's reviewers deciding on the jobs that it holds.
 
+import { findAccount } from "../../accounts/accounts.ts";
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote } from "../../common/words.ts";
 import type { App } from "../../store/app.ts";
@@ -16,7 +17,7 @@ export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, 
   settle(app, run.id, (facts) => {
     const held = facts.jobs.all().filter((job) => awaitsReview(job) && chosen.some(({ id }) => id === job.id));
     return held.map((job) => {
-      requireReviewer(facts, job, by, isApproved);
+      requireReviewer(app, facts, job, by, isApproved);
       if (isApproved) return move(job, "blocked", null, { openedBy: by });
       return move(job, "failed", `${by} rejected the deployment.`);
     });
@@ -24,10 +25,12 @@ export function reviewDeployment(app: App, run: Run, chosen: Job[], by: string, 
 }
 
 /** A reviewer who could approve their own run would be a rule that reads as two people and works as one. */
-function requireReviewer(facts: Facts, job: Job, user: string, isApproved: boolean): void {
+function requireReviewer({ db }: App, facts: Facts, job: Job, user: string, isApproved: boolean): void {
   const { name = "", reviewers = [] } = environmentOf(facts, job) ?? {};
   if (!reviewers.includes(user)) refuse("forbidden", `Only ${oneOf(reviewers)} can review ${quote(name)}.`);
-  if (isApproved && startersOf(facts.run, facts.input).includes(user)) {
+  // The run has their names of the time.
+  const starters = startersOf(facts.run, facts.input).map((starter) => findAccount(db, starter)?.name);
+  if (isApproved && starters.includes(user)) {
     refuse("forbidden", `You started this run, so another reviewer of ${quote(name)} has to approve it.`);
   }
 }

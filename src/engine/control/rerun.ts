@@ -1,12 +1,15 @@
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { requireRepository } from "../../forge/repositories.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
+import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
 import { dropUntakenEvents } from "../records/run-events.ts";
 import type { Attempt, Run } from "../records/runs.ts";
+import { whySourceIsClosed } from "../records/source-repositories.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
 
@@ -21,10 +24,19 @@ export function rerun(app: App, run: Run, scope: RerunScope, actor: string): voi
     if (scope === "all") dropUntakenEvents(app.db, run.id);
     settle(app, run.id, (facts) => {
       if (facts.input.fault) refuse("conflict", "This run's workflow file is broken. Push a corrected one.");
+      requireOpenSources(app, facts);
       const graph = new Graph(facts);
       return toTransitions(graph, choose(graph, scope));
     });
   });
+}
+
+function requireOpenSources({ db }: App, { run, input }: Facts): void {
+  const repository = requireRepository(db, run.repositoryId);
+  for (const source of input.sources) {
+    const reason = whySourceIsClosed(db, repository, source);
+    if (reason) refuse("conflict", reason);
+  }
 }
 
 function beginAttempt(app: App, run: Run, actor: string, isAfresh: boolean): void {

@@ -39,7 +39,8 @@ export async function gatherSources(app: App, root: WorkflowFile): Promise<Gathe
     }
     const { repository, ref, sha } = origin;
     const plugins = await resolvePlugins(app, root.origin.repository, origin, version.definition?.jobs ?? {});
-    sources.push({ repository: repository.fullName, ref, sha, path, version: version.digest, calls, plugins, lock });
+    const home = { repository: repository.fullName, repositoryId: repository.id };
+    sources.push({ ...home, ref, sha, path, version: version.digest, calls, plugins, lock });
   }
   return { sources, versions: files.map(({ version }) => version), fault };
 }

@@ -124,15 +124,14 @@ export function cancelTriggeredRun(app: App, { runId, reason, isForced }: Event<
   }
 }
 
-/** Before a repository is deleted: jobs elsewhere stop waiting for its runs, and the runs that its jobs await stop. */
-export function endTriggersAcross(app: App, { id, fullName }: Repository): void {
+/** Before a repository is deleted or transferred: jobs elsewhere stop waiting for its runs, and the runs that its jobs await stop. */
+export function endTriggersAcross(app: App, { id }: Repository, reason: string): void {
   const links = app.db.all<Pick<Job, "id" | "runId" | "repositoryId"> & { childId: number; childRepositoryId: number }>(
     `SELECT jobs.id, runId, jobs.repositoryId, runs.id AS childId, runs.repositoryId AS childRepositoryId
      FROM jobs INDEXED BY jobs_by_started_run JOIN runs ON runs.id = startedRunId
      WHERE startedRunId IS NOT NULL AND jobs.state = 'running' AND (jobs.repositoryId = $id) <> (runs.repositoryId = $id)`,
     { id },
   );
-  const reason = `${fullName} was deleted.`;
   for (const link of links) {
     if (link.repositoryId === id)
       app.outbox.emit(link.childRepositoryId, "trigger.cancelled", { runId: link.childId, reason });

@@ -1,4 +1,5 @@
 // What GitHub's shape of a run has, beyond the run's own row.
+import { accountIdNamed } from "../../accounts/names.ts";
 import type { JsonObject } from "../../common/json.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
@@ -22,7 +23,7 @@ const SELECT_DETAILS = `
   SELECT runs.id, json_object(
     'path', input -> '$.sources[0].path',
     'actorId', input -> '$.actorId',
-    'attemptActorId', (SELECT id FROM accounts WHERE name = attemptActor),
+    'attemptActorId', ${accountIdNamed("attemptActor")},
     'headCommit', input -> '$.payload.head_commit',
     'pullRequest', input -> '$.payload.pull_request'
   ) AS details

@@ -1,3 +1,4 @@
+import { everyNameOf } from "../../accounts/names.ts";
 import type { Plugin } from "../../actions/plugins/read.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -46,7 +47,10 @@ export type Run = Attempt & {
 
 /** A workflow file that a run uses. */
 export type Source = {
+  /** Its address when the run began. */
   repository: string;
+  /** Absent from runs of the first format. */
+  repositoryId?: number;
   ref: string;
   sha: string;
   path: string;
@@ -171,7 +175,7 @@ const RUNS: ListQuery<RunFilter> = {
     state: "state = $state",
     states: "state IN (SELECT value FROM json_each($states))",
     event: "event = $event",
-    actor: "actor = $actor",
+    actor: `actor IN (${everyNameOf("$actor")})`,
     workflowId: "workflowId = $workflowId",
     pullNumber: "pullNumber = $pullNumber",
   },

@@ -1,5 +1,7 @@
 // The one query behind every list of issues and pull requests.
+
 import { type Actor, ANONYMOUS } from "../../accounts/actor.ts";
+import { accountIdNamed, everyNameOf, presentName } from "../../accounts/names.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Db } from "../../store/database.ts";
 import {
@@ -47,11 +49,10 @@ const FILTERS: ListQuery<IssueFilter & { repositoryId: number }>["filters"] = {
   labels: `id IN (SELECT issueId FROM issue_labels
                     WHERE labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($labels)))
                     GROUP BY issueId HAVING count(*) = (SELECT count(DISTINCT lower(value)) FROM json_each($labels)))`,
-  assignee: `EXISTS (SELECT 1 FROM issue_assignees JOIN accounts ON accounts.id = userId
-                       WHERE issueId = issues.id AND accounts.name = $assignee)`,
+  assignee: `EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id AND userId = ${accountIdNamed("$assignee")})`,
   assigned: "EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id) = $assigned",
-  author: "author = $author COLLATE NOCASE",
-  mentioned: "id IN (SELECT issueId FROM issue_mentions WHERE name = $mentioned)",
+  author: `author = ${presentName("$author")} COLLATE NOCASE`,
+  mentioned: `id IN (SELECT issueId FROM issue_mentions WHERE name IN (${everyNameOf("$mentioned")}))`,
   milestone: `milestoneId = (${MILESTONE_ID} AND title = $milestone)`,
   milestone_number: `milestoneId = (${MILESTONE_ID} AND number = $milestone_number)`,
   in_milestone: "(milestoneId NOT NULL) = $in_milestone",

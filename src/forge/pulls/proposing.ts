@@ -1,5 +1,6 @@
 // Opening a pull request, and changing what it proposes.
 
+import { findAccount } from "../../accounts/accounts.ts";
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
@@ -23,7 +24,7 @@ export type Head = { repository: Repository; branch: string; sha: string };
 /** Reads `branch` or `owner:branch`. Proposing a fork's branch publishes it here, so only its writers may. */
 export function findHead(db: Db, actor: Actor, base: Repository, label: string): Head {
   const [, owner = base.owner, branch = ""] = /^(?:([^:]*):)?(.*)$/s.exec(label) ?? [];
-  const repository = owner.toLowerCase() === base.owner.toLowerCase() ? base : writableFork(db, actor, base, owner);
+  const repository = findAccount(db, owner)?.id === base.ownerId ? base : writableFork(db, actor, base, owner);
   return { repository, branch, sha: requireTip(db, repository, branch) };
 }
 
@@ -33,7 +34,8 @@ export function writableForks(db: Db, actor: Actor, { id }: Repository): Reposit
 }
 
 function writableFork(db: Db, actor: Actor, base: Repository, owner: string): Repository {
-  const fork = writableForks(db, actor, base).find((each) => each.owner.toLowerCase() === owner.toLowerCase());
+  const ownerId = findAccount(db, owner)?.id;
+  const fork = writableForks(db, actor, base).find((each) => each.ownerId === ownerId);
   return fork ?? refuse("not_found", `${quote(owner)} has no fork of ${base.fullName} that you can write to.`);
 }
 

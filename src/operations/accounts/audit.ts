@@ -14,7 +14,10 @@ const AuditEntrySummary = v.object({
   actor: v.string(),
   token: v.nullable(v.object({ id: v.number(), name: v.nullable(v.string()) })),
   repository: v.nullable(v.string()),
-  repository_now: v.pipe(v.nullable(v.string()), v.description("The repository's name today. Null if it is deleted.")),
+  repository_now: v.pipe(
+    v.nullable(v.string()),
+    v.description("The repository's name today. Null if it is deleted or, in an organisation's log, transferred away."),
+  ),
   detail: AnyObject,
   created_at: Time,
 });

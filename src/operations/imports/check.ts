@@ -13,7 +13,9 @@ export const checkImport = ownerOperation({
   output: Obstacles,
   prepare: async ({ app, owner }, { owner: _, repo, ...questions }) => {
     const planned = { id: 0, ownerId: owner.id, owner: owner.name, fullName: `${owner.name}/${repo}` } as Repository;
-    return findObstacles(app, findRepository(app.db, owner.name, repo) ?? planned, questions);
+    // The name may lead to a repository that has another owner by now.
+    const found = findRepository(app.db, owner.name, repo);
+    return findObstacles(app, found?.ownerId === owner.id ? found : planned, questions);
   },
   commit: (_context, _input, obstacles) => obstacles,
 });

@@ -3,7 +3,7 @@ import { requireAccount } from "../../accounts/accounts.ts";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
-import { authorise } from "../../forge/access.ts";
+import { authoriseAddress } from "../../forge/addresses.ts";
 import * as mirrors from "../../forge/mirrors.ts";
 import { draftRepository } from "../../forge/repositories.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
@@ -58,7 +58,7 @@ export const createMirror = userOperation({
   prepare: async (context, input) => {
     const { app, actor, user } = context;
     const owner = requireAccount(app.db, input.owner ?? user.name);
-    authorise(app.db, actor, owner, "owner:create-repository");
+    authoriseAddress(app.db, actor, owner, input.repo);
     await checkDestination(input.url, app.settings.outbound_allow);
     return draftRepository(context, owner, input.repo);
   },

@@ -4,7 +4,7 @@ import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { deleteRepository as deleteWithRuns } from "../../engine/delete-repository.ts";
 import { latestRuns } from "../../engine/records/runs.ts";
-import { authorise } from "../../forge/access.ts";
+import { authoriseAddress, moveRepository, requireNotReserved } from "../../forge/addresses.ts";
 import { prepareFork } from "../../forge/forks.ts";
 import { pageOfRepositories, readableRepositories } from "../../forge/readable.ts";
 import * as refs from "../../forge/refs.ts";
@@ -64,7 +64,7 @@ export const createRepository = userOperation({
   output: OneRepository,
   prepare: (context, { owner: ownerName = context.user.name, repo }) => {
     const owner = requireAccount(context.app.db, ownerName);
-    authorise(context.app.db, context.actor, owner, "owner:create-repository");
+    authoriseAddress(context.app.db, context.actor, owner, repo);
     return repositories.draftRepository(context, owner, repo);
   },
   commit: ({ app, actor }, { repo: name, description, private: isPrivate }, { create }) => ({
@@ -109,7 +109,9 @@ export const renameRepository = repositoryOperation({
   input: v.object({ name: RepositoryName }),
   output: OneRepository,
   commit: (context, { name }) => {
-    repositories.renameRepository(context.app.db, context.repository, name);
+    const owner = { id: context.repository.ownerId, name: context.repository.owner };
+    requireNotReserved(context.app.db, context.actor, owner, name);
+    moveRepository(context, owner, name);
     return currently(context);
   },
 });
@@ -154,7 +156,7 @@ export const forkRepository = repositoryOperation({
     const { app, actor, repository } = context;
     if (actor.kind !== "user") refuse("unauthenticated", "Sign in, or send a user's token.");
     const owner = requireAccount(app.db, into ?? actor.user.name);
-    authorise(app.db, actor, owner, "owner:create-repository");
+    authoriseAddress(app.db, actor, owner, name);
     return prepareFork(context, repository, owner, name);
   },
   commit: ({ app, actor }, _input, create) => ({ repository: summarise(app, actor, create()) }),

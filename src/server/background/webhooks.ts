@@ -13,6 +13,7 @@ import { githubEventName, githubIssueEvent } from "../../github/issue-events.ts"
 import { githubMilestoneEvent } from "../../github/milestones.ts";
 import { githubPush } from "../../github/pushes.ts";
 import { githubReleaseEvent } from "../../github/releases.ts";
+import { githubMoveChanges } from "../../github/repositories.ts";
 import { githubUser } from "../../github/users.ts";
 import { enqueue, type WebhookMessage } from "../../notifications/deliveries.ts";
 import { webhooksWanting } from "../../notifications/webhooks.ts";
@@ -88,6 +89,12 @@ export function subscribeWebhooks(app: App): void {
     const payload = sent(sender, githubReleaseEvent(url, repository, activity));
     const summary = `${sender.name} ${fact.kind} the release ${release.tag}`;
     return { action: fact.kind, payload, summary, url: `${home}/releases` };
+  });
+
+  forward("repository.moved", "repository", (move, { fullName }, home) => {
+    const { action, from, sender } = move;
+    const summary = `${sender.name} ${action} ${from.owner}/${from.name} to ${fullName}`;
+    return { action, payload: sent(sender, { changes: githubMoveChanges(url, move) }), summary, url: home };
   });
 
   forward("run.transitioned", "run:transitioned", ({ runId, attempt, from, to }, repository) => {

@@ -24,13 +24,14 @@ import { createRepository } from "../../operations/repositories/repositories.ts"
 import type { App } from "../../store/app.ts";
 import { scratchFolder } from "../../store/blobs.ts";
 import { applyChange } from "../../store/changes.ts";
+import { isFormerAddress } from "../http/moved.ts";
 import { inspectJobPush } from "./job-push.ts";
 import { describePush } from "./push-report.ts";
 
 /** The owner and name that a client has asked to push to. */
 export type PushAddress = { owner: string; name: string };
 
-/** Nothing for a new name under one's own account, which a push may create. */
+/** Nothing for a new name under one's own account, which a push may create. A former address is not a new name. */
 function findPushTarget(app: App, actor: Actor, { owner, name }: PushAddress): Repository | undefined {
   const isOwn = actor.kind === "user" && actor.user.name.toLowerCase() === owner.toLowerCase();
   if (!isOwn || findRepository(app.db, owner, name))
@@ -116,7 +117,12 @@ export async function receivePush(
     }
     const report = await announcePush({ app, repository, sender: senderOf(actor) }, request, bypasses);
     const canPrint = request.hasSideBand && withheld.equals(FLUSH);
-    send(Buffer.concat([canPrint ? remoteMessage(report) : Buffer.alloc(0), withheld]));
+    send(
+      Buffer.concat([
+        canPrint ? remoteMessage(noteOfMove(app, repository, address) + report) : Buffer.alloc(0),
+        withheld,
+      ]),
+    );
   };
 
   return new ReadableStream({
@@ -128,6 +134,11 @@ export async function receivePush(
       isListening = false;
     },
   });
+}
+
+function noteOfMove({ url }: App, repository: Repository, { owner, name }: PushAddress): string {
+  if (!isFormerAddress(repository, owner, name)) return "";
+  return `${owner}/${name} has moved to ${url}/${repository.fullName}. The old address still works.\n`;
 }
 
 /** The commands that go ahead only because the pusher may bypass a rule, with what that rule would have said. */

@@ -4,10 +4,12 @@ import type { AnyElysia } from "elysia";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { authorisedRepository } from "../../forge/access.ts";
+import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { readJson } from "../http/bodies.ts";
 import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
+import { isFormerAddress, movedHeaders, withNames } from "../http/moved.ts";
 import { describeFailure } from "../http/responses.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
 import { type Endpoints, type GitHubContext, GitHubRefusal, withoutNulls } from "./context.ts";
@@ -24,6 +26,7 @@ import { RELEASE_ENDPOINTS, UPLOAD_ASSET } from "./releases.ts";
 import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
 import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
 import { REF_ENDPOINTS } from "./repositories/refs.ts";
+import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
 import { RUN_ENDPOINTS } from "./runs.ts";
 
 const PREFIX = "/api/v3";
@@ -31,6 +34,7 @@ const PREFIX = "/api/v3";
 const ENDPOINTS: Endpoints = {
   ...CONTENT_ENDPOINTS,
   ...REF_ENDPOINTS,
+  ...TRANSFER_ENDPOINTS,
   ...STATUS_ENDPOINTS,
   ...CHECK_ENDPOINTS,
   ...COMMENT_ENDPOINTS,
@@ -95,6 +99,8 @@ async function serve(context: DoorContext, { key, answer }: Row): Promise<Respon
   const { app, actor, request, params } = context;
   const { owner = "", repo = "" } = params;
   const repository = authorisedRepository(app.db, actor, owner, repo, "repository:see");
+  // A client cannot send a streamed upload a second time.
+  if (isFormerAddress(repository, owner, repo) && key !== UPLOAD_ASSET) return moved(context, repository);
   const forward: GitHubContext["forward"] = (operation, input) =>
     operation.forward(app, actor, { ...input, owner, repo });
   const sent = key === UPLOAD_ASSET ? {} : await bodyOf(request);
@@ -102,6 +108,14 @@ async function serve(context: DoorContext, { key, answer }: Row): Promise<Respon
   const reply = await answer({ ...context, repository, body: withoutNulls(sent), nulls, call: forward, forward });
   if (reply === undefined) return new Response(null, { status: 204 });
   return reply instanceof Response ? reply : Response.json(reply);
+}
+
+/** Only a 307 has a client repeat its method and body. A relative location keeps it on the host that has its token. */
+function moved({ app, request, url }: DoorContext, { owner, name }: Repository): Response {
+  const location = withNames(url, `${PREFIX}/repos`, [owner, name]);
+  const body = { message: "Moved Permanently", url: app.url + location, documentation_url: app.url + PREFIX };
+  const status = ["GET", "HEAD"].includes(request.method) ? 301 : 307;
+  return Response.json(body, { status, headers: movedHeaders(location) });
 }
 
 async function bodyOf(request: Request): Promise<JsonObject> {

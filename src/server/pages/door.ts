@@ -8,6 +8,7 @@ import { PAGES } from "./all.ts";
 import { type PageContext, resolveRepository, resolveVisitor } from "./context.ts";
 import { fieldsOf } from "./forms.ts";
 import { followPage } from "./live/follow.ts";
+import { redirectIfMoved } from "./moved.ts";
 import { takeNotice } from "./notices.ts";
 import { formResult } from "./once.ts";
 import type { PageDefinition } from "./page.ts";
@@ -49,7 +50,10 @@ async function show<Context extends PageContext>(
   if (result) return result;
   const refused = unsentForm(context);
   const view = await render(refused ? { ...context, sent: fieldsOf(refused.form) } : context);
+  // A download is served where it was asked for, since a script may not follow redirects.
   if (view instanceof Response) return view;
+  const moved = refused ? undefined : redirectIfMoved(context);
+  if (moved) return moved;
   const page = respond(context, view, 200, { refused, done: takeNotice(context) });
   // What is not stored can hold a credential, which the length of a compressed page would help to guess.
   return page.headers.get("cache-control") === "no-store" ? page : compressed(context.request, page);

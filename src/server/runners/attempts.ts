@@ -8,7 +8,8 @@ import { recordProgress, recordReport } from "../../engine/attempts/reports.ts";
 import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
-import { findRepository, gitDirectory, requireRepository } from "../../forge/repositories.ts";
+import { repositoryOfSource, whySourceIsClosed } from "../../engine/records/source-repositories.ts";
+import { gitDirectory, requireRepository } from "../../forge/repositories.ts";
 import { streamArchive } from "../../git/trees.ts";
 import {
   ActionRequest,
@@ -64,9 +65,10 @@ function actionOfJob(app: App, { runId, repositoryId, source }: Job, action: Act
 /** The repository that holds the job's workflow file, as a tar. */
 function archiveSource(app: App, job: Job): Promise<ReadableStream> {
   const source = inputOf(app.db, { id: job.runId }).sources[job.source];
-  const [owner = "", name = ""] = source?.repository.split("/") ?? [];
-  const repository = findRepository(app.db, owner, name);
-  if (!source || !repository) return refuse("not_found", `The repository ${owner}/${name} no longer exists.`);
+  const repository = source && repositoryOfSource(app.db, source);
+  if (!source || !repository) return refuse("not_found", `The repository ${source?.repository} no longer exists.`);
+  const closed = whySourceIsClosed(app.db, requireRepository(app.db, job.repositoryId), source);
+  if (closed) refuse("forbidden", closed);
   // It was asked for one workflow file, and this would hand a stranger all the rest.
   if (repository.isPrivate && repository.id !== job.repositoryId && !runById(app.db, job.runId)?.isTrusted) {
     refuse("forbidden", `${repository.fullName} is private, so a fork's job cannot use the files beside its workflow.`);

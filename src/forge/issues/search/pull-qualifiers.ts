@@ -1,4 +1,5 @@
 // The qualifiers that only a pull request can meet.
+import { accountIdNamed } from "../../../accounts/names.ts";
 import { protectionOf } from "../../protection.ts";
 import { among, ofPerson, oneOfThese, type Scope, type Test } from "./scope.ts";
 
@@ -76,7 +77,8 @@ export const PULL_QUALIFIERS: Record<string, Test> = {
   "review-requested": ofPerson((name, scope) => requested(`${isUser(name)} OR ${isTeamOf(name, scope)}`)),
   "user-review-requested": ofPerson((name) => requested(isUser(name))),
   "team-review-requested": (value, { bind }) => {
-    return requested(`teamId IN (SELECT teams.id FROM teams JOIN accounts ON accounts.id = organisationId
-                                 WHERE accounts.name || '/' || teams.name = ${bind(value)} COLLATE NOCASE)`);
+    const [, organisation = "", team = ""] = /^([^/]*)\/(.*)$/s.exec(value) ?? [];
+    return requested(`teamId IN (SELECT id FROM teams
+                                 WHERE organisationId = ${accountIdNamed(bind(organisation))} AND name = ${bind(team)})`);
   },
 };

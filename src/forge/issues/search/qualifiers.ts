@@ -1,4 +1,5 @@
 // Each qualifier, as SQL. The columns of `issues` that are tested here have to be in the indexes of migrations/0002/search.sql.
+import { everyNameOf } from "../../../accounts/names.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { quote } from "../../../common/words.ts";
 import { roleOf } from "../../access.ts";
@@ -36,7 +37,7 @@ const counted = (expression: string): Test => within(expression, readNumber, ">1
 const isAuthor = (name: string): string => `author = ${name} COLLATE NOCASE`;
 const assignedTo = (name: string): string =>
   `SELECT issueId FROM issue_assignees WHERE userId = (SELECT id FROM accounts WHERE name = ${name})`;
-const mentioning = (name: string): string => `SELECT issueId FROM issue_mentions WHERE name = ${name}`;
+const mentioning = (name: string): string => `SELECT issueId FROM issue_mentions WHERE name IN (${everyNameOf(name)})`;
 const commentedOnBy = (name: string): string =>
   `SELECT issueId FROM comments WHERE ${isAuthor(name)} UNION ALL SELECT issueId FROM reviews WHERE ${isAuthor(name)}`;
 

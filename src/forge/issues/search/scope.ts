@@ -1,4 +1,5 @@
 // What the SQL of a qualifier is written with.
+import { findAccount } from "../../../accounts/accounts.ts";
 import type { Actor } from "../../../accounts/actor.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { quote, suggest } from "../../../common/words.ts";
@@ -36,7 +37,10 @@ export function personNamed(value: string, { actor }: Scope): string {
     : refuse("invalid", "@me needs a user: sign in, or send a user's token.");
 }
 
-/** `test` is given the placeholder of the person's name. */
+/** `test` is given the placeholder of the person's present name. */
 export function ofPerson(test: (name: string, scope: Scope) => string): Test {
-  return (value, scope) => test(scope.bind(personNamed(value, scope)), scope);
+  return (value, scope) => {
+    const name = personNamed(value, scope);
+    return test(scope.bind(findAccount(scope.db, name)?.name ?? name), scope);
+  };
 }

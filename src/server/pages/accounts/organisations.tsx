@@ -1,7 +1,10 @@
 import { MembersPage, onlyOwner, TeamsPage } from "../../../../views/accounts/organisation.tsx";
 import { OwnOrganisationsPage } from "../../../../views/accounts/own-organisations.tsx";
+import { OrganisationSettingsPage } from "../../../../views/accounts/rename.tsx";
+import { refuse } from "../../../common/refusal.ts";
 import { answerInvitation, inviteMember, withdrawInvitation } from "../../../operations/accounts/invitations.ts";
 import * as organisations from "../../../operations/accounts/organisations.ts";
+import { renameOrganisation } from "../../../operations/accounts/renaming.ts";
 import * as teams from "../../../operations/accounts/teams.ts";
 import { submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
@@ -37,6 +40,16 @@ export const ORGANISATION_PAGES: Page[] = [
       role: submits(organisations.changeMemberRole),
       remove: submits(organisations.removeMember),
     },
+  }),
+
+  page({
+    path: "/organisations/:organisation/settings",
+    render: async ({ call }) => {
+      const { name, can_manage } = (await call(organisations.showOrganisation)).organisation;
+      if (!can_manage) refuse("forbidden", `Only an owner of ${name} can change its settings.`);
+      return <OrganisationSettingsPage name={name} />;
+    },
+    forms: { rename: submits(renameOrganisation, ({ name }) => `/organisations/${name}/settings`) },
   }),
 
   page({

@@ -5,6 +5,7 @@ import { TokensPage } from "../../../../views/accounts/tokens.tsx";
 import { startSession } from "../../../accounts/sessions.ts";
 import { emailOf } from "../../../accounts/users.ts";
 import { createToken, listTokens, revokeToken } from "../../../operations/accounts/account.ts";
+import { renameUser } from "../../../operations/accounts/renaming.ts";
 import * as security from "../../../operations/accounts/security.ts";
 import { addSshKey, deleteSshKey, listSshKeys } from "../../../operations/accounts/ssh-keys.ts";
 import { redirect } from "../../http/responses.ts";
@@ -52,6 +53,7 @@ export const ACCOUNT_PAGES: Page[] = [
         renderAccount(context, made.recovery_codes),
       ),
       "remove-factor": submits(security.removeSecondFactor, () => "/settings"),
+      rename: submits(renameUser, () => "/settings"),
       disconnect: submits(security.removeIdentity, () => "/settings"),
     },
   }),

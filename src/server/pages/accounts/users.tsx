@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { type MadeLink, UsersPage } from "../../../../views/accounts/users.tsx";
 import { onlyAdministrator } from "../../../accounts/users.ts";
 import { inviteNewcomer, listNewcomers, uninviteNewcomer } from "../../../operations/accounts/invitations.ts";
+import { renameUser } from "../../../operations/accounts/renaming.ts";
 import { clearSecondFactor, listUsers, makeResetLink, updateUser } from "../../../operations/accounts/users.ts";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
@@ -27,6 +28,7 @@ export const USER_PAGES: Page[] = [
       invite: submits(inviteNewcomer, (made, context) => renderUsers(context, made)),
       uninvite: submits(uninviteNewcomer),
       update: submits(updateUser),
+      rename: submits(renameUser),
       "reset-link": submits(makeResetLink, (made, context) => renderUsers(context, made)),
       "clear-factor": submits(clearSecondFactor),
     },

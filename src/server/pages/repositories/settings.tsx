@@ -8,6 +8,7 @@ import * as access from "../../../operations/repositories/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
 import * as repositories from "../../../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
+import { transferRepository } from "../../../operations/repositories/transfer.ts";
 import type { PageContext } from "../context.ts";
 import { edits, submits } from "../forms.ts";
 import { type Page, repositoryPage } from "../page.ts";
@@ -32,15 +33,18 @@ export const REPOSITORY_PAGES: Page[] = [
   repositoryPage({
     path: "/settings",
     ability: "repository:settings",
-    render: async ({ header, call }) => {
+    render: async (context) => {
+      const { header, call } = context;
+      const ownOwners = await possibleOwners(context);
       const { repository } = await call(repositories.showRepository);
       const { mirror } = await call(showMirror);
-      return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} />;
+      return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} ownOwners={ownOwners} />;
     },
     forms: {
       update: edits(repositories.updateRepository, currentRepository),
       "default-branch": edits(repositories.changeDefaultBranch, currentRepository),
       rename: edits(repositories.renameRepository, currentRepository, (renamed) => `${addressOf(renamed)}/settings`),
+      transfer: submits(transferRepository, (moved) => `${addressOf(moved)}/settings`),
       visibility: submits(repositories.updateRepository),
       archive: submits(repositories.updateRepository),
       delete: submits(repositories.deleteRepository, () => "/"),
