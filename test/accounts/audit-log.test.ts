@@ -29,7 +29,7 @@ test("every verb has a sentence, and no sentence is left over", async () => {
   const all = (await Promise.all([...new Bun.Glob("**/*.{ts,tsx}").scanSync(join(PROJECT, "src"))].map(source))).join(
     "",
   );
-  const direct = all.matchAll(/(?:\baudit(?:As)?\([^"\n]*|recordAudit\(app, \{ verb: )"(\w+\.\w+)"/g);
+  const direct = all.matchAll(/(?:\baudit(?:As|Deed)?\([^"\n]*|recordAudit\(app, \{ verb: )"(\w+\.\w+)"/g);
   const commands = (await source("cli/admin.ts")).matchAll(/^ {2}command\("([\w-]+)/gm);
   const verbs = [
     ...AUDITED.map(({ audit }) => audit),

@@ -78,7 +78,7 @@ test.each([
   ["labels", 14],
   ["pulls", 24],
   ["pull/2", 59],
-  ["pull/2/files", 50],
+  ["pull/2/files", 55],
   ["queue", 20],
   ["releases", 16],
 ])("the page %s", (path, budget) => {

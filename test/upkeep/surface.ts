@@ -28,6 +28,8 @@ async function commands() {
   const program = new Command();
   const { stdout: help } = await reviewos(["--help"]);
   for (const path of new Bun.Glob("src/cli/*.ts").scanSync(PROJECT)) {
+    // Importing this one would run the program.
+    if (path.endsWith("/program.ts")) continue;
     (await import(join(PROJECT, path))).define?.(program);
   }
   const listed = program.commands.filter((command) => new RegExp(`^  ${command.name()}\\b`, "m").test(help));

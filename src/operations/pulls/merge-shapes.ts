@@ -37,7 +37,10 @@ export const MergeStanding = v.object({
   can_allow_updates: whether("Whether the caller can decide that."),
   has_spare_branch: whether("Whether its branch can now be deleted."),
   has_deleted_branch: whether("Whether its branch has gone, and can be restored."),
-  stack: v.pipe(v.array(StackedPull), v.description("Those that it builds on, itself, and those that build on it.")),
+  stack: v.pipe(
+    v.array(StackedPull),
+    v.description("Those that it is stacked on, itself, and those that are stacked on it."),
+  ),
 });
 
 export function mergeStandingOf(context: RepositoryContext, pull: Pull): v.InferOutput<typeof MergeStanding> {
