@@ -1,10 +1,10 @@
 import { issuePath } from "../common/links.ts";
-import { isoTime } from "../common/time.ts";
 import type { DetailedComment } from "../forge/issues/details.ts";
 import type { Reaction } from "../forge/issues/reactions.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { authorFields } from "./issues.ts";
 import { apiUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -20,8 +20,8 @@ export function githubComment(url: string, repository: Repository, comment: Deta
     id,
     body: comment.body,
     ...authorFields(url, comment),
-    created_at: isoTime(comment.createdAt),
-    updated_at: isoTime(comment.updatedAt),
+    created_at: githubTime(comment.createdAt),
+    updated_at: githubTime(comment.updatedAt),
     html_url: `${url}${issuePath(repository, issue)}#comment-${id}`,
     url: apiUrl(url, repository, `${position ? "pulls" : "issues"}/comments/${id}`),
   };
@@ -49,5 +49,5 @@ export function githubComment(url: string, repository: Repository, comment: Deta
 
 export function githubReaction(url: string, reaction: Reaction): Rest<"reaction"> {
   const { id, content, createdAt, author, authorId } = reaction;
-  return { id, content, created_at: isoTime(createdAt), user: githubUser(url, { id: authorId, name: author }) };
+  return { id, content, created_at: githubTime(createdAt), user: githubUser(url, { id: authorId, name: author }) };
 }

@@ -1,5 +1,4 @@
 import { issuePath } from "../common/links.ts";
-import { isoTime } from "../common/time.ts";
 import type { Associated } from "../forge/issues/associations.ts";
 import type { DetailedIssue } from "../forge/issues/details.ts";
 import type { Authored } from "../forge/issues/issues.ts";
@@ -7,6 +6,7 @@ import type { Label } from "../forge/issues/labels.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { githubMilestone } from "./milestones.ts";
 import { apiUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -45,9 +45,9 @@ export function sharedFields(
     assignees,
     milestone: issue.milestone && githubMilestone(url, repository, issue.milestone),
     comments: issue.comments.inConversation,
-    created_at: isoTime(issue.createdAt),
-    updated_at: isoTime(issue.updatedAt),
-    closed_at: isoTime(issue.closedAt),
+    created_at: githubTime(issue.createdAt),
+    updated_at: githubTime(issue.updatedAt),
+    closed_at: githubTime(issue.closedAt),
     html_url: url + issuePath(repository, issue),
     comments_url: apiUrl(url, repository, `issues/${issue.number}/comments`),
   };
@@ -68,7 +68,7 @@ export function githubIssue(url: string, repository: Repository, issue: Detailed
     pull_request: {
       url: apiUrl(url, repository, `pulls/${issue.number}`),
       html_url: described.html_url,
-      merged_at: isoTime(issue.mergedAt),
+      merged_at: githubTime(issue.mergedAt),
     },
   };
 }

@@ -1,8 +1,8 @@
 import { milestonePath } from "../common/links.ts";
-import { isoTime } from "../common/time.ts";
 import type { Milestone, MilestoneActivity } from "../forge/issues/milestones.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { apiUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest, Webhook } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -17,10 +17,10 @@ export function githubMilestone(url: string, repository: Repository, milestone: 
     creator: githubUser(url, { id: milestone.authorId, name: milestone.author }),
     open_issues: milestone.openIssues,
     closed_issues: milestone.closedIssues,
-    due_on: isoTime(milestone.dueAt),
-    created_at: isoTime(milestone.createdAt),
-    updated_at: isoTime(milestone.updatedAt),
-    closed_at: isoTime(milestone.closedAt),
+    due_on: githubTime(milestone.dueAt),
+    created_at: githubTime(milestone.createdAt),
+    updated_at: githubTime(milestone.updatedAt),
+    closed_at: githubTime(milestone.closedAt),
     url: apiUrl(url, repository, `milestones/${number}`),
     html_url: url + milestonePath(repository, milestone),
   };
@@ -39,7 +39,7 @@ export function githubMilestoneEvent(url: string, repository: Repository, activi
   const changes = {
     title: before.title === milestone.title ? undefined : { from: before.title },
     description: before.description === milestone.description ? undefined : { from: before.description },
-    due_on: before.dueAt === milestone.dueAt ? undefined : { from: isoTime(before.dueAt) ?? "" },
+    due_on: before.dueAt === milestone.dueAt ? undefined : { from: githubTime(before.dueAt) ?? "" },
   };
   return { ...payload, changes };
 }

@@ -1,11 +1,11 @@
 import { issuePath } from "../common/links.ts";
-import { isoTime } from "../common/time.ts";
 import type { AutoMerge } from "../forge/auto-merge/records.ts";
 import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
 import type { Reviewer } from "../forge/pulls/review-requests.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { authorFields, sharedFields } from "./issues.ts";
 import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -27,7 +27,7 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     merge_commit_sha: mergeSha,
     mergeable: pull.state === "open" ? mergeSha !== null : null,
     merged: pull.mergedAt !== null,
-    merged_at: isoTime(pull.mergedAt),
+    merged_at: githubTime(pull.mergedAt),
     merged_by: mergedBy === null ? null : githubUser(url, { id: mergedById ?? 0, name: mergedBy }),
     auto_merge: pull.autoMerge ? githubAutoMerge(url, pull.autoMerge) : null,
     maintainer_can_modify: false,
@@ -80,7 +80,7 @@ export function githubReview(url: string, repository: Repository, review: Detail
     state: review.isDismissed ? "dismissed" : review.verdict,
     commit_id: review.sha,
     ...authorFields(url, review),
-    submitted_at: isoTime(review.createdAt),
+    submitted_at: githubTime(review.createdAt),
     html_url: `${url}${issuePath(repository, { kind: "pull", number })}#review-${review.id}`,
     pull_request_url: apiUrl(url, repository, `pulls/${number}`),
   };

@@ -1,10 +1,10 @@
 import { assetPath, releasePath } from "../common/links.ts";
-import { isoTime } from "../common/time.ts";
 import type { Asset, DetailedRelease } from "../forge/releases/assets.ts";
 import type { ReleaseActivity } from "../forge/releases/publishing.ts";
 import type { Release } from "../forge/releases/releases.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { apiUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest, Webhook } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -24,8 +24,8 @@ export function githubRelease(url: string, repository: Repository, release: Deta
     draft,
     prerelease: release.isPrerelease === 1,
     author: githubUser(url, { id: release.authorId, name: release.author }),
-    created_at: isoTime(release.createdAt),
-    published_at: isoTime(release.publishedAt),
+    created_at: githubTime(release.createdAt),
+    published_at: githubTime(release.publishedAt),
     assets: release.assets.map((asset) => githubAsset(url, repository, release, asset)),
     url: address,
     assets_url: `${address}/assets`,
@@ -52,8 +52,8 @@ export function githubAsset(
     content_type: asset.mediaType,
     digest: `sha256:${asset.sha256}`,
     uploader: githubUser(url, { id: asset.authorId, name: asset.author }),
-    created_at: isoTime(asset.createdAt),
-    updated_at: isoTime(asset.createdAt),
+    created_at: githubTime(asset.createdAt),
+    updated_at: githubTime(asset.createdAt),
     url: apiUrl(url, repository, `releases/assets/${id}`),
     browser_download_url: url + assetPath(repository, release, asset),
   };

@@ -1,6 +1,6 @@
-import { isoTime } from "../common/time.ts";
 import type { RepositoryMove } from "../forge/addresses.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -37,8 +37,8 @@ export function githubRepository(url: string, repository: Repository): Rest<"rep
     delete_branch_on_merge: Boolean(repository.deletesMergedBranches),
     default_branch: defaultBranch,
     master_branch: defaultBranch,
-    created_at: isoTime(repository.createdAt),
-    pushed_at: isoTime(repository.pushedAt),
+    created_at: githubTime(repository.createdAt),
+    pushed_at: githubTime(repository.pushedAt),
   };
 }
 

@@ -1,4 +1,3 @@
-import { isoTime } from "../common/time.ts";
 import type { RunDetails } from "../engine/reading/run-details.ts";
 import type { Job } from "../engine/records/jobs.ts";
 import type { Run } from "../engine/records/runs.ts";
@@ -8,6 +7,7 @@ import type { WorkflowSummary } from "../operations/workflows/workflows.ts";
 import type { StepRow } from "../results/steps.ts";
 import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
 import { githubProgress } from "./states.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -39,9 +39,9 @@ export function githubRun(url: string, repository: Repository, run: RunDetails):
     triggering_actor: githubUser(url, attemptActor),
     repository: githubRepository(url, repository),
     head_repository: run.headRepository ? githubRepository(url, run.headRepository) : null,
-    created_at: isoTime(run.createdAt),
-    run_started_at: isoTime(run.queuedAt),
-    updated_at: isoTime(run.finishedAt ?? run.startedAt ?? run.queuedAt),
+    created_at: githubTime(run.createdAt),
+    run_started_at: githubTime(run.queuedAt),
+    updated_at: githubTime(run.finishedAt ?? run.startedAt ?? run.queuedAt),
     url: api,
     jobs_url: `${api}/jobs`,
     artifacts_url: `${api}/artifacts`,
@@ -66,8 +66,8 @@ export function githubJob(url: string, repository: Repository, run: Run, job: Jo
     workflow_name: run.workflowName,
     head_sha: run.sha,
     runner_name: job.runnerName,
-    started_at: isoTime(job.startedAt),
-    completed_at: isoTime(job.finishedAt),
+    started_at: githubTime(job.startedAt),
+    completed_at: githubTime(job.finishedAt),
     url: apiUrl(url, repository, `actions/jobs/${job.id}`),
     html_url: webUrl(url, repository, `run/${run.number}?job=${job.id}`),
   };
@@ -80,8 +80,8 @@ function githubStep({ number, name, state, startedAt, finishedAt }: StepRow): St
     name,
     status: status === "waiting" ? "queued" : status,
     conclusion,
-    started_at: isoTime(startedAt),
-    completed_at: isoTime(finishedAt),
+    started_at: githubTime(startedAt),
+    completed_at: githubTime(finishedAt),
   };
 }
 

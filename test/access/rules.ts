@@ -19,7 +19,8 @@ export function readRules(door) {
     if (!/^[A-Z]/.test(line)) return [];
     const [who, ...scopes] = heading;
     const [method, tail, ...pairs] = line.split(" ");
-    const path = door === "github" ? `/api/v3/repos/{owner}/{repo}${tail.replace(/\/$/, "")}` : tail;
+    const isUnderRepository = door === "github" && !tail.startsWith("/api/");
+    const path = isUnderRepository ? `/api/v3/repos/{owner}/{repo}${tail.replace(/\/$/, "")}` : tail;
     const fields = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/).slice(0, 2)));
     return { door, who, scopes, method, path, fields, route: `${method} ${path}` };
   });

@@ -1,38 +1,61 @@
 // An endpoint translates GitHub's request into operations, and what they did into GitHub's shapes.
 // The operations decide what is allowed. An endpoint presents what they return, and reads no row itself.
 
+import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Callable, RepositoryName } from "../../operations/operation.ts";
 import type { HttpContext } from "../http/context.ts";
 
-export type GitHubContext = HttpContext & {
-  repository: Repository;
+type Sent = {
+  actor: Actor;
   /** The JSON that was sent, less its nulls. A bare list arrives as `items`. */
   body: JsonObject;
   /** The names that were sent as null, for the few fields where that means "none". */
   nulls: string[];
-  /** Calls an operation on the repository, with the caller's token. */
-  call: <Output, Input>(
-    operation: Callable<Output, Input>,
-    input: NoInfer<Omit<Input, keyof RepositoryName>>,
-  ) => Promise<Output>;
-  /** The same with fields as the client sent them, which only the operation's own checks know anything of. */
+  /** Calls an operation with fields as the client sent them, which only the operation's own checks know anything of. */
   forward: <Output>(operation: Callable<Output>, sent?: object) => Promise<Output>;
 };
 
+/** For an endpoint that is not under a repository. */
+export type TopLevelContext = HttpContext &
+  Sent & { call: <Output, Input>(operation: Callable<Output, Input>, input: NoInfer<Input>) => Promise<Output> };
+
+/** `call` and `forward` name the repository themselves. */
+export type GitHubContext = HttpContext &
+  Sent & {
+    repository: Repository;
+    call: <Output, Input>(
+      operation: Callable<Output, Input>,
+      input: NoInfer<Omit<Input, keyof RepositoryName>>,
+    ) => Promise<Output>;
+  };
+
 /** Returns a Response, JSON for a 200, or nothing for a 204. */
-export type Endpoint = (context: GitHubContext) => Promise<Response | Json | undefined>;
+export type Endpoint<Context = GitHubContext> = ((context: Context) => Promise<Response | Json | undefined>) & {
+  unsupported?: Unsupported;
+};
 
 /** By method and path under /repos/{owner}/{repo}. `{name*}` may hold slashes. */
 export type Endpoints = Record<string, Endpoint>;
+
+/** By method and path under /api/v3. */
+export type TopLevelEndpoints = Record<string, Endpoint<TopLevelContext>>;
+
+/** Parameters that GitHub documents and we do not act on, each with the values that ask for what we do anyway. */
+export type Unsupported = Record<string, Json[]>;
+
+/** To ignore one would be to give a wrong answer that looks right, so the door refuses it. */
+export function refusing<Context>(unsupported: Unsupported, answer: Endpoint<Context>): Endpoint<Context> {
+  return Object.assign((context: Context) => answer(context), { unsupported });
+}
 
 export function created(body: Json): Response {
   return Response.json(body, { status: 201 });
 }
 
-export function accepts({ request }: GitHubContext, pattern: RegExp): boolean {
+export function accepts({ request }: HttpContext, pattern: RegExp): boolean {
   return pattern.test(request.headers.get("accept") ?? "");
 }
 

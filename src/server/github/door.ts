@@ -3,6 +3,8 @@
 import type { AnyElysia } from "elysia";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { refuse } from "../../common/refusal.ts";
+import { oneOf } from "../../common/words.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
@@ -11,57 +13,22 @@ import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/co
 import { tokenActor } from "../http/credentials.ts";
 import { isFormerAddress, movedHeaders, withNames } from "../http/moved.ts";
 import { describeFailure } from "../http/responses.ts";
-import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
-import { type Endpoints, type GitHubContext, GitHubRefusal, withoutNulls } from "./context.ts";
-import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
-import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
-import { LABEL_ENDPOINTS } from "./issues/labels.ts";
-import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
-import { answerSearch } from "./issues/search.ts";
-import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
-import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
-import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
-import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
-import { RELEASE_ENDPOINTS, UPLOAD_ASSET } from "./releases.ts";
-import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
-import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
-import { REF_ENDPOINTS } from "./repositories/refs.ts";
-import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
-import { RUN_ENDPOINTS } from "./runs.ts";
+import { type GitHubContext, GitHubRefusal, type TopLevelContext, type Unsupported, withoutNulls } from "./context.ts";
+import { ENDPOINTS } from "./endpoints.ts";
+import { withEntityTag } from "./entity-tags.ts";
+import { UPLOAD_ASSET } from "./releases.ts";
 
 const PREFIX = "/api/v3";
 
-const ENDPOINTS: Endpoints = {
-  ...CONTENT_ENDPOINTS,
-  ...REF_ENDPOINTS,
-  ...TRANSFER_ENDPOINTS,
-  ...STATUS_ENDPOINTS,
-  ...CHECK_ENDPOINTS,
-  ...COMMENT_ENDPOINTS,
-  ...ISSUE_ENDPOINTS,
-  ...LABEL_ENDPOINTS,
-  ...MILESTONE_ENDPOINTS,
-  ...REVIEW_ENDPOINTS,
-  ...PULL_ENDPOINTS,
-  ...COMMIT_ENDPOINTS,
-  ...RELEASE_ENDPOINTS,
-  ...RUN_ENDPOINTS,
-  ...ARTIFACT_ENDPOINTS,
-};
-
-const REPOSITORY = "/repos/{owner}/{repo}";
-
-const TABLE = Object.entries(ENDPOINTS).map(([key, answer]) => {
-  const [method = "", tail = ""] = key.split(" ");
-  const template = REPOSITORY + tail.replace(/\/$/, "");
+const TABLE = ENDPOINTS.map((endpoint) => {
   // At most one parameter may hold slashes. `suffix` is what follows it.
-  const [, prefix = template, wide, suffix = ""] = /^(.*)\{(\w+)\*\}(.*)$/.exec(template) ?? [];
-  return { key, answer, method, prefix, wide, suffix, name: `${method} ${template.replace("*", "")}` };
+  const [, prefix = endpoint.template, wide, suffix = ""] = /^(.*)\{(\w+)\*\}(.*)$/.exec(endpoint.template) ?? [];
+  return { ...endpoint, prefix, wide, suffix };
 });
 
 type Row = (typeof TABLE)[number];
 
-const ENDPOINT_NAMES = [...TABLE.map(({ name }) => name), "GET /search/issues"];
+const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
 
 export function githubDoor(): AnyElysia {
   const github = door()
@@ -80,7 +47,7 @@ export function githubDoor(): AnyElysia {
       endpoints.route(method, suffix ? `${path}:${wide}${suffix}` : path, (context) => serve(context, row), UNPARSED);
     else endpoints.route(method, `${path}*`, (context) => serveWide(context, row), UNPARSED);
   }
-  return endpoints.get(`${PREFIX}/search/issues`, (context) => answerSearch(context));
+  return endpoints;
 }
 
 type DoorContext = HttpContext & { actor: Actor };
@@ -95,19 +62,48 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
   return serve({ ...context, params: { ...params, [row.wide ?? ""]: value } }, row);
 }
 
-async function serve(context: DoorContext, { key, answer }: Row): Promise<Response> {
-  const { app, actor, request, params } = context;
+async function serve(context: DoorContext, row: Row): Promise<Response> {
+  const reply = await answer(context, row);
+  if (reply === undefined) return new Response(null, { status: 204 });
+  return withEntityTag(context.request, reply instanceof Response ? reply : Response.json(reply));
+}
+
+async function answer(context: DoorContext, row: Row): Promise<Response | Json | undefined> {
+  const { app, actor, params } = context;
+  if (row.isTopLevel) {
+    const forward: GitHubContext["forward"] = (operation, input = {}) => operation.forward(app, actor, input);
+    return row.answer({
+      ...context,
+      ...(await readSent(context, row)),
+      call: forward as TopLevelContext["call"],
+      forward,
+    });
+  }
   const { owner = "", repo = "" } = params;
   const repository = authorisedRepository(app.db, actor, owner, repo, "repository:see");
   // A client cannot send a streamed upload a second time.
-  if (isFormerAddress(repository, owner, repo) && key !== UPLOAD_ASSET) return moved(context, repository);
+  if (isFormerAddress(repository, owner, repo) && row.key !== UPLOAD_ASSET) return moved(context, repository);
   const forward: GitHubContext["forward"] = (operation, input) =>
     operation.forward(app, actor, { ...input, owner, repo });
-  const sent = key === UPLOAD_ASSET ? {} : await bodyOf(request);
-  const nulls = Object.keys(sent).filter((name) => sent[name] === null);
-  const reply = await answer({ ...context, repository, body: withoutNulls(sent), nulls, call: forward, forward });
-  if (reply === undefined) return new Response(null, { status: 204 });
-  return reply instanceof Response ? reply : Response.json(reply);
+  return row.answer({ ...context, ...(await readSent(context, row)), repository, call: forward, forward });
+}
+
+async function readSent({ request, query }: DoorContext, row: Row): Promise<Pick<GitHubContext, "body" | "nulls">> {
+  const sent = row.key === UPLOAD_ASSET ? {} : await bodyOf(request);
+  const body = withoutNulls(sent);
+  requireSupported({ ...query, ...body }, row.answer.unsupported);
+  return { body, nulls: Object.keys(sent).filter((name) => sent[name] === null) };
+}
+
+function requireSupported(sent: JsonObject, unsupported: Unsupported = {}): void {
+  // In a query, `false` arrives as text.
+  const textOf = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));
+  for (const [name, allowed] of Object.entries(unsupported)) {
+    const value = sent[name] ?? "";
+    if (["", ...allowed].map(textOf).includes(textOf(value))) continue;
+    const choices = allowed.length > 0 ? `, or send ${oneOf(allowed.map((each) => JSON.stringify(each)))}` : "";
+    refuse("invalid", `${name}: is not supported by this server. Leave it out${choices}.`);
+  }
 }
 
 /** Only a 307 has a client repeat its method and body. A relative location keeps it on the host that has its token. */

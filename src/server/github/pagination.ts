@@ -1,7 +1,6 @@
 import type { Json } from "../../common/json.ts";
 import { type PageInfo, slicePage } from "../../store/query.ts";
 import type { HttpContext } from "../http/context.ts";
-import type { GitHubContext } from "./context.ts";
 
 const USUAL_PAGE = 30;
 const LARGEST_PAGE = 100;
@@ -17,7 +16,7 @@ export function pageOf({ query }: HttpContext): { page: number; limit: number } 
 }
 
 /** One page with its `Link` header: a bare list, or with a `key`, an object that has the `total_count` too. */
-export function pageResponse(context: GitHubContext, info: Partial<PageInfo>, items: Json[], key?: string): Response {
+export function pageResponse(context: HttpContext, info: Partial<PageInfo>, items: Json[], key?: string): Response {
   return Response.json(key ? { total_count: info.total, [key]: items } : items, { headers: linkHeader(context, info) });
 }
 
@@ -34,7 +33,7 @@ export function linkHeader(context: HttpContext, { total, next }: Partial<PageIn
 
 /** For an operation that returns its list whole. */
 export function wholeListResponse<Item>(
-  context: GitHubContext,
+  context: HttpContext,
   all: Item[],
   present: (item: Item) => Json,
   key?: string,

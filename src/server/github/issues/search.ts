@@ -1,17 +1,17 @@
-// The one endpoint that is not under a repository.
-import type { Actor } from "../../../accounts/actor.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { githubIssue } from "../../../github/issues.ts";
 import { searchIssues } from "../../../operations/issues/search.ts";
 import { RECORD } from "../../../operations/records.ts";
-import type { HttpContext } from "../../http/context.ts";
+import type { TopLevelContext, TopLevelEndpoints } from "../context.ts";
 import { linkHeader, pageOf } from "../pagination.ts";
 
-export async function answerSearch(context: HttpContext & { actor: Actor }): Promise<Response> {
-  const { app, actor, query } = context;
+export const SEARCH_ENDPOINTS: TopLevelEndpoints = { "GET /search/issues": answerSearch };
+
+async function answerSearch(context: TopLevelContext): Promise<Response> {
+  const { app, forward, query } = context;
   const { q, sort, order: direction } = query;
   if (!q?.trim()) refuse("invalid", "q: is required");
-  const found = await searchIssues.forward(app, actor, { q, sort, direction, ...pageOf(context) });
+  const found = await forward(searchIssues, { q, sort, direction, ...pageOf(context) });
   const items = found[RECORD].map(({ repository, issue }) => ({
     ...githubIssue(app.url, repository, issue),
     score: 1,

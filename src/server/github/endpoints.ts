@@ -1,0 +1,59 @@
+// Every endpoint of /api/v3.
+import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
+import type { Endpoint, Endpoints, TopLevelContext, TopLevelEndpoints } from "./context.ts";
+import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
+import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
+import { LABEL_ENDPOINTS } from "./issues/labels.ts";
+import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
+import { SEARCH_ENDPOINTS } from "./issues/search.ts";
+import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
+import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
+import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
+import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
+import { RELEASE_ENDPOINTS } from "./releases.ts";
+import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
+import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
+import { REF_ENDPOINTS } from "./repositories/refs.ts";
+import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
+import { RUN_ENDPOINTS } from "./runs.ts";
+
+const UNDER_A_REPOSITORY: Endpoints = {
+  ...CONTENT_ENDPOINTS,
+  ...REF_ENDPOINTS,
+  ...TRANSFER_ENDPOINTS,
+  ...STATUS_ENDPOINTS,
+  ...CHECK_ENDPOINTS,
+  ...COMMENT_ENDPOINTS,
+  ...ISSUE_ENDPOINTS,
+  ...LABEL_ENDPOINTS,
+  ...MILESTONE_ENDPOINTS,
+  ...REVIEW_ENDPOINTS,
+  ...PULL_ENDPOINTS,
+  ...COMMIT_ENDPOINTS,
+  ...RELEASE_ENDPOINTS,
+  ...RUN_ENDPOINTS,
+  ...ARTIFACT_ENDPOINTS,
+};
+
+const TOP_LEVEL: TopLevelEndpoints = {
+  ...SEARCH_ENDPOINTS,
+};
+
+/** `template` is the whole path under /api/v3, and `name` the method and that, as GitHub's description writes them. */
+export type EndpointRow = { key: string; method: string; template: string; name: string } & (
+  | { isTopLevel: true; answer: Endpoint<TopLevelContext> }
+  | { isTopLevel: false; answer: Endpoint }
+);
+
+function addressOf(key: string, under = ""): Pick<EndpointRow, "key" | "method" | "template" | "name"> {
+  const [method = "", tail = ""] = key.split(" ");
+  const template = under + tail.replace(/\/$/, "");
+  return { key, method, template, name: `${method} ${template.replace("*", "")}` };
+}
+
+export const ENDPOINTS: EndpointRow[] = [
+  ...Object.entries(UNDER_A_REPOSITORY).map(([key, answer]): EndpointRow => {
+    return { ...addressOf(key, "/repos/{owner}/{repo}"), isTopLevel: false, answer };
+  }),
+  ...Object.entries(TOP_LEVEL).map(([key, answer]): EndpointRow => ({ ...addressOf(key), isTopLevel: true, answer })),
+];
