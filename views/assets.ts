@@ -1,5 +1,6 @@
 import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
+import browsing from "./styles/browsing.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
 import diff from "./styles/diff.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
@@ -40,6 +41,7 @@ const STYLES: string[] = [
   log,
   runOverview,
   repositories,
+  browsing,
   diff,
   pulls,
   issues,

@@ -3,6 +3,10 @@
 import htmlDelta from "../src/common/html-delta.ts" with { type: "text" };
 import suggestionBlock from "../src/common/suggestion-block.ts" with { type: "text" };
 import time from "../src/common/time.ts" with { type: "text" };
+import browsingFileFinder from "./scripts/browsing/file-finder.ts" with { type: "text" };
+import browsingLastCommits from "./scripts/browsing/last-commits.ts" with { type: "text" };
+import browsingLineRanges from "./scripts/browsing/line-ranges.ts" with { type: "text" };
+import browsingShortcuts from "./scripts/browsing/shortcuts.ts" with { type: "text" };
 import clocks from "./scripts/clocks.ts" with { type: "text" };
 import copy from "./scripts/copy.ts" with { type: "text" };
 import diffInPlace from "./scripts/diff/in-place.ts" with { type: "text" };
@@ -36,6 +40,10 @@ export const SCRIPT_SOURCES: Record<string, string> = {
   "/src/common/html-delta.ts": htmlDelta,
   "/src/common/suggestion-block.ts": suggestionBlock,
   "/src/common/time.ts": time,
+  "/views/scripts/browsing/file-finder.ts": browsingFileFinder,
+  "/views/scripts/browsing/last-commits.ts": browsingLastCommits,
+  "/views/scripts/browsing/line-ranges.ts": browsingLineRanges,
+  "/views/scripts/browsing/shortcuts.ts": browsingShortcuts,
   "/views/scripts/clocks.ts": clocks,
   "/views/scripts/copy.ts": copy,
   "/views/scripts/diff/in-place.ts": diffInPlace,

@@ -7,6 +7,7 @@ import { type ApiClient, RepositoryClient } from "./api-client.ts";
 import { type Action, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";
 import type { Printed } from "./output.ts";
+import { defineBrowsing } from "./repo/browsing.ts";
 import { harmless, paint, table } from "./terminal.ts";
 
 type One = { repository: RepositorySummary };
@@ -43,6 +44,7 @@ export function define(program: Command): void {
     "--yes",
     "confirm it",
   );
+  defineBrowsing(repo);
 }
 
 function traitsOf(repository: RepositorySummary): string {

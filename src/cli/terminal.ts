@@ -81,7 +81,7 @@ export class LiveLines {
 export function table(rows: string[][]): string {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => Bun.stringWidth(row[column] ?? "")));
   const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
-  const pad = (cell: string, column: number): string =>
-    cell + " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
+  const pad = (cell: string, column: number, row: string[]): string =>
+    column === row.length - 1 ? cell : cell + " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }

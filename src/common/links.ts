@@ -28,3 +28,7 @@ export function assetPath(
 export function encodePath(path: string): string {
   return path.split("/").map(encodeURIComponent).join("/");
 }
+
+export function avatarPath(name: string): string {
+  return `/assets/avatars/${encodeURIComponent(name.toLowerCase())}.png`;
+}

@@ -11,6 +11,7 @@ import { findRef } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 
 export const LARGEST_SHOWN_FILE = MIB;
+export const MOST_SHOWN_LINES = 20_000;
 const DEEPEST_REF = 32;
 // How far git itself looks for a zero byte.
 const BINARY_PROBE_BYTES = 8000;
@@ -50,4 +51,8 @@ export async function readContent(app: App, repository: Repository, file: TreeEn
   if (pointer) return { form: "lfs", pointer };
   if (bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return { form: "binary" };
   return { form: "text", text: new TextDecoder().decode(bytes) };
+}
+
+export function linesOf(text: string): string[] {
+  return text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
 }

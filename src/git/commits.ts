@@ -1,4 +1,6 @@
+import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
+import { MIB } from "../common/sizes.ts";
 import { duration, SECOND } from "../common/time.ts";
 import { MOST_SKIPPED } from "./refs.ts";
 import { git, gitRecords, tryGit } from "./spawn.ts";
@@ -18,8 +20,9 @@ const FIELDS = ["%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%cI", "%B"
 
 // A message may be megabytes long, and a push reads a thousand.
 const LONGEST_RECORD = 64 * 1024;
+const ENTRY_BYTES = 1000;
 
-/** The times are the committer's, and `author` is a whole name or mail address. */
+/** With a `path`, `from` and `not` are commits' ids. The times are the committer's, and `author` is a whole name or mail address. */
 export type CommitFilter = {
   from: string;
   not?: string[];
@@ -57,6 +60,11 @@ export function countCommits(directory: string, filter: CommitFilter): Promise<n
   );
 }
 
+/** Finding the last change to a file that is long unchanged walks the whole history, and its page asks every time. */
+const pathHistories = new LruCache<string, string[]>(4 * MIB, (records) => {
+  return records.reduce((sum, { length }) => sum + length, ENTRY_BYTES);
+});
+
 /** Newest first. */
 export async function listCommits(directory: string, range: CommitRange): Promise<Commit[]> {
   const { limit, skip = 0, path } = range;
@@ -67,13 +75,41 @@ export async function listCommits(directory: string, range: CommitRange): Promis
     return gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input, signal });
   };
   // With a path, git compares each commit's tree with its parent's.
-  const records = await (path ? unlessTooSlow(read) : read());
+  const key = path && JSON.stringify([directory, counts, selection, input]);
+  const records = key ? (pathHistories.find(key) ?? (await unlessTooSlow(read))) : await read();
   if (!records) refuse("too_large", `This history took over the limit of ${duration(LONGEST_WALK)}. Use a clone.`);
+  if (key) pathHistories.set(key, records);
   return records.filter(Boolean).map(parseCommit);
 }
 
 export async function readCommit(directory: string, sha: string): Promise<Commit | undefined> {
   return (await listCommits(directory, { from: sha, limit: 1 }))[0];
+}
+
+/** In the order given. */
+export async function readCommits(directory: string, shas: string[]): Promise<Commit[]> {
+  return (await describeEach(directory, shas, FIELDS, LONGEST_RECORD)).map(parseCommit);
+}
+
+/** What a listing shows of a commit. The date is the committer's. */
+export type Headline = { sha: string; date: string; author: string; subject: string };
+
+const LONGEST_HEADLINE = 400;
+
+export async function readHeadlines(directory: string, shas: string[]): Promise<Map<string, Headline>> {
+  const records = await describeEach(directory, shas, ["%H", "%cI", "%an", "%B"], LONGEST_HEADLINE);
+  return new Map(
+    records.map((record) => {
+      const [sha = "", date = "", author = "", subject = ""] = record.split("\n");
+      return [sha, { sha, date, author, subject }];
+    }),
+  );
+}
+
+async function describeEach(directory: string, shas: string[], fields: string[], longest: number): Promise<string[]> {
+  if (shas.length === 0) return [];
+  const args = ["log", "-z", "--no-use-mailmap", `--format=${fields.join("%n")}`, "--no-walk=unsorted", "--stdin"];
+  return gitRecords(directory, args, longest, { input: `${[...new Set(shas)].join("\n")}\n` });
 }
 
 function parseCommit(record: string): Commit {

@@ -1,4 +1,5 @@
 // The one place that starts git. Arguments are never read by a shell.
+import { Pacer } from "../common/pacing.ts";
 import { supervise } from "../common/supervise.ts";
 import { HOUR, MINUTE, SECOND } from "../common/time.ts";
 import { isOwnRepository, noteRunning, removeStaleLocks } from "./stale-locks.ts";
@@ -15,6 +16,8 @@ export type GitOptions = {
   longestSilence?: number;
   /** Called whenever git prints to standard error, where `--progress` goes. */
   onProgress?: () => void;
+  /** A status other than 0 that is no failure, such as that of `grep` when it finds nothing. */
+  goodStatus?: number;
 };
 
 type GitEnding = { status: number; stderr: string };
@@ -44,6 +47,7 @@ const QUIET_COMMANDS = new Set(["fetch", "fsck", "gc", "index-pack", "pack-objec
 const LONGEST_QUIET_WORK = 6 * HOUR;
 
 const LONGEST_COMPLAINT = 1024 * 1024;
+const NO_BYTES = Buffer.alloc(0);
 
 /** Settings with which git drops an HTTP connection that has carried nothing for so long. */
 export function stallLimit(milliseconds: number): Record<string, string> {
@@ -113,6 +117,10 @@ function observed(source: ByteStream, onBytes: () => void, onCancel?: () => void
   return new ReadableStream(relay, { highWaterMark: 0 });
 }
 
+function hasFailed({ status }: GitEnding, options?: GitOptions): boolean {
+  return status !== 0 && status !== options?.goodStatus;
+}
+
 function failure(args: string[], { status, stderr }: GitEnding): GitError {
   return new GitError(`git ${args[0]} failed: ${stderr.trim() || `exit status ${status}`}`);
 }
@@ -139,7 +147,7 @@ async function runOnce(directory: string, args: string[], options?: GitOptions):
 
 export async function gitBytes(directory: string, args: string[], options?: GitOptions): Promise<Buffer<ArrayBuffer>> {
   const result = await tryGit(directory, args, options);
-  if (result.status !== 0) throw failure(args, result);
+  if (hasFailed(result, options)) throw failure(args, result);
   return result.stdout;
 }
 
@@ -164,36 +172,49 @@ export async function gitExcerpt(
   }
   const isCut = size > limit;
   const ending = await child.ended;
-  if (ending.status !== 0 && !isCut) throw failure(args, ending);
+  if (hasFailed(ending, options) && !isCut) throw failure(args, ending);
   return { bytes: Buffer.concat(parts, Math.min(size, limit)), isCut };
 }
 
-/** Output whose records each end in a zero byte, with each record cut to `longest` bytes as it arrives. */
-export async function gitRecords(
+/** Output whose records each end in `end`, cut to `longest` bytes as they arrive. Leaving the loop ends git. */
+export async function* streamRecords(
   directory: string,
   args: string[],
-  longest: number,
-  options?: GitOptions,
-): Promise<string[]> {
+  options: GitOptions & { end: string; longest: number },
+): AsyncIterable<Buffer> {
+  const { longest } = options;
+  const terminator = options.end.charCodeAt(0);
   const child = spawnGit(directory, args, options);
-  const records: string[] = [];
-  let record: Buffer = Buffer.alloc(0);
-  const extend = (part: Uint8Array): void => {
-    if (record.length < longest) record = Buffer.concat([record, part.subarray(0, longest - record.length)]);
+  const pacer = new Pacer();
+  let record: Buffer = NO_BYTES;
+  const extend = (part: Buffer): void => {
+    const kept = part.subarray(0, longest - record.length);
+    if (kept.length > 0) record = record.length > 0 ? Buffer.concat([record, kept]) : kept;
   };
-  for await (const part of child.stdout) {
+  for await (const bytes of child.stdout) {
+    const part = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     let start = 0;
-    for (let end = part.indexOf(0); end >= 0; end = part.indexOf(0, start)) {
+    for (let end = part.indexOf(terminator); end >= 0; end = part.indexOf(terminator, start)) {
       extend(part.subarray(start, end));
-      records.push(record.toString());
-      record = Buffer.alloc(0);
+      yield record;
+      if (pacer.isDue) await pacer.pause();
+      record = NO_BYTES;
       start = end + 1;
     }
     extend(part.subarray(start));
   }
   const ending = await child.ended;
-  if (ending.status !== 0) throw failure(args, ending);
-  return records;
+  if (hasFailed(ending, options)) throw failure(args, ending);
+}
+
+/** Output whose records each end in a zero byte, with each record cut to `longest` bytes as it arrives. */
+export function gitRecords(
+  directory: string,
+  args: string[],
+  longest: number,
+  options?: GitOptions,
+): Promise<string[]> {
+  return Array.fromAsync(streamRecords(directory, args, { ...options, end: "\0", longest }), String);
 }
 
 /** The output as it is produced. If git fails the stream does too, so that half a download is not taken for all. */
@@ -205,8 +226,8 @@ export function streamGit(directory: string, args: string[], options?: GitOption
       const { value } = await output.read();
       if (value) return controller.enqueue(value);
       const ending = await child.ended;
-      if (ending.status === 0) controller.close();
-      else controller.error(failure(args, ending));
+      if (hasFailed(ending, options)) controller.error(failure(args, ending));
+      else controller.close();
     },
     cancel: () => output.cancel(),
   });

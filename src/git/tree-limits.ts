@@ -33,11 +33,17 @@ export function isOverAllocation(error: unknown): boolean {
   return error instanceof GitError && error.message.includes("over limit");
 }
 
+/** For a `catch`, which then gives undefined. */
+export function unlessOverAllocation(error: unknown): undefined {
+  if (!isOverAllocation(error)) throw error;
+}
+
 /** Undefined if the work had to be stopped. */
 export async function unlessTooSlow<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
+  limit = LONGEST_WALK,
 ): Promise<Result | undefined> {
-  const signal = AbortSignal.timeout(LONGEST_WALK);
+  const signal = AbortSignal.timeout(limit);
   try {
     return await work(signal);
   } catch (error) {
@@ -65,9 +71,7 @@ export async function pathsBetween(directory: string, base: string, head: string
   // With -t folders are changes too, so that empty ones count towards the limit.
   const args = ["diff-tree", "-r", "-t", "-z", "--no-renames", "--end-of-options", base, head];
   const env = allocatingAtMost(LARGEST_QUEUE_BYTES);
-  const listing = await gitExcerpt(directory, args, LARGEST_CHANGE_LISTING, { env }).catch((error) => {
-    if (!isOverAllocation(error)) throw error;
-  });
+  const listing = await gitExcerpt(directory, args, LARGEST_CHANGE_LISTING, { env }).catch(unlessOverAllocation);
   comparable.set(`${base} ${head}`, listing?.isCut === false);
   if (!listing || listing.isCut) return undefined;
   const changes = listing.bytes.toString().matchAll(CHANGE);

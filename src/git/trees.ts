@@ -5,7 +5,7 @@ export type TreeEntry = { mode: string; type: "blob" | "tree" | "commit"; sha: s
 
 export const MOST_FOLDER_ENTRIES = 1000;
 const LARGEST_FOLDER_LISTING = 1024 * 1024;
-const LONGEST_PATH = 4096;
+export const LONGEST_PATH = 4096;
 
 const LIST_TREE = ["ls-tree", "-z", "--long"];
 const FILE_RECORD = /(?<=^|\0)\d+ blob \w+\t([^\0]+)\0/g;

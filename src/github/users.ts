@@ -1,3 +1,4 @@
+import { avatarPath } from "../common/links.ts";
 import type { Rest } from "./types.ts";
 
 /** Here and in this folder's other functions, `url` is the server's origin. */
@@ -10,6 +11,7 @@ export function githubUser(
     login: name,
     id,
     type: name.endsWith("[bot]") ? "Bot" : type,
+    avatar_url: url + avatarPath(name),
     url: `${url}/api/v3/users/${encodeURIComponent(name)}`,
     html_url: `${url}/${encodeURIComponent(name)}`,
   };

@@ -45,8 +45,10 @@ import * as pullVersions from "./pulls/versions.ts";
 import * as releaseAssets from "./releases/assets.ts";
 import * as releases from "./releases/releases.ts";
 import * as access from "./repositories/access.ts";
+import * as authorship from "./repositories/authorship.ts";
 import * as contents from "./repositories/contents.ts";
 import * as fileCommits from "./repositories/file-commits.ts";
+import * as finding from "./repositories/finding.ts";
 import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
 import * as refs from "./repositories/refs.ts";
@@ -74,7 +76,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "audit log": audit,
   "branch protection": { ...branches, ...tagRules },
   checks,
-  code: { ...contents, ...fileCommits, ...history, ...refs },
+  code: { ...contents, ...fileCommits, ...history, ...refs, ...authorship, ...finding },
   deployments: environments,
   fleet,
   imports,

@@ -44,7 +44,7 @@ function download(path) {
 
 test("the front page lists folders first, and renders the README with its links kept on this server", async () => {
   const page = await open("");
-  expect(texts(page, ".folder a").slice(0, 3)).toEqual(["docs", "src", "README.md"]);
+  expect(texts(page, ".folder li > a").slice(0, 3)).toEqual(["docs", "src", "README.md"]);
   expect(texts(page, ".markdown h1")).toEqual(["Shop"]);
   expect(link(page, "guide").getAttribute("href")).toBe("/acme/shop/blob/main/docs/guide.md#user-content-use");
   expect(link(page, "out").getAttribute("href")).toBe("/acme/shop/issues");
@@ -92,7 +92,10 @@ test.each(["tar.gz", "zip"])("a %s archive holds the files of its ref", async (f
 });
 
 test("history can be narrowed to a path, and read a page at a time", async () => {
-  expect(texts(await open("/commits/feature/sum/src"), ".commit-row a")).toEqual(["Change the sum", "Change files"]);
+  expect(texts(await open("/commits/feature/sum/src"), ".commit-row a.title")).toEqual([
+    "Change the sum",
+    "Change files",
+  ]);
   const { commits, next } = await repository.get("/api/repos/commits", { limit: 1 });
   const rest = await repository.get("/api/repos/commits", { cursor: next });
   expect([commits[0].parents, rest.commits[0].sha, rest.commits.length, rest.next]).toEqual([[first], first, 2, null]);

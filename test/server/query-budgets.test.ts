@@ -54,7 +54,7 @@ const BUDGETS = {
   "/api/v3/repos@/git/refs": 7,
   "/": 22,
   "/inbox": 6,
-  "@": 24,
+  "@": 25,
   "@/runs": 11,
   "@/run/$number": 52,
   "@/run/$number?view=summary": 48,

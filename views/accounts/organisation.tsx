@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { MEMBER_ROLES } from "../../src/accounts/organisations.ts";
 import type { OrganisationSummary } from "../../src/operations/accounts/organisations.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { Card, Empty } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select } from "../components/form.tsx";
 import { Layout, Tabs } from "../components/layout.tsx";
@@ -46,6 +47,7 @@ export function MembersPage({ organisation }: Props): VNode {
         {organisation.members.map(({ name, role }) => (
           <li key={name}>
             <a class="title grow" href={`/${name}`}>
+              <Avatar name={name} />
               {name}
             </a>
             <span class="badge">{role}</span>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { listOwnOrganisations } from "../../src/operations/accounts/organisations.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { AccountSettingsLayout } from "../components/settings-layout.tsx";
@@ -31,6 +32,7 @@ export function OwnOrganisationsPage({ organisations, invitations, ownedAlone }:
           {organisations.map(({ name, role }) => (
             <li key={name}>
               <a class="title grow" href={`/${name}`}>
+                <Avatar name={name} />
                 {name}
               </a>
               <span class="badge">{role}</span>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { listNewcomers } from "../../src/operations/accounts/invitations.ts";
 import type { listUsers } from "../../src/operations/accounts/users.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { Card, Credential, Empty, NextPage } from "../components/blocks.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Form } from "../components/form.tsx";
@@ -52,6 +53,7 @@ function UserRow({ name: user, email, admin, disabled, has_second_factor, create
     <li class="wraps">
       <div class="grow">
         <a class="title" href={`/${user}`}>
+          <Avatar name={user} />
           {user}
         </a>
         <div class="meta">

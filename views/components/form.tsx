@@ -144,6 +144,7 @@ type FieldProps = Labelled & {
   type?: "text" | "password" | "number" | "email" | "url" | "date" | "file";
   placeholder?: string;
   autocomplete?: string;
+  autofocus?: boolean;
   /** What to suggest while it is typed in. Only "users" can be asked for outside a repository. */
   suggests?: SuggestionKind;
   /** It takes several names, with commas between. */
@@ -153,7 +154,7 @@ type FieldProps = Labelled & {
 };
 
 export function Field(props: FieldProps): VNode {
-  const { label, hint, value, type = "text", suggests, takesSeveral, hasNoDraft, ...input } = props;
+  const { label, hint, value, type = "text", suggests, takesSeveral, hasNoDraft, autofocus, ...input } = props;
   const id = `feedback-${useId()}`;
   const control = useControl(input.name, label);
   const isSecret = type === "password" || type === "file" || input.autocomplete === "one-time-code";
@@ -163,6 +164,7 @@ export function Field(props: FieldProps): VNode {
         {...useSuggestions(suggests, takesSeveral)}
         {...input}
         {...attributesOf(control, id, !isSecret && !hasNoDraft && type !== "url")}
+        autofocus={control.takesFocus || autofocus}
         type={type as "text"}
         value={isSecret ? undefined : (control.typed?.at(-1) ?? value)}
         step={type === "number" ? "any" : undefined}

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { ASSETS } from "../assets.ts";
 import { type RepositoryHeader, useSignInAddress, useViewer } from "../viewer.ts";
+import { Avatar } from "./avatar.tsx";
 import { Form } from "./form.tsx";
 import { PageRefusal, SuccessNotice } from "./form-result.tsx";
 
@@ -71,7 +72,10 @@ function AccountMenu(): VNode {
       <a href="/search">Search</a>
       {user ? (
         <>
-          <a href={`/${user.name}`}>{user.name}</a>
+          <a href={`/${user.name}`}>
+            <Avatar name={user.name} />
+            {user.name}
+          </a>
           <a href="/inbox">Inbox {user.unread > 0 && <span class="badge warning">{user.unread}</span>}</a>
           {user.isAdmin && <a href="/instance/users">Instance</a>}
           {user.maintainsPools && <a href="/instance/fleet">Fleet</a>}

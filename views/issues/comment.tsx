@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { Form } from "../components/form.tsx";
 import { MarkdownArea } from "../components/markdown-area.tsx";
@@ -22,7 +23,10 @@ export function Remark({ scene, anchor, of, caption, children }: RemarkProps): V
   return (
     <article class="remark" id={anchor}>
       <header class="meta">
-        <span class="title">{of.author}</span>
+        <span class="title">
+          <Avatar name={of.author} />
+          {of.author}
+        </span>
         {caption}
         <a class="muted" href={`#${anchor}`}>
           <When time={of.created_at} />

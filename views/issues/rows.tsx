@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { CheckState } from "../../src/forge/checks.ts";
 import type { IssueSummary, PullSummary } from "../../src/operations/issues/shapes.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { useAddress } from "../components/blocks.tsx";
 import { When } from "../components/time.tsx";
 import { ChecksMark } from "../repositories/commits.tsx";
@@ -44,7 +45,8 @@ function Row({ item }: { item: Item }): VNode {
         </div>
         <div class="meta">
           <span>
-            {repository}#{item.number} by {item.author}, <When time={item.created_at} />
+            {repository}#{item.number} by <Avatar name={item.author} size={16} />
+            {item.author}, <When time={item.created_at} />
           </span>
           {"head" in item && <code class="ref">{item.head}</code>}
           {item.assignees.length > 0 && <span>assigned to {item.assignees.join(", ")}</span>}

@@ -50,7 +50,7 @@ export function SearchPage({ kind, q, found }: SearchProps): VNode {
         <button type="submit">Search</button>
       </form>
       {found && ("problem" in found ? <SearchProblem {...found} /> : <Results {...found} />)}
-      {(!found || "problem" in found) && <Examples />}
+      {(!found || "problem" in found) && <SearchExamples examples={EXAMPLES} />}
     </Layout>
   );
 }
@@ -93,10 +93,10 @@ function Results({ issues, next, total, total_is_exact, incomplete }: Found): VN
   );
 }
 
-function Examples(): VNode {
+export function SearchExamples({ examples }: { examples: Record<string, string> }): VNode {
   return (
     <ul class="card rows search-examples" aria-label="Examples">
-      {Object.entries(EXAMPLES).map(([example, meaning]) => (
+      {Object.entries(examples).map(([example, meaning]) => (
         <li key={example}>
           <code>{example}</code>
           <span class="muted">{meaning}</span>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { LOCK_REASONS } from "../../src/forge/issues/issues.ts";
 import type { IssueSummary, LabelSummary } from "../../src/operations/issues/shapes.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, CheckboxList, Field, Select, Submit } from "../components/form.tsx";
 import type { Discussion } from "./discussion.ts";
@@ -32,6 +33,7 @@ export function Triage({ scene, issue, labels }: TriageProps): VNode {
         <div class="actions">
           {issue.assignees.map((name) => (
             <a key={name} href={`/${name}`}>
+              <Avatar name={name} />
               {name}
             </a>
           ))}

@@ -1,5 +1,6 @@
 // Who has reviewed a pull request, and who is being waited for.
 import type { VNode } from "preact";
+import { Avatar } from "../components/avatar.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Submit } from "../components/form.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
@@ -13,7 +14,10 @@ export function Reviewers({ scene }: { scene: PullView }): VNode {
     <SideSection title="Reviewers">
       {verdicts.map((review) => (
         <div key={review.id} class="actions" data-key={`verdict ${review.author}`}>
-          <a href={`#review-${review.id}`}>{review.author}</a>
+          <a href={`#review-${review.id}`}>
+            <Avatar name={review.author} />
+            {review.author}
+          </a>
           <Verdict review={review} />
           {review.sha !== head_sha && <small>before the last push</small>}
           {isOpen && scene.canSteer && !requested.includes(review.author) && (
@@ -25,7 +29,10 @@ export function Reviewers({ scene }: { scene: PullView }): VNode {
       ))}
       {requested.map((name) => (
         <div key={name} class="actions" data-key={`asked ${name}`}>
-          <span>{name}</span>
+          <span>
+            <Avatar name={name} />
+            {name}
+          </span>
           <span class="badge warning">{isOpen ? "waiting" : "did not review"}</span>
           {isOpen && scene.canManage && (
             <ActionButton name="withdraw-request" values={{ remove: name }}>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { LEVELS } from "../../src/accounts/scopes.ts";
 import type { RoleHolder } from "../../src/forge/grants.ts";
+import { Avatar } from "../components/avatar.tsx";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Select } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
@@ -27,7 +28,10 @@ function Holders({ title, kind, holders }: { title: string; kind: "user" | "team
       <ul class="rows">
         {holders.map(({ name, role }) => (
           <li key={name}>
-            <span class="title grow">{name}</span>
+            <span class="title grow">
+              {kind === "user" && <Avatar name={name} />}
+              {name}
+            </span>
             <span class="badge">{role}</span>
             <ActionButton
               name={`remove-${kind}`}

@@ -21,13 +21,16 @@ export function ChecksMark({ state }: { state: ChecksState }): VNode {
 /** `within` is the path that a commit's id is added to, for one that is not to be shown on its own page. */
 type Linking = { header: RepositoryHeader; within?: string };
 
-export function CommitRow({ header, within, commit }: Linking & { commit: CommitSummary }): VNode {
+type ListedCommit = CommitSummary & { renamed_from?: string };
+
+export function CommitRow({ header, within, commit }: Linking & { commit: ListedCommit }): VNode {
   const address = `${within ?? `${header.path}/commit`}/${commit.sha}`;
   return (
     <li class="commit-row">
       <ChecksMark state={commit.checks} />
       <span class="grow clip">
         <LinkedText text={firstLine(commit.message) || "(no message)"} repositoryPath={header.path} href={address} />
+        {commit.renamed_from && <small class="clip">Renamed from {commit.renamed_from}</small>}
       </span>
       <span class="meta wide-only">
         <span>{commit.author.name}</span>
@@ -40,7 +43,7 @@ export function CommitRow({ header, within, commit }: Linking & { commit: Commit
   );
 }
 
-export function CommitList({ commits, ...linking }: Linking & { commits: CommitSummary[] }): VNode {
+export function CommitList({ commits, ...linking }: Linking & { commits: ListedCommit[] }): VNode {
   return (
     <ul class="card rows">
       {commits.map((commit) => (
@@ -50,7 +53,7 @@ export function CommitList({ commits, ...linking }: Linking & { commits: CommitS
   );
 }
 
-type HistoryProps = { header: RepositoryHeader; place: RefAndPath; commits: CommitSummary[]; next: string | null };
+type HistoryProps = { header: RepositoryHeader; place: RefAndPath; commits: ListedCommit[]; next: string | null };
 
 export function HistoryPage({ header, place, commits, next }: HistoryProps): VNode {
   const title = place.path ? `History of ${place.path}` : "History";

@@ -7,8 +7,9 @@ import { RepositoryLayout } from "../components/layout.tsx";
 import { type RepositoryHeader, useViewer } from "../viewer.ts";
 import { CommitList } from "./commits.tsx";
 import { type Contents, FileCard, Preview } from "./file.tsx";
-import { FolderCard } from "./folder.tsx";
+import { FolderCard, type LastCommits } from "./folder.tsx";
 import { placeAddress, shortRef } from "./links.ts";
+import { Breadcrumbs, FindingLinks } from "./navigation.tsx";
 import { ArchiveLinks } from "./refs.tsx";
 
 type ContentsProps = {
@@ -17,27 +18,29 @@ type ContentsProps = {
   contents: Contents;
   /** The last commit that changed this path. */
   latest?: CommitSummary;
+  lastCommits?: LastCommits;
   refNames: { branches: string[]; tags: string[] };
   readme?: Contents;
   isPlain: boolean;
 };
 
 export function ContentsPage(props: ContentsProps): VNode {
-  const { header, contents, latest, readme, isPlain } = props;
+  const { header, contents, latest, lastCommits, readme, isPlain } = props;
   const { ref, entry } = contents;
   return (
     <RepositoryLayout header={header} tab="Code" title={entry.path || "Code"}>
       {entry.path === "" && <About {...props} />}
       <div class="actions">
         <RefMenu {...props} />
-        <Breadcrumbs {...props} />
+        <Whereabouts {...props} />
+        <FindingLinks header={header} at={ref} />
         <a class="button" href={placeAddress(header, "commits", { ref, path: entry.path })}>
           History
         </a>
         {entry.path === "" && <CloneMenu {...props} />}
       </div>
       {latest && <CommitList header={header} commits={[latest]} />}
-      {entry.type === "dir" && <FolderCard header={header} folder={contents} />}
+      {entry.type === "dir" && <FolderCard header={header} folder={contents} lastCommits={lastCommits} />}
       {entry.type === "submodule" && <p class="notice">This is a submodule, at commit {entry.sha}.</p>}
       {contents.form && <FileCard header={header} file={contents} isPlain={isPlain} />}
       {readme && (
@@ -75,7 +78,7 @@ function About({ header, repository }: ContentsProps): VNode {
   );
 }
 
-function Breadcrumbs({ header, contents: { ref, entry } }: ContentsProps): VNode {
+function Whereabouts({ header, contents: { ref, entry } }: ContentsProps): VNode {
   if (entry.path === "") {
     return (
       <div class="meta grow">
@@ -84,18 +87,7 @@ function Breadcrumbs({ header, contents: { ref, entry } }: ContentsProps): VNode
       </div>
     );
   }
-  const folders = entry.path.split("/").slice(0, -1);
-  return (
-    <h1 class="breadcrumbs grow">
-      {[header.name, ...folders].map((name, depth) => (
-        <Fragment key={depth}>
-          <a href={placeAddress(header, "tree", { ref, path: folders.slice(0, depth).join("/") })}>{name}</a>
-          <span class="muted"> / </span>
-        </Fragment>
-      ))}
-      {entry.name}
-    </h1>
-  );
+  return <Breadcrumbs header={header} place={{ ref, path: entry.path }} />;
 }
 
 function RefMenu({ header, contents: { ref, entry }, refNames }: ContentsProps): VNode {

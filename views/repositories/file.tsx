@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
+import { linesOf, MOST_SHOWN_LINES } from "../../src/forge/revisions.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showContents } from "../../src/operations/repositories/contents.ts";
 import { createPainter } from "../diff/syntax.ts";
@@ -8,11 +9,11 @@ import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress } from "./links.ts";
 import { relativeTo } from "./relative-addresses.ts";
+import { SourceLine } from "./source-line.tsx";
 
 export type Contents = OutputOf<typeof showContents>;
 type FileProps = { header: RepositoryHeader; file: Contents };
 
-const MOST_SHOWN_LINES = 20_000;
 const IS_MARKDOWN = /\.(md|markdown)$/i;
 const IS_IMAGE = /\.(png|jpe?g|gif|webp|avif|ico|svg)$/i;
 
@@ -24,7 +25,7 @@ const WHY_NOT_SHOWN = {
 
 export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boolean }): VNode {
   const { ref, entry, text } = file;
-  const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+  const lines = linesOf(text ?? "");
   const canRender = IS_MARKDOWN.test(entry.name) || IS_IMAGE.test(entry.name);
   const place = { ref, path: entry.path };
   return (
@@ -41,13 +42,30 @@ export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boole
               {isPlain ? "Preview" : "Source"}
             </a>
           )}
-          <a href={placeAddress(header, "blob", { ...place, ref: file.commit })}>Permalink</a>
+          {text && (
+            <a href={placeAddress(header, "blame", place)} data-keeps-lines data-shortcut="b">
+              Blame
+            </a>
+          )}
+          <a
+            href={placeAddress(header, "blob", { ...place, ref: file.commit }) + (isPlain ? "?plain=1" : "")}
+            data-keeps-lines
+            data-shortcut="y"
+          >
+            Permalink
+          </a>
           <a href={placeAddress(header, "raw", place)}>Raw</a>
         </div>
       </header>
       {canRender && !isPlain ? <Preview header={header} file={file} /> : <Source file={file} lines={lines} />}
     </section>
   );
+}
+
+/** Where a file's lines are, which for Markdown is not its usual page. */
+export function sourceAddress(header: RepositoryHeader, ref: string, path: string): string {
+  const isRendered = IS_MARKDOWN.test(path) || IS_IMAGE.test(path);
+  return placeAddress(header, "blob", { ref, path }) + (isRendered ? "?plain=1" : "");
 }
 
 /** The file as it is meant to be read. */
@@ -71,19 +89,14 @@ function Source({ file, lines }: { file: Contents; lines: string[] }): VNode {
   const painted = createPainter()(file.entry.path, lines.slice(0, MOST_SHOWN_LINES));
   return (
     <>
-      <table class="source">
+      <table class="source" data-line-links>
         <colgroup>
           <col class="number" />
           <col />
         </colgroup>
         <tbody>
           {painted.map((html, index) => (
-            <tr key={index}>
-              <td class="number" id={`L${index + 1}`}>
-                <a href={`#L${index + 1}`}>{index + 1}</a>
-              </td>
-              <td class="text" dangerouslySetInnerHTML={{ __html: html }} />
-            </tr>
+            <SourceLine key={index} number={index + 1} html={html} />
           ))}
         </tbody>
       </table>

@@ -3,6 +3,7 @@ import type { InvitationSummary } from "../../src/operations/accounts/membership
 import type { showProfile } from "../../src/operations/accounts/organisations.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import { OrganisationLayout } from "../accounts/organisation.tsx";
+import { Avatar } from "../components/avatar.tsx";
 import { Code, Empty } from "../components/blocks.tsx";
 import { Layout } from "../components/layout.tsx";
 import { When } from "../components/time.tsx";
@@ -52,13 +53,16 @@ export function ProfilePage({ profile: { name, kind, created_at }, listing, memb
   const { user } = useViewer();
   const content = (
     <>
-      <div>
-        <h1>{name}</h1>
-        <div class="meta">
-          <span>{kind}</span>
-          <span>
-            created <When time={created_at} />
-          </span>
+      <div class="actions">
+        <Avatar name={name} size={56} />
+        <div>
+          <h1>{name}</h1>
+          <div class="meta">
+            <span>{kind}</span>
+            <span>
+              created <When time={created_at} />
+            </span>
+          </div>
         </div>
       </div>
       {listing.entries.length > 0 ? (

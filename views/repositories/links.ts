@@ -6,7 +6,7 @@ export type RefAndPath = { ref: string; path?: string };
 
 export function placeAddress(
   header: RepositoryHeader,
-  view: "tree" | "blob" | "raw" | "commits",
+  view: "tree" | "blob" | "raw" | "commits" | "blame" | "find",
   { ref, path }: RefAndPath,
 ): string {
   return `${header.path}/${view}/${encodePath(path ? `${ref}/${path}` : ref)}`;

@@ -1,5 +1,9 @@
 // The script of every page. Pages are complete without it. Each module is also listed in `views/script.ts`.
 
+import { findFilesAsTyped } from "./browsing/file-finder.ts";
+import { fillInLastCommits } from "./browsing/last-commits.ts";
+import { markLineRanges } from "./browsing/line-ranges.ts";
+import { enableShortcuts } from "./browsing/shortcuts.ts";
 import { tickClocks } from "./clocks.ts";
 import { enableCopyButtons } from "./copy.ts";
 import { followLinksInPlace } from "./diff/in-place.ts";
@@ -28,6 +32,10 @@ followLinksInPlace();
 chooseRanges();
 markViewedInPlace();
 enableDiffKeys();
+markLineRanges();
+enableShortcuts();
+findFilesAsTyped();
+fillInLastCommits();
 noticeToggling();
 tickClocks();
 startLogViewer();

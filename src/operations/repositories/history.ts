@@ -1,6 +1,7 @@
 // A repository's commits, branches and tags.
 
 import * as v from "valibot";
+import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { directoryOfBoth, locateRevision } from "../../forge/fork-comparison.ts";
@@ -9,12 +10,14 @@ import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import * as commits from "../../git/commits.ts";
 import * as diff from "../../git/diff.ts";
+import { followFile } from "../../git/file-history.ts";
 import { BRANCHES, listTips, TAGS } from "../../git/refs.ts";
-import { isTreePath } from "../../git/trees.ts";
-import { countRows, offsetOf, pageFrom } from "../../store/query.ts";
+import { findEntry, isTreePath } from "../../git/trees.ts";
+import { countRows, offsetOf, type PageInfo, type PageRequest, pageFrom } from "../../store/query.ts";
 import { Moment, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
-import { repositoryOperation } from "../operation.ts";
+import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
+import { gitReaderOf } from "./git-reader.ts";
 import {
   CHANGES_FIELDS,
   ChecksState,
@@ -50,6 +53,33 @@ export const listRefs = repositoryOperation({
   },
 });
 
+const HistoryEntry = v.object({
+  ...CommitSummary.entries,
+  path: v.optional(v.pipe(v.string(), v.description("With `follow`, the file's name in this commit."))),
+  renamed_from: v.optional(v.string()),
+});
+
+async function historyOfFile(
+  context: RepositoryContext,
+  { from, path }: { from: string; path: string },
+  request: PageRequest,
+): Promise<PageInfo & { commits: v.InferOutput<typeof HistoryEntry>[] }> {
+  const reader = gitReaderOf(context);
+  const found = await followFile(reader, { from, path, skip: offsetOf(request), limit: request.limit + 1 });
+  const { rows, ...info } = pageFrom(found, request);
+  const summaries = summariseCommits(
+    context,
+    await commits.readCommits(
+      reader.directory,
+      rows.map(({ sha }) => sha),
+    ),
+  );
+  const entries = summaries.map((summary, index) => {
+    return { ...summary, path: rows[index]?.path, renamed_from: rows[index]?.renamedFrom };
+  });
+  return { commits: entries, ...info };
+}
+
 export const listCommits = repositoryOperation({
   route: "GET /api/repos/commits",
   summary: "List the history of a branch, tag or commit, or of one path in it",
@@ -57,16 +87,24 @@ export const listCommits = repositoryOperation({
   input: v.object({
     ref: omittable(v.string()),
     path: omittable(v.pipe(v.string(), v.check(isTreePath, "must be a path inside the repository"))),
+    follow: v.optional(v.pipe(YesOrNo, v.description("If `path` is a file, go on under its earlier names.")), false),
     since: omittable(Moment),
     until: omittable(Moment),
     author: omittable(v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be a name or a mail address"))),
     ...PAGE_FIELDS,
   }),
-  output: v.object({ commits: v.array(CommitSummary), ...PAGE_INFO }),
-  read: async (context, { ref = context.repository.defaultBranch, ...input }) => {
+  output: v.object({ commits: v.array(HistoryEntry), ...PAGE_INFO }),
+  read: async (context, { ref = context.repository.defaultBranch, follow, ...input }) => {
     const { app, repository } = context;
     const directory = gitDirectory(app, repository);
     const filter = { ...input, from: await requireCommit(app, repository, ref) };
+    const { from, path, since, until, author, page } = filter;
+    if (follow && [since, until, author, page].some((field) => field !== undefined)) {
+      refuse("invalid", "follow: cannot be used with since, until, author or page. Leave those out.");
+    }
+    if (follow && path && (await findEntry(directory, from, path))?.type !== "tree") {
+      return historyOfFile(context, { from, path }, input);
+    }
     const [found, total] = await Promise.all([
       commits.listCommits(directory, { ...filter, skip: offsetOf(input), limit: input.limit + 1 }),
       input.page && commits.countCommits(directory, filter),

@@ -1,5 +1,6 @@
 // Our own API: a route for each operation, called as whoever the request's token names.
 import type { AnyElysia } from "elysia";
+import { drawAvatar } from "../../../views/accounts/avatar-image.ts";
 import { ASSETS } from "../../../views/assets.ts";
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -51,6 +52,8 @@ function inputOf({ request, query }: ApiContext, limit?: number): unknown {
   return isFile ? { ...query, file: uploadOf(request) } : readJson(request, limit);
 }
 
+const KEPT_FOR_EVER = { "cache-control": "public, max-age=31536000, immutable" };
+
 /** What is the same for everybody, whatever token comes with the request. */
 export function publicDocuments(): AnyElysia {
   const documents = door()
@@ -62,8 +65,13 @@ export function publicDocuments(): AnyElysia {
     documents.get(path, ({ app }) => Response.json(write(app), { headers: { "cache-control": "no-cache" } }));
   }
   for (const { path, type, text } of Object.values(ASSETS)) {
-    const headers = { "content-type": type, "cache-control": "public, max-age=31536000, immutable" };
+    const headers = { "content-type": type, ...KEPT_FOR_EVER };
     documents.get(path, async ({ request }) => compressed(request, new Response(await text(), { headers })));
   }
+  // Any name has one, so this tells nobody which accounts there are.
+  documents.get("/assets/avatars/:file", ({ params: { file = "" } }) => {
+    const headers = { "content-type": "image/png", ...KEPT_FOR_EVER };
+    return new Response(drawAvatar(file.replace(/\.png$/, "")), { headers });
+  });
   return documents;
 }

@@ -26,6 +26,7 @@ import { MERGE_SETTINGS_PAGES } from "./pulls/settings.tsx";
 import { RELEASE_PAGES } from "./releases.tsx";
 import { BROWSE_PAGES } from "./repositories/browse.tsx";
 import { DIFF_PAGES } from "./repositories/diff.ts";
+import { FINDING_PAGES } from "./repositories/finding.tsx";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
 import { HOME_PAGES } from "./repositories/home.tsx";
 import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
@@ -49,6 +50,7 @@ export const PAGES: Page[] = [
   ...CACHE_PAGES,
   ...DIFF_PAGES,
   ...ENVIRONMENT_PAGES,
+  ...FINDING_PAGES,
   ...FLEET_PAGES,
   ...HISTORY_PAGES,
   ...HOME_PAGES,

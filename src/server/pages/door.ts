@@ -12,6 +12,7 @@ import { redirectIfMoved } from "./moved.ts";
 import { takeNotice } from "./notices.ts";
 import { formResult } from "./once.ts";
 import type { PageDefinition } from "./page.ts";
+import { goImportPage } from "./repositories/go-import.ts";
 import { failurePage, respond } from "./respond.tsx";
 import { submit } from "./submit.tsx";
 import { unsentForm } from "./unsent.ts";
@@ -23,6 +24,7 @@ export function pagesDoor(): AnyElysia {
       return failurePage(context as unknown as PageContext, context.error);
     })
     .resolve((context) => resolveVisitor(context))
+    .onBeforeHandle((context) => goImportPage(context))
     .all("/*", () => refuse("not_found", "There is no page at this address."), UNPARSED);
 
   const mount = <Context extends PageContext>(

@@ -5,6 +5,7 @@ import { ContentsPage } from "../../../../views/repositories/contents.tsx";
 import { EmptyRepositoryPage } from "../../../../views/repositories/empty.tsx";
 import { refuse } from "../../../common/refusal.ts";
 import { BRANCHES } from "../../../git/refs.ts";
+import { listLastCommits } from "../../../operations/repositories/authorship.ts";
 import { downloadArchive, downloadFile, showContents } from "../../../operations/repositories/contents.ts";
 import { listCommits, listRefs } from "../../../operations/repositories/history.ts";
 import { queryRefAndPath, queryRefs } from "../../../operations/repositories/ref-queries.ts";
@@ -29,12 +30,15 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
   const contents = await call(showContents, place);
   const files = contents.entries.filter(({ type }) => type === "file");
   const [readmeFile] = README_NAMES.flatMap((pattern) => files.filter(({ name }) => pattern.test(name)));
-  const [{ repository }, { commits }, branches, tags, readme] = await Promise.all([
+  const [{ repository }, { commits }, branches, tags, readme, lastCommits] = await Promise.all([
     call(showRepository),
     call(listCommits, { ref: contents.commit, path: place.path, limit: 1 }),
     call(listRefs, { kind: "branch" }),
     call(listRefs, { kind: "tag" }),
     readmeFile && call(showContents, { ref: contents.commit, path: readmeFile.path }),
+    contents.entry.type === "dir"
+      ? call(listLastCommits, { ref: contents.commit, path: place.path, wait: "last_commits" in query })
+      : undefined,
   ]);
   return (
     <ContentsPage
@@ -42,6 +46,7 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
       repository={repository}
       contents={contents}
       latest={commits[0]}
+      lastCommits={lastCommits}
       refNames={{ branches: branches.refs.map(({ name }) => name), tags: tags.refs.map(({ name }) => name) }}
       readme={readme}
       isPlain={"plain" in query}

@@ -13,7 +13,7 @@ import { diffBetween } from "./diff.ts";
 
 async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
   const place = await refAndPathOf(context);
-  const history = await context.call(listCommits, { ...place, cursor: context.query.cursor });
+  const history = await context.call(listCommits, { ...place, follow: true, cursor: context.query.cursor });
   return <HistoryPage header={context.header} place={place} {...history} />;
 }
 

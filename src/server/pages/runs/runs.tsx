@@ -21,6 +21,7 @@ import type { RepositoryPageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { runTestResults } from "../test-results.tsx";
+import { runListAddress } from "./github-addresses.ts";
 import { logFeed } from "./log.tsx";
 import { runResources } from "./resources.tsx";
 
@@ -64,6 +65,14 @@ export const RUN_PAGES: Page[] = [
     ability: "workflow:read",
     render: async ({ call, query }) => downloadResponse(await call(readRunImage, query)),
   }),
+
+  ...["/actions", "/actions/workflows/:workflow"].map((path) =>
+    repositoryPage({
+      path,
+      ability: "workflow:read",
+      render: async (context) => redirect(await runListAddress(context)),
+    }),
+  ),
 
   // Workflows build these links for themselves, in GitHub's form.
   ...["/actions/runs/:id", "/actions/runs/:id/*"].map((path) =>
