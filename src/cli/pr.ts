@@ -5,12 +5,14 @@ import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { listChecks } from "../operations/pulls/checks.ts";
 import type { prepareProposal } from "../operations/pulls/pulls.ts";
+import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
 import { limitOption } from "./options.ts";
+import type { Printed } from "./output.ts";
 import { defineBranchCommands, describeStack } from "./pr/branch.ts";
 import { fetchPull, PULLS } from "./pr/fetch-pull.ts";
-import { describeMerging, mergePull } from "./pr/merging.ts";
+import { describeHeldRuns, describeMerging, describeObstacles, mergePull } from "./pr/merging.ts";
 import { defineReviewing } from "./pr/reviewing.ts";
 import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
@@ -81,8 +83,15 @@ export function define(program: Command): void {
 
   defineBranchCommands(command, fetchPull);
 
-  command("close [number]", "Close a pull request without merging it", "close 7", setState("closed"));
-  command("reopen <number>", "Reopen a pull request", "reopen 7", setState("open"));
+  command("close [number]", "Close a pull request without merging it", "close 7", close);
+  command("reopen <number>", "Reopen a pull request", "reopen 7", reopen).option("-B, --base <branch>", "on this base");
+
+  command("ready [number]", "Mark a draft as ready for review", "ready 7", ready).option("--undo", "make it a draft");
+
+  command("edit [number]", "Change a pull request's title, description or base", "edit 7 --base main", edit)
+    .option("-t, --title <text>", "the title")
+    .option("-b, --body <text>", "the description")
+    .option("-B, --base <branch>", "where it is to be merged");
 }
 
 function standingOf({ merged_at, state, draft }: PullSummary): string {
@@ -105,7 +114,9 @@ const view: Action = async (client, _options, number) => {
   const details = [
     `${pull.author}: ${pull.head} into ${pull.base}. ${size}, +${pull.additions} -${pull.deletions}`,
     pull.body.trim() && `\n${pull.body.trim()}\n`,
-    ...(pull.state === "open" ? [waitingFor(pull), ...pull.obstacles, describeMerging(pull)] : []),
+    ...(pull.state === "open"
+      ? [waitingFor(pull), describeObstacles(pull), await describeHeldRuns(client, pull), describeMerging(pull)]
+      : []),
     describeStack(pull),
     pull.url,
   ];
@@ -154,20 +165,31 @@ const checkout: Action = async (client, _options, number) => {
 };
 
 const checks: Action = async (client, _options, number) => {
-  const { head_sha: sha, number: pull } = await fetchPull(client, number);
+  const found = await fetchPull(client, number);
+  const { head_sha: sha, number: pull } = found;
   const data = await client.get<OutputOf<typeof listChecks>>("/api/repos/checks", { sha, pull });
   if (data.state !== "succeeded") process.exitCode = 1;
   const rows = data.checks.map(({ state, name, description, url }) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
   });
-  return { data, text: table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.` };
+  const listed = table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.`;
+  return { data, text: [listed, harmless(await describeHeldRuns(client, found))].filter(Boolean).join("\n") };
 };
 
 const merge: Action = async (client, options, given) => mergePull(client, await fetchPull(client, given), options);
 
-function setState(state: "open" | "closed"): Action {
-  return async (client, _options, given) => {
-    const { number, url } = await fetchPull(client, given);
-    return { data: await client.post("/api/repos/issues/update", { number, state }), text: `${url} is ${state}.` };
-  };
+async function update(client: RepositoryClient, given: string | undefined, changes: object): Promise<Printed> {
+  const { number } = await fetchPull(client, given);
+  const data = await client.post<{ pull: PullSummary }>(`${PULLS}/update`, { number, ...changes });
+  const { url, state, draft } = data.pull;
+  return { data, text: `${url} is ${state === "open" && draft ? "a draft" : state}.` };
 }
+
+const close: Action = (client, _options, given) => update(client, given, { state: "closed" });
+const reopen: Action = (client, { base }, given) => update(client, given, { state: "open", base });
+const ready: Action = (client, { undo }, given) => update(client, given, { draft: Boolean(undo) });
+
+const edit: Action = (client, { title, body, base }, given) => {
+  if ((title ?? body ?? base) === undefined) refuse("invalid", "Say what to change: --title, --body or --base.");
+  return update(client, given, { title, body, base });
+};

@@ -2,6 +2,7 @@
 
 import { findAccount } from "../accounts/accounts.ts";
 import { issuePath } from "../common/links.ts";
+import { MINUTE } from "../common/time.ts";
 import type { Issue } from "../forge/issues/issues.ts";
 import { namesMentionedIn } from "../forge/issues/mentions.ts";
 import { usersBehind } from "../forge/pulls/review-requests.ts";
@@ -49,6 +50,7 @@ export function tellActivity(app: App, activity: Activity): void {
   const alreadyNamed = mentionedIn(db, oldText);
   const mentioned = mentionedIn(db, text).filter((id) => !alreadyNamed.includes(id));
   db.transaction(() => {
+    if (fact.kind === "review_requested") withdrawAnnouncement(app, others(audience), issue.id);
     send(others(mentioned), "mentions", `${sender.name} mentioned you in`);
     // The queue acts in the name of whoever added the entry, who needs to hear of this most of all.
     if (fact.kind === "ejected") send([issue.authorId, sender.id], "reviews", "The merge queue ejected");
@@ -56,6 +58,21 @@ export function tellActivity(app: App, activity: Activity): void {
     else send(others(audience), "reviews", `${sender.name} ${deed}`);
     if (levels.length > 0) send(others(usersWatching(db, repository, levels)), "watching", `${sender.name} ${deed}`);
   });
+}
+
+/** A request for a review often follows at once, and says all that the news of the pull request itself did. */
+function withdrawAnnouncement({ db, now }: App, userIds: number[], issueId: number): void {
+  db.run(
+    `DELETE FROM notifications
+     WHERE userId IN (SELECT value FROM json_each($userIds)) AND (key = $opened OR key GLOB $ready)
+       AND kind <> 'mentions' AND NOT isRead AND createdAt > $since`,
+    {
+      userIds: JSON.stringify(userIds),
+      opened: `issue ${issueId}`,
+      ready: `ready ${issueId} *`,
+      since: now() - MINUTE,
+    },
+  );
 }
 
 function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
@@ -93,7 +110,7 @@ function newsOf(db: Db, { id, issue, fact }: Activity): News | null {
       if (issue.state === "closed") return null;
       return { key, anchor: "#merge", detail: fact.reason, audience: [issue.authorId, fact.enablerId] };
     case "ready_for_review":
-      return { key, ...toParticipants("asks for a review of"), levels: ["all", "new"] };
+      return { key: `ready ${issue.id} ${id}`, ...toParticipants("asks for a review of"), levels: ["all", "new"] };
     case "review_requested": {
       const whom = fact.reviewer.kind === "team" ? fact.reviewer.name : "you";
       const audience = usersBehind(db, fact.reviewer).filter((userId) => userId !== issue.authorId);

@@ -11,9 +11,15 @@ export const Time = v.pipe(v.string(), v.isoTimestamp());
 export const PathId = v.pipe(v.optional(v.union([v.string(), v.number()]), ""), v.transform(Number));
 
 /** A time that a caller gives, as milliseconds. */
+/** `Date.parse` alone would take 31 February for a day in March. */
+function isMoment(text: string): boolean {
+  const [day] = /^\d{4}-\d\d-\d\d/.exec(text) ?? [];
+  return /\d{4}/.test(text) && !Number.isNaN(Date.parse(text)) && (!day || new Date(day).toJSON()?.startsWith(day));
+}
+
 export const Moment = v.pipe(
   v.string(),
-  v.check((text) => /\d{4}/.test(text) && !Number.isNaN(Date.parse(text)), "must be a time, like 2030-01-31T12:00:00Z"),
+  v.check(isMoment, "must be a time, like 2030-01-31T12:00:00Z"),
   v.transform(Date.parse),
 );
 

@@ -30,3 +30,25 @@ test("rules are set, and a stack is landed, from the command line", async () => 
   expect(await run("pr merge 2 --bypass --delete-branch")).toContain("Deleted second.");
   expect(await project.log("main", "%s", "-2")).toEqual(["Second (#2)", "Add first (#1)"]);
 });
+
+test("a draft is edited, loses its base, is reopened on another, and is squashed with all its credits", async () => {
+  const { instance } = shared;
+  const project = await Project.create(instance);
+  const env = { REVIEWOS_URL: instance.url, REVIEWOS_TOKEN: project.caller.token };
+  const run = (line) => new Person(instance.root).runs(`${line} --repo ${project.path.slice(1)}`, { env });
+  const credit = "Co-authored-by: cy <cy@example.com>";
+  await project.change("under", { "a.txt": "1\n" }, `Begin\n\n${credit}`);
+  await project.push({ "b.txt": "2\n" }, { ref: "refs/heads/over", message: "Go on" });
+  await project.post("/api/repos/pulls", { title: "Old", head: "over", base: "under", draft: true });
+  await run("pr edit 1 --title New");
+  await run("pr ready 1");
+
+  await project.git("push", "--quiet", project.remote, ":refs/heads/under");
+  const reopening = project.post("/api/repos/pulls/update", { number: 1, state: "open" });
+  await expect(reopening).rejects.toThrow("Reopen it with another base");
+  expect((await (await project.caller.browse()).open(`${project.path}/pull/1`)).text).toContain("Reopen it on");
+  await run("pr reopen 1 --base main");
+  expect(await run("pr view 1")).toContain("It can be merged.");
+  await run("pr merge 1 --squash");
+  expect(await project.log("main", "%s %(trailers:separator=%x2C)", "-1")).toEqual([`New (#1) ${credit}`]);
+});

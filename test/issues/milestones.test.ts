@@ -131,3 +131,9 @@ test("a locked conversation is closed to readers at every door, and open to writ
   await noContent("DELETE", "issues/1/lock");
   expect((await reader.post("/api/repos/issues/comments", { number: 1, body: "Sorry" })).comment.body).toBe("Sorry");
 });
+
+test("a day that no month has is refused, and not moved on to the next", async () => {
+  const repository = await shared.instance.repository();
+  const creating = repository.post("/api/repos/milestones", { title: "Leap", due_on: "2030-02-31" });
+  await expect(creating).rejects.toThrow("must be a date");
+});

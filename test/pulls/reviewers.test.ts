@@ -124,6 +124,8 @@ test("the base's CODEOWNERS asks each owner once, and not while it is a draft", 
   expect((await pull()).requested_reviewers).toEqual([]);
   await as("author").post("/api/repos/pulls/update", { number: 1, draft: false });
   expect((await pull()).requested_reviewers).toEqual(["first"]);
+  const inbox = (await people.first.get("/api/notifications")).notifications;
+  expect(inbox.slice(0, 2).map(({ title }) => title)).not.toContainEqual(expect.stringContaining("asks for a review"));
   await ask("author", { remove: "first" });
   await as("author").change("one", { "docs/guide.md": "1" });
   expect((await pull()).requested_reviewers).toEqual([fullTeam]);

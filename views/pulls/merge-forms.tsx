@@ -21,6 +21,15 @@ function WhatAndHow({ pull }: { pull: ShownPull }): VNode {
   );
 }
 
+function MessageField({ isOpen }: { isOpen?: boolean }): VNode {
+  return (
+    <details class="folded" open={isOpen}>
+      <summary>Write the commit message</summary>
+      <TextArea label="Message" name="message" hint="A rebase keeps each commit's own." />
+    </details>
+  );
+}
+
 export function MergeForm({ scene: { pull } }: { scene: PullView }): VNode {
   const direct = pull.uses_queue ? "enqueue" : "merge";
   const deed = pull.obstacles.length > 0 ? "auto-merge" : direct;
@@ -29,12 +38,7 @@ export function MergeForm({ scene: { pull } }: { scene: PullView }): VNode {
       <Form name={deed} class="merge-form">
         <WhatAndHow pull={pull} />
         <SubmitButton tone={deed === "auto-merge" ? undefined : "primary"}>{DEEDS[deed]}</SubmitButton>
-        {!pull.uses_queue && (
-          <details class="folded">
-            <summary>Write the commit message</summary>
-            <TextArea label="Message" name="message" hint="A rebase keeps each commit's own." />
-          </details>
-        )}
+        {!pull.uses_queue && <MessageField />}
       </Form>
     </footer>
   );
@@ -56,6 +60,7 @@ export function BypassForm({ scene: { pull } }: { scene: PullView }): VNode {
         >
           Bypass and merge
         </SubmitButton>
+        <MessageField isOpen />
       </FoldedForm>
     </footer>
   );
@@ -90,6 +95,9 @@ export function BranchStanding({ scene: { pull } }: { scene: PullView }): VNode 
             </button>
           </Form>
         </div>
+      )}
+      {pull.has_deleted_fork && (
+        <p class="merge-row muted">Its fork has been deleted or detached, so it will get no more commits.</p>
       )}
       {pull.can_allow_updates && <UpdateLeave pull={pull} />}
     </>

@@ -21,9 +21,9 @@ export function NewThread({ scene, chosen, sha }: { scene: ReviewView; chosen: C
   );
   return (
     <div class="card thread" id="new-thread">
-      <Form name="start-thread" class="fields">
-        {/* These are not the form's values, so that its draft follows when + is chosen on another line. */}
-        {Object.entries({ path, side, line: line ?? "", sha }).map(([name, value]) => (
+      <Form name="start-thread" values={{ path }} class="fields">
+        {/* These are not the form's values, so that its draft follows when + is chosen on another line of the file. */}
+        {Object.entries({ side, line: line ?? "", sha }).map(([name, value]) => (
           <input key={name} type="hidden" name={name} value={value} />
         ))}
         <MarkdownArea label={`Comment on ${line ? subject : "the whole file"}`} name="body" tools={suggest} required />

@@ -4,7 +4,7 @@ import { count } from "../../src/common/words.ts";
 import type { LabelSummary } from "../../src/operations/issues/shapes.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { ActionButton, Field, Submit } from "../components/form.tsx";
+import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { type Deployment, Previews } from "../environments/deployments.tsx";
 import { ChangeButton, CommentForm } from "../issues/comment.tsx";
 import { type Conversation, type PullView, pullPath, type ReviewView } from "../issues/discussion.ts";
@@ -32,6 +32,7 @@ export function PullPage({ scene, conversation, labels, previews }: PullProps): 
     ...reviews.map((review) => ({ time: review.created_at, view: <Review scene={scene} review={review} /> })),
     ...threads.map((thread) => ({ time: thread.created_at, view: <Thread scene={scene} thread={thread} /> })),
   ];
+  const mayReopen = pull.state === "closed" && !pull.merged_at && !pull.has_deleted_fork;
   return (
     <PullLayout scene={scene} tab="">
       <div class="discussion">
@@ -42,7 +43,7 @@ export function PullPage({ scene, conversation, labels, previews }: PullProps): 
           <MergeBox scene={scene} unresolved={threads.filter(({ resolved_by }) => !resolved_by).length} />
           <CommentForm scene={scene}>
             {pull.state === "open" && <ChangeButton change="close">Close</ChangeButton>}
-            {pull.state === "closed" && !pull.merged_at && <ChangeButton change="reopen">Reopen</ChangeButton>}
+            {mayReopen && !pull.has_deleted_base && <ChangeButton change="reopen">Reopen</ChangeButton>}
           </CommentForm>
         </div>
         <aside>
@@ -50,9 +51,22 @@ export function PullPage({ scene, conversation, labels, previews }: PullProps): 
           <Previews deployments={previews} />
           <Triage scene={scene} issue={pull} labels={labels} />
           {scene.canSteer && pull.state === "open" && <Proposal scene={scene} />}
+          {scene.canSteer && mayReopen && pull.has_deleted_base && <ReopenElsewhere scene={scene} />}
         </aside>
       </div>
     </PullLayout>
+  );
+}
+
+function ReopenElsewhere({ scene: { pull } }: { scene: PullView }): VNode {
+  return (
+    <SideSection title="Base branch">
+      <span class="muted">{pull.base} has been deleted.</span>
+      <Form name="propose" values={{ state: "open" }} class="fields">
+        <Field label="Reopen it on" name="base" suggests="branches" required />
+        <Submit>Reopen</Submit>
+      </Form>
+    </SideSection>
   );
 }
 

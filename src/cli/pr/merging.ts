@@ -2,6 +2,7 @@
 import { messageOf, refuse } from "../../common/refusal.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { showPull } from "../../operations/pulls/pulls.ts";
+import type { listRuns } from "../../operations/runs/runs.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Options } from "../client/commands.ts";
 import type { Printed } from "../output.ts";
@@ -36,6 +37,21 @@ async function deleteMergedBranch(client: RepositoryClient, number: number): Pro
   const { pull } = await client.get<{ pull: Pull }>(`${PULLS}/show`, { number });
   const done = `Deleted ${pull.head}.`;
   return pull.has_deleted_branch ? done : client.post(`${PULLS}/delete-branch`, { number }).then(() => done, messageOf);
+}
+
+export function describeObstacles({ obstacles, has_deleted_fork }: Pull): string {
+  const fork = has_deleted_fork ? ["Its fork has been deleted or detached."] : [];
+  return [...(obstacles.length > 0 ? obstacles : ["It can be merged."]), ...fork].join("\n");
+}
+
+/** A fork's runs publish no check until they are approved. */
+export async function describeHeldRuns(client: RepositoryClient, pull: Pull): Promise<string> {
+  if (!pull.from_fork) return "";
+  const filter = { sha: pull.head_sha, pull: pull.number, state: "waiting" };
+  // The token may not be one that reads runs.
+  const found = await client.get<OutputOf<typeof listRuns>>("/api/repos/workflow-runs", filter).catch(() => undefined);
+  const held = found?.runs.filter((run) => run.awaits_approval) ?? [];
+  return held.map(({ workflow, url }) => `${workflow} waits for a writer to approve its run: ${url}`).join("\n");
 }
 
 export function describeMerging({ auto_merge: auto, queue_entry: entry }: Pull): string {

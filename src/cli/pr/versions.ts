@@ -48,8 +48,9 @@ async function lastReviewed(client: RepositoryClient, number: number): Promise<n
   );
 }
 
-function describeFile({ path, old_path, status, patch, omitted }: Diff["files"][number]): string {
+function describeFile({ path, old_path, status, mode, old_mode, patch, omitted }: Diff["files"][number]): string {
   const names = [
+    ...(mode && old_mode && mode !== old_mode ? [`old mode ${old_mode}`, `new mode ${mode}`] : []),
     `--- ${status === "added" ? "/dev/null" : `a/${old_path}`}`,
     `+++ ${status === "removed" ? "/dev/null" : `b/${path}`}`,
   ];

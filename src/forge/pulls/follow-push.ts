@@ -66,7 +66,8 @@ async function followHead(context: ChangeContext, stale: Pull, source: Repositor
     recordFact(context, pull, { kind: isForced ? "force_pushed" : "pushed", before, after });
     // If the fork's branch has moved on since this event, it is not known who pushed the rest.
     if (isFromFork(pull) && (after !== update.after || !canWrite(app.db, repository, sender.id))) {
-      cancelAutoMerge(context, pull, "It was pushed to by somebody who may not have write access.");
+      const who = after === update.after ? `${sender.name}, who does` : "somebody who may";
+      cancelAutoMerge(context, pull, `It was pushed to by ${who} not have write access.`);
     }
   });
 }

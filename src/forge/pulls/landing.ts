@@ -12,6 +12,7 @@ import { describeConflicts } from "./obstacles.ts";
 import { headLabel, type MergeMethod, type Pull } from "./pulls.ts";
 
 const MOST_COMMITS = 250;
+const CO_AUTHOR = /^Co-authored-by: (.+)\n?/gim;
 
 export type Landing = { method: MergeMethod; parent: string; message?: string };
 
@@ -52,11 +53,15 @@ function cannotLeaveStack(why: string): string {
   return `Its commits cannot be parted from those that it was stacked on: ${why}. Squash it, or rebase its branch.`;
 }
 
+/** Git reads only the last paragraph as trailers, so those whom the commits credit are gathered there. */
 function squashMessage({ title, number }: Pull, commits: Commit[]): string {
-  const authors = new Set(commits.map(({ author }) => `Co-authored-by: ${author.name} <${author.email}>`));
-  const messages = commits.map(({ message }) => (commits.length > 1 ? `* ${message}` : message));
-  const details = messages.filter((message) => message !== title);
-  return [`${title} (#${number})`, ...details, [...authors].slice(1).join("\n")].join("\n\n");
+  const authors = commits.map(({ author }) => `${author.name} <${author.email}>`);
+  const credited = commits.flatMap(({ message }) => [...message.matchAll(CO_AUTHOR)].map(([, person]) => person));
+  const [, ...others] = new Set([...authors, ...credited]);
+  const texts = commits.map(({ message }) => message.replace(CO_AUTHOR, "").trim());
+  const details = texts.map((text) => (commits.length > 1 ? `* ${text}` : text)).filter((text) => text !== title);
+  const trailers = others.map((person) => `Co-authored-by: ${person}`).join("\n");
+  return [`${title} (#${number})`, ...details, trailers].join("\n\n");
 }
 
 /** `tree` is what a merge gives, which the replayed commits have to arrive at too. */

@@ -20,7 +20,10 @@ export function obstaclesUnder(db: Db, repository: Repository, pull: Pull, prote
   if (pull.state === "closed") return [`It is already ${pull.mergedAt ? "merged" : "closed"}.`];
   return [
     ...contentObstacles(pull),
-    ...(mustBeUpdated(pull, protection) ? [`It is behind ${pull.baseBranch}. Update its branch.`] : []),
+    // Resolving a conflict brings it up to date too.
+    ...(mustBeUpdated(pull, protection) && pull.conflicts.length === 0
+      ? [`It is behind ${pull.baseBranch}. Update its branch.`]
+      : []),
     ...requirementObstacles(db, repository, pull, protection),
   ];
 }
@@ -35,10 +38,12 @@ export function mustBeUpdated(pull: Pull, protection?: Protection): boolean {
 
 /** The checks and the people that it waits for. */
 export function requirementObstacles(db: Db, repository: Repository, pull: Pull, protection?: Protection): string[] {
-  return [
-    ...unmetRequirements(protection?.requiredChecks ?? [], checksOfPull(db, pull)).map(({ reason }) => reason),
-    ...consentObstacles(db, repository, pull, protection),
-  ];
+  const checks = unmetRequirements(protection?.requiredChecks ?? [], checksOfPull(db, pull)).map(
+    ({ reason }) => reason,
+  );
+  const consent = consentObstacles(db, repository, pull, protection);
+  // A draft starts no runs, so that is the cause of the rest.
+  return pull.isDraft ? [...consent, ...checks] : [...checks, ...consent];
 }
 
 export function describeConflicts(paths: string[]): string {

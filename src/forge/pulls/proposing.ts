@@ -98,8 +98,11 @@ export function requireOpen(pull: Pull): Pull {
 
 function headOf(db: Db, pull: Pull): Omit<Head, "sha"> {
   const repository = pull.headRepositoryId === null ? undefined : repositoryById(db, pull.headRepositoryId);
-  if (!repository) refuse("conflict", `The fork that #${pull.number} came from has been deleted or detached.`);
-  return { repository, branch: pull.headBranch };
+  return { repository: repository ?? forkHasGone(pull), branch: pull.headBranch };
+}
+
+export function forkHasGone({ number }: Pull): never {
+  return refuse("conflict", `The fork that #${number} came from has been deleted or detached.`);
 }
 
 export type ProposalChanges = { reopens?: boolean; base?: string };
@@ -114,6 +117,12 @@ export async function prepareProposalChange(
   const isReopened = reopens && pull.state === "closed";
   if (!isReopened && baseBranch === pull.baseBranch) return () => {};
   const source = isReopened ? headToReopen(context, pull) : headOf(app.db, requireOpen(pull));
+  if (baseBranch === pull.baseBranch && !tipOf(app.db, repository, baseBranch)) {
+    refuse(
+      "invalid",
+      `Its base, ${baseBranch}, has been deleted. Reopen it with another base, or push that one again.`,
+    );
+  }
   const baseSha = checkPair(app.db, repository, baseBranch, source);
   const headSha = isReopened ? requireTip(app.db, source.repository, source.branch) : pull.headSha;
   if (isReopened) await fetchHead(app, repository, { ...source, sha: headSha });

@@ -17,7 +17,7 @@ import { prepareRefMove } from "../move-ref.ts";
 import { gitDirectory, type Repository, repositoryById } from "../repositories.ts";
 import { LARGEST_DISCUSSED_FILE } from "./anchors.ts";
 import { personFor, tipOf } from "./comparison.ts";
-import { requireOpen } from "./proposing.ts";
+import { forkHasGone, requireOpen } from "./proposing.ts";
 import { type Pull, pullOf } from "./pulls.ts";
 import { setResolved } from "./threads.ts";
 
@@ -67,9 +67,9 @@ export async function prepareSuggestions(
 }
 
 function writableHead({ app: { db }, actor, repository }: PrepareContext & { actor: Actor }, pull: Pull): Repository {
-  const head = repositoryById(db, pull.headRepositoryId ?? 0);
-  if (head?.id === repository.id) authorise(db, actor, head, "repository:push");
-  if (!head || !mayPushToHead(db, actor, pull)) {
+  const head = repositoryById(db, pull.headRepositoryId ?? 0) ?? forkHasGone(pull);
+  if (head.id === repository.id) authorise(db, actor, head, "repository:push");
+  if (!mayPushToHead(db, actor, pull)) {
     refuse("forbidden", `Only somebody who can push to ${pull.headOwner}'s fork can apply a suggestion.`);
   }
   if (tipOf(db, head, pull.headBranch) !== pull.headSha) {

@@ -18,7 +18,7 @@ import { findDivergence } from "./divergence.ts";
 import { mergeCleanly, replayCommits } from "./landing.ts";
 import { requireAsSeen } from "./merging.ts";
 import { describeConflicts, isBehind } from "./obstacles.ts";
-import { requireOpen } from "./proposing.ts";
+import { forkHasGone, requireOpen } from "./proposing.ts";
 import { isFromFork, type Pull, updatePull } from "./pulls.ts";
 
 export const UPDATE_METHODS = ["merge", "rebase"] as const;
@@ -63,6 +63,7 @@ export async function prepareBranchUpdate(
   const { app, actor, repository } = context;
   if (!mayUpdateBranch(app.db, actor, repository, stale)) {
     authorise(app.db, actor, repository, "repository:push");
+    if (!forkOf(app.db, stale)) forkHasGone(stale);
     refuse("forbidden", `#${stale.number} is from a fork, whose writers have not allowed its branch to be updated.`);
   }
   await lockRepository(context);

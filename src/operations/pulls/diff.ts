@@ -21,6 +21,8 @@ const FilePatch = v.object({
   path: v.string(),
   old_path: v.string(),
   status: v.picklist(["added", "removed", "modified", "renamed"]),
+  mode: v.nullable(v.string()),
+  old_mode: v.nullable(v.string()),
   patch: v.string(),
   omitted: v.pipe(v.nullable(v.picklist(["binary", "large", "submodule"])), v.description("Why it has no patch.")),
   generated: v.boolean(),
@@ -61,11 +63,13 @@ export const showPullDiff = repositoryOperation({
     const { base, head, conflicts, isRebased } = await endsOfDiff(app, repository, pull, choice);
     // The base says what is generated, so that a change cannot fold itself out of sight.
     const diff = await loadDiffPage(directory, base, head, { page, path, ignoresSpace, attributesAt: pull.baseSha });
-    const files = diff.shown.map(({ path, oldPath, status, hunks, omitted }) => {
+    const files = diff.shown.map(({ path, oldPath, status, before, after, hunks, omitted }) => {
       return {
         path,
         old_path: oldPath,
         status,
+        mode: after?.mode ?? null,
+        old_mode: before?.mode ?? null,
         patch: formatHunks(hunks),
         omitted,
         generated: diff.generated.has(path),

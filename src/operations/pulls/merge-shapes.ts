@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { can } from "../../forge/access.ts";
 import { protectionBinding, protectionOf } from "../../forge/protection.ts";
+import { tipOf } from "../../forge/pulls/comparison.ts";
 import { whyBranchStays, whyNotRestorable } from "../../forge/pulls/head-branch.ts";
 import { allowedMethods } from "../../forge/pulls/merge-methods.ts";
 import { isBehind, mustBeUpdated, obstaclesUnder } from "../../forge/pulls/obstacles.ts";
@@ -36,6 +37,8 @@ export const MergeStanding = v.object({
   updates_allowed: whether("Whether its fork lets the base's writers update its branch."),
   can_allow_updates: whether("Whether the caller can decide that."),
   has_spare_branch: whether("Whether its branch can now be deleted."),
+  has_deleted_base: whether("Whether its base branch has gone."),
+  has_deleted_fork: whether("Whether the fork that it came from has gone."),
   has_deleted_branch: whether("Whether its branch has gone, and can be restored."),
   stack: v.pipe(
     v.array(StackedPull),
@@ -64,6 +67,8 @@ export function mergeStandingOf(context: RepositoryContext, pull: Pull): v.Infer
     updates_allowed: areUpdatesAllowed(db, pull),
     can_allow_updates: pull.state === "open" && !repository.isArchived && writesToFork(db, actor, pull),
     has_spare_branch: whyBranchStays(db, repository, pull) === undefined,
+    has_deleted_base: pull.state === "closed" && !tipOf(db, repository, pull.baseBranch),
+    has_deleted_fork: pull.headRepositoryId === null,
     has_deleted_branch: whyNotRestorable(db, repository, pull) === undefined,
     stack: stackOf(db, repository, pull).map(({ pull: each, depth }) => {
       const { number, title, baseBranch: base } = each;

@@ -56,4 +56,5 @@ function suggest(): void {
   });
   const lines = rows.map((row) => row.querySelector("td:last-child code")?.textContent ?? "");
   insertText(area, `${writeSuggestionBlock(lines)}\n`);
+  area.rows = Math.min(area.value.split("\n").length + 1, 20);
 }

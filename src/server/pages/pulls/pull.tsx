@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import type { PullView } from "../../../../views/issues/discussion.ts";
 import { ChecksPage } from "../../../../views/pulls/checks.tsx";
 import { PullCommitsPage, PullPage } from "../../../../views/pulls/pull.tsx";
+import { lookUpIssue } from "../../../forge/issues/issues.ts";
 import { findPull } from "../../../forge/pulls/pulls.ts";
 import { listDeployments } from "../../../operations/environments/environments.ts";
 import { readConversation } from "../../../operations/issues/comments.ts";
@@ -14,6 +15,7 @@ import { approveForkRun } from "../../../operations/runs/control.ts";
 import { listRuns } from "../../../operations/runs/runs.ts";
 import { showTestResults } from "../../../operations/test-results/insight.ts";
 import type { Topic } from "../../../store/signals.ts";
+import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { edits, type FormHandler, submits } from "../forms.ts";
 import { DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
@@ -81,8 +83,14 @@ const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {
   },
 };
 
+/** As on GitHub, either address of a number leads to what it is. */
+function toIssue({ app, repository, header, params }: RepositoryPageContext): Promise<Response> | undefined {
+  const issue = lookUpIssue(app.db, repository, Number(params.number));
+  return issue?.kind === "issue" ? Promise.resolve(redirect(`${header.path}/issues/${issue.number}`)) : undefined;
+}
+
 const TABS: Record<string, (context: RepositoryPageContext) => Promise<VNode | Response>> = {
-  "": (context) => patchResponse(context) ?? renderConversation(context),
+  "": (context) => patchResponse(context) ?? toIssue(context) ?? renderConversation(context),
   "/files": async (context) => renderFiles(context, await loadPullView(context)),
   "/checks": renderChecks,
   "/commits": async (context) => (
