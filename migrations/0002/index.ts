@@ -2,6 +2,7 @@ import actions from "./actions.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
 import audit from "./audit.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
+import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
@@ -37,6 +38,7 @@ export const SECOND_FORMAT: string = [
   issues,
   notifications,
   audit,
+  creationTimes,
   reviewers,
   merging,
   milestones,

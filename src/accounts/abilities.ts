@@ -8,6 +8,8 @@ export const REPOSITORY_ABILITIES = {
   "repository:read": { role: "read", scope: "contents", level: "read" },
   "repository:watch": { role: "read", scope: "account", level: "write", evenIfArchived: true },
   "repository:push": { role: "write", scope: "contents", level: "write" },
+  // Actions ask what role somebody has before they obey that person's comment, whatever their token's permissions.
+  "repository:role-of": { role: "write", level: "read" },
   "repository:people": { role: "admin", scope: "administration", level: "read" },
   "repository:delete": { role: "admin", scope: "administration", level: "admin" },
   "repository:transfer": { role: "admin", scope: "administration", level: "admin" },

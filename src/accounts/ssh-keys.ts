@@ -26,7 +26,7 @@ export function fingerprintOf(key: Uint8Array): string {
 type PublicKey = { type: string; comment: string; bytes: Buffer };
 
 /** Without a name, the key's own comment is its name. */
-export function addSshKey(app: App, user: Account, { type, comment, bytes }: PublicKey, name?: string): void {
+export function addSshKey(app: App, user: Account, { type, comment, bytes }: PublicKey, name?: string): SshKey {
   const fingerprint = fingerprintOf(bytes);
   if (findSshKey(app.db, fingerprint)) refuse("conflict", "This key is in use already. A key belongs to one user.");
   app.db.insert("ssh_keys", {
@@ -36,6 +36,7 @@ export function addSshKey(app: App, user: Account, { type, comment, bytes }: Pub
     publicKey: `${type} ${bytes.toString("base64")}`,
     createdAt: app.now(),
   });
+  return findSshKey(app.db, fingerprint) as SshKey;
 }
 
 /** `text` is the content of a `.pub` file. */

@@ -1,10 +1,11 @@
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
+import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import type { Account } from "./accounts.ts";
 import { memberRole } from "./organisations.ts";
 
-export type Team = { id: number; organisationId: number; name: string };
+export type Team = { id: number; organisationId: number; name: string; createdAt: number };
 
 function findTeam(db: Db, organisationId: number, name: string): Team | undefined {
   return db.get("SELECT * FROM teams WHERE organisationId = $organisationId AND name = $name", {
@@ -17,12 +18,12 @@ export function requireTeam(db: Db, organisationId: number, name: string): Team 
   return findTeam(db, organisationId, name) ?? refuse("not_found", `There is no team named ${quote(name)}.`);
 }
 
-export function createTeam(db: Db, organisation: Account, name: string): void {
+export function createTeam({ db, now }: App, organisation: Account, name: string): void {
   if (!/^[\w-]{1,60}$/.test(name)) {
     refuse("invalid", `${quote(name)} is not a valid team name. Use up to 60 letters, digits, - and _.`);
   }
   if (findTeam(db, organisation.id, name)) refuse("conflict", `There is already a team named ${quote(name)}.`);
-  db.insert("teams", { organisationId: organisation.id, name });
+  db.insert("teams", { organisationId: organisation.id, name, createdAt: now() });
 }
 
 export function deleteTeam(db: Db, { id }: Team): void {

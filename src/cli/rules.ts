@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
-import type { MergeSettings } from "../operations/pulls/merge-settings.ts";
+import type { MergeSettings } from "../operations/pulls/merge-settings-shapes.ts";
 import type { RuleSummary } from "../operations/pulls/protection.ts";
 import type { TagRuleSummary } from "../operations/pulls/tag-protection.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";

@@ -1,10 +1,10 @@
 import { ACCOUNT_COLUMNS, type Account } from "../accounts/accounts.ts";
-import { copyRefs, listRefs, setHead } from "../git/refs.ts";
+import { BRANCHES, copyRefs, listRefs, setHead } from "../git/refs.ts";
 import type { Preparation, PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { mayReadParent } from "./access.ts";
 import { copyLfsObjects } from "./lfs.ts";
-import { adoptRefs } from "./refs.ts";
+import { adoptRefs, knownSha } from "./refs.ts";
 import {
   draftRepository,
   gitDirectory,
@@ -19,10 +19,13 @@ export async function prepareFork(
   parent: Repository,
   owner: Account,
   name: string,
+  isDefaultBranchOnly = false,
 ): Promise<PreparedChange<Repository>> {
   const { app } = preparation;
   const { directory, create } = await draftRepository(preparation, owner, name);
-  await copyRefs(directory, gitDirectory(app, parent));
+  const defaultRef = BRANCHES + parent.defaultBranch;
+  const only = isDefaultBranchOnly && knownSha(app.db, parent, defaultRef) ? [defaultRef] : undefined;
+  await copyRefs(directory, gitDirectory(app, parent), only);
   await setHead(directory, parent.defaultBranch);
   const refs = await listRefs(directory);
   return () => {

@@ -125,14 +125,18 @@ export async function draftRepository(
   return { directory, create };
 }
 
-export function updateRepository(db: Db, repository: Repository, changes: Omit<NewRepository, "name">): void {
+export function requireMayBePublic(db: Db, repository: Repository): void {
   const parent = repositoryById(db, repository.forkOfId ?? 0);
-  if (parent?.isPrivate && !changes.isPrivate) {
+  if (parent?.isPrivate) {
     refuse("conflict", `A fork of a private repository stays private. Make ${parent.fullName} public first.`);
   }
-  if (repository.deletedParentOwnerId !== null && !changes.isPrivate) {
+  if (repository.deletedParentOwnerId !== null) {
     refuse("conflict", "A fork of a private repository stays private, even once that has been deleted.");
   }
+}
+
+export function updateRepository(db: Db, repository: Repository, changes: Omit<NewRepository, "name">): void {
+  if (!changes.isPrivate) requireMayBePublic(db, repository);
   db.transaction(() => {
     // What was forked while it was public belongs to those who forked it.
     if (changes.isPrivate && !repository.isPrivate) {

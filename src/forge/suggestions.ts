@@ -1,5 +1,5 @@
 // Names that complete what is being typed. Each list is short, and holds only what the caller could find on other pages.
-import type { Account } from "../accounts/accounts.ts";
+import { ACCOUNT_COLUMNS, type Account } from "../accounts/accounts.ts";
 import type { Actor } from "../accounts/actor.ts";
 import { BRANCHES, TAGS } from "../git/refs.ts";
 import type { Db } from "../store/database.ts";
@@ -52,7 +52,7 @@ export function suggestInRepository(
   kind: RepositorySuggestion,
   text: string,
 ): string[] {
-  const { id, ownerId } = repository;
+  const { id } = repository;
   if (kind === "labels") return matching(db, "SELECT name FROM labels WHERE repositoryId = $id", text, { id });
   if (kind === "milestones") {
     return matching(db, "SELECT title AS name FROM milestones WHERE repositoryId = $id AND state = 'open'", text, {
@@ -63,9 +63,7 @@ export function suggestInRepository(
     const prefixes = { branches: [BRANCHES], tags: [TAGS], refs: [BRANCHES, TAGS] }[kind];
     return matching(db, prefixes.map(refsUnder).join(" UNION ALL "), text, { id });
   }
-  const user = actor.kind === "user" ? actor.user : undefined;
-  const seesAccess = Number(can(db, actor, repository, "repository:people"));
-  const bindings = { id, ownerId, seesAccess, userId: user?.id ?? 0, isAdmin: user?.isAdmin ?? 0 };
+  const bindings = viewerBindings(db, actor, repository);
   return matching(db, { teams: TEAMS, people: PEOPLE, reviewers: REVIEWERS }[kind], text, bindings);
 }
 
@@ -89,3 +87,21 @@ const PEOPLE = `${USERS} AND id IN (
 const REVIEWERS = `${PEOPLE}
   UNION SELECT (SELECT name FROM accounts WHERE id = $ownerId) || '/' || name
         FROM (${TEAMS} AND id IN (SELECT teamId FROM team_grants WHERE repositoryId = $id))`;
+
+/** Those whom `people` suggests, as accounts and all of them. */
+export function knownPeople(db: Db, actor: Actor, repository: Repository): Account[] {
+  const sql = `SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE name IN (${PEOPLE}) ORDER BY name`;
+  return db.all(sql, viewerBindings(db, actor, repository));
+}
+
+function viewerBindings(db: Db, actor: Actor, repository: Repository): Bindings {
+  const user = actor.kind === "user" ? actor.user : undefined;
+  const seesAccess = Number(can(db, actor, repository, "repository:people"));
+  return {
+    id: repository.id,
+    ownerId: repository.ownerId,
+    seesAccess,
+    userId: user?.id ?? 0,
+    isAdmin: user?.isAdmin ?? 0,
+  };
+}

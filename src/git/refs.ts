@@ -70,10 +70,10 @@ export async function setHead(directory: string, branch: string): Promise<void> 
   await git(directory, ["symbolic-ref", "HEAD", BRANCHES + branch]);
 }
 
-/** Makes the branches and tags here the same as the source's. */
-export async function copyRefs(directory: string, source: string): Promise<void> {
-  const flags = ["--quiet", "--prune", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options"];
-  await git(directory, ["fetch", ...flags, source, `+${BRANCHES}*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`]);
+/** Makes the branches and tags here, or only these refs, the same as the source's. */
+export async function copyRefs(directory: string, source: string, refs = [`${BRANCHES}*`, `${TAGS}*`]): Promise<void> {
+  const flags = ["--quiet", "--prune", "--no-tags", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options"];
+  await git(directory, ["fetch", ...flags, source, ...refs.map((ref) => `+${ref}:${ref}`)]);
 }
 
 /** `sha` is what the ref leads to, past any tag object. The date and subject are the tag's own, if it has them. */

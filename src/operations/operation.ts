@@ -141,15 +141,17 @@ export function ownerOperation<Input extends InputSchema, Output extends v.Gener
   declaration: Declaration<OwnerContext, Input, Output, Prepared> & { ability: OwnerAbility },
 ): Declared<Input, Output> {
   const { ability } = declaration;
-  return declare(declaration, ability, (caller, sent) => {
-    const { db } = caller.app;
-    const context = asUser(caller, OWNER_ABILITIES[ability]);
-    const owner = ability.startsWith("organisation:")
-      ? requireOrganisation(db, validate(OrganisationName, sent).organisation)
-      : requireAccount(db, validate(OwnerName, sent).owner);
-    authorise(db, caller.actor, owner, ability);
-    return { ...context, owner };
-  });
+  return declare(declaration, ability, (caller, sent) => onOwner(caller, sent, ability));
+}
+
+function onOwner(caller: CallerContext, sent: unknown, ability: OwnerAbility): OwnerContext {
+  const { db } = caller.app;
+  const context = asUser(caller, OWNER_ABILITIES[ability]);
+  const owner = ability.startsWith("organisation:")
+    ? requireOrganisation(db, validate(OrganisationName, sent).organisation)
+    : requireAccount(db, validate(OwnerName, sent).owner);
+  authorise(db, caller.actor, owner, ability);
+  return { ...context, owner };
 }
 
 export function instanceOperation<Input extends InputSchema, Output extends v.GenericSchema, Prepared = undefined>(
@@ -166,4 +168,44 @@ export function openOperation<Input extends InputSchema, Output extends v.Generi
   declaration: Declaration<CallerContext, Input, Output, undefined>,
 ): Declared<Input, Output> {
   return declare(declaration, "nothing", (caller) => caller);
+}
+
+type Query<Context, Input extends InputSchema, Output> = {
+  input: Input;
+  read: (context: Context, input: v.InferOutput<Input>) => Output | Promise<Output>;
+};
+
+/** These three are to their operations what `repositoryQuery` is to a repository's. */
+export function openQuery<Input extends InputSchema, Output>({
+  input,
+  read,
+}: Query<CallerContext, Input, Output>): Callable<Output, v.InferInput<Input>> {
+  const call = async (app: App, actor: Actor, sent: unknown): Promise<Output> =>
+    read({ app, actor }, validate(input, sent));
+  return { call, forward: call };
+}
+
+export function userQuery<Input extends InputSchema, Output>({
+  input,
+  read,
+  needs,
+}: Query<UserContext, Input, Output> & { needs?: { scope: Scope; level: Level } }): Callable<
+  Output,
+  v.InferInput<Input>
+> {
+  const call = async (app: App, actor: Actor, sent: unknown): Promise<Output> => {
+    return read(asUser({ app, actor }, needs), validate(input, sent));
+  };
+  return { call, forward: call };
+}
+
+export function ownerQuery<Input extends InputSchema, Output>({
+  input,
+  read,
+  ability,
+}: Query<OwnerContext, Input, Output> & { ability: OwnerAbility }): Callable<Output, v.InferInput<Input>> {
+  const call = async (app: App, actor: Actor, sent: unknown): Promise<Output> => {
+    return read(onOwner({ app, actor }, sent, ability), validate(input, sent));
+  };
+  return { call, forward: call };
 }

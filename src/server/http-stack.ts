@@ -37,7 +37,7 @@ export function createHttpStack(serving: Serving): (request: Request, peer: stri
     if (stopping.aborted)
       return errorResponse(new Refusal("unavailable", "The server is stopping. Try again in a moment."), request);
     noticeLapse(app);
-    noteArrival(request, { ...serving, peer });
+    noteArrival(request, { ...serving, peer, requestsSent: () => rates.sentBy(request, peer) });
     return rates.check(request, peer) ?? route(request);
   };
 }

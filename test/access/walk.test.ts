@@ -19,7 +19,7 @@ afterAll(() => world.stop());
 test("every route has a rule in fixtures/access, and every rule a route", () => {
   // GitHub's rules name their parameters in its way.
   const unnamed = (route) => (route.includes(" /api/v3/") ? route.replace(/\{\w+\}|:\w+|\*$/g, "_") : route);
-  const served = ROUTES.filter(({ path }) => path !== "/api/v3").map(({ method, path }) => {
+  const served = ROUTES.filter(({ path }) => !/^\/api\/v3\/?$/.test(path)).map(({ method, path }) => {
     const isPage = RULES.some((rule) => rule.door === "pages" && rule.path === path);
     return unnamed(`${isPage ? "GET" : method} ${path.replace(/^\/assets\/[^:]*$/, "/assets/*")}`);
   });
@@ -105,8 +105,8 @@ describe("in a private repository", () => {
     const faults = await world.walk(door, async (rule) => {
       const caller = everybodyFor(rule).findLast((each) => mayCall(rule, each) && !each.isPinned && !each.scopes);
       const found = [];
-      // An attachment's address names no repository, so that it outlives a transfer.
-      const isScoped = caller && !rule.path.startsWith("/assets/");
+      // An attachment's address names no repository, so that it outlives a transfer. A repository's own id is its address.
+      const isScoped = caller && !/^\/(assets|api\/v3\/repositories)\//.test(rule.path);
       for (const [name, id] of isScoped ? foreignIdsFor(rule) : []) {
         const answer = await world.send(rule, caller, { ...world.fieldsFor(rule), [name]: id });
         const isTaken = answer.status < 400 && answer.wrote && !(name === "sha" && rule.path.endsWith("/ingest"));

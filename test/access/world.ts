@@ -21,6 +21,8 @@ const PEOPLE = ["stranger", "member", "reader", "author", "writer", "admin", "ow
 const ROLES = { reader: "read", author: "read", writer: "write", admin: "admin" };
 const OPERATIONS = new Map(DESCRIBED.map((each) => [`${each.method} ${each.path}`, each]));
 
+const PUBLIC_KEY = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 }).public;
+
 const CHANGES = "SELECT total_changes()";
 const CHANGES_BESIDE_AUDIT = "SELECT total_changes() - count(*) FROM audit_log";
 
@@ -232,6 +234,7 @@ function usualValues({ url }, { path }) {
     ...{ workflow: "ci.yml", suite: "unit", condition: "flaky", verdict: "commented", host: "actions.example" },
     ...{ line: 1, nodes: 1, index: 0, threshold: 1, notification: 1, items: [], annotations: [], report: "" },
     ...{ accept: true, email: "other@example.com", url: `${url}/no/source` },
+    publicKey: PUBLIC_KEY,
     stylesheet: basename(ASSETS.stylesheet.path),
     number: /pull|queue/.test(path) ? 2 : 1,
   };

@@ -11,7 +11,8 @@ beforeAll(async () => {
 afterAll(() => world.stop());
 
 // GitHub serves these too, but does not describe them.
-const UNDESCRIBED = /^GET (\/repos\/.*\/(contents|tarball|zipball|git\/refs(\/\{ref\})?|statuses\/\{ref\}))$/;
+const UNDESCRIBED =
+  /^GET (\/repositories\/\{id\}|\/repos\/.*\/(contents|tarball|zipball|git\/refs(\/\{ref\})?|statuses\/\{ref\}))$/;
 
 const nameOf = ({ route }) => route.replace("/api/v3", "");
 

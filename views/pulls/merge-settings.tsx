@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { MergeSettings } from "../../src/operations/pulls/merge-settings.ts";
+import type { MergeSettings } from "../../src/operations/pulls/merge-settings-shapes.ts";
 import { Card } from "../components/blocks.tsx";
 import { Checkbox, Form, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";

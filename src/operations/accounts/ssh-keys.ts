@@ -4,6 +4,7 @@ import { Positive } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
 import { Name, Nothing, omittable, Time } from "../fields.ts";
 import { userOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 
 export const listSshKeys = userOperation({
   route: "GET /api/user/keys",
@@ -38,12 +39,9 @@ export const addSshKey = userOperation({
   scope: "account:admin",
   audit: "ssh_key.added",
   input: v.object({ key: v.pipe(v.string(), v.maxLength(16_384)), name: omittable(Name) }),
-  output: Nothing,
+  output: v.object(recordField<keys.SshKey>()),
   prepare: (_context, { key }) => keys.parsePublicKey(key.trim()),
-  commit: ({ app, user }, { name }, key) => {
-    keys.addSshKey(app, user, key, name);
-    return {};
-  },
+  commit: ({ app, user }, { name }, key) => ({ [RECORD]: keys.addSshKey(app, user, key, name) }),
 });
 
 export const deleteSshKey = userOperation({

@@ -14,8 +14,8 @@ export const createTeam = ownerOperation({
   audit: "team.created",
   input: TeamName,
   output: Nothing,
-  commit: ({ app: { db }, owner }, { team }) => {
-    teams.createTeam(db, owner, team);
+  commit: ({ app, owner }, { team }) => {
+    teams.createTeam(app, owner, team);
     return {};
   },
 });

@@ -7,6 +7,7 @@ import { refuse } from "../../common/refusal.ts";
 import { oneOf } from "../../common/words.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
+import { githubRoot } from "../../github/meta.ts";
 import type { App } from "../../store/app.ts";
 import { readJson } from "../http/bodies.ts";
 import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
@@ -17,6 +18,7 @@ import { type GitHubContext, GitHubRefusal, type TopLevelContext, type Unsupport
 import { ENDPOINTS } from "./endpoints.ts";
 import { withEntityTag } from "./entity-tags.ts";
 import { UPLOAD_ASSET } from "./releases.ts";
+import { withServerHeaders } from "./server-headers.ts";
 
 const PREFIX = "/api/v3";
 
@@ -31,15 +33,21 @@ type Row = (typeof TABLE)[number];
 const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
 
 export function githubDoor(): AnyElysia {
-  const github = door()
-    .onError(({ error, request }) => failure(arrivalOf(request).app, error, request))
-    .get(PREFIX, () => Response.json({ endpoints: ENDPOINT_NAMES }));
+  const github = door().onError(({ error, request }) =>
+    withServerHeaders(failure(arrivalOf(request).app, error, request)),
+  );
   for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
     for (const method of METHODS)
       github.route(method, path, ({ url }) => noSuchEndpoint(`${method} ${url.pathname}`), UNPARSED);
   }
 
   const endpoints = github.resolve(({ app, request }) => ({ actor: tokenActor(app, request) }));
+  // Clients ask for it with a final slash, which would otherwise be an endpoint that we lack.
+  for (const path of [PREFIX, `${PREFIX}/`]) {
+    endpoints.get(path, ({ app, actor }) => {
+      return withServerHeaders(Response.json({ ...githubRoot(app.url), endpoints: ENDPOINT_NAMES }), actor);
+    });
+  }
   for (const row of TABLE) {
     const { method, prefix, wide, suffix } = row;
     const path = PREFIX + prefix.replace(/\{(\w+)\}/g, ":$1");
@@ -64,8 +72,9 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
 
 async function serve(context: DoorContext, row: Row): Promise<Response> {
   const reply = await answer(context, row);
-  if (reply === undefined) return new Response(null, { status: 204 });
-  return withEntityTag(context.request, reply instanceof Response ? reply : Response.json(reply));
+  if (reply === undefined) return withServerHeaders(new Response(null, { status: 204 }), context.actor);
+  const response = reply instanceof Response ? reply : Response.json(reply);
+  return withServerHeaders(await withEntityTag(context.request, response), context.actor);
 }
 
 async function answer(context: DoorContext, row: Row): Promise<Response | Json | undefined> {

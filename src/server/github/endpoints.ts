@@ -1,4 +1,8 @@
 // Every endpoint of /api/v3.
+
+import { ORGANISATION_ENDPOINTS } from "./accounts/organisations.ts";
+import { TEAM_ENDPOINTS } from "./accounts/teams.ts";
+import { USER_ENDPOINTS } from "./accounts/users.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
 import type { Endpoint, Endpoints, TopLevelContext, TopLevelEndpoints } from "./context.ts";
 import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
@@ -6,18 +10,24 @@ import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
 import { LABEL_ENDPOINTS } from "./issues/labels.ts";
 import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
 import { SEARCH_ENDPOINTS } from "./issues/search.ts";
+import { META_ENDPOINTS } from "./meta.ts";
 import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
 import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
 import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
 import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
 import { RELEASE_ENDPOINTS } from "./releases.ts";
+import { COLLABORATOR_ENDPOINTS } from "./repositories/collaborators.ts";
 import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
 import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
+import { REPOSITORY_LIST_ENDPOINTS } from "./repositories/lists.ts";
+import { CREATION_ENDPOINTS, MANAGING_ENDPOINTS } from "./repositories/managing.ts";
 import { REF_ENDPOINTS } from "./repositories/refs.ts";
 import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
 import { RUN_ENDPOINTS } from "./runs.ts";
 
 const UNDER_A_REPOSITORY: Endpoints = {
+  ...COLLABORATOR_ENDPOINTS,
+  ...MANAGING_ENDPOINTS,
   ...CONTENT_ENDPOINTS,
   ...REF_ENDPOINTS,
   ...TRANSFER_ENDPOINTS,
@@ -36,6 +46,12 @@ const UNDER_A_REPOSITORY: Endpoints = {
 };
 
 const TOP_LEVEL: TopLevelEndpoints = {
+  ...CREATION_ENDPOINTS,
+  ...REPOSITORY_LIST_ENDPOINTS,
+  ...TEAM_ENDPOINTS,
+  ...ORGANISATION_ENDPOINTS,
+  ...USER_ENDPOINTS,
+  ...META_ENDPOINTS,
   ...SEARCH_ENDPOINTS,
 };
 

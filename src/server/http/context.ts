@@ -7,7 +7,11 @@ import type { App } from "../../store/app.ts";
 export type Serving = { app: App; stopping: AbortSignal };
 
 /** Where a request came in. `peer` is the address that the connection came from. */
-type Arrival = Serving & { peer: string };
+type Arrival = Serving & {
+  peer: string;
+  /** How many requests its address has had counted in this minute. */
+  requestsSent: () => number;
+};
 
 const ARRIVALS = new WeakMap<Request, Arrival>();
 

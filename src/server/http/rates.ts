@@ -18,6 +18,10 @@ export class RequestRates {
 
   constructor(private readonly app: App) {}
 
+  sentBy(request: Request, peer: string): number {
+    return this.#counts.get(clientAddress({ app: this.app, request, peer })) ?? 0;
+  }
+
   /** Counts the request. Returns the refusal, if it is one too many. */
   check(request: Request, peer: string): Response | undefined {
     const { app } = this;
