@@ -1,3 +1,13 @@
 -- When these were made was not kept. Each is given the nearest time that is known.
 ALTER TABLE teams ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
 UPDATE teams SET createdAt = (SELECT createdAt FROM accounts WHERE id = organisationId);
+
+ALTER TABLE secrets ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
+UPDATE secrets SET createdAt = updatedAt;
+
+ALTER TABLE variables ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
+UPDATE variables SET createdAt = updatedAt;
+
+ALTER TABLE environments ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE environments ADD COLUMN updatedAt INTEGER NOT NULL DEFAULT 0;
+UPDATE environments SET (createdAt, updatedAt) = (SELECT createdAt, createdAt FROM repositories WHERE id = repositoryId);

@@ -4,6 +4,7 @@ import audit from "./audit.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
+import deployments from "./deployments.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
 import locking from "./locking.sql" with { type: "text" };
@@ -39,6 +40,7 @@ export const SECOND_FORMAT: string = [
   notifications,
   audit,
   creationTimes,
+  deployments,
   reviewers,
   merging,
   milestones,

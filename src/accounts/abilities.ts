@@ -33,6 +33,8 @@ export const REPOSITORY_ABILITIES = {
   "workflow:approve": { role: "write", scope: "actions", level: "admin" },
   // A workflow that is turned off is a required check that no longer appears.
   "workflow:manage": { role: "write", scope: "actions", level: "admin" },
+  "deployment:read": { role: "read", scope: "deployments", level: "read" },
+  "deployment:write": { role: "write", scope: "deployments", level: "write" },
   "secret:list": { role: "write", scope: "secrets", level: "read" },
   "secret:write": { role: "admin", scope: "secrets", level: "write" },
   // Taking a credential back must not need the repository to be opened again.

@@ -9,6 +9,7 @@ export const SCOPES = [
   "checks",
   "actions",
   "actions_logs",
+  "deployments",
   "secrets",
   "administration",
   "fleet",

@@ -11,6 +11,7 @@ import * as actionSources from "./actions/action-sources.ts";
 import * as pluginPolicy from "./actions/plugin-policy.ts";
 import * as artifacts from "./artifacts/artifacts.ts";
 import * as caches from "./caches/caches.ts";
+import * as deployments from "./environments/deployments.ts";
 import * as environments from "./environments/environments.ts";
 import * as fleet from "./fleet/all.ts";
 import * as imports from "./imports/all.ts";
@@ -77,7 +78,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "branch protection": { ...branches, ...tagRules },
   checks,
   code: { ...contents, ...fileCommits, ...history, ...refs, ...authorship, ...finding },
-  deployments: environments,
+  deployments: { ...environments, ...deployments },
   fleet,
   imports,
   insight,

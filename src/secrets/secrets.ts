@@ -6,7 +6,7 @@ import { type Holder, narrowest } from "./holders.ts";
 import { checkNameAndValue } from "./names.ts";
 import { isReference, parseReference } from "./stores.ts";
 
-export type SecretRow = Holder & { name: string; sealed: string; updatedAt: number };
+export type SecretRow = Holder & { name: string; sealed: string; createdAt: number; updatedAt: number };
 
 /** A value that is copied to another row, even under the same name, does not open there. */
 function placeOf({ level, holderId }: Holder, name: string): string {
@@ -17,8 +17,9 @@ export function setSecret(app: App, holder: Holder, written: string, value: stri
   const name = checkNameAndValue(written, value);
   if (isReference(value)) parseReference(app.settings, value);
   app.db.run(
-    `REPLACE INTO secrets (level, holderId, name, sealed, updatedAt)
-     VALUES ($level, $holderId, $name, $sealed, $now)`,
+    `INSERT INTO secrets (level, holderId, name, sealed, createdAt, updatedAt)
+     VALUES ($level, $holderId, $name, $sealed, $now, $now)
+     ON CONFLICT DO UPDATE SET sealed = $sealed, updatedAt = $now`,
     { ...holder, name, sealed: app.key.seal(placeOf(holder, name), value), now: app.now() },
   );
 }

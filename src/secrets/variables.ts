@@ -5,12 +5,13 @@ import type { Db } from "../store/database.ts";
 import { type Holder, narrowest } from "./holders.ts";
 import { checkNameAndValue } from "./names.ts";
 
-export type Variable = Holder & { name: string; value: string; updatedAt: number };
+export type Variable = Holder & { name: string; value: string; createdAt: number; updatedAt: number };
 
 export function setVariable(app: App, holder: Holder, written: string, value: string): void {
   app.db.run(
-    `REPLACE INTO variables (level, holderId, name, value, updatedAt)
-     VALUES ($level, $holderId, $name, $value, $now)`,
+    `INSERT INTO variables (level, holderId, name, value, createdAt, updatedAt)
+     VALUES ($level, $holderId, $name, $value, $now, $now)
+     ON CONFLICT DO UPDATE SET value = $value, updatedAt = $now`,
     { ...holder, name: checkNameAndValue(written, value), value, now: app.now() },
   );
 }

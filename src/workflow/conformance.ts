@@ -48,13 +48,14 @@ export const PERMISSIONS_WITH_A_SCOPE: string[] = [
   "actions",
   "checks",
   "contents",
+  "deployments",
   "id-token",
   "issues",
   "pull-requests",
   "statuses",
 ];
 const PERMISSIONS_WITHOUT = [
-  ...["artifact-metadata", "attestations", "code-quality", "copilot-requests", "deployments", "discussions", "drives"],
+  ...["artifact-metadata", "attestations", "code-quality", "copilot-requests", "discussions", "drives"],
   ...["models", "packages", "pages", "repository-projects", "security-events", "vulnerability-alerts"],
 ];
 

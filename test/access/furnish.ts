@@ -139,9 +139,12 @@ async function configure(repository, author, { sha }, mark) {
   await post("update", { description: mark });
   await post("secrets", { name: "thing", value: "hidden" });
   await post("variables", { name: "thing", value: mark });
-  await post("environments", { name: "thing" });
+  await post("environments", { name: "thing", branches: ["main"] });
+  await post("secrets", { name: "thing", value: "hidden", environment: "thing" });
+  await post("variables", { name: "thing", value: mark, environment: "thing" });
   await post("environments", { name: mark });
-  await post("deployments", { environment: mark, ref: "main" });
+  const { deployment } = await post("deployments", { environment: mark, ref: "main" });
+  const [status] = await repository.caller.get(`/api/v3/repos${repository.path}/deployments/${deployment.id}/statuses`);
   await post("branch-protection", { branch: "main" });
   await post("branch-protection", { branch: "release", required_checks: [mark] });
   await post("tag-protection", { tag: "kept-*" });
@@ -163,5 +166,15 @@ async function configure(repository, author, { sha }, mark) {
   const { webhook } = await post("webhooks", { url: `${repository.instance.url}/healthz`, events: ["test:flaky"] });
   const [{ id: delivery }] = (await repository.get("/api/repos/webhooks/deliveries", { webhook: webhook.id }))
     .deliveries;
-  return { check: check.id, testRun, test, monitor: monitor.id, rule: rule.id, webhook: webhook.id, delivery };
+  const deployed = { deployment: deployment.id, deploymentStatus: status.id };
+  return {
+    ...deployed,
+    check: check.id,
+    testRun,
+    test,
+    monitor: monitor.id,
+    rule: rule.id,
+    webhook: webhook.id,
+    delivery,
+  };
 }

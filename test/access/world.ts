@@ -1,4 +1,5 @@
 // One server with two furnished repositories, every kind of caller, and a way back to how it all began.
+
 import { basename, join } from "node:path";
 import ssh2 from "ssh2";
 import { createToken } from "../../src/accounts/tokens.ts";
@@ -6,6 +7,7 @@ import { saveTool } from "../../src/actions/tools.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
 import { ASSETS } from "../../views/assets.ts";
 import { Instance } from "../support/instance.ts";
+import { seal } from "../support/octokit.ts";
 import { job, workflow } from "../support/scene.ts";
 import { composite, Upstream } from "../support/upstream.ts";
 import { furnish } from "./furnish.ts";
@@ -73,6 +75,7 @@ export class World {
     await operator.post("/api/instance/invitations", { email: "new@example.com" });
     this.own.ids.newcomer = (await operator.get("/api/instance/invitations")).invitations[0].id;
     this.registration = await operator.post("/api/instance/fleet", { operation: "create-token", pool: "vault" });
+    this.boxes = await sealedBoxesFrom(owner);
     this.people = people;
     this.browsers = Object.fromEntries(await Promise.all(Object.entries(people).map(signIn)));
   }
@@ -122,7 +125,7 @@ export class World {
 
   /** What a request under the rule sends: the rule's own fields, and the usual value of each other that it needs. */
   fieldsFor(rule, ids = this.own.ids) {
-    const values = { ...usualValues(this.instance, rule), ...this.own.ids, ...ids };
+    const values = { ...usualValues(this.instance, rule), ...this.boxes, ...this.own.ids, ...ids };
     if (rule.path.startsWith("/api/repos/tests/")) values.run = ids.testRun;
     const needed = [...namesInPath(rule), ...(inputOf(rule)?.required ?? [])];
     const read = (text) => {
@@ -218,6 +221,21 @@ async function belongingsOf(person) {
   return { key: keys[0].id, token: tokens[0].id };
 }
 
+/** A secret for each kind of holder, as GitHub's clients send it. */
+async function sealedBoxesFrom(owner) {
+  const holders = {
+    repository: "repos/guild/vault/actions",
+    environment: "repos/guild/vault/environments/thing",
+    organisation: "orgs/guild/actions",
+  };
+  const boxes = {};
+  for (const [name, path] of Object.entries(holders)) {
+    const { key_id, encrypted_value } = await seal(await owner.get(`/api/v3/${path}/secrets/public-key`), "sealed");
+    Object.assign(boxes, { [`${name}Key`]: key_id, [`${name}Box`]: encrypted_value });
+  }
+  return boxes;
+}
+
 async function signIn([name, person]) {
   const visitor = await person.browse();
   const csrf = visitor.page.document.querySelector("[name=_csrf]").value;
@@ -235,6 +253,7 @@ function usualValues({ url }, { path }) {
     ...{ line: 1, nodes: 1, index: 0, threshold: 1, notification: 1, items: [], annotations: [], report: "" },
     ...{ accept: true, email: "other@example.com", url: `${url}/no/source` },
     publicKey: PUBLIC_KEY,
+    policy: Bun.hash.crc32("main"),
     stylesheet: basename(ASSETS.stylesheet.path),
     number: /pull|queue/.test(path) ? 2 : 1,
   };

@@ -75,8 +75,8 @@ export class World {
       DELETE FROM workflow_versions;
       UPDATE runners SET lastSeenAt = ${START};
     `);
-    saveEnvironment(db, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
-    saveEnvironment(db, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
+    saveEnvironment(this.app, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
+    saveEnvironment(this.app, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
     this.time.wall = START;
     watchClock(this.app);
     this.#definitions.clear();

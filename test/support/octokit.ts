@@ -1,4 +1,5 @@
 import { Octokit } from "@octokit/rest";
+import sodium from "libsodium-wrappers";
 
 const QUIET = { debug() {}, info() {}, warn() {}, error() {} };
 
@@ -14,4 +15,10 @@ export function octokitFor({ instance, caller, owner, name }, auth = caller.toke
 /** The status of a request that may be refused. */
 export async function statusOf(request) {
   return (await request.catch((error) => error)).status;
+}
+
+/** The fields that set a secret, given the answer of `secrets/public-key`. */
+export async function seal({ key_id, key }, value) {
+  await sodium.ready;
+  return { key_id, encrypted_value: sodium.crypto_box_seal(value, Buffer.from(key, "base64")).toBase64() };
 }

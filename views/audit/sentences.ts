@@ -47,7 +47,7 @@ function repositoryUpdated({ archived, private: isPrivate, description }: JsonOb
 }
 
 function gateDecided({ decision, environments }: JsonObject): string {
-  const gate = environments ? "the deployment of {job}[ at {sha}] to {environments}" : "the gate {job}";
+  const gate = environments ? "the deployment[ of {job}][ at {sha}] to {environments}" : "the gate {job}";
   return `${decision === "reject" ? "rejected" : "approved"} ${gate} in {run}`;
 }
 
@@ -218,6 +218,9 @@ const RUNS: Record<string, Sentence> = {
   "environment.saved": "saved the environment {name}",
   "environment.deleted": "deleted the environment {name}",
   "deployment.recorded": "recorded a deployment[ of {ref}] to {environment}",
+  "deployment.requested": "asked for a deployment[ of {ref}] to {environment}",
+  "deployment.reported": "gave a deployment[ to {environment}] the status {state}",
+  "deployment.deleted": "deleted a deployment[ of {sha}][ to {environment}]",
   "secret.set": `set the secret {name}${HOLDER}`,
   "secret.deleted": `deleted the secret {name}${HOLDER}`,
   "variable.set": `set the variable {name}${HOLDER}[ to {value}]`,

@@ -14,6 +14,8 @@ type Listing = OutputOf<typeof listDeployments>;
 export type Deployment = Listing["deployments"][number];
 
 const STATES: Record<Deployment["state"], { label: string; tone?: string }> = {
+  pending: { label: "pending" },
+  inactive: { label: "inactive" },
   active: { label: "active", tone: "success" },
   failed: { label: "failed", tone: "error" },
   replaced: { label: "replaced" },

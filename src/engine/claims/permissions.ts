@@ -16,6 +16,7 @@ const SCOPES_OF: Record<string, Scope[]> = {
   actions: ["actions", "actions_logs"],
   checks: ["checks"],
   contents: ["contents"],
+  deployments: ["deployments"],
   "id-token": [],
   issues: ["issues"],
   "pull-requests": ["pull_requests"],

@@ -8,8 +8,14 @@ import type { Db } from "../../store/database.ts";
 import { awaitsReview, environmentOf, whyBarred } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { move } from "../advance/transitions.ts";
-import { deleteEnvironment, environmentNamed, listEnvironments, requireEnvironment } from "../records/environments.ts";
-import type { Job } from "../records/jobs.ts";
+import {
+  deleteEnvironment,
+  type Environment,
+  environmentNamed,
+  listEnvironments,
+  requireEnvironment,
+} from "../records/environments.ts";
+import { currentJobs, type Job } from "../records/jobs.ts";
 import { inputOf, type Run, runById, startersOf } from "../records/runs.ts";
 import { settle } from "../settle/settle.ts";
 
@@ -43,6 +49,19 @@ export function decidersOf(db: Db, job: Job): { approve: string[]; reject: strin
   const { reviewers = [] } = environmentNamed(environments, job.plan?.steps?.environment?.name) ?? {};
   const starters = startersOf(run, inputOf(db, run));
   return { approve: reviewers.filter((name) => !starters.includes(name)), reject: reviewers };
+}
+
+export type HeldDeployment = { environment: Environment; heldAt: number; awaitingReview: Job[] };
+
+/** Each environment that holds jobs of the run, for its reviewers or for its timer. */
+export function heldDeployments(db: Db, run: Run): HeldDeployment[] {
+  const environments = listEnvironments(db, run.repositoryId);
+  const held = currentJobs(db, run.id).filter((job) => job.state === "paused" && isHeldByEnvironment(job));
+  const byEnvironment = Map.groupBy(held, ({ plan }) => environmentNamed(environments, plan?.steps?.environment?.name));
+  return [...byEnvironment].flatMap(([environment, jobs]) => {
+    const heldAt = Math.min(...jobs.map((job) => job.heldAt ?? run.createdAt));
+    return environment ? { environment, heldAt, awaitingReview: jobs.filter(awaitsReview) } : [];
+  });
 }
 
 /** Its jobs that have not reached a runner fail. Those that are running go on. */

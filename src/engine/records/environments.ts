@@ -1,6 +1,8 @@
 // An environment's rules are the repository's, never the workflow file's, so pushing cannot remove them.
+
 import { refuse } from "../../common/refusal.ts";
 import { quote, suggest } from "../../common/words.ts";
+import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 
 export type Environment = {
@@ -13,33 +15,42 @@ export type Environment = {
   branches: string[];
 };
 
-type Row = Omit<Environment, "reviewers" | "branches"> & { reviewers: string; branches: string };
+type Row = Omit<DatedEnvironment, "reviewers" | "branches"> & { reviewers: string; branches: string };
 
-export function listEnvironments(db: Db, repositoryId: number): Environment[] {
+export function listEnvironments(db: Db, repositoryId: number): DatedEnvironment[] {
   const sql = "SELECT * FROM environments WHERE repositoryId = $repositoryId ORDER BY name";
-  return db.all<Row>(sql, { repositoryId }).map(({ id, name, reviewers, waitMinutes, branches }) => {
-    return { id, name, waitMinutes, reviewers: JSON.parse(reviewers), branches: JSON.parse(branches) };
+  return db.all<Row>(sql, { repositoryId }).map(({ reviewers, branches, ...row }) => {
+    return { ...row, reviewers: JSON.parse(reviewers), branches: JSON.parse(branches) };
   });
 }
 
-export function environmentNamed(all: Environment[], wanted: string | undefined): Environment | undefined {
+export type DatedEnvironment = Environment & { createdAt: number; updatedAt: number };
+
+export function environmentNamed<Each extends Environment>(all: Each[], wanted: string | undefined): Each | undefined {
   return all.find(({ name }) => name.toLowerCase() === wanted?.toLowerCase());
 }
 
-export function requireEnvironment(db: Db, repositoryId: number, name: string): Environment {
+export function requireEnvironment(db: Db, repositoryId: number, name: string): DatedEnvironment {
   const all = listEnvironments(db, repositoryId);
   const names = all.map((environment) => environment.name);
   const fix = names.length > 0 ? suggest(name, names) : "Create it first, in the repository's settings.";
   return environmentNamed(all, name) ?? refuse("not_found", `There is no environment ${quote(name)}. ${fix}`);
 }
 
-export function saveEnvironment(db: Db, repositoryId: number, rules: Omit<Environment, "id">): void {
+export function saveEnvironment({ db, now }: App, repositoryId: number, rules: Omit<Environment, "id">): void {
   const { name, waitMinutes, reviewers, branches } = rules;
   db.run(
-    `INSERT INTO environments (repositoryId, name, reviewers, waitMinutes, branches)
-     VALUES ($repositoryId, $name, $reviewers, $waitMinutes, $branches)
-     ON CONFLICT DO UPDATE SET reviewers = $reviewers, waitMinutes = $waitMinutes, branches = $branches`,
-    { repositoryId, name, waitMinutes, reviewers: JSON.stringify(reviewers), branches: JSON.stringify(branches) },
+    `INSERT INTO environments (repositoryId, name, reviewers, waitMinutes, branches, createdAt, updatedAt)
+     VALUES ($repositoryId, $name, $reviewers, $waitMinutes, $branches, $now, $now)
+     ON CONFLICT DO UPDATE SET reviewers = $reviewers, waitMinutes = $waitMinutes, branches = $branches, updatedAt = $now`,
+    {
+      repositoryId,
+      name,
+      waitMinutes,
+      reviewers: JSON.stringify(reviewers),
+      branches: JSON.stringify(branches),
+      now: now(),
+    },
   );
 }
 

@@ -3,15 +3,15 @@ import * as v from "valibot";
 import { requireUser } from "../../accounts/accounts.ts";
 import { Positive, Whole, Words } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { isoTime } from "../../common/time.ts";
 import { reconsiderHeldJobs, removeEnvironment } from "../../engine/control/deployment-reviews.ts";
 import * as environments from "../../engine/records/environments.ts";
 import { can } from "../../forge/access.ts";
 import * as deployments from "../../forge/deployments.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
-import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
+import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { DeploymentSummary, summariseDeployment, WebAddress } from "./shapes.ts";
 
 // GitHub's limit: 30 days.
 const LONGEST_WAIT_MINUTES = 43_200;
@@ -64,7 +64,7 @@ export const saveEnvironment = repositoryOperation({
   commit: (context, { name, reviewers, wait_minutes, branches }) => {
     const { app, repository } = context;
     const before = environments.environmentNamed(environments.listEnvironments(app.db, repository.id), name);
-    environments.saveEnvironment(app.db, repository.id, {
+    environments.saveEnvironment(app, repository.id, {
       name: before?.name ?? name,
       reviewers: reviewers?.map((written) => reviewerNamed(context, written)) ?? before?.reviewers ?? [],
       waitMinutes: wait_minutes ?? before?.waitMinutes ?? 0,
@@ -94,37 +94,6 @@ export const deleteEnvironment = repositoryOperation({
   },
 });
 
-const DeploymentSummary = v.object({
-  id: v.number(),
-  environment: v.string(),
-  state: v.picklist(deployments.DEPLOYMENT_STATES),
-  sha: v.string(),
-  ref: v.string(),
-  url: v.nullable(v.string()),
-  pull: v.nullable(v.number()),
-  run: v.nullable(v.number()),
-  actor: v.string(),
-  created_at: Time,
-  ended_at: v.nullable(Time),
-});
-
-function summariseDeployment(deployment: deployments.Deployment): v.InferOutput<typeof DeploymentSummary> {
-  const { id, environment, state, sha, ref, url, actor } = deployment;
-  return {
-    id,
-    environment,
-    state,
-    sha,
-    ref,
-    url,
-    actor,
-    pull: deployment.pullNumber,
-    run: deployment.runNumber,
-    created_at: isoTime(deployment.createdAt),
-    ended_at: isoTime(deployment.endedAt),
-  };
-}
-
 export const listDeployments = repositoryOperation({
   route: "GET /api/repos/deployments",
   summary: "List what has been deployed, newest first",
@@ -150,7 +119,7 @@ export const recordDeployment = repositoryOperation({
   input: v.object({
     environment: Name,
     ref: v.pipe(Name, v.description("A branch, tag or commit.")),
-    url: omittable(v.pipe(v.string(), v.maxLength(2000), v.check(deployments.isWebAddress, "must be an http(s) URL"))),
+    url: WebAddress,
     pull: omittable(Positive),
   }),
   output: v.object({ deployment: DeploymentSummary }),

@@ -71,10 +71,10 @@ export const setVariable = repositoryOperation({
   ability: "secret:write",
   audit: "variable.set",
   alsoAudits: ["value"],
-  input: v.object({ ...shapes.NAME_AND_VALUE, ...WHERE }),
+  input: v.object({ ...shapes.VariableChange.entries, ...WHERE }),
   output: shapes.VariableSet,
-  commit: (context, { name, value, environment }) => {
-    return shapes.setVariableNoting(context.app, holderOf(context, environment), name, value);
+  commit: (context, { environment, ...change }) => {
+    return shapes.setVariableNoting(context.app, holderOf(context, environment), change);
   },
 });
 

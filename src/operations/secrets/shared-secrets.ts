@@ -92,10 +92,10 @@ export const setSharedVariable = userOperation({
   scope: "secrets:admin",
   audit: "variable.set",
   alsoAudits: ["value"],
-  input: v.object({ ...shapes.NAME_AND_VALUE, ...OWNER_ONLY }),
+  input: v.object({ ...shapes.VariableChange.entries, ...OWNER_ONLY }),
   output: shapes.VariableSet,
-  commit: (context, { name, value, ...where }) => {
-    return shapes.setVariableNoting(context.app, holderOf(context, "write", where), name, value);
+  commit: (context, { owner, ...change }) => {
+    return shapes.setVariableNoting(context.app, holderOf(context, "write", { owner }), change);
   },
 });
 

@@ -1,9 +1,11 @@
 // An endpoint translates GitHub's request into operations, and what they did into GitHub's shapes.
 // The operations decide what is allowed. An endpoint presents what they return, and reads no row itself.
 
+import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
+import { authorise } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Callable, RepositoryName } from "../../operations/operation.ts";
 import type { HttpContext } from "../http/context.ts";
@@ -49,6 +51,14 @@ export type Unsupported = Record<string, Json[]>;
 /** To ignore one would be to give a wrong answer that looks right, so the door refuses it. */
 export function refusing<Context>(unsupported: Unsupported, answer: Endpoint<Context>): Endpoint<Context> {
   return Object.assign((context: Context) => answer(context), { unsupported });
+}
+
+/** For an endpoint that has work to do before it calls its operation, which is not to be done for just anybody. */
+export function requiring(ability: RepositoryAbility, answer: Endpoint): Endpoint {
+  return async (context) => {
+    authorise(context.app.db, context.actor, context.repository, ability);
+    return answer(context);
+  };
 }
 
 export function created(body: Json): Response {

@@ -5,6 +5,8 @@ import { TEAM_ENDPOINTS } from "./accounts/teams.ts";
 import { USER_ENDPOINTS } from "./accounts/users.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
 import type { Endpoint, Endpoints, TopLevelContext, TopLevelEndpoints } from "./context.ts";
+import { DEPLOYMENT_ENDPOINTS } from "./environments/deployments.ts";
+import { ENVIRONMENT_ENDPOINTS } from "./environments/environments.ts";
 import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
 import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
 import { LABEL_ENDPOINTS } from "./issues/labels.ts";
@@ -24,8 +26,12 @@ import { CREATION_ENDPOINTS, MANAGING_ENDPOINTS } from "./repositories/managing.
 import { REF_ENDPOINTS } from "./repositories/refs.ts";
 import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
 import { RUN_ENDPOINTS } from "./runs.ts";
+import { ORGANISATION_SECRET_ENDPOINTS, SECRET_ENDPOINTS } from "./secrets.ts";
 
 const UNDER_A_REPOSITORY: Endpoints = {
+  ...DEPLOYMENT_ENDPOINTS,
+  ...ENVIRONMENT_ENDPOINTS,
+  ...SECRET_ENDPOINTS,
   ...COLLABORATOR_ENDPOINTS,
   ...MANAGING_ENDPOINTS,
   ...CONTENT_ENDPOINTS,
@@ -46,6 +52,7 @@ const UNDER_A_REPOSITORY: Endpoints = {
 };
 
 const TOP_LEVEL: TopLevelEndpoints = {
+  ...ORGANISATION_SECRET_ENDPOINTS,
   ...CREATION_ENDPOINTS,
   ...REPOSITORY_LIST_ENDPOINTS,
   ...TEAM_ENDPOINTS,

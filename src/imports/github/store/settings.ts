@@ -77,7 +77,12 @@ export function storeEnvironment(importing: ImportContext, environment: Environm
     importing.note(`The environment ${quote(name)} exists here, and keeps its rules.`);
     return;
   }
-  saveEnvironment(db, repository.id, { name, branches, waitMinutes, reviewers: reviewersOf(importing, environment) });
+  saveEnvironment(importing.app, repository.id, {
+    name,
+    branches,
+    waitMinutes,
+    reviewers: reviewersOf(importing, environment),
+  });
   importing.record("environment", name);
 }
 

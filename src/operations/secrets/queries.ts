@@ -1,0 +1,39 @@
+// One holder's own secrets and variables as records, for GitHub's API. Ours lists all that reach a job.
+import * as v from "valibot";
+import { requireOrganisation } from "../../accounts/organisations.ts";
+import { requireEnvironment } from "../../engine/records/environments.ts";
+import { type Holder, holder } from "../../secrets/holders.ts";
+import { listSecrets } from "../../secrets/secrets.ts";
+import { listVariables, type Variable } from "../../secrets/variables.ts";
+import type { Db } from "../../store/database.ts";
+import { Name, Nothing } from "../fields.ts";
+import { ownerQuery, repositoryQuery } from "../operation.ts";
+
+export type NamedSecret = { name: string; createdAt: number; updatedAt: number };
+export type Holdings = { holder: Holder; secrets: NamedSecret[]; variables: Variable[] };
+
+function holdingsOf(db: Db, own: Holder): Holdings {
+  const secrets = listSecrets(db, [own]).map(({ name, createdAt, updatedAt }) => ({ name, createdAt, updatedAt }));
+  return { holder: own, secrets, variables: listVariables(db, [own]) };
+}
+
+export const queryHoldings = repositoryQuery({
+  ability: "secret:list",
+  input: v.object({ environment: v.optional(Name) }),
+  read: ({ app: { db }, repository: { id } }, { environment: name }) => {
+    return holdingsOf(db, name ? holder("environment", requireEnvironment(db, id, name).id) : holder("repository", id));
+  },
+});
+
+/** Those of the repository's owner, which all reach it. */
+export const queryInheritedHoldings = repositoryQuery({
+  ability: "secret:list",
+  input: Nothing,
+  read: ({ app, repository }) => holdingsOf(app.db, holder("owner", repository.ownerId)),
+});
+
+export const queryOrganisationHoldings = ownerQuery({
+  ability: "owner:list-secrets",
+  input: v.object({ owner: Name }),
+  read: ({ app: { db }, owner }) => holdingsOf(db, holder("owner", requireOrganisation(db, owner.name).id)),
+});
