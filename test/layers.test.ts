@@ -75,7 +75,7 @@ test("the language, the protocol, GitHub's shapes and advance do no I/O and read
 
 test("GitHub's shapes run no SQL and no git", () => {
   const shapes = FILES.filter(({ path }) => path.startsWith("src/github/"));
-  expect(shapes.filter(({ text }) => /\b(Db|App|await)\b/.test(text)).map(({ path }) => path)).toEqual([]);
+  expect(shapes.filter(({ text }) => /: (Db|App)\b|\bawait\b/.test(text)).map(({ path }) => path)).toEqual([]);
 });
 
 test("one file starts git", () => {

@@ -6,6 +6,7 @@ import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import deployments from "./deployments.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
+import github from "./github.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
 import locking from "./locking.sql" with { type: "text" };
 import merging from "./merging.sql" with { type: "text" };
@@ -49,4 +50,5 @@ export const SECOND_FORMAT: string = [
   references,
   reviews,
   owning,
+  github,
 ].join("\n");

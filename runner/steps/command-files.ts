@@ -60,6 +60,12 @@ export function prepareCommandFiles(job: Job): void {
   }
 }
 
+/** Those that the next process will be given, for `github.env` and its like. */
+export function upcomingCommandFiles(job: Job): Partial<CommandFiles> {
+  prepareCommandFiles(job);
+  return prepared.get(job) ?? {};
+}
+
 export function takeCommandFiles(job: Job): CommandFiles {
   const files = prepared.get(job) ?? createCommandFiles(job);
   prepared.delete(job);

@@ -1,5 +1,6 @@
 // The contexts and the status that a frame gives to expressions.
 
+import { devNull } from "node:os";
 import { dirname } from "node:path";
 import { type JsonObject, lookUp } from "../../src/common/json.ts";
 import type { Scope, Status } from "../../src/workflow/expressions/evaluate.ts";
@@ -7,6 +8,7 @@ import { hashFiles } from "../hash-files.ts";
 import { eventPath } from "../job/bare-job.ts";
 import type { Job } from "../job/job.ts";
 import { initialState } from "../job/state.ts";
+import { upcomingCommandFiles } from "./command-files.ts";
 import type { Frame } from "./running-step.ts";
 
 const OS_NAMES: Record<string, string> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
@@ -51,7 +53,9 @@ export function runnerContext(job: Job): Record<string, string> {
 
 export function githubOf({ job, composite }: Pick<Frame, "job" | "composite">, own: JsonObject = {}): JsonObject {
   const paths = { workspace: job.folders.workspace, event_path: eventPath(job.folders) };
-  return { ...job.assignment.contexts.github, ...paths, ...composite?.github, ...own };
+  // As on GitHub's runner while declaring artifacts is turned off: what is written is dropped, and the list is empty.
+  const declared = { artifacts: devNull, artifacts_list: devNull };
+  return { ...job.assignment.contexts.github, ...paths, ...declared, ...composite?.github, ...own };
 }
 
 /** What a step adds to its frame. */
@@ -73,7 +77,8 @@ export function scopeOf(frame: Frame, step: StepExtras = {}): Scope & { status: 
 function contextsOf(frame: Frame, step: StepExtras): JsonObject {
   const { job, state, composite, steps } = frame;
   const { contexts, changed, source, id } = job.assignment;
-  const github = githubOf(frame, step.github);
+  const inAction = composite && { action_status: actionStatus(frame) };
+  const github = githubOf(frame, { ...upcomingCommandFiles(job), ...inAction, ...step.github });
   const all: JsonObject = {
     ...contexts,
     github,
@@ -97,6 +102,12 @@ function contextsOf(frame: Frame, step: StepExtras): JsonObject {
     delete all.secrets;
   }
   return all;
+}
+
+function actionStatus(frame: Frame): string {
+  const { success, failure } = statusOf(frame);
+  if (success) return "success";
+  return failure ? "failure" : "cancelled";
 }
 
 export function jobStatus({ job, state }: Frame): "success" | "failure" | "cancelled" {

@@ -1,8 +1,8 @@
+import type { Sender } from "../accounts/actor.ts";
 import { refuse } from "../common/refusal.ts";
 import { isFinished, OUTCOMES } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
 import { wakeAutoMerges } from "./auto-merge/records.ts";
 import { wakeQueueTesting } from "./queue/entries.ts";
 
@@ -33,18 +33,48 @@ export type CheckReport = CheckSubject & {
   summary: string | null;
   url: string | null;
   jobId: number | null;
+  /** `Reported`, as JSON. */
+  reported: string | null;
 };
+
+/** What an outside system says beyond what decides a merge. `word` is GitHub's for the outcome, such as "neutral". */
+export type Reported = {
+  by?: { id: number; name: string };
+  word?: string;
+  text?: string;
+  externalId?: string;
+  startedAt?: number;
+  completedAt?: number;
+};
+
+export function reportedOf({ reported }: Pick<CheckReport, "reported">): Reported {
+  return JSON.parse(reported ?? "{}");
+}
+
+declare module "../store/outbox.ts" {
+  interface Events {
+    /** Only for those from outside. `was` is the state that it had, if it had one. */
+    "check.reported": { check: Check; was?: CheckState; sender: Sender };
+  }
+}
 
 export type Check = CheckReport & { id: number; updatedAt: number };
 
 /** The origins of what outside systems post. */
 export const OUTSIDE = { checkRun: "check run", status: "status" } as const;
 
-export const NO_DETAILS = { caveat: null, description: null, summary: null, url: null, jobId: null } as const;
+export const NO_DETAILS = {
+  caveat: null,
+  description: null,
+  summary: null,
+  url: null,
+  jobId: null,
+  reported: null,
+} as const;
 
 const SAME_ORIGIN = "repositoryId = $repositoryId AND sha = $sha AND origin = $origin";
 const OVERWRITE = `name = $name, state = $state, caveat = $caveat, description = $description, summary = $summary,
-                   url = $url, jobId = $jobId, updatedAt = $updatedAt`;
+                   url = $url, jobId = $jobId, reported = $reported, updatedAt = $updatedAt`;
 
 export function isOfCommit({ ref }: CheckSubject): boolean {
   return ref === OF_COMMIT.ref;
@@ -55,10 +85,11 @@ export function recordCheck(app: App, report: CheckReport): number | undefined {
   const row = { ...report, updatedAt: app.now() };
   const [id] = app.db.column<number>(
     `INSERT INTO checks (
-       repositoryId, sha, pullNumber, ref, origin, slot, name, state, caveat, description, summary, url, jobId, updatedAt
+       repositoryId, sha, pullNumber, ref, origin, slot, name, state, caveat, description, summary, url, jobId,
+       reported, updatedAt
      ) VALUES (
        $repositoryId, $sha, $pullNumber, $ref, $origin, $slot, $name, $state, $caveat, $description, $summary, $url,
-       $jobId, $updatedAt
+       $jobId, $reported, $updatedAt
      )
      ON CONFLICT (repositoryId, sha, origin, slot, pullNumber, ref) DO UPDATE SET ${OVERWRITE}
      WHERE coalesce($jobId >= checks.jobId, true)
@@ -82,6 +113,11 @@ export function withdrawJobCheck(db: Db, jobId: number): void {
 
 export type CheckSource = CheckSubject & Pick<CheckReport, "repositoryId" | "sha" | "origin">;
 
+export function stateInSlot(db: Db, key: CheckSource & { slot: string }): CheckState | undefined {
+  const sql = `SELECT state FROM checks WHERE ${SAME_ORIGIN} AND slot = $slot AND pullNumber = $pullNumber AND ref = $ref`;
+  return db.column<CheckState>(sql, key)[0];
+}
+
 /** A skip only stood in for a verdict, and must not answer while a new run is on its way to one. */
 export function withdrawStandIns(db: Db, source: CheckSource): void {
   db.run(
@@ -104,25 +140,6 @@ export function listChecks(db: Db, repositoryId: number, sha: string): Check[] {
     repositoryId,
     sha,
   });
-}
-
-export type CheckRunFilter = { repositoryId: number; sha: string; name?: string; states?: CheckState[] };
-
-const CHECK_RUNS: ListQuery<CheckRunFilter> = {
-  select: "SELECT * FROM checks",
-  where: `origin <> '${OUTSIDE.status}'`,
-  filters: {
-    repositoryId: "repositoryId = $repositoryId",
-    sha: "sha = $sha",
-    name: "name = $name",
-    states: "state IN (SELECT value FROM json_each($states))",
-  },
-  key: "checks.id",
-};
-
-/** Every check but the statuses, oldest first. */
-export function pageOfCheckRuns(db: Db, filter: CheckRunFilter, request: PageRequest): Page<Check> {
-  return selectPage(db, CHECK_RUNS, filter, { ...request, direction: "asc" });
 }
 
 /** Two pull requests at the commit each have their own, and GitHub's clients expect one for a name. */

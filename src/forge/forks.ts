@@ -1,4 +1,5 @@
 import { ACCOUNT_COLUMNS, type Account } from "../accounts/accounts.ts";
+import type { Sender } from "../accounts/actor.ts";
 import { BRANCHES, copyRefs, listRefs, setHead } from "../git/refs.ts";
 import type { Preparation, PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
@@ -13,9 +14,15 @@ import {
   SELECT_REPOSITORIES,
 } from "./repositories.ts";
 
+declare module "../store/outbox.ts" {
+  interface Events {
+    "repository.forked": { forkId: number; sender: Sender };
+  }
+}
+
 /** A fork is a whole repository of its own. */
 export async function prepareFork(
-  preparation: Preparation,
+  preparation: Preparation & { sender: Sender },
   parent: Repository,
   owner: Account,
   name: string,
@@ -35,6 +42,7 @@ export async function prepareFork(
     app.db.update("repositories", { id }, { forkOfId: parent.id, defaultBranch: parent.defaultBranch, pushedAt });
     adoptRefs(app.db, id, refs);
     copyLfsObjects(app.db, parent.id, id);
+    app.outbox.emit(parent.id, "repository.forked", { forkId: id, sender: preparation.sender });
     return requireRepository(app.db, id);
   };
 }

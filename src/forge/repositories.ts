@@ -32,6 +32,9 @@ export type Repository = {
   /** Those that it allows, with commas between them. */
   mergeMethods: string;
   deletesMergedBranches: Bit;
+  /** Pull requests are among them, as on GitHub. */
+  openIssues: number;
+  forks: number;
   createdAt: number;
   pushedAt: number | null;
 };
@@ -39,7 +42,8 @@ export type Repository = {
 export const SELECT_REPOSITORIES = `
   SELECT repositories.*, accounts.name AS owner, accounts.kind AS ownerKind,
          accounts.name || '/' || repositories.name AS fullName,
-         EXISTS (SELECT 1 FROM mirrors WHERE mirrors.repositoryId = repositories.id) AS isMirror
+         EXISTS (SELECT 1 FROM mirrors WHERE mirrors.repositoryId = repositories.id) AS isMirror,
+         (SELECT count(*) FROM repositories AS fork WHERE fork.forkOfId = repositories.id AND fork.deletedAt IS NULL) AS forks
   FROM repositories JOIN accounts ON accounts.id = repositories.ownerId AND repositories.deletedAt IS NULL`;
 
 const OWNER_ID = accountIdNamed("$owner");

@@ -30,10 +30,11 @@ export type CommitFilter = {
   since?: number;
   until?: number;
   author?: string;
+  committer?: string;
 };
 export type CommitRange = CommitFilter & { limit: number; skip?: number };
 
-function selectionOf({ from, not = [], path, since, until, author }: CommitFilter): {
+function selectionOf({ from, not = [], path, since, until, author, committer }: CommitFilter): {
   selection: string[];
   input: string;
 } {
@@ -41,9 +42,9 @@ function selectionOf({ from, not = [], path, since, until, author }: CommitFilte
   const limits = [];
   if (since !== undefined) limits.push(`--since=${date(since)}`);
   if (until !== undefined) limits.push(`--until=${date(until)}`);
-  if (author !== undefined) {
-    const literal = author.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    limits.push("--extended-regexp", `--author=^${literal} <|<${literal}>$`);
+  for (const [role, person] of Object.entries({ author, committer })) {
+    const literal = person?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    if (literal !== undefined) limits.push("--extended-regexp", `--${role}=^${literal} <|<${literal}>$`);
   }
   return {
     selection: [...limits, "--ignore-missing", "--stdin", "--", ...(path ? [path] : [])],
@@ -108,7 +109,15 @@ export async function readHeadlines(directory: string, shas: string[]): Promise<
 
 async function describeEach(directory: string, shas: string[], fields: string[], longest: number): Promise<string[]> {
   if (shas.length === 0) return [];
-  const args = ["log", "-z", "--no-use-mailmap", `--format=${fields.join("%n")}`, "--no-walk=unsorted", "--stdin"];
+  const args = [
+    "log",
+    "-z",
+    "--no-use-mailmap",
+    `--format=${fields.join("%n")}`,
+    "--no-walk=unsorted",
+    "--ignore-missing",
+    "--stdin",
+  ];
   return gitRecords(directory, args, longest, { input: `${[...new Set(shas)].join("\n")}\n` });
 }
 

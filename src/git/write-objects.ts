@@ -2,6 +2,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isoTime, SECOND } from "../common/time.ts";
 import type { Person } from "./commits.ts";
 import { NO_COMMIT } from "./refs.ts";
 import { git, tryGit } from "./spawn.ts";
@@ -29,10 +30,11 @@ export async function writeTreeWith(directory: string, base: string, change: Fil
   }
 }
 
-export type TagObject = { tag: string; object: string; type: string; message: string };
+export type TagObject = { tag: string; object: string; type: string; message: string; tagger: Person };
 
-export async function writeTag(directory: string, details: TagObject, { name, email, date }: Person): Promise<string> {
+export async function writeTag(directory: string, details: TagObject): Promise<string> {
   const { tag, object, type, message } = details;
+  const { name, email, date } = details.tagger;
   const tagger = `${name} <${email}> ${Math.floor(Date.parse(date) / 1000)} +0000`;
   const input = `object ${object}\ntype ${type}\ntag ${tag}\ntagger ${tagger}\n\n${message.replaceAll("\0", "")}\n`;
   return (await git(directory, ["mktag"], { input, config: DURABLE })).trim();
@@ -42,7 +44,9 @@ export async function readTag(directory: string, sha: string): Promise<TagObject
   const { stdout } = await tryGit(directory, ["cat-file", "tag", sha]);
   const [, object = "", type = "", tag, message = ""] =
     /^object (\w+)\ntype (\w+)\ntag ([^\n]+)\n.*?(?:\n\n(.*))?$/s.exec(stdout.toString()) ?? [];
-  return tag ? { tag, object, type, message: message.trimEnd() } : undefined;
+  const [, name = "", email = "", seconds = "0"] = /^tagger (.*) <(.*)> (\d{1,11}) /m.exec(stdout.toString()) ?? [];
+  const tagger = { name, email, date: isoTime(Number(seconds) * SECOND) };
+  return tag ? { tag, object, type, message: message.trimEnd(), tagger } : undefined;
 }
 
 /** `commit`, `tag`, `tree` or `blob`, or nothing if there is no such object. */

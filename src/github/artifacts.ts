@@ -1,6 +1,8 @@
 import type { Repository } from "../forge/repositories.ts";
 import type { ArtifactSummary } from "../operations/artifacts/artifacts.ts";
+import { nodeId } from "./node-ids.ts";
 import { apiUrl } from "./repositories.ts";
+import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
 
 export function githubArtifact(url: string, repository: Repository, artifact: ArtifactSummary): Rest<"artifact"> {
@@ -8,14 +10,15 @@ export function githubArtifact(url: string, repository: Repository, artifact: Ar
   const api = apiUrl(url, repository, `actions/artifacts/${id}`);
   return {
     id,
+    node_id: nodeId("Artifact", repository.id, id),
     name,
     url: api,
     expired,
-    created_at,
-    expires_at,
+    created_at: githubTime(created_at),
+    expires_at: githubTime(expires_at),
     size_in_bytes: artifact.size,
     digest: `sha256:${artifact.sha256}`,
-    updated_at: created_at,
+    updated_at: githubTime(created_at),
     archive_download_url: `${api}/zip`,
     workflow_run: { id: run_id, repository_id: repository.id, head_branch: branch ?? undefined, head_sha: sha },
   };

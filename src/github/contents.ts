@@ -10,14 +10,21 @@ type Content = DirectoryEntry & Pick<Rest<"content-file">, "encoding">;
 export function githubEntry(url: string, repository: Repository, entry: Entry, ref: string): DirectoryEntry {
   const { type, name, path, sha, size } = entry;
   const page = (view: string): string => webUrl(url, repository, `${view}/${encodePath(`${ref}/${path}`)}`);
+  const links = {
+    self: apiUrl(url, repository, `contents/${encodePath(path)}?${new URLSearchParams({ ref })}`),
+    git: type === "submodule" ? null : apiUrl(url, repository, `git/${type === "dir" ? "trees" : "blobs"}/${sha}`),
+    html: page(type === "dir" ? "tree" : "blob"),
+  };
   return {
     type,
     name,
     path,
     sha,
     size,
-    url: apiUrl(url, repository, `contents/${encodePath(path)}?${new URLSearchParams({ ref })}`),
-    html_url: page(type === "dir" ? "tree" : "blob"),
+    url: links.self,
+    git_url: links.git,
+    html_url: links.html,
+    _links: links,
     download_url: type === "file" ? page("raw") : null,
   };
 }

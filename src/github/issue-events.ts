@@ -112,7 +112,7 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
       return { action: "synchronize", before: fact.before, after: fact.after };
     case "review_requested":
     case "review_request_removed":
-      if (fact.reviewer.kind === "team") return { action: fact.kind, requested_team: githubTeam(fact.reviewer) };
+      if (fact.reviewer.kind === "team") return { action: fact.kind, requested_team: githubTeam(url, fact.reviewer) };
       return { action: fact.kind, requested_reviewer: githubUser(url, fact.reviewer) };
     case "reviewed":
       return { action: "submitted", review: githubReview(url, repository, fact.review) };

@@ -1,6 +1,7 @@
 import { milestonePath } from "../common/links.ts";
 import type { Milestone, MilestoneActivity } from "../forge/issues/milestones.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { nodeId } from "./node-ids.ts";
 import { apiUrl } from "./repositories.ts";
 import { githubTime } from "./time.ts";
 import type { Rest, Webhook } from "./types.ts";
@@ -10,6 +11,7 @@ export function githubMilestone(url: string, repository: Repository, milestone: 
   const { id, number, title, state } = milestone;
   return {
     id,
+    node_id: nodeId("Milestone", repository.id, id),
     number,
     title,
     state,
@@ -22,6 +24,7 @@ export function githubMilestone(url: string, repository: Repository, milestone: 
     updated_at: githubTime(milestone.updatedAt),
     closed_at: githubTime(milestone.closedAt),
     url: apiUrl(url, repository, `milestones/${number}`),
+    labels_url: apiUrl(url, repository, `milestones/${number}/labels`),
     html_url: url + milestonePath(repository, milestone),
   };
 }

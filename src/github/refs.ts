@@ -1,14 +1,17 @@
 import { encodePath } from "../common/links.ts";
 import type { Repository } from "../forge/repositories.ts";
-import { shortName } from "../git/refs.ts";
+import { shortName, TAGS } from "../git/refs.ts";
 import type { DescribedRef } from "../operations/repositories/ref-queries.ts";
 import type { TagObject } from "../operations/repositories/refs.ts";
-import { apiUrl } from "./repositories.ts";
+import { githubPerson, UNVERIFIED } from "./commits.ts";
+import { nodeId } from "./node-ids.ts";
+import { apiUrl, webUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
 
 export function githubRef(url: string, repository: Repository, { ref, sha, type }: DescribedRef): Rest<"git-ref"> {
   return {
     ref,
+    node_id: nodeId("Ref", repository.id, ref),
     url: apiUrl(url, repository, `git/${encodePath(ref)}`),
     object: githubObject(url, repository, type, sha),
   };
@@ -17,7 +20,16 @@ export function githubRef(url: string, repository: Repository, { ref, sha, type 
 export function githubTagObject(url: string, repository: Repository, details: TagObject): Rest<"git-tag"> {
   const { sha, tag, message, type, object } = details;
   const api = apiUrl(url, repository, `git/tags/${sha}`);
-  return { sha, tag, message, url: api, object: githubObject(url, repository, type, object) };
+  return {
+    sha,
+    node_id: nodeId("Tag", repository.id, sha),
+    tag,
+    message,
+    tagger: githubPerson(details.tagger),
+    verification: UNVERIFIED,
+    url: api,
+    object: githubObject(url, repository, type, object),
+  };
 }
 
 function githubObject(url: string, repository: Repository, type: string, sha: string): Rest<"git-ref">["object"] {
@@ -31,6 +43,7 @@ export function githubTag(
 ): Rest<"tag"> {
   return {
     name,
+    node_id: nodeId("Ref", repository.id, TAGS + name),
     commit: { sha, url: apiUrl(url, repository, `commits/${sha}`) },
     tarball_url: apiUrl(url, repository, `tarball/refs/tags/${encodePath(name)}`),
     zipball_url: apiUrl(url, repository, `zipball/refs/tags/${encodePath(name)}`),
@@ -45,9 +58,14 @@ export function githubBranch(
   commit?: Rest<"commit">,
 ): Rest<"branch-with-protection"> {
   const { ref, sha, isProtected } = branch;
+  const path = encodePath(shortName(ref));
+  const api = apiUrl(url, repository, `branches/${path}`);
   return {
     name: shortName(ref),
     commit: commit ?? { sha, url: apiUrl(url, repository, `commits/${sha}`) },
     protected: isProtected,
+    protection: { enabled: isProtected },
+    protection_url: `${api}/protection`,
+    _links: { self: api, html: webUrl(url, repository, `tree/${path}`) },
   };
 }

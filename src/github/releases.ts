@@ -3,6 +3,7 @@ import type { Asset, DetailedRelease } from "../forge/releases/assets.ts";
 import type { ReleaseActivity } from "../forge/releases/publishing.ts";
 import type { Release } from "../forge/releases/releases.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { nodeId } from "./node-ids.ts";
 import { apiUrl } from "./repositories.ts";
 import { githubTime } from "./time.ts";
 import type { Rest, Webhook } from "./types.ts";
@@ -17,6 +18,9 @@ export function githubRelease(url: string, repository: Repository, release: Deta
   };
   return {
     id,
+    node_id: nodeId("Release", repository.id, id),
+    immutable: false,
+    updated_at: githubTime(release.publishedAt ?? release.createdAt),
     tag_name: tag,
     target_commitish: release.target,
     name: release.name || null,
@@ -45,6 +49,8 @@ export function githubAsset(
   const { id, name, label, size } = asset;
   return {
     id,
+    node_id: nodeId("ReleaseAsset", repository.id, id),
+    download_count: 0,
     name,
     label,
     size,
@@ -61,9 +67,16 @@ export function githubAsset(
 
 type ReleaseEvent = Pick<Webhook<`webhook-release-${ReleaseActivity["fact"]["kind"]}`>, "action"> & {
   release: Rest<"release">;
+  changes?: Webhook<"webhook-release-edited">["changes"];
 };
 
 /** The payload lacks `repository` and `sender`. */
 export function githubReleaseEvent(url: string, repository: Repository, activity: ReleaseActivity): ReleaseEvent {
-  return { action: activity.fact.kind, release: githubRelease(url, repository, activity.release) };
+  const { fact, release, before = release } = activity;
+  const from = (key: "name" | "body" | "tag"): { from: string } | undefined => {
+    return before[key] === release[key] ? undefined : { from: before[key] };
+  };
+  const changes =
+    fact.kind === "edited" ? { name: from("name"), body: from("body"), tag_name: from("tag") } : undefined;
+  return { action: fact.kind, release: githubRelease(url, repository, release), changes };
 }

@@ -1,3 +1,5 @@
+import { refuse } from "../common/refusal.ts";
+import { oneOf } from "../common/words.ts";
 import { GITHUB_RESULTS, isFinished, type Outcome } from "../protocol/states.ts";
 
 type Progress = {
@@ -12,12 +14,18 @@ export function githubProgress(state: string): Progress {
   return { status: state === "queued" || state === "blocked" ? "queued" : "waiting", conclusion: null };
 }
 
+const FILTER_WORDS = [
+  ...["queued", "waiting", "in_progress", "completed", "success", "failure", "cancelled", "skipped"],
+  // Nothing is ever in these.
+  ...["requested", "pending", "action_required", "neutral", "stale", "timed_out", "startup_failure"],
+];
+
 /** Those of our states that GitHub's `status` filter means, which takes a status or a conclusion. */
 export function statesCalled<State extends string>(
   word: string | undefined,
   states: readonly State[],
 ): State[] | undefined {
-  return word
-    ? states.filter((state) => Object.values<string | null>(githubProgress(state)).includes(word))
-    : undefined;
+  if (!word) return undefined;
+  if (!FILTER_WORDS.includes(word)) refuse("invalid", `status: must be ${oneOf(FILTER_WORDS)}`);
+  return states.filter((state) => Object.values<string | null>(githubProgress(state)).includes(word));
 }

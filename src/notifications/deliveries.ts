@@ -3,7 +3,7 @@ import { createHmac } from "node:crypto";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { DAY, SECOND } from "../common/time.ts";
 import type { Repository } from "../forge/repositories.ts";
-import { githubRepository } from "../github/repositories.ts";
+import { githubEnvelope } from "../github/envelope.ts";
 import { fetchOutside } from "../outbound/http.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
@@ -45,7 +45,7 @@ export function enqueue(
   eventId?: number,
 ): void {
   const { event, action, payload } = happening;
-  const full = { event, action, ...payload, repository: githubRepository(app.url, repository) };
+  const full = { event, action, ...payload, ...githubEnvelope(app.url, repository, event) };
   const body = JSON.stringify(webhook.format === "slack" ? slackBody(repository, happening) : full);
   const guid = crypto.randomUUID();
   insertDelivery(app, { webhookId: webhook.id, guid, event, action: action ?? null, body }, eventId);
@@ -92,14 +92,27 @@ export function findDelivery(db: Db, webhook: Webhook, id: number): Delivery {
 
 type Answer = Pick<Delivery, "status" | "response">;
 
-async function post(app: App, { url, secret }: Endpoint, delivery: Delivery, stopping: AbortSignal): Promise<Answer> {
+type DueDelivery = Delivery & Pick<Webhook, "repositoryId" | "sealed">;
+
+async function post(
+  app: App,
+  { url, secret }: Endpoint,
+  delivery: DueDelivery,
+  stopping: AbortSignal,
+): Promise<Answer> {
   const { event, guid, body } = delivery;
-  // GitHub's names, so that existing receivers and their libraries work unchanged.
+  const signed = (hash: string): string => `${hash}=${createHmac(hash, secret).update(body).digest("hex")}`;
+  // GitHub's names, so that existing receivers and their libraries work unchanged. Some check the user agent's start.
   const headers = {
     "content-type": "application/json",
+    "user-agent": "GitHub-Hookshot/reviewos",
     "x-github-event": event,
     "x-github-delivery": guid,
-    "x-hub-signature-256": `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
+    "x-github-hook-id": String(delivery.webhookId),
+    "x-github-hook-installation-target-id": String(delivery.repositoryId),
+    "x-github-hook-installation-target-type": "repository",
+    "x-hub-signature": signed("sha1"),
+    "x-hub-signature-256": signed("sha256"),
   };
   const signal = AbortSignal.any([stopping, AbortSignal.timeout(TIMEOUT)]);
   try {
@@ -125,7 +138,7 @@ export const WEBHOOK_QUEUE: DeliveryQueue = {
     );
   },
   async sendNext(app, webhookId, stopping) {
-    const due = app.db.get<Delivery & Pick<Webhook, "repositoryId" | "sealed">>(
+    const due = app.db.get<DueDelivery>(
       `SELECT deliveries.*, repositoryId, sealed
        FROM webhook_deliveries deliveries JOIN webhooks ON webhooks.id = webhookId
        WHERE webhookId = $webhookId AND isActive AND dueAt <= $now ORDER BY dueAt, deliveries.id LIMIT 1`,

@@ -15,18 +15,27 @@ const PULL_ACTIONS = [
 const TRIAGE_ACTIONS = ["labeled", "unlabeled", "assigned", "unassigned", "milestoned", "demilestoned"];
 const ISSUE_ACTIONS = ["opened", "edited", "closed", "reopened", ...TRIAGE_ACTIONS, "locked", "unlocked"];
 const REVIEWER_ACTIONS = ["review_requested", "review_request_removed"];
-const COMMENT_ACTIONS = ["created", "edited", "deleted"];
+const CHANGES = ["created", "edited", "deleted"];
 
 const ACTIONS = new Map<string, readonly string[]>([
   ["push", []],
+  ["create", []],
+  ["delete", []],
+  ["fork", []],
+  ["label", CHANGES],
+  ["status", []],
+  ["check_run", ["created", "completed"]],
+  ["check_suite", ["completed"]],
+  ["workflow_run", ["requested", "in_progress", "completed"]],
+  ["workflow_job", ["waiting", "queued", "in_progress", "completed"]],
   ["issues", ISSUE_ACTIONS],
-  ["issue_comment", COMMENT_ACTIONS],
+  ["issue_comment", CHANGES],
   ["milestone", ["created", "edited", "opened", "closed", "deleted"]],
   ["release", ["created", "published", "released", "prereleased", "edited", "unpublished", "deleted"]],
   ["repository", ["renamed", "transferred"]],
   ["pull_request", [...ISSUE_ACTIONS, ...PULL_ACTIONS, ...REVIEWER_ACTIONS]],
   ["pull_request_review", ["submitted", "dismissed"]],
-  ["pull_request_review_comment", COMMENT_ACTIONS],
+  ["pull_request_review_comment", CHANGES],
   ["run:transitioned", RUN_STATES],
   ["job:transitioned", JOB_STATES],
   ["test:recorded", VERDICTS],
@@ -38,8 +47,6 @@ export const WEBHOOK_EVENTS: string[] = [...ACTIONS.keys()];
 
 /** Names that people bring from GitHub, which no spelling would lead to ours. */
 const MEANT = new Map([
-  ["workflow_run", "run:transitioned"],
-  ["workflow_job", "job:transitioned"],
   ["pull_request.merged", "pull_request.closed"],
   ["run:transitioned.success", "run:transitioned.succeeded"],
   ["job:transitioned.success", "job:transitioned.succeeded"],

@@ -41,10 +41,10 @@ export function findWebhook(db: Db, repositoryId: number, id: number): Webhook {
 }
 
 /** With no action, those that want any of the event's actions. */
-export function webhooksWanting(db: Db, repositoryId: number, event: string, action?: string): Webhook[] {
+export function webhooksWanting(db: Db, repositoryId: number, event: string | string[], action?: string): Webhook[] {
   const isWanted = (wanted: string): boolean => {
-    const [name, only = action] = wanted.split(".");
-    return name === event && (action === undefined || only === action);
+    const [name = "", only = action] = wanted.split(".");
+    return [event].flat().includes(name) && (action === undefined || only === action);
   };
   return listWebhooks(db, repositoryId).filter(({ isActive, events }) => {
     return isActive && (events.length === 0 || events.some(isWanted));

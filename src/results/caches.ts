@@ -5,7 +5,7 @@ import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { StoredBlob } from "../store/blobs.ts";
 import type { Bit, Db } from "../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectPage, whereClause } from "../store/query.ts";
+import { type ListQuery, type Order, type Page, type PageRequest, selectPage, whereClause } from "../store/query.ts";
 import { beginUpload, endUpload, type Upload, type UploadKey } from "./uploads.ts";
 
 /** What untrusted runs write is kept apart, even under the same ref. */
@@ -119,7 +119,7 @@ const CACHES: ListQuery<CacheFilter> = {
   key: "caches.id",
 };
 
-export function pageOfCaches(db: Db, filter: CacheFilter, request: PageRequest): Page<CacheEntry> {
+export function pageOfCaches(db: Db, filter: CacheFilter, request: PageRequest & Order): Page<CacheEntry> {
   return selectPage(db, CACHES, filter, request);
 }
 

@@ -18,10 +18,14 @@ export type Filters = {
 };
 
 export type Triggers = {
+  check_run?: Filters | null;
+  check_suite?: Filters | null;
   create?: Filters | null;
   delete?: Filters | null;
+  fork?: Filters | null;
   issue_comment?: Filters | null;
   issues?: Filters | null;
+  label?: Filters | null;
   merge_group?: Filters | null;
   milestone?: Filters | null;
   pull_request?: Filters | null;
@@ -32,6 +36,7 @@ export type Triggers = {
   release?: Filters | null;
   repository_dispatch?: Filters | null;
   schedule?: readonly { cron: string; timezone?: string }[];
+  status?: Filters | null;
   workflow_call?: {
     inputs?: Record<
       string,
@@ -56,10 +61,14 @@ export type Triggers = {
 };
 
 export type Event =
+  | "check_run"
+  | "check_suite"
   | "create"
   | "delete"
+  | "fork"
   | "issue_comment"
   | "issues"
+  | "label"
   | "merge_group"
   | "milestone"
   | "pull_request"
@@ -69,6 +78,7 @@ export type Event =
   | "push"
   | "release"
   | "repository_dispatch"
+  | "status"
   | "workflow_run";
 
 export type Defaults = { run?: { shell?: string; "working-directory"?: string } };

@@ -7,6 +7,7 @@ import type { LogTail } from "./log-tail.ts";
 const MOST_LOG_TAILS = 2000;
 const MOST_FAILURE_EXCERPTS = 100;
 const MOST_NOTICES = 1000;
+const MOST_OFFERED_DOWNLOADS = 2000;
 const UNSENT_FORM_BYTES = 16 * MIB;
 // What keeping a form costs, however little is in it.
 const ENTRY_BYTES = 1000;
@@ -36,6 +37,8 @@ export type ProcessState = {
   notices: LruCache<string, { path: string; until: number; receipt: string; notice?: string }>;
   /** Forms whose senders are signing in again. */
   unsentForms: LruCache<string, { json: string; until: number }>;
+  /** What the addresses that /api/v3 has redirected to will give. */
+  offeredDownloads: LruCache<string, { open: () => Promise<unknown>; until: number }>;
   /** Those who have a live page open, by what they see. The rooms are the pages' door's own. */
   liveRooms: Map<string, unknown>;
   /** The settings that lead git to our hooks, once the first push has installed them. */
@@ -51,6 +54,7 @@ export function newProcessState(): ProcessState {
     repackedPushes: new Map(),
     sentForms: new Map(),
     liveRooms: new Map(),
+    offeredDownloads: new LruCache(MOST_OFFERED_DOWNLOADS),
     notices: new LruCache(MOST_NOTICES),
     unsentForms: new LruCache(UNSENT_FORM_BYTES, ({ json }) => ENTRY_BYTES + json.length),
   };

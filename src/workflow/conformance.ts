@@ -32,6 +32,9 @@ const PULL_REQUEST = ["on.pull_request", "on.pull_request_target"];
 const TYPED_EVENTS = under(
   ["on"],
   "milestone",
+  "label",
+  "check_run",
+  "check_suite",
   "issues",
   "issue_comment",
   "pull_request_review",
@@ -39,9 +42,9 @@ const TYPED_EVENTS = under(
 );
 
 export const NEVER_SENT: string[] = [
-  ...["branch_protection_rule", "check_run", "check_suite", "deployment", "deployment_status", "discussion"],
-  ...["discussion_comment", "fork", "gollum", "image_version", "label", "page_build", "project"],
-  ...["project_card", "project_column", "public", "pull_request_comment", "registry_package", "status", "watch"],
+  ...["branch_protection_rule", "deployment", "deployment_status", "discussion", "discussion_comment", "gollum"],
+  ...["image_version", "page_build", "project", "project_card", "project_column", "public", "pull_request_comment"],
+  ...["registry_package", "watch"],
 ];
 
 export const PERMISSIONS_WITH_A_SCOPE: string[] = [
@@ -69,6 +72,7 @@ export const CONFORMANCE: Conformance[] = [
     support: "supported",
     keys: ["on.push", ...under(["on.push"], ...BRANCHES, ...PATHS, "tags", "tags-ignore"), "on.create", "on.delete"],
   },
+  { support: "supported", keys: ["on.fork", "on.status"] },
   { support: "supported", keys: ["on.schedule", ...under(["on.schedule.*"], "cron", "timezone")] },
   {
     support: "supported",

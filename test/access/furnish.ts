@@ -1,4 +1,5 @@
 // Fills a repository with one of everything that a route can name.
+import { FIRST_OUTSIDE_ID } from "../../src/engine/reading/check-runs.ts";
 import { findRepository } from "../../src/forge/repositories.ts";
 import { job, runnerFor, script, workflow } from "../support/scene.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
@@ -170,6 +171,7 @@ async function configure(repository, author, { sha }, mark) {
   return {
     ...deployed,
     check: check.id,
+    checkRun: FIRST_OUTSIDE_ID + check.id,
     testRun,
     test,
     monitor: monitor.id,

@@ -98,7 +98,7 @@ test("statuses and check runs land on the commit, with their annotations", async
   expect((await checks.get({ check_run_id: id })).data.status).toBe("in_progress");
   await checks.update({ check_run_id: id, status: "completed", conclusion: "timed_out" });
   expect((await checks.listForRef({ ref: sha })).data.check_runs).toMatchObject([
-    { id, conclusion: "failure", output: { title: "Lint", summary: "Two" } },
+    { id, conclusion: "timed_out", output: { title: "Lint", summary: "Two" } },
   ]);
   expect((await checks.listAnnotations({ check_run_id: id })).data).toMatchObject([note(1), note(2)]);
   expect((await repository.get("/api/repos/annotations", { sha })).annotations).toHaveLength(2);

@@ -70,6 +70,8 @@ test("each answer has a status and a shape that GitHub describes, and links that
 });
 
 function parametersOf({ parameters = [], requestBody }) {
+  // An upload's name and label are any text, so nothing in them is nonsense.
+  if (requestBody?.content["application/octet-stream"]) return [];
   const inQuery = parameters.map((each) => github.follow(each)).filter((each) => each.in === "query");
   const body = github.follow(requestBody?.content["application/json"]?.schema) ?? {};
   const inBody = [body, ...(body.oneOf ?? body.anyOf ?? [])].flatMap(({ properties = {} }) => Object.keys(properties));
@@ -83,7 +85,7 @@ test("a parameter that GitHub documents is acted on or refused, so nonsense in i
     const usual = isRead && (await world.send(rule, caller));
     const ignored = [];
     for (const name of parametersOf(operation)) {
-      const answer = await world.send(rule, caller, { ...world.fieldsFor(rule), [name]: isRead ? "?!" : [[7]] });
+      const answer = await world.send(rule, caller, { ...world.fieldsFor(rule), [name]: isRead ? "?!" : [["/"]] });
       const isEmpty = isRead && /^(\[\]$|\{"total_count":0\b)/.test(usual.text);
       if (answer.status === 500) ignored.push(`${name} meets a fault`);
       else if (answer.status < 400 && (!isRead || (answer.text === usual.text && !isEmpty)))

@@ -30,7 +30,7 @@ test("a milestone gathers issues and pull requests, through GitHub's API", async
     number: 2,
     state: "open",
     creator: { login: "acme" },
-    due_on: "2030-01-31T00:00:00.000Z",
+    due_on: "2030-01-31T00:00:00Z",
   });
   expect((await github("GET", "milestones")).map(({ title }) => title)).toEqual(["Soon", "Later"]);
   await expect(github("POST", "milestones", { title: "SOON" })).rejects.toThrow("422");
@@ -133,7 +133,6 @@ test("a locked conversation is closed to readers at every door, and open to writ
 });
 
 test("a day that no month has is refused, and not moved on to the next", async () => {
-  const repository = await shared.instance.repository();
-  const creating = repository.post("/api/repos/milestones", { title: "Leap", due_on: "2030-02-31" });
+  const creating = project.post("/api/repos/milestones", { title: "Leap", due_on: "2030-02-31" });
   await expect(creating).rejects.toThrow("must be a date");
 });

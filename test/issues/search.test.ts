@@ -217,7 +217,10 @@ test("GitHub's endpoint pages, counts and sorts", async () => {
   const fields = { q: "is:issue repo:guild/shop", sort: "created", order: "asc", per_page: 2 };
   const response = await reader.request("GET", "/api/v3/search/issues", fields);
   const { items, ...counts } = await response.json();
-  expect([numbers(items), counts]).toEqual([[1, 2], { total_count: 3, incomplete_results: false }]);
+  expect([numbers(items), counts]).toEqual([
+    [1, 2],
+    { total_count: 3, incomplete_results: false, search_type: "lexical" },
+  ]);
   expect(items[0].repository_url).toEndWith("/api/v3/repos/guild/shop");
   expect(response.headers.get("link")).toMatch(/page=2>; rel="next"/);
 });

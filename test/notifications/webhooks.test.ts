@@ -217,7 +217,7 @@ test("an event that never fires is refused, with the one that was meant", async 
     ["issues.synchronize", 'Use "opened"'],
     ["push.created", 'Use "push", which has no actions.'],
     ["pull_request.merged", 'Did you mean "pull_request.closed"?'],
-    ["workflow_run.completed", 'Did you mean "run:transitioned"?'],
+    ["workflow_run.complete", 'Did you mean "completed"?'],
     ["constructor", 'Use "push"'],
   ]) {
     await expect(hook({ events: [name] })).rejects.toThrow(`"${name}" is never sent. ${advice}`);

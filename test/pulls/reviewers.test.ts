@@ -60,7 +60,7 @@ test("a request waits for a review, is answered by one, and can be made again", 
   const opened = await as("author").propose("one", { a: "1" });
   expect(await ask("author", { add: `@First, ${fullTeam.toUpperCase()}` })).toEqual(["first", fullTeam]);
   await ask("author", { add: ["first"] });
-  expect(await inboxOf("first")).toEqual(["author opened #1: Add one", "author asks you to review #1: Add one"]);
+  expect(await inboxOf("first")).toEqual(["author asks you to review #1: Add one"]);
   expect(await inboxOf("second")).toContain(`author asks ${fullTeam} to review #1: Add one`);
   expect([(await needs("second", "reviews")).length, await needs("author", "reviews")]).toEqual([1, []]);
 

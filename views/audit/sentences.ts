@@ -211,6 +211,7 @@ const RUNS: Record<string, Sentence> = {
   "gate.decided": gateDecided,
   "fork_run.decided": by("decision", { approve: "approved a fork's {run}", _: "refused a fork's {run}" }),
   "artifact.deleted": "deleted an artifact[ named {name}]",
+  "run.deleted": "deleted run {number}",
   "caches.deleted": by("all", {
     true: "deleted all caches",
     _: "deleted caches[ with the key {key}][ that start with {prefix}][ of {ref}]",

@@ -8,6 +8,7 @@ import { quote, suggest } from "../../common/words.ts";
 import { findRef } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { resolveCommit, shortName } from "../../git/refs.ts";
+import { nodeId } from "../../github/node-ids.ts";
 import type { App } from "../../store/app.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
@@ -105,12 +106,14 @@ export function prepareRepositoryDispatch(
 ): Promise<PreparedChange<Run[]>> {
   const { type, payload, sender } = request;
   requireSmallPayload("client_payload", payload);
+  // On GitHub this event goes only to apps, of which Actions is one that each repository has.
+  const installation = { id: repository.id, node_id: nodeId("Repository", repository.id) };
   return prepareDefaultBranchOffer(app, {
     repository,
     event: "repository_dispatch",
     title: type,
     sender,
-    payload: { action: type, branch: repository.defaultBranch, client_payload: payload },
+    payload: { action: type, branch: repository.defaultBranch, client_payload: payload, installation },
     facts: { type },
   });
 }

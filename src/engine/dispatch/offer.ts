@@ -71,6 +71,12 @@ export function currentFiles(app: App, origin: Origin): WorkflowFile[] {
   });
 }
 
+/** So that an event which is costly to describe is not described for nobody. */
+export function hasListener(app: App, repository: Repository, event: string): boolean {
+  const origin = defaultOrigin(app, repository);
+  return origin !== undefined && currentFiles(app, origin).some(({ version }) => version.definition?.on.events[event]);
+}
+
 /** For the events that GitHub runs on the default branch, whatever they are about. */
 export async function offerToDefaultBranch(app: App, offer: Omit<Offer, "ref" | "sha">): Promise<Run[]> {
   const origin = defaultOrigin(app, offer.repository);

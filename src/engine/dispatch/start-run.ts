@@ -6,7 +6,7 @@ import { withdrawStandIns } from "../../forge/checks.ts";
 import { isProtected } from "../../forge/protection.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { branchOf } from "../../git/refs.ts";
-import { githubRepository } from "../../github/repositories.ts";
+import { githubEnvelope } from "../../github/envelope.ts";
 import { githubUser } from "../../github/users.ts";
 import { holdersFor } from "../../secrets/holders.ts";
 import { variablesOf } from "../../secrets/variables.ts";
@@ -81,7 +81,8 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
 
 function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName: string): Run {
   const { repository, event, cause, ref, sha, sender, headRef } = trigger;
-  const sql = "SELECT max(number) FROM runs WHERE repositoryId = $id";
+  const sql = `SELECT max(lastDeletedRun, coalesce((SELECT max(number) FROM runs WHERE repositoryId = $id), 0))
+               FROM repositories WHERE id = $id`;
   const [last] = app.db.column<number | null>(sql, { id: repository.id });
   const id = app.db.insert("runs", {
     repositoryId: repository.id,
@@ -109,11 +110,9 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
 function buildInput({ db, url }: App, trigger: Trigger, sources: RunInput["sources"]): RunInput {
   const { repository, sender, inputs = {}, changed = null } = trigger;
   const { checkoutSha, headRef, baseRef, triggeredBy, env, selection } = trigger;
-  const owner = { id: repository.ownerId, name: repository.owner };
   const payload = {
     ...trigger.payload,
-    repository: githubRepository(url, repository),
-    organization: repository.ownerKind === "organisation" ? githubUser(url, owner, "Organization") : undefined,
+    ...githubEnvelope(url, repository, trigger.event),
     sender: githubUser(url, sender),
   };
   return {

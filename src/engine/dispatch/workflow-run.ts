@@ -1,13 +1,15 @@
-import { requireRepository } from "../../forge/repositories.ts";
+import type { JsonObject } from "../../common/json.ts";
+import { type Repository, requireRepository } from "../../forge/repositories.ts";
 import { shortName } from "../../git/refs.ts";
-import { githubRun } from "../../github/runs.ts";
+import { githubRun, githubWorkflow } from "../../github/runs.ts";
 import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import type { Event } from "../../store/outbox.ts";
-import { detailsOf } from "../reading/run-details.ts";
+import { fullDetailsOf } from "../reading/run-details.ts";
 import { DELETED_FORK } from "../records/fork-origin.ts";
-import { inputOf, runById } from "../records/runs.ts";
+import { inputOf, type Run, runById } from "../records/runs.ts";
 import { offerToDefaultBranch } from "./offer.ts";
+import { listWorkflows } from "./workflows.ts";
 
 export async function dispatchWorkflowRun(app: App, event: Event<"run.transitioned">): Promise<void> {
   const current = runById(app.db, event.runId);
@@ -17,7 +19,7 @@ export async function dispatchWorkflowRun(app: App, event: Event<"run.transition
 
   const run = { ...current, state: event.to, attempt: event.attempt };
   const repository = requireRepository(app.db, run.repositoryId);
-  const described = githubRun(app.url, repository, detailsOf(app.db, run));
+  const payload = await describeRunEvent(app, repository, run, type);
   await offerToDefaultBranch(app, {
     repository,
     event: "workflow_run",
@@ -25,16 +27,27 @@ export async function dispatchWorkflowRun(app: App, event: Event<"run.transition
     title: run.title,
     parent: run,
     sender: { id: inputOf(app.db, run).actorId, name: run.actor, isJob: false },
-    payload: {
-      action: type,
-      workflow_run: { ...described, head_repository: described.head_repository ?? DELETED_FORK },
-      workflow: { id: run.workflowId, name: run.workflowName, path: described.path },
-    },
+    payload,
     facts: { type, workflow: run.workflowName, branch: run.branch ?? shortName(run.ref) },
   });
 }
 
-function activityType({ from, to, attempt }: Event<"run.transitioned">): string | undefined {
+export async function describeRunEvent(
+  app: App,
+  repository: Repository,
+  run: Run,
+  action: string,
+): Promise<JsonObject> {
+  const described = githubRun(app.url, repository, await fullDetailsOf(app, repository, run));
+  const workflow = listWorkflows(app.db, repository.id).find(({ id }) => id === run.workflowId);
+  return {
+    action,
+    workflow_run: { ...described, head_repository: described.head_repository ?? DELETED_FORK },
+    workflow: workflow ? githubWorkflow(app.url, repository, workflow) : null,
+  };
+}
+
+export function activityType({ from, to, attempt }: Event<"run.transitioned">): string | undefined {
   if (isFinished(to)) return "completed";
   if (to === "running") return "in_progress";
   return from === null && attempt === 1 ? "requested" : undefined;

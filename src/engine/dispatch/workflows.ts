@@ -23,6 +23,9 @@ export type WorkflowRow = {
   scheduleActorId: number | null;
   /** When its schedule was last set or came due. */
   scheduleCheckedAt: number | null;
+  /** When the default branch first had it, and when it last changed there. */
+  createdAt: number | null;
+  updatedAt: number | null;
 };
 
 export type TurnedAwayEvent = { event: string; ref: string; sha: string; reason: string; createdAt: number };
@@ -59,7 +62,7 @@ export function ensureWorkflow(db: Db, { origin, path, version }: WorkflowFile):
 /** Makes these files the current ones. A workflow whose file is gone is retired, and stays disabled if it was. */
 export function registerWorkflows(app: App, repositoryId: number, files: WorkflowFile[], byId?: number): void {
   for (const file of files.filter(({ excess }) => !excess)) {
-    const { id, version: known } = ensureWorkflow(app.db, file);
+    const { id, version: known, createdAt } = ensureWorkflow(app.db, file);
     const { version, path } = file;
     if (known === version.digest) continue;
     const before = known ? loadVersion(app.db, known).definition?.on.schedules : undefined;
@@ -67,7 +70,8 @@ export function registerWorkflows(app: App, repositoryId: number, files: Workflo
     storeVersion(app.db, version);
     const name = version.definition?.name || path;
     const scheduledAt = nextScheduled(version, app.now());
-    app.db.update("workflows", { id }, { name, version: version.digest, scheduledAt, scheduleCheckedAt: app.now() });
+    const times = { scheduleCheckedAt: app.now(), createdAt: createdAt ?? app.now(), updatedAt: app.now() };
+    app.db.update("workflows", { id }, { name, version: version.digest, scheduledAt, ...times });
   }
   for (const { id, path, version } of listWorkflows(app.db, repositoryId)) {
     if (!version || files.some((file) => file.path === path)) continue;

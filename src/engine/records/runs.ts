@@ -164,12 +164,18 @@ export type RunFilter = Partial<
 > & {
   repositoryId: number;
   states?: RunState[];
+  id?: number;
+  createdFrom?: number;
+  createdBefore?: number;
 };
 
 const RUNS: ListQuery<RunFilter> = {
   select: "SELECT * FROM runs",
   filters: {
     repositoryId: "repositoryId = $repositoryId",
+    id: "id = $id",
+    createdFrom: "createdAt >= $createdFrom",
+    createdBefore: "createdAt < $createdBefore",
     sha: "sha = $sha",
     branch: "branch = $branch",
     state: "state = $state",

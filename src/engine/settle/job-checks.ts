@@ -88,7 +88,7 @@ export function checkOrigin(workflowPath: string, event: string): string {
   return `${workflowPath} (${event})`;
 }
 
-function checkState({ state }: Job): CheckState {
+export function checkState({ state }: Pick<Job, "state">): CheckState {
   if (state === "blocked" || state === "paused") return "queued";
   return state === "cancelling" ? "running" : state;
 }

@@ -8,7 +8,8 @@ import type { ChangeContext } from "../change-context.ts";
 import { recordFact } from "./activity.ts";
 import type { Closing, IssueFact } from "./facts.ts";
 import { type Issue, insertIssue, issueById } from "./issues.ts";
-import { assigneesOf, labelsOf, saveLabel } from "./labels.ts";
+import { putLabel } from "./label-changes.ts";
+import { assigneesOf, labelsOf } from "./labels.ts";
 import { requireUnlocked } from "./locking.ts";
 import { loadMilestones, namedMilestone } from "./milestones.ts";
 
@@ -79,8 +80,9 @@ function applyTriage(context: ChangeContext, issue: Issue, { labels, assignees, 
   ];
 }
 
-function setLabels({ app, repository }: ChangeContext, issue: Issue, names: string[]): IssueFact[] {
-  const wanted = names.map((name) => saveLabel(app.db, repository.id, { name }));
+function setLabels(context: ChangeContext, issue: Issue, names: string[]): IssueFact[] {
+  const { app } = context;
+  const wanted = names.map((name) => putLabel(context, { name }));
   const had = labelsOf(app.db, [issue.id]).get(issue.id) ?? [];
   return differences(had, wanted).map(({ item, isAdded }) => {
     const link = { issueId: issue.id, labelId: item.id };

@@ -3,7 +3,15 @@
 import { refuse } from "../../common/refusal.ts";
 import type { Side } from "../../git/hunks.ts";
 import type { Db } from "../../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectAll, selectIn, selectPage } from "../../store/query.ts";
+import {
+  type ListQuery,
+  type Order,
+  type Page,
+  type PageRequest,
+  selectAll,
+  selectIn,
+  selectPage,
+} from "../../store/query.ts";
 import type { Repository } from "../repositories.ts";
 import type { Authored, Issue } from "./issues.ts";
 
@@ -28,7 +36,7 @@ export function findComment(db: Db, repository: Repository, id: number): Comment
   return comment ?? refuse("not_found", `${repository.fullName} has no comment ${id}.`);
 }
 
-export type CommentFilter = { issueId: number; inThreads: boolean; since?: number };
+export type CommentFilter = { issueId: number; inThreads: boolean; since?: number; reviewId?: number };
 
 const COMMENTS: ListQuery<CommentFilter> = {
   select: "SELECT * FROM comments",
@@ -37,6 +45,7 @@ const COMMENTS: ListQuery<CommentFilter> = {
     issueId: "issueId = $issueId",
     inThreads: "(threadId IS NOT NULL) = $inThreads",
     since: "updatedAt >= $since",
+    reviewId: "reviewId = $reviewId",
   },
 };
 
@@ -46,8 +55,8 @@ export function allComments(db: Db, filter: CommentFilter): Comment[] {
 }
 
 /** Oldest first. */
-export function listComments(db: Db, search: CommentFilter & PageRequest): Page<Comment> {
-  return selectPage(db, COMMENTS, search, { ...search, direction: "asc" });
+export function listComments(db: Db, search: CommentFilter & PageRequest & Order): Page<Comment> {
+  return selectPage(db, COMMENTS, search, { ...search, direction: search.direction ?? "asc" });
 }
 
 export type CommentCounts = { inConversation: number; inThreads: number };

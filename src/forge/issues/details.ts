@@ -10,12 +10,14 @@ import { type Anchor, type Comment, type CommentCounts, countComments } from "./
 import { type Issue, issueById } from "./issues.ts";
 import { type Assignee, assigneesOf, type Label, labelsOf } from "./labels.ts";
 import { loadMilestones, type Milestone } from "./milestones.ts";
+import { countReactions, type ReactionCounts } from "./reaction-counts.ts";
 
 type WithDetails<Row> = Associated<Row> & {
   labels: Label[];
   assignees: Assignee[];
   milestone: Milestone | null;
   comments: CommentCounts;
+  reactions?: ReactionCounts;
 };
 
 export type DetailedPull = WithDetails<Pull> & {
@@ -30,6 +32,7 @@ export function detailIssues(db: Db, repository: Repository, issues: Issue[]): D
   const [labels, assignees, counts] = [labelsOf(db, ids), assigneesOf(db, ids), countComments(db, ids)];
   const milestoneIds = issues.flatMap(({ milestoneId }) => milestoneId ?? []);
   const milestones = loadMilestones(db, milestoneIds);
+  const reactions = countReactions(db, "issueId", ids);
   const pulls = loadPulls(db, ids);
   const headIds = [...pulls.values()].flatMap(({ headRepositoryId }) => headRepositoryId ?? []);
   const heads = loadMany<Repository>(db, SELECT_REPOSITORIES, "repositories.id", headIds);
@@ -43,6 +46,7 @@ export function detailIssues(db: Db, repository: Repository, issues: Issue[]): D
       assignees: assignees.get(issue.id) ?? [],
       milestone: milestones.get(issue.milestoneId ?? 0) ?? null,
       comments: counts.get(issue.id) ?? { inConversation: 0, inThreads: 0 },
+      reactions: reactions.get(issue.id),
     };
     if (!pull) return { ...detailed, kind: "issue" };
     const headRepository = heads.get(pull.headRepositoryId ?? 0) ?? null;
@@ -68,6 +72,7 @@ export type ThreadPosition = Omit<Anchor, "originalPath"> & {
 export type DetailedComment = Associated<Comment> & {
   issue: Pick<Issue, "kind" | "number">;
   position: ThreadPosition | null;
+  reactions?: ReactionCounts;
 };
 
 const SELECT_POSITIONS = `
@@ -80,10 +85,16 @@ export function detailComments(db: Db, repository: Repository, issue: Issue, com
   const threadIds = comments.flatMap(({ threadId }) => threadId ?? []);
   const rows = selectIn<ThreadPosition & { id: number }>(db, SELECT_POSITIONS, "id", threadIds);
   const positions = new Map(rows.map(({ id, ...position }) => [id, position]));
+  const reactions = countReactions(
+    db,
+    "commentId",
+    comments.map(({ id }) => id),
+  );
   return withAssociations(db, repository, comments).map((comment) => ({
     ...comment,
     issue: { kind: issue.kind, number: issue.number },
     position: positions.get(comment.threadId ?? 0) ?? null,
+    reactions: reactions.get(comment.id),
   }));
 }
 

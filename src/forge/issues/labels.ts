@@ -12,6 +12,10 @@ export function listLabels(db: Db, repositoryId: number): Label[] {
   return db.all("SELECT * FROM labels WHERE repositoryId = $repositoryId ORDER BY name", { repositoryId });
 }
 
+export function labelNamed(db: Db, repositoryId: number, name: string): Label | undefined {
+  return db.get("SELECT * FROM labels WHERE repositoryId = $repositoryId AND name = $name", { repositoryId, name });
+}
+
 /** By the id of the issue. */
 export function labelsOf(db: Db, issueIds: number[]): Map<number, Label[]> {
   const select = "SELECT issueId, id, name, colour, description FROM issue_labels JOIN labels ON id = labelId";
@@ -32,10 +36,7 @@ export function saveLabel(db: Db, repositoryId: number, label: Pick<Label, "name
 
 /** The issues that have it keep it. */
 export function renameLabel(db: Db, repositoryId: number, name: string, newName: string): void {
-  const idOf = (wanted: string): number | undefined => {
-    const sql = "SELECT id FROM labels WHERE repositoryId = $repositoryId AND name = $wanted";
-    return db.column<number>(sql, { repositoryId, wanted })[0];
-  };
+  const idOf = (wanted: string): number | undefined => labelNamed(db, repositoryId, wanted)?.id;
   const id = idOf(name) ?? refuse("not_found", `There is no label ${quote(name)}.`);
   if ((idOf(newName) ?? id) !== id) refuse("conflict", `There is already a label ${quote(newName)}.`);
   db.update("labels", { id }, { name: newName });

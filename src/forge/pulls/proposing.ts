@@ -21,10 +21,11 @@ import { insertPull, isFromFork, openPullsFrom, type Pull, pullOf, updatePull } 
 
 export type Head = { repository: Repository; branch: string; sha: string };
 
-/** Reads `branch` or `owner:branch`. Proposing a fork's branch publishes it here, so only its writers may. */
+/** Reads `branch`, `owner:branch` or `owner:fork:branch`. Proposing a fork's branch publishes it here, so only its writers may. */
 export function findHead(db: Db, actor: Actor, base: Repository, label: string): Head {
-  const [, owner = base.owner, branch = ""] = /^(?:([^:]*):)?(.*)$/s.exec(label) ?? [];
-  const repository = findAccount(db, owner)?.id === base.ownerId ? base : writableFork(db, actor, base, owner);
+  const [, owner = base.owner, name, branch = ""] = /^(?:([^:]*):(?:([^:]*):)?)?(.*)$/s.exec(label) ?? [];
+  const isBase = findAccount(db, owner)?.id === base.ownerId && isNamed(base, name);
+  const repository = isBase ? base : writableFork(db, actor, base, owner, name);
   return { repository, branch, sha: requireTip(db, repository, branch) };
 }
 
@@ -33,9 +34,13 @@ export function writableForks(db: Db, actor: Actor, { id }: Repository): Reposit
   return forks.filter((fork) => can(db, actor, fork, "pull:manage"));
 }
 
-function writableFork(db: Db, actor: Actor, base: Repository, owner: string): Repository {
+function isNamed(repository: Repository, name = repository.name): boolean {
+  return repository.name.toLowerCase() === name.toLowerCase();
+}
+
+function writableFork(db: Db, actor: Actor, base: Repository, owner: string, name?: string): Repository {
   const ownerId = findAccount(db, owner)?.id;
-  const fork = writableForks(db, actor, base).find((each) => each.ownerId === ownerId);
+  const fork = writableForks(db, actor, base).find((each) => each.ownerId === ownerId && isNamed(each, name));
   return fork ?? refuse("not_found", `${quote(owner)} has no fork of ${base.fullName} that you can write to.`);
 }
 

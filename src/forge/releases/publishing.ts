@@ -17,7 +17,13 @@ export type ReleaseFact = {
 };
 
 /** `release` is as the fact left it, or as it last was. `sha` is its tag's commit. */
-export type ReleaseActivity = { sender: Sender; fact: ReleaseFact; release: DetailedRelease; sha: string };
+export type ReleaseActivity = {
+  sender: Sender;
+  fact: ReleaseFact;
+  release: DetailedRelease;
+  sha: string;
+  before?: Release;
+};
 
 declare module "../../store/outbox.ts" {
   interface Events {
@@ -81,7 +87,7 @@ export async function prepareReleaseChange(
     const standing = { isPrerelease: prerelease, publishedAt, precedence: latest === false ? null : precedence };
     app.db.update("releases", { id }, { tag, target, name, body, ...standing });
     const after = findRelease(app.db, repository, id);
-    if (sha) recordFacts(context, after, sha, changesBetween(before, after));
+    if (sha) recordFacts(context, after, sha, changesBetween(before, after), before);
     return after;
   };
 }
@@ -130,9 +136,15 @@ function changesBetween(before: Release, after: Release): ReleaseFact["kind"][] 
   return before.isPrerelease === after.isPrerelease ? ["edited"] : ["edited", standingOf(after)];
 }
 
-function recordFacts(context: ChangeContext, changed: Release, sha: string, kinds: ReleaseFact["kind"][]): void {
+function recordFacts(
+  context: ChangeContext,
+  changed: Release,
+  sha: string,
+  kinds: ReleaseFact["kind"][],
+  before?: Release,
+): void {
   const { app, repository, sender } = context;
   const release = { ...changed, assets: assetsOf(app.db, changed) };
   for (const kind of kinds)
-    app.outbox.emit(repository.id, "release.activity", { sender, fact: { kind }, release, sha });
+    app.outbox.emit(repository.id, "release.activity", { sender, fact: { kind }, release, sha, before });
 }

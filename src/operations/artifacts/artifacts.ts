@@ -126,6 +126,7 @@ export const listArtifacts = repositoryOperation({
   input: v.object({
     name: omittable(v.string()),
     number: v.pipe(omittable(Positive), v.description("Only what the jobs of this run can download.")),
+    direction: omittable(v.picklist(["asc", "desc"])),
     ...PAGE_FIELDS,
   }),
   output: v.object({ artifacts: v.array(ArtifactSummary), ...PAGE_INFO }),

@@ -31,18 +31,30 @@ function summarise({ id, key, version, ref, size, ...entry }: caches.CacheEntry)
   };
 }
 
+const SORTS = { created: "createdAt", used: "usedAt", size: "size" };
+
 export const listCaches = repositoryOperation({
   route: "GET /api/repos/caches",
   summary: "List a repository's cache entries, newest first, with what they all take up",
   ability: "workflow:read",
-  input: v.object({ prefix: omittable(v.string()), ref: omittable(v.string()), ...PAGE_FIELDS }),
+  input: v.object({
+    prefix: omittable(v.string()),
+    ref: omittable(v.string()),
+    sort: omittable(v.picklist(["created", "used", "size"])),
+    direction: omittable(v.picklist(["asc", "desc"])),
+    ...PAGE_FIELDS,
+  }),
   output: v.object({
     caches: v.array(CacheSummary),
     usage: v.object({ entries: v.number(), bytes: v.number(), budget_bytes: v.number(), idle_days: v.number() }),
     ...PAGE_INFO,
   }),
   read: ({ app: { db, settings }, repository }, input) => {
-    const { rows, ...info } = caches.pageOfCaches(db, { ...input, repositoryId: repository.id }, input);
+    const { rows, ...info } = caches.pageOfCaches(
+      db,
+      { ...input, repositoryId: repository.id },
+      { ...input, sort: input.sort && SORTS[input.sort] },
+    );
     const rules = { budget_bytes: settings.cache_bytes_per_repository, idle_days: settings.cache_idle_days };
     return { caches: rows.map(summarise), usage: { ...caches.cacheUsage(db, repository.id), ...rules }, ...info };
   },

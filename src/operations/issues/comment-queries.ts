@@ -2,11 +2,11 @@
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { findComment, listComments } from "../../forge/issues/comments.ts";
-import { detailComments, detailedComment, detailReviews } from "../../forge/issues/details.ts";
+import { type DetailedReview, detailComments, detailedComment, detailReviews } from "../../forge/issues/details.ts";
 import { listReactions } from "../../forge/issues/reactions.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
-import { listReviews } from "../../forge/pulls/reviews.ts";
-import { omittable, PAGE_FIELDS } from "../fields.ts";
+import { findReview, listReviews } from "../../forge/pulls/reviews.ts";
+import { Direction, omittable, PAGE_FIELDS } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";
 import { issueFor, requirePart } from "./access.ts";
 import { ReactionContent, Since } from "./shapes.ts";
@@ -37,10 +37,20 @@ export const queryComments = repositoryQuery({
 
 export const queryThreadComments = repositoryQuery({
   ability: "pull:read",
-  input: CommentSearch,
-  read: ({ app, repository }, { number, ...search }) => {
+  input: v.object({
+    ...CommentSearch.entries,
+    reviewId: omittable(Positive),
+    sort: omittable(v.picklist(["created", "updated"])),
+    direction: Direction,
+  }),
+  read: ({ app, repository }, { number, sort, ...search }) => {
     const pull = findPull(app.db, repository, number);
-    const page = listComments(app.db, { ...search, issueId: pull.id, inThreads: true });
+    const page = listComments(app.db, {
+      ...search,
+      issueId: pull.id,
+      inThreads: true,
+      sort: sort && `comments.${sort}At`,
+    });
     return { ...page, rows: detailComments(app.db, repository, pull, page.rows) };
   },
 });
@@ -52,6 +62,15 @@ export const queryReviews = repositoryQuery({
     const pull = findPull(app.db, repository, number);
     const page = listReviews(app.db, pull, request);
     return { ...page, rows: detailReviews(app.db, repository, pull, page.rows) };
+  },
+});
+
+export const queryReview = repositoryQuery({
+  ability: "pull:read",
+  input: v.object({ number: Positive, review: Positive }),
+  read: ({ app, repository }, { number, review }) => {
+    const pull = findPull(app.db, repository, number);
+    return detailReviews(app.db, repository, pull, [findReview(app.db, pull, review)])[0] as DetailedReview;
   },
 });
 

@@ -6,6 +6,7 @@ import * as changes from "../../forge/issues/changes.ts";
 import { addComment } from "../../forge/issues/commenting.ts";
 import { type DetailedIssue, detailIssues } from "../../forge/issues/details.ts";
 import { findIssue, type Issue } from "../../forge/issues/issues.ts";
+import { putLabel, removeLabel } from "../../forge/issues/label-changes.ts";
 import * as labels from "../../forge/issues/labels.ts";
 import * as listing from "../../forge/issues/listing.ts";
 import * as locking from "../../forge/issues/locking.ts";
@@ -165,10 +166,8 @@ export const saveLabel = repositoryOperation({
   }),
   output: v.object({ label: LabelSummary }),
   commit: (context, { name, new_name: newName, ...details }) => {
-    const { app, repository } = context;
     requirePart(context, { kind: "pull" }, "manage");
-    if (newName) labels.renameLabel(app.db, repository.id, name, newName);
-    return { label: summariseLabel(labels.saveLabel(app.db, repository.id, { ...details, name: newName ?? name })) };
+    return { label: summariseLabel(putLabel(context, { ...details, name, newName })) };
   },
 });
 
@@ -182,7 +181,7 @@ export const deleteLabel = repositoryOperation({
   output: Nothing,
   commit: (context, { name }) => {
     requirePart(context, { kind: "pull" }, "manage");
-    labels.deleteLabel(context.app.db, context.repository.id, name);
+    removeLabel(context, name);
     return {};
   },
 });

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
-import { CHECK_STATES, type Check } from "../../forge/checks.ts";
+import { CHECK_STATES, type Check, reportedOf } from "../../forge/checks.ts";
 import { Time } from "../fields.ts";
 
 export const CheckState = v.picklist(CHECK_STATES);
@@ -19,17 +19,8 @@ export const CheckSummary = v.object({
 });
 export type CheckSummary = v.InferOutput<typeof CheckSummary>;
 
-export function summariseCheck({
-  id,
-  sha,
-  name,
-  origin,
-  state,
-  description,
-  summary,
-  url,
-  ...check
-}: Check): CheckSummary {
+export function summariseCheck({ id, sha, name, origin, state, description, url, ...check }: Check): CheckSummary {
+  const summary = [check.summary, reportedOf(check).text].filter(Boolean).join("\n\n") || null;
   const tolerated = check.caveat === "tolerated";
   return { id, sha, name, origin, state, tolerated, description, summary, url, updated_at: isoTime(check.updatedAt) };
 }

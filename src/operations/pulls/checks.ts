@@ -16,9 +16,10 @@ import { requireCommit } from "../../forge/revisions.ts";
 import { Annotation } from "../../protocol/messages.ts";
 import * as annotations from "../../results/annotations.ts";
 import { type StepRow, stepsOfJobs } from "../../results/steps.ts";
-import { Name, omittable } from "../fields.ts";
+import { Moment, Name, omittable } from "../fields.ts";
 import { Body, Side } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { RECORD, recordField } from "../records.ts";
 import { CheckState, CheckSummary, summariseCheck } from "./check-shapes.ts";
 
 const MOST_ANNOTATIONS_AT_ONCE = 1000;
@@ -96,6 +97,8 @@ async function placeAnnotations(
 
 const Link = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/\S+$/i, "must be an http or https address"));
 
+const FINER_OUTCOMES = ["error", "neutral", "timed_out", "action_required"] as const;
+
 export const reportCheck = repositoryOperation({
   route: "POST /api/repos/checks",
   summary: "Report a check run or a status from outside. It replaces the one of the same kind and name",
@@ -111,8 +114,13 @@ export const reportCheck = repositoryOperation({
     url: omittable(Link),
     annotations: v.pipe(v.optional(PostedAnnotations), v.description("They replace those under the check's name.")),
     append: v.pipe(v.optional(YesOrNo, false), v.description("Add the annotations instead.")),
+    text: v.pipe(omittable(Body), v.description("Shown after the summary.")),
+    external_id: omittable(v.pipe(v.string(), v.maxLength(1024))),
+    started_at: omittable(Moment),
+    completed_at: omittable(Moment),
+    outcome: v.pipe(omittable(v.picklist(FINER_OUTCOMES)), v.description("What GitHub's API is to call the state.")),
   }),
-  output: v.object({ check: CheckSummary }),
+  output: v.object({ check: CheckSummary, ...recordField<checks.Check>() }),
   prepare: async (context, { name, annotations: found, append, ...input }) => {
     const sha = await requireCommit(context.app, context.repository, input.sha);
     return {
@@ -120,16 +128,24 @@ export const reportCheck = repositoryOperation({
       posting: found && (await placeAnnotations(context, { sha, context: name, annotations: found, append })),
     };
   },
-  commit: (
-    context,
-    { name, state, kind: origin, description = null, summary = null, url = null },
-    { sha, posting },
-  ) => {
-    const { app, repository } = context;
+  commit: (context, input, { sha, posting }) => {
+    const { app, repository, sender } = context;
+    const { name, state, kind: origin, description = null, summary = null, url = null } = input;
     if (posting) annotations.postAnnotations(app, repository.id, posting);
     const key = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
-    const id = checks.recordCheck(app, { ...checks.NO_DETAILS, ...key, name, state, description, summary, url });
-    return { check: summariseCheck(checks.findCheck(app.db, repository.id, id ?? 0)) };
+    const was = checks.stateInSlot(app.db, key);
+    const reported = JSON.stringify({
+      by: { id: sender.id, name: sender.name },
+      word: input.outcome,
+      text: input.text,
+      externalId: input.external_id,
+      startedAt: input.started_at ?? app.now(),
+      completedAt: input.completed_at,
+    } satisfies checks.Reported);
+    const details = { ...checks.NO_DETAILS, name, state, description, summary, url, reported };
+    const check = checks.findCheck(app.db, repository.id, checks.recordCheck(app, { ...key, ...details }) ?? 0);
+    app.outbox.emit(repository.id, "check.reported", { check, was, sender });
+    return { check: summariseCheck(check), [RECORD]: check };
   },
 });
 

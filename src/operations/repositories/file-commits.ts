@@ -2,15 +2,18 @@ import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { prepareRefMove } from "../../forge/move-ref.ts";
-import { personFor, tipOf } from "../../forge/pulls/comparison.ts";
+import { tipOf } from "../../forge/pulls/comparison.ts";
+import { knownRefs } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
+import { EMPTY_TREE } from "../../git/commits.ts";
 import { writeCommit } from "../../git/merge.ts";
-import { BRANCHES } from "../../git/refs.ts";
+import { BRANCHES, isRefName, NO_COMMIT } from "../../git/refs.ts";
 import { findEntry, isTreePath } from "../../git/trees.ts";
 import { writeTreeWith } from "../../git/write-objects.ts";
 import { Name, omittable } from "../fields.ts";
 import { Remark, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
+import { GivenPerson, personOrCaller } from "./people.ts";
 
 const Base64 = v.pipe(
   v.string(),
@@ -29,23 +32,35 @@ export const commitFile = repositoryOperation({
     sha: omittable(Sha),
     message: Remark,
     branch: omittable(Name),
+    author: GivenPerson,
+    committer: GivenPerson,
   }),
   output: v.object({ commit: Sha }),
-  prepare: async (context, { path, content, sha, message, branch = context.repository.defaultBranch }) => {
-    const { app, repository, sender } = context;
+  prepare: async (context, { path, content, sha, message, branch = context.repository.defaultBranch, ...people }) => {
+    const { app, repository } = context;
     const directory = gitDirectory(app, repository);
-    const before = tipOf(app.db, repository, branch) ?? refuse("not_found", `There is no branch ${quote(branch)}.`);
-    const entry = await findEntry(directory, before, path);
+    const tip = tipOf(app.db, repository, branch);
+    // The first file of an empty repository makes its first branch.
+    if (!tip && (knownRefs(app.db, repository).size > 0 || !isRefName(branch))) {
+      refuse("not_found", `There is no branch ${quote(branch)}.`);
+    }
+    const entry = tip ? await findEntry(directory, tip, path) : undefined;
     if (!entry && content === null) refuse("not_found", `There is no file ${quote(path)} on ${branch}.`);
     if (entry && entry.type !== "blob") refuse("invalid", `path: ${quote(path)} is not a file.`);
     if (entry && !sha) refuse("invalid", `sha: is required, because ${quote(path)} exists.`);
     if (entry && entry.sha !== sha) refuse("conflict", `${quote(path)} is now ${entry.sha}. Read it again.`);
 
     const bytes = content === null ? undefined : Buffer.from(content, "base64");
-    const tree = await writeTreeWith(directory, before, { path, mode: entry?.mode ?? "100644", content: bytes });
+    const tree = await writeTreeWith(directory, tip ?? EMPTY_TREE, {
+      path,
+      mode: entry?.mode ?? "100644",
+      content: bytes,
+    });
     if (!tree) refuse("invalid", `path: there cannot be a file at ${quote(path)}.`);
-    const author = personFor(app, sender.name);
-    const after = await writeCommit(directory, { tree, parents: [before], message, author, committer: author });
+    const committer = personOrCaller(context, people.committer);
+    const author = people.author ? personOrCaller(context, people.author) : committer;
+    const after = await writeCommit(directory, { tree, parents: tip ? [tip] : [], message, author, committer });
+    const before = tip ?? NO_COMMIT;
     return {
       after,
       recordMove: await prepareRefMove(context, { ref: BRANCHES + branch, before, after, isDirect: true }),

@@ -80,6 +80,8 @@ async function historyOfFile(
   return { commits: entries, ...info };
 }
 
+const NameOrAddress = v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be a name or a mail address"));
+
 export const listCommits = repositoryOperation({
   route: "GET /api/repos/commits",
   summary: "List the history of a branch, tag or commit, or of one path in it",
@@ -90,7 +92,8 @@ export const listCommits = repositoryOperation({
     follow: v.optional(v.pipe(YesOrNo, v.description("If `path` is a file, go on under its earlier names.")), false),
     since: omittable(Moment),
     until: omittable(Moment),
-    author: omittable(v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be a name or a mail address"))),
+    author: omittable(NameOrAddress),
+    committer: omittable(NameOrAddress),
     ...PAGE_FIELDS,
   }),
   output: v.object({ commits: v.array(HistoryEntry), ...PAGE_INFO }),
@@ -98,9 +101,9 @@ export const listCommits = repositoryOperation({
     const { app, repository } = context;
     const directory = gitDirectory(app, repository);
     const filter = { ...input, from: await requireCommit(app, repository, ref) };
-    const { from, path, since, until, author, page } = filter;
-    if (follow && [since, until, author, page].some((field) => field !== undefined)) {
-      refuse("invalid", "follow: cannot be used with since, until, author or page. Leave those out.");
+    const { from, path, since, until, author, committer, page } = filter;
+    if (follow && [since, until, author, committer, page].some((field) => field !== undefined)) {
+      refuse("invalid", "follow: cannot be used with since, until, author, committer or page. Leave those out.");
     }
     if (follow && path && (await findEntry(directory, from, path))?.type !== "tree") {
       return historyOfFile(context, { from, path }, input);

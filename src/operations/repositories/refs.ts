@@ -5,7 +5,6 @@ import { YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { PrepareContext } from "../../forge/change-context.ts";
 import { prepareRefMove } from "../../forge/move-ref.ts";
-import { personFor } from "../../forge/pulls/comparison.ts";
 import { knownSha, REFS, type RefPointer } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
@@ -16,9 +15,17 @@ import { selectAll } from "../../store/query.ts";
 import { Name, Nothing } from "../fields.ts";
 import { Body, Sha } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { GivenPerson, personOrCaller } from "./people.ts";
 
 const Ref = v.pipe(v.string(), v.regex(/^refs\/(heads|tags)\/./, "must start with refs/heads/ or refs/tags/"));
-const TagObject = v.object({ sha: Sha, tag: v.string(), object: Sha, type: v.string(), message: v.string() });
+const TagObject = v.object({
+  sha: Sha,
+  tag: v.string(),
+  object: Sha,
+  type: v.string(),
+  message: v.string(),
+  tagger: v.object({ name: v.string(), email: v.string(), date: v.string() }),
+});
 export type TagObject = v.InferOutput<typeof TagObject>;
 
 function currentSha({ app, repository }: RepositoryContext, ref: string): string {
@@ -110,11 +117,18 @@ export const createTagObject = repositoryOperation({
   summary: "Annotate a commit. The result is what an annotated tag's ref is then pointed at",
   ability: "repository:push",
   audit: "tag_object.created",
-  input: v.object({ tag: v.pipe(Name, v.check(isRefName, "must be like v1.2.0")), object: Sha, message: Body }),
+  input: v.object({
+    tag: v.pipe(Name, v.check(isRefName, "must be like v1.2.0")),
+    object: Sha,
+    message: Body,
+    tagger: GivenPerson,
+  }),
   output: v.object({ tag_object: TagObject }),
-  prepare: async ({ app, repository, sender }, input) => {
-    const details = { ...input, object: await requireCommit(app, repository, input.object), type: "commit" };
-    return { sha: await writeTag(gitDirectory(app, repository), details, personFor(app, sender.name)), ...details };
+  prepare: async (context, input) => {
+    const { app, repository } = context;
+    const object = await requireCommit(app, repository, input.object);
+    const details = { ...input, object, type: "commit", tagger: personOrCaller(context, input.tagger) };
+    return { sha: await writeTag(gitDirectory(app, repository), details), ...details };
   },
   commit: (_context, _input, tag_object) => ({ tag_object }),
 });

@@ -7,6 +7,7 @@ import { refuse } from "../../common/refusal.ts";
 import { count } from "../../common/words.ts";
 import { decideForkRun } from "../../engine/control/approval.ts";
 import * as cancellation from "../../engine/control/cancellation.ts";
+import * as deletion from "../../engine/control/delete-run.ts";
 import * as gates from "../../engine/control/gates.ts";
 import { rerun } from "../../engine/control/rerun.ts";
 import { selectJobs } from "../../engine/reading/listing.ts";
@@ -138,5 +139,18 @@ export const sendRunEvent = repositoryOperation({
       sender: actorName(actor),
     });
     return { ...currently(context, number), duplicate: !isNew };
+  },
+});
+
+export const deleteRun = repositoryOperation({
+  route: "POST /api/repos/workflow-runs/delete",
+  summary: "Delete a run that has finished, with its logs and artifacts. Its checks stay on its commit",
+  ability: "workflow:control",
+  audit: "run.deleted",
+  input: v.object({ number: Positive }),
+  output: v.object({}),
+  commit: ({ app, repository }, { number }) => {
+    deletion.deleteRun(app, findRun(app.db, repository, number));
+    return {};
   },
 });

@@ -10,6 +10,7 @@ import { openArtifact, requireArtifactNamed } from "../../results/artifacts/arti
 import { imageTypeOf } from "../../results/artifacts/images.ts";
 import { readFailureExcerpt } from "../../results/failure-excerpt.ts";
 import { readLog, searchLog, streamLog } from "../../results/log-reader.ts";
+import { zipLogs } from "../../results/log-zip.ts";
 import { Name, Next, omittable } from "../fields.ts";
 import { Download } from "../files.ts";
 import { repositoryOperation } from "../operation.ts";
@@ -32,6 +33,19 @@ const LogEvents = v.object({
   next: v.pipe(Next, v.description("The cursor to ask with next. Null once the job has ended and all has been read.")),
 });
 export type LogEvents = v.InferOutput<typeof LogEvents>;
+
+export const downloadRunLogs = repositoryOperation({
+  route: "GET /api/repos/workflow-runs/logs/archive",
+  summary: "Download a run's logs as a zip, with a file for each job and for each step",
+  ability: "workflow:logs",
+  input: v.object({ number: Positive, attempt: omittable(Positive) }),
+  output: v.instance(Download),
+  read: async ({ app, repository }, { number, attempt }) => {
+    const run = findRun(app.db, repository, number);
+    const jobs = listJobs(app, atAttempt(app.db, run, attempt ?? run.attempt));
+    return new Download("application/zip", await zipLogs(app, jobs), `${repository.name}-run-${number}-logs.zip`);
+  },
+});
 
 export const readJobLog = repositoryOperation({
   route: "GET /api/repos/workflow-runs/log",

@@ -1,11 +1,13 @@
 // Runs and jobs as records, and a run by its id, which is how GitHub's API addresses it.
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
+import { listWorkflows } from "../../engine/dispatch/workflows.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
-import { detailsOf, withDetails } from "../../engine/reading/run-details.ts";
+import { fullDetailsOf, withDetails, withHeadCommits } from "../../engine/reading/run-details.ts";
 import { findJob } from "../../engine/records/jobs.ts";
 import { atAttempt, findRunById, pageOfRuns } from "../../engine/records/runs.ts";
 import { authorise } from "../../forge/access.ts";
+import { parseRange, readTime } from "../../forge/issues/search/ranges.ts";
 import { RUN_STATES } from "../../protocol/states.ts";
 import { listSteps, stepsOfJobs } from "../../results/steps.ts";
 import { slicePage } from "../../store/query.ts";
@@ -13,36 +15,56 @@ import { omittable, PAGE_FIELDS, PathId } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";
 import { RUN_FILTER_FIELDS } from "./shapes.ts";
 
+const TimeRange = v.pipe(
+  v.string(),
+  v.transform((text) => parseRange(text, readTime)),
+  v.check((range) => range !== undefined, "must be like >=2030-01-31 or 2030-01-01..2030-01-31"),
+);
+
 export const queryRuns = repositoryQuery({
   ability: "workflow:read",
   input: v.object({
     ...RUN_FILTER_FIELDS,
     workflowId: v.optional(Positive),
     states: v.optional(v.array(v.picklist(RUN_STATES))),
+    id: omittable(Positive),
+    created: omittable(TimeRange),
     ...PAGE_FIELDS,
   }),
-  read: ({ app: { db }, repository }, input) => {
-    const page = pageOfRuns(db, { ...input, repositoryId: repository.id }, input);
-    return { ...page, rows: withDetails(db, page.rows) };
+  read: async ({ app, repository }, { created, ...input }) => {
+    const during = { createdFrom: created?.least, createdBefore: created?.beyond };
+    const page = pageOfRuns(app.db, { ...input, ...during, repositoryId: repository.id }, input);
+    return { ...page, rows: await withHeadCommits(app, repository, withDetails(app.db, page.rows)) };
   },
 });
 
 export const queryRun = repositoryQuery({
   ability: "workflow:read",
-  input: v.object({ id: PathId }),
-  read: ({ app: { db }, repository }, { id }) => detailsOf(db, findRunById(db, repository, id)),
+  input: v.object({ id: PathId, attempt: omittable(Positive) }),
+  read: ({ app, repository }, { id, attempt }) => {
+    const latest = findRunById(app.db, repository, id);
+    return fullDetailsOf(app, repository, atAttempt(app.db, latest, attempt ?? latest.attempt));
+  },
 });
 
 export const queryJobs = repositoryQuery({
   ability: "workflow:read",
-  input: v.object({ runId: PathId, attempt: omittable(Positive), ...PAGE_FIELDS }),
+  input: v.object({
+    runId: PathId,
+    attempt: omittable(Positive),
+    ofAllAttempts: v.optional(v.boolean()),
+    ...PAGE_FIELDS,
+  }),
   read: ({ app, actor, repository }, input) => {
     // Steps are read with the logs' scope.
     authorise(app.db, actor, repository, "workflow:logs");
     const latest = findRunById(app.db, repository, input.runId);
     const run = atAttempt(app.db, latest, input.attempt ?? latest.attempt);
     // Their order is that of the workflow's file, which SQL does not know.
-    const page = slicePage(listJobs(app, run), input);
+    const attempts = input.ofAllAttempts ? Array.from({ length: run.attempt }, (_, index) => index + 1) : [run.attempt];
+    const jobs = attempts.flatMap((attempt) => listJobs(app, atAttempt(app.db, latest, attempt)));
+    // A job that was not run again is in several attempts.
+    const page = slicePage([...new Map(jobs.map((job) => [job.id, job])).values()], input);
     const steps = stepsOfJobs(
       app.db,
       page.rows.map(({ id }) => id),
@@ -58,4 +80,10 @@ export const queryJob = repositoryQuery({
     const job = findJob(db, repository.id, id);
     return { run: findRunById(db, repository, job.runId), job: { ...job, steps: listSteps(db, job.id) } };
   },
+});
+
+export const queryWorkflows = repositoryQuery({
+  ability: "workflow:read",
+  input: v.object({}),
+  read: ({ app, repository }) => listWorkflows(app.db, repository.id),
 });

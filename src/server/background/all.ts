@@ -3,6 +3,7 @@ import { ACTIONS } from "./actions.ts";
 import type { BackgroundWork } from "./background-work.ts";
 import { ENVIRONMENTS } from "./environments.ts";
 import { FLEET } from "./fleet.ts";
+import { GITHUB_EVENTS } from "./github-events.ts";
 import { INSIGHT } from "./insight.ts";
 import { ISSUES } from "./issues.ts";
 import { NOTIFICATIONS } from "./notifications.ts";
@@ -28,6 +29,7 @@ export const BACKGROUND_WORK: BackgroundWork[] = [
   RELEASES,
   STORAGE,
   ACTIONS,
+  GITHUB_EVENTS,
   INSIGHT,
   NOTIFICATIONS,
   UPKEEP,

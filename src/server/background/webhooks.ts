@@ -4,10 +4,8 @@ import type { Sender } from "../../accounts/actor.ts";
 import { issuePath, milestonePath } from "../../common/links.ts";
 import { count } from "../../common/words.ts";
 import { describeUpdate } from "../../engine/dispatch/push-details.ts";
-import { isCausedByFork } from "../../engine/records/fork-origin.ts";
 import { jobById } from "../../engine/records/jobs.ts";
-import { atAttempt, type Run, runById } from "../../engine/records/runs.ts";
-import { type Repository, repositoryById } from "../../forge/repositories.ts";
+import { atAttempt, runById } from "../../engine/records/runs.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
 import { githubEventName, githubIssueEvent } from "../../github/issue-events.ts";
 import { githubMilestoneEvent } from "../../github/milestones.ts";
@@ -15,46 +13,16 @@ import { githubPush } from "../../github/pushes.ts";
 import { githubReleaseEvent } from "../../github/releases.ts";
 import { githubMoveChanges } from "../../github/repositories.ts";
 import { githubUser } from "../../github/users.ts";
-import { enqueue, type WebhookMessage } from "../../notifications/deliveries.ts";
 import { webhooksWanting } from "../../notifications/webhooks.ts";
 import { summariseJob, summariseRun } from "../../operations/runs/shapes.ts";
 import { summariseMonitor, summariseTestRun } from "../../operations/test-results/shapes.ts";
 import type { App } from "../../store/app.ts";
-import type { Event, Events } from "../../store/outbox.ts";
-
-/** `run` is the one that it is about, if any. A fork's is not announced in a chat. */
-type Described = (Omit<WebhookMessage, "event"> & { run?: Run }) | undefined;
-type Describer<Type extends keyof Events> = (
-  event: Event<Type>,
-  repository: Repository,
-  home: string,
-) => Described | Promise<Described>;
+import { webhookForwarder } from "./webhook-forwarder.ts";
 
 export function subscribeWebhooks(app: App): void {
   const { db, url, outbox } = app;
 
-  /** Nothing is described unless some webhook wants it. */
-  function forward<Type extends keyof Events>(
-    type: Type,
-    named: string | ((event: Event<Type>) => string),
-    describe: Describer<Type>,
-  ): void {
-    outbox.subscribe("webhooks", type, async (event) => {
-      const name = typeof named === "string" ? named : named(event);
-      if (webhooksWanting(db, event.repositoryId, name).length === 0) return;
-      const repository = repositoryById(db, event.repositoryId);
-      const described = repository && (await describe(event, repository, `${url}/${repository.fullName}`));
-      if (!repository || !described) return;
-      const isQuiet = described.run && isCausedByFork(db, described.run);
-      db.transaction(() => {
-        for (const webhook of webhooksWanting(db, repository.id, name, described.action)) {
-          if (webhook.format === "slack" && isQuiet) continue;
-          enqueue(app, repository, webhook, { ...described, event: name }, event.id);
-        }
-      });
-    });
-  }
-
+  const forward = webhookForwarder(app);
   const sent = (sender: Sender, payload: object): object => ({ ...payload, sender: githubUser(url, sender) });
 
   forward("issue.activity", githubEventName, (activity, repository) => {
@@ -105,10 +73,9 @@ export function subscribeWebhooks(app: App): void {
     return { action: to, payload: { from, run: shown }, summary, url: shown.url, run };
   });
 
-  outbox.wantedWhere(
-    "job.transitioned",
-    (repositoryId) => webhooksWanting(db, repositoryId, "job:transitioned").length > 0,
-  );
+  outbox.wantedWhere("job.transitioned", (repositoryId) => {
+    return webhooksWanting(db, repositoryId, ["job:transitioned", "workflow_job", "check_run"]).length > 0;
+  });
   forward("job.transitioned", "job:transitioned", ({ jobId, to }, repository) => {
     const job = jobById(db, jobId);
     const run = job && runById(db, job.runId);

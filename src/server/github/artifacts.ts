@@ -1,12 +1,16 @@
 // Artifacts and caches.
+
+import * as v from "valibot";
 import { githubArtifact } from "../../github/artifacts.ts";
 import { githubCache } from "../../github/caches.ts";
 import * as artifacts from "../../operations/artifacts/artifacts.ts";
 import * as caches from "../../operations/caches/caches.ts";
 import { artifactUrl } from "../toolkit/blobs.ts";
-import type { Endpoints, GitHubContext } from "./context.ts";
+import { type Endpoints, type GitHubContext, parameters } from "./context.ts";
 import { pageOf, pageResponse } from "./pagination.ts";
 import { runNumberOf } from "./runs.ts";
+
+const CACHE_SORTS: Record<string, string> = { created_at: "created", last_accessed_at: "used", size_in_bytes: "size" };
 
 export const ARTIFACT_ENDPOINTS: Endpoints = {
   "GET /actions/artifacts": (context) => listArtifacts(context),
@@ -24,8 +28,12 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
   },
 
   "GET /actions/caches": async (context) => {
-    const { key: prefix, ref } = context.query;
-    const found = await context.call(caches.listCaches, { prefix, ref, ...pageOf(context) });
+    const { key: prefix, ref, direction } = context.query;
+    const { sort } = parameters(context, {
+      sort: v.optional(v.picklist(Object.keys(CACHE_SORTS)), "last_accessed_at"),
+    });
+    const order = { sort: CACHE_SORTS[sort], direction };
+    const found = await context.forward(caches.listCaches, { prefix, ref, ...order, ...pageOf(context) });
     return pageResponse(context, found, found.caches.map(githubCache), "actions_caches");
   },
   "DELETE /actions/caches": async ({ call, query: { key, ref } }) => {
@@ -37,8 +45,9 @@ export const ARTIFACT_ENDPOINTS: Endpoints = {
 };
 
 async function listArtifacts(context: GitHubContext, number?: number): Promise<Response> {
-  const { app, repository, call, query } = context;
-  const found = await call(artifacts.listArtifacts, { name: query.name, number, ...pageOf(context) });
+  const { app, repository, forward, query } = context;
+  const { name, direction } = query;
+  const found = await forward(artifacts.listArtifacts, { name, direction, number, ...pageOf(context) });
   const presented = found.artifacts.map((artifact) => githubArtifact(app.url, repository, artifact));
   return pageResponse(context, found, presented, "artifacts");
 }

@@ -1,10 +1,12 @@
 // An endpoint translates GitHub's request into operations, and what they did into GitHub's shapes.
 // The operations decide what is allowed. An endpoint presents what they return, and reads no row itself.
 
+import * as v from "valibot";
 import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { Refusal } from "../../common/refusal.ts";
+import { validate } from "../../common/validate.ts";
 import { authorise } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Callable, RepositoryName } from "../../operations/operation.ts";
@@ -69,6 +71,15 @@ export function accepts({ request }: HttpContext, pattern: RegExp): boolean {
   return pattern.test(request.headers.get("accept") ?? "");
 }
 
+/** Checks the parameters that an endpoint acts on itself. An operation checks those that it is given. */
+export function parameters<Entries extends v.ObjectEntries>(
+  { query, body }: Pick<GitHubContext, "query" | "body">,
+  entries: Entries,
+): v.InferOutput<v.ObjectSchema<Entries, undefined>> {
+  const sent: JsonObject = { ...query, ...body };
+  return validate(v.object(entries), Object.fromEntries(Object.keys(entries).map((name) => [name, sent[name]])));
+}
+
 export function listOf(value: Json | undefined): Json[] {
   return value === undefined ? [] : [value].flat();
 }
@@ -104,5 +115,14 @@ export function asAlreadyExists(resource: string, field: string): (error: unknow
 export function conflictAs(status: number): (error: unknown) => never {
   return (error) => {
     throw error instanceof Refusal && error.code === "conflict" ? new GitHubRefusal(status, error.message) : error;
+  };
+}
+
+/** For `catch`, where clients look for GitHub's own words. Ours follow them, in `errors`. */
+export function reworded(pattern: RegExp, status: number, words: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof Refusal) || !pattern.test(error.message)) throw error;
+    const errors = [words, error.message].map((message) => ({ code: "custom", message }));
+    throw new GitHubRefusal(status, words, { errors });
   };
 }

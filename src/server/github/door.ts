@@ -4,23 +4,27 @@ import type { AnyElysia } from "elysia";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
 import { oneOf } from "../../common/words.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { githubRoot } from "../../github/meta.ts";
-import type { App } from "../../store/app.ts";
 import { readJson } from "../http/bodies.ts";
 import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
 import { isFormerAddress, movedHeaders, withNames } from "../http/moved.ts";
-import { describeFailure } from "../http/responses.ts";
 import { type GitHubContext, GitHubRefusal, type TopLevelContext, type Unsupported, withoutNulls } from "./context.ts";
+import { DOWNLOADS, serveDownload } from "./downloads.ts";
 import { ENDPOINTS } from "./endpoints.ts";
 import { withEntityTag } from "./entity-tags.ts";
+import { failure } from "./failure.ts";
 import { UPLOAD_ASSET } from "./releases.ts";
 import { withServerHeaders } from "./server-headers.ts";
 
 const PREFIX = "/api/v3";
+
+// Room for a file that is sent as base64, or for a check run's 50 annotations of 64 KB.
+const LARGEST_BODY_BYTES = 16 * MIB;
 
 const TABLE = ENDPOINTS.map((endpoint) => {
   // At most one parameter may hold slashes. `suffix` is what follows it.
@@ -36,6 +40,7 @@ export function githubDoor(): AnyElysia {
   const github = door().onError(({ error, request }) =>
     withServerHeaders(failure(arrivalOf(request).app, error, request)),
   );
+  github.get(`${DOWNLOADS}/:key`, (context) => serveDownload(context));
   for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
     for (const method of METHODS)
       github.route(method, path, ({ url }) => noSuchEndpoint(`${method} ${url.pathname}`), UNPARSED);
@@ -71,7 +76,9 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
 }
 
 async function serve(context: DoorContext, row: Row): Promise<Response> {
-  const reply = await answer(context, row);
+  const reply = await answer(context, row).catch((error) =>
+    failure(context.app, error, context.request, context.actor),
+  );
   if (reply === undefined) return withServerHeaders(new Response(null, { status: 204 }), context.actor);
   const response = reply instanceof Response ? reply : Response.json(reply);
   return withServerHeaders(await withEntityTag(context.request, response), context.actor);
@@ -97,8 +104,11 @@ async function answer(context: DoorContext, row: Row): Promise<Response | Json |
   return row.answer({ ...context, ...(await readSent(context, row)), repository, call: forward, forward });
 }
 
-async function readSent({ request, query }: DoorContext, row: Row): Promise<Pick<GitHubContext, "body" | "nulls">> {
-  const sent = row.key === UPLOAD_ASSET ? {} : await bodyOf(request);
+async function readSent(
+  { actor, request, query }: DoorContext,
+  row: Row,
+): Promise<Pick<GitHubContext, "body" | "nulls">> {
+  const sent = row.key === UPLOAD_ASSET ? {} : await bodyOf(request, actor);
   const body = withoutNulls(sent);
   requireSupported({ ...query, ...body }, row.answer.unsupported);
   return { body, nulls: Object.keys(sent).filter((name) => sent[name] === null) };
@@ -123,8 +133,8 @@ function moved({ app, request, url }: DoorContext, { owner, name }: Repository):
   return Response.json(body, { status, headers: movedHeaders(location) });
 }
 
-async function bodyOf(request: Request): Promise<JsonObject> {
-  const sent = (await readJson(request)) as Json;
+async function bodyOf(request: Request, actor: Actor): Promise<JsonObject> {
+  const sent = (await readJson(request, actor.kind === "anonymous" ? undefined : LARGEST_BODY_BYTES)) as Json;
   return isObject(sent) ? sent : { items: sent };
 }
 
@@ -133,12 +143,4 @@ function noSuchEndpoint(wanted: string): never {
   const missing = wanted.includes("/graphql") ? "GraphQL API" : `endpoint ${wanted}`;
   const message = `Not Found. This server is reviewos, and has no ${missing}. GET ${PREFIX} lists what it has.`;
   throw new GitHubRefusal(404, message, { endpoints: ENDPOINT_NAMES });
-}
-
-function failure(app: App, error: unknown, request: Request): Response {
-  const { status, message } = error instanceof GitHubRefusal ? error : describeFailure(error, request);
-  const usual = status === 422 ? { errors: [{ code: "custom", message }] } : {};
-  const details = error instanceof GitHubRefusal ? error.details : usual;
-  const body = { message, ...details, documentation_url: app.url + PREFIX, status: String(status) };
-  return Response.json(body, { status });
 }

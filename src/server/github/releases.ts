@@ -7,7 +7,15 @@ import * as assets from "../../operations/releases/assets.ts";
 import * as releases from "../../operations/releases/releases.ts";
 import { uploadOf } from "../http/bodies.ts";
 import { downloadResponse } from "../http/responses.ts";
-import { accepts, asAlreadyExists, created, type Endpoint, type Endpoints, type GitHubContext } from "./context.ts";
+import {
+  accepts,
+  asAlreadyExists,
+  created,
+  type Endpoint,
+  type Endpoints,
+  type GitHubContext,
+  refusing,
+} from "./context.ts";
 import { pageOf, pageResponse, wholeListResponse } from "./pagination.ts";
 
 /** The one endpoint whose body is not JSON. */
@@ -16,6 +24,8 @@ export const UPLOAD_ASSET = "POST /releases/{release}/assets";
 const show: Endpoint = async (context) => present(context, await context.call(releases.showRelease, context.params));
 const tagIsTaken = asAlreadyExists("Release", "tag_name");
 const nameIsTaken = asAlreadyExists("ReleaseAsset", "name");
+
+const NO_DISCUSSION = { discussion_category_name: [] };
 
 export const RELEASE_ENDPOINTS: Endpoints = {
   "GET /releases": async (context) => {
@@ -27,18 +37,18 @@ export const RELEASE_ENDPOINTS: Endpoints = {
       found[RECORD].map((release) => githubRelease(app.url, repository, release)),
     );
   },
-  "POST /releases": async (context) => {
+  "POST /releases": refusing(NO_DISCUSSION, async (context) => {
     return created(
       present(context, await context.forward(releases.createRelease, fieldsOf(context)).catch(tagIsTaken)),
     );
-  },
-  "POST /releases/generate-notes": async (context) => {
+  }),
+  "POST /releases/generate-notes": refusing({ configuration_file_path: [] }, async (context) => {
     const notes = await context.forward(releases.suggestReleaseNotes, {
       ...fieldsOf(context),
       previous: context.body.previous_tag_name,
     });
     return { name: context.body.tag_name, ...notes };
-  },
+  }),
   "GET /releases/latest": show,
   "GET /releases/tags/{tag*}": show,
 
@@ -47,21 +57,21 @@ export const RELEASE_ENDPOINTS: Endpoints = {
       return downloadResponse(await context.call(assets.downloadAsset, assetOf(context)));
     return presentAsset(context, await context.call(assets.showAsset, assetOf(context)));
   },
-  "PATCH /releases/assets/{asset}": async (context) => {
+  "PATCH /releases/assets/{asset}": refusing({ state: ["uploaded"] }, async (context) => {
     return presentAsset(
       context,
       await context.forward(assets.renameAsset, { ...context.body, ...context.params }).catch(nameIsTaken),
     );
-  },
+  }),
   "DELETE /releases/assets/{asset}": async (context) => void (await context.call(assets.deleteAsset, assetOf(context))),
 
   "GET /releases/{release}": show,
-  "PATCH /releases/{release}": async (context) => {
+  "PATCH /releases/{release}": refusing(NO_DISCUSSION, async (context) => {
     return present(
       context,
       await context.forward(releases.updateRelease, { ...fieldsOf(context), ...context.params }).catch(tagIsTaken),
     );
-  },
+  }),
   "DELETE /releases/{release}": async ({ call, params: { release = "" } }) =>
     void (await call(releases.deleteRelease, { release })),
   "GET /releases/{release}/assets": async (context) => {

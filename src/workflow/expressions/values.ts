@@ -8,13 +8,18 @@ import { findKey, isObject, type Json, type JsonObject } from "../../common/json
 class LazyDictionary extends data.Dictionary {
   readonly #converted = new Map<string, data.ExpressionData>();
 
-  constructor(readonly json: JsonObject) {
+  constructor(
+    readonly json: JsonObject,
+    private readonly role?: "contexts" | "env",
+  ) {
     super();
   }
 
   override get(name: string): data.ExpressionData | undefined {
     const key = findKey(this.json, name);
-    return key === undefined ? undefined : this.#member(key);
+    // Variables that differ in case are different variables, so this is the one context in which case counts.
+    const isMiss = key === undefined || (this.role === "env" && key !== name);
+    return isMiss ? undefined : this.#member(key);
   }
 
   override values(): data.ExpressionData[] {
@@ -23,14 +28,16 @@ class LazyDictionary extends data.Dictionary {
 
   // Objects compare by identity, so each member has to be converted once only.
   #member(key: string): data.ExpressionData {
-    const member = this.#converted.get(key) ?? toData(this.json[key]);
-    this.#converted.set(key, member);
-    return member;
+    return this.#converted.getOrInsertComputed(key, () => {
+      const json = this.json[key];
+      const isEnv = this.role === "contexts" && key === "env" && isObject(json);
+      return isEnv ? new LazyDictionary(json, "env") : toData(json);
+    });
   }
 }
 
-export function toDictionary(json: JsonObject): data.Dictionary {
-  return new LazyDictionary(json);
+export function toDictionary(contexts: JsonObject): data.Dictionary {
+  return new LazyDictionary(contexts, "contexts");
 }
 
 export function toData(json: Json | undefined): data.ExpressionData {

@@ -74,13 +74,13 @@ function reactionsAt(path: string, subjectOf: (context: GitHubContext) => Promis
       return pageResponse(
         context,
         found,
-        found.rows.map((reaction) => githubReaction(context.app.url, reaction)),
+        found.rows.map((reaction) => githubReaction(context.app.url, context.repository, reaction)),
       );
     },
     [`POST ${path}/reactions`]: async (context) => {
       const wanted = { ...(await subjectOf(context)), content: context.body.content };
       const added = await context.forward(reactions.addReaction, wanted);
-      return created(githubReaction(context.app.url, added[RECORD]));
+      return created(githubReaction(context.app.url, context.repository, added[RECORD]));
     },
     [`DELETE ${path}/reactions/{reaction}`]: async (context) => {
       const { reaction = "" } = context.params;

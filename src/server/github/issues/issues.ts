@@ -1,10 +1,13 @@
+import * as v from "valibot";
+import { Words } from "../../../common/fields.ts";
 import type { Json, JsonObject } from "../../../common/json.ts";
 import type { DetailedIssue } from "../../../forge/issues/details.ts";
 import { githubIssue } from "../../../github/issues.ts";
 import type { Rest } from "../../../github/types.ts";
+import { omittable } from "../../../operations/fields.ts";
 import * as issues from "../../../operations/issues/issues.ts";
 import { RECORD } from "../../../operations/records.ts";
-import { created, type Endpoints, type GitHubContext, listOf, objectOf } from "../context.ts";
+import { created, type Endpoints, type GitHubContext, listOf, objectOf, parameters, refusing } from "../context.ts";
 import { pageOf, pageResponse } from "../pagination.ts";
 
 /** GitHub's words for "any" and "none", in place of an assignee or a milestone. */
@@ -13,8 +16,11 @@ const HAS_ONE = new Map([
   ["none", false],
 ]);
 
+const NO_TYPES_OR_FIELDS = { type: [], issue_field_values: [[]] };
+const STATE_REASONS = ["completed", "not_planned", "duplicate", "reopened"];
+
 export const ISSUE_ENDPOINTS: Endpoints = {
-  "GET /issues": async (context) => {
+  "GET /issues": refusing({ type: ["none"], issue_field_values: [] }, async (context) => {
     const {
       state,
       creator: author,
@@ -46,16 +52,18 @@ export const ISSUE_ENDPOINTS: Endpoints = {
       found,
       found[RECORD].map((issue) => present(context, issue)),
     );
-  },
-  "POST /issues": async (context) => {
+  }),
+  "POST /issues": refusing({ ...NO_TYPES_OR_FIELDS, parent_issue_id: [] }, async (context) => {
     const opened = await context.forward(issues.openIssue, fieldsOf(context));
     return created(present(context, opened[RECORD]));
-  },
+  }),
   "GET /issues/{number}": async (context) => present(context, await issueOf(context)),
-  "PATCH /issues/{number}": async (context) => {
-    const reason = context.body.state === "closed" ? context.body.state_reason : undefined;
+  "PATCH /issues/{number}": refusing({ ...NO_TYPES_OR_FIELDS, duplicate_issue_id: [] }, async (context) => {
+    const { state_reason: given } = parameters(context, { state_reason: omittable(v.picklist(STATE_REASONS)) });
+    // As on GitHub, a reason counts only with a closing. A duplicate is not planned.
+    const reason = context.body.state === "closed" ? given?.replace("duplicate", "not_planned") : undefined;
     return present(context, await changeIssue(context, { ...fieldsOf(context), state_reason: reason }));
-  },
+  }),
   "PUT /issues/{number}/lock": async (context) => {
     await context.forward(issues.lockIssue, { ...numberOf(context), reason: context.body.lock_reason });
     return undefined;
@@ -66,7 +74,9 @@ export const ISSUE_ENDPOINTS: Endpoints = {
     return created(present(context, await changeIssue(context, { assignees })));
   },
   "DELETE /issues/{number}/assignees": async (context) => {
-    const removed = listOf(context.body.assignees).map((name) => String(name).toLowerCase());
+    const removed = parameters(context, { assignees: v.optional(Words, []) }).assignees.map((name) =>
+      name.toLowerCase(),
+    );
     const assignees = (await assigneesOf(context)).filter((name) => !removed.includes(name.toLowerCase()));
     return present(context, await changeIssue(context, { assignees }));
   },

@@ -4,7 +4,7 @@ import { quote } from "../../../common/words.ts";
 import { githubLabel } from "../../../github/issues.ts";
 import { deleteLabel, listLabels, saveLabel } from "../../../operations/issues/issues.ts";
 import type { LabelSummary } from "../../../operations/issues/shapes.ts";
-import { asAlreadyExists, created, type Endpoints, type GitHubContext } from "../context.ts";
+import { asAlreadyExists, created, type Endpoints, type GitHubContext, GitHubRefusal, refusing } from "../context.ts";
 import { wholeListResponse } from "../pagination.ts";
 import { changeIssue, issueOf, labelNames } from "./issues.ts";
 
@@ -14,10 +14,10 @@ export const LABEL_ENDPOINTS: Endpoints = {
   "POST /labels": async (context) => created(await createLabel(context).catch(asAlreadyExists("Label", "name"))),
   "GET /labels/{name}": async (context) =>
     present(context, named(context, (await context.call(listLabels, {})).labels)),
-  "PATCH /labels/{name}": async (context) => {
+  "PATCH /labels/{name}": refusing({ archived: [false] }, async (context) => {
     const { name } = named(context, (await context.call(listLabels, {})).labels);
     return save(context, name, context.body.new_name).catch(asAlreadyExists("Label", "name"));
-  },
+  }),
   "DELETE /labels/{name}": async ({ call, params: { name = "" } }) => void (await call(deleteLabel, { name })),
 
   "GET /issues/{number}/labels": async (context) =>
@@ -29,7 +29,8 @@ export const LABEL_ENDPOINTS: Endpoints = {
   "DELETE /issues/{number}/labels": async (context) => void (await setLabels(context, [])),
   "DELETE /issues/{number}/labels/{name}": async (context) => {
     const { labels } = await issueOf(context);
-    const removed = named(context, labels);
+    const removed = labels.find((label) => isNamed(label, context.params.name));
+    if (!removed) throw new GitHubRefusal(404, "Label does not exist");
     return setLabels(context, labelNames(labels.filter((label) => label !== removed)));
   },
 };

@@ -1,17 +1,30 @@
+import * as v from "valibot";
+import { YesOrNo } from "../../../common/fields.ts";
+import type { Json } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import type { DetailedPull } from "../../../forge/issues/details.ts";
 import { githubCommit } from "../../../github/commits.ts";
 import { type GitHubPull, githubPull } from "../../../github/pulls.ts";
 import { webUrl } from "../../../github/repositories.ts";
+import { omittable } from "../../../operations/fields.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
-import { updateHeadBranch } from "../../../operations/pulls/head-branch.ts";
+import { allowBranchUpdates, updateHeadBranch } from "../../../operations/pulls/head-branch.ts";
 import { downloadPullPatch } from "../../../operations/pulls/patch.ts";
 import { queryPullToMerge } from "../../../operations/pulls/pull-queries.ts";
 import * as pulls from "../../../operations/pulls/pulls.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
 import { downloadResponse } from "../../http/responses.ts";
-import { accepts, conflictAs, created, type Endpoints, type GitHubContext } from "../context.ts";
+import {
+  accepts,
+  conflictAs,
+  created,
+  type Endpoints,
+  type GitHubContext,
+  parameters,
+  refusing,
+  reworded,
+} from "../context.ts";
 import { numberOf } from "../issues/issues.ts";
 import { pageOf, pageResponse, wholeListResponse } from "../pagination.ts";
 import { filesResponse, refOf, wantsDiff } from "../repositories/commits.ts";
@@ -24,16 +37,25 @@ const SORTS = new Map([
   ["long-running", "created"],
 ]);
 
+const LEAVE = { maintainer_can_modify: v.optional(YesOrNo) };
+
 export const PULL_ENDPOINTS: Endpoints = {
   "GET /pulls": async (context) => {
     const { state, base, head, direction, sort = "" } = context.query;
     const search = { state, base, head, direction, sort: SORTS.get(sort) ?? sort, ...pageOf(context) };
     return presentPage(context, await context.forward(pulls.listPulls, search));
   },
-  "POST /pulls": async (context) => {
-    const opened = await context.forward(pulls.openPull, context.body).catch(conflictAs(422));
-    return created(present(context, opened[RECORD]));
-  },
+  "POST /pulls": refusing({ issue: [] }, async (context) => {
+    const { base, head } = context.body;
+    const label = String(head).includes(":") ? head : `${context.repository.owner}:${head}`;
+    const isAllowed = parameters(context, LEAVE).maintainer_can_modify;
+    const opened = await context
+      .forward(pulls.openPull, { ...context.body, head: headOf(context) })
+      .catch(reworded(/is already open for/, 422, `A pull request already exists for ${label}.`))
+      .catch(reworded(/has no commits that/, 422, `No commits between ${base} and ${head}`))
+      .catch(conflictAs(422));
+    return created(present(context, await withLeave(context, opened[RECORD], isAllowed)));
+  }),
   "GET /pulls/{number}": async (context) => {
     const { pull, [RECORD]: record } = await context.call(pulls.showPull, numberOf(context));
     if (accepts(context, /\.(diff|patch)\b/)) {
@@ -44,8 +66,10 @@ export const PULL_ENDPOINTS: Endpoints = {
   },
   "PATCH /pulls/{number}": async (context) => {
     const { title, body, state, base } = context.body;
-    const updated = await context.forward(pulls.updatePull, { title, body, state, base, ...numberOf(context) });
-    return present(context, updated[RECORD]);
+    const isAllowed = parameters(context, LEAVE).maintainer_can_modify;
+    const changes = { title, body, state, base, ...numberOf(context) };
+    const updated = await context.forward(pulls.updatePull, changes).catch(conflictAs(422));
+    return present(context, await withLeave(context, updated[RECORD], isAllowed));
   },
   "GET /pulls/{number}/files": async (context) => {
     const { fork_point, head_sha } = await pullOf(context);
@@ -60,7 +84,9 @@ export const PULL_ENDPOINTS: Endpoints = {
     return merged_at ? undefined : refuse("not_found", `#${number} has not been merged.`);
   },
   "PUT /pulls/{number}/merge": async (context) => {
-    const { merge_method: method, sha, commit_title: title, commit_message: text } = context.body;
+    const { merge_method: method, sha } = context.body;
+    const words = { commit_title: v.optional(v.string()), commit_message: v.optional(v.string()) };
+    const { commit_title: title, commit_message: text } = parameters(context, words);
     const { number, headSha, title: usualTitle } = await context.call(queryPullToMerge, numberOf(context));
     const message = title || text ? [title || `${usualTitle} (#${number})`, text].filter(Boolean).join("\n\n") : "";
     const status = sha && sha !== headSha ? 409 : 405;
@@ -81,6 +107,23 @@ export const PULL_ENDPOINTS: Endpoints = {
     return presentPage(context, await context.call(pulls.listPulls, { state: "all", commit: sha, ...pageOf(context) }));
   },
 };
+
+/** `head_repo` is a fork's name, with or without its owner. */
+function headOf(context: GitHubContext): Json | undefined {
+  const { head_repo: fork } = parameters(context, { head_repo: omittable(v.string()) });
+  const { head } = context.body;
+  if (!fork || typeof head !== "string") return head;
+  const [branch, owner = context.repository.owner] = head.split(":").reverse();
+  return `${fork.includes("/") ? fork.replace("/", ":") : `${owner}:${fork}`}:${branch}`;
+}
+
+/** It means something only for a fork's. */
+async function withLeave(context: GitHubContext, pull: DetailedPull, allow?: boolean): Promise<DetailedPull> {
+  const isAsAsked = allow === undefined || allow === Boolean(pull.updatesAllowedById);
+  if (isAsAsked || pull.headRepositoryId === pull.repositoryId) return pull;
+  await context.call(allowBranchUpdates, { number: pull.number, allow });
+  return (await context.call(pulls.showPull, { number: pull.number }))[RECORD];
+}
 
 async function pullOf(context: GitHubContext): Promise<Pull> {
   return (await context.call(pulls.showPull, numberOf(context))).pull;

@@ -1,15 +1,25 @@
-import type { Json, JsonObject } from "../../../common/json.ts";
+import * as v from "valibot";
+import type { Json } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import type { DetailedReview } from "../../../forge/issues/details.ts";
 import { type GitHubPull, type GitHubReview, githubPull, githubReview } from "../../../github/pulls.ts";
-import { queryComment, queryReviews, queryThreadComments } from "../../../operations/issues/comment-queries.ts";
+import {
+  queryComment,
+  queryReview,
+  queryReviews,
+  queryThreadComments,
+} from "../../../operations/issues/comment-queries.ts";
 import { requestReviewers, showPull } from "../../../operations/pulls/pulls.ts";
 import * as reviewing from "../../../operations/pulls/reviews.ts";
 import { RECORD } from "../../../operations/records.ts";
-import { created, type Endpoints, type GitHubContext, listOf, objectOf, withoutNulls } from "../context.ts";
+import { created, type Endpoints, type GitHubContext, listOf, parameters, refusing } from "../context.ts";
 import { presentComment } from "../issues/comments.ts";
 import { numberOf } from "../issues/issues.ts";
 import { pageOf, pageResponse } from "../pagination.ts";
+import { placeComment } from "./diff-places.ts";
+
+// The operation refuses more.
+const MOST_COMMENTS = 100;
 
 const VERDICTS = new Map<unknown, string>([
   ["APPROVE", "approved"],
@@ -30,17 +40,25 @@ export const REVIEW_ENDPOINTS: Endpoints = {
     const { event, body, commit_id: sha } = context.body;
     const verdict = VERDICTS.get(event);
     if (!verdict) refuse("invalid", "event: must be APPROVE, REQUEST_CHANGES or COMMENT. A review cannot be pending.");
-    const comments = listOf(context.body.comments).map(onLine);
+    const comments = [];
+    for (const sent of listOf(context.body.comments).slice(0, MOST_COMMENTS + 1))
+      comments.push(await placeComment(context, sent));
     const review = { ...numberOf(context), verdict, body, sha, comments };
     return present(context, (await context.forward(reviewing.submitReview, review))[RECORD]);
   },
-  "PUT /pulls/{number}/reviews/{review}/dismissals": async (context) => {
+  "GET /pulls/{number}/reviews/{review}": async (context) => {
+    return present(context, await context.forward(queryReview, context.params));
+  },
+  "GET /pulls/{number}/reviews/{review}/comments": async (context) => {
+    return listComments(context, { reviewId: (await context.forward(queryReview, context.params)).id });
+  },
+  "PUT /pulls/{number}/reviews/{review}/dismissals": refusing({ event: ["DISMISS"] }, async (context) => {
     const dismissed = await context.forward(reviewing.dismissReview, {
       ...context.params,
       reason: context.body.message,
     });
     return present(context, dismissed[RECORD]);
-  },
+  }),
 
   "GET /pulls/{number}/requested_reviewers": async (context) => {
     const pull = githubPull(
@@ -53,43 +71,37 @@ export const REVIEW_ENDPOINTS: Endpoints = {
   "POST /pulls/{number}/requested_reviewers": async (context) => created(await changeReviewers(context, "add")),
   "DELETE /pulls/{number}/requested_reviewers": (context) => changeReviewers(context, "remove"),
 
-  "GET /pulls/{number}/comments": async (context) => {
-    const search = { ...numberOf(context), since: context.query.since, ...pageOf(context) };
-    const found = await context.call(queryThreadComments, search);
-    return pageResponse(
-      context,
-      found,
-      found.rows.map((comment) => presentComment(context, comment)),
-    );
+  "GET /pulls/{number}/comments": (context) => {
+    const { since, sort, direction } = context.query;
+    return listComments(context, { since, sort, direction });
   },
   "POST /pulls/{number}/comments": async (context) => {
     if (context.body.in_reply_to) return reply(context, context.body.in_reply_to);
-    const fields = { ...onLine(context.body), sha: context.body.commit_id, number: context.params.number };
+    const fields = {
+      ...(await placeComment(context, context.body)),
+      sha: context.body.commit_id,
+      number: context.params.number,
+    };
     return created(presentComment(context, (await context.forward(reviewing.startThread, fields))[RECORD]));
   },
   "POST /pulls/{number}/comments/{id}/replies": (context) => reply(context, context.params.id),
 };
 
+async function listComments(context: GitHubContext, search: object): Promise<Response> {
+  const found = await context.forward(queryThreadComments, { ...numberOf(context), ...search, ...pageOf(context) });
+  const comments = found.rows.map((comment) => presentComment(context, comment));
+  return pageResponse(context, found, comments);
+}
+
 async function changeReviewers(context: GitHubContext, change: "add" | "remove"): Promise<GitHubPull> {
   const { app, repository, body } = context;
-  const teams = listOf(body.team_reviewers).map((slug) =>
-    String(slug).includes("/") ? slug : `${repository.owner}/${slug}`,
-  );
+  const { team_reviewers: slugs } = parameters(context, { team_reviewers: v.optional(v.array(v.string()), []) });
+  const teams = slugs.map((slug) => (slug.includes("/") ? slug : `${repository.owner}/${slug}`));
   const changed = await context.forward(requestReviewers, {
     ...numberOf(context),
     [change]: [...listOf(body.reviewers), ...teams],
   });
   return githubPull(app.url, repository, changed[RECORD]);
-}
-
-function onLine(sent: Json): JsonObject {
-  const comment = withoutNulls(objectOf(sent));
-  if (comment.position && !comment.line) refuse("invalid", `position: is not supported. Give "line" and "side".`);
-  if (comment.subject_type === "file") return { path: comment.path ?? null, body: comment.body ?? null };
-  if (!comment.line) refuse("invalid", `line: is required, unless subject_type is "file".`);
-  // A range has one side here. One that starts among the removed lines keeps only its end.
-  const { start_line: _, ...end } = comment;
-  return comment.start_side && comment.start_side !== (comment.side ?? "RIGHT") ? end : comment;
 }
 
 async function reply(context: GitHubContext, to: Json | undefined): Promise<Response> {
@@ -104,5 +116,5 @@ async function reply(context: GitHubContext, to: Json | undefined): Promise<Resp
 
 function present({ app, repository }: GitHubContext, review: DetailedReview): GitHubReview {
   const described = githubReview(app.url, repository, review);
-  return { ...described, state: described.state.toUpperCase() };
+  return { ...described, body: review.body, state: described.state.toUpperCase() };
 }

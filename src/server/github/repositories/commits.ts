@@ -1,7 +1,7 @@
 import { refuse } from "../../../common/refusal.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { EMPTY_TREE } from "../../../git/commits.ts";
-import { type ChangedFile, listChanges, loadPatch } from "../../../git/diff.ts";
+import { type ChangedFile, listChanges, loadPatches } from "../../../git/diff.ts";
 import { formatHunks } from "../../../git/hunks.ts";
 import { streamGit } from "../../../git/spawn.ts";
 import { githubCommit, githubComparison, githubFile, githubGitCommit, githubStats } from "../../../github/commits.ts";
@@ -20,8 +20,8 @@ const MOST_FILES = 300;
 export const COMMIT_ENDPOINTS: Endpoints = {
   "GET /commits": async (context) => {
     const { app, repository, call } = context;
-    const { sha: ref, path, since, until, author } = context.query;
-    const found = await call(listCommits, { ref, path, since, until, author, ...pageOf(context) });
+    const { sha: ref, path, since, until, author, committer } = context.query;
+    const found = await call(listCommits, { ref, path, since, until, author, committer, ...pageOf(context) });
     const commits = found.commits.map((commit) => githubCommit(app.url, repository, commit));
     return pageResponse(context, found, commits);
   },
@@ -32,7 +32,7 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     if (accepts(context, /\.sha\b/)) return new Response(commit.sha);
     if (wantsDiff(context)) return diffResponse(context, commit.parents[0], commit.sha);
     const changed = await changedFiles(context, commit.parents[0], commit.sha);
-    const files = await withPatches(context, changed);
+    const files = await withPatches(context, { base: commit.parents[0], head: commit.sha }, changed);
     return { ...githubCommit(app.url, repository, commit), stats: githubStats(changed), files };
   },
 
@@ -52,7 +52,11 @@ export const COMMIT_ENDPOINTS: Endpoints = {
       ...compared,
       base: (await call(showCommit, { ref: compared.base })).commit,
       forkPoint: (await call(showCommit, { ref: forkPoint })).commit,
-      files: await withPatches(atHead, await changedFiles(atHead, forkPoint, compared.head)),
+      files: await withPatches(
+        atHead,
+        { base: forkPoint, head: compared.head },
+        await changedFiles(atHead, forkPoint, compared.head),
+      ),
     });
   },
 };
@@ -65,7 +69,7 @@ export function refOf({ params: { ref = "" } }: GitHubContext): string {
 /** One page of the files that differ. */
 export async function filesResponse(context: GitHubContext, base: string, head: string): Promise<Response> {
   const page = slicePage(await changedFiles(context, base, head), pageOf(context));
-  return pageResponse(context, page, await withPatches(context, page.rows));
+  return pageResponse(context, page, await withPatches(context, { base, head }, page.rows));
 }
 
 async function changedFiles(
@@ -76,14 +80,16 @@ async function changedFiles(
   return (await listChanges(gitDirectory(app, repository), base, head)).files;
 }
 
-/** In turn, because each starts git. */
-async function withPatches({ app, repository }: GitHubContext, files: ChangedFile[]): Promise<Rest<"diff-entry">[]> {
-  const presented = [];
-  for (const file of files.slice(0, MOST_FILES)) {
-    const { hunks } = await loadPatch(gitDirectory(app, repository), file);
-    presented.push(githubFile(file, formatHunks(hunks)));
-  }
-  return presented;
+async function withPatches(
+  { app, repository }: GitHubContext,
+  commits: { base: string | undefined; head: string },
+  files: ChangedFile[],
+): Promise<Rest<"diff-entry">[]> {
+  const diffs = await loadPatches(gitDirectory(app, repository), commits, files.slice(0, MOST_FILES));
+  return diffs.map((diff) => {
+    const commit = diff.after ? commits.head : (commits.base ?? commits.head);
+    return githubFile(app.url, repository, diff, { commit, patch: formatHunks(diff.hunks) });
+  });
 }
 
 export function wantsDiff(context: GitHubContext): boolean {

@@ -4,15 +4,18 @@ import { gitDirectory } from "../../../forge/repositories.ts";
 import { readBlobs } from "../../../git/trees.ts";
 import { githubGitCommit } from "../../../github/commits.ts";
 import { githubContent, githubEntry } from "../../../github/contents.ts";
-import { githubRepository } from "../../../github/repositories.ts";
+import { githubFullRepository } from "../../../github/repositories.ts";
 import { downloadArchive, downloadFile, showContents } from "../../../operations/repositories/contents.ts";
 import { commitFile } from "../../../operations/repositories/file-commits.ts";
 import { showCommit } from "../../../operations/repositories/history.ts";
+import { queryStanding } from "../../../operations/repositories/standing.ts";
 import { downloadResponse } from "../../http/responses.ts";
 import { accepts, type Endpoint, type Endpoints, type GitHubContext } from "../context.ts";
+import { redirectToDownload } from "../downloads.ts";
 
 export const CONTENT_ENDPOINTS: Endpoints = {
-  "GET /": async ({ app, repository }) => githubRepository(app.url, repository),
+  "GET /": async ({ app, repository, call }) =>
+    githubFullRepository(app.url, repository, await call(queryStanding, {})),
   "GET /contents": (context) => read(context, ""),
   "GET /contents/{path*}": (context) => read(context, context.params.path),
   "PUT /contents/{path*}": async (context) => {
@@ -45,7 +48,11 @@ export const CONTENT_ENDPOINTS: Endpoints = {
 };
 
 function archive(format: "tar.gz" | "zip"): Endpoint {
-  return async ({ call, params }) => downloadResponse(await call(downloadArchive, { ref: params.ref, format }));
+  return async (context) => {
+    const { call, params, repository } = context;
+    await call(showCommit, { ref: params.ref ?? repository.defaultBranch });
+    return redirectToDownload(context, () => call(downloadArchive, { ref: params.ref, format }));
+  };
 }
 
 async function read(context: GitHubContext, given = ""): ReturnType<Endpoint> {

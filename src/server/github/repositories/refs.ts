@@ -6,8 +6,19 @@ import { githubBranch, githubRef, githubTag, githubTagObject } from "../../../gi
 import { listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import { type DescribedRef, queryRefs } from "../../../operations/repositories/ref-queries.ts";
 import * as refs from "../../../operations/repositories/refs.ts";
-import { conflictAs, created, type Endpoint, type Endpoints, type GitHubContext } from "../context.ts";
+import {
+  conflictAs,
+  created,
+  type Endpoint,
+  type Endpoints,
+  type GitHubContext,
+  refusing,
+  reworded,
+} from "../context.ts";
 import { pageOf, pageResponse } from "../pagination.ts";
+
+const noSuchRef = reworded(/ has no refs\//, 422, "Reference does not exist");
+const notForward = reworded(/is not a fast-forward/, 422, "Update is not a fast forward");
 
 export const REF_ENDPOINTS: Endpoints = {
   "GET /git/ref/{ref*}": (context) => showRef(context, fullRef(context)),
@@ -24,17 +35,24 @@ export const REF_ENDPOINTS: Endpoints = {
     return created(await showRef(context, String(context.body.ref)));
   },
   "PATCH /git/refs/{ref*}": async (context) => {
-    await context.forward(refs.updateRef, { ...context.body, ref: fullRef(context) }).catch(conflictAs(422));
+    await context
+      .forward(refs.updateRef, { ...context.body, ref: fullRef(context) })
+      .catch(noSuchRef)
+      .catch(notForward)
+      .catch(conflictAs(422));
     return showRef(context, fullRef(context));
   },
   "DELETE /git/refs/{ref*}": async (context) => {
-    await context.call(refs.deleteRef, { ref: fullRef(context) }).catch(conflictAs(422));
+    await context
+      .call(refs.deleteRef, { ref: fullRef(context) })
+      .catch(noSuchRef)
+      .catch(conflictAs(422));
     return undefined;
   },
 
-  "POST /git/tags": async ({ app, repository, forward, body }) => {
+  "POST /git/tags": refusing({ type: ["commit"] }, async ({ app, repository, forward, body }) => {
     return created(githubTagObject(app.url, repository, (await forward(refs.createTagObject, body)).tag_object));
-  },
+  }),
   "GET /git/tags/{sha}": async ({ app, repository, call, params: { sha = "" } }) => {
     return githubTagObject(app.url, repository, (await call(refs.showTagObject, { sha })).tag_object);
   },
@@ -45,13 +63,19 @@ export const REF_ENDPOINTS: Endpoints = {
     return pageResponse(context, found, tags);
   },
   "GET /branches": async (context) => {
-    const found = await context.call(queryRefs, { prefix: BRANCHES, ...pageOf(context) });
+    const found = await context.call(queryRefs, {
+      prefix: BRANCHES,
+      protected: context.query.protected,
+      ...pageOf(context),
+    });
     const branches = found.rows.map((branch) => githubBranch(context.app.url, context.repository, branch));
     return pageResponse(context, found, branches);
   },
   "GET /branches/{branch*}": async (context) => {
     const { app, repository, call, params } = context;
-    const branch = await requireRef(context, BRANCHES + params.branch);
+    const branch = await requireRef(context, BRANCHES + params.branch).catch(
+      reworded(/ has no refs\//, 404, "Branch not found"),
+    );
     const { commit } = await call(showCommit, { ref: branch.sha });
     return githubBranch(app.url, repository, branch, githubCommit(app.url, repository, commit));
   },
