@@ -1,11 +1,12 @@
 // What was deployed where. A preview is a deployment that belongs to a pull request, and ends with it.
+import type { Sender } from "../accounts/actor.ts";
 import { accountIdNamed } from "../accounts/names.ts";
 import { refuse } from "../common/refusal.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
 import type { Event } from "../store/outbox.ts";
 import { type ListQuery, loadMany, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
-import { insertStatus, type NewStatus, STATE_AFTER } from "./deployment-statuses.ts";
+import { type DeploymentStatus, findStatus, insertStatus, type NewStatus, STATE_AFTER } from "./deployment-statuses.ts";
 import { findPull, type Pull } from "./pulls/pulls.ts";
 import type { Repository } from "./repositories.ts";
 
@@ -35,6 +36,15 @@ export type Deployment = {
   endedAt: number | null;
 };
 
+/** With a `status`, that is what is new. */
+export type DeploymentActivity = { deployment: Deployment; status?: DeploymentStatus; sender: Sender };
+
+declare module "../store/outbox.ts" {
+  interface Events {
+    "deployment.activity": DeploymentActivity;
+  }
+}
+
 export type NewDeployment = Pick<Deployment, "environment" | "sha" | "ref" | "actor"> & {
   pullNumber?: number;
   runNumber?: number;
@@ -57,7 +67,15 @@ export function openDeployment(app: App, repository: Repository, fields: NewDepl
   const row = { ...fields, task, payload, isTransient, isProduction, repositoryId: repository.id };
   const id = app.db.insert("deployments", { ...row, state: "pending", createdAt: app.now() });
   announce(app, `repository:${repository.id}`);
-  return findDeployment(app.db, repository, id);
+  const deployment = findDeployment(app.db, repository, id);
+  const sender = senderOf(deployment, deployment.runNumber !== null);
+  app.outbox.emit(repository.id, "deployment.activity", { deployment, sender });
+  return deployment;
+}
+
+/** What a job's `environment` records is in the name of its run's actor, and is the job's doing all the same. */
+function senderOf({ actorId: id, actor: name }: Pick<Deployment, "actor" | "actorId">, isByRun: boolean): Sender {
+  return { id, name, isJob: isByRun || id === 0 };
 }
 
 /** For one that has been made already. */
@@ -94,7 +112,11 @@ export function reportOnDeployment(app: App, deployment: Deployment, status: New
   }
   app.db.update("deployments", { id }, { state, environment, url, endedAt: state === "inactive" ? app.now() : null });
   announce(app, `repository:${repositoryId}`);
-  return insertStatus(app, id, { ...status, environment });
+  const recorded = findStatus(app.db, id, insertStatus(app, id, { ...status, environment }));
+  const sender = senderOf(recorded, deployment.runNumber !== null && deployment.state === "pending");
+  const activity = { deployment: { ...deployment, environment, updatedAt: app.now() }, status: recorded, sender };
+  app.outbox.emit(repositoryId, "deployment.activity", activity);
+  return recorded.id;
 }
 
 function endDeployment(app: App, { id, environment, actor }: Deployment, state: Deployment["state"]): void {

@@ -1,5 +1,6 @@
+import type { JsonObject } from "../common/json.ts";
 import type { DeploymentStatus } from "../forge/deployment-statuses.ts";
-import type { Deployment } from "../forge/deployments.ts";
+import type { Deployment, DeploymentActivity } from "../forge/deployments.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { nodeId } from "./node-ids.ts";
 import { apiUrl } from "./repositories.ts";
@@ -55,4 +56,19 @@ export function githubDeploymentStatus(
     deployment_url: deployment,
     repository_url: `${url}/api/v3/repos/${repository.fullName}`,
   };
+}
+
+export function githubDeploymentEvent(
+  url: string,
+  repository: Repository,
+  { deployment, status }: DeploymentActivity,
+): { event: "deployment" | "deployment_status"; payload: JsonObject & { action: string } } {
+  const payload = {
+    action: "created",
+    deployment: githubDeployment(url, repository, deployment),
+    deployment_status: status && githubDeploymentStatus(url, repository, status),
+    workflow: null,
+    workflow_run: null,
+  };
+  return { event: status ? "deployment_status" : "deployment", payload };
 }

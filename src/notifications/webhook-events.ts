@@ -24,6 +24,8 @@ const ACTIONS = new Map<string, readonly string[]>([
   ["fork", []],
   ["label", CHANGES],
   ["status", []],
+  ["deployment", ["created"]],
+  ["deployment_status", ["created"]],
   ["check_run", ["created", "completed"]],
   ["check_suite", ["completed"]],
   ["workflow_run", ["requested", "in_progress", "completed"]],

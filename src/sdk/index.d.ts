@@ -22,6 +22,8 @@ export type Triggers = {
   check_suite?: Filters | null;
   create?: Filters | null;
   delete?: Filters | null;
+  deployment?: Filters | null;
+  deployment_status?: Filters | null;
   fork?: Filters | null;
   issue_comment?: Filters | null;
   issues?: Filters | null;
@@ -65,6 +67,8 @@ export type Event =
   | "check_suite"
   | "create"
   | "delete"
+  | "deployment"
+  | "deployment_status"
   | "fork"
   | "issue_comment"
   | "issues"

@@ -42,7 +42,7 @@ const TYPED_EVENTS = under(
 );
 
 export const NEVER_SENT: string[] = [
-  ...["branch_protection_rule", "deployment", "deployment_status", "discussion", "discussion_comment", "gollum"],
+  ...["branch_protection_rule", "discussion", "discussion_comment", "gollum"],
   ...["image_version", "page_build", "project", "project_card", "project_column", "public", "pull_request_comment"],
   ...["registry_package", "watch"],
 ];
@@ -73,6 +73,13 @@ export const CONFORMANCE: Conformance[] = [
     keys: ["on.push", ...under(["on.push"], ...BRANCHES, ...PATHS, "tags", "tags-ignore"), "on.create", "on.delete"],
   },
   { support: "supported", keys: ["on.fork", "on.status"] },
+  {
+    support: "differs",
+    keys: ["on.deployment", "on.deployment_status"],
+    note:
+      "The deployed commit's workflows run if a branch or tag is at it. For any other commit, which could be a fork's, " +
+      "the default branch's run on that branch, and `github.event.deployment.sha` is what was deployed.",
+  },
   { support: "supported", keys: ["on.schedule", ...under(["on.schedule.*"], "cron", "timezone")] },
   {
     support: "supported",

@@ -10,7 +10,7 @@ import { webhookDescription } from "./description.ts";
 const TRIGGERS = [
   ...["push", "create", "delete", "pull_request", "pull_request_review", "pull_request_review_comment", "issues"],
   ...["issue_comment", "release", "workflow_dispatch", "repository_dispatch", "merge_group", "milestone", "label"],
-  ...["fork", "status", "check_run", "check_suite"],
+  ...["fork", "status", "check_run", "check_suite", "deployment", "deployment_status"],
 ];
 
 const shared = sharedInstance({ outbound_allow: ["127.0.0.1"] });
@@ -28,8 +28,8 @@ async function runEverything() {
     await project.instance.quiet();
     const assignment = await runner.claim();
     if (!assignment) return;
-    const { event_name: event, event: payload } = assignment.contexts.github;
-    given.push({ event, payload });
+    const { event_name: event, event: payload, ref } = assignment.contexts.github;
+    given.push({ event, payload, ref });
     await runner.report(assignment);
   }
 }
@@ -92,6 +92,10 @@ async function causeEverything() {
   await github("POST", `/statuses/${sha}`, { state: "error", context: "outside" });
   const check = await github("POST", "/check-runs", { name: "lint", head_sha: sha });
   await github("PATCH", `/check-runs/${check.id}`, { conclusion: "neutral" });
+  for (const ref of ["topic", `refs/pull/${number}/merge`]) {
+    const deployment = await github("POST", "/deployments", { ref, auto_merge: false, required_contexts: [] });
+    await github("POST", `/deployments/${deployment.id}/statuses`, { state: "success" });
+  }
   const release = await github("POST", "/releases", { tag_name: "v1", prerelease: true });
   await github("PATCH", `/releases/${release.id}`, { body: "Notes", prerelease: false });
   await github("DELETE", `/releases/${release.id}`);
@@ -171,4 +175,9 @@ test("what an outside system reports keeps GitHub's words, and only that starts 
     ["completed", "neutral"],
   ]);
   expect(payloads("check_suite")).toHaveLength(1);
+});
+
+test("a deployment runs its own branch's workflows, and one of any other commit the default branch's", () => {
+  const refs = given.filter(({ event }) => event === "deployment_status").map(({ ref }) => ref);
+  expect(refs).toEqual(["refs/heads/topic", "refs/heads/main"]);
 });

@@ -1,4 +1,4 @@
-// GitHub's events about labels, forks, refs, checks, runs and jobs.
+// GitHub's events about labels, forks, refs, deployments, checks, runs and jobs.
 import type { Sender } from "../../accounts/actor.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { hasListener, offerToDefaultBranch } from "../../engine/dispatch/offer.ts";
@@ -9,6 +9,7 @@ import { jobById } from "../../engine/records/jobs.ts";
 import { atAttempt, type Run, runById, runPath } from "../../engine/records/runs.ts";
 import { type Repository, repositoryById } from "../../forge/repositories.ts";
 import { NO_COMMIT, shortName } from "../../git/refs.ts";
+import { githubDeploymentEvent } from "../../github/deployments.ts";
 import { githubLabelEvent } from "../../github/issues.ts";
 import { githubRefEvent } from "../../github/pushes.ts";
 import { githubRepository } from "../../github/repositories.ts";
@@ -25,9 +26,9 @@ export const GITHUB_EVENTS: BackgroundWork = {
   subscribe(app) {
     subscribeRepositoryEvents(app);
     forwardRefs(app);
+    forwardDeployments(app);
     forwardRuns(app);
   },
-  sweeps: [],
 };
 
 /** `title` says what happened, for a run's title and a chat's message. */
@@ -80,6 +81,18 @@ function forwardRefs(app: App): void {
       if (update.isQuiet || update[end] !== NO_COMMIT) return undefined;
       const payload = { ...githubRefEvent(repository, update.ref), sender: githubUser(app.url, update.sender) };
       return { payload, summary: `${update.sender.name} ${name}d ${shortName(update.ref)}`, url: home };
+    });
+  }
+}
+
+function forwardDeployments(app: App): void {
+  for (const name of ["deployment", "deployment_status"]) {
+    webhookForwarder(app, { isForPrograms: true })("deployment.activity", name, (activity, repository, home) => {
+      const { event, payload } = githubDeploymentEvent(app.url, repository, activity);
+      if (event !== name) return undefined;
+      const summary = `Deployment to ${activity.deployment.environment}: ${activity.status?.state ?? "created"}`;
+      const sender = githubUser(app.url, activity.sender);
+      return { action: payload.action, payload: { ...payload, sender }, summary, url: `${home}/deployments` };
     });
   }
 }
