@@ -4,6 +4,7 @@ import { isLogged, log } from "../common/log.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
 import type { App } from "../store/app.ts";
 import { BACKGROUND_WORK } from "./background/all.ts";
+import type { Sweep } from "./background/background-work.ts";
 import { watchClock } from "./background/missed-time.ts";
 import { startSweeps } from "./background/sweeps.ts";
 import { disguiseHead } from "./http/head.ts";
@@ -21,14 +22,17 @@ export type RunningServer = {
 };
 
 /** `wrap` goes around the handling of every request, and around none of the background work. */
-export async function startServer(app: App, wrap: Middleware = (handler) => handler): Promise<RunningServer> {
+export async function startServer(
+  app: App,
+  wrap: Middleware = (handler) => handler,
+  sweeps: Sweep[] = BACKGROUND_WORK.flatMap((work) => work.sweeps ?? []),
+): Promise<RunningServer> {
   watchClock(app);
   const stopping = new AbortController();
   const server = listen(app, stopping.signal, wrap);
   const localUrl = server.url.origin.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]");
   app.url = app.settings.url ?? localUrl;
   for (const work of BACKGROUND_WORK) work.subscribe?.(app);
-  const sweeps = BACKGROUND_WORK.flatMap((work) => work.sweeps ?? []);
   const stops = [startSweeps(app, sweeps), ...(await Promise.all(BACKGROUND_WORK.map((work) => work.start?.(app))))];
 
   const stop = async (): Promise<void> => {

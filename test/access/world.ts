@@ -39,6 +39,8 @@ export class World {
     const settings = { lease_seconds: 86_400, outbound_allow: ["127.0.0.1"] };
     world.instance = await Instance.start({ ...world.upstream.settings, ...settings });
     await world.#populate();
+    // Whatever is written during a request has to be that request's doing, however long it takes.
+    world.instance.sweeps = [];
     await world.save();
     return world;
   }

@@ -287,7 +287,7 @@ describe("nothing is offered that would be refused", () => {
         const form = formOn(await visitor.open(address), key);
         const isPressable = form && !form.querySelector("button[type=submit]").disabled;
         // These would change who is asking, or what the rest of the walk is about.
-        if (!isPressable || /^(password|sign-in|archive|rename|stop-mirror)\b/.test(key)) continue;
+        if (!isPressable || /^(password|sign-in|archive|rename|transfer|stop-mirror)\b/.test(key)) continue;
         const answer = await send(visitor, form, filledIn(form, world.instance.url));
         if (isTurnedAway(answer)) faults.add(`${person}: ${address} ${key}: ${alertOn(answer) ?? answer.text}`);
       }

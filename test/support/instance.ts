@@ -26,6 +26,8 @@ export class Instance {
   #heldReadings;
   /** A test may replace it, to have each request that arrives handled inside something of its own. */
   aroundRequest = (handle) => handle();
+  /** A test may choose those that run by themselves from the next restart on. */
+  sweeps;
 
   /** `settings` has the keys of reviewos.toml. The administrator is `instance.admin`, named "acme". */
   static async start(settings = {}) {
@@ -47,9 +49,8 @@ export class Instance {
     };
     this.#readSystem = read;
     this.app = openApp(join(this.root, "data"), this.settings, { readClock, synchronous: "OFF" });
-    this.server = await startServer(this.app, (handler) => {
-      return (request, server) => this.aroundRequest(() => handler(request, server));
-    });
+    const wrap = (handler) => (request, server) => this.aroundRequest(() => handler(request, server));
+    this.server = await startServer(this.app, wrap, this.sweeps);
     this.url = this.server.localUrl;
     this.settings.listen = new URL(this.url).host;
   }

@@ -17,13 +17,14 @@ import { keepLive } from "./live/keep-live.ts";
 import { noticeToggling } from "./live/patch.ts";
 import { receiveLines, showNewLines, startLogViewer } from "./log/viewer.ts";
 import { enableMarkdownAreas } from "./markdown-area.ts";
-import { keepPageIdOnBack, warnOfUnsentFiles } from "./sending.ts";
+import { keepPageIdOnBack, keepRefusalInView, warnOfUnsentFiles } from "./sending.ts";
 import { offerSuggestions } from "./suggestions.ts";
 
 enableCopyButtons();
 followDispatchBranch();
 keepDrafts();
 keepPageIdOnBack();
+keepRefusalInView();
 warnOfUnsentFiles();
 offerSuggestions();
 findHeadings();

@@ -1,4 +1,4 @@
-// Two slips in sending a form that only the browser can notice.
+// What goes wrong around the sending of a form that only the browser can notice.
 
 /** After Back the page is fetched again, with a new id. Under its first one, the server knows a repeat for what it is. */
 export function keepPageIdOnBack(): void {
@@ -32,4 +32,11 @@ export function warnOfUnsentFiles(): void {
     }
   };
   document.addEventListener("submit", check, { capture: true });
+}
+
+/** The browser scrolls to it at once, and what is laid out later can push it out of sight again. */
+export function keepRefusalInView(): void {
+  addEventListener("load", () => {
+    document.querySelector('[autofocus]:is([role="alert"], [aria-invalid])')?.scrollIntoView({ block: "center" });
+  });
 }
