@@ -1,6 +1,7 @@
 import actions from "./actions.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
 import audit from "./audit.sql" with { type: "text" };
+import bots from "./bots.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
@@ -51,4 +52,5 @@ export const SECOND_FORMAT: string = [
   reviews,
   owning,
   github,
+  bots,
 ].join("\n");

@@ -40,13 +40,16 @@ const RESERVED_NAMES = [
   "github-actions",
 ];
 
+// A bot has a row too, and is found only through bots.ts.
+const SELECT_ACCOUNTS = `SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE kind <> 'bot'`;
+
 /** By its name, or by one that it used to have. */
 export function findAccount(db: Db, name: string): Account | undefined {
-  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = ${accountIdNamed("$name")}`, { name });
+  return db.get(`${SELECT_ACCOUNTS} AND id = ${accountIdNamed("$name")}`, { name });
 }
 
 export function accountById(db: Db, id: number): Account | undefined {
-  return db.get(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = $id`, { id });
+  return db.get(`${SELECT_ACCOUNTS} AND id = $id`, { id });
 }
 
 /** Every credential leads to its user through this, so disabling a user stops them all. */

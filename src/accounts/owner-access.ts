@@ -11,6 +11,7 @@ import { type Level, reaches, type Scope } from "./scopes.ts";
 export function whyNotAsUser(actor: Actor, needed?: { scope: Scope; level: Level }): Refusal | undefined {
   if (actor.kind === "anonymous") return new Refusal("unauthenticated", "Sign in, or send a token.");
   if (actor.kind === "job") return new Refusal("forbidden", "A job's token works only on the job's own repository.");
+  if (actor.kind === "bot") return new Refusal("forbidden", "This takes a user. A bot works only on repositories.");
   if (!needed || !actor.token) return undefined;
   if (actor.token.repositoryId !== null) return new Refusal("forbidden", "This token is limited to one repository.");
   if (reaches(actor.token.scopes[needed.scope], needed.level)) return undefined;

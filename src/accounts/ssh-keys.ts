@@ -23,20 +23,26 @@ export function fingerprintOf(key: Uint8Array): string {
   return `SHA256:${createHash("sha256").update(key).digest("base64").replace(/=+$/, "")}`;
 }
 
-type PublicKey = { type: string; comment: string; bytes: Buffer };
+export type PublicKey = { type: string; comment: string; bytes: Buffer };
 
-/** Without a name, the key's own comment is its name. */
-export function addSshKey(app: App, user: Account, { type, comment, bytes }: PublicKey, name?: string): SshKey {
+/** What a user's key and a deploy key both keep. Without a name, the key's own comment is its name. */
+export function keyColumns(
+  app: App,
+  { type, comment, bytes }: PublicKey,
+  name?: string,
+): Pick<SshKey, "name" | "fingerprint" | "publicKey" | "createdAt"> {
   const fingerprint = fingerprintOf(bytes);
-  if (findSshKey(app.db, fingerprint)) refuse("conflict", "This key is in use already. A key belongs to one user.");
-  app.db.insert("ssh_keys", {
-    userId: user.id,
-    name: name ?? (comment.slice(0, 255) || type),
-    fingerprint,
-    publicKey: `${type} ${bytes.toString("base64")}`,
-    createdAt: app.now(),
-  });
-  return findSshKey(app.db, fingerprint) as SshKey;
+  const isDeployed = app.db.get("SELECT 1 FROM deploy_keys WHERE fingerprint = $fingerprint", { fingerprint });
+  if (isDeployed || findSshKey(app.db, fingerprint)) {
+    refuse("conflict", "This key is in use already. A key belongs to one user, or to one repository.");
+  }
+  const publicKey = `${type} ${bytes.toString("base64")}`;
+  return { name: name ?? (comment.slice(0, 255) || type), fingerprint, publicKey, createdAt: app.now() };
+}
+
+export function addSshKey(app: App, user: Account, key: PublicKey, name?: string): SshKey {
+  const row = { userId: user.id, ...keyColumns(app, key, name), usedAt: null };
+  return { id: app.db.insert("ssh_keys", row), ...row };
 }
 
 /** `text` is the content of a `.pub` file. */
@@ -65,10 +71,6 @@ export function findSshKey(db: Db, fingerprint: string): SshKey | undefined {
 /** Nobody, once the key is removed or its user disabled. */
 export function sshKeyHolder(db: Db, id: number): Account | undefined {
   return enabledUser(db, db.column<number>("SELECT userId FROM ssh_keys WHERE id = $id", { id })[0]);
-}
-
-export function noteSshKeyUsed(app: App, id: number): void {
-  app.db.update("ssh_keys", { id }, { usedAt: app.now() });
 }
 
 export function listSshKeys(db: Db, { id }: Account): SshKey[] {

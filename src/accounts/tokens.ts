@@ -5,6 +5,8 @@ import type { Db } from "../store/database.ts";
 import { newCredential } from "../store/key.ts";
 import { type Account, enabledUser } from "./accounts.ts";
 import type { Actor } from "./actor.ts";
+import { installationActor } from "./apps/installation-tokens.ts";
+import { authenticateApp, isJwt } from "./apps/jwt.ts";
 import type { Scopes } from "./scopes.ts";
 
 type TokenRow = {
@@ -14,6 +16,8 @@ type TokenRow = {
   jobId: number | null;
   repositoryId: number | null;
   scopes: string;
+  installationId: number | null;
+  ceiling: string | null;
   createdAt: number;
   expiresAt: number | null;
 };
@@ -38,12 +42,15 @@ function store(app: App, token: string, scopes: Scopes, row: Partial<TokenRow>):
 }
 
 export function authenticateToken(app: App, secret: string): Actor {
+  if (isJwt(secret)) return authenticateApp(app, secret);
   const digest = app.key.digest("token", secret);
   const row = app.db.get<TokenRow>("SELECT * FROM tokens WHERE digest = $digest", { digest });
   if (!row) refuse("unauthenticated", "The token is not valid. It may have been revoked, or its job may have ended.");
   if (row.expiresAt !== null && row.expiresAt <= app.now()) {
-    refuse("unauthenticated", `The token has expired. Create another at ${app.url}/settings/tokens.`);
+    const advice = row.installationId ? "An app's lasts an hour." : `Create another at ${app.url}/settings/tokens.`;
+    refuse("unauthenticated", `The token has expired. ${advice}`);
   }
+  if (row.installationId) return installationActor(app.db, row.id, row.installationId, JSON.parse(row.ceiling ?? ""));
 
   const token = { id: row.id, scopes: JSON.parse(row.scopes), repositoryId: row.repositoryId };
   if (row.jobId !== null) return { kind: "job", jobId: row.jobId, token };

@@ -15,7 +15,10 @@ const METHOD_FIELDS = {
   squash: "allow_squash_merge",
   rebase: "allow_rebase_merge",
 } as const;
-const BYPASS = ["--bypass <names>", 'users and teams that may bypass it, with commas between them, or ""'] as const;
+const BYPASS = [
+  "--bypass <names>",
+  'users, apps and teams that may bypass it, with commas between them, or ""',
+] as const;
 
 export function define(program: Command): void {
   const rules = program.command("rules").description("Protect branches and tags, and choose how pull requests merge");

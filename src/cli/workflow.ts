@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { WorkflowSummary } from "../operations/workflows/workflows.ts";
+import type { RunSettingsInForce, WorkflowSummary } from "../operations/workflows/workflows.ts";
+import { ApiClient, addConnectionOptions, RepositoryClient } from "./api-client.ts";
 import { type Action, plainCommands, repositoryCommands } from "./client/commands.ts";
 import { harmless, table } from "./terminal.ts";
 
@@ -27,6 +28,13 @@ export function define(program: Command): void {
   remote("list", "List a repository's workflows", "list", list);
   remote("enable <workflow>", "Let a workflow start runs again", "enable nightly.yml", switching("enable"));
   remote("disable <workflow>", "Keep a workflow from starting runs", "disable nightly.yml", switching("disable"));
+  const token = local(
+    "default-token [read|write|unset]",
+    "Show or choose the token of jobs that have no permissions written",
+    "default-token write",
+    defaultToken,
+  ).option("--owner <name>", "for all of an owner's repositories, which its read binds");
+  addConnectionOptions(token);
 }
 
 const list: Action = async (client) => {
@@ -40,3 +48,14 @@ function switching(verb: "enable" | "disable"): Action {
     return { data: await client.post(`${WORKFLOWS}/${verb}`, { workflow }), text: `${workflow} is ${verb}d.` };
   };
 }
+
+const defaultToken: Action<undefined> = async (_none, options, choice?: string) => {
+  const { owner } = options;
+  const client = await (owner ? ApiClient : RepositoryClient).connect(options);
+  const fields = owner ? { owner } : {};
+  const route = owner ? "/api/workflows/settings" : `${WORKFLOWS}/settings`;
+  const data: Partial<RunSettingsInForce> = await (choice
+    ? client.post(route, { ...fields, default_token: choice })
+    : client.get(route, fields));
+  return { data, text: data.token_in_force ?? data.settings?.default_token ?? "" };
+};

@@ -32,3 +32,11 @@ export function encodePath(path: string): string {
 export function avatarPath(name: string): string {
   return `/assets/avatars/${encodeURIComponent(name.toLowerCase())}.png`;
 }
+
+export function botPath(name: string): string {
+  return `/${encodeURIComponent(name)}`;
+}
+
+export function installationPath(owner: string, app: string): string {
+  return `/settings/installations/${owner}/${app}`;
+}

@@ -10,7 +10,7 @@ const CREDENTIALS: [RegExp, string][] = [
   [/(?<=:\/\/)[^\s/]+@/g, "…@"],
   [/(?<=:\/\/[^\s?]{1,2000}\?)[^\s"']+/g, "…"],
   [/(?<=\b(?:bearer|basic) )[\w.~+/=-]{8,}/gi, "…"],
-  [/(?<=\brv[a-z]_)[\w.-]+|(?<=\beyJ)[\w-]+\.[\w.-]+/g, "…"],
+  [/(?<=\b(?:ghs_)?rv[a-z]_)[\w.-]+|(?<=\beyJ)[\w-]+\.[\w.-]+/g, "…"],
 ];
 
 let mostDetail: LogLevel = "info";

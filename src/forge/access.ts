@@ -6,10 +6,11 @@ import {
   type Requirement,
 } from "../accounts/abilities.ts";
 import { ACCOUNT_COLUMNS, type Account, accountById } from "../accounts/accounts.ts";
-import { type Actor, tokenOf } from "../accounts/actor.ts";
+import { type Actor, type BotActor, tokenOf } from "../accounts/actor.ts";
+import { botsThatWrite, IS_OPEN_TO_BOTS } from "../accounts/apps/installations.ts";
 import { actsFor } from "../accounts/organisations.ts";
 import { whyNotOnInstance, whyNotOnOwner } from "../accounts/owner-access.ts";
-import { LEVELS, type Level, reaches } from "../accounts/scopes.ts";
+import { LEVELS, type Level, reaches, type Scope } from "../accounts/scopes.ts";
 import { Refusal, refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
 import { grantedRoles } from "./grants.ts";
@@ -62,6 +63,7 @@ function whyNotOnRepository(
   if (!repository.isPrivate && role === "read" && level === "read") return undefined;
   if (actor.kind === "anonymous") return new Refusal("unauthenticated", "Sign in, or send a token.");
   if (!isInReach(actor, repository)) return new Refusal("forbidden", "The token is for another repository.");
+  if (actor.kind === "bot" && scope && !reaches(actor.token.scopes[scope], level)) return lackOf(actor, scope, level);
   if (!reaches(roleOf(db, actor, repository), role)) {
     return new Refusal("forbidden", `This needs ${role} access to ${repository.fullName}.`);
   }
@@ -70,6 +72,15 @@ function whyNotOnRepository(
   if (!actor.token || !scope || reaches(actor.token.scopes[scope], level)) return undefined;
   const hint = actor.kind === "job" ? ` Grant it under "permissions" in the workflow.` : "";
   return new Refusal("forbidden", `The token lacks the scope ${scope}:${level}.${hint}`);
+}
+
+function lackOf({ credential }: BotActor, scope: Scope, level: Level): Refusal {
+  if (credential.kind === "deploy-key") return new Refusal("forbidden", "This deploy key is read-only.");
+  const isGrantable = level !== "admin" && scope !== "account";
+  const reason = isGrantable
+    ? `The token lacks the permission ${scope.replace("_logs", "")}=${level}.`
+    : "This takes a user.";
+  return new Refusal("forbidden", reason);
 }
 
 function whyReadOnly(
@@ -84,13 +95,28 @@ function whyReadOnly(
 }
 
 export function isInReach(actor: Actor, repository: Repository): boolean {
+  if (actor.kind === "bot") {
+    const { ownerId, repositoryIds } = actor.reach;
+    if (ownerId !== repository.ownerId || repositoryIds?.includes(repository.id) === false) return false;
+  }
   return (tokenOf(actor)?.repositoryId ?? repository.id) === repository.id;
 }
 
 export function roleOf(db: Db, actor: Actor, repository: Repository): Level | undefined {
   const everyone = repository.isPrivate ? undefined : "read";
   if (actor.kind === "anonymous" || !isInReach(actor, repository)) return everyone;
+  if (actor.kind === "bot") return isOpenToBots(db, repository) ? botRole(actor) : everyone;
   return actor.kind === "job" ? "write" : (userRole(db, actor.user, repository) ?? everyone);
+}
+
+/** As for a job, its scopes are what limits it. */
+function botRole({ token: { scopes } }: BotActor): Level {
+  return scopes.administration || scopes.secrets === "write" ? "admin" : "write";
+}
+
+export function isOpenToBots(db: Db, { id, forkOfId, deletedParentOwnerId }: Repository): boolean {
+  if (forkOfId === null) return deletedParentOwnerId === null;
+  return db.get(`SELECT 1 FROM repositories WHERE id = $id AND ${IS_OPEN_TO_BOTS}`, { id }) !== undefined;
 }
 
 /** What the user has been given, leaving aside what a public repository gives everyone. */
@@ -102,12 +128,15 @@ export function userRole(db: Db, user: Account, repository: Repository): Level |
   return LEVELS.findLast((level) => granted.includes(level));
 }
 
-/** The enabled users to whom `userRole` gives write or more. It is one query, but for a fork, whose parent has a say. */
+/**
+ * The enabled users to whom `userRole` gives write or more, and the apps that can push. It is one query, but for a
+ * fork, whose parent has a say.
+ */
 export function writersAmong(db: Db, repository: Repository, userIds: number[]): Set<number> {
   const granted = db.all<Account>(
     `SELECT ${ACCOUNT_COLUMNS} FROM accounts
      WHERE id IN (SELECT value FROM json_each($userIds)) AND NOT isDisabled AND (
-       isAdmin OR id = $ownerId
+       isAdmin OR id = $ownerId OR kind = 'bot' AND id IN (${botsThatWrite("$id")})
        OR EXISTS (SELECT 1 FROM members WHERE organisationId = $ownerId AND userId = accounts.id AND role = 'owner')
        OR EXISTS (SELECT 1 FROM collaborators
                   WHERE repositoryId = $id AND userId = accounts.id AND role IN ('write', 'admin'))

@@ -9,7 +9,7 @@ import type { ChangeContext, PrepareContext } from "./change-context.ts";
 import { auditBypass, type GuardedMove, judgeMove, mustFastForward, noForcePush } from "./ref-guards.ts";
 import { type Announcement, prepareAnnouncement } from "./refs.ts";
 import { gitDirectory } from "./repositories.ts";
-import { whyChangesWorkflows } from "./workflow-changes.ts";
+import { mayChangeWorkflows, whyChangesWorkflows } from "./workflow-changes.ts";
 
 export type RefMove = GuardedMove & {
   /** The sender chose this very move, as in a push, so it may use their right to bypass a rule. */
@@ -35,7 +35,7 @@ export async function prepareRefMove(context: PrepareContext, move: RefMove): Pr
   if (objection) refuse("conflict", objection);
 
   const directory = gitDirectory(app, repository);
-  const overreach = sender.isJob && (await whyChangesWorkflows(app.db, repository, directory, move));
+  const overreach = !mayChangeWorkflows(context) && (await whyChangesWorkflows(context, directory, move));
   if (overreach) refuse("forbidden", overreach);
   if (mustFastForward(app.db, repository, move) && !(await isAncestor(directory, before, after))) {
     refuse("conflict", noForcePush(ref));

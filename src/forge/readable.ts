@@ -1,7 +1,8 @@
 // `can`, for reading many repositories at once. It says in SQL what access.ts says of one, and a test compares the two.
 
 import { REPOSITORY_ABILITIES, type Requirement } from "../accounts/abilities.ts";
-import type { Actor } from "../accounts/actor.ts";
+import type { Actor, BotActor } from "../accounts/actor.ts";
+import { IS_OPEN_TO_BOTS } from "../accounts/apps/installations.ts";
 import { accountIdNamed } from "../accounts/names.ts";
 import { reaches } from "../accounts/scopes.ts";
 import type { Db } from "../store/database.ts";
@@ -11,7 +12,14 @@ import { type Repository, SELECT_REPOSITORIES } from "./repositories.ts";
 export type ReadAbility = "repository:see" | "repository:read" | "workflow:read" | "pull:read" | "issue:read";
 
 /** The values that `IS_READABLE` needs. */
-export type Reader = { readerId: number | null; readsAll: boolean; onlyRepositoryId: number | null };
+export type Reader = {
+  readerId: number | null;
+  readsAll: boolean;
+  onlyRepositoryId: number | null;
+  reachOwnerId: number | null;
+  /** As JSON. */
+  reachIds: string | null;
+};
 
 // A fork of a private repository is open only to those to whom its parent is.
 const OPEN_TO_READER = `
@@ -32,20 +40,28 @@ const OPEN_TO_READER = `
   )
   SELECT id FROM open`;
 
+const IS_IN_REACH = `repositories.ownerId IS $reachOwnerId AND ${IS_OPEN_TO_BOTS}
+  AND ($reachIds IS NULL OR repositories.id IN (SELECT value FROM json_each($reachIds)))`;
+
 /** A test of a row of `repositories`. */
 export const IS_READABLE: string = `(
   NOT repositories.isPrivate
-  OR coalesce(repositories.id = $onlyRepositoryId, true) AND ($readsAll OR repositories.id IN (${OPEN_TO_READER}))
+  OR coalesce(repositories.id = $onlyRepositoryId, true) AND
+    ($readsAll OR ${IS_IN_REACH} OR repositories.id IN (${OPEN_TO_READER}))
 )`;
 
 export function readerOf(actor: Actor, ability: ReadAbility): Reader {
   const { scope }: Requirement = REPOSITORY_ABILITIES[ability];
-  const nobody = { readerId: null, readsAll: false, onlyRepositoryId: null };
+  const nobody = { readerId: null, readsAll: false, onlyRepositoryId: null, reachOwnerId: null, reachIds: null };
   if (actor.kind === "anonymous") return nobody;
   if (actor.token && scope && !reaches(actor.token.scopes[scope], "read")) return nobody;
   const onlyRepositoryId = actor.token?.repositoryId ?? null;
-  if (actor.kind === "job") return { readerId: null, readsAll: true, onlyRepositoryId };
-  return { readerId: actor.user.id, readsAll: actor.user.isAdmin === 1, onlyRepositoryId };
+  if (actor.kind === "job") return { ...nobody, readsAll: true, onlyRepositoryId };
+  if (actor.kind === "bot") {
+    const { ownerId, repositoryIds } = actor.reach;
+    return { ...nobody, reachOwnerId: ownerId, reachIds: repositoryIds && JSON.stringify(repositoryIds) };
+  }
+  return { ...nobody, readerId: actor.user.id, readsAll: actor.user.isAdmin === 1, onlyRepositoryId };
 }
 
 const REPOSITORIES: ListQuery<{ owner?: string; ids?: number[] }> = {
@@ -62,6 +78,13 @@ const REPOSITORIES: ListQuery<{ owner?: string; ids?: number[] }> = {
 export function pageOfRepositories(db: Db, actor: Actor, request: PageRequest & { owner?: string }): Page<Repository> {
   const filter = { ...readerOf(actor, "repository:see"), owner: request.owner };
   return selectPage(db, REPOSITORIES, filter, { ...request, sort: "coalesce(pushedAt, repositories.createdAt)" });
+}
+
+/** Those that a bot works on, which leaves out other public ones. Oldest first. */
+export function pageInReach(db: Db, actor: BotActor, request: PageRequest): Page<Repository> {
+  const query: typeof REPOSITORIES = { ...REPOSITORIES, where: IS_IN_REACH };
+  const filter = { ...readerOf(actor, "repository:see"), owner: undefined };
+  return selectPage(db, query, filter, { ...request, direction: "asc" });
 }
 
 export function readableIds(db: Db, actor: Actor, ability: ReadAbility): number[] {

@@ -90,7 +90,7 @@ const REVIEWERS = `${PEOPLE}
 
 /** Those whom `people` suggests, as accounts and all of them. */
 export function knownPeople(db: Db, actor: Actor, repository: Repository): Account[] {
-  const sql = `SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE name IN (${PEOPLE}) ORDER BY name`;
+  const sql = `SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE kind <> 'bot' AND name IN (${PEOPLE}) ORDER BY name`;
   return db.all(sql, viewerBindings(db, actor, repository));
 }
 

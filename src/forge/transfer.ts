@@ -1,4 +1,5 @@
 // What becomes of a repository's access and pull requests when it gets another owner.
+
 import { type Account, accountById } from "../accounts/accounts.ts";
 import { refuse } from "../common/refusal.ts";
 import type { Db } from "../store/database.ts";
@@ -6,6 +7,7 @@ import { mayReadParent, roleOf } from "./access.ts";
 import { moveRepository } from "./addresses.ts";
 import { cancelAutoMerge } from "./auto-merge/cancel.ts";
 import { awaitingAutoMerge } from "./auto-merge/records.ts";
+import { dropUninstalledBots } from "./bypass.ts";
 import type { ChangeContext } from "./change-context.ts";
 import { waitingEntries } from "./queue/entries.ts";
 import { eject } from "./queue/membership.ts";
@@ -25,6 +27,8 @@ export function changeOwner(context: ChangeContext, to: Account, name: string): 
   db.run("REPLACE INTO former_owners (repositoryId, ownerId) VALUES ($id, $ownerId)", { id, ownerId });
   db.run("DELETE FROM team_grants WHERE repositoryId = $id", { id });
   db.run("DELETE FROM collaborators WHERE repositoryId = $id AND userId = $userId", { id, userId: to.id });
+  db.run("DELETE FROM installation_repositories WHERE repositoryId = $id", { id });
+  dropUninstalledBots(db, to.id);
   db.update("pulls", { headRepositoryId: id }, { headOwner: to.name });
 
   const moved = requireRepository(db, id);

@@ -1,34 +1,44 @@
 // A job's token cannot change workflow files, or a job could give itself any permission and secret. As on GitHub, it may
-// carry a file that another branch has already, so that it can branch, tag and rebase.
+// carry a file that another branch has already, so that it can branch, tag and rebase. The same goes for an app that
+// does not have the `workflows` permission.
+import { botsThatWrite } from "../accounts/apps/installations.ts";
+import { DEPLOY_KEY_BOT, isBotName } from "../accounts/bots.ts";
 import { quote } from "../common/words.ts";
 import { distinctByFolders, type FileVersion, versionsWritten } from "../git/folder-changes.ts";
 import type { RefCommand } from "../git/packets.ts";
 import { BRANCHES, branchOf, NO_COMMIT, resolveCommit } from "../git/refs.ts";
 import { listTreeDeep } from "../git/trees.ts";
 import { typeOfObject } from "../git/write-objects.ts";
-import type { Db } from "../store/database.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import type { ChangeContext } from "./change-context.ts";
 import { isProtected } from "./protection.ts";
 import { knownRefs } from "./refs.ts";
-import type { Repository } from "./repositories.ts";
 
 /** By path. `isLive` is false for a file that is no workflow, or whose folder the other one replaces. */
 type Files = Map<string, { sha: string; isLive: boolean }>;
 
-const ADVICE = "Use a person's token, kept in a secret.";
+const FOR_JOBS = { who: "A job's token", advice: "Use an app's token, or a person's, kept in a secret." };
+const FOR_APPS = { who: "An app's token", advice: "It needs the permission workflows=write." };
 
-/** Why a job's token may not move the ref, if it may not. `directory` has the repository's objects and the new ones. */
+/** An app's installation is asked too, since a merge can come long after the token that asked for it. */
+export function mayChangeWorkflows({ app, repository, sender }: ChangeContext): boolean {
+  if (sender.isJob || sender.lacksWorkflows) return false;
+  if (!isBotName(sender.name) || sender.name === DEPLOY_KEY_BOT) return true;
+  return app.db.column<number>(botsThatWrite("$id", "workflows"), { id: repository.id }).includes(sender.id);
+}
+
+/** Why such a sender may not move the ref, if it may not. `directory` has the repository's objects and the new ones. */
 export async function whyChangesWorkflows(
-  db: Db,
-  repository: Repository,
+  { app: { db }, repository, sender }: ChangeContext,
   directory: string,
   move: RefCommand,
 ): Promise<string | undefined> {
+  const { who, advice } = sender.isJob ? FOR_JOBS : FOR_APPS;
   if (move.after === NO_COMMIT) return undefined;
   const [before, after] = await Promise.all([filesAt(directory, move.before), filesAt(directory, move.after)]);
   const branches = [...knownRefs(db, repository)].filter(([ref]) => branchOf(ref));
   const passed = await versionsOnTheWay(directory, move.after, [...new Set(branches.map(([, sha]) => sha))]);
-  if (!before || !after || !passed) return `A job's token cannot push workflow files that could not be read. ${ADVICE}`;
+  if (!before || !after || !passed) return `${who} cannot push workflow files that could not be read. ${advice}`;
 
   let written = [...after.keys()].filter((path) => !isSameFile(before, after, path));
   let removed = branchOf(move.ref) ? [...before.keys()].filter((path) => !after.has(path)) : [];
@@ -54,7 +64,7 @@ export async function whyChangesWorkflows(
     if (tip === defaultTip || (isCopy && source.size > 0)) removed = removed.filter((path) => source.has(path));
     if (!firstChange()) return undefined;
   }
-  return `A job's token cannot create, change or delete the workflow file ${quote(firstChange() ?? "")}. ${ADVICE}`;
+  return `${who} cannot create, change or delete the workflow file ${quote(firstChange() ?? "")}. ${advice}`;
 }
 
 function isSameFile(known: Files, proposed: Files, path: string): boolean {

@@ -1,6 +1,6 @@
 // Who hears about a run, and what they are told.
 import { type Account, findAccount } from "../accounts/accounts.ts";
-import { JOB_ACTOR_NAME } from "../accounts/actor.ts";
+import { isBotName } from "../accounts/bots.ts";
 import { quote } from "../common/words.ts";
 import { isCausedByFork } from "../engine/records/fork-origin.ts";
 import { type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
@@ -37,10 +37,10 @@ export function tellRunEnded(app: App, { runId, attempt, to }: Event<"run.transi
   });
 }
 
-/** A mirror's pushes are its organisation's, and a job can start a run too. Neither has an inbox. */
+/** A mirror's pushes are its organisation's, and a job or a bot can start a run too. None has an inbox. */
 function starterOf(db: Db, { attemptActor }: Run, repository: Repository): Account | undefined {
   const account = findAccount(db, attemptActor);
-  return account?.kind === "organisation" || attemptActor === JOB_ACTOR_NAME ? caretakerOf(db, repository) : account;
+  return account?.kind === "organisation" || isBotName(attemptActor) ? caretakerOf(db, repository) : account;
 }
 
 /** A job's own `notify` key. */

@@ -10,6 +10,10 @@ import * as users from "./accounts/users.ts";
 import * as actionSources from "./actions/action-sources.ts";
 import * as pluginPolicy from "./actions/plugin-policy.ts";
 import * as artifacts from "./artifacts/artifacts.ts";
+import * as apps from "./bots/apps.ts";
+import * as asApp from "./bots/as-app.ts";
+import * as deployKeys from "./bots/deploy-keys.ts";
+import * as installations from "./bots/installations.ts";
 import * as caches from "./caches/caches.ts";
 import * as deployments from "./environments/deployments.ts";
 import * as environments from "./environments/environments.ts";
@@ -66,6 +70,7 @@ import * as testDecisions from "./test-results/decisions.ts";
 import * as testInsight from "./test-results/insight.ts";
 import * as testListings from "./test-results/listings.ts";
 import * as testReports from "./test-results/reporting.ts";
+import * as ownerRunSettings from "./workflows/owner-settings.ts";
 import * as templates from "./workflows/templates.ts";
 import * as workflows from "./workflows/workflows.ts";
 
@@ -75,6 +80,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "actions and plugins": { ...actionSources, ...pluginPolicy },
   "artifacts and caches": { ...artifacts, ...caches },
   "audit log": audit,
+  bots: { ...apps, ...installations, ...asApp, ...deployKeys },
   "branch protection": { ...branches, ...tagRules },
   checks,
   code: { ...contents, ...fileCommits, ...history, ...refs, ...authorship, ...finding },
@@ -95,5 +101,5 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "secrets and variables": { ...secrets, ...sharedSecrets },
   tests: { ...testReports, ...testListings, ...testInsight, ...testDecisions },
   webhooks,
-  workflows: { ...workflows, ...templates },
+  workflows: { ...workflows, ...ownerRunSettings, ...templates },
 };

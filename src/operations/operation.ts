@@ -1,5 +1,6 @@
 // A capability is declared once, here. The API route, its OpenAPI entry, the permission check and the audit row all
 // come from the declaration, and every door calls the same operation.
+
 import * as v from "valibot";
 import {
   type InstanceAbility,
@@ -8,10 +9,11 @@ import {
   type RepositoryAbility,
 } from "../accounts/abilities.ts";
 import { type Account, requireAccount } from "../accounts/accounts.ts";
-import { type Actor, senderOf } from "../accounts/actor.ts";
+import { type Actor, type BotActor, senderOf } from "../accounts/actor.ts";
 import { requireOrganisation } from "../accounts/organisations.ts";
 import { whyNotAsUser } from "../accounts/owner-access.ts";
 import type { Level, Scope } from "../accounts/scopes.ts";
+import { refuse } from "../common/refusal.ts";
 import { validate } from "../common/validate.ts";
 import { authorise, authorisedRepository, INSTANCE } from "../forge/access.ts";
 import type { ChangeContext } from "../forge/change-context.ts";
@@ -160,6 +162,33 @@ export function instanceOperation<Input extends InputSchema, Output extends v.Ge
   return declare(declaration, declaration.ability, (caller) => {
     authorise(caller.app.db, caller.actor, INSTANCE, declaration.ability);
     return asUser(caller);
+  });
+}
+
+const BOT_CREDENTIALS = {
+  jwt: "a JWT that an app's private key has signed",
+  installation: "a token of an app's installation",
+};
+
+export type BotContext<Kind extends keyof typeof BOT_CREDENTIALS> = CallerContext & {
+  actor: BotActor;
+  credential: Extract<BotActor["credential"], { kind: Kind }>;
+};
+
+/** An operation that an app calls about itself. */
+export function botOperation<
+  Kind extends keyof typeof BOT_CREDENTIALS,
+  Input extends InputSchema,
+  Output extends v.GenericSchema,
+>(
+  declaration: Declaration<BotContext<Kind>, Input, Output, undefined> & { credential: Kind },
+): Declared<Input, Output> {
+  const requires = BOT_CREDENTIALS[declaration.credential];
+  return declare(declaration, requires, ({ app, actor }) => {
+    if (actor.kind !== "bot" || actor.credential.kind !== declaration.credential) {
+      refuse(actor.kind === "anonymous" ? "unauthenticated" : "forbidden", `This takes ${requires}.`);
+    }
+    return { app, actor, credential: actor.credential as BotContext<Kind>["credential"] };
   });
 }
 

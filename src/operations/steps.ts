@@ -101,7 +101,13 @@ async function write<
     // Asked first, since a deletion takes the answer away.
     const earlier = repository && placeOfRepository(app.db, repository);
     const output = commit({ ...context, held, addToAudit: (more) => Object.assign(detail, more) }, input, prepared);
-    if (verb) recordAudit(app, { verb, actor, detail, ...(earlier ?? placeNamedBy(app.db, actor, input)) });
+    if (verb)
+      recordAudit(app, {
+        verb,
+        actor,
+        detail,
+        ...(earlier ?? placeNamedBy(app.db, actor, { owner: detail.owner as string | undefined, ...input })),
+      });
     return output;
   });
 }

@@ -147,7 +147,7 @@ export const CONFORMANCE: Conformance[] = [
   {
     support: "differs",
     keys: bothLevels("permissions"),
-    note: "Without it the token can only read the repository, on every instance. On GitHub that depends on a setting.",
+    note: "Without it the token can only read the repository, unless the repository or its owner has chosen one that writes.",
     warnsIf: () => false,
   },
   { support: "supported", keys: under(bothLevels("permissions"), ...PERMISSIONS_WITH_A_SCOPE) },

@@ -26,7 +26,7 @@ export function browsersOf({ browsers }) {
 
 /** `isSpent` marks a credential that the API does not take, and so refuses even where it needs none. */
 export function callersOf(world) {
-  const { own, other, people } = world;
+  const { own, other, people, bots, otherBots } = world;
   const { live, done, bare, runner } = own.jobs;
   const pinned = world.tokenFor("operator", { scopes: ALL_SCOPES, repositoryId: other.ids.repositoryId });
   return [
@@ -37,6 +37,11 @@ export function callersOf(world) {
     bearing("a job's token", tokenOf(live), { standing: "job", scopes: JOB_SCOPES }),
     bearing("a job's token with no permissions", tokenOf(bare), { standing: "job", scopes: {} }),
     bearing("another repository's job's token", tokenOf(other.jobs.live), { isElsewhere: true }),
+    // An installation's token is let in wherever a job's is.
+    bearing("an app's token", bots.token, { standing: "job", scopes: JOB_SCOPES, isInstallation: true }),
+    bearing("an app's token with no permissions", bots.idle, { standing: "job", scopes: {}, isInstallation: true }),
+    bearing("another owner's app's token", otherBots.token, { isElsewhere: true, isInstallation: true }),
+    bearing("an app's JWT", bots.app.jwt(), { standing: "app" }),
     ...[
       bearing("a finished job's token", tokenOf(done)),
       bearing("a finished job's credential", done.assignment.credential),

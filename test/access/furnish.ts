@@ -1,6 +1,9 @@
 // Fills a repository with one of everything that a route can name.
+
+import ssh2 from "ssh2";
 import { FIRST_OUTSIDE_ID } from "../../src/engine/reading/check-runs.ts";
 import { findRepository } from "../../src/forge/repositories.ts";
+import { TestApp } from "../support/apps.ts";
 import { job, runnerFor, script, workflow } from "../support/scene.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
 
@@ -13,6 +16,23 @@ export async function furnish(repository, { author, writer, mark }) {
   const talk = await discuss(repository.as(author), repository.as(writer), code, mark);
   const ids = { ...code, ...results, ...talk, ...(await release(repository, code, mark)) };
   return { jobs, ids: { ...ids, ...(await configure(repository, author, code, mark)) } };
+}
+
+/** A public app with a key, installed on the repository with what `permissions: write-all` gives, and a deploy key. */
+export async function furnishBots(repository, description, name = "thing") {
+  const permissions = ["actions", "checks", "contents", "deployments", "issues", "pull_requests"].map(
+    (each) => `${each}=write`,
+  );
+  const app = await TestApp.installedOn(repository, { name, description, permissions, public: true });
+  const { public: key } = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 });
+  const { key: deployKey } = await repository.post("/api/repos/keys", { key, name: description || name });
+  const ids = { installation: app.installation, appKey: app.keyId, deployKey: deployKey.id };
+  return {
+    ids,
+    app,
+    token: (await app.token()).token,
+    idle: (await app.token({ permissions: "metadata=read" })).token,
+  };
 }
 
 async function pushCode(repository, mark) {

@@ -66,6 +66,9 @@ export function allows(rule, caller, isPublic) {
   const isPasserBy = isPublic && ["stranger", "member"].includes(caller.standing);
   const holds = (scope) => reaches(caller.scopes[scope.split(":")[0]], scope.split(":")[1]);
   const hasScopes = !caller.scopes || rule.scopes.every((choices) => choices.split("|").some(holds));
-  const standings = [caller.standing, isPasserBy && "reader"];
+  // An app does what a job does, and also gathers a review and joins the merge queue.
+  const isBeyondJobs = caller.standing === "job" && /\/(pulls\/pending(\/reply)?|merge-queue\/add)$/.test(rule.path);
+  const ofApp = caller.isInstallation ? ["installation", isBeyondJobs && "writer"] : [];
+  const standings = [caller.standing, isPasserBy && "reader", ...ofApp];
   return hasScopes && admitted(rule).some((standing) => standings.includes(standing));
 }

@@ -10,7 +10,7 @@ import { Instance } from "../support/instance.ts";
 import { seal } from "../support/octokit.ts";
 import { job, workflow } from "../support/scene.ts";
 import { composite, Upstream } from "../support/upstream.ts";
-import { furnish } from "./furnish.ts";
+import { furnish, furnishBots } from "./furnish.ts";
 import { RULES } from "./rules.ts";
 import { SavedFolder } from "./saved-folder.ts";
 
@@ -64,6 +64,11 @@ export class World {
     this.own = await furnish(this.repository, { author, writer, mark: asMarkup(OWN_MARK) });
     const hidden = await rival.repository({ name: "hidden" });
     this.other = await furnish(hidden, { author: rival, writer: operator, mark: asMarkup(OTHER_MARK) });
+    this.bots = await furnishBots(this.repository, asMarkup("x-app"));
+    this.otherBots = await furnishBots(hidden, "", "theirs");
+    Object.assign(this.own.ids, this.bots.ids);
+    Object.assign(this.other.ids, this.otherBots.ids);
+    await owner.post("/api/apps", { owner: "guild", name: "spare" });
     Object.assign(this.own.ids, await belongingsOf(people.stranger));
     Object.assign(this.other.ids, await belongingsOf(rival));
 
@@ -246,7 +251,7 @@ async function signIn([name, person]) {
 
 function usualValues({ url }, { path }) {
   const texts =
-    "name title body message reason value pattern owned_by event event_type environment key code text password";
+    "app name title body message reason value pattern owned_by event event_type environment key code text password";
   return {
     ...Object.fromEntries(texts.split(" ").map((name) => [name, "thing"])),
     ...{ owner: "guild", organisation: "guild", repo: "vault", user: "reader", team: "crew", pool: "vault" },

@@ -18,6 +18,8 @@ const nameOf = ({ route }) => route.replace("/api/v3", "");
 
 /** The greatest of the people whom the rule lets in. */
 function callerFor(rule) {
+  const ofBot = { app: () => world.bots.app.jwt(), installation: () => world.bots.token }[rule.who];
+  if (ofBot) return { headers: { authorization: `Bearer ${ofBot()}` } };
   const name = rule.who === "anyone" ? "operator" : admitted(rule).findLast((each) => each in world.people);
   return name && { headers: { authorization: `Bearer ${world.people[name].token}` } };
 }

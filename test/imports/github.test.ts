@@ -160,6 +160,15 @@ describe("after an import", () => {
   });
 });
 
+test("a default token that writes comes along, and deploy keys are named", async () => {
+  await using host = await startGitHub();
+  host.replies["/actions/permissions/workflow"] = { default_workflow_permissions: "write" };
+  host.replies["/keys"] = [{ title: "web server" }];
+  const { repository, stdout } = await imported(host);
+  expect((await repository.get("/api/repos/workflows/settings")).token_in_force).toBe("write");
+  expect(stdout).toContain('Deploy keys do not come: "web server".');
+});
+
 test("a plan gives the report and moves nothing", async () => {
   await using host = await startGitHub();
   const { stdout } = await importAs(shared.instance.admin, host, ["--plan", "--json"]);

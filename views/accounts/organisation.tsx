@@ -18,6 +18,8 @@ export function OrganisationLayout({ name, tab, isOwner = true, children }: Layo
   ];
   const forOwners = [
     { label: "Secrets and variables", path: `/organisations/${name}/secrets` },
+    { label: "Apps", path: `/organisations/${name}/apps` },
+    { label: "Workflows", path: `/organisations/${name}/workflows` },
     { label: "Templates", path: `/organisations/${name}/templates` },
     { label: "Audit log", path: `/organisations/${name}/audit` },
     { label: "Settings", path: `/organisations/${name}/settings` },

@@ -198,11 +198,37 @@ const DISCUSSIONS: Record<string, Sentence> = {
   "annotations.posted": "posted annotations on {sha}",
 };
 
+const BOTS: Record<string, Sentence> = {
+  "app.created": "created the app {name} of {owner}[, which asks for {permissions}]",
+  "app.updated": "changed the app {app}[, which asks for {permissions}]",
+  "app.renamed": "renamed the app {app} to {name}",
+  "app.deleted": "deleted the app {app}",
+  "app.withdrawn": "withdrew the app {app} from {from}",
+  "app_key.created": "made a private key for the app {app}[, {fingerprint}]",
+  "app_key.deleted": "deleted a private key of the app {app}[, {fingerprint}]",
+  "installation.saved": by("all_repositories", {
+    true: "let the app {app} work on all repositories of {owner}[, with {permissions}]",
+    _: "let the app {app} work on chosen repositories of {owner}[, {repositories}][, with {permissions}]",
+  }),
+  "installation.suspended": by("suspended", {
+    false: "lifted a suspension of an app[, {app}][, on {owner}]",
+    _: "suspended an app[, {app}][, on {owner}]",
+  }),
+  "installation.deleted": "uninstalled an app[, {app}][, from {owner}]",
+  "installation_token.created": "got a token[ for {owner}][, for {repositories}][, with {permissions}]",
+  "installation_token.revoked": "revoked its token[ for {owner}]",
+  "deploy_key.added": by("write", {
+    true: "added a deploy key that can push[, named {name}]",
+    _: "added a read-only deploy key[ named {name}]",
+  }),
+  "deploy_key.deleted": "deleted a deploy key[ named {name}]",
+};
+
 const RUNS: Record<string, Sentence> = {
   "workflow.dispatched": "started the workflow {workflow}[ on {ref}][ as {run}]",
   "workflow.disabled": "disabled the workflow {workflow}",
   "workflow.enabled": "enabled the workflow {workflow}",
-  "workflow_settings.updated": "changed how workflows are run",
+  "workflow_settings.updated": "changed how workflows are run[, with the default token {default_token}]",
   "event.dispatched": "sent the event {event_type}",
   "run.cancelled": "cancelled {run}",
   "run.rerun": by("scope", { failed: "re-ran what failed in {run}", _: "re-ran [the job {job} of ]{run}" }),
@@ -289,6 +315,7 @@ export const SENTENCES: Record<string, Sentence> = {
   ...ACCOUNTS,
   ...ORGANISATIONS,
   ...REPOSITORIES,
+  ...BOTS,
   ...DISCUSSIONS,
   ...RUNS,
   ...ADMIN_COMMANDS,

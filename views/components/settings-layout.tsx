@@ -8,6 +8,8 @@ const ACCOUNT_SECTIONS: Link[] = [
   { label: "SSH keys", path: "/settings/keys" },
   { label: "Tokens", path: "/settings/tokens" },
   { label: "Secrets and variables", path: "/settings/secrets" },
+  { label: "Apps", path: "/settings/apps" },
+  { label: "Workflows", path: "/settings/workflows" },
   { label: "Templates", path: "/settings/templates" },
   { label: "Organisations", path: "/settings/organisations" },
 ];
@@ -26,6 +28,7 @@ const INSTANCE_SECTIONS: Link[] = [
 const REPOSITORY_SECTIONS: Link[] = [
   { label: "General", path: "/settings" },
   { label: "Access", path: "/settings/access" },
+  { label: "Keys and apps", path: "/settings/keys" },
   { label: "Merging", path: "/settings/merging" },
   { label: "Branches", path: "/settings/branches" },
   { label: "Tags", path: "/settings/tags" },

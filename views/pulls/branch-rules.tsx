@@ -85,7 +85,7 @@ export function BypassField({ names = [], effect }: { names?: string[]; effect: 
       value={names.join(", ")}
       suggests="people"
       takesSeveral
-      hint={`Users, such as a release bot's, and teams as organisation/team. ${effect} Each time is in the audit log.`}
+      hint={`Users, apps as name[bot], and teams as organisation/team. ${effect} Each time is in the audit log.`}
     />
   );
 }

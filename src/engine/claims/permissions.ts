@@ -23,12 +23,18 @@ const SCOPES_OF: Record<string, Scope[]> = {
   statuses: ["checks"],
 };
 
+/** As on GitHub, an identity token always has to be asked for. */
+const WRITABLE_DEFAULT: Permissions = Object.fromEntries(
+  Object.keys(SCOPES_OF).map((name) => [name, name === "id-token" ? "none" : "write"]),
+);
+
 /** A job's block replaces its workflow's. None gets more than its caller or uploader, nor an untrusted one write. */
 export function grantedPermissions(graph: Graph, job: Job): Granted {
   const call = graph.callOf(job);
   const ceiling = graph.upload(job)?.permissions ?? (call && grantedPermissions(graph, call));
   const written = graph.definition(job).permissions ?? graph.workflow(job.source).permissions;
-  const asked = written ? spellOut(written) : (ceiling ?? spellOut(DEFAULT_PERMISSIONS));
+  const usual = graph.facts.run.writesByDefault ? WRITABLE_DEFAULT : DEFAULT_PERMISSIONS;
+  const asked = written ? spellOut(written) : (ceiling ?? spellOut(usual));
 
   const granted: Granted = {};
   for (const [name, level] of Object.entries(asked)) {
@@ -80,5 +86,7 @@ function whereGranted(graph: Graph, job: Job): string {
   if (writer && superior) return `Set by the ${writer}'s "permissions", within what the ${superior} job has.`;
   if (writer) return `Set by the ${writer}'s "permissions".`;
   if (superior) return `Passed down by the ${superior} job.`;
+  if (graph.facts.run.writesByDefault)
+    return `No "permissions" are written, and the settings choose a token that writes.`;
   return `No "permissions" are written, so the default applies.`;
 }

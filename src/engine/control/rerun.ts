@@ -6,6 +6,7 @@ import type { App } from "../../store/app.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
+import { writesByDefault } from "../records/default-token.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
 import { dropUntakenEvents } from "../records/run-events.ts";
 import type { Attempt, Run } from "../records/runs.ts";
@@ -52,8 +53,9 @@ function beginAttempt(app: App, run: Run, actor: string, isAfresh: boolean): voi
     startedAt: null,
     finishedAt: null,
   };
+  const writes = writesByDefault(app.db, requireRepository(app.db, run.repositoryId), run);
   app.db.insert("past_attempts", { runId: run.id, ...past });
-  app.db.update("runs", { id: run.id }, { ...next, cancellation: null });
+  app.db.update("runs", { id: run.id }, { ...next, cancellation: null, writesByDefault: writes });
   announceTransition(app, { ...run, ...next }, null);
 }
 

@@ -2,6 +2,7 @@
 
 import { accountById, enabledUser } from "../../accounts/accounts.ts";
 import type { Sender } from "../../accounts/actor.ts";
+import { botsThatWrite } from "../../accounts/apps/installations.ts";
 import { reaches } from "../../accounts/scopes.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { userRole } from "../../forge/access.ts";
@@ -32,6 +33,8 @@ function hasChosenCode({ event, payload, triggeredBy }: Origin): boolean {
 }
 
 function hasOtherWriters(db: Db, repository: Repository): boolean {
+  const sql = `${botsThatWrite("$id")} UNION ALL SELECT id FROM deploy_keys WHERE repositoryId = $id AND canWrite`;
+  if (db.get(sql, { id: repository.id })) return true;
   const candidates = db.column<number>(
     `SELECT $ownerId
      UNION SELECT userId FROM members WHERE organisationId = $ownerId

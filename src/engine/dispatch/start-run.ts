@@ -18,6 +18,7 @@ import { resolveText } from "../../workflow/expressions/template.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import { runScope } from "../advance/contexts.ts";
 import { resolveRunGroup } from "../advance/groups.ts";
+import { writesByDefault } from "../records/default-token.ts";
 import { githubContext } from "../records/github-context.ts";
 import { jobById } from "../records/jobs.ts";
 import { inputOf, type Run, type RunInput, runById, startersOf } from "../records/runs.ts";
@@ -71,6 +72,7 @@ export function startRun(app: App, trigger: Trigger, file: WorkflowFile, { sourc
     else input.fault = describeErrors(file);
     input.fault ??= fault;
     storeInput(app, run, input);
+    if (writesByDefault(db, trigger.repository, run)) db.update("runs", { id: run.id }, { writesByDefault: true });
     withdrawStandIns(db, checkSourceOf(run, input));
 
     announceTransition(app, run, null);

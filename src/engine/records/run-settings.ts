@@ -9,6 +9,9 @@ const Patterns = v.pipe(
   v.everyItem((pattern) => whyNotPattern(pattern) === undefined, "must be patterns such as windows-*"),
 );
 
+export const DefaultToken = v.picklist(["unset", "read", "write"]);
+export type DefaultToken = v.InferOutput<typeof DefaultToken>;
+
 /** How one repository's workflows are run. */
 export const RunSettings = v.object({
   /** Jobs that ask for one of these labels are skipped, for the machines that the instance does not have. */
@@ -16,10 +19,17 @@ export const RunSettings = v.object({
   /** Whose pull requests from forks wait for approval. */
   fork_run_approval: v.picklist(["first-time", "always", "never"]),
   run_drafts: YesOrNo,
+  /** For a job with no `permissions`. Unset, it follows the owner. */
+  default_token: DefaultToken,
 });
 export type RunSettings = v.InferOutput<typeof RunSettings>;
 
-const DEFAULTS: RunSettings = { skipped_labels: [], fork_run_approval: "first-time", run_drafts: false };
+const DEFAULTS: RunSettings = {
+  skipped_labels: [],
+  fork_run_approval: "first-time",
+  run_drafts: false,
+  default_token: "unset",
+};
 
 export function runSettingsOf(db: Db, repositoryId: number): RunSettings {
   const sql = "SELECT settings FROM run_settings WHERE repositoryId = $repositoryId";

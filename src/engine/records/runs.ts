@@ -40,6 +40,8 @@ export type Run = Attempt & {
   isTrusted: Bit;
   /** A fork's run, which nothing starts until a maintainer has approved it. Approval does not make it trusted. */
   awaitsApproval: Bit;
+  /** In this attempt, a job with no `permissions` gets a token that writes. */
+  writesByDefault: Bit;
   /** A graceful cancellation lets jobs such as `if: always()` run. A forced one does not. */
   cancellation: "graceful" | "forced" | null;
   createdAt: number;

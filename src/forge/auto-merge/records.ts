@@ -1,6 +1,6 @@
 import { JOB_ACTOR_NAME, type Sender } from "../../accounts/actor.ts";
 import type { App } from "../../store/app.ts";
-import type { Db } from "../../store/database.ts";
+import type { Bit, Db } from "../../store/database.ts";
 
 /** `userId` is null, and `user` the name of every job, where a job's token turned it on. */
 export type AutoMerge = {
@@ -9,6 +9,7 @@ export type AutoMerge = {
   method: "merge" | "squash" | "rebase";
   message: string | null;
   enabledAt: number;
+  lacksWorkflows: Bit;
 };
 
 declare module "../../store/outbox.ts" {
@@ -21,12 +22,12 @@ declare module "../../store/outbox.ts" {
 /** A column for a query of `pulls`: its `AutoMerge` as JSON, or null. */
 export const AUTO_MERGE_COLUMN = `(
   SELECT json_object('userId', userId, 'user', coalesce(name, '${JOB_ACTOR_NAME}'), 'method', method,
-                     'message', message, 'enabledAt', enabledAt)
+                     'message', message, 'enabledAt', enabledAt, 'lacksWorkflows', lacksWorkflows)
   FROM auto_merges LEFT JOIN accounts ON accounts.id = userId WHERE auto_merges.issueId = pulls.issueId
 ) AS autoMerge`;
 
-export function enablerOf({ userId, user }: AutoMerge): Sender {
-  return { id: userId ?? 0, name: user, isJob: userId === null };
+export function enablerOf({ userId, user, lacksWorkflows }: AutoMerge): Sender {
+  return { id: userId ?? 0, name: user, isJob: userId === null, lacksWorkflows: lacksWorkflows === 1 };
 }
 
 /** Says whether it was on. */

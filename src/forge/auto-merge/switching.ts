@@ -33,7 +33,13 @@ export async function prepareAutoMerge(
       if (message) refuse("invalid", "message: the merge queue writes its own. Leave it out.");
     }
     removeAutoMerge(app.db, pull.id);
-    const row = { userId: sender.isJob ? null : sender.id, method, message, enabledAt: app.now() };
+    const row = {
+      userId: sender.isJob ? null : sender.id,
+      method,
+      message,
+      enabledAt: app.now(),
+      lacksWorkflows: sender.lacksWorkflows ?? false,
+    };
     app.db.insert("auto_merges", { issueId: pull.id, repositoryId: repository.id, ...row });
     recordFact(context, pull, { kind: "auto_merge_enabled", method });
   };

@@ -1,3 +1,4 @@
+import { isBotName } from "../../accounts/bots.ts";
 import type { Db } from "../../store/database.ts";
 import { writersAmong } from "../access.ts";
 import { contributorsAmong } from "../pulls/pulls.ts";
@@ -12,7 +13,13 @@ export type Associated<Row> = Row & { association: Association };
 /** Workflows trust commands from a member or collaborator, so only those who can push are called that. */
 export function withAssociations<Row extends Authored>(db: Db, repository: Repository, rows: Row[]): Associated<Row>[] {
   const authorIds = [...new Set(rows.map(({ authorId }) => authorId))];
-  const writers = writersAmong(db, repository, authorIds);
+  // As on GitHub, an app is neither: it may repeat what a stranger wrote.
+  const people = rows.filter(({ author }) => !isBotName(author));
+  const writers = writersAmong(
+    db,
+    repository,
+    people.map(({ authorId }) => authorId),
+  );
   const contributors = contributorsAmong(db, repository, authorIds);
   const associationOf = (userId: number): Association => {
     if (userId === repository.ownerId) return "OWNER";

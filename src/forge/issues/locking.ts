@@ -1,4 +1,5 @@
 // In a locked conversation, only those who can write may say or change anything.
+import { isBotName } from "../../accounts/bots.ts";
 import { refuse } from "../../common/refusal.ts";
 import { writersAmong } from "../access.ts";
 import type { ChangeContext } from "../change-context.ts";
@@ -16,7 +17,7 @@ export function unlockIssue(context: ChangeContext, { id, isLocked }: Issue): vo
 }
 
 export function isLockedOut({ app, repository, sender }: ChangeContext, { isLocked }: Issue): boolean {
-  return isLocked === 1 && !sender.isJob && !writersAmong(app.db, repository, [sender.id]).has(sender.id);
+  return isLocked === 1 && !isBotName(sender.name) && !writersAmong(app.db, repository, [sender.id]).has(sender.id);
 }
 
 /** It reads the issue again, since it may have been locked while the change was being prepared. */

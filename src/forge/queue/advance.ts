@@ -40,7 +40,13 @@ async function advanceQueue(app: App, repository: Repository, branch: string, en
   const tip = (await resolveCommit(gitDirectory(app, repository), BRANCHES + branch)) ?? "";
   let position: Position = { tip, parent: tip };
   for (const entry of entries) {
-    const context = { app, repository, sender: { id: entry.addedById, name: entry.addedBy, isJob: false } };
+    const sender = {
+      id: entry.addedById,
+      name: entry.addedBy,
+      isJob: false,
+      lacksWorkflows: entry.lacksWorkflows === 1,
+    };
+    const context = { app, repository, sender };
     try {
       position = await advanceEntry(context, entry, position);
     } catch (error) {

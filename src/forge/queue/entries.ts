@@ -1,6 +1,6 @@
 import type { Sender } from "../../accounts/actor.ts";
 import type { App } from "../../store/app.ts";
-import type { Db } from "../../store/database.ts";
+import type { Bit, Db } from "../../store/database.ts";
 
 export const ENTRY_STATES = ["testing", "landed", "ejected"] as const;
 
@@ -14,6 +14,7 @@ export type Entry = {
   method: "merge" | "squash" | "rebase";
   addedById: number;
   addedBy: string;
+  lacksWorkflows: Bit;
   state: (typeof ENTRY_STATES)[number];
   reason: string | null;
   /** The branch's tip, or the commit of the entry ahead, and the commit that is tested on top of that. */

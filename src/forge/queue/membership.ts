@@ -40,7 +40,12 @@ export function requireMayJoinQueue({ app, sender }: ChangeContext, { id, number
 export function enqueue(context: ChangeContext, pull: Pull, method: MergeMethod): Entry {
   const { app, repository, sender } = context;
   const { id: issueId, baseBranch: branch, headSha } = pull;
-  const added = { addedById: sender.id, addedBy: sender.name, addedAt: app.now() };
+  const added = {
+    addedById: sender.id,
+    addedBy: sender.name,
+    addedAt: app.now(),
+    lacksWorkflows: sender.lacksWorkflows ?? false,
+  };
   app.db.insert("merge_queue_entries", { repositoryId: repository.id, issueId, branch, headSha, method, ...added });
   // Or it would be added again after every ejection.
   removeAutoMerge(app.db, issueId);

@@ -180,6 +180,7 @@ export const Records = v.object({
   branch_rules: some(BranchRule),
   tag_rules: some(TagRule),
   merge_settings: some(MergeSettings),
+  default_token: some(v.literal("write")),
   environments: some(Environment),
   variables: some(Variable),
   webhooks: some(Webhook),

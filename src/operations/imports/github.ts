@@ -153,6 +153,7 @@ async function storeRecords(
   await storeAll(records.branch_rules, settings.storeBranchRule);
   await storeAll(records.tag_rules, settings.storeTagRule);
   await storeAll(records.merge_settings, settings.storeMergeSettings);
+  await storeAll(records.default_token, settings.storeDefaultToken);
   await storeAll(records.environments, settings.storeEnvironment);
   await storeAll(records.variables, settings.storeVariable);
   await storeAll(records.webhooks, storeWebhook);

@@ -1,5 +1,7 @@
 // A pull request's diff, and the marks that a reviewer keeps on its files.
+
 import * as v from "valibot";
+import { isBotName } from "../../accounts/bots.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
@@ -87,7 +89,7 @@ export const markFileViewed = repositoryOperation({
   input: v.object({ number: Positive, path: v.string(), viewed: v.optional(YesOrNo, true), sha: omittable(Sha) }),
   output: Nothing,
   prepare: async ({ app, repository, sender }, { number, path, sha }) => {
-    if (sender.isJob) refuse("forbidden", "Only a person can mark a file as viewed.");
+    if (isBotName(sender.name)) refuse("forbidden", "Only a person can mark a file as viewed.");
     const pull = findPull(app.db, repository, number);
     const directory = gitDirectory(app, repository);
     const file = await findEntry(directory, sha ? await requireCommit(app, repository, sha) : pull.headSha, path);

@@ -1,6 +1,7 @@
 // Reviews, and threads on the lines of a diff.
 
 import * as v from "valibot";
+import { senderOf } from "../../accounts/actor.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { lockRepository } from "../../forge/change-context.ts";
 import { addComment } from "../../forge/issues/commenting.ts";
@@ -48,7 +49,7 @@ export const listReviews = repositoryOperation({
     return {
       reviews: reviews.allReviews(app.db, pull).map(summariseReview),
       threads: summariseThreads(comments.listThreads(app.db, pull), inThreads),
-      pending: actor.kind === "user" ? listPending(app.db, pull, actor.user.id).map(summarisePending) : [],
+      pending: listPending(app.db, pull, senderOf(actor).id).map(summarisePending),
     };
   },
 });

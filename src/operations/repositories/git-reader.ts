@@ -3,7 +3,7 @@ import type { GitReader } from "../../git/heavy-reads.ts";
 import type { RepositoryContext } from "../operation.ts";
 
 /** A person's tokens share their turn, and all who are not signed in share one. */
-export function gitReaderOf({ app, actor, repository }: RepositoryContext): GitReader {
-  const caller = actor.kind === "user" ? `user ${actor.user.id}` : actor.kind;
+export function gitReaderOf({ app, actor, sender, repository }: RepositoryContext): GitReader {
+  const caller = sender.id ? `account ${sender.id}` : actor.kind;
   return { directory: gitDirectory(app, repository), caller };
 }

@@ -3,9 +3,11 @@ import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import * as manual from "../../engine/dispatch/manual.ts";
 import * as workflows from "../../engine/dispatch/workflows.ts";
+import { defaultTokenOf, ownerDefaultToken } from "../../engine/records/default-token.ts";
 import { listEnvironments } from "../../engine/records/environments.ts";
-import { changeRunSettings, RunSettings, runSettingsOf } from "../../engine/records/run-settings.ts";
+import { changeRunSettings, DefaultToken, RunSettings, runSettingsOf } from "../../engine/records/run-settings.ts";
 import { loadVersion } from "../../engine/records/versions.ts";
+import type { Repository } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
 import { AnyObject, Name, Nothing, omittable, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
@@ -153,13 +155,28 @@ export const dispatchEvent = repositoryOperation({
   commit: ({ app, repository }, _input, start) => ({ runs: start().map((run) => summariseRun(app, repository, run)) }),
 });
 
+const RunSettingsInForce = v.object({
+  settings: RunSettings,
+  owner_default_token: DefaultToken,
+  token_in_force: v.pipe(v.picklist(["read", "write"]), v.description("What the two choices come to.")),
+});
+export type RunSettingsInForce = v.InferOutput<typeof RunSettingsInForce>;
+
+function settingsInForce(db: Db, repository: Repository): RunSettingsInForce {
+  return {
+    settings: runSettingsOf(db, repository.id),
+    owner_default_token: ownerDefaultToken(db, repository.ownerId),
+    token_in_force: defaultTokenOf(db, repository),
+  };
+}
+
 export const showRunSettings = repositoryOperation({
   route: "GET /api/repos/workflows/settings",
   summary: "Read how a repository's workflows are run",
   ability: "workflow:read",
   input: Nothing,
-  output: v.object({ settings: RunSettings }),
-  read: ({ app, repository }) => ({ settings: runSettingsOf(app.db, repository.id) }),
+  output: RunSettingsInForce,
+  read: ({ app, repository }) => settingsInForce(app.db, repository),
 });
 
 export const updateRunSettings = repositoryOperation({
@@ -167,10 +184,15 @@ export const updateRunSettings = repositoryOperation({
   summary: "Change how a repository's workflows are run",
   ability: "repository:settings",
   audit: "workflow_settings.updated",
+  alsoAudits: ["default_token"],
   input: v.partial(RunSettings),
-  output: v.object({ settings: RunSettings }),
+  output: RunSettingsInForce,
   commit: ({ app, repository }, changes) => {
+    if (changes.default_token === "write" && ownerDefaultToken(app.db, repository.ownerId) === "read") {
+      const advice = 'Write "permissions" in the workflows that need more, or ask an owner.';
+      refuse("conflict", `${repository.owner} keeps the default token read-only in all of its repositories. ${advice}`);
+    }
     changeRunSettings(app.db, repository.id, changes);
-    return { settings: runSettingsOf(app.db, repository.id) };
+    return settingsInForce(app.db, repository);
   },
 });

@@ -9,6 +9,7 @@ import type { ChangeContext } from "../../forge/change-context.ts";
 import { auditBypass, judgeMove, mustFastForward } from "../../forge/ref-guards.ts";
 import { type Announcement, announceMissedPushes, knownSha, prepareAnnouncement } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
+import { mayChangeWorkflows } from "../../forge/workflow-changes.ts";
 import {
   FLUSH,
   type PushRequest,
@@ -25,7 +26,7 @@ import type { App } from "../../store/app.ts";
 import { scratchFolder } from "../../store/blobs.ts";
 import { applyChange } from "../../store/changes.ts";
 import { isFormerAddress } from "../http/moved.ts";
-import { inspectJobPush } from "./job-push.ts";
+import { inspectPush } from "./inspect-push.ts";
 import { describePush } from "./push-report.ts";
 
 /** The owner and name that a client has asked to push to. */
@@ -92,8 +93,9 @@ export async function receivePush(
     await receive({ "receive.hideRefs": "refs" }).pipeTo(new WritableStream());
     return new Blob([new Uint8Array(rejection(request, objections))]).stream();
   }
-  if (actor.kind === "job" && request.commands.length > 0) {
-    const inspected = await inspectJobPush(app, repository, request, protocol);
+  const context = { app, repository, sender: senderOf(actor) };
+  if (!mayChangeWorkflows(context) && request.commands.length > 0) {
+    const inspected = await inspectPush(context, request, protocol);
     if ("objections" in inspected) return new Blob([new Uint8Array(rejection(request, inspected.objections))]).stream();
     request.stream = inspected.stream;
   }
@@ -115,7 +117,7 @@ export async function receivePush(
       withheld = pending.subarray(-FLUSH.length);
       if (pending.length > FLUSH.length) send(pending.subarray(0, -FLUSH.length));
     }
-    const report = await announcePush({ app, repository, sender: senderOf(actor) }, request, bypasses);
+    const report = await announcePush(context, request, bypasses);
     const canPrint = request.hasSideBand && withheld.equals(FLUSH);
     send(
       Buffer.concat([

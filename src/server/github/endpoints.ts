@@ -4,6 +4,9 @@ import { ORGANISATION_ENDPOINTS } from "./accounts/organisations.ts";
 import { TEAM_ENDPOINTS } from "./accounts/teams.ts";
 import { USER_ENDPOINTS } from "./accounts/users.ts";
 import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
+import { APP_ENDPOINTS } from "./bots/apps.ts";
+import { DEFAULT_TOKEN_ENDPOINTS, OWNER_DEFAULT_TOKEN_ENDPOINTS } from "./bots/default-token.ts";
+import { DEPLOY_KEY_ENDPOINTS } from "./bots/deploy-keys.ts";
 import type { Endpoint, Endpoints, TopLevelContext, TopLevelEndpoints } from "./context.ts";
 import { DEPLOYMENT_ENDPOINTS } from "./environments/deployments.ts";
 import { ENVIRONMENT_ENDPOINTS } from "./environments/environments.ts";
@@ -49,6 +52,8 @@ const UNDER_A_REPOSITORY: Endpoints = {
   ...RELEASE_ENDPOINTS,
   ...RUN_ENDPOINTS,
   ...ARTIFACT_ENDPOINTS,
+  ...DEPLOY_KEY_ENDPOINTS,
+  ...DEFAULT_TOKEN_ENDPOINTS,
 };
 
 const TOP_LEVEL: TopLevelEndpoints = {
@@ -60,6 +65,8 @@ const TOP_LEVEL: TopLevelEndpoints = {
   ...USER_ENDPOINTS,
   ...META_ENDPOINTS,
   ...SEARCH_ENDPOINTS,
+  ...APP_ENDPOINTS,
+  ...OWNER_DEFAULT_TOKEN_ENDPOINTS,
 };
 
 /** `template` is the whole path under /api/v3, and `name` the method and that, as GitHub's description writes them. */

@@ -8,7 +8,8 @@ function usualWords(status: number, request: Request, actor?: Actor): string | u
   const credential = request.headers.get("authorization");
   if (status === 401) return credential ? "Bad credentials" : "Requires authentication";
   // Actions look for this to tell that they are running for a fork.
-  if (status === 403 && actor?.kind === "job") return "Resource not accessible by integration";
+  if (status === 403 && (actor?.kind === "job" || actor?.kind === "bot"))
+    return "Resource not accessible by integration";
   return status === 404 ? "Not Found" : undefined;
 }
 

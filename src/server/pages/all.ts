@@ -7,6 +7,7 @@ import { USER_PAGES } from "./accounts/users.tsx";
 import { ACTION_SOURCE_PAGES } from "./actions.tsx";
 import { API_REFERENCE_PAGE } from "./api-reference.tsx";
 import { ARTIFACT_PAGES } from "./artifacts.tsx";
+import { BOT_PAGES } from "./bots.tsx";
 import { CACHE_PAGES } from "./caches.tsx";
 import { ENVIRONMENT_PAGES } from "./environments.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
@@ -46,6 +47,7 @@ export const PAGES: Page[] = [
   ...ARTIFACT_PAGES,
   ...ATTACHMENT_PAGES,
   ...AUDIT_PAGES,
+  ...BOT_PAGES,
   ...BROWSE_PAGES,
   ...CACHE_PAGES,
   ...DIFF_PAGES,

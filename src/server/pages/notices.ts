@@ -9,6 +9,8 @@ const WORDINGS: Record<string, string> = {
   "fleet.changed": "The fleet is changed.",
   "fork_run.decided": "Your decision is recorded.",
   "gate.decided": "Your decision is recorded.",
+  "installation.deleted": "The app is uninstalled.",
+  "installation.suspended": "Your choice is saved.",
   "issue.updated": "Your change is saved.",
   "mail_preferences.set": "Your choices are saved.",
   "mirror.synced": "The fetch has ended.",

@@ -1,4 +1,5 @@
 // The qualifiers that only a pull request can meet.
+import { botsThatWrite } from "../../../accounts/apps/installations.ts";
 import { accountIdNamed } from "../../../accounts/names.ts";
 import { protectionOf } from "../../protection.ts";
 import { among, ofPerson, oneOfThese, type Scope, type Test } from "./scope.ts";
@@ -15,7 +16,7 @@ const BINDING_REVIEWS = `
   AND EXISTS (
     SELECT 1 FROM accounts, repositories
     WHERE accounts.id = reviews.authorId AND repositories.id = issues.repositoryId AND NOT isDisabled AND (
-      isAdmin OR accounts.id = ownerId
+      isAdmin OR accounts.id = ownerId OR accounts.kind = 'bot' AND accounts.id IN (${botsThatWrite("issues.repositoryId")})
       OR EXISTS (SELECT 1 FROM members WHERE organisationId = ownerId AND userId = accounts.id AND role = 'owner')
       OR EXISTS (SELECT 1 FROM collaborators
                  WHERE repositoryId = repositories.id AND userId = accounts.id AND role IN ('write', 'admin'))

@@ -1,6 +1,6 @@
 // What the SQL of a qualifier is written with.
 import { findAccount } from "../../../accounts/accounts.ts";
-import type { Actor } from "../../../accounts/actor.ts";
+import { type Actor, actorName } from "../../../accounts/actor.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { quote, suggest } from "../../../common/words.ts";
 import type { Db, SqlValue } from "../../../store/database.ts";
@@ -32,8 +32,8 @@ export function among(select: string): string {
 /** The name that a value stands for. GitHub writes a bot as `app/name`. */
 export function personNamed(value: string, { actor }: Scope): string {
   if (value.toLowerCase() !== "@me") return value.replace(/^@/, "").replace(/^app\/(.*)$/s, "$1[bot]");
-  return actor.kind === "user"
-    ? actor.user.name
+  return actor.kind === "user" || actor.kind === "bot"
+    ? actorName(actor)
     : refuse("invalid", "@me needs a user: sign in, or send a user's token.");
 }
 

@@ -11,7 +11,10 @@ import { patternOfGlob, readMergeSettings, readRulesets } from "./rulesets.ts";
 export type SecretName = { name: string; environment?: string };
 
 export type Settings = {
-  records: Pick<Records, "branch_rules" | "tag_rules" | "merge_settings" | "environments" | "variables" | "webhooks">;
+  records: Pick<
+    Records,
+    "branch_rules" | "tag_rules" | "merge_settings" | "default_token" | "environments" | "variables" | "webhooks"
+  >;
   secrets: SecretName[];
   notes: string[];
 };
@@ -49,6 +52,8 @@ const TheirEnvironment = v.object({
 });
 type TheirEnvironment = v.InferOutput<typeof TheirEnvironment>;
 const BranchPolicy = v.object({ name: v.string(), type: v.optional(v.string()) });
+
+const TokenSettings = v.object({ default_workflow_permissions: v.string() });
 
 const Hook = v.object({
   id: v.number(),
@@ -111,6 +116,13 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   const rulesets = await github.all("/rulesets", v.object({ id: v.number() })).catch(unlessDenied);
   const tag_rules = await readRulesets(github, rulesets ?? [], notes);
   const merge_settings = await readMergeSettings(github);
+  const token = await github.get("/actions/permissions/workflow", TokenSettings).catch(unlessDenied);
+  const default_token = token?.default_workflow_permissions === "write" ? ["write" as const] : [];
+  const keys = (await github.all("/keys", v.object({ title: v.string() })).catch(unlessDenied)) ?? [];
+  if (keys.length > 0) {
+    const titles = allOf(keys.map(({ title }) => title));
+    notes.push(`Deploy keys do not come: ${titles}. Add those that are still in use with: reviewos deploy-key add`);
+  }
 
   const variables: Variable[] = await list("variables", "/actions/variables", Valued, "variables");
   const secrets: SecretName[] = await list("names of secrets", "/actions/secrets", Named, "secrets");
@@ -135,7 +147,11 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
   const webhooks = hooks.flatMap(({ id, events, config: { url } }) =>
     url && URL.canParse(url) ? { id, url, events } : [],
   );
-  return { records: { branch_rules, tag_rules, merge_settings, environments, variables, webhooks }, secrets, notes };
+  return {
+    records: { branch_rules, tag_rules, merge_settings, default_token, environments, variables, webhooks },
+    secrets,
+    notes,
+  };
 }
 
 function environmentPath(name: string): string {

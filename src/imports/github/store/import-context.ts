@@ -26,6 +26,7 @@ export type Kind =
   | "branch rule"
   | "tag rule"
   | "merge setting"
+  | "token setting"
   | "environment"
   | "variable"
   | "webhook";

@@ -2,7 +2,9 @@
 
 import { Refusal } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
+import { ownerDefaultToken } from "../../../engine/records/default-token.ts";
 import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/records/environments.ts";
+import { changeRunSettings, runSettingsOf } from "../../../engine/records/run-settings.ts";
 import { can, writersAmong } from "../../../forge/access.ts";
 import { type BypassList, NO_BYPASS } from "../../../forge/bypass.ts";
 import { listRules, setRule } from "../../../forge/protection.ts";
@@ -66,6 +68,24 @@ export function storeMergeSettings(importing: ImportContext, settings: MergeSett
   const columns = { mergeMethods: settings.methods.join(","), deletesMergedBranches: settings.delete_branch_on_merge };
   importing.app.db.update("repositories", { id: importing.repository.id }, columns);
   importing.record("merge setting", "all");
+}
+
+export function storeDefaultToken(importing: ImportContext, choice: "write"): void {
+  const { app, repository } = importing;
+  if (importing.has("token setting", "default")) return;
+  if (
+    [ownerDefaultToken(app.db, repository.ownerId), runSettingsOf(app.db, repository.id).default_token].includes("read")
+  ) {
+    importing.note(
+      'The default token writes on GitHub, and is kept read-only here. Give "permissions" to jobs that write.',
+    );
+    return;
+  }
+  changeRunSettings(app.db, repository.id, { default_token: choice });
+  importing.record("token setting", "default");
+  importing.note(
+    "The default token writes, as it does on GitHub. To change that: reviewos workflow default-token read",
+  );
 }
 
 export function storeEnvironment(importing: ImportContext, environment: Environment): void {

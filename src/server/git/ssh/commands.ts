@@ -1,18 +1,18 @@
 // The three commands that an SSH client may run. None of them reaches a shell.
-import type { Actor } from "../../../accounts/actor.ts";
-import { sshKeyHolder } from "../../../accounts/ssh-keys.ts";
+import { actorName } from "../../../accounts/actor.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { SECOND } from "../../../common/time.ts";
 import { authorisedRepository } from "../../../forge/access.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { converse, greet } from "../../../git/transport.ts";
 import type { App } from "../../../store/app.ts";
+import { type KeyId, keyActor } from "../key-holders.ts";
 import { lfsEndpoint } from "../lfs.ts";
 import { issueLfsPass, LFS_PASS_LIFETIME } from "../lfs-token.ts";
 import { ensurePushTarget, greetPush, receivePush } from "../push.ts";
 
 export type SshCall = {
-  keyId: number;
+  keyId: KeyId;
   command: string;
   /** The client's GIT_PROTOCOL. */
   protocol: string;
@@ -28,8 +28,7 @@ const COMMAND =
 export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Uint8Array | string> {
   const { keyId, command, protocol, input, signal } = call;
   // Asked for each command, because one connection can be kept open for many.
-  const user = sshKeyHolder(app.db, keyId) ?? refuse("unauthenticated", "This key is no longer accepted.");
-  const actor: Actor = { kind: "user", user };
+  const actor = keyActor(app.db, keyId) ?? refuse("unauthenticated", "This key is no longer accepted.");
   const [, service, owner = "", name = "", direction] = COMMAND.exec(command) ?? [];
 
   if (service === "upload-pack") {
@@ -47,6 +46,9 @@ export async function* runSshCommand(app: App, call: SshCall): AsyncGenerator<Ui
     const header = { Authorization: `Bearer ${pass}` };
     yield JSON.stringify({ href: lfsEndpoint(app, repository), header, expires_in: LFS_PASS_LIFETIME / SECOND });
   } else {
-    refuse("invalid", `You are signed in as ${user.name}. There is no shell here: use git, with OWNER/NAME.git.`);
+    refuse(
+      "invalid",
+      `You are signed in as ${actorName(actor)}. There is no shell here: use git, with OWNER/NAME.git.`,
+    );
   }
 }

@@ -3,12 +3,13 @@
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import ssh2, { type AuthContext, type Connection, type ServerChannel, type Session } from "ssh2";
-import { findSshKey, fingerprintOf, noteSshKeyUsed, type SshKey, sshKeyHolder } from "../../../accounts/ssh-keys.ts";
+import { fingerprintOf } from "../../../accounts/ssh-keys.ts";
 import { messageOf, refuse } from "../../../common/refusal.ts";
 import { MINUTE } from "../../../common/time.ts";
 import type { App } from "../../../store/app.ts";
 import type { Stop } from "../../background/background-work.ts";
 import { drain, splitAddress } from "../../listening.ts";
+import { findKey, type KeyId, keyActor, noteKeyUsed } from "../key-holders.ts";
 import { type SshRequest, serveChannel } from "./channel.ts";
 import { hostKeyOf } from "./host-key.ts";
 
@@ -51,31 +52,33 @@ function greetClient(app: App, client: Connection, serve: Serve): void {
   // Clients drop connections and speak nonsense all the time. Neither is a fault of ours.
   client.on("error", () => client.end());
   client.on("authentication", (attempt) => {
-    const key = acceptableKey(app, attempt);
-    if (!key) return attempt.reject(["publickey"]);
+    const keyId = acceptableKey(app, attempt);
+    if (!keyId) return attempt.reject(["publickey"]);
     // Without a signature the client only asks whether this key would do.
     if (attempt.method === "publickey" && attempt.signature) {
       clearTimeout(deadline);
-      noteSshKeyUsed(app, key.id);
-      client.on("session", (accept) => serveSession(key.id, accept(), serve));
+      noteKeyUsed(app, keyId);
+      client.on("session", (accept) => serveSession(keyId, accept(), serve));
     }
     attempt.accept();
   });
 }
 
-function acceptableKey(app: App, attempt: AuthContext): SshKey | undefined {
+function acceptableKey(app: App, attempt: AuthContext): KeyId | undefined {
   if (attempt.method !== "publickey") return undefined;
-  const key = findSshKey(app.db, fingerprintOf(attempt.key.data));
-  if (!key || !sshKeyHolder(app.db, key.id)) return undefined;
+  const key = findKey(app.db, fingerprintOf(attempt.key.data));
+  if (!key || !keyActor(app.db, key.keyId)) return undefined;
   const { blob, signature, hashAlgo } = attempt;
-  if (!signature) return key;
+  if (!signature) return key.keyId;
   const parsed = ssh2.utils.parseKey(key.publicKey);
   // `verify` can return an error rather than throw it.
-  return blob && !(parsed instanceof Error) && parsed.verify(blob, signature, hashAlgo) === true ? key : undefined;
+  return blob && !(parsed instanceof Error) && parsed.verify(blob, signature, hashAlgo) === true
+    ? key.keyId
+    : undefined;
 }
 
 /** What has no listener here is refused: terminals, forwarding and file transfer. */
-function serveSession(keyId: number, session: Session, serve: Serve): void {
+function serveSession(keyId: KeyId, session: Session, serve: Serve): void {
   let protocol = "";
   session.on("env", (accept, _reject, { key, val }) => {
     if (key === "GIT_PROTOCOL" && /^[\w=:.-]*$/.test(val)) protocol = val;

@@ -1,23 +1,27 @@
-import { JOB_ACTOR_NAME } from "../../../accounts/actor.ts";
+import { isBotName } from "../../../accounts/bots.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { githubKey, githubProfile } from "../../../github/accounts.ts";
 import type { Profile } from "../../../operations/accounts/queries.ts";
 import * as accounts from "../../../operations/accounts/queries.ts";
 import { addSshKey, deleteSshKey } from "../../../operations/accounts/ssh-keys.ts";
+import { showBot } from "../../../operations/bots/apps.ts";
+import type { OutputOf } from "../../../operations/operation.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { conflictAs, created, type TopLevelEndpoints } from "../context.ts";
 import { wholeListResponse } from "../pagination.ts";
 
-/** It has no account, but it is the author of what jobs write, and actions look it up to sign their commits. */
-const JOBS: Profile = {
-  id: 0,
-  name: JOB_ACTOR_NAME,
-  kind: "user",
-  isAdmin: 0,
-  isDisabled: 0,
-  createdAt: 0,
-  publicRepositories: 0,
-};
+/** Actions look a bot up to sign their commits as it. */
+function profileOfBot({ bot: { id, name, created_at } }: OutputOf<typeof showBot>): Profile {
+  return {
+    id,
+    name,
+    kind: "user",
+    isAdmin: 0,
+    isDisabled: 0,
+    createdAt: Date.parse(created_at),
+    publicRepositories: 0,
+  };
+}
 
 export const USER_ENDPOINTS: TopLevelEndpoints = {
   "GET /user": async ({ app, call }) => {
@@ -25,7 +29,8 @@ export const USER_ENDPOINTS: TopLevelEndpoints = {
     return { ...githubProfile(app.url, profile), site_admin: profile.isAdmin === 1 };
   },
   "GET /users/{name}": async ({ app, call, params: { name = "" } }) => {
-    return githubProfile(app.url, name === JOBS.name ? JOBS : await call(accounts.queryProfile, { name }));
+    if (isBotName(name)) return githubProfile(app.url, profileOfBot(await call(showBot, { bot: name })));
+    return githubProfile(app.url, await call(accounts.queryProfile, { name }));
   },
 
   "GET /user/emails": async (context) => {

@@ -1,11 +1,13 @@
 import { HomePage, ProfilePage } from "../../../../views/repositories/home.tsx";
 import type { RepositoryListing } from "../../../../views/repositories/list.tsx";
 import { NewMirrorPage, NewRepositoryPage } from "../../../../views/repositories/new.tsx";
+import { isBotName } from "../../../accounts/bots.ts";
 import { listOwnOrganisations, showProfile } from "../../../operations/accounts/organisations.ts";
 import { showSecurity } from "../../../operations/accounts/security.ts";
 import { showAttention } from "../../../operations/notifications/attention.ts";
 import { createMirror } from "../../../operations/repositories/mirrors.ts";
 import { createRepository, listRepositories } from "../../../operations/repositories/repositories.ts";
+import { renderBot } from "../bots.tsx";
 import type { PageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, page } from "../page.ts";
@@ -43,7 +45,12 @@ export const HOME_PAGES: Page[] = [
   page({
     path: "/:owner",
     render: async (context) => {
-      const { actor, call } = context;
+      const {
+        actor,
+        call,
+        params: { owner = "" },
+      } = context;
+      if (isBotName(owner)) return renderBot(context, owner);
       const { profile } = await call(showProfile);
       const { organisations = [] } = actor.kind === "user" ? await call(listOwnOrganisations) : {};
       const role = organisations.find(({ name }) => name === profile.name)?.role;

@@ -1,12 +1,26 @@
-import { WorkflowSettingsPage } from "../../../../views/workflows/settings.tsx";
+import { OwnerWorkflowSettingsPage, WorkflowSettingsPage } from "../../../../views/workflows/settings.tsx";
 import { WorkflowsPage } from "../../../../views/workflows/workflows.tsx";
+import { showOwnerRunSettings, updateOwnerRunSettings } from "../../../operations/workflows/owner-settings.ts";
 import { applyTemplate, listRepositoryTemplates } from "../../../operations/workflows/templates.ts";
 import * as workflows from "../../../operations/workflows/workflows.ts";
 import { edits, submits } from "../forms.ts";
+import { ownerPages } from "../owner-pages.ts";
 import { type Page, repositoryPage } from "../page.ts";
 import { chosenRef, dispatch } from "./dispatch.ts";
 
 export const WORKFLOW_PAGES: Page[] = [
+  ...ownerPages("workflows", {
+    render: async ({ call }, owner) => (
+      <OwnerWorkflowSettingsPage owner={owner} {...(await call(showOwnerRunSettings, { owner: owner.name }))} />
+    ),
+    forms: {
+      update: edits(
+        updateOwnerRunSettings,
+        ({ readNow }, { owner }) => readNow(showOwnerRunSettings, { owner }).settings,
+      ),
+    },
+  }),
+
   repositoryPage({
     path: "/workflows",
     ability: "workflow:read",

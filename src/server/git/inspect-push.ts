@@ -1,27 +1,23 @@
-// What a job pushes has to be looked into before git takes it, so it is first unpacked beside the repository.
+// A push that may not change workflow files has to be looked into before git takes it, so it is first unpacked aside.
 import { randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { open, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { gitDirectory, type Repository } from "../../forge/repositories.ts";
+import type { ChangeContext } from "../../forge/change-context.ts";
+import { gitDirectory } from "../../forge/repositories.ts";
 import { whyChangesWorkflows } from "../../forge/workflow-changes.ts";
 import type { PushRequest } from "../../git/packets.ts";
 import { initBare } from "../../git/refs.ts";
 import { answer } from "../../git/transport.ts";
-import type { App } from "../../store/app.ts";
 import { scratchFolder } from "../../store/blobs.ts";
 
 /** The objections by ref, or else the whole push again, from its first byte. */
 export type Inspection = { objections: Map<string, string> } | { stream: ReadableStream<Uint8Array> };
 
-export async function inspectJobPush(
-  app: App,
-  repository: Repository,
-  request: PushRequest,
-  protocol: string,
-): Promise<Inspection> {
+export async function inspectPush(context: ChangeContext, request: PushRequest, protocol: string): Promise<Inspection> {
+  const { app, repository } = context;
   const trial = join(scratchFolder(app), randomUUID());
   const copy = join(trial, "request");
   try {
@@ -36,7 +32,7 @@ export async function inspectJobPush(
 
     const objections = new Map<string, string>();
     for (const command of request.commands) {
-      const reason = await whyChangesWorkflows(app.db, repository, trial, command);
+      const reason = await whyChangesWorkflows(context, trial, command);
       if (reason) objections.set(command.ref, reason.replace(/\p{Cc}/gu, " "));
     }
     if (objections.size > 0) return { objections };
