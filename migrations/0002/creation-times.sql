@@ -11,3 +11,12 @@ UPDATE variables SET createdAt = updatedAt;
 ALTER TABLE environments ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE environments ADD COLUMN updatedAt INTEGER NOT NULL DEFAULT 0;
 UPDATE environments SET (createdAt, updatedAt) = (SELECT createdAt, createdAt FROM repositories WHERE id = repositoryId);
+
+ALTER TABLE webhooks ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE webhooks ADD COLUMN updatedAt INTEGER NOT NULL DEFAULT 0;
+UPDATE webhooks SET (createdAt, updatedAt) = (SELECT createdAt, createdAt FROM repositories WHERE id = repositoryId);
+
+-- Of a delivery's last try.
+ALTER TABLE webhook_deliveries ADD COLUMN triedAt INTEGER;
+ALTER TABLE webhook_deliveries ADD COLUMN milliseconds INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE webhook_deliveries ADD COLUMN isRedelivery INTEGER NOT NULL DEFAULT 0;

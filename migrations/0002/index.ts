@@ -41,7 +41,6 @@ export const SECOND_FORMAT: string = [
   issues,
   notifications,
   audit,
-  creationTimes,
   deployments,
   reviewers,
   merging,
@@ -53,4 +52,5 @@ export const SECOND_FORMAT: string = [
   owning,
   github,
   bots,
+  creationTimes,
 ].join("\n");

@@ -59,7 +59,7 @@ export async function listFolder(
   return { entries, isCut: isCut || all.length > entries.length };
 }
 
-function parseEntries(output: string): TreeEntry[] {
+export function parseEntries(output: string): TreeEntry[] {
   return output
     .split("\0")
     .slice(0, -1)

@@ -7,7 +7,7 @@ import type { Affiliation, OwnedTeam, Profile } from "../operations/accounts/que
 import { nodeId } from "./node-ids.ts";
 import { githubTime } from "./time.ts";
 import type { Rest } from "./types.ts";
-import { githubUser } from "./users.ts";
+import { githubSimpleOrganisation, githubUser } from "./users.ts";
 
 export function githubAccount(url: string, account: Pick<Account, "id" | "name" | "kind">): Rest<"simple-user"> {
   return githubUser(url, account, account.kind === "user" ? "User" : "Organization");
@@ -44,30 +44,12 @@ export function githubProfile(url: string, profile: Profile): Rest<"public-user"
   };
 }
 
-export function githubOrganisation(url: string, account: Pick<Account, "id" | "name">): Rest<"organization-simple"> {
-  const api = `${url}/api/v3/orgs/${account.name}`;
-  return {
-    login: account.name,
-    id: account.id,
-    node_id: nodeId("Organization", account.id),
-    url: api,
-    repos_url: `${api}/repos`,
-    events_url: `${api}/events`,
-    hooks_url: `${api}/hooks`,
-    issues_url: `${api}/issues`,
-    members_url: `${api}/members{/member}`,
-    public_members_url: `${api}/public_members{/member}`,
-    avatar_url: githubUser(url, account, "Organization").avatar_url,
-    description: null,
-  };
-}
-
 export function githubOrganisationProfile(
   url: string,
   profile: Profile,
 ): Rest<"organization-full"> & Rest<"team-organization"> {
   return {
-    ...githubOrganisation(url, profile),
+    ...githubSimpleOrganisation(url, profile),
     ...figuresOf(profile),
     name: profile.name,
     type: "Organization",
@@ -82,7 +64,7 @@ export function githubMembership(
   url: string,
   { organisation, user, role, isPending }: Affiliation,
 ): Rest<"org-membership"> {
-  const described = githubOrganisation(url, organisation);
+  const described = githubSimpleOrganisation(url, organisation);
   return {
     url: `${described.url}/memberships/${user.name}`,
     state: isPending ? "pending" : "active",

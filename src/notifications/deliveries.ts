@@ -6,7 +6,7 @@ import type { Repository } from "../forge/repositories.ts";
 import { githubEnvelope } from "../github/envelope.ts";
 import { fetchOutside } from "../outbound/http.ts";
 import { type App, announce } from "../store/app.ts";
-import type { Db } from "../store/database.ts";
+import type { Bit, Db } from "../store/database.ts";
 import { type ListQuery, loadMany, type Page, type PageRequest, selectAll, selectPage } from "../store/query.ts";
 import { type DeliveryQueue, nextTry } from "./delivery-worker.ts";
 import { type Endpoint, endpointOf, type Webhook } from "./webhooks.ts";
@@ -29,6 +29,10 @@ export type Delivery = {
   status: number | null;
   response: string | null;
   createdAt: number;
+  triedAt: number | null;
+  /** How long its last try took. */
+  milliseconds: number;
+  isRedelivery: Bit;
   body: string;
 };
 
@@ -55,29 +59,40 @@ export function insertDelivery(
   app: App,
   { webhookId, guid, event, action, body }: Pick<Delivery, "webhookId" | "guid" | "event" | "action" | "body">,
   eventId?: number,
+  isRedelivery = false,
 ): void {
   app.db.run(
-    `INSERT INTO webhook_deliveries (webhookId, eventId, guid, event, action, body, dueAt, createdAt)
-     VALUES ($webhookId, $eventId, $guid, $event, $action, $body, $now, $now) ON CONFLICT DO NOTHING`,
-    { webhookId, eventId, guid, event, action, body, now: app.now() },
+    `INSERT INTO webhook_deliveries (webhookId, eventId, guid, event, action, body, isRedelivery, dueAt, createdAt)
+     VALUES ($webhookId, $eventId, $guid, $event, $action, $body, $isRedelivery, $now, $now) ON CONFLICT DO NOTHING`,
+    { webhookId, eventId, guid, event, action, body, isRedelivery, now: app.now() },
   );
   announce(app, "deliveries");
 }
 
-const DELIVERIES: ListQuery<{ webhookId: number; id?: number }> = {
+const DELIVERIES: ListQuery<{ webhookId: number; id?: number; wasTaken?: boolean; wasTried?: boolean }> = {
   select: "SELECT * FROM webhook_deliveries",
-  filters: { webhookId: "webhookId = $webhookId", id: "id = $id" },
+  filters: {
+    webhookId: "webhookId = $webhookId",
+    id: "id = $id",
+    wasTried: "(tries > 0) = $wasTried",
+    wasTaken: "coalesce(status < 300, false) = $wasTaken",
+  },
   key: "webhook_deliveries.id",
 };
 
-export function pageOfDeliveries(db: Db, webhook: Webhook, request: PageRequest): Page<Delivery> {
-  return selectPage(db, DELIVERIES, { webhookId: webhook.id }, request);
+export function pageOfDeliveries(
+  db: Db,
+  webhook: Webhook,
+  request: PageRequest,
+  outcome: { wasTaken?: boolean; wasTried?: boolean } = {},
+): Page<Delivery> {
+  return selectPage(db, DELIVERIES, { webhookId: webhook.id, ...outcome }, request);
 }
 
 export type DeliveryResult = Pick<Delivery, "event" | "dueAt" | "status" | "response" | "createdAt">;
 
 const SELECT_LAST_RESULTS = `
-  SELECT webhooks.id, event, dueAt, status, response, createdAt FROM webhooks JOIN webhook_deliveries last
+  SELECT webhooks.id, event, dueAt, status, response, last.createdAt FROM webhooks JOIN webhook_deliveries last
   ON last.id = (SELECT max(id) FROM webhook_deliveries WHERE webhookId = webhooks.id AND tries > 0)`;
 
 /** By webhook, the newest delivery that has been tried. */
@@ -145,12 +160,17 @@ export const WEBHOOK_QUEUE: DeliveryQueue = {
       { webhookId, now: app.now() },
     );
     if (!due) return false;
+    const triedAt = app.now();
     const answer = await post(app, endpointOf(app, due), due, stopping);
     if (answer.status === null && stopping.aborted) return false;
     const isFinal = answer.status !== null && answer.status < 500 && ![408, 429].includes(answer.status);
     const tries = due.tries + 1;
     const dueAt = isFinal ? null : nextTry(tries, app.now());
-    app.db.update("webhook_deliveries", { id: due.id }, { ...answer, tries, dueAt });
+    app.db.update(
+      "webhook_deliveries",
+      { id: due.id },
+      { ...answer, tries, dueAt, triedAt, milliseconds: Math.max(app.now() - triedAt, 0) },
+    );
     return true;
   },
 };

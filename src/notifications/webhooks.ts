@@ -7,7 +7,8 @@ export const WEBHOOK_FORMATS = ["json", "slack"] as const;
 
 const MOST_WEBHOOKS = 20;
 
-export type Endpoint = { url: string; secret: string };
+/** `isUrlShown` is for an address whose giver expects to read it back, as GitHub's clients do. */
+export type Endpoint = { url: string; secret: string; isUrlShown?: boolean };
 
 export type Webhook = {
   id: number;
@@ -20,6 +21,8 @@ export type Webhook = {
   events: string[];
   format: (typeof WEBHOOK_FORMATS)[number];
   isActive: Bit;
+  createdAt: number;
+  updatedAt: number;
 };
 
 type WebhookOptions = Pick<Webhook, "name" | "events" | "format" | "isActive">;
@@ -57,14 +60,26 @@ export function insertWebhook(app: App, repositoryId: number, endpoint: Endpoint
   if (listWebhooks(db, repositoryId).length >= MOST_WEBHOOKS) {
     refuse("conflict", `A repository may have ${MOST_WEBHOOKS} webhooks. Delete one first.`);
   }
-  const id = db.insert("webhooks", { repositoryId, ...columnsOf(app, repositoryId, endpoint, options) });
+  const id = db.insert("webhooks", {
+    repositoryId,
+    createdAt: app.now(),
+    ...columnsOf(app, repositoryId, endpoint, options),
+  });
   return findWebhook(db, repositoryId, id);
 }
 
 function columnsOf(app: App, repositoryId: number, endpoint: Endpoint, options: WebhookOptions): Bindings {
   const { name, events, format, isActive } = options;
   const sealed = app.key.seal(`webhooks/${repositoryId}`, JSON.stringify(endpoint));
-  return { name, origin: new URL(endpoint.url).origin, sealed, events: JSON.stringify(events), format, isActive };
+  return {
+    name,
+    origin: new URL(endpoint.url).origin,
+    sealed,
+    events: JSON.stringify(events),
+    format,
+    isActive,
+    updatedAt: app.now(),
+  };
 }
 
 export function endpointOf(app: App, { repositoryId, sealed }: Pick<Webhook, "repositoryId" | "sealed">): Endpoint {

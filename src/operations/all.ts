@@ -51,9 +51,11 @@ import * as releaseAssets from "./releases/assets.ts";
 import * as releases from "./releases/releases.ts";
 import * as access from "./repositories/access.ts";
 import * as authorship from "./repositories/authorship.ts";
+import * as branchChanges from "./repositories/branches.ts";
 import * as contents from "./repositories/contents.ts";
 import * as fileCommits from "./repositories/file-commits.ts";
 import * as finding from "./repositories/finding.ts";
+import * as gitObjects from "./repositories/git-objects.ts";
 import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
 import * as refs from "./repositories/refs.ts";
@@ -83,7 +85,16 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   bots: { ...apps, ...installations, ...asApp, ...deployKeys },
   "branch protection": { ...branches, ...tagRules },
   checks,
-  code: { ...contents, ...fileCommits, ...history, ...refs, ...authorship, ...finding },
+  code: {
+    ...contents,
+    ...fileCommits,
+    ...history,
+    ...refs,
+    ...gitObjects,
+    ...branchChanges,
+    ...authorship,
+    ...finding,
+  },
   deployments: { ...environments, ...deployments },
   fleet,
   imports,

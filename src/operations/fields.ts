@@ -34,6 +34,20 @@ export const FileName = v.pipe(
 
 export const Email = v.pipe(Name, v.rfcEmail("must be a mail address"));
 
+/** `v.object` takes a list too, which would pass for one whose fields were all left out. */
+export function objectOnly<Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.GenericSchema<
+  v.InferInput<v.ObjectSchema<Entries, undefined>>,
+  v.InferOutput<v.ObjectSchema<Entries, undefined>>
+> {
+  const schema = v.object(entries, "must be an object");
+  const run: (typeof schema)["~run"] = (dataset, config) => {
+    return schema["~run"](Array.isArray(dataset.value) ? { value: "a list" } : dataset, config);
+  };
+  return { ...schema, "~run": run };
+}
+
 export const AnyObject = v.custom<JsonObject>(isObject, "must be an object");
 
 /** A form sends a field that was left blank as empty text. That counts as leaving it out. */

@@ -53,6 +53,7 @@ async function pushCode(repository, mark) {
     "HEAD:refs/heads/spare",
     `HEAD:refs/heads/${mark}`,
     `${sha}:refs/heads/release`,
+    `${sha}:refs/heads/guarded`,
   );
 
   const oid = Bun.SHA256.hash(mark, "hex");
@@ -168,6 +169,7 @@ async function configure(repository, author, { sha }, mark) {
   const [status] = await repository.caller.get(`/api/v3/repos${repository.path}/deployments/${deployment.id}/statuses`);
   await post("branch-protection", { branch: "main" });
   await post("branch-protection", { branch: "release", required_checks: [mark] });
+  await post("branch-protection", { branch: "guarded", required_approvals: 1 });
   await post("tag-protection", { tag: "kept-*" });
   await post("tests/owners", { pattern: "thing", owned_by: mark });
   const { check } = await post("checks", { sha, name: mark, state: "succeeded", description: mark, summary: mark });

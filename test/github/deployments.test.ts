@@ -53,7 +53,8 @@ test("a reviewer approves a pending deployment, and a policy without patterns le
   const { data: pending } = await asReviewer.actions.getPendingDeploymentsForRun({ run_id });
   expect(pending).toMatchObject([{ environment: { name: "live" }, current_user_can_approve: true }]);
   const description = await restDescription();
-  expect(description.faultsOf({ $ref: "pending-deployment" }, { ...pending[0], reviewers: [] })).toEqual([]);
+  expect(description.faultsOf({ $ref: "pending-deployment" }, pending[0])).toEqual([]);
+  expect(description.faultsOf({ $ref: "environment" }, environment)).toEqual([]);
 
   const review = { run_id, environment_ids: [environment.id], state: "approved", comment: "Go" };
   expect(await statusOf(github.actions.reviewPendingDeploymentsForRun(review))).toBe(403);

@@ -22,6 +22,8 @@ const Events = v.pipe(Words, v.maxLength(100), v.array(EventName));
 const Address = v.pipe(v.string(), v.trim(), v.maxLength(2000));
 const Label = v.pipe(v.string(), v.trim(), v.maxLength(100), v.description("Tells it from the repository's others."));
 
+const ShowUrl = v.optional(v.pipe(YesOrNo, v.description("Lets /api/v3 give the whole of this address back.")));
+
 const LastResult = v.object({
   event: v.string(),
   succeeded: v.boolean(),
@@ -145,15 +147,22 @@ export const createWebhook = repositoryOperation({
     secret: omittable(Name),
     events: v.optional(Events, []),
     format: v.optional(v.picklist(webhooks.WEBHOOK_FORMATS), "json"),
+    active: v.optional(YesOrNo, true),
+    show_url: ShowUrl,
   }),
   output: v.object({ webhook: WebhookSummary, secret: v.optional(v.string()) }),
   prepare: ({ app }, { url }) => checkDestination(url, app.settings.outbound_allow),
-  commit: (context, { url, secret: given, ...options }) => {
+  commit: (context, { url, secret: given, active, show_url: isUrlShown, ...options }) => {
     const { app, repository } = context;
     const secret = given ?? newCredential("rvw");
-    const webhook = webhooks.insertWebhook(app, repository.id, { url, secret }, { ...options, isActive: 1 });
+    const webhook = webhooks.insertWebhook(
+      app,
+      repository.id,
+      { url, secret, isUrlShown },
+      { ...options, isActive: active ? 1 : 0 },
+    );
     context.addToAudit({ webhook: webhook.id, origin: webhook.origin });
-    ping(context, webhook);
+    if (active) ping(context, webhook);
     return { webhook: summarise(app.db, webhook), secret: given ? undefined : secret };
   },
 });
@@ -171,6 +180,7 @@ export const updateWebhook = repositoryOperation({
     events: v.optional(Events),
     format: v.optional(v.picklist(webhooks.WEBHOOK_FORMATS)),
     active: v.optional(YesOrNo),
+    show_url: ShowUrl,
   }),
   output: v.object({ webhook: WebhookSummary }),
   prepare: async ({ app }, { url }) => {
@@ -185,7 +195,8 @@ export const updateWebhook = repositoryOperation({
     const webhook = webhooks.updateWebhook(
       app,
       old,
-      { url, secret },
+      // Only whoever gives the address decides, or this would be a way to read one.
+      { url, secret, isUrlShown: input.url === undefined ? endpoint.isUrlShown : input.show_url },
       { name, events, format, isActive: active ? 1 : 0 },
     );
     const [moved, rekeyed] = [url !== endpoint.url, secret !== endpoint.secret];
@@ -232,7 +243,20 @@ export const redeliver = repositoryOperation({
   output: Nothing,
   commit: ({ app, repository }, { webhook, delivery }) => {
     const found = webhooks.findWebhook(app.db, repository.id, webhook);
-    deliveries.insertDelivery(app, deliveries.findDelivery(app.db, found, delivery));
+    deliveries.insertDelivery(app, deliveries.findDelivery(app.db, found, delivery), undefined, true);
+    return {};
+  },
+});
+
+export const pingWebhook = repositoryOperation({
+  route: "POST /api/repos/webhooks/ping",
+  summary: "Send a webhook a ping",
+  ability: "repository:settings",
+  audit: "webhook.pinged",
+  input: v.object({ webhook: Positive }),
+  output: Nothing,
+  commit: (context, { webhook }) => {
+    ping(context, webhooks.findWebhook(context.app.db, context.repository.id, webhook));
     return {};
   },
 });

@@ -1,5 +1,6 @@
 // The GitHub-shaped API at /api/v3: finding the endpoint, and answering as GitHub does.
 
+import { unescape as percentDecode } from "node:querystring";
 import type { AnyElysia } from "elysia";
 import type { Actor } from "../../accounts/actor.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
@@ -42,8 +43,7 @@ export function githubDoor(): AnyElysia {
   );
   github.get(`${DOWNLOADS}/:key`, (context) => serveDownload(context));
   for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
-    for (const method of METHODS)
-      github.route(method, path, ({ url }) => noSuchEndpoint(`${method} ${url.pathname}`), UNPARSED);
+    for (const method of METHODS) github.route(method, path, (context) => serveUnrouted(context, method), UNPARSED);
   }
 
   const endpoints = github.resolve(({ app, request }) => ({ actor: tokenActor(app, request) }));
@@ -73,6 +73,19 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
   const row = TABLE.find((each) => each.suffix && isBeside(each) && rest.endsWith(each.suffix)) ?? bare;
   const value = rest.slice(0, rest.length - row.suffix.length);
   return serve({ ...context, params: { ...params, [row.wide ?? ""]: value } }, row);
+}
+
+/** For one such as `PUT branches/release/v1/protection`, whose method has no route that ends in a `*`. */
+function serveUnrouted(context: HttpContext, method: string): Promise<Response> {
+  const { app, request, url } = context;
+  for (const row of TABLE.filter((each) => each.suffix && each.method === method)) {
+    const pattern = row.template.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)").replace(/\{(\w+)\*\}/, "(?<$1>.+)");
+    const found = new RegExp(`^${PREFIX}${pattern}$`).exec(url.pathname)?.groups;
+    if (!found) continue;
+    const params = Object.fromEntries(Object.entries(found).map(([name, text]) => [name, percentDecode(text)]));
+    return serve({ ...context, params, actor: tokenActor(app, request) }, row);
+  }
+  return noSuchEndpoint(`${method} ${url.pathname}`);
 }
 
 async function serve(context: DoorContext, row: Row): Promise<Response> {

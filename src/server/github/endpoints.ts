@@ -17,6 +17,7 @@ import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
 import { SEARCH_ENDPOINTS } from "./issues/search.ts";
 import { META_ENDPOINTS } from "./meta.ts";
 import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
+import { PROTECTION_ENDPOINTS } from "./pulls/protection.ts";
 import { PULL_ENDPOINTS } from "./pulls/pulls.ts";
 import { REVIEW_ENDPOINTS } from "./pulls/reviews.ts";
 import { STATUS_ENDPOINTS } from "./pulls/statuses.ts";
@@ -24,6 +25,8 @@ import { RELEASE_ENDPOINTS } from "./releases.ts";
 import { COLLABORATOR_ENDPOINTS } from "./repositories/collaborators.ts";
 import { COMMIT_ENDPOINTS } from "./repositories/commits.ts";
 import { CONTENT_ENDPOINTS } from "./repositories/contents.ts";
+import { GIT_OBJECT_ENDPOINTS } from "./repositories/git-objects.ts";
+import { HOOK_ENDPOINTS } from "./repositories/hooks.ts";
 import { REPOSITORY_LIST_ENDPOINTS } from "./repositories/lists.ts";
 import { CREATION_ENDPOINTS, MANAGING_ENDPOINTS } from "./repositories/managing.ts";
 import { REF_ENDPOINTS } from "./repositories/refs.ts";
@@ -32,6 +35,9 @@ import { RUN_ENDPOINTS } from "./runs.ts";
 import { ORGANISATION_SECRET_ENDPOINTS, SECRET_ENDPOINTS } from "./secrets.ts";
 
 const UNDER_A_REPOSITORY: Endpoints = {
+  ...PROTECTION_ENDPOINTS,
+  ...HOOK_ENDPOINTS,
+  ...GIT_OBJECT_ENDPOINTS,
   ...DEPLOYMENT_ENDPOINTS,
   ...ENVIRONMENT_ENDPOINTS,
   ...SECRET_ENDPOINTS,

@@ -2,9 +2,9 @@
 import * as v from "valibot";
 import { refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
-import { githubMembership, githubOrganisation, githubOrganisationProfile } from "../../../github/accounts.ts";
+import { githubMembership, githubOrganisationProfile } from "../../../github/accounts.ts";
 import type { Rest } from "../../../github/types.ts";
-import { githubUser } from "../../../github/users.ts";
+import { githubSimpleOrganisation, githubUser } from "../../../github/users.ts";
 import { answerInvitation, inviteMember, withdrawInvitation } from "../../../operations/accounts/invitations.ts";
 import { changeMemberRole, removeMember } from "../../../operations/accounts/organisations.ts";
 import * as accounts from "../../../operations/accounts/queries.ts";
@@ -56,7 +56,9 @@ export const ORGANISATION_ENDPOINTS: TopLevelEndpoints = {
 
   "GET /user/orgs": async (context) => {
     const joined = (await context.call(accounts.queryOwnAffiliations, {})).filter(({ isPending }) => !isPending);
-    return wholeListResponse(context, joined, ({ organisation }) => githubOrganisation(context.app.url, organisation));
+    return wholeListResponse(context, joined, ({ organisation }) =>
+      githubSimpleOrganisation(context.app.url, organisation),
+    );
   },
   "GET /user/memberships/orgs": async (context) => {
     const all = await context.call(accounts.queryOwnAffiliations, {});

@@ -6,13 +6,13 @@ import { refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
 import type { Repository } from "../../../forge/repositories.ts";
 import { AFFILIATIONS, type RepositoryFilter } from "../../../forge/repository-search.ts";
-import { githubRepository } from "../../../github/repositories.ts";
+import { githubFullRepository, githubRepository } from "../../../github/repositories.ts";
 import { queryOrganisationProfile, queryOwnProfile, queryProfile } from "../../../operations/accounts/queries.ts";
 import { Moment, omittable } from "../../../operations/fields.ts";
 import { queryRepositories, queryRepositoryById } from "../../../operations/repositories/queries.ts";
-import { type GitHubContext, refusing, type TopLevelContext, type TopLevelEndpoints } from "../context.ts";
+import { queryStanding } from "../../../operations/repositories/standing.ts";
+import { refusing, type TopLevelContext, type TopLevelEndpoints } from "../context.ts";
 import { pageOf, pageResponse } from "../pagination.ts";
-import { CONTENT_ENDPOINTS } from "./contents.ts";
 
 type AnyContext = Omit<TopLevelContext, "call">;
 
@@ -77,9 +77,9 @@ export async function repositoryList(
 
 /** As `GET /repos/{owner}/{repo}` gives it. */
 export async function fullRepository(context: AnyContext, repository: Repository): Promise<Json> {
-  const { app, actor } = context;
-  const forward: GitHubContext["forward"] = (operation, input) => {
-    return operation.forward(app, actor, { ...input, owner: repository.owner, repo: repository.name });
-  };
-  return (await CONTENT_ENDPOINTS["GET /"]?.({ ...context, repository, call: forward, forward })) as Json;
+  const standing = await queryStanding.call(context.app, context.actor, {
+    owner: repository.owner,
+    repo: repository.name,
+  });
+  return githubFullRepository(context.app.url, repository, standing);
 }

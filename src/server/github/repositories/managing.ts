@@ -30,7 +30,7 @@ const FIXED: Unsupported = {
   has_projects: [false],
   has_wiki: [false],
   has_discussions: [false],
-  has_downloads: [true],
+  has_downloads: [false],
   is_template: [false],
   allow_auto_merge: [true],
   allow_update_branch: [true],
@@ -47,7 +47,8 @@ const FIXED: Unsupported = {
 
 const FIXED_AT_CREATION: Unsupported = {
   ...FIXED,
-  // Clients send GitHub's defaults unasked. The answer says that the repository has neither.
+  // Clients send GitHub's defaults unasked. The answer says that the repository has none of these.
+  has_downloads: [true, false],
   has_projects: [true, false],
   has_wiki: [true, false],
   team_id: [],
