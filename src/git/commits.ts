@@ -31,10 +31,16 @@ export type CommitFilter = {
   until?: number;
   author?: string;
   committer?: string;
+  /** The message has each of them, in any case. */
+  words?: string[];
 };
 export type CommitRange = CommitFilter & { limit: number; skip?: number };
 
-function selectionOf({ from, not = [], path, since, until, author, committer }: CommitFilter): {
+function asLiteral(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+function selectionOf({ from, not = [], path, since, until, author, committer, words = [] }: CommitFilter): {
   selection: string[];
   input: string;
 } {
@@ -43,8 +49,16 @@ function selectionOf({ from, not = [], path, since, until, author, committer }: 
   if (since !== undefined) limits.push(`--since=${date(since)}`);
   if (until !== undefined) limits.push(`--until=${date(until)}`);
   for (const [role, person] of Object.entries({ author, committer })) {
-    const literal = person?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const literal = person && asLiteral(person);
     if (literal !== undefined) limits.push("--extended-regexp", `--${role}=^${literal} <|<${literal}>$`);
+  }
+  if (words.length > 0) {
+    limits.push(
+      "--extended-regexp",
+      "--regexp-ignore-case",
+      "--all-match",
+      ...words.map((word) => `--grep=${asLiteral(word)}`),
+    );
   }
   return {
     selection: [...limits, "--ignore-missing", "--stdin", "--", ...(path ? [path] : [])],
@@ -75,8 +89,8 @@ export async function listCommits(directory: string, range: CommitRange): Promis
   const read = (signal?: AbortSignal): Promise<string[]> => {
     return gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input, signal });
   };
-  // With a path, git compares each commit's tree with its parent's.
-  const key = path && JSON.stringify([directory, counts, selection, input]);
+  // With a path, git compares each commit's tree with its parent's, and with words it may read every message.
+  const key = (path || range.words?.length) && JSON.stringify([directory, counts, selection, input]);
   const records = key ? (pathHistories.find(key) ?? (await unlessTooSlow(read))) : await read();
   if (!records) refuse("too_large", `This history took over the limit of ${duration(LONGEST_WALK)}. Use a clone.`);
   if (key) pathHistories.set(key, records);

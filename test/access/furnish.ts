@@ -119,12 +119,14 @@ async function discuss(asAuthor, asWriter, { changed }, body) {
   const { review } = await asWriter.post("/api/repos/pulls/reviews", { number: 2, verdict: "approved", body });
   await asWriter.post("/api/repos/pulls", { title: "Merged", head: body, base: "release" });
   await asWriter.post("/api/repos/pulls/merge", { number: 3 });
+  const [merging] = await asWriter.caller.get(`/api/v3/repos${asWriter.path}/issues/3/events`);
   const react = async (subject) => {
     return (await asAuthor.post("/api/repos/issues/reactions", { ...subject, content: "heart" })).reaction.id;
   };
   return {
     ...{ comment: comment.id, reply: reply.id, thread: reply.thread, review: review.id },
     ...{ suggestions: [suggestion.id], pending: pending.id, attachment: attachment.key },
+    issueEvent: merging.id,
     reaction: await react({ number: 1 }),
     commentReaction: await react({ number: 1, comment: comment.id }),
     replyReaction: await react({ number: 2, comment: reply.id }),

@@ -28,6 +28,8 @@ export function readRules(door) {
 
 export const RULES = ["api", "github", "pages", "protocols"].flatMap(readRules);
 
+const ABOUT_THE_CALLER = /^GET \/api\/(user|v3\/(user|user\/repos|(user\/|orgs\/[^/]+\/)?issues))$/;
+
 const ABOVE_WRITER = ["admin", "owner", "operator"];
 const READERS = ["reader", "author", "writer", "job", ...ABOVE_WRITER];
 
@@ -61,8 +63,8 @@ export function isOpen({ who, scopes }, isPublic) {
 /** A caller has a `standing`, which is one of the names above or a kind of credential, and with a token, `scopes`. */
 export function allows(rule, caller, isPublic) {
   if (isOpen(rule, isPublic)) return true;
-  // A token that is limited to another repository can still ask whose it is, and which repository that is.
-  if (/^GET \/api\/(user|v3\/user|v3\/user\/repos)$/.test(rule.route) && caller.isPinned) return true;
+  // A token that is limited to another repository can still ask whose it is, and what they have there.
+  if (ABOUT_THE_CALLER.test(rule.route) && caller.isPinned) return true;
   const isPasserBy = isPublic && ["stranger", "member"].includes(caller.standing);
   const holds = (scope) => reaches(caller.scopes[scope.split(":")[0]], scope.split(":")[1]);
   const hasScopes = !caller.scopes || rule.scopes.every((choices) => choices.split("|").some(holds));

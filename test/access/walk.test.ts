@@ -105,8 +105,8 @@ describe("in a private repository", () => {
     const faults = await world.walk(door, async (rule) => {
       const caller = everybodyFor(rule).findLast((each) => mayCall(rule, each) && !each.isPinned && !each.scopes);
       const found = [];
-      // An attachment's address names no repository, so that it outlives a transfer. A repository's own id is its address.
-      const isScoped = caller && !/^\/(assets|api\/v3\/repositories)\//.test(rule.path);
+      // An attachment's address names no repository, so that it outlives a transfer. A repository's own id is an address.
+      const isScoped = caller && !/^\/(assets|api\/v3\/(repositories|search))\//.test(rule.path);
       for (const [name, id] of isScoped ? foreignIdsFor(rule) : []) {
         const answer = await world.send(rule, caller, { ...world.fieldsFor(rule), [name]: id });
         const isTaken = answer.status < 400 && answer.wrote && !(name === "sha" && rule.path.endsWith("/ingest"));

@@ -260,6 +260,7 @@ function usualValues({ url }, { path }) {
     ...{ line: 1, nodes: 1, index: 0, threshold: 1, notification: 1, items: [], annotations: [], report: "" },
     ...{ accept: true, email: "other@example.com", url: `${url}/no/source` },
     publicKey: PUBLIC_KEY,
+    codeSearch: `repo:guild/vault ${OWN_MARK}`,
     hookConfig: { url: `${url}/no/source` },
     policy: Bun.hash.crc32("main"),
     stylesheet: basename(ASSETS.stylesheet.path),

@@ -81,7 +81,12 @@ const SELECT_POSITIONS = `
   FROM threads JOIN pulls USING (issueId)`;
 
 /** For comments on one issue or pull request. */
-export function detailComments(db: Db, repository: Repository, issue: Issue, comments: Comment[]): DetailedComment[] {
+export function detailComments(
+  db: Db,
+  repository: Repository,
+  issue: DetailedComment["issue"],
+  comments: Comment[],
+): DetailedComment[] {
   const threadIds = comments.flatMap(({ threadId }) => threadId ?? []);
   const rows = selectIn<ThreadPosition & { id: number }>(db, SELECT_POSITIONS, "id", threadIds);
   const positions = new Map(rows.map(({ id, ...position }) => [id, position]));

@@ -9,6 +9,7 @@ const MOST_SHOWN = 200;
 
 type FromCommit = { kind: "commit"; sha: string };
 type FromIssue = Pick<Issue, "kind" | "number" | "state" | "stateReason"> & {
+  sourceIssueId: number;
   isDraft: Bit | null;
   mergedAt: number | null;
 };
@@ -42,7 +43,7 @@ export function referencesTo(db: Db, actor: Actor, { id }: Issue): Reference[] {
 
   // The timeline names the commit that closed it already.
   const rows = db.all<Row>(
-    `SELECT own.id, own.authorId, own.author, own.createdAt, sourceRepositoryId, ${KIND} AS kind, sha,
+    `SELECT own.id, own.authorId, own.author, own.createdAt, sourceRepositoryId, sourceIssueId, ${KIND} AS kind, sha,
             coalesce(title, subject) AS title, number, state, stateReason, isDraft, mergedAt
      ${REFERENCES} AND ${KIND} || ' ' || sourceRepositoryId IN (SELECT value FROM json_each($readable))
        AND coalesce(sha, '') NOT IN (SELECT fields ->> 'sha' FROM timeline_entries

@@ -1,5 +1,7 @@
 // Users, organisations and teams as records, for GitHub's API.
+
 import * as v from "valibot";
+import { searchAccounts } from "../../accounts/account-search.ts";
 import { type Account, requireAccount, requireUser } from "../../accounts/accounts.ts";
 import {
   actsFor,
@@ -15,7 +17,7 @@ import { emailOf } from "../../accounts/users.ts";
 import { personFor } from "../../forge/pulls/comparison.ts";
 import { countPublicRepositories } from "../../forge/repository-search.ts";
 import type { Db } from "../../store/database.ts";
-import { Name, Nothing } from "../fields.ts";
+import { Name, Nothing, PAGE_FIELDS } from "../fields.ts";
 import { openQuery, ownerQuery, userQuery } from "../operation.ts";
 
 /** What anybody may know of an account. */
@@ -109,4 +111,13 @@ export const queryTeams = ownerQuery({
     const organisation = profileOf(db, owner);
     return teamsOf(db, owner).flatMap((each) => (only && only.id !== each.id ? [] : { ...each, organisation }));
   },
+});
+
+export const queryAccounts = openQuery({
+  input: v.object({
+    words: v.array(v.string()),
+    kind: v.optional(v.picklist(["user", "organisation"])),
+    ...PAGE_FIELDS,
+  }),
+  read: ({ app, actor }, { words, kind, ...request }) => searchAccounts(app.db, actor, { words, kind }, request),
 });

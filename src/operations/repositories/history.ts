@@ -1,7 +1,7 @@
 // A repository's commits, branches and tags.
 
 import * as v from "valibot";
-import { YesOrNo } from "../../common/fields.ts";
+import { Words, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { directoryOfBoth, locateRevision } from "../../forge/fork-comparison.ts";
@@ -80,6 +80,7 @@ async function historyOfFile(
   return { commits: entries, ...info };
 }
 
+const OneLine = v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be one line"));
 const NameOrAddress = v.pipe(Name, v.regex(/^\P{Cc}*$/u, "must be a name or a mail address"));
 
 export const listCommits = repositoryOperation({
@@ -94,6 +95,7 @@ export const listCommits = repositoryOperation({
     until: omittable(Moment),
     author: omittable(NameOrAddress),
     committer: omittable(NameOrAddress),
+    words: omittable(v.pipe(Words, v.maxLength(20), v.array(OneLine), v.description("The message has each of them."))),
     ...PAGE_FIELDS,
   }),
   output: v.object({ commits: v.array(HistoryEntry), ...PAGE_INFO }),
@@ -101,9 +103,9 @@ export const listCommits = repositoryOperation({
     const { app, repository } = context;
     const directory = gitDirectory(app, repository);
     const filter = { ...input, from: await requireCommit(app, repository, ref) };
-    const { from, path, since, until, author, committer, page } = filter;
-    if (follow && [since, until, author, committer, page].some((field) => field !== undefined)) {
-      refuse("invalid", "follow: cannot be used with since, until, author, committer or page. Leave those out.");
+    const { from, path, since, until, author, committer, words, page } = filter;
+    if (follow && [since, until, author, committer, words, page].some((field) => field !== undefined)) {
+      refuse("invalid", "follow: cannot be used with since, until, author, committer, words or page. Leave those out.");
     }
     if (follow && path && (await findEntry(directory, from, path))?.type !== "tree") {
       return historyOfFile(context, { from, path }, input);

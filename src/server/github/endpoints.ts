@@ -14,7 +14,9 @@ import { COMMENT_ENDPOINTS } from "./issues/comments.ts";
 import { ISSUE_ENDPOINTS } from "./issues/issues.ts";
 import { LABEL_ENDPOINTS } from "./issues/labels.ts";
 import { MILESTONE_ENDPOINTS } from "./issues/milestones.ts";
+import { OWN_ISSUE_ENDPOINTS } from "./issues/own-issues.ts";
 import { SEARCH_ENDPOINTS } from "./issues/search.ts";
+import { TIMELINE_ENDPOINTS } from "./issues/timelines.ts";
 import { META_ENDPOINTS } from "./meta.ts";
 import { CHECK_ENDPOINTS } from "./pulls/checks.ts";
 import { PROTECTION_ENDPOINTS } from "./pulls/protection.ts";
@@ -32,9 +34,14 @@ import { CREATION_ENDPOINTS, MANAGING_ENDPOINTS } from "./repositories/managing.
 import { REF_ENDPOINTS } from "./repositories/refs.ts";
 import { TRANSFER_ENDPOINTS } from "./repositories/transfer.ts";
 import { RUN_ENDPOINTS } from "./runs.ts";
+import { GIT_SEARCH_ENDPOINTS } from "./search/in-git.ts";
+import { NAME_SEARCH_ENDPOINTS } from "./search/names.ts";
 import { ORGANISATION_SECRET_ENDPOINTS, SECRET_ENDPOINTS } from "./secrets.ts";
+import { TURNED_OFF_ENDPOINTS, UNUSED_ACCOUNT_ENDPOINTS } from "./turned-off.ts";
 
 const UNDER_A_REPOSITORY: Endpoints = {
+  ...TURNED_OFF_ENDPOINTS,
+  ...TIMELINE_ENDPOINTS,
   ...PROTECTION_ENDPOINTS,
   ...HOOK_ENDPOINTS,
   ...GIT_OBJECT_ENDPOINTS,
@@ -63,6 +70,10 @@ const UNDER_A_REPOSITORY: Endpoints = {
 };
 
 const TOP_LEVEL: TopLevelEndpoints = {
+  ...UNUSED_ACCOUNT_ENDPOINTS,
+  ...GIT_SEARCH_ENDPOINTS,
+  ...NAME_SEARCH_ENDPOINTS,
+  ...OWN_ISSUE_ENDPOINTS,
   ...ORGANISATION_SECRET_ENDPOINTS,
   ...CREATION_ENDPOINTS,
   ...REPOSITORY_LIST_ENDPOINTS,

@@ -57,7 +57,7 @@ function readableTest(db: Db, actor: Actor): { test: string; bindings: Bindings 
   return { test: `iif(kind = 'issue', ${isIn("$withIssues")}, ${isIn("$withPulls")})`, bindings };
 }
 
-function loadFound(db: Db, ids: number[]): FoundIssue[] {
+export function loadFound(db: Db, ids: number[]): FoundIssue[] {
   const byRepository = Map.groupBy(loadIssues(db, ids).values(), ({ repositoryId }) => repositoryId);
   const found = [...repositoriesById(db, [...byRepository.keys()]).values()].flatMap((repository) => {
     return detailIssues(db, repository, byRepository.get(repository.id) ?? []).map((issue) => ({ repository, issue }));

@@ -24,10 +24,7 @@ function profileOfBot({ bot: { id, name, created_at } }: OutputOf<typeof showBot
 }
 
 export const USER_ENDPOINTS: TopLevelEndpoints = {
-  "GET /user": async ({ app, call }) => {
-    const profile = await call(accounts.queryOwnProfile, {});
-    return { ...githubProfile(app.url, profile), site_admin: profile.isAdmin === 1 };
-  },
+  "GET /user": async ({ app, call }) => githubProfile(app.url, await call(accounts.queryOwnProfile, {})),
   "GET /users/{name}": async ({ app, call, params: { name = "" } }) => {
     if (isBotName(name)) return githubProfile(app.url, profileOfBot(await call(showBot, { bot: name })));
     return githubProfile(app.url, await call(accounts.queryProfile, { name }));

@@ -39,7 +39,7 @@ const Reviews = objectOnly({
   require_code_owner_reviews: v.nullish(v.boolean(), false),
   require_last_push_approval: v.nullish(v.literal(false, UNSUPPORTED)),
   dismissal_restrictions: v.nullish(objectOnly({ users: Nobody, teams: Nobody, apps: Nobody })),
-  bypass_pull_request_allowances: v.nullish(objectOnly({ users: Names, teams: Names, apps: Nobody }), {}),
+  bypass_pull_request_allowances: v.nullish(objectOnly({ users: Names, teams: Names, apps: Names }), {}),
 });
 
 const Wanted = v.object({
@@ -106,7 +106,8 @@ function ruleFor(
     refuse("invalid", `required_approving_review_count: must be at least 1, because ${reason}.`);
   }
 
-  const { users = [], teams = [] } = reviews?.bypass_pull_request_allowances ?? {};
+  const { users: people = [], teams = [], apps = [] } = reviews?.bypass_pull_request_allowances ?? {};
+  const users = [...people, ...apps.map((slug) => `${slug}[bot]`)];
   const isListed = (name: string, listed: { name: string }[] = []): boolean => {
     return listed.some((each) => each.name.toLowerCase() === name.toLowerCase());
   };

@@ -86,5 +86,4 @@ export const COLLABORATOR_ENDPOINTS: Endpoints = {
     });
   },
   "GET /languages": ({ call }) => call(queries.queryLanguages, {}),
-  "GET /topics": async () => ({ names: [] }),
 };
