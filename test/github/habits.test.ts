@@ -132,3 +132,13 @@ test("an annotation of 60,000 characters is taken, and shortened", async () => {
   const { id } = (await checks.create({ name: "big", head_sha: await project.push({ a: "" }), output })).data;
   expect((await checks.listAnnotations({ check_run_id: id })).data[0].message).toMatch(/^x{8000}…$/);
 });
+
+test("a comparison's links, and a commit's address with .patch, give what git applies", async () => {
+  const project = await Project.create(shared.instance, { "a.txt": "a\n" }, { isPrivate: false });
+  const sha = await project.change("topic", { "a.txt": "b\n" }, "Make it b");
+  const { data } = await octokitFor(project).rest.repos.compareCommitsWithBasehead({ basehead: "main...topic" });
+  const addresses = [data.diff_url, data.patch_url, `${data.commits[0].html_url}.patch`];
+  const [diff, ...patches] = await Promise.all(addresses.map(async (address) => (await fetch(address)).text()));
+  expect(diff).toMatch(/^diff --git.*-a\n\+b\n$/s);
+  for (const patch of patches) expect(patch).toMatch(new RegExp(`^From ${sha}.*Make it b`, "s"));
+});

@@ -31,7 +31,7 @@ test("it has each route once, and leaves out only those of other protocols", asy
   const operations = operationsOf(await description());
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
   const otherProtocols =
-    /^\/api\/(v3|graphql|runner|toolkit|identity-token|mcp|docs|openapi\.json|workflow\.schema\.json)(\/|$)/;
+    /^\/api\/(v3|downloads|graphql|runner|toolkit|identity-token|mcp|docs|openapi\.json|workflow\.schema\.json)(\/|$)/;
   const served = ROUTES.filter(({ path }) => path.startsWith("/api/") && !otherProtocols.test(path));
   const described = operations.map(({ route }) => route).filter((route) => route !== "GET /api/runner/download");
   expect(served.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(described.sort());

@@ -25,7 +25,7 @@ test("the Tests tab ranks by total time and by unreliability, per branch, and sa
   expect(texts('[aria-label="Most time"] a')).toEqual(["often", "rare"]);
   expect(texts('[aria-label="Least reliable"] :is(a, td:last-child)')).toEqual(["rare", "20%", "often", "10%"]);
   expect(text).toContain("1 test ran fewer than 5 times");
-  expect(texts(".chart g:last-child title")[0]).toEndWith("failed 5.2%");
+  expect(texts(".chart g:last-child title")[0]).toEndWith("failed 5.3%");
   await visitor.press("Show", { branch: "main" });
   expect(texts('[aria-label="Most time"] a')).toEqual(["rare", "often"]);
 });

@@ -9,6 +9,7 @@ import type { Rest } from "../../../github/types.ts";
 import { Download } from "../../../operations/files.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { compareCommits, listCommits, showCommit } from "../../../operations/repositories/history.ts";
+import { downloadPatch } from "../../../operations/repositories/patches.ts";
 import { slicePage } from "../../../store/query.ts";
 import { downloadResponse } from "../../http/responses.ts";
 import { accepts, type Endpoints, type GitHubContext } from "../context.ts";
@@ -31,6 +32,7 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     const { commit } = await call(showCommit, { ref: refOf(context) });
     if (accepts(context, /\.sha\b/)) return new Response(commit.sha);
     if (wantsDiff(context)) return diffResponse(context, commit.parents[0], commit.sha);
+    if (accepts(context, /\.patch\b/)) return downloadResponse(await call(downloadPatch, { head: commit.sha }));
     const changed = await changedFiles(context, commit.parents[0], commit.sha);
     const files = await withPatches(context, { base: commit.parents[0], head: commit.sha }, changed);
     return { ...githubCommit(app.url, repository, commit), stats: githubStats(changed), files };
@@ -48,6 +50,8 @@ export const COMMIT_ENDPOINTS: Endpoints = {
     const forkPoint = compared.merge_base ?? refuse("not_found", `${sides.join(" and ")} have no common ancestor.`);
     const atHead = { ...context, repository: compared[RECORD] };
     if (wantsDiff(context)) return diffResponse(atHead, forkPoint, compared.head);
+    if (accepts(context, /\.patch\b/))
+      return downloadResponse(await call(downloadPatch, { base: compared.base, head: compared.head }));
     return githubComparison(app.url, repository, {
       ...compared,
       base: (await call(showCommit, { ref: compared.base })).commit,

@@ -16,6 +16,7 @@ import type { RepositoryPageContext } from "../context.ts";
 import { submits } from "../forms.ts";
 import { type Page, repositoryPage } from "../page.ts";
 import { diffBetween } from "../repositories/diff.ts";
+import { asPatch } from "../repositories/patch.ts";
 
 function formAddress({ fullName }: Repository, fields: Record<string, string>): string {
   return `/${fullName}/pulls/new?${new URLSearchParams(fields)}`;
@@ -48,6 +49,8 @@ async function renderComparison(context: RepositoryPageContext): Promise<VNode |
   const base = written || repository.defaultBranch;
   if (query.head) return redirect(`${header.path}/compare/${encodePath(`${query.base ?? base}...${query.head}`)}`);
   if (!head) return <ComparePage header={header} base={base} head="" />;
+  const patch = asPatch(context, head, base);
+  if (patch) return patch;
 
   const { [RECORD]: holder, ...comparison } = await call(compareCommits, { base, head });
   const isAcross = holder.id !== repository.id;

@@ -10,6 +10,7 @@ import type { RepositoryPageContext } from "../context.ts";
 import { type Page, repositoryPage } from "../page.ts";
 import { refAndPathOf } from "./browse.tsx";
 import { diffBetween } from "./diff.ts";
+import { asPatch } from "./patch.ts";
 
 async function renderHistory(context: RepositoryPageContext): Promise<VNode> {
   const place = await refAndPathOf(context);
@@ -38,6 +39,8 @@ export const HISTORY_PAGES: Page[] = [
     ability: "repository:read",
     render: async (context) => {
       const { header, call } = context;
+      const patch = asPatch(context, context.params.ref ?? "");
+      if (patch) return patch;
       const { commit } = await call(showCommit);
       const diff = await diffBetween(context, commit.parents[0], commit.sha);
       const { checks } = await call(listChecks, { sha: commit.sha });
