@@ -106,6 +106,10 @@ test("an edit is made whole or not at all", async () => {
   const { data } = await ada.repos.update({ ...changes, name: "store" });
   expect(data).toMatchObject({ ...changes, full_name: "guild/store" });
   expect((await ada.request(`GET /repositories/${data.id}`)).data.name).toBe("store");
+  expect(await statusOf(ada.request(`POST /repositories/${data.id}/labels`, { name: "by-id" }))).toBe(201);
+  expect(await statusOf(clientOf(shared.instance.user("zed")).request(`GET /repositories/${data.id}/labels`))).toBe(
+    404,
+  );
 });
 
 test("Markdown is rendered without what the sanitiser removes", async () => {

@@ -10,6 +10,7 @@ import { oneOf } from "../../common/words.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { githubRoot } from "../../github/meta.ts";
+import { queryRepositoryById } from "../../operations/repositories/queries.ts";
 import { readJson } from "../http/bodies.ts";
 import { arrivalOf, door, type HttpContext, METHODS, UNPARSED } from "../http/context.ts";
 import { tokenActor } from "../http/credentials.ts";
@@ -76,8 +77,17 @@ function serveWide(context: DoorContext, bare: Row): Promise<Response> {
 }
 
 /** For one such as `PUT branches/release/v1/protection`, whose method has no route that ends in a `*`. */
-function serveUnrouted(context: HttpContext, method: string): Promise<Response> {
+async function serveUnrouted(context: HttpContext, method: string): Promise<Response> {
   const { app, request, url } = context;
+  // GitHub serves all of a repository under its id too, and `gh variable set --env` goes that way.
+  const [, id, rest] = /^\/api\/v3\/repositories\/(\d+)(\/.+)$/.exec(url.pathname) ?? [];
+  if (id) {
+    const { fullName } = await queryRepositoryById.call(app, tokenActor(app, request), { id });
+    return new Response(null, {
+      status: 307,
+      headers: movedHeaders(`${PREFIX}/repos/${fullName}${rest}${url.search}`),
+    });
+  }
   for (const row of TABLE.filter((each) => each.suffix && each.method === method)) {
     const pattern = row.template.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)").replace(/\{(\w+)\*\}/, "(?<$1>.+)");
     const found = new RegExp(`^${PREFIX}${pattern}$`).exec(url.pathname)?.groups;
