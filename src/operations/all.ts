@@ -90,6 +90,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     ...contents,
     ...fileCommits,
     ...history,
+    ...patches,
     ...refs,
     ...gitObjects,
     ...branchChanges,
