@@ -8,6 +8,7 @@ import deletions from "./deletions.sql" with { type: "text" };
 import deployments from "./deployments.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
 import github from "./github.sql" with { type: "text" };
+import hiding from "./hiding.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
 import locking from "./locking.sql" with { type: "text" };
 import merging from "./merging.sql" with { type: "text" };
@@ -48,6 +49,7 @@ export const SECOND_FORMAT: string = [
   locking,
   search,
   references,
+  hiding,
   reviews,
   owning,
   github,

@@ -2,12 +2,11 @@
 
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fitsSocket, needsRelay, startRelay } from "../../src/common/gh-relay.ts";
 import { isOurCredential } from "../actions/github-token.ts";
 import type { Folders } from "../job/folders.ts";
 import type { Job } from "../job/job.ts";
 import type { Variables } from "../machine/machine.ts";
-
-const LONGEST_SOCKET_PATH = 103;
 
 const targets = new WeakMap<Folders, Variables>();
 
@@ -16,7 +15,8 @@ export function ghVariables(job: Job, env: Variables): Variables {
   const token = env.GH_TOKEN || env.GITHUB_TOKEN || env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN;
   if (!token || !isOurCredential(token)) return {};
   const target = ghTarget(job);
-  const isForAnother = env.GH_HOST && env.GH_HOST !== target.GH_HOST;
+  const { host } = new URL(String(job.assignment.contexts.github.server_url));
+  const isForAnother = env.GH_HOST && ![target.GH_HOST, host].includes(env.GH_HOST);
   return isForAnother ? {} : { ...target, GH_ENTERPRISE_TOKEN: token.trim() };
 }
 
@@ -24,29 +24,22 @@ export function ghVariables(job: Job, env: Variables): Variables {
 export function ghTarget(job: Job): Variables {
   return targets.getOrInsertComputed(job.folders, () => {
     const { server_url, repository } = job.assignment.contexts.github;
-    const { host, protocol } = new URL(String(server_url));
-    return { GH_HOST: host, GH_REPO: String(repository), ...(protocol === "http:" && relayPlainHttp(job)) };
+    const server = new URL(String(server_url));
+    return { GH_HOST: server.host, GH_REPO: String(repository), ...(needsRelay(server) && relayed(job, server)) };
   });
 }
 
-/** It insists on HTTPS, except over a Unix socket. Returns the variable for a configuration that names one. */
-function relayPlainHttp({ folders, settings, cleanUp }: Job): Variables {
+/** The variables for a configuration that names a relay's socket. Without the port, gh knows the checkout's remote. */
+function relayed({ folders, settings, cleanUp }: Job, { hostname }: URL): Variables {
   const name = `gh-${crypto.randomUUID().slice(0, 4)}`;
   const folder = join(folders.scratch, name);
   const unix = join(folders.scratch, `${name}.sock`);
-  if (Buffer.byteLength(unix) > LONGEST_SOCKET_PATH) return {};
-  const relay = Bun.serve({
-    unix,
-    maxRequestBodySize: Number.MAX_SAFE_INTEGER,
-    fetch({ url, method, headers, body }) {
-      const { pathname, search } = new URL(url);
-      return fetch(settings.url + pathname + search, { method, headers, body, redirect: "manual", decompress: false });
-    },
-  });
+  if (!fitsSocket(unix)) return {};
+  const relay = startRelay(unix, hostname, settings.url);
   // An isolated job may be another user.
   chmodSync(unix, 0o666);
   cleanUp.defer(() => relay.stop(true));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "config.yml"), `http_unix_socket: ${JSON.stringify(unix)}\n`);
-  return { GH_CONFIG_DIR: folder };
+  return { GH_CONFIG_DIR: folder, GH_HOST: hostname };
 }

@@ -2,6 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
+import { loadMany } from "../store/query.ts";
 import { accountIdNamed } from "./names.ts";
 
 export type Account = {
@@ -87,4 +88,8 @@ export function createAccount(app: App, name: string, kind: Account["kind"], isA
   requireFreeAccountName(app.db, name);
   const account = { name, kind, isAdmin: isAdmin ? 1 : 0, isDisabled: 0, createdAt: app.now() } as const;
   return { id: app.db.insert("accounts", account), ...account };
+}
+
+export function accountsById(db: Db, ids: number[]): Map<number, Account> {
+  return loadMany(db, `SELECT ${ACCOUNT_COLUMNS} FROM accounts`, "id", ids);
 }

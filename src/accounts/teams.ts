@@ -2,6 +2,7 @@ import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { selectIn } from "../store/query.ts";
 import type { Account } from "./accounts.ts";
 import { memberRole } from "./organisations.ts";
 
@@ -47,4 +48,8 @@ export function joinTeam(db: Db, { id, organisationId }: Team, user: Account): v
 export function leaveTeam(db: Db, { id, name }: Team, user: Account): void {
   const removed = db.run("DELETE FROM team_members WHERE teamId = $id AND userId = $userId", { id, userId: user.id });
   if (removed === 0) refuse("not_found", `${user.name} is not in the team ${quote(name)}.`);
+}
+
+export function loadTeams(db: Db, ids: number[]): Team[] {
+  return selectIn(db, "SELECT * FROM teams", "id", ids);
 }

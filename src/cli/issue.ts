@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { HIDING_REASONS } from "../common/hiding-reasons.ts";
 import { refuse } from "../common/refusal.ts";
 import type { IssueSummary } from "../operations/issues/shapes.ts";
 import type { listIssueTemplates } from "../operations/issues/templates.ts";
@@ -55,6 +56,11 @@ export function define(program: Command): void {
     "b",
     "the comment",
   );
+
+  command("hide-comment <id>", "Fold a comment away", "hide-comment 345 --reason outdated", hideComment).addOption(
+    new Option("-r, --reason <reason>", "why").choices(HIDING_REASONS).default("outdated"),
+  );
+  command("unhide-comment <id>", "Show a hidden comment again", "unhide-comment 345", hideComment);
 
   withText(
     command("edit <number>", "Change an issue or pull request", "edit 12 --add-label bug", edit),
@@ -127,6 +133,11 @@ const templates: Action = async (client) => {
   return { data, text: [table(rows), ...problems].filter(Boolean).join("\n\n") || "There are no templates." };
 };
 
+const hideComment: Action = async (client, { reason }, id) => {
+  const data = await client.post(`${ISSUES}/comments/hide`, { comment: id, reason });
+  return { data, text: `Comment ${id} is ${reason ? `hidden as ${reason}` : "shown again"}.` };
+};
+
 const comment: Action = async (client, options, given) => {
   const body = (await textOf(options, "body")) ?? refuse("invalid", "Give the comment, with --body or --body-file.");
   const { number, url } = await fetchIssue(client, given);
@@ -134,32 +145,18 @@ const comment: Action = async (client, options, given) => {
 };
 
 const edit: Action = async (client, options, given) => {
-  const { number, labels, assignees } = await fetchIssue(client, given);
-  const [added, removed] = [
-    await withOwnName(client, options.addAssignee),
-    await withOwnName(client, options.removeAssignee),
-  ];
   const changes = {
     title: options.title,
     body: await textOf(options, "body"),
-    labels: amended(
-      labels.map(({ name }) => name),
-      options.addLabel as string[],
-      options.removeLabel as string[],
-    ),
-    assignees: amended(assignees, added, removed),
+    add_labels: options.addLabel,
+    remove_labels: options.removeLabel,
+    add_assignees: await withOwnName(client, options.addAssignee),
+    remove_assignees: await withOwnName(client, options.removeAssignee),
     milestone: options.removeMilestone ? null : options.milestone,
   };
   requireSomeChange(changes);
-  return change(client, "/update", { number, ...changes });
+  return change(client, "/update", { number: numberIn(given), ...changes });
 };
-
-/** Undefined if nothing is asked for, since sending the list at all needs write access. */
-function amended(had: string[], added?: string[], removed?: string[]): string[] | undefined {
-  if (!added && !removed) return undefined;
-  const gone = (removed ?? []).map((name) => name.toLowerCase());
-  return [...new Set([...had.filter((name) => !gone.includes(name.toLowerCase())), ...(added ?? [])])];
-}
 
 function setState(state: "open" | "closed"): Action {
   return (client, { reason, comment }, given) => {

@@ -33,6 +33,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   actions: () => import("./actions.ts"),
   import: () => import("./import.ts"),
   tools: () => import("./tools.ts"),
+  gh: () => import("./gh.ts"),
   api: () => import("./api.ts"),
   completion: () => import("./completion.ts"),
   plugin: () => import("./plugin.ts"),

@@ -46,7 +46,7 @@ export function authorisedRepository(
   return repository;
 }
 
-function whyNot(db: Db, actor: Actor, [resource, ability]: Permission): Refusal | undefined {
+export function whyNot(db: Db, actor: Actor, [resource, ability]: Permission): Refusal | undefined {
   if (resource === INSTANCE) return whyNotOnInstance(actor, ability);
   if ("fullName" in resource) return whyNotOnRepository(db, actor, resource, ability as RepositoryAbility);
   return whyNotOnOwner(db, actor, resource, ability as OwnerAbility);

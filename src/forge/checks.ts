@@ -3,6 +3,7 @@ import { refuse } from "../common/refusal.ts";
 import { isFinished, OUTCOMES } from "../protocol/states.ts";
 import { type App, announce } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { selectIn } from "../store/query.ts";
 import { wakeAutoMerges } from "./auto-merge/records.ts";
 import { wakeQueueTesting } from "./queue/entries.ts";
 
@@ -166,6 +167,10 @@ export function combinedStates(db: Db, repositoryId: number, shas: string[]): Ma
 export function findCheck(db: Db, repositoryId: number, id: number): Check {
   const sql = "SELECT * FROM checks WHERE repositoryId = $repositoryId AND id = $id";
   return db.get<Check>(sql, { repositoryId, id }) ?? refuse("not_found", `This repository has no check ${id}.`);
+}
+
+export function checksById(db: Db, repositoryId: number, ids: number[]): Check[] {
+  return selectIn(db, "SELECT * FROM checks", "id", ids, `AND +repositoryId = ${repositoryId}`);
 }
 
 const WORST_FIRST: CheckState[] = ["failed", "running", "queued", "cancelled", "succeeded", "skipped"];

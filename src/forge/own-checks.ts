@@ -49,7 +49,7 @@ export function checksOfQueueCommit(db: Db, pull: Pick<Pull, "repositoryId" | "n
   return checksOfQueueCommits(db, pull.repositoryId, [{ number: pull.number, sha }]).flat();
 }
 
-function checksByCommit(db: Db, repositoryId: number, shas: string[]): Map<string, Check[]> {
+export function checksByCommit(db: Db, repositoryId: number, shas: string[]): Map<string, Check[]> {
   const sql = `SELECT * FROM checks
                WHERE repositoryId = $repositoryId AND sha IN (SELECT value FROM json_each($shas)) ORDER BY id`;
   return Map.groupBy(db.all<Check>(sql, { repositoryId, shas: JSON.stringify(shas) }), ({ sha }) => sha);

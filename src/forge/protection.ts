@@ -38,7 +38,14 @@ function covers({ pattern }: BranchRule, branch: string): boolean {
 
 /** Every rule that matches applies, so adding one never weakens another. */
 export function protectionOf(db: Db, repositoryId: number, branch: string): Protection | undefined {
-  return combine(listRules(db, repositoryId).filter((rule) => covers(rule, branch)));
+  return protectionUnder(listRules(db, repositoryId), branch);
+}
+
+/** With the pattern of the first rule that matches. */
+export function protectionUnder(rules: BranchRule[], branch: string): (Protection & { pattern: string }) | undefined {
+  const matching = rules.filter((rule) => covers(rule, branch));
+  const protection = combine(matching);
+  return protection && { ...protection, pattern: matching[0]?.pattern ?? branch };
 }
 
 /** What is left of it without the rules that the sender may bypass. */

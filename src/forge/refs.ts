@@ -9,7 +9,7 @@ import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from
 import type { App } from "../store/app.ts";
 import { applyChange, type Preparation, type PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectPage } from "../store/query.ts";
+import { type ListQuery, type Page, type PageRequest, selectIn, selectPage } from "../store/query.ts";
 import type { PrepareContext } from "./change-context.ts";
 import { limitsOn } from "./push-limits.ts";
 import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
@@ -45,7 +45,7 @@ export function knownRefs(db: Db, { id }: Repository): Map<string, string> {
   return new Map(rows.map(({ name, sha }) => [name, sha]));
 }
 
-export type RefFilter = { repositoryId: number; prefix?: string; ref?: string };
+export type RefFilter = { repositoryId: number; prefix?: string; ref?: string; holding?: string };
 export type RefPointer = { ref: string; sha: string };
 
 export const REFS: ListQuery<RefFilter> = {
@@ -54,6 +54,7 @@ export const REFS: ListQuery<RefFilter> = {
     repositoryId: "repositoryId = $repositoryId",
     prefix: "name >= $prefix AND substr(name, 1, length($prefix)) = $prefix",
     ref: "name = $ref",
+    holding: "instr(lower(substr(name, length($prefix) + 1)), lower($holding)) > 0",
   },
   key: "refs.name",
 };
@@ -65,6 +66,12 @@ export function pageOfRefs(db: Db, filter: RefFilter, request: PageRequest): Pag
 
 export function knownSha(db: Db, { id }: Repository, ref: string): string | undefined {
   return db.column<string>("SELECT sha FROM refs WHERE repositoryId = $id AND name = $ref", { id, ref })[0];
+}
+
+/** By name, for those of them that exist. */
+export function knownShas(db: Db, { id }: Repository, refs: string[]): Map<string, string> {
+  const rows = selectIn<RefPointer>(db, REFS.select, "name", refs, `AND repositoryId = ${id}`);
+  return new Map(rows.map(({ ref, sha }) => [ref, sha]));
 }
 
 /** The full name of a branch or tag that was given in full or by its short name. A branch wins. */

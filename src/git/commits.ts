@@ -135,6 +135,13 @@ async function describeEach(directory: string, shas: string[], fields: string[],
   return gitRecords(directory, args, longest, { input: `${[...new Set(shas)].join("\n")}\n` });
 }
 
+/** The parents of each of the latest commits of a history. */
+export async function readAncestry(directory: string, from: string, limit: number): Promise<Map<string, string[]>> {
+  const listing = await git(directory, ["rev-list", "--parents", `--max-count=${limit}`, "--end-of-options", from]);
+  const lines = listing.trim().split("\n");
+  return new Map(lines.map((line) => line.split(" ")).map(([sha = "", ...parents]) => [sha, parents]));
+}
+
 function parseCommit(record: string): Commit {
   const [sha = "", tree = "", parents = "", ...rest] = record.split("\n");
   const person = ([name = "", email = "", date = ""]: string[]): Person => ({ name, email, date });

@@ -67,3 +67,29 @@ export async function typesOfObjects(directory: string, shas: string[]): Promise
       .map((line) => line.split(" ") as [string, string]),
   );
 }
+
+/**
+ * The tree of `base` with all of the changes, in a few runs of git however many they are. Git leaves out a path that it
+ * will not have, and a file takes the place of a folder, so the caller checks the result.
+ */
+export async function writeTreeWithAll(directory: string, base: string, changes: FileChange[]): Promise<string> {
+  await requireListable(directory, base);
+  const folder = await mkdtemp(join(tmpdir(), "reviewos-index-"));
+  const options = { env: { GIT_INDEX_FILE: join(folder, "index") }, config: DURABLE };
+  try {
+    const written = changes.filter(({ content }) => content);
+    const files = written.map((_, index) => join(folder, String(index)));
+    await Promise.all(written.map(({ content = "" }, index) => Bun.write(files[index] as string, content)));
+    const hashing = { ...options, input: files.map((file) => `${file}\n`).join("") };
+    const blobs = (await git(directory, ["hash-object", "-w", "--no-filters", "--stdin-paths"], hashing)).split("\n");
+    const entries = [
+      ...changes.filter(({ content }) => !content).map(({ path }) => `0 ${NO_COMMIT}\t${path}\0`),
+      ...written.map(({ mode, path }, index) => `${mode} ${blobs[index]}\t${path}\0`),
+    ];
+    await git(directory, ["read-tree", "--end-of-options", base], options);
+    await git(directory, ["update-index", "-z", "--index-info"], { ...options, input: entries.join("") });
+    return (await git(directory, ["write-tree"], options)).trim();
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

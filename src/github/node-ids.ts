@@ -35,6 +35,8 @@ const PREFIXES = {
   Deployment: "DE",
   DeploymentStatus: "DES",
   BranchProtectionRule: "BPR",
+  MergeQueue: "MQ",
+  MergeQueueEntry: "MQE",
 } as const;
 
 export type NodeType = keyof typeof PREFIXES;

@@ -58,6 +58,7 @@ import * as finding from "./repositories/finding.ts";
 import * as gitObjects from "./repositories/git-objects.ts";
 import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
+import * as multiFileCommits from "./repositories/multi-file-commits.ts";
 import * as patches from "./repositories/patches.ts";
 import * as refs from "./repositories/refs.ts";
 import * as repositories from "./repositories/repositories.ts";
@@ -89,6 +90,8 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   code: {
     ...contents,
     ...fileCommits,
+    ...multiFileCommits,
+    ...patches,
     ...history,
     ...patches,
     ...refs,

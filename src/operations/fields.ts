@@ -80,3 +80,9 @@ export const PAGE_INFO = { next: Next, total: v.optional(v.number()) };
 export const BYTES = "application/octet-stream";
 
 export const MediaType = v.pipe(Name, v.regex(/^[\w.+-]+\/[ -~]+$/, "must be like application/zip"));
+
+export const Base64 = v.pipe(
+  v.string(),
+  v.transform((text) => text.replace(/\s/g, "")),
+  v.regex(/^[A-Za-z\d+/]*={0,2}$/, "must be base64"),
+);

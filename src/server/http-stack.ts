@@ -1,10 +1,12 @@
 // The whole HTTP stack. Each door finds out who is calling, and words a refusal, in the way that its clients expect.
+
 import { type AnyElysia, Elysia } from "elysia";
 import { Refusal } from "../common/refusal.ts";
 import { apiDoor, publicDocuments } from "./api/door.ts";
 import { noticeLapse } from "./background/sweeps.ts";
 import { gitDoor } from "./git/door.ts";
 import { githubDoor } from "./github/door.ts";
+import { graphqlDoor } from "./graphql/door.ts";
 import { noteArrival, type Serving } from "./http/context.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
@@ -22,6 +24,7 @@ export function allDoors(): AnyElysia {
     .use(apiDoor())
     .use(mcpDoor())
     .use(githubDoor())
+    .use(graphqlDoor())
     .use(runnersDoor())
     .use(toolkitDoor())
     .use(gitDoor())

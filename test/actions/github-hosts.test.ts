@@ -71,7 +71,7 @@ describe.skipIf(lacks("openssl", "node"))("an action's requests", () => {
     "in the clear": "none",
     "this server": "200",
     buildx: "type=gha,mode=max",
-    gh: new URL(instance.url).host,
+    gh: new URL(instance.url).hostname,
   });
 
   test.each(RUNTIMES)("take no token of ours to GitHub, on %s", async (name) => {
@@ -135,7 +135,7 @@ test("gh is pointed here for a person's token too, and not for GitHub's or anoth
       show({ GH_TOKEN: "${{ github.token }}", GH_HOST: "other.example" }),
     ]),
   );
-  const here = `${new URL(instance.url).host} ${instance.admin.token.length}`;
+  const here = `${new URL(instance.url).hostname} ${instance.admin.token.length}`;
   expect(logs.match(/(?<=^gh=).*/gm)).toEqual([here, " 0", "other.example 0"]);
 });
 

@@ -3,7 +3,7 @@ import { reviewos } from "../support/served.ts";
 import { lacks, sh } from "../support/shell.ts";
 
 /** These go on running, or print what is not theirs to shape. */
-const WITHOUT_JSON = ["serve", "runner", "fleet/kubernetes", "api", "completion", "plugin/try"];
+const WITHOUT_JSON = ["serve", "runner", "fleet/kubernetes", "api", "gh", "completion", "plugin/try"];
 const script = async (shell) => (await reviewos(["completion", shell])).stdout;
 
 test("every command's help has an example of it, and all that have a result offer --json", async () => {

@@ -220,13 +220,11 @@ test("the token's scopes decide, and a stranger is told that there is nothing", 
   expect(await statusOf(octokitFor(repository, "wrong").rest.repos.get())).toBe(401);
 });
 
-test("anything else, GraphQL included, is a 404 that lists what exists", async () => {
-  const { octokit, repos } = await project();
-  for (const request of [() => repos.listDeployments(), () => octokit.graphql("{ viewer { login } }")]) {
-    const { status, data } = await request().catch((error) => error.response);
-    expect(status).toBe(404);
-    expect(data.endpoints).toContain("POST /repos/{owner}/{repo}/check-runs");
-  }
+test("anything else is a 404 that lists what exists", async () => {
+  const { repos } = await project();
+  const { status, data } = await repos.getPages().catch((error) => error.response);
+  expect(status).toBe(404);
+  expect(data.endpoints).toContain("POST /repos/{owner}/{repo}/check-runs");
 });
 
 test.skipIf(lacks("gh"))("gh in a job talks to this server with the job's token, and nothing else set", async () => {

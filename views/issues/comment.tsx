@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
+import { HIDING_REASONS } from "../../src/common/hiding-reasons.ts";
 import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
 import { Avatar } from "../components/avatar.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
-import { Form } from "../components/form.tsx";
+import { Form, Select } from "../components/form.tsx";
 import { MarkdownArea } from "../components/markdown-area.tsx";
 import { When } from "../components/time.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
@@ -49,10 +50,17 @@ export function Comment({ scene, comment, children }: CommentProps): VNode {
     <Remark
       scene={scene}
       anchor={`comment-${comment.id}`}
-      of={children ? { ...comment, body: "" } : comment}
+      of={children || comment.hidden_as ? { ...comment, body: "" } : comment}
       caption={caption}
     >
-      {children}
+      {comment.hidden_as ? (
+        <details>
+          <summary class="muted">Hidden as {comment.hidden_as}. Show it</summary>
+          {children || <Markdown kind="comment" text={comment.body} repositoryPath={scene.header.path} />}
+        </details>
+      ) : (
+        children
+      )}
       <div class="tools">
         {isOwn && (
           <FoldedForm summary="Edit" name="edit-comment" values={values} saved={{ body: comment.body }}>
@@ -62,6 +70,7 @@ export function Comment({ scene, comment, children }: CommentProps): VNode {
             </div>
           </FoldedForm>
         )}
+        {(scene.canManage || (isOwn && !comment.hidden_as)) && <HideForm comment={comment} />}
         {(isOwn || scene.canManage) && (
           <FoldedForm summary="Delete" name="delete-comment" values={values}>
             <div>
@@ -73,6 +82,18 @@ export function Comment({ scene, comment, children }: CommentProps): VNode {
         )}
       </div>
     </Remark>
+  );
+}
+
+function HideForm({ comment }: { comment: CommentSummary }): VNode {
+  const { id, hidden_as: isHidden } = comment;
+  return (
+    <FoldedForm summary={isHidden ? "Unhide" : "Hide"} name="hide-comment" values={{ comment: id }}>
+      {!isHidden && <Select label="Reason" name="reason" options={[...HIDING_REASONS]} />}
+      <div>
+        <button type="submit">{isHidden ? "Unhide" : "Hide"} the comment</button>
+      </div>
+    </FoldedForm>
   );
 }
 

@@ -1,10 +1,12 @@
 // Markdown to HTML that is safe to put in a page: parsed, sanitised, and then decorated.
+
 import { createContext, Script } from "node:vm";
 import type { Root } from "hast";
 import { toHtml } from "hast-util-to-html";
 import { type Decorations, decorate } from "./decorate.ts";
 import { createParser } from "./parser.ts";
 import { sanitise, TooComplex } from "./sanitise.ts";
+import { textOf } from "./tree.ts";
 
 export type RenderOptions = Decorations & {
   /** People write comments as they do messages, and expect their line breaks to stay. */
@@ -28,6 +30,12 @@ export function renderMarkdown(markdown: string, options: RenderOptions): string
   decorate(tree, options);
   // The only raw nodes are the painter's, which has escaped its text.
   return toHtml(tree, { allowDangerousHtml: true });
+}
+
+/** Its words alone, without marks or tags. Undefined in the same cases. */
+export function markdownText(markdown: string, milliseconds: number): string | undefined {
+  const tree = readWithin(milliseconds, () => sanitise(PARSERS.document.render(markdown, {})));
+  return tree && textOf(tree).trim();
 }
 
 function readWithin(milliseconds: number, read: () => Root): Root | undefined {

@@ -23,11 +23,14 @@ function environmentFor(given) {
     if (isOurs(env[name])) env[name] = settings.githubToken ?? "";
   }
   const ghToken = env.GH_TOKEN || env.GITHUB_TOKEN;
-  const isGhOurs = isOurs(ghToken) && (!env.GH_HOST || env.GH_HOST === settings.gh.GH_HOST);
+  const ownHosts = [settings.gh.GH_HOST, new URL(settings.serverUrl).host];
+  const isGhOurs = isOurs(ghToken) && (!env.GH_HOST || ownHosts.includes(env.GH_HOST));
   if (!isGhOurs) return env;
   // The step's own token for gh gives way to one that the action has chosen since.
   const isChosen = given.GH_ENTERPRISE_TOKEN && !isOurs(given.GH_ENTERPRISE_TOKEN);
-  return { ...settings.gh, ...env, ...(isChosen ? {} : { GH_ENTERPRISE_TOKEN: ghToken.trim() }) };
+  // The host and the relay's configuration only work together.
+  const { GH_REPO, ...route } = settings.gh;
+  return { GH_REPO, ...env, ...route, ...(isChosen ? {} : { GH_ENTERPRISE_TOKEN: ghToken.trim() }) };
 }
 
 /** Docker's actions add `ghtoken` to a cache of `type=gha`. BuildKit takes it to api.github.com, and can do without. */

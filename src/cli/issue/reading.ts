@@ -72,7 +72,10 @@ export const view: Action = async (client, { comments: withComments }, given) =>
 
 function timelineOf({ comments, notes, references }: Conversation): string[] {
   const moments = [
-    ...comments.map((each) => ({ ...each, text: `commented:\n${each.body.trim().replace(/^/gm, "    ")}` })),
+    ...comments.map((each) => {
+      const what = each.hidden_as ? `, hidden as ${each.hidden_as}` : `:\n${each.body.trim().replace(/^/gm, "    ")}`;
+      return { ...each, text: `commented${what}` };
+    }),
     ...notes.map((each) => ({ ...each, text: each.body })),
     ...references.map((each) => ({ ...each, text: `mentioned this in ${each.name}: ${each.title}` })),
   ];

@@ -1,3 +1,5 @@
+import type { HidingReason } from "../../common/hiding-reasons.ts";
+import { announce } from "../../store/app.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { recordFact } from "./activity.ts";
 import { type Comment, findComment, type Thread } from "./comments.ts";
@@ -56,4 +58,13 @@ export function deleteComment(context: ChangeContext, comment: Comment): void {
       "DELETE FROM threads WHERE id = $threadId AND NOT EXISTS (SELECT 1 FROM comments WHERE threadId = $threadId)";
     db.run(sql, { threadId });
   });
+}
+
+/** With no reason, it is shown again. Its text does not change, so this is not an edit. */
+export function hideComment(context: ChangeContext, comment: Comment, hiddenAs: HidingReason | null): DetailedComment {
+  const { app, repository } = context;
+  requireUnlocked(context, { id: comment.issueId });
+  app.db.update("comments", { id: comment.id }, { hiddenAs });
+  announce(app, `issue:${comment.issueId}`);
+  return detailedComment(app.db, repository, { ...comment, hiddenAs });
 }

@@ -1,5 +1,6 @@
 // Comments, in the conversation and in threads on the diff.
 
+import type { HidingReason } from "../../common/hiding-reasons.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { Side } from "../../git/hunks.ts";
 import type { Db } from "../../store/database.ts";
@@ -25,6 +26,8 @@ export type Comment = Authored & {
   appliedSha: string | null;
   body: string;
   updatedAt: number;
+  /** Why it is folded away, if it is. */
+  hiddenAs: HidingReason | null;
 };
 
 export function findComment(db: Db, repository: Repository, id: number): Comment {
@@ -57,6 +60,23 @@ export function allComments(db: Db, filter: CommentFilter): Comment[] {
 /** Oldest first. */
 export function listComments(db: Db, search: CommentFilter & PageRequest & Order): Page<Comment> {
   return selectPage(db, COMMENTS, search, { ...search, direction: search.direction ?? "asc" });
+}
+
+export function loadComments(db: Db, ids: number[]): Comment[] {
+  return selectIn(db, "SELECT * FROM comments", "id", ids);
+}
+
+export type CommentOutline = Pick<Comment, "id" | "issueId" | "threadId" | "reviewId" | "updatedAt">;
+
+/** Where the comments of these issues are, oldest first, without their texts. */
+export function outlineComments(db: Db, issueIds: number[]): CommentOutline[] {
+  return selectIn(
+    db,
+    "SELECT id, issueId, threadId, reviewId, updatedAt FROM comments",
+    "issueId",
+    issueIds,
+    "ORDER BY id",
+  );
 }
 
 export type CommentCounts = { inConversation: number; inThreads: number };
@@ -103,4 +123,9 @@ export function findThread(db: Db, issue: Issue, id: number): Thread {
     issueId: issue.id,
   });
   return thread ?? refuse("not_found", `#${issue.number} has no thread ${id}.`);
+}
+
+/** Oldest first. */
+export function threadsWith(db: Db, column: "id" | "issueId", values: number[]): Thread[] {
+  return selectIn(db, "SELECT * FROM threads", column, values, "ORDER BY id");
 }

@@ -2,7 +2,7 @@
 
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
-import { loadMany } from "../../store/query.ts";
+import { loadMany, selectIn } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -63,4 +63,15 @@ export function insertIssue(context: ChangeContext, details: Pick<Issue, "kind" 
     app.db,
     app.db.insert("issues", { ...place, ...details, ...authoredBy(context), updatedAt: app.now() }),
   );
+}
+
+/** Those of the repository's that have one of these ids, or numbers. */
+export function issuesWith(db: Db, { id }: Repository, column: "id" | "number", values: number[]): Issue[] {
+  // The plus keeps SQLite from reading all of the repository's to find a few by their ids.
+  const owner = column === "id" ? "+repositoryId" : "repositoryId";
+  return selectIn(db, "SELECT * FROM issues", column, values, `AND ${owner} = ${id}`);
+}
+
+export function kindsAmong(db: Db, { id }: Repository, ids: number[]): Pick<Issue, "id" | "kind">[] {
+  return selectIn(db, "SELECT id, kind FROM issues", "id", ids, `AND +repositoryId = ${id}`);
 }

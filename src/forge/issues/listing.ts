@@ -22,6 +22,10 @@ export type IssueFilter = {
   label?: string;
   /** It has all of these. */
   labels?: string[];
+  /** It has one of these. */
+  any_label?: string[];
+  /** It is one of these. Here a merged pull request is not a closed one. */
+  standings?: ("open" | "closed" | "merged")[];
   assignee?: string;
   assigned?: boolean;
   author?: string;
@@ -49,6 +53,10 @@ const FILTERS: ListQuery<IssueFilter & { repositoryId: number }>["filters"] = {
   labels: `id IN (SELECT issueId FROM issue_labels
                     WHERE labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($labels)))
                     GROUP BY issueId HAVING count(*) = (SELECT count(DISTINCT lower(value)) FROM json_each($labels)))`,
+  any_label: `id IN (SELECT issueId FROM issue_labels
+                     WHERE labelId IN (${LABEL_IDS} AND name IN (SELECT value FROM json_each($any_label))))`,
+  standings: `iif(EXISTS (SELECT 1 FROM pulls WHERE issueId = issues.id AND mergedAt NOT NULL), 'merged', state)
+              IN (SELECT value FROM json_each($standings))`,
   assignee: `EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id AND userId = ${accountIdNamed("$assignee")})`,
   assigned: "EXISTS (SELECT 1 FROM issue_assignees WHERE issueId = issues.id) = $assigned",
   author: `author = ${presentName("$author")} COLLATE NOCASE`,

@@ -4,7 +4,15 @@ import { refuse } from "../../common/refusal.ts";
 import { quote, suggest } from "../../common/words.ts";
 import { announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { type ListQuery, loadMany, type Order, type Page, type PageRequest, selectPage } from "../../store/query.ts";
+import {
+  type ListQuery,
+  loadMany,
+  type Order,
+  type Page,
+  type PageRequest,
+  selectAll,
+  selectPage,
+} from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import type { Repository } from "../repositories.ts";
 import { type Authored, authoredBy } from "./issues.ts";
@@ -59,6 +67,10 @@ type MilestoneSearch = PageRequest &
 export function listMilestones(db: Db, { id }: Repository, search: MilestoneSearch): Page<Milestone> {
   const { state, sort = "due_on", direction = "asc" } = search;
   return selectPage(db, MILESTONES, { repositoryId: id, state }, { ...search, sort: MILESTONE_SORTS[sort], direction });
+}
+
+export function allMilestones(db: Db, { id }: Repository): Milestone[] {
+  return selectAll(db, MILESTONES, { repositoryId: id }, { direction: "asc" });
 }
 
 export function loadMilestones(db: Db, ids: number[]): Map<number, Milestone> {

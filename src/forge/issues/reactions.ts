@@ -1,7 +1,7 @@
 import { refuse } from "../../common/refusal.ts";
 import { announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../../store/query.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectIn, selectPage } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type Authored, authoredBy, type Issue } from "./issues.ts";
 import { requireUnlocked } from "./locking.ts";
@@ -63,4 +63,9 @@ export function removeReaction({ app, repository, sender }: ChangeContext, issue
   const removed = app.db.run(sql, { id, issueId: issue.id, authorId: sender.id });
   if (removed === 0) refuse("not_found", `#${issue.number} has no reaction ${id} of yours.`);
   announce(app, `repository:${repository.id}`);
+}
+
+/** Oldest first, with those on their comments. */
+export function reactionsWith(db: Db, column: "id" | "issueId", values: number[]): (Reaction & { issueId: number })[] {
+  return selectIn(db, "SELECT * FROM reactions", column, values, "ORDER BY id");
 }

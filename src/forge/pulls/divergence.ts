@@ -1,9 +1,9 @@
 // Where a pull request's own work starts. One that was stacked on another still has that one's commits after a squash or a
 // rebase has landed them under other ids. They are treated as the base's, so its branch need not be rewritten.
-import { type Commit, mergeBase, readCommit } from "../../git/commits.ts";
+import { type Commit, listCommits, mergeBase, readCommit } from "../../git/commits.ts";
 import { type MergedTree, mergeTrees, writeCommit } from "../../git/merge.ts";
 import { isAncestor } from "../../git/refs.ts";
-import type { Inheritance } from "./pulls.ts";
+import type { Inheritance, Pull } from "./pulls.ts";
 
 export type Divergence = {
   baseSha: string;
@@ -42,4 +42,12 @@ export async function mergeDivergence(directory: string, divergence: Divergence)
   const base = (await readCommit(directory, baseSha)) as Commit;
   const standIn = await writeCommit(directory, { ...base, parents: [inherited], message: "Stand-in" });
   return mergeTrees(directory, standIn, headSha);
+}
+
+export const MOST_COMMITS_LISTED = 250;
+
+/** The latest, oldest first. */
+export async function commitsOfPull(directory: string, pull: Pull): Promise<Commit[]> {
+  const not = notItsOwn(await findDivergence(directory, pull.baseSha, pull.headSha, pull));
+  return (await listCommits(directory, { from: pull.headSha, not, limit: MOST_COMMITS_LISTED })).reverse();
 }

@@ -34,14 +34,29 @@ export async function buildLanding(
   if (method === "merge") {
     // With its head as a parent, commits that have already landed under other ids would come back.
     const head = divergence.inherited ? await replayCommits(directory, replay, cannotLeaveStack) : pull.headSha;
-    message ??= `Merge pull request #${pull.number} from ${headLabel(pull)}\n\n${pull.title}`;
+    message ??= mergeMessage(pull);
     return writeCommit(directory, { tree, parents: [parent, head], message, author: committer, committer });
   }
-  const range = { from: pull.headSha, not: notItsOwn(divergence), limit: MOST_COMMITS };
-  const commits = (await listCommits(directory, range)).filter(({ parents }) => parents.length < 2).reverse();
+  const commits = await commitsToSquash(directory, pull, divergence);
   const author = { ...(commits[0]?.author ?? committer), date: committer.date };
   message ??= squashMessage(pull, commits);
   return writeCommit(directory, { tree, parents: [parent], message, author, committer });
+}
+
+/** What the commit says if nobody writes a message for it. */
+export async function usualMessage(directory: string, pull: Pull, method: MergeMethod): Promise<string> {
+  if (method !== "squash") return mergeMessage(pull);
+  const divergence = await findDivergence(directory, pull.baseSha, pull.headSha, pull);
+  return squashMessage(pull, await commitsToSquash(directory, pull, divergence));
+}
+
+function mergeMessage(pull: Pull): string {
+  return `Merge pull request #${pull.number} from ${headLabel(pull)}\n\n${pull.title}`;
+}
+
+async function commitsToSquash(directory: string, pull: Pull, divergence: Divergence): Promise<Commit[]> {
+  const range = { from: pull.headSha, not: notItsOwn(divergence), limit: MOST_COMMITS };
+  return (await listCommits(directory, range)).filter(({ parents }) => parents.length < 2).reverse();
 }
 
 export async function mergeCleanly(directory: string, divergence: Divergence): Promise<string> {

@@ -8,7 +8,7 @@ import type { Repository } from "../repositories.ts";
 import { unmetRequirements } from "../required-checks.ts";
 import { ownerObstacles } from "./code-owners.ts";
 import type { Pull } from "./pulls.ts";
-import { bindingReviews } from "./reviews.ts";
+import { bindingReviews, type Review } from "./reviews.ts";
 
 const MOST_CONFLICTS_NAMED = 10;
 
@@ -79,9 +79,14 @@ export function threadObstacles(db: Db, { id }: Pull): string[] {
   return open > 0 ? [`${count(open, "thread has", "threads have")} to be resolved.`] : [];
 }
 
-function reviewObstacles(db: Db, repository: Repository, pull: Pull, protection: Protection): string[] {
+export function reviewObstacles(
+  db: Db,
+  repository: Repository,
+  pull: Pull,
+  protection: Protection,
+  reviews: Review[] = bindingReviews(db, repository, pull),
+): string[] {
   const { requiredApprovals, dismissesStaleApprovals, requiresCodeOwners } = protection;
-  const reviews = bindingReviews(db, repository, pull);
   const approvals = reviews.filter(({ verdict, sha }) => {
     return verdict === "approved" && (!dismissesStaleApprovals || sha === pull.headSha);
   });

@@ -90,6 +90,21 @@ export function mergedPullFrom(db: Db, { id }: Repository, branch: string, sha: 
   return selectPulls(db, test, { id, branch, sha })[0];
 }
 
+/** Those whose head is one of the commits, or that were merged as one of them. */
+export function pullsAtCommits(db: Db, { id }: Repository, shas: string[]): Pull[] {
+  const isAmong = "IN (SELECT value FROM json_each($shas))";
+  const test = `+repositoryId = $id AND (headSha ${isAmong} OR mergeSha ${isAmong} AND mergedAt NOT NULL)`;
+  return selectPulls(db, test, { id, shas: JSON.stringify(shas) });
+}
+
+/** Those of the repository's that have mentioned one of its issues with these numbers. */
+export function pullsMentioning(db: Db, { id }: Repository, numbers: number[]): Pull[] {
+  const mentioned =
+    "SELECT id FROM issues WHERE repositoryId = $id AND number IN (SELECT value FROM json_each($numbers))";
+  const test = `+repositoryId = $id AND id IN (SELECT sourceIssueId FROM issue_references WHERE issueId IN (${mentioned}))`;
+  return selectPulls(db, test, { id, numbers: JSON.stringify(numbers) });
+}
+
 /** Most recently active first. */
 export function openPullsInto(db: Db, { id }: Repository, branch: string): Pull[] {
   const test = "repositoryId = $id AND kind = 'pull' AND state = 'open' AND baseBranch = $branch";

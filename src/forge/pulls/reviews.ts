@@ -1,6 +1,6 @@
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectAll, selectPage } from "../../store/query.ts";
+import { type ListQuery, type Page, type PageRequest, selectAll, selectIn, selectPage } from "../../store/query.ts";
 import { writersAmong } from "../access.ts";
 import type { Authored, Issue } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
@@ -47,8 +47,19 @@ export function canWrite(db: Db, repository: Repository, userId: number): boolea
 
 /** The latest approval or request for changes of each reviewer who can write to the repository now. */
 export function bindingReviews(db: Db, repository: Repository, issue: Issue): Review[] {
-  const decisions = allReviews(db, issue).filter(({ verdict }) => verdict !== "commented");
-  const latest = new Map(decisions.map((review) => [review.authorId, review]));
-  const writers = writersAmong(db, repository, [...latest.keys()]);
-  return [...latest.values()].filter(({ isDismissed, authorId }) => !isDismissed && writers.has(authorId));
+  return bindingReviewsOf(db, repository, [issue.id]).get(issue.id) ?? [];
+}
+
+/** The same for many pull requests, by their ids. */
+export function bindingReviewsOf(db: Db, repository: Repository, issueIds: number[]): Map<number, Review[]> {
+  const decisions = reviewsWith(db, "issueId", issueIds).filter(({ verdict }) => verdict !== "commented");
+  const latest = new Map(decisions.map((review) => [`${review.issueId} ${review.authorId}`, review]));
+  const writers = writersAmong(db, repository, [...new Set(decisions.map(({ authorId }) => authorId))]);
+  const binding = [...latest.values()].filter(({ isDismissed, authorId }) => !isDismissed && writers.has(authorId));
+  return Map.groupBy(binding, ({ issueId }) => issueId);
+}
+
+/** Oldest first. */
+export function reviewsWith(db: Db, column: "id" | "issueId", values: number[]): Review[] {
+  return selectIn(db, "SELECT * FROM reviews", column, values, "ORDER BY id");
 }

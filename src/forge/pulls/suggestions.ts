@@ -36,10 +36,10 @@ export async function suggestText(app: App, base: Repository, head?: Head): Prom
   const commit = head && (await readCommit(gitDirectory(app, head.repository), head.sha));
   const message = commit?.message.trim() ?? "";
   const title = firstLine(message);
-  return { title, body: (await readTemplate(app, base)) ?? message.slice(title.length).trim() };
+  return { title, body: (await readPullTemplate(app, base)) ?? message.slice(title.length).trim() };
 }
 
-async function readTemplate(app: App, repository: Repository): Promise<string | undefined> {
+export async function readPullTemplate(app: App, repository: Repository): Promise<string | undefined> {
   const tip = tipOf(app.db, repository, repository.defaultBranch);
   return tip && readFirstText(gitDirectory(app, repository), tip, TEMPLATES, LARGEST_TEMPLATE_BYTES);
 }

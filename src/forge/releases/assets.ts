@@ -80,3 +80,7 @@ function requireFreeName(held: Asset[], name: string): void {
   if (!held.some((asset) => asset.name === name)) return;
   refuse("conflict", `The release already has a file ${quote(name)}. Delete that one first.`);
 }
+
+export function loadAssets(db: Db, ids: number[]): Asset[] {
+  return selectIn(db, "SELECT * FROM release_assets", "id", ids);
+}

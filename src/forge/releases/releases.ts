@@ -1,6 +1,6 @@
 import { refuse } from "../../common/refusal.ts";
 import type { Bit, Db } from "../../store/database.ts";
-import { type ListQuery, type Page, type PageRequest, selectPage } from "../../store/query.ts";
+import { type ListQuery, type Order, type Page, type PageRequest, selectIn, selectPage } from "../../store/query.ts";
 import type { Authored } from "../issues/issues.ts";
 import type { Repository } from "../repositories.ts";
 
@@ -59,7 +59,16 @@ const RELEASES: ListQuery<{ repositoryId: number; withDrafts: boolean }> = {
   filters: { repositoryId: "repositoryId = $repositoryId", withDrafts: "$withDrafts OR publishedAt IS NOT NULL" },
 };
 
-/** Newest first. */
-export function listReleases(db: Db, { id }: Repository, search: PageRequest & { withDrafts: boolean }): Page<Release> {
+/** By default, newest first. */
+export function listReleases(
+  db: Db,
+  { id }: Repository,
+  search: PageRequest & Order & { withDrafts: boolean },
+): Page<Release> {
   return selectPage(db, RELEASES, { ...search, repositoryId: id }, search);
+}
+
+/** A draft comes before a published release with the same tag. */
+export function releasesWith(db: Db, { id }: Repository, column: "id" | "tag", values: (number | string)[]): Release[] {
+  return selectIn(db, "SELECT * FROM releases", column, values, `AND repositoryId = ${id} ORDER BY publishedAt, id`);
 }

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
+import { HIDING_REASONS } from "../../common/hiding-reasons.ts";
 import { refuse } from "../../common/refusal.ts";
 import * as commenting from "../../forge/issues/commenting.ts";
 import { allComments, type Comment, findComment } from "../../forge/issues/comments.ts";
@@ -9,7 +10,7 @@ import { issueById } from "../../forge/issues/issues.ts";
 import { allReactions } from "../../forge/issues/reactions.ts";
 import { referencesTo } from "../../forge/issues/references.ts";
 import { listTimeline } from "../../forge/issues/timeline.ts";
-import { Nothing } from "../fields.ts";
+import { Nothing, omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import type { Auditing } from "../steps.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
@@ -99,5 +100,22 @@ export const deleteComment = repositoryOperation({
   commit: (context, { comment }) => {
     commenting.deleteComment(context, changeable(context, comment));
     return {};
+  },
+});
+
+export const hideComment = repositoryOperation({
+  route: "POST /api/repos/issues/comments/hide",
+  summary: "Fold away a comment of one's own. With write access, anybody's, or without a reason show it again",
+  ability: "repository:see",
+  requires: issueOrPull("take-part"),
+  audit: "comment.hidden",
+  input: v.object({ comment: Positive, reason: omittable(v.picklist(HIDING_REASONS)) }),
+  output: OneComment,
+  commit: (context, { comment: id, reason = null }) => {
+    const comment = changeable(context, id);
+    // Otherwise whoever wrote spam could undo the hiding of it.
+    const isUndoing = comment.hiddenAs !== null && comment.hiddenAs !== reason;
+    if (isUndoing) requirePart(context, issueById(context.app.db, comment.issueId), "manage");
+    return oneComment(commenting.hideComment(context, comment, reason));
   },
 });

@@ -14,7 +14,7 @@ import { Name, Nothing, omittable, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
-import { prepareEdits } from "./editing.ts";
+import { isTriage, prepareEdits } from "./editing.ts";
 import { applyTemplate, chosenTemplate, TEMPLATE_FIELDS } from "./from-template.ts";
 import {
   Body,
@@ -94,12 +94,15 @@ export const updateIssue = repositoryOperation({
     state_reason: omittable(v.picklist(["completed", "not_planned"])),
     comment: v.optional(v.pipe(Remark, v.description("A comment to add with the change, such as why it is closed"))),
     ...TRIAGE_FIELDS,
+    add_labels: TRIAGE_FIELDS.labels,
+    remove_labels: TRIAGE_FIELDS.labels,
+    add_assignees: TRIAGE_FIELDS.assignees,
+    remove_assignees: TRIAGE_FIELDS.assignees,
   }),
   output: OneIssue,
   prepare: (context, { number, ...edits }) => {
     const issue = issueFor(context, number, "take-part");
-    const isTriage = edits.labels || edits.assignees || edits.milestone !== undefined;
-    requirePart(context, issue, isTriage ? "manage" : partFor(context, issue));
+    requirePart(context, issue, isTriage(edits) ? "manage" : partFor(context, issue));
     return prepareEdits(context, issue, edits);
   },
   commit: (context, { number, comment }, edit) => {

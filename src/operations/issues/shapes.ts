@@ -222,6 +222,7 @@ export const CommentSummary = v.object({
   thread: v.nullable(v.number()),
   review: v.pipe(v.nullable(v.number()), v.description("The review that it was sent with.")),
   applied_sha: v.pipe(v.nullable(v.string()), v.description("The commit that applied its suggestion.")),
+  hidden_as: v.pipe(v.nullable(v.string()), v.description("Why it is folded away, if it is.")),
   updated_at: Time,
 });
 export type CommentSummary = v.InferOutput<typeof CommentSummary>;
@@ -234,6 +235,7 @@ export function summariseComment({ id, author, body, ...comment }: Comment): Com
     thread: comment.threadId,
     review: comment.reviewId,
     applied_sha: comment.appliedSha,
+    hidden_as: comment.hiddenAs,
     created_at: isoTime(comment.createdAt),
     updated_at: isoTime(comment.updatedAt),
   };

@@ -7,7 +7,7 @@ import { listIssues } from "../../forge/issues/listing.ts";
 import { checksOfPulls } from "../../forge/own-checks.ts";
 import { changeReviewers, findReviewer, MOST_REVIEWERS } from "../../forge/pulls/asking.ts";
 import { upToDate } from "../../forge/pulls/comparison.ts";
-import { findDivergence, notItsOwn } from "../../forge/pulls/divergence.ts";
+import { commitsOfPull, MOST_COMMITS_LISTED } from "../../forge/pulls/divergence.ts";
 import * as merging from "../../forge/pulls/merging.ts";
 import * as proposing from "../../forge/pulls/proposing.ts";
 import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
@@ -15,10 +15,9 @@ import { hasBeenAsked } from "../../forge/pulls/review-requests.ts";
 import { bindingReviews } from "../../forge/pulls/reviews.ts";
 import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
-import { listCommits } from "../../git/commits.ts";
 import { Name, omittable, PAGE_INFO } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
-import { prepareEdits } from "../issues/editing.ts";
+import { isTriage, prepareEdits } from "../issues/editing.ts";
 import {
   Body,
   FILTER_FIELDS,
@@ -30,13 +29,12 @@ import {
   State,
   summarisePull,
   summariseReview,
+  TRIAGE_FIELDS,
 } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { ChecksState, CommitSummary, summariseCommits } from "../repositories/history-shapes.ts";
 import { MergeStanding, mergeStandingOf } from "./merge-shapes.ts";
-
-const MOST_COMMITS_LISTED = 250;
 
 const OnePull = v.object({ pull: PullSummary, ...recordField<DetailedPull>() });
 
@@ -109,10 +107,7 @@ export const listPullCommits = repositoryOperation({
   read: async (context, { number }) => {
     const { app, repository } = context;
     const pull = findPull(app.db, repository, number);
-    const directory = gitDirectory(app, repository);
-    const not = notItsOwn(await findDivergence(directory, pull.baseSha, pull.headSha, pull));
-    const commits = await listCommits(directory, { from: pull.headSha, not, limit: MOST_COMMITS_LISTED });
-    return { commits: summariseCommits(context, commits.reverse()) };
+    return { commits: summariseCommits(context, await commitsOfPull(gitDirectory(app, repository), pull)) };
   },
 });
 
@@ -170,7 +165,7 @@ export const openPull = repositoryOperation({
 
 export const updatePull = repositoryOperation({
   route: "POST /api/repos/pulls/update",
-  summary: "Edit, close, reopen or retarget a pull request. For labels and assignees, see /api/repos/issues/update",
+  summary: "Edit, close, reopen or retarget a pull request. Labels, assignees and a milestone need write access",
   ability: "pull:take-part",
   audit: "pull.updated",
   input: v.object({
@@ -180,11 +175,12 @@ export const updatePull = repositoryOperation({
     state: omittable(State),
     base: omittable(Name),
     draft: v.optional(YesOrNo),
+    ...TRIAGE_FIELDS,
   }),
   output: OnePull,
   prepare: (context, { number, ...edits }) => {
     const pull = findPull(context.app.db, context.repository, number);
-    requirePart(context, pull, partFor(context, pull));
+    requirePart(context, pull, isTriage(edits) ? "manage" : partFor(context, pull));
     return prepareEdits(context, pull, edits);
   },
   commit: (context, { number }, edit) => {

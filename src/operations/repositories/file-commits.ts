@@ -10,16 +10,10 @@ import { writeCommit } from "../../git/merge.ts";
 import { BRANCHES, isRefName, NO_COMMIT } from "../../git/refs.ts";
 import { findEntry, isTreePath } from "../../git/trees.ts";
 import { writeTreeWith } from "../../git/write-objects.ts";
-import { Name, omittable } from "../fields.ts";
+import { Base64, Name, omittable } from "../fields.ts";
 import { Remark, Sha } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { GivenPerson, personOrCaller } from "./people.ts";
-
-const Base64 = v.pipe(
-  v.string(),
-  v.transform((text) => text.replace(/\s/g, "")),
-  v.regex(/^[A-Za-z\d+/]*={0,2}$/, "must be base64"),
-);
 
 export const commitFile = repositoryOperation({
   route: "POST /api/repos/contents",

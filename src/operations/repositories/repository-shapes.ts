@@ -69,6 +69,6 @@ export function currently({ app, actor, repository }: Omit<RepositoryContext, "s
   return { repository: summarise(app, actor, requireRepository(app.db, repository.id)) };
 }
 
-function sshOriginOf({ url, settings: { ssh_listen, ssh_url } }: App): string | undefined {
+export function sshOriginOf({ url, settings: { ssh_listen, ssh_url } }: App): string | undefined {
   return ssh_listen && (ssh_url ?? `ssh://git@${new URL(url).hostname}:${ssh_listen.split(":").at(-1)}`);
 }

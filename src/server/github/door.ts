@@ -43,8 +43,8 @@ export function githubDoor(): AnyElysia {
     withServerHeaders(failure(arrivalOf(request).app, error, request)),
   );
   github.get(`${DOWNLOADS}/:key`, (context) => serveDownload(context));
-  for (const path of [`${PREFIX}/*`, "/api/graphql"]) {
-    for (const method of METHODS) github.route(method, path, (context) => serveUnrouted(context, method), UNPARSED);
+  for (const method of METHODS) {
+    github.route(method, `${PREFIX}/*`, (context) => serveUnrouted(context, method), UNPARSED);
   }
 
   const endpoints = github.resolve(({ app, request }) => ({ actor: tokenActor(app, request) }));
@@ -163,7 +163,6 @@ async function bodyOf(request: Request, actor: Actor): Promise<JsonObject> {
 
 /** A bare "Not Found" would be blamed on the token. */
 function noSuchEndpoint(wanted: string): never {
-  const missing = wanted.includes("/graphql") ? "GraphQL API" : `endpoint ${wanted}`;
-  const message = `Not Found. This server is reviewos, and has no ${missing}. GET ${PREFIX} lists what it has.`;
+  const message = `Not Found. This server is reviewos, and has no endpoint ${wanted}. GET ${PREFIX} lists what it has.`;
   throw new GitHubRefusal(404, message, { endpoints: ENDPOINT_NAMES });
 }

@@ -37,12 +37,7 @@ export const NAME_SEARCH_ENDPOINTS: TopLevelEndpoints = {
   },
 
   "GET /search/users": refusing(UNSORTED, async (context) => {
-    const { words, qualifiers } = readSearch(piecesOf(context), ["type", "in"]);
-    for (const place of qualifiers.in.flatMap((list) => list.split(",")))
-      choose("in", place, { login: true, name: true });
-    const type = onlyValue("type", qualifiers.type);
-    const kind = type === undefined ? undefined : choose("type", type, { user: "user", org: "organisation" } as const);
-    const found = await context.call(queryAccounts, { words, kind, ...pageOf(context) });
+    const found = await context.call(queryAccounts, { ...accountFilter(context), ...pageOf(context) });
     return searchResponse(
       context,
       found,
@@ -67,7 +62,19 @@ export const NAME_SEARCH_ENDPOINTS: TopLevelEndpoints = {
   }),
 };
 
-async function repositoryFilter(context: TopLevelContext): Promise<RepositoryFilter> {
+/** What GraphQL has too. */
+type Asking = Pick<TopLevelContext, "query" | "call">;
+
+export function accountFilter(context: Asking): { words: string[]; kind?: "user" | "organisation" } {
+  const { words, qualifiers } = readSearch(piecesOf(context), ["type", "in"]);
+  for (const place of qualifiers.in.flatMap((list) => list.split(",")))
+    choose("in", place, { login: true, name: true });
+  const type = onlyValue("type", qualifiers.type);
+  const kind = type === undefined ? undefined : choose("type", type, { user: "user", org: "organisation" } as const);
+  return { words, kind };
+}
+
+export async function repositoryFilter(context: Asking): Promise<RepositoryFilter> {
   const { words, qualifiers } = readSearch(piecesOf(context), ["in", "user", "org", "is", "archived", "fork"]);
   // As on GitHub, forks are left out unless they are asked for.
   const filter: RepositoryFilter = { isFork: false };
@@ -86,7 +93,7 @@ async function repositoryFilter(context: TopLevelContext): Promise<RepositoryFil
   return owners.length > 0 ? { ...filter, ownerIds: owners } : filter;
 }
 
-async function ownerNamed({ call }: TopLevelContext, name: string): Promise<number> {
+async function ownerNamed({ call }: Asking, name: string): Promise<number> {
   if (name === "@me") return (await call(queryOwnProfile, {})).id;
   const profile = await call(queryProfile, { name }).catch(() =>
     refuse("invalid", `q: there is no user or organisation ${name}.`),

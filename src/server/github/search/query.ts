@@ -16,7 +16,7 @@ const QUALIFIER = /^([a-z][a-z-]*):(?![:/])(.+)$/is;
 export type Search<Name extends string> = { words: string[]; qualifiers: Record<Name, string[]> };
 
 /** Its words, phrases and qualifiers, each as it was typed. */
-export function piecesOf({ query: { q = "" } }: HttpContext): string[] {
+export function piecesOf({ query: { q = "" } }: Pick<HttpContext, "query">): string[] {
   const pieces = q.match(PIECE) ?? [];
   if (pieces.length === 0) refuse("invalid", "q: is required");
   if (q.length > LONGEST_QUERY || pieces.length > MOST_PIECES) {

@@ -2,7 +2,7 @@
 
 import type { Discussion } from "../../../../views/issues/discussion.ts";
 import { findComment } from "../../../forge/issues/comments.ts";
-import { addComment, deleteComment, editComment } from "../../../operations/issues/comments.ts";
+import { addComment, deleteComment, editComment, hideComment } from "../../../operations/issues/comments.ts";
 import { lockIssue, showIssue, unlockIssue, updateIssue } from "../../../operations/issues/issues.ts";
 import type { IssueSummary } from "../../../operations/issues/shapes.ts";
 import type { RepositoryPageContext } from "../context.ts";
@@ -50,6 +50,7 @@ export const DISCUSSION_FORMS: Record<string, FormHandler<RepositoryPageContext>
     ({ app, repository }, { comment }) => findComment(app.db, repository, Number(comment)),
     ({ comment }, context) => backTo(context, `comment-${comment.id}`),
   ),
+  "hide-comment": submits(hideComment),
   "delete-comment": submits(deleteComment),
 
   label(context, { labels = [], added = "", ...fields }) {
