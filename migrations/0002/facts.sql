@@ -41,7 +41,9 @@ UPDATE activities SET issue = json_set(
       'description', coalesce(repo ->> 'description', ''), 'isPrivate', repo ->> 'private',
       'defaultBranch', repo ->> 'default_branch', 'isArchived', repo ->> 'archived', 'isMirror', 0,
       'forkOfId', iif(repo ->> 'fork', coalesce((SELECT forkOfId FROM repositories WHERE id = repo ->> 'id'), 0), NULL),
-      'deletedParentOwnerId', NULL,
+      'deletedParentOwnerId', NULL, 'mergeMethods', 'merge,squash,rebase', 'deletesMergedBranches', 0,
+      'openIssues', (SELECT count(*) FROM issues WHERE repositoryId = repo ->> 'id' AND state = 'open'),
+      'forks', (SELECT count(*) FROM repositories WHERE forkOfId = repo ->> 'id'),
       'createdAt', round(unixepoch(repo ->> 'created_at', 'subsec') * 1000),
       'pushedAt', round(unixepoch(repo ->> 'pushed_at', 'subsec') * 1000)
     ) FROM (SELECT shown ->> '$.head.repo' AS repo) WHERE repo IS NOT NULL
@@ -56,6 +58,7 @@ UPDATE activities SET fact = CASE
       SELECT json_object(
         'id', comment ->> 'id', 'issueId', issue ->> 'id', 'body', comment -> 'body',
         'threadId', (SELECT threadId FROM comments WHERE id = comment ->> 'id'),
+        'reviewId', comment -> 'pull_request_review_id',
         'authorId', comment ->> '$.user.id', 'author', comment ->> '$.user.login',
         'association', comment ->> 'author_association',
         'createdAt', round(unixepoch(comment ->> 'created_at', 'subsec') * 1000),
@@ -63,6 +66,7 @@ UPDATE activities SET fact = CASE
         'issue', json_object('kind', issue ->> 'kind', 'number', issue ->> 'number'),
         'position', json(iif(event = 'issue_comment', NULL, json_object(
           'path', comment -> 'path', 'line', comment -> 'line', 'side', comment -> 'side',
+          'subject', 'line', 'earlierLines', 0,
           'originalLine', comment -> 'original_line', 'originalSha', comment -> 'original_commit_id',
           'excerpt', comment -> 'diff_hunk', 'headSha', comment -> 'commit_id',
           'firstCommentId', coalesce(comment ->> 'in_reply_to_id', comment ->> 'id')

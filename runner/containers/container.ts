@@ -5,7 +5,7 @@ import { isGranted } from "../job/bare-job.ts";
 import type { Job } from "../job/job.ts";
 import { writeForJob } from "../job/job-files.ts";
 import type { StepLog } from "../job/step-log.ts";
-import { CERTIFICATES, inherit, PROXIES } from "../machine/inherited.ts";
+import { CERTIFICATES, inherit, PROXIES, withoutTemporaryFolder } from "../machine/inherited.ts";
 import type { Command, Launch, Machine, Mount, Variables } from "../machine/machine.ts";
 import { certificateMounts, sharedMounts, writableFolders, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
@@ -68,7 +68,7 @@ export class Container implements Machine {
     const probe = 'echo "$PATH"; id -u; command -v bash; true';
     const [PATH, uid, bash] = (await containers.engine.call(["exec", id, "sh", "-c", probe])).split("\n");
     const inherited = {
-      ...inherit(passEnv, [PROXIES, CERTIFICATES]),
+      ...inherit(withoutTemporaryFolder(passEnv), [PROXIES, CERTIFICATES]),
       PATH: PATH || USUAL_PATH,
       HOME: job.folders.home,
     };

@@ -10,3 +10,8 @@ export function inherit(names: string[], patterns: RegExp[] = [SESSION, PROXIES,
   const isInherited = (name: string): boolean => names.includes(name) || patterns.some((pattern) => pattern.test(name));
   return Object.fromEntries(Object.entries(process.env as Variables).filter(([name]) => isInherited(name)));
 }
+
+/** For a job that has a /tmp of its own, and in which the machine's temporary folder does not exist. */
+export function withoutTemporaryFolder(names: string[]): string[] {
+  return names.filter((name) => !/^(TMPDIR|TMP|TEMP)$/.test(name));
+}

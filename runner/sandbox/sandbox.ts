@@ -8,7 +8,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { SECOND } from "../../src/common/time.ts";
 import type { SandboxSupport } from "../equipment.ts";
-import { inherit } from "../machine/inherited.ts";
+import { inherit, withoutTemporaryFolder } from "../machine/inherited.ts";
 import type { Command, Machine, Mount, Variables } from "../machine/machine.ts";
 import { writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
@@ -138,7 +138,7 @@ function variablesOf({ settings, folders, isTrusted }: SandboxPlan): Variables {
     DEBIAN_FRONTEND: "noninteractive",
     // The system's Python is the job's own to break, as it is on GitHub's machines.
     PIP_BREAK_SYSTEM_PACKAGES: "1",
-    ...inherit(isTrusted ? settings.pass_env : []),
+    ...inherit(isTrusted ? withoutTemporaryFolder(settings.pass_env) : []),
     PATH: [...new Set([COMMANDS_FOLDER, ...ownCommands, ...machinePath(), ...SYSTEM_PATH])].join(delimiter),
     HOME: folders.home,
     USER: name,

@@ -49,7 +49,7 @@ function requireRecipient(db: Db, repository: Repository, to: Account): void {
 function stopMerges(context: ChangeContext): void {
   const { app, repository } = context;
   for (const id of awaitingAutoMerge(app.db, repository.id)) cancelAutoMerge(context, { id }, TRANSFERRED);
-  for (const entry of waitingEntries(app.db, repository.id)) eject(context, entry, TRANSFERRED);
+  for (const entry of waitingEntries(app.db, repository.id)) eject(context, entry, TRANSFERRED, "clearing");
 }
 
 /** What is open no longer waits for the old owner's teams, or for people who can no longer see it. */

@@ -34,7 +34,18 @@ type Change = Pick<Webhook<"webhook-pull-request-edited">, "changes"> &
     comment?: GitHubComment;
     review?: GitHubReview;
     reason?: string;
+    explanation?: string;
   };
+
+const DEQUEUE_REASONS = {
+  removal: "MANUAL",
+  conflict: "MERGE_CONFLICT",
+  failure: "CI_FAILURE",
+  timeout: "CI_TIMEOUT",
+  rules: "BRANCH_PROTECTIONS",
+  clearing: "QUEUE_CLEARED",
+  unknown: "UNKNOWN_REMOVAL_REASON",
+} satisfies Record<string, Webhook<"webhook-pull-request-dequeued">["reason"]>;
 
 /** A payload lacks `repository` and `sender`. */
 export type GitHubIssueEvent =
@@ -123,7 +134,7 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
     case "auto_merge_cancelled":
       return { action: "auto_merge_disabled", reason: fact.reason };
     case "ejected":
-      return { action: "dequeued", reason: fact.reason };
+      return { action: "dequeued", reason: DEQUEUE_REASONS[fact.cause ?? "unknown"], explanation: fact.reason };
     case "rules_bypassed":
     case "branch_restored":
     case "branch_deleted":

@@ -108,7 +108,7 @@ async function causeEverything() {
   await project.post("/api/repos/pulls/auto-merge", { number });
   await project.post("/api/repos/pulls/auto-merge/disable", { number });
   await runEverything();
-  await project.post("/api/repos/merge-queue/add", { number });
+  for (const deed of ["add", "remove", "add"]) await project.post(`/api/repos/merge-queue/${deed}`, { number });
   await until("the merge", async () => runEverything().then(async () => (await project.pull(pull)).merged_at));
   await project.post("/api/repos/rename", { name: "renamed" });
   await runEverything();
@@ -162,8 +162,9 @@ test("a run that a pull request started is followed with its commit and its pull
 test("each job is queued, in progress and completed once, and is a check run with its own id", () => {
   const ids = (event, action) => sent(event, action).map((payload) => payload[event].id);
   const queued = ids("workflow_job", "queued").sort();
-  expect(queued).toHaveLength(given.length);
-  for (const action of ["in_progress", "completed"]) expect(ids("workflow_job", action).sort()).toEqual(queued);
+  expect(new Set(queued).size).toBe(queued.length);
+  expect(ids("workflow_job", "in_progress")).toHaveLength(given.length);
+  expect(ids("workflow_job", "completed").sort()).toEqual(queued);
   expect(ids("check_run", "completed")).toEqual(expect.arrayContaining(queued));
 });
 

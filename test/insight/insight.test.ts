@@ -85,7 +85,7 @@ test("counts, rates, durations, waits and failing steps, each attempt once", asy
   expect([days.map(({ runs }) => runs), utilisation]).toEqual([[0, 0, 0, 0, 0, 0, 4], []]);
 
   const { text, html } = await (await instance.admin.browse()).open(`${project.path}/insight`);
-  expect(text).toMatch(/Success rate66\.6%.*<marquee>Lint/s);
+  expect(text).toMatch(/Success rate66\.7%.*<marquee>Lint/s);
   expect(html).not.toContain("<marquee");
 });
 

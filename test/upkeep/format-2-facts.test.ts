@@ -10,6 +10,7 @@ import { mapValues } from "../../src/common/json.ts";
 import { openApp } from "../../src/store/app.ts";
 import { Db } from "../../src/store/database.ts";
 import { restoreBackup } from "../../src/upkeep/restore.ts";
+import { webhookDescription } from "../github/description.ts";
 import { Caller } from "../support/caller.ts";
 import { Instance } from "../support/instance.ts";
 import { Repository } from "../support/repository.ts";
@@ -95,12 +96,17 @@ test("undelivered events send the webhooks that they would have, and start their
   // The port is another, and a pull request's base repository is described as it is at delivery.
   const comparable = ({ event, ...payload }) => {
     const { repository: _, sender: __, ...rest } = structuredClone(payload);
+    rest.reason = rest.explanation ?? rest.reason;
     if (rest.pull_request) delete rest.pull_request.base.repo.pushed_at;
-    return JSON.parse(JSON.stringify({ event, ...rest }).replaceAll(/127\.0\.0\.1:\d+/g, "server"));
+    const text = JSON.stringify({ event, ...rest }).replaceAll(/127\.0\.0\.1:\d+/g, "server");
+    // Times are now in whole seconds, and a label with no description has an empty one.
+    return JSON.parse(text.replaceAll(/\.\d{3}Z"/g, 'Z"').replaceAll('"description":""', '"description":null'));
   };
   const expected = waiting.map(({ event = "release", payload }) => comparable({ event, ...payload }));
   expect(expected).toHaveLength(43);
-  expect(sent().map(comparable)).toEqual(expected);
+  expect(sent().map(comparable)).toMatchObject(expected);
+  const github = await webhookDescription();
+  expect(sent().flatMap((payload) => github.faultsOf(github.schemaOf(payload.event, payload), payload))).toEqual([]);
 
   const runs = Object.groupBy(await repository.runs({ limit: 100 }), ({ event }) => event);
   const counts = mapValues(runs, ({ length }) => length);

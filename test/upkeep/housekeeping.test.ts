@@ -109,7 +109,8 @@ test("the commits and workflow files of expired runs go, and those of other runs
   expect(keptFiles()).toEqual(["current", "discussed", "expired", "latest", "unfinished"]);
 
   await instance.passTime(DAY);
-  expect(await keptCommits()).toEqual([discussed.head_sha, ...commitsOf(unfinished, latest)].sort());
+  // Each head that an open pull request has had is one of its versions.
+  expect(await keptCommits()).toEqual([discussed.head_sha, expired.head_sha, ...commitsOf(unfinished, latest)].sort());
   expect(keptFiles()).toEqual(["current", "latest", "unfinished"]);
 });
 

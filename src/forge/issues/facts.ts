@@ -12,6 +12,8 @@ export type Closing =
   | { kind: "closed_by_deletion"; branch: string }
   | { kind: "merged"; branch: string; sha: string };
 
+export type EjectionCause = "removal" | "conflict" | "failure" | "timeout" | "rules" | "clearing";
+
 export type IssueFact =
   | Closing
   | { kind: "opened" }
@@ -44,6 +46,6 @@ export type IssueFact =
   | { kind: "auto_merge_disabled" }
   | { kind: "auto_merge_cancelled"; reason: string; enablerId: number }
   | { kind: "enqueued" }
-  | { kind: "ejected"; reason: string }
+  | { kind: "ejected"; reason: string; cause?: EjectionCause }
   | { kind: "rules_bypassed"; branch: string; reason: string }
   | { kind: "branch_deleted" | "branch_restored"; branch: string };

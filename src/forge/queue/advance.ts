@@ -7,6 +7,7 @@ import { BRANCHES, resolveCommit } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import { type App, announce } from "../../store/app.ts";
 import { type ChangeContext, withRepositoryLock } from "../change-context.ts";
+import type { EjectionCause } from "../issues/facts.ts";
 import { moveRef } from "../move-ref.ts";
 import { checksOfQueueCommit } from "../own-checks.ts";
 import { type Protection, protectionOf } from "../protection.ts";
@@ -51,13 +52,18 @@ async function advanceQueue(app: App, repository: Repository, branch: string, en
       position = await advanceEntry(context, entry, position);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      eject(context, entry, error.message);
+      eject(context, entry, error.message, error instanceof Ejection ? error.because : undefined);
     }
   }
 }
 
-function ejection(reason: string): Refusal {
-  return new Refusal("conflict", reason);
+class Ejection extends Refusal {
+  constructor(
+    readonly because: EjectionCause,
+    reason: string,
+  ) {
+    super("conflict", reason);
+  }
 }
 
 /** Returns the position for the entry behind. A refusal ejects this one. */
@@ -85,26 +91,26 @@ async function advanceEntry(context: ChangeContext, entry: Entry, { tip, parent 
     return recordLanding(context, entry, pull, entry.sha);
   }
   const failure = unmet.find(({ verdict }) => verdict === "failed");
-  if (failure) throw ejection(failure.reason);
+  if (failure) throw new Ejection("failure", failure.reason);
   if (entry.deadline === null) app.db.update("merge_queue_entries", { id: entry.id }, { deadline });
   else if (entry.deadline <= app.now()) {
     const limit = count(protection.queueTimeoutMinutes, "minute");
-    throw ejection(`${allOf(unmet.map(({ name }) => name))} did not finish within ${limit}.`);
+    throw new Ejection("timeout", `${allOf(unmet.map(({ name }) => name))} did not finish within ${limit}.`);
   }
   return { tip, parent: entry.sha };
 }
 
 function requireEligible({ app, repository }: ChangeContext, entry: Entry, pull: Pull): Protection {
   const protection = protectionOf(app.db, repository.id, entry.branch);
-  if (pull.state === "closed") throw ejection("The pull request was closed.");
-  if (!protection?.usesQueue) throw ejection(`${entry.branch} no longer has a merge queue.`);
-  if (pull.headSha !== entry.headSha) throw ejection("The pull request was pushed to.");
-  if (pull.baseBranch !== entry.branch) throw ejection("The pull request's base was changed.");
+  if (pull.state === "closed") throw new Ejection("removal", "The pull request was closed.");
+  if (!protection?.usesQueue) throw new Ejection("rules", `${entry.branch} no longer has a merge queue.`);
+  if (pull.headSha !== entry.headSha) throw new Ejection("removal", "The pull request was pushed to.");
+  if (pull.baseBranch !== entry.branch) throw new Ejection("removal", "The pull request's base was changed.");
   if (!canWrite(app.db, repository, entry.addedById))
-    throw ejection(`${entry.addedBy}, who added it, can no longer merge.`);
+    throw new Ejection("rules", `${entry.addedBy}, who added it, can no longer merge.`);
   const obstacle =
     whyMethodIsOff(repository, entry.method) ?? consentObstacles(app.db, repository, pull, protection)[0];
-  if (obstacle) throw ejection(obstacle);
+  if (obstacle) throw new Ejection("rules", obstacle);
   return protection;
 }
 
@@ -116,7 +122,9 @@ async function build(
   deadline: number | null,
 ): Promise<string> {
   const { app, repository, sender } = context;
-  const sha = await buildLanding(context, pull, { method: entry.method, parent: parentSha });
+  const sha = await buildLanding(context, pull, { method: entry.method, parent: parentSha }).catch((error) => {
+    throw error instanceof Refusal ? new Ejection("conflict", error.message) : error;
+  });
   const ref = pullRef(pull, "queue");
   await setRefs(gitDirectory(app, repository), { [ref]: sha });
   app.db.transaction(() => {

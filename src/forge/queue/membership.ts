@@ -5,6 +5,7 @@ import type { PreparedChange } from "../../store/changes.ts";
 import { removeAutoMerge } from "../auto-merge/records.ts";
 import { type ChangeContext, lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
+import type { EjectionCause } from "../issues/facts.ts";
 import { protectionOf } from "../protection.ts";
 import { catchUpWithBase } from "../pulls/comparison.ts";
 import { chooseMethod } from "../pulls/merge-methods.ts";
@@ -57,15 +58,15 @@ export function enqueue(context: ChangeContext, pull: Pull, method: MergeMethod)
 export function dequeue(context: ChangeContext, pull: Pull): void {
   const entry = latestEntry(context.app.db, pull.id);
   if (entry?.state !== "testing") refuse("conflict", `#${pull.number} is not in the merge queue.`);
-  eject(context, entry, `${context.sender.name} removed it.`);
+  eject(context, entry, `${context.sender.name} removed it.`, "removal");
 }
 
-export function eject(context: ChangeContext, entry: Entry, reason: string): void {
+export function eject(context: ChangeContext, entry: Entry, reason: string, cause?: EjectionCause): void {
   const { app, repository } = context;
   app.db.transaction(() => {
     finishEntry(context, entry, "ejected", reason);
     if (entry.sha) app.outbox.emit(repository.id, "queue.commit_dropped", { sha: entry.sha });
-    recordFact(context, { id: entry.issueId }, { kind: "ejected", reason });
+    recordFact(context, { id: entry.issueId }, { kind: "ejected", reason, cause });
   });
 }
 
