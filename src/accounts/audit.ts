@@ -25,7 +25,8 @@ export type AuditEntry = {
 };
 
 export function recordAudit(app: App, { verb, actor, sender, repository, ownerId, detail }: AuditEntry): void {
-  const tokenId = actor ? tokenOf(actor)?.id : sender?.tokenId;
+  // A credential that is no row of `tokens`, such as an app's JWT, has the id 0.
+  const tokenId = (actor ? tokenOf(actor)?.id : sender?.tokenId) || undefined;
   app.db.insert("audit_log", {
     verb,
     actor: sender?.name ?? nameOf(actor),

@@ -1,9 +1,11 @@
 // Our rules for a branch, as GitHub's branch protection and as its rules.
+
 import { encodePath } from "../common/links.ts";
 import type { Protection } from "../forge/protection.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { BranchProtection } from "../operations/pulls/protection-queries.ts";
 import { githubOrganisationTeam } from "./accounts.ts";
+import { githubApp } from "./apps.ts";
 import { apiUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
 import { githubUser } from "./users.ts";
@@ -43,7 +45,7 @@ export function githubProtection(
     bypass_pull_request_allowances: bypass && {
       users: bypass.users.map((user) => githubUser(url, user)),
       teams: bypass.teams.map((team) => githubOrganisationTeam(url, repository.owner, team)),
-      apps: [],
+      apps: bypass.apps.map((app) => githubApp(url, app)),
     },
   };
   return {

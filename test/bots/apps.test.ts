@@ -104,6 +104,14 @@ describe("an app's token", () => {
     expect((await project.as(await app.token()).tryPush("HEAD:refs/heads/update")).status).toBe(0);
   });
 
+  test("commits under the address that Renovate works out for it from GraphQL's viewer", async () => {
+    const { app, project, asBot } = await installed();
+    const { viewer } = (await asBot.caller.post("/api/graphql", { query: "{ viewer { login databaseId } }" })).data;
+    await octokitFor(asBot).repos.createOrUpdateFileContents({ path: "a.txt", message: "Add", content: "" });
+    expect(viewer.login).toBe(app.bot);
+    expect(await project.log("main", "%ae", "-1")).toEqual([`${viewer.databaseId}+${app.bot}@users.noreply.127.0.0.1`]);
+  });
+
   test("merges later only what the token that asked could have merged", async () => {
     const { instance, app, project, asBot } = await installed(`${WRITER},workflows=write`);
     await project.protect({ required_checks: ["test"] });
@@ -126,6 +134,8 @@ describe("an app's token", () => {
     await project.protect({ required_approvals: 1, bypass: [app.bot, owner.name] });
     await project.post("/api/repos/tag-protection", { tag: "v*", bypass: [app.bot] });
     expect((await asBot.tryPush("HEAD:main", "HEAD:refs/tags/v1")).stderr).toContain("You bypassed a rule");
+    const { data } = await octokitFor(project).repos.getBranchProtection({ branch: "main" });
+    expect(data.required_pull_request_reviews.bypass_pull_request_allowances.apps).toMatchObject([{ slug: app.name }]);
 
     await owner.post("/api/installations/delete", app.address);
     expect((await project.get("/api/repos/branch-protection")).rules[0].bypass).toEqual([owner.name]);

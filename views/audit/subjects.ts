@@ -5,8 +5,7 @@ export type Subject = { text: string; href?: string };
 
 /** A field of the detail as text, if it was recorded. */
 function read({ detail }: AuditEntrySummary, field: string): string | undefined {
-  const value = detail[field];
-  return value === undefined || value === null || value === "" ? undefined : [value].flat().join(", ");
+  return [detail[field]].flat().join(", ") || undefined;
 }
 
 /** Undefined if it was not recorded. Nothing in a deleted repository has a link. */

@@ -55,6 +55,10 @@ export function appsById(db: Db, ids: number[]): Map<number, BotApp> {
   return new Map(found.map((each) => [each.id, each]));
 }
 
+export function appsOfBots(db: Db, botIds: number[]): BotApp[] {
+  return selectApps(db, "botId IN (SELECT value FROM json_each($value))", JSON.stringify(botIds));
+}
+
 export function appByClientId(db: Db, clientId: string): BotApp | undefined {
   return selectApps(db, "clientId = $value", clientId)[0];
 }

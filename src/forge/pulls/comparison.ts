@@ -1,5 +1,6 @@
 // Keeps what is known about a pull request's head and base, and its refs, in step with the branches.
 
+import { findBot, isBotName } from "../../accounts/bots.ts";
 import { isoTime } from "../../common/time.ts";
 import type { Person } from "../../git/commits.ts";
 import { measureChange, writeCommit } from "../../git/merge.ts";
@@ -23,8 +24,12 @@ export function tipOf(db: Db, repository: Repository, branch: string): string | 
 }
 
 /** How somebody appears in a commit that the server writes for them. */
-export function personFor({ url, now }: App, name: string): Person {
-  return { name, email: `${name}@noreply.${new URL(url).hostname}`, date: isoTime(now()) };
+export function personFor({ db, url, now }: App, name: string): Person {
+  const { hostname } = new URL(url);
+  // An app works out its own address as GitHub would, and takes a commit with any other for somebody else's edit.
+  const bot = isBotName(name) ? findBot(db, name) : undefined;
+  const email = bot ? `${bot.id}+${name}@users.noreply.${hostname}` : `${name}@noreply.${hostname}`;
+  return { name, email, date: isoTime(now()) };
 }
 
 export async function compare(

@@ -1,6 +1,8 @@
 // What protects one branch, for GitHub's API. Ours lists the rules.
+
 import * as v from "valibot";
 import { type Account, accountById } from "../../accounts/accounts.ts";
+import { appsOfBots, type BotApp } from "../../accounts/apps/apps.ts";
 import type { Team } from "../../accounts/teams.ts";
 import { can } from "../../forge/access.ts";
 import { type BranchRule, listRules, type Protection, protectionOf } from "../../forge/protection.ts";
@@ -15,7 +17,7 @@ export type BranchProtection = {
   protection?: Protection;
   /** The rule that has its very name, and for an administrator who may bypass that. */
   own?: Omit<BranchRule, "bypass">;
-  bypass?: { users: Account[]; teams: Team[] };
+  bypass?: { users: Account[]; apps: BotApp[]; teams: Team[] };
 };
 
 export const queryProtection = repositoryQuery({
@@ -34,7 +36,11 @@ export const queryProtection = repositoryQuery({
     return {
       ...found,
       own,
-      bypass: { users, teams: teamsWithRoles(db, repository).filter(({ id }) => bypass.teams.includes(id)) },
+      bypass: {
+        users,
+        apps: appsOfBots(db, bypass.users),
+        teams: teamsWithRoles(db, repository).filter(({ id }) => bypass.teams.includes(id)),
+      },
     };
   },
 });

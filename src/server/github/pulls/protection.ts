@@ -112,7 +112,8 @@ function ruleFor(
     return listed.some((each) => each.name.toLowerCase() === name.toLowerCase());
   };
   const addsBypass =
-    users.some((name) => !isListed(name, before.bypass?.users)) ||
+    people.some((name) => !isListed(name, before.bypass?.users)) ||
+    apps.some((name) => !isListed(name, before.bypass?.apps)) ||
     teams.some((name) => !isListed(name, before.bypass?.teams));
   if (
     addsBypass &&
