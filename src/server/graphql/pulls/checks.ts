@@ -21,6 +21,10 @@ type Rollup = { commit: nodes.CommitNode; checks: CheckNode[] };
 type Contexts = Connection & { checks: CheckNode[] };
 type RunNode = nodes.Held<Run>;
 
+const UNFINISHED = ["QUEUED", "WAITING", "IN_PROGRESS"];
+const CONCLUSIONS = ["SUCCESS", "FAILURE", "CANCELLED", "SKIPPED", "NEUTRAL", "TIMED_OUT", "ACTION_REQUIRED"];
+const STATUS_WORDS = ["PENDING", "SUCCESS", "FAILURE", "ERROR"];
+
 const STATUS_STATES = {
   queued: "PENDING",
   running: "PENDING",
@@ -125,8 +129,10 @@ const WORKFLOW_RUN = objectType<RunNode>("WorkflowRun", {
   "workflow: Workflow!": ({ workflowId, workflowName }) => ({ databaseId: workflowId, name: workflowName }),
 });
 
-function countsBy(checks: Check[], stateOf: (check: Check) => string): { state: string; count: number }[] {
-  return [...Map.groupBy(checks, stateOf)].map(([state, { length }]) => ({ state, count: length }));
+/** Each state is there even with a count of 0. gh shows nothing if either list is empty. */
+function countsBy(states: string[], checks: Check[], stateOf: (check: Check) => string): object[] {
+  const byState = Map.groupBy(checks, stateOf);
+  return states.map((state) => ({ state, count: byState.get(state)?.length ?? 0 }));
 }
 
 const runsOf = ({ checks }: Contexts): Check[] => checks.filter((check) => !isStatus(check));
@@ -137,17 +143,20 @@ const CONTEXTS: Fields<Contexts> = {
   "checkRunCount: Int!": (contexts) => runsOf(contexts).length,
   "statusContextCount: Int!": (contexts) => statusesOf(contexts).length,
   "checkRunCountsByState: [CheckRunStateCount!]": (contexts) => {
-    return countsBy(runsOf(contexts), (check) => conclusionOf(check) ?? progressOf(check));
+    return countsBy(
+      [...UNFINISHED, ...CONCLUSIONS],
+      runsOf(contexts),
+      (check) => conclusionOf(check) ?? progressOf(check),
+    );
   },
-  "statusContextCountsByState: [StatusContextStateCount!]": (contexts) => countsBy(statusesOf(contexts), statusStateOf),
+  "statusContextCountsByState: [StatusContextStateCount!]": (contexts) =>
+    countsBy(STATUS_WORDS, statusesOf(contexts), statusStateOf),
 };
 
 const ROLLED_UP: Fields<Rollup> = {
   "commit: Commit": ({ commit }) => commit,
   "state: StatusState!": ({ checks }) => STATUS_STATES[combinedState(checks) ?? "queued"],
 };
-
-const CONCLUSIONS = "SUCCESS FAILURE CANCELLED SKIPPED NEUTRAL TIMED_OUT ACTION_REQUIRED STALE STARTUP_FAILURE";
 
 export const CHECKS: Definition[] = [
   CHECK_RUN,
@@ -157,10 +166,10 @@ export const CHECKS: Definition[] = [
   interfaceType("RequirableByPullRequest", REQUIRABLE),
   "type Workflow { databaseId: Int name: String! }",
   "union StatusCheckRollupContext = CheckRun | StatusContext",
-  "enum StatusState { PENDING SUCCESS FAILURE ERROR }",
-  "enum CheckStatusState { QUEUED WAITING IN_PROGRESS COMPLETED }",
+  `enum StatusState { ${STATUS_WORDS} }`,
+  `enum CheckStatusState { ${UNFINISHED} COMPLETED }`,
   `enum CheckConclusionState { ${CONCLUSIONS} }`,
-  `enum CheckRunState { QUEUED WAITING IN_PROGRESS ${CONCLUSIONS} }`,
+  `enum CheckRunState { ${UNFINISHED} ${CONCLUSIONS} }`,
   "type CheckRunStateCount { state: CheckRunState! count: Int! }",
   "type StatusContextStateCount { state: StatusState! count: Int! }",
   ...connectionType<Contexts>("StatusCheckRollupContext", { fields: CONTEXTS }),
