@@ -40,7 +40,7 @@ export type CheckReport = CheckSubject & {
 
 /** What an outside system says beyond what decides a merge. `word` is GitHub's for the outcome, such as "neutral". */
 export type Reported = {
-  by?: { id: number; name: string };
+  by?: { id: number; name: string; appId?: number };
   word?: string;
   text?: string;
   externalId?: string;

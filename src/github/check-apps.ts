@@ -9,11 +9,14 @@ import type { Rest } from "./types.ts";
 /** Clients tell a workflow's checks from others by this slug or this id. */
 const ACTIONS = { id: 15368, slug: "github-actions", name: "GitHub Actions" };
 
+/** Keeps a person's id clear of every real app's. */
+const PEOPLE_FROM = 1_000_000_000;
+
 function appOf(by: Reported["by"]): typeof ACTIONS {
   // A job's token has no account, and so no id.
   if (!by?.id) return ACTIONS;
   const slug = by.name.replace("[bot]", "");
-  return { id: by.id, slug, name: slug };
+  return { id: by.appId ?? PEOPLE_FROM + by.id, slug, name: slug };
 }
 
 export function appIdOf(by: Reported["by"]): number {

@@ -112,6 +112,15 @@ describe("an app's token", () => {
     expect(await project.log("main", "%ae", "-1")).toEqual([`${viewer.databaseId}+${app.bot}@users.noreply.127.0.0.1`]);
   });
 
+  test("finds its own check runs by the app's id", async () => {
+    const { app, project, asBot } = await installed("contents=read,checks=write");
+    const [head_sha] = await project.log("main", "%H", "-1");
+    await octokitFor(project).checks.create({ name: "by hand", head_sha });
+    await octokitFor(asBot).checks.create({ name: "lint", head_sha });
+    const { data } = await octokitFor(asBot).checks.listForRef({ ref: "main", app_id: app.id });
+    expect(data.check_runs).toMatchObject([{ name: "lint", app: { id: app.id, slug: app.name } }]);
+  });
+
   test("merges later only what the token that asked could have merged", async () => {
     const { instance, app, project, asBot } = await installed(`${WRITER},workflows=write`);
     await project.protect({ required_checks: ["test"] });

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import * as v from "valibot";
+import { appsOfBots } from "../../accounts/apps/apps.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findingsOn, renumber, trialMergesOf } from "../../engine/reading/findings.ts";
@@ -135,7 +136,7 @@ export const reportCheck = repositoryOperation({
     const key = { repositoryId: repository.id, sha, ...subjectOfReport(context, sha), origin, slot: name };
     const was = checks.stateInSlot(app.db, key);
     const reported = JSON.stringify({
-      by: { id: sender.id, name: sender.name },
+      by: { id: sender.id, name: sender.name, appId: appsOfBots(app.db, [sender.id])[0]?.id },
       word: input.outcome,
       text: input.text,
       externalId: input.external_id,
