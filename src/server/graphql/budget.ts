@@ -8,6 +8,7 @@ import { TypedError } from "./errors.ts";
 const MOST_VALUES = 250_000;
 const LONGEST_TEXT = 64 * MIB;
 const LONGEST_READING = 10 * SECOND;
+const VALUES_BETWEEN_CLOCKS = 100;
 
 export class Budget {
   #values = 0;
@@ -23,6 +24,7 @@ export class Budget {
     if (typeof value === "string") this.#characters += value.length;
     if (this.#characters > LONGEST_TEXT) this.#end(`${LONGEST_TEXT / MIB} MiB of text`);
     if (++this.#values > MOST_VALUES) this.#end(count(MOST_VALUES, "value"));
+    if (this.#values % VALUES_BETWEEN_CLOCKS === 0) this.checkTime();
   }
 
   checkTime(): void {

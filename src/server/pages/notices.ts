@@ -5,6 +5,7 @@ import type { PageContext } from "./context.ts";
 
 /** Where an operation's audit verb does not read well as a sentence. */
 const WORDINGS: Record<string, string> = {
+  "comment.hidden": "Your choice is saved.",
   "file.marked": "Your mark is saved.",
   "fleet.changed": "The fleet is changed.",
   "fork_run.decided": "Your decision is recorded.",

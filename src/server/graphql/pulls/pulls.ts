@@ -97,7 +97,8 @@ const PULL = objectType<PullNode>(`PullRequest implements ${SHARED_INTERFACES}`,
     return connections.listConnection(await context.call(queryPullFiles, repository, { number }), paging);
   },
   "closingIssuesReferences: IssueConnection": async ({ repository, body, baseBranch }, context, paging: Paging) => {
-    const numbers = baseBranch === repository.defaultBranch ? numbersClosedBy(body) : [];
+    const numbers =
+      baseBranch === repository.defaultBranch ? numbersClosedBy(body).slice(0, connections.LARGEST_PAGE) : [];
     const named = await Promise.all(numbers.map((number) => context.load(batchIssuesByNumber, repository, number)));
     const issues = named.flatMap((issue) => (issue?.kind === "issue" ? issueNode(repository, issue) : []));
     return connections.listConnection(issues, paging);
