@@ -7,6 +7,7 @@ import type { Hooks } from "../hooks/hooks.ts";
 import { Host } from "../machine/host.ts";
 import { startServices } from "../services/services.ts";
 import { scopeOf } from "../steps/frame.ts";
+import { installGhLauncher } from "../steps/gh-launcher.ts";
 import { prepareSteps } from "../steps/nodes.ts";
 import type { Frame, StepNode } from "../steps/running-step.ts";
 import { eventPath } from "./bare-job.ts";
@@ -67,6 +68,7 @@ async function prepareMachine(frame: Frame, hooks: Hooks, log: StepLog): Promise
   frame.job = await openMachine(job, wanted, log);
   const { machine, containers } = frame.job;
   if (machine instanceof Container) state.context.container = { id: machine.id, network: containers?.network ?? "" };
+  await installGhLauncher(frame.job);
   await startServices(frame, wanted.services, wanted.container !== undefined, log);
 }
 

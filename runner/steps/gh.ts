@@ -20,12 +20,11 @@ export function ghVariables(job: Job, env: Variables): Variables {
   return isForAnother ? {} : { ...target, GH_ENTERPRISE_TOKEN: token.trim() };
 }
 
-/** What points `gh` at this server and the job's repository. */
+/** What points `gh` at this server. */
 export function ghTarget(job: Job): Variables {
   return targets.getOrInsertComputed(job.folders, () => {
-    const { server_url, repository } = job.assignment.contexts.github;
-    const server = new URL(String(server_url));
-    return { GH_HOST: server.host, GH_REPO: String(repository), ...(needsRelay(server) && relayed(job, server)) };
+    const server = new URL(String(job.assignment.contexts.github.server_url));
+    return { GH_HOST: server.host, ...(needsRelay(server) && relayed(job, server)) };
   });
 }
 

@@ -70,8 +70,13 @@ function whyNotOnRepository(
   const frozen = whyReadOnly(repository, REPOSITORY_ABILITIES[ability]);
   if (frozen) return new Refusal("forbidden", frozen);
   if (!actor.token || !scope || reaches(actor.token.scopes[scope], level)) return undefined;
-  const hint = actor.kind === "job" ? ` Grant it under "permissions" in the workflow.` : "";
+  const hint = actor.kind === "job" ? adviceForJob(scope) : "";
   return new Refusal("forbidden", `The token lacks the scope ${scope}:${level}.${hint}`);
+}
+
+function adviceForJob(scope: Scope): string {
+  const isBeyondJobs = scope === "secrets" || scope === "administration";
+  return isBeyondJobs ? " No job has it. Use an app's token." : ` Grant it under "permissions" in the workflow.`;
 }
 
 function lackOf({ credential }: BotActor, scope: Scope, level: Level): Refusal {

@@ -17,7 +17,8 @@ export function githubArtifact(url: string, repository: Repository, artifact: Ar
     created_at: githubTime(created_at),
     expires_at: githubTime(expires_at),
     size_in_bytes: artifact.size,
-    digest: `sha256:${artifact.sha256}`,
+    // Clients check it against the zip, which for a plain file is made as it is sent.
+    digest: artifact.packed ? `sha256:${artifact.sha256}` : null,
     updated_at: githubTime(created_at),
     archive_download_url: `${api}/zip`,
     workflow_run: { id: run_id, repository_id: repository.id, head_branch: branch ?? undefined, head_sha: sha },

@@ -4,7 +4,7 @@ import type { Job } from "../engine/records/jobs.ts";
 import type { Run } from "../engine/records/runs.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
-import type { StepRow } from "../results/steps.ts";
+import { githubStepNumber, type StepRow } from "../results/steps.ts";
 import { nodeId } from "./node-ids.ts";
 import { githubPullPointer } from "./pulls.ts";
 import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
@@ -95,7 +95,7 @@ export function githubJob(url: string, repository: Repository, run: Run, job: Jo
 function githubStep({ number, name, state, startedAt, finishedAt }: StepRow): Step {
   const { status, conclusion } = githubProgress(state);
   return {
-    number,
+    number: githubStepNumber(number),
     name,
     status: status === "waiting" ? "queued" : status,
     conclusion,

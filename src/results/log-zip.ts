@@ -4,7 +4,7 @@ import type { ZipEntry as Entry } from "node:zlib";
 import type { App } from "../store/app.ts";
 import { logSpans, readLog, streamLog } from "./log-reader.ts";
 import type { LoggedJob } from "./log-writer.ts";
-import { listSteps } from "./steps.ts";
+import { githubStepNumber, listSteps } from "./steps.ts";
 
 const LONGEST_NAME = 90;
 const LINES_AT_ONCE = 5000;
@@ -29,7 +29,10 @@ export async function zipLogs(app: App, jobs: (LoggedJob & { name: string })[]):
       yield entry(`${index}_${folder}.txt`, streamLog(app, job));
       const names = new Map(listSteps(app.db, job.id).map(({ number, name }) => [number, name]));
       for (const span of await logSpans(app, job)) {
-        yield entry(`${folder}/${span.step}_${asFileName(names.get(span.step) ?? "")}.txt`, linesOf(app, job, span));
+        yield entry(
+          `${folder}/${githubStepNumber(span.step)}_${asFileName(names.get(span.step) ?? "")}.txt`,
+          linesOf(app, job, span),
+        );
       }
     }
   }

@@ -57,8 +57,8 @@ test("logs are behind a redirect that needs no token, and is good for five minut
   const { actions, run_id } = await finishedRun();
   const { headers } = await actions.downloadWorkflowRunLogs({ run_id, request: { redirect: "manual" } });
   const zip = new ZipBuffer(Buffer.from(await (await fetch(headers.location)).arrayBuffer()));
-  expect([...zip.keys()]).toEqual(["0_build  linux.txt", "build  linux/1_Step 1.txt", "build  linux/2_Step 2.txt"]);
-  expect(String(await zip.get("build  linux/2_Step 2.txt").content())).toBe("said in 2\n");
+  expect([...zip.keys()]).toEqual(["0_build  linux.txt", "build  linux/2_Step 1.txt", "build  linux/3_Step 2.txt"]);
+  expect(String(await zip.get("build  linux/3_Step 2.txt").content())).toBe("said in 2\n");
   await shared.instance.passTime(5 * 60_000);
   expect((await fetch(headers.location)).status).toBe(404);
 });

@@ -128,4 +128,47 @@ describe.skipIf(await lacksCurrentGh())("gh", () => {
     );
     expect(logs).toContain(`${repository.path}/pull/1`);
   });
+
+  test("in a job, acts on the checkout that it is run in, and otherwise on the job's repository", async () => {
+    const [repository, other] = [await Project.create(shared.instance), await Project.create(shared.instance)];
+    await repository.post("/api/repos/secrets", { name: "MINE", value: shared.instance.admin.token });
+    const script = [
+      "gh issue create -t here -b x",
+      `git init -q other && cd other && git remote add origin $GITHUB_SERVER_URL/${other.owner}/${other.name}`,
+      "gh issue create -t there -b x",
+      "gh auth status",
+    ];
+    const steps = [
+      { run: script.join("\n"), env: { ...OFFLINE, GH_TOKEN: "${{ secrets.MINE }}" } },
+      { run: "GH_TOKEN=${{ secrets.MINE }} gh issue create -t inline -b x", env: OFFLINE },
+    ];
+    const { logs } = await repository.finish(
+      JSON.stringify({ on: "push", jobs: { open: { "runs-on": "ubuntu-latest", steps } } }),
+    );
+    const titles = async (each) => (await each.get("/api/repos/issues")).issues.map(({ title }) => title).sort();
+    expect([await titles(repository), await titles(other)]).toEqual([["here", "inline"], ["there"]]);
+    expect(logs).toContain("Logged in to 127.0.0.1");
+    expect(logs).not.toContain("github.com");
+  });
+
+  test("downloads a file that a job kept as it is, and follows the link to an attempt", async () => {
+    const repository = await Project.create(shared.instance);
+    const job = { "runs-on": "ubuntu-latest", steps: [{ run: "echo kept > a.txt" }] };
+    await repository.finish(
+      JSON.stringify({ on: "push", jobs: { keep: { ...job, reviewos: { "artifact-paths": ["a.txt"] } } } }),
+    );
+    const where = `-R ${repository.owner}/${repository.name}`;
+    const id = await gh(`run list ${where} --json databaseId --jq .[0].databaseId`);
+    await gh(`run download ${id} ${where} -n a.txt -D kept`);
+    expect(await Bun.file(join(clone, "kept/a.txt")).text()).toBe("kept\n");
+    const url = await gh(`run view ${id} ${where} -a 1 --json url --jq .url`);
+    expect((await (await shared.instance.admin.browse()).open(url)).status).toBe(200);
+  });
+
+  test("replaces a release's file whose name GitHub would have changed", async () => {
+    await Bun.write(join(clone, "my(app)ü.tgz"), "1");
+    await gh("release create v7 -n x my(app)ü.tgz");
+    await gh("release upload v7 my(app)ü.tgz --clobber");
+    expect(await gh("release view v7 --json assets --jq .assets[].name")).toBe("my.app.u.tgz");
+  });
 });

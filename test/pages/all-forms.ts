@@ -107,6 +107,8 @@ function acceptedBy(name, url) {
     email: ["one@example.com", "two@example.com"],
     url: [`${url}/no/one`, `${url}/no/two`],
     events: ["push", "issues"],
+    repositories: ["vault", "mirror"],
+    default_token: ["read", "write"],
     allow: ["one/*", "two/*"],
     ...Object.fromEntries(["base", "branch", "head"].map((each) => [each, ["spare", "release"]])),
     ...{ threshold: ["1", "2"], password: [PASSWORD], repository: ["guild/mirror"], plugin: ["test-reports"] },

@@ -29,8 +29,7 @@ function environmentFor(given) {
   // The step's own token for gh gives way to one that the action has chosen since.
   const isChosen = given.GH_ENTERPRISE_TOKEN && !isOurs(given.GH_ENTERPRISE_TOKEN);
   // The host and the relay's configuration only work together.
-  const { GH_REPO, ...route } = settings.gh;
-  return { GH_REPO, ...env, ...route, ...(isChosen ? {} : { GH_ENTERPRISE_TOKEN: ghToken.trim() }) };
+  return { ...env, ...settings.gh, ...(isChosen ? {} : { GH_ENTERPRISE_TOKEN: ghToken.trim() }) };
 }
 
 /** Docker's actions add `ghtoken` to a cache of `type=gha`. BuildKit takes it to api.github.com, and can do without. */

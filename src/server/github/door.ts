@@ -143,7 +143,7 @@ function requireSupported(sent: JsonObject, unsupported: Unsupported = {}): void
   for (const [name, allowed] of Object.entries(unsupported)) {
     const value = sent[name] ?? "";
     if (["", ...allowed].map(textOf).includes(textOf(value))) continue;
-    const choices = allowed.length > 0 ? `, or send ${oneOf(allowed.map((each) => JSON.stringify(each)))}` : "";
+    const choices = allowed.length > 0 ? `, or send ${oneOf(allowed.map(textOf))}` : "";
     refuse("invalid", `${name}: is not supported by this server. Leave it out${choices}.`);
   }
 }

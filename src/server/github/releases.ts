@@ -60,7 +60,9 @@ export const RELEASE_ENDPOINTS: Endpoints = {
   "PATCH /releases/assets/{asset}": refusing({ state: ["uploaded"] }, async (context) => {
     return presentAsset(
       context,
-      await context.forward(assets.renameAsset, { ...context.body, ...context.params }).catch(nameIsTaken),
+      await context
+        .forward(assets.renameAsset, { ...withGithubName(context.body), ...context.params })
+        .catch(nameIsTaken),
     );
   }),
   "DELETE /releases/assets/{asset}": async (context) => void (await context.call(assets.deleteAsset, assetOf(context))),
@@ -81,7 +83,8 @@ export const RELEASE_ENDPOINTS: Endpoints = {
   },
   [UPLOAD_ASSET]: async (context) => {
     const { request, query, params } = context;
-    const fields = { ...query, ...params, type: request.headers.get("content-type") ?? "", file: uploadOf(request) };
+    const type = request.headers.get("content-type") ?? "";
+    const fields = { ...withGithubName(query), ...params, type, file: uploadOf(request) };
     return created(presentAsset(context, await context.forward(assets.uploadAsset, fields).catch(nameIsTaken)));
   },
 };
@@ -90,6 +93,16 @@ function fieldsOf({ body }: GitHubContext): JsonObject {
   const { tag_name: tag, target_commitish: target, make_latest, generate_release_notes, ...rest } = body;
   const latest = make_latest === "legacy" ? undefined : make_latest;
   return { ...rest, tag, target, latest, generate_notes: generate_release_notes };
+}
+
+/** Clients work out the name that GitHub gives a file, and look for that one when they replace it. */
+function withGithubName(fields: JsonObject): JsonObject {
+  const { name } = fields;
+  if (typeof name !== "string" || name === "") return fields;
+  const unaccented = name.normalize("NFD").replace(/\p{Mn}/gu, "");
+  const words = unaccented.replace(/^\./, "default.").match(/[\w+@-]+/g) ?? [];
+  const isOnlyAnExtension = words.length < 2 && words[0] !== name;
+  return { ...fields, name: [...(isOnlyAnExtension ? ["default"] : []), ...words].join(".") };
 }
 
 function assetOf({ params: { asset = "" } }: GitHubContext): { asset: string } {

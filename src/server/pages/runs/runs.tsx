@@ -75,6 +75,15 @@ export const RUN_PAGES: Page[] = [
   ),
 
   // Workflows build these links for themselves, in GitHub's form.
+  // gh makes this address from a run's own.
+  repositoryPage({
+    path: "/run/:number/attempts/:attempt",
+    ability: "workflow:read",
+    render: async ({ call, header }) => {
+      const { run } = await call(showRun);
+      return redirect(`${header.path}/run/${run.number}?attempt=${run.attempt}`);
+    },
+  }),
   ...["/actions/runs/:id", "/actions/runs/:id/*"].map((path) =>
     repositoryPage({
       path,
