@@ -107,7 +107,7 @@ function acceptedBy(name, url) {
     email: ["one@example.com", "two@example.com"],
     url: [`${url}/no/one`, `${url}/no/two`],
     events: ["push", "issues"],
-    repositories: ["vault", "mirror"],
+    repositories: ["mirror", "mirror\nvault"],
     default_token: ["read", "write"],
     allow: ["one/*", "two/*"],
     ...Object.fromEntries(["base", "branch", "head"].map((each) => [each, ["spare", "release"]])),

@@ -34,9 +34,10 @@ export function warnOfUnsentFiles(): void {
   document.addEventListener("submit", check, { capture: true });
 }
 
-/** The browser scrolls to it at once, and what is laid out later can push it out of sight again. */
+/** The browser scrolls to it at once, and what comes later, such as a restored draft, can push it out of sight again. */
 export function keepRefusalInView(): void {
-  addEventListener("load", () => {
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) return;
     document.querySelector('[autofocus]:is([role="alert"], [aria-invalid])')?.scrollIntoView({ block: "center" });
   });
 }
