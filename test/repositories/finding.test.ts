@@ -49,7 +49,7 @@ const pathsOf = ({ files }) => files.map(({ path }) => path);
 /** Takes the administrator's turn until it is disposed of. */
 function holdTurn(slots) {
   const { promise, resolve } = Promise.withResolvers();
-  slots.run(`user ${shared.instance.admin.account.id}`, () => promise);
+  slots.run(`account ${shared.instance.admin.account.id}`, () => promise);
   return { [Symbol.dispose]: resolve };
 }
 

@@ -98,7 +98,7 @@ function fieldsOf({ body }: GitHubContext): JsonObject {
 /** Clients work out the name that GitHub gives a file, and look for that one when they replace it. */
 function withGithubName(fields: JsonObject): JsonObject {
   const { name } = fields;
-  if (typeof name !== "string" || name === "") return fields;
+  if (typeof name !== "string" || name === "" || name.includes("/")) return fields;
   const unaccented = name.normalize("NFD").replace(/\p{Mn}/gu, "");
   const words = unaccented.replace(/^\./, "default.").match(/[\w+@-]+/g) ?? [];
   const isOnlyAnExtension = words.length < 2 && words[0] !== name;
