@@ -3,6 +3,9 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { Refusal } from "../common/refusal.ts";
 
+// Bun calls its zip support experimental, which is nothing that a user can act on.
+process.removeAllListeners("warning").on("warning", () => {});
+
 type Subcommand = () => Promise<{ define: (program: Command) => void }>;
 
 /** Imported on demand, so that a quick command does not pay for loading the server. */

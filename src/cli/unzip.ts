@@ -9,8 +9,6 @@ import { harmless } from "./terminal.ts";
 
 /** Into a folder that does not exist yet. A job made the zip, so nothing is written unless all of it stays inside. */
 export async function unzipArtifact(zipPath: string, folder: string): Promise<void> {
-  // Bun calls its zip support experimental, which is nothing that a user can act on.
-  process.removeAllListeners("warning").on("warning", () => {});
   const zip = await ZipFile.open(zipPath).catch((error) => {
     return refuse("conflict", `The artifact is not a zip that can be read: ${messageOf(error)}`);
   });
