@@ -63,8 +63,10 @@ const unblock: Action = (client, { input, reject }, number, job) => {
   return changeRun(client, `${RUNS}/approve`, { number, job, inputs: input, decision: reject && "reject" });
 };
 
-const cancel: Action = (client, { job, force }, number) => {
-  return changeRun(client, `${RUNS}/${job ? "cancel-job" : "cancel"}`, { number, job, force });
+const cancel: Action = async (client, { job, force }, number) => {
+  const changed = await changeRun(client, `${RUNS}/${job ? "cancel-job" : "cancel"}`, { number, job, force });
+  // The run may go on without the job, so its state alone would read as if nothing had happened.
+  return job ? { ...changed, text: `Asked "${job}" to stop. ${changed.text}` } : changed;
 };
 
 const rerun: Action = (client, { job, failed }, number) => {

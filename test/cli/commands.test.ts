@@ -111,6 +111,10 @@ test("a watched run is redrawn until it is cancelled, and the list is filtered",
   expect((await screen).split("\x1b[J").at(-1)).toContain("cancelled");
   expect((await ada.reads("ci runs --state cancelled")).runs).toMatchObject([{ number: 2 }]);
   expect((await ada.reads("ci runs --limit 101")).runs).toHaveLength(2);
+  await ada.runs("ci dispatch Release");
+  await waiting(3);
+  expect(await ada.runs("ci cancel 3 --job ship")).toStartWith('Asked "ship" to stop. Run 3 is waiting');
+  await ada.runs("ci cancel 3");
   await ada.runs("workflow disable release.yml");
   expect(await ada.runs("workflow list")).toMatch(/^Release +disabled/);
 });
