@@ -4,7 +4,7 @@ import type { Job } from "../engine/records/jobs.ts";
 import type { Run } from "../engine/records/runs.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
-import { githubStepNumber, type StepRow } from "../results/steps.ts";
+import type { StepRow } from "../results/steps.ts";
 import { nodeId } from "./node-ids.ts";
 import { githubPullPointer } from "./pulls.ts";
 import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
@@ -120,4 +120,9 @@ export function githubWorkflow(url: string, repository: Repository, workflow: Wo
     html_url: webUrl(url, repository, `actions/workflows/${file}`),
     badge_url: webUrl(url, repository, `actions/workflows/${file}/badge.svg`),
   };
+}
+
+/** GitHub counts setting the job up as step 1. */
+export function githubStepNumber(number: number): number {
+  return number + 1;
 }

@@ -1,10 +1,11 @@
 // A run's logs as a zip, laid out as GitHub's is, since `gh run view --log` finds each job and step by its file's name.
 import { Readable } from "node:stream";
 import type { ZipEntry as Entry } from "node:zlib";
+import { githubStepNumber } from "../github/runs.ts";
 import type { App } from "../store/app.ts";
 import { logSpans, readLog, streamLog } from "./log-reader.ts";
 import type { LoggedJob } from "./log-writer.ts";
-import { githubStepNumber, listSteps } from "./steps.ts";
+import { listSteps } from "./steps.ts";
 
 const LONGEST_NAME = 90;
 const LINES_AT_ONCE = 5000;

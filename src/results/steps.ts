@@ -76,8 +76,3 @@ export function summariesOfJobs(db: Db, jobIds: number[], mostBytes: number): St
     { jobIds: JSON.stringify(jobIds), mostBytes },
   );
 }
-
-/** GitHub counts setting the job up as step 1. */
-export function githubStepNumber(number: number): number {
-  return number + 1;
-}

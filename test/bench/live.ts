@@ -28,6 +28,10 @@ const repository = await admin.repository({ isPrivate: false });
 await repository.start(workflow({ build: job() }));
 const build = await ScriptedJob.claim(runner);
 
+// Each is answered after a third of the lease, and the last is refused once the job has ended.
+const beat = () => runner.send("heartbeat", build.assignment.credential).then(beat, () => {});
+beat();
+
 let printed = 0;
 const nextLines = (length) => {
   const line = () => `\u001b[32m   Compiling\u001b[0m ${crypto.randomUUID()} v1.0.${++printed} (/work/crates/library)`;

@@ -1,4 +1,5 @@
 // Syntax colours, as classes that the stylesheet knows.
+import { LruCache } from "../../src/common/lru-cache.ts";
 
 type Highlighter = {
   getLanguage: (name: string) => object | undefined;
@@ -36,13 +37,24 @@ export function createPainter(): Painter {
       const startedAt = performance.now();
       end = endOfPiece(lines, end);
       const code = `${lines.slice(painted.length, end).join("\n")}\n`;
-      const piece = splitLines(highlighter().highlight(code, { language, ignoreIllegals: true }).value);
+      const piece = paintPiece(language, code);
       // An empty line of HTML is outside any comment or string. What follows the last one is done again with more.
       painted.push(...piece.slice(0, end === lines.length ? -1 : Math.max(piece.lastIndexOf(""), 0)));
       milliseconds -= performance.now() - startedAt;
     }
     return [...painted, ...plain(lines.slice(painted.length))];
   };
+}
+
+/** A review draws the same lines again after each comment, and for each reviewer. They are weighed in characters. */
+const pieces = new LruCache<string, string[]>(4_000_000, (lines) =>
+  lines.reduce((sum, line) => sum + line.length, 100),
+);
+
+function paintPiece(language: string, code: string): string[] {
+  return pieces.get(`${language} ${code}`, () => {
+    return splitLines(highlighter().highlight(code, { language, ignoreIllegals: true }).value);
+  });
 }
 
 function plain(lines: string[]): string[] {
