@@ -26,6 +26,7 @@ export async function readLog(app: App, job: LoggedJob, skip: number, limit: num
   const tail = await file.tail();
   const start = skip < 0 ? Math.max(tail.lines + skip, 0) : skip;
   const page: LogPage = { lines: [], total: tail.lines };
+  if (start >= tail.lines) return page;
   let characters = 0;
 
   for await (const chunk of file.chunks(tail, start)) {

@@ -1,11 +1,12 @@
 // Puts a viewer of a live page in the room of those to whom it looks the same.
 import { Refusal } from "../../../common/refusal.ts";
 import { roleOf } from "../../../forge/access.ts";
+import type { App } from "../../../store/app.ts";
 import { type PageContext, type RepositoryPageContext, resolveVisitor } from "../context.ts";
 import type { PageDefinition } from "../page.ts";
 import { ownAddress, respond } from "../respond.tsx";
 import { EventStream } from "./event-stream.ts";
-import { type Drawing, LiveRoom, type Viewer } from "./room.ts";
+import { type Drawing, LiveRoom, type Subject, type Viewer } from "./room.ts";
 
 /** `enter` checks that a visitor may see the page. */
 export async function followPage<Context extends PageContext>(
@@ -14,7 +15,6 @@ export async function followPage<Context extends PageContext>(
   enter: (context: PageContext) => Context,
 ): Promise<Response> {
   const { app, request } = context;
-  const [topics = [], feed] = await Promise.all([page.topics?.(context), page.feed?.(context)]);
   const key = roomKey(page, context);
   const admit = (): Context | undefined => {
     try {
@@ -25,10 +25,12 @@ export async function followPage<Context extends PageContext>(
       throw error;
     }
   };
-  const room = app.liveRooms.getOrInsertComputed(key, () => {
-    const draw = (current: Context): Promise<Drawing> => redraw(page.render, current);
-    return new LiveRoom(app, { topics, feed, draw }, () => app.liveRooms.delete(key));
-  }) as LiveRoom<Context>;
+  let room = app.liveRooms.get(key) as LiveRoom<Context> | undefined;
+  if (!room) {
+    const subject = await findSubjectOnce(key, page, context);
+    const open = (): LiveRoom<Context> => new LiveRoom(app, subject, () => app.liveRooms.delete(key));
+    room = app.liveRooms.getOrInsertComputed(key, open) as LiveRoom<Context>;
+  }
 
   const stream = new EventStream(request);
   const viewer: Viewer<Context> = { stream, admit, version: request.headers.get("last-event-id") };
@@ -37,6 +39,24 @@ export async function followPage<Context extends PageContext>(
   if (leaving.aborted) room.leave(viewer);
   else leaving.addEventListener("abort", () => room.leave(viewer));
   return stream.response;
+}
+
+const beingFound = new WeakMap<App, Map<string, Promise<unknown>>>();
+
+/** Opening a feed reads the end of a log, and after a restart every viewer comes back at the same moment. */
+function findSubjectOnce<Context extends PageContext>(
+  key: string,
+  page: PageDefinition<Context>,
+  context: Context,
+): Promise<Subject<Context>> {
+  const underWay = beingFound.getOrInsertComputed(context.app, () => new Map());
+  const find = async (): Promise<Subject<Context>> => {
+    const [topics = [], feed] = await Promise.all([page.topics?.(context), page.feed?.(context)]);
+    return { topics, feed, draw: (current) => redraw(page.render, current) };
+  };
+  return underWay.getOrInsertComputed(key, () => find().finally(() => underWay.delete(key))) as Promise<
+    Subject<Context>
+  >;
 }
 
 function roomKey<Context extends PageContext>({ isSameForRole }: PageDefinition<Context>, context: Context): string {

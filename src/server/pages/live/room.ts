@@ -11,7 +11,7 @@ import type { Topic } from "../../../store/signals.ts";
 import type { LogFeed } from "../page.ts";
 import { EncodedEvent, type EventStream } from "./event-stream.ts";
 
-const SHORTEST_REST = 250;
+const SHORTEST_REST = 350;
 // A page that is slow to draw is drawn less often, so that no room takes more than a part of the server's thread.
 const REST_PER_WORK = 5;
 const LONGEST_REST = 5 * SECOND;
