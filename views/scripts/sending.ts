@@ -36,8 +36,8 @@ export function warnOfUnsentFiles(): void {
 
 /** The browser scrolls to it at once, and what comes later, such as a restored draft, can push it out of sight again. */
 export function keepRefusalInView(): void {
-  addEventListener("pageshow", ({ persisted }) => {
-    if (persisted) return;
+  addEventListener("pageshow", (event) => {
+    if ((event as PageTransitionEvent).persisted) return;
     document.querySelector('[autofocus]:is([role="alert"], [aria-invalid])')?.scrollIntoView({ block: "center" });
   });
 }
