@@ -41,6 +41,8 @@ export type ProcessState = {
   offeredDownloads: LruCache<string, { open: () => Promise<unknown>; until: number }>;
   /** Those who have a live page open, by what they see. The rooms are the pages' door's own. */
   liveRooms: Map<string, unknown>;
+  /** What each room that is about to open will show, by the same key. */
+  liveSubjects: Map<string, Promise<unknown>>;
   /** The settings that lead git to our hooks, once the first push has installed them. */
   gitHookSettings?: Record<string, string>;
 };
@@ -54,6 +56,7 @@ export function newProcessState(): ProcessState {
     repackedPushes: new Map(),
     sentForms: new Map(),
     liveRooms: new Map(),
+    liveSubjects: new Map(),
     offeredDownloads: new LruCache(MOST_OFFERED_DOWNLOADS),
     notices: new LruCache(MOST_NOTICES),
     unsentForms: new LruCache(UNSENT_FORM_BYTES, ({ json }) => ENTRY_BYTES + json.length),

@@ -1,7 +1,6 @@
 // Puts a viewer of a live page in the room of those to whom it looks the same.
 import { Refusal } from "../../../common/refusal.ts";
 import { roleOf } from "../../../forge/access.ts";
-import type { App } from "../../../store/app.ts";
 import { type PageContext, type RepositoryPageContext, resolveVisitor } from "../context.ts";
 import type { PageDefinition } from "../page.ts";
 import { ownAddress, respond } from "../respond.tsx";
@@ -41,22 +40,19 @@ export async function followPage<Context extends PageContext>(
   return stream.response;
 }
 
-const beingFound = new WeakMap<App, Map<string, Promise<unknown>>>();
-
 /** Opening a feed reads the end of a log, and after a restart every viewer comes back at the same moment. */
 function findSubjectOnce<Context extends PageContext>(
   key: string,
   page: PageDefinition<Context>,
   context: Context,
 ): Promise<Subject<Context>> {
-  const underWay = beingFound.getOrInsertComputed(context.app, () => new Map());
+  const underWay = context.app.liveSubjects;
   const find = async (): Promise<Subject<Context>> => {
     const [topics = [], feed] = await Promise.all([page.topics?.(context), page.feed?.(context)]);
     return { topics, feed, draw: (current) => redraw(page.render, current) };
   };
-  return underWay.getOrInsertComputed(key, () => find().finally(() => underWay.delete(key))) as Promise<
-    Subject<Context>
-  >;
+  const found = underWay.getOrInsertComputed(key, () => find().finally(() => underWay.delete(key)));
+  return found as Promise<Subject<Context>>;
 }
 
 function roomKey<Context extends PageContext>({ isSameForRole }: PageDefinition<Context>, context: Context): string {
