@@ -74,7 +74,6 @@ export const RUN_PAGES: Page[] = [
     }),
   ),
 
-  // Workflows build these links for themselves, in GitHub's form.
   // gh makes this address from a run's own.
   repositoryPage({
     path: "/run/:number/attempts/:attempt",
@@ -84,6 +83,7 @@ export const RUN_PAGES: Page[] = [
       return redirect(`${header.path}/run/${run.number}?attempt=${run.attempt}`);
     },
   }),
+  // Workflows build these links for themselves, in GitHub's form.
   ...["/actions/runs/:id", "/actions/runs/:id/*"].map((path) =>
     repositoryPage({
       path,
