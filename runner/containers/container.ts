@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { ownCommand } from "../../src/common/own-command.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { isGranted } from "../job/bare-job.ts";
 import type { Job } from "../job/job.ts";
@@ -13,7 +14,6 @@ import { Pipes } from "../machine/pipes.ts";
 import { interruptible } from "../machine/processes.ts";
 import { runProgram, shellQuote } from "../machine/programs.ts";
 import { isLoopback, type Route, relayIn, serverAddresses } from "../network/relay.ts";
-import { ownCommand } from "../own-command.ts";
 import { publishFlags } from "../services/ports.ts";
 import { linkTools } from "../tool-cache.ts";
 import type { ContainerDefinition } from "./definition.ts";

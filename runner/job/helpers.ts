@@ -2,8 +2,8 @@
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { ownCommand } from "../../src/common/own-command.ts";
 import { shellQuote } from "../machine/programs.ts";
-import { ownCommand } from "../own-command.ts";
 import type { Job } from "./job.ts";
 import { writeForJob } from "./job-files.ts";
 

@@ -1,6 +1,6 @@
 // The other end of a `Peer`. A job waits while this loads, so it imports next to nothing.
 import { messageOf } from "../../src/common/refusal.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf } from "../../src/common/stream-lines.ts";
 
 /** Requests are handled side by side. */
 export async function answerRequests<Request>(handle: (request: Request) => Promise<number>): Promise<never> {

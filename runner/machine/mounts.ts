@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { ownFiles } from "../../src/common/own-command.ts";
 import type { Folders } from "../job/folders.ts";
-import { ownFiles } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { CERTIFICATES, inherit } from "./inherited.ts";
 import type { Mount } from "./machine.ts";

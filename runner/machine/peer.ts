@@ -2,8 +2,8 @@
 // They exchange lines of JSON over standard input and output, and the copy exits when its input ends.
 import type { Subprocess } from "bun";
 import * as v from "valibot";
+import { linesOf } from "../../src/common/stream-lines.ts";
 import { endsWithin, MINUTE, SECOND } from "../../src/common/time.ts";
-import { linesOf } from "./lines.ts";
 import type { Variables } from "./machine.ts";
 
 const LONGEST_REPLY = 64 * 1024;

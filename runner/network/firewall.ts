@@ -5,6 +5,7 @@ import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { SPECIAL_IPV4_RANGES } from "../../src/common/networks.ts";
+import { ownCommand } from "../../src/common/own-command.ts";
 import { supervise } from "../../src/common/supervise.ts";
 import { MINUTE } from "../../src/common/time.ts";
 import type { BareJob } from "../job/bare-job.ts";
@@ -12,7 +13,6 @@ import { writeForJob } from "../job/job-files.ts";
 import type { Mount } from "../machine/machine.ts";
 import { Peer } from "../machine/peer.ts";
 import { findProgram, shellQuote, systemPath } from "../machine/programs.ts";
-import { ownCommand } from "../own-command.ts";
 import { isLoopback, type Route, relayIn, serverAddresses } from "./relay.ts";
 
 /** Where slirp4netns answers for the machine's resolver. */

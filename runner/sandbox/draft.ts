@@ -2,6 +2,7 @@
 
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { ownCommand } from "../../src/common/own-command.ts";
 import type { SandboxSupport } from "../equipment.ts";
 import type { Folders } from "../job/folders.ts";
 import { GITHUB_HOME } from "../job/github-home.ts";
@@ -9,7 +10,6 @@ import type { Mount } from "../machine/machine.ts";
 import { folderMounts } from "../machine/mounts.ts";
 import { findProgram, IS_ROOT } from "../machine/programs.ts";
 import type { Firewall } from "../network/firewall.ts";
-import { ownCommand } from "../own-command.ts";
 import type { RunnerSettings } from "../settings.ts";
 import { type Blueprint, type Overlay, type Owner, TOOL_CACHE } from "./blueprint.ts";
 import { Layers } from "./layers.ts";

@@ -2,9 +2,9 @@
 // from, and shared by all of one user's runners.
 import { type Dirent, existsSync, lstatSync, mkdirSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
+import { ownCommand } from "../../src/common/own-command.ts";
 import { DAY, HOUR, MINUTE } from "../../src/common/time.ts";
 import { runProgram, systemPath } from "../machine/programs.ts";
-import { ownCommand } from "../own-command.ts";
 import type { Owner } from "./blueprint.ts";
 import type { SandboxIds } from "./ids.ts";
 import { PACKAGE_FOLDERS, WRITTEN_FOR_EACH_JOB } from "./system.ts";

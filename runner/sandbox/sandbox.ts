@@ -6,6 +6,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { ownCommand } from "../../src/common/own-command.ts";
 import { SECOND } from "../../src/common/time.ts";
 import type { SandboxSupport } from "../equipment.ts";
 import { inherit, withoutTemporaryFolder } from "../machine/inherited.ts";
@@ -15,7 +16,6 @@ import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
-import { ownCommand } from "../own-command.ts";
 import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
 import { changesFolder, draftBlueprint, type SandboxPlan, tmpMount } from "./draft.ts";
 import { JOB_USER, ownersId } from "./ids.ts";

@@ -1,4 +1,4 @@
-// What the runner starts of itself in a job's sandbox, container or network.
+// What the runner starts of itself in a job's sandbox, container or network, and the server to read a large report.
 import { messageOf } from "../common/refusal.ts";
 
 const ROLES: Record<string, (argument: string) => Promise<void>> = {

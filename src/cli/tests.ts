@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addConnectionOptions } from "./api-client.ts";
-import { collect, example, wholeNumber } from "./options.ts";
+import { addSubjectOptions } from "./client/destination.ts";
+import { collect, example } from "./options.ts";
 import { printJson } from "./output.ts";
 import { harmless } from "./terminal.ts";
 import { connect, defaultSuite } from "./tests/destination.ts";
@@ -15,13 +16,10 @@ Inside a job, no option is needed. Examples:
 export function define(program: Command): void {
   const tests = program.command("tests").description("Report test results from any CI, and split suites by them");
 
-  addConnectionOptions(tests.command("report [files...]"))
+  addSubjectOptions(tests.command("report [files...]"))
     .usage("[options] [files...] [-- command...]")
     .description("Send JUnit or JSON reports, after running the command if there is one. Muted tests do not fail it")
     .option("--suite <name>", "the suite (default: the job's key, or tests)")
-    .option("--sha <commit>", "the commit (default: the checkout's)")
-    .option("--branch <name>", "the branch (default: the checkout's, or what the CI says)")
-    .option("--pull <number>", "the pull request", wholeNumber)
     .option("--key <key>", "what makes a resend a resend (default: from the CI's run and the report)")
     .option("--tag <name=value>", "a dimension, such as browser=firefox; may be repeated", collect)
     .option("--use-verdict", "exit with the server's verdict, whichever status the command gives for failed tests")

@@ -3,8 +3,6 @@ import { type Changes, listChanges, loadPatches } from "./diff.ts";
 import { findLine, type Hunk } from "./hunks.ts";
 
 export type FileLine = { path: string; line: number };
-/** Undefined for a line that differs or is absent in the other version, or that cannot be traced. */
-export type LineFollower = (place: FileLine) => FileLine | undefined;
 
 const NO_CHANGES: Changes = { files: [], isCut: false };
 
@@ -12,7 +10,8 @@ export function followLine(hunks: Hunk[], line: number): number | undefined {
   const shown = findLine(hunks, "LEFT", line);
   if (shown) return shown.newLine ?? undefined;
   // A hunk ends with unchanged lines, unless the file ends there too.
-  const above = hunks.flatMap(({ lines }) => lines).findLast(({ oldLine }) => oldLine !== null && oldLine < line);
+  const isAbove = ({ oldLine }: Hunk["lines"][number]): boolean => oldLine !== null && oldLine < line;
+  const above = hunks.findLast(({ lines }) => lines.some(isAbove))?.lines.findLast(isAbove);
   return line + (above?.newLine ?? 0) - (above?.oldLine ?? 0);
 }
 
@@ -24,16 +23,6 @@ export type RangeFollower = {
 };
 
 /** Follows lines of the given files, through renames. */
-export async function lineFollower(
-  directory: string,
-  from: string,
-  to: string,
-  paths: string[],
-): Promise<LineFollower> {
-  const { range } = await followRanges(directory, from, to, paths);
-  return (place) => range(place, 0);
-}
-
 export async function followRanges(
   directory: string,
   from: string,
@@ -41,7 +30,8 @@ export async function followRanges(
   paths: string[],
 ): Promise<RangeFollower> {
   const { files, isCut } = from === to || paths.length === 0 ? NO_CHANGES : await listChanges(directory, from, to);
-  const wanted = files.filter(({ status, oldPath }) => status !== "added" && paths.includes(oldPath));
+  const named = new Set(paths);
+  const wanted = files.filter(({ status, oldPath }) => status !== "added" && named.has(oldPath));
   const diffs = new Map(
     (await loadPatches(directory, { base: from, head: to }, wanted)).map((diff) => [diff.oldPath, diff]),
   );

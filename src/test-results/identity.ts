@@ -1,7 +1,8 @@
 // Which stored test a case is. Cases of one scope and name are namesakes, told apart by their group and their file.
+
+import { type KnownPaths, tidyPath } from "../forge/reported-paths.ts";
 import type { Db } from "../store/database.ts";
 import type { Gathered } from "./gather.ts";
-import { type KnownPaths, tidyPath } from "./paths.ts";
 import type { TestRun } from "./runs.ts";
 import type { Test } from "./tests.ts";
 

@@ -1,13 +1,15 @@
 // Records a report, once for each key.
+
+import { type KnownPaths, pathsAt, tidyPath } from "../forge/reported-paths.ts";
 import type { Repository } from "../forge/repositories.ts";
 import { type App, announce } from "../store/app.ts";
 import { inBatches } from "../store/batches.ts";
 import type { Db } from "../store/database.ts";
+import { locateFailure } from "./failure-lines.ts";
 import { findCrossings } from "./flakiness.ts";
 import type { Gathered, Report } from "./gather.ts";
 import { groupNamesakes, type Identified, identify } from "./identity.ts";
 import { checkMonitors } from "./monitors.ts";
-import { type KnownPaths, pathsAt, tidyPath } from "./paths.ts";
 import { forgetRun } from "./retention.ts";
 import { findTestRun, type Origin, SELECT_TEST_RUNS, type TestRun, type Verdict, withTestResultsLock } from "./runs.ts";
 import { ensureSuite, type Test } from "./tests.ts";
@@ -65,7 +67,7 @@ async function storeExecutions(db: Db, run: TestRun, tests: Gathered[], paths: K
     db.run("INSERT INTO test_executions VALUES ($runId, $testId, $tags, $result, $microseconds, $retries)", execution);
     addToTotals(execution);
     if (result === "failed" || retries > 0) {
-      const failure = { message, stack, isMuted, isFlake: test.isFlaky, ...paths.locate(reported, file) };
+      const failure = { message, stack, isMuted, isFlake: test.isFlaky, ...locateFailure(paths, reported, file) };
       db.insert("test_failures", { ...identity, ...failure });
     }
     if (isMuted) muted += failedCases;

@@ -3,10 +3,10 @@
 import * as v from "valibot";
 import { Positive, Whole } from "../common/fields.ts";
 import { refuse } from "../common/refusal.ts";
+import { KnownPaths } from "../forge/reported-paths.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
 import { type Partition, partition } from "./partition.ts";
-import { KnownPaths } from "./paths.ts";
 import { lookUpSuite } from "./tests.ts";
 import { ALL_BRANCHES, lookUpBranch } from "./totals.ts";
 

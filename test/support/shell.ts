@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { ownCommand } from "../../runner/own-command.ts";
+import { ownCommand } from "../../src/common/own-command.ts";
 
 export const PROJECT = join(import.meta.dir, "../..");
 

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { KnownPaths } from "../../src/forge/reported-paths.ts";
+import { locateFailure } from "../../src/test-results/failure-lines.ts";
 import { readReport, readReportFile } from "../../src/test-results/formats/read.ts";
 import { gather } from "../../src/test-results/gather.ts";
-import { KnownPaths } from "../../src/test-results/paths.ts";
 
 const read = (xml) => gather(readReport("junit", xml));
 const suite = (inner) => `<testsuite name="all" tests="99">${inner}</testsuite>`;
@@ -188,7 +189,7 @@ test.each([
   ["at org.junit.Assert.fail(Assert.java:57)\nat shop.CartTest.total(CartTest.java:12)", "src/shop/CartTest.java:12"],
   ["x.go:7: it could be either file", undefined],
 ])("the stack %j points at %p", (stack, expected) => {
-  const place = PATHS.locate({ stack });
+  const place = locateFailure(PATHS, { stack });
   expect(place && `${place.path}:${place.line}`).toBe(expected);
 });
 

@@ -1,6 +1,6 @@
 // Git as the user has set it up, for the commands that change their checkout.
 import { shellQuote } from "../../../runner/machine/programs.ts";
-import { ownCommand } from "../../../runner/own-command.ts";
+import { ownCommand } from "../../common/own-command.ts";
 import { refuse } from "../../common/refusal.ts";
 import { runUsersGit, tryGit } from "../../git/spawn.ts";
 

@@ -5,8 +5,9 @@ import { validate } from "../../common/validate.ts";
 import { count } from "../../common/words.ts";
 import type { ReceiptSummary } from "../../operations/test-results/shapes.ts";
 import type { Connection } from "../api-client.ts";
+import type { Subject } from "../client/destination.ts";
 import { harmless } from "../terminal.ts";
-import { connect, defaultSuite, type Subject } from "./destination.ts";
+import { connect, defaultSuite } from "./destination.ts";
 import { findReports, type Part, readParts, watchReports } from "./files.ts";
 import { decideExit, type Results } from "./status.ts";
 

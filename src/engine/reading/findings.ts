@@ -3,8 +3,7 @@
 import { listChecks } from "../../forge/checks.ts";
 import { checksOfPull } from "../../forge/own-checks.ts";
 import { headLabel, type Pull } from "../../forge/pulls/pulls.ts";
-import { gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { lineFollower } from "../../git/follow-lines.ts";
+import type { Repository } from "../../forge/repositories.ts";
 import { MOST_ANNOTATIONS } from "../../protocol/messages.ts";
 import {
   annotationsOfJobs,
@@ -13,6 +12,7 @@ import {
   type Placed,
   postedAnnotations,
 } from "../../results/annotations.ts";
+import { followToBranch } from "../../results/reports/merge-lines.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { standingFailures } from "../../test-results/executions.ts";
@@ -102,11 +102,11 @@ export async function renumber<Item extends Placed>(
   items: Item[],
 ): Promise<Item[]> {
   const paths = items.flatMap(({ path }) => path ?? []);
-  const follow = await lineFollower(gitDirectory(app, repository), merge, head, paths);
+  const follow = await followToBranch(app, repository, { testedSha: merge, sha: head }, paths);
   return items.map((item) => {
     const { path, side, line, end_line } = item;
     if (!path || !line || side === "LEFT") return item;
-    const moved = follow({ path, line });
+    const moved = follow.range({ path, line }, 0);
     const end = moved && end_line ? end_line + moved.line - line : undefined;
     return { ...item, line: undefined, ...moved, end_line: end };
   });

@@ -10,16 +10,11 @@ import { LARGEST_REPORT_BYTES, readReport } from "../../test-results/formats/rea
 import { gather } from "../../test-results/gather.ts";
 import { ingest, type Submission } from "../../test-results/ingest.ts";
 import { SplitRequest, split } from "../../test-results/split.ts";
-import { Name, omittable } from "../fields.ts";
+import { omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { ReportedBranch, ReportedSha } from "../report-fields.ts";
 import { FollowUp } from "../steps.ts";
 import { REPORT_FIELDS, ReceiptSummary, summariseReceipt } from "./shapes.ts";
-
-const ReportedSha = v.pipe(v.string(), v.regex(/^[\da-f]{7,64}$/i, "must be a commit's id"), v.toLowerCase());
-const Branch = v.pipe(
-  Name,
-  v.transform((name) => name.replace(/^refs\/heads\/(?=.)/, "")),
-);
 
 function jobOf({ app, repository }: RepositoryContext, id: number): Job {
   return findJob(app.db, repository.id, id);
@@ -34,7 +29,7 @@ export const ingestTests = repositoryOperation({
   input: v.object({
     ...REPORT_FIELDS,
     sha: ReportedSha,
-    branch: Branch,
+    branch: ReportedBranch,
     pull: omittable(Positive),
     job: omittable(Positive),
   }),

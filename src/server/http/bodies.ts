@@ -1,9 +1,9 @@
 // The server takes bodies of any size, because a push can be any size. Every other route states its limit here.
 
 import { parseJson } from "../../common/parse-json.ts";
-import { Refusal, refuse } from "../../common/refusal.ts";
+import { Refusal } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
-import { Upload } from "../../operations/files.ts";
+import { refuseOver, Upload } from "../../operations/files.ts";
 
 export const LARGEST_REQUEST_BYTES = 2 * MIB;
 const LARGEST_FETCH_BYTES = 10 * MIB;
@@ -13,22 +13,7 @@ export async function readBody(request: Request, limit: number = LARGEST_REQUEST
   if (Number(stated) > limit) refuseOver(limit);
   // A body ends at its stated length, and is read much faster whole than as a stream.
   const isBounded = stated !== null && !request.headers.has("transfer-encoding");
-  return isBounded ? Buffer.from(await request.arrayBuffer()) : readUpTo(limit, request.body);
-}
-
-function refuseOver(limit: number): never {
-  return refuse("too_large", `The request is over the limit of ${limit / MIB} MiB.`);
-}
-
-async function readUpTo(limit: number, body: ReadableStream<Uint8Array> | null): Promise<Buffer<ArrayBuffer>> {
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const part of body ?? []) {
-    size += part.length;
-    if (size > limit) refuseOver(limit);
-    parts.push(part);
-  }
-  return Buffer.concat(parts);
+  return isBounded ? Buffer.from(await request.arrayBuffer()) : uploadOf(request).readUpTo(limit);
 }
 
 /** An empty body reads as an empty object. */
@@ -40,8 +25,8 @@ export async function readJson(request: Request, limit?: number): Promise<unknow
 /** What a git client asks for when it fetches. Git's own HTTP server holds it to the same limit. */
 export async function readFetchRequest(request: Request): Promise<Buffer> {
   if (request.headers.get("content-encoding") !== "gzip") return readBody(request, LARGEST_FETCH_BYTES);
-  const body = request.body?.pipeThrough(new DecompressionStream("gzip")) ?? null;
-  return readUpTo(LARGEST_FETCH_BYTES, body).catch((error) => {
+  const body = request.body?.pipeThrough(new DecompressionStream("gzip")) ?? [];
+  return new Upload(body, 0).readUpTo(LARGEST_FETCH_BYTES).catch((error) => {
     throw error instanceof Refusal ? error : new Refusal("invalid", "The request is said to be gzipped, and is not.");
   });
 }

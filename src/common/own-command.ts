@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 
 const IS_COMPILED = import.meta.dir.startsWith("/$bunfs/");
-const PROJECT = join(import.meta.dir, "..");
+const PROJECT = join(import.meta.dir, "../..");
 
 /** The command that starts this program again, from source or as a compiled binary. */
 export function ownCommand(): string[] {

@@ -1,18 +1,17 @@
 // Reports name files as their machine saw them: absolute, from another folder, with backslashes, or as a module.
 import { posix } from "node:path";
 import { MIB } from "../common/sizes.ts";
-import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import { BRANCHES, resolveCommit } from "../git/refs.ts";
 import { listFilePaths } from "../git/trees.ts";
 import type { App } from "../store/app.ts";
-import type { TestCase } from "./formats/cases.ts";
+import { gitDirectory, type Repository } from "./repositories.ts";
 
 const LARGEST_LISTING_BYTES = 8 * MIB;
 const DEPENDENCY = /(^|\/)(node_modules|site-packages|vendor)\//;
-/** `path:12`, `path(12)`, Python's `"path", line 12` and .NET's `path:line 12`. */
-const FRAME = /(?<![\w./\\@-])([\w./\\@-]{1,300}\.\w{1,8})(?::line |", line |:|\()(\d{1,9})/g;
 
-export type SourceLine = { path: string; line: number };
+export function isInDependency(reported: string): boolean {
+  return DEPENDENCY.test(tidyPath(reported));
+}
 
 export function tidyPath(path: string): string {
   return posix.normalize(path.replaceAll("\\", "/"));
@@ -53,16 +52,6 @@ export class KnownPaths {
     // One word is usually a class or a description, but it is also how pytest names a file in the top folder.
     const [word = ""] = parts;
     return this.#byStem.get(word)?.find((known) => known === `${word}.py`);
-  }
-
-  /** Where a failure happened: in the test's own file if the stack passes through it. */
-  locate({ stack = "", message = "", line }: TestCase, file: string | undefined): SourceLine | undefined {
-    const frames = [...`${stack}\n${message}`.matchAll(FRAME)].flatMap(([, reported = "", number]) => {
-      const path = DEPENDENCY.test(tidyPath(reported)) ? undefined : this.find(reported);
-      return path ? { path, line: Number(number) } : [];
-    });
-    const declared = file && line ? { path: file, line } : undefined;
-    return frames.find(({ path }) => path === file) ?? declared ?? frames[0];
   }
 }
 

@@ -1,0 +1,69 @@
+// A report says what was found, and the server says what it is about.
+import type { Actor } from "../../accounts/actor.ts";
+import { refuse } from "../../common/refusal.ts";
+import { findPull, isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
+import { gitDirectory, type Repository } from "../../forge/repositories.ts";
+import { requireCommit } from "../../forge/revisions.ts";
+import { readCommit } from "../../git/commits.ts";
+import { BRANCHES, branchOf } from "../../git/refs.ts";
+import type { ReportOrigin } from "../../results/reports/origin.ts";
+import type { App } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
+import { findJob, type Job, pathOf } from "../records/jobs.ts";
+import { inputOf, type Run, runById } from "../records/runs.ts";
+import { cacheAccessOf } from "./cache-access.ts";
+
+/** What another CI says that its report is about. A job's word for these is not taken. */
+export type ReportSubject = { sha?: string; branch?: string; pull?: number; ref?: string };
+
+export function originOfJob(db: Db, job: Job): ReportOrigin {
+  const run = runById(db, job.runId) as Run;
+  const { checkoutSha, sources, triggeredBy } = inputOf(db, run);
+  // Who may not write a branch's cache may not speak for it either.
+  const speaksForRef = cacheAccessOf(db, job).writes?.isTrusted && !triggeredBy?.steeredBy && run.pullNumber === null;
+  return {
+    repositoryId: run.repositoryId,
+    sha: run.sha,
+    testedSha: run.event === "pull_request_target" ? run.sha : (checkoutSha ?? run.sha),
+    ref: run.pullNumber === null ? run.ref : pullRef({ number: run.pullNumber }, "merge"),
+    branch: (speaksForRef && branchOf(run.ref)) || null,
+    pullNumber: run.pullNumber,
+    jobId: job.id,
+    reporter: `${sources[0]?.path ?? run.workflowName} ${pathOf(job)}`,
+    isTrusted: run.isTrusted,
+  };
+}
+
+/** For a report that comes through the API, with a job's token or another. The commit must have been pushed. */
+export async function originOfCaller(
+  app: App,
+  repository: Repository,
+  actor: Actor,
+  subject: ReportSubject,
+): Promise<ReportOrigin> {
+  if (actor.kind === "job") return originOfJob(app.db, findJob(app.db, repository.id, actor.jobId));
+
+  const testedSha = await requireCommit(app, repository, subject.sha ?? refuse("invalid", "sha: is required."));
+  const outside = { repositoryId: repository.id, testedSha, jobId: null, reporter: "" };
+  if (subject.pull === undefined) {
+    const ref = subject.ref ?? BRANCHES + (subject.branch ?? refuse("invalid", "Give either branch or pull."));
+    return { ...outside, sha: testedSha, ref, branch: branchOf(ref) ?? null, pullNumber: null, isTrusted: 1 };
+  }
+  const pull = findPull(app.db, repository, subject.pull);
+  return {
+    ...outside,
+    sha: await headOfTested(app, repository, pull, testedSha),
+    ref: pullRef(pull, "merge"),
+    branch: null,
+    pullNumber: pull.number,
+    isTrusted: isFromFork(pull) ? 0 : 1,
+  };
+}
+
+/** A trial merge, the present one or an earlier, has a head of the pull request as its second parent and is not one. */
+async function headOfTested(app: App, repository: Repository, pull: Pull, tested: string): Promise<string> {
+  const heads = app.db.column<string>("SELECT headSha FROM pull_versions WHERE issueId = $id", { id: pull.id });
+  if (heads.includes(tested)) return tested;
+  const [, merged = ""] = (await readCommit(gitDirectory(app, repository), tested))?.parents ?? [];
+  return heads.includes(merged) ? merged : tested;
+}
