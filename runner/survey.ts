@@ -42,6 +42,7 @@ export async function surveyMachine(settings: RunnerSettings, say: (line: string
     say(`Untrusted jobs will reach only the server. The internet needs ${missingForInternet().join(" and ")}.`);
   }
   const abilities = [
+    ABILITIES.tries,
     ...(takesUntrusted ? [ABILITIES.untrusted] : []),
     ...(engine ? [ABILITIES.containers] : []),
     ...(engine?.canFence && canFence ? [ABILITIES.untrustedContainers] : []),

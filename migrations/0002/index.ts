@@ -25,6 +25,7 @@ import schedules from "./schedules.sql" with { type: "text" };
 import search from "./search.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
 import timelines from "./timelines.sql" with { type: "text" };
+import tries from "./tries.sql" with { type: "text" };
 
 /** The second format: what changed, in a file for each subject. */
 export const SECOND_FORMAT: string = [
@@ -55,4 +56,5 @@ export const SECOND_FORMAT: string = [
   github,
   bots,
   creationTimes,
+  tries,
 ].join("\n");

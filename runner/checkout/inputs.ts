@@ -1,6 +1,7 @@
 // The inputs of actions/checkout, read as it reads them.
 import { resolve } from "node:path";
 import { quote } from "../../src/common/words.ts";
+import { shortName, TRIES } from "../../src/git/refs.ts";
 import type { Job } from "../job/job.ts";
 import { isInside } from "../machine/mounts.ts";
 import { refuseForkCode } from "./fork-guard.ts";
@@ -46,7 +47,9 @@ export function readInputs(job: Job, uses: string, inputs: Record<string, string
 
   const own = ownCommit(job);
   const repository = readRepository(text("repository") || own.repository);
-  const isOwnCommit = !text("ref") && repository.toLowerCase() === own.repository.toLowerCase();
+  // The server has no ref by a try's name, so that name stands for its commit.
+  const isOwnRef = !text("ref") || (own.ref.startsWith(TRIES) && [own.ref, shortName(own.ref)].includes(text("ref")));
+  const isOwnCommit = isOwnRef && repository.toLowerCase() === own.repository.toLowerCase();
   const commit = COMMIT_ID.exec(inputs.ref ?? "")?.[1]?.toLowerCase();
   const wanted = isOwnCommit ? { ...own, repository } : { repository, ref: commit ? "" : text("ref"), commit };
   if (!isOwnCommit && !isOn("allow-unsafe-pr-checkout")) refuseForkCode(job.assignment.contexts.github, wanted);

@@ -28,6 +28,8 @@ export const REPOSITORY_ABILITIES = {
   "workflow:logs": { role: "read", scope: "actions_logs", level: "read" },
   "workflow:follow": { role: "read", scope: "actions", level: "write" },
   "workflow:dispatch": { role: "write", scope: "actions", level: "write" },
+  // It runs any code with the repository's secrets, as a push does. It takes "workflow:dispatch" too.
+  "workflow:try": { role: "write", scope: "contents", level: "write" },
   "workflow:control": { role: "write", scope: "actions", level: "write" },
   // The admin level, which no job token has, so that a job cannot open a gate.
   "workflow:approve": { role: "write", scope: "actions", level: "admin" },

@@ -4,7 +4,7 @@ import type { RepositoryClient } from "./api-client.ts";
 import { printLogs } from "./ci/logs.ts";
 import { listRuns, RUNS, showRun, watchRun } from "./ci/runs.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
-import { collect, collectPair, limitOption } from "./options.ts";
+import { addChoosingOptions, collect, collectPair, limitOption } from "./options.ts";
 import type { Printed } from "./output.ts";
 
 export function define(program: Command): void {
@@ -27,6 +27,13 @@ export function define(program: Command): void {
     .option("-j, --job <job>", "only this job's, by id, name or key")
     .option("--failed", "only the failed jobs', and then the lines that say why each failed")
     .option("-f, --follow", "keep printing until the run ends, and exit 1 unless it succeeds");
+
+  const trying = "Run workflows on the server from this working tree, and exit 1 unless they succeed";
+  addChoosingOptions(
+    command("try [workflow]", trying, "try ci.yml --job test", async (client, options, workflow) => {
+      return (await import("./ci/try.ts")).tryWorkingTree(client, options, workflow);
+    }),
+  ).option("--detach", "print the runs' addresses, and do not follow them");
 
   command("dispatch <workflow>", "Start a workflow by hand", "dispatch release.yml --input version=1.2.0", dispatch)
     .option("--ref <ref>", "the branch or tag (default: the default branch)")

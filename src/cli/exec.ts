@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { findWorkingTree } from "../git/snapshot.ts";
 import type { ExecOptions } from "./exec/options.ts";
-import { collect } from "./options.ts";
+import { addChoosingOptions, collect } from "./options.ts";
 
 const JIT_RELUCTANCE = 8;
 
@@ -12,14 +12,8 @@ Examples:
   reviewos exec release.yml --event workflow_dispatch --input version=1.2.0 --plan`;
 
 export function define(program: Command): void {
-  program
-    .command("exec [workflow]")
+  addChoosingOptions(program.command("exec [workflow]"))
     .description("Run a workflow on this working tree, uncommitted changes included, with no server")
-    .option("--event <name>", "the event to run it for (default: push, or else the workflow's first)")
-    .option("--payload <file>", "a JSON file to lay over the event's payload")
-    .option("--job <id>", "only this job and those that it needs; repeatable", collect)
-    .option("--matrix <key=value>", "only the matrix legs that have this value; repeatable", collect)
-    .option("--input <name=value>", "an input of workflow_dispatch or workflow_call; repeatable", collect)
     .option("--secret <name[=value]>", "a secret, by default from the variable of that name; repeatable", collect)
     .option("--var <name=value>", "a variable; repeatable", collect)
     .option("--approve <job>", "open this gate when the run reaches it; repeatable", collect)

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 export function dataOption(): Option {
   return new Option("--data <dir>", "the data folder").env("REVIEWOS_DATA").default("data");
@@ -34,4 +34,14 @@ export function wholeNumber(text: string): number {
 export function asSettings(options: object): Record<string, unknown> {
   const toSnakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return Object.fromEntries(Object.entries(options).map(([name, value]) => [toSnakeCase(name), value]));
+}
+
+/** What `exec` and `ci try` are to run. */
+export function addChoosingOptions(command: Command): Command {
+  return command
+    .option("--event <name>", "the event to run it for (default: push, or else the workflow's first)")
+    .option("--payload <file>", "a JSON file to lay over the event's payload")
+    .option("--job <id>", "only this job and those that it needs; repeatable", collect)
+    .option("--matrix <key=value>", "only the matrix legs that have this value; repeatable", collect)
+    .option("--input <name=value>", "an input of workflow_dispatch or workflow_call; repeatable", collect);
 }

@@ -13,6 +13,8 @@ export type Demand = {
   tags?: Record<string, string>;
   needsIsolation?: boolean;
   isAdministrators?: boolean;
+  /** Abilities that a runner of an earlier release lacks. */
+  abilities?: string[];
   /** It has a `container`, so it waits for a runner with an engine. */
   needsEngine?: boolean;
   /** It goes to a runner that can meet these if there is one. If not, any runner takes it, and says what is lacking. */
@@ -96,6 +98,11 @@ const MISMATCHES: Obstacle[] = [
       `No sandbox can be made for ${namesOf(runners)}, and jobs there could read the server's data, so only ` +
       "administrators' runs are taken. The runner's output says what the sandbox needs. To run everybody's jobs without one, " +
       "start it with --isolation host.",
+  },
+  {
+    clears: (runner, { abilities = [] }) => abilities.every((ability) => isAble(runner, ability)),
+    explain: (runners) =>
+      `This job needs a newer runner than ${namesOf(runners)}. Upgrade one to the server's release.`,
   },
   {
     clears: (runner, demand) => !demand.needsEngine || hasEngine(runner, demand),

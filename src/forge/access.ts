@@ -76,7 +76,8 @@ function whyNotOnRepository(
 
 function adviceForJob(scope: Scope): string {
   const isBeyondJobs = scope === "secrets" || scope === "administration";
-  return isBeyondJobs ? " No job has it. Use an app's token." : ` Grant it under "permissions" in the workflow.`;
+  if (isBeyondJobs) return " No job has it. Use an app's token.";
+  return ` Grant it under "permissions" in the workflow. The token of a fork's run, or of a try, only reads.`;
 }
 
 function lackOf({ credential }: BotActor, scope: Scope, level: Level): Refusal {

@@ -4,6 +4,8 @@ import { type GitOptions, git, tryGit } from "./spawn.ts";
 export const NO_COMMIT = "0".repeat(40);
 export const BRANCHES = "refs/heads/";
 export const TAGS = "refs/tags/";
+/** What a tried run has as `github.ref`. Git holds no such ref, and none can be pushed. */
+export const TRIES = "refs/try/";
 
 /** Git counts in 32 bits. */
 export const MOST_SKIPPED = 2_000_000_000;

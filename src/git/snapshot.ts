@@ -56,17 +56,27 @@ export async function findWorkingTree(folder: string): Promise<WorkingTree> {
   return { root: root || folder, branch: branch || "main", originUrl, history };
 }
 
-export async function snapshotInto(bare: string, { root, branch, history }: WorkingTree): Promise<Snapshot> {
+/** Writes the files into `bare` as a tree. `changed` are those that differ from git's index, or that it lacks. */
+export async function writeTreeInto(
+  bare: string,
+  { root, history }: WorkingTree,
+): Promise<{ treeId: string; changed: string[] }> {
   const index = join(bare, "snapshot-index");
   const env = { ...userEnv(), GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: join(bare, "objects") };
   const location: Record<string, string> = history ? {} : { GIT_DIR: bare, GIT_WORK_TREE: root };
   const options = { env: { ...env, ...location }, config: LEAVE_ALONE };
   if (history) borrowHistory(bare, history, index);
 
-  await git(root, ["add", "--all"], options).catch((error) => {
-    refuse("invalid", `The working tree cannot be read. Mend this, or have git ignore it:\n${messageOf(error)}`);
+  const added = await git(root, ["add", "--all", "--verbose"], options).catch((error) => {
+    return refuse("invalid", `The working tree cannot be read. Mend this, or have git ignore it:\n${messageOf(error)}`);
   });
   const treeId = (await git(root, ["write-tree"], options)).trim();
+  return { treeId, changed: Array.from(added.matchAll(/^\w+ '(.*)'$/gm), ([, path = ""]) => path) };
+}
+
+export async function snapshotInto(bare: string, tree: WorkingTree): Promise<Snapshot> {
+  const { branch, history } = tree;
+  const { treeId } = await writeTreeInto(bare, tree);
   const sha = await commitOnto(bare, treeId, history?.head);
 
   const refs = new Map(history?.refs).set(BRANCHES + branch, sha);

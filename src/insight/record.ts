@@ -2,6 +2,7 @@
 import { DAY, MINUTE } from "../common/time.ts";
 import { isToleratedFailure, type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
 import { atAttempt, type Run, runById } from "../engine/records/runs.ts";
+import { isTried } from "../engine/records/tried.ts";
 import { isOnline, listRunners } from "../fleet/runners.ts";
 import { failingSteps, listSteps } from "../results/steps.ts";
 import type { App } from "../store/app.ts";
@@ -32,8 +33,10 @@ export function recordRun({ db }: App, { runId, attempt, to }: Event<"run.transi
 
     const run = atAttempt(db, latest, attempt);
     const tries = triesOf(db, run);
-    addToDay(db, run, [{ [to]: 1, ...measureRun(run, tries) }, ...tries.map((each) => measureTry(db, each))]);
     for (const each of tries) addCapacity(db, dayOfRun(run), each, { offered: 0, used: each.milliseconds });
+    // It kept runners busy, and says nothing about the workflow's health.
+    if (isTried(run)) return;
+    addToDay(db, run, [{ [to]: 1, ...measureRun(run, tries) }, ...tries.map((each) => measureTry(db, each))]);
     countIfFlaky(db, run);
   });
 }

@@ -5,6 +5,7 @@ import { quote } from "../common/words.ts";
 import { isCausedByFork } from "../engine/records/fork-origin.ts";
 import { type Job, jobById, jobsOfAttempt } from "../engine/records/jobs.ts";
 import { atAttempt, inputOf, type Run, runById } from "../engine/records/runs.ts";
+import { isTried } from "../engine/records/tried.ts";
 import { caretakerOf } from "../forge/caretaker.ts";
 import { type Repository, requireRepository } from "../forge/repositories.ts";
 import { shortName } from "../git/refs.ts";
@@ -20,7 +21,7 @@ const MOST_EARLIER_RUNS_READ = 20;
 /** Does the telling in one transaction. A stranger's pull request must not be a way to message the maintainers. */
 function about(app: App, runId: number | undefined, work: (run: Run, repository: Repository) => void): void {
   const run = runById(app.db, runId ?? 0);
-  if (!run || isCausedByFork(app.db, run)) return;
+  if (!run || isTried(run) || isCausedByFork(app.db, run)) return;
   app.db.transaction(() => work(run, requireRepository(app.db, run.repositoryId)));
 }
 

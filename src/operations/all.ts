@@ -67,6 +67,7 @@ import * as runControl from "./runs/control.ts";
 import * as logs from "./runs/logs.ts";
 import * as runs from "./runs/runs.ts";
 import * as runSummary from "./runs/summary.ts";
+import * as tries from "./runs/tries.ts";
 import * as runTrust from "./runs/trust.ts";
 import * as secrets from "./secrets/secrets.ts";
 import * as sharedSecrets from "./secrets/shared-secrets.ts";
@@ -117,5 +118,5 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "secrets and variables": { ...secrets, ...sharedSecrets },
   tests: { ...testReports, ...testListings, ...testInsight, ...testDecisions },
   webhooks,
-  workflows: { ...workflows, ...ownerRunSettings, ...templates },
+  workflows: { ...workflows, ...ownerRunSettings, ...templates, ...tries },
 };

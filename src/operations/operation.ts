@@ -95,10 +95,16 @@ export function repositoryOperation<Input extends InputSchema, Output extends v.
     ability: RepositoryAbility;
     /** For the API's description, where the operation itself asks for more than `ability`. */
     requires?: string;
+    /** Refuses a caller for whom `ability` is not enough. Like that, it comes before the input is looked at. */
+    alsoChecks?: (context: RepositoryContext) => void;
   },
 ): Declared<Input, Output, RepositoryName> {
   const { ability, requires = ability } = declaration;
-  const operation = declare(declaration, requires, (caller, sent) => inRepository(caller, sent, ability));
+  const operation = declare(declaration, requires, (caller, sent) => {
+    const context = inRepository(caller, sent, ability);
+    declaration.alsoChecks?.(context);
+    return context;
+  });
   return { ...operation, input: v.intersect([RepositoryName, declaration.input]) as InputSchema };
 }
 

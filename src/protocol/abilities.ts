@@ -4,6 +4,8 @@ export const ABILITIES = {
   untrusted: "untrusted",
   containers: "containers",
   untrustedContainers: "untrusted-containers",
+  /** It can check out a tried run, whose ref the server does not hold. */
+  tries: "tries",
   /** It can start this service with no container. */
   service: (name: string): string => `service:${name}`,
 };

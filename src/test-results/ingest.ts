@@ -12,7 +12,7 @@ import { groupNamesakes, type Identified, identify } from "./identity.ts";
 import { checkMonitors } from "./monitors.ts";
 import { forgetRun } from "./retention.ts";
 import { findTestRun, type Origin, SELECT_TEST_RUNS, type TestRun, type Verdict, withTestResultsLock } from "./runs.ts";
-import { ensureSuite, type Test } from "./tests.ts";
+import { ensureSuite, lookUpSuite, type Test } from "./tests.ts";
 import { counterFor } from "./totals.ts";
 
 const MOST_TESTS_NAMED = 100;
@@ -52,6 +52,20 @@ export function ingest(app: App, repository: Repository, submission: Submission)
   });
 }
 
+/** The receipt for a report that is to leave no trace, such as a tried run's. Muted tests are excused all the same. */
+export function judgeOnly({ db, now }: App, repository: Repository, submission: Submission): Receipt {
+  const { suite, key, origin, report } = submission;
+  const suiteId = lookUpSuite(db, repository.id, suite)?.id ?? 0;
+  const sql = "SELECT min(state <> 'enabled') FROM tests WHERE suiteId = $suiteId AND scope = $scope AND name = $name";
+  const excused = report.tests.filter(({ failedCases, scope, name }) => {
+    return failedCases > 0 && db.column(sql, { suiteId, scope, name })[0] === 1;
+  });
+  const muted = Math.sumPrecise(excused.map(({ failedCases }) => failedCases));
+  const counts = { ...report.counts, muted, unlisted: report.unlisted, isCut: report.isCut ? 1 : 0 } as const;
+  const unstored = { id: 0, suiteId, suite, key, newlyFlaky: "[]", countedAbove: null, createdAt: now() };
+  return { run: { ...unstored, ...origin, ...counts, verdict: verdictOf(counts) }, isDuplicate: false };
+}
+
 /** Returns how many failures were muted. */
 async function storeExecutions(db: Db, run: TestRun, tests: Gathered[], paths: KnownPaths): Promise<number> {
   let muted = 0;
@@ -85,7 +99,8 @@ function fileFinder(paths: KnownPaths): (test: Gathered) => string | undefined {
   };
 }
 
-function verdictOf({ passed, failed, muted, unlisted, isCut }: TestRun): Verdict {
+function verdictOf(counts: Pick<TestRun, "passed" | "failed" | "muted" | "unlisted" | "isCut">): Verdict {
+  const { passed, failed, muted, unlisted, isCut } = counts;
   if (failed > muted || unlisted > 0) return "failed";
   return isCut || passed + failed === 0 ? "inconclusive" : "passed";
 }

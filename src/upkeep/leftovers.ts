@@ -71,9 +71,6 @@ function noteUses(db: Db, runId: number, { commits, versions, plugins }: InUse):
 async function releaseCommits(app: App, repository: Repository, inUse: InUse, since: number): Promise<number> {
   const { db } = app;
   const { id } = repository;
-  const hasPulls = db.get("SELECT 1 FROM issues WHERE repositoryId = $id AND kind = 'pull'", { id });
-  if (!hasPulls) return 0;
-
   const directory = gitDirectory(app, repository);
   const kept = await listRefs(directory, { prefixes: [KEPT] });
   const sql = `SELECT id FROM runs WHERE repositoryId = $id AND ${HAS_BEEN_ACTIVE}`;

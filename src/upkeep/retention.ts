@@ -2,13 +2,19 @@
 import { rm } from "node:fs/promises";
 import { log } from "../common/log.ts";
 import { DAY } from "../common/time.ts";
+import { deleteRun } from "../engine/control/delete-run.ts";
+import { runsById } from "../engine/records/runs.ts";
+import { IS_NOT_TRIED } from "../engine/records/tried.ts";
 import { discard } from "../forge/hide-repository.ts";
+import { TRIES } from "../git/refs.ts";
 import { logsExpiredUpTo } from "../results/log-archive.ts";
 import { logFolder } from "../results/log-file.ts";
 import type { App } from "../store/app.ts";
 import { inBatches } from "../store/batches.ts";
 
 // A pass is short, so that a backup or a stop need not wait for it. The next one carries on.
+const TRIES_KEPT_FOR = 7 * DAY;
+const MOST_TRIES_IN_A_PASS = 100;
 const MOST_RUNS_IN_A_PASS = 2000;
 const MOST_JOBS_DELETED_AT_ONCE = 200;
 
@@ -50,7 +56,7 @@ export async function expireLogs(app: App, stopping?: AbortSignal): Promise<void
 const IS_EXPIRED = `
   finishedAt <= $before
   AND (SELECT deletedAt FROM repositories WHERE id = runs.repositoryId) IS NULL
-  AND number < (SELECT max(number) FROM runs AS later WHERE later.workflowId = runs.workflowId)
+  AND number < (SELECT max(number) FROM runs AS later WHERE later.workflowId = runs.workflowId AND ${IS_NOT_TRIED})
   AND NOT EXISTS (SELECT 1 FROM artifacts WHERE runId = runs.id AND blob IS NOT NULL)`;
 
 export async function expireRuns(app: App, stopping?: AbortSignal): Promise<void> {
@@ -65,6 +71,16 @@ export async function expireRuns(app: App, stopping?: AbortSignal): Promise<void
     runs++;
   }
   if (runs > 0) log("info", "removed old runs", { runs });
+}
+
+/** Whatever the retention is. Their commits then go with the other leftovers. */
+export function expireTries(app: App): void {
+  const ids = app.db.column<number>(
+    `SELECT id FROM runs WHERE ref GLOB '${TRIES}*' AND finishedAt <= $before
+       AND (SELECT deletedAt FROM repositories WHERE id = runs.repositoryId) IS NULL LIMIT ${MOST_TRIES_IN_A_PASS}`,
+    { before: app.now() - TRIES_KEPT_FOR },
+  );
+  for (const run of runsById(app.db, ids).values()) app.db.transaction(() => deleteRun(app, run));
 }
 
 async function removeRun(app: App, id: number): Promise<void> {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { script, sharedInstance, workflow } from "../support/scene.ts";
+import { until } from "../support/shell.ts";
 import { cases, commit } from "../test-results/reports.ts";
 
 const SHOP = { owner: "acme", repo: "shop" };
@@ -35,6 +36,7 @@ test.each([
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
     ...["list_workflow_runs", "read_workflow_run", "read_job", "read_job_log", "read_tests"],
+    "try_change",
   ]);
   expect(tools[3].inputSchema.required).toEqual(["owner", "repo", "job"]);
 
@@ -68,4 +70,18 @@ test("a tool can do what its token can, and no more", async () => {
     expect(await session.call("read_tests")).toStartWith("There is no repository acme/shop");
   }
   await expect(connect({ token: "rvo_wrong" }, "legacy")).rejects.toThrow("The token is not valid");
+});
+
+test("a change can be tried, but only with a token that could push it", async () => {
+  const files = [{ path: ".github/workflows/ci.yml", content: workflow({ count: script("echo mended") }) }];
+  await using reading = await connect(shared.instance.admin.withToken({ scopes: { actions: "write" } }));
+  expect((await reading.client.listTools()).tools.map(({ name }) => name)).not.toContain("try_change");
+
+  await using session = await connect(shared.instance.admin);
+  const [{ number }] = (await session.call("try_change", { base: "main", files })).runs;
+  const ended = async () => {
+    const { run } = await session.call("read_workflow_run", { number });
+    return run.finished_at && run;
+  };
+  expect(await until("the try", ended)).toMatchObject({ state: "succeeded", tried: true });
 });

@@ -238,6 +238,8 @@ const RUNS: Record<string, Sentence> = {
   "workflow.disabled": "disabled the workflow {workflow}",
   "workflow.enabled": "enabled the workflow {workflow}",
   "workflow_settings.updated": "changed how workflows are run[, with the default token {default_token}]",
+  "change.tried": "tried a change[ as {run}]",
+  "try.objects_added": "sent the files of a change to try",
   "event.dispatched": "sent the event {event_type}",
   "run.cancelled": "cancelled {run}",
   "run.rerun": by("scope", { failed: "re-ran what failed in {run}", _: "re-ran [the job {job} of ]{run}" }),

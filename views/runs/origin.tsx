@@ -13,10 +13,13 @@ export function RunOrigin({ run, path, children }: OriginProps): VNode {
   // A pull request's branch may be in a fork, and a merge group's is gone once it has been tested.
   const isBrowsable = /^refs\/(heads|tags)\//.test(run.ref) && run.event !== "merge_group";
   const tree = `${path}/tree/${isBrowsable ? encodePath(shortName(run.ref)) : run.sha}`;
+  // After the id of whoever tried it comes the name of their own branch.
+  const label = run.tried ? `try: ${shortName(run.ref).replace(/^\d+\//, "")}` : (run.branch ?? shortName(run.ref));
+  const cause = run.tried ? `tried as ${run.event}` : run.event;
   return markup`<div class="meta">\
 <span>${run.workflow} #${run.number}</span>\
-<a href="${tree}"><code class="ref">${run.branch ?? shortName(run.ref)}</code></a>${pullLink}\
+<a href="${tree}"><code class="ref">${label}</code></a>${pullLink}\
 <a href="${path}/commit/${run.sha}"><code>${run.sha.slice(0, 7)}</code></a>\
-<span>${run.event} by ${run.actor}</span>${children}\
+<span>${cause} by ${run.actor}</span>${children}\
 </div>`;
 }

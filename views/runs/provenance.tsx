@@ -29,6 +29,7 @@ export function Provenance({ run, path }: { run: ShownRun; path: string }): VNod
         <dt>Trust</dt>
         <dd>
           {run.trusted ? "Trusted" : "Untrusted: it has no secrets, a token that only reads, and isolated runners"}
+          {run.tried && ", and tried: it has no environment, no identity and a token that only reads"}
         </dd>
       </dl>
     </details>

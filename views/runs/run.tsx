@@ -65,6 +65,11 @@ export function RunPage(props: RunProps): VNode {
             {!run.trusted && <span class="badge warning">untrusted</span>}
             <Attempts run={run} />
           </RunOrigin>
+          {run.tried && (
+            <p class="muted">
+              A try of a working tree. It publishes no check, notifies nobody, and is kept for 7 days.
+            </p>
+          )}
           {hasJobs && run.reason && <p class="reason">{run.reason}</p>}
         </div>
         <div class="verdict">

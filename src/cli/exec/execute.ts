@@ -11,6 +11,9 @@ import { CACHE_HOME, RunnerSettings } from "../../../runner/settings.ts";
 import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { validate } from "../../common/validate.ts";
 import { cancelRun } from "../../engine/control/cancellation.ts";
+import type { Choice } from "../../engine/dispatch/choose.ts";
+import { makeUpEvent } from "../../engine/dispatch/made-up-event.ts";
+import { requireMatrixKeys } from "../../engine/dispatch/matrices.ts";
 import { gatherSources } from "../../engine/dispatch/sources.ts";
 import { startRun } from "../../engine/dispatch/start-run.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
@@ -25,11 +28,10 @@ import { isFinished } from "../../protocol/states.ts";
 import { print, printJson } from "../output.ts";
 import { onStopSignal } from "../process.ts";
 import { harmless, stateLabel } from "../terminal.ts";
-import { type Choice, chooseWorkflows } from "./choose.ts";
+import { chooseWorkflows } from "./choose.ts";
 import { type Display, liveBoard, plainLines, summary } from "./display.ts";
-import { triggerFor } from "./event.ts";
+import { occasionOf } from "./event.ts";
 import { answerPausedJobs } from "./gates.ts";
-import { requireMatrixKeys } from "./matrices.ts";
 import { type ExecOptions, pairsOf } from "./options.ts";
 import { formatPlan, planOf } from "./plan.ts";
 import { type Stage, setStage } from "./stage.ts";
@@ -69,8 +71,9 @@ function allJobs(stage: Stage): Job[] {
 
 async function startChosen(stage: Stage, choices: Choice[], options: ExecOptions): Promise<number[]> {
   const started: number[] = [];
+  const triggerFor = await makeUpEvent(stage.app, await occasionOf(stage, options));
   for (const choice of choices) {
-    const trigger = await triggerFor(stage, choice, options);
+    const trigger = triggerFor(choice);
     const file = { origin: trigger, path: choice.path, version: choice.version };
     started.push(startRun(stage.app, trigger, file, await gatherSources(stage.app, file)).id);
   }

@@ -1,5 +1,6 @@
 import { Pairs } from "../../common/fields.ts";
-import { refuse } from "../../common/refusal.ts";
+import { isObject, type JsonObject } from "../../common/json.ts";
+import { messageOf, refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
 
 export type ExecOptions = {
@@ -41,4 +42,14 @@ export function secretsOf(words: string[] = []): Record<string, string> {
     return `${word}=${process.env[word] ?? refuse("invalid", `--secret ${word} has no value, and $${word} is not set.`)}`;
   });
   return pairsOf("--secret", filled);
+}
+
+export async function readPayload(file: string | undefined): Promise<JsonObject> {
+  try {
+    const payload: unknown = file ? await Bun.file(file).json() : {};
+    if (isObject(payload)) return payload;
+  } catch (error) {
+    refuse("invalid", `Cannot read the payload ${file}: ${messageOf(error)}`);
+  }
+  return refuse("invalid", `The payload ${file} must hold a JSON object.`);
 }

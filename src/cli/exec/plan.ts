@@ -1,10 +1,11 @@
 // `--plan`: the graph as far as the file alone can tell it.
+
+import type { Choice } from "../../engine/dispatch/choose.ts";
+import { writtenLegs } from "../../engine/dispatch/matrices.ts";
 import { hasValues } from "../../workflow/matrix.ts";
 import { kindOf } from "../../workflow/schema/extensions.ts";
 import type { JobDefinition } from "../../workflow/schema/jobs.ts";
 import { harmless, paint, table } from "../terminal.ts";
-import type { Choice } from "./choose.ts";
-import { writtenLegs } from "./matrices.ts";
 
 /** `legs` is absent without a matrix, and null when the matrix is known only during the run. */
 type PlannedJob = {

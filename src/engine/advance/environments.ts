@@ -5,6 +5,7 @@ import { BRANCHES, shortName } from "../../git/refs.ts";
 import { matcher } from "../../workflow/patterns.ts";
 import { type Environment, environmentNamed } from "../records/environments.ts";
 import type { Job } from "../records/jobs.ts";
+import { isTried } from "../records/tried.ts";
 import type { Facts } from "./facts.ts";
 import { move, type Transition } from "./transitions.ts";
 
@@ -17,6 +18,9 @@ export function whyBarred(facts: Facts, job: Job): string | undefined {
   const environment = environmentOf(facts, job);
   if (!environment) return whyOrphaned(facts, job);
   const { name, branches } = environment;
+  if (isTried(facts.run)) {
+    return `A tried run cannot use the environment ${quote(name)}. Push the change, or choose other jobs with --job.`;
+  }
   if (branches.length === 0) return undefined;
   const policy = `The environment ${quote(name)} takes deployments only from ${allOf(branches)}`;
   if (!matcher(branches.map(asRefPattern))(facts.run.ref)) {

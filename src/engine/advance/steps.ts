@@ -3,6 +3,7 @@
 import { isObject, type Json } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import type { Demand } from "../../fleet/matching.ts";
+import { ABILITIES } from "../../protocol/abilities.ts";
 import type { Scope } from "../../workflow/expressions/evaluate.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import {
@@ -18,6 +19,7 @@ import { matcher } from "../../workflow/patterns.ts";
 import type { StepsJob } from "../../workflow/schema/jobs.ts";
 import { flattenSteps } from "../../workflow/schema/steps.ts";
 import type { Job, Plan, StepsPlan } from "../records/jobs.ts";
+import { isTried } from "../records/tried.ts";
 import type { Graph } from "./graph.ts";
 import { resolveLock } from "./locks.ts";
 
@@ -39,6 +41,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
     tags: agents && resolveTexts("agents", agents, scope),
     needsIsolation: run.isTrusted ? undefined : true,
     isAdministrators: input.isAdministrators,
+    abilities: isTried(run) ? [ABILITIES.tries] : undefined,
     ...containerDemand(definition, scope),
   };
 

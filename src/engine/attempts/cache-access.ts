@@ -5,6 +5,7 @@ import type { Db } from "../../store/database.ts";
 import { isCausedByFork } from "../records/fork-origin.ts";
 import type { Job } from "../records/jobs.ts";
 import { inputOf, runById } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 
 /** As on GitHub, a run writes under its own ref, and reads that, its pull request's base and the default branch. */
 export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess {
@@ -15,8 +16,9 @@ export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess
   const refs = new Set([run.ref, ...branches.flatMap((branch) => (branch ? BRANCHES + branch : []))]);
   const trusted = [...refs].map((ref): CacheScope => ({ repositoryId, ref, isTrusted: 1 }));
 
-  const own: CacheScope = { repositoryId, ref: run.ref, isTrusted: run.isTrusted };
-  const reads = run.isTrusted ? trusted : [own, ...trusted];
+  // What a try saves is kept as a fork's is: it makes way first, and no runner shares its tools.
+  const own: CacheScope = { repositoryId, ref: run.ref, isTrusted: isTried(run) ? 0 : run.isTrusted };
+  const reads = own.isTrusted ? trusted : [own, ...trusted];
   // Such a run has the base branch's ref, and often handles a stranger's code. So may the runs that it triggers.
   const followsFork = run.event === "workflow_run" && isCausedByFork(db, run);
   const isExposed = followsFork || (triggeredBy?.rootEvent ?? run.event) === "pull_request_target";

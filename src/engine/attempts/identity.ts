@@ -14,6 +14,7 @@ import { grantedPermissions } from "../claims/permissions.ts";
 import { type Job, jobById } from "../records/jobs.ts";
 import { type Run, runById, type Source } from "../records/runs.ts";
 import { repositoryOfSource } from "../records/source-repositories.ts";
+import { isTried } from "../records/tried.ts";
 import { loadFacts } from "../settle/load-facts.ts";
 
 export const IDENTITY_PATH = "/api/identity-token";
@@ -95,6 +96,7 @@ function whyNoIdentity(facts: Facts, { id }: Job): string | undefined {
   if (facts.tampering) return facts.tampering;
   if (job?.state !== "running" && job?.state !== "cancelling") return "The job has ended.";
   if (!facts.run.isTrusted) return "An untrusted run, such as a fork's, never gets an identity token.";
+  if (isTried(facts.run)) return "A tried run never gets an identity token. Push the change to a branch.";
   const steerer = facts.input.triggeredBy?.steeredBy;
   if (steerer) return `${steerer} set this run's "env" from elsewhere, so it has no identity. Pass "inputs" instead.`;
   const isGranted = grantedPermissions(new Graph(facts), job)["id-token"] === "write";

@@ -17,6 +17,7 @@ import type { Facts } from "../advance/facts.ts";
 import { move, type Transition } from "../advance/transitions.ts";
 import { maskerFor, requireLease } from "../claims/leases.ts";
 import { type Job, jobById } from "../records/jobs.ts";
+import { isTried } from "../records/tried.ts";
 import { type Cause, settle } from "../settle/settle.ts";
 
 export async function recordProgress(
@@ -58,7 +59,7 @@ export async function recordReport(app: App, job: Job, report: Report): Promise<
 function recordDeploymentOf(app: App, facts: Facts, job: Job, report: Report, masker: Masker): void {
   const { run, input } = facts;
   const planned = job.plan?.steps?.environment;
-  if (!planned?.isDeployment || !run.isTrusted || report.outcome === "cancelled") return;
+  if (!planned?.isDeployment || !run.isTrusted || isTried(run) || report.outcome === "cancelled") return;
   const { environment_url: url = "" } = report;
   const { pull_request: pull } = input.payload;
   recordDeployment(app, requireRepository(app.db, run.repositoryId), {

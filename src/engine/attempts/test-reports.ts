@@ -13,6 +13,7 @@ import type { Submission } from "../../test-results/ingest.ts";
 import { maskerFor } from "../claims/leases.ts";
 import type { Job } from "../records/jobs.ts";
 import { inputOf, type Run, runById } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 
 export type JobReport = { suite: string; key: string; format: Format; report: unknown; tags: Tags };
 
@@ -42,7 +43,8 @@ export async function readJobReport(
 /** A fork's branch is `owner:branch`, so that its `main` is not taken for this repository's. */
 export function lineOfWork(db: Db, repository: Repository, run: Run): { branch: string; pull: number | null } {
   const number = (inputOf(db, run).payload.pull_request as { number?: number } | undefined)?.number;
-  const pull = lookUpPull(db, repository, number);
+  // Whoever tries a change writes its payload.
+  const pull = isTried(run) ? undefined : lookUpPull(db, repository, number);
   if (pull) return { branch: headLabel(pull), pull: pull.number };
   return { branch: run.branch ?? shortName(run.ref), pull: null };
 }

@@ -6,6 +6,7 @@ import { PERMISSION_NAMES, type Permissions } from "../../workflow/schema/jobs.t
 import { Graph } from "../advance/graph.ts";
 import type { Job } from "../records/jobs.ts";
 import { runById } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 import { loadFacts } from "../settle/load-facts.ts";
 
 export type Granted = Record<string, "read" | "write">;
@@ -28,7 +29,7 @@ const WRITABLE_DEFAULT: Permissions = Object.fromEntries(
   Object.keys(SCOPES_OF).map((name) => [name, name === "id-token" ? "none" : "write"]),
 );
 
-/** A job's block replaces its workflow's. None gets more than its caller or uploader, nor an untrusted one write. */
+/** A job's block replaces its workflow's. None gets more than its caller or uploader, nor an untrusted or tried one write. */
 export function grantedPermissions(graph: Graph, job: Job): Granted {
   const call = graph.callOf(job);
   const ceiling = graph.upload(job)?.permissions ?? (call && grantedPermissions(graph, call));
@@ -36,10 +37,11 @@ export function grantedPermissions(graph: Graph, job: Job): Granted {
   const usual = graph.facts.run.writesByDefault ? WRITABLE_DEFAULT : DEFAULT_PERMISSIONS;
   const asked = written ? spellOut(written) : (ceiling ?? spellOut(usual));
 
+  const mayWrite = graph.facts.run.isTrusted && !isTried(graph.facts.run);
   const granted: Granted = {};
   for (const [name, level] of Object.entries(asked)) {
     if (ceiling && !ceiling[name]) continue;
-    granted[name] = graph.facts.run.isTrusted && ceiling?.[name] !== "read" ? level : "read";
+    granted[name] = mayWrite && ceiling?.[name] !== "read" ? level : "read";
   }
   return granted;
 }
@@ -77,6 +79,7 @@ export function explainPermissions(app: App, job: Job): Explanation {
 
 function reasonFor(graph: Graph, job: Job): string {
   const origin = whereGranted(graph, job);
+  if (isTried(graph.facts.run)) return `${origin} The run is a try, so it only reads.`;
   return graph.facts.run.isTrusted ? origin : `${origin} The run is untrusted, so it only reads.`;
 }
 

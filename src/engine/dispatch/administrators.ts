@@ -9,11 +9,13 @@ import { userRole } from "../../forge/access.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { Db } from "../../store/database.ts";
 import type { RunInput } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 
 /** Who set a run off, and how. */
 type Origin = {
   repository: Repository;
   event: string;
+  ref: string;
   payload: JsonObject;
   sender: Sender;
   isUntrusted?: boolean;
@@ -27,7 +29,8 @@ export function isAdministrators(db: Db, origin: Origin): boolean {
   return hasChosenCode(origin) || !hasOtherWriters(db, repository);
 }
 
-function hasChosenCode({ event, payload, triggeredBy }: Origin): boolean {
+function hasChosenCode({ event, ref, payload, triggeredBy }: Origin): boolean {
+  if (isTried({ ref })) return true;
   if (event === "pull_request") return payload.action === "opened" || payload.action === "synchronize";
   return event === "push" || (event === "workflow_dispatch" && !triggeredBy);
 }

@@ -23,6 +23,7 @@ import { githubContext } from "../records/github-context.ts";
 import { jobById } from "../records/jobs.ts";
 import { inputOf, type Run, type RunInput, runById, startersOf } from "../records/runs.ts";
 import { storeInput } from "../records/seals.ts";
+import { isTried } from "../records/tried.ts";
 import { storeVersion } from "../records/versions.ts";
 import { checkSourceOf } from "../settle/job-checks.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
@@ -96,7 +97,7 @@ function insertRun(app: App, trigger: Trigger, workflowId: number, workflowName:
     ref,
     sha,
     pullNumber: trigger.pullNumber,
-    branch: headRef ?? branchOf(ref),
+    branch: isTried(trigger) ? undefined : (headRef ?? branchOf(ref)),
     title: firstLine(trigger.title).slice(0, LONGEST_TITLE) || workflowName,
     actor: sender.name,
     attemptActor: sender.name,

@@ -12,6 +12,7 @@ import { move, type Transition } from "../advance/transitions.ts";
 import { cancelRun } from "../control/cancellation.ts";
 import { type Job, jobById, jobThatStarted, type TriggerPlan } from "../records/jobs.ts";
 import { inputOf, type Run, type RunInput, runById, runPath } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 import { settle } from "../settle/settle.ts";
 import type { Origin } from "./files.ts";
 import { checkDispatch, originAt } from "./manual.ts";
@@ -94,6 +95,9 @@ async function locateChild(
     };
   }
 
+  if (isTried(run)) {
+    refuse("forbidden", "A tried run can trigger only the workflows that are tried with it, and not another ref's.");
+  }
   const tip = await originAt(app, repository, plan.ref ?? (isOwn ? run.ref : undefined));
   if (!plan.commit) return { origin: tip };
   // Otherwise any commit that the repository holds, a fork's included, could be run under a trusted branch's name.

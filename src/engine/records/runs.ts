@@ -8,6 +8,7 @@ import type { Bit, Db } from "../../store/database.ts";
 import { type ListQuery, loadMany, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import type { WorkflowLock } from "../../workflow/action-lock.ts";
 import type { GroupClaim, Job } from "./jobs.ts";
+import { IS_NOT_TRIED } from "./tried.ts";
 
 /** The part of a run that each attempt has its own of. */
 export type Attempt = {
@@ -166,6 +167,7 @@ export type RunFilter = Partial<
 > & {
   repositoryId: number;
   states?: RunState[];
+  tried?: boolean;
   id?: number;
   createdFrom?: number;
   createdBefore?: number;
@@ -183,6 +185,7 @@ const RUNS: ListQuery<RunFilter> = {
     state: "state = $state",
     states: "state IN (SELECT value FROM json_each($states))",
     event: "event = $event",
+    tried: `(${IS_NOT_TRIED}) <> $tried`,
     actor: `actor IN (${everyNameOf("$actor")})`,
     workflowId: "workflowId = $workflowId",
     pullNumber: "pullNumber = $pullNumber",
@@ -203,7 +206,8 @@ export function listRuns(db: Db, repositoryId: number, filter: Partial<RunFilter
 export function latestRuns(db: Db, repositoryIds: number[], limit: number): Map<number, Run[]> {
   const runs = db.all<Run>(
     `SELECT runs.* FROM json_each($repositoryIds) listed
-     JOIN runs ON runs.id IN (SELECT id FROM runs WHERE repositoryId = listed.value ORDER BY number DESC LIMIT $limit)
+     JOIN runs ON runs.id IN (SELECT id FROM runs 
+       WHERE repositoryId = listed.value AND ${IS_NOT_TRIED} ORDER BY number DESC LIMIT $limit)
      ORDER BY runs.number DESC`,
     { repositoryIds: JSON.stringify(repositoryIds), limit },
   );

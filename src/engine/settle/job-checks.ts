@@ -18,12 +18,14 @@ import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { type Job, pathOf } from "../records/jobs.ts";
 import { inputOf, type Run, type RunInput } from "../records/runs.ts";
+import { isTried } from "../records/tried.ts";
 import { namesOfSkippedJob } from "./skipped-names.ts";
 
 export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): void {
   const { run, input, jobs, github } = facts;
   // Anybody can cause such a run, and nobody has agreed to it.
   if (run.awaitsApproval) return;
+  if (isTried(run)) return;
   if (run.attempt > 1 && isOutdated(app.db, run, input)) return;
   const path = input.sources[0]?.path ?? run.workflowName;
   const page = `/${github.repository}/run/${run.number}`;

@@ -5,6 +5,7 @@ import type { App } from "../../store/app.ts";
 import { awaitsReview, environmentOf } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import type { Job } from "../records/jobs.ts";
+import { isTried } from "../records/tried.ts";
 
 declare module "../../store/outbox.ts" {
   interface Events {
@@ -29,7 +30,7 @@ const NOTIFIED_OUTCOMES: Record<"always" | "success" | "failure", Outcome[]> = {
 
 export function emitJobEvents({ outbox }: App, facts: Facts, moved: Job[]): void {
   const { run, workflows } = facts;
-  const isWatched = moved.length > 0 && outbox.isWanted(run.repositoryId, "job.transitioned");
+  const isWatched = moved.length > 0 && !isTried(run) && outbox.isWanted(run.repositoryId, "job.transitioned");
   for (const job of moved) {
     const { id: jobId, kind, state, startedRunId, reason, source, key } = job;
     if (isWatched) outbox.emit(run.repositoryId, "job.transitioned", { jobId, to: state });

@@ -1,10 +1,12 @@
 // Checks for GitHub's API, which keeps statuses, check runs and check suites apart.
 import * as v from "valibot";
 import { Whole } from "../../common/fields.ts";
+import { refuse } from "../../common/refusal.ts";
 import * as model from "../../engine/reading/check-runs.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
 import { findJob, type Job } from "../../engine/records/jobs.ts";
 import { findRunById, type Run, runPath, runsById } from "../../engine/records/runs.ts";
+import { isTried } from "../../engine/records/tried.ts";
 import { CHECK_STATES, latestStatuses } from "../../forge/checks.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
@@ -16,6 +18,7 @@ import { Name, omittable, PAGE_FIELDS, PathId } from "../fields.ts";
 import { type RepositoryContext, repositoryQuery } from "../operation.ts";
 
 function ofJobs({ app, repository }: RepositoryContext, run: Run, jobs: Job[]): model.CheckRun[] {
+  if (isTried(run)) refuse("not_found", `Run ${run.number} is a try, so it has no checks.`);
   const sources = jobs.map((job) => model.sourceOfJob(run, job, runPath(repository, run)));
   return model.detailCheckRuns(app.db, repository.id, sources);
 }

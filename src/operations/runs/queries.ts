@@ -33,7 +33,8 @@ export const queryRuns = repositoryQuery({
   }),
   read: async ({ app, repository }, { created, ...input }) => {
     const during = { createdFrom: created?.least, createdBefore: created?.beyond };
-    const page = pageOfRuns(app.db, { ...input, ...during, repositoryId: repository.id }, input);
+    // GitHub has no tries, so its clients would take one for a push that had passed.
+    const page = pageOfRuns(app.db, { ...input, ...during, repositoryId: repository.id, tried: false }, input);
     return { ...page, rows: await withHeadCommits(app, repository, withDetails(app.db, page.rows)) };
   },
 });

@@ -1,7 +1,7 @@
 // Reading runs and jobs.
 
 import * as v from "valibot";
-import { Positive } from "../../common/fields.ts";
+import { Positive, YesOrNo } from "../../common/fields.ts";
 import { mapValues } from "../../common/json.ts";
 import { isoTime } from "../../common/time.ts";
 import { decidersOf } from "../../engine/control/deployment-reviews.ts";
@@ -39,6 +39,7 @@ export const listRuns = repositoryOperation({
     state: omittable(v.picklist(RUN_STATES)),
     workflow: omittable(v.string()),
     pull: omittable(Positive),
+    tried: omittable(YesOrNo),
     ...PAGE_FIELDS,
   }),
   output: v.object({ runs: v.array(RunSummary), ...PAGE_INFO }),

@@ -6,6 +6,7 @@ import { awaitsReview } from "../../engine/advance/environments.ts";
 import type { ListedJob } from "../../engine/reading/listing.ts";
 import { isToleratedFailure } from "../../engine/records/jobs.ts";
 import { type Run, runPath } from "../../engine/records/runs.ts";
+import { isTried } from "../../engine/records/tried.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import { JOB_STATES, RUN_STATES, STEP_STATES } from "../../protocol/states.ts";
 import type { StepRow } from "../../results/steps.ts";
@@ -43,6 +44,7 @@ export const RunSummary = v.object({
   sha: v.string(),
   actor: v.string(),
   trusted: v.boolean(),
+  tried: v.pipe(v.boolean(), v.description("It is of somebody's working tree, and counts for nothing.")),
   awaits_approval: v.boolean(),
   url: v.string(),
   created_at: Time,
@@ -67,6 +69,7 @@ export function summariseRun(app: App, repository: Repository, run: Run): RunSum
     workflow: run.workflowName,
     awaits_approval: run.awaitsApproval === 1 && state === "waiting",
     trusted: run.isTrusted === 1,
+    tried: isTried(run),
     url: app.url + runPath(repository, run),
     created_at: isoTime(run.createdAt),
     ...timesOf(run),

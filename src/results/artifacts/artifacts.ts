@@ -2,6 +2,7 @@ import { refuse } from "../../common/refusal.ts";
 import { type TarEntry, writeTar } from "../../common/tar.ts";
 import { DAY, isoTime } from "../../common/time.ts";
 import { quote, suggest } from "../../common/words.ts";
+import { TRIES } from "../../git/refs.ts";
 import type { App } from "../../store/app.ts";
 import { openBlob, type StoredBlob } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
@@ -85,7 +86,10 @@ const ARTIFACTS: ListQuery<Omit<ArtifactFilter, "attempt">> = {
 };
 
 export function pageOfArtifacts(db: Db, filter: ArtifactFilter, request: PageRequest): Page<Artifact> {
-  return selectPage(db, ARTIFACTS, filter, request);
+  // Programs take the newest artifact of a name for the project's own, so a try's is listed only with its run.
+  const untried = `(SELECT ref FROM runs WHERE id = artifacts.runId) NOT GLOB '${TRIES}*'`;
+  const query: typeof ARTIFACTS = { ...ARTIFACTS, where: filter.runId ? undefined : untried };
+  return selectPage(db, query, filter, request);
 }
 
 /** Whether another attempt has taken the place of the job that uploaded it. Its name is then free again. */

@@ -13,6 +13,7 @@ export const RUNS: BackgroundWork = {
     app.outbox.subscribe("triggers", "schedule.due", (event) => dispatchSchedule(app, event));
     app.outbox.subscribe("triggers", "run.transitioned", (event) => dispatchWorkflowRun(app, event));
     app.outbox.subscribe("triggering jobs", "run.transitioned", (event) => returnVerdict(app, event));
+    app.outbox.subscribe("triggering jobs", "try.transitioned", (event) => returnVerdict(app, event));
     app.outbox.subscribe("triggering jobs", "trigger.due", (event) => fireTrigger(app, event));
     app.outbox.subscribe("triggering jobs", "trigger.cancelled", (event) => cancelTriggeredRun(app, event));
   },

@@ -18,7 +18,7 @@ import {
   rejection,
   remoteMessage,
 } from "../../git/packets.ts";
-import { initBare, isRefName, NO_COMMIT } from "../../git/refs.ts";
+import { initBare, isRefName, NO_COMMIT, TRIES } from "../../git/refs.ts";
 import { locksOfPush, removeStaleLocks } from "../../git/stale-locks.ts";
 import { answer, installHooks } from "../../git/transport.ts";
 import { createRepository } from "../../operations/repositories/repositories.ts";
@@ -156,6 +156,7 @@ function judgePush(
   const bypasses: Bypasses = new Map();
   for (const command of commands) {
     const { objection, bypassed } = judgeMove(app.db, repository, command, senderOf(actor));
+    if (command.ref.startsWith(TRIES)) objections.set(command.ref, `${TRIES} is kept for "reviewos ci try".`);
     if (objection) objections.set(command.ref, objection.replace(/\p{Cc}/gu, " "));
     if (bypassed) bypasses.set(command, bypassed);
   }

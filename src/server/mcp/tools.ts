@@ -1,10 +1,13 @@
 // The Model Context Protocol. Each tool is an operation, called as whoever the request's token names.
 import { createMcpHandler, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
-import type { Actor } from "../../accounts/actor.ts";
+import { REPOSITORY_ABILITIES, type RepositoryAbility, type Requirement } from "../../accounts/abilities.ts";
+import { type Actor, tokenOf } from "../../accounts/actor.ts";
+import { reaches } from "../../accounts/scopes.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { readJobLog } from "../../operations/runs/logs.ts";
 import { listRuns, showJob, showRun } from "../../operations/runs/runs.ts";
+import { tryChange } from "../../operations/runs/tries.ts";
 import { listTests } from "../../operations/test-results/listings.ts";
 import { plainText } from "../../results/log-reader.ts";
 import type { App } from "../../store/app.ts";
@@ -12,7 +15,13 @@ import { type JsonSchema, jsonSchemaOf, without } from "../api/json-schema.ts";
 import { readJson } from "../http/bodies.ts";
 import { describeFailure } from "../http/responses.ts";
 
-type Tool = { description: string; input: JsonSchema; call: Operation<object>["forward"] };
+type Tool = {
+  description: string;
+  input: JsonSchema;
+  call: Operation<object>["forward"];
+  /** For a tool that changes something. It is offered only to a token that has the scopes of all of these. */
+  abilities?: RepositoryAbility[];
+};
 
 const INSTRUCTIONS =
   "To find why a run failed: list_workflow_runs, read_workflow_run for its failed job's id, read_job for the failed " +
@@ -50,7 +59,20 @@ const TOOLS: Record<string, Tool> = {
     "Read test results. The view `executions` with the result `failed` gives the failures and their messages. " +
       "Before blaming a change for one, check in the view `states` whether that test was already flaky.",
   ),
+  try_change: {
+    ...toolOf(
+      tryChange,
+      "Run workflows on a change without pushing it: give the branch as `base` and each changed file's whole text. " +
+        "It moves no branch and publishes no check. Follow the runs that it returns with read_workflow_run.",
+    ),
+    abilities: ["workflow:try", "workflow:dispatch"],
+  },
 };
+
+function tokenHas(actor: Actor, ability: RepositoryAbility): boolean {
+  const { scope, level }: Requirement = REPOSITORY_ABILITIES[ability];
+  return actor.kind !== "job" && scope !== undefined && reaches(tokenOf(actor)?.scopes[scope], level);
+}
 
 /** Only describes the input. The operation checks it, so a mistake gets the same words as in the API. */
 function describedBy(schema: JsonSchema): StandardSchemaWithJSON {
@@ -61,8 +83,9 @@ function describedBy(schema: JsonSchema): StandardSchemaWithJSON {
 function serverFor(app: App, actor: Actor, request: Request): McpServer {
   const capabilities = { tools: { listChanged: false } };
   const server = new McpServer({ name: "reviewos", version }, { instructions: INSTRUCTIONS, capabilities });
-  for (const [name, { description, input, call }] of Object.entries(TOOLS)) {
-    const declaration = { description, inputSchema: describedBy(input), annotations: { readOnlyHint: true } };
+  for (const [name, { description, input, call, abilities }] of Object.entries(TOOLS)) {
+    if (abilities && !abilities.every((ability) => tokenHas(actor, ability))) continue;
+    const declaration = { description, inputSchema: describedBy(input), annotations: { readOnlyHint: !abilities } };
     server.registerTool(name, declaration, async (given) => {
       try {
         const output = await call(app, actor, given);
