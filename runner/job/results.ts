@@ -13,15 +13,15 @@ const LONGEST_URL = 2000;
 
 export function collectResults(frame: Frame, addLog: (name: string) => StepLog): Results {
   const { job, state } = frame;
-  const findings: Annotation[] = [];
+  const annotations: Annotation[] = [];
   const evaluate = (subject: string, template: string | undefined): string => {
     try {
       const value = resolveText(template, scopeOf(frame));
       if (job.journal.masker.mask(value) === value) return value;
-      findings.push({ level: "warning", message: `${subject} may hold a secret, so it is left out.` });
+      annotations.push({ level: "warning", message: `${subject} may hold a secret, so it is left out.` });
     } catch (error) {
       const message = `${subject} is broken. ${messageOf(error)}`;
-      findings.push({ level: "error", message });
+      annotations.push({ level: "error", message });
       state.failure ??= { reason: message };
     }
     return "";
@@ -33,11 +33,11 @@ export function collectResults(frame: Frame, addLog: (name: string) => StepLog):
     .filter(([, value]) => value !== "");
   const url = evaluate("The environment's url", environment?.url).trim();
 
-  if (findings.length > 0) {
+  if (annotations.length > 0) {
     const log = addLog("Complete job");
     log.start();
-    for (const finding of findings) log.annotate(finding);
-    log.finish(findings.some(({ level }) => level === "error") ? "failed" : "succeeded");
+    for (const annotation of annotations) log.annotate(annotation);
+    log.finish(annotations.some(({ level }) => level === "error") ? "failed" : "succeeded");
   }
   return { outputs, url: url && url.length <= LONGEST_URL ? url : undefined };
 }

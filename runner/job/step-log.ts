@@ -33,7 +33,7 @@ export class StepLog {
     this.write("", "endgroup");
   }
 
-  /** Logs a finding, and shows it on the run and the diff too. */
+  /** Logs an annotation, and shows it on the run and the diff too. */
   annotate(annotation: Annotation, line: string = annotation.message): void {
     this.write(line, annotation.level);
     if (annotation.message && this.#annotated[annotation.level]++ < MOST_ANNOTATIONS_OF_A_LEVEL) {

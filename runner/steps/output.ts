@@ -1,7 +1,7 @@
 import { quote } from "../../src/common/words.ts";
+import { fromMatch } from "./annotations.ts";
 import { parseCommand, type WorkflowCommand } from "./command-syntax.ts";
 import { allowsUnsecure, COMMANDS } from "./commands.ts";
-import { fromMatch } from "./findings.ts";
 import type { MatchReader } from "./matchers.ts";
 import type { RunningStep } from "./running-step.ts";
 

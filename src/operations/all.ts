@@ -52,9 +52,9 @@ import * as releases from "./releases/releases.ts";
 import * as access from "./repositories/access.ts";
 import * as authorship from "./repositories/authorship.ts";
 import * as branchChanges from "./repositories/branches.ts";
+import * as codeSearch from "./repositories/code-search.ts";
 import * as contents from "./repositories/contents.ts";
 import * as fileCommits from "./repositories/file-commits.ts";
-import * as finding from "./repositories/finding.ts";
 import * as gitObjects from "./repositories/git-objects.ts";
 import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
@@ -99,7 +99,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     ...gitObjects,
     ...branchChanges,
     ...authorship,
-    ...finding,
+    ...codeSearch,
   },
   deployments: { ...environments, ...deployments },
   fleet,

@@ -31,7 +31,7 @@ export function listAnnotations(db: Db, jobId: number): Annotation[] {
 export type Placed = Annotation & { side: Side; format: "text" | "markdown" };
 
 /** `contexts` says who found it. */
-export type Finding = Placed & { contexts: string[] };
+export type CommitAnnotation = Placed & { contexts: string[] };
 
 /** The same for two reports of one thing, whoever made them. */
 export function identityOf({ path, side, line, column, level, title, message }: Placed): string {
@@ -64,7 +64,7 @@ export function postAnnotations(
   });
 }
 
-export function postedAnnotations(db: Db, repositoryId: number, sha: string): Finding[] {
+export function postedAnnotations(db: Db, repositoryId: number, sha: string): CommitAnnotation[] {
   const sql = "SELECT * FROM posted_annotations WHERE repositoryId = $repositoryId AND sha = $sha ORDER BY id";
   const rows = db.all<{ context: string; annotation: string }>(sql, { repositoryId, sha });
   return rows.map(({ context, annotation }) => ({ ...JSON.parse(annotation), contexts: [context] }));

@@ -3,9 +3,9 @@ import * as v from "valibot";
 import { stringify } from "yaml";
 import { quote } from "../common/words.ts";
 import { YamlDocument } from "./document.ts";
-import { type Finding, formatProblem, MOST_PROBLEMS, type Path, type Problem } from "./problem.ts";
+import { type Fault, formatProblem, MOST_PROBLEMS, type Path, type Problem } from "./problem.ts";
 import { parseActionReference } from "./references.ts";
-import { Amount, choice, dictionary, list, mapping, Name, type Read, Text, toFinding, where } from "./schema/shapes.ts";
+import { Amount, choice, dictionary, list, mapping, Name, type Read, Text, toFault, where } from "./schema/shapes.ts";
 
 export const LOCK_PATH = ".github/workflows/actions.lock";
 export const RELOCK = 'Run "reviewos actions lock", and commit the file.';
@@ -63,8 +63,8 @@ export class ActionLock implements LockContents {
     this.#document = new YamlDocument(text);
     const { value, problems } = this.#document;
     const result = value === undefined ? undefined : v.safeParse(File, value);
-    const findings = result?.success ? this.#read(result.output) : (result?.issues ?? []).map(toFinding);
-    this.errors = [...problems, ...findings.slice(0, MOST_PROBLEMS).map((finding) => this.#document.locate(finding))];
+    const faults = result?.success ? this.#read(result.output) : (result?.issues ?? []).map(toFault);
+    this.errors = [...problems, ...faults.slice(0, MOST_PROBLEMS).map((fault) => this.#document.locate(fault))];
   }
 
   /** Why a workflow with these `uses:` cannot run. Those inside its actions are known only once they are fetched. */
@@ -72,15 +72,13 @@ export class ActionLock implements LockContents {
     const keys = this.workflows.get(workflow);
     if (this.errors.length > 0 || !keys) return this.errors;
     const unlisted = [...new Set(uses.flatMap(keyOfUses))].filter((key) => !keys.includes(key));
-    const findings = [
-      ...unlisted.map((key) => finding(["workflows", workflow], `${workflow} uses ${key}, which is not listed for it`)),
+    const faults = [
+      ...unlisted.map((key) => fault(["workflows", workflow], `${workflow} uses ${key}, which is not listed for it`)),
       ...keys.flatMap((key, index) => {
-        return this.entries.has(key)
-          ? []
-          : finding(["workflows", workflow, index], `${key} is not under "dependencies"`);
+        return this.entries.has(key) ? [] : fault(["workflows", workflow, index], `${key} is not under "dependencies"`);
       }),
     ];
-    return findings.slice(0, MOST_PROBLEMS).map((each) => this.#document.locate(each));
+    return faults.slice(0, MOST_PROBLEMS).map((each) => this.#document.locate(each));
   }
 
   /** Nothing for a workflow that is not listed. A listed action brings those that its entry says it uses. */
@@ -102,15 +100,15 @@ export class ActionLock implements LockContents {
   }
 
   #lineOf(...path: Path): number {
-    return this.#document.locate(finding(path, "")).line;
+    return this.#document.locate(fault(path, "")).line;
   }
 
-  #read({ workflows, dependencies }: Read<typeof File>): Finding[] {
-    const findings: Finding[] = [];
+  #read({ workflows, dependencies }: Read<typeof File>): Fault[] {
+    const faults: Fault[] = [];
     const readKey = (written: string, path: Path): string => {
       const [, repository, ref] = KEY.exec(written) ?? [];
       if (repository && ref) return lockKey(repository, ref);
-      findings.push(finding(path, `${quote(written)} is not written as owner/name@ref`));
+      faults.push(fault(path, `${quote(written)} is not written as owner/name@ref`));
       return written;
     };
     for (const [path, keys] of Object.entries(workflows)) {
@@ -126,7 +124,7 @@ export class ActionLock implements LockContents {
       const [, , ref = "", suffix] = KEY.exec(written) ?? [];
       const claimed = [suffix, /^[\da-f]{40}$/i.exec(ref)?.[0], this.entries.get(key)?.sha];
       if (claimed.some((other) => other && other.toLowerCase() !== sha)) {
-        findings.push(finding([...place, "commit"], `${key} is given two different commits`));
+        faults.push(fault([...place, "commit"], `${key} is given two different commits`));
       }
       const nested = uses.map((each, index) => readKey(each, [...place, "uses", index]));
       this.entries.set(key, {
@@ -138,11 +136,11 @@ export class ActionLock implements LockContents {
       });
       this.#written.set(key, written);
     }
-    return findings;
+    return faults;
   }
 }
 
-function finding(path: Path, message: string): Finding {
+function fault(path: Path, message: string): Fault {
   return { rule: "lock", path, message, fix: RELOCK };
 }
 

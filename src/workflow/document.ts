@@ -12,7 +12,7 @@ import {
 } from "yaml";
 import type { Json } from "../common/json.ts";
 import { count, quote } from "../common/words.ts";
-import type { Finding, Path, Problem } from "./problem.ts";
+import type { Fault, Path, Problem } from "./problem.ts";
 
 export const LARGEST_FILE_BYTES = 512 * 1024;
 const MOST_MARKS = 60_000;
@@ -76,11 +76,11 @@ export class YamlDocument {
     }
   }
 
-  locate(finding: Finding): Problem {
-    const [start = 0, end = 1] = this.#nodeAt(finding.path, finding.atKey ?? false)?.range ?? [];
-    const inner = finding.atText ? this.#text.slice(start, end).indexOf(finding.atText) : -1;
-    if (inner < 0) return this.#problemAt(start, end, finding);
-    return this.#problemAt(start + inner, start + inner + (finding.atText?.length ?? 1), finding);
+  locate(fault: Fault): Problem {
+    const [start = 0, end = 1] = this.#nodeAt(fault.path, fault.atKey ?? false)?.range ?? [];
+    const inner = fault.atText ? this.#text.slice(start, end).indexOf(fault.atText) : -1;
+    if (inner < 0) return this.#problemAt(start, end, fault);
+    return this.#problemAt(start + inner, start + inner + (fault.atText?.length ?? 1), fault);
   }
 
   #problemAt(start: number, end: number, { rule, message, fix }: Pick<Problem, "rule" | "message" | "fix">): Problem {

@@ -3,7 +3,7 @@ import { isObject, type Json } from "../common/json.ts";
 import { impliedNeeds } from "./barriers.ts";
 import { YamlDocument } from "./document.ts";
 import { withinEffortLimit } from "./effort.ts";
-import { type Finding, MOST_PROBLEMS, type Problem } from "./problem.ts";
+import { type Fault, MOST_PROBLEMS, type Problem } from "./problem.ts";
 import { warnAboutDifferences } from "./rules/conformance.ts";
 import { checkExpressions } from "./rules/expressions.ts";
 import { checkExtensions } from "./rules/extensions.ts";
@@ -13,14 +13,14 @@ import { checkSteps } from "./rules/steps.ts";
 import { checkTriggers, warnAboutTriggers } from "./rules/triggers.ts";
 import { Action } from "./schema/action.ts";
 import { PluginManifest } from "./schema/plugin.ts";
-import { type Shape, toFinding } from "./schema/shapes.ts";
+import { type Shape, toFault } from "./schema/shapes.ts";
 import { Upload, Workflow } from "./schema/workflow.ts";
 
 /** `definition` is present exactly when there are no errors. */
 export type Parsed<Definition> = { definition?: Definition; errors: Problem[]; warnings: Problem[] };
 
 // Rules read the file as written rather than the schema's output, so that one pass reports every error.
-export type Rule = (root: Json) => Iterable<Finding>;
+export type Rule = (root: Json) => Iterable<Fault>;
 
 const JOB_RULES: Rule[] = [checkExpressions, checkSteps, checkMatrices, checkExtensions];
 
@@ -76,15 +76,14 @@ function parse<Definition>(
     return { errors: [document.locate({ rule: "wrong-type", path: [], message, fix })], warnings: [] };
   }
 
-  const apply = (rule: Rule): Finding[] => {
+  const apply = (rule: Rule): Fault[] => {
     return withinEffortLimit(() => Iterator.from(rule(root)).take(MOST_PROBLEMS).toArray());
   };
-  const locate = (findings: Finding[]): Problem[] =>
-    findings.slice(0, MOST_PROBLEMS).map((one) => document.locate(one));
+  const locate = (faults: Fault[]): Problem[] => faults.slice(0, MOST_PROBLEMS).map((one) => document.locate(one));
 
   const result = v.safeParse(shape, root);
-  const findings = [...(result.issues ?? []).slice(0, MOST_PROBLEMS).map(toFinding), ...errorRules.flatMap(apply)];
-  const errors = inFileOrder([...document.problems, ...locate(findings)]);
+  const faults = [...(result.issues ?? []).slice(0, MOST_PROBLEMS).map(toFault), ...errorRules.flatMap(apply)];
+  const errors = inFileOrder([...document.problems, ...locate(faults)]);
   if (!result.success || errors.length > 0) return { errors, warnings: [] };
   return { definition: result.output, errors, warnings: inFileOrder(locate(warningRules.flatMap(apply))) };
 }

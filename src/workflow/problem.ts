@@ -4,7 +4,7 @@ export const MOST_PROBLEMS = 100;
 export type Path = readonly (string | number)[];
 
 /** What a rule found, before it is given a line and column. */
-export type Finding = {
+export type Fault = {
   rule: string;
   path: Path;
   message: string;

@@ -10,16 +10,16 @@ beforeAll(async () => {
 });
 afterAll(() => instance.stop());
 
-/** Each finding on the page, as its message and the code that it is drawn under. */
+/** Each annotation on the page, as its message and the code that it is drawn under. */
 async function drawn(project, query = "") {
   const { document } = await visitor.open(`${project.path}/pull/1/files${query}`);
-  return [...document.querySelectorAll(".finding")].map((finding) => {
-    let line = finding.closest("tr");
+  return [...document.querySelectorAll(".annotation")].map((annotation) => {
+    let line = annotation.closest("tr");
     while (line && !line.querySelector(".text")) line = line.previousElementSibling;
     const code = line
       ? [...line.querySelectorAll(".text")].map((cell) => cell.lastChild.textContent).join("|")
       : "above";
-    return `${finding.querySelector("pre").textContent} @ ${code}`;
+    return `${annotation.querySelector("pre").textContent} @ ${code}`;
   });
 }
 
@@ -54,7 +54,7 @@ test("commands and matchers land under their lines once, although the base has m
   expect(document.querySelector(".check-card .markdown h3").textContent).toBe("Checked 30 lines");
 });
 
-test("an outside system's findings go on either side of either layout, and stay text", async () => {
+test("an outside system's annotations go on either side of either layout, and stay text", async () => {
   const project = await Project.create(instance, { "list.txt": numbered(9) });
   const { head_sha: sha } = await project.propose("topic", { "list.txt": numbered(9).replace("line 5", "five") });
   const annotations = [
@@ -71,7 +71,7 @@ test("an outside system's findings go on either side of either layout, and stay 
   ]);
 });
 
-test("a context replaces its findings or appends to them, and keeps the latest 200", async () => {
+test("a context replaces its annotations or appends to them, and keeps the latest 200", async () => {
   const project = await Project.create(instance);
   const post = (context, length, append) => {
     const annotations = Array.from({ length }, () => ({ level: "error", message: crypto.randomUUID() }));
@@ -114,7 +114,7 @@ test("a required check that a path filter turned away is skipped, so the pull re
   expect((await project.merge(docs)).state).toBe("closed");
 });
 
-test("a diff of 1,000 files comes a page at a time, with a way to a finding on a later page", async () => {
+test("a diff of 1,000 files comes a page at a time, with a way to an annotation on a later page", async () => {
   const project = await Project.create(instance);
   const files = Array.from({ length: 1000 }, (_, index) => [`src/${String(index).padStart(3, "0")}.txt`, numbered(20)]);
   const { head_sha: sha } = await project.propose("topic", Object.fromEntries(files));
@@ -124,7 +124,7 @@ test("a diff of 1,000 files comes a page at a time, with a way to a finding on a
   expect(await drawn(project)).toEqual([]);
   expect(visitor.page.html.length).toBeLessThan(1_500_000);
   const { search } = new URL(
-    visitor.page.document.querySelector(".finding-links a").getAttribute("href"),
+    visitor.page.document.querySelector(".annotation-links a").getAttribute("href"),
     instance.url,
   );
   expect(await drawn(project, search)).toEqual(["Last @ line 7"]);

@@ -64,12 +64,12 @@ describe.skipIf(lacks("chromium"))("in a browser", () => {
     expect(await author.getByRole("button", { name: "Add to the merge queue" }).count()).toBe(0);
     await expect(project.merge({ number: 1 })).rejects.toThrow("409");
     await author.getByRole("link", { name: "Use let or const." }).click();
-    expect(await author.locator("tr:has(+ tr .finding)").innerText()).toContain("var sum = 0;");
+    expect(await author.locator("tr:has(+ tr .annotation)").innerText()).toContain("var sum = 0;");
 
     await project.change("cart", { "cart.js": cart("let") });
     await project.reaches(2);
     await reviewing.goto(`${project.path}/pull/1/files`);
-    expect(await reviewing.locator(".finding").count()).toBe(0);
+    expect(await reviewing.locator(".annotation").count()).toBe(0);
     const line = reviewing.locator("tr", { hasText: "let sum" });
     await line.hover();
     await line.getByRole("link", { name: "Comment" }).click();

@@ -65,8 +65,8 @@ test("a pull request shows its failures, on the diff too, and tells its own flak
   );
 
   const { document } = await visitor.open(`${project.path}/pull/1/files`);
-  expect(document.querySelector(".finding").closest("tr").previousElementSibling.textContent).toContain("line 3");
-  expect(texts(".finding pre")).toEqual(["3 is not 4"]);
+  expect(document.querySelector(".annotation").closest("tr").previousElementSibling.textContent).toContain("line 3");
+  expect(texts(".annotation pre")).toEqual(["3 is not 4"]);
   await project.record({ broken: "passed" }, { sha, branch: "topic" });
   expect((await project.get("/api/repos/annotations", { sha })).annotations).toEqual([]);
 });

@@ -13,7 +13,7 @@ import { createWordMarker } from "./words.ts";
 
 const KEYS = {
   "j k": "Next and previous file",
-  "n p": "Next and previous thread or finding",
+  "n p": "Next and previous thread or annotation",
   v: "Mark the file as viewed, and go on",
   r: "Reply in the thread",
   "?": "These keys",

@@ -4,7 +4,7 @@ import type { listChecks } from "../../src/operations/pulls/checks.ts";
 import type { showPull } from "../../src/operations/pulls/pulls.ts";
 import type { listReviews } from "../../src/operations/pulls/reviews.ts";
 import type { RunSummary } from "../../src/operations/runs/shapes.ts";
-import type { Finding } from "../../src/results/annotations.ts";
+import type { CommitAnnotation } from "../../src/results/annotations.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 
 /** Where a discussion is, and what the viewer may do in it. */
@@ -25,7 +25,7 @@ export type ShownPull = OutputOf<typeof showPull>["pull"];
 export type PullView = Discussion & {
   pull: ShownPull;
   checks: OutputOf<typeof listChecks>;
-  findings: Finding[];
+  annotations: CommitAnnotation[];
   /** The runs of its head that wait for approval. */
   heldRuns: RunSummary[];
   canApproveRuns: boolean;

@@ -8,7 +8,7 @@ import { type PullView, pullPath } from "../issues/discussion.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { shortRef } from "../repositories/links.ts";
 import { type TestResults, TestResultsCard } from "../test-results/results.tsx";
-import { FindingLinks } from "./findings.tsx";
+import { AnnotationLinks } from "./annotations.tsx";
 import { PullLayout } from "./pull-layout.tsx";
 
 const MOST_ROWS = 8;
@@ -71,11 +71,11 @@ export function CheckRows({ scene }: { scene: PullView }): VNode {
 }
 
 export function ChecksPage({ scene, tests }: { scene: PullView; tests: TestResults }): VNode {
-  const { header, checks, findings } = scene;
+  const { header, checks, annotations } = scene;
   const files = `${pullPath(scene)}/files`;
-  const foundBy = (name: string): typeof findings => findings.filter(({ contexts }) => contexts.includes(name));
+  const foundBy = (name: string): typeof annotations => annotations.filter(({ contexts }) => contexts.includes(name));
   const names = checks.checks.map(({ name }) => name);
-  const others = findings.filter(({ contexts }) => !contexts.some((context) => names.includes(context)));
+  const others = annotations.filter(({ contexts }) => !contexts.some((context) => names.includes(context)));
   return (
     <PullLayout scene={scene} tab="/checks">
       <div class="meta">
@@ -94,14 +94,14 @@ export function ChecksPage({ scene, tests }: { scene: PullView; tests: TestResul
       {inOrder(checks.checks).map((check) => (
         <section key={check.id} class="card check-card" id={`check-${check.id}`} aria-label={check.name}>
           <CheckLine scene={scene} check={check} />
-          {foundBy(check.name).length > 0 && <FindingLinks findings={foundBy(check.name)} address={files} />}
+          {foundBy(check.name).length > 0 && <AnnotationLinks annotations={foundBy(check.name)} address={files} />}
           {check.summary && <Markdown kind="report" text={check.summary} repositoryPath={header.path} />}
         </section>
       ))}
       {others.length > 0 && (
-        <section class="card check-card" aria-label="Other findings">
-          <h2 class="check">Other findings</h2>
-          <FindingLinks findings={others} address={files} />
+        <section class="card check-card" aria-label="Other annotations">
+          <h2 class="check">Other annotations</h2>
+          <AnnotationLinks annotations={others} address={files} />
         </section>
       )}
     </PullLayout>

@@ -1,4 +1,4 @@
-// A pull request's diff, with its findings and threads.
+// A pull request's diff, with its annotations and threads.
 import type { VNode } from "preact";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import { useAddress } from "../components/blocks.tsx";
@@ -34,7 +34,7 @@ export function FilesPage(props: FilesProps): VNode {
   const hooks = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
   return (
     <PullLayout scene={scene} tab="/files">
-      {/* Findings arrive as they are made, but the code does not change under its reviewer. */}
+      {/* Annotations arrive as they are made, but the code does not change under its reviewer. */}
       <div class="stack" data-pinned={`${pull.head_sha} ${pull.base}`}>
         <div class="diff-pickers">
           <CommitPicker scene={scene} compared={compared} />
@@ -45,7 +45,7 @@ export function FilesPage(props: FilesProps): VNode {
           header={header}
           sha={pull.head_sha}
           diff={diff}
-          findings={scene.findings.filter(({ side }) => isCountedAsLatest(scene, compared, side))}
+          annotations={scene.annotations.filter(({ side }) => isCountedAsLatest(scene, compared, side))}
           checks={checks.checks}
           hooks={{
             ...linkFilesAt(header, compared.head_sha),

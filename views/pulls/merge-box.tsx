@@ -7,13 +7,13 @@ import { ActionButton } from "../components/form.tsx";
 import { type State, StateIcon } from "../components/state.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
 import { shortRef } from "../repositories/links.ts";
+import { AnnotationLinks } from "./annotations.tsx";
 import { CheckRows } from "./checks.tsx";
-import { FindingLinks } from "./findings.tsx";
 import { AutoMergeNote, BranchStanding, BypassForm, MergeForm } from "./merge-forms.tsx";
 import { Stack } from "./stack.tsx";
 
 export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: number }): VNode {
-  const { pull, findings } = scene;
+  const { pull, annotations } = scene;
   if (pull.state === "closed") return <Outcome scene={scene} />;
   const isQueued = pull.queue_entry?.state === "testing";
   return (
@@ -22,7 +22,7 @@ export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: n
       <CheckRows scene={scene} />
       {pull.stack.length > 0 && <Stack scene={scene} />}
       {!isQueued && <BranchStanding scene={scene} />}
-      {findings.length > 0 && <FindingLinks findings={findings} address={`${pullPath(scene)}/files`} />}
+      {annotations.length > 0 && <AnnotationLinks annotations={annotations} address={`${pullPath(scene)}/files`} />}
       {pull.draft && scene.canSteer && (
         <footer>
           <ActionButton name="propose" values={{ draft: "false" }} tone="primary">

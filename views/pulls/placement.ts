@@ -1,4 +1,4 @@
-// Where on a page of a diff each finding or thread belongs. Each gets one place, however many lines it spans.
+// Where on a page of a diff each annotation or thread belongs. Each gets one place, however many lines it spans.
 import type { ChangedFile } from "../../src/git/diff.ts";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import { type Hunk, lineNumber, type Side } from "../../src/git/hunks.ts";

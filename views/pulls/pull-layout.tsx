@@ -7,7 +7,7 @@ import { type PullView, pullPath } from "../issues/discussion.ts";
 import { IssueHeading } from "../issues/issue.tsx";
 import { ChecksMark } from "../repositories/commits.tsx";
 import { useViewer } from "../viewer.ts";
-import { LevelCounts } from "./findings.tsx";
+import { LevelCounts } from "./annotations.tsx";
 
 type PullLayoutProps = {
   scene: PullView;
@@ -17,12 +17,12 @@ type PullLayoutProps = {
 };
 
 export function PullLayout({ scene, tab, children }: PullLayoutProps): VNode {
-  const { header, pull, checks, findings } = scene;
+  const { header, pull, checks, annotations } = scene;
   const tabs = [
     { path: "", label: "Conversation", total: pull.comments },
     { path: "/commits", label: "Commits", total: pull.commits },
     { path: "/checks", label: "Checks", total: checks.checks.length, mark: <ChecksMark state={checks.state} /> },
-    { path: "/files", label: "Files", total: pull.changed_files, mark: <LevelCounts findings={findings} /> },
+    { path: "/files", label: "Files", total: pull.changed_files, mark: <LevelCounts annotations={annotations} /> },
   ];
   return (
     <RepositoryLayout

@@ -10,7 +10,7 @@ import { LinkedText } from "../markdown/linked-text.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { sourceAddress } from "./file.tsx";
 import { placeAddress, shortRef } from "./links.ts";
-import { Breadcrumbs, FindingLinks } from "./navigation.tsx";
+import { Breadcrumbs, SearchLinks } from "./navigation.tsx";
 import { SourceLine } from "./source-line.tsx";
 
 type Blame = OutputOf<typeof showBlame>;
@@ -32,7 +32,7 @@ export function BlamePage(props: BlameProps): VNode {
           {shortRef(ref)}
         </a>
         <Breadcrumbs header={header} place={blame} />
-        <FindingLinks header={header} at={ref} />
+        <SearchLinks header={header} at={ref} />
         <a class="button" href={placeAddress(header, "commits", blame)}>
           History
         </a>

@@ -3,7 +3,7 @@ import { firstLine } from "../../src/common/words.ts";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
-import type { Finding } from "../../src/results/annotations.ts";
+import type { CommitAnnotation } from "../../src/results/annotations.ts";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
@@ -22,11 +22,11 @@ type CommitProps = {
   header: RepositoryHeader;
   commit: CommitSummary;
   checks: CheckSummary[];
-  findings: Finding[];
+  annotations: CommitAnnotation[];
   diff: DiffPage;
 };
 
-export function CommitPage({ header, commit, checks, findings, diff }: CommitProps): VNode {
+export function CommitPage({ header, commit, checks, annotations, diff }: CommitProps): VNode {
   const { sha, message, author, committer, parents } = commit;
   const subject = firstLine(message);
   const body = message.trim().slice(subject.length).trim();
@@ -69,7 +69,7 @@ export function CommitPage({ header, commit, checks, findings, diff }: CommitPro
         header={header}
         sha={sha}
         diff={diff}
-        findings={findings}
+        annotations={annotations}
         checks={checks}
         hooks={linkFilesAt(header, sha)}
       />

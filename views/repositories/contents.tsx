@@ -9,7 +9,7 @@ import { CommitList } from "./commits.tsx";
 import { type Contents, FileCard, Preview } from "./file.tsx";
 import { FolderCard, type LastCommits } from "./folder.tsx";
 import { placeAddress, shortRef } from "./links.ts";
-import { Breadcrumbs, FindingLinks } from "./navigation.tsx";
+import { Breadcrumbs, SearchLinks } from "./navigation.tsx";
 import { ArchiveLinks } from "./refs.tsx";
 
 type ContentsProps = {
@@ -33,7 +33,7 @@ export function ContentsPage(props: ContentsProps): VNode {
       <div class="actions">
         <RefMenu {...props} />
         <Whereabouts {...props} />
-        <FindingLinks header={header} at={ref} />
+        <SearchLinks header={header} at={ref} />
         <a class="button" href={placeAddress(header, "commits", { ref, path: entry.path })}>
           History
         </a>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { findFiles } from "../../src/operations/repositories/finding.ts";
+import type { findFiles } from "../../src/operations/repositories/code-search.ts";
 import { Empty } from "../components/blocks.tsx";
 import { Field } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";

@@ -25,7 +25,7 @@ export function Breadcrumbs({
   );
 }
 
-export function FindingLinks({ header, at }: { header: RepositoryHeader; at: string }): VNode {
+export function SearchLinks({ header, at }: { header: RepositoryHeader; at: string }): VNode {
   return (
     <>
       <FinderLink header={header} at={at} />

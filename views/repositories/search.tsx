@@ -2,7 +2,7 @@ import { Fragment, type VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { FileMatch, LineMatch } from "../../src/forge/code-search/excerpts.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
-import type { searchCode } from "../../src/operations/repositories/finding.ts";
+import type { searchCode } from "../../src/operations/repositories/code-search.ts";
 import { Empty, useAddress } from "../components/blocks.tsx";
 import { Field } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";

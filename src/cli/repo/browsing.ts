@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { count, firstLine } from "../../common/words.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { listLastCommits, showBlame } from "../../operations/repositories/authorship.ts";
-import type { findFiles, searchCode } from "../../operations/repositories/finding.ts";
+import type { findFiles, searchCode } from "../../operations/repositories/code-search.ts";
 import type { listCommits } from "../../operations/repositories/history.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import { type Action, type Declare, repositoryCommands } from "../client/commands.ts";

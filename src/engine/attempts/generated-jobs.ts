@@ -10,7 +10,7 @@ import { requireRepository } from "../../forge/repositories.ts";
 import type { JobsUploadReply } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
 import { parseUpload, type Rule } from "../../workflow/parse.ts";
-import { type Finding, formatProblem, type Problem } from "../../workflow/problem.ts";
+import { type Fault, formatProblem, type Problem } from "../../workflow/problem.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { namedSecrets } from "../claims/job-secrets.ts";
@@ -95,9 +95,9 @@ function originOf(app: App, graph: Graph, job: Job, id: string): UploadOrigin {
   };
 }
 
-function* checkInheritance(root: Json, { secrets: held }: UploadOrigin): Generator<Finding> {
+function* checkInheritance(root: Json, { secrets: held }: UploadOrigin): Generator<Fault> {
   for (const [key, job] of Object.entries(isObject(root) && isObject(root.jobs) ? root.jobs : {})) {
-    const refusal = (place: string[], message: string, fix: string): Finding => {
+    const refusal = (place: string[], message: string, fix: string): Fault => {
       return { rule: "upload", path: ["jobs", key, ...place], atKey: true, message, fix };
     };
     const { uses, reviewos } = isObject(job) ? job : {};

@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { appsOfBots } from "../../accounts/apps/apps.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { findingsOn, renumber, trialMergesOf } from "../../engine/reading/findings.ts";
+import { annotationsOn, renumber, trialMergesOf } from "../../engine/reading/annotations.ts";
 import { jobById } from "../../engine/records/jobs.ts";
 import { inputOf, runById } from "../../engine/records/runs.ts";
 import { checkSubjectOf } from "../../engine/settle/job-checks.ts";
@@ -152,7 +152,7 @@ export const reportCheck = repositoryOperation({
 
 export const listAnnotations = repositoryOperation({
   route: "GET /api/repos/annotations",
-  summary: "List what jobs and outside systems have found in a commit, each finding once",
+  summary: "List what jobs and outside systems have found in a commit, each annotation once",
   ability: "check:read",
   input: v.object({ sha: Commit, pull: ForPull }),
   output: v.object({
@@ -163,7 +163,7 @@ export const listAnnotations = repositoryOperation({
   read: async (context, input) => {
     const { app, repository } = context;
     const sha = await requireCommit(app, repository, input.sha);
-    return { annotations: await findingsOn(app, repository, sha, pullNumbered(context, input.pull)) };
+    return { annotations: await annotationsOn(app, repository, sha, pullNumbered(context, input.pull)) };
   },
 });
 

@@ -5,7 +5,7 @@ import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { DAY } from "../../common/time.ts";
 import { lineOfWork, lookUpPull } from "../../engine/attempts/test-reports.ts";
-import { isTestRunOf } from "../../engine/reading/findings.ts";
+import { isTestRunOf } from "../../engine/reading/annotations.ts";
 import { jobsOfAttempt } from "../../engine/records/jobs.ts";
 import { atAttempt, findRun } from "../../engine/records/runs.ts";
 import { findPull, headLabel } from "../../forge/pulls/pulls.ts";

@@ -26,8 +26,8 @@ import { PULLS_PAGES } from "./pulls/pulls.tsx";
 import { MERGE_SETTINGS_PAGES } from "./pulls/settings.tsx";
 import { RELEASE_PAGES } from "./releases.tsx";
 import { BROWSE_PAGES } from "./repositories/browse.tsx";
+import { CODE_SEARCH_PAGES } from "./repositories/code-search.tsx";
 import { DIFF_PAGES } from "./repositories/diff.ts";
-import { FINDING_PAGES } from "./repositories/finding.tsx";
 import { HISTORY_PAGES } from "./repositories/history.tsx";
 import { HOME_PAGES } from "./repositories/home.tsx";
 import { REPOSITORY_PAGES } from "./repositories/settings.tsx";
@@ -52,7 +52,7 @@ export const PAGES: Page[] = [
   ...CACHE_PAGES,
   ...DIFF_PAGES,
   ...ENVIRONMENT_PAGES,
-  ...FINDING_PAGES,
+  ...CODE_SEARCH_PAGES,
   ...FLEET_PAGES,
   ...HISTORY_PAGES,
   ...HOME_PAGES,

@@ -2,9 +2,9 @@
 import { isObject, type Json } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { CONFORMANCE } from "../conformance.ts";
-import type { Finding, Path } from "../problem.ts";
+import type { Fault, Path } from "../problem.ts";
 
-export function* warnAboutDifferences(root: Json): Generator<Finding> {
+export function* warnAboutDifferences(root: Json): Generator<Fault> {
   const document = isObject(root) ? { ...root, on: eventsAsMapping(root.on) } : root;
   for (const { keys, support, note, warnsIf = () => true } of CONFORMANCE) {
     if (!note) continue;

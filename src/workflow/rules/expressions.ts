@@ -10,7 +10,7 @@ import {
   type Vocabulary,
 } from "../expressions/syntax.ts";
 import { INSERT_KEY } from "../expressions/template.ts";
-import { type Finding, isUnder, type Path } from "../problem.ts";
+import { type Fault, isUnder, type Path } from "../problem.ts";
 
 const RUN = ["github", "reviewos", "inputs", "vars"];
 const JOB = [...RUN, "needs"];
@@ -52,7 +52,7 @@ const PLACES: ExpressionSite[] = [
   place("jobs.*", LEG),
 ];
 
-export function* checkExpressions(value: Json | undefined, path: Path = []): Generator<Finding> {
+export function* checkExpressions(value: Json | undefined, path: Path = []): Generator<Fault> {
   if (typeof value === "string") yield* checkText(value, path);
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* checkExpressions(item, [...path, index]);
@@ -64,7 +64,7 @@ export function* checkExpressions(value: Json | undefined, path: Path = []): Gen
   }
 }
 
-function* checkText(text: string, path: Path): Generator<Finding> {
+function* checkText(text: string, path: Path): Generator<Fault> {
   if (!hasExpression(text) && path.at(-1) !== "if") return;
   const found = PLACES.find(({ pattern }) => isUnder(withoutParallel(path), pattern));
   if (!found) return;
@@ -83,7 +83,7 @@ function* checkText(text: string, path: Path): Generator<Finding> {
   for (const source of sources) yield* attempt(path, source, () => parseExpression(source, found));
 }
 
-function* attempt(path: Path, source: string, check: () => unknown): Generator<Finding> {
+function* attempt(path: Path, source: string, check: () => unknown): Generator<Fault> {
   try {
     check();
   } catch (error) {

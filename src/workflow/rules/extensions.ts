@@ -3,7 +3,7 @@
 import { findKey, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote } from "../../common/words.ts";
 import { hasExpression } from "../expressions/syntax.ts";
-import type { Finding } from "../problem.ts";
+import type { Fault } from "../problem.ts";
 import { EXTENSION_KEYS, type Extensions, type JobKind, kindOf } from "../schema/extensions.ts";
 import { jobsOf } from "./written.ts";
 
@@ -27,7 +27,7 @@ const KEYS_OF: Record<Exclude<JobKind, "steps">, Key[]> = {
   call: ["if-changed", "adjustments", ...FOR_EVERY_KIND],
 };
 
-export function* checkExtensions(root: Json): Generator<Finding> {
+export function* checkExtensions(root: Json): Generator<Fault> {
   for (const [id, job] of Object.entries(jobsOf(root))) {
     if (!isObject(job) || !isObject(job.reviewos)) continue;
     for (const [key, message, fix] of complaints(job, job.reviewos)) {

@@ -3,10 +3,10 @@
 import { isObject, type Json } from "../../common/json.ts";
 import { ExpressionError, hasExpression } from "../expressions/syntax.ts";
 import { expandMatrix } from "../matrix.ts";
-import type { Finding } from "../problem.ts";
+import type { Fault } from "../problem.ts";
 import { jobsOf } from "./written.ts";
 
-export function* checkMatrices(root: Json): Generator<Finding> {
+export function* checkMatrices(root: Json): Generator<Fault> {
   for (const [id, job] of Object.entries(jobsOf(root))) {
     const matrix = isObject(job) && isObject(job.strategy) ? job.strategy.matrix : undefined;
     if (!isObject(matrix) || hasExpression(JSON.stringify(matrix)) || !Object.values(matrix).every(Array.isArray)) {

@@ -3,14 +3,14 @@
 import { findKey, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
 import { impliedNeeds } from "../barriers.ts";
-import type { Finding, Path } from "../problem.ts";
+import type { Fault, Path } from "../problem.ts";
 import { whyNotIdentifier } from "../schema/steps.ts";
 import { jobsOf } from "./written.ts";
 
 type Edge = { name: string; path: Path };
 
 /** `existing` is the jobs that a run already has, which uploaded jobs may need but not replace. */
-export function* checkNeeds(root: Json, existing: string[] = []): Generator<Finding> {
+export function* checkNeeds(root: Json, existing: string[] = []): Generator<Fault> {
   const jobs = jobsOf(root);
   const ids = Object.keys(jobs);
   const known = { ...Object.fromEntries(existing.map((id) => [id, null])), ...jobs };
@@ -47,8 +47,8 @@ function edgesOf(jobs: JsonObject, id: string): Edge[] {
   return needs.flatMap((name, index) => (typeof name === "string" ? [{ name, path: [...path, index] }] : []));
 }
 
-function findCycles(jobs: JsonObject): Finding[] {
-  const findings: Finding[] = [];
+function findCycles(jobs: JsonObject): Fault[] {
+  const faults: Fault[] = [];
   const visited = new Set<string>();
   const trail: string[] = [];
   const implied = impliedNeeds(jobs);
@@ -64,12 +64,12 @@ function findCycles(jobs: JsonObject): Finding[] {
       if (trail.includes(needed)) {
         const chain = [...trail.slice(trail.indexOf(needed)), needed].join(" → ");
         const fix = `Remove one of these "needs", so that one job can go first.`;
-        findings.push({ rule: "needs-cycle", path, message: `jobs wait for each other: ${chain}`, fix });
+        faults.push({ rule: "needs-cycle", path, message: `jobs wait for each other: ${chain}`, fix });
       }
       visit(needed);
     }
     trail.pop();
   };
   Object.keys(jobs).forEach(visit);
-  return findings;
+  return faults;
 }

@@ -2,12 +2,12 @@
 
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
-import type { Finding, Path } from "../problem.ts";
+import type { Fault, Path } from "../problem.ts";
 import { jobsOf } from "./written.ts";
 
 type Located = { step: JsonObject; path: Path };
 
-export function* checkSteps(root: Json): Generator<Finding> {
+export function* checkSteps(root: Json): Generator<Fault> {
   for (const [id, job] of Object.entries(jobsOf(root))) {
     if (isObject(job)) yield* checkJob(locateSteps(job.steps, ["jobs", id, "steps"]));
   }
@@ -21,7 +21,7 @@ function locateSteps(steps: Json | undefined, path: Path): Located[] {
   });
 }
 
-function* checkJob(steps: Located[]): Generator<Finding> {
+function* checkJob(steps: Located[]): Generator<Fault> {
   const ids = new Set<string>();
   const inBackground: string[] = [];
   for (const { step, path } of steps) {

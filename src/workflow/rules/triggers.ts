@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
-import type { Finding } from "../problem.ts";
+import type { Fault } from "../problem.ts";
 import { EVENTS } from "../schema/events.ts";
 
 function eventsOf(root: Json): [name: string, filters: JsonObject][] {
@@ -9,7 +9,7 @@ function eventsOf(root: Json): [name: string, filters: JsonObject][] {
 }
 
 /** Filters that contradict each other, which GitHub refuses too. */
-export function* checkTriggers(root: Json): Generator<Finding> {
+export function* checkTriggers(root: Json): Generator<Fault> {
   for (const [event, filters] of eventsOf(root)) {
     for (const key of ["branches", "tags", "paths"]) {
       if (!filters[key] || !filters[`${key}-ignore`]) continue;
@@ -21,7 +21,7 @@ export function* checkTriggers(root: Json): Generator<Finding> {
 }
 
 /** What GitHub accepts under `on` and then ignores. Such files are in real use, so these are only warnings. */
-export function* warnAboutTriggers(root: Json): Generator<Finding> {
+export function* warnAboutTriggers(root: Json): Generator<Fault> {
   for (const [event, filters] of eventsOf(root)) {
     const { types, filters: keys = [] } = EVENTS[event] ?? {};
     const known = types ? ["types", ...keys] : keys;

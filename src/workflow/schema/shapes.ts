@@ -4,7 +4,7 @@ import { isObject, type Json } from "../../common/json.ts";
 import { quote, suggest } from "../../common/words.ts";
 import { hasExpression } from "../expressions/syntax.ts";
 import { toText } from "../expressions/values.ts";
-import { type Finding, MOST_PROBLEMS } from "../problem.ts";
+import { type Fault, MOST_PROBLEMS } from "../problem.ts";
 
 export type Shape<Output> = v.GenericSchema<unknown, Output>;
 export type Read<Schema extends v.GenericSchema> = v.InferOutput<Schema>;
@@ -43,7 +43,7 @@ function encode(complaint: Complaint): string {
   return JSON.stringify(complaint);
 }
 
-export function toFinding(issue: v.BaseIssue<unknown>): Finding {
+export function toFault(issue: v.BaseIssue<unknown>): Fault {
   const path = (issue.path ?? []).map((item) => item.key as string | number);
   const name = quote(path.findLast((part) => typeof part === "string") ?? "the file");
   if (!issue.message.startsWith("{")) {

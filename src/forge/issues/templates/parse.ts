@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { describe } from "../../../common/validate.ts";
 import { quote, suggest } from "../../../common/words.ts";
 import { YamlDocument } from "../../../workflow/document.ts";
-import type { Finding, Problem } from "../../../workflow/problem.ts";
+import type { Fault, Problem } from "../../../workflow/problem.ts";
 import { Config, type Element, Form, FrontMatter, KEYS } from "./schema.ts";
 
 const MOST_PROBLEMS = 10;
@@ -82,10 +82,10 @@ function check<Schema extends v.GenericSchema>(document: YamlDocument, schema: S
   }
   const { success, output, issues } = v.safeParse(schema, document.value ?? {}, { message: describe });
   if (success) return { value: output, problems: [] };
-  return { problems: issues.slice(0, MOST_PROBLEMS).map((issue) => document.locate(findingOf(issue))) };
+  return { problems: issues.slice(0, MOST_PROBLEMS).map((issue) => document.locate(faultOf(issue))) };
 }
 
-function findingOf(issue: v.BaseIssue<unknown>): Finding {
+function faultOf(issue: v.BaseIssue<unknown>): Fault {
   const path = issue.path?.map(({ key }) => key as string | number) ?? [];
   const key = path.findLast((part) => typeof part === "string");
   const subject = key === undefined ? "the file" : quote(key);
@@ -124,8 +124,8 @@ function fieldOf(element: Element, place: number): FormField {
 }
 
 /** What is wrong between values that are each well formed. */
-function faultsOf(elements: Element[], fields: FormField[]): Finding[] {
-  const faults: Finding[] = [];
+function faultsOf(elements: Element[], fields: FormField[]): Fault[] {
+  const faults: Fault[] = [];
   const add = (path: (string | number)[], message: string, fix: string): void => {
     faults.push({ rule: "issue-template", path: ["body", ...path], message, fix });
   };

@@ -5,7 +5,7 @@ import { parseActionReference } from "../../../workflow/references.ts";
 import type { SecretName } from "../source/settings.ts";
 import type { Machine } from "./machines.ts";
 import type { Obstacles, Questions } from "./obstacles.ts";
-import { type Finding, isOwnCheckout, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
+import { type Concern, isOwnCheckout, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
 
 /** One thing to do, and every place that it concerns. */
 export type Item = { topic: Topic; message: string; fix: string; places: string[] };
@@ -39,27 +39,27 @@ export function assumeObstacles({ actions, calls, machines }: Questions, labels:
 }
 
 export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretNames): Item[] {
-  const blocked = (kind: keyof Obstacles, describe: (subject: string, reason: string) => Finding): Finding[] => {
+  const blocked = (kind: keyof Obstacles, describe: (subject: string, reason: string) => Concern): Concern[] => {
     const subjects = subjectsOf(survey[kind]);
     return survey[kind].flatMap(({ subject, place }) => {
       const reason = obstacles[kind][subjects.indexOf(subject)];
       return typeof reason === "string" ? { ...describe(subject, reason), place } : [];
     });
   };
-  const unresolved = (uses: string, fix: string): Finding => ({
+  const unresolved = (uses: string, fix: string): Concern => ({
     topic: "action",
     message: `${uses} will not resolve.`,
     fix,
   });
-  const findings = [
-    ...survey.findings,
+  const concerns = [
+    ...survey.concerns,
     ...blocked("actions", unresolved),
     ...blocked("calls", unresolved),
     ...blocked("machines", (text, reason) => describeMachine(JSON.parse(text), reason)),
     ...missingSecrets(survey, secrets),
   ];
 
-  const alike = Map.groupBy(findings, ({ topic, message, fix }) => JSON.stringify([topic, message, fix]));
+  const alike = Map.groupBy(concerns, ({ topic, message, fix }) => JSON.stringify([topic, message, fix]));
   const items = [...alike].map(([identity, same]): Item => {
     const [topic, message, fix] = JSON.parse(identity);
     return { topic, message, fix, places: [...new Set(same.flatMap(({ place }) => place ?? []))] };
@@ -69,7 +69,7 @@ export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretN
   );
 }
 
-function describeMachine({ labels, pool }: Machine, reason: string): Finding {
+function describeMachine({ labels, pool }: Machine, reason: string): Concern {
   const wanted = [...labels, ...(pool ? [`the pool ${quote(pool)}`] : [])].join(", ");
   const advice = pool
     ? "Create the pool, and add a runner to it."
@@ -82,7 +82,7 @@ function describeMachine({ labels, pool }: Machine, reason: string): Finding {
 }
 
 /** Those that GitHub has, and those that a workflow reads and GitHub was not asked about or does not have. */
-function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Finding[] {
+function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Concern[] {
   const isSame = (a: SecretName, b: SecretName): boolean =>
     a.name === b.name && a.environment?.toLowerCase() === b.environment?.toLowerCase();
   const reach = (all: SecretName[], { name, environment }: SecretName): SecretName[] => {
@@ -91,7 +91,7 @@ function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Findin
       isSame(other, { name, environment }) || (other.name === name && Boolean(environment?.includes("${{")));
     return all.some(isOwn) ? all.filter(isOwn) : all.filter((other) => isSame(other, { name }));
   };
-  const describe = ({ name, environment }: SecretName, place?: string): Finding => ({
+  const describe = ({ name, environment }: SecretName, place?: string): Concern => ({
     topic: "secret",
     message: `${name}${environment ? ` in the environment ${quote(environment)}` : ""} is not set.`,
     fix: "GitHub never gives a secret's value back. Set it with: reviewos secret set NAME [--env ENVIRONMENT]",

@@ -17,14 +17,14 @@ export const TOPICS = ["error", "unsupported", "action", "label", "secret", "nam
 export type Topic = (typeof TOPICS)[number];
 
 /** `place` is `path:line`. */
-export type Finding = { topic: Topic; message: string; fix: string; place?: string };
+export type Concern = { topic: Topic; message: string; fix: string; place?: string };
 
 /** Something that is wanted at a place, and that only the server can say is there. */
 export type Want = { subject: string; place: string };
 
 export type Survey = {
   workflows: string[];
-  findings: Finding[];
+  concerns: Concern[];
   actions: Want[];
   calls: Want[];
   /** Each is a job's `runs-on`, as JSON. */
@@ -38,14 +38,14 @@ type File = { root: Json | undefined; at: (path: Path, text?: string) => string 
 export async function surveyWorkflows(files: Files, newName?: string): Promise<Survey> {
   const survey: Survey = {
     workflows: files.workflows,
-    findings: [],
+    concerns: [],
     actions: [],
     calls: [],
     machines: [],
     secrets: [],
   };
   const report = (topic: Topic, place: string, message: string, fix: string): void => {
-    survey.findings.push({ topic, place, message, fix });
+    survey.concerns.push({ topic, place, message, fix });
   };
   const reportProblem = (topic: Topic, path: string, { line, message, fix }: Problem): void => {
     report(topic, `${path}:${line}`, `${message}.`, fix);

@@ -11,7 +11,7 @@ import { githubCommit } from "../../../github/commits.ts";
 import { githubRepository } from "../../../github/repositories.ts";
 import { githubCodeMatch } from "../../../github/search.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
-import { searchCode } from "../../../operations/repositories/finding.ts";
+import { searchCode } from "../../../operations/repositories/code-search.ts";
 import { listCommits } from "../../../operations/repositories/history.ts";
 import { offsetOf } from "../../../store/query.ts";
 import { accepts, refusing, type TopLevelContext, type TopLevelEndpoints } from "../context.ts";

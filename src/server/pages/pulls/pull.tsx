@@ -38,7 +38,7 @@ async function loadPullView(context: RepositoryPageContext, { summaries = false 
     ...discussionOf(context, pull),
     pull,
     checks,
-    findings: annotations,
+    annotations,
     heldRuns: runs.filter(({ awaits_approval }) => awaits_approval).reverse(),
     canApproveRuns: can("workflow:approve"),
     canMerge: can("pull:merge"),

@@ -45,7 +45,7 @@ export const HISTORY_PAGES: Page[] = [
       const diff = await diffBetween(context, commit.parents[0], commit.sha);
       const { checks } = await call(listChecks, { sha: commit.sha });
       const { annotations } = await call(listAnnotations, { sha: commit.sha });
-      return <CommitPage header={header} commit={commit} checks={checks} findings={annotations} diff={diff} />;
+      return <CommitPage header={header} commit={commit} checks={checks} annotations={annotations} diff={diff} />;
     },
   }),
 

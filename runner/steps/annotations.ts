@@ -20,7 +20,7 @@ export function fromCommand(job: Job, level: Annotation["level"], { properties, 
   };
 }
 
-/** Nothing if the severity is not one of ours. A file that is not in the checkout is dropped from the finding. */
+/** Nothing if the severity is not one of ours. A file that is not in the checkout is dropped from the annotation. */
 export function fromMatch(job: Job, match: Match): Annotation | undefined {
   const { file, fromPath, severity = "error", message = "", code } = match;
   const level = (["error", "warning", "notice"] as const).find((known) => known === severity.toLowerCase());

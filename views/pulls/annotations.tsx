@@ -2,12 +2,12 @@
 
 import type { VNode } from "preact";
 import { count, firstLine } from "../../src/common/words.ts";
-import { type Finding, identityOf } from "../../src/results/annotations.ts";
+import { type CommitAnnotation, identityOf } from "../../src/results/annotations.ts";
 import { RING } from "../components/state.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { diffAddress } from "./placement.ts";
 
-type Level = Finding["level"];
+type Level = CommitAnnotation["level"];
 
 const MOST_LINKS = 5;
 const WORST_FIRST: Level[] = ["error", "warning", "notice"];
@@ -17,12 +17,12 @@ const SHAPES: Record<Level, string> = {
   notice: `${RING}M8 7.5V11M8 5v.1`,
 };
 
-export function worstFirst(findings: Finding[]): Finding[] {
-  return findings.toSorted((a, b) => WORST_FIRST.indexOf(a.level) - WORST_FIRST.indexOf(b.level));
+export function worstFirst(annotations: CommitAnnotation[]): CommitAnnotation[] {
+  return annotations.toSorted((a, b) => WORST_FIRST.indexOf(a.level) - WORST_FIRST.indexOf(b.level));
 }
 
-export function findingAnchor(finding: Finding): string {
-  return `finding-${identityOf(finding)}`;
+export function annotationAnchor(annotation: CommitAnnotation): string {
+  return `annotation-${identityOf(annotation)}`;
 }
 
 function LevelIcon({ level }: { level: Level }): VNode {
@@ -34,8 +34,8 @@ function LevelIcon({ level }: { level: Level }): VNode {
   );
 }
 
-export function LevelCounts({ findings }: { findings: Finding[] }): VNode {
-  const byLevel = Map.groupBy(worstFirst(findings), ({ level }) => level);
+export function LevelCounts({ annotations }: { annotations: CommitAnnotation[] }): VNode {
+  const byLevel = Map.groupBy(worstFirst(annotations), ({ level }) => level);
   return (
     <>
       {[...byLevel].map(([level, { length }]) => (
@@ -48,28 +48,28 @@ export function LevelCounts({ findings }: { findings: Finding[] }): VNode {
   );
 }
 
-function locationOf({ path, line }: Finding): string | undefined {
+function locationOf({ path, line }: CommitAnnotation): string | undefined {
   return line && path ? `${path}:${line}` : path;
 }
 
-function extentOf({ line, end_line = 0, column }: Finding): string | undefined {
+function extentOf({ line, end_line = 0, column }: CommitAnnotation): string | undefined {
   if (!line) return undefined;
   if (end_line > line) return `lines ${line}–${end_line}`;
   return column ? `line ${line}, column ${column}` : `line ${line}`;
 }
 
-type FindingProps = {
-  finding: Finding;
-  /** Where its source can be read, for a finding that is not drawn under it. */
+type AnnotationProps = {
+  annotation: CommitAnnotation;
+  /** Where its source can be read, for an annotation that is not drawn under it. */
   sourceAddress?: string;
   /** Where a check's own page is, by its name. */
   checkAddresses: Map<string, string | null>;
 };
 
-export function FindingCard({ finding, sourceAddress, checkAddresses }: FindingProps): VNode {
-  const { level, title, message, contexts, format } = finding;
+export function AnnotationCard({ annotation, sourceAddress, checkAddresses }: AnnotationProps): VNode {
+  const { level, title, message, contexts, format } = annotation;
   return (
-    <article class="finding" id={findingAnchor(finding)} data-level={level}>
+    <article class="annotation" id={annotationAnchor(annotation)} data-level={level}>
       <header class="meta">
         <span class="state">
           <span aria-hidden="true">
@@ -80,10 +80,10 @@ export function FindingCard({ finding, sourceAddress, checkAddresses }: FindingP
         {title && <span class="title">{title}</span>}
         {sourceAddress ? (
           <a href={sourceAddress}>
-            <code>{locationOf(finding)}</code>
+            <code>{locationOf(annotation)}</code>
           </a>
         ) : (
-          <span>{extentOf(finding)}</span>
+          <span>{extentOf(annotation)}</span>
         )}
         <span class="found-by">
           {contexts.map((name) => (
@@ -99,23 +99,23 @@ export function FindingCard({ finding, sourceAddress, checkAddresses }: FindingP
 }
 
 /** The worst few, each a link to its place on the diff at `address`. */
-export function FindingLinks({ findings, address }: { findings: Finding[]; address: string }): VNode {
-  const listed = worstFirst(findings).slice(0, MOST_LINKS);
+export function AnnotationLinks({ annotations, address }: { annotations: CommitAnnotation[]; address: string }): VNode {
+  const listed = worstFirst(annotations).slice(0, MOST_LINKS);
   return (
-    <ul class="finding-links" aria-label="Findings">
-      {listed.map((finding) => (
-        <li key={findingAnchor(finding)}>
-          <a href={diffAddress(address, finding.path, findingAnchor(finding))}>
-            <LevelIcon level={finding.level} />
-            <span class="grow clip">{firstLine(finding.message)}</span>
-            <code class="muted clip">{locationOf(finding)}</code>
+    <ul class="annotation-links" aria-label="Annotations">
+      {listed.map((annotation) => (
+        <li key={annotationAnchor(annotation)}>
+          <a href={diffAddress(address, annotation.path, annotationAnchor(annotation))}>
+            <LevelIcon level={annotation.level} />
+            <span class="grow clip">{firstLine(annotation.message)}</span>
+            <code class="muted clip">{locationOf(annotation)}</code>
           </a>
         </li>
       ))}
-      {findings.length > listed.length && (
+      {annotations.length > listed.length && (
         <li>
           <a class="muted" href={address}>
-            and {count(findings.length - listed.length, "more finding")} on the diff
+            and {count(annotations.length - listed.length, "more annotation")} on the diff
           </a>
         </li>
       )}

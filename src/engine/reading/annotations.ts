@@ -7,7 +7,7 @@ import type { Repository } from "../../forge/repositories.ts";
 import { MOST_ANNOTATIONS } from "../../protocol/messages.ts";
 import {
   annotationsOfJobs,
-  type Finding,
+  type CommitAnnotation,
   identityOf,
   type Placed,
   postedAnnotations,
@@ -23,7 +23,12 @@ import { type Test, testsById } from "../../test-results/tests.ts";
 export type TrialMerge = { merge: string; head: string };
 
 /** A job's come through its check, so those of a re-run replace them. With `pull`, only what counts for that. */
-export async function findingsOn(app: App, repository: Repository, sha: string, pull?: Pull): Promise<Finding[]> {
+export async function annotationsOn(
+  app: App,
+  repository: Repository,
+  sha: string,
+  pull?: Pull,
+): Promise<CommitAnnotation[]> {
   const checks = pull ? checksOfPull(app.db, pull, sha) : listChecks(app.db, repository.id, sha);
   const annotated = annotationsOfJobs(
     app.db,
@@ -33,21 +38,23 @@ export async function findingsOn(app: App, repository: Repository, sha: string, 
   const ofJobs = checks.flatMap(({ jobId, name }) => {
     const annotations = annotated.get(jobId ?? 0);
     if (!annotations) return [];
-    const findings = annotations.map((each): Finding => ({ ...each, side: "RIGHT", format: "text", contexts: [name] }));
-    return { merge: trials.get(jobId ?? 0)?.merge, findings };
+    const placed = annotations.map(
+      (each): CommitAnnotation => ({ ...each, side: "RIGHT", format: "text", contexts: [name] }),
+    );
+    return { merge: trials.get(jobId ?? 0)?.merge, annotations: placed };
   });
 
   const all = postedAnnotations(app.db, repository.id, sha);
   const byCommit = Map.groupBy([...ofJobs, ...failedTests(app.db, repository, sha, pull)], ({ merge }) => merge);
   for (const [merge, sources] of byCommit) {
-    const found = sources.flatMap(({ findings }) => findings);
+    const found = sources.flatMap(({ annotations }) => annotations);
     all.push(...(merge ? await renumber(app, repository, { merge, head: sha }, found) : found));
   }
   return withoutRepeats(all);
 }
 
 /** `merge` is the commit in which the lines were counted, if that is not the one that they are about. */
-type Found = { merge?: string; findings: Finding[] };
+type Found = { merge?: string; annotations: CommitAnnotation[] };
 
 function failedTests(db: Db, { id }: Repository, sha: string, pull?: Pull): Found[] {
   const ofCommit = listTestRuns(db, id, { sha }, MOST_RUNS_OF_A_COMMIT);
@@ -60,7 +67,7 @@ function failedTests(db: Db, { id }: Repository, sha: string, pull?: Pull): Foun
   return failures.flatMap(({ testId, testedSha, path, line, message }) => {
     if (!path || !line) return [];
     const { suite, name, state } = tests.get(testId) as Test;
-    const finding: Finding = {
+    const annotation: CommitAnnotation = {
       path,
       line,
       side: "RIGHT",
@@ -70,7 +77,7 @@ function failedTests(db: Db, { id }: Repository, sha: string, pull?: Pull): Foun
       title: state === "enabled" ? name : `${name} (${state})`,
       message: message || "The test failed.",
     };
-    return { merge: testedSha === sha ? undefined : testedSha, findings: [finding] };
+    return { merge: testedSha === sha ? undefined : testedSha, annotations: [annotation] };
   });
 }
 
@@ -113,8 +120,8 @@ export async function renumber<Item extends Placed>(
 }
 
 /** The legs of a matrix, and the runs of a push and its pull request, tend to find the same things. */
-function withoutRepeats(findings: Finding[]): Finding[] {
-  return [...Map.groupBy(findings, identityOf).values()].map((repeats) => {
-    return { ...(repeats[0] as Finding), contexts: [...new Set(repeats.flatMap(({ contexts }) => contexts))] };
+function withoutRepeats(annotations: CommitAnnotation[]): CommitAnnotation[] {
+  return [...Map.groupBy(annotations, identityOf).values()].map((repeats) => {
+    return { ...(repeats[0] as CommitAnnotation), contexts: [...new Set(repeats.flatMap(({ contexts }) => contexts))] };
   });
 }

@@ -6,7 +6,7 @@ import { FinderPage } from "../../../../views/repositories/finder.tsx";
 import { CodeSearchPage } from "../../../../views/repositories/search.tsx";
 import { REFUSAL_STATUS, Refusal } from "../../../common/refusal.ts";
 import { showBlame } from "../../../operations/repositories/authorship.ts";
-import { findFiles, searchCode } from "../../../operations/repositories/finding.ts";
+import { findFiles, searchCode } from "../../../operations/repositories/code-search.ts";
 import type { RepositoryPageContext } from "../context.ts";
 import { type Page, repositoryPage } from "../page.ts";
 import { respond } from "../respond.tsx";
@@ -40,7 +40,7 @@ async function renderSearch(context: RepositoryPageContext): Promise<VNode | Res
   }
 }
 
-export const FINDING_PAGES: Page[] = [
+export const CODE_SEARCH_PAGES: Page[] = [
   repositoryPage({ path: "/blame/*", ability: "repository:read", render: renderBlame }),
   ...["/find", "/find/*"].map((path) => repositoryPage({ path, ability: "repository:read", render: renderFinder })),
   repositoryPage({ path: "/search", ability: "repository:read", render: renderSearch }),
