@@ -12,6 +12,7 @@ const ROWS = [
   ["src/operations"],
   ["src/insight", "src/notifications", "src/imports", "src/upkeep"],
   ["src/engine"],
+  ["src/coverage"],
   ["src/fleet", "src/secrets", "src/results", "src/actions", "src/test-results"],
   ["src/forge"],
   ["src/accounts"],

@@ -2,6 +2,7 @@ import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
 import browsing from "./styles/browsing.css" with { type: "text" };
 import components from "./styles/components.css" with { type: "text" };
+import coverage from "./styles/coverage.css" with { type: "text" };
 import diff from "./styles/diff.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
 import forms from "./styles/forms.css" with { type: "text" };
@@ -46,6 +47,7 @@ const STYLES: string[] = [
   pulls,
   issues,
   releases,
+  coverage,
 ];
 
 export const ASSETS = {

@@ -24,6 +24,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: npm ci
-      - run: npm test -- --reporter=junit --reporter-outfile="$RUNNER_TEMP/junit.xml"
+      - run: >-
+          npm test -- --reporter=junit --reporter-outfile="$RUNNER_TEMP/junit.xml"
+          --coverage --coverage-reporter=lcov --coverage-dir="$RUNNER_TEMP/coverage"
       - if: ${{ !cancelled() }}
         run: reviewos tests report "$RUNNER_TEMP/junit.xml"
+      - if: ${{ !cancelled() }}
+        run: reviewos coverage report "$RUNNER_TEMP/coverage/lcov.info"

@@ -3,6 +3,7 @@ import attempts from "./attempts.sql" with { type: "text" };
 import audit from "./audit.sql" with { type: "text" };
 import bots from "./bots.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
+import coverage from "./coverage.sql" with { type: "text" };
 import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import deployments from "./deployments.sql" with { type: "text" };
@@ -55,6 +56,7 @@ export const SECOND_FORMAT: string = [
   owning,
   github,
   bots,
+  coverage,
   creationTimes,
   tries,
 ].join("\n");

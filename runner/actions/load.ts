@@ -3,10 +3,11 @@ import type { JsonObject } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { parseAction } from "../../src/workflow/parse.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
-import { parseActionReference } from "../../src/workflow/references.ts";
+import { isCodecovAction, parseActionReference } from "../../src/workflow/references.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
 import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/definition.ts";
 import { ServerRefusal } from "../client.ts";
+import { CODECOV_ACTION } from "../codecov/definition.ts";
 import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
 import type { Job } from "../job/job.ts";
 import { listJobFolder, readJobText, statJobPath } from "../job/job-files.ts";
@@ -38,6 +39,14 @@ export type LoadedAction = {
 };
 
 export async function loadAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
+  const { codecov_stand_in: standsIn = "never" } = job.assignment;
+  if (standsIn !== "never" && isCodecovAction(parseActionReference(uses))) {
+    return { definition: CODECOV_ACTION, folder: job.folders.workspace, github: {}, provenance };
+  }
+  return fetchAction(job, uses, provenance, log);
+}
+
+export async function fetchAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
   if (uses.startsWith(IMAGE_PREFIX)) {
     return { definition: bareAction(uses), folder: job.folders.workspace, github: {}, provenance };
   }

@@ -8,13 +8,15 @@ import type { NodeRuns } from "../../src/workflow/schema/action.ts";
 import type { UsesStep } from "../../src/workflow/schema/steps.ts";
 import { checksOutOwnCommit, runCheckoutAction } from "../checkout/action.ts";
 import { CHECKOUT_ACTION } from "../checkout/definition.ts";
+import { explainMissingAction, runCodecovStandIn, whyStandingIn } from "../codecov/action.ts";
+import { CODECOV_ACTION } from "../codecov/definition.ts";
 import { runContainerAction } from "../containers/action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { scopeOf } from "../steps/frame.ts";
 import { attachAction, hasStage } from "../steps/nodes.ts";
 import type { Frame, RunningStep, Stage, StepNode } from "../steps/running-step.ts";
 import { runWithInterpreters } from "./interpreters.ts";
-import type { LoadedAction } from "./load.ts";
+import { fetchAction, type LoadedAction } from "./load.ts";
 import { preloadFor } from "./preload.ts";
 import { chooseRuntime } from "./runtime.ts";
 import { toolkitFor } from "./toolkit.ts";
@@ -25,7 +27,16 @@ type StageRunner = (frame: Frame, node: StepNode, stage: Stage, log: StepLog) =>
 /** `runStage` is passed in because a composite action's steps are steps like any other. */
 export async function runAction(step: RunningStep, definition: UsesStep, runStage: StageRunner): Promise<void> {
   const { job, state } = step.frame;
-  const action = step.node.action ?? (await loadFromWorkspace(step, definition.uses));
+  let action = step.node.action ?? (await loadFromWorkspace(step, definition.uses));
+  if (action.definition === CODECOV_ACTION) {
+    const given = resolveTexts("with", definition.with, scopeOf(step.frame, step));
+    const why = whyStandingIn(step, given);
+    if (why) {
+      step.log.group(`Run ${definition.uses}, with the runner's stand-in`, listInputs(given), "command");
+      return runCodecovStandIn(step, definition.uses, given, why);
+    }
+    action = await attachAction(job, step.node, definition.uses, step.log, fetchAction).catch(explainMissingAction);
+  }
   const inputs = resolveInputs(step, definition, action);
   await runLoaded(step, definition, action, inputs, runStage);
   if (step.stage === "main" && checksOutOwnCommit(job, definition.uses, inputs)) {
@@ -42,7 +53,7 @@ async function runLoaded(
 ): Promise<void> {
   const { frame, log } = step;
   const { runs } = action.definition;
-  const shown = Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
+  const shown = listInputs(inputs);
 
   if (action.definition === CHECKOUT_ACTION) {
     log.group(`Run ${definition.uses}, with the runner's own checkout`, shown, "command");
@@ -64,6 +75,10 @@ async function runLoaded(
   const file = join(action.folder, entryPoint(runs, step.stage));
   const argv = [...runtime.argv, "--require", preloadFor(frame.job), file];
   await runWithInterpreters(step, action, { argv, directory: frame.job.folders.workspace, env });
+}
+
+function listInputs(inputs: Inputs): string[] {
+  return Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
 }
 
 async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {

@@ -32,8 +32,14 @@ export async function prepareSteps(job: Job, steps: Step[], provenance: Provenan
   return nodes;
 }
 
-export async function attachAction(job: Job, node: StepNode, uses: string, log: StepLog): Promise<LoadedAction> {
-  const action = await loadAction(job, uses, node.provenance, log);
+export async function attachAction(
+  job: Job,
+  node: StepNode,
+  uses: string,
+  log: StepLog,
+  load = loadAction,
+): Promise<LoadedAction> {
+  const action = await load(job, uses, node.provenance, log);
   const { runs } = action.definition;
   if (runs.using === "composite") node.children = await prepareSteps(job, runs.steps, action.provenance, log);
   if (runs.using === "docker") requireRunnable(job, uses, runs);

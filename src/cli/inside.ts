@@ -2,6 +2,10 @@
 import { messageOf } from "../common/refusal.ts";
 
 const ROLES: Record<string, (argument: string) => Promise<void>> = {
+  coverage: async () => {
+    const { serveAsReader } = await import("../results/reports/off-thread.ts");
+    return serveAsReader((await import("../coverage/reader.ts")).readUpload);
+  },
   layer: async (order) => (await import("../../runner/sandbox/inside/build-layer.ts")).buildLayer(JSON.parse(order)),
   sandbox: async (blueprint) => (await import("../../runner/sandbox/inside/assemble.ts")).assemble(blueprint),
   agent: async () => (await import("../../runner/sandbox/inside/agent.ts")).serveAsAgent(),

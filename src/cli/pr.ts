@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { messageOf, refuse } from "../common/refusal.ts";
 import { allOf, count } from "../common/words.ts";
+import type { CoverageSummary } from "../operations/coverage/shapes.ts";
 import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
 import type { listChecks } from "../operations/pulls/checks.ts";
@@ -8,6 +9,7 @@ import type { prepareProposal } from "../operations/pulls/pulls.ts";
 import type { RepositoryClient } from "./api-client.ts";
 import { type Action, repositoryCommands } from "./client/commands.ts";
 import { credentialSettings, currentBranch, switchTo, userGit } from "./client/git.ts";
+import { describeCoverage } from "./coverage/summary.ts";
 import { limitOption } from "./options.ts";
 import type { Printed } from "./output.ts";
 import { defineBranchCommands, describeStack } from "./pr/branch.ts";
@@ -173,7 +175,9 @@ const checks: Action = async (client, _options, number) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
   });
   const listed = table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.`;
-  return { data, text: [listed, harmless(await describeHeldRuns(client, found))].filter(Boolean).join("\n") };
+  const coverage = await client.get<CoverageSummary>("/api/repos/coverage", { pull });
+  const notes = [coverage.project ? describeCoverage(coverage) : "", await describeHeldRuns(client, found)];
+  return { data: { ...data, coverage }, text: [listed, ...notes.map(harmless)].filter(Boolean).join("\n") };
 };
 
 const merge: Action = async (client, options, given) => mergePull(client, await fetchPull(client, given), options);

@@ -31,6 +31,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   workflow: () => import("./workflow.ts"),
   template: () => import("./template.ts"),
   tests: () => import("./tests.ts"),
+  coverage: () => import("./coverage.ts"),
   fleet: () => import("./fleet.ts"),
   admin: () => import("./admin.ts"),
   actions: () => import("./actions.ts"),

@@ -25,6 +25,15 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount.toLocaleString("en-GB")} ${amount === 1 ? noun : plural}`;
 }
 
+/** A share from 0 to 1. It never rounds to all or nothing unless it is. */
+export function percent(share: number | null): string {
+  if (share === null || Number.isNaN(share)) return "–";
+  if (share > 0 && share < 0.001) return "<0.1%";
+  // Only all of something is 100%.
+  const tenths = Math.min(Math.round(share * 1000), share < 1 ? 999 : Number.POSITIVE_INFINITY);
+  return `${tenths / 10}%`;
+}
+
 export function firstLine(text: string): string {
   return text.trim().split("\n", 1)[0] ?? "";
 }

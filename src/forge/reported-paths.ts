@@ -27,9 +27,27 @@ function endsWithPath(longer: string, shorter: string): boolean {
 
 export class KnownPaths {
   readonly #byStem: Map<string, string[]>;
+  readonly #all: Set<string>;
+  #byEnd?: Map<string, string[]>;
 
   constructor(paths: Iterable<string>) {
-    this.#byStem = Map.groupBy(paths, (path) => withoutExtension(posix.basename(path)));
+    this.#all = new Set(paths);
+    this.#byStem = Map.groupBy(this.#all, (path) => withoutExtension(posix.basename(path)));
+  }
+
+  has(path: string): boolean {
+    return this.#all.has(path);
+  }
+
+  /** The known paths whose last parts are these. The first call indexes them all, so keep it off the server's thread. */
+  endingWith(end: string): string[] {
+    if (!this.#byEnd) {
+      this.#byEnd = new Map();
+      for (const path of this.#all) {
+        for (const { index } of `/${path}`.matchAll(/\//g)) this.#byEnd.getOrInsert(path.slice(index), []).push(path);
+      }
+    }
+    return this.#byEnd.get(end) ?? [];
   }
 
   /** The one known path that is meant, if that is clear. */
@@ -60,5 +78,10 @@ export async function pathsAt(app: App, repository: Repository, sha: string): Pr
   const directory = gitDirectory(app, repository);
   const commit =
     (await resolveCommit(directory, sha)) ?? (await resolveCommit(directory, BRANCHES + repository.defaultBranch));
-  return new KnownPaths(commit ? await listFilePaths(directory, commit, LARGEST_LISTING_BYTES) : []);
+  return commit ? knownPathsIn(directory, commit, LARGEST_LISTING_BYTES) : new KnownPaths([]);
+}
+
+/** Off the server's thread there is time for a longer listing. */
+export async function knownPathsIn(directory: string, commit: string, largestBytes = 64 * MIB): Promise<KnownPaths> {
+  return new KnownPaths(await listFilePaths(directory, commit, largestBytes));
 }

@@ -142,6 +142,18 @@ export async function readAncestry(directory: string, from: string, limit: numbe
   return new Map(lines.map((line) => line.split(" ")).map(([sha = "", ...parents]) => [sha, parents]));
 }
 
+/** The commit, and those that its branch was at before it. */
+export async function listFirstParents(directory: string, from: string, limit: number): Promise<string[]> {
+  const listing = await git(directory, [
+    "rev-list",
+    "--first-parent",
+    `--max-count=${limit}`,
+    "--end-of-options",
+    from,
+  ]);
+  return listing.trim().split("\n");
+}
+
 function parseCommit(record: string): Commit {
   const [sha = "", tree = "", parents = "", ...rest] = record.split("\n");
   const person = ([name = "", email = "", date = ""]: string[]): Person => ({ name, email, date });

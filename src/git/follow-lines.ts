@@ -18,6 +18,8 @@ export function followLine(hunks: Hunk[], line: number): number | undefined {
 export type RangeFollower = {
   /** A file's name in the other version, unless it is gone. */
   file: (path: string) => string | undefined;
+  /** Whether a file is the same in both, has changes that its lines can be followed through, or has too many for that. */
+  change: (path: string) => "none" | "followed" | "lost";
   /** Where a line is, if it and the `earlier` ones above it are unchanged and have had none put between them. */
   range: (last: FileLine, earlier: number) => FileLine | undefined;
 };
@@ -40,6 +42,11 @@ export async function followRanges(
     file(path) {
       const diff = diffs.get(path);
       return diff?.status === "removed" ? undefined : (diff?.path ?? path);
+    },
+    change(path) {
+      const diff = diffs.get(path);
+      if (!diff) return isCut ? "lost" : "none";
+      return diff.omitted && diff.status !== "removed" ? "lost" : "followed";
     },
     range(last, earlier) {
       const diff = diffs.get(last.path);

@@ -1,4 +1,5 @@
-// The status badge. It is shown on other people's pages, so it needs no font or anything else from outside.
+// Badges. They are shown on other people's pages, so they need no font or anything else from outside.
+import { percent } from "../common/words.ts";
 import { lookUpWorkflow } from "../engine/dispatch/workflows.ts";
 import type { Run } from "../engine/records/runs.ts";
 import type { Repository } from "../forge/repositories.ts";
@@ -31,6 +32,13 @@ export function badgeOf(db: Db, repository: Repository, workflow: string, branch
   if (!run) return UNKNOWN_BADGE;
   const label = [...run.workflowName.replace(/\p{C}/gu, "")].slice(0, LONGEST_LABEL).join("");
   return run.state === "succeeded" ? draw(label, "passing", "#15773b") : draw(label, "failing", "#c2242c");
+}
+
+/** `share` is from 0 to 1, or null if it is not known. */
+export function coverageBadge(share: number | null): string {
+  if (share === null) return draw("coverage", "unknown", "#6e7380");
+  if (share >= 0.8) return draw("coverage", percent(share), "#15773b");
+  return draw("coverage", percent(share), share >= 0.5 ? "#8f5a00" : "#c2242c");
 }
 
 function widthOf(text: string): number {

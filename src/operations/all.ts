@@ -15,6 +15,10 @@ import * as asApp from "./bots/as-app.ts";
 import * as deployKeys from "./bots/deploy-keys.ts";
 import * as installations from "./bots/installations.ts";
 import * as caches from "./caches/caches.ts";
+import * as coverageHistory from "./coverage/history.ts";
+import * as coverageReading from "./coverage/reading.ts";
+import * as coverageReporting from "./coverage/reporting.ts";
+import * as coverageSettings from "./coverage/settings.ts";
 import * as deployments from "./environments/deployments.ts";
 import * as environments from "./environments/environments.ts";
 import * as fleet from "./fleet/all.ts";
@@ -101,6 +105,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     ...authorship,
     ...codeSearch,
   },
+  coverage: { ...coverageReporting, ...coverageReading, ...coverageHistory, ...coverageSettings },
   deployments: { ...environments, ...deployments },
   fleet,
   imports,

@@ -96,6 +96,9 @@ export type Claim = v.InferOutput<typeof Claim>;
 export const CONTAINER_ACTIONS = ["none", "images", "dockerfiles"] as const;
 export type ContainerActions = (typeof CONTAINER_ACTIONS)[number];
 
+export const STAND_IN_CHOICES = ["without_token", "always", "never"] as const;
+export type StandInChoice = (typeof STAND_IN_CHOICES)[number];
+
 /** Everything a runner needs for one attempt at one job. */
 export type Assignment = {
   id: number;
@@ -128,6 +131,8 @@ export type Assignment = {
   container_actions: ContainerActions;
   /** Whether the server can fetch actions. If not, the runner stands in for actions/checkout. */
   has_actions_host: boolean;
+  /** When the runner stands in for codecov/codecov-action. Absent, it never does. */
+  codecov_stand_in?: StandInChoice;
   /** Names for the sets of downloaded tools that the job may use, most preferred first, and the one that it may add to. */
   tool_scopes?: { reads: string[]; writes?: string };
   /** Where and with what `core.getIDToken` asks, if the job may. */

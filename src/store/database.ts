@@ -1,7 +1,7 @@
 import { Database, type Statement } from "bun:sqlite";
 import { setImmediate } from "node:timers/promises";
 
-export type SqlValue = string | number | boolean | null | undefined;
+export type SqlValue = string | number | boolean | Uint8Array | null | undefined;
 /** Values for the `$name` placeholders of a statement. */
 export type Bindings = Record<string, SqlValue>;
 /** SQLite has no boolean. */

@@ -47,3 +47,9 @@ export function chooseWorkflowPaths(paths: string[]): string[] {
   const folder = WORKFLOW_FOLDERS.find((candidate) => workflows.some((path) => path.startsWith(candidate)));
   return workflows.filter((path) => folder && path.startsWith(folder));
 }
+
+/** The runner can stand in for this one, and record its reports on the server. */
+export function isCodecovAction(reference: ActionReference | undefined): boolean {
+  if (reference?.kind !== "remote" || reference.path) return false;
+  return `${reference.owner}/${reference.name}`.toLowerCase() === "codecov/codecov-action";
+}

@@ -3,6 +3,7 @@
 import ssh2 from "ssh2";
 import { FIRST_OUTSIDE_ID } from "../../src/engine/reading/check-runs.ts";
 import { findRepository } from "../../src/forge/repositories.ts";
+import { lcov, upload as uploadCoverage } from "../coverage/reports.ts";
 import { TestApp } from "../support/apps.ts";
 import { job, runnerFor, script, workflow } from "../support/scene.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
@@ -55,6 +56,8 @@ async function pushCode(repository, mark) {
     `${sha}:refs/heads/release`,
     `${sha}:refs/heads/guarded`,
   );
+
+  await uploadCoverage(repository, { sha, branch: "main" }, lcov({ "README.md": "1" }));
 
   const oid = Bun.SHA256.hash(mark, "hex");
   const headers = { authorization: `Bearer ${repository.caller.token}` };

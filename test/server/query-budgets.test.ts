@@ -64,7 +64,7 @@ const BUDGETS = {
   "@/run/$number?view=summary": 48,
   "@/workflows": 11,
   "@/commits": 13,
-  "@/commit/main": 19,
+  "@/commit/main": 21,
   "@/branches": 7,
   "@/tags": 7,
   "@/tests": 36,

@@ -270,6 +270,8 @@ const RUNS: Record<string, Sentence> = {
   "plugin_policy.updated": "changed which plugins {owner} may use",
   "action_mirrors.refreshed": "refreshed the mirrors of actions",
   "action_tag.accepted": "accepted that the tag {tag} of the action {name} has moved",
+  "coverage.reported": "reported coverage[ for {sha}]",
+  "coverage.settings_changed": "changed the settings of coverage",
   "tests.reported": "reported test results[ of {suite}][ for {sha}]",
   "test.state_set": by("state", { muted: "muted {test}", skipped: "skipped {test}", _: "enabled {test}" }),
   "test_monitor.created": "added a {condition} monitor to the suite {suite}",

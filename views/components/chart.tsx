@@ -86,12 +86,3 @@ export function FigureTable({ label, headings, rows, empty }: TableProps): VNode
     </section>
   );
 }
-
-/** A share from 0 to 1. It never rounds to all or nothing unless it is. */
-export function percent(share: number | null): string {
-  if (share === null || Number.isNaN(share)) return "–";
-  if (share > 0 && share < 0.001) return "<0.1%";
-  // Only all of something is 100%.
-  const tenths = Math.min(Math.round(share * 1000), share < 1 ? 999 : Number.POSITIVE_INFINITY);
-  return `${tenths / 10}%`;
-}

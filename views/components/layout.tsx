@@ -124,6 +124,7 @@ const REPOSITORY_TABS: Link[] = [
   { label: "Runs", path: "/runs" },
   { label: "Workflows", path: "/workflows" },
   { label: "Tests", path: "/tests" },
+  { label: "Coverage", path: "/coverage" },
   { label: "Deployments", path: "/deployments" },
   { label: "Insight", path: "/insight" },
   { label: "Releases", path: "/releases" },

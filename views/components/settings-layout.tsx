@@ -35,6 +35,7 @@ const REPOSITORY_SECTIONS: Link[] = [
   { label: "Workflows", path: "/settings/workflows" },
   { label: "Secrets and variables", path: "/settings/secrets" },
   { label: "Actions", path: "/settings/actions" },
+  { label: "Coverage", path: "/settings/coverage" },
   { label: "Environments", path: "/settings/environments" },
   { label: "Caches", path: "/settings/caches" },
   { label: "Webhooks", path: "/settings/webhooks" },

@@ -11,6 +11,8 @@ export type DiffHooks = {
   inToolbar?: ComponentChildren;
   /** Asked once for each side that a line is on. Return nothing for a line that has nothing under it. */
   underLine?: (place: DiffPosition) => ComponentChildren;
+  /** Beside a line's number. */
+  inGutter?: (place: DiffPosition) => ComponentChildren;
   underHeader?: (file: FileDiff) => ComponentChildren;
   inHeader?: (file: FileDiff) => ComponentChildren;
   /** The line is in a range that is being discussed. */

@@ -146,6 +146,7 @@ function NumberCell({
   const isDiscussed = place && hooks.isDiscussed?.(place);
   return (
     <td class={`number ${isDiscussed ? "discussed" : kind}`} id={anchor}>
+      {place && hooks.inGutter?.(place)}
       {place && (
         <a href={`#${anchor}`} tabIndex={-1}>
           {place.line}

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { duration } from "../../src/common/time.ts";
+import { percent } from "../../src/common/words.ts";
 import type { Report } from "../../src/insight/shapes.ts";
-import { Chart, type Column, type Figure, Figures, percent, type Series } from "../components/chart.tsx";
+import { Chart, type Column, type Figure, Figures, type Series } from "../components/chart.tsx";
 import { movingAverage } from "../components/chart-scale.ts";
 import { Change } from "./change.tsx";
 

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
+import { percent } from "../../src/common/words.ts";
 import type { JobFigures, Report } from "../../src/insight/shapes.ts";
 import { Card } from "../components/blocks.tsx";
-import { FigureTable, percent } from "../components/chart.tsx";
+import { FigureTable } from "../components/chart.tsx";
 import { amount, time } from "./summary.tsx";
 
 const MOST_FAILURES_SHOWN = 10;

@@ -4,6 +4,7 @@ import { checksFor } from "../../src/forge/required-checks.ts";
 import type { CheckSummary } from "../../src/operations/pulls/check-shapes.ts";
 import { Empty } from "../components/blocks.tsx";
 import { StateLabel } from "../components/state.tsx";
+import { CoverageCard, type SummaryProps } from "../coverage/summary.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { shortRef } from "../repositories/links.ts";
@@ -70,7 +71,15 @@ export function CheckRows({ scene }: { scene: PullView }): VNode {
   );
 }
 
-export function ChecksPage({ scene, tests }: { scene: PullView; tests: TestResults }): VNode {
+export function ChecksPage({
+  scene,
+  tests,
+  coverage,
+}: {
+  scene: PullView;
+  tests: TestResults;
+  coverage: SummaryProps;
+}): VNode {
   const { header, checks, annotations } = scene;
   const files = `${pullPath(scene)}/files`;
   const foundBy = (name: string): typeof annotations => annotations.filter(({ contexts }) => contexts.includes(name));
@@ -85,6 +94,7 @@ export function ChecksPage({ scene, tests }: { scene: PullView; tests: TestResul
         <a href={`${header.path}/runs?sha=${checks.sha}`}>Its runs</a>
       </div>
       <TestResultsCard path={header.path} results={tests} />
+      <CoverageCard {...coverage} diffAddress={files} />
       {checks.checks.length === 0 && <NoChecks scene={scene} />}
       {unreported(scene).map((name) => (
         <section key={name} class="card">

@@ -1,8 +1,11 @@
 // A pull request's diff, with its annotations and threads.
+
 import type { VNode } from "preact";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { Form } from "../components/form.tsx";
+import { coverageHooks } from "../coverage/marks.tsx";
+import { CoverageBar, type DiffCoverage } from "../coverage/summary.tsx";
 import type { DiffHooks, DiffPosition } from "../diff/hooks.ts";
 import type { ReviewView } from "../issues/discussion.ts";
 import { linkFilesAt } from "../repositories/commit.tsx";
@@ -23,12 +26,13 @@ type FilesProps = {
   diff: DiffPage;
   compared: Compared;
   remarks: ShownRemark[];
+  coverage: DiffCoverage;
   /** What the viewer has chosen to comment on. */
   chosen?: ChosenLines;
 };
 
 export function FilesPage(props: FilesProps): VNode {
-  const { scene, diff, compared } = props;
+  const { scene, diff, compared, coverage } = props;
   const { header, pull, checks } = scene;
   const { address } = useViewer();
   const hooks = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
@@ -41,6 +45,7 @@ export function FilesPage(props: FilesProps): VNode {
           <VersionPicker scene={scene} compared={compared} />
         </div>
         <RebaseNote compared={compared} />
+        {compared.head_sha === pull.head_sha && <CoverageBar {...coverage} />}
         <AnnotatedDiff
           header={header}
           sha={pull.head_sha}
@@ -49,6 +54,7 @@ export function FilesPage(props: FilesProps): VNode {
           checks={checks.checks}
           hooks={{
             ...linkFilesAt(header, compared.head_sha),
+            ...coverageHooks(coverage.files),
             ...hooks,
             inToolbar: scene.canTakePart && <ReviewMenu scene={scene} />,
           }}

@@ -1,10 +1,12 @@
 // A pull request's conversation and its commits.
+
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { LabelSummary } from "../../src/operations/issues/shapes.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import { FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
+import { CoverageAside, type SummaryProps } from "../coverage/summary.tsx";
 import { type Deployment, Previews } from "../environments/deployments.tsx";
 import { ChangeButton, CommentForm } from "../issues/comment.tsx";
 import { type Conversation, type PullView, pullPath, type ReviewView } from "../issues/discussion.ts";
@@ -24,9 +26,10 @@ type PullProps = {
   conversation: Conversation;
   labels: LabelSummary[];
   previews: Deployment[];
+  coverage: SummaryProps;
 };
 
-export function PullPage({ scene, conversation, labels, previews }: PullProps): VNode {
+export function PullPage({ scene, conversation, labels, previews, coverage }: PullProps): VNode {
   const { pull, reviews, threads } = scene;
   const moments = [
     ...reviews.map((review) => ({ time: review.created_at, view: <Review scene={scene} review={review} /> })),
@@ -49,6 +52,7 @@ export function PullPage({ scene, conversation, labels, previews }: PullProps): 
         <aside>
           <Reviewers scene={scene} />
           <Previews deployments={previews} />
+          <CoverageAside {...coverage} />
           <Triage scene={scene} issue={pull} labels={labels} />
           {scene.canSteer && pull.state === "open" && <Proposal scene={scene} />}
           {scene.canSteer && mayReopen && pull.has_deleted_base && <ReopenElsewhere scene={scene} />}

@@ -7,6 +7,8 @@ import type { CommitAnnotation } from "../../src/results/annotations.ts";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { StateLabel } from "../components/state.tsx";
 import { When } from "../components/time.tsx";
+import { coverageHooks } from "../coverage/marks.tsx";
+import { CoverageBar, type DiffCoverage } from "../coverage/summary.tsx";
 import type { DiffHooks } from "../diff/hooks.ts";
 import { LinkedText } from "../markdown/linked-text.tsx";
 import { AnnotatedDiff } from "../pulls/annotated-diff.tsx";
@@ -24,9 +26,10 @@ type CommitProps = {
   checks: CheckSummary[];
   annotations: CommitAnnotation[];
   diff: DiffPage;
+  coverage: DiffCoverage;
 };
 
-export function CommitPage({ header, commit, checks, annotations, diff }: CommitProps): VNode {
+export function CommitPage({ header, commit, checks, annotations, diff, coverage }: CommitProps): VNode {
   const { sha, message, author, committer, parents } = commit;
   const subject = firstLine(message);
   const body = message.trim().slice(subject.length).trim();
@@ -65,13 +68,14 @@ export function CommitPage({ header, commit, checks, annotations, diff }: Commit
           ))}
         </ul>
       )}
+      <CoverageBar {...coverage} />
       <AnnotatedDiff
         header={header}
         sha={sha}
         diff={diff}
         annotations={annotations}
         checks={checks}
-        hooks={linkFilesAt(header, sha)}
+        hooks={{ ...linkFilesAt(header, sha), ...coverageHooks(coverage.files) }}
       />
     </RepositoryLayout>
   );

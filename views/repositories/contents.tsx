@@ -1,5 +1,7 @@
 // The page for a repository, a folder in it, or a file.
+
 import { Fragment, type VNode } from "preact";
+import type { FileCoverage } from "../../src/coverage/lines.ts";
 import type { CommitSummary } from "../../src/operations/repositories/history-shapes.ts";
 import type { RepositorySummary } from "../../src/operations/repositories/repository-shapes.ts";
 import { Card, Code } from "../components/blocks.tsx";
@@ -22,6 +24,7 @@ type ContentsProps = {
   refNames: { branches: string[]; tags: string[] };
   readme?: Contents;
   isPlain: boolean;
+  coverage?: FileCoverage;
 };
 
 export function ContentsPage(props: ContentsProps): VNode {
@@ -42,7 +45,7 @@ export function ContentsPage(props: ContentsProps): VNode {
       {latest && <CommitList header={header} commits={[latest]} />}
       {entry.type === "dir" && <FolderCard header={header} folder={contents} lastCommits={lastCommits} />}
       {entry.type === "submodule" && <p class="notice">This is a submodule, at commit {entry.sha}.</p>}
-      {contents.form && <FileCard header={header} file={contents} isPlain={isPlain} />}
+      {contents.form && <FileCard header={header} file={contents} isPlain={isPlain} coverage={props.coverage} />}
       {readme && (
         <Card title={readme.entry.name}>
           <Preview header={header} file={{ ...readme, ref }} />

@@ -1,9 +1,12 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import { count } from "../../src/common/words.ts";
+import { type FileCoverage, statesOf, totalsOf } from "../../src/coverage/lines.ts";
+import { describeTotals } from "../../src/coverage/words.ts";
 import { linesOf, MOST_SHOWN_LINES } from "../../src/forge/revisions.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showContents } from "../../src/operations/repositories/contents.ts";
+import { CoverageKey } from "../coverage/marks.tsx";
 import { createPainter } from "../diff/syntax.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
@@ -23,7 +26,12 @@ const WHY_NOT_SHOWN = {
   lfs: "This file is kept in Git LFS.",
 };
 
-export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boolean }): VNode {
+export function FileCard({
+  header,
+  file,
+  isPlain,
+  coverage,
+}: FileProps & { isPlain: boolean; coverage?: FileCoverage }): VNode {
   const { ref, entry, text } = file;
   const lines = linesOf(text ?? "");
   const canRender = IS_MARKDOWN.test(entry.name) || IS_IMAGE.test(entry.name);
@@ -35,6 +43,10 @@ export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boole
           {entry.type === "symlink" && <span>symbolic link</span>}
           {text !== null && <span>{count(lines.length, "line")}</span>}
           <span>{byteSize(entry.size)}</span>
+          {coverage && (
+            <a href={`${header.path}/coverage?sha=${file.commit}`}>{describeTotals(totalsOf(coverage))} covered</a>
+          )}
+          {coverage && <CoverageKey />}
         </span>
         <div class="meta">
           {canRender && text !== null && (
@@ -57,7 +69,11 @@ export function FileCard({ header, file, isPlain }: FileProps & { isPlain: boole
           <a href={placeAddress(header, "raw", place)}>Raw</a>
         </div>
       </header>
-      {canRender && !isPlain ? <Preview header={header} file={file} /> : <Source file={file} lines={lines} />}
+      {canRender && !isPlain ? (
+        <Preview header={header} file={file} />
+      ) : (
+        <Source file={file} lines={lines} coverage={coverage} />
+      )}
     </section>
   );
 }
@@ -84,8 +100,9 @@ function Omission({ file: { form } }: { file: Contents }): VNode {
   return <p class="omission">{reason ? `${reason} Choose Raw to download it.` : "This file is empty."}</p>;
 }
 
-function Source({ file, lines }: { file: Contents; lines: string[] }): VNode {
+function Source({ file, lines, coverage }: { file: Contents; lines: string[]; coverage?: FileCoverage }): VNode {
   if (lines.length === 0) return <Omission file={file} />;
+  const stateOf = coverage && statesOf(coverage);
   const painted = createPainter()(file.entry.path, lines.slice(0, MOST_SHOWN_LINES));
   return (
     <>
@@ -96,7 +113,7 @@ function Source({ file, lines }: { file: Contents; lines: string[] }): VNode {
         </colgroup>
         <tbody>
           {painted.map((html, index) => (
-            <SourceLine key={index} number={index + 1} html={html} />
+            <SourceLine key={index} number={index + 1} html={html} coverage={stateOf?.(index + 1)} />
           ))}
         </tbody>
       </table>

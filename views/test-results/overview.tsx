@@ -1,13 +1,13 @@
 // The Tests tab.
 import type { VNode } from "preact";
 import { DAY, isoTime } from "../../src/common/time.ts";
-import { count } from "../../src/common/words.ts";
+import { count, percent } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showSuiteTrends } from "../../src/operations/test-results/insight.ts";
 import type { MonitorSummary, TestRunSummary, TestSummary } from "../../src/operations/test-results/shapes.ts";
 import { COUNTED_DAYS, FEWEST_RANKED_EXECUTIONS } from "../../src/test-results/totals.ts";
 import { Card, Code, Empty } from "../components/blocks.tsx";
-import { Chart, type Column, FigureTable, percent } from "../components/chart.tsx";
+import { Chart, type Column, FigureTable } from "../components/chart.tsx";
 import { Select } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { type RepositoryHeader, useViewer } from "../viewer.ts";

@@ -1,9 +1,11 @@
 // One test: its history, and its state.
+
 import type { VNode } from "preact";
 import { DAY, isoTime } from "../../src/common/time.ts";
+import { percent } from "../../src/common/words.ts";
 import type { ExecutionSummary, TestSummary } from "../../src/operations/test-results/shapes.ts";
 import { Card, NextPage } from "../components/blocks.tsx";
-import { Chart, FigureTable, percent } from "../components/chart.tsx";
+import { Chart, FigureTable } from "../components/chart.tsx";
 import { ActionButton, Field, Form } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { type RepositoryHeader, useViewer } from "../viewer.ts";

@@ -6,6 +6,7 @@ import { count } from "../../common/words.ts";
 import { LONGEST_MESSAGE, LONGEST_STACK, type TestCase } from "../../test-results/formats/cases.ts";
 import type { FailureStatus } from "../../test-results/formats/dialects.ts";
 import { readReportFile } from "../../test-results/formats/read.ts";
+import { scanFiles } from "../scan-files.ts";
 
 const USUAL_PLACES = ["**/{*junit*,TEST-*,test-results*}.xml", "**/{test-results,test-reports}/**/*.xml"];
 const LARGEST_PART_BYTES = 8 * MIB;
@@ -23,21 +24,11 @@ export function findReports(patterns: string[]): string[] {
     const found = statSync(pattern, { throwIfNoEntry: false });
     if (found?.isFile()) return [pattern];
     const glob = new Bun.Glob(found ? `${pattern.replace(/\/$/, "")}/**/*.xml` : pattern);
-    const paths = scan(glob);
+    const paths = scanFiles(glob);
     return paths.filter((path) => !path.includes("node_modules/"));
   };
   const paths = new Set((patterns.length > 0 ? patterns : USUAL_PLACES).flatMap(expand));
   return [...paths].sort();
-}
-
-function scan(glob: Bun.Glob): string[] {
-  try {
-    return [...glob.scanSync()];
-  } catch (error) {
-    // The folder of an absolute pattern is often made by the tests.
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
-    throw error;
-  }
 }
 
 /** A file that cannot be read is told of, and makes the report count as cut. If none can be, there are no parts. */

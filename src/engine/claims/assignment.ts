@@ -4,6 +4,7 @@ import { createJobToken } from "../../accounts/tokens.ts";
 import { assignPlugins } from "../../actions/plugins/assign.ts";
 import { containerActionsFor } from "../../actions/policy.ts";
 import type { JsonObject } from "../../common/json.ts";
+import { coverageSettingsOf } from "../../coverage/settings.ts";
 import type { Runner } from "../../fleet/runners.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { Assignment } from "../../protocol/messages.ts";
@@ -66,6 +67,7 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     plugins,
     container_actions: containerActionsFor(app, running),
     has_actions_host: app.settings.actions_host !== undefined,
+    codecov_stand_in: coverageSettingsOf(app.db, running.id).codecovStandIn,
     tool_scopes: toolScopesOf(app.db, job),
     identity,
     requires_signature: runner.requiresSignatures === 1,

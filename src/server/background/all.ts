@@ -1,6 +1,7 @@
 import { ACCOUNTS } from "./accounts.ts";
 import { ACTIONS } from "./actions.ts";
 import type { BackgroundWork } from "./background-work.ts";
+import { COVERAGE } from "./coverage.ts";
 import { ENVIRONMENTS } from "./environments.ts";
 import { FLEET } from "./fleet.ts";
 import { GITHUB_EVENTS } from "./github-events.ts";
@@ -27,6 +28,7 @@ export const BACKGROUND_WORK: BackgroundWork[] = [
   ISSUES,
   TEST_RESULTS,
   RELEASES,
+  COVERAGE,
   STORAGE,
   ACTIONS,
   GITHUB_EVENTS,

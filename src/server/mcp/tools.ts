@@ -1,9 +1,11 @@
 // The Model Context Protocol. Each tool is an operation, called as whoever the request's token names.
+
 import { createMcpHandler, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { version } from "../../../package.json";
 import { REPOSITORY_ABILITIES, type RepositoryAbility, type Requirement } from "../../accounts/abilities.ts";
 import { type Actor, tokenOf } from "../../accounts/actor.ts";
 import { reaches } from "../../accounts/scopes.ts";
+import { showCoverage } from "../../operations/coverage/reading.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { readJobLog } from "../../operations/runs/logs.ts";
 import { listRuns, showJob, showRun } from "../../operations/runs/runs.ts";
@@ -54,6 +56,11 @@ const TOOLS: Record<string, Tool> = {
   read_workflow_run: toolOf(showRun, "Read a run by its number, with each job's id, state and the reason for it."),
   read_job: toolOf(showJob, "Read a job by its id: its annotations, and each step with the lines of the log it wrote."),
   read_job_log: logTool(),
+  read_coverage: toolOf(
+    showCoverage,
+    "Read the coverage of a pull request or a commit, with the changed lines that no test runs. " +
+      "A `project` of null means that nothing has reported, and not that everything is covered.",
+  ),
   read_tests: toolOf(
     listTests,
     "Read test results. The view `executions` with the result `failed` gives the failures and their messages. " +

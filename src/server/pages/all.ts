@@ -9,6 +9,7 @@ import { API_REFERENCE_PAGE } from "./api-reference.tsx";
 import { ARTIFACT_PAGES } from "./artifacts.tsx";
 import { BOT_PAGES } from "./bots.tsx";
 import { CACHE_PAGES } from "./caches.tsx";
+import { COVERAGE_PAGES } from "./coverage.tsx";
 import { ENVIRONMENT_PAGES } from "./environments.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
 import { INSIGHT_PAGES } from "./insight.tsx";
@@ -50,6 +51,7 @@ export const PAGES: Page[] = [
   ...BOT_PAGES,
   ...BROWSE_PAGES,
   ...CACHE_PAGES,
+  ...COVERAGE_PAGES,
   ...DIFF_PAGES,
   ...ENVIRONMENT_PAGES,
   ...CODE_SEARCH_PAGES,

@@ -11,6 +11,7 @@ import { door, UNPARSED } from "../http/context.ts";
 import { credentialOf } from "../http/credentials.ts";
 import { errorResponse } from "../http/responses.ts";
 import { ATTEMPT_ROUTES } from "./attempts.ts";
+import { REPORT_COVERAGE } from "./coverage.ts";
 import { chooseRegistration, REGISTER, RUNNER_ROUTES, SCALER_ROUTES } from "./fleet.ts";
 import { HELPER_ROUTES } from "./helpers.ts";
 import type { ProtocolRoute } from "./route.ts";
@@ -18,7 +19,13 @@ import { TEST_HELPER_ROUTES } from "./test-results.ts";
 import { RUNNER_TOOLKIT_ROUTES } from "./toolkit.ts";
 
 export function runnersDoor(): AnyElysia {
-  const ofAttempts = [...ATTEMPT_ROUTES, ...HELPER_ROUTES, ...TEST_HELPER_ROUTES, ...RUNNER_TOOLKIT_ROUTES];
+  const ofAttempts = [
+    ...ATTEMPT_ROUTES,
+    ...HELPER_ROUTES,
+    ...TEST_HELPER_ROUTES,
+    ...RUNNER_TOOLKIT_ROUTES,
+    REPORT_COVERAGE,
+  ];
   return new Elysia()
     .use(group(chooseRegistration, [REGISTER]))
     .use(group(authenticateRunner, RUNNER_ROUTES))

@@ -1,13 +1,13 @@
 // From a report's text, or its file, to its cases.
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
+import { encodingOf } from "../../common/encoding.ts";
 import { parseJson } from "../../common/parse-json.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { validate } from "../../common/validate.ts";
 import { count } from "../../common/words.ts";
 import { Count, type Format, type Reading, TestCase } from "./cases.ts";
-import { encodingOf } from "./encoding.ts";
 import { readJunit } from "./junit.ts";
 
 export const LARGEST_REPORT_BYTES = 16 * MIB;

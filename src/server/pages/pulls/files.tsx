@@ -1,4 +1,5 @@
 // A pull request's diff, as its address asks for it.
+
 import type { VNode } from "preact";
 import { readDiffChoices } from "../../../../views/diff/choices.ts";
 import type { PullView, ReviewView } from "../../../../views/issues/discussion.ts";
@@ -16,6 +17,7 @@ import { listPullVersions } from "../../../operations/pulls/versions.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
+import { loadDiffCoverage } from "../coverage.tsx";
 import { type Page, repositoryPage } from "../page.ts";
 import { withRevealedLines } from "../repositories/diff.ts";
 
@@ -52,7 +54,17 @@ export async function renderFiles(context: RepositoryPageContext, pullView: Pull
     return line && side === "RIGHT" ? { path, first: line - lines + 1, last: line } : [];
   });
   const revealed = await withRevealedLines(context, diff, discussed);
-  return <FilesPage scene={scene} diff={revealed} compared={compared} remarks={remarks} chosen={chosen} />;
+  const coverage = await loadDiffCoverage(context, compared.head_sha, scene.pull.number);
+  return (
+    <FilesPage
+      coverage={coverage}
+      scene={scene}
+      diff={revealed}
+      compared={compared}
+      remarks={remarks}
+      chosen={chosen}
+    />
+  );
 }
 
 function chosenLines({ path, side, ...query }: RepositoryPageContext["query"]): ChosenLines | undefined {

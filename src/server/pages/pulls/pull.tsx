@@ -17,6 +17,7 @@ import { showTestResults } from "../../../operations/test-results/insight.ts";
 import type { Topic } from "../../../store/signals.ts";
 import { redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
+import { loadCoverage } from "../coverage.tsx";
 import { edits, type FormHandler, submits } from "../forms.ts";
 import { DISCUSSION_FORMS, discussionOf } from "../issues/discussion.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
@@ -48,18 +49,34 @@ async function loadPullView(context: RepositoryPageContext, { summaries = false 
 async function renderConversation(context: RepositoryPageContext): Promise<VNode> {
   const { call } = context;
   const scene = await loadPullView(context);
-  const [conversation, reviewing, { labels }, { deployments }] = await Promise.all([
+  const [conversation, reviewing, { labels }, { deployments }, coverage] = await Promise.all([
     call(readConversation),
     loadReviewView(context, scene),
     call(listLabels),
     call(listDeployments, { pull: scene.pull.number }),
+    loadCoverage(context, { pull: scene.pull.number }),
   ]);
-  return <PullPage scene={reviewing} conversation={conversation} labels={labels} previews={deployments} />;
+  return (
+    <PullPage
+      scene={reviewing}
+      conversation={conversation}
+      labels={labels}
+      previews={deployments}
+      coverage={coverage}
+    />
+  );
 }
 
 async function renderChecks(context: RepositoryPageContext): Promise<VNode> {
   const scene = await loadPullView(context, { summaries: true });
-  return <ChecksPage scene={scene} tests={await context.call(showTestResults, { pull: scene.pull.number })} />;
+  const coverage = await loadCoverage(context, { pull: scene.pull.number });
+  return (
+    <ChecksPage
+      scene={scene}
+      coverage={coverage}
+      tests={await context.call(showTestResults, { pull: scene.pull.number })}
+    />
+  );
 }
 
 const FORMS: Record<string, FormHandler<RepositoryPageContext>> = {

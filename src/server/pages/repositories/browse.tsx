@@ -5,6 +5,7 @@ import { ContentsPage } from "../../../../views/repositories/contents.tsx";
 import { EmptyRepositoryPage } from "../../../../views/repositories/empty.tsx";
 import { refuse } from "../../../common/refusal.ts";
 import { BRANCHES } from "../../../git/refs.ts";
+import { queryCoveredFiles } from "../../../operations/coverage/queries.ts";
 import { listLastCommits } from "../../../operations/repositories/authorship.ts";
 import { downloadArchive, downloadFile, showContents } from "../../../operations/repositories/contents.ts";
 import { listCommits, listRefs } from "../../../operations/repositories/history.ts";
@@ -30,7 +31,7 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
   const contents = await call(showContents, place);
   const files = contents.entries.filter(({ type }) => type === "file");
   const [readmeFile] = README_NAMES.flatMap((pattern) => files.filter(({ name }) => pattern.test(name)));
-  const [{ repository }, { commits }, branches, tags, readme, lastCommits] = await Promise.all([
+  const [{ repository }, { commits }, branches, tags, readme, lastCommits, covered] = await Promise.all([
     call(showRepository),
     call(listCommits, { ref: contents.commit, path: place.path, limit: 1 }),
     call(listRefs, { kind: "branch" }),
@@ -39,6 +40,7 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
     contents.entry.type === "dir"
       ? call(listLastCommits, { ref: contents.commit, path: place.path, wait: "last_commits" in query })
       : undefined,
+    contents.form === "text" ? call(queryCoveredFiles, { sha: contents.commit }) : undefined,
   ]);
   return (
     <ContentsPage
@@ -49,6 +51,7 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
       lastCommits={lastCommits}
       refNames={{ branches: branches.refs.map(({ name }) => name), tags: tags.refs.map(({ name }) => name) }}
       readme={readme}
+      coverage={covered?.get(contents.entry.path)}
       isPlain={"plain" in query}
     />
   );

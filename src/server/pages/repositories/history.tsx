@@ -7,6 +7,7 @@ import { RefsPage } from "../../../../views/repositories/refs.tsx";
 import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
 import { listCommits, listRefs, showCommit } from "../../../operations/repositories/history.ts";
 import type { RepositoryPageContext } from "../context.ts";
+import { loadDiffCoverage } from "../coverage.tsx";
 import { type Page, repositoryPage } from "../page.ts";
 import { refAndPathOf } from "./browse.tsx";
 import { diffBetween } from "./diff.ts";
@@ -45,7 +46,17 @@ export const HISTORY_PAGES: Page[] = [
       const diff = await diffBetween(context, commit.parents[0], commit.sha);
       const { checks } = await call(listChecks, { sha: commit.sha });
       const { annotations } = await call(listAnnotations, { sha: commit.sha });
-      return <CommitPage header={header} commit={commit} checks={checks} annotations={annotations} diff={diff} />;
+      const coverage = await loadDiffCoverage(context, commit.sha);
+      return (
+        <CommitPage
+          coverage={coverage}
+          header={header}
+          commit={commit}
+          checks={checks}
+          annotations={annotations}
+          diff={diff}
+        />
+      );
     },
   }),
 

@@ -1,5 +1,5 @@
-import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { refuse } from "./refusal.ts";
+import { quote } from "./words.ts";
 
 const BYTE_ORDER_MARKS: Record<string, Bun.Encoding> = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
 const XML_DECLARATION = /^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)["']/;

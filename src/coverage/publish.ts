@@ -1,0 +1,95 @@
+// What follows from a commit's reports: its branches' totals, and the check on its pull requests.
+import { type CheckSource, listChecks, NO_DETAILS, recordCheck } from "../forge/checks.ts";
+import { subjectOfPull } from "../forge/own-checks.ts";
+import { loadPulls, type Pull, pullsAtCommits } from "../forge/pulls/pulls.ts";
+import { type Repository, repositoryById } from "../forge/repositories.ts";
+import { PULLS } from "../git/update-refs.ts";
+import { type App, announce } from "../store/app.ts";
+import { recordTotals } from "./history.ts";
+import { mergeReports } from "./merged.ts";
+import { isAwaitingReports, reportsOnRef, subjectsOfCommit } from "./reports.ts";
+import { coverageSettingsOf, hasMinimum } from "./settings.ts";
+import { coverageOf, isPullAwaitingReports } from "./subject.ts";
+import { AWAITING_REPORTS, judgeCoverage, type Verdict } from "./verdict.ts";
+
+export const COVERAGE_CHECK = "coverage";
+
+/** It works from what is there now, so it can be called again, late or out of order. */
+export async function publishCoverage(app: App, repositoryId: number, sha: string): Promise<void> {
+  const subjects = subjectsOfCommit(app.db, repositoryId, sha);
+  const repository = subjects.length > 0 && repositoryById(app.db, repositoryId);
+  if (!repository) return;
+
+  for (const { ref, branch } of subjects) {
+    const isOfQueue = ref.startsWith(PULLS) && ref.endsWith("/queue");
+    if (branch === null && !isOfQueue) continue;
+    // Half of the shards would show as a fall.
+    const isPending = isAwaitingReports(app.db, repositoryId, sha, { pullNumber: null, ref });
+    const reports = reportsOnRef(app.db, { repositoryId, sha, ref }).filter((report) => report.branch === branch);
+    const project = isPending ? undefined : (await mergeReports(app, repository, reports))?.totals;
+    if (branch === null) {
+      // Its changed lines were judged on the pull request.
+      const verdict = project && judgeCoverage({ project }, coverageSettingsOf(app.db, repositoryId));
+      const url = `/${repository.fullName}/coverage?sha=${sha}`;
+      publishCheck(app, { repositoryId, sha, pullNumber: 0, ref }, url, isPending ? AWAITING_REPORTS : verdict);
+    } else if (!isPending) {
+      recordTotals(app, { repositoryId, branch, sha }, project);
+    }
+  }
+  for (const pull of pullsAtCommits(app.db, repository, [sha])) {
+    if (pull.headSha !== sha) continue;
+    await publishPullCheck(app, repository, pull);
+    announce(app, `issue:${pull.id}`);
+  }
+  announce(app, `repository:${repositoryId}`);
+}
+
+/** For when a pull request is opened or given another base after its head was reported on. */
+export async function publishForPull(app: App, repositoryId: number, issueId: number): Promise<void> {
+  if (!hasMinimum(coverageSettingsOf(app.db, repositoryId))) return;
+  const repository = repositoryById(app.db, repositoryId);
+  const pull = loadPulls(app.db, [issueId]).get(issueId);
+  if (repository && pull) await publishPullCheck(app, repository, pull);
+}
+
+export async function publishForOpenPulls(app: App, repositoryId: number): Promise<void> {
+  const shas = app.db.column<string>(
+    `SELECT DISTINCT headSha FROM issues JOIN pulls ON issueId = issues.id
+     WHERE repositoryId = $repositoryId AND kind = 'pull' AND state = 'open'`,
+    { repositoryId },
+  );
+  for (const sha of shas) await publishCoverage(app, repositoryId, sha);
+}
+
+async function publishPullCheck(app: App, repository: Repository, pull: Pull): Promise<void> {
+  const { number, headSha: sha } = pull;
+  // Its reports may have been swept, and its verdict stands.
+  if (pull.state !== "open" || subjectsOfCommit(app.db, repository.id, sha).length === 0) return;
+  const url = `/${repository.fullName}/coverage?pull=${number}`;
+  const source = { repositoryId: repository.id, sha, ...subjectOfPull(pull) };
+  publishCheck(app, source, url, await judgePull(app, repository, pull));
+}
+
+async function judgePull(app: App, repository: Repository, pull: Pull): Promise<Verdict | undefined> {
+  const settings = coverageSettingsOf(app.db, repository.id);
+  if (!hasMinimum(settings)) return undefined;
+  if (isPullAwaitingReports(app.db, pull)) return AWAITING_REPORTS;
+  const coverage = await coverageOf(app, repository, { sha: pull.headSha, pull });
+  return coverage && judgeCoverage({ project: coverage.merged.totals, patch: coverage.patch }, settings);
+}
+
+/** With no verdict or no minimum there is no check, so a branch that requires it goes on waiting. */
+function publishCheck(app: App, source: Omit<CheckSource, "origin">, url: string, verdict: Verdict | undefined): void {
+  const { db } = app;
+  db.transaction(() => {
+    const present = listChecks(db, source.repositoryId, source.sha).find(({ origin, pullNumber, ref }) => {
+      return origin === COVERAGE_CHECK && pullNumber === source.pullNumber && ref === source.ref;
+    });
+    if (!verdict || !hasMinimum(coverageSettingsOf(db, source.repositoryId))) {
+      if (present) db.run("DELETE FROM checks WHERE id = $id", { id: present.id });
+    } else if (present?.state !== verdict.state || present.description !== verdict.description) {
+      const names = { origin: COVERAGE_CHECK, slot: COVERAGE_CHECK, name: COVERAGE_CHECK };
+      recordCheck(app, { ...NO_DETAILS, ...source, ...names, ...verdict, url });
+    }
+  });
+}
