@@ -35,7 +35,7 @@ test.each([
   expect(client.getNegotiatedProtocolVersion()).toMatch(version);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
-    ...["list_workflow_runs", "read_workflow_run", "read_job", "read_job_log", "read_tests"],
+    ...["list_workflow_runs", "read_workflow_run", "read_job", "read_job_log", "read_coverage", "read_tests"],
     "try_change",
   ]);
   expect(tools[3].inputSchema.required).toEqual(["owner", "repo", "job"]);
