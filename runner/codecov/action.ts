@@ -1,13 +1,15 @@
 // The runner's stand-in for codecov/codecov-action, which records the step's reports on this server.
+
 import { join, resolve } from "node:path";
 import { lookUp } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { allOf } from "../../src/common/words.ts";
 import { helperFolder } from "../job/helpers.ts";
+import type { Job } from "../job/job.ts";
 import { statJobPath } from "../job/job-files.ts";
 import { ExitFailure, runProcess } from "../steps/process.ts";
 import type { RunningStep } from "../steps/running-step.ts";
-import { planCodecov } from "./plan.ts";
+import { type CodecovPlan, planCodecov } from "./plan.ts";
 
 type Inputs = Record<string, string>;
 
@@ -39,6 +41,12 @@ export async function runCodecovStandIn(step: RunningStep, uses: string, inputs:
   if (plan.withoutEffect.length > 0) log.write(`Not used here: ${allOf(plan.withoutEffect)}.`);
   if (!plan.words) return log.write("The step asks for no upload, so there is nothing to do.");
 
+  const named = lookUp(inputs, "override_commit")?.trim();
+  if (named && !commitsOfRun(job).some((sha) => sha.startsWith(named))) {
+    const problem = `override_commit names ${named}, and a job reports only on its own run's commit.`;
+    return giveUp(step, plan, new Error(`${problem} Report coverage in the workflow that runs the tests.`));
+  }
+
   const directory = resolve(workspace, plan.workingDirectory);
   if (plan.pythonFolder) {
     await runProcess(step, {
@@ -52,7 +60,21 @@ export async function runCodecovStandIn(step: RunningStep, uses: string, inputs:
     if (!(error instanceof ExitFailure) || step.cancelled.aborted) throw error;
     // `tests report` fails for failed tests, which an upload does not answer for.
     if (plan.words[0] === "tests") return;
-    if (plan.failsOnError) throw error;
-    log.write("Coverage was not recorded in full. The step passes, because fail_ci_if_error is not set.", "warning");
+    giveUp(step, plan, error);
   }
+}
+
+/** For a pull request, the merge that is tested and the head that it is about. */
+function commitsOfRun({ assignment }: Job): string[] {
+  const { sha, event } = assignment.contexts.github as {
+    sha?: string;
+    event?: { pull_request?: { head: { sha: string } } };
+  };
+  return [sha, event?.pull_request?.head.sha].filter((each) => each !== undefined);
+}
+
+function giveUp({ log }: RunningStep, { failsOnError }: CodecovPlan, error: Error): void {
+  if (failsOnError) throw error;
+  const cause = error instanceof ExitFailure ? "Coverage was not recorded in full." : error.message;
+  log.write(`${cause} The step passes, because fail_ci_if_error is not set.`, "warning");
 }

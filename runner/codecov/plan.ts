@@ -5,7 +5,7 @@ import { lookUp } from "../../src/common/json.ts";
 /** What they choose has no counterpart here, though it would change what Codecov shows. */
 const WITHOUT_EFFECT = [
   ...["flags", "env_vars", "network_filter", "network_prefix", "root_dir", "slug", "commit_parent", "swift_project"],
-  ...["override_branch", "override_commit", "override_pr", "gcov", "gcov_args", "gcov_include", "xcode"],
+  ...["override_branch", "override_pr", "gcov", "gcov_args", "gcov_include", "xcode"],
 ];
 
 export type CodecovPlan = {

@@ -48,3 +48,9 @@ export function dailyTotals(db: Db, repositoryId: number, branch: string, since:
     { repositoryId, branch, since },
   );
 }
+
+export function renameBranchTotals(db: Db, repositoryId: number, from: string, to: string): void {
+  const sql =
+    "UPDATE OR REPLACE coverage_totals SET branch = $to WHERE repositoryId = $repositoryId AND branch = $from";
+  db.run(sql, { repositoryId, from, to });
+}

@@ -12,7 +12,7 @@ import { coverageSettingsOf, hasMinimum } from "./settings.ts";
 import { coverageOf, isPullAwaitingReports } from "./subject.ts";
 import { AWAITING_REPORTS, judgeCoverage, type Verdict } from "./verdict.ts";
 
-export const COVERAGE_CHECK = "coverage";
+const CHECK = { name: "coverage", slot: "coverage", origin: "minimums" };
 
 /** It works from what is there now, so it can be called again, late or out of order. */
 export async function publishCoverage(app: App, repositoryId: number, sha: string): Promise<void> {
@@ -83,13 +83,12 @@ function publishCheck(app: App, source: Omit<CheckSource, "origin">, url: string
   const { db } = app;
   db.transaction(() => {
     const present = listChecks(db, source.repositoryId, source.sha).find(({ origin, pullNumber, ref }) => {
-      return origin === COVERAGE_CHECK && pullNumber === source.pullNumber && ref === source.ref;
+      return origin === CHECK.origin && pullNumber === source.pullNumber && ref === source.ref;
     });
     if (!verdict || !hasMinimum(coverageSettingsOf(db, source.repositoryId))) {
       if (present) db.run("DELETE FROM checks WHERE id = $id", { id: present.id });
     } else if (present?.state !== verdict.state || present.description !== verdict.description) {
-      const names = { origin: COVERAGE_CHECK, slot: COVERAGE_CHECK, name: COVERAGE_CHECK };
-      recordCheck(app, { ...NO_DETAILS, ...source, ...names, ...verdict, url });
+      recordCheck(app, { ...NO_DETAILS, ...source, ...CHECK, ...verdict, url });
     }
   });
 }

@@ -1,8 +1,10 @@
 // The rows of reports, and which of them count for a commit or a pull request.
+
 import { refuse } from "../common/refusal.ts";
 import { count } from "../common/words.ts";
 import type { Pull } from "../forge/pulls/pulls.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
+import { BRANCHES } from "../git/refs.ts";
 import { readOffThread } from "../results/reports/off-thread.ts";
 import { bindingsOfPull, IS_OF_PULL, isStanding, type ReportOrigin } from "../results/reports/origin.ts";
 import type { App } from "../store/app.ts";
@@ -88,7 +90,10 @@ export function reportsOnRef(db: Db, subject: Pick<ReportOrigin, "repositoryId" 
 export function reportsOfCommit(db: Db, repositoryId: number, sha: string): CoverageReport[] {
   const all = standingReports(db, "repositoryId = $repositoryId AND sha = $sha AND isTrusted", { repositoryId, sha });
   const ofBranches = all.filter(({ branch }) => branch !== null);
-  return ofBranches.length > 0 ? ofBranches : all.filter(({ ref }) => ref === all.at(-1)?.ref);
+  if (ofBranches.length > 0) return ofBranches;
+  // A run with a branch's ref that does not speak for the branch may have passed on a fork's reports.
+  const others = all.filter(({ ref }) => !ref.startsWith(BRANCHES));
+  return others.filter(({ ref }) => ref === others.at(-1)?.ref);
 }
 
 export type ReportedSubject = Pick<ReportOrigin, "ref" | "branch" | "pullNumber">;

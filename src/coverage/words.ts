@@ -17,7 +17,7 @@ export function describeTotals(totals: Totals, noun?: string): string {
 }
 
 /** `up 1.25 points` */
-export function describeChange(now: Totals, before: Totals): string {
+function describeChange(now: Totals, before: Totals): string {
   const points = 100 * ((shareOf(now) ?? 0) - (shareOf(before) ?? 0));
   if (points === 0) return "no change";
   const size = Number(Math.abs(points).toFixed(2));
@@ -37,10 +37,18 @@ export function describePatch(patch: Totals): string {
   return patch.total > 0 ? describeTotals(patch) : "none is measured";
 }
 
-/** `up 1.25 points against main` */
-export function describeBase(project: Totals, base: Totals & { branch: string; sha: string; exact: boolean }): string {
-  const earlier = base.exact ? "" : ` as of ${base.sha.slice(0, 7)}, its latest with a report`;
-  return `${describeChange(project, base)} against ${base.branch}${earlier}`;
+type Compared = {
+  project: Totals | null;
+  base: (Totals & { branch: string; sha: string; exact: boolean }) | null;
+  pull: number | null;
+};
+
+/** `, up 1.25 points against main`, or nothing if there is nothing to compare with. */
+export function comparisonOf({ project, base, pull }: Compared): string {
+  if (!project || !base) return "";
+  const commit = base.sha.slice(0, 7);
+  const earlier = base.exact ? "" : ` as of ${commit}, its latest with a report`;
+  return `, ${describeChange(project, base)} ${pull ? `against ${base.branch}${earlier}` : `since ${commit}`}`;
 }
 
 /** Why the figures are not the whole story, if they are not. */

@@ -14,6 +14,12 @@ import { requireRepository } from "./repositories.ts";
 
 export type Rename = { from: string; to: string; sha: string };
 
+declare module "../store/outbox.ts" {
+  interface Events {
+    "branch.renamed": { from: string; to: string };
+  }
+}
+
 /** Creates the new branch. */
 export async function prepareRename(
   context: PrepareContext,
@@ -46,6 +52,7 @@ export async function finishRename(context: ChangeContext, { from, to, sha }: Re
     }
     app.db.transaction(() => {
       for (const pull of openPullsInto(app.db, repository, from)) recordNewBase(context, pull, to);
+      app.outbox.emit(repository.id, "branch.renamed", { from, to });
     });
     await moveRef(context, { ref: BRANCHES + from, before: sha, after: NO_COMMIT });
   });

@@ -81,6 +81,17 @@ test("what is missing, damaged or about other files fails the command, and says 
   expect(await report("good", "cut")).toMatchObject({ status: 1, stdout: expect.stringContaining("Recorded 100%") });
 });
 
+test("a workflow that reports coverage also passes under `reviewos exec`", async () => {
+  const project = await Project.create(instance, { "a.js": "a\n" });
+  const steps = [{ run: `printf '${lcov({ "new.js": "10" })}' > lcov.info; reviewos coverage report` }];
+  await writeFiles(project.tree, {
+    "new.js": "1\n2\n",
+    ".github/workflows/ci.yml": workflow({ only: job({ steps }) }),
+  });
+  const { status, stdout } = await cli(project, ["exec", "--isolation", "host"]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining("Recorded 50%")]);
+});
+
 describe("in a job", () => {
   const FILES = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`${name}.js`, "1\n2\n"]));
   const writes = (path, files) => ({ run: `mkdir -p $(dirname ${path}); printf '${lcov(files)}' > ${path}` });
@@ -98,10 +109,12 @@ describe("in a job", () => {
             files: "odd.name, absent.xml",
             flags: "unit",
             fail_ci_if_error: true,
+            override_commit: "${{ github.sha }}",
           }),
         ],
       }),
       token: job({ steps: [writes("lcov.info", { "c.js": "11" }), codecov({}, { env: { CODECOV_TOKEN: "t0ken" } })] }),
+      foreign: job({ steps: [writes("lcov.info", { "d.js": "11" }), codecov({ override_commit: "f".repeat(40) })] }),
       lenient: job({ steps: [codecov({})] }),
       strict: job({ steps: [codecov({ fail_ci_if_error: true })] }),
     };
@@ -110,10 +123,12 @@ describe("in a job", () => {
       plain: "succeeded",
       unset: "succeeded",
       token: "succeeded",
+      foreign: "succeeded",
       lenient: "succeeded",
       strict: "failed",
     });
     expect(run.logs).toContain("The runner stands in for codecov/codecov-action@v1, because the step has no token.");
+    expect(run.logs).toContain("a job reports only on its own run's commit");
     expect(run.logs).toContain('Not used here: "flags".');
     expect(run.logs.match(/^the real action ran/gm)).toHaveLength(1);
     expect((await coverageOf(project, {})).project).toEqual({ covered: 3, total: 4 });

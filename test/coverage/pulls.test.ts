@@ -51,6 +51,7 @@ test("a pull request's shards are merged, and lines counted in the merge commit 
   await finish({ "a.js": "11100000", "b.js": "1" }, { "a.js": "000.01p0" });
   expect(await coverageOf(project, { pull: pull.number })).toEqual({
     sha: pull.head_sha,
+    pull: 1,
     project: { covered: 6, total: 9 },
     patch: { covered: 1, total: 2 },
     base: { covered: 3, total: 7, sha: base, branch: "main", exact: true },
@@ -149,6 +150,11 @@ test("a fork's report, and a tried run's, say nothing about a branch", async () 
   await finish({ "a.js": "111111" });
   expect((await coverageOf(project, { pull: 1 })).patch).toEqual({ covered: 2, total: 2 });
   expect((await coverageOf(project, { sha })).project).toBeNull();
+  const visitor = await project.caller.browse();
+  const { document } = await visitor.open(`${project.path}/coverage?pull=1`);
+  const link = document.querySelector('[aria-label="Coverage by file"] a').getAttribute("href");
+  expect(marksOn(await visitor.open(link))[6]).toBe("Covered");
+  expect(marksOn(await visitor.open(link.split("?")[0]))).toEqual({});
 
   await project.post("/api/repos/try", { files: [{ path: "a.js", content: "tried\n" }] });
   await finish({ "a.js": "1" });
@@ -212,4 +218,25 @@ test("the trend has each day's last, and outlasts reports, of which only the cur
   const { days } = await project.get("/api/repos/coverage/trend", { days: 100 });
   expect(days.map(({ covered }) => covered)).toEqual([2, 3]);
   expect(instance.app.db.get("SELECT 1 FROM coverage_totals WHERE sha = $old", { old })).toBeUndefined();
+});
+
+test("a renamed branch keeps its trend and its badge", async () => {
+  const { project, main: sha } = await start();
+  await upload(project, { sha, branch: "main" }, lcov({ "a.js": "1100" }));
+  await project.caller.post(`/api/v3/repos${project.path}/branches/main/rename`, { new_name: "trunk" });
+  expect(await project.get("/api/repos/coverage/trend")).toMatchObject({ branch: "trunk", days: [{ sha }] });
+  expect(await badgeOf(project)).toBe("50%");
+});
+
+test("a run that passes on a fork's report does not speak for the branch that it runs on", async () => {
+  const { instance, project, finish } = await start("pull_request", undefined, { isPrivate: false });
+  const relay = workflow({ workflow_run: { workflows: [WORKFLOW], types: ["completed"] } });
+  const sha = await project.change("main", { ".github/workflows/relay.yml": relay });
+  const fork = await project.forkedBy(instance.user("passer-by"));
+  await fork.change("main", SIX);
+  await project.as(fork.caller).post("/api/repos/pulls", { title: "More", head: "passer-by:main", base: "main" });
+  await project.post("/api/repos/workflow-runs/approve-fork", { number: 1 });
+  await finish(undefined);
+  await finish({ "a.js": "1111" });
+  expect([(await coverageOf(project, { sha })).project, await badgeOf(project)]).toEqual([null, "unknown"]);
 });

@@ -1,8 +1,8 @@
 // A repository's coverage: of a branch, with its trend, or of one commit or pull request.
 import type { VNode } from "preact";
 import { DAY } from "../../src/common/time.ts";
-import { percent } from "../../src/common/words.ts";
-import { describeBase, linesCovered, NOT_REPORTED, remarksOn, shareOf } from "../../src/coverage/words.ts";
+import { count, percent } from "../../src/common/words.ts";
+import { comparisonOf, linesCovered, NOT_REPORTED, remarksOn, shareOf } from "../../src/coverage/words.ts";
 import type { showCoverageTrend } from "../../src/operations/coverage/history.ts";
 import type { listFolderCoverage } from "../../src/operations/coverage/reading.ts";
 import type { CoverageSummary } from "../../src/operations/coverage/shapes.ts";
@@ -11,8 +11,7 @@ import { Card, Code, Empty, NextPage, useAddress } from "../components/blocks.ts
 import { Chart, type Column, type Figure, Figures, FigureTable } from "../components/chart.tsx";
 import { Field } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
-import { sourceAddress } from "../repositories/file.tsx";
-import { shortRef } from "../repositories/links.ts";
+import { placeAddress, shortRef } from "../repositories/links.ts";
 import type { RepositoryHeader } from "../viewer.ts";
 import { ChangedFiles } from "./summary.tsx";
 
@@ -23,7 +22,6 @@ type CoverageProps = {
   coverage: CoverageSummary | undefined;
   folder: OutputOf<typeof listFolderCoverage> | undefined;
   path: string;
-  pull?: number;
   /** For a branch. `serverUrl` is for its badge. */
   trend?: Trend & { serverUrl: string; isDefault: boolean };
 };
@@ -32,7 +30,8 @@ const STEPS = `- run: npx c8 --reporter=lcov npm test
 - run: reviewos coverage report`;
 
 export function CoveragePage(props: CoverageProps): VNode {
-  const { header, coverage, pull, trend } = props;
+  const { header, coverage, trend } = props;
+  const pull = coverage?.pull;
   const diffAddress = pull ? `${header.path}/pull/${pull}/files` : `${header.path}/commit/${coverage?.sha}`;
   return (
     <RepositoryLayout header={header} tab="Coverage" title="Coverage">
@@ -58,14 +57,14 @@ export function CoveragePage(props: CoverageProps): VNode {
           </form>
         )}
       </div>
-      {coverage?.project ? <Headline coverage={coverage} /> : <NoCoverage trend={trend} />}
+      {coverage?.project ? <Headline coverage={coverage} isOfBranch={Boolean(trend)} /> : <NoCoverage trend={trend} />}
       {trend && trend.days.length > 0 && <TrendChart trend={trend} />}
       {coverage && !trend && coverage.files.length > 0 && (
         <Card title="Changed lines">
           <ChangedFiles files={coverage.files} diffAddress={diffAddress} />
         </Card>
       )}
-      {coverage?.project && <Folder {...props} sha={coverage.sha} />}
+      {coverage?.project && <Folder {...props} coverage={coverage} />}
       {trend?.latest && <BadgeCard header={header} trend={trend} />}
     </RepositoryLayout>
   );
@@ -89,14 +88,16 @@ function NoCoverage({ trend }: { trend?: Trend }): VNode {
   );
 }
 
-function Headline({ coverage }: { coverage: CoverageSummary }): VNode {
-  const { project, patch, base } = coverage;
+function Headline({ coverage, isOfBranch }: { coverage: CoverageSummary; isOfBranch: boolean }): VNode {
+  const { project, patch } = coverage;
   const figures: Figure[] = [];
   if (project) {
-    const note = `${linesCovered(project)}${base ? `, ${describeBase(project, base)}` : ""}`;
+    const note = `${linesCovered(project)}${comparisonOf(coverage)}`;
     figures.push({ label: "Project", value: percent(shareOf(project)), note });
   }
-  if (patch) {
+  if (project && isOfBranch) {
+    figures.push({ label: "Not covered", value: count(project.total - project.covered, "line") });
+  } else if (patch) {
     const note = patch.total > 0 ? linesCovered(patch) : "none is measured";
     figures.push({ label: "Changed lines", value: percent(shareOf(patch)), note });
   }
@@ -132,9 +133,17 @@ function TrendChart({ trend: { branch, days } }: { trend: Trend }): VNode {
   );
 }
 
-function Folder({ header, folder, path, sha }: CoverageProps & { sha: string }): VNode {
+function Folder({
+  header,
+  folder,
+  path,
+  coverage: { sha, pull },
+}: CoverageProps & { coverage: CoverageSummary }): VNode {
   const addressWith = useAddress();
   const folderAddress = (to: string): string => addressWith({ path: to || undefined, cursor: undefined });
+  const fileAddress = (to: string): string => {
+    return `${placeAddress(header, "blob", { ref: sha, path: to })}${pull ? `?pull=${pull}` : ""}`;
+  };
   const parts = path ? path.split("/") : [];
   const trail = [header.name, ...parts].map((name, depth) => [
     depth > 0 && " / ",
@@ -143,23 +152,23 @@ function Folder({ header, folder, path, sha }: CoverageProps & { sha: string }):
   const rows = (folder?.entries ?? []).map((entry) => {
     const isFolder = entry.type === "dir";
     const name = (
-      <a href={isFolder ? folderAddress(entry.path) : sourceAddress(header, sha, entry.path)}>
+      <a href={isFolder ? folderAddress(entry.path) : fileAddress(entry.path)}>
         <code>{entry.path.split("/").at(-1) + (isFolder ? "/" : "")}</code>
       </a>
     );
     const share = (
-      <span class="coverage-share">
+      <span class="coverage-share" title={linesCovered(entry)}>
         <meter value={entry.covered} max={entry.total} aria-hidden="true" /> {percent(shareOf(entry))}
       </span>
     );
-    return [name, share, ...[entry.total, entry.total - entry.covered].map((lines) => lines.toLocaleString("en-GB"))];
+    return [name, share, (entry.total - entry.covered).toLocaleString("en-GB")];
   });
   return (
     <>
       <Card title={trail}>
         <FigureTable
           label="Coverage by file"
-          headings={["Name", "Covered", "Lines", "Not covered"]}
+          headings={["Name", "Covered", "Not covered"]}
           rows={rows}
           empty="No file in this folder is measured."
         />

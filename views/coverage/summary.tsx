@@ -4,10 +4,9 @@ import type { VNode } from "preact";
 import { count, percent } from "../../src/common/words.ts";
 import type { CoveredFiles, LineRange } from "../../src/coverage/lines.ts";
 import {
-  describeBase,
+  comparisonOf,
   describePatch,
   describeRange,
-  linesCovered,
   NOT_REPORTED,
   remarksOn,
   shareOf,
@@ -29,7 +28,7 @@ export type SummaryProps = { coverage: CoverageSummary; address: string };
 export type DiffCoverage = SummaryProps & { files: CoveredFiles | undefined };
 
 function Sentences({ coverage, address }: SummaryProps): VNode | null {
-  const { project, patch, base } = coverage;
+  const { project, patch } = coverage;
   if (!project || !patch) return null;
   return (
     <>
@@ -38,7 +37,7 @@ function Sentences({ coverage, address }: SummaryProps): VNode | null {
       </span>
       <span>
         <a href={address}>Project: {percent(shareOf(project))}</a>
-        {base && `, ${describeBase(project, base)}`}
+        {comparisonOf(coverage)}
       </span>
       {remarksOn(coverage).map((remark) => (
         <span key={remark} class="muted">
@@ -111,13 +110,13 @@ export function ChangedFiles({ files, diffAddress }: { files: FileLines[]; diffA
         <code>{file.path}</code>
       </a>
     );
-    return [name, percent(shareOf(file)), linesCovered(file), links(file.lines.uncovered), links(file.lines.partial)];
+    return [name, links(file.lines.uncovered), links(file.lines.partial), describePatch(file)];
   });
   return (
     <>
       <FigureTable
         label="Coverage of changed lines, by file"
-        headings={["File", "Changed lines", "Covered", "Not covered", "Partly covered"]}
+        headings={["File", "Not covered", "Partly covered", "Changed lines"]}
         rows={rows}
         empty="No changed line is measured."
       />

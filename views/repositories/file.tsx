@@ -43,10 +43,6 @@ export function FileCard({
           {entry.type === "symlink" && <span>symbolic link</span>}
           {text !== null && <span>{count(lines.length, "line")}</span>}
           <span>{byteSize(entry.size)}</span>
-          {coverage && (
-            <a href={`${header.path}/coverage?sha=${file.commit}`}>{describeTotals(totalsOf(coverage))} covered</a>
-          )}
-          {coverage && <CoverageKey />}
         </span>
         <div class="meta">
           {canRender && text !== null && (
@@ -69,6 +65,14 @@ export function FileCard({
           <a href={placeAddress(header, "raw", place)}>Raw</a>
         </div>
       </header>
+      {coverage && (
+        <div class="coverage-bar">
+          <span>
+            Coverage: <strong>{describeTotals(totalsOf(coverage))}</strong>
+          </span>
+          <CoverageKey />
+        </div>
+      )}
       {canRender && !isPlain ? (
         <Preview header={header} file={file} />
       ) : (

@@ -1,7 +1,7 @@
 // Coverage in a terminal.
 import { count } from "../../common/words.ts";
 import {
-  describeBase,
+  comparisonOf,
   describePatch,
   describeRange,
   describeTotals,
@@ -14,7 +14,7 @@ const MOST_FILES_LISTED = 20;
 const MOST_RANGES_LISTED = 20;
 
 export function describeCoverage(summary: CoverageSummary): string {
-  const { project, patch, base, files } = summary;
+  const { project, patch, files } = summary;
   if (!project || !patch) return NOT_REPORTED;
   const lacking = files.filter(({ lines }) => lines.uncovered.length + lines.partial.length > 0);
   const listed = lacking
@@ -24,7 +24,7 @@ export function describeCoverage(summary: CoverageSummary): string {
     `Coverage of changed lines: ${describePatch(patch)}`,
     ...listed,
     ...(lacking.length > listed.length ? [`  and ${count(lacking.length - listed.length, "more file")}`] : []),
-    `Coverage of the project: ${describeTotals(project)}${base ? `, ${describeBase(project, base)}` : ""}`,
+    `Coverage of the project: ${describeTotals(project)}${comparisonOf(summary)}`,
     ...remarksOn(summary),
   ].join("\n");
 }

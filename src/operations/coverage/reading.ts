@@ -41,7 +41,7 @@ export const showCoverage = repositoryOperation({
   output: CoverageSummary,
   read: async (context, input) => {
     const subject = await findSubject(context, input);
-    return summariseCoverage(subject.sha, await coverageOf(context.app, context.repository, subject));
+    return summariseCoverage(subject, await coverageOf(context.app, context.repository, subject));
   },
 });
 

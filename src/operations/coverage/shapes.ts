@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Submission } from "../../coverage/reports.ts";
-import type { SubjectCoverage } from "../../coverage/subject.ts";
+import type { CoverageSubject, SubjectCoverage } from "../../coverage/subject.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { Name, omittable } from "../fields.ts";
@@ -48,6 +48,7 @@ export function receiptOf({ url }: App, { fullName }: Repository, { origin, read
 
 export const CoverageSummary = v.object({
   sha: v.string(),
+  pull: v.nullable(v.number()),
   project: v.pipe(v.nullable(LineTotals), v.description("Null if nothing has reported.")),
   patch: v.pipe(v.nullable(LineTotals), v.description("Of the changed lines that are measured.")),
   base: v.nullable(
@@ -65,12 +66,26 @@ export const CoverageSummary = v.object({
 });
 export type CoverageSummary = v.InferOutput<typeof CoverageSummary>;
 
-export function summariseCoverage(sha: string, coverage: SubjectCoverage | undefined): CoverageSummary {
-  if (!coverage)
-    return { sha, project: null, patch: null, base: null, files: [], reports: 0, pending: false, complete: true };
+export function summariseCoverage(
+  { sha, pull }: CoverageSubject,
+  coverage: SubjectCoverage | undefined,
+): CoverageSummary {
+  const subject = { sha, pull: pull?.number ?? null };
+  if (!coverage) {
+    return {
+      ...subject,
+      project: null,
+      patch: null,
+      base: null,
+      files: [],
+      reports: 0,
+      pending: false,
+      complete: true,
+    };
+  }
   const { merged, patch, base, reports, isPending } = coverage;
   return {
-    sha,
+    ...subject,
     project: merged.totals,
     patch: patch.totals,
     base: base

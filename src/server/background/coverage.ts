@@ -1,4 +1,5 @@
 import { HOUR } from "../../common/time.ts";
+import { renameBranchTotals } from "../../coverage/history.ts";
 import { publishCoverage, publishForOpenPulls, publishForPull } from "../../coverage/publish.ts";
 import { sweepCoverage } from "../../coverage/retention.ts";
 import { runById } from "../../engine/records/runs.ts";
@@ -14,6 +15,9 @@ export const COVERAGE: BackgroundWork = {
     );
     outbox.subscribe("coverage", "coverage.minimums_changed", ({ repositoryId }) =>
       publishForOpenPulls(app, repositoryId),
+    );
+    outbox.subscribe("coverage", "branch.renamed", ({ repositoryId, from, to }) =>
+      renameBranchTotals(db, repositoryId, from, to),
     );
     outbox.subscribe("coverage", "run.transitioned", async ({ repositoryId, runId }) => {
       const run = runById(db, runId);

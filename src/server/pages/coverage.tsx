@@ -50,7 +50,6 @@ async function renderCoverage({
       coverage={coverage}
       folder={folder}
       path={path}
-      pull={Number(pull) || undefined}
       trend={trend && { ...trend, serverUrl: app.url, isDefault: trend.branch === repository.defaultBranch }}
     />
   );

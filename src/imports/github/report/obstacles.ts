@@ -6,6 +6,7 @@ import { locateOffline } from "../../../actions/locate.ts";
 import { requireAllowed } from "../../../actions/policy.ts";
 import { askUpstream, commitHeld, UpstreamError, UpstreamSilence } from "../../../actions/upstream.ts";
 import { Refusal, refuse } from "../../../common/refusal.ts";
+import { coverageSettingsOf } from "../../../coverage/settings.ts";
 import { whyNoneCanTake } from "../../../fleet/matching.ts";
 import { surveyFleet } from "../../../fleet/waiting.ts";
 import { callableRepository } from "../../../forge/callable.ts";
@@ -13,7 +14,7 @@ import { gitDirectory, type Repository } from "../../../forge/repositories.ts";
 import { isSha, resolveCommit } from "../../../git/refs.ts";
 import { findEntry } from "../../../git/trees.ts";
 import type { App } from "../../../store/app.ts";
-import { parseActionReference, type RemoteReference } from "../../../workflow/references.ts";
+import { isCodecovAction, parseActionReference, type RemoteReference } from "../../../workflow/references.ts";
 import { Machine } from "./machines.ts";
 import { isOwnCheckout } from "./survey.ts";
 
@@ -79,6 +80,7 @@ async function checkAction(
   silentHosts: Set<string>,
 ): Promise<void> {
   if (!app.settings.actions_host && isOwnCheckout(action)) return;
+  if (isCodecovAction(action) && coverageSettingsOf(app.db, repository.id).codecovStandIn !== "never") return;
   const request = { host: action.host, repository: `${action.owner}/${action.name}`, ref: action.ref };
   requireAllowed(app, repository, request);
   // Its own actions come with it.

@@ -1,7 +1,7 @@
 // Puts a survey and the server's answers together, as things to do.
 
 import { quote } from "../../../common/words.ts";
-import { parseActionReference } from "../../../workflow/references.ts";
+import { isCodecovAction, parseActionReference } from "../../../workflow/references.ts";
 import type { SecretName } from "../source/settings.ts";
 import type { Machine } from "./machines.ts";
 import type { Obstacles, Questions } from "./obstacles.ts";
@@ -29,10 +29,12 @@ export function assumeObstacles({ actions, calls, machines }: Questions, labels:
   const noHost = 'Start the server with --actions-host github.com, or bring it in with "reviewos actions import".';
   const noRepository =
     "A called workflow has to be on the same server. Import or mirror its repository, and name it as it is there.";
+  const hasStandIn = (uses: string): boolean =>
+    [isOwnCheckout, isCodecovAction].some((is) => is(parseActionReference(uses)));
   const isServed = (machine: Machine): boolean =>
     !machine.pool && machine.labels.every((label) => labels.includes(label));
   return {
-    actions: actions.map((uses) => (isOwnCheckout(parseActionReference(uses)) ? null : noHost)),
+    actions: actions.map((uses) => (hasStandIn(uses) ? null : noHost)),
     calls: calls.map(() => noRepository),
     machines: machines.map((machine) => (isServed(machine) ? null : "")),
   };

@@ -40,7 +40,9 @@ async function renderContents(context: RepositoryPageContext): Promise<VNode> {
     contents.entry.type === "dir"
       ? call(listLastCommits, { ref: contents.commit, path: place.path, wait: "last_commits" in query })
       : undefined,
-    contents.form === "text" ? call(queryCoveredFiles, { sha: contents.commit }) : undefined,
+    contents.form === "text"
+      ? call(queryCoveredFiles, { sha: contents.commit, pull: Number(query.pull) || undefined })
+      : undefined,
   ]);
   return (
     <ContentsPage
