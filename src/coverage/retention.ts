@@ -18,7 +18,7 @@ const IS_CURRENT = `(
 
 // A commit's reports go together: some of its shards would pass for all of them.
 const EXPIRED_COMMITS = `
-  SELECT DISTINCT repositoryId, sha FROM coverage_reports
+  SELECT DISTINCT repositoryId, sha FROM coverage_reports INDEXED BY coverage_reports_by_age
   WHERE createdAt < $before AND NOT ${IS_CURRENT} AND NOT EXISTS (
     SELECT 1 FROM coverage_reports AS other
     WHERE other.repositoryId = coverage_reports.repositoryId AND other.sha = coverage_reports.sha

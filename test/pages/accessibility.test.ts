@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { lcov, upload } from "../coverage/reports.ts";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
 import { job, script, workflow } from "../support/scene.ts";
@@ -20,6 +21,8 @@ const PAGES = [
   "/tests/1",
   "/tests/run/1",
   "/tests/settings",
+  "/coverage",
+  "/coverage?pull=1",
   "/insight",
   "/notifications",
   "/settings",
@@ -56,6 +59,9 @@ describe.skipIf(lacks("chromium"))("the main pages", () => {
       const origin = { suite: "unit", sha, branch: "fix", pull: 1, key: crypto.randomUUID() };
       await repository.post("/api/repos/tests/ingest", { ...origin, format: "json", report });
     }
+    const { sha: base } = await repository.run(1);
+    await upload(repository, { sha: base, branch: "main" }, lcov({ "sum.js": "p" }));
+    await upload(repository, { sha, pull: 1 }, lcov({ "sum.js": "0" }));
     await instance.admin.post("/api/instance/fleet", { operation: "create-pool", pool: "builders" });
     await instance.quiet();
   });
