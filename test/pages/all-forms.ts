@@ -103,6 +103,7 @@ function acceptedBy(name, url) {
     repo: [crypto.randomUUID()],
     user: ["stranger", "rival"],
     to: ["rival", "stranger"],
+    minimum_patch: ["61", "72"],
     colour: ["111111", "222222"],
     email: ["one@example.com", "two@example.com"],
     url: [`${url}/no/one`, `${url}/no/two`],

@@ -36,7 +36,9 @@ function Sentences({ coverage, address }: SummaryProps): VNode | null {
         Changed lines: <strong>{describePatch(patch)}</strong>
       </span>
       <span>
-        <a href={address}>Project: {percent(shareOf(project))}</a>
+        <a class="coverage-link" href={address}>
+          Project: {percent(shareOf(project))}
+        </a>
         {comparisonOf(coverage)}
       </span>
       {remarksOn(coverage).map((remark) => (
