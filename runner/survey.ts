@@ -43,6 +43,7 @@ export async function surveyMachine(settings: RunnerSettings, say: (line: string
   }
   const abilities = [
     ABILITIES.tries,
+    ABILITIES.narrowing,
     ...(takesUntrusted ? [ABILITIES.untrusted] : []),
     ...(engine ? [ABILITIES.containers] : []),
     ...(engine?.canFence && canFence ? [ABILITIES.untrustedContainers] : []),

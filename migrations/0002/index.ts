@@ -19,6 +19,7 @@ import outbox from "./outbox.sql" with { type: "text" };
 import owning from "./owning.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
 import references from "./references.sql" with { type: "text" };
+import reuse from "./reuse.sql" with { type: "text" };
 import reviewers from "./reviewers.sql" with { type: "text" };
 import reviews from "./reviews.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
@@ -59,4 +60,5 @@ export const SECOND_FORMAT: string = [
   coverage,
   creationTimes,
   tries,
+  reuse,
 ].join("\n");

@@ -3,9 +3,10 @@ import type { JsonObject } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { parseAction } from "../../src/workflow/parse.ts";
 import { formatProblem } from "../../src/workflow/problem.ts";
-import { isCodecovAction, parseActionReference } from "../../src/workflow/references.ts";
+import { isCheckoutAction, isCodecovAction, parseActionReference } from "../../src/workflow/references.ts";
 import type { Action } from "../../src/workflow/schema/action.ts";
-import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/definition.ts";
+import { CHECKOUT_ACTION } from "../checkout/definition.ts";
+import { narrowing } from "../checkout/request.ts";
 import { ServerRefusal } from "../client.ts";
 import { CODECOV_ACTION } from "../codecov/definition.ts";
 import { bareAction, IMAGE_PREFIX } from "../containers/policy.ts";
@@ -49,6 +50,10 @@ export async function loadAction(job: Job, uses: string, provenance: Provenance,
 export async function fetchAction(job: Job, uses: string, provenance: Provenance, log: StepLog): Promise<LoadedAction> {
   if (uses.startsWith(IMAGE_PREFIX)) {
     return { definition: bareAction(uses), folder: job.folders.workspace, github: {}, provenance };
+  }
+  // The real action would write every file.
+  if (isCheckoutAction(uses) && narrowing(job)) {
+    return { definition: CHECKOUT_ACTION, folder: job.folders.workspace, github: {}, provenance };
   }
   const location = await locate(job, uses, provenance, log).catch((error) => {
     // With no actions host, the real actions/checkout is used only if it has been imported.

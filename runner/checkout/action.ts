@@ -2,6 +2,7 @@
 
 import { mapValues } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
+import { isCheckoutAction } from "../../src/workflow/references.ts";
 import type { Job } from "../job/job.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { CommandFiles } from "../steps/command-files.ts";
@@ -9,9 +10,8 @@ import { processEnvironment } from "../steps/environment.ts";
 import type { RunningStep, StepNode } from "../steps/running-step.ts";
 import { type Checkout, checkOut, removeCredentials } from "./checkout.ts";
 import { Credentials } from "./credentials.ts";
-import { isCheckoutAction } from "./definition.ts";
 import { readInputs, readServer } from "./inputs.ts";
-import { type CheckoutRequest, ownCommit } from "./request.ts";
+import { type CheckoutRequest, narrowing, ownCommit } from "./request.ts";
 
 /** The checkouts whose credentials a post step has yet to remove. */
 const persisted = new WeakMap<StepNode, Checkout>();
@@ -37,7 +37,7 @@ export async function checkOutImplicitly(job: Job, log: StepLog): Promise<void> 
     folder: job.folders.workspace,
     token: job.assignment.credential,
     depth,
-    sparse: sparse && { patterns: sparse, cone: true },
+    sparse: narrowing(job) ?? (sparse && { patterns: sparse, cone: true }),
     submodules: submodules === true ? "top" : submodules || undefined,
     lfs,
     safeDirectory: true,

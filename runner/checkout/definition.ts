@@ -8,7 +8,3 @@ export const CHECKOUT_ACTION: Action = {
   outputs: {},
   runs: { using: "node24", main: "built in", post: "built in", "pre-if": "always()", "post-if": "always()" },
 };
-
-export function isCheckoutAction(uses: string): boolean {
-  return /^(https?:\/\/[^/]+\/)?actions\/checkout@/i.test(uses);
-}

@@ -5,7 +5,7 @@ import { shortName, TRIES } from "../../src/git/refs.ts";
 import type { Job } from "../job/job.ts";
 import { isInside } from "../machine/mounts.ts";
 import { refuseForkCode } from "./fork-guard.ts";
-import { type CheckoutRequest, ownCommit, ownServers } from "./request.ts";
+import { type CheckoutRequest, narrowing, ownCommit, ownServers } from "./request.ts";
 
 export const INPUT_DEFAULTS = {
   repository: "${{ github.repository }}",
@@ -69,6 +69,7 @@ export function readInputs(job: Job, uses: string, inputs: Record<string, string
     .map((line) => line.trim())
     .filter(Boolean);
   const isSparse = patterns.length > 0;
+  const narrowed = repository.toLowerCase() === own.repository.toLowerCase() ? narrowing(job) : undefined;
   const nested = text("submodules").toLowerCase() === "recursive" ? "recursive" : undefined;
   const place = isOld ? "config" : "file";
   return {
@@ -83,7 +84,7 @@ export function readInputs(job: Job, uses: string, inputs: Record<string, string
     depth: Math.max(Math.floor(Number(text("fetch-depth") || 1)) || 0, 0),
     tags: isOn("fetch-tags"),
     filter: text("filter") || (isSparse ? "blob:none" : undefined),
-    sparse: isSparse ? { patterns, cone: isOn("sparse-checkout-cone-mode") } : undefined,
+    sparse: narrowed ?? (isSparse ? { patterns, cone: isOn("sparse-checkout-cone-mode") } : undefined),
     submodules: isOn("submodules") ? "top" : nested,
     lfs: isOn("lfs"),
     clean: isOn("clean"),

@@ -1,3 +1,4 @@
+import { sparsePatterns } from "../../src/workflow/reuse-paths.ts";
 import type { Job } from "../job/job.ts";
 
 export type SshAccess = { key: string; knownHosts: string; isStrict: boolean; user: string };
@@ -54,4 +55,10 @@ export function remoteUrl(job: Job, request: CheckoutRequest): string {
 export function ownCommit({ assignment }: Job): Required<Pick<CheckoutRequest, "repository" | "ref" | "commit">> {
   const { repository, ref, sha } = assignment.contexts.github;
   return { repository: String(repository), ref: String(ref), commit: String(sha) };
+}
+
+/** For a job with `reuse.paths`. Its key is of those files alone, so it must not be able to read any other. */
+export function narrowing({ assignment }: Job): CheckoutRequest["sparse"] {
+  const reuse = assignment.job.reviewos?.reuse;
+  return typeof reuse === "object" ? { patterns: sparsePatterns(reuse.paths), cone: false } : undefined;
 }

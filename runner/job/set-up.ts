@@ -1,7 +1,8 @@
 import { resolveTexts } from "../../src/workflow/expressions/template.ts";
+import { isCheckoutAction } from "../../src/workflow/references.ts";
 import { flattenSteps } from "../../src/workflow/schema/steps.ts";
 import { checkOutImplicitly } from "../checkout/action.ts";
-import { isCheckoutAction } from "../checkout/definition.ts";
+import { narrowing } from "../checkout/request.ts";
 import { Container } from "../containers/container.ts";
 import type { Hooks } from "../hooks/hooks.ts";
 import { Host } from "../machine/host.ts";
@@ -33,6 +34,9 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
     : flattenSteps(definition.steps).filter((step) => "run" in step || "uses" in step);
   const nodes = await prepareSteps(job, work, { chain: [] }, log);
   const checksOutItself = work.some((step) => "uses" in step && isCheckoutAction(step.uses));
+  if (hooks.has("checkout") && narrowing(job)) {
+    throw new Error("A checkout hook writes this job's files, so they cannot be kept to reuse.paths. Use reuse: true.");
+  }
   await hooks.run(frame, "pre-checkout", log);
 
   if (checksOutItself && !hooks.has("checkout")) {

@@ -26,14 +26,14 @@ type Resolved = Resolution & { source: ActionSource };
 const resolving = new KeyedMutex();
 
 export async function resolveAction(app: App, asker: Asker, request: ActionRequest): Promise<ActionReply> {
-  const { source, sha, warning } = await resolve(app, asker, request);
+  const { source, sha, warning } = await resolveForRun(app, asker, request);
   if (source.kind === "local") return { sha, local_owner: source.repository.owner };
   return { sha, warning: [source.note, warning].filter(Boolean).join("; ") || undefined };
 }
 
 /** The action's files as a tar. */
 export async function archiveAction(app: App, asker: Asker, request: ActionRequest): Promise<ReadableStream> {
-  const { source, sha } = await resolve(app, asker, request);
+  const { source, sha } = await resolveForRun(app, asker, request);
   return streamArchive(source.directory, sha, "tar");
 }
 
@@ -44,7 +44,7 @@ export function actionsOfRun(db: Db, runId: number): RunAction[] {
 }
 
 /** The first answer stands for every later job and attempt of the run. Policy and access are asked every time. */
-async function resolve(app: App, asker: Asker, request: ActionRequest): Promise<Resolved> {
+export async function resolveForRun(app: App, asker: Asker, request: ActionRequest): Promise<Resolved> {
   const { runId } = asker;
   const recordOf = (repository: string, ref = request.ref): Recorded | undefined => {
     const sql =

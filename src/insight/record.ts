@@ -36,7 +36,10 @@ export function recordRun({ db }: App, { runId, attempt, to }: Event<"run.transi
     for (const each of tries) addCapacity(db, dayOfRun(run), each, { offered: 0, used: each.milliseconds });
     // It kept runners busy, and says nothing about the workflow's health.
     if (isTried(run)) return;
-    addToDay(db, run, [{ [to]: 1, ...measureRun(run, tries) }, ...tries.map((each) => measureTry(db, each))]);
+    addToDay(db, run, [
+      { [to]: 1, ...measureRun(run, tries), ...measureReuse(db, run) },
+      ...tries.map((each) => measureTry(db, each)),
+    ]);
     countIfFlaky(db, run);
   });
 }
@@ -97,6 +100,14 @@ function measureRun({ state, attempt, startedAt, finishedAt }: Run, tries: Try[]
     retried: Number(attempt > 1 || tries.some((each) => each.attempt > 1)),
     durations: isTimed ? histogramOf(finishedAt - startedAt) : [],
   };
+}
+
+function measureReuse(db: Db, { id, attempt }: Run): Partial<Tally> | undefined {
+  return db.get(
+    `SELECT count(reuse ->> 'savedMs') AS reused, total(reuse ->> 'savedMs') AS savedMilliseconds
+     FROM jobs WHERE runId = $id AND runAttempt = $attempt`,
+    { id, attempt },
+  );
 }
 
 const WITHOUT_A_STEP = { lost: "(its runner was lost)", timeout: "(timed out)", other: "(outside any step)" };

@@ -93,6 +93,8 @@ function figuresOf(tally: Tally): RunFigures & JobFigures {
     success_rate: shareOf(succeeded, succeeded + failed),
     retry_rate: shareOf(retried, runs),
     failed_by_flaky_tests: flaky,
+    jobs_reused: tally.reused,
+    minutes_saved: tally.savedMilliseconds / MINUTE,
     duration_p50_ms: percentile(durations, 0.5),
     duration_p95_ms: percentile(durations, 0.95),
     ...jobFigures(Object.values(queues)),

@@ -13,6 +13,8 @@ export const RunFigures = v.object({
   success_rate: Share,
   retry_rate: Share,
   failed_by_flaky_tests: v.number(),
+  jobs_reused: v.number(),
+  minutes_saved: v.pipe(v.number(), v.description("How long the reused jobs took when they really ran.")),
   duration_p50_ms: Measured,
   duration_p95_ms: Measured,
 });

@@ -16,6 +16,9 @@ export type Tally = {
   retried: number;
   /** Failed runs in which only flaky tests failed. */
   flaky: number;
+  /** Jobs that were reused, and how long the jobs that stood in for them had run. */
+  reused: number;
+  savedMilliseconds: number;
   durations: Histogram;
   /** By `[job, step]`, as JSON. */
   failures: Record<string, number>;
@@ -32,7 +35,18 @@ export function emptyUsage(): Usage {
 }
 
 export function emptyTally(): Tally {
-  return { succeeded: 0, failed: 0, cancelled: 0, retried: 0, flaky: 0, durations: [], failures: {}, queues: {} };
+  return {
+    succeeded: 0,
+    failed: 0,
+    cancelled: 0,
+    retried: 0,
+    flaky: 0,
+    reused: 0,
+    savedMilliseconds: 0,
+    durations: [],
+    failures: {},
+    queues: {},
+  };
 }
 
 /** Changes `total`, and returns it. */

@@ -6,6 +6,8 @@ export const ABILITIES = {
   untrustedContainers: "untrusted-containers",
   /** It can check out a tried run, whose ref the server does not hold. */
   tries: "tries",
+  /** It keeps a workspace to the paths under `reuse`. */
+  narrowing: "narrowing",
   /** It can start this service with no container. */
   service: (name: string): string => `service:${name}`,
 };

@@ -15,6 +15,12 @@ export function recordAnnotations(db: Db, jobId: number, annotations: LogChunk["
   }
 }
 
+export function copyAnnotations(db: Db, fromJobId: number, jobId: number): void {
+  const sql = `INSERT INTO job_annotations (jobId, number, annotation)
+               SELECT $jobId, number, annotation FROM job_annotations WHERE jobId = $fromJobId`;
+  db.run(sql, { fromJobId, jobId });
+}
+
 /** By job. One that has none is left out. */
 export function annotationsOfJobs(db: Db, jobIds: number[]): Map<number, Annotation[]> {
   type Row = { jobId: number; annotation: string };

@@ -168,6 +168,7 @@ export type Extensions = {
   concurrency?: number;
   "concurrency-method"?: "ordered" | "eager";
   secrets?: readonly string[];
+  reuse?: boolean | { paths: string | readonly string[] };
   checkout?:
     | boolean
     | { depth?: number; sparse?: string | readonly string[]; submodules?: boolean | "recursive"; lfs?: boolean };

@@ -34,7 +34,7 @@ export function listSecrets(db: Db, holders: Holder[]): SecretRow[] {
   return narrowest(holders.flatMap((holder) => db.all<SecretRow>(sql, holder)));
 }
 
-/** The values, or only the wanted ones, for a job that is being claimed. Nothing else reads them. */
+/** The values, or only the wanted ones, for a job that is being claimed, or for its key for reuse. */
 export function openSecrets(app: App, holders: Holder[], wanted?: string[]): Record<string, string> {
   const rows = listSecrets(app.db, holders).filter(({ name }) => wanted?.includes(name) ?? true);
   const entries = rows.map(({ name, sealed, ...holder }) => {

@@ -28,7 +28,7 @@ export function split(app: App, repositoryId: number, request: SplitRequest, run
   const { suite, nodes, index, key } = request;
   if (index >= nodes) refuse("invalid", `index counts from 0, so with ${nodes} nodes it is at most ${nodes - 1}.`);
   const items = [...new Set(request.items)].sort();
-  const digest = Bun.SHA256.hash(JSON.stringify([suite, nodes, runId, key, items]), "hex");
+  const digest = digestOf(request, runId);
 
   const kept = db.get<{ nodes: string; note: string }>(
     "UPDATE test_splits SET usedAt = $now WHERE repositoryId = $repositoryId AND digest = $digest RETURNING nodes, note",
@@ -43,6 +43,30 @@ export function split(app: App, repositoryId: number, request: SplitRequest, run
   }
   const hint = kept && !key && runId === null ? " This list was split before. Send a key to use newer timings." : "";
   return { items: items.filter((_, position) => plan.nodes[position] === index), note: plan.note + hint };
+}
+
+function digestOf({ suite, nodes, key, items }: SplitRequest, runId: number | null): string {
+  return Bun.SHA256.hash(JSON.stringify([suite, nodes, runId, key, [...new Set(items)].sort()]), "hex");
+}
+
+/** Gives a run the split that an earlier one had, unless it has its own already. Returns whether the two now agree. */
+export function adoptSplit(
+  db: Db,
+  repositoryId: number,
+  request: SplitRequest,
+  fromRunId: number,
+  runId: number,
+): boolean {
+  const digests = { repositoryId, earlier: digestOf(request, fromRunId), own: digestOf(request, runId) };
+  db.run(
+    `INSERT OR IGNORE INTO test_splits (repositoryId, digest, runId, usedAt, note, nodes)
+     SELECT repositoryId, $own, $runId, usedAt, note, nodes FROM test_splits
+     WHERE repositoryId = $repositoryId AND digest = $earlier`,
+    { ...digests, runId },
+  );
+  const sql = "SELECT nodes FROM test_splits WHERE repositoryId = $repositoryId AND digest IN ($earlier, $own)";
+  const [one, other] = db.column<string>(sql, digests);
+  return one !== undefined && one === other;
 }
 
 /** An item is a file, or a scope such as a class or a package. It costs the sum of its tests' mean times. */

@@ -106,6 +106,12 @@ export function skippedTests(db: Db, repositoryId: number, suite: string): Skipp
   return db.all(sql, { suiteId });
 }
 
+/** Each test that is muted or skipped, in a form that is only for comparing. */
+export function quarantineOf(db: Db, repositoryId: number, suite: string): string[] {
+  const sql = "SELECT id || state FROM tests WHERE suiteId = $suiteId AND state <> 'enabled' ORDER BY id";
+  return db.column(sql, { suiteId: lookUpSuite(db, repositoryId, suite)?.id });
+}
+
 export function isOverdue({ reviewOn }: Test, now: number): boolean {
   return reviewOn !== null && reviewOn < isoTime(now).slice(0, 10);
 }

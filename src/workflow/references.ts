@@ -53,3 +53,7 @@ export function isCodecovAction(reference: ActionReference | undefined): boolean
   if (reference?.kind !== "remote" || reference.path) return false;
   return `${reference.owner}/${reference.name}`.toLowerCase() === "codecov/codecov-action";
 }
+
+export function isCheckoutAction(uses: string): boolean {
+  return /^(https?:\/\/[^/]+\/)?actions\/checkout@/i.test(uses);
+}

@@ -39,6 +39,21 @@ for (let round = 0; round < ROUNDS; round++) {
   toFirstLine.push(performance.now() - start);
   if ((await trying.child.exited) !== 0) throw new Error(trying.output);
   toEnd.push(performance.now() - start);
-  if (round === ROUNDS - 1) console.log(trying.output);
 }
 console.log(`ci try to its first log line: ${spread(toFirstLine)}\n  to its end: ${spread(toEnd)}`);
+
+const small = await repository.caller.repository({ name: "small" });
+const strategy = { matrix: { n: Array.from({ length: 100 }, (_, index) => index) } };
+const steps = [{ uses: "actions/checkout@v4" }, { run: "cat README.md" }];
+const text = workflow({ test: script("", { steps, strategy, reviewos: { reuse: true } }) });
+await small.finish(text);
+const toGreen = [];
+for (let round = 0; round < ROUNDS; round++) {
+  await small.commit({}, "The same tree");
+  const start = performance.now();
+  await small.git("push", "--quiet", small.remote, "main");
+  const run = await small.reaches(round + 2);
+  toGreen.push(performance.now() - start);
+  if (!run.jobs.every(({ reused_from }) => reused_from)) throw new Error("Some jobs were not reused.");
+}
+console.log(`git push to a green run of 100 reused jobs: ${spread(toGreen)}`);

@@ -191,6 +191,14 @@ const KEYS = {
       ]);
     },
   },
+  reuse: {
+    malformed: ["yes", {}, { paths: [] }, { paths: ["../up"] }, { paths: ["!docs"] }, { paths: ["a\\b"] }],
+    async behaviour({ repository }) {
+      const text = workflow({ test: real("true", { reuse: true }) });
+      await repository.finish(text);
+      expect((await repository.finish(text)).job("test").reused_from).toMatchObject({ run: 1 });
+    },
+  },
   checkout: {
     malformed: [{ depth: -1 }, { sparse: ["../up"] }, { shallow: true }],
     async behaviour({ repository }) {

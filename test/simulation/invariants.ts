@@ -2,7 +2,7 @@
 import { runById } from "../../src/engine/records/runs.ts";
 import { activeRuns } from "../../src/engine/settle/active-runs.ts";
 import { isFinished } from "../../src/protocol/states.ts";
-import { SECRET } from "./world.ts";
+import { SECRET, treeOf } from "./world.ts";
 
 /** What the checks remember from one step to the next. */
 export class Ledger {
@@ -41,6 +41,7 @@ export function checkStep(world, ledger, runners) {
     checkMemory(world, run);
   }
   checkLimits(runs);
+  checkReuse(runs);
   checkLeases(world, ledger, runs);
   checkEndings(ledger, runs);
   return runs;
@@ -75,6 +76,32 @@ function checkOrder(runs, run, job) {
       (each) => each.source === 0 && each.state === "blocked" && lockOf(each) === "ordered",
     );
     holds("groups in order", !passed, `${named(run, job)} went ahead of ${passed && named(other, passed)}`);
+  }
+}
+
+function checkReuse(runs) {
+  const rows = runs.flatMap((run) => run.rows.map((job) => ({ run, job })));
+  const inputsOf = ({ run, job: { key, leg, written } }) => {
+    // These decide only whether and when it runs.
+    const { if: _if, concurrency: _group, strategy, ...definition } = written;
+    return JSON.stringify([
+      treeOf(run),
+      run.isTrusted || run.pullNumber || `run ${run.id}`,
+      key,
+      strategy?.matrix.n[leg],
+      definition,
+    ]);
+  };
+  for (const reused of rows.filter(({ job }) => job.state === "succeeded" && job.written.steps && !job.credential)) {
+    const earlier = rows.find(({ job }) => job.id === JSON.parse(reused.job.reuse)?.jobId);
+    const isReal = earlier?.job.state === "succeeded" && earlier.job.credential !== null;
+    const isAllowed = reused.job.written.reviewos.reuse && !reused.job.written.environment;
+    const isSound = isReal && isAllowed && inputsOf(earlier) === inputsOf(reused);
+    holds(
+      "a reused result has an equal key and a real run behind it",
+      isSound,
+      `not so ${named(reused.run, reused.job)}`,
+    );
   }
 }
 

@@ -12,7 +12,7 @@ import { checkEnd, checkSilentRunners, checkStep, Ledger } from "./invariants.ts
 import { checkPulls } from "./pull-invariants.ts";
 import { Pulls } from "./pulls.ts";
 import { SimulatedRunner, unlessRefused } from "./runners.ts";
-import { generateCalled, generateUpload, generateWorkflow } from "./workflows.ts";
+import { generateCalled, generateUpload, generateWorkflow, markForReuse } from "./workflows.ts";
 import { REVIEWER } from "./world.ts";
 
 const ROUGH_STEPS = 60;
@@ -90,6 +90,9 @@ export async function simulate(world, seed, trace = () => {}) {
   const runners = world.machines.map((machine) => new SimulatedRunner(world, machine, ledger));
   const workflows = [generateWorkflow(dice), generateWorkflow(dice)];
   const called = generateCalled(dice);
+  // A fifth of the seeds reuse jobs, again with dice of their own.
+  const reuseDice = seed % 5 === 3 ? new Dice(`${seed}/reuse`) : undefined;
+  if (reuseDice) markForReuse(reuseDice, [...workflows, called]);
   let runs = [];
   // A third of the seeds have pull requests. Those have dice of their own, which leaves the other seeds as they are.
   const pulls = seed % 6 < 2 ? new Pulls(world, new Dice(`${seed}/pulls`)) : undefined;
@@ -114,6 +117,8 @@ export async function simulate(world, seed, trace = () => {}) {
       const act = () => EVENTS[name][1]({ world, app: world.app, dice, ledger, runners, push, step, ...chosen });
       await take(`${name} (${runner.machine.name}, run ${run.number})`, act);
       if (clockDice.chance(8)) await take("the server pauses, or its clock steps", () => loseTime(world, clockDice));
+      // An answer may come late, or never.
+      if (reuseDice?.chance(70)) await take("look for reuse", () => world.answerReuse(reuseDice.pick(runs)));
       const deed = pulls?.draw();
       if (deed) await take(deed, () => pulls[deed]());
     }
@@ -132,6 +137,8 @@ export async function simulate(world, seed, trace = () => {}) {
 /** Returns whether any runner had something to do. */
 async function behave(world, runners, runs) {
   for (const run of runs) await unlessRefused(() => answer(world.app, run, true));
+  for (const run of runs.filter(({ jobs }) => jobs.some(({ reuse }) => reuse?.includes("asked"))))
+    world.answerReuse(run);
   for (const runner of runners) runner.claim();
   await world.quiet();
   const busy = runners.filter(({ held }) => held.length > 0);

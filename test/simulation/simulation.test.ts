@@ -40,6 +40,10 @@ test.concurrent.each([
   ["a healthy runner keeps its lease", "server/background/missed-time.ts", "shiftJobTimers(app, lapse);", ""],
   ["a silent runner loses its lease", "store/clock.ts", "this.#makeUpFor?.(", "if (missed > 0) this.#makeUpFor?.("],
   ["an unapproved run has no checks", "engine/settle/job-checks.ts", "if (run.awaitsApproval) return;", ""],
+  ...[
+    ["engine/reuse/key.ts", "{ ...found, ", "{ "],
+    ["engine/reuse/decide.ts", "if (!entry.hasPassed)", "if (false)"],
+  ].map((bug) => ["a reused result has an equal key and a real run behind it", ...bug]),
   ["removing a guard opens nothing", "engine/advance/environments.ts", "return whyOrphaned(facts, job)", "return"],
 ])(
   "a planted bug breaks '%s'",

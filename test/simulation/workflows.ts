@@ -22,6 +22,12 @@ export function generateUpload(dice, prefix) {
   return { jobs: generateJobs(dice, prefix, 1 + dice.below(2), [stepsJob]) };
 }
 
+export function markForReuse(dice, workflows) {
+  for (const job of workflows.flatMap(({ jobs }) => Object.values(jobs))) {
+    if (job.steps && dice.chance(80)) job.reviewos.reuse = true;
+  }
+}
+
 function generateJobs(dice, prefix, count, kinds) {
   const jobs = {};
   for (let index = 0; index < count; index++) {

@@ -2,10 +2,14 @@
 import { setImmediate } from "node:timers/promises";
 import { createAccount } from "../../src/accounts/accounts.ts";
 import { setLogLevel } from "../../src/common/log.ts";
+import { Graph } from "../../src/engine/advance/graph.ts";
+import { awaitsReuse } from "../../src/engine/advance/reuse.ts";
 import { startRun } from "../../src/engine/dispatch/start-run.ts";
 import { saveEnvironment } from "../../src/engine/records/environments.ts";
-import { inputOf } from "../../src/engine/records/runs.ts";
+import { inputOf, runById } from "../../src/engine/records/runs.ts";
 import { digestOf, versionOf } from "../../src/engine/records/versions.ts";
+import { answerReuse, whyNeverReused } from "../../src/engine/reuse/decide.ts";
+import { loadFacts } from "../../src/engine/settle/load-facts.ts";
 import { sweepTimers } from "../../src/engine/settle/sweep.ts";
 import { createRunner, recordProfile, recordSeen, runnerNamed } from "../../src/fleet/runners.ts";
 import { insertRepository, requireRepository } from "../../src/forge/repositories.ts";
@@ -28,6 +32,10 @@ const PROFILES = {
   large: { labels: ["linux", "large"], isolation: "host" },
   isolated: { labels: ["linux", "large"], isolation: "sandbox" },
 };
+
+export function treeOf({ id }) {
+  return id % 4 === 0 ? "edited" : "first";
+}
 
 export class World {
   /** The date that the server reads, the time that has really passed, and the part of that for which it ran. */
@@ -113,6 +121,14 @@ export class World {
     for (let turn = 0; turn < 12; turn++) await setImmediate();
   }
 
+  /** Stands in for git, in which a run's files are one of two trees. The rest of the answer is the engine's own. */
+  answerReuse({ id }) {
+    const graph = new Graph(loadFacts(this.app, runById(this.app.db, id)));
+    const survey = { found: { "the files": treeOf({ id }) }, reads: [] };
+    const waiting = graph.jobs.inState("blocked").filter(awaitsReuse);
+    answerReuse(this.app, id, new Map(waiting.map((job) => [job.id, whyNeverReused(this.app, graph, job) ?? survey])));
+  }
+
   textOf(definition) {
     const text = JSON.stringify(definition);
     this.#definitions.set(digestOf(text), definition);
@@ -156,14 +172,14 @@ export class World {
 
   #readRuns(db) {
     const columns =
-      "id, runId, caller, key, leg, source, attempt, replacedIn, state, reason, failure, leaseExpiresAt, deadline";
+      "id, runId, caller, key, leg, source, attempt, replacedIn, state, reason, failure, leaseExpiresAt, deadline, reuse, credential";
     const rowsOf = Map.groupBy(db.all(`SELECT ${columns} FROM jobs ORDER BY id`), ({ runId }) => runId);
     const sql = "SELECT runs.*, run_inputs.seal FROM runs JOIN run_inputs ON runId = id ORDER BY id";
     return db.all(sql).map((run) => {
       const files = this.#filesBySeal.getOrInsertComputed(run.seal, () => this.#filesOf(db, run));
       const rows = rowsOf.get(run.id) ?? [];
       const jobs = rows.filter(({ replacedIn }) => replacedIn === null);
-      for (const job of jobs) job.written = files[job.source].jobs[job.key];
+      for (const job of rows) job.written = files[job.source].jobs[job.key];
       return Object.assign(run, { written: files[0], jobs, rows });
     });
   }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { duration } from "../../src/common/time.ts";
-import { percent } from "../../src/common/words.ts";
+import { count, percent } from "../../src/common/words.ts";
 import type { Report } from "../../src/insight/shapes.ts";
 import { Chart, type Column, type Figure, Figures, type Series } from "../components/chart.tsx";
 import { movingAverage } from "../components/chart-scale.ts";
@@ -53,6 +53,15 @@ export function Headlines({ report: { total, previous, days } }: { report: Repor
       change: change("wait_p50_ms", "down"),
     },
   ];
+  if (total.jobs_reused > 0) {
+    const note = `by reusing ${count(total.jobs_reused, "job")}`;
+    figures.push({
+      label: "Minutes saved",
+      value: amount(total.minutes_saved),
+      note,
+      change: change("minutes_saved", "up"),
+    });
+  }
   const before = days.length === 1 ? "yesterday" : `the ${days.length} days before`;
   return (
     <>

@@ -45,8 +45,15 @@ export function JobVerdict(props: JobProps & { canControl: boolean; canApprove: 
         <p class={job.state === "failed" ? "notice danger" : "notice"}>
           {job.reason}
           {job.tolerated && " The workflow allows this job to fail."}
+          {job.reused_from && (
+            <>
+              {" "}
+              <a href={`${path}/run/${job.reused_from.run}?job=${job.reused_from.job}`}>See the job that ran</a>
+            </>
+          )}
         </p>
       )}
+      {job.not_reused_because && <p class="muted">Not reused. {job.not_reused_because}</p>}
       {job.awaits_decision && <Values title="The run's inputs" values={run.inputs} />}
       {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
       <FailureExcerpt shown={shown} />

@@ -22,6 +22,13 @@ export function WorkflowSettingsPage({ header, settings, owner_default_token: ow
           placeholder={"windows-*\nmacos-*"}
           hint="One pattern to a line, for machines that this instance does not have. Otherwise such a job waits, and then fails."
         />
+        <TextArea
+          label="Reuse these jobs when their inputs have already passed"
+          name="reused_jobs"
+          value={settings.reused_jobs.join("\n")}
+          placeholder={"test\nci.yml/lint-*"}
+          hint="One pattern to a line, for a job's id, or for its file and id. Choose jobs that only read the code and report on it."
+        />
         <Select
           label="A fork's pull request waits for approval"
           name="fork_run_approval"

@@ -70,8 +70,14 @@ async function printJob(
     return `${JSON.stringify({ job: job.id, ...event, in_excerpt: inExcerpt })}\n`;
   };
   if (!json) {
-    console.log(paint("bold", harmless(`── ${job.name}${job.started_at ? "" : `: ${job.reason ?? job.state}`}`)));
+    console.log(
+      paint(
+        "bold",
+        harmless(`── ${job.name}${job.started_at && !job.reused_from ? "" : `: ${job.reason ?? job.state}`}`),
+      ),
+    );
   }
+  if (!json && job.not_reused_because) console.log(paint("dim", harmless(`Not reused. ${job.not_reused_because}`)));
   for (let cursor: string | null = "0"; cursor !== null; ) {
     const fields: object = { job: job.id, format: "events", cursor, limit: 10_000, wait: follow ? WAIT_SECONDS : 0 };
     const { events, next }: LogEvents = await client.get(`${RUNS}/log`, fields);

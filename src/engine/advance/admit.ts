@@ -8,6 +8,7 @@ import { environmentPause, whyBarred } from "./environments.ts";
 import type { Graph } from "./graph.ts";
 import { groupsAround, isInAGroup, standingIn } from "./groups.ts";
 import { Locks } from "./locks.ts";
+import { awaitsReuse } from "./reuse.ts";
 import { hold, move, type Transition } from "./transitions.ts";
 
 export function admitJobs(graph: Graph, now: number): Transition[] {
@@ -17,6 +18,7 @@ export function admitJobs(graph: Graph, now: number): Transition[] {
     const waiting = unfinished.filter(({ state, plan }) => state === "blocked" && plan).sort((a, b) => a.leg - b.leg);
     const started = unfinished.length - waiting.length;
     return waiting.flatMap((job, place) => {
+      if (awaitsReuse(job)) return [];
       const limit = job.plan?.maxParallel ?? 1;
       if (started + place < limit) return admit(graph, locks, job, now);
       return hold(job, `Waiting for its turn: max-parallel is ${limit}.`);

@@ -10,6 +10,7 @@ import { releaseGroups, standingIn } from "./groups.ts";
 import { reserveLocks } from "./locks.ts";
 import { planJobs } from "./plan.ts";
 import { retryJobs } from "./retry.ts";
+import { askAboutReuse } from "./reuse.ts";
 import { moveRun, updateRun } from "./run-state.ts";
 import { expireTimers } from "./timers.ts";
 import { move, type Transition } from "./transitions.ts";
@@ -28,6 +29,7 @@ const PHASES: Phase[] = [
   closeCalls,
   releaseGroups,
   planJobs,
+  askAboutReuse,
   reserveLocks,
   admitJobs,
   updateRun,

@@ -2,6 +2,7 @@ import { allOf } from "../../common/words.ts";
 import { OUTCOMES, type RunState } from "../../protocol/states.ts";
 import type { Run } from "../records/runs.ts";
 import { combinedOutcome, countsAsFailed, type Graph } from "./graph.ts";
+import { awaitsReuse } from "./reuse.ts";
 import type { Transition } from "./transitions.ts";
 
 export function moveRun(run: Run, to: RunState, reason: string | null): Transition[] {
@@ -17,7 +18,8 @@ export function updateRun(graph: Graph): Transition[] {
 
   // A call that is running is only waiting for its own jobs.
   if (jobs.inState("running", "cancelling").some(({ kind }) => kind !== "call")) return moveRun(run, "running", null);
-  if (jobs.count("queued") > 0) return moveRun(run, run.startedAt ? "running" : "queued", null);
+  const isAboutToRun = jobs.count("queued") > 0 || jobs.inState("blocked").some(awaitsReuse);
+  if (isAboutToRun) return moveRun(run, run.startedAt ? "running" : "queued", null);
   const held = jobs.inState("paused")[0] ?? jobs.inState("blocked").find(({ plan }) => plan);
   return moveRun(run, "waiting", held?.reason ?? null);
 }

@@ -22,6 +22,7 @@ import type { Job, Plan, StepsPlan } from "../records/jobs.ts";
 import { isTried } from "../records/tried.ts";
 import type { Graph } from "./graph.ts";
 import { resolveLock } from "./locks.ts";
+import { planReuse } from "./reuse.ts";
 
 const DEFAULT_TIMEOUT_MINUTES = 360;
 const DEFAULT_CANCEL_TIMEOUT_MINUTES = 5;
@@ -34,6 +35,8 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
   if (upload && pool && pool !== upload.pool) {
     throw new ExpressionError(`An uploaded job stays in its uploader's pool, so it cannot ask for ${quote(pool)}.`);
   }
+  const reuse = planReuse(graph, job, definition);
+  const abilities = [...(isTried(run) ? [ABILITIES.tries] : []), ...(reuse?.paths ? [ABILITIES.narrowing] : [])];
   const demand: Demand = {
     repositoryId: run.repositoryId,
     labels,
@@ -41,7 +44,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
     tags: agents && resolveTexts("agents", agents, scope),
     needsIsolation: run.isTrusted ? undefined : true,
     isAdministrators: input.isAdministrators,
-    abilities: isTried(run) ? [ABILITIES.tries] : undefined,
+    abilities: abilities.length > 0 ? abilities : undefined,
     ...containerDemand(definition, scope),
   };
 
@@ -57,6 +60,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
       cancelTimeoutMinutes: minutes("cancel-timeout-minutes") || DEFAULT_CANCEL_TIMEOUT_MINUTES,
       priority: upload?.priority ?? priority,
       retry,
+      reuse,
       lock: resolveLock(definition.reviewos, scope),
       environment: planEnvironment(definition, scope),
     },

@@ -4,6 +4,7 @@ import type { Job } from "../records/jobs.ts";
 import { endWait } from "./control.ts";
 import type { Graph } from "./graph.ts";
 import { requeuesWhenLost } from "./retry.ts";
+import { awaitsReuse, letRun } from "./reuse.ts";
 import { move, stop, type Transition } from "./transitions.ts";
 
 export function expireTimers(graph: Graph, now: number): Transition[] {
@@ -23,6 +24,7 @@ export function loseRunner(job: Job, what?: string): Transition {
 
 function passDeadline({ facts }: Graph, job: Job, now: number): Transition[] {
   if (job.state === "cancelling") return [endCancelling(job)];
+  if (awaitsReuse(job)) return [letRun(job, "Its inputs could not be worked out in time.")];
   if (job.state === "paused") {
     return [job.plan?.await ? endWait(job, job.plan.await) : move(job, "blocked", null, { deadline: null })];
   }

@@ -20,6 +20,7 @@ import { currentJobs, type Job, pathOf } from "../records/jobs.ts";
 import { inputOf, type Source, type UploadOrigin } from "../records/runs.ts";
 import { repositoryOfSource } from "../records/source-repositories.ts";
 import { digestOf, storeVersion } from "../records/versions.ts";
+import { spoilEntry } from "../reuse/entries.ts";
 import { settle } from "../settle/settle.ts";
 
 const LARGEST_UPLOAD_BYTES = 200 * KIB;
@@ -32,6 +33,7 @@ export async function uploadJobs(app: App, job: Job, id: string, text: string): 
   if (Buffer.byteLength(text) > LARGEST_UPLOAD_BYTES) {
     refuse("too_large", `The upload is over the limit of ${byteSize(LARGEST_UPLOAD_BYTES)}.`);
   }
+  spoilEntry(app.db, job, "it added jobs to its run");
   const plugins = await pluginsOfUpload(app, job, text);
   const reply: JobsUploadReply = { jobs: [], warnings: "" };
   settle(app, job.runId, (facts): Transition[] => {

@@ -23,21 +23,26 @@ export async function readJobReport(
   { suite, key, format, ...sent }: JobReport,
 ): Promise<Submission> {
   const { db } = app;
-  const repository = requireRepository(db, job.repositoryId);
-  const run = runById(db, job.runId) as Run;
   const masker = maskerFor(app, job);
   const mask = (text: string): string => masker.mask(text);
   const origin = {
-    sha: run.sha,
-    testedSha: inputOf(db, run).checkoutSha ?? run.sha,
-    ...lineOfWork(db, repository, run),
-    jobId: job.id,
-    isTrusted: run.isTrusted,
+    ...testOriginOf(db, job),
     tags: packTags({ ...matrixTags(job.plan?.matrix ?? {}), ...sent.tags }, mask),
   };
   const report = await gather(readReport(format, sent.report), mask);
   // Each attempt at a job has its own id. A re-run is a new report, and is often the one that shows a flake.
   return { suite: mask(suite), key: `job ${job.id}: ${key}`, origin, report };
+}
+
+export function testOriginOf(db: Db, job: Job): Omit<Submission["origin"], "tags"> {
+  const run = runById(db, job.runId) as Run;
+  return {
+    sha: run.sha,
+    testedSha: inputOf(db, run).checkoutSha ?? run.sha,
+    ...lineOfWork(db, requireRepository(db, job.repositoryId), run),
+    jobId: job.id,
+    isTrusted: run.isTrusted,
+  };
 }
 
 /** A fork's branch is `owner:branch`, so that its `main` is not taken for this repository's. */

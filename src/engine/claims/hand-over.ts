@@ -12,6 +12,7 @@ import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { move, type Transition } from "../advance/transitions.ts";
 import type { Job } from "../records/jobs.ts";
+import { traceClaim } from "../reuse/traces.ts";
 import { settle } from "../settle/settle.ts";
 import { buildAssignment } from "./assignment.ts";
 import type { Candidate } from "./job-queue.ts";
@@ -45,6 +46,7 @@ export function handOver(app: App, { id, runId }: Candidate, { runner, nonce, fe
       }
       if (job.state !== "queued") revokeJobToken(app.db, id);
       result.assignment = buildAssignment(app, graph, job, runner, dereferenced(stored, fetched));
+      traceClaim(app, job, runner, stored.general);
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof ExpressionError)) throw error;
       return [move(job, "failed", error.message)];

@@ -42,6 +42,8 @@ export type StepsPlan = {
   priority: number;
   retry?: Retry;
   lock?: Lock;
+  /** Present if an earlier result may stand in for it. With `paths`, its workspace has only those. */
+  reuse?: { paths?: string[] };
   environment?: { name: string; isDeployment: boolean };
 };
 
@@ -58,6 +60,12 @@ export type TriggerPlan = {
   metadata: Record<string, string>;
   awaits: boolean;
 };
+
+/** What has become of a job's wish to be reused. `savedMs` is how long the job that really ran took. */
+export type Reuse =
+  | { status: "asked" }
+  | { status: "runs"; why: string }
+  | { status: "reused"; jobId: number; runNumber: number; savedMs: number };
 
 export type Job = {
   id: number;
@@ -78,6 +86,7 @@ export type Job = {
   reason: string | null;
   plan: Plan | null;
   outputs: Record<string, string> | null;
+  reuse: Reuse | null;
   seal: string | null;
   exitStatus: number | null;
   /** Set when it failed for a reason other than its steps. */
@@ -103,17 +112,18 @@ export type Job = {
   finishedAt: number | null;
 };
 
-type JobRow = Omit<Job, "plan" | "outputs"> & { plan: string | null; outputs: string | null };
+type JobRow = Omit<Job, "plan" | "outputs" | "reuse"> & Record<"plan" | "outputs" | "reuse", string | null>;
 
 const SELECT_JOBS = `
   SELECT id, runId, repositoryId, caller, key, leg, source, kind, name, attempt, runAttempt, replacedIn, state, reason,
-         plan, outputs, seal, exitStatus, failure, isForced, runnersLost, retries, openedBy, startedRunId,
+         plan, outputs, reuse, seal, exitStatus, failure, isForced, runnersLost, retries, openedBy, startedRunId,
          runnerId, leaseExpiresAt, deadline,
          runnerName, pool, queue, heldAt, createdAt, queuedAt, startedAt, finishedAt
   FROM jobs`;
 
 function fromRow(row: JobRow): Job {
-  return { ...row, plan: JSON.parse(row.plan ?? "null"), outputs: JSON.parse(row.outputs ?? "null") };
+  const [plan, outputs, reuse] = [row.plan, row.outputs, row.reuse].map((text) => JSON.parse(text ?? "null"));
+  return { ...row, plan, outputs, reuse };
 }
 
 /** Names a job within its run, and stays the same from one attempt to the next. */

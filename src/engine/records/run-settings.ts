@@ -16,6 +16,8 @@ export type DefaultToken = v.InferOutput<typeof DefaultToken>;
 export const RunSettings = v.object({
   /** Jobs that ask for one of these labels are skipped, for the machines that the instance does not have. */
   skipped_labels: Patterns,
+  /** Jobs that are reused although their file does not say so, as `test` or `ci.yml/test`. */
+  reused_jobs: Patterns,
   /** Whose pull requests from forks wait for approval. */
   fork_run_approval: v.picklist(["first-time", "always", "never"]),
   run_drafts: YesOrNo,
@@ -26,6 +28,7 @@ export type RunSettings = v.InferOutput<typeof RunSettings>;
 
 const DEFAULTS: RunSettings = {
   skipped_labels: [],
+  reused_jobs: [],
   fork_run_approval: "first-time",
   run_drafts: false,
   default_token: "unset",

@@ -14,6 +14,8 @@ declare module "../../store/outbox.ts" {
     "gate.reached": { jobId: number; reviewers: string[] };
     /** It may no longer be waiting for a person, whatever the reason. */
     "gate.left": { jobId: number; to: JobState; reason: string | null };
+    /** Some of the run's jobs wait to hear whether they can be reused. */
+    "reuse.asked": { runId: number };
     "trigger.due": { jobId: number };
     "trigger.cancelled": { runId: number; reason: string; isForced?: boolean };
     /** Whoever delivers this has to check that each user may read the repository. */

@@ -97,10 +97,11 @@ export class JobWriter {
   }
 }
 
-function toColumns({ plan, outputs, ...scalars }: Partial<Job>): Bindings {
+function toColumns({ plan, outputs, reuse, ...scalars }: Partial<Job>): Bindings {
   const columns: Bindings = scalars;
   if (plan) columns.plan = JSON.stringify(plan);
   if (plan?.steps) Object.assign(columns, { demand: JSON.stringify(plan.steps.demand), priority: plan.steps.priority });
   if (outputs) columns.outputs = JSON.stringify(outputs);
+  if (reuse) columns.reuse = JSON.stringify(reuse);
   return columns;
 }

@@ -12,6 +12,7 @@ import { takeEvent } from "../records/run-events.ts";
 import { type Run, runById, type Source } from "../records/runs.ts";
 import { storeInput } from "../records/seals.ts";
 import { loadDefinitions } from "../records/versions.ts";
+import { closeEntry } from "../reuse/entries.ts";
 import { activeRuns } from "./active-runs.ts";
 import { publishChecks } from "./job-checks.ts";
 import { emitJobEvents } from "./job-events.ts";
@@ -40,6 +41,7 @@ class Settlement {
   readonly #facts: Facts;
   readonly #jobs: JobWriter;
   readonly #affected = new Set<number>();
+  #asksAboutReuse = false;
 
   constructor(
     private readonly app: App,
@@ -80,6 +82,9 @@ class Settlement {
 
   #publish(): void {
     publishChecks(this.app, this.#facts, this.#jobs.touched);
+    const { id: runId, repositoryId } = this.#facts.run;
+    if (this.#asksAboutReuse) this.app.outbox.emit(repositoryId, "reuse.asked", { runId });
+    for (const job of this.#jobs.moved) closeEntry(this.app, job);
     updateQueue(this.app, [...this.#jobs.moved]);
     emitJobEvents(this.app, this.#facts, [...this.#jobs.moved.intersection(this.#jobs.touched)]);
   }
@@ -101,6 +106,7 @@ class Settlement {
         break;
       case "move":
         this.#jobs.move(transition);
+        this.#asksAboutReuse ||= transition.changes?.reuse?.status === "asked";
         break;
       case "retry":
         this.#jobs.retry(transition.job, transition.changes);

@@ -102,6 +102,11 @@ export const JobSummary = v.object({
   awaits_decision: v.pipe(v.boolean(), v.description("A person has to open it, or review its deployment.")),
   opened_by: v.nullable(v.string()),
   fields: v.pipe(v.array(InputField), v.description("What a gate asks of whoever opens it.")),
+  reused_from: v.pipe(
+    v.nullable(v.object({ run: v.number(), job: v.number(), saved_ms: v.number() })),
+    v.description("The job that ran with the same inputs, and its run's number."),
+  ),
+  not_reused_because: v.nullable(v.string()),
   labels: v.array(v.string()),
   runner: v.nullable(v.string()),
   pool: v.nullable(v.string()),
@@ -112,7 +117,7 @@ export const JobSummary = v.object({
 export type JobSummary = v.InferOutput<typeof JobSummary>;
 
 export function summariseJob(job: ListedJob): JobSummary {
-  const { id, key, name, kind, state, reason, attempt, plan } = job;
+  const { id, key, name, kind, state, reason, attempt, plan, reuse } = job;
   return {
     id,
     key,
@@ -130,6 +135,9 @@ export function summariseJob(job: ListedJob): JobSummary {
     fields: (plan?.block?.fields ?? []).map(({ key: field, label = "", type, required, options = [], ...rest }) => {
       return { name: field, description: label, type, required, options, default: toText(rest.default) };
     }),
+    reused_from:
+      reuse?.status === "reused" ? { run: reuse.runNumber, job: reuse.jobId, saved_ms: reuse.savedMs } : null,
+    not_reused_because: reuse?.status === "runs" ? reuse.why : null,
     labels: plan?.steps?.demand.labels ?? [],
     runner: job.runnerName,
     pool: job.pool,

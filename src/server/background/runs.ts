@@ -1,8 +1,10 @@
-import { SECOND } from "../../common/time.ts";
+import { MINUTE, SECOND } from "../../common/time.ts";
 import { dispatchRefUpdate, registerDefaultBranch } from "../../engine/dispatch/push.ts";
 import { dispatchSchedule, sweepSchedules } from "../../engine/dispatch/schedule.ts";
 import { cancelTriggeredRun, fireTrigger, returnVerdict } from "../../engine/dispatch/trigger.ts";
 import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
+import { lookIntoReuse } from "../../engine/reuse/decide.ts";
+import { expireEntries } from "../../engine/reuse/entries.ts";
 import { sweepTimers } from "../../engine/settle/sweep.ts";
 import type { BackgroundWork } from "./background-work.ts";
 
@@ -16,8 +18,10 @@ export const RUNS: BackgroundWork = {
     app.outbox.subscribe("triggering jobs", "try.transitioned", (event) => returnVerdict(app, event));
     app.outbox.subscribe("triggering jobs", "trigger.due", (event) => fireTrigger(app, event));
     app.outbox.subscribe("triggering jobs", "trigger.cancelled", (event) => cancelTriggeredRun(app, event));
+    app.outbox.subscribe("reuse", "reuse.asked", (event) => lookIntoReuse(app, event));
   },
   sweeps: [
+    { name: "old entries for reuse", every: MINUTE, run: expireEntries },
     { name: "leases and deadlines", every: SECOND, run: sweepTimers },
     { name: "schedules", every: SECOND, run: sweepSchedules },
   ],

@@ -1,8 +1,9 @@
 // The runner protocol's routes that take an attempt's credential.
 
 import * as v from "valibot";
-import { type Asker, archiveAction, resolveAction } from "../../actions/resolve.ts";
+import { archiveAction, resolveAction } from "../../actions/resolve.ts";
 import { refuse } from "../../common/refusal.ts";
+import { actionOfJob } from "../../engine/attempts/action-requests.ts";
 import { issueIdentity } from "../../engine/attempts/identity.ts";
 import { recordProgress, recordReport } from "../../engine/attempts/reports.ts";
 import { heartbeat, requireLease } from "../../engine/claims/leases.ts";
@@ -49,18 +50,6 @@ export const ATTEMPT_ROUTES: AttemptRoute[] = [
     return new Response(await archiveSource(app, requireLease(job)));
   }),
 ];
-
-/** A `uses:` that is not inside an action was written by the owner of the job's workflow file, called or not. */
-function actionOfJob(app: App, { runId, repositoryId, source }: Job, action: ActionRequest): [Asker, ActionRequest] {
-  const repository = requireRepository(app.db, repositoryId);
-  const isTrusted = runById(app.db, runId)?.isTrusted === 1;
-  const { sources } = inputOf(app.db, { id: runId });
-  const [workflowOwner] = sources[source]?.repository.split("/") ?? [];
-  return [
-    { runId, repository, isTrusted, locks: { own: sources[source]?.lock, callers: sources[0]?.lock } },
-    { ...action, written_by: action.written_by ?? workflowOwner },
-  ];
-}
 
 /** The repository that holds the job's workflow file, as a tar. */
 function archiveSource(app: App, job: Job): Promise<ReadableStream> {

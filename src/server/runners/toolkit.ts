@@ -9,6 +9,7 @@ import { cacheAccessOf } from "../../engine/attempts/cache-access.ts";
 import { requireLease } from "../../engine/claims/leases.ts";
 import type { Job } from "../../engine/records/jobs.ts";
 import { runById } from "../../engine/records/runs.ts";
+import { traceRead } from "../../engine/reuse/traces.ts";
 import { type ArtifactReply, ArtifactRequest, OfferedTool, type ToolkitReply } from "../../protocol/toolkit.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
@@ -45,7 +46,8 @@ export const RUNNER_TOOLKIT_ROUTES: AttemptRoute[] = [
   { name: "artifacts/upload", answer: receiveFile },
 
   protocolRoute("artifacts/download", ArtifactRequest, ({ app }, job, { name }) => {
-    const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(requireLease(job)), name);
+    traceRead(app, requireLease(job), "artifact", name);
+    const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
     const headers = { "content-type": artifact.isPacked ? artifacts.ZIP : PLAIN_FILE, etag: `"${artifact.sha256}"` };
     return new Response(asBody(artifacts.openArtifact(app, artifact)), { headers });
   }),

@@ -6,6 +6,8 @@ import { refuse } from "../../common/refusal.ts";
 import { isoTime } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
 import type { Job } from "../../engine/records/jobs.ts";
+import { spoilEntry } from "../../engine/reuse/entries.ts";
+import { traceRead } from "../../engine/reuse/traces.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
 import { beginUpload, endUpload, findUpload, requireWhole } from "../../results/uploads.ts";
@@ -37,29 +39,35 @@ export const ARTIFACT_METHODS: TwirpMethod[] = [
     return { ok: true, artifact_id: String(finalize(app, job, message).id) };
   }),
 
-  twirpMethod("ArtifactService/ListArtifacts", List, (app, job, { name_filter, id_filter }) => ({
-    artifacts: artifacts
-      .artifactsSeenBy(app.db, attemptOfJob(job))
-      .filter(({ id, name }) => name === (name_filter ?? name) && id === (id_filter ?? id))
-      .filter((artifact) => !artifacts.isExpired(app, artifact))
-      .map((artifact) => ({
-        workflow_run_backend_id: String(artifact.runId),
-        workflow_job_run_backend_id: String(artifact.jobId),
-        database_id: String(artifact.id),
-        name: artifact.name,
-        size: String(artifact.size),
-        created_at: isoTime(artifact.createdAt),
-        digest: `sha256:${artifact.sha256}`,
-      })),
-  })),
+  twirpMethod("ArtifactService/ListArtifacts", List, (app, job, { name_filter, id_filter }) => {
+    // One that is asked for by its id is traced when it is fetched.
+    if (!id_filter) traceRead(app, job, name_filter === undefined ? "artifacts" : "artifact", name_filter);
+    return {
+      artifacts: artifacts
+        .artifactsSeenBy(app.db, attemptOfJob(job))
+        .filter(({ id, name }) => name === (name_filter ?? name) && id === (id_filter ?? id))
+        .filter((artifact) => !artifacts.isExpired(app, artifact))
+        .map((artifact) => ({
+          workflow_run_backend_id: String(artifact.runId),
+          workflow_job_run_backend_id: String(artifact.jobId),
+          database_id: String(artifact.id),
+          name: artifact.name,
+          size: String(artifact.size),
+          created_at: isoTime(artifact.createdAt),
+          digest: `sha256:${artifact.sha256}`,
+        })),
+    };
+  }),
 
   twirpMethod("ArtifactService/GetSignedArtifactURL", Named, (app, job, { name }) => {
+    traceRead(app, job, "artifact", name);
     const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
     return { signed_url: artifactUrl(app, artifacts.requireUnexpired(app, artifact)) };
   }),
 
   twirpMethod("ArtifactService/DeleteArtifact", Named, (app, job, { name }) => {
     const artifact = artifacts.requireArtifactNamed(app.db, attemptOfJob(job), name);
+    if (artifact.jobId !== job.id) spoilEntry(app.db, job, "it deleted another job's artifact");
     artifacts.withdrawArtifact(app.db, attemptOfJob(job), artifact);
     return { ok: true, artifact_id: String(artifact.id) };
   }),

@@ -6,6 +6,8 @@ import { refuse } from "../../common/refusal.ts";
 import { DAY } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import type { Job } from "../../engine/records/jobs.ts";
+import { spoilEntry } from "../../engine/reuse/entries.ts";
+import { traceRead } from "../../engine/reuse/traces.ts";
 import { Download } from "../../operations/files.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import * as loose from "../../results/artifacts/loose-files.ts";
@@ -29,6 +31,7 @@ const Create = v.object({ Name: v.string(), RetentionDays: v.nullish(Positive) }
 export const LOOSE_FILE_ROUTES: RuntimeRoute[] = [
   runtimeRoute("POST", ARTIFACTS, async ({ app, request }, job) => {
     const { Name: name, RetentionDays: days } = validate(Create, await readJson(request));
+    spoilEntry(app.db, job, "it used an artifact action older than v4, whose artifacts several jobs may add to");
     loose.requireOpenToFiles(app.db, { ...attemptOfJob(job), artifact: name });
     const expiresAt = days ? app.now() + days * DAY : undefined;
     beginUpload(app.db, { jobId: job.id, kind: "artifact", name }, { expiresAt });
@@ -59,6 +62,7 @@ export const LOOSE_FILE_ROUTES: RuntimeRoute[] = [
   }),
 
   runtimeRoute("GET", ARTIFACTS, ({ app }, job) => {
+    traceRead(app, job, "artifacts");
     const value = artifacts
       .artifactsSeenBy(app.db, attemptOfJob(job))
       .filter((each) => !artifacts.isExpired(app, each) && loose.hasLooseFiles(app.db, loose.placeOfFiles(each)))
@@ -100,6 +104,7 @@ function itemOf({ url }: HttpContext, job: Job): Item {
 function readableItemOf(context: HttpContext, job: Job): Item {
   const { place, path } = itemOf(context, job);
   const { app } = context;
+  traceRead(app, job, "artifact", place.artifact);
   const artifact = artifacts.requireUnexpired(app, artifacts.requireArtifactNamed(app.db, place, place.artifact));
   return { place: loose.placeOfFiles(artifact), path };
 }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Numeric, Positive, YesOrNo } from "../../common/fields.ts";
+import { Numeric, Positive, Whole, YesOrNo } from "../../common/fields.ts";
 import { ISOLATION_CHOICES } from "../../protocol/messages.ts";
 
 export const RUN_SETTINGS = {
@@ -8,6 +8,7 @@ export const RUN_SETTINGS = {
   isolation: v.optional(v.picklist(ISOLATION_CHOICES)),
   lease_seconds: v.optional(Positive, 60),
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
+  reuse_days: v.optional(Whole, 7),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
   log_bytes_per_second: v.optional(v.pipe(Positive, v.minValue(8192))),
   test_flaky_window: v.optional(v.pipe(Positive, v.minValue(2), v.maxValue(500)), 20),

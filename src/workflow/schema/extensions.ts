@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { isObject } from "../../common/json.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../common/time.ts";
 import { quote } from "../../common/words.ts";
+import { MOST_REUSE_PATHS, whyNotReusePath } from "../reuse-paths.ts";
 import { PluginUses } from "./plugin.ts";
 import {
   Amount,
@@ -232,6 +233,18 @@ const Checkout = flagOr(
   }),
 );
 
+const ReusePath = where(Name, (path) => {
+  const fault = whyNotReusePath(path);
+  return fault ? [`${quote(path)} ${fault}`, "Write a file, a folder or a glob, such as src/**/*.ts."] : undefined;
+});
+const ReusePaths = where(atLeastOne(oneOrMore(ReusePath)), (paths) => {
+  if (paths.length > MOST_REUSE_PATHS) return [`$key has over ${MOST_REUSE_PATHS} paths`, "Use fewer, wider ones."];
+  return paths.every((path) => path.startsWith("!"))
+    ? ["$key only leaves files out", 'Add "**" to begin with all of them.']
+    : undefined;
+});
+const Reuse = flagOr(mapping({ paths: ReusePaths }));
+
 const Adjustment = mapping({
   with: where(dictionary(Anything), (values) => {
     return Object.keys(values).length === 0
@@ -278,6 +291,7 @@ export const EXTENSION_KEYS = {
   concurrency: v.optional(whole(1, 10_000)),
   "concurrency-method": v.optional(choice(["ordered", "eager"])),
   secrets: v.optional(list(Name)),
+  reuse: v.optional(Reuse),
   checkout: v.optional(Checkout),
   "artifact-paths": v.optional(ArtifactPaths),
   group: v.optional(Name),
