@@ -7,13 +7,14 @@ import { runLifecycleHook } from "./hooks/lifecycle.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { type AttemptControls, runAttempt } from "./job/attempt.ts";
 import { Removals } from "./job/removals.ts";
+import { Keeper } from "./kept/keeper.ts";
 import { join, leave } from "./membership.ts";
 import type { RunnerSettings } from "./settings.ts";
 import { surveyMachine } from "./survey.ts";
 
 const CLAIM_WAIT_SECONDS = 25;
 
-export type RunnerControls = Partial<Omit<AttemptControls, "removals">> & {
+export type RunnerControls = Partial<Omit<AttemptControls, "removals" | "keeper">> & {
   /** Take no more jobs, and return when the ones in hand have ended. */
   drain: AbortSignal;
   /** Give the jobs in hand back to the server, to be queued again, and stop them. */
@@ -67,6 +68,9 @@ async function work(
   const { drain, handBack, say } = controls;
   const running = new Map<number, Promise<void>>();
   const removals = new Removals(equipment, say);
+  // One that stops after some jobs is on a machine that goes with it.
+  const isKeeping = settings.keep_mib > 0 && settings.jobs === undefined && !controls.local;
+  const keeper = isKeeping ? new Keeper(settings, removals, say) : undefined;
   const handedBack = new AbortController();
   const abandon = AbortSignal.any([handedBack.signal, controls.abandon ?? handedBack.signal]);
   let lastBusyAt = performance.now();
@@ -82,7 +86,8 @@ async function work(
     const { repository, run_number } = assignment.contexts.github;
     const title = `${repository} run ${run_number}: ${assignment.name}`;
     say(`${title} started`);
-    const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon, removals })
+    keeper?.makeRoom();
+    const attempt = runAttempt(settings, equipment, assignment, { ...controls, abandon, removals, keeper })
       .then((outcome) => say(`${title} ${outcome}`))
       .catch((error) => say(`${title} was given up: ${messageOf(error)}`))
       .finally(() => {
@@ -96,6 +101,7 @@ async function work(
     for (let taken = 0; taken < (settings.jobs ?? Number.POSITIVE_INFINITY); ) {
       if (running.size >= settings.capacity) await Promise.race(running.values());
       await removals.fewerThan(settings.capacity + 1);
+      if (keeper?.hasVisitors) lastBusyAt = performance.now();
       const idleFor = running.size > 0 ? 0 : (performance.now() - lastBusyAt) / SECOND;
       const secondsLeft = (settings.idle_timeout ?? Number.POSITIVE_INFINITY) - idleFor;
       if (secondsLeft <= 0) return say("Stopping: the idle timeout has passed.");
@@ -110,6 +116,7 @@ async function work(
     }
   } finally {
     await Promise.all(running.values());
+    await keeper?.dropAll();
     await removals.fewerThan(1);
   }
 }

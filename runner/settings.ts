@@ -3,7 +3,7 @@ import { isIPv4 } from "node:net";
 import { homedir, hostname } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
-import { Numeric, Pairs, Positive, Words, YesOrNo } from "../src/common/fields.ts";
+import { Numeric, Pairs, Positive, Whole, Words, YesOrNo } from "../src/common/fields.ts";
 import { ISOLATION_CHOICES } from "../src/protocol/messages.ts";
 
 export const CACHE_HOME: string = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "reviewos");
@@ -55,6 +55,8 @@ export const RunnerSettings = v.object({
   isolation: v.optional(v.picklist(ISOLATION_CHOICES), "auto"),
   home_template: v.optional(ExistingFolder),
   untrusted_home_template: v.optional(ExistingFolder),
+  shells: v.optional(YesOrNo),
+  keep_mib: v.optional(Whole, 10 * 1024),
   share_home: v.optional(YesOrNo, false),
   job_processes: v.optional(v.pipe(Positive, v.minValue(64))),
   job_memory_mib: v.optional(v.pipe(Positive, v.minValue(128))),

@@ -45,6 +45,7 @@ export async function surveyMachine(settings: RunnerSettings, say: (line: string
     ABILITIES.tries,
     ABILITIES.narrowing,
     ...(takesUntrusted ? [ABILITIES.untrusted] : []),
+    ...(settings.shells === false ? [] : [ABILITIES.shells]),
     ...(engine ? [ABILITIES.containers] : []),
     ...(engine?.canFence && canFence ? [ABILITIES.untrustedContainers] : []),
     ...(isolation === "container" ? [] : installedServices(chosen).map(ABILITIES.service)),

@@ -25,6 +25,7 @@ import reviews from "./reviews.sql" with { type: "text" };
 import runs from "./runs.sql" with { type: "text" };
 import schedules from "./schedules.sql" with { type: "text" };
 import search from "./search.sql" with { type: "text" };
+import shells from "./shells.sql" with { type: "text" };
 import suites from "./suites.sql" with { type: "text" };
 import timelines from "./timelines.sql" with { type: "text" };
 import tries from "./tries.sql" with { type: "text" };
@@ -58,6 +59,7 @@ export const SECOND_FORMAT: string = [
   github,
   bots,
   coverage,
+  shells,
   creationTimes,
   tries,
   reuse,

@@ -4,17 +4,18 @@ import { mapValues } from "../../src/common/json.ts";
 import { messageOf } from "../../src/common/refusal.ts";
 import { isCheckoutAction } from "../../src/workflow/references.ts";
 import type { Job } from "../job/job.ts";
+import type { PastCheckout } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
 import type { CommandFiles } from "../steps/command-files.ts";
 import { processEnvironment } from "../steps/environment.ts";
-import type { RunningStep, StepNode } from "../steps/running-step.ts";
-import { type Checkout, checkOut, removeCredentials } from "./checkout.ts";
+import type { RunningStep } from "../steps/running-step.ts";
+import { type Checkout, checkOut, removeCredentials, restoreCredentials } from "./checkout.ts";
 import { Credentials } from "./credentials.ts";
 import { readInputs, readServer } from "./inputs.ts";
 import { type CheckoutRequest, narrowing, ownCommit } from "./request.ts";
 
 /** The checkouts whose credentials a post step has yet to remove. */
-const persisted = new WeakMap<StepNode, Checkout>();
+const persisted = new WeakMap<object, Checkout>();
 
 /** Other code, such as a fork's head under pull_request_target, must not bring its hooks with it. */
 export function checksOutOwnCommit(job: Job, uses: string, inputs: Record<string, string>): boolean {
@@ -63,6 +64,23 @@ export async function runCheckoutAction(
   const { ref, commit } = await checkOut(checkout);
   Object.assign(step.outputs, { ref: request.ref || ref, commit });
   step.log.write(`Checked out ${request.repository} at ${commit}`);
+}
+
+/** For an attempt that carries on: the last one's post step removed the credentials, and its token has ended. */
+export async function renewCheckout(job: Job, { node, uses, inputs }: PastCheckout, log: StepLog): Promise<void> {
+  const request = readInputs(job, uses, inputs);
+  if (!request.persist) return;
+  const checkout = {
+    job,
+    request,
+    credentials: new Credentials(job, request),
+    env: job.machine.inherited,
+    signal: job.cancelled,
+  };
+  persisted.set(node, checkout);
+  await restoreCredentials(checkout).catch((error) => {
+    log.write(`The checkout's credentials could not be put back: ${messageOf(error)}`, "warning");
+  });
 }
 
 /** It fails no job, whatever the steps have done to the repository. */

@@ -49,9 +49,20 @@ export async function checkOut(checkout: Checkout): Promise<CheckedOut> {
 /** What the action's post step does. */
 export async function removeCredentials(checkout: Checkout): Promise<void> {
   const { request, credentials, signal } = checkout;
-  const leaveIfGone = `[ -f ${words(join(request.folder, ".git/config"))} ] && command -v git || exit 0`;
-  const lines = [credentials.removeFiles(), leaveIfGone, scripts.enter(request), ...credentials.removeSettings()];
-  await shellFor(checkout, signal)(lines);
+  await shellFor(
+    checkout,
+    signal,
+  )([credentials.removeFiles(), ...enterIfThere(request), ...credentials.removeSettings()]);
+}
+
+export async function restoreCredentials(checkout: Checkout): Promise<void> {
+  const { request, credentials, signal } = checkout;
+  const lines = [...credentials.removeSettings(), ...credentials.writeKey(), ...credentials.persist()];
+  await shellFor(checkout, signal)([...enterIfThere(request), ...lines]);
+}
+
+function enterIfThere(request: CheckoutRequest): string[] {
+  return [`[ -f ${words(join(request.folder, ".git/config"))} ] && command -v git || exit 0`, scripts.enter(request)];
 }
 
 function shellFor({ job, request, env }: Checkout, signal: AbortSignal): JobShell {

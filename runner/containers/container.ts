@@ -11,6 +11,7 @@ import type { Command, Launch, Machine, Mount, Variables } from "../machine/mach
 import { certificateMounts, sharedMounts, writableFolders, writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
+import { descendantsOf, type ProcessInfo } from "../machine/process-list.ts";
 import { interruptible } from "../machine/processes.ts";
 import { runProgram, shellQuote } from "../machine/programs.ts";
 import { isLoopback, type Route, relayIn, serverAddresses } from "../network/relay.ts";
@@ -33,6 +34,7 @@ export class Container implements Machine {
   readonly ownFolders: Mount[];
   readonly #pipes: Pipes;
   #relay: Peer<Route> | undefined;
+  #isBridged = false;
 
   private constructor(
     private readonly job: Job,
@@ -80,7 +82,13 @@ export class Container implements Machine {
       Boolean(bash),
       uid === "0",
     );
-    if (isBridged) await container.#relayServer(log);
+    container.#isBridged = isBridged;
+    try {
+      if (isBridged) await container.#relayServer();
+    } catch (error) {
+      const fix = "Give the server an address that containers can reach, or use an image with glibc.";
+      log.write(`Steps cannot reach the server, which is on loopback. ${fix} ${messageOf(error)}`, "warning");
+    }
     return container;
   }
 
@@ -105,8 +113,25 @@ export class Container implements Machine {
     });
   }
 
-  enter(): string[] {
-    return [this.containers.engine.name, "exec", "--interactive", ...(process.stdin.isTTY ? ["--tty"] : []), this.id];
+  enter(hasTerminal: boolean): string[] {
+    return [this.containers.engine.name, "exec", "--interactive", ...(hasTerminal ? ["--tty"] : []), this.id];
+  }
+
+  /** What a step leaves running becomes a child of the container's first process. */
+  async processes(): Promise<ProcessInfo[]> {
+    return descendantsOf((await this.containers.inspect(this.id)).State.Pid);
+  }
+
+  /** The container is stopped with the job's others. */
+  async sleep(): Promise<void> {
+    await this.close();
+    this.#relay = undefined;
+  }
+
+  async wake(): Promise<void> {
+    await this.containers.engine.call(["start", this.id]);
+    // If this fails, the job's log has said so already.
+    if (this.#isBridged) await this.#relayServer().catch(() => {});
   }
 
   async handOver(folder: string): Promise<void> {
@@ -127,14 +152,9 @@ export class Container implements Machine {
   }
 
   /** A server on the machine's loopback is not on the container's. */
-  async #relayServer(log: StepLog): Promise<void> {
-    try {
-      for (const address of serverAddresses(this.job).filter(({ host }) => isLoopback(host))) {
-        await relayIn(this.job, this.relay(), address, address.host);
-      }
-    } catch (error) {
-      const fix = "Give the server an address that containers can reach, or use an image with glibc.";
-      log.write(`Steps cannot reach the server, which is on loopback. ${fix} ${messageOf(error)}`, "warning");
+  async #relayServer(): Promise<void> {
+    for (const address of serverAddresses(this.job).filter(({ host }) => isLoopback(host))) {
+      await relayIn(this.job, this.relay(), address, address.host);
     }
   }
 }

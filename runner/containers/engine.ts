@@ -62,6 +62,10 @@ export class Engine {
     return `--label=${LABEL}=${jobName}`;
   }
 
+  async containersOf(jobName: string): Promise<string[]> {
+    return (await this.call(["ps", "-aq", "--filter", `label=${LABEL}=${jobName}`])).split("\n").filter(Boolean);
+  }
+
   /** Starts a process that removes all that has the job's label, when it is told to or as soon as the runner dies. */
   watch(jobName: string): () => Promise<void> {
     const watcher = Bun.spawn(["sh", "-c", SWEEP, "sweep", this.name, `label=${LABEL}=${jobName}`], {

@@ -37,7 +37,7 @@ export class JobEngine {
   readonly #volumes = new Set<string>();
 
   constructor(
-    private readonly job: BareJob,
+    private job: BareJob,
     readonly engine: Engine,
     readonly fence?: Firewall,
   ) {
@@ -125,6 +125,29 @@ export class JobEngine {
 
   async inspect(id: string): Promise<Inspection> {
     return JSON.parse(await this.engine.call(["container", "inspect", id]))[0];
+  }
+
+  /** For an attempt that carries on with the same machine. */
+  passTo(job: BareJob): void {
+    this.job = job;
+  }
+
+  /** Their files stay. */
+  async stopAll(): Promise<void> {
+    const ids = await this.#containers();
+    if (ids.length > 0) await this.engine.call(["stop", "-t", "0", ...ids]);
+  }
+
+  /** What the job's containers have written, outside its own folders. */
+  async bytesWritten(): Promise<number> {
+    const ids = await this.#containers();
+    if (ids.length === 0) return 0;
+    const sizes = await this.engine.call(["container", "inspect", "--size", "--format={{.SizeRw}}", ...ids]);
+    return sizes.split("\n").reduce((sum, size) => sum + (Number(size) || 0), 0);
+  }
+
+  async #containers(): Promise<string[]> {
+    return this.#sweep ? this.engine.containersOf(this.job.folders.name) : [];
   }
 
   async close(): Promise<void> {

@@ -17,16 +17,27 @@ import { type Hook, installPlugin, machineHooks, repositoryHooks } from "./disco
 export class Hooks {
   /** In the order in which they run within a stage. */
   readonly #waiting: Hook[];
+  #ofRepository: Hook[] = [];
+  /** The stage of a hook that decides what may run, if there is one. */
+  readonly judgingStage: JobStage | undefined;
 
   constructor({ settings, assignment, folders }: Job) {
     const ofPlugins = assignment.plugins.flatMap((plugin, index) => {
       return installPlugin(plugin, join(folders.scratch, "plugins", String(index)), assignment.contexts.secrets);
     });
     this.#waiting = [...machineHooks(settings.hooks), ...ofPlugins];
+    this.judgingStage = (["pre-bootstrap", "command"] as const).find((stage) => this.has(stage));
   }
 
   addRepository(job: Job, log: StepLog): void {
-    this.#waiting.push(...repositoryHooks(job, log));
+    this.#ofRepository = repositoryHooks(job, log);
+    this.#waiting.push(...this.#ofRepository);
+  }
+
+  /** The workspace may have changed since the earlier attempt read them from it. */
+  inheritRepositorys(earlier: Hooks): void {
+    this.#ofRepository = earlier.#ofRepository;
+    this.#waiting.push(...this.#ofRepository);
   }
 
   has(stage: JobStage): boolean {

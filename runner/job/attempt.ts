@@ -1,148 +1,161 @@
-// Holds the lease on one attempt while it runs, and reports how it ended.
+// One attempt at a job: gives it a place to run, reports how it ended, and then keeps or removes that place.
 
 import { messageOf } from "../../src/common/refusal.ts";
-import { afterMinutes, awakeTimeout, MINUTE, SECOND } from "../../src/common/time.ts";
+import { awakeTimeout } from "../../src/common/time.ts";
 import { count } from "../../src/common/words.ts";
 import { ABILITIES } from "../../src/protocol/abilities.ts";
 import { Masker } from "../../src/protocol/masking.ts";
-import type { Assignment, HeartbeatReply, Report } from "../../src/protocol/messages.ts";
-import { Client } from "../client.ts";
+import type { Assignment, Report } from "../../src/protocol/messages.ts";
 import type { Equipment } from "../equipment.ts";
+import { Hooks } from "../hooks/hooks.ts";
+import { clearAttemptsFiles, type Remains } from "../kept/carry-on.ts";
+import { discardMachine, type Keeper } from "../kept/keeper.ts";
+import { putAway } from "../kept/put-away.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
+import { whyNoShells } from "../shells/shells.ts";
+import { Visits } from "../shells/visits.ts";
+import { jobFrame } from "../steps/frame.ts";
 import { isGranted, type LocalRun } from "./bare-job.ts";
-import { type Folders, makeFolders } from "./folders.ts";
+import { makeFolders } from "./folders.ts";
 import { GITHUB_HOME } from "./github-home.ts";
 import type { Job } from "./job.ts";
 import { Journal } from "./journal.ts";
+import { Lease, LONGEST_SILENCE } from "./lease.ts";
 import type { Removals } from "./removals.ts";
 import { runJob } from "./run-job.ts";
 import { checkSignature } from "./signature.ts";
-
-// A server that restarts keeps its leases, so it is worth waiting well past one.
-const LONGEST_SILENCE = 15 * MINUTE;
-
-// Whoever may cancel a run must not be able to skip the operator's tidying up, and nor may a hook hold the runner.
-const MINUTES_FOR_HOOKS_WHEN_FORCED = 0.5;
 
 export type AttemptControls = {
   /** Stops the job at once. */
   abandon: AbortSignal;
   removals: Removals;
+  /** Absent on a runner that keeps no machines. */
+  keeper?: Keeper;
   local?: LocalRun;
 };
 
-class Attempt {
-  readonly client: Client;
-  readonly cancel = new AbortController();
-  readonly force = new AbortController();
-  /** The server has taken the job back or cannot be reached, or the attempt is over. */
-  readonly lost = new AbortController();
-  readonly outOfGrace = new AbortController();
-  readonly #timers: Timer[] = [];
-  hasTimedOut = false;
-
-  constructor(
-    url: string,
-    private readonly assignment: Assignment,
-  ) {
-    this.client = new Client(url, assignment.credential);
-    this.#after(assignment.timeout_minutes, () => {
-      this.hasTimedOut = !this.cancel.signal.aborted;
-      this.cancel.abort();
-    });
-    this.cancel.signal.addEventListener("abort", () => {
-      this.#after(assignment.cancel_timeout_minutes, () => this.outOfGrace.abort());
-    });
-    this.force.signal.addEventListener("abort", () => {
-      this.#after(MINUTES_FOR_HOOKS_WHEN_FORCED, () => this.outOfGrace.abort());
-    });
-    this.#keepLease().catch((error) => this.lost.abort(error));
-  }
-
-  async tell<Reply>(route: string, message: object, timeout?: number): Promise<Reply> {
-    using retries = awakeTimeout(LONGEST_SILENCE);
-    const signal = AbortSignal.any([this.lost.signal, retries.signal]);
-    return await this.client.call<Reply>(route, message, { signal, timeout });
-  }
-
-  [Symbol.dispose](): void {
-    this.lost.abort();
-    for (const timer of this.#timers) clearTimeout(timer);
-  }
-
-  async #keepLease(): Promise<void> {
-    const timeout = (this.assignment.lease_seconds * SECOND * 2) / 3;
-    for (let known = { cancelling: false, forced: false }; ; ) {
-      const { cancel, force = false } = await this.tell<HeartbeatReply>("heartbeat", known, timeout);
-      known = { cancelling: cancel, forced: force };
-      if (cancel) this.cancel.abort();
-      if (force) this.force.abort();
-    }
-  }
-
-  #after(minutes: number, action: () => void): void {
-    this.#timers.push(afterMinutes(minutes, action));
-  }
-}
+type Attempt = Pick<Job, "settings" | "equipment" | "assignment" | "journal"> & AttemptControls & { lease: Lease };
+type Place = Pick<Job, "folders" | "cleanUp">;
+type Ending = { report: Report; remains?: Remains };
 
 /** Resolves to the outcome that was reported. Rejects if the server would not or could not hear it. */
 export async function runAttempt(
   settings: RunnerSettings,
   equipment: Equipment,
   assignment: Assignment,
-  { abandon, removals, local }: AttemptControls,
+  controls: AttemptControls,
 ): Promise<string> {
-  using attempt = new Attempt(settings.url, assignment);
+  using lease = new Lease(settings.url, assignment);
   const { credential, contexts, masks } = assignment;
   const masker = new Masker([credential, ...Object.values(contexts.secrets), ...masks]);
   const journal = new Journal(masker, async (chunk) => {
-    await attempt.tell("logs", chunk).catch((error) => attempt.lost.abort(error));
+    await lease.tell("logs", chunk).catch((error) => lease.lost.abort(error));
   });
-  const abandoned = AbortSignal.any([attempt.lost.signal, attempt.outOfGrace.signal, abandon]);
-  const cancelled = AbortSignal.any([attempt.cancel.signal, abandoned]);
+  const attempt = { settings, equipment, assignment, journal, lease, ...controls };
+  const { report, remains } = await runSomewhere(attempt).catch((error): Ending => {
+    return { report: { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] } };
+  });
 
-  let folders: Folders | undefined;
-  let report: Report;
   try {
-    await checkSignature(settings, assignment);
-    if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted)) {
-      throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
-    }
-    const repositoryName = String(contexts.github.repository).split("/").at(-1) ?? "";
-    // The machine's engine knows a job's files by their paths on the machine.
-    const hasRealPaths = equipment.isolation === "host" || isGranted({ assignment }, "docker-socket");
-    folders = makeFolders(settings.work, repositoryName, hasRealPaths ? undefined : GITHUB_HOME);
-    await using cleanUp = new AsyncDisposableStack();
-    const { client } = attempt;
-    const job: Job = {
-      assignment,
-      settings,
-      client,
-      journal,
-      folders,
-      equipment,
-      machine: NO_MACHINE,
-      cleanUp,
-      cancelled,
-      stopped: AbortSignal.any([attempt.force.signal, abandoned]),
-      abandoned,
-      local,
-    };
-    report = await runJob(job);
+    const outcome = await sendReport(attempt, report);
+    if (remains) controls.keeper?.add(remains);
+    return outcome;
   } catch (error) {
-    report = { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] };
+    if (remains) await discardMachine(remains.frame.job, controls.removals);
+    throw error;
   }
+}
 
-  if (folders) removals.start(folders);
+async function runSomewhere(attempt: Attempt): Promise<Ending> {
+  const { settings, equipment, assignment, removals } = attempt;
+  await checkSignature(settings, assignment);
+  if (!assignment.trusted && !equipment.abilities.includes(ABILITIES.untrusted)) {
+    throw new Error("This job runs untrusted code, and this runner does not isolate its jobs.");
+  }
+  const earlier = await takeKeptMachine(attempt);
+  // What is remembered by a job's folders is of one attempt, such as its token for the cache.
+  const place = earlier ? { ...earlier.frame.job, folders: { ...earlier.frame.job.folders } } : newPlace(attempt);
+  using whenIdle = new DisposableStack();
+  let ending: Ending | undefined;
+  try {
+    ending = await runIn(attempt, describeJob(attempt, place, whenIdle), earlier);
+    return ending;
+  } finally {
+    if (!ending?.remains) await discardMachine(place, removals);
+  }
+}
+
+async function takeKeptMachine({
+  assignment,
+  keeper,
+  journal,
+  removals,
+}: Attempt): Promise<Required<Remains> | undefined> {
+  if (assignment.carries_on_from === undefined) return undefined;
+  const remains = await keeper?.take(assignment.carries_on_from);
+  if (!remains?.checkpoint) {
+    if (remains) await discardMachine(remains.frame.job, removals);
+    throw new Error("The machine that it was to carry on with has gone. Re-run the whole job.");
+  }
+  journal.masker.addAll(remains.frame.job.journal.masker);
+  clearAttemptsFiles(remains);
+  return { ...remains, checkpoint: remains.checkpoint };
+}
+
+function newPlace({ settings, equipment, assignment }: Attempt): Place {
+  const repositoryName = String(assignment.contexts.github.repository).split("/").at(-1) ?? "";
+  // The machine's engine knows a job's files by their paths on the machine.
+  const hasRealPaths = equipment.isolation === "host" || isGranted({ assignment }, "docker-socket");
+  const folders = makeFolders(settings.work, repositoryName, hasRealPaths ? undefined : GITHUB_HOME);
+  return { folders, cleanUp: new AsyncDisposableStack() };
+}
+
+function describeJob(attempt: Attempt, { folders, cleanUp }: Place, whenIdle: DisposableStack): Job {
+  const { assignment, settings, equipment, journal, lease, abandon, local } = attempt;
+  const abandoned = AbortSignal.any([lease.lost.signal, lease.outOfGrace.signal, abandon]);
+  return {
+    assignment,
+    settings,
+    client: lease.client,
+    journal,
+    folders,
+    equipment,
+    machine: NO_MACHINE,
+    cleanUp,
+    whenIdle,
+    cancelled: AbortSignal.any([lease.cancel.signal, abandoned]),
+    stopped: AbortSignal.any([lease.force.signal, abandoned]),
+    abandoned,
+    local,
+  };
+}
+
+async function runIn({ lease, keeper }: Attempt, job: Job, earlier?: Required<Remains>): Promise<Ending> {
+  const frame = jobFrame(job);
+  const hooks = new Hooks(job);
+  const visits = new Visits(frame, whyNoShells(job, hooks), (reason) => lease.suspend(job.journal.sentence(reason)));
+  lease.onShells((ids) => visits.shells.offer(ids));
+  const isKeepable = keeper !== undefined && job.assignment.keeps_machine === true && !visits.refusal;
+  const { report, checkpoints } = await runJob({ frame, hooks, visits, earlier, isKeepable }).finally(() => {
+    return visits.shells.close("The job has ended.");
+  });
+
+  const hasFailed = report.outcome === "failed" || lease.hasTimedOut;
+  const kept = isKeepable && hasFailed && !job.abandoned.aborted && (await putAway(frame, hooks, checkpoints));
+  return kept ? { report: { ...report, kept: kept.description }, remains: kept.remains } : { report };
+}
+
+async function sendReport({ assignment, journal, lease, abandon }: Attempt, ended: Report): Promise<string> {
   await journal.flush();
+  let report = ended;
   if (abandon.aborted) report = { ...report, outcome: "failed", reason: "The runner was stopped." };
-  if (attempt.hasTimedOut) report = timedOut(report, assignment);
-  attempt.lost.signal.throwIfAborted();
+  if (lease.hasTimedOut) report = timedOut(report, assignment);
+  lease.lost.signal.throwIfAborted();
   // Under its own clock: the heartbeat is refused as soon as the report has been taken.
   const reason = report.reason && journal.sentence(report.reason);
   using retries = awakeTimeout(LONGEST_SILENCE);
-  await attempt.client.call("report", { ...report, reason }, { signal: retries.signal });
+  await lease.client.call("report", { ...report, reason }, { signal: retries.signal });
   return report.outcome;
 }
 

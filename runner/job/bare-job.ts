@@ -27,8 +27,10 @@ export type BareJob = Readonly<{
   stopped: AbortSignal;
   /** Nothing more may run at all. */
   abandoned: AbortSignal;
-  /** What is undone when the job ends, last first. */
+  /** What is undone when its machine goes, last first. A failed job's may be kept for a while. */
   cleanUp: AsyncDisposableStack;
+  /** What is given up as soon as its processes have ended. */
+  whenIdle: DisposableStack;
   /** Only under `reviewos exec`. */
   local?: LocalRun;
 }>;

@@ -4,31 +4,52 @@
 import { messageOf } from "../../src/common/refusal.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Report } from "../../src/protocol/messages.ts";
-import { Hooks } from "../hooks/hooks.ts";
+import { flattenSteps } from "../../src/workflow/schema/steps.ts";
+import type { Hooks } from "../hooks/hooks.ts";
+import { carryOn, type Remains } from "../kept/carry-on.ts";
+import { Checkpoints } from "../kept/checkpoint.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
-import { jobFrame } from "../steps/frame.ts";
+import type { Visits } from "../shells/visits.ts";
 import { hasStage, titleOf } from "../steps/nodes.ts";
 import { runStage } from "../steps/run-step.ts";
 import type { Frame, StepNode } from "../steps/running-step.ts";
-import { planSequence } from "../steps/sequence.ts";
+import { listSteps, type Program, runSequence } from "../steps/sequence.ts";
 import { keepArtifacts } from "./artifact-paths.ts";
-import type { Job } from "./job.ts";
 import { collectResults } from "./results.ts";
 import { setUpJob } from "./set-up.ts";
 import { StepLog } from "./step-log.ts";
 
 type AddLog = (name: string) => StepLog;
 
-export async function runJob(job: Job): Promise<Report> {
+export type JobRun = {
+  frame: Frame;
+  hooks: Hooks;
+  visits: Visits;
+  /** What it carries on from, if it does not start at the beginning. */
+  earlier?: Required<Remains>;
+  /** Its machine is kept if it fails. */
+  isKeepable: boolean;
+};
+
+export async function runJob(run: JobRun): Promise<{ report: Report; checkpoints?: Checkpoints }> {
+  const { frame, hooks, visits, earlier } = run;
+  const { job } = frame;
   let stepCount = 0;
   const addLog: AddLog = (name) => new StepLog(job.journal, stepCount++, name);
-  const frame = jobFrame(job);
-  const hooks = new Hooks(job);
 
-  const nodes = await runPhase(frame, addLog("Set up job"), (log) => setUpJob(frame, hooks, log));
+  const nodes = await runPhase(frame, addLog("Set up job"), (log) => {
+    return earlier ? carryOn(frame, hooks, earlier, log) : setUpJob(frame, hooks, log);
+  });
+  visits.admit();
+  let checkpoints: Checkpoints | undefined;
   if (nodes && hooks.has("command")) {
     await runPhase(frame, addLog("Hook command"), (log) => hooks.run(frame, "command", log));
-  } else if (nodes) await runSteps(frame, nodes, addLog);
+  } else if (nodes) {
+    const program = earlier ? carryOverSteps(earlier, addLog) : await runPreSteps(frame, nodes, addLog);
+    checkpoints = run.isKeepable ? new Checkpoints(frame, program) : undefined;
+    await runSteps(run, program, checkpoints, addLog);
+  }
+  await visits.wait(addLog);
 
   if (frame.job.machine !== NO_MACHINE) {
     await hooks.runRegardless(frame, "post-command", addLog);
@@ -38,9 +59,12 @@ export async function runJob(job: Job): Promise<Report> {
     await hooks.runRegardless(frame, "post-artifact", addLog);
     await hooks.runRegardless(frame, "pre-exit", addLog);
   }
+  return { report: conclude(run, nodes !== undefined, addLog), checkpoints };
+}
 
-  const { outputs, url } = nodes ? collectResults(frame, addLog) : { outputs: [], url: undefined };
-  if (job.cancelled.aborted) {
+function conclude({ frame, visits }: JobRun, wasSetUp: boolean, addLog: AddLog): Report {
+  const { outputs, url } = wasSetUp ? collectResults(frame, addLog) : { outputs: [], url: undefined };
+  if (frame.job.cancelled.aborted && !visits.wasReleased) {
     const reason = frame.interruptedAt && `It was stopped at the step ${quote(frame.interruptedAt)}.`;
     return { outcome: "cancelled", reason, timed_out: false, outputs };
   }
@@ -68,13 +92,49 @@ async function runPhase<Result>(
   }
 }
 
-async function runSteps(frame: Frame, nodes: StepNode[], addLog: AddLog): Promise<void> {
+/** Every step is on the job's page before the first of them runs. */
+async function runPreSteps(frame: Frame, nodes: StepNode[], addLog: AddLog): Promise<Program> {
+  const { steps } = frame.job.assignment.job;
   const pre = nodes
     .filter((node) => hasStage(node, "pre"))
     .map((node) => ({ node, log: addLog(titleOf(node, "pre")) }));
-  const runMain = planSequence(frame, frame.job.assignment.job.steps, nodes, addLog);
+  const logs = listSteps(steps, nodes, addLog);
   for (const { node, log } of pre) await runStage(frame, node, "pre", log);
-  await runMain();
+  return { steps, nodes, index: 0, preLogs: pre.map(({ log }) => log), logs };
+}
+
+function carryOverSteps({ checkpoint, frame }: Required<Remains>, addLog: AddLog): Program {
+  const { steps, nodes, index } = checkpoint;
+  const { id } = frame.job.assignment;
+  const preLogs = checkpoint.preLogs.map((earlier) => {
+    const log = addLog(earlier.name);
+    log.carryOver(earlier, id);
+    return log;
+  });
+  const logs = listSteps(steps, nodes, addLog);
+  for (const step of flattenSteps(steps.slice(0, index)))
+    logs.get(step)?.carryOver(checkpoint.logs.get(step) as StepLog, id);
+  return { steps, nodes, index, preLogs, logs };
+}
+
+async function runSteps(
+  { frame, visits }: JobRun,
+  program: Program,
+  checkpoints: Checkpoints | undefined,
+  addLog: AddLog,
+): Promise<void> {
+  let hasWaited = false;
+  await runSequence(frame, program, {
+    before: (index, hasBackground) => checkpoints?.beforeStep(index, hasBackground),
+    async after() {
+      await checkpoints?.afterStep();
+      if (!frame.state.failure || hasWaited) return;
+      // Before any step that tidies up, so that the machine is just as the failure left it.
+      hasWaited = true;
+      await visits.wait(addLog);
+    },
+  });
+  await visits.wait(addLog);
   for (const node of [...frame.started].reverse()) {
     if (hasStage(node, "post")) await runStage(frame, node, "post", addLog(titleOf(node, "post")));
   }

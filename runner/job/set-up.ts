@@ -23,7 +23,7 @@ import { provideToolchain } from "./toolchain.ts";
 export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promise<StepNode[]> {
   const { job: definition, plugins } = frame.job.assignment;
   await prepareMachine(frame, hooks, log);
-  const { job, state } = frame;
+  const { job } = frame;
   for (const { reference, sha } of plugins) {
     log.write(`The plugin ${reference} is ${sha ? `commit ${sha}` : "built in"}`);
   }
@@ -40,11 +40,7 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
   await hooks.run(frame, "pre-checkout", log);
 
   if (checksOutItself && !hooks.has("checkout")) {
-    // The repository's hooks and tools do not exist until that step has run.
-    state.onCheckout.push(async (current, stepLog) => {
-      await afterCheckout({ ...frame, state: current }, hooks, stepLog);
-      await hooks.run({ ...frame, state: current }, "pre-command", stepLog);
-    });
+    awaitCheckout(frame, hooks);
     await hooks.run(frame, "pre-command", log);
     return nodes;
   }
@@ -54,19 +50,33 @@ export async function setUpJob(frame: Frame, hooks: Hooks, log: StepLog): Promis
   return nodes;
 }
 
+/** The repository's hooks and tools do not exist until its checkout step has run. */
+export function awaitCheckout(frame: Frame, hooks: Hooks): void {
+  frame.state.onCheckout.push(async (state, log) => {
+    await afterCheckout({ ...frame, state }, hooks, log);
+    await hooks.run({ ...frame, state }, "pre-command", log);
+  });
+}
+
+export function evaluateSettings(frame: Frame): void {
+  const { workflow, job: definition, env } = frame.job.assignment;
+  const { state } = frame;
+  Object.assign(state.env, resolveTexts("env", workflow.env, scopeOf(frame)), env);
+  Object.assign(state.env, resolveTexts("env", definition.env, scopeOf(frame)));
+  state.writtenEnv = { ...state.env };
+  const defaults = { ...workflow.defaults?.run, ...definition.defaults?.run };
+  frame.defaults = resolveTexts("defaults.run", defaults, scopeOf(frame));
+}
+
 /** Gives the frame its `env` and defaults, and then its job with an open machine, whose services are ready. */
 async function prepareMachine(frame: Frame, hooks: Hooks, log: StepLog): Promise<void> {
   const { job, state } = frame;
-  const { workflow, job: definition, contexts, env } = job.assignment;
+  const { contexts } = job.assignment;
   await Bun.write(eventPath(foldersOnDisk(job.folders)), JSON.stringify(contexts.github.event, null, 2));
   installHelpers(job);
   await seedHome(job);
   await runPreBootstrap(frame, hooks, log);
-
-  Object.assign(state.env, resolveTexts("env", workflow.env, scopeOf(frame)), env);
-  Object.assign(state.env, resolveTexts("env", definition.env, scopeOf(frame)));
-  const defaults = { ...workflow.defaults?.run, ...definition.defaults?.run };
-  frame.defaults = resolveTexts("defaults.run", defaults, scopeOf(frame));
+  evaluateSettings(frame);
 
   const wanted = readContainers(job, scopeOf(frame));
   frame.job = await openMachine(job, wanted, log);

@@ -8,6 +8,7 @@ const MOST_ANNOTATIONS_OF_A_LEVEL = 10;
 export class StepLog {
   #record: StepUpdate;
   readonly #annotated = { notice: 0, warning: 0, error: 0 };
+  readonly #annotations: Annotation[] = [];
 
   constructor(
     private readonly journal: Journal,
@@ -37,6 +38,7 @@ export class StepLog {
   annotate(annotation: Annotation, line: string = annotation.message): void {
     this.write(line, annotation.level);
     if (annotation.message && this.#annotated[annotation.level]++ < MOST_ANNOTATIONS_OF_A_LEVEL) {
+      this.#annotations.push(annotation);
       this.journal.annotate(annotation);
     }
   }
@@ -53,6 +55,14 @@ export class StepLog {
 
   finish(state: Outcome, reason?: string): void {
     this.#update({ state, reason, finished_at: Date.now() });
+  }
+
+  /** Takes on the result of the same step in an earlier attempt, whose job had this id. Its lines stay there. */
+  carryOver(earlier: StepLog, jobId: number): void {
+    const { name, state, reason, summary, carried_from = jobId } = earlier.#record;
+    this.#update({ name, state, reason, summary, carried_from });
+    this.#annotations.push(...earlier.#annotations);
+    for (const annotation of this.#annotations) this.journal.annotate(annotation);
   }
 
   #update(changes: Partial<StepUpdate>): void {

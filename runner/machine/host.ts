@@ -4,6 +4,7 @@ import type { RunnerSettings } from "../settings.ts";
 import { inherit } from "./inherited.ts";
 import type { Command, Machine, Variables } from "./machine.ts";
 import { Pipes } from "./pipes.ts";
+import type { ProcessInfo } from "./process-list.ts";
 import { Processes } from "./processes.ts";
 import { machinePath, toolchainVariables } from "./toolchains.ts";
 
@@ -37,7 +38,17 @@ export class Host implements Machine {
 
   async handOver(): Promise<void> {}
 
-  async close(): Promise<void> {
+  async processes(): Promise<ProcessInfo[]> {
+    return this.#processes.list();
+  }
+
+  async sleep(): Promise<void> {
     this.#processes.killAll();
+  }
+
+  async wake(): Promise<void> {}
+
+  close(): Promise<void> {
+    return this.sleep();
   }
 }

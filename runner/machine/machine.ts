@@ -1,8 +1,12 @@
 import { NEVER } from "../../src/common/time.ts";
+import type { ProcessInfo } from "./process-list.ts";
 
 export type Variables = Record<string, string>;
 
 export type Launch = { argv: string[]; directory: string; env: Variables };
+
+/** Where and with what a step's process ran. */
+export type StepPlace = Omit<Launch, "argv">;
 
 export type Command = Launch & {
   /** Receives standard output and standard error as one stream, in order. The process waits while this does. */
@@ -12,7 +16,8 @@ export type Command = Launch & {
 };
 
 /**
- * Where one job's processes run. It is opened before the first hook, and closed after the last.
+ * Where one job's processes run. It is opened before the first hook, and closed after the last. A failed job's may
+ * be kept instead: it then sleeps, and is woken for each shell and for an attempt that carries on.
  */
 export type Machine = {
   kind: "host" | "sandbox" | "container";
@@ -27,8 +32,14 @@ export type Machine = {
   run(command: Command): Promise<number>;
   /** Called after each step's process. Returns what the step's log should say of it. */
   afterStep?(hasFailed: boolean): Promise<string[]>;
-  /** Goes in front of a command that is to run here with the runner's terminal. */
-  enter(): string[];
+  /** From now on, nothing that is installed here is saved for other jobs. */
+  stopSavingTools?(): void;
+  /** Goes in front of a command that is to run here with the streams of its caller. */
+  enter(hasTerminal: boolean): string[];
+  processes(): Promise<ProcessInfo[]>;
+  /** Ends every process that the job started, and keeps its files. */
+  sleep(): Promise<void>;
+  wake(): Promise<void>;
   /** Makes what the runner has written in a folder the job's own. */
   handOver(folder: string): Promise<void>;
   /** Ends every process that the job started. */
@@ -44,6 +55,9 @@ export const NO_MACHINE: Machine = {
   ownFolders: [],
   run: () => Promise.reject(new Error("The job has nowhere to run.")),
   enter: () => [],
+  processes: async () => [],
+  async sleep() {},
+  async wake() {},
   async handOver() {},
   async close() {},
 };

@@ -1,13 +1,13 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { Subprocess } from "bun";
 import { messageOf } from "../../src/common/refusal.ts";
 import { endsWithin } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Launch } from "./machine.ts";
+import { HAS_PROC, listProcesses, type ProcessInfo, readOf } from "./process-list.ts";
 
 /** GitHub's name for the mark by which a job's processes are found. */
-const TRACKING_VARIABLE = "RUNNER_TRACKING_ID";
-const HAS_PROC = existsSync("/proc/self/environ");
+export const TRACKING_VARIABLE = "RUNNER_TRACKING_ID";
 const HAS_PATH = /(^|\0)PATH=/;
 // A process may start another between being listed and being killed.
 const MOST_ROUNDS = 10;
@@ -34,9 +34,15 @@ export class Processes {
     return status;
   }
 
+  list(): ProcessInfo[] {
+    return listTracked(this.trackingId, new Set(this.#groups));
+  }
+
   killAll(): void {
     if (HAS_PROC) killTracked(this.trackingId, this.#groups);
     else for (const group of this.#groups) signal(-group, "SIGKILL");
+    // A kept machine outlasts them, and their numbers may be given to other processes.
+    this.#groups.clear();
   }
 
   #start({ argv: [name = "", ...parameters], directory: cwd, env: stepEnv }: Launch, output: number): Subprocess {
@@ -79,7 +85,7 @@ export async function interruptible(
   return status;
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {
@@ -95,37 +101,32 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/**
- * As on GitHub, kills what carries the job's mark, so that a process which has cleared or changed it lives on. One that has
- * written its title over its environment, as databases do, goes with its group. Linux only.
- */
 export function killTracked(trackingId: string, groups: Iterable<number> = []): void {
-  const mark = `${TRACKING_VARIABLE}=${trackingId}\0`;
-  const killed = new Set<number>();
   const ownGroups = new Set(groups);
+  killListed(() => listTracked(trackingId, ownGroups));
+}
+
+/** Returns whether it came to the end of them. */
+export function killListed(list: () => ProcessInfo[]): boolean {
+  const killed = new Set<number>();
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const all = listProcesses();
-    for (const { group, environment } of all) if (environment.includes(mark)) ownGroups.add(group);
-    const targets = all.filter(({ pid, group, environment }) => {
-      return !killed.has(pid) && (environment.includes(mark) || (ownGroups.has(group) && !HAS_PATH.test(environment)));
-    });
-    if (targets.length === 0) return;
+    const targets = list().filter(({ pid }) => !killed.has(pid));
+    if (targets.length === 0) return true;
     for (const { pid } of targets) signal(pid, "SIGKILL");
     for (const { pid } of targets) killed.add(pid);
   }
+  return false;
 }
 
-function listProcesses(): { pid: number; group: number; environment: string }[] {
-  const pids = HAS_PROC ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
-  return pids.flatMap((pid) => {
-    try {
-      const environment = readFileSync(`/proc/${pid}/environ`, "latin1");
-      const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-      const [, , group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      return [{ pid: Number(pid), group: Number(group), environment }];
-    } catch {
-      // It has gone, or is another user's.
-      return [];
-    }
+/**
+ * As on GitHub, those that carry the job's mark, so that a process which has cleared or changed it lives on. One that has
+ * written its title over its environment, as databases do, goes with its group. Linux only.
+ */
+function listTracked(trackingId: string, ownGroups: Set<number>): ProcessInfo[] {
+  const mark = `${TRACKING_VARIABLE}=${trackingId}\0`;
+  const all = listProcesses().map((each) => ({ ...each, environment: readOf(each.pid, "environ") }));
+  for (const { group, environment } of all) if (environment.includes(mark)) ownGroups.add(group);
+  return all.filter(({ group, environment }) => {
+    return environment.includes(mark) || (ownGroups.has(group) && !HAS_PATH.test(environment));
   });
 }

@@ -14,6 +14,8 @@ import type { Command, Machine, Mount, Variables } from "../machine/machine.ts";
 import { writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
+import { descendantsOf, type ProcessInfo } from "../machine/process-list.ts";
+import { killListed, signal } from "../machine/processes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
 import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
@@ -21,6 +23,7 @@ import { changesFolder, draftBlueprint, type SandboxPlan, tmpMount } from "./dra
 import { JOB_USER, ownersId } from "./ids.ts";
 import type { AgentRequest } from "./inside/agent.ts";
 import { JobGroups } from "./limits.ts";
+import type { SavedTools } from "./saved-tools.ts";
 
 // Longer than the agent takes to work up to SIGKILL. A job can stop the agent, but not this.
 const LONGEST_INTERRUPT = 15 * SECOND;
@@ -42,6 +45,8 @@ export class Sandbox implements Machine {
   readonly #pipes: Pipes;
   readonly #groups: JobGroups;
   readonly #agent: Peer<AgentRequest>;
+  #savedTools: SavedTools | undefined;
+  #stoppedAgent: number | undefined;
 
   /** It starts while the runner gets on with the checkout. Commands wait for it. */
   static async open(plan: SandboxPlan): Promise<Sandbox> {
@@ -67,6 +72,7 @@ export class Sandbox implements Machine {
     const { folders, support, fence } = plan;
     this.ownFolders = [tmpMount(plan), ...writableMounts(folders)];
     this.inherited = variablesOf(plan);
+    this.#savedTools = plan.savedTools;
     this.#pipes = new Pipes(folders.scratch);
     this.#groups = new JobGroups(support.limits, folders.name);
     const argv = [
@@ -100,26 +106,66 @@ export class Sandbox implements Machine {
   }
 
   async afterStep(hasFailed: boolean): Promise<string[]> {
-    const saved = await this.plan.savedTools?.saveNew(this, join(changesFolder(this.plan), "tools"));
+    const saved = await this.#savedTools?.saveNew(this, join(changesFolder(this.plan), "tools"));
     return [...(saved ?? []), ...(hasFailed ? this.#groups.newlyReached() : [])];
   }
 
-  /** The agent is the only child of process 1 that has been there from the start. */
+  stopSavingTools(): void {
+    this.#savedTools = undefined;
+  }
+
   enter(): string[] {
-    const firstChild = (pid: number | string): string =>
-      readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ")[0] ?? "";
     const namespaces = ["--user", "--mount", "--pid", "--ipc", "--uts", ...(this.plan.fence ? ["--net"] : [])];
     const identity = [`--setuid=${JOB_USER.id}`, `--setgid=${JOB_USER.id}`];
-    const target = `--target=${firstChild(firstChild(this.#agent.pid))}`;
+    const target = `--target=${this.#pids().agent}`;
     return [...this.plan.support.ids.asOwner, "nsenter", target, ...namespaces, ...identity];
+  }
+
+  /** The agent is the only child of process 1 that has been there from the start. */
+  #pids(): { first: number; agent: number } {
+    const firstChild = (pid: number): number => {
+      const child = Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"), 10);
+      if (!child) throw new Error("The sandbox has stopped.");
+      return child;
+    };
+    const first = firstChild(this.#agent.pid);
+    return { first, agent: firstChild(first) };
+  }
+
+  #jobsProcesses(): ProcessInfo[] {
+    const { first, agent } = this.#pids();
+    return descendantsOf(first).filter(({ pid }) => pid !== agent);
+  }
+
+  async processes(): Promise<ProcessInfo[]> {
+    return this.#jobsProcesses();
+  }
+
+  /**
+   * It stays assembled, since assembling it again would run programs from the job's files with the runner's rights.
+   * The job may have taken the agent over, so that is stopped from outside.
+   */
+  async sleep(): Promise<void> {
+    this.stopSavingTools();
+    // It may still be starting, if the job failed before its first command.
+    await this.#agent.ask({ action: "interrupt", pipe: "" });
+    this.#stoppedAgent = this.#pids().agent;
+    process.kill(this.#stoppedAgent, "SIGSTOP");
+    if (!killListed(() => this.#jobsProcesses())) throw new Error("Its processes could not all be ended.");
+  }
+
+  async wake(): Promise<void> {
+    if (this.#stoppedAgent) signal(this.#stoppedAgent, "SIGCONT");
+    this.#stoppedAgent = undefined;
   }
 
   handOver(folder: string): Promise<void> {
     return giveToJob(this.plan.support, [folder]);
   }
 
-  close(): Promise<void> {
-    return this.#agent.close();
+  async close(): Promise<void> {
+    await this.wake();
+    await this.#agent.close();
   }
 }
 

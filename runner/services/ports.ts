@@ -17,7 +17,7 @@ export async function holdPorts(job: Job, ports: number[], log: StepLog): Promis
     }
     const { promise, resolve } = Promise.withResolvers<void>();
     held.set(port, promise);
-    job.cleanUp.defer(() => {
+    job.whenIdle.defer(() => {
       held.delete(port);
       resolve();
     });

@@ -60,6 +60,7 @@ export class Background {
     const { own, before, node } = step;
     for (const [name, value] of Object.entries(own.state.env)) if (before.env[name] !== value) state.env[name] = value;
     state.path = [...new Set([...own.state.path.filter((folder) => !before.path.includes(folder)), ...state.path])];
+    state.checkouts = [...new Set([...state.checkouts, ...own.state.checkouts])];
     const result = own.steps[node.label];
     if (result) steps[node.label] = result;
     this.#unjoined.delete(step);

@@ -55,6 +55,13 @@ export class Matchers {
     return this.#definitions.length === 0;
   }
 
+  copy(): Matchers {
+    const copy = new Matchers();
+    copy.#definitions = this.#definitions;
+    copy.#isOff = this.#isOff;
+    return copy;
+  }
+
   add(definitions: MatcherDefinition[]): void {
     if (this.#isOff) return;
     for (const { owner } of definitions) this.remove(owner);

@@ -140,8 +140,8 @@ export function toleratesFailure(step: WorkStep | ControlStep, scope: Scope, log
 }
 
 function recordFailure({ frame, log }: RunningStep, error: Error): void {
-  const exitStatus = error instanceof ExitFailure ? error.status : undefined;
+  const { status: exitStatus, place } = error instanceof ExitFailure ? error : {};
+  const reason = `The step ${quote(log.name)} failed. ${firstLine(error.message)}`;
   if (frame.composite) frame.composite.failure ??= error;
-  else
-    frame.state.failure ??= { reason: `The step ${quote(log.name)} failed. ${firstLine(error.message)}`, exitStatus };
+  else frame.state.failure ??= { reason, exitStatus, place };
 }

@@ -5,7 +5,7 @@ import type { LoadedAction, Provenance } from "../actions/load.ts";
 import type { Job } from "../job/job.ts";
 import type { JobState } from "../job/state.ts";
 import type { StepLog } from "../job/step-log.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, StepPlace } from "../machine/machine.ts";
 
 export type StepResult = { outputs: Record<string, string>; outcome: string; conclusion: string };
 
@@ -68,7 +68,7 @@ export type RunningStep = {
   github: JsonObject;
   outputs: Record<string, string>;
   /** Where and with what its process ran, once it has. */
-  launched?: { directory: string; env: Record<string, string> };
+  launched?: StepPlace;
   /** The step is to end. Inside a composite action, steps whose `if` allows it still run. */
   cancelled: AbortSignal;
   /** The step is to end, and nothing more inside it may start. */

@@ -35,6 +35,7 @@ export const REPOSITORY_ABILITIES = {
   "workflow:approve": { role: "write", scope: "actions", level: "admin" },
   // A workflow that is turned off is a required check that no longer appears.
   "workflow:manage": { role: "write", scope: "actions", level: "admin" },
+  "workflow:shell": { role: "write", scope: "shell", level: "write" },
   "deployment:read": { role: "read", scope: "deployments", level: "read" },
   "deployment:write": { role: "write", scope: "deployments", level: "write" },
   "secret:list": { role: "write", scope: "secrets", level: "read" },

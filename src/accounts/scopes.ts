@@ -9,6 +9,7 @@ export const SCOPES = [
   "checks",
   "actions",
   "actions_logs",
+  "shell",
   "deployments",
   "secrets",
   "administration",

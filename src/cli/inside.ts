@@ -9,6 +9,7 @@ const ROLES: Record<string, (argument: string) => Promise<void>> = {
   layer: async (order) => (await import("../../runner/sandbox/inside/build-layer.ts")).buildLayer(JSON.parse(order)),
   sandbox: async (blueprint) => (await import("../../runner/sandbox/inside/assemble.ts")).assemble(blueprint),
   agent: async () => (await import("../../runner/sandbox/inside/agent.ts")).serveAsAgent(),
+  shell: async () => (await import("../../runner/shells/inside.ts")).serveAsShell(),
   relay: async () => (await import("../../runner/network/relay.ts")).serveAsRelay(),
 };
 

@@ -1,4 +1,4 @@
-export async function* linesOf(stream: ReadableStream<Uint8Array>, longest: number): AsyncGenerator<string> {
+export async function* linesOf(stream: AsyncIterable<Uint8Array>, longest: number): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let unfinished = "";
   for await (const bytes of stream) {

@@ -17,6 +17,10 @@ export type Demand = {
   abilities?: string[];
   /** It has a `container`, so it waits for a runner with an engine. */
   needsEngine?: boolean;
+  /** It is to be held at a failure, for a shell. */
+  needsShells?: boolean;
+  /** The name of the runner that has kept the machine on which it carries on. */
+  runner?: string;
   /** It goes to a runner that can meet these if there is one. If not, any runner takes it, and says what is lacking. */
   wishes?: { services: string[]; hasContainerSteps: boolean };
 };
@@ -64,6 +68,10 @@ const MISMATCHES: Obstacle[] = [
     explain: () => "No runners have connected. Start one with `reviewos runner`, or serve with --runner.",
   },
   {
+    clears: ({ name }, { runner = name }) => name === runner,
+    explain: (_, { runner = "" }) => `Its machine is kept on the runner ${quote(runner)}, which has gone.`,
+  },
+  {
     clears: ({ repositoryIds }, { repositoryId }) => repositoryIds.length === 0 || repositoryIds.includes(repositoryId),
     explain: () => "No runner is in scope: none of their pools serves this repository.",
   },
@@ -103,6 +111,11 @@ const MISMATCHES: Obstacle[] = [
     clears: (runner, { abilities = [] }) => abilities.every((ability) => isAble(runner, ability)),
     explain: (runners) =>
       `This job needs a newer runner than ${namesOf(runners)}. Upgrade one to the server's release.`,
+  },
+  {
+    clears: (runner, { needsShells }) => !needsShells || isAble(runner, ABILITIES.shells),
+    explain: () =>
+      "This job is to be held for a shell, and no matching runner opens shells. Upgrade one, or turn them on.",
   },
   {
     clears: (runner, demand) => !demand.needsEngine || hasEngine(runner, demand),

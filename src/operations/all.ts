@@ -70,6 +70,7 @@ import * as transfer from "./repositories/transfer.ts";
 import * as runControl from "./runs/control.ts";
 import * as logs from "./runs/logs.ts";
 import * as runs from "./runs/runs.ts";
+import * as shells from "./runs/shells.ts";
 import * as runSummary from "./runs/summary.ts";
 import * as tries from "./runs/tries.ts";
 import * as runTrust from "./runs/trust.ts";
@@ -120,6 +121,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   releases: { ...releases, ...releaseAssets },
   repositories: { ...repositories, ...access, ...mirrors, ...transfer },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },
+  shells,
   "secrets and variables": { ...secrets, ...sharedSecrets },
   tests: { ...testReports, ...testListings, ...testInsight, ...testDecisions },
   webhooks,

@@ -8,6 +8,8 @@ export const ABILITIES = {
   tries: "tries",
   /** It keeps a workspace to the paths under `reuse`. */
   narrowing: "narrowing",
+  /** It can open a shell in a job, and hold a job at its failure. */
+  shells: "shells",
   /** It can start this service with no container. */
   service: (name: string): string => `service:${name}`,
 };

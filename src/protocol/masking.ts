@@ -23,6 +23,11 @@ export class Masker {
     }
   }
 
+  addAll(other: Masker): void {
+    for (const form of other.#hidden) this.#hidden.add(form);
+    this.#longest = Math.max(this.#longest, other.#longest);
+  }
+
   mask(text: string): string {
     const hits: [start: number, end: number][] = [];
     for (const form of this.#hidden) {

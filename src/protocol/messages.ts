@@ -4,6 +4,7 @@ import * as v from "valibot";
 import type { JsonObject } from "../common/json.ts";
 import type { Defaults, StepsJob } from "../workflow/schema/jobs.ts";
 import type { AssignedPlugin } from "./plugins.ts";
+import { KeptMachine, KnownShells } from "./shells.ts";
 import { STEP_STATES } from "./states.ts";
 
 export const VERSION_HEADER = "reviewos-protocol";
@@ -137,6 +138,12 @@ export type Assignment = {
   tool_scopes?: { reads: string[]; writes?: string };
   /** Where and with what `core.getIDToken` asks, if the job may. */
   identity?: { url: string; token: string };
+  /** Whether the server would have the machine kept, if the job fails. */
+  keeps_machine?: boolean;
+  /** If a step fails, the job waits there for this long, for a shell. */
+  hold_minutes?: number;
+  /** The earlier attempt on whose kept machine this one starts, at the step that failed. */
+  carries_on_from?: number;
   /** Whether the runner's pool insists that it checks the signature. */
   requires_signature: boolean;
   signature?: { key_id: string; value: string };
@@ -149,9 +156,13 @@ export type ClaimReply = { job: Assignment | null; stop?: boolean };
  * What the runner already knows, so that the server holds the request until there is news. One that leaves `forced` out
  * does not act on `force`, so to that runner it is no news.
  */
-export const Heartbeat = v.object({ cancelling: v.optional(v.boolean(), false), forced: v.optional(v.boolean()) });
+export const Heartbeat = v.object({
+  cancelling: v.optional(v.boolean(), false),
+  forced: v.optional(v.boolean()),
+  shells: v.optional(KnownShells),
+});
 export type Heartbeat = v.InferOutput<typeof Heartbeat>;
-export type HeartbeatReply = { cancel: boolean; force?: true };
+export type HeartbeatReply = { cancel: boolean; force?: true; shells?: string[] };
 
 export const LOG_KINDS = [
   "output",
@@ -179,6 +190,8 @@ export const StepUpdate = v.object({
   summary: v.optional(v.pipe(v.string(), v.maxLength(LARGEST_SUMMARY_BYTES))),
   started_at: v.optional(Count),
   finished_at: v.optional(Count),
+  /** The earlier attempt in which it really ran. */
+  carried_from: v.optional(Count),
 });
 export type StepUpdate = v.InferOutput<typeof StepUpdate>;
 
@@ -211,6 +224,7 @@ export const Report = v.object({
   timed_out: v.optional(v.boolean(), false),
   environment_url: v.optional(Sentence),
   outputs: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
+  kept: v.optional(KeptMachine),
 });
 export type Report = v.InferOutput<typeof Report>;
 

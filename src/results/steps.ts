@@ -12,17 +12,19 @@ export type StepRow = {
   summary: string | null;
   startedAt: number | null;
   finishedAt: number | null;
+  /** The earlier attempt at the job in which it really ran. */
+  carriedFrom: number | null;
 };
 
 export function recordSteps(db: Db, jobId: number, updates: StepUpdate[], masker: Masker): void {
-  for (const { number, name, state, reason, summary, started_at, finished_at } of updates) {
+  for (const { number, name, state, reason, summary, started_at, finished_at, carried_from } of updates) {
     // A finished step stays as it is, so a chunk that arrives again late cannot reopen it.
     db.run(
-      `INSERT INTO steps (jobId, number, name, state, reason, summary, startedAt, finishedAt)
-       VALUES ($jobId, $number, $name, $state, $reason, $summary, $started_at, $finished_at)
+      `INSERT INTO steps (jobId, number, name, state, reason, summary, startedAt, finishedAt, carriedFrom)
+       VALUES ($jobId, $number, $name, $state, $reason, $summary, $started_at, $finished_at, $carried_from)
        ON CONFLICT DO UPDATE
        SET name = $name, state = $state, reason = $reason, summary = $summary,
-           startedAt = $started_at, finishedAt = $finished_at
+           startedAt = $started_at, finishedAt = $finished_at, carriedFrom = $carried_from
        WHERE steps.state IN ('queued', 'running')`,
       {
         jobId,
@@ -33,6 +35,7 @@ export function recordSteps(db: Db, jobId: number, updates: StepUpdate[], masker
         summary: summary && masker.mask(summary),
         started_at,
         finished_at,
+        carried_from,
       },
     );
   }

@@ -1,7 +1,9 @@
 // What a process keeps in memory about its data folder. A restart loses all of it, and nothing is the worse for that.
+import type { FrameQueue } from "../common/frames.ts";
 import { LruCache } from "../common/lru-cache.ts";
 import { MIB } from "../common/sizes.ts";
 import type { LogBlock } from "../protocol/messages.ts";
+import type { InputFrame, OutputFrame, ShellRequest } from "../protocol/shells.ts";
 import type { LogTail } from "./log-tail.ts";
 
 const MOST_LOG_TAILS = 2000;
@@ -17,7 +19,22 @@ export type FormAnswer = { response: Response; notice?: string };
 /** A runner that holds a claim open. A demand is the text in a job's row. */
 export type WaitingRunner = { mayTake: (demand: string) => boolean; wake: (demand: string) => void };
 
+export type OpenShell = {
+  id: string;
+  jobId: number;
+  user: { id: number; name: string };
+  request: ShellRequest;
+  input: FrameQueue<InputFrame>;
+  output: FrameQueue<OutputFrame>;
+  /** It is asked for until its runner accepts it, and has ended once the last frame is in `output`. */
+  stage: "asked" | "accepted" | "ended";
+  openedAt: number;
+  /** When each end last made a request, and when a frame last passed. */
+  seenAt: { person: number; runner: number; frame: number };
+};
+
 export type ProcessState = {
+  shells: Map<string, OpenShell>;
   /** Those that have waited longest come first. */
   waitingRunners: Set<WaitingRunner>;
   /** By job id, so that a chunk of a log does not cost reading the one before it. */
@@ -49,6 +66,7 @@ export type ProcessState = {
 
 export function newProcessState(): ProcessState {
   return {
+    shells: new Map(),
     waitingRunners: new Set(),
     logTails: new LruCache(MOST_LOG_TAILS),
     failureExcerpts: new LruCache(MOST_FAILURE_EXCERPTS),

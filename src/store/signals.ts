@@ -14,6 +14,7 @@ export type Topic =
   | `run:${number}`
   | `job:${number}`
   | `log:${number}`
+  | `shell:${string}`
   | `runner:${number}`;
 
 export class Signals {

@@ -243,6 +243,8 @@ const RUNS: Record<string, Sentence> = {
   "event.dispatched": "sent the event {event_type}",
   "run.cancelled": "cancelled {run}",
   "run.rerun": by("scope", { failed: "re-ran what failed in {run}", _: "re-ran [the job {job} of ]{run}" }),
+  "shell.opened": "opened a shell in the job {job} of {run}[, to run {command}]",
+  "shell.closed": "closed a shell in {repository}",
   "run_event.sent": "sent the event {event} to {run}",
   "job.cancelled": "cancelled the job {job} of {run}",
   "gate.decided": gateDecided,

@@ -1,6 +1,7 @@
 import { requireRepository } from "../../forge/repositories.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { CacheAccess, CacheScope } from "../../results/caches.ts";
+import { firstVisitor } from "../../results/shell-visits.ts";
 import type { Db } from "../../store/database.ts";
 import { isCausedByFork } from "../records/fork-origin.ts";
 import type { Job } from "../records/jobs.ts";
@@ -8,7 +9,7 @@ import { inputOf, runById } from "../records/runs.ts";
 import { isTried } from "../records/tried.ts";
 
 /** As on GitHub, a run writes under its own ref, and reads that, its pull request's base and the default branch. */
-export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess {
+export function cacheAccessOf(db: Db, { id, runId, repositoryId }: Job): CacheAccess {
   const run = runById(db, runId);
   if (!run) return { reads: [] };
   const { baseRef, triggeredBy } = inputOf(db, run);
@@ -22,7 +23,7 @@ export function cacheAccessOf(db: Db, { runId, repositoryId }: Job): CacheAccess
   // Such a run has the base branch's ref, and often handles a stranger's code. So may the runs that it triggers.
   const followsFork = run.event === "workflow_run" && isCausedByFork(db, run);
   const isExposed = followsFork || (triggeredBy?.rootEvent ?? run.event) === "pull_request_target";
-  return isExposed ? { reads } : { reads, writes: own };
+  return isExposed || firstVisitor(db, id) ? { reads } : { reads, writes: own };
 }
 
 /** A runner shares downloaded tools by the rules of caches, except that it keeps nothing of an untrusted job's. */

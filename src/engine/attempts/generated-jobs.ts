@@ -8,6 +8,7 @@ import { quote } from "../../common/words.ts";
 import { runnerById } from "../../fleet/runners.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { JobsUploadReply } from "../../protocol/messages.ts";
+import { requireUnvisited } from "../../results/shell-visits.ts";
 import type { App } from "../../store/app.ts";
 import { parseUpload, type Rule } from "../../workflow/parse.ts";
 import { type Fault, formatProblem, type Problem } from "../../workflow/problem.ts";
@@ -40,6 +41,7 @@ export async function uploadJobs(app: App, job: Job, id: string, text: string): 
     const graph = new Graph(facts);
     // It may have lost its lease while its plugins were being read.
     requireLease(facts.jobs.withId(job.id) ?? { ...job, state: "failed" });
+    requireUnvisited(app.db, job.id, "add jobs to its run");
     const { sources } = facts.input;
     const version = digestOf(text);
     const repeated = sources.findIndex((source) => isRepeat(source, job, id, version));

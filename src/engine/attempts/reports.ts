@@ -1,6 +1,6 @@
 // What a runner says about a job that it holds.
 
-import { isObject } from "../../common/json.ts";
+import { isObject, mapValues } from "../../common/json.ts";
 import { pause, SECOND } from "../../common/time.ts";
 import { isWebAddress, recordDeployment } from "../../forge/deployments.ts";
 import { requireRepository } from "../../forge/repositories.ts";
@@ -10,6 +10,7 @@ import { isFinished } from "../../protocol/states.ts";
 import { recordAnnotations } from "../../results/annotations.ts";
 import { bytesOf } from "../../results/log-file.ts";
 import { appendLog, closeLog } from "../../results/log-writer.ts";
+import { firstVisitor } from "../../results/shell-visits.ts";
 import { recordSteps } from "../../results/steps.ts";
 import { type App, announce } from "../../store/app.ts";
 import { environmentOf } from "../advance/environments.ts";
@@ -18,6 +19,7 @@ import { move, type Transition } from "../advance/transitions.ts";
 import { maskerFor, requireLease } from "../claims/leases.ts";
 import { type Job, jobById } from "../records/jobs.ts";
 import { isTried } from "../records/tried.ts";
+import { recordKeptMachine } from "../records/kept-machines.ts";
 import { type Cause, settle } from "../settle/settle.ts";
 
 export async function recordProgress(
@@ -51,7 +53,14 @@ export async function recordReport(app: App, job: Job, report: Report): Promise<
     const current = facts.jobs.withId(job.id);
     if (!current || isFinished(current.state)) return [];
     recordDeploymentOf(app, facts, current, report, masker);
-    return [conclude(current, report, masker)];
+    if (report.kept)
+      recordKeptMachine(
+        app,
+        job.id,
+        mapValues(report.kept, (text) => text && masker.mask(text)),
+      );
+    const visitor = firstVisitor(app.db, job.id);
+    return [visitor ? concludeVisited(current, report, masker, visitor) : conclude(current, report, masker)];
   };
   await app.db.batched(() => settle(app, job.runId, cause));
 }
@@ -86,4 +95,12 @@ function conclude(job: Job, report: Report, masker: Masker): Transition {
   }
   const reason = report.outcome === "cancelled" ? (job.reason ?? reported) : reported;
   return move(job, report.outcome, reason, { outputs, exitStatus: report.exit_status ?? null });
+}
+
+/** Whatever its steps did, a person may have made them do it. So it never passes, and hands nothing on. */
+function concludeVisited(job: Job, report: Report, masker: Masker, visitor: string): Transition {
+  const ending = report.outcome === "succeeded" ? "Its steps passed." : masker.mask(report.reason ?? job.reason ?? "");
+  const verdict = `${visitor} had a shell in this job, so it does not count as passing. Re-run the whole job for a result.`;
+  const state = report.outcome === "cancelled" ? "cancelled" : "failed";
+  return move(job, state, `${ending} ${verdict}`.trim(), { outputs: {}, failure: "visited" });
 }

@@ -24,6 +24,8 @@ import type { Job } from "../records/jobs.ts";
 import { type StoredSecrets, secretsContext } from "./job-secrets.ts";
 import { grantedPermissions, scopesFor } from "./permissions.ts";
 
+const HOLD_MINUTES = 30;
+
 export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner, stored: StoredSecrets): Assignment {
   const { run, input, github } = graph.facts;
   const definition = graph.definition(job);
@@ -70,6 +72,9 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
     codecov_stand_in: coverageSettingsOf(app.db, running.id).codecovStandIn,
     tool_scopes: toolScopesOf(app.db, job),
     identity,
+    keeps_machine: app.settings.keep_failed_minutes > 0,
+    hold_minutes: steps.isHeld ? HOLD_MINUTES : undefined,
+    carries_on_from: steps.carriesOnFrom,
     requires_signature: runner.requiresSignatures === 1,
   };
   return signed(assignment, signingKey(app, "steps"));

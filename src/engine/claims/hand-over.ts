@@ -5,6 +5,7 @@ import { MINUTE, SECOND } from "../../common/time.ts";
 import { type Demand, fits } from "../../fleet/matching.ts";
 import type { Runner } from "../../fleet/runners.ts";
 import type { Assignment } from "../../protocol/messages.ts";
+import { inheritVisits } from "../../results/shell-visits.ts";
 import type { App } from "../../store/app.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { environmentPause, whyBarred } from "../advance/environments.ts";
@@ -45,6 +46,8 @@ export function handOver(app: App, { id, runId }: Candidate, { runner, nonce, fe
         return [];
       }
       if (job.state !== "queued") revokeJobToken(app.db, id);
+      const earlier = job.plan?.steps?.carriesOnFrom;
+      if (earlier) inheritVisits(app.db, id, earlier);
       result.assignment = buildAssignment(app, graph, job, runner, dereferenced(stored, fetched));
       traceClaim(app, job, runner, stored.general);
     } catch (error) {

@@ -9,6 +9,7 @@ import { isFinished } from "../../protocol/states.ts";
 import type { App } from "../../store/app.ts";
 import { type Job, jobById } from "../records/jobs.ts";
 import { activeRuns } from "../settle/active-runs.ts";
+import { shellsOf } from "../shells/open-shells.ts";
 
 const HEARTBEATS_PER_LEASE = 3;
 
@@ -48,7 +49,7 @@ export function maskerFor(app: App, { id }: Job): Masker {
   return maskers.get(sealed, () => new Masker(JSON.parse(app.key.open(`masks/${id}`, sealed))));
 }
 
-/** Renews the lease, then holds the request until the job is to be cancelled or the next renewal is due. */
+/** Renews the lease, then holds the request until the job is to be cancelled, a shell is asked for, or the next renewal is due. */
 export async function heartbeat(app: App, job: Job, known: Heartbeat, leaving: AbortSignal): Promise<HeartbeatReply> {
   const interval = (app.settings.lease_seconds * SECOND) / HEARTBEATS_PER_LEASE;
   // The first heartbeat follows the claim at once, and need not cost a durable write.
@@ -58,10 +59,12 @@ export async function heartbeat(app: App, job: Job, known: Heartbeat, leaving: A
       if (job.runnerId !== null) recordSeen(app, job.runnerId);
     });
   }
-  const hasNews = job.state === "cancelling" && (!known.cancelling || (job.isForced && known.forced === false));
-  if (!hasNews) await app.signals.next([`job:${job.id}`], interval, leaving);
+  const isCancelled = job.state === "cancelling" && (!known.cancelling || (job.isForced && known.forced === false));
+  const hasNewShell = shellsOf(app, job.id).some((id) => known.shells?.includes(id) === false);
+  if (!isCancelled && !hasNewShell) await app.signals.next([`job:${job.id}`], interval, leaving);
   const { state, isForced } = requireLease(jobById(app.db, job.id) ?? job);
-  return isForced ? { cancel: true, force: true } : { cancel: state === "cancelling" };
+  const shells = known.shells && shellsOf(app, job.id);
+  return isForced ? { cancel: true, force: true, shells } : { cancel: state === "cancelling", shells };
 }
 
 function renewLease(app: App, { id, runId }: Job): void {

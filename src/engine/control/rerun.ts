@@ -2,23 +2,24 @@ import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import { isFinished } from "../../protocol/states.ts";
-import type { App } from "../../store/app.ts";
+import { type App, announce } from "../../store/app.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { writesByDefault } from "../records/default-token.ts";
-import { type Job, pathOf } from "../records/jobs.ts";
+import { currentJobs, type Job, type Plan, pathOf } from "../records/jobs.ts";
 import { dropUntakenEvents } from "../records/run-events.ts";
 import type { Attempt, Run } from "../records/runs.ts";
 import { whySourceIsClosed } from "../records/source-repositories.ts";
 import { announceTransition } from "../settle/run-transitions.ts";
 import { settle } from "../settle/settle.ts";
+import { planOfRerun, type RerunOptions } from "./carry-on.ts";
 
 /** Everything, the jobs that failed or were cancelled, or the jobs given. */
 export type RerunScope = "all" | "failed" | Job[];
 
 /** Starts a new attempt at the same input. Jobs that are not run again keep their results. */
-export function rerun(app: App, run: Run, scope: RerunScope, actor: string): void {
+export function rerun(app: App, run: Run, scope: RerunScope, actor: string, options: RerunOptions = {}): void {
   if (!isFinished(run.state)) refuse("conflict", `Run ${run.number} is still ${run.state}. Cancel it, or let it end.`);
   app.db.transaction(() => {
     beginAttempt(app, run, actor, scope === "all");
@@ -27,7 +28,9 @@ export function rerun(app: App, run: Run, scope: RerunScope, actor: string): voi
       if (facts.input.fault) refuse("conflict", "This run's workflow file is broken. Push a corrected one.");
       requireOpenSources(app, facts);
       const graph = new Graph(facts);
-      return toTransitions(graph, choose(graph, scope));
+      const replacement = choose(graph, scope);
+      requireSuitable(replacement, options);
+      return toTransitions(graph, replacement, (job) => planOfRerun(app, run, job, options));
     });
   });
 }
@@ -54,6 +57,8 @@ function beginAttempt(app: App, run: Run, actor: string, isAfresh: boolean): voi
     finishedAt: null,
   };
   const writes = writesByDefault(app.db, requireRepository(app.db, run.repositoryId), run);
+  // So that their runners hear at once whether the machines are still wanted.
+  for (const { id, state } of currentJobs(app.db, run.id)) if (state === "failed") announce(app, `job:${id}`);
   app.db.insert("past_attempts", { runId: run.id, ...past });
   app.db.update("runs", { id: run.id }, { ...next, cancellation: null, writesByDefault: writes });
   announceTransition(app, { ...run, ...next }, null);
@@ -90,7 +95,19 @@ function hasWholePlan({ kind, plan }: Job): boolean {
   return kind !== "wait" && plan?.[kind] !== undefined;
 }
 
-function toTransitions(graph: Graph, { repeated, afresh }: Replacement): Transition[] {
+function requireSuitable({ repeated }: Replacement, { fromFailedStep, hold }: RerunOptions): void {
+  const withSteps = [...repeated].filter(({ plan }) => plan?.steps);
+  if (fromFailedStep && !withSteps.some(({ state }) => state === "failed")) {
+    refuse("conflict", "None of those jobs failed at a step, so there is no step to start from. Re-run them whole.");
+  }
+  if (hold && withSteps.length === 0) refuse("conflict", "None of those jobs runs on a machine, so none can be held.");
+}
+
+function toTransitions(
+  graph: Graph,
+  { repeated, afresh }: Replacement,
+  planOf: (job: Job) => Plan | null,
+): Transition[] {
   const replaced = [...repeated, ...afresh];
   for (const job of replaced) requireRepeatable(job);
 
@@ -103,7 +120,7 @@ function toTransitions(graph: Graph, { repeated, afresh }: Replacement): Transit
   return [
     { type: "change sources", sources },
     ...[...afresh].map((job): Transition => ({ type: "retire", job })),
-    ...[...repeated].map((job): Transition => ({ type: "retry", job })),
+    ...[...repeated].map((job): Transition => ({ type: "retry", job, changes: { plan: planOf(job) } })),
   ];
 }
 

@@ -45,6 +45,9 @@ export type StepsPlan = {
   /** Present if an earlier result may stand in for it. With `paths`, its workspace has only those. */
   reuse?: { paths?: string[] };
   environment?: { name: string; isDeployment: boolean };
+  /** For this attempt alone: it waits at a failure for a shell, or starts on this earlier attempt's kept machine. */
+  isHeld?: boolean;
+  carriesOnFrom?: number;
 };
 
 /** A `concurrency-group`. */
@@ -89,8 +92,8 @@ export type Job = {
   reuse: Reuse | null;
   seal: string | null;
   exitStatus: number | null;
-  /** Set when it failed for a reason other than its steps. */
-  failure: "lost" | "timeout" | null;
+  /** Set when it failed for a reason other than its steps. It was `visited` if a person had a shell in it. */
+  failure: "lost" | "timeout" | "visited" | null;
   /** Whether its cancellation has been forced, so that even its `always()` steps stop. */
   isForced: Bit;
   runnersLost: number;
@@ -132,9 +135,17 @@ export function pathOf({ caller, key, leg }: Pick<Job, "caller" | "key" | "leg">
 }
 
 /** Whether the job failed in a way that its workflow allows, by `continue-on-error` or `soft-fail`. */
-export function isToleratedFailure({ state, plan, exitStatus }: Job): boolean {
-  if (state !== "failed" || !plan) return false;
+export function isToleratedFailure({ state, plan, exitStatus, failure }: Job): boolean {
+  if (state !== "failed" || !plan || failure === "visited") return false;
   return plan.isTolerated === true || (exitStatus !== null && plan.softFailStatuses?.includes(exitStatus) === true);
+}
+
+/** The plan for a later attempt, without what was asked of this one alone. */
+export function repeatedPlan({ plan }: Job): Plan | null {
+  if (!plan?.steps) return plan;
+  const { isHeld: _held, carriesOnFrom: _earlier, ...steps } = plan.steps;
+  const { needsShells: _shells, runner: _runner, ...demand } = steps.demand;
+  return { ...plan, steps: { ...steps, demand } };
 }
 
 export function jobById(db: Db, id: number): Job | undefined {

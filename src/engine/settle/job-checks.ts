@@ -37,7 +37,7 @@ export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): v
 
   let graph: Graph | undefined;
   const caveatOf = (job: Job): Check["caveat"] => {
-    if (job.state === "failed") return job.plan?.isTolerated ? "tolerated" : null;
+    if (job.state === "failed") return job.plan?.isTolerated && job.failure !== "visited" ? "tolerated" : null;
     if (job.state !== "skipped") return null;
     graph ??= new Graph(facts);
     const { hasFailure, blocker } = graph.upstream(job);

@@ -7,7 +7,7 @@ import type { Bindings } from "../../store/database.ts";
 import type { Facts } from "../advance/facts.ts";
 import type { NewJob, PlannedLeg, Transition } from "../advance/transitions.ts";
 import { handOverGroups } from "../records/group-members.ts";
-import { type Job, jobById } from "../records/jobs.ts";
+import { type Job, jobById, repeatedPlan } from "../records/jobs.ts";
 import { sealOfJob } from "../records/seals.ts";
 
 type Move = Extract<Transition, { type: "move" }>;
@@ -75,7 +75,7 @@ export class JobWriter {
   /** Puts a new attempt at the same plan in the job's place. */
   retry(job: Job, extra?: Partial<Job>): void {
     this.retire(job);
-    const next = this.create(job, { ...extra, leg: job.leg, plan: job.plan });
+    const next = this.create(job, { plan: repeatedPlan(job), ...extra, leg: job.leg });
     handOverGroups(this.app.db, job.id, next.id);
   }
 

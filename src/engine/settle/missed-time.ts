@@ -19,6 +19,9 @@ export function shiftJobTimers(app: App, lapse: Lapse): void {
      WHERE leaseExpiresAt IS NOT NULL RETURNING runId`,
     { isLong, missed, end: app.now() + lease },
   );
+  db.run("UPDATE kept_machines SET leaseExpiresAt = leaseExpiresAt + $missed WHERE leaseExpiresAt IS NOT NULL", {
+    missed,
+  });
   const timed = db.column<number>(
     "UPDATE jobs SET deadline = deadline + $missed WHERE deadline IS NOT NULL AND state <> 'paused' RETURNING runId",
     { missed },
@@ -51,6 +54,7 @@ function shiftWait({ db }: App, { id, plan, deadline, heldAt, reason }: Job, { m
 export function resumeJobTimers(app: App): void {
   const end = app.now() + app.settings.lease_seconds * SECOND;
   app.db.run("UPDATE jobs SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end });
+  app.db.run("UPDATE kept_machines SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end });
   app.db.run("UPDATE jobs SET deadline = $end WHERE deadline < $end AND state <> 'paused'", { end });
   for (const job of pausedJobs(app)) {
     // A wait that seems not to have begun was set by a clock that has since gone back.

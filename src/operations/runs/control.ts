@@ -15,10 +15,9 @@ import type { Job } from "../../engine/records/jobs.ts";
 import { findRun } from "../../engine/records/runs.ts";
 import { AnyObject, Name, omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
-import { RunSummary, summariseRun } from "./shapes.ts";
+import { JobSelector, RunSummary, summariseRun } from "./shapes.ts";
 
 const OneRun = v.object({ run: RunSummary });
-const JobSelector = v.pipe(v.union([v.number(), v.string()]), v.description("A job's id, name or key."));
 
 function currently({ app, repository }: RepositoryContext, number: number): { run: RunSummary } {
   return { run: summariseRun(app, repository, findRun(app.db, repository, number)) };
@@ -70,14 +69,19 @@ export const rerunRun = repositoryOperation({
     number: Positive,
     scope: v.optional(v.picklist(["all", "failed", "job"])),
     job: omittable(JobSelector),
+    from_failed_step: v.optional(v.pipe(YesOrNo, v.description("Start at the failed step, on the kept machine."))),
+    hold: v.optional(v.pipe(YesOrNo, v.description("Stop at a failure, and wait there for a shell."))),
   }),
   output: OneRun,
-  commit: (context, { number, job, scope = job === undefined ? "all" : "job" }) => {
+  commit: (context, { number, job, scope: written, from_failed_step: fromFailedStep, hold }) => {
     const { app, actor, repository } = context;
+    const isDebugging = fromFailedStep || hold;
+    const scope = written ?? (job !== undefined ? "job" : isDebugging ? "failed" : "all");
+    if (isDebugging && scope === "all") refuse("invalid", 'scope: must be "failed" or "job" to hold or carry on.');
     const run = findRun(app.db, repository, number);
     const chosen = scope === "job" ? selectJobs(app.db, run, job ?? refuse("invalid", "job: is required")) : scope;
     if (typeof chosen !== "string") context.addToAudit({ job_name: namesOf(chosen) });
-    rerun(app, run, chosen, actorName(actor));
+    rerun(app, run, chosen, actorName(actor), { fromFailedStep, hold });
     return currently(context, number);
   },
 });

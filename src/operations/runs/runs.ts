@@ -20,6 +20,7 @@ import { listSteps } from "../../results/steps.ts";
 import { toText } from "../../workflow/expressions/values.ts";
 import { omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
+import { MachineSummary, summariseMachine } from "./machine-shapes.ts";
 import {
   JobSummary,
   RUN_FILTER_FIELDS,
@@ -130,6 +131,7 @@ export const showJob = repositoryOperation({
         v.object({ ...StepSummary.entries, lines: v.nullable(v.object({ first: v.number(), last: v.number() })) }),
       ),
       annotations: v.array(Annotation),
+      machine: MachineSummary,
       deciders: v.nullable(v.object({ approve: v.array(v.string()), reject: v.array(v.string()) })),
       attempts: v.array(v.object({ id: v.number(), attempt: v.number(), state: v.picklist(JOB_STATES) })),
     }),
@@ -145,6 +147,7 @@ export const showJob = repositoryOperation({
         run_id: job.runId,
         steps: listSteps(db, job.id).map((step) => ({ ...summariseStep(step), lines: spans.get(step.number) ?? null })),
         annotations: listAnnotations(db, job.id),
+        machine: summariseMachine(db, job),
         deciders: decidersOf(db, job),
         attempts: attemptsOf(db, job).map(({ id, attempt, state }) => ({ id, attempt, state })),
       },

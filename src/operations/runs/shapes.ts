@@ -21,6 +21,8 @@ export const RUN_FILTER_FIELDS = {
   actor: omittable(v.string()),
 };
 
+export const JobSelector = v.pipe(v.union([v.number(), v.string()]), v.description("A job's id, name or key."));
+
 const TIMES = { started_at: v.nullable(Time), finished_at: v.nullable(Time) };
 
 function timesOf(timed: Pick<Run, "startedAt" | "finishedAt">): {
@@ -101,6 +103,7 @@ export const JobSummary = v.object({
   environment: v.nullable(v.string()),
   awaits_decision: v.pipe(v.boolean(), v.description("A person has to open it, or review its deployment.")),
   opened_by: v.nullable(v.string()),
+  holds: v.pipe(v.boolean(), v.description("If a step fails, it waits there for a shell, and `reason` says so.")),
   fields: v.pipe(v.array(InputField), v.description("What a gate asks of whoever opens it.")),
   reused_from: v.pipe(
     v.nullable(v.object({ run: v.number(), job: v.number(), saved_ms: v.number() })),
@@ -132,6 +135,7 @@ export function summariseJob(job: ListedJob): JobSummary {
     environment: plan?.steps?.environment?.name ?? null,
     awaits_decision: awaitsReview(job) || (kind === "block" && state === "paused"),
     opened_by: job.openedBy,
+    holds: plan?.steps?.isHeld === true,
     fields: (plan?.block?.fields ?? []).map(({ key: field, label = "", type, required, options = [], ...rest }) => {
       return { name: field, description: label, type, required, options, default: toText(rest.default) };
     }),
@@ -153,11 +157,12 @@ export const StepSummary = v.object({
   state: v.picklist(STEP_STATES),
   reason: v.nullable(v.string()),
   summary: v.nullable(v.string()),
+  carried_from: v.pipe(v.nullable(v.number()), v.description("The id of the earlier attempt in which it ran.")),
   ...TIMES,
 });
 export type StepSummary = v.InferOutput<typeof StepSummary>;
 
 export function summariseStep(step: StepRow): StepSummary {
   const { number, name, state, reason, summary } = step;
-  return { number, name, state, reason, summary, ...timesOf(step) };
+  return { number, name, state, reason, summary, carried_from: step.carriedFrom, ...timesOf(step) };
 }

@@ -9,6 +9,7 @@ import type { Content } from "../../store/content.ts";
 import type { Bit, Db } from "../../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectPage } from "../../store/query.ts";
 import { attemptOfJob, IS_CARRIED, type RunAttempt } from "../attempts.ts";
+import { requireUnvisited } from "../shell-visits.ts";
 
 export const ZIP = "application/zip";
 
@@ -69,9 +70,13 @@ export function artifactsSeenBy(db: Db, place: RunAttempt): Artifact[] {
   return db.all(`SELECT * FROM artifacts WHERE ${IS_LATEST_SEEN} ORDER BY id DESC`, place);
 }
 
-/** What the attempt uploaded, and what came with the jobs whose results it kept. */
+/** What the attempt uploaded, and what came with the jobs whose results or steps it kept. */
 export function artifactsOfAttempt(db: Db, place: RunAttempt): Artifact[] {
-  const sql = "SELECT id FROM jobs WHERE runId = $runId AND replacedIn <= $attempt AND runAttempt < $attempt";
+  const sql = `
+    SELECT id FROM jobs WHERE runId = $runId AND replacedIn <= $attempt AND runAttempt < $attempt
+    EXCEPT
+    SELECT carriedFrom FROM jobs JOIN steps ON jobId = jobs.id
+    WHERE runId = $runId AND runAttempt <= $attempt AND (replacedIn IS NULL OR replacedIn > $attempt)`;
   const replaced = new Set(db.column<number>(sql, place));
   return artifactsSeenBy(db, place).filter(({ jobId }) => !replaced.has(jobId));
 }
@@ -115,6 +120,7 @@ export function saveArtifact(app: App, uploader: Uploader, details: NewArtifact)
   const longest = app.now() + app.settings.artifact_retention_days * DAY;
   const times = { createdAt: app.now(), expiresAt: Math.min(details.expiresAt ?? longest, longest) };
   return db.transaction(() => {
+    requireUnvisited(db, jobId, "upload artifacts");
     db.run("DELETE FROM artifacts WHERE runId = $runId AND attempt = $attempt AND name = $name", { ...place, name });
     const [held = 0] = db.column<number>(
       "SELECT count(*) FROM artifacts WHERE runId = $runId AND attempt = $attempt",

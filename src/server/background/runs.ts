@@ -6,6 +6,8 @@ import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
 import { lookIntoReuse } from "../../engine/reuse/decide.ts";
 import { expireEntries } from "../../engine/reuse/entries.ts";
 import { sweepTimers } from "../../engine/settle/sweep.ts";
+import { sweepMachines } from "../../engine/shells/keeping.ts";
+import { sweepShells } from "../../engine/shells/open-shells.ts";
 import type { BackgroundWork } from "./background-work.ts";
 
 export const RUNS: BackgroundWork = {
@@ -24,5 +26,7 @@ export const RUNS: BackgroundWork = {
     { name: "old entries for reuse", every: MINUTE, run: expireEntries },
     { name: "leases and deadlines", every: SECOND, run: sweepTimers },
     { name: "schedules", every: SECOND, run: sweepSchedules },
+    { name: "kept machines", every: 5 * SECOND, run: sweepMachines },
+    { name: "shells", every: 5 * SECOND, run: sweepShells },
   ],
 };

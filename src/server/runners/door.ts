@@ -15,6 +15,7 @@ import { REPORT_COVERAGE } from "./coverage.ts";
 import { chooseRegistration, REGISTER, RUNNER_ROUTES, SCALER_ROUTES } from "./fleet.ts";
 import { HELPER_ROUTES } from "./helpers.ts";
 import type { ProtocolRoute } from "./route.ts";
+import { SHELL_ROUTES } from "./shells.ts";
 import { TEST_HELPER_ROUTES } from "./test-results.ts";
 import { RUNNER_TOOLKIT_ROUTES } from "./toolkit.ts";
 
@@ -25,6 +26,7 @@ export function runnersDoor(): AnyElysia {
     ...TEST_HELPER_ROUTES,
     ...RUNNER_TOOLKIT_ROUTES,
     REPORT_COVERAGE,
+    ...SHELL_ROUTES,
   ];
   return new Elysia()
     .use(group(chooseRegistration, [REGISTER]))

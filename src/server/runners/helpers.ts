@@ -8,6 +8,7 @@ import { traceMetadataSet, traceRead } from "../../engine/reuse/traces.ts";
 import { JobsUpload, type MetadataReply, MetadataRequest } from "../../protocol/messages.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
 import { getMetadata, setMetadata } from "../../results/metadata.ts";
+import { requireUnvisited } from "../../results/shell-visits.ts";
 import { type AttemptRoute, protocolRoute } from "./route.ts";
 
 export const HELPER_ROUTES: AttemptRoute[] = [
@@ -17,6 +18,7 @@ export const HELPER_ROUTES: AttemptRoute[] = [
     const place = attemptOfJob(requireLease(job));
     if (request.action === "set") {
       const { key, value, expected } = request;
+      requireUnvisited(app.db, job.id, "set metadata");
       if (maskerFor(app, job).mask(`${key}\n${value}`) !== `${key}\n${value}`) {
         refuse("forbidden", "The value holds a secret, and metadata is shown to everybody who can read the run.");
       }

@@ -10,6 +10,7 @@ import { spoilEntry } from "../../engine/reuse/entries.ts";
 import { traceRead } from "../../engine/reuse/traces.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
+import { requireUnvisited } from "../../results/shell-visits.ts";
 import { beginUpload, endUpload, findUpload, requireWhole } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import { artifactUrl, uploadUrl } from "./blobs.ts";
@@ -29,6 +30,7 @@ const List = v.object({ name_filter: v.optional(v.string()), id_filter: v.option
 
 export const ARTIFACT_METHODS: TwirpMethod[] = [
   twirpMethod("ArtifactService/CreateArtifact", Create, (app, job, { name, expires_at, mime_type }) => {
+    requireUnvisited(app.db, job.id, "upload artifacts");
     artifacts.requireFreeName(app.db, attemptOfJob(job), name);
     const details = { mediaType: mime_type, expiresAt: expires_at };
     const upload = beginUpload(app.db, { jobId: job.id, kind: "artifact", name }, details);

@@ -9,6 +9,7 @@ export const RUN_SETTINGS = {
   lease_seconds: v.optional(Positive, 60),
   unclaimed_job_hours: v.optional(v.pipe(Numeric, v.gtValue(0)), 24),
   reuse_days: v.optional(Whole, 7),
+  keep_failed_minutes: v.optional(v.pipe(Whole, v.maxValue(24 * 60)), 30),
   workflow_call_scope: v.optional(v.picklist(["owner", "instance"]), "owner"),
   log_bytes_per_second: v.optional(v.pipe(Positive, v.minValue(8192))),
   test_flaky_window: v.optional(v.pipe(Positive, v.minValue(2), v.maxValue(500)), 20),
