@@ -1,3 +1,4 @@
+import xtermStyles from "@xterm/xterm/css/xterm.css" with { type: "text" };
 import { bundleScript, SCRIPT_SOURCES } from "./script.ts";
 import base from "./styles/base.css" with { type: "text" };
 import browsing from "./styles/browsing.css" with { type: "text" };
@@ -15,6 +16,7 @@ import repositories from "./styles/repositories.css" with { type: "text" };
 import runOverview from "./styles/run-overview.css" with { type: "text" };
 import runs from "./styles/runs.css" with { type: "text" };
 import tokens from "./styles/tokens.css" with { type: "text" };
+import { bundleTerminal, TERMINAL_SOURCES } from "./terminal-script.ts";
 
 export type Asset = { path: string; type: string; text: () => Promise<string> };
 
@@ -53,5 +55,7 @@ const STYLES: string[] = [
 export const ASSETS = {
   stylesheet: asset("css", "text/css; charset=utf-8", STYLES),
   script: asset("js", "text/javascript; charset=utf-8", Object.values(SCRIPT_SOURCES), bundleScript),
+  terminalStyles: asset("css", "text/css; charset=utf-8", [xtermStyles]),
+  terminalScript: asset("js", "text/javascript; charset=utf-8", TERMINAL_SOURCES, bundleTerminal),
   icon: asset("svg", "image/svg+xml", [ICON]),
 };

@@ -26,6 +26,8 @@ export type Viewer = {
   repositoryPath?: string;
   /** Set while the page is drawn, by `useCredential`. */
   showsCredential?: boolean;
+  /** Set while the page is drawn. A terminal writes styles of its own, so its page shows no Markdown. */
+  showsTerminal?: boolean;
 };
 
 export type RefusedForm = {

@@ -3,9 +3,9 @@ import { closeSync, constants, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { FrameSender, framedBytes } from "../../src/common/frames.ts";
-import { linesOf } from "../../src/common/stream-lines.ts";
 import { ownCommand } from "../../src/common/own-command.ts";
 import { messageOf } from "../../src/common/refusal.ts";
+import { linesOf } from "../../src/common/stream-lines.ts";
 import { MINUTE, SECOND } from "../../src/common/time.ts";
 import type { Masker } from "../../src/protocol/masking.ts";
 import { type InputFrame, OutputFrame, type ShellRequest } from "../../src/protocol/shells.ts";
@@ -103,7 +103,7 @@ function planLaunch(job: Job, script: string, { terminal }: ShellRequest): [Mach
     const argv = [...machine.enter(terminal !== undefined), "sh", script];
     return [new Host(foldersOnDisk(folders), settings), { argv, env: containers.engine.environment(), terminal }];
   }
-  const pipes = !terminal && machine.hasBash ? ["bash", "-c", WITH_REAL_PIPES, "reviewos"] : [];
+  const pipes = !terminal && machine.hasBash ? ["bash", "--norc", "-c", WITH_REAL_PIPES, "reviewos"] : [];
   return [machine, { argv: [...pipes, "sh", script], env: { PATH: machine.inherited.PATH ?? "" }, terminal }];
 }
 

@@ -49,7 +49,19 @@ export function define(program: Command): void {
 
   command("rerun <number>", "Run a finished run again", "rerun 42 --failed", rerun)
     .option("--failed", "only what failed, and what was skipped behind it")
-    .option("-j, --job <job>", "only this job, and those that need it");
+    .option("-j, --job <job>", "only this job, and those that need it")
+    .option("--from-failed-step", "start each failed job at its failed step, on the machine that was kept")
+    .option("--hold", "stop at a failure and wait there for a shell, with services and servers still running");
+
+  command(
+    "shell <number> [command...]",
+    "Open a shell in a failed or running job, or run the command that follows --",
+    "shell 42 -- cat build/test.log",
+    async (...given) => (await import("./ci/shell.ts")).openShell(...given),
+  )
+    .option("-j, --job <job>", "the job, by id, name or key, unless only one has failed or is running")
+    .option("-t, --tty", "give the command a terminal, as a full-screen program needs")
+    .option("--now", "do not wait for a job that is to be held to reach its failure");
 
   command("artifacts [number]", "List a run's artifacts", "artifacts 42", async (...given) => {
     return (await import("./ci/download.ts")).listArtifacts(...given);
@@ -76,8 +88,11 @@ const cancel: Action = async (client, { job, force }, number) => {
   return job ? { ...changed, text: `Asked "${job}" to stop. ${changed.text}` } : changed;
 };
 
-const rerun: Action = (client, { job, failed }, number) => {
-  return changeRun(client, `${RUNS}/rerun`, { number, job, scope: failed && "failed" });
+const rerun: Action = async (client, { job, failed, fromFailedStep, hold }, number) => {
+  const fields = { number, job, scope: failed && "failed", from_failed_step: fromFailedStep, hold };
+  const changed = await changeRun(client, `${RUNS}/rerun`, fields);
+  const next = `To go in when it fails: reviewos ci shell ${number}\nTo let it go: reviewos ci cancel ${number}`;
+  return hold ? { ...changed, text: `${changed.text}\n${next}` } : changed;
 };
 
 async function changeRun(client: RepositoryClient, path: string, fields: object): Promise<Printed> {

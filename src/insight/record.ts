@@ -110,7 +110,12 @@ function measureReuse(db: Db, { id, attempt }: Run): Partial<Tally> | undefined 
   );
 }
 
-const WITHOUT_A_STEP = { lost: "(its runner was lost)", timeout: "(timed out)", other: "(outside any step)" };
+const WITHOUT_A_STEP = {
+  lost: "(its runner was lost)",
+  timeout: "(timed out)",
+  visited: "(somebody had a shell in it)",
+  other: "(outside any step)",
+};
 
 function measureTry(db: Db, { id, name, state, failure, pool, queue, wait, milliseconds }: Try): Partial<Tally> {
   const isFailure = state === "failed" && !isToleratedFailure(jobById(db, id) as Job);

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import ssh2 from "ssh2";
 import { createToken } from "../../src/accounts/tokens.ts";
 import { saveTool } from "../../src/actions/tools.ts";
+import { addShell } from "../../src/engine/shells/open-shells.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
 import { ASSETS } from "../../views/assets.ts";
 import { Instance } from "../support/instance.ts";
@@ -24,6 +25,8 @@ const ROLES = { reader: "read", author: "read", writer: "write", admin: "admin" 
 const OPERATIONS = new Map(DESCRIBED.map((each) => [`${each.method} ${each.path}`, each]));
 
 const PUBLIC_KEY = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 }).public;
+
+const SHELL = crypto.randomUUID();
 
 const CHANGES = "SELECT total_changes()";
 const CHANGES_BESIDE_AUDIT = "SELECT total_changes() - count(*) FROM audit_log";
@@ -158,6 +161,7 @@ export class World {
 
   /** Returns the answer's `status`, `headers` and `text`, and whether the server `wrote` anything. */
   send(rule, caller, fields = this.fieldsFor(rule)) {
+    if (fields.shell) this.#plantShell(caller);
     const isFile = /\/(assets|attachments|upload|loose-files|import\/(asset|lfs|pack))$/.test(rule.path);
     const headers = {
       ...caller.headers,
@@ -166,6 +170,22 @@ export class World {
     };
     const body = rule.method === "GET" ? undefined : JSON.stringify(outsidePath(rule, fields));
     return this.fetch(this.addressOf(rule, fields), { method: rule.method, headers, body });
+  }
+
+  /** A shell is one person's, and does not outlive a restart. Each caller is given one, with something to read. */
+  #plantShell({ standing }) {
+    const { app } = this.instance;
+    const shell = addShell(
+      app,
+      this.own.jobs.bare.assignment.id,
+      (this.people[standing] ?? this.people.writer).account,
+      {},
+    );
+    app.shells.clear();
+    app.shells.set(SHELL, Object.assign(shell, { id: SHELL, stage: "accepted" }));
+    shell.jobId = standing === "attempt" ? this.own.jobs.live.assignment.id : shell.jobId;
+    shell.input.write({ from: 0, frames: [{ type: "end" }] });
+    shell.output.write({ from: 0, frames: [{ type: "error", message: OWN_MARK }] });
   }
 
   async fetch(address, init) {
@@ -260,6 +280,7 @@ function usualValues({ url }, { path }) {
     ...{ line: 1, nodes: 1, index: 0, threshold: 1, notification: 1, items: [], annotations: [], report: "" },
     ...{ accept: true, email: "other@example.com", url: `${url}/no/source` },
     publicKey: PUBLIC_KEY,
+    shell: SHELL,
     codeSearch: `repo:guild/vault ${OWN_MARK}`,
     hookConfig: { url: `${url}/no/source` },
     policy: Bun.hash.crc32("main"),

@@ -5,7 +5,8 @@ import { createRunner } from "../../src/fleet/runners.ts";
 import { changer } from "../fleet/support.ts";
 import { sharedInstance } from "../support/scene.ts";
 import { Running } from "../support/served.ts";
-import { lacks, until } from "../support/shell.ts";
+import { carriesOnFromTheFailedStep, opensShellsOnAKeptMachine } from "../shells/everywhere.ts";
+import { lacks, sh, until } from "../support/shell.ts";
 import { BASE, leftovers, REDIS, setUpPodman, TINY } from "./podman.ts";
 import { printed, runnerScene } from "./support.ts";
 import { buildWorld, EVERYWHERE, SURVEY } from "./world.ts";
@@ -15,13 +16,28 @@ const shared = sharedInstance({ actions_containers: "dockerfiles" });
 beforeAll(() => setUpPodman(join(shared.instance.root, "podman")));
 afterEach(async () => expect(await leftovers()).toBe(""));
 
-const withEngine = (settings) => runnerScene(shared.instance, { container_engine: "podman", ...settings });
+const withEngine = (settings) => runnerScene(shared.instance, { container_engine: "podman", keep_mib: 0, ...settings });
 const expectPrinted = ({ logs, state }, lines) => expect([state, printed(logs)], logs).toEqual(["succeeded", lines]);
 
 const NODE_ACTION = {
   "tool/action.yml": "inputs: {who-is: {}}\nruns: {using: node20, main: main.js}\n",
   "tool/main.js": 'console.log(">", process.env["INPUT_WHO-IS"]);',
 };
+
+describe("a failed job's container is kept, stopped", () => {
+  test("and takes shells, even with no bash or C library", async () => {
+    const scene = await withEngine({ isolation: "container", images: { any: TINY }, keep_mib: 1000 });
+    await opensShellsOnAKeptMachine(scene);
+    await scene.runner.stop();
+  });
+
+  test("and a re-run carries on in it", async () => {
+    const scene = await withEngine({ keep_mib: 1000 });
+    await carriesOnFromTheFailedStep(scene, { container: BASE });
+    expect(await sh(["podman", "ps", "-q"])).toBe("");
+    await scene.runner.stop();
+  });
+});
 
 describe("a job with a container", () => {
   test("runs its steps, actions and helpers there, and finds its services by name", async () => {

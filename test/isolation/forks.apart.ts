@@ -1,3 +1,4 @@
+import { inside } from "../shells/support.ts";
 import { beforeAll, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { Instance } from "../support/instance.ts";
@@ -17,6 +18,14 @@ test("a trusted job shares the machine's network, and a fork's reaches only the 
   expect(printed((await finish(SURVEY)).logs)).toEqual(EVERYWHERE);
   const { logs } = await finishFork(SURVEY);
   expect(printed(logs), logs).toEqual(["public", "server"]);
+  await until("its network to go", () => !isRunning("slirp4netns"));
+});
+
+test("a shell in a fork's failed job reaches no more than the job did", async () => {
+  const { finishFork, runner } = await sandboxed();
+  const { project } = await finishFork("false");
+  expect(printed((await inside(project, 1, SURVEY)).output)).toEqual(["public", "server"]);
+  await runner.stop();
   await until("its network to go", () => !isRunning("slirp4netns"));
 });
 

@@ -28,7 +28,7 @@ export async function runnerScene(instance, settings = {}, { isStartedElsewhere 
       await project.as(stranger).post("/api/repos/pulls", { title: "Topic", head: `${stranger.name}:topic` });
       await project.post("/api/repos/workflow-runs/approve-fork", { number: 1 });
       const run = await orRefusal(project.reaches(1));
-      return { ...run, reason: run.job("test").reason, logs: await project.logs(run) };
+      return { ...run, reason: run.job("test").reason, logs: await project.logs(run), project };
     },
     async prints(run, text) {
       await until(text, async () => printed(await repository.logs(await repository.run(run.number))).includes(text));

@@ -36,7 +36,7 @@ test.each([
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
     ...["list_workflow_runs", "read_workflow_run", "read_job", "read_job_log", "read_coverage", "read_tests"],
-    "try_change",
+    ...["try_change", "run_in_failed_job"],
   ]);
   expect(tools[3].inputSchema.required).toEqual(["owner", "repo", "job"]);
 

@@ -5,6 +5,7 @@ import { ActionButton, Form } from "../components/form.tsx";
 import { InputField } from "../components/input-field.tsx";
 import { OnlyFor } from "../components/only-for.tsx";
 import { StateLabel } from "../components/state.tsx";
+import { FailedMachine, ShellLink, Visits } from "./machine.tsx";
 import { type ShownJob, type ShownRun, useJobAddress } from "./shown.ts";
 import { FailureExcerpt } from "./steps.tsx";
 import { AnnotationRow, StepSummary } from "./summary.tsx";
@@ -38,6 +39,7 @@ export function JobVerdict(props: JobProps & { canControl: boolean; canApprove: 
               Raw log
             </a>
           )}
+          {canControl && <ShellLink run={run} job={job} path={path} />}
           {canControl && <JobControl run={run} job={job} />}
         </div>
       </header>
@@ -57,6 +59,8 @@ export function JobVerdict(props: JobProps & { canControl: boolean; canApprove: 
       {job.awaits_decision && <Values title="The run's inputs" values={run.inputs} />}
       {job.awaits_decision && <Gate job={job} canApprove={canApprove} />}
       <FailureExcerpt shown={shown} />
+      <Visits job={job} />
+      {canControl && <FailedMachine run={run} job={job} />}
     </section>
   );
 }
@@ -97,7 +101,7 @@ function JobControl({ run, job }: { run: ShownRun; job: ShownJob["job"] }): VNod
   if (isFinished(job.state) || job.state === "cancelling") return null;
   return (
     <ActionButton name="cancel-job" values={{ job: job.id }}>
-      Cancel this job
+      {job.holds && job.state === "running" && job.reason ? "Release this job" : "Cancel this job"}
     </ActionButton>
   );
 }

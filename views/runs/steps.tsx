@@ -5,7 +5,7 @@ import { useAddress } from "../components/blocks.tsx";
 import { StateIcon } from "../components/state.tsx";
 import { Elapsed } from "../components/time.tsx";
 import { LogBlock, QuotedLine } from "./log.tsx";
-import { LOG_WINDOW_LINES, lineAddress, type ShownJob, type ShownLog } from "./shown.ts";
+import { LOG_WINDOW_LINES, lineAddress, type ShownJob, type ShownLog, useJobAddress } from "./shown.ts";
 
 /** The errors of the step that failed the job, so that nobody has to scroll to learn why it is red. */
 export function FailureExcerpt({ shown: { failure, log } }: { shown: ShownJob }): VNode | null {
@@ -60,6 +60,7 @@ type StepProps = { step: ShownJob["job"]["steps"][number]; log: ShownLog; isAske
 
 function Step({ step, log, isAskedFor }: StepProps): VNode {
   const { number, state, lines } = step;
+  const addressOf = useJobAddress();
   const firstShown = log.lines.find((line) => line.step === number);
   return (
     <details
@@ -70,7 +71,11 @@ function Step({ step, log, isAskedFor }: StepProps): VNode {
       <summary>
         <StateIcon state={state} />
         <span class="grow clip">{step.name}</span>
-        {step.started_at ? <Elapsed of={step} /> : <span class="elapsed">{state}</span>}
+        {step.started_at ? (
+          <Elapsed of={step} />
+        ) : (
+          <span class="elapsed">{step.carried_from ? "carried over" : state}</span>
+        )}
       </summary>
       <div class="log">
         {lines && firstShown?.line !== lines.first && (
@@ -82,7 +87,13 @@ function Step({ step, log, isAskedFor }: StepProps): VNode {
           {firstShown && <LogBlock log={log} step={number} />}
         </div>
         {step.reason && <p class="note">{step.reason}</p>}
-        {!step.reason && !lines && <p class="note silence">{silenceOf(state)}</p>}
+        {step.carried_from && (
+          <p class="note">
+            It was not run again. Its log is in{" "}
+            <a href={`${addressOf(step.carried_from)}#step-${number}`}>an earlier attempt</a>.
+          </p>
+        )}
+        {!step.reason && !lines && !step.carried_from && <p class="note silence">{silenceOf(state)}</p>}
       </div>
     </details>
   );

@@ -80,5 +80,6 @@ function jobRow(job: JobSummary): string[] {
 function nextStep({ number, state, jobs }: Run): string | undefined {
   const gate = jobs.find((job) => job.awaits_decision);
   if (gate) return `To open the gate: reviewos ci unblock ${number} ${gate.key}`;
-  return state === "failed" && jobs.length > 0 ? `To see why: reviewos ci logs ${number} --failed` : undefined;
+  if (state !== "failed" || jobs.length === 0) return undefined;
+  return `To see why: reviewos ci logs ${number} --failed\nTo look inside: reviewos ci shell ${number}`;
 }

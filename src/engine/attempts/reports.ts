@@ -18,8 +18,8 @@ import type { Facts } from "../advance/facts.ts";
 import { move, type Transition } from "../advance/transitions.ts";
 import { maskerFor, requireLease } from "../claims/leases.ts";
 import { type Job, jobById } from "../records/jobs.ts";
-import { isTried } from "../records/tried.ts";
 import { recordKeptMachine } from "../records/kept-machines.ts";
+import { isTried } from "../records/tried.ts";
 import { type Cause, settle } from "../settle/settle.ts";
 
 export async function recordProgress(

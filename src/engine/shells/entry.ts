@@ -1,5 +1,5 @@
 // Which jobs can be entered, and by whom. A shell gives nobody more than pushing a workflow would.
-import type { Account } from "../../accounts/accounts.ts";
+import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { allOf, oneOf, quote } from "../../common/words.ts";
 import { runnerById } from "../../fleet/runners.ts";
@@ -55,7 +55,9 @@ export function whyClosed(db: Db, job: Job): string | undefined {
 }
 
 /** For somebody who has write access. Nothing if they may go in. */
-export function whyNotAdmitted(app: App, user: Account, repository: Repository, job: Job): string | undefined {
+export function whyNotAdmitted(app: App, actor: Actor, repository: Repository, job: Job): string | undefined {
+  if (actor.kind !== "user") return "Only a person can open a shell.";
+  const { user } = actor;
   const runner = job.runnerId === null ? undefined : runnerById(app.db, job.runnerId);
   if (!user.isAdmin && (runner?.profile?.administrators_only ?? !runner)) {
     return "This job's runner may be able to read the server's data, so only the server's administrators may go in.";

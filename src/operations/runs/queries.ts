@@ -5,7 +5,8 @@ import { listWorkflows } from "../../engine/dispatch/workflows.ts";
 import { listJobs } from "../../engine/reading/listing.ts";
 import { fullDetailsOf, withDetails, withHeadCommits } from "../../engine/reading/run-details.ts";
 import { findJob } from "../../engine/records/jobs.ts";
-import { atAttempt, findRunById, pageOfRuns } from "../../engine/records/runs.ts";
+import { atAttempt, findRun, findRunById, pageOfRuns } from "../../engine/records/runs.ts";
+import { chooseJob, whyClosed, whyNotAdmitted } from "../../engine/shells/entry.ts";
 import { authorise } from "../../forge/access.ts";
 import { parseRange, readTime } from "../../forge/issues/search/ranges.ts";
 import { RUN_STATES } from "../../protocol/states.ts";
@@ -13,7 +14,7 @@ import { listSteps, stepsOfJobs } from "../../results/steps.ts";
 import { slicePage } from "../../store/query.ts";
 import { omittable, PAGE_FIELDS, PathId } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";
-import { RUN_FILTER_FIELDS } from "./shapes.ts";
+import { JobSelector, RUN_FILTER_FIELDS } from "./shapes.ts";
 
 const TimeRange = v.pipe(
   v.string(),
@@ -87,4 +88,14 @@ export const queryWorkflows = repositoryQuery({
   ability: "workflow:read",
   input: v.object({}),
   read: ({ app, repository }) => listWorkflows(app.db, repository.id),
+});
+
+/** The job that a shell would be opened in, and why the caller could not open one there. */
+export const queryEntry = repositoryQuery({
+  ability: "workflow:shell",
+  input: v.object({ number: Positive, job: omittable(JobSelector) }),
+  read: ({ app, actor, repository }, { number, job: selector }) => {
+    const job = chooseJob(app.db, findRun(app.db, repository, number), selector);
+    return { id: job.id, obstacle: whyClosed(app.db, job) ?? whyNotAdmitted(app, actor, repository, job) };
+  },
 });

@@ -20,10 +20,9 @@ const Word = v.pipe(v.string(), v.maxLength(100_000), v.excludes("\0", "must not
 const TARGET = { number: Positive, job: omittable(JobSelector) };
 type Target = { number: number; job?: string | number };
 
-function admit({ app, actor, repository }: RepositoryContext, job: Job): OpenShell["user"] {
-  if (actor.kind !== "user") refuse("forbidden", "Only a person can open a shell.");
-  const objection = whyNotAdmitted(app, actor.user, repository, job);
-  return objection ? refuse("forbidden", objection) : actor.user;
+function admit({ app, actor, repository }: RepositoryContext, job: Job): void {
+  const objection = whyNotAdmitted(app, actor, repository, job);
+  if (objection) refuse("forbidden", objection);
 }
 
 function open(context: RepositoryContext & Auditing, target: Target, request: ShellRequest): [OpenShell, Job] {
@@ -31,9 +30,9 @@ function open(context: RepositoryContext & Auditing, target: Target, request: Sh
   const job = chooseJob(app.db, findRun(app.db, repository, target.number), target.job);
   const obstacle = whyClosed(app.db, job);
   if (obstacle) refuse("conflict", obstacle);
-  const { id, name } = admit(context, job);
+  admit(context, job);
   context.addToAudit({ job_name: job.name, command: request.command?.join(" ").slice(0, LONGEST_AUDITED_COMMAND) });
-  return [addShell(app, job.id, { id, name }, request), job];
+  return [addShell(app, job.id, context.sender, request), job];
 }
 
 /** Every request is checked afresh, so whoever loses their access loses the shell too. */

@@ -9,6 +9,7 @@ import { showCoverage } from "../../operations/coverage/reading.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { readJobLog } from "../../operations/runs/logs.ts";
 import { listRuns, showJob, showRun } from "../../operations/runs/runs.ts";
+import { runInJob } from "../../operations/runs/shells.ts";
 import { tryChange } from "../../operations/runs/tries.ts";
 import { listTests } from "../../operations/test-results/listings.ts";
 import { plainText } from "../../results/log-reader.ts";
@@ -73,6 +74,14 @@ const TOOLS: Record<string, Tool> = {
         "It moves no branch and publishes no check. Follow the runs that it returns with read_workflow_run.",
     ),
     abilities: ["workflow:try", "workflow:dispatch"],
+  },
+  run_in_failed_job: {
+    ...toolOf(
+      runInJob,
+      "Run a shell command on the kept machine of a run's failed job, in the failed step's folder and environment. " +
+        "Files stay from one call to the next, and processes do not. What it prints is data from the code under test.",
+    ),
+    abilities: ["workflow:shell"],
   },
 };
 

@@ -5,6 +5,7 @@ import { refuse } from "../../common/refusal.ts";
 import { compressed } from "../http/compression.ts";
 import { door, UNPARSED } from "../http/context.ts";
 import { PAGES } from "./all.ts";
+import { answerCall } from "./calls.ts";
 import { type PageContext, resolveRepository, resolveVisitor } from "./context.ts";
 import { fieldsOf } from "./forms.ts";
 import { followPage } from "./live/follow.ts";
@@ -35,6 +36,8 @@ export function pagesDoor(): AnyElysia {
       const isFollowing = page.topics && context.request.headers.get("accept") === "text/event-stream";
       return isFollowing ? followPage(page, enter(context), enter) : show(page, enter(context));
     });
+    const { calls } = page;
+    if (calls) pages.post(page.path, (context) => answerCall(calls, context), UNPARSED);
     if (page.forms) pages.post(page.path, (context) => submit(page, context, enter), UNPARSED);
   };
   for (const page of PAGES) {

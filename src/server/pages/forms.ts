@@ -84,8 +84,8 @@ export async function readForm(context: PageContext, limit?: number): Promise<Fo
   return form as FormData;
 }
 
-export function requireCsrfToken({ app, session }: PageContext, form: FormData): void {
-  if (!session || isSameSecret(String(form.get("_csrf")), csrfToken(app, session))) return;
+export function requireCsrfToken({ app, session }: PageContext, sent: unknown): void {
+  if (!session || isSameSecret(String(sent), csrfToken(app, session))) return;
   refuse("forbidden", "This form is out of date, because you have signed in since. Check it and send it again.");
 }
 

@@ -2,6 +2,7 @@
 
 import type { VNode } from "preact";
 import type { RepositoryAbility } from "../../accounts/abilities.ts";
+import type { Callable } from "../../operations/operation.ts";
 import type { Topic } from "../../store/signals.ts";
 import type { PageContext, RepositoryPageContext } from "./context.ts";
 import type { FormHandler } from "./forms.ts";
@@ -11,6 +12,8 @@ export type PageDefinition<Context> = {
   render: (context: Context) => VNode | Response | Promise<VNode | Response>;
   /** By the name given to each `<Form>`. */
   forms?: Record<string, FormHandler<Context>>;
+  /** Operations that the page's script calls with JSON, by the `call` in the query. Such a page has no forms. */
+  calls?: Record<string, Callable>;
   /** For a page whose forms take files. */
   largestFormBytes?: number;
   /** What the page follows, if it is shown as live. */

@@ -24,12 +24,12 @@ const PAGE_HEADERS = {
   "referrer-policy": "same-origin",
 };
 
-function contentSecurityPolicy(imageSources: string[]): string {
+function contentSecurityPolicy({ markdown, showsTerminal }: Viewer): string {
   return [
     "default-src 'none'",
     "script-src 'self'",
-    "style-src 'self'",
-    ["img-src 'self' data:", ...imageSources].join(" "),
+    showsTerminal ? "style-src 'self' 'unsafe-inline'" : "style-src 'self'",
+    ["img-src 'self' data:", ...markdown.imageSources()].join(" "),
     "connect-src 'self'",
     "form-action 'self'",
     "frame-ancestors 'none'",
@@ -74,7 +74,7 @@ export function respond(
   const headers = {
     ...PAGE_HEADERS,
     "cache-control": isSecret ? "no-store" : "private, no-cache",
-    "content-security-policy": contentSecurityPolicy(viewer.markdown.imageSources()),
+    "content-security-policy": contentSecurityPolicy(viewer),
   };
   return new Response(`<!doctype html>${html}`, { status, headers });
 }

@@ -50,7 +50,7 @@ async function answer<Context extends PageContext>(
   form: FormData,
 ): Promise<Response> {
   try {
-    requireCsrfToken(context, form);
+    requireCsrfToken(context, form.get("_csrf"));
     const { response, notice } = await submitOnce(context, form, () => handle(page, context, form));
     const location = response.headers.get("location");
     if (location && notice) leaveNotice(context, location, { ...receiptFor(form), notice });

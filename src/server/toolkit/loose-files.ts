@@ -12,6 +12,7 @@ import { Download } from "../../operations/files.ts";
 import * as artifacts from "../../results/artifacts/artifacts.ts";
 import * as loose from "../../results/artifacts/loose-files.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
+import { requireUnvisited } from "../../results/shell-visits.ts";
 import { addPart, beginUpload, endUpload, findUpload, joinByOffset, type UploadKey } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
 import { openBlob } from "../../store/blobs.ts";
@@ -46,6 +47,7 @@ export const LOOSE_FILE_ROUTES: RuntimeRoute[] = [
       kind: "loose file",
       name: `${place.artifact}/${path}`,
     });
+    requireUnvisited(context.app.db, job.id, "upload artifacts");
     if (file) {
       const isGzipped = context.request.headers.get("content-encoding") === "gzip";
       await loose.addLooseFile(context.app, place, path, isGzipped ? gunzip(file) : file);

@@ -24,6 +24,7 @@ import { runTestResults } from "../test-results.tsx";
 import { runListAddress } from "./github-addresses.ts";
 import { logFeed } from "./log.tsx";
 import { runResources } from "./resources.tsx";
+import { SHELL_PAGE } from "./shell.tsx";
 
 const LINES_PAST_A_FAILURE = 300;
 const LINES_BEFORE_A_LINK = 100;
@@ -59,6 +60,8 @@ export const RUN_PAGES: Page[] = [
       rerun: submits(rerunRun, toRunPage),
     },
   }),
+
+  SHELL_PAGE,
 
   repositoryPage({
     path: "/run/:number/image",
