@@ -7,9 +7,9 @@ import { resolveText, resolveTexts } from "../../src/workflow/expressions/templa
 import type { NodeRuns } from "../../src/workflow/schema/action.ts";
 import type { UsesStep } from "../../src/workflow/schema/steps.ts";
 import { checksOutOwnCommit, runCheckoutAction } from "../checkout/action.ts";
+import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/definition.ts";
 import { explainMissingAction, runCodecovStandIn, whyStandingIn } from "../codecov/action.ts";
 import { CODECOV_ACTION } from "../codecov/definition.ts";
-import { CHECKOUT_ACTION, isCheckoutAction } from "../checkout/definition.ts";
 import { runContainerAction } from "../containers/action.ts";
 import type { StepLog } from "../job/step-log.ts";
 import { scopeOf } from "../steps/frame.ts";

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs
 import { join } from "node:path";
 import { createRunner } from "../../src/fleet/runners.ts";
 import { changer } from "../fleet/support.ts";
+import { carriesOnFromTheFailedStep, opensShellsOnAKeptMachine } from "../shells/everywhere.ts";
 import { sharedInstance } from "../support/scene.ts";
 import { Running } from "../support/served.ts";
-import { carriesOnFromTheFailedStep, opensShellsOnAKeptMachine } from "../shells/everywhere.ts";
 import { lacks, sh, until } from "../support/shell.ts";
 import { BASE, leftovers, REDIS, setUpPodman, TINY } from "./podman.ts";
 import { printed, runnerScene } from "./support.ts";

@@ -1,6 +1,6 @@
-import { inside } from "../shells/support.ts";
 import { beforeAll, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
+import { inside } from "../shells/support.ts";
 import { Instance } from "../support/instance.ts";
 import { sharedInstance } from "../support/scene.ts";
 import { sh, until } from "../support/shell.ts";

@@ -1,8 +1,9 @@
 // What a job may do to its machine, and what it may not learn of the real one, under both kinds of runner.
-import { inside } from "../shells/support.ts";
+
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { chmodSync, chownSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { inside } from "../shells/support.ts";
 import { job, sharedInstance, workflow } from "../support/scene.ts";
 import { Running } from "../support/served.ts";
 import { lacks, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
@@ -63,7 +64,9 @@ describe.each([ROOT, ORDINARY])("under a runner that is $title, a job", (user) =
 
   test("is kept when it fails, with not even its root's processes left, and a shell there has sudo", async () => {
     const seconds = uniqueSeconds();
-    const { number } = await runner.finish(`sudo touch /usr/bin/made; sudo setsid sleep ${seconds} > /dev/null 2>&1 & false`);
+    const { number } = await runner.finish(
+      `sudo touch /usr/bin/made; sudo setsid sleep ${seconds} > /dev/null 2>&1 & false`,
+    );
     await until("its processes to end", () => !isRunning(seconds));
     const { output } = await inside(runner.repository, number, "id -un; sudo rm -v /usr/bin/made; ulimit -u");
     expect(output).toBe("runner\nremoved '/usr/bin/made'\n200\n");

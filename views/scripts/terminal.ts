@@ -62,12 +62,12 @@ async function converse(screen: Terminal): Promise<number> {
 }
 
 button.addEventListener("click", async () => {
-  button.hidden = true;
+  button.disabled = true;
   terminal ??= showTerminal();
   status.value = await converse(terminal).then(
     (exitStatus) => `The shell has ended, with exit status ${exitStatus}.`,
     (error: Error) => error.message,
   );
-  button.hidden = false;
+  button.disabled = false;
   button.focus();
 });

@@ -2,12 +2,13 @@ import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import { isFinished } from "../../protocol/states.ts";
-import { type App, announce } from "../../store/app.ts";
+import type { App } from "../../store/app.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import type { Transition } from "../advance/transitions.ts";
 import { writesByDefault } from "../records/default-token.ts";
-import { currentJobs, type Job, type Plan, pathOf } from "../records/jobs.ts";
+import { type Job, type Plan, pathOf } from "../records/jobs.ts";
+import { announceMachinesOf } from "../records/kept-machines.ts";
 import { dropUntakenEvents } from "../records/run-events.ts";
 import type { Attempt, Run } from "../records/runs.ts";
 import { whySourceIsClosed } from "../records/source-repositories.ts";
@@ -57,8 +58,7 @@ function beginAttempt(app: App, run: Run, actor: string, isAfresh: boolean): voi
     finishedAt: null,
   };
   const writes = writesByDefault(app.db, requireRepository(app.db, run.repositoryId), run);
-  // So that their runners hear at once whether the machines are still wanted.
-  for (const { id, state } of currentJobs(app.db, run.id)) if (state === "failed") announce(app, `job:${id}`);
+  announceMachinesOf(app, run.id);
   app.db.insert("past_attempts", { runId: run.id, ...past });
   app.db.update("runs", { id: run.id }, { ...next, cancellation: null, writesByDefault: writes });
   announceTransition(app, { ...run, ...next }, null);

@@ -1,6 +1,6 @@
 // The server's record of the machines that runners have kept. A runner holds each on a lease, as it does a running job.
 import { MINUTE, SECOND } from "../../common/time.ts";
-import type { App } from "../../store/app.ts";
+import { type App, announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 
 export type KeptMachineRow = {
@@ -38,4 +38,10 @@ function fullTerm(app: App): number {
 export function whyNotKept(machine: KeptMachineRow | undefined): string | undefined {
   if (!machine) return "Its runner did not keep its machine.";
   return machine.whyGone === null ? undefined : `Its machine has gone: ${machine.whyGone}`;
+}
+
+/** So that their runners hear at once whether they are still wanted. */
+export function announceMachinesOf(app: App, runId: number): void {
+  const sql = "SELECT jobId FROM jobs JOIN kept_machines ON jobId = id WHERE runId = $runId AND whyGone IS NULL";
+  for (const jobId of app.db.column<number>(sql, { runId })) announce(app, `job:${jobId}`);
 }
