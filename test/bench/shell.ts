@@ -21,7 +21,10 @@ async function timeToPrompt() {
   const prompted = Promise.withResolvers();
   const data = (_, bytes) => Buffer.from(bytes).includes("$ ") && prompted.resolve(performance.now());
   const startedAt = performance.now();
-  const child = Bun.spawn([...REVIEWOS, "ci", "shell", "1"], { env: cleanEnv(variablesFor(repository)), terminal: { data } });
+  const child = Bun.spawn([...REVIEWOS, "ci", "shell", "1"], {
+    env: cleanEnv(variablesFor(repository)),
+    terminal: { data },
+  });
   const promptedAt = await prompted.promise;
   child.terminal.write("exit\r");
   await child.exited;

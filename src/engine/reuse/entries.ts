@@ -26,7 +26,8 @@ export type Entry = Omit<Row, "inputs"> & Pick<ReuseKey, "inputs"> & { runNumber
 
 /** Whether a job's ending may stand for every later job with its inputs. */
 export function mayBeRecorded(job: Job): boolean {
-  return job.state === "succeeded";
+  // One that carried on began with whatever a failed attempt had left.
+  return job.state === "succeeded" && !job.plan?.steps?.carriesOnFrom;
 }
 
 export function openEntry(app: App, { id, repositoryId }: Job, { inputs, ...key }: ReuseKey): void {
