@@ -33,6 +33,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   tests: () => import("./tests.ts"),
   coverage: () => import("./coverage.ts"),
   fleet: () => import("./fleet.ts"),
+  terraform: () => import("./terraform.ts"),
   admin: () => import("./admin.ts"),
   actions: () => import("./actions.ts"),
   import: () => import("./import.ts"),

@@ -40,6 +40,7 @@ const WebhookSummary = v.object({
   events: v.array(v.string()),
   format: v.picklist(webhooks.WEBHOOK_FORMATS),
   active: v.boolean(),
+  updated_at: Time,
   last_result: v.pipe(v.nullable(LastResult), v.description("Of the newest delivery that has been tried.")),
 });
 export type WebhookSummary = v.InferOutput<typeof WebhookSummary>;
@@ -49,7 +50,7 @@ function summariseAll(db: Db, listed: webhooks.Webhook[]): WebhookSummary[] {
     db,
     listed.map(({ id }) => id),
   );
-  return listed.map(({ id, name, origin, events, format, isActive }) => {
+  return listed.map(({ id, name, origin, events, format, isActive, updatedAt }) => {
     const last = results.get(id);
     return {
       id,
@@ -58,6 +59,7 @@ function summariseAll(db: Db, listed: webhooks.Webhook[]): WebhookSummary[] {
       events,
       format,
       active: isActive === 1,
+      updated_at: isoTime(updatedAt),
       last_result: last ? summariseResult(last) : null,
     };
   });

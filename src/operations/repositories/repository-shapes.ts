@@ -19,6 +19,7 @@ export const NEW_REPOSITORY_FIELDS = {
 };
 
 export const RepositorySummary = v.object({
+  id: v.pipe(v.number(), v.description("It stays the same through a renaming or a transfer.")),
   owner: v.string(),
   name: v.string(),
   description: v.string(),
@@ -48,6 +49,7 @@ export function summarise(app: App, actor: Actor, repository: Repository): Repos
 function describe(app: App, repository: Repository, parent?: Repository): RepositorySummary {
   const sshOrigin = sshOriginOf(app);
   return {
+    id: repository.id,
     owner: repository.owner,
     name: repository.name,
     description: repository.description,
