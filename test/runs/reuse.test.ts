@@ -1,5 +1,9 @@
+import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { DAY } from "../../src/common/time.ts";
+import { DAY, MINUTE } from "../../src/common/time.ts";
+import { poolId } from "../../src/fleet/pools.ts";
+import { holder } from "../../src/secrets/holders.ts";
+import { setSecret } from "../../src/secrets/secrets.ts";
 import { Project, WORKFLOW } from "../support/project.ts";
 import { FOLDER, job, runnerFor, script, sharedInstance, workflow } from "../support/scene.ts";
 import { until } from "../support/shell.ts";
@@ -382,4 +386,32 @@ test("a job whose secret changed while it waited is not recorded, and one with p
   expect((await repository.run(number)).job("narrow").reason).toContain("needs a newer runner");
   await setKey("the first");
   expect((await repository.start(text)).job("test").not_reused_because).toEndWith("changed while it waited.");
+});
+
+test("a pool's secrets count, and an answer that never comes lets the job run", async () => {
+  const { instance } = shared;
+  const repository = await instance.repository();
+  const pooled = await runnerFor(repository, { labels: ["pooled"] });
+  const text = workflow({ test: reusable("true", { "runs-on": "pooled" }) });
+  await repository.start(text);
+  await pooled.drain();
+  expect(fate(await repository.start(text))).toBe("reused");
+  setSecret(instance.app, holder("pool", poolId(instance.app.db, repository.name)), "KEY", "the pool's");
+  const run = await repository.start(text);
+  expect(run.job("test").not_reused_because).toEndWith("its pool's secrets and plugins.");
+
+  // As a server that was killed while it read git leaves the job.
+  const asked = { state: "blocked", reuse: '{"status":"asked"}', deadline: instance.app.now() + MINUTE };
+  await instance.restart(() => {
+    using db = new Database(`${instance.root}/data/reviewos.db`);
+    db.run("UPDATE jobs SET state = ?, reuse = ?, deadline = ? WHERE id = ?", [
+      ...Object.values(asked),
+      run.job("test").id,
+    ]);
+  });
+  await instance.passTime(2 * MINUTE);
+  expect((await repository.run(run.number)).job("test")).toMatchObject({
+    state: "queued",
+    not_reused_because: "Its inputs could not be worked out in time.",
+  });
 });

@@ -67,6 +67,23 @@ test("it runs the working tree as it stands, sends a file once, and leaves both 
   expect(await state()).toEqual(before);
 });
 
+test("objects are held to a push's limits, and a refused pack leaves nothing", async () => {
+  const { instance } = shared;
+  const repository = await instance.repository();
+  const options = { cwd: repository.tree };
+  const input = "x".repeat(10_000_000);
+  const sha = await sh(["git", "commit-tree", "HEAD^{tree}"], { ...options, input });
+  const name = await sh(["git", "pack-objects", "--quiet", "large"], { ...options, input: `${sha}\n` });
+  const send = async (body) => {
+    const headers = { authorization: `Bearer ${instance.admin.token}`, "content-type": "application/octet-stream" };
+    const address = `${instance.url}/api/repos/try/objects?owner=acme&repo=${repository.name}`;
+    return (await (await fetch(address, { method: "POST", headers, body })).json()).error.message;
+  };
+  expect(await send(Bun.file(`${repository.tree}/large-${name}.pack`))).toContain("the limit is 10 MB");
+  expect(await send("PACK and then nonsense")).toContain("not a whole pack");
+  expect(await repository.post("/api/repos/try/missing", { objects: [sha] })).toEqual({ missing: [sha] });
+});
+
 test("a mistake in choosing, or in the file, starts nothing", async () => {
   const repository = await shared.instance.repository();
   const good = workflow({ test: job() });

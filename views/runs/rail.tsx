@@ -56,7 +56,11 @@ function JobLink({ job, isSelected }: { job: JobSummary; isSelected: boolean }):
       <StateIcon state={job.state} />
       <span class="grow">{job.name}</span>
       {job.attempt > 1 && <span class="badge">attempt {job.attempt}</span>}
-      {job.started_at ? <Elapsed of={job} /> : <span class="elapsed">{job.state}</span>}
+      {job.started_at && !job.reused_from ? (
+        <Elapsed of={job} />
+      ) : (
+        <span class="elapsed">{job.reused_from ? "reused" : job.state}</span>
+      )}
     </a>
   );
 }

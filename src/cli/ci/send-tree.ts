@@ -43,7 +43,9 @@ async function commitsHeld(client: RepositoryClient, bare: string, head: string)
 
 /** Returns the size of what was sent. The server is asked about each object, since an earlier try has brought most. */
 async function sendMissing(client: RepositoryClient, bare: string, wanted: string[], held: string[]): Promise<number> {
-  const input = [...wanted, ...held.map((sha) => `^${sha}`), ""].join("\n");
+  // Git leaves out a commit's files only if it walks a child of that commit, so the newest one's tree is named too.
+  const known = [...held, ...held.slice(0, 1).map((sha) => `${sha}^{tree}`)];
+  const input = [...wanted, ...known.map((name) => `^${name}`), ""].join("\n");
   const candidates = linesOf(await git(bare, ["rev-list", "--objects", "--stdin"], { input }));
   const idOf = (line: string): string => line.slice(0, 40);
   const missing = await missingOf(client, candidates.map(idOf));
