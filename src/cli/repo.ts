@@ -8,6 +8,7 @@ import { type Action, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";
 import type { Printed } from "./output.ts";
 import { defineBrowsing } from "./repo/browsing.ts";
+import { quota } from "./repo/quota.ts";
 import { harmless, paint, table } from "./terminal.ts";
 
 type One = { repository: RepositorySummary };
@@ -40,6 +41,7 @@ export function define(program: Command): void {
   )
     .option("--name <name>", "its name there")
     .option("--yes", "confirm it");
+  command("quota <owner/name> [size]", "Show its use of the disk, or set its quota", "quota acme/shop 50GiB", quota);
   command("delete <owner/name>", "Delete a repository and all in it", "delete acme/shop --yes", remove).option(
     "--yes",
     "confirm it",

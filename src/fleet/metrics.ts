@@ -1,4 +1,5 @@
-// Prometheus's text format. Every series is there at zero, so that a missing one never reads as "no work".
+// Every series is there at zero, so that a missing one never reads as "no work".
+import type { Metric } from "../common/prometheus.ts";
 import { SECOND } from "../common/time.ts";
 import { LIFECYCLES } from "./lifecycle.ts";
 import type { Load } from "./load.ts";
@@ -26,19 +27,15 @@ const GAUGES: Gauge[] = [
   },
 ];
 
-export function formatMetrics(loads: Load[]): string {
-  const lines = GAUGES.flatMap(({ name, help, read }) => [
-    `# HELP reviewos_ci_${name} ${help}`,
-    `# TYPE reviewos_ci_${name} gauge`,
-    ...loads.flatMap((load) =>
-      read(load).map(([value, more]) => `reviewos_ci_${name}{${labelsOf(load, more)}} ${value}`),
-    ),
-  ]);
-  return `${lines.join("\n")}\n`;
+export function fleetMetrics(loads: Load[]): Metric[] {
+  return GAUGES.map(({ name, help, read }) => {
+    const samples = loads.flatMap((load) =>
+      read(load).map(([value, more]) => ({ value, labels: labelsOf(load, more) })),
+    );
+    return { name: `ci_${name}`, type: "gauge", help, samples };
+  });
 }
 
-function labelsOf({ queue }: Load, more?: Record<string, string>): string {
-  const place = queue ? { queue: queue.queue, pool: queue.pool } : { queue: UNASSIGNED };
-  const pairs = Object.entries({ ...place, ...more });
-  return pairs.map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(",");
+function labelsOf({ queue }: Load, more?: Record<string, string>): Record<string, string> {
+  return { ...(queue ? { queue: queue.queue, pool: queue.pool } : { queue: UNASSIGNED }), ...more };
 }

@@ -7,6 +7,7 @@ import { type Bytes, openBlob, type SizeLimit, storeBlob } from "../store/blobs.
 import type { PreparedChange } from "../store/changes.ts";
 import type { Content } from "../store/content.ts";
 import type { Db } from "../store/database.ts";
+import { requireQuota } from "./quota.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 
 const COPY_OBJECTS = `
@@ -29,16 +30,20 @@ export function openLfsObject(app: App, repository: Repository, oid: string): Co
 
 export async function prepareLfsObject(
   app: App,
-  { id }: Repository,
+  repository: Repository,
   oid: string,
   bytes: Bytes,
 ): Promise<PreparedChange> {
+  const requireRoom = await requireQuota({ app, repository });
   const { sha256, size } = await storeBlob(app, bytes, lfsLimit(app));
   if (sha256 !== oid) {
     refuse("invalid", `The bytes that arrived have the SHA-256 ${sha256}, which is not the object's id.`);
   }
   const sql = "REPLACE INTO lfs_objects (repositoryId, sha256, size) VALUES ($id, $sha256, $size)";
-  return () => void app.db.run(sql, { id, sha256, size });
+  return () => {
+    if (lfsObjectSize(app.db, repository, oid) === undefined) requireRoom(size);
+    app.db.run(sql, { id: repository.id, sha256, size });
+  };
 }
 
 export function copyLfsObjects(db: Db, fromId: number, toId: number): void {

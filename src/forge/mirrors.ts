@@ -1,6 +1,6 @@
 import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { MINUTE } from "../common/time.ts";
+import { MINUTE, SECOND } from "../common/time.ts";
 import { remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
 import { BRANCHES, branchOf, NO_COMMIT } from "../git/refs.ts";
 import { updateRefs } from "../git/update-refs.ts";
@@ -10,6 +10,7 @@ import { applyChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { moveRef } from "./move-ref.ts";
 import { limitsOn } from "./push-limits.ts";
+import { requireQuota } from "./quota.ts";
 import { adoptRefs, knownRefs, prepareDefaultBranch } from "./refs.ts";
 import { gitDirectory, type Repository, requireRepository } from "./repositories.ts";
 
@@ -26,6 +27,9 @@ export type Source = { url: string; minutes: number; username: string; password?
 
 const LONGEST_FETCH = 30 * MINUTE;
 const FETCHES_AT_ONCE = 4;
+// One that has taken this long is probably only waiting, and gives up its turn.
+const TURN = 10 * SECOND;
+const MOST_FETCHES = 32;
 
 const fetching = new KeyedMutex();
 
@@ -55,13 +59,27 @@ export function stopMirroring(db: Db, { id }: Repository): void {
   db.run("DELETE FROM mirrors WHERE repositoryId = $id", { id });
 }
 
+/** Starts those that are due, and resolves when they have ended. Earlier calls may still be waiting for theirs. */
 export async function syncDueMirrors(app: App, stopping?: AbortSignal): Promise<void> {
+  const { mirrorFetches: underWay } = app;
+  const now = app.now();
+  const inTurn = [...underWay.values()].filter((startedAt) => now - startedAt < TURN).length;
+  const most = Math.min(FETCHES_AT_ONCE - inTurn, MOST_FETCHES - underWay.size);
   const due = app.db.column<number>(
     `SELECT id FROM mirrors JOIN repositories ON id = repositoryId
-     WHERE dueAt <= $now AND NOT isArchived ORDER BY dueAt LIMIT $most`,
-    { now: app.now(), most: FETCHES_AT_ONCE },
+     WHERE dueAt <= $now AND NOT isArchived AND id NOT IN (SELECT value FROM json_each($underWay))
+     ORDER BY dueAt LIMIT $most`,
+    { now, most: Math.max(most, 0), underWay: JSON.stringify([...underWay.keys()]) },
   );
-  await Promise.all(due.map((id) => syncMirror(app, requireRepository(app.db, id), stopping)));
+  const syncs = due.map(async (id) => {
+    underWay.set(id, now);
+    try {
+      await syncMirror(app, requireRepository(app.db, id), stopping);
+    } finally {
+      underWay.delete(id);
+    }
+  });
+  await Promise.all(syncs);
 }
 
 /** Records how it went on the mirror, where its settings page shows it. */
@@ -87,6 +105,7 @@ async function follow(app: App, repository: Repository, mirror: Mirror, signal: 
   const credential = mirror.sealedCredential && app.key.open(`mirror ${repository.id}`, mirror.sealedCredential);
   const authorization = credential ? `Basic ${Buffer.from(credential).toString("base64")}` : undefined;
   const { url, ...remote } = await checkGitRemote(mirror.url, app.settings.outbound_allow, authorization);
+  await requireQuota({ app, repository });
   const theirs = await stageRefs(directory, url, { ...remote, signal });
   const ours = knownRefs(app.db, repository);
   const needsDefault = ours.size === 0 || !theirs.has(BRANCHES + repository.defaultBranch);

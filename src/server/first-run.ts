@@ -10,7 +10,7 @@ export function welcomeOnFirstRun(app: App): string | undefined {
   return app.db.transaction(() => {
     if (hasAccounts(app.db)) return undefined;
     const admin = createAccount(app, "admin", "user", true);
-    const scopes = { contents: "write", actions: "admin", actions_logs: "read" } as const;
+    const scopes = { contents: "write", actions: "admin", actions_logs: "read", shell: "write" } as const;
     const token = createToken(app, admin, { name: "first push", scopes, days: TOKEN_DAYS });
     return [
       `Created ${app.folder} and the administrator "admin". What follows is shown only this once.`,

@@ -8,6 +8,7 @@ import { gitDoor } from "./git/door.ts";
 import { githubDoor } from "./github/door.ts";
 import { graphqlDoor } from "./graphql/door.ts";
 import { noteArrival, type Serving } from "./http/context.ts";
+import { measured } from "./http/measuring.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
 import { mcpDoor } from "./mcp/door.ts";
@@ -41,6 +42,6 @@ export function createHttpStack(serving: Serving): (request: Request, peer: stri
       return errorResponse(new Refusal("unavailable", "The server is stopping. Try again in a moment."), request);
     noticeLapse(app);
     noteArrival(request, { ...serving, peer, requestsSent: () => rates.sentBy(request, peer) });
-    return rates.check(request, peer) ?? route(request);
+    return measured(app, request, () => rates.check(request, peer) ?? route(request));
   };
 }

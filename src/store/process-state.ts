@@ -1,10 +1,12 @@
 // What a process keeps in memory about its data folder. A restart loses all of it, and nothing is the worse for that.
+
 import type { FrameQueue } from "../common/frames.ts";
 import { LruCache } from "../common/lru-cache.ts";
 import { MIB } from "../common/sizes.ts";
 import type { LogBlock } from "../protocol/messages.ts";
 import type { InputFrame, OutputFrame, ShellRequest } from "../protocol/shells.ts";
 import type { LogTail } from "./log-tail.ts";
+import { Traffic } from "./traffic.ts";
 
 const MOST_LOG_TAILS = 2000;
 const MOST_FAILURE_EXCERPTS = 100;
@@ -46,6 +48,11 @@ export type ProcessState = {
    * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
    */
   repositoriesInStep: Set<number>;
+  /** When each fetch of a mirror that is under way began, by its repository. */
+  mirrorFetches: Map<number, number>;
+  traffic: Traffic;
+  /** The data folder's parts as last measured, and when that was begun. */
+  diskUse?: { at: number; bytesByPart?: Record<string, number> };
   /** When each repository had last been pushed to, as of its last repacking. */
   repackedPushes: Map<number, number | null>;
   /** Forms that are being answered, or lately were, by a digest of who sent what. */
@@ -71,6 +78,8 @@ export function newProcessState(): ProcessState {
     logTails: new LruCache(MOST_LOG_TAILS),
     failureExcerpts: new LruCache(MOST_FAILURE_EXCERPTS),
     repositoriesInStep: new Set(),
+    mirrorFetches: new Map(),
+    traffic: new Traffic(),
     repackedPushes: new Map(),
     sentForms: new Map(),
     liveRooms: new Map(),

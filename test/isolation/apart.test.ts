@@ -18,6 +18,12 @@ function lacksRoot() {
   return !IS_ROOT;
 }
 
+function lacksBinary(file) {
+  const isLacking = file === "server-image" && !process.env.REVIEWOS_BIN;
+  if (isLacking) console.warn("\nSKIPPING the server's image, which needs REVIEWOS_BIN to name the compiled binary.\n");
+  return isLacking;
+}
+
 const PODMAN = ["podman", "runc", "busybox"];
 const isSandboxLacking = await lacksSandbox();
 
@@ -28,8 +34,9 @@ for (const [file, programs, emptied, env] of [
   ["forks", [...NETWORK, "newuidmap"], "/var/lib"],
   ["machine", [...NETWORK, ...PODMAN, "newuidmap", "apt-get", "npm", "python3"], "/opt", { REVIEWOS_BIN }],
   ["containers", [...NETWORK, ...PODMAN, "redis-server"], "/var/lib"],
+  ["server-image", [...NETWORK, ...PODMAN, "podman-compose", "catatonit"], "/var/lib", { REVIEWOS_BIN }],
 ]) {
-  test.skipIf(lacks(...programs) || lacksRoot() || isSandboxLacking)(
+  test.skipIf(lacks(...programs) || lacksRoot() || isSandboxLacking || lacksBinary(file))(
     `${file}, in private namespaces`,
     async () => {
       const unshare = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];

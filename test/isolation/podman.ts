@@ -10,7 +10,7 @@ export const TINY = "localhost/test-tiny";
 
 const podman = (...words) => sh(["podman", ...words]);
 
-export async function setUpPodman(folder) {
+export async function useOwnPodman(folder) {
   await writeFiles(folder, {
     // crun refuses a machine with hybrid cgroups.
     "containers.conf": `[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "file"\n[network]\nnetwork_config_dir = "${folder}/networks"\n`,
@@ -18,8 +18,9 @@ export async function setUpPodman(folder) {
   });
   process.env.CONTAINERS_CONF = join(folder, "containers.conf");
   process.env.CONTAINERS_REGISTRIES_CONF = join(folder, "registries.conf");
+}
 
-  const root = join(folder, "image");
+export async function layOutBusybox(root) {
   for (const path of ["bin", "usr/bin", "tmp"]) mkdirSync(join(root, path), { recursive: true });
   cpSync(Bun.which("busybox"), join(root, "bin/busybox"));
   for (const applet of (await sh(["busybox", "--list"])).split("\n")) {
@@ -27,21 +28,31 @@ export async function setUpPodman(folder) {
   }
   symlinkSync("/bin/busybox", join(root, "usr/bin/env"));
   await writeFiles(root, { "etc/os-release": "ID=tiny\nVERSION_ID=7\n" });
-  await importImage(root, TINY);
+}
 
-  const programs = ["bash", "curl", "redis-server", "redis-cli"].map((name) => [name, Bun.which(name)]);
+/** With the libraries that they and our own program need. */
+export async function addPrograms(root, names) {
+  const programs = names.map((name) => [name, Bun.which(name)]);
   for (const [name, path] of programs) cpSync(path, join(root, "usr/bin", name), { dereference: true });
   const libraries = (await sh(["ldd", process.execPath, ...programs.map(([, path]) => path)])).match(/\/\S+(?= \()/g);
   for (const library of new Set(libraries)) {
     mkdirSync(dirname(join(root, library)), { recursive: true });
     cpSync(library, join(root, library), { dereference: true });
   }
+}
+
+export async function setUpPodman(folder) {
+  await useOwnPodman(folder);
+  const root = join(folder, "image");
+  await layOutBusybox(root);
+  await importImage(root, TINY);
+  await addPrograms(root, ["bash", "curl", "redis-server", "redis-cli"]);
   await importImage(root, BASE);
   await writeFiles(folder, { "redis/Containerfile": `FROM ${BASE}\nCMD ["redis-server", "--protected-mode", "no"]\n` });
   await podman("build", "--pull-never", "--tag", REDIS, join(folder, "redis"));
 }
 
-function importImage(root, name) {
+export function importImage(root, name) {
   return sh(["sh", "-c", 'tar -C "$0" -c . | podman import --change "ENV PATH=/usr/bin:/bin" - "$1"', root, name]);
 }
 

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { MINUTE } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
 import { Repository } from "../support/repository.ts";
+import { until } from "../support/shell.ts";
 
 const WORKFLOW = "on: push\njobs: { build: { runs-on: ubuntu-latest, steps: [{ run: echo }] } }";
 
@@ -164,4 +165,29 @@ test("a source that redirects is not followed", async () => {
   await mirror.post("/api/repos/mirror/update", { url: `${source.url}first` });
   expect((await sync(mirror)).failure).toContain("302");
   expect(new Set(asked)).toEqual(new Set(["/first/info/refs"]));
+});
+
+test("mirrors whose sources never answer hold up no other", async () => {
+  let asked = 0;
+  const silence = Promise.withResolvers();
+  const hang = () => {
+    asked += 1;
+    return silence.promise;
+  };
+  await using silent = Bun.serve({ hostname: "127.0.0.1", port: 0, idleTimeout: 0, fetch: hang });
+  for (let each = 0; each < 4; each++) {
+    await instance.admin.post("/api/repos/mirror", {
+      owner: "acme",
+      repo: instance.uniqueName("stuck"),
+      url: `${silent.url}a/b`,
+    });
+  }
+  await until("all four to be fetching", () => asked === 4);
+  instance.skipTime(10_000);
+  const source = await otherHost.repository({ name: "prompt" });
+  const fields = { repo: source.name, url: otherHost.url + source.path, password: source.caller.token };
+  await instance.admin.post("/api/repos/mirror", fields);
+  const mirror = new Repository(instance.admin, "acme", source.name, source.tree);
+  await until("the fifth to be fetched", async () => (await refsOf(mirror)) === (await refsOf(source)), 60);
+  silence.resolve(new Response("", { status: 404 }));
 });

@@ -98,6 +98,7 @@ const REPOSITORIES: Record<string, Sentence> = {
   "repository.created": "created the repository {repository}",
   "repository.deleted": "deleted the repository {repository}",
   "repository.forked": "forked {repository}[ into {into}][ as {name}]",
+  "quota.set": "changed the quota of {repository}[ to {bytes} bytes]",
   "repository.renamed": "renamed {repository} to {name}",
   "repository.transferred": "transferred {repository} to {to}[ as {name}]",
   "repository.received": "moved {repository} here from {from}",

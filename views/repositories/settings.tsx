@@ -1,4 +1,7 @@
 import type { VNode } from "preact";
+import { byteSize } from "../../src/common/sizes.ts";
+import type { OutputOf } from "../../src/operations/operation.ts";
+import type { showQuota } from "../../src/operations/repositories/quota.ts";
 import type { RepositorySummary } from "../../src/operations/repositories/repository-shapes.ts";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
@@ -12,9 +15,10 @@ type SettingsProps = {
   repository: RepositorySummary;
   mirror: Mirror | null;
   ownOwners: string[];
+  disk: OutputOf<typeof showQuota>;
 };
 
-export function RepositorySettingsPage({ header, repository, mirror, ownOwners }: SettingsProps): VNode {
+export function RepositorySettingsPage({ header, repository, mirror, ownOwners, disk }: SettingsProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="General">
       <Form name="update" saved={{ description: repository.description }} class="card fields">
@@ -32,10 +36,27 @@ export function RepositorySettingsPage({ header, repository, mirror, ownOwners }
           <button type="submit">Rename</button>
         </Form>
       </div>
+      <DiskUse disk={disk} />
       <Visibility repository={repository} />
       <TransferCard header={header} ownOwners={ownOwners} />
       <Retirement repository={repository} />
     </RepositorySettingsLayout>
+  );
+}
+
+function DiskUse({ disk: { quota, used } }: Pick<SettingsProps, "disk">): VNode {
+  const total = byteSize(used.git + used.lfs + used.releases);
+  return (
+    <Card title="Disk">
+      <ul class="rows">
+        <li>
+          <span class="grow">{quota === 0 ? `${total}, with no quota` : `${total} of ${byteSize(quota)}`}</span>
+          <span class="muted">
+            git {byteSize(used.git)}, LFS {byteSize(used.lfs)}, releases {byteSize(used.releases)}
+          </span>
+        </li>
+      </ul>
+    </Card>
   );
 }
 

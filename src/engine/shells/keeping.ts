@@ -4,12 +4,18 @@ import type { MachineReply } from "../../protocol/shells.ts";
 import { type App, announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { move } from "../advance/transitions.ts";
+import { requireLease } from "../claims/leases.ts";
 import { attemptsOf, type Job, jobById } from "../records/jobs.ts";
 import { keepLonger, keptMachineOf } from "../records/kept-machines.ts";
 import { settle } from "../settle/settle.ts";
 import { endShell, shellsOf } from "./open-shells.ts";
 
 const POLLS_PER_LEASE = 3;
+
+/** An attempt's credential outlives it only for the sake of its machine. */
+export function requireMachine(db: Db, job: Job): Job {
+  return keptMachineOf(db, job.id) ? job : requireLease(job);
+}
 
 /** Renews the lease, then holds the request until a shell is asked for or the next renewal is due. */
 export async function pollMachine(app: App, job: Job, known: string[], leaving: AbortSignal): Promise<MachineReply> {

@@ -9,6 +9,7 @@ import type { Db } from "../../store/database.ts";
 import { selectIn } from "../../store/query.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { type Authored, authoredBy } from "../issues/issues.ts";
+import { requireQuota } from "../quota.ts";
 import type { Repository } from "../repositories.ts";
 import { findRelease, type Release } from "./releases.ts";
 
@@ -56,10 +57,12 @@ export async function prepareAsset(
     requireFreeName(held, details.name);
   };
   requireRoom();
+  const requireWithinQuota = await requireQuota(context);
   const blob = await storeBlob(app, bytes, assetLimit(app));
   return () => {
     // Another upload may have finished meanwhile.
     requireRoom();
+    requireWithinQuota(blob.size);
     const row = { releaseId: id, ...details, ...blob, ...authoredBy(context) };
     return findAsset(app.db, repository, app.db.insert("release_assets", row));
   };

@@ -1,6 +1,8 @@
 import * as v from "valibot";
+import { formatMetrics } from "../../common/prometheus.ts";
 import { findBinary } from "../../fleet/binaries.ts";
-import { formatMetrics } from "../../fleet/metrics.ts";
+import { fleetMetrics } from "../../fleet/metrics.ts";
+import { serverMetrics } from "../../upkeep/metrics.ts";
 import { Nothing, omittable } from "../fields.ts";
 import { Download } from "../files.ts";
 import { openOperation, userOperation } from "../operation.ts";
@@ -28,11 +30,16 @@ export const showFleet = userOperation({
 
 export const showMetrics = userOperation({
   route: "GET /api/metrics",
-  summary: "Read the load of each queue that the caller manages, in Prometheus's text format",
+  summary:
+    "Read the load of each queue that the caller manages, and for an administrator the server's, in Prometheus's format",
   scope: "fleet:read",
   input: Nothing,
   output: v.instance(Download),
-  read: (context) => new Download("text/plain; version=0.0.4", formatMetrics(visibleFleet(context).loads)),
+  read: async (context) => {
+    const ofFleet = fleetMetrics(visibleFleet(context).loads);
+    const ofServer = context.user.isAdmin ? await serverMetrics(context.app) : [];
+    return new Download("text/plain; version=0.0.4", formatMetrics([...ofFleet, ...ofServer]));
+  },
 });
 
 export const downloadRunner = openOperation({

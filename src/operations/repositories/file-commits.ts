@@ -3,6 +3,7 @@ import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { prepareRefMove } from "../../forge/move-ref.ts";
 import { tipOf } from "../../forge/pulls/comparison.ts";
+import { requireQuota } from "../../forge/quota.ts";
 import { knownRefs } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { EMPTY_TREE } from "../../git/commits.ts";
@@ -32,6 +33,7 @@ export const commitFile = repositoryOperation({
   output: v.object({ commit: Sha }),
   prepare: async (context, { path, content, sha, message, branch = context.repository.defaultBranch, ...people }) => {
     const { app, repository } = context;
+    if (content) await requireQuota(context, content.length);
     const directory = gitDirectory(app, repository);
     const tip = tipOf(app.db, repository, branch);
     // The first file of an empty repository makes its first branch.

@@ -1,9 +1,11 @@
 // Building a commit without a clone. What is written belongs to no branch until a ref is pointed at it, and the rules for
 // branches and for workflow files are applied then.
+
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
 import { personFor } from "../../forge/pulls/comparison.ts";
+import { requireQuota } from "../../forge/quota.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { editTree, requireFewFolders, type TreeEdit, TYPE_OF_MODE } from "../../git/edit-tree.ts";
 import { blobId, resolveTree, writeBlobs, writeRawCommit } from "../../git/raw-objects.ts";
@@ -34,6 +36,7 @@ export const createBlob = repositoryOperation({
   prepare: async ({ app, repository }, { content, encoding }) => {
     if (encoding === "base64" && /[^\w\s+/=-]/.test(content)) refuse("invalid", "content: must be base64");
     const bytes = Buffer.from(content, encoding);
+    await requireQuota({ app, repository }, bytes.length);
     await writeBlobs(gitDirectory(app, repository), [bytes]);
     return blobId(bytes);
   },
@@ -91,6 +94,7 @@ export const createTree = repositoryOperation({
   output: Written,
   prepare: async (context, { tree, base_tree }) => {
     const directory = gitDirectory(context.app, context.repository);
+    await requireQuota(context);
     requireFewFolders(tree.map(({ path }) => path));
     const base =
       base_tree &&

@@ -4,6 +4,7 @@ import { MIB } from "../../common/sizes.ts";
 import { quote } from "../../common/words.ts";
 import { prepareRefMove } from "../../forge/move-ref.ts";
 import { personFor, tipOf } from "../../forge/pulls/comparison.ts";
+import { requireQuota } from "../../forge/quota.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { writeCommit } from "../../git/merge.ts";
 import { BRANCHES } from "../../git/refs.ts";
@@ -32,6 +33,7 @@ export const commitFiles = repositoryOperation({
   output: v.object({ commit: Sha }),
   prepare: async (context, { branch = context.repository.defaultBranch, head, message, files }) => {
     const { app, repository, sender } = context;
+    await requireQuota(context);
     const before = tipOf(app.db, repository, branch) ?? refuse("not_found", `There is no branch ${quote(branch)}.`);
     // GitHub's own words, which clients look for.
     if (before !== head)

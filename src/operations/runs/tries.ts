@@ -1,4 +1,5 @@
 // Trying a change: running workflows on files that no branch has.
+
 import * as v from "valibot";
 import { Pairs, Words } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
@@ -6,6 +7,7 @@ import { MIB } from "../../common/sizes.ts";
 import { quote } from "../../common/words.ts";
 import { prepareTry } from "../../engine/dispatch/try.ts";
 import { authorise } from "../../forge/access.ts";
+import { requireQuota } from "../../forge/quota.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { mayChangeWorkflows } from "../../forge/workflow-changes.ts";
 import { MOST_OBJECTS_ASKED_ABOUT, storeCheckedPack, typesOf } from "../../git/packs.ts";
@@ -50,7 +52,10 @@ export const sendTriedObjects = repositoryOperation({
   audit: "try.objects_added",
   input: v.object({ file: UploadedFile }),
   output: Nothing,
-  prepare: (context, { file }) => storeCheckedPack(gitDirectory(context.app, context.repository), file.bytes),
+  prepare: async (context, { file }) => {
+    await requireQuota(context, file.statedSize);
+    await storeCheckedPack(gitDirectory(context.app, context.repository), file.bytes);
+  },
   commit: () => ({}),
 });
 
@@ -89,6 +94,7 @@ export const tryChange = repositoryOperation({
   prepare: async (context, { base, files, tree: sent, ...input }) => {
     const directory = gitDirectory(context.app, context.repository);
     const { defaultBranch, fullName } = context.repository;
+    await requireQuota(context);
     if (sent && files) refuse("invalid", "Send either files or a tree, and not both.");
     if (sent && (await typeOfObject(directory, sent)) !== "tree") {
       refuse("not_found", `tree: ${fullName} has no tree ${sent}. Send it to /api/repos/try/objects first.`);

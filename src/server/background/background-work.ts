@@ -5,7 +5,13 @@ import { unlessBackingUp } from "../../store/folder-lock.ts";
  * Timers are rows, so a sweep only looks for the ones that are due, and a restart loses none.
  * A slow one should give up when `stopping` fires.
  */
-export type Sweep = { name: string; every: number; run: (app: App, stopping?: AbortSignal) => unknown };
+export type Sweep = {
+  name: string;
+  every: number;
+  run: (app: App, stopping?: AbortSignal) => unknown;
+  /** A pass starts even while earlier ones go on. It has to keep out of their way itself. */
+  overlaps?: true;
+};
 
 export type Stop = () => Promise<void>;
 

@@ -15,21 +15,23 @@ export function noticeLapse(app: App): void {
 
 /** Returns the function that stops them, which resolves when none is running. */
 export function startSweeps(app: App, sweeps: Sweep[]): () => Promise<void> {
-  const running = new Map<Sweep, Promise<unknown>>();
+  const running = new Map<Promise<unknown>, Sweep>();
   const stopping = new AbortController();
   const start = (sweep: Sweep): void => {
-    if (running.has(sweep)) return;
+    if (!sweep.overlaps && running.values().some((other) => other === sweep)) return;
     noticeLapse(app);
-    const pass = Promise.try(sweep.run, app, stopping.signal)
+    const pass: Promise<unknown> = Promise.try(sweep.run, app, stopping.signal)
       .catch((error) => logFault(`sweeping ${sweep.name}`, error))
-      .finally(() => running.delete(sweep));
-    running.set(sweep, pass);
+      .finally(() => running.delete(pass));
+    running.set(pass, sweep);
   };
   const timers = sweeps.map((sweep) => setInterval(start, sweep.every, sweep));
   timers.push(setInterval(noticeLapse, CLOCK_CHECK_INTERVAL, app));
+  app.traffic.stalls.start();
   return async () => {
     for (const timer of timers) clearInterval(timer);
+    app.traffic.stalls.stop();
     stopping.abort();
-    await Promise.all(running.values());
+    await Promise.all(running.keys());
   };
 }

@@ -8,6 +8,7 @@ import { REFUSAL_STATUS, Refusal, refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
 import { authorisedRepository } from "../../forge/access.ts";
 import { lfsLimit, lfsObjectSize, openLfsObject, prepareLfsObject } from "../../forge/lfs.ts";
+import { requireQuota } from "../../forge/quota.ts";
 import type { Repository } from "../../forge/repositories.ts";
 import type { App } from "../../store/app.ts";
 import { requireWithin } from "../../store/blobs.ts";
@@ -71,6 +72,15 @@ async function answerBatch(context: LfsContext): Promise<Response> {
   // The large files of a first push come before its refs.
   if (operation === "upload") await ensurePushTarget(app, actor, addressOf(params));
   const repository = repositoryFor(context, operation);
+  const missing = objects.filter(
+    ({ oid }) => operation === "upload" && lfsObjectSize(app.db, repository, oid) === undefined,
+  );
+  const storable = missing.map(({ size }) => size).filter((size) => size <= lfsLimit(app).bytes);
+  if (storable.length > 0)
+    await requireQuota(
+      { app, repository },
+      storable.reduce((sum, size) => sum + size),
+    );
   const plans = objects.map((object) => ({ ...object, ...plan(context, repository, operation, object) }));
   return Response.json({ transfer: "basic", objects: plans }, { headers: JSON_HEADERS });
 }

@@ -6,6 +6,7 @@ import { isDiskFull } from "../../common/disk.ts";
 import { logFault } from "../../common/log.ts";
 import { authorise, authorisedRepository } from "../../forge/access.ts";
 import type { ChangeContext } from "../../forge/change-context.ts";
+import { quotaForPush } from "../../forge/quota.ts";
 import { auditBypass, judgeMove, mustFastForward } from "../../forge/ref-guards.ts";
 import { type Announcement, announceMissedPushes, knownSha, prepareAnnouncement } from "../../forge/refs.ts";
 import { findRepository, gitDirectory, type Repository, requireFreeName } from "../../forge/repositories.ts";
@@ -28,6 +29,9 @@ import { applyChange } from "../../store/changes.ts";
 import { isFormerAddress } from "../http/moved.ts";
 import { inspectPush } from "./inspect-push.ts";
 import { describePush } from "./push-report.ts";
+
+/** What git says of a pack that is over `receive.maxInputSize`. */
+const OVER_INPUT_SIZE = "pack exceeds maximum allowed size";
 
 /** The owner and name that a client has asked to push to. */
 export type PushAddress = { owner: string; name: string };
@@ -83,8 +87,15 @@ export async function receivePush(
   const request = await readPushRequest(body);
   if (!exists && request.commands.length === 0) return new Blob([]).stream();
   const repository = await ensurePushTarget(app, actor, address);
+  const quota = quotaForPush({ app, repository });
   const receive = (config: Record<string, string>): ReadableStream<Uint8Array> => {
-    return answer(gitDirectory(app, repository), { service: "receive-pack", protocol, input: request.stream, config });
+    const settings = { config: { ...config, ...quota.config }, env: quota.env };
+    return answer(gitDirectory(app, repository), {
+      service: "receive-pack",
+      protocol,
+      input: request.stream,
+      ...settings,
+    });
   };
 
   const { objections, bypasses } = judgePush(app, actor, repository, request);
@@ -111,13 +122,15 @@ export async function receivePush(
   // This runs to its end even if the client leaves, because the refs may have moved all the same.
   const relay = async (send: (bytes: Uint8Array) => void): Promise<void> => {
     let withheld = Buffer.alloc(0);
+    let isTooLarge = false;
     for await (const bytes of output) {
+      isTooLarge ||= Buffer.from(bytes).includes(OVER_INPUT_SIZE);
       // The last packet ends the conversation, so ours have to go in before it.
       const pending = Buffer.concat([withheld, bytes]);
       withheld = pending.subarray(-FLUSH.length);
       if (pending.length > FLUSH.length) send(pending.subarray(0, -FLUSH.length));
     }
-    const report = await announcePush(context, request, bypasses);
+    const report = isTooLarge ? `${quota.refusal}\n` : await announcePush(context, request, bypasses);
     const canPrint = request.hasSideBand && withheld.equals(FLUSH);
     send(
       Buffer.concat([

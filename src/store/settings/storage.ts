@@ -14,6 +14,7 @@ const SIZES = {
   log_bytes_per_job: v.optional(Positive, 256 * MIB),
   artifact_bytes: v.optional(Positive, 10 * GIB),
   cache_bytes_per_repository: v.optional(Positive, 10 * GIB),
+  repository_bytes: v.optional(Whole, 20 * GIB),
   lfs_object_bytes: v.optional(Positive, 5 * GIB),
   release_asset_bytes: v.optional(Positive, 2 * GIB),
   attachment_bytes: v.optional(Positive, 25 * MIB),

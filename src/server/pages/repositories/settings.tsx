@@ -6,6 +6,7 @@ import { showUser } from "../../../operations/accounts/account.ts";
 import { listOwnOrganisations } from "../../../operations/accounts/organisations.ts";
 import * as access from "../../../operations/repositories/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
+import { showQuota } from "../../../operations/repositories/quota.ts";
 import * as repositories from "../../../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
 import { transferRepository } from "../../../operations/repositories/transfer.ts";
@@ -38,7 +39,15 @@ export const REPOSITORY_PAGES: Page[] = [
       const ownOwners = await possibleOwners(context);
       const { repository } = await call(repositories.showRepository);
       const { mirror } = await call(showMirror);
-      return <RepositorySettingsPage header={header} repository={repository} mirror={mirror} ownOwners={ownOwners} />;
+      return (
+        <RepositorySettingsPage
+          header={header}
+          repository={repository}
+          mirror={mirror}
+          ownOwners={ownOwners}
+          disk={await call(showQuota)}
+        />
+      );
     },
     forms: {
       update: edits(repositories.updateRepository, currentRepository),

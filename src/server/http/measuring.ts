@@ -1,0 +1,27 @@
+import type { App } from "../../store/app.ts";
+import type { Door } from "../../store/traffic.ts";
+
+/** The first that matches the address. Anything else is a page. */
+const DOORS_BY_ADDRESS: [Door, RegExp][] = [
+  ["held", /^\/api\/runner\/(claim|heartbeat|waiting|machine|shell\/input)$|\/shell\/(output|run)\b|[?&]call=output/],
+  ["runners", /^\/api\/runner\//],
+  ["toolkit", /^\/(api\/toolkit|twirp|_apis)\//],
+  ["github", /^\/api\/(v3|graphql|uploads)\b/],
+  ["api", /^\/(api\/|healthz)/],
+  ["git", /^\/[^/]+\/[^/]+\/(info\/|git-)/],
+];
+
+/** Counts the request, and times it until its answer begins. */
+export async function measured(
+  { traffic }: App,
+  request: Request,
+  answer: () => Response | Promise<Response>,
+): Promise<Response> {
+  const address = request.url.slice(request.url.indexOf("/", "https://".length));
+  const [door = "pages"] = DOORS_BY_ADDRESS.find(([, pattern]) => pattern.test(address)) ?? [];
+  const startedAt = performance.now();
+  traffic.stalls.noteRequest();
+  const response = await answer();
+  traffic.record(door, response.status, performance.now() - startedAt);
+  return response;
+}
