@@ -62,5 +62,5 @@ export function quotaForPush(place: Place): PushQuota {
   if (quota === 0) return { config: {}, env: {}, refusal };
   const { lfs, releases } = bytesOutsideGit(place);
   const env = { QUOTA_KIB: String(Math.floor((quota - lfs - releases) / KIB)), QUOTA_REFUSAL: refusal };
-  return { config: { "receive.maxInputSize": String(quota) }, env, refusal };
+  return { config: { "receive.maxInputSize": String(Math.max(quota, KIB)) }, env, refusal };
 }
