@@ -18,6 +18,7 @@ import notifications from "./notifications.sql" with { type: "text" };
 import outbox from "./outbox.sql" with { type: "text" };
 import owning from "./owning.sql" with { type: "text" };
 import purges from "./purges.sql" with { type: "text" };
+import pushMirrors from "./push-mirrors.sql" with { type: "text" };
 import quotas from "./quotas.sql" with { type: "text" };
 import references from "./references.sql" with { type: "text" };
 import reuse from "./reuse.sql" with { type: "text" };
@@ -62,6 +63,7 @@ export const SECOND_FORMAT: string = [
   coverage,
   shells,
   quotas,
+  pushMirrors,
   creationTimes,
   tries,
   reuse,

@@ -8,6 +8,7 @@ import { type Action, serverCommands } from "./client/commands.ts";
 import { credentialSettings, userGit } from "./client/git.ts";
 import type { Printed } from "./output.ts";
 import { defineBrowsing } from "./repo/browsing.ts";
+import { pushMirror } from "./repo/push-mirror.ts";
 import { quota } from "./repo/quota.ts";
 import { harmless, paint, table } from "./terminal.ts";
 
@@ -41,6 +42,15 @@ export function define(program: Command): void {
   )
     .option("--name <name>", "its name there")
     .option("--yes", "confirm it");
+  command(
+    "push-mirror <owner/name> [url]",
+    "Keep a copy on another host up to date, with a token from standard input. With no address, show how it stands",
+    "push-mirror acme/shop https://github.com/acme/shop.git",
+    pushMirror,
+  )
+    .option("--username <name>", "who signs in there (default: git)")
+    .option("--sync", "push now")
+    .option("--stop", "stop pushing, and forget the address");
   command("quota <owner/name> [size]", "Show its use of the disk, or set its quota", "quota acme/shop 50GiB", quota);
   command("delete <owner/name>", "Delete a repository and all in it", "delete acme/shop --yes", remove).option(
     "--yes",

@@ -6,7 +6,7 @@ import type { App } from "../store/app.ts";
 const DELETED_AT_ONCE = [
   ...["outbox", "mirrors", "merge_queue_entries", "notification_rules", "former_names"],
   ...["tokens", "collaborators", "team_grants", "secrets", "variables", "environments"],
-  ...["deploy_keys", "installation_repositories"],
+  ...["deploy_keys", "installation_repositories", "push_mirrors"],
 ];
 
 /** From now on no query finds it, and its name is free. Call it in a transaction. */

@@ -1,6 +1,6 @@
 import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { MINUTE, SECOND } from "../common/time.ts";
+import { MINUTE } from "../common/time.ts";
 import { remoteDefaultBranch, stageRefs } from "../git/fetch-mirror.ts";
 import { BRANCHES, branchOf, NO_COMMIT } from "../git/refs.ts";
 import { updateRefs } from "../git/update-refs.ts";
@@ -8,6 +8,7 @@ import { checkGitRemote } from "../outbound/git.ts";
 import type { App } from "../store/app.ts";
 import { applyChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
+import { takeTurns } from "./mirror-turns.ts";
 import { moveRef } from "./move-ref.ts";
 import { limitsOn } from "./push-limits.ts";
 import { requireQuota } from "./quota.ts";
@@ -26,10 +27,6 @@ export type Mirror = {
 export type Source = { url: string; minutes: number; username: string; password?: string };
 
 const LONGEST_FETCH = 30 * MINUTE;
-const FETCHES_AT_ONCE = 4;
-// One that has taken this long is probably only waiting, and gives up its turn.
-const TURN = 10 * SECOND;
-const MOST_FETCHES = 32;
 
 const fetching = new KeyedMutex();
 
@@ -59,27 +56,12 @@ export function stopMirroring(db: Db, { id }: Repository): void {
   db.run("DELETE FROM mirrors WHERE repositoryId = $id", { id });
 }
 
-/** Starts those that are due, and resolves when they have ended. Earlier calls may still be waiting for theirs. */
-export async function syncDueMirrors(app: App, stopping?: AbortSignal): Promise<void> {
-  const { mirrorFetches: underWay } = app;
-  const now = app.now();
-  const inTurn = [...underWay.values()].filter((startedAt) => now - startedAt < TURN).length;
-  const most = Math.min(FETCHES_AT_ONCE - inTurn, MOST_FETCHES - underWay.size);
+export function syncDueMirrors(app: App, stopping?: AbortSignal): Promise<void> {
   const due = app.db.column<number>(
-    `SELECT id FROM mirrors JOIN repositories ON id = repositoryId
-     WHERE dueAt <= $now AND NOT isArchived AND id NOT IN (SELECT value FROM json_each($underWay))
-     ORDER BY dueAt LIMIT $most`,
-    { now, most: Math.max(most, 0), underWay: JSON.stringify([...underWay.keys()]) },
+    "SELECT id FROM mirrors JOIN repositories ON id = repositoryId WHERE dueAt <= $now AND NOT isArchived ORDER BY dueAt",
+    { now: app.now() },
   );
-  const syncs = due.map(async (id) => {
-    underWay.set(id, now);
-    try {
-      await syncMirror(app, requireRepository(app.db, id), stopping);
-    } finally {
-      underWay.delete(id);
-    }
-  });
-  await Promise.all(syncs);
+  return takeTurns(app, app.mirrorFetches, due, (id) => syncMirror(app, requireRepository(app.db, id), stopping));
 }
 
 /** Records how it went on the mirror, where its settings page shows it. */

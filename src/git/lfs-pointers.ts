@@ -15,11 +15,14 @@ export function parsePointer(bytes: Buffer): LfsPointer | undefined {
   return oid ? { oid, size: Number(size) } : undefined;
 }
 
-/** The pointers in the history of these commits that no branch here has yet. */
-export async function listNewPointers(directory: string, commits: string[]): Promise<LfsPointer[]> {
+/** The pointers in the history of these commits that no branch here has yet, or with `known`, that none of those has. */
+export async function listNewPointers(directory: string, commits: string[], known?: string[]): Promise<LfsPointer[]> {
   const filters = [`--filter=blob:limit=${LARGEST_POINTER_BYTES + 1}`, "--filter=object:type=blob"];
-  const walk = ["rev-list", "--objects", "--no-object-names", ...filters, "--stdin", "--not", "--branches"];
-  const objects = await git(directory, walk, { input: commits.map((sha) => `${sha}\n`).join("") });
+  const walk = ["rev-list", "--objects", "--no-object-names", ...filters, "--ignore-missing", "--stdin"];
+  const revisions = [...commits, ...(known ?? []).map((sha) => `^${sha}`)];
+  const objects = await git(directory, known ? walk : [...walk, "--not", "--branches"], {
+    input: revisions.map((sha) => `${sha}\n`).join(""),
+  });
   const listing = await git(directory, ["cat-file", "--batch-check"], { input: objects });
   const blobs = [...listing.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, sha = "", size]) => ({
     sha,

@@ -64,6 +64,7 @@ import * as history from "./repositories/history.ts";
 import * as mirrors from "./repositories/mirrors.ts";
 import * as multiFileCommits from "./repositories/multi-file-commits.ts";
 import * as patches from "./repositories/patches.ts";
+import * as pushMirrors from "./repositories/push-mirrors.ts";
 import * as quota from "./repositories/quota.ts";
 import * as refs from "./repositories/refs.ts";
 import * as repositories from "./repositories/repositories.ts";
@@ -120,7 +121,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   reviews: { ...pullDiff, ...pendingComments, ...suggestedChanges },
   attachments,
   releases: { ...releases, ...releaseAssets },
-  repositories: { ...repositories, ...access, ...mirrors, ...transfer, ...quota },
+  repositories: { ...repositories, ...access, ...mirrors, ...pushMirrors, ...transfer, ...quota },
   runs: { ...runs, ...runControl, ...logs, ...runSummary, ...runTrust },
   shells,
   "secrets and variables": { ...secrets, ...sharedSecrets },

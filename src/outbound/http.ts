@@ -7,7 +7,7 @@ import { checkDestination, type Destination, hostOf } from "./addresses.ts";
 export type OutboundRequest = {
   method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Blob | ReadableStream<Uint8Array>;
   /** Covers every redirect and the reading of the body. Without it, all that has 30 seconds. */
   signal?: AbortSignal;
 };

@@ -48,8 +48,9 @@ export type ProcessState = {
    * died, or the disk can fill between the two. Pushing again then sends nothing, so it has to set that right by itself.
    */
   repositoriesInStep: Set<number>;
-  /** When each fetch of a mirror that is under way began, by its repository. */
+  /** When each fetch or push of a mirror that is under way began, by its repository. */
   mirrorFetches: Map<number, number>;
+  mirrorPushes: Map<number, number>;
   traffic: Traffic;
   /** The data folder's parts as last measured, and when that was begun. */
   diskUse?: { at: number; bytesByPart?: Record<string, number> };
@@ -79,6 +80,7 @@ export function newProcessState(): ProcessState {
     failureExcerpts: new LruCache(MOST_FAILURE_EXCERPTS),
     repositoriesInStep: new Set(),
     mirrorFetches: new Map(),
+    mirrorPushes: new Map(),
     traffic: new Traffic(),
     repackedPushes: new Map(),
     sentForms: new Map(),

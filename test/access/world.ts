@@ -58,6 +58,7 @@ export class World {
     await foundGuild(people);
     this.repository = await owner.repository({ owner: "guild", name: "vault" });
     await owner.post("/api/repos/mirror", { owner: "guild", repo: "mirror", url: `${instance.url}/no/source` });
+    await owner.post("/api/repos/push-mirror", { owner: "guild", repo: "mirror", url: `${instance.url}/no/copy` });
     for (const [user, role] of Object.entries(ROLES)) {
       for (const repo of ["vault", "mirror"]) {
         await this.repository.post("/api/repos/collaborators", { repo, user, role });

@@ -1,24 +1,33 @@
 import type { VNode } from "preact";
 import { byteSize } from "../../src/common/sizes.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
+import type { RemoteSummary } from "../../src/operations/repositories/mirror-shapes.ts";
 import type { showQuota } from "../../src/operations/repositories/quota.ts";
 import type { RepositorySummary } from "../../src/operations/repositories/repository-shapes.ts";
 import { Card } from "../components/blocks.tsx";
 import { ActionButton, Field, Form, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
-import { type Mirror, MirrorCard } from "./mirror.tsx";
+import { type Mirror, MirrorCard, PushMirrorCard } from "./mirror.tsx";
 import { TransferCard } from "./transfer.tsx";
 
 type SettingsProps = {
   header: RepositoryHeader;
   repository: RepositorySummary;
   mirror: Mirror | null;
+  pushMirror: RemoteSummary | null;
   ownOwners: string[];
   disk: OutputOf<typeof showQuota>;
 };
 
-export function RepositorySettingsPage({ header, repository, mirror, ownOwners, disk }: SettingsProps): VNode {
+export function RepositorySettingsPage({
+  header,
+  repository,
+  mirror,
+  pushMirror,
+  ownOwners,
+  disk,
+}: SettingsProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="General">
       <Form name="update" saved={{ description: repository.description }} class="card fields">
@@ -36,6 +45,7 @@ export function RepositorySettingsPage({ header, repository, mirror, ownOwners, 
           <button type="submit">Rename</button>
         </Form>
       </div>
+      <PushMirrorCard mirror={pushMirror} />
       <DiskUse disk={disk} />
       <Visibility repository={repository} />
       <TransferCard header={header} ownOwners={ownOwners} />

@@ -2,50 +2,30 @@ import * as v from "valibot";
 import { requireAccount } from "../../accounts/accounts.ts";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { isoTime } from "../../common/time.ts";
 import { authoriseAddress } from "../../forge/addresses.ts";
 import * as mirrors from "../../forge/mirrors.ts";
 import { draftRepository } from "../../forge/repositories.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
-import { Name, Nothing, omittable, Time } from "../fields.ts";
+import { Nothing } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation, userOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
+import { REMOTE_FIELDS, RemoteSummary, summariseRemote } from "./mirror-shapes.ts";
 import { currently, NEW_REPOSITORY_FIELDS, OneRepository } from "./repository-shapes.ts";
 
 const MINUTES_IN_A_MONTH = 30 * 24 * 60;
 
 const SOURCE_FIELDS = {
-  url: v.pipe(v.string(), v.trim(), v.maxLength(2000)),
+  ...REMOTE_FIELDS,
   interval_minutes: v.optional(v.pipe(Positive, v.maxValue(MINUTES_IN_A_MONTH)), 10),
-  username: v.optional(Name, "git"),
-  password: omittable(v.pipe(v.string(), v.maxLength(2000))),
 };
 
 const OneMirror = v.object({
-  mirror: v.nullable(
-    v.object({
-      url: v.string(),
-      interval_minutes: v.number(),
-      has_password: v.boolean(),
-      synced_at: v.nullable(Time),
-      failure: v.nullable(v.string()),
-    }),
-  ),
+  mirror: v.nullable(v.object({ ...RemoteSummary.entries, interval_minutes: v.number() })),
 });
 
 function describeMirror({ app, repository }: RepositoryContext): v.InferOutput<typeof OneMirror> {
   const mirror = mirrors.mirrorOf(app.db, repository);
-  if (!mirror) return { mirror: null };
-  const { url, minutes, sealedCredential, syncedAt, failure } = mirror;
-  return {
-    mirror: {
-      url,
-      interval_minutes: minutes,
-      has_password: sealedCredential !== null,
-      synced_at: isoTime(syncedAt),
-      failure,
-    },
-  };
+  return { mirror: mirror ? { ...summariseRemote(mirror), interval_minutes: mirror.minutes } : null };
 }
 
 export const createMirror = userOperation({

@@ -14,6 +14,8 @@ const WORDINGS: Record<string, string> = {
   "installation.suspended": "Your choice is saved.",
   "issue.updated": "Your change is saved.",
   "mail_preferences.set": "Your choices are saved.",
+  "push_mirror.synced": "The push has ended.",
+  "push_mirror.stopped": "It is no longer pushed anywhere.",
   "mirror.synced": "The fetch has ended.",
   "notification.read": "Marked as read.",
   "pull.auto_merge_disabled": "Auto-merge is off.",

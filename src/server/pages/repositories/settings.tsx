@@ -6,6 +6,7 @@ import { showUser } from "../../../operations/accounts/account.ts";
 import { listOwnOrganisations } from "../../../operations/accounts/organisations.ts";
 import * as access from "../../../operations/repositories/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
+import * as pushMirrors from "../../../operations/repositories/push-mirrors.ts";
 import { showQuota } from "../../../operations/repositories/quota.ts";
 import * as repositories from "../../../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../../../operations/repositories/repository-shapes.ts";
@@ -44,6 +45,7 @@ export const REPOSITORY_PAGES: Page[] = [
           header={header}
           repository={repository}
           mirror={mirror}
+          pushMirror={(await call(pushMirrors.showPushMirror)).push_mirror}
           ownOwners={ownOwners}
           disk={await call(showQuota)}
         />
@@ -58,6 +60,11 @@ export const REPOSITORY_PAGES: Page[] = [
       archive: submits(repositories.updateRepository),
       delete: submits(repositories.deleteRepository, () => "/"),
       mirror: edits(updateMirror, ({ readNow }) => readNow(showMirror).mirror),
+      "push-mirror": edits(pushMirrors.setPushMirror, ({ readNow }) => ({
+        url: readNow(pushMirrors.showPushMirror).push_mirror?.url ?? "",
+      })),
+      "sync-push-mirror": submits(pushMirrors.syncPushMirror),
+      "remove-push-mirror": submits(pushMirrors.stopPushMirror),
       "sync-mirror": submits(syncMirror),
       "stop-mirror": submits(stopMirror),
     },
