@@ -6,6 +6,7 @@ import components from "./styles/components.css" with { type: "text" };
 import coverage from "./styles/coverage.css" with { type: "text" };
 import diff from "./styles/diff.css" with { type: "text" };
 import figures from "./styles/figures.css" with { type: "text" };
+import findings from "./styles/findings.css" with { type: "text" };
 import forms from "./styles/forms.css" with { type: "text" };
 import issues from "./styles/issues.css" with { type: "text" };
 import log from "./styles/log.css" with { type: "text" };
@@ -47,6 +48,7 @@ const STYLES: string[] = [
   browsing,
   diff,
   pulls,
+  findings,
   issues,
   releases,
   coverage,

@@ -48,6 +48,7 @@ export type RepositoryHeader = {
   isPrivate: boolean;
   isArchived: boolean;
   canAdminister: boolean;
+  seesFindings: boolean;
 };
 
 export const ViewerContext: Context<Viewer> = createContext<Viewer>({

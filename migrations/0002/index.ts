@@ -8,6 +8,7 @@ import creationTimes from "./creation-times.sql" with { type: "text" };
 import deletions from "./deletions.sql" with { type: "text" };
 import deployments from "./deployments.sql" with { type: "text" };
 import facts from "./facts.sql" with { type: "text" };
+import findings from "./findings.sql" with { type: "text" };
 import github from "./github.sql" with { type: "text" };
 import hiding from "./hiding.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
@@ -64,6 +65,7 @@ export const SECOND_FORMAT: string = [
   shells,
   quotas,
   pushMirrors,
+  findings,
   creationTimes,
   tries,
   reuse,

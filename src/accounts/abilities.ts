@@ -38,6 +38,9 @@ export const REPOSITORY_ABILITIES = {
   "workflow:shell": { role: "write", scope: "shell", level: "write" },
   "deployment:read": { role: "read", scope: "deployments", level: "read" },
   "deployment:write": { role: "write", scope: "deployments", level: "write" },
+  // A repository's findings are a map of its weaknesses, so readers see only those that a pull request introduces.
+  "finding:read": { role: "write", scope: "security_events", level: "read" },
+  "finding:write": { role: "write", scope: "security_events", level: "write" },
   "secret:list": { role: "write", scope: "secrets", level: "read" },
   "secret:write": { role: "admin", scope: "secrets", level: "write" },
   // Taking a credential back must not need the repository to be opened again.

@@ -11,6 +11,7 @@ export const SCOPES = [
   "actions_logs",
   "shell",
   "deployments",
+  "security_events",
   "secrets",
   "administration",
   "fleet",

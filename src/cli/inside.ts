@@ -10,6 +10,10 @@ const ROLES: Record<string, (argument: string) => Promise<void>> = {
   sandbox: async (blueprint) => (await import("../../runner/sandbox/inside/assemble.ts")).assemble(blueprint),
   agent: async () => (await import("../../runner/sandbox/inside/agent.ts")).serveAsAgent(),
   shell: async () => (await import("../../runner/shells/inside.ts")).serveAsShell(),
+  sarif: async () => {
+    const { serveAsReader } = await import("../results/reports/off-thread.ts");
+    await serveAsReader((await import("../results/findings/sarif/read.ts")).readSarif);
+  },
   relay: async () => (await import("../../runner/network/relay.ts")).serveAsRelay(),
 };
 

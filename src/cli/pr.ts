@@ -16,6 +16,7 @@ import { defineBranchCommands, describeStack } from "./pr/branch.ts";
 import { fetchPull, PULLS } from "./pr/fetch-pull.ts";
 import { describeHeldRuns, describeMerging, describeObstacles, mergePull } from "./pr/merging.ts";
 import { defineReviewing } from "./pr/reviewing.ts";
+import { describeFindings, describeFixes, fetchFindings, fetchFixes } from "./pr/tool-results.ts";
 import { printDiff, printVersions } from "./pr/versions.ts";
 import { harmless, paint, stateLabel, table } from "./terminal.ts";
 
@@ -175,9 +176,18 @@ const checks: Action = async (client, _options, number) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
   });
   const listed = table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.`;
-  const coverage = await client.get<CoverageSummary>("/api/repos/coverage", { pull });
-  const notes = [coverage.project ? describeCoverage(coverage) : "", await describeHeldRuns(client, found)];
-  return { data: { ...data, coverage }, text: [listed, ...notes.map(harmless)].filter(Boolean).join("\n") };
+  const [findings, fixes, coverage] = await Promise.all([
+    fetchFindings(client, pull),
+    fetchFixes(client, pull),
+    client.get<CoverageSummary>("/api/repos/coverage", { pull }),
+  ]);
+  const paragraphs = [
+    [listed, harmless(await describeHeldRuns(client, found))].filter(Boolean).join("\n"),
+    describeFindings(findings),
+    describeFixes(fixes, pull),
+    coverage.project && harmless(describeCoverage(coverage)),
+  ];
+  return { data: { ...data, findings, fixes, coverage }, text: paragraphs.filter(Boolean).join("\n\n") };
 };
 
 const merge: Action = async (client, options, given) => mergePull(client, await fetchPull(client, given), options);

@@ -4,9 +4,9 @@ import { count } from "./words.ts";
 const MOST_VALUES = 1_000_000;
 
 /** For JSON from outside. `what` begins a sentence, as "The report" does. */
-export function parseJson(text: string, what: string): unknown {
-  if (text.length > MOST_VALUES && countValues(text) > MOST_VALUES) {
-    refuse("too_large", `${what} is over the limit of ${count(MOST_VALUES, "JSON value")}.`);
+export function parseJson(text: string, what: string, mostValues: number = MOST_VALUES): unknown {
+  if (text.length > mostValues && countValues(text) > mostValues) {
+    refuse("too_large", `${what} is over the limit of ${count(mostValues, "JSON value")}.`);
   }
   try {
     return JSON.parse(text);

@@ -55,3 +55,8 @@ function nearest(name: string, choices: readonly string[]): string | undefined {
     .filter(({ edits }) => edits <= mostEdits);
   return near.sort((a, b) => a.edits - b.edits)[0]?.choice;
 }
+
+/** `src/cart.js:12` */
+export function placeText({ path, line }: { path: string; line?: number | null }): string {
+  return line ? `${path}:${line}` : path;
+}

@@ -1,7 +1,7 @@
 // Replacing lines of a file, and leaving every other byte as it is, whatever its encoding and line endings.
 
-/** `first` and `last` count from 1. */
-export type Replacement = { first: number; last: number; lines: string[] };
+/** `first` and `last` count from 1. `lines` get the file's own line breaks, and a text is taken exactly as it is. */
+export type Replacement = { first: number; last: number; lines: string[] | string };
 
 // One character to a byte, so that nothing is lost between text and bytes.
 const BYTEWISE = "latin1";
@@ -10,9 +10,14 @@ const BYTE_ORDER_MARK = /^(\xEF\xBB\xBF)?/;
 /** The ranges must not overlap. */
 export function replaceLines(content: Buffer, replacements: Replacement[]): Buffer {
   const text = content.toString(BYTEWISE);
-  const [mark = ""] = BYTE_ORDER_MARK.exec(text) ?? [];
+  let [mark = ""] = BYTE_ORDER_MARK.exec(text) ?? [];
   let lines = text.slice(mark.length).split(/(?<=\n)/);
   for (const { first, last, lines: written } of replacements.toSorted((a, b) => b.first - a.first)) {
+    if (typeof written === "string") {
+      if (first === 1) mark = "";
+      lines.splice(first - 1, last - first + 1, Buffer.from(written).toString(BYTEWISE));
+      continue;
+    }
     const finalBreak = lineBreakOf(lines[last - 1]);
     const lineBreak = finalBreak || lineBreakOf(lines[0]) || "\n";
     const fresh = written.map((line, index) => {

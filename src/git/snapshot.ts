@@ -32,7 +32,7 @@ const LEAVE_ALONE = {
 };
 
 /** The user's own settings say what is ignored, how line endings are stored and which folders are trusted. */
-function userEnv(): Record<string, string> {
+export function userEnv(): Record<string, string> {
   const { GIT_CONFIG_GLOBAL: named, XDG_CONFIG_HOME: configHome } = process.env;
   const usual = [join(homedir(), ".gitconfig"), join(configHome || join(homedir(), ".config"), "git/config")];
   return { GIT_CONFIG_GLOBAL: named ?? usual.find(existsSync) ?? "/dev/null" };

@@ -21,6 +21,9 @@ import * as coverageReporting from "./coverage/reporting.ts";
 import * as coverageSettings from "./coverage/settings.ts";
 import * as deployments from "./environments/deployments.ts";
 import * as environments from "./environments/environments.ts";
+import * as findings from "./findings/findings.ts";
+import * as pullFindings from "./findings/pulls.ts";
+import * as findingReports from "./findings/reporting.ts";
 import * as fleet from "./fleet/all.ts";
 import * as imports from "./imports/all.ts";
 import * as insight from "./insight/insight.ts";
@@ -45,6 +48,7 @@ import * as headBranch from "./pulls/head-branch.ts";
 import * as mergeSettings from "./pulls/merge-settings.ts";
 import * as pullPatch from "./pulls/patch.ts";
 import * as pendingComments from "./pulls/pending-comments.ts";
+import * as pullProblems from "./pulls/problems.ts";
 import * as branches from "./pulls/protection.ts";
 import * as pulls from "./pulls/pulls.ts";
 import * as reviewing from "./pulls/reviews.ts";
@@ -94,7 +98,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   "audit log": audit,
   bots: { ...apps, ...installations, ...asApp, ...deployKeys },
   "branch protection": { ...branches, ...tagRules },
-  checks,
+  checks: { ...checks, ...pullProblems },
   code: {
     ...contents,
     ...fileCommits,
@@ -110,6 +114,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   },
   coverage: { ...coverageReporting, ...coverageReading, ...coverageHistory, ...coverageSettings },
   deployments: { ...environments, ...deployments },
+  "findings and fixes": { ...findings, ...findingReports, ...pullFindings },
   fleet,
   imports,
   insight,

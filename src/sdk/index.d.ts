@@ -326,7 +326,15 @@ export type OneOrMore<Item> = Item | readonly Item[];
 export type Input = { description?: string; required?: boolean; default?: Scalar };
 export type InputType = "string" | "boolean" | "number";
 export type Permission =
-  "actions" | "checks" | "contents" | "deployments" | "id-token" | "issues" | "pull-requests" | "statuses";
+  | "actions"
+  | "checks"
+  | "contents"
+  | "deployments"
+  | "id-token"
+  | "issues"
+  | "pull-requests"
+  | "security-events"
+  | "statuses";
 export type StepKeys = Pick<RunStep, "id" | "name" | "continue-on-error">;
 export type WorkKeys = Omit<UsesStep, "uses" | "with" | "run">;
 export type JobKeys = Omit<ControlJob, "reviewos" | "steps">;

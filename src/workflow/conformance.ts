@@ -55,11 +55,12 @@ export const PERMISSIONS_WITH_A_SCOPE: string[] = [
   "id-token",
   "issues",
   "pull-requests",
+  "security-events",
   "statuses",
 ];
 const PERMISSIONS_WITHOUT = [
   ...["artifact-metadata", "attestations", "code-quality", "copilot-requests", "discussions", "drives"],
-  ...["models", "packages", "pages", "repository-projects", "security-events", "vulnerability-alerts"],
+  ...["models", "packages", "pages", "repository-projects", "vulnerability-alerts"],
 ];
 
 export const CONFORMANCE: Conformance[] = [

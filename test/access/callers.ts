@@ -6,10 +6,9 @@ const PEOPLE = ["stranger", "member", "reader", "author", "writer", "admin", "ow
 
 // What `permissions: write-all` gives.
 const JOB_SCOPES = Object.fromEntries(
-  ["contents", "issues", "pull_requests", "checks", "actions", "actions_logs", "deployments"].map((scope) => [
-    scope,
-    "write",
-  ]),
+  ["contents", "issues", "pull_requests", "checks", "actions", "actions_logs", "deployments", "security_events"].map(
+    (scope) => [scope, "write"],
+  ),
 );
 
 export function bearing(name, token, traits) {

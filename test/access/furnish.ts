@@ -4,6 +4,7 @@ import ssh2 from "ssh2";
 import { FIRST_OUTSIDE_ID } from "../../src/engine/reading/check-runs.ts";
 import { findRepository } from "../../src/forge/repositories.ts";
 import { lcov, upload as uploadCoverage } from "../coverage/reports.ts";
+import { packed, sarif, sendSarif } from "../findings/reports.ts";
 import { TestApp } from "../support/apps.ts";
 import { job, runnerFor, script, workflow } from "../support/scene.ts";
 import { ToolkitJob } from "../support/toolkit.ts";
@@ -15,15 +16,27 @@ export async function furnish(repository, { author, writer, mark }) {
   const code = await pushCode(repository, mark);
   const { jobs, ...results } = await runJobs(repository, mark);
   const talk = await discuss(repository.as(author), repository.as(writer), code, mark);
-  const ids = { ...code, ...results, ...talk, ...(await release(repository, code, mark)) };
+  const ids = {
+    ...code,
+    ...results,
+    ...talk,
+    ...(await scan(repository, code, mark)),
+    ...(await release(repository, code, mark)),
+  };
   return { jobs, ids: { ...ids, ...(await configure(repository, author, code, mark)) } };
 }
 
 /** A public app with a key, installed on the repository with what `permissions: write-all` gives, and a deploy key. */
 export async function furnishBots(repository, description, name = "thing") {
-  const permissions = ["actions", "checks", "contents", "deployments", "issues", "pull_requests"].map(
-    (each) => `${each}=write`,
-  );
+  const permissions = [
+    "actions",
+    "checks",
+    "contents",
+    "deployments",
+    "issues",
+    "pull_requests",
+    "security_events",
+  ].map((each) => `${each}=write`);
   const app = await TestApp.installedOn(repository, { name, description, permissions, public: true });
   const { public: key } = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 });
   const { key: deployKey } = await repository.post("/api/repos/keys", { key, name: description || name });
@@ -134,6 +147,19 @@ async function discuss(asAuthor, asWriter, { changed }, body) {
     commentReaction: await react({ number: 1, comment: comment.id }),
     replyReaction: await react({ number: 2, comment: reply.id }),
   };
+}
+
+/** Two analyses of main, and one of the pull request, which has a new finding and a fix. */
+async function scan(repository, { sha, changed }, mark) {
+  const found = (path) => sarif([{ path, line: 1, message: mark, rule: mark }], { tool: mark, help: mark });
+  await sendSarif(repository, { sha, branch: "main" }, found("README.md"));
+  const { upload, analyses } = await sendSarif(repository, { sha, branch: "main" }, found("README.md"));
+  const proposed = { sha: await repository.git("rev-parse", "HEAD"), pull: 2 };
+  await sendSarif(repository, proposed, found(changed));
+  const changes = [{ path: changed, line: 1, removed: `${mark}\n`, added: `${mark}!\n` }];
+  await repository.post("/api/repos/fixes/report", { ...proposed, name: mark, changes });
+  const reports = { sarif: sarif([]), packedSarif: packed(sarif([])) };
+  return { ...reports, finding: 1, analysis: analyses[0].id, sarifId: upload };
 }
 
 async function release(repository, { sha }, mark) {

@@ -163,14 +163,17 @@ export class World {
   /** Returns the answer's `status`, `headers` and `text`, and whether the server `wrote` anything. */
   send(rule, caller, fields = this.fieldsFor(rule)) {
     if (fields.shell) this.#plantShell(caller);
-    const isFile = /\/(assets|attachments|upload|loose-files|import\/(asset|lfs|pack))$/.test(rule.path);
+    const isFile = /\/(assets|attachments|upload|loose-files|findings\/report|import\/(asset|lfs|pack))$/.test(
+      rule.path,
+    );
     const headers = {
       ...caller.headers,
       ...(isFile && { "content-type": "application/octet-stream" }),
       ...(rule.door === "protocols" && { "reviewos-protocol": "1", "content-range": "bytes 0-1/2" }),
     };
-    const body = rule.method === "GET" ? undefined : JSON.stringify(outsidePath(rule, fields));
-    return this.fetch(this.addressOf(rule, fields), { method: rule.method, headers, body });
+    const { file, ...others } = fields;
+    const body = rule.method === "GET" ? undefined : (isFile && file) || JSON.stringify(outsidePath(rule, fields));
+    return this.fetch(this.addressOf(rule, isFile ? others : fields), { method: rule.method, headers, body });
   }
 
   /** A shell is one person's, and does not outlive a restart. Each caller is given one, with something to read. */

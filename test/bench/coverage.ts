@@ -1,13 +1,12 @@
 // npm run bench:coverage: a million measured lines in each format, from the command to a pull request's figures.
 
 import { Database } from "bun:sqlite";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Caller } from "../support/caller.ts";
 import { numbered } from "../support/project.ts";
 import { serve } from "../support/served.ts";
 import { cleanEnv, REVIEWOS, scratchFolder } from "../support/shell.ts";
-import { timed } from "./measure.ts";
+import { watchingServer } from "./measure.ts";
 
 const FILES = 5000;
 const LINES = 200;
@@ -77,19 +76,6 @@ const FORMATS = {
   },
 };
 
-/** Of the process and of those that it has started, which include the reader of reports and git. */
-function megabytesOf(pid) {
-  try {
-    const [, own = 0] = /^VmRSS:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-    // Until it has run its own program, a child shows all of its parent's memory.
-    const started = children.filter((child) => !readFileSync(`/proc/${child}/cmdline`, "utf8").includes("\0serve\0"));
-    return started.reduce((sum, child) => sum + megabytesOf(child), own / 1024);
-  } catch {
-    return 0;
-  }
-}
-
 await using folder = await scratchFolder();
 await using server = await serve(folder.path);
 const instance = { url: server.url, root: folder.path, uniqueName: (prefix) => prefix };
@@ -111,38 +97,26 @@ async function measure(format, number) {
   await report.write(FORMATS[format]());
   Bun.gc(true);
 
-  const worst = { stall: 0, server: 0 };
-  const idle = megabytesOf(server.child.pid);
-  let isDone = false;
-  const probing = (async () => {
-    while (!isDone) {
-      worst.stall = Math.max(worst.stall, await timed(() => admin.get("/api/user")));
-      worst.server = Math.max(worst.server, megabytesOf(server.child.pid));
-      await Bun.sleep(5);
-    }
-  })();
   const env = cleanEnv({ REVIEWOS_URL: server.url, REVIEWOS_TOKEN: admin.token, REVIEWOS_REPOSITORY: "admin/repo" });
   const words = ["coverage", "report", report.name, "--pull", String(number), "--sha", pull.merge_sha];
   const command = Bun.spawn([...REVIEWOS, ...words], { cwd: repository.tree, env });
-  const took = await timed(async () => {
+  const { took, idle, ...worst } = await watchingServer(server, admin, async () => {
     await command.exited;
     const { project, patch } = await repository.get("/api/repos/coverage", { pull: number });
     if (project?.total !== FILES * LINES || !patch.total) throw new Error(`${format} was not recorded in full.`);
   });
-  isDone = true;
-  await probing;
 
   using db = new Database(join(server.data, "reviewos.db"), { readonly: true });
   const { stored } = db.query("SELECT length(packed) AS stored FROM coverage_reports ORDER BY id DESC").get();
   const commandMegabytes = command.resourceUsage().maxRSS / 1024 / 1024;
   if (took > GOALS.milliseconds || worst.stall > GOALS.stall) process.exitCode = 1;
-  if (Math.max(worst.server, commandMegabytes) > GOALS.megabytes) process.exitCode = 1;
+  if (Math.max(worst.megabytes, commandMegabytes) > GOALS.megabytes) process.exitCode = 1;
   const figures = {
     "report, MB": report.size / 1e6,
     "time, ms": took,
     "command, MB": commandMegabytes,
     "server before, MB": idle,
-    "server, MB": worst.server,
+    "server, MB": worst.megabytes,
     "longest other request, ms": worst.stall,
     "stored, kB": stored / 1000,
   };

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 export async function timed(work) {
   const start = performance.now();
   await work();
@@ -33,4 +35,41 @@ export async function pageReader(caller) {
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+function commandOf(pid) {
+  return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+}
+
+/** Of the process and of those that it has started, which include the reader of reports and git. */
+function megabytesOf(pid) {
+  try {
+    const [, own = 0] = /^VmRSS:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+    // Until it has run its own program, a child shows all of its parent's memory.
+    const started = children.filter((child) => commandOf(child) !== commandOf(pid));
+    return started.reduce((sum, child) => sum + megabytesOf(child), own / 1024);
+  } catch {
+    return 0;
+  }
+}
+
+/** Does the work while the caller keeps asking for something small. Returns its longest wait, and the server's peak memory. */
+export async function watchingServer({ child }, caller, work) {
+  const seen = { idle: megabytesOf(child.pid), stall: 0, megabytes: 0 };
+  let isDone = false;
+  const probing = (async () => {
+    while (!isDone) {
+      seen.stall = Math.max(seen.stall, await timed(() => caller.get("/api/user")));
+      seen.megabytes = Math.max(seen.megabytes, megabytesOf(child.pid));
+      await Bun.sleep(5);
+    }
+  })();
+  const start = performance.now();
+  const result = await work().finally(() => {
+    isDone = true;
+  });
+  const took = performance.now() - start;
+  await probing;
+  return { ...seen, took, result };
 }

@@ -12,7 +12,7 @@ afterAll(() => world.stop());
 
 // GitHub serves these too, but does not describe them.
 const UNDESCRIBED =
-  /^GET (\/repositories\/\{id\}|\/repos\/.*\/(contents|tarball|zipball|git\/refs(\/\{ref\})?|statuses\/\{ref\}))$/;
+  /^GET (\/repositories\/\{id\}|\/repos\/.*\/(contents|tarball|zipball|git\/refs(\/\{ref\})?|statuses\/\{ref\}))$|^PUT .*\/code-scanning\/analysis/;
 
 const nameOf = ({ route }) => route.replace("/api/v3", "");
 

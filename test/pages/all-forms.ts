@@ -104,6 +104,7 @@ function acceptedBy(name, url) {
     user: ["stranger", "rival"],
     to: ["rival", "stranger"],
     minimum_patch: ["61", "72"],
+    fail_on: ["warning", "note"],
     colour: ["111111", "222222"],
     email: ["one@example.com", "two@example.com"],
     url: [`${url}/no/one`, `${url}/no/two`],
@@ -125,6 +126,7 @@ export function filledIn(form, url) {
   for (const { name } of form.querySelectorAll("[required], [name=body]")) {
     if (!body.get(name)) body.set(name, acceptedBy(name, url)[0]);
   }
+  if (form.id === "dismiss") body.set("reason", "mitigated");
   if (body.get("_form") === "set-team") body.set("team", "crew");
   return body;
 }

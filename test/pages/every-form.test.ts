@@ -52,7 +52,7 @@ const countAudited = () => world.instance.app.db.column("SELECT count(*) FROM au
 // These need a state that the world is not in. The tests of their subjects press them.
 const NOT_IN_THE_WORLD = [
   ...["confirm-factor", "remove-factor", "disconnect", "clear-factor", "verify", "send", "reset", "join", "sign-out"],
-  ...["enqueue", "dequeue", "decide-runs", "approve-fork", "rerun", "enable", "install", "agree"],
+  ...["enqueue", "dequeue", "decide-runs", "approve-fork", "rerun", "enable", "install", "agree", "reopen"],
   ...["auto-merge", "disable-auto-merge", "bypass", "update-branch", "allow-updates", "restore-branch", "unlock"],
   // Only script sends these.
   ...["attach", "preview"],

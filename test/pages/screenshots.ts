@@ -1,5 +1,7 @@
 // npm run screenshots: takes the README's two pictures again.
+
 import { join } from "node:path";
+import { checkedPull } from "../findings/checked-pull.ts";
 import { launchChromium, openTab } from "../support/chromium.ts";
 import { Instance } from "../support/instance.ts";
 import { PROJECT } from "../support/shell.ts";
@@ -7,13 +9,11 @@ import { showcase } from "./showcase.ts";
 
 await using instance = await Instance.start();
 await using browser = await launchChromium();
-const { path } = await showcase(instance);
 for (const [name, page, colorScheme] of [
-  ["run", "/run/3", "dark"],
-  ["diff", "/pull/1/files", "light"],
+  ["run", `${(await showcase(instance)).path}/run/3`, "dark"],
+  ["diff", `${(await checkedPull(instance)).path}/pull/1/files`, "light"],
 ]) {
   const tab = await openTab(browser, instance.admin, { colorScheme, viewport: { width: 1280, height: 860 } });
-  await tab.goto(path + page);
-  if (name === "diff") await tab.getByText("outside the diff").click();
+  await tab.goto(page);
   await tab.screenshot({ path: join(PROJECT, `docs/images/${name}.png`) });
 }

@@ -35,10 +35,11 @@ test.each([
   expect(client.getNegotiatedProtocolVersion()).toMatch(version);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
+    ...["read_pull_request_problems", "list_findings"],
     ...["list_workflow_runs", "read_workflow_run", "read_job", "read_job_log", "read_coverage", "read_tests"],
     ...["try_change", "run_in_failed_job"],
   ]);
-  expect(tools[3].inputSchema.required).toEqual(["owner", "repo", "job"]);
+  expect(tools[5].inputSchema.required).toEqual(["owner", "repo", "job"]);
 
   const { runs } = await call("list_workflow_runs", { state: "failed" });
   const [{ id: job }] = (await call("read_workflow_run", { number: runs[0].number })).run.jobs;

@@ -60,7 +60,7 @@ const BUDGETS = {
   "/inbox": 6,
   "@": 25,
   "@/runs": 11,
-  "@/run/$number": 54,
+  "@/run/$number": 55,
   "@/run/$number?view=summary": 48,
   "@/workflows": 11,
   "@/commits": 13,

@@ -29,7 +29,7 @@ export class Caller {
   async send(method, path, fields) {
     const response = await this.request(method, path, fields);
     const body = response.headers.get("content-type")?.includes("json") ? await response.json() : await response.text();
-    if (!response.ok) throw new Error(`${response.status} ${body.error?.message ?? body}`);
+    if (!response.ok) throw new Error(`${response.status} ${body.error?.message ?? body.message ?? body}`);
     return body;
   }
 

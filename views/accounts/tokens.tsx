@@ -17,6 +17,7 @@ const SCOPE_MEANINGS: Record<Scope, string> = {
   actions: "Read lists runs and artifacts. Write starts and cancels runs. Admin opens gates and turns workflows off.",
   actions_logs: "Read shows logs, which may hold more than a run's outcome does.",
   shell: "Write opens a shell in a job, and so can read whatever secrets the job has.",
+  security_events: "Read lists what scanners have found. Write reports findings, and dismisses them.",
   deployments: "Read lists deployments and environments. Write asks for a deployment, and reports on it.",
   secrets: "Read lists secrets' names and variables. Write sets a repository's. Admin sets shared ones.",
   administration: "Read shows who has access. Write changes settings. Admin deletes repositories and manages users.",

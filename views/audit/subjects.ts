@@ -52,6 +52,8 @@ export function subjectOf(entry: AuditEntrySummary, name: string): Subject | und
       return from(name, (text) => ({ text, href: inRepository("/deployments") }));
     case "workflow":
       return from(name, (text) => ({ text, href: inRepository("/workflows") }));
+    case "finding":
+      return from(name, (text, segment) => ({ text: `finding ${text}`, href: inRepository(`/findings/${segment}`) }));
     case "test":
       return from(name, (text, segment) => ({
         text: `the test ${read(entry, "name") ?? text}`,

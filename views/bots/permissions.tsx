@@ -10,6 +10,7 @@ const MEANINGS: Record<EffectivePermission, string> = {
   checks: "Read lists a commit's checks and statuses. Write reports them.",
   statuses: "The same as checks.",
   actions: "Read shows runs, logs and artifacts. Write starts and cancels runs.",
+  security_events: "Read lists what scanners have found. Write reports findings, and dismisses them.",
   deployments: "Read lists deployments. Write records them.",
   secrets: "Read lists secrets' names and variables. Write sets them.",
   administration: "Read shows who has access. Write changes settings, rules, webhooks and who has access.",

@@ -125,6 +125,7 @@ const REPOSITORY_TABS: Link[] = [
   { label: "Workflows", path: "/workflows" },
   { label: "Tests", path: "/tests" },
   { label: "Coverage", path: "/coverage" },
+  { label: "Findings", path: "/findings" },
   { label: "Deployments", path: "/deployments" },
   { label: "Insight", path: "/insight" },
   { label: "Releases", path: "/releases" },
@@ -134,8 +135,9 @@ const REPOSITORY_TABS: Link[] = [
 export type RepositoryLayoutProps = LayoutProps & { header: RepositoryHeader; tab: string };
 
 export function RepositoryLayout({ header, tab, title, ...layout }: RepositoryLayoutProps): VNode {
-  const { owner, name, path, isPrivate, isArchived, canAdminister } = header;
-  const links = REPOSITORY_TABS.filter(({ label }) => label !== "Settings" || canAdminister);
+  const { owner, name, path, isPrivate, isArchived, canAdminister, seesFindings } = header;
+  const isOffered: Record<string, boolean> = { Settings: canAdminister, Findings: seesFindings };
+  const links = REPOSITORY_TABS.filter(({ label }) => isOffered[label] ?? true);
   const trail = (
     <span class="trail">
       <a href={`/${owner}`}>{owner}</a>

@@ -1,3 +1,4 @@
+import type { listPullFixes, showPullFindings } from "../../src/operations/findings/pulls.ts";
 import type { readConversation } from "../../src/operations/issues/comments.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { listChecks } from "../../src/operations/pulls/checks.ts";
@@ -21,11 +22,15 @@ export type Conversation = OutputOf<typeof readConversation>;
 export type Reviews = OutputOf<typeof listReviews>;
 export type ShownPull = OutputOf<typeof showPull>["pull"];
 
+export type PullFindings = OutputOf<typeof showPullFindings>;
+export type PullFixes = OutputOf<typeof listPullFixes>;
+
 /** What every tab of a pull request knows. */
 export type PullView = Discussion & {
   pull: ShownPull;
   checks: OutputOf<typeof listChecks>;
   annotations: CommitAnnotation[];
+  findings: PullFindings;
   /** The runs of its head that wait for approval. */
   heldRuns: RunSummary[];
   canApproveRuns: boolean;
@@ -33,7 +38,7 @@ export type PullView = Discussion & {
 };
 
 /** What the tabs that show threads know besides. */
-export type ReviewView = PullView & Reviews & { canApplySuggestions: boolean };
+export type ReviewView = PullView & Reviews & { fixes: PullFixes; canApplySuggestions: boolean };
 
 export function pullPath({ header, pull }: PullView): string {
   return `${header.path}/pull/${pull.number}`;

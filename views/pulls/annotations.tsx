@@ -7,7 +7,7 @@ import { RING } from "../components/state.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { diffAddress } from "./placement.ts";
 
-type Level = CommitAnnotation["level"];
+export type Level = CommitAnnotation["level"];
 
 const MOST_LINKS = 5;
 const WORST_FIRST: Level[] = ["error", "warning", "notice"];
@@ -17,7 +17,7 @@ const SHAPES: Record<Level, string> = {
   notice: `${RING}M8 7.5V11M8 5v.1`,
 };
 
-export function worstFirst(annotations: CommitAnnotation[]): CommitAnnotation[] {
+export function worstFirst<Item extends { level: Level }>(annotations: Item[]): Item[] {
   return annotations.toSorted((a, b) => WORST_FIRST.indexOf(a.level) - WORST_FIRST.indexOf(b.level));
 }
 
@@ -25,7 +25,7 @@ export function annotationAnchor(annotation: CommitAnnotation): string {
   return `annotation-${identityOf(annotation)}`;
 }
 
-function LevelIcon({ level }: { level: Level }): VNode {
+export function LevelIcon({ level }: { level: Level }): VNode {
   return (
     <svg class="state-icon" data-level={level} viewBox="0 0 16 16" role="img">
       <title>{level}</title>
@@ -34,7 +34,7 @@ function LevelIcon({ level }: { level: Level }): VNode {
   );
 }
 
-export function LevelCounts({ annotations }: { annotations: CommitAnnotation[] }): VNode {
+export function LevelCounts({ annotations }: { annotations: { level: Level }[] }): VNode {
   const byLevel = Map.groupBy(worstFirst(annotations), ({ level }) => level);
   return (
     <>

@@ -1,4 +1,4 @@
-// A pull request's diff, with its annotations and threads.
+// A pull request's diff, with its annotations, findings, fixes and threads.
 
 import type { VNode } from "preact";
 import type { DiffPage } from "../../src/git/diff-page.ts";
@@ -19,6 +19,7 @@ import { ReviewMenu } from "./review.tsx";
 import { isCountedAsLatest, type ShownRemark } from "./shown-remarks.ts";
 import { SuggestionBatch } from "./suggested-change.tsx";
 import { Thread } from "./thread.tsx";
+import { drawToolRemarks } from "./tool-remarks.tsx";
 import { CommitPicker, type Compared, RebaseNote, VersionPicker } from "./versions.tsx";
 
 type FilesProps = {
@@ -35,7 +36,8 @@ export function FilesPage(props: FilesProps): VNode {
   const { scene, diff, compared, coverage } = props;
   const { header, pull, checks } = scene;
   const { address } = useViewer();
-  const hooks = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
+  const reviewing = { ...useRemarkHooks(props), ...viewedHooks(scene, compared, address) };
+  const { overview, hooks } = drawToolRemarks(scene, compared, diff, reviewing);
   return (
     <PullLayout scene={scene} tab="/files">
       {/* Annotations arrive as they are made, but the code does not change under its reviewer. */}
@@ -46,6 +48,7 @@ export function FilesPage(props: FilesProps): VNode {
         </div>
         <RebaseNote compared={compared} />
         {compared.head_sha === pull.head_sha && <CoverageBar {...coverage} />}
+        {overview}
         <AnnotatedDiff
           header={header}
           sha={pull.head_sha}

@@ -5,14 +5,15 @@ import { count } from "../../src/common/words.ts";
 import { checksFor } from "../../src/forge/required-checks.ts";
 import { ActionButton } from "../components/form.tsx";
 import { type State, StateIcon } from "../components/state.tsx";
-import { type PullView, pullPath } from "../issues/discussion.ts";
+import { type PullView, pullPath, type ReviewView } from "../issues/discussion.ts";
 import { shortRef } from "../repositories/links.ts";
 import { AnnotationLinks } from "./annotations.tsx";
 import { CheckRows } from "./checks.tsx";
 import { AutoMergeNote, BranchStanding, BypassForm, MergeForm } from "./merge-forms.tsx";
 import { Stack } from "./stack.tsx";
+import { ToolRemarkLinks } from "./tool-remarks.tsx";
 
-export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: number }): VNode {
+export function MergeBox({ scene, unresolved }: { scene: ReviewView; unresolved: number }): VNode {
   const { pull, annotations } = scene;
   if (pull.state === "closed") return <Outcome scene={scene} />;
   const isQueued = pull.queue_entry?.state === "testing";
@@ -23,6 +24,7 @@ export function MergeBox({ scene, unresolved }: { scene: PullView; unresolved: n
       {pull.stack.length > 0 && <Stack scene={scene} />}
       {!isQueued && <BranchStanding scene={scene} />}
       {annotations.length > 0 && <AnnotationLinks annotations={annotations} address={`${pullPath(scene)}/files`} />}
+      <ToolRemarkLinks scene={scene} />
       {pull.draft && scene.canSteer && (
         <footer>
           <ActionButton name="propose" values={{ draft: "false" }} tone="primary">

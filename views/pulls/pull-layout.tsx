@@ -3,6 +3,7 @@ import { count } from "../../src/common/words.ts";
 import { Form } from "../components/form.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
 import { LineCounts } from "../diff/file.tsx";
+import { levelOf } from "../findings/parts.tsx";
 import { type PullView, pullPath } from "../issues/discussion.ts";
 import { IssueHeading } from "../issues/issue.tsx";
 import { ChecksMark } from "../repositories/commits.tsx";
@@ -17,12 +18,13 @@ type PullLayoutProps = {
 };
 
 export function PullLayout({ scene, tab, children }: PullLayoutProps): VNode {
-  const { header, pull, checks, annotations } = scene;
+  const { header, pull, checks, annotations, findings } = scene;
+  const problems = [...annotations, ...findings.findings.map(({ severity }) => ({ level: levelOf(severity) }))];
   const tabs = [
     { path: "", label: "Conversation", total: pull.comments },
     { path: "/commits", label: "Commits", total: pull.commits },
     { path: "/checks", label: "Checks", total: checks.checks.length, mark: <ChecksMark state={checks.state} /> },
-    { path: "/files", label: "Files", total: pull.changed_files, mark: <LevelCounts annotations={annotations} /> },
+    { path: "/files", label: "Files", total: pull.changed_files, mark: <LevelCounts annotations={problems} /> },
   ];
   return (
     <RepositoryLayout

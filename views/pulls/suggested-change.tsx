@@ -41,7 +41,7 @@ function takesSuggestions({ subject, side }: AnchorSummary): boolean {
   return subject === "line" && side === "RIGHT";
 }
 
-function Change({ removed, added }: { removed: string[]; added: string[] }): VNode {
+export function Change({ removed, added }: { removed: string[]; added: string[] }): VNode {
   const markWords = createWordMarker();
   const plain = (text: string): { text: string; html: string } => ({ text, html: Bun.escapeHTML(text) });
   const before = removed.map((text) => plain(text.replace(/\r$/, "")));

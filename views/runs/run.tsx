@@ -39,6 +39,7 @@ type RunProps = {
   search?: ShownSearch;
   resources: VNode;
   tests?: VNode;
+  findings?: VNode;
   canControl: boolean;
   canApprove: boolean;
 };
@@ -105,7 +106,7 @@ export function RunPage(props: RunProps): VNode {
 }
 
 function JobView(props: RunProps & { shown: ShownJob }): VNode {
-  const { header, run, graph, shown, isChosen, opened, search, tests, canControl, canApprove } = props;
+  const { header, run, graph, shown, isChosen, opened, search, tests, findings, canControl, canApprove } = props;
   const { job } = shown;
   const { path } = header;
   return (
@@ -114,6 +115,7 @@ function JobView(props: RunProps & { shown: ShownJob }): VNode {
       <Overview run={run} graph={graph} isOpen={run.state === "succeeded" && !isChosen && !search} />
       <JobVerdict run={run} shown={shown} path={path} canControl={canControl} canApprove={canApprove} />
       {tests}
+      {findings}
       <JobReports run={run} shown={shown} path={path} />
       {job.steps.length > 0 && <Steps shown={shown} address={`${path}/job/${job.id}`} opened={opened} q={search?.q} />}
       <JobSettings job={job} />
@@ -124,13 +126,14 @@ function JobView(props: RunProps & { shown: ShownJob }): VNode {
   );
 }
 
-function SummaryView({ header, run, graph, summary, tests }: RunProps & { summary: ShownSummary }): VNode {
+function SummaryView({ header, run, graph, summary, tests, findings }: RunProps & { summary: ShownSummary }): VNode {
   return (
     <>
       <JobsToLookAt run={run} />
       <Values title="The run's inputs" values={run.inputs} />
       <Overview run={run} graph={graph} isOpen />
       {tests}
+      {findings}
       <RunSummary run={run} summary={summary} path={header.path} />
       <Values title="The run's metadata" values={run.metadata} />
     </>

@@ -15,6 +15,7 @@ const SCOPES_OF = {
   issues: ["issues"],
   pull_requests: ["pull_requests"],
   secrets: ["secrets"],
+  security_events: ["security_events"],
   statuses: ["checks"],
   workflows: [],
 } satisfies Record<string, Scope[]>;
@@ -27,7 +28,7 @@ const WITHOUT_EFFECT = [
   ...["discussions", "environments", "members", "merge_queues", "organization_administration", "organization_hooks"],
   ...["organization_packages", "organization_projects", "organization_secrets", "organization_self_hosted_runners"],
   ...["packages", "pages", "repository_custom_properties", "repository_hooks", "repository_projects"],
-  ...["secret_scanning_alerts", "security_events", "vulnerability_alerts"],
+  ...["secret_scanning_alerts", "vulnerability_alerts"],
 ];
 
 export const PERMISSION_NAMES: string[] = [...Object.keys(SCOPES_OF), "metadata", ...WITHOUT_EFFECT];

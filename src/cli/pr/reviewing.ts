@@ -1,4 +1,5 @@
 // Reviewing from the terminal: comments on lines, a pending review, threads and suggestions.
+
 import { InvalidArgumentError, Option } from "commander";
 import { refuse } from "../../common/refusal.ts";
 import { findSuggestionBlock, writeSuggestionBlock } from "../../common/suggestion-block.ts";
@@ -10,6 +11,7 @@ import { withAttachments } from "../client/attachments.ts";
 import type { Action, Declare, Options } from "../client/commands.ts";
 import { fetchPull, PULLS } from "./fetch-pull.ts";
 import { describeThreads } from "./threads.ts";
+import { fetchFixes } from "./tool-results.ts";
 
 type Reviews = OutputOf<typeof listReviews>;
 type Lines = { start_line: number; line: number };
@@ -55,6 +57,8 @@ export function defineReviewing(command: Declare<RepositoryClient>): void {
   command("apply [number]", "Commit suggested changes to the branch, as one commit", "apply 7 --comment 40 41", apply)
     .addOption(new Option("--comment <ids...>", "the suggestions, as `pr threads` numbers them").conflicts("all"))
     .option("--all", "every suggestion in a thread that is neither resolved nor outdated")
+    .addOption(new Option("--fix <ids...>", "what tools suggest, as `pr checks` numbers it").conflicts("allFixes"))
+    .option("--all-fixes", "all that tools suggest, but for any that overlap an earlier one")
     .option("-m, --message <text>", "the commit's message");
 
   command("viewed [number]", "Mark files as viewed until they change", "viewed 7 --path cart.js", viewed)
@@ -129,13 +133,26 @@ const resolve: Action = async (client, { thread, undo }, given) => {
   return { data, text: `Thread ${thread} is ${undo ? "open" : "resolved"}.` };
 };
 
-const apply: Action = async (client, { comment: ids, all, message }, given) => {
-  if (!ids && !all) refuse("invalid", "Give --comment with the ids that `reviewos pr threads` shows, or --all.");
+const apply: Action = async (client, { comment: ids, all, fix, allFixes, message }, given) => {
+  if (!ids && !all && !fix && !allFixes) {
+    refuse("invalid", "Give --comment with the ids that `reviewos pr threads` shows, or --all, --fix or --all-fixes.");
+  }
   const { number, head } = await fetchPull(client, given);
-  const comments = ids ?? (await openSuggestions(client, number));
-  const data = await client.post<{ commit: string }>(`${PULLS}/suggestions/apply`, { number, comments, message });
+  const comments = all ? await openSuggestions(client, number) : ids;
+  const fixes = allFixes ? await compatibleFixes(client, number) : fix;
+  const data = await client.post<{ commit: string }>(`${PULLS}/suggestions/apply`, {
+    number,
+    comments,
+    fixes,
+    message,
+  });
   return { data, text: `Committed ${data.commit.slice(0, 7)} to ${head}. Pull it before you push again.` };
 };
+
+async function compatibleFixes(client: RepositoryClient, number: number): Promise<number[]> {
+  const ids = (await fetchFixes(client, number)).fixes.filter(({ compatible }) => compatible).map(({ id }) => id);
+  return ids.length > 0 ? ids : refuse("not_found", `No tool suggests a fix for #${number}.`);
+}
 
 async function openSuggestions(client: RepositoryClient, number: number): Promise<number[]> {
   const found = await client.get<Reviews>(`${PULLS}/reviews`, { number });

@@ -1,4 +1,5 @@
 // Finding report files, and reading them into parts that are small enough to send.
+
 import { statSync } from "node:fs";
 import { Refusal } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
@@ -6,7 +7,7 @@ import { count } from "../../common/words.ts";
 import { LONGEST_MESSAGE, LONGEST_STACK, type TestCase } from "../../test-results/formats/cases.ts";
 import type { FailureStatus } from "../../test-results/formats/dialects.ts";
 import { readReportFile } from "../../test-results/formats/read.ts";
-import { scanFiles } from "../scan-files.ts";
+import { expandPattern } from "../scan-files.ts";
 
 const USUAL_PLACES = ["**/{*junit*,TEST-*,test-results*}.xml", "**/{test-results,test-reports}/**/*.xml"];
 const LARGEST_PART_BYTES = 8 * MIB;
@@ -20,13 +21,7 @@ export function watchReports(patterns: string[]): (path: string) => boolean {
 }
 
 export function findReports(patterns: string[]): string[] {
-  const expand = (pattern: string): string[] => {
-    const found = statSync(pattern, { throwIfNoEntry: false });
-    if (found?.isFile()) return [pattern];
-    const glob = new Bun.Glob(found ? `${pattern.replace(/\/$/, "")}/**/*.xml` : pattern);
-    const paths = scanFiles(glob);
-    return paths.filter((path) => !path.includes("node_modules/"));
-  };
+  const expand = (pattern: string): string[] => expandPattern(pattern, "**/*.xml");
   const paths = new Set((patterns.length > 0 ? patterns : USUAL_PLACES).flatMap(expand));
   return [...paths].sort();
 }

@@ -21,6 +21,7 @@ const SCOPES_OF: Record<string, Scope[]> = {
   "id-token": [],
   issues: ["issues"],
   "pull-requests": ["pull_requests"],
+  "security-events": ["security_events"],
   statuses: ["checks"],
 };
 

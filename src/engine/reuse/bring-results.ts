@@ -1,9 +1,11 @@
 // Gives a reused job what the job that ran left behind.
+
 import { refuse } from "../../common/refusal.ts";
 import { copyCoverage } from "../../coverage/reports.ts";
 import { copyAnnotations } from "../../results/annotations.ts";
 import { type Artifact, isExpired, requireFreeName, saveArtifact } from "../../results/artifacts/artifacts.ts";
 import { attemptOfJob } from "../../results/attempts.ts";
+import { copyFindingsAndFixes } from "../../results/findings/copy.ts";
 import { setMetadata } from "../../results/metadata.ts";
 import type { App } from "../../store/app.ts";
 import { copyTestRuns } from "../../test-results/copy.ts";
@@ -20,7 +22,9 @@ export function bringResults(app: App, entry: Entry, earlier: Job, job: Job): vo
     bringArtifacts(app, entry, earlier, job);
     for (const [key, value] of metadataSetBy(db, earlier)) setMetadata(db, attemptOfJob(job), key, value);
     copyAnnotations(db, earlier.id, job.id);
-    copyCoverage(app, earlier.id, originOfJob(db, job));
+    const origin = originOfJob(db, job);
+    copyCoverage(app, earlier.id, origin);
+    copyFindingsAndFixes(app, earlier.id, origin);
     copyTestRuns(db, earlier.id, testOriginOf(db, job), app.now());
   });
 }

@@ -1,4 +1,4 @@
-// Committing what reviewers suggest to a pull request's branch.
+// Committing what reviewers and tools suggest to a pull request's branch.
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
 import { findSuggestionBlock } from "../../common/suggestion-block.ts";
@@ -23,10 +23,17 @@ import { setResolved } from "./threads.ts";
 
 const SYMLINK_MODE = "120000";
 
-type Suggestion = Replacement & { comment: Comment; thread: Thread };
+export type FileReplacement = Replacement & { path: string };
+type Suggestion = FileReplacement & { comment: Comment; thread: Thread };
 
 /** `asOf` is when the comments were read. One that was edited later is refused. */
-export type ApplyRequest = { commentIds: number[]; message?: string; asOf?: number };
+export type ApplyRequest = {
+  commentIds: number[];
+  /** What tools suggest, at its lines in the head of the pull request as it was given. */
+  fixes?: { replacements: FileReplacement[]; sources: string[] };
+  message?: string;
+  asOf?: number;
+};
 export type Applied = { sha: string; headRepositoryId: number };
 
 export function mayPushToHead(db: Db, actor: Actor, pull: Pull): boolean {
@@ -37,20 +44,24 @@ export function mayPushToHead(db: Db, actor: Actor, pull: Pull): boolean {
 export async function prepareSuggestions(
   context: PrepareContext & { actor: Actor },
   stale: Pull,
-  { commentIds, message, asOf = Infinity }: ApplyRequest,
+  { commentIds, fixes, message, asOf = Infinity }: ApplyRequest,
 ): Promise<PreparedChange<Applied>> {
   const { app, sender } = context;
   await lockRepository(context);
   const pull = requireOpen(pullOf(app.db, stale));
   const head = writableHead(context, pull);
+  if (fixes && pull.headSha !== stale.headSha)
+    refuse("conflict", `#${pull.number} has just been pushed to. Try again.`);
   const suggestions = [...new Set(commentIds)].map((id) => findSuggestion(context, pull, id, asOf));
   const directory = gitDirectory(app, head);
-  const tree = await writeSuggestions(directory, pull.headSha, suggestions);
+  const tree = await writeSuggestions(directory, pull.headSha, [...suggestions, ...(fixes?.replacements ?? [])]);
 
   const author = personFor(app, sender.name);
   const others = new Set(suggestions.map(({ comment }) => comment.author).filter((name) => name !== sender.name));
   const credits = [...others].map((name) => `Co-authored-by: ${name} <${personFor(app, name).email}>`);
-  const subject = message?.trim() || `Apply ${suggestions.length > 1 ? "suggestions" : "a suggestion"} from review`;
+  const sources = [...(suggestions.length > 0 ? ["review"] : []), ...(fixes?.sources ?? [])];
+  const isOne = suggestions.length + (fixes?.replacements.length ?? 0) === 1;
+  const subject = message?.trim() || `Apply ${isOne ? "a suggestion" : "suggestions"} from ${sources.join(", ")}`;
   const text = `${subject}\n\n${credits.join("\n")}`;
   const sha = await writeCommit(directory, { tree, parents: [pull.headSha], message: text, author, committer: author });
   const move = { ref: BRANCHES + pull.headBranch, before: pull.headSha, after: sha };
@@ -90,12 +101,13 @@ function findSuggestion({ app, repository }: PrepareContext, pull: Pull, id: num
   if (comment.appliedSha) refuse("conflict", `${which} has been applied already.`);
   if (comment.updatedAt > asOf) refuse("conflict", `${which} has been edited since you looked. Read it again.`);
   if (thread.line === null) refuse("conflict", `${which} is outdated: a push has changed its lines.`);
-  return { comment, thread, first: thread.line - thread.earlierLines, last: thread.line, lines: block.lines };
+  const range = { first: thread.line - thread.earlierLines, last: thread.line };
+  return { comment, thread, path: thread.path, ...range, lines: block.lines };
 }
 
-async function writeSuggestions(directory: string, commit: string, suggestions: Suggestion[]): Promise<string> {
+async function writeSuggestions(directory: string, commit: string, suggestions: FileReplacement[]): Promise<string> {
   let tree = commit;
-  for (const [path, inFile] of Map.groupBy(suggestions, ({ thread }) => thread.path)) {
+  for (const [path, inFile] of Map.groupBy(suggestions, ({ path }) => path)) {
     requireApart(path, inFile);
     const entry = await findEntry(directory, commit, path);
     if (entry?.type !== "blob" || entry.mode === SYMLINK_MODE || entry.size > LARGEST_DISCUSSED_FILE) {
@@ -110,7 +122,7 @@ async function writeSuggestions(directory: string, commit: string, suggestions: 
   return tree === commit ? refuse("conflict", "That would change nothing: the lines are already as suggested.") : tree;
 }
 
-function requireApart(path: string, suggestions: Suggestion[]): void {
+function requireApart(path: string, suggestions: Replacement[]): void {
   const sorted = suggestions.toSorted((a, b) => a.first - b.first);
   const clash = sorted.find(({ first }, index) => first <= (sorted[index - 1]?.last ?? 0));
   if (clash) refuse("conflict", `Two of the suggestions change line ${clash.first} of ${path}. Choose one of them.`);

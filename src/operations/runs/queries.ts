@@ -1,4 +1,5 @@
 // Runs and jobs as records, and a run by its id, which is how GitHub's API addresses it.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { listWorkflows } from "../../engine/dispatch/workflows.ts";
@@ -13,6 +14,7 @@ import { RUN_STATES } from "../../protocol/states.ts";
 import { listSteps, stepsOfJobs } from "../../results/steps.ts";
 import { slicePage } from "../../store/query.ts";
 import { omittable, PAGE_FIELDS, PathId } from "../fields.ts";
+import { authoriseRunReader } from "../findings/access.ts";
 import { repositoryQuery } from "../operation.ts";
 import { JobSelector, RUN_FILTER_FIELDS } from "./shapes.ts";
 
@@ -41,9 +43,11 @@ export const queryRuns = repositoryQuery({
 });
 
 export const queryRun = repositoryQuery({
-  ability: "workflow:read",
+  ability: "repository:see",
   input: v.object({ id: PathId, attempt: omittable(Positive) }),
-  read: ({ app, repository }, { id, attempt }) => {
+  read: (context, { id, attempt }) => {
+    const { app, repository } = context;
+    authoriseRunReader(context, (run) => run.id === id);
     const latest = findRunById(app.db, repository, id);
     return fullDetailsOf(app, repository, atAttempt(app.db, latest, attempt ?? latest.attempt));
   },
@@ -85,9 +89,12 @@ export const queryJob = repositoryQuery({
 });
 
 export const queryWorkflows = repositoryQuery({
-  ability: "workflow:read",
-  input: v.object({}),
-  read: ({ app, repository }) => listWorkflows(app.db, repository.id),
+  ability: "repository:see",
+  input: v.object({ wanted: v.optional(v.string()) }),
+  read: (context, { wanted }) => {
+    const own = authoriseRunReader(context, ({ workflowId }) => String(workflowId) === wanted);
+    return listWorkflows(context.app.db, context.repository.id).filter(({ id }) => !own || id === own.workflowId);
+  },
 });
 
 /** The job that a shell would be opened in, and why the caller could not open one there. */

@@ -32,6 +32,8 @@ export function readOffThread<Options, Item>(
     await using child = Bun.spawn([...ownCommand(), "inside", reader], {
       stdin: new Blob([JSON.stringify(options), "\n", bytes as Uint8Array<ArrayBuffer>]),
       stderr: "pipe",
+      // Told that the machine is small, the engine collects garbage sooner.
+      env: { ...process.env, BUN_JSC_forceRAMSize: String(64 * MIB) },
       timeout: LONGEST_READ,
       killSignal: "SIGKILL",
     });

@@ -3,6 +3,7 @@ import { ACTIONS } from "./actions.ts";
 import type { BackgroundWork } from "./background-work.ts";
 import { COVERAGE } from "./coverage.ts";
 import { ENVIRONMENTS } from "./environments.ts";
+import { FINDINGS } from "./findings.ts";
 import { FLEET } from "./fleet.ts";
 import { GITHUB_EVENTS } from "./github-events.ts";
 import { INSIGHT } from "./insight.ts";
@@ -27,6 +28,7 @@ export const BACKGROUND_WORK: BackgroundWork[] = [
   PULLS,
   ISSUES,
   TEST_RESULTS,
+  FINDINGS,
   RELEASES,
   COVERAGE,
   STORAGE,

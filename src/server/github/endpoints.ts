@@ -7,6 +7,7 @@ import { ARTIFACT_ENDPOINTS } from "./artifacts.ts";
 import { APP_ENDPOINTS } from "./bots/apps.ts";
 import { DEFAULT_TOKEN_ENDPOINTS, OWNER_DEFAULT_TOKEN_ENDPOINTS } from "./bots/default-token.ts";
 import { DEPLOY_KEY_ENDPOINTS } from "./bots/deploy-keys.ts";
+import { CODE_SCANNING_ENDPOINTS } from "./code-scanning.ts";
 import type { Endpoint, Endpoints, TopLevelContext, TopLevelEndpoints } from "./context.ts";
 import { DEPLOYMENT_ENDPOINTS } from "./environments/deployments.ts";
 import { ENVIRONMENT_ENDPOINTS } from "./environments/environments.ts";
@@ -65,6 +66,7 @@ const UNDER_A_REPOSITORY: Endpoints = {
   ...RELEASE_ENDPOINTS,
   ...RUN_ENDPOINTS,
   ...ARTIFACT_ENDPOINTS,
+  ...CODE_SCANNING_ENDPOINTS,
   ...DEPLOY_KEY_ENDPOINTS,
   ...DEFAULT_TOKEN_ENDPOINTS,
 };

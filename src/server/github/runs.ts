@@ -142,7 +142,7 @@ async function listJobs(context: GitHubContext): Promise<Response> {
 }
 
 async function workflowOf({ call, params: { workflow: wanted } }: GitHubContext): Promise<WorkflowRow> {
-  const all = await call(queryWorkflows, {});
+  const all = await call(queryWorkflows, { wanted });
   const matches = all.filter(({ id, path }) => [String(id), path, basename(path)].includes(wanted ?? ""));
   const current = matches.find(({ version }) => version);
   return current ?? matches[0] ?? refuse("not_found", `There is no workflow ${wanted}.`);

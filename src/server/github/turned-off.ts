@@ -10,7 +10,6 @@ function turnedOff(code: "forbidden" | "not_found", words: string): Endpoint {
 export const TURNED_OFF_ENDPOINTS: Endpoints = {
   "GET /dependabot/alerts": turnedOff("forbidden", "Dependabot alerts are disabled for this repository."),
   "GET /vulnerability-alerts": turnedOff("not_found", "Vulnerability alerts are disabled."),
-  "GET /code-scanning/alerts": turnedOff("forbidden", "Code scanning is not enabled for this repository."),
   "GET /secret-scanning/alerts": turnedOff("not_found", "Secret scanning is disabled on this repository."),
   "GET /automated-security-fixes": async () => ({ enabled: false, paused: false }),
   "GET /topics": async () => ({ names: [] }),

@@ -11,6 +11,7 @@ import { BOT_PAGES } from "./bots.tsx";
 import { CACHE_PAGES } from "./caches.tsx";
 import { COVERAGE_PAGES } from "./coverage.tsx";
 import { ENVIRONMENT_PAGES } from "./environments.tsx";
+import { FINDING_PAGES } from "./findings.tsx";
 import { FLEET_PAGES } from "./fleet.tsx";
 import { INSIGHT_PAGES } from "./insight.tsx";
 import { ATTACHMENT_PAGES } from "./issues/attachments.tsx";
@@ -79,6 +80,7 @@ export const PAGES: Page[] = [
   ...SUGGESTION_PAGES,
   ...TEMPLATE_PAGES,
   ...TEST_PAGES,
+  ...FINDING_PAGES,
   ...USER_PAGES,
   ...WORKFLOW_PAGES,
 ];

@@ -69,6 +69,7 @@ export function resolveRepository({ app, actor, params }: PageContext, ability: 
     path: `/${fullName}`,
     isPrivate: isPrivate === 1,
     isArchived: repository.isArchived === 1,
+    seesFindings: allows("finding:read"),
     canAdminister: allows("repository:settings"),
   };
   return { repository, header, can: allows };

@@ -7,6 +7,7 @@ import type { PageContext } from "./context.ts";
 const WORDINGS: Record<string, string> = {
   "comment.hidden": "Your choice is saved.",
   "file.marked": "Your mark is saved.",
+  "finding_settings.changed": "Your choice is saved.",
   "fleet.changed": "The fleet is changed.",
   "fork_run.decided": "Your decision is recorded.",
   "gate.decided": "Your decision is recorded.",

@@ -12,6 +12,7 @@ import { credentialOf } from "../http/credentials.ts";
 import { errorResponse } from "../http/responses.ts";
 import { ATTEMPT_ROUTES } from "./attempts.ts";
 import { REPORT_COVERAGE } from "./coverage.ts";
+import { FINDING_HELPER_ROUTES } from "./findings.ts";
 import { chooseRegistration, REGISTER, RUNNER_ROUTES, SCALER_ROUTES } from "./fleet.ts";
 import { HELPER_ROUTES } from "./helpers.ts";
 import type { ProtocolRoute } from "./route.ts";
@@ -25,6 +26,7 @@ export function runnersDoor(): AnyElysia {
     ...HELPER_ROUTES,
     ...TEST_HELPER_ROUTES,
     ...RUNNER_TOOLKIT_ROUTES,
+    ...FINDING_HELPER_ROUTES,
     REPORT_COVERAGE,
     ...SHELL_ROUTES,
   ];

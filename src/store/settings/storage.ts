@@ -26,6 +26,7 @@ const RETENTION = {
   log_retention_days: v.optional(Whole, 90),
   test_retention_days: v.optional(Whole, 90),
   coverage_retention_days: v.optional(Whole, 90),
+  finding_retention_days: v.optional(Whole, 90),
   artifact_retention_days: v.optional(v.pipe(Positive, v.maxValue(36_500)), 90),
   delivery_retention_days: v.optional(Positive, 30),
   cache_idle_days: v.optional(Positive, 7),

@@ -1,7 +1,7 @@
 // Moving through a diff's files and threads with the keyboard.
 
 const FILES = ".diff-file";
-const REMARKS = ".diff :is(details.thread, .annotation)";
+const REMARKS = ".diff :is(details.thread, .annotation, .fix)";
 
 const ACTIONS: Record<string, () => void> = {
   j: () => step(FILES, 1),

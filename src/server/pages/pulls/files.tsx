@@ -7,9 +7,11 @@ import { FilesPage } from "../../../../views/pulls/files.tsx";
 import type { ChosenLines } from "../../../../views/pulls/new-thread.tsx";
 import { shownRemarks } from "../../../../views/pulls/shown-remarks.ts";
 import { openSuggestions } from "../../../../views/pulls/suggested-change.tsx";
+import { linesOfToolRemarks } from "../../../../views/pulls/tool-remarks.tsx";
 import { LONGEST_RANGE } from "../../../forge/pulls/anchors.ts";
 import { findPull } from "../../../forge/pulls/pulls.ts";
 import { mayPushToHead } from "../../../forge/pulls/suggested-changes.ts";
+import { listPullFixes } from "../../../operations/findings/pulls.ts";
 import { showPullDiff } from "../../../operations/pulls/diff.ts";
 import { listPullCommits } from "../../../operations/pulls/pulls.ts";
 import { listReviews } from "../../../operations/pulls/reviews.ts";
@@ -23,10 +25,10 @@ import { withRevealedLines } from "../repositories/diff.ts";
 
 export async function loadReviewView(context: RepositoryPageContext, scene: PullView): Promise<ReviewView> {
   const { app, actor, repository, call } = context;
-  const reviews = await call(listReviews);
-  const hasAny = scene.canTakePart && openSuggestions(reviews.threads).length > 0;
+  const [reviews, fixes] = await Promise.all([call(listReviews), call(listPullFixes)]);
+  const hasAny = scene.canTakePart && openSuggestions(reviews.threads).length + fixes.fixes.length > 0;
   const canApplySuggestions = hasAny && mayPushToHead(app.db, actor, findPull(app.db, repository, scene.pull.number));
-  return { ...scene, ...reviews, canApplySuggestions };
+  return { ...scene, ...reviews, fixes, canApplySuggestions };
 }
 
 export async function renderFiles(context: RepositoryPageContext, pullView: PullView): Promise<VNode> {
@@ -53,7 +55,7 @@ export async function renderFiles(context: RepositoryPageContext, pullView: Pull
   const discussed = [...remarks, ...(chosen ? [chosen] : [])].flatMap(({ path, side, line, lines }) => {
     return line && side === "RIGHT" ? { path, first: line - lines + 1, last: line } : [];
   });
-  const revealed = await withRevealedLines(context, diff, discussed);
+  const revealed = await withRevealedLines(context, diff, [...discussed, ...linesOfToolRemarks(scene, compared)]);
   const coverage = await loadDiffCoverage(context, compared.head_sha, scene.pull.number);
   return (
     <FilesPage

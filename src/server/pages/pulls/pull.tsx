@@ -7,6 +7,7 @@ import { PullCommitsPage, PullPage } from "../../../../views/pulls/pull.tsx";
 import { lookUpIssue } from "../../../forge/issues/issues.ts";
 import { findPull } from "../../../forge/pulls/pulls.ts";
 import { listDeployments } from "../../../operations/environments/environments.ts";
+import { showPullFindings } from "../../../operations/findings/pulls.ts";
 import { readConversation } from "../../../operations/issues/comments.ts";
 import { listLabels } from "../../../operations/issues/issues.ts";
 import { listAnnotations, listChecks } from "../../../operations/pulls/checks.ts";
@@ -30,9 +31,10 @@ async function loadPullView(context: RepositoryPageContext, { summaries = false 
   const { call, can } = context;
   const { pull } = await call(pulls.showPull);
   const sha = pull.head_sha;
-  const [checks, { annotations }, { runs }] = await Promise.all([
+  const [checks, { annotations }, findings, { runs }] = await Promise.all([
     call(listChecks, { sha, pull: pull.number, summaries }),
     call(listAnnotations, { sha, pull: pull.number }),
+    call(showPullFindings, { limit: 100 }),
     call(listRuns, { sha, pull: pull.number, state: "waiting", limit: 100 }),
   ]);
   return {
@@ -40,6 +42,7 @@ async function loadPullView(context: RepositoryPageContext, { summaries = false 
     pull,
     checks,
     annotations,
+    findings,
     heldRuns: runs.filter(({ awaits_approval }) => awaits_approval).reverse(),
     canApproveRuns: can("workflow:approve"),
     canMerge: can("pull:merge"),

@@ -60,6 +60,7 @@ export const REVIEW_FORMS: Record<string, Handler> = {
   "delete-pending": noting("pending_comment.deleted", submits(pending.deletePendingComments)),
   "discard-review": noting("review.discarded", submits(pending.deletePendingComments)),
   apply,
+  "apply-fixes": (context, { fixes }) => apply(context, { fixes: String(fixes).split(",") }),
   "apply-together": (context, fields) => apply(context, { comments: [], ...fields }),
 
   viewed: noting("file.marked", async (context, fields) => {

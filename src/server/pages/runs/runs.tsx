@@ -18,6 +18,7 @@ import { listWorkflows } from "../../../operations/workflows/workflows.ts";
 import type { Topic } from "../../../store/signals.ts";
 import { downloadResponse, redirect } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
+import { runFindings } from "../findings.tsx";
 import { submits } from "../forms.ts";
 import { type Page, repositoryPage, repositoryTopics } from "../page.ts";
 import { runTestResults } from "../test-results.tsx";
@@ -116,6 +117,7 @@ async function renderRun(context: RepositoryPageContext): Promise<VNode> {
       search={q?.trim() ? { q, ...(await call(searchRunLogs, { attempt, q })) } : undefined}
       resources={await runResources(context, run, shown?.job)}
       tests={await runTestResults(context, run.number, run.attempt)}
+      findings={await runFindings(context, run.number)}
       canControl={can("workflow:control")}
       canApprove={can("workflow:approve")}
     />
