@@ -6,7 +6,7 @@ import { Caller } from "../support/caller.ts";
 import { numbered } from "../support/project.ts";
 import { serve } from "../support/served.ts";
 import { cleanEnv, REVIEWOS, scratchFolder } from "../support/shell.ts";
-import { watchingServer } from "./measure.ts";
+import { peakMegabytesOf, watchingServer } from "./measure.ts";
 
 const FILES = 5000;
 const LINES = 200;
@@ -100,6 +100,7 @@ async function measure(format, number) {
   const env = cleanEnv({ REVIEWOS_URL: server.url, REVIEWOS_TOKEN: admin.token, REVIEWOS_REPOSITORY: "admin/repo" });
   const words = ["coverage", "report", report.name, "--pull", String(number), "--sha", pull.merge_sha];
   const command = Bun.spawn([...REVIEWOS, ...words], { cwd: repository.tree, env });
+  const commandPeak = peakMegabytesOf(command);
   const { took, idle, ...worst } = await watchingServer(server, admin, async () => {
     await command.exited;
     const { project, patch } = await repository.get("/api/repos/coverage", { pull: number });
@@ -108,7 +109,7 @@ async function measure(format, number) {
 
   using db = new Database(join(server.data, "reviewos.db"), { readonly: true });
   const { stored } = db.query("SELECT length(packed) AS stored FROM coverage_reports ORDER BY id DESC").get();
-  const commandMegabytes = command.resourceUsage().maxRSS / 1024 / 1024;
+  const commandMegabytes = await commandPeak;
   if (took > GOALS.milliseconds || worst.stall > GOALS.stall) process.exitCode = 1;
   if (Math.max(worst.megabytes, commandMegabytes) > GOALS.megabytes) process.exitCode = 1;
   const figures = {

@@ -54,6 +54,16 @@ function megabytesOf(pid) {
   }
 }
 
+/** Sampled, because the peak that the kernel reports for a child starts from that of this process. */
+export async function peakMegabytesOf(child) {
+  let peak = 0;
+  while (child.exitCode === null && !child.signalCode) {
+    peak = Math.max(peak, megabytesOf(child.pid));
+    await Bun.sleep(10);
+  }
+  return peak;
+}
+
 /** Does the work while the caller keeps asking for something small. Returns its longest wait, and the server's peak memory. */
 export async function watchingServer({ child }, caller, work) {
   const seen = { idle: megabytesOf(child.pid), stall: 0, megabytes: 0 };

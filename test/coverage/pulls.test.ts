@@ -77,6 +77,16 @@ test("a pull request's shards are merged, and lines counted in the merge commit 
   expect(marksOn(await visitor.open(`${project.path}/pull/1/files?to=1`))).toEqual(marks);
 });
 
+test("the lines of a job that checked out the head, and not the merge, are not moved", async () => {
+  const { instance, project, runner } = await start("pull_request");
+  const sha = await project.change("topic", SIX);
+  await project.change("main", { "a.js": `new 1\nnew 2\n${numbered(4)}` });
+  await project.post("/api/repos/pulls", { title: "More", head: "topic", base: "main" });
+  await uploadFromJob(instance, await runner.claim(), { "a.js": "000010" }, { sha });
+  const { files } = await coverageOf(project, { pull: 1 });
+  expect(files[0].lines).toEqual({ covered: [[5, 5]], partial: [], uncovered: [[6, 6]] });
+});
+
 test("the check waits for every shard, follows the minimum, and is made again by a re-run", async () => {
   const { instance, project, runner, finish } = await start("pull_request", SHARDS);
   await project.post("/api/repos/coverage/settings", { minimum_patch: 100 });

@@ -40,9 +40,14 @@ export async function upload({ instance, caller, owner, name }, fields, body) {
 }
 
 /** As `reviewos coverage report` would in the job of a stub runner. */
-export async function uploadFromJob({ url }, { credential }, files) {
+export async function uploadFromJob({ url }, { credential }, files, message = {}) {
+  const query = new URLSearchParams({ message: JSON.stringify(message) });
   const headers = { authorization: `Bearer ${credential}`, "reviewos-protocol": "1" };
-  const sent = await fetch(`${url}/api/runner/coverage/report`, { method: "POST", headers, body: lcov(files) });
+  const sent = await fetch(`${url}/api/runner/coverage/report?${query}`, {
+    method: "POST",
+    headers,
+    body: lcov(files),
+  });
   return { status: sent.status, ...(await sent.json()) };
 }
 

@@ -64,7 +64,8 @@ export async function reportCoverage(places: string[], options: ReportOptions): 
     const sizes = `${byteSize(bundle.size)}, over the limit of ${byteSize(LARGEST_COVERAGE_BYTES)}`;
     refuse("too_large", `The reports' lines come to ${sizes}. Send them with several commands, which are merged.`);
   }
-  const fields = { key: options.key, checkout, folder: inCheckout(".") };
+  const sha = await askGit("rev-parse", "--verify", "HEAD");
+  const fields = { key: options.key, sha, checkout, folder: inCheckout(".") };
   const receipt = await sendReport<CoverageReceipt>(options, "coverage/report", fields, bundle);
   receipt.warnings.forEach(warn);
   const recorded = `Recorded ${describeTotals(receipt)} in ${count(receipt.files, "file")}: ${receipt.url}`;
