@@ -190,7 +190,10 @@ for made in range(1000):
     expect(await says('echo "> next"')).toEqual(["next"]);
   });
 
-  test("leaves no folder, whoever in it wrote there", async () => {
+  test("leaves no folder, whoever in it wrote there, and nor do those that were kept", async () => {
+    for (const { number } of await runner.repository.runs({ state: "failed" })) {
+      await runner.repository.post("/api/repos/workflow-runs/delete", { number });
+    }
     await says("sudo install -d -m 700 -o daemon closed /tmp/closed && sudo touch closed/file /usr/lib/file");
     await until("the folders to go", () => !readdirSync(runner.work).some((name) => name.startsWith("job-")));
   });

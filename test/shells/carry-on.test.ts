@@ -68,6 +68,28 @@ test("what the earlier steps reported comes along, and the jobs that need this o
   expect(visitor.page.document.querySelector("#step-1").textContent).toContain("carried over");
 });
 
+test("the earlier steps' coverage and artifacts are the new attempt's too", async () => {
+  const report = {
+    run: String.raw`printf 'SF:README.md\nDA:1,1\nend_of_record\n' > lcov.info; reviewos coverage report`,
+  };
+  const upload = { uses: "./upload" };
+  const files = {
+    "upload/action.yml": "runs: {using: node20, main: main.mjs}\n",
+    "upload/main.mjs": `import client from "${import.meta.resolve("@actions/artifact")}";
+      await client.uploadArtifact("site", ["README.md"], ".");`,
+  };
+  const run = await scene.finish({ steps: [report, upload, FLAKY] }, files);
+  const again = await carryOn(repository, run);
+  expect(again.state, run.logs).toBe("succeeded");
+  expect((await repository.get("/api/repos/coverage", { sha: run.sha })).project).toMatchObject({
+    covered: 1,
+    total: 1,
+  });
+  expect((await repository.get(`${RUNS}/artifacts`, { number: run.number })).artifacts).toMatchObject([
+    { name: "site" },
+  ]);
+});
+
 test("a job that ran out of time can carry on from the step that it was in", async () => {
   const run = await scene.finish({ "timeout-minutes": 0.05, steps: [{ name: "Hang", run: "sleep 600" }] });
   expect(run.reason).toContain("timeout-minutes");

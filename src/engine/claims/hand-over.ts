@@ -5,13 +5,13 @@ import { MINUTE, SECOND } from "../../common/time.ts";
 import { type Demand, fits } from "../../fleet/matching.ts";
 import type { Runner } from "../../fleet/runners.ts";
 import type { Assignment } from "../../protocol/messages.ts";
-import { inheritVisits } from "../../results/shell-visits.ts";
 import type { App } from "../../store/app.ts";
 import { ExpressionError } from "../../workflow/expressions/syntax.ts";
 import { environmentPause, whyBarred } from "../advance/environments.ts";
 import type { Facts } from "../advance/facts.ts";
 import { Graph } from "../advance/graph.ts";
 import { move, type Transition } from "../advance/transitions.ts";
+import { takeOverFromEarlier } from "../control/carry-on.ts";
 import type { Job } from "../records/jobs.ts";
 import { traceClaim } from "../reuse/traces.ts";
 import { settle } from "../settle/settle.ts";
@@ -46,8 +46,7 @@ export function handOver(app: App, { id, runId }: Candidate, { runner, nonce, fe
         return [];
       }
       if (job.state !== "queued") revokeJobToken(app.db, id);
-      const earlier = job.plan?.steps?.carriesOnFrom;
-      if (earlier) inheritVisits(app.db, id, earlier);
+      else takeOverFromEarlier(app, job);
       result.assignment = buildAssignment(app, graph, job, runner, dereferenced(stored, fetched));
       traceClaim(app, job, runner, stored.general);
     } catch (error) {

@@ -1,8 +1,13 @@
 // The two re-runs that are for debugging: from the failed step, and holding the job at its failure.
+
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
+import { copyCoverage } from "../../coverage/reports.ts";
+import { copyFindingsAndFixes } from "../../results/findings/copy.ts";
+import { inheritVisits } from "../../results/shell-visits.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
+import { originOfJob } from "../attempts/report-origin.ts";
 import { type Job, type Plan, pathOf, repeatedPlan } from "../records/jobs.ts";
 import { keepLonger, keptMachineOf, whyNotKept } from "../records/kept-machines.ts";
 import { inputOf, type Run } from "../records/runs.ts";
@@ -34,4 +39,14 @@ export function planOfRerun(app: App, { number }: Run, job: Job, { fromFailedSte
     steps = { ...steps, carriesOnFrom: job.id, demand: { ...steps.demand, runner: job.runnerName ?? "" } };
   }
   return { ...plan, steps };
+}
+
+/** An attempt that carries on does not run the earlier steps again, so it stands behind what they reported, and who was there. */
+export function takeOverFromEarlier(app: App, job: Job): void {
+  const earlier = job.plan?.steps?.carriesOnFrom;
+  if (!earlier) return;
+  inheritVisits(app.db, job.id, earlier);
+  const origin = originOfJob(app.db, job);
+  copyCoverage(app, earlier, origin);
+  copyFindingsAndFixes(app, earlier, origin);
 }
