@@ -44,6 +44,10 @@ export async function printLogs(client: RepositoryClient, options: LogOptions, n
   const outcome = options.job ? run.jobs.filter(({ id }) => printed.has(id)) : [run];
   if (outcome.some(({ state }) => state === "failed" || state === "cancelled")) process.exitCode = 1;
   if (!options.json) {
+    // A job can fail with no step failing, as when its runner was lost, and then the log does not say why.
+    for (const { id, name, state, reason } of run.jobs) {
+      if (printed.has(id) && state === "failed" && reason) console.log(harmless(`${name}: ${reason}`));
+    }
     console.log(`${stateLabel(run.state)}  run ${run.number}  ${harmless(run.reason ?? "")}`.trimEnd());
   }
 }
