@@ -13,6 +13,7 @@ export type Equipment = {
   engine?: Engine;
   sandbox?: SandboxSupport;
   abilities: string[];
+  programs?: RunnerProfile["programs"];
 };
 
 export type SandboxSupport = { ids: SandboxIds; technique: Technique; limits: Limits; canOpenTun: boolean };

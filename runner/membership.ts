@@ -21,7 +21,7 @@ export type Membership = {
 /** A registration token is used for this one message. */
 export async function join(
   { url, name, queue, labels, tags, capacity }: RunnerSettings,
-  { abilities, isolation }: Equipment,
+  { abilities, isolation, programs }: Equipment,
   token: string,
   retries: RetryOptions,
 ): Promise<Membership> {
@@ -31,6 +31,7 @@ export async function join(
     capacity,
     isolation,
     abilities,
+    programs,
     name,
     queue,
     nonce: crypto.randomUUID(),

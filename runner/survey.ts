@@ -12,7 +12,7 @@ import type { Equipment } from "./equipment.ts";
 import { abandonedFolders, type JobRoot, removeFolder, removeJobFolder } from "./job/folders.ts";
 import { runtimesFolder } from "./machine/mounts.ts";
 import { killTracked } from "./machine/processes.ts";
-import { findProgram } from "./machine/programs.ts";
+import { findImagePrograms, findProgram } from "./machine/programs.ts";
 import { FENCE_PROGRAMS, missingForInternet } from "./network/firewall.ts";
 import { findSandboxSupport, removeSandboxed } from "./sandbox/find-support.ts";
 import { installedServices, servicesFolder } from "./services/installed.ts";
@@ -50,7 +50,9 @@ export async function surveyMachine(settings: RunnerSettings, say: (line: string
     ...(engine?.canFence && canFence ? [ABILITIES.untrustedContainers] : []),
     ...(isolation === "container" ? [] : installedServices(chosen).map(ABILITIES.service)),
   ];
-  const equipment = { ...chosen, engine, abilities };
+  // What an image holds cannot be seen from here.
+  const programs = isolation === "container" ? undefined : findImagePrograms();
+  const equipment = { ...chosen, engine, abilities, programs };
   await clearUpAfterCrash(work, equipment);
   return equipment;
 }

@@ -2,6 +2,7 @@
 import { delimiter } from "node:path";
 import { supervise } from "../../src/common/supervise.ts";
 import { MINUTE, SECOND } from "../../src/common/time.ts";
+import { IMAGE_PROGRAMS } from "../../src/protocol/programs.ts";
 import type { Variables } from "./machine.ts";
 
 export const IS_ROOT: boolean = process.getuid?.() === 0;
@@ -18,6 +19,10 @@ export function systemPath(): string {
 
 export function findProgram(name: string): string | undefined {
   return Bun.which(name, { PATH: systemPath() }) ?? undefined;
+}
+
+export function findImagePrograms(): Record<string, boolean> {
+  return Object.fromEntries(IMAGE_PROGRAMS.map((name) => [name, findProgram(name) !== undefined]));
 }
 
 /** Returns what it printed, and throws its complaint if it fails. */

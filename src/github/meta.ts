@@ -58,3 +58,10 @@ export const CLASSIC_SCOPES: Record<string, Scopes> = {
   "user:email": { account: "read" },
   "admin:public_key": { account: "admin" },
 };
+
+/** Ours, beside GitHub's links. Each refused parameter has the values that are accepted all the same. */
+export type Catalogue = {
+  endpoints: string[];
+  turned_off?: string[];
+  refused_parameters?: Record<string, Record<string, unknown[]>>;
+};

@@ -34,6 +34,8 @@ export const RunnerProfile = v.object({
   administrators_only: v.optional(v.boolean()),
   /** See abilities.ts. An autoscaler cannot know them, and its runners are then taken to have them all. */
   abilities: v.optional(v.pipe(v.array(Label), v.maxLength(100))),
+  /** Whether its jobs find each program of programs.ts. Of one that is not named, nothing is known. */
+  programs: v.optional(v.pipe(v.record(Label, v.boolean()), v.maxEntries(500))),
 });
 export type RunnerProfile = v.InferOutput<typeof RunnerProfile>;
 

@@ -55,6 +55,7 @@ test("a clone is reported on with no server and no GitHub", async () => {
     "label: No runner answers to windows-latest. ci.yml:6",
     "secret: NPM_TOKEN is not set. ci.yml:12",
     "name: github.repository_owner is compared with 'old'. ci.yml:4",
+    expect.stringMatching(/^unknown: tools.lint is not a well-known action.* ci.yml:9,action.yml:4$/),
   ]);
 });
 
@@ -76,7 +77,64 @@ test("a server is asked what it has", async () => {
     "action: tools/private@v1 will not resolve. broken.yml:5",
     expect.stringMatching(/^label: No runner answers to ubuntu-latest\. called.yml:\d+,ci.yml:6$/),
     "name: github.repository_owner is compared with 'old', and is 'acme' here. ci.yml:4",
+    "unknown: The steps of acme/shared/.github/workflows/ci.yml@main were not read. ci.yml:16",
+    expect.stringMatching(/^unknown: tools.lint is not a well-known action/),
   ]);
+});
+
+const TOKEN_INPUT = "inputs:\n  token: { default: '${{ github.token }}' }\n";
+const NODE = "runs: { using: node24, main: dist/index.js }\n";
+
+const PUBLISHED = {
+  "quiet/action.yml": NODE,
+  "quiet/dist/index.js": "console.log(1)",
+  "comment/action.yml": TOKEN_INPUT + NODE,
+  "comment/dist/index.js": 'import "./calls.js"; warn("octokit.rest.orgs.addSecurityManagerTeam() is deprecated")',
+  "comment/dist/calls.js": 'o.rest.issues.createComment({}); o.request("POST /gists")',
+  "hidden/action.yml": TOKEN_INPUT + NODE,
+  "hidden/dist/index.js": "spawn('tool')",
+  "outer/action.yml":
+    "runs:\n  using: composite\n  steps:\n    - uses: $/comment\n    - uses: tools/gone@v1\n    - { shell: bash, run: mvn verify }\n",
+};
+
+test("a server reads what actions do, and is judged by its own API and runners", async () => {
+  await using folder = await scratchFolder();
+  const kit = join(folder.path, "origin/tools/kit");
+  await writeFiles(kit, PUBLISHED);
+  await sh(["sh", "-c", "git init -q && git add . && git commit -qm One && git tag v1"], { cwd: kit });
+  await writeFiles(folder.path, {
+    [`${FOLDER}/ci.yml`]: `on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: tools/kit/quiet@v1
+      - uses: tools/kit/hidden@v1
+      - uses: tools/kit/outer@v1
+      - run: |
+          gh release download -R acme/shared
+          gh issue pin 1 -R acme/absent
+`,
+  });
+  const actions_origin = { "actions.test": `file://${join(folder.path, "origin")}` };
+  await using instance = await Instance.start({ actions_host: "actions.test", actions_origin });
+  await instance.stubRunner({ labels: ["ubuntu-latest"], programs: { mvn: false, gh: true } });
+  await instance.repository({ name: "shared" });
+
+  const env = { REVIEWOS_URL: instance.url, REVIEWOS_TOKEN: instance.admin.token };
+  const plan = await planOf(folder.path, env, "--repo", "acme/new");
+  expect(plan).toEqual([
+    "action: tools/gone@v1 will not resolve. ci.yml:8",
+    "api: gh issue pin needs Mutation.pinIssue, which this server's GraphQL lacks. ci.yml:11",
+    expect.stringMatching(/^permission: tools.kit.comment needs "issues: write".* ci.yml:8$/),
+    "program: No runner for the job has mvn, which GitHub's have. ci.yml:8",
+    "name: A step looks for acme/absent on this server, which does not have it. ci.yml:11",
+    expect.stringMatching(/^unknown: tools.gone is not a well-known action/),
+    "unknown: tools/kit/comment has code that calls POST /gists, which this server does not serve. ci.yml:8",
+    "unknown: tools/kit/hidden is given a token, and what it does with it cannot be seen. ci.yml:7",
+  ]);
+  expect(await planOf(folder.path, env, "--repo", "acme/new")).toEqual(plan);
+  expect(instance.app.db.all("SELECT * FROM action_mirrors")).toEqual([]);
 });
 
 test.each([

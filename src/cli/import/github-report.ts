@@ -1,17 +1,17 @@
 // What stands between a repository's workflows and a green run here.
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { defaultLabels } from "../../../runner/settings.ts";
 import { count } from "../../common/words.ts";
-import type { Obstacles } from "../../imports/github/report/obstacles.ts";
-import { assumeObstacles, type Item, listItems, questionsOf } from "../../imports/github/report/report.ts";
-import { type Files, surveyWorkflows, type Topic } from "../../imports/github/report/survey.ts";
+import { gatherAnswers } from "../../imports/github/report/answers.ts";
+import { type Files, isToDo, type Topic } from "../../imports/github/report/concerns.ts";
+import { judgeJobs } from "../../imports/github/report/jobs.ts";
+import { type Item, listItems } from "../../imports/github/report/report.ts";
+import { surveyWorkflows } from "../../imports/github/report/survey.ts";
 import type { SecretName } from "../../imports/github/source/settings.ts";
-import type { SecretList } from "../../operations/secrets/shapes.ts";
-import type { ApiClient, RepositoryClient } from "../api-client.ts";
+import type { ApiClient } from "../api-client.ts";
 import { harmless, paint } from "../terminal.ts";
 import { readWorkflowFile, repositoryWorkflows, yamlFiles } from "../workflow-files.ts";
-import { unlessMissing } from "./github-move.ts";
+import { assumedServer, type Judge, serverAt } from "./github-judges.ts";
 
 /** `server` is null when none was asked. */
 export type Report = { repository: string | null; server: string | null; workflows: string[]; items: Item[] };
@@ -20,9 +20,14 @@ const HEADINGS: Record<Topic, string> = {
   error: "Errors, which keep a workflow from running",
   unsupported: "Not supported",
   action: "Actions and workflows that will not resolve",
+  api: "Calls that this server does not answer",
+  permission: "Steps whose token lacks a permission",
+  service: "Services of GitHub's that stay behind",
   label: "Labels that no runner has",
+  program: "Programs that the runners lack",
   secret: "Secrets to set",
-  name: "Conditions on the old name",
+  name: "The old name, and other repositories",
+  unknown: "Unknown: these could not be judged, and may not work",
   difference: "Differences from GitHub",
 };
 
@@ -34,6 +39,7 @@ export function filesInFolder(root: string): Files {
   const workflows = isClone ? repositoryWorkflows(root) : yamlFiles(root);
   return {
     workflows: workflows.map((path) => relative(root, path)),
+    isPartial: !isClone,
     read(path) {
       // In a plain folder, a workflow that another calls lies beside it.
       const isBeside = !isClone && path.includes("/workflows/");
@@ -42,48 +48,47 @@ export function filesInFolder(root: string): Files {
   };
 }
 
+/** `writesOnGitHub` is whether its default token writes there, which an import brings along. */
 export async function makeReport(
   files: Files,
   newName: string | undefined,
   api: ApiClient | undefined,
   onGitHub: SecretName[],
+  writesOnGitHub = false,
 ): Promise<Report> {
-  const survey = await surveyWorkflows(files, newName);
-  const questions = questionsOf(survey);
   const server = newName ? api?.repository(newName) : undefined;
-  const obstacles = server
-    ? await server.post<Obstacles>("/api/repos/import/check", questions)
-    : assumeObstacles(questions, defaultLabels());
-  const here = server ? await secretsHere(server) : [];
-  const items = listItems(survey, obstacles, { onGitHub, here });
-  return { repository: newName ?? null, server: server?.url ?? null, workflows: survey.workflows, items };
+  const judge = api && server ? await serverAt(api, server) : await assumedServer();
+  const items = await judgeFiles(files, newName, judge, { onGitHub, writesOnGitHub });
+  return { repository: newName ?? null, server: server?.url ?? null, workflows: files.workflows, items };
 }
 
-async function secretsHere(server: RepositoryClient): Promise<SecretName[]> {
-  const listIn = async (environment?: string): Promise<SecretName[]> => {
-    const { secrets } = await server.get<SecretList>("/api/repos/secrets", { environment });
-    return secrets
-      .filter(({ level }) => !environment || level === "environment")
-      .map(({ name }) => ({ name, environment }));
-  };
-  const found = await server.get<{ environments: { name: string }[] }>("/api/repos/environments").catch(unlessMissing);
-  if (found) return (await Promise.all([undefined, ...found.environments.map(({ name }) => name)].map(listIn))).flat();
-  // Until it exists, it is sure only of its owner's.
-  return (await server.get<SecretList>("/api/secrets")).secrets.map(({ name }) => ({ name }));
+export async function judgeFiles(
+  files: Files,
+  newName: string | undefined,
+  { ask, served, secrets, hasRepository }: Judge,
+  { onGitHub = [] as SecretName[], writesOnGitHub = false } = {},
+): Promise<Item[]> {
+  const survey = await surveyWorkflows(files, newName);
+  const answers = await gatherAnswers(survey, ask);
+  const writesByDefault = writesOnGitHub || answers.default_token === "write";
+  const judged = await judgeJobs(survey, { files, newName, answers, served, writesByDefault, hasRepository });
+  return listItems(survey, answers, judged, { onGitHub, here: secrets });
 }
 
 export function describeReport({ server, workflows, items }: Report): string {
   const sections = [...Map.groupBy(items, ({ topic }) => topic)].map(([topic, ofTopic]) => {
     const fixes = [...Map.groupBy(ofTopic, ({ fix }) => fix)].map(
-      ([fix, alike]) => `${alike.map(describeItem).join("")}    Fix: ${fix}\n`,
+      ([fix, alike]) =>
+        `${alike.map(describeItem).join("")}    Fix: ${fix}\n${alike[0]?.example?.replace(/^(?=.)/gm, "      ") ?? ""}`,
     );
     return `${paint("bold", HEADINGS[topic])}\n${harmless(fixes.join(""))}`;
   });
-  const toDo = items.filter(({ topic }) => topic !== "difference").length;
+  const toDo = count(items.filter(isToDo).length, "thing");
+  const unknowns = count(items.filter(({ topic }) => topic === "unknown").length, "unknown");
   const basis = server
     ? `on ${server}`
     : "on a new server with one runner like this machine. To ask yours, run reviewos login";
-  return [...sections, `${count(workflows.length, "workflow")}, and ${count(toDo, "thing")} to do ${basis}.`].join(
+  return [...sections, `${count(workflows.length, "workflow")}, with ${toDo} to do and ${unknowns} ${basis}.`].join(
     "\n",
   );
 }

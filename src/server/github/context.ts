@@ -39,6 +39,8 @@ export type GitHubContext = HttpContext &
 /** Returns a Response, JSON for a 200, or nothing for a 204. */
 export type Endpoint<Context = GitHubContext> = ((context: Context) => Promise<Response | Json | undefined>) & {
   unsupported?: Unsupported;
+  /** It only ever says that the feature is off. */
+  isTurnedOff?: boolean;
 };
 
 /** By method and path under /repos/{owner}/{repo}. `{name*}` may hold slashes. */

@@ -17,7 +17,7 @@ import { tokenActor } from "../http/credentials.ts";
 import { isFormerAddress, movedHeaders, withNames } from "../http/moved.ts";
 import { type GitHubContext, GitHubRefusal, type TopLevelContext, type Unsupported, withoutNulls } from "./context.ts";
 import { DOWNLOADS, serveDownload } from "./downloads.ts";
-import { ENDPOINTS } from "./endpoints.ts";
+import { CATALOGUE, ENDPOINTS } from "./endpoints.ts";
 import { withEntityTag } from "./entity-tags.ts";
 import { failure } from "./failure.ts";
 import { UPLOAD_ASSET } from "./releases.ts";
@@ -36,8 +36,6 @@ const TABLE = ENDPOINTS.map((endpoint) => {
 
 type Row = (typeof TABLE)[number];
 
-const ENDPOINT_NAMES = TABLE.map(({ name }) => name);
-
 export function githubDoor(): AnyElysia {
   const github = door().onError(({ error, request }) =>
     withServerHeaders(failure(arrivalOf(request).app, error, request)),
@@ -51,7 +49,7 @@ export function githubDoor(): AnyElysia {
   // Clients ask for it with a final slash, which would otherwise be an endpoint that we lack.
   for (const path of [PREFIX, `${PREFIX}/`]) {
     endpoints.get(path, ({ app, actor }) => {
-      return withServerHeaders(Response.json({ ...githubRoot(app.url), endpoints: ENDPOINT_NAMES }), actor);
+      return withServerHeaders(Response.json({ ...githubRoot(app.url), ...CATALOGUE }), actor);
     });
   }
   for (const row of TABLE) {
@@ -164,5 +162,5 @@ async function bodyOf(request: Request, actor: Actor): Promise<JsonObject> {
 /** A bare "Not Found" would be blamed on the token. */
 function noSuchEndpoint(wanted: string): never {
   const message = `Not Found. This server is reviewos, and has no endpoint ${wanted}. GET ${PREFIX} lists what it has.`;
-  throw new GitHubRefusal(404, message, { endpoints: ENDPOINT_NAMES });
+  throw new GitHubRefusal(404, message, { endpoints: CATALOGUE.endpoints });
 }

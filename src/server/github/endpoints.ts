@@ -1,5 +1,6 @@
 // Every endpoint of /api/v3.
 
+import type { Catalogue } from "../../github/meta.ts";
 import { ORGANISATION_ENDPOINTS } from "./accounts/organisations.ts";
 import { TEAM_ENDPOINTS } from "./accounts/teams.ts";
 import { USER_ENDPOINTS } from "./accounts/users.ts";
@@ -106,3 +107,12 @@ export const ENDPOINTS: EndpointRow[] = [
   }),
   ...Object.entries(TOP_LEVEL).map(([key, answer]): EndpointRow => ({ ...addressOf(key), isTopLevel: true, answer })),
 ];
+
+/** What `GET /api/v3` adds to GitHub's answer. The importer's report judges workflows by it. */
+export const CATALOGUE: Catalogue = {
+  endpoints: ENDPOINTS.map(({ name }) => name),
+  turned_off: ENDPOINTS.filter(({ answer }) => answer.isTurnedOff).map(({ name }) => name),
+  refused_parameters: Object.fromEntries(
+    ENDPOINTS.flatMap(({ name, answer }) => (answer.unsupported ? [[name, answer.unsupported]] : [])),
+  ),
+};

@@ -4,7 +4,7 @@ import { queryOwnKeys } from "../../operations/accounts/queries.ts";
 import { type Endpoint, type Endpoints, refusing, type TopLevelEndpoints } from "./context.ts";
 
 function turnedOff(code: "forbidden" | "not_found", words: string): Endpoint {
-  return async () => refuse(code, words);
+  return Object.assign(async () => refuse(code, words), { isTurnedOff: true });
 }
 
 export const TURNED_OFF_ENDPOINTS: Endpoints = {

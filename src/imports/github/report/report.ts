@@ -3,29 +3,22 @@
 import { quote } from "../../../common/words.ts";
 import { isCodecovAction, parseActionReference } from "../../../workflow/references.ts";
 import type { SecretName } from "../source/settings.ts";
+import type { Answers } from "./answers.ts";
+import { type Concern, TOPICS } from "./concerns.ts";
 import type { Machine } from "./machines.ts";
-import type { Obstacles, Questions } from "./obstacles.ts";
-import { type Concern, isOwnCheckout, type Survey, TOPICS, type Topic, type Want } from "./survey.ts";
+import type { Equipment, Obstacles, Questions } from "./obstacles.ts";
+import { isOwnCheckout, type Survey } from "./survey.ts";
 
 /** One thing to do, and every place that it concerns. */
-export type Item = { topic: Topic; message: string; fix: string; places: string[] };
+export type Item = Omit<Concern, "place"> & { places: string[] };
 
 export type SecretNames = { onGitHub: SecretName[]; here: SecretName[] };
 
-function subjectsOf(wants: Want[]): string[] {
-  return [...new Set(wants.map(({ subject }) => subject))].sort();
-}
-
-export function questionsOf({ actions, calls, machines }: Survey): Questions {
-  return {
-    actions: subjectsOf(actions),
-    calls: subjectsOf(calls),
-    machines: subjectsOf(machines).map((text) => JSON.parse(text)),
-  };
-}
-
-/** What a new server would answer: it has no actions host and no other repository, and one runner with these labels. */
-export function assumeObstacles({ actions, calls, machines }: Questions, labels: string[]): Obstacles {
+/** What a new server would answer: it has no actions host and no other repository, and this one runner. */
+export function assumeObstacles(
+  { actions, calls, machines }: Questions,
+  { labels, ...runner }: Equipment & { labels: string[] },
+): Obstacles {
   const noHost = 'Start the server with --actions-host github.com, or bring it in with "reviewos actions import".';
   const noRepository =
     "A called workflow has to be on the same server. Import or mirror its repository, and name it as it is there.";
@@ -37,15 +30,21 @@ export function assumeObstacles({ actions, calls, machines }: Questions, labels:
     actions: actions.map((uses) => (hasStandIn(uses) ? null : noHost)),
     calls: calls.map(() => noRepository),
     machines: machines.map((machine) => (isServed(machine) ? null : "")),
+    equipment: machines.map((machine) => (isServed(machine) ? [runner] : [])),
+    default_token: "read",
+    container_actions: "none",
   };
 }
 
-export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretNames): Item[] {
-  const blocked = (kind: keyof Obstacles, describe: (subject: string, reason: string) => Concern): Concern[] => {
-    const subjects = subjectsOf(survey[kind]);
+/** `judged` is what was found in the jobs' steps. */
+export function listItems(survey: Survey, answers: Answers, judged: Concern[], secrets: SecretNames): Item[] {
+  const blocked = (
+    kind: "actions" | "calls" | "machines",
+    describe: (subject: string, reason: string) => Concern,
+  ): Concern[] => {
     return survey[kind].flatMap(({ subject, place }) => {
-      const reason = obstacles[kind][subjects.indexOf(subject)];
-      return typeof reason === "string" ? { ...describe(subject, reason), place } : [];
+      const reason = answers.reasons.get(subject);
+      return reason === undefined ? [] : { ...describe(subject, reason), place };
     });
   };
   const unresolved = (uses: string, fix: string): Concern => ({
@@ -55,6 +54,7 @@ export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretN
   });
   const concerns = [
     ...survey.concerns,
+    ...judged,
     ...blocked("actions", unresolved),
     ...blocked("calls", unresolved),
     ...blocked("machines", (text, reason) => describeMachine(JSON.parse(text), reason)),
@@ -64,7 +64,13 @@ export function listItems(survey: Survey, obstacles: Obstacles, secrets: SecretN
   const alike = Map.groupBy(concerns, ({ topic, message, fix }) => JSON.stringify([topic, message, fix]));
   const items = [...alike].map(([identity, same]): Item => {
     const [topic, message, fix] = JSON.parse(identity);
-    return { topic, message, fix, places: [...new Set(same.flatMap(({ place }) => place ?? []))] };
+    return {
+      topic,
+      message,
+      fix,
+      example: same[0]?.example,
+      places: [...new Set(same.flatMap(({ place }) => place ?? []))],
+    };
   });
   return items.sort(
     (a, b) => TOPICS.indexOf(a.topic) - TOPICS.indexOf(b.topic) || a.message.localeCompare(b.message, "en"),

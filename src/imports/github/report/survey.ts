@@ -8,22 +8,20 @@ import type { Path, Problem } from "../../../workflow/problem.ts";
 import { type ActionReference, parseActionReference, parseWorkflowReference } from "../../../workflow/references.ts";
 import type { StepsJob } from "../../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../../workflow/schema/workflow.ts";
+import type { Concern, Files, Topic } from "./concerns.ts";
+import { findDependabot } from "./dependabot.ts";
 import { expressionsIn, nameComparisons, secretsRead } from "./expressions.ts";
 import { machinesFor } from "./machines.ts";
 
-export type Files = { workflows: string[]; read: (path: string) => Promise<string | undefined> };
-
-export const TOPICS = ["error", "unsupported", "action", "label", "secret", "name", "difference"] as const;
-export type Topic = (typeof TOPICS)[number];
-
-/** `place` is `path:line`. */
-export type Concern = { topic: Topic; message: string; fix: string; place?: string };
+export type { Files };
 
 /** Something that is wanted at a place, and that only the server can say is there. */
 export type Want = { subject: string; place: string };
 
 export type Survey = {
   workflows: string[];
+  /** The workflows that load. */
+  definitions: { path: string; definition: Workflow; at: Locator }[];
   concerns: Concern[];
   actions: Want[];
   calls: Want[];
@@ -32,12 +30,21 @@ export type Survey = {
   secrets: (Want & { environment?: string })[];
 };
 
-type File = { root: Json | undefined; at: (path: Path, text?: string) => string };
+/** The place of a value in a file, or of some text inside it. */
+export type Locator = (path: Path, text?: string) => string;
+
+type File = { root: Json | undefined; at: Locator };
+
+export function locatorOf(path: string, document: YamlDocument): Locator {
+  return (inside, atText) =>
+    `${path}:${document.locate({ rule: "", message: "", fix: "", path: inside, atText }).line}`;
+}
 
 /** `newName` is the repository's `owner/name` here, if that is known. */
 export async function surveyWorkflows(files: Files, newName?: string): Promise<Survey> {
   const survey: Survey = {
     workflows: files.workflows,
+    definitions: [],
     concerns: [],
     actions: [],
     calls: [],
@@ -50,16 +57,27 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
   const reportProblem = (topic: Topic, path: string, { line, message, fix }: Problem): void => {
     report(topic, `${path}:${line}`, `${message}.`, fix);
   };
+  const reportAbsent = (uses: string, place: string, fix: string): void => {
+    if (files.isPartial) report("unknown", place, `${uses} is not in this folder.`, "Make the report in a clone.");
+    else report("action", place, `${uses} is not in the repository.`, fix);
+  };
   const actionsRead = new Set<string>();
 
   function open(path: string, text: string): File {
     const document = new YamlDocument(text);
-    const at = (inside: Path, atText?: string): string => {
-      return `${path}:${document.locate({ rule: "", message: "", fix: "", path: inside, atText }).line}`;
-    };
+    const at = locatorOf(path, document);
     for (const { source, path: inside } of expressionsIn(document.value)) {
       for (const { text: found, message, fix } of nameComparisons(source, newName)) {
         report("name", at(inside, found), message, fix);
+      }
+      if (/==\s*'dependabot\[bot\]'/.test(source)) {
+        const fix = "Test for the name of the app that runs Renovate, such as renovate[bot].";
+        report(
+          "service",
+          at(inside, "dependabot[bot]"),
+          "A condition waits for Dependabot, which does not run here.",
+          fix,
+        );
       }
     }
     return { root: document.value, at };
@@ -82,7 +100,7 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
       for (const problem of parseAction(text).errors) reportProblem("error", path, problem);
       return readSteps(open(path, text));
     }
-    report("action", place, `${uses} is not in the repository.`, "Add it, unless an earlier step puts it there.");
+    reportAbsent(uses, place, "Add it, unless an earlier step puts it there.");
   }
 
   async function readJobs({ at }: File, { jobs }: Workflow): Promise<void> {
@@ -92,13 +110,13 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
         const machines = machinesFor(job, newName);
         for (const machine of machines ?? []) survey.machines.push({ subject: JSON.stringify(machine), place });
         const advice = "Check that a runner has each label that it can become.";
-        if (!machines) report("label", place, "runs-on is not known until the workflow runs.", advice);
+        if (!machines) report("unknown", place, "runs-on is not known until the workflow runs.", advice);
       } else if ("uses" in job) {
         const place = at(["jobs", id, "uses"]);
         const reference = parseWorkflowReference(job.uses);
         if (reference?.kind === "remote") survey.calls.push({ subject: job.uses, place });
         else if ((await files.read(reference?.path ?? "")) === undefined) {
-          report("action", place, `${job.uses} is not in the repository.`, "Add it.");
+          reportAbsent(job.uses, place, "Add it.");
         }
       }
     }
@@ -112,7 +130,10 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
     for (const problem of errors) reportProblem("error", path, problem);
     for (const problem of warnings) reportProblem(isUnsupported(problem) ? "unsupported" : "difference", path, problem);
     await readSteps(file);
-    if (definition) await readJobs(file, definition);
+    if (definition) {
+      await readJobs(file, definition);
+      survey.definitions.push({ path, definition, at: file.at });
+    }
     parsed.push([path, file, definition]);
   }
 
@@ -123,6 +144,7 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
   for (const [path, file, definition] of parsed) {
     survey.secrets.push(...secretsOf(file, definition, inheritors.includes(path)));
   }
+  survey.concerns.push(...(await findDependabot(files)));
   return survey;
 }
 
