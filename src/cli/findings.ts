@@ -60,6 +60,7 @@ export function define(program: Command): void {
 
   command("analyses", "List scanners' reports, newest first", "analyses --ref main", analyses)
     .option("--ref <branch>", "only this branch's")
+    .option("--pull <number>", "only this pull request's")
     .option("--tool <name>", "only this scanner's")
     .addOption(limitOption());
 
@@ -118,8 +119,13 @@ const reopen: Action = async (client, _options, finding) => {
   };
 };
 
-const analyses: Action = async (client, { ref, tool, limit }) => {
-  const found = await client.list<AnalysisSummary>(`${FINDINGS}/analyses`, "analyses", { ref, tool }, Number(limit));
+const analyses: Action = async (client, { ref, pull, tool, limit }) => {
+  const found = await client.list<AnalysisSummary>(
+    `${FINDINGS}/analyses`,
+    "analyses",
+    { ref, pull, tool },
+    Number(limit),
+  );
   const rows = found.map((each) => {
     return [
       String(each.id),

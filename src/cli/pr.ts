@@ -183,6 +183,7 @@ const checks: Action = async (client, _options, number) => {
   ]);
   const paragraphs = [
     [listed, harmless(await describeHeldRuns(client, found))].filter(Boolean).join("\n"),
+    harmless(found.obstacles.join("\n")),
     describeFindings(findings),
     describeFixes(fixes, pull),
     coverage.project && harmless(describeCoverage(coverage)),

@@ -1,13 +1,15 @@
 // What follows from a commit's reports: its branches' totals, and the check on its pull requests.
 import { type CheckSource, listChecks, NO_DETAILS, recordCheck } from "../forge/checks.ts";
-import { subjectOfPull } from "../forge/own-checks.ts";
+import { checksOfPull, subjectOfPull } from "../forge/own-checks.ts";
 import { loadPulls, type Pull, pullsAtCommits } from "../forge/pulls/pulls.ts";
 import { type Repository, repositoryById } from "../forge/repositories.ts";
 import { PULLS } from "../git/update-refs.ts";
+import { namesOf } from "../results/reports/expected.ts";
 import { type App, announce } from "../store/app.ts";
+import { isAwaitingReports, missingOnRef, silentReporters } from "./awaited.ts";
 import { recordTotals } from "./history.ts";
 import { mergeReports } from "./merged.ts";
-import { isAwaitingReports, reportsOnRef, subjectsOfCommit } from "./reports.ts";
+import { reportsOnRef, subjectsOfCommit } from "./reports.ts";
 import { coverageSettingsOf, hasMinimum } from "./settings.ts";
 import { coverageOf, isPullAwaitingReports } from "./subject.ts";
 import { AWAITING_REPORTS, judgeCoverage, type Verdict } from "./verdict.ts";
@@ -17,7 +19,8 @@ const CHECK = { name: "coverage", slot: "coverage", origin: "minimums" };
 /** It works from what is there now, so it can be called again, late or out of order. */
 export async function publishCoverage(app: App, repositoryId: number, sha: string): Promise<void> {
   const subjects = subjectsOfCommit(app.db, repositoryId, sha);
-  const repository = subjects.length > 0 && repositoryById(app.db, repositoryId);
+  const mayMatter = subjects.length > 0 || hasMinimum(coverageSettingsOf(app.db, repositoryId));
+  const repository = mayMatter && repositoryById(app.db, repositoryId);
   if (!repository) return;
 
   for (const { ref, branch } of subjects) {
@@ -27,13 +30,14 @@ export async function publishCoverage(app: App, repositoryId: number, sha: strin
     const isPending = isAwaitingReports(app.db, repositoryId, sha, { pullNumber: null, ref });
     const reports = reportsOnRef(app.db, { repositoryId, sha, ref }).filter((report) => report.branch === branch);
     const project = isPending ? undefined : (await mergeReports(app, repository, reports))?.totals;
+    const missing = missingOnRef(app.db, { repositoryId, sha, ref }, reports);
     if (branch === null) {
       // Its changed lines were judged on the pull request.
-      const verdict = project && judgeCoverage({ project }, coverageSettingsOf(app.db, repositoryId));
+      const verdict = project && judgeCoverage({ project, missing }, coverageSettingsOf(app.db, repositoryId));
       const url = `/${repository.fullName}/coverage?sha=${sha}`;
       publishCheck(app, { repositoryId, sha, pullNumber: 0, ref }, url, isPending ? AWAITING_REPORTS : verdict);
     } else if (!isPending) {
-      recordTotals(app, { repositoryId, branch, sha }, project);
+      recordTotals(app, { repositoryId, branch, sha }, missing.length === 0 ? project : undefined);
     }
   }
   for (const pull of pullsAtCommits(app.db, repository, [sha])) {
@@ -63,11 +67,18 @@ export async function publishForOpenPulls(app: App, repositoryId: number): Promi
 
 async function publishPullCheck(app: App, repository: Repository, pull: Pull): Promise<void> {
   const { number, headSha: sha } = pull;
-  // Its reports may have been swept, and its verdict stands.
-  if (pull.state !== "open" || subjectsOfCommit(app.db, repository.id, sha).length === 0) return;
+  if (pull.state !== "open") return;
   const url = `/${repository.fullName}/coverage?pull=${number}`;
   const source = { repositoryId: repository.id, sha, ...subjectOfPull(pull) };
-  publishCheck(app, source, url, await judgePull(app, repository, pull));
+  if (subjectsOfCommit(app.db, repository.id, sha).length > 0) {
+    return publishCheck(app, source, url, await judgePull(app, repository, pull));
+  }
+  const checks = checksOfPull(app.db, pull);
+  // Its reports may have been swept, and its verdict stands.
+  if (checks.some(({ origin, state }) => origin === CHECK.origin && state !== "skipped")) return;
+  const { skipped, areAllSkipped } = silentReporters(app.db, repository.id, checks, []);
+  const description = `Nothing was measured, because ${namesOf(skipped).join(", ")} was skipped.`;
+  publishCheck(app, source, url, areAllSkipped ? { state: "skipped", description } : undefined);
 }
 
 async function judgePull(app: App, repository: Repository, pull: Pull): Promise<Verdict | undefined> {
@@ -75,7 +86,7 @@ async function judgePull(app: App, repository: Repository, pull: Pull): Promise<
   if (!hasMinimum(settings)) return undefined;
   if (isPullAwaitingReports(app.db, pull)) return AWAITING_REPORTS;
   const coverage = await coverageOf(app, repository, { sha: pull.headSha, pull });
-  return coverage && judgeCoverage({ project: coverage.merged.totals, patch: coverage.patch }, settings);
+  return coverage && judgeCoverage({ ...coverage, project: coverage.merged.totals }, settings);
 }
 
 /** With no verdict or no minimum there is no check, so a branch that requires it goes on waiting. */

@@ -2,14 +2,16 @@
 import { refuse } from "../common/refusal.ts";
 import { count } from "../common/words.ts";
 import { knownPathsIn } from "../forge/reported-paths.ts";
+import { readSourceFiles } from "../results/fixes/source-files.ts";
 import { BUNDLE_START, type NamedReading, readBundle } from "./formats/bundle.ts";
 import { readCoverageFile } from "./formats/read.ts";
 import { excerpt, Reading } from "./formats/reading.ts";
-import { sumTotals, type Totals, totalsOf } from "./lines.ts";
+import { type CoveredFiles, sumTotals, type Totals, totalsOf } from "./lines.ts";
 import { pack } from "./packing.ts";
 import { mapPaths, type Whereabouts } from "./paths.ts";
 
 const MOST_WARNINGS = 20;
+const MOST_FILES_COMPARED = 200;
 
 /** `directory` is the repository's. `file` is where a report that is sent as the tool wrote it was. */
 export type ReaderOptions = Whereabouts & { directory: string; commit: string; file?: string };
@@ -37,6 +39,7 @@ export async function* readUpload(bytes: Buffer, options: ReaderOptions): AsyncG
     const advice = "Have the tool write paths from the top of the repository, and check that this commit was tested.";
     refuse("invalid", `${warnings[0] ?? "The upload has no report."} ${advice}`);
   }
+  warnings.unshift(...(await describeStale(files, options)));
   const totals = sumTotals(files.values().map(totalsOf));
   yield { ...totals, files: files.size, warnings: warnings.slice(0, MOST_WARNINGS), packed: pack(files).toBase64() };
 }
@@ -54,4 +57,16 @@ function describeUnmatched({ file, reading }: NamedReading, unmatched: string[],
     return `No path in ${report} matches ${target}. Its first is ${example}.`;
   const tally = `${count(unmatched.length, "path")} of ${reading.files.size.toLocaleString("en-GB")}`;
   return `Left out ${tally} in ${report}, such as ${example}, for not matching ${target}.`;
+}
+
+/** Lines past the end of a file give away a report of another commit. Some tools count one after the last break. */
+async function describeStale(files: CoveredFiles, { directory, commit }: ReaderOptions): Promise<string[]> {
+  const sample = [...files.keys()].slice(0, MOST_FILES_COMPARED);
+  for await (const { path, lines } of readSourceFiles(directory, commit, sample)) {
+    const last = files.get(path)?.lines.length ?? 0;
+    if (last <= lines.length + 1) continue;
+    const found = `The report measures line ${last} of ${excerpt(path, 200)}, which has ${count(lines.length, "line")}.`;
+    return [`${found} It may be of another commit than ${commit.slice(0, 7)}, or of code that was compiled from this.`];
+  }
+  return [];
 }

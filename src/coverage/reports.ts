@@ -110,21 +110,3 @@ export function subjectsOfCommit(db: Db, repositoryId: number, sha: string): Rep
 export function packedLinesOf(db: Db, { id }: CoverageReport): Uint8Array | undefined {
   return db.column<Uint8Array>("SELECT packed FROM coverage_reports WHERE id = $id", { id })[0];
 }
-
-/** Whether a workflow that has lately reported coverage is still running on the commit, under one of the refs. */
-export function isAwaitingReports(db: Db, repositoryId: number, sha: string, subject: RunSubject): boolean {
-  const sql = `
-    SELECT 1 FROM runs
-    WHERE repositoryId = $repositoryId AND sha = $sha AND state IN ('queued', 'running')
-      AND (pullNumber = $pullNumber OR (pullNumber IS NULL AND ref = $ref))
-      AND workflowId IN (
-        SELECT workflowId FROM runs AS reporting JOIN jobs ON jobs.runId = reporting.id
-        WHERE jobs.id IN (
-          SELECT jobId FROM coverage_reports WHERE repositoryId = $repositoryId AND sha = $sha
-          UNION
-          SELECT * FROM (SELECT jobId FROM coverage_reports WHERE repositoryId = $repositoryId ORDER BY id DESC LIMIT 200)))`;
-  return db.get(sql, { repositoryId, sha, ...subject }) !== undefined;
-}
-
-/** The runs of a pull request, or those of a ref, or both. */
-export type RunSubject = { pullNumber: number | null; ref: string | null };

@@ -1,15 +1,19 @@
 // The coverage of a pull request or a commit, as it is shown and judged.
+
+import { checksOfPull } from "../forge/own-checks.ts";
 import { isFromFork, type Pull } from "../forge/pulls/pulls.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import { readCommit } from "../git/commits.ts";
 import { BRANCHES } from "../git/refs.ts";
+import { namesOf } from "../results/reports/expected.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
+import { isAwaitingReports, missingOnRef, silentReporters } from "./awaited.ts";
 import { type CommitTotals, nearestTotals } from "./history.ts";
 import type { CoveredFiles } from "./lines.ts";
 import { asNumberedIn, type MergedCoverage, mergeReports } from "./merged.ts";
 import { type PatchCoverage, patchCoverage } from "./patch.ts";
-import { type CoverageReport, isAwaitingReports, reportsOfCommit, reportsOfPull } from "./reports.ts";
+import { type CoverageReport, reportsOfCommit, reportsOfPull } from "./reports.ts";
 
 /** With `pull`, `sha` is its head. Only its files can be read at an earlier one. */
 export type CoverageSubject = { sha: string; pull?: Pull };
@@ -24,6 +28,8 @@ export type SubjectCoverage = {
   reports: number;
   /** A run that may report more has not ended. */
   isPending: boolean;
+  /** The jobs that usually report, and ended before they did. */
+  missing: string[];
 };
 
 function reportsOf(db: Db, { id }: Repository, { sha, pull }: CoverageSubject): CoverageReport[] {
@@ -64,6 +70,9 @@ export async function coverageOf(
   const [first] = reports;
   if (!first) return undefined;
   const isPending = pull ? isPullAwaitingReports(app.db, pull) : isAwaitingReports(app.db, repository.id, sha, first);
+  const missing = pull
+    ? namesOf(silentReporters(app.db, repository.id, checksOfPull(app.db, pull, sha), reports).failed)
+    : missingOnRef(app.db, first, reports);
   const merged = (await mergeReports(app, repository, reports)) as MergedCoverage;
 
   const parentOf = async (commit: string): Promise<string | undefined> => {
@@ -78,5 +87,5 @@ export async function coverageOf(
     compared ? nearestTotals(app, repository, compared, branch) : undefined,
   ]);
   const base = nearest && { ...nearest, branch, isExact: nearest.sha === compared };
-  return { merged, patch, base, reports: reports.length, isPending };
+  return { merged, patch, base, reports: reports.length, isPending, missing };
 }

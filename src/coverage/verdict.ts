@@ -2,12 +2,12 @@
 import type { Totals } from "./lines.ts";
 import type { PatchCoverage } from "./patch.ts";
 import type { CoverageSettings } from "./settings.ts";
-import { describeTotals, TOO_LARGE } from "./words.ts";
+import { describeMissing, describeTotals, TOO_LARGE } from "./words.ts";
 
-export type Verdict = { state: "succeeded" | "failed" | "running"; description: string };
+export type Verdict = { state: "succeeded" | "failed" | "running" | "skipped"; description: string };
 
 /** Without `patch`, only the project's minimum applies. */
-export type Measured = { project: Totals; patch?: Pick<PatchCoverage, "totals" | "isComplete"> };
+export type Measured = { project: Totals; patch?: Pick<PatchCoverage, "totals" | "isComplete">; missing: string[] };
 
 type Judgement = { isMet: boolean; sentence: string };
 
@@ -17,9 +17,11 @@ export const AWAITING_REPORTS: Verdict = {
 };
 
 export function judgeCoverage(
-  { project, patch }: Measured,
+  { project, patch, missing }: Measured,
   { minimumPatch, minimumProject }: Pick<CoverageSettings, "minimumPatch" | "minimumProject">,
 ): Verdict {
+  // The lines that such a job would have measured are not counted at all, and would pass.
+  if (missing.length > 0) return { state: "failed", description: describeMissing(missing) };
   const judgements = [
     ...(patch && minimumPatch !== null ? [judgePatch(patch, minimumPatch)] : []),
     compare("Project", project, minimumProject),

@@ -51,7 +51,17 @@ export function comparisonOf({ project, base, pull }: Compared): string {
   return `, ${describeChange(project, base)} ${pull ? `against ${base.branch}${earlier}` : `since ${commit}`}`;
 }
 
+export function describeMissing(jobs: string[]): string {
+  return `The figures are partial, because ${jobs.join(", ")} ended before it reported.`;
+}
+
+type Doubts = { pending: boolean; complete: boolean; missing: string[] };
+
 /** Why the figures are not the whole story, if they are not. */
-export function remarksOn({ pending, complete }: { pending: boolean; complete: boolean }): string[] {
-  return [...(pending ? ["A run is still in progress, and may report more."] : []), ...(complete ? [] : [TOO_LARGE])];
+export function remarksOn({ pending, complete, missing }: Doubts): string[] {
+  return [
+    ...(pending ? ["A run is still in progress, and may report more."] : []),
+    ...(missing.length > 0 ? [describeMissing(missing)] : []),
+    ...(complete ? [] : [TOO_LARGE]),
+  ];
 }

@@ -58,6 +58,7 @@ test("a pull request's shards are merged, and lines counted in the merge commit 
     files: [{ path: "a.js", covered: 1, total: 2, lines: { covered: [], partial: [[5, 5]], uncovered: [[6, 6]] } }],
     reports: 2,
     pending: false,
+    missing: [],
     complete: true,
   });
 
@@ -249,4 +250,41 @@ test("a run that passes on a fork's report does not speak for the branch that it
   await finish(undefined);
   await finish({ "a.js": "1111" });
   expect([(await coverageOf(project, { sha })).project, await badgeOf(project)]).toEqual([null, "unknown"]);
+});
+
+test("a shard that crashes is named and moves no badge, and a workflow that is turned away skips the check", async () => {
+  const on = { push: { branches: ["main"] }, pull_request: { paths: ["a.js"] } };
+  const { instance, project, runner, finish } = await start(on, SHARDS);
+  await finish({ "a.js": "1100" }, { "a.js": "0011" });
+  const crashSecond = async () => {
+    await instance.quiet();
+    const [one, two] = await runner.claimAll();
+    await uploadFromJob(instance, one, { "a.js": "1100" });
+    await runner.report(one);
+    await runner.report(two, "failed");
+    await instance.quiet();
+  };
+  const sha = await project.change("main", { "b.txt": "b\n" });
+  await crashSecond();
+  expect([await badgeOf(project), (await coverageOf(project, { sha })).missing]).toEqual(["100%", ["test (2)"]]);
+
+  await project.post("/api/repos/coverage/settings", { minimum_patch: 80 });
+  await project.protect({ required_checks: ["coverage"] });
+  const pull = await project.propose("topic", SIX);
+  await crashSecond();
+  expect(await checkOf(project, pull)).toMatchObject({
+    state: "failed",
+    description: expect.stringContaining("test (2)"),
+  });
+
+  await project.git("checkout", "--quiet", "main");
+  const words = await project.propose("words", { "README.md": "Words\n" });
+  expect((await checkOf(project, words)).state).toBe("skipped");
+  await project.merge(words);
+});
+
+test("a report with lines past the end of a file is taken with a warning", async () => {
+  const { project, main } = await start();
+  const { warnings } = await upload(project, { sha: main, branch: "main" }, lcov({ "a.js": "11110001" }));
+  expect(warnings).toEqual([expect.stringContaining('line 8 of "a.js", which has 4 lines')]);
 });

@@ -12,8 +12,8 @@ const shared = sharedInstance();
 const BASE = numbered(30).replace("line 2\n", "bad old\n").replace("line 10\n", "bad gone\n");
 const PROPOSED = BASE.replace("bad gone", "good").replace("line 20\n", "bad new\n");
 
-async function scanned({ jobs, isPrivate } = {}) {
-  const on = { push: { branches: ["main"] }, pull_request: {}, merge_group: {} };
+async function scanned({ jobs, isPrivate, pulls = {} } = {}) {
+  const on = { push: { branches: ["main"] }, pull_request: pulls, merge_group: {} };
   const files = { [WORKFLOW]: workflow(on, jobs), "a.txt": BASE };
   const project = await Project.create(shared.instance, undefined, { isPrivate });
   const runner = await runnerFor(project, {
@@ -221,7 +221,48 @@ test("a tried run reports with a token that only reads, and that stays on the ru
     `/api/v3/repos${project.path}/code-scanning/sarifs`,
     upload,
   );
+  await project.git("push", "--quiet", project.remote, "main:refs/tags/v1");
   await sendSarif(project, { sha: await project.tip(), ref: "refs/tags/v1" }, sarif([]));
   const openIn = async (where) => (await project.get("/api/repos/findings", where)).counts.open;
   expect([await openIn({}), await openIn({ run: 2 })]).toEqual([2, 1]);
+});
+
+test("another CI's first category does not pass the check, and another branch's analyses are not the base's", async () => {
+  const project = await Project.create(shared.instance, { "a.txt": BASE });
+  const main = await project.tip();
+  await project.git("push", "--quiet", project.remote, "main:release");
+  const clean = sarif([]);
+  for (const category of ["a", "b"]) await sendSarif(project, { sha: main, branch: "main", category }, clean);
+  await sendSarif(project, { sha: main, branch: "release", category: "release only" }, clean);
+  const { head_sha: sha } = await project.propose("topic", { "a.txt": PROPOSED });
+
+  await sendSarif(project, { sha, pull: 1, category: "a" }, clean);
+  await shared.instance.quiet();
+  expect((await standing(project)).check).toBe("running");
+  await sendSarif(project, { sha, pull: 1, category: "b" }, clean);
+  await shared.instance.quiet();
+  expect(await standing(project)).toMatchObject({ check: "succeeded", warnings: [] });
+
+  await expect(sendSarif(project, { sha, branch: "main" }, clean)).rejects.toThrow('is not on "main"');
+  await expect(sendSarif(project, { sha, branch: "nope" }, clean)).rejects.toThrow('no branch or tag "nope"');
+  await expect(sendSarif(project, { sha: main, pull: 1 }, clean)).rejects.toThrow("neither a head of pull request #1");
+});
+
+test("a scanner's job that crashes fails the check, and one that a filter turns away skips it", async () => {
+  const { project, runner, report } = await scanned({ jobs: { one: {}, two: {} }, pulls: { paths: ["a.txt"] } });
+  for (const job of await runner.claimAll()) await report(job);
+  await project.protect({ required_checks: ["code scanning"] });
+
+  await project.propose("topic", { "a.txt": `${BASE}more\n` });
+  const [one, two] = await runner.claimAll();
+  await report(one);
+  await runner.report(two, "failed");
+  await shared.instance.quiet();
+  await expect(project.merge({ number: 1 })).rejects.toThrow('"code scanning" failed');
+
+  await project.git("checkout", "--quiet", "main");
+  await project.propose("words", { "README.md": "Words\n" });
+  await shared.instance.quiet();
+  expect(await standing(project, 2)).toMatchObject({ counts: null, check: "skipped" });
+  await project.merge({ number: 2 });
 });

@@ -19,6 +19,9 @@ function linesIn(text: string): string[] {
 /** Such a change would otherwise look like none. */
 function unseenChange({ removed, added }: Edit): string | undefined {
   if (removed === "" || added === "") return undefined;
+  if (removed.startsWith("\uFEFF") !== added.startsWith("\uFEFF")) {
+    return `It ${added.startsWith("\uFEFF") ? "adds a" : "removes the"} byte order mark.`;
+  }
   if (removed.endsWith("\n") !== added.endsWith("\n")) {
     return `It ${added.endsWith("\n") ? "adds a" : "removes the"} final line break.`;
   }
@@ -53,7 +56,8 @@ export function FixCard({
             from {source}
             {description && ": "}
           </span>
-          {description} {notes.join(" ")}
+          {description}
+          {notes.length > 0 && ` · ${notes.join(" ")}`}
         </span>
         {scene.canApplySuggestions && <ApplyFixes fixes={[fix]}>Commit the fix</ApplyFixes>}
       </header>

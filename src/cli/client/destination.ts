@@ -57,7 +57,8 @@ export function callFromJob<Reply>(client: Client, route: string, message: objec
 
 /** What the options leave out comes from the checkout, and from the CI's variables. */
 export async function findSubject(given: Subject): Promise<Subject> {
-  const sha = given.sha ?? (await askGit("rev-parse", "HEAD"));
+  const sha =
+    (await askGit("rev-parse", "--verify", "--end-of-options", `${given.sha ?? "HEAD"}^{commit}`)) ?? given.sha;
   const branch = given.branch ?? firstSet(BRANCH) ?? (await askGit("branch", "--show-current"));
   if (!sha) refuse("invalid", "Say which commit was tested: pass --sha, or run this in its checkout.");
   if (!branch && !given.pull) refuse("invalid", "Say which branch was tested: pass --branch.");

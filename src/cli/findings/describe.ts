@@ -4,8 +4,14 @@ import { harmless, table } from "../terminal.ts";
 
 export function tableOfFindings(findings: FindingSummary[]): string {
   const rows = findings.map((finding) => {
-    const { number, severity, tool, rule, message } = finding;
-    return [String(number), severity, placeText(finding), `${tool} ${rule.id}`, firstLine(message)].map(harmless);
+    const { number, severity, state, tool, rule, message } = finding;
+    return [
+      String(number),
+      state === "open" ? severity : `${severity}, ${state}`,
+      placeText(finding),
+      `${tool} ${rule.id}`,
+      firstLine(message),
+    ].map(harmless);
   });
   return table(rows);
 }

@@ -16,6 +16,7 @@ export async function readCoverageFile(file: Blob): Promise<Reading> {
   if (head.toHex().startsWith("01c0c0")) {
     throw new NotCoverage("This is JaCoCo's execution data. Send the XML report that is made from it.");
   }
+  if (head.toHex().startsWith("1f8b")) throw new NotCoverage("The report is gzipped. Unpack it first.");
   const encoding = encodingOf(head);
   const read = readerFor(new TextDecoder(encoding).decode(head).trimStart());
   const reading = await read(file.stream().pipeThrough(new TextDecoderStream(encoding)));

@@ -2,12 +2,12 @@
 
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
+import { quote } from "../../common/words.ts";
 import { findPull, isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
-import { knownSha } from "../../forge/refs.ts";
+import { findRef, knownSha } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { requireCommit } from "../../forge/revisions.ts";
 import { readCommit } from "../../git/commits.ts";
-import { BRANCHES, branchOf, isAncestor, resolveCommit } from "../../git/refs.ts";
+import { BRANCHES, branchOf, isAncestor, resolveCommit, shortName } from "../../git/refs.ts";
 import type { ReportOrigin } from "../../results/reports/origin.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
@@ -74,16 +74,37 @@ export async function originOfCaller(
 }
 
 export async function originOfSubject(app: App, repository: Repository, subject: ReportSubject): Promise<ReportOrigin> {
-  const testedSha = await requireCommit(app, repository, subject.sha ?? refuse("invalid", "sha: is required."));
+  const directory = gitDirectory(app, repository);
+  const sha = subject.sha ?? refuse("invalid", "sha: is required.");
+  const testedSha =
+    (await resolveCommit(directory, sha)) ??
+    refuse("not_found", `${repository.fullName} has no commit ${quote(sha)}. Push it, and then report on it.`);
   const outside = { repositoryId: repository.id, testedSha, jobId: null, reporter: "" };
+  const commit = `Commit ${testedSha.slice(0, 7)}`;
   if (subject.pull === undefined) {
-    const ref = subject.ref ?? BRANCHES + (subject.branch ?? refuse("invalid", "Give either branch or pull."));
+    const name = subject.ref ?? subject.branch ?? refuse("invalid", "Give either branch or pull.");
+    // Another CI calls a tag's name the branch.
+    const ref =
+      findRef(app.db, repository, name) ??
+      refuse("not_found", `${repository.fullName} has no branch or tag ${quote(name)}.`);
+    const tip = knownSha(app.db, repository, ref);
+    if (!tip || !(await isAncestor(directory, testedSha, tip))) {
+      refuse(
+        "invalid",
+        `${commit} is not on ${quote(shortName(ref))}. Name the branch or the pull request that it is on.`,
+      );
+    }
     return { ...outside, sha: testedSha, ref, branch: branchOf(ref) ?? null, pullNumber: null, isTrusted: 1 };
   }
   const pull = findPull(app.db, repository, subject.pull);
   return {
     ...outside,
-    sha: (await headOfTested(app, repository, pull, testedSha)) ?? testedSha,
+    sha:
+      (await headOfTested(app, repository, pull, testedSha)) ??
+      refuse(
+        "invalid",
+        `${commit} is neither a head of pull request #${pull.number} nor a merge of one. Check the number.`,
+      ),
     ref: pullRef(pull, "merge"),
     branch: null,
     pullNumber: pull.number,
@@ -94,7 +115,9 @@ export async function originOfSubject(app: App, repository: Repository, subject:
 /** A trial merge, the present one or an earlier, has a head of the pull request as its second parent and is not one. */
 async function headOfTested(app: App, repository: Repository, pull: Pull, tested: string): Promise<string | undefined> {
   const heads = app.db.column<string>("SELECT headSha FROM pull_versions WHERE issueId = $id", { id: pull.id });
-  if (heads.includes(tested)) return tested;
+  // A quick CI can report before the pull request has heard of the push.
+  const pushed = !isFromFork(pull) && knownSha(app.db, repository, BRANCHES + pull.headBranch);
+  if (heads.includes(tested) || tested === pushed) return tested;
   const [, merged = ""] = (await readCommit(gitDirectory(app, repository), tested))?.parents ?? [];
   return heads.includes(merged) ? merged : undefined;
 }

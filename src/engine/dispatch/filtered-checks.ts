@@ -12,6 +12,12 @@ import { namesOfSkippedJob } from "../settle/skipped-names.ts";
 import type { WorkflowFile } from "./files.ts";
 import { scopeWithoutRun, type Trigger } from "./start-run.ts";
 
+declare module "../../store/outbox.ts" {
+  interface Events {
+    "checks.filtered": { issueId: number };
+  }
+}
+
 /** A workflow that listens for an event, and what its filters make of the pull request. */
 type Listener = { event: string; file: WorkflowFile; refusal?: TurnedAway };
 
@@ -47,6 +53,7 @@ export function reportFilteredChecks(
         recordCheck(app, { ...subject, origin, slot, name, state: "skipped", description });
       }
     }
+    app.outbox.emit(pull.repositoryId, "checks.filtered", { issueId: pull.id });
   });
 }
 

@@ -62,6 +62,7 @@ export const CoverageSummary = v.object({
   files: v.pipe(v.array(FileLines), v.description("The changed lines that are measured, by file.")),
   reports: v.number(),
   pending: v.pipe(v.boolean(), v.description("A run that may report more has not ended.")),
+  missing: v.pipe(v.array(v.string()), v.description("The jobs that usually report, and ended before they did.")),
   complete: v.pipe(v.boolean(), v.description("False if the change is too large for all its lines to be counted.")),
 });
 export type CoverageSummary = v.InferOutput<typeof CoverageSummary>;
@@ -80,10 +81,11 @@ export function summariseCoverage(
       files: [],
       reports: 0,
       pending: false,
+      missing: [],
       complete: true,
     };
   }
-  const { merged, patch, base, reports, isPending } = coverage;
+  const { merged, patch, base, reports, isPending, missing } = coverage;
   return {
     ...subject,
     project: merged.totals,
@@ -94,6 +96,7 @@ export function summariseCoverage(
     files: patch.files,
     reports,
     pending: isPending,
+    missing,
     complete: patch.isComplete,
   };
 }

@@ -2,8 +2,7 @@
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { findPull, type Pull } from "../../forge/pulls/pulls.ts";
-import { countsOf } from "../../results/findings/check.ts";
-import { caveatsOf, comparePull } from "../../results/findings/comparison.ts";
+import { caveatsOf, comparePull, countsOf } from "../../results/findings/comparison.ts";
 import { type InstanceKey, instancesAt } from "../../results/findings/instances.ts";
 import { lastLineOf } from "../../results/fixes/edits.ts";
 import { offersFor } from "../../results/fixes/offers.ts";

@@ -83,8 +83,17 @@ export function analysesOfRef(db: Db, repositoryId: number, ref: string, sha?: s
   return lastOfEach(db.all(`${sql} AND ${isStanding("analyses")} ORDER BY id`, { repositoryId, ref, sha }));
 }
 
-/** For each tool and category, a branch's analysis of the commit, or else of its nearest ancestor that has one. */
-export async function analysesUpTo(db: Db, directory: string, repositoryId: number, sha: string): Promise<Analysis[]> {
+/**
+ * For each tool and category, a branch's analysis of the commit, or else of its nearest ancestor that has one. Where a
+ * tool has reported on `branch`, its analyses of other branches are left out.
+ */
+export async function analysesUpTo(
+  db: Db,
+  directory: string,
+  repositoryId: number,
+  sha: string,
+  branch?: string,
+): Promise<Analysis[]> {
   const key = `${directory} ${sha}`;
   const read = async (): Promise<string> =>
     JSON.stringify([...(await readAncestry(directory, sha, MOST_ANCESTORS)).keys()]);
@@ -95,7 +104,14 @@ export async function analysesUpTo(db: Db, directory: string, repositoryId: numb
      WHERE isWhole AND branch NOT NULL ORDER BY ancestors.key DESC, analyses.id`,
     { repositoryId, shas },
   );
-  return lastOfEach(analyses);
+  const toolsOfBranch = new Set(analyses.filter((analysis) => analysis.branch === branch).map(({ tool }) => tool));
+  return lastOfEach(analyses.filter((analysis) => analysis.branch === branch || !toolsOfBranch.has(analysis.tool)));
+}
+
+/** Whether its tool and category have ever been reported on something other than its branch. */
+export function isAlsoRunElsewhere(db: Db, { repositoryId, ref, tool, category }: Analysis): boolean {
+  const sql = `${SELECT_ANALYSES} AND repositoryId = $repositoryId AND tool = $tool AND category = $category AND ref <> $ref`;
+  return db.get(`${sql} LIMIT 1`, { repositoryId, ref, tool, category }) !== undefined;
 }
 
 export type AnalysisFilter = Partial<Pick<Analysis, "tool" | "uploadId" | "ref" | "sha">> & {

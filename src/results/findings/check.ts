@@ -1,15 +1,14 @@
 // The check that fails a pull request for its new findings.
-import { describeCounts, type FindingCounts } from "../../common/finding-counts.ts";
-import { isAtLeast, type Threshold } from "../../common/severities.ts";
-import { type Check, type CheckSubject, NO_DETAILS, recordCheck } from "../../forge/checks.ts";
+import type { Threshold } from "../../common/severities.ts";
+import { type CheckSubject, NO_DETAILS, recordCheck } from "../../forge/checks.ts";
 import { checksOfPull, checksOfQueueCommit, subjectOfPull } from "../../forge/own-checks.ts";
 import { findPull, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
-import { type Repository, repositoryById } from "../../forge/repositories.ts";
-import { isFinished } from "../../protocol/states.ts";
+import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
 import { type App, announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { analysesOfPull, analysesOfRef } from "./analyses.ts";
-import { type Comparison, compareWithBase } from "./comparison.ts";
+import { analysesOfPull, analysesOfRef, analysesUpTo } from "./analyses.ts";
+import { compareWithBase } from "./comparison.ts";
+import { judgeFindings, judgeUnscanned } from "./verdict.ts";
 
 const CHECK_NAME = "code scanning";
 const ORIGIN = "findings";
@@ -38,10 +37,6 @@ export function setThreshold(app: App, repositoryId: number, failOn: Threshold):
   announceFindings(app, repositoryId);
 }
 
-export function countsOf({ introduced, fixed, existing, dismissed }: Comparison): FindingCounts {
-  return { new: introduced.length, fixed: fixed.length, existing, dismissed };
-}
-
 export async function refreshChecks(
   app: App,
   repositoryId: number,
@@ -58,7 +53,8 @@ export async function refreshChecks(
      WHERE repositoryId = $repositoryId AND kind = 'pull' AND state = 'open'
        AND ($sha IS NULL OR headSha = $sha OR baseBranch = $branch) AND id = coalesce($issueId, id)
        AND (EXISTS (SELECT 1 FROM analyses WHERE repositoryId = $repositoryId AND sha = headSha)
-         OR EXISTS (SELECT 1 FROM checks WHERE repositoryId = $repositoryId AND sha = headSha AND origin = '${ORIGIN}'))`,
+         OR EXISTS (SELECT 1 FROM checks WHERE repositoryId = $repositoryId AND sha = headSha
+                      AND (origin = '${ORIGIN}' OR state = 'skipped')))`,
     { repositoryId, sha, branch, issueId },
   );
   for (const number of numbers) await judge(app, repository, findPull(db, repository, number));
@@ -72,7 +68,13 @@ async function judge(app: App, repository: Repository, pull: Pull, queueSha?: st
   const analyses = queueSha ? analysesOfRef(db, repository.id, subject.ref, sha) : analysesOfPull(db, pull);
   const comparison = await compareWithBase(app, repository, pull, analyses);
   const checks = queueSha ? checksOfQueueCommit(db, pull, sha) : checksOfPull(db, pull);
-  const verdict = decide(comparison, thresholdOf(db, repository.id), checks);
+  const verdict =
+    comparison.pairings.length > 0
+      ? judgeFindings(db, comparison, thresholdOf(db, repository.id), checks)
+      : judgeUnscanned(
+          await analysesUpTo(db, gitDirectory(app, repository), repository.id, pull.baseSha, pull.baseBranch),
+          checks,
+        );
   const standing = checks.find(({ origin }) => origin === ORIGIN);
   if (standing?.state === verdict?.state && standing?.description === verdict?.description) return;
 
@@ -83,22 +85,4 @@ async function judge(app: App, repository: Repository, pull: Pull, queueSha?: st
     else db.run("DELETE FROM checks WHERE id = $id", { id: standing?.id });
     announce(app, `repository:${repository.id}`, `issue:${pull.id}`);
   });
-}
-
-/** With no analysis there is no verdict. One scanner's clean report does not pass the check while another may follow. */
-function decide(
-  comparison: Comparison,
-  threshold: Threshold,
-  checks: Check[],
-): Pick<Check, "state" | "description"> | undefined {
-  if (comparison.pairings.length === 0) return undefined;
-  const counts = describeCounts(countsOf(comparison));
-  if (comparison.introduced.some(({ severity }) => isAtLeast(severity, threshold))) {
-    return { state: "failed", description: counts };
-  }
-  const missing = [...new Set(comparison.unreported.map(({ tool }) => tool))].join(", ");
-  if (!missing) return { state: "succeeded", description: counts };
-  const mayFollow = checks.some(({ jobId, state }) => jobId !== null && !isFinished(state));
-  if (mayFollow) return { state: "running", description: `${counts}. Waiting for ${missing}` };
-  return { state: "succeeded", description: `${counts}. Nothing came from ${missing}` };
 }

@@ -1,5 +1,6 @@
 // What a commit's analyses have that its base's do not, and the other way round.
 
+import type { FindingCounts } from "../../common/finding-counts.ts";
 import { LruCache } from "../../common/lru-cache.ts";
 import { bySeverity, type Severity } from "../../common/severities.ts";
 import type { Pull } from "../../forge/pulls/pulls.ts";
@@ -27,6 +28,8 @@ export type Comparison = {
   existing: number;
   /** Analyses of the base's own commit, whose tool has not reported here. */
   unreported: Analysis[];
+  /** The same, with those of the base's earlier commits. */
+  expected: Analysis[];
 };
 
 type Difference = { added: Compared[]; fixed: InstanceKey[]; existing: number };
@@ -37,6 +40,10 @@ const differences = new LruCache<string, Difference>(100_000, ({ added, fixed })
 
 // Each report on a branch has all the pull requests into it compared again.
 const firstParents = new LruCache<string, string>(2000);
+
+export function countsOf({ introduced, fixed, existing, dismissed }: Comparison): FindingCounts {
+  return { new: introduced.length, fixed: fixed.length, existing, dismissed };
+}
 
 export function comparePull(app: App, repository: Repository, pull: Pull, sha = pull.headSha): Promise<Comparison> {
   return compareWithBase(app, repository, pull, analysesOfPull(app.db, pull, sha));
@@ -51,12 +58,14 @@ export async function compareWithBase(
   const directory = gitDirectory(app, repository);
   const pairings: Pairing[] = [];
   const ofBases: Analysis[] = [];
+  const bases = new Set<string>();
   for (const group of Map.groupBy(analyses, ({ testedSha }) => testedSha).values()) {
     const base = await baseOf(directory, pull, group[0] as Analysis);
     if (!base) continue;
-    const ofBase = await analysesUpTo(app.db, directory, repository.id, base);
-    ofBases.push(...ofBase.filter(({ sha }) => sha === base));
-    pairings.push(...group.map((analysis) => ({ analysis, base, against: counterpartsOf(analysis, ofBase) })));
+    const ofBase = await analysesUpTo(app.db, directory, repository.id, base, pull.baseBranch);
+    bases.add(base);
+    ofBases.push(...ofBase.filter(({ branch }) => branch === pull.baseBranch || branch === repository.defaultBranch));
+    pairings.push(...group.map((analysis) => ({ analysis, base, against: counterpartsOf(analysis, base, ofBase) })));
   }
 
   const key = JSON.stringify([
@@ -68,8 +77,9 @@ export async function compareWithBase(
   const dismissed = added.length > 0 ? dismissedFindings(app.db, repository.id) : new Set();
   const introduced = added.filter(({ findingId }) => !dismissed.has(findingId));
   const answered = new Set(pairings.flatMap(({ against }) => against.map(seriesOf)));
-  const unreported = ofBases.filter((analysis) => !answered.has(seriesOf(analysis)));
-  return { pairings, introduced, dismissed: added.length - introduced.length, ...rest, unreported };
+  const expected = ofBases.filter((analysis) => !answered.has(seriesOf(analysis)));
+  const unreported = expected.filter(({ sha }) => bases.has(sha));
+  return { pairings, introduced, dismissed: added.length - introduced.length, ...rest, unreported, expected };
 }
 
 /** A trial merge's first parent is the base as it was then. Nothing, if git has since dropped that merge. */
@@ -81,10 +91,11 @@ async function baseOf(directory: string, pull: Pull, { sha, testedSha }: Analysi
 }
 
 /** Pushes and pull requests may be scanned by different workflows, and so under different categories. */
-function counterpartsOf({ tool, category }: Analysis, ofBase: Analysis[]): Analysis[] {
+function counterpartsOf({ tool, category }: Analysis, base: string, ofBase: Analysis[]): Analysis[] {
   const ofTool = ofBase.filter((analysis) => analysis.tool === tool);
   const alike = ofTool.filter((analysis) => analysis.category === category);
-  return alike.length > 0 ? alike : ofTool;
+  const exact = ofTool.filter(({ sha }) => sha === base);
+  return [alike, exact].find((some) => some.length > 0) ?? ofTool;
 }
 
 async function differenceOf({ db }: App, directory: string, pairings: Pairing[]): Promise<Difference> {

@@ -59,15 +59,15 @@ async function idOfContent(jobId: number, { bytes, category }: SentSarif): Promi
 async function fixablePaths(
   app: App,
   repository: Repository,
-  { pullNumber, branch, sha }: ReportOrigin,
+  { pullNumber, branch, testedSha }: ReportOrigin,
 ): Promise<string[]> {
   if (!pullNumber && (!branch || branch === repository.defaultBranch)) return [];
   const directory = gitDirectory(app, repository);
   const base = pullNumber
     ? findPull(app.db, repository, pullNumber).baseSha
     : knownSha(app.db, repository, BRANCHES + repository.defaultBranch);
-  const forkPoint = base && (await mergeBase(directory, base, sha));
-  return (forkPoint && (await changedPaths(directory, forkPoint, sha))) || [];
+  const forkPoint = base && (await mergeBase(directory, base, testedSha));
+  return (forkPoint && (await changedPaths(directory, forkPoint, testedSha))) || [];
 }
 
 /** A scanner for secrets quotes what it finds. A fix that holds one is dropped, since asterisks would be committed. */

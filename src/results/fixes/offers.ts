@@ -24,20 +24,23 @@ export type Offers = {
 export async function offersFor(app: App, repository: Repository, pull: Pull): Promise<Offers> {
   const reports = pull.state === "open" ? reportsFor(app.db, pull) : [];
   const distinct = new Map<string, Offer>();
-  let omitted = 0;
+  // A push's run and the pull request's each make the same report.
+  const omittedBy = new Map<string, number>();
   for (const report of reports) {
     const fixes = await wantedFixes(app, repository, pull, report);
     const paths = fixes.flatMap(({ edits }) => edits.map(({ path }) => path));
     const follow = await followToBranch(app, repository, { testedSha: report.testedSha, sha: pull.headSha }, paths);
-    const isOfHead = report.sha === pull.headSha;
-    if (isOfHead) omitted += report.omitted;
+    let { omitted } = report;
     for (const fix of fixes) {
       const edits = fix.edits.map((edit) => moved(edit, follow));
       if (edits.every((edit) => edit !== undefined)) {
         distinct.getOrInsert(JSON.stringify(edits), { ...fix, edits, source: report.name, isCompatible: true });
-      } else if (isOfHead) omitted++;
+      } else omitted++;
     }
+    const source = JSON.stringify([report.reporter, report.name]);
+    if (report.sha === pull.headSha) omittedBy.set(source, Math.max(omitted, omittedBy.get(source) ?? 0));
   }
+  const omitted = omittedBy.values().reduce((sum, each) => sum + each, 0);
   const offers = withinLimits([...distinct.values()], ({ edits }) => edits);
   const sources = [...new Set(reports.filter(({ sha }) => sha === pull.headSha).map(({ name }) => name))];
   return { sources, offers: markClashes(offers), omitted: omitted + distinct.size - offers.length };

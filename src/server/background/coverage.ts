@@ -23,6 +23,9 @@ export const COVERAGE: BackgroundWork = {
       const run = runById(db, runId);
       if (run) await publishCoverage(app, repositoryId, run.sha);
     });
+    outbox.subscribe("coverage", "checks.filtered", ({ repositoryId, issueId }) =>
+      publishForPull(app, repositoryId, issueId),
+    );
     outbox.subscribe("coverage", "issue.activity", async ({ repositoryId, issueId, fact }) => {
       if (CHANGES_OF_DIFF.includes(fact.kind)) await publishForPull(app, repositoryId, issueId);
     });

@@ -17,6 +17,9 @@ export const FINDINGS: BackgroundWork = {
       const mayMatter = NEW_COMPARISON.includes(fact.kind) && hasAnalyses(app.db, repositoryId);
       if (mayMatter) await refreshChecks(app, repositoryId, { issueId });
     });
+    app.outbox.subscribe("findings", "checks.filtered", async ({ repositoryId, issueId }) => {
+      if (hasAnalyses(app.db, repositoryId)) await refreshChecks(app, repositoryId, { issueId });
+    });
     // A re-run withdraws its jobs' analyses, and once a run has ended no more are waited for.
     app.outbox.subscribe("findings", "run.transitioned", async ({ repositoryId, runId }) => {
       const run = hasAnalyses(app.db, repositoryId) && runById(app.db, runId);

@@ -17,6 +17,7 @@ export type NamedRun = { run: Run; name: string; results: Iterable<Result> };
 export function* runsIn(upload: Buffer, names: string[]): Generator<NamedRun> {
   for (const [index, file] of filesIn(unpack(upload), names.length).entries()) {
     const name = names[index] ?? "The report";
+    requirePlainText(file, name);
     const outline = outlineOf(file);
     const { runs } = checked(Log, parseLog(outline, name), name, "");
     if (!runs?.length) refuse("invalid", `${name} has no runs, so it does not say that anything was scanned.`);
@@ -25,6 +26,14 @@ export function* runsIn(upload: Buffer, names: string[]): Generator<NamedRun> {
       const bounds = outline.lists[run.results?.[0] ?? -1] ?? [];
       yield { run, name, results: parseResults(itemsOf(file, bounds), name, `runs.${number}.results`) };
     }
+  }
+}
+
+function requirePlainText(file: Buffer, name: string): void {
+  const start = file.toString("hex", 0, 2);
+  if (start === "1f8b") refuse("invalid", `${name} is gzipped. Unpack it first.`);
+  if (start === "fffe" || start === "feff") {
+    refuse("invalid", `${name} is in UTF-16, as Windows PowerShell's > writes it. SARIF has to be in UTF-8.`);
   }
 }
 

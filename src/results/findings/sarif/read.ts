@@ -122,7 +122,7 @@ function checkPaths({ name, heading, drafts }: Gathered, { sha, allowsOtherPaths
   const problem = `None of the paths that ${heading.tool} reported, ${example}, matches a file of ${commit}.`;
   if (allowsOtherPaths) return problem;
   const advice =
-    "Scan that commit's checkout. For a scan of something else, such as an image, pass --allow-other-paths.";
+    "Scan that commit's checkout, and report from the folder in which the scanner ran. For a scan of something else, such as an image, pass --allow-other-paths.";
   return refuse("invalid", `${name} was not recorded. ${problem} ${advice}`);
 }
 
