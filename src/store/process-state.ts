@@ -10,7 +10,7 @@ import { Traffic } from "./traffic.ts";
 
 const MOST_LOG_TAILS = 2000;
 const MOST_FAILURE_EXCERPTS = 100;
-const MOST_ACTION_READINGS = 300;
+const ACTION_READING_BYTES = 8 * MIB;
 const MOST_NOTICES = 1000;
 const MOST_OFFERED_DOWNLOADS = 2000;
 const UNSENT_FORM_BYTES = 16 * MIB;
@@ -65,8 +65,8 @@ export type ProcessState = {
   unsentForms: LruCache<string, { json: string; until: number }>;
   /** What the addresses that /api/v3 has redirected to will give. */
   offeredDownloads: LruCache<string, { open: () => Promise<unknown>; until: number }>;
-  /** What the importer's report has read in published actions, by commit. An organisation's repositories share most. */
-  actionReadings: LruCache<string, unknown>;
+  /** What the importer's report has read in published actions, as JSON by commit. An organisation's repositories share most. */
+  actionReadings: LruCache<string, string>;
   /** Those who have a live page open, by what they see. The rooms are the pages' door's own. */
   liveRooms: Map<string, unknown>;
   /** What each room that is about to open will show, by the same key. */
@@ -90,7 +90,7 @@ export function newProcessState(): ProcessState {
     liveRooms: new Map(),
     liveSubjects: new Map(),
     offeredDownloads: new LruCache(MOST_OFFERED_DOWNLOADS),
-    actionReadings: new LruCache(MOST_ACTION_READINGS),
+    actionReadings: new LruCache(ACTION_READING_BYTES, (json) => ENTRY_BYTES + json.length),
     notices: new LruCache(MOST_NOTICES),
     unsentForms: new LruCache(UNSENT_FORM_BYTES, ({ json }) => ENTRY_BYTES + json.length),
   };

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { findImagePrograms } from "../../runner/machine/programs.ts";
 import { nameComparisons } from "../../src/imports/github/report/expressions.ts";
 import { machinesFor } from "../../src/imports/github/report/machines.ts";
 import { Instance } from "../support/instance.ts";
@@ -126,11 +127,12 @@ jobs:
   expect(plan).toEqual([
     "action: tools/gone@v1 will not resolve. ci.yml:8",
     "api: gh issue pin needs Mutation.pinIssue, which this server's GraphQL lacks. ci.yml:11",
-    expect.stringMatching(/^permission: tools.kit.comment needs "issues: write".* ci.yml:8$/),
+    "permission: tools/kit/comment writes, and the job's token allows none of its writes. ci.yml:8",
     "program: No runner for the job has mvn, which GitHub's have. ci.yml:8",
     "name: A step looks for acme/absent on this server, which does not have it. ci.yml:11",
     expect.stringMatching(/^unknown: tools.gone is not a well-known action/),
     "unknown: tools/kit/comment has code that calls POST /gists, which this server does not serve. ci.yml:8",
+    expect.stringMatching(/^unknown: tools.kit.comment may need "issues: write"/),
     "unknown: tools/kit/hidden is given a token, and what it does with it cannot be seen. ci.yml:7",
   ]);
   expect(await planOf(folder.path, env, "--repo", "acme/new")).toEqual(plan);
@@ -163,4 +165,13 @@ test.each([
 ])("runs-on %j over %j asks for %j", (runsOn, matrix, expected) => {
   const machines = machinesFor({ "runs-on": runsOn, strategy: { matrix } }, "acme/app");
   expect(machines?.map(({ labels }) => labels.join())).toEqual(expected);
+});
+
+test("a runner tells the server which programs it has", async () => {
+  await using instance = await Instance.start();
+  instance.startRunner();
+  await (await instance.repository()).finish(workflow({ a: job() }));
+  const questions = { owner: "acme", repo: "new", actions: [], calls: [], machines: [{ labels: ["ubuntu-latest"] }] };
+  const { equipment } = await instance.admin.post("/api/repos/import/check", questions);
+  expect(equipment).toMatchObject([[{ programs: findImagePrograms() }]]);
 });

@@ -68,6 +68,8 @@ test.each(
       {},
       /^permission: gh pr create needs "pull-requests/,
     ],
+    ["gh on a pull request", run("gh pr comment 1"), writing("issues"), /needs "pull-requests: write", which/],
+    ["a flag that writes more", run("gh pr close 1 -d"), writing("pull-requests"), /needs "contents: write"/],
     ["gh with a person's token", run("gh pr create", "${{ secrets.PAT }}"), {}],
     [
       "gh that no job may run",

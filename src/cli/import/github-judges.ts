@@ -22,16 +22,15 @@ export type Judge = {
 
 export async function serverAt(api: ApiClient, server: RepositoryClient): Promise<Judge> {
   const query = getIntrospectionQuery({ descriptions: false, inputValueDeprecation: true });
-  const [catalogue, introspected, secrets] = await Promise.all([
-    api.get<Catalogue>("/api/v3"),
-    api.post<{ data?: IntrospectionQuery }>("/api/graphql", { query }).catch(unlessMissing),
-    secretsHere(server),
-  ]);
+  const [catalogue, secrets] = await Promise.all([api.get<Catalogue>("/api/v3"), secretsHere(server)]);
+  // The first release lists only its endpoints, and has no GraphQL.
+  const introspected =
+    catalogue.turned_off && (await api.post<{ data: IntrospectionQuery }>("/api/graphql", { query }));
   const repositories = new Map<string, Promise<unknown>>();
   const find = (name: string): Promise<unknown> => api.repository(name).get("/api/repos/show").catch(unlessMissing);
   return {
     ask: (questions) => server.post("/api/repos/import/check", questions),
-    served: { ...catalogue, schema: introspected?.data && buildClientSchema(introspected.data) },
+    served: { ...catalogue, schema: introspected && buildClientSchema(introspected.data) },
     secrets,
     hasRepository: async (name) => Boolean(await repositories.getOrInsertComputed(name, find)),
   };

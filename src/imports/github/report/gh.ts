@@ -19,12 +19,12 @@ const CALLS: Record<string, string[]> = {
   "pr review": ["Mutation.addPullRequestReview"],
   "pr merge": ["Mutation.mergePullRequest"],
   "pr merge --auto": ["Mutation.enablePullRequestAutoMerge"],
-  "pr close|merge --delete-branch": ["DELETE ~/git/refs/*"],
+  "pr close|merge -d|--delete-branch": ["DELETE ~/git/refs/*"],
   "pr update-branch": ["Mutation.updatePullRequestBranch"],
   "pr revert": ["Mutation.revertPullRequest"],
   "pr|issue lock": ["Mutation.lockLockable"],
   "pr|issue unlock": ["Mutation.unlockLockable"],
-  "pr|issue create|edit --project|--add-project|--remove-project": ["Mutation.addProjectV2ItemById"],
+  "pr|issue create|edit -p|--project|--add-project|--remove-project": ["Mutation.addProjectV2ItemById"],
   "issue list|status": ["Repository.issues"],
   "issue view": ["Repository.issueOrPullRequest"],
   "issue create": ["Mutation.createIssue"],
@@ -128,7 +128,7 @@ export function needsOfGh({ words, variables }: Command): Need[] {
     optionValues(words, "-R", "--repo")[0] ?? (group === "repo" && verb !== "create" ? operand : variables.GH_REPO);
   const isElsewhere = group !== "api" && named && /^[\w.-]+\/[\w.-]+$/.test(named);
   const other: Need[] = isElsewhere ? [{ kind: "repository", name: named }] : [];
-  return [...needs, ...other].map((need) => ({ ...need, by, bearer }));
+  return [...needs, ...other].map((need) => ({ ...need, by, bearer, isOnPull: group === "pr" }));
 }
 
 function needsOfCommand(words: string[], group: string, verb: string): Need[] {

@@ -14,12 +14,13 @@ const METHOD = new RegExp(
   "g",
 );
 const REQUEST = /\b(?:request\d?|paginate|iterator)\(\s*(["'`])((?:GET|POST|PUT|PATCH|DELETE|HEAD) [^\s"'`]{1,300})\1/g;
-const QUERY = /([`"'])((?:\s|\\n){0,80}(?:query|mutation)\b[\w\s]{0,80}[({](?:(?!\1)[^\\]|\\.){1,20000})\1/g;
+const QUERY = /(?<!\\)([`"'])((?:\s|\\n){0,80}(?:query|mutation)\b[\w\s]{0,80}[({](?:(?!\1)[^\\]|\\.){1,20000})\1/g;
 const BARE_QUERY = /\bgraphql\(\s*(`)(\s{0,80}\{[^`]{1,20000})`/g;
+const LONGEST_ARGUMENT = 2000;
 const INTERPOLATION = /\$\{[^{}]*\}/g;
 
 /** Every call that is written out. */
-export function callsInCode(code: string): Need[] {
+export function callsInCode(code: string, { withFields = false } = {}): Need[] {
   const methods = [...code.matchAll(METHOD)].flatMap(
     ({ 0: text, 1: rest, 2: scope = "", 3: name = "", index }): Need[] => {
       const by = `${scope}.${name}`;
@@ -31,7 +32,8 @@ export function callsInCode(code: string): Need[] {
         );
         return rest ? [{ ...concern(found), text }] : [];
       }
-      const fields = fieldsAt(code.slice(index + text.length, index + text.length + 2000));
+      const end = index + text.length;
+      const fields = withFields ? fieldsAt(code.slice(end, end + LONGEST_ARGUMENT)) : {};
       return [{ kind: "rest", route: `${defaults.method} ${defaults.url}`, fields, by, text }];
     },
   );
@@ -64,7 +66,7 @@ function fieldsAt(code: string): Record<string, string> {
 /** In a step's script, a use of the client that cannot be followed is said, since it may call anything. */
 export function callsInScript(script: string): Need[] {
   const code = script.replace(/^\s*\/\/.*/gm, "");
-  const needs = callsInCode(code);
+  const needs = callsInCode(code, { withFields: true });
   const hidden = [
     /\b(?:github|octokit)\.(?:request|paginate)\((?!\s*(?:["'`][A-Z]+ [^\s"'`]+["'`]\s*[,)]|\w+\.rest\.))/,
     /\b(?:github|octokit)(?:\.rest(?:\.\w+)?)?\s*[[,;)}]/,

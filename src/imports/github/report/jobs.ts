@@ -154,7 +154,10 @@ async function judgeNeed(
     return isOwn ? [askedOfGitHub(by)] : [];
   }
   if (!isCall(need)) return [];
-  const { lack, doubt, wanted = [], repository } = judgeCall(need, facts.served);
+  const { lack, doubt, wanted: either = [], repository } = judgeCall(need, facts.served);
+  const wanted = either.map((each) =>
+    need.isOnPull && each !== "never" ? each.filter((name) => name !== "issues") : each,
+  );
   if (need.foundIn) {
     if (lack)
       return [
@@ -168,16 +171,23 @@ async function judgeNeed(
   if (lack) return [{ topic: "api", message: `${by} ${lack}.`, fix: LOOK_IT_UP }];
   if (doubt) return [unknown(`${by} ${doubt}.`, "Compare it with docs/github-api.md and docs/graphql.md.")];
 
-  // An action that can write, under a token that can make none of its writes, is there for nothing.
-  const isSure =
-    !need.foundIn ||
-    !all.some((other) => other.place === need.place && isCall(other) && isGrantedWrite(other, token, facts));
-  const permissions =
-    need.bearer === "other"
-      ? []
-      : wanted.map((each) =>
-          judgePermission(by, each, token, isSure && need.bearer === "job" && !(need.foundIn && each === "never")),
-        );
+  const isSure = need.bearer === "job" && !need.foundIn;
+  const permissions = need.bearer === "other" ? [] : wanted.map((each) => judgePermission(by, each, token, isSure));
+  // Which of its writes a step reaches is not known, but with none allowed it is there for nothing.
+  const isWrite = wanted.some((each) => each !== "never" && each.length > 0);
+  if (need.foundIn && need.bearer === "job" && isWrite && token.writes) {
+    const isAnyAllowed = all.some(
+      (other) => other.place === need.place && isCall(other) && isGrantedWrite(other, token, facts),
+    );
+    const fix =
+      "Give the job the permissions that the action's manual names. Those that it may need are among the unknowns.";
+    if (!isAnyAllowed)
+      permissions.push({
+        topic: "permission",
+        message: `${by} writes, and the job's token allows none of its writes.`,
+        fix,
+      });
+  }
   return [...permissions, repository ? await judgeRepository(repository, facts) : undefined];
 }
 

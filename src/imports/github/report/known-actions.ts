@@ -13,6 +13,8 @@ export type KnownAction = {
   /** Programs that it expects the machine to have. */
   runs?: string[];
   service?: Service;
+  /** Calls in its code that it is known never to make here. */
+  unreached?: RegExp;
   container?: "images" | "dockerfiles";
   /** More of the same, for these inputs. */
   given?: (inputs: Inputs) => Omit<KnownAction, "given"> | Need[] | false | undefined;
@@ -77,7 +79,7 @@ const ACTIONS: Record<string, KnownAction> = {
   "actions/first-interaction marocchino/sticky-pull-request-comment peter-evans/create-or-update-comment thollander/actions-comment-pull-request":
     { calls: COMMENT },
   "peter-evans/find-comment": { calls: ["GET ~/issues/*/comments"] },
-  "dessant/lock-threads": { calls: ["GET /search/issues", "PUT ~/issues/*/lock"] },
+  "dessant/lock-threads": { calls: ["GET /search/issues", "PUT ~/issues/*/lock"], unreached: /discussion/i },
   "eps1lon/actions-label-merge-conflict": { calls: ["PullRequest.mergeable", "POST ~/issues/*/labels"] },
   "peter-evans/create-pull-request gr2m/create-or-update-pull-request-action": { calls: PULL_REQUEST },
   "peter-evans/enable-pull-request-automerge": { runs: ["gh"], calls: ["Mutation.enablePullRequestAutoMerge"] },

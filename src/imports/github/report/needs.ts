@@ -49,6 +49,8 @@ export type Need = (
   /** Text of the script, by which its line is found. */
   text?: string;
   bearer?: Bearer;
+  /** It is about a pull request, so the permission for issues will not do. */
+  isOnPull?: boolean;
   /** The call is in an action's code, and the step may never reach it. For a known action, the table has those that it does. */
   foundIn?: "code" | "known code";
 };

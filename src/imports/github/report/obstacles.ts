@@ -125,7 +125,7 @@ async function readCommit(
   const { remote } = commit;
   const key = `${remote.name}/${action.path}@${sha}`;
   const known = app.actionReadings.find(key);
-  if (known) return known as Reading;
+  if (known) return JSON.parse(known);
   try {
     // Two fetches into one shallow repository would clash.
     await fetching.run(fetcher.directoryOf(remote), () =>
@@ -138,7 +138,8 @@ async function readCommit(
   }
   const directory = fetcher.directoryOf(remote);
   const reading = (await commitHeld(directory, sha)) && (await readAction(readerOf(directory, sha), action.path));
-  return reading ? (app.actionReadings.set(key, reading) as Reading) : undefined;
+  if (reading) app.actionReadings.set(key, JSON.stringify(reading));
+  return reading || undefined;
 }
 
 function readerOf(directory: string, sha: string): (path: string) => Promise<string | undefined> {

@@ -106,8 +106,9 @@ export class StepReader {
 
       if (isTransparent(command) || (await this.#readScriptFile(command, folder, frame))) continue;
       const isGivenToken = [...words, ...Object.values(variables)].some((value) => value.includes(JOB_TOKEN));
+      if (!isGivenToken || hasDoubted) continue;
       const isFunction = commands.some((other) => other.text.replace(/^function /, "").startsWith(`${words[0]}()`));
-      if (!isGivenToken || isFunction || hasDoubted) continue;
+      if (isFunction) continue;
       hasDoubted = true;
       const program = posix.basename(words[0] ?? "").replace(VARIES, "A program");
       const fix =
@@ -213,7 +214,7 @@ export class StepReader {
       ...(code?.routes ?? []).map((route): Need => ({ kind: "rest", route })),
       ...(code?.queries ?? []).map((query): Need => ({ kind: "graphql", query })),
       ...(code?.pushes && !known ? [{ kind: "push" } as const] : []),
-    ].filter((need) => bearer || need.kind === "push");
+    ].filter((need) => (bearer || need.kind === "push") && !known?.unreached?.test(JSON.stringify(need)));
     // The table knows which calls matter to an action that only installs something, or that has to go anyway.
     const possible =
       known && !known.calls ? [] : calls.map((need): Need => ({ ...need, foundIn: known ? "known code" : "code" }));

@@ -36,6 +36,9 @@ export const CONTENT_ENDPOINTS: Endpoints = {
     });
     return { content: null, commit: await committed(context, commit) };
   },
+  // actions/checkout asks, unless it is given a commit.
+  "GET /hash-algorithm": async () => ({ hash_algorithm: "sha1" }),
+
   "GET /readme": async (context) => {
     const { entries } = await context.call(showContents, { ref: context.query.ref });
     const readme = entries.find(({ type, name }) => type === "file" && /^readme(\.|$)/i.test(name));
