@@ -6,6 +6,16 @@ export type ShellVisit = { userName: string; openedAt: number };
 
 export function recordVisit(db: Db, jobId: number, shell: string, visit: ShellVisit): void {
   db.insert("shell_visits", { jobId, shell, ...visit });
+  stopWriting(db, jobId);
+}
+
+/** Its token could otherwise post a passing status, or push what the visitor has changed. */
+export function stopWriting(db: Db, jobId: number): void {
+  db.run(
+    `UPDATE tokens SET scopes = (SELECT json_group_object(key, 'read') FROM json_each(scopes))
+     WHERE jobId = $jobId AND EXISTS (SELECT 1 FROM shell_visits WHERE jobId = $jobId)`,
+    { jobId },
+  );
 }
 
 export function listVisits(db: Db, jobId: number): ShellVisit[] {

@@ -115,12 +115,6 @@ describe("a job runs again, and says which input differs", () => {
       ["git's history", reusable("git -C . log -1"), {}, "github.sha"],
       ["a deep checkout", using({ uses: "actions/checkout@v4", with: { "fetch-depth": 0 } }), {}, "github.sha"],
       [
-        "a script that a script runs",
-        reusable("sh ci/a.sh"),
-        { "ci/a.sh": 'sh "$(dirname $0)/b.sh"', "ci/b.sh": "echo $GITHUB_REF" },
-        "github.ref",
-      ],
-      [
         "a package's script",
         reusable("echo npm test"),
         { "package.json": npmScripts({ test: "echo $GITHUB_REF", ship: "echo $GITHUB_SHA" }) },
@@ -141,6 +135,26 @@ describe("a job runs again, and says which input differs", () => {
     for (const [name, , , input] of ways) {
       expect(fate(again, name), name).toBe(`It passed with other inputs, in run 1. What differs: ${input}.`);
     }
+  });
+
+  test.each([
+    ["sh .ci/a.sh", { ".ci/a.sh": 'sh "$(dirname $0)/b.sh"', ".ci/b.sh": "echo $GITHUB_REF" }, "github.ref"],
+    ["cd sub && sh ./c.sh", { "sub/c.sh": "echo $GITHUB_REF" }, "github.ref (which sub/c.sh mentions)"],
+    ["echo pytest", { "lib/v.py": 'run(["git", "log", "-1"])' }, "github.sha (which lib/v.py mentions)"],
+    ["echo node .", { "v.js": 'execFileSync("git",["describe"])' }, "github.sha (which v.js mentions)"],
+    [
+      "echo npm -w pk test",
+      { "pk/package.json": npmScripts({ test: "echo $GITHUB_REF" }) },
+      "github.ref (which pk/package.json mentions)",
+    ],
+    ["git status", {}, "github.ref"],
+  ])("when a file that `%s` may run does", async (command, files, input) => {
+    const repository = await shared.instance.repository();
+    const spared = { reuse: { paths: ["**", ...Object.keys(files).map((path) => `!${path}`)] } };
+    const text = workflow({ test: reusable(command), other: script("git status --short", { reviewos: spared }) });
+    await repository.finish(text, { ...files, "NOTES.md": "Run git log, or echo $GITHUB_SHA." });
+    const again = await repository.finish(text, {}, TO_TOPIC);
+    expect([fate(again), fate(again, "other")]).toEqual([expect.stringContaining(`differs: ${input}.`), "reused"]);
   });
 
   test("when one of the repository's hooks does", async () => {
@@ -239,6 +253,8 @@ test("paths narrow the key and the workspace to the same files", async () => {
     test: narrowed([list]),
     step: narrowed([{ uses: "actions/checkout@v4" }, list]),
     forgetful: narrowed([{ run: "cat web/b" }]),
+    listing: narrowed([{ run: "git ls-files" }]),
+    typo: job({ reviewos: { reuse: { paths: ["apis"] } } }),
   });
   const outside = (content) => ({
     "web/b": content,
@@ -249,7 +265,9 @@ test("paths narrow the key and the workspace to the same files", async () => {
   const first = await repository.finish(text, { "api/deep/a": "", "top.json": "", ...outside("") });
   expect(first.logs.match(/^has .*/gm)).toEqual(Array(2).fill("has ./api/deep/a ./top.json"));
   expect(first.states.forgetful).toBe("failed");
-  expect(fate(await repository.finish(text, outside("new")))).toBe("reused");
+  expect(first.job("typo")).toMatchObject({ state: "failed", reason: expect.stringContaining('names "apis"') });
+  const second = await repository.finish(text, outside("new"));
+  expect([fate(second), fate(second, "listing")]).toEqual(["reused", expect.stringContaining("the files.")]);
   for (const path of ["api/deep/a", ".gitattributes"]) {
     expect(fate(await repository.finish(text, { [path]: "# new" }))).toEndWith("the files.");
   }
@@ -376,7 +394,7 @@ test("a job whose secret changed while it waited is not recorded, and one with p
   const old = await runnerFor(repository, { labels: ["old"], abilities: [] });
   const text = workflow({
     test: reusable("echo ${{ secrets.KEY }}", { "runs-on": "old" }),
-    narrow: job({ "runs-on": "old", reviewos: { reuse: { paths: ["src"] } } }),
+    narrow: job({ "runs-on": "old", reviewos: { reuse: { paths: ["README.md"] } } }),
   });
   const setKey = (value) => repository.post("/api/repos/secrets", { name: "KEY", value });
   await setKey("the first");

@@ -2,8 +2,8 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { printed, runnerScene } from "../isolation/support.ts";
 import { sharedInstance, workflow } from "../support/scene.ts";
-import { until, writeFiles } from "../support/shell.ts";
-import { carryOn, ci, inside, RUNS, rerun, showJob, TerminalUser } from "./support.ts";
+import { cleanEnv, REVIEWOS, until, writeFiles } from "../support/shell.ts";
+import { carryOn, ci, inside, RUNS, rerun, showJob, TerminalUser, variablesFor } from "./support.ts";
 
 const shared = sharedInstance();
 let scene, repository, reader, writer, reviewer;
@@ -177,4 +177,28 @@ describe("a job that somebody has been inside", () => {
     expect((await rerun(project, run.number, { scope: "failed" })).state).toBe("succeeded");
     await project.post("/api/repos/pulls/merge", { number: 1 });
   });
+});
+
+test("a job that somebody has been inside cannot post a passing status with its token", async () => {
+  const post = `curl -so /dev/null -w '> %{http_code}\\n' -H "Authorization: Bearer \${{ github.token }}" \\
+    -d '{"state":"success"}' $GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$GITHUB_SHA`;
+  const steps = [{ run: post }, { run: "test -e fixed" }, { run: post }];
+  const run = await scene.finish({ permissions: { contents: "read", statuses: "write" }, steps });
+  expect(printed(await repository.logs(run))).toEqual(["201"]);
+  await inside(repository, run.number, "touch fixed");
+  expect((await carryOn(repository, run)).printed.at(-1)).toBe("403");
+});
+
+test("deleting a run ends its shell with a message, and a closed pipe ends one quietly", async () => {
+  const { number } = await scene.finish("exit 3");
+  const piped = await Bun.$`${REVIEWOS} ci shell ${number} -- yes | head -1`
+    .env(cleanEnv(variablesFor(repository)))
+    .quiet();
+  expect([piped.text(), String(piped.stderr)]).toEqual(["y\n", ""]);
+
+  await using person = new TerminalUser(repository, [number]);
+  await person.sees(/[$#] /);
+  await repository.post(`${RUNS}/delete`, { number });
+  await person.sees(/has been deleted/);
+  expect(await person.child.exited).toBe(1);
 });

@@ -64,6 +64,8 @@ async function converse(shell: ShellClient, terminal: Terminal | undefined): Pro
     stdout.on("resize", () => shell.resize(stdout.columns, stdout.rows));
   }
   restore.defer(() => stdin.destroy());
+  // A failed write is dealt with in its callback.
+  for (const stream of [stdout, process.stderr]) stream.on("error", () => {});
   // A command that is run from a terminal must not take what is typed ahead for the next one.
   void (stdin.isTTY && !terminal ? shell.endInput() : sendInput(shell));
   return await shell.follow((stream, bytes) => {

@@ -9,6 +9,7 @@ import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { readCommit } from "../../git/commits.ts";
 import { BRANCHES, branchOf, isAncestor, resolveCommit, shortName } from "../../git/refs.ts";
 import type { ReportOrigin } from "../../results/reports/origin.ts";
+import { firstVisitor } from "../../results/shell-visits.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
 import { findJob, type Job, pathOf } from "../records/jobs.ts";
@@ -22,7 +23,7 @@ export type ReportSubject = { sha?: string; branch?: string; pull?: number; ref?
 export function originOfJob(db: Db, job: Job): ReportOrigin {
   const run = runById(db, job.runId) as Run;
   const { checkoutSha, sources, triggeredBy } = inputOf(db, run);
-  const pullNumber = isTried(run) ? null : run.pullNumber;
+  const pullNumber = isTried(run) || firstVisitor(db, job.id) ? null : run.pullNumber;
   // Who may not write a branch's cache may not speak for it either.
   const speaksForRef = cacheAccessOf(db, job).writes?.isTrusted && !triggeredBy?.steeredBy && run.pullNumber === null;
   return {

@@ -9,6 +9,7 @@ import type { Runner } from "../../fleet/runners.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { Assignment } from "../../protocol/messages.ts";
 import { signed } from "../../protocol/signatures.ts";
+import { stopWriting } from "../../results/shell-visits.ts";
 import { holder } from "../../secrets/holders.ts";
 import { signingKey } from "../../secrets/signing-keys.ts";
 import { variablesOf } from "../../secrets/variables.ts";
@@ -38,6 +39,7 @@ export function buildAssignment(app: App, graph: Graph, job: Job, runner: Runner
   const plugins = assignPlugins(app, { repository: running, isTrusted, runner }, pluginsOf(graph, job));
   const granted = grantedPermissions(graph, job);
   const token = createJobToken(app, job.id, job.repositoryId, scopesFor(granted));
+  if (job.plan?.steps?.carriesOnFrom) stopWriting(app.db, job.id);
   const secrets = secretsContext(graph, job, stored, { GITHUB_TOKEN: token, REVIEWOS_TOKEN: token });
   const identity = granted["id-token"] === "write" ? identityAccess(app, job) : undefined;
   // A caller may have built a secret out of others, and each part is still a secret.

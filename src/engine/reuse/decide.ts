@@ -68,6 +68,7 @@ export function answerReuse(app: App, runId: number, surveys: Map<number, Survey
       const job = facts.jobs.withId(id);
       if (!job || !awaitsReuse(job)) return [];
       if (typeof survey === "string") return letRun(job, survey);
+      if (survey.fault) return move(job, "failed", survey.fault);
       let key: ReuseKey;
       try {
         key = keyOf(job, survey);

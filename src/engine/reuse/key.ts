@@ -35,8 +35,12 @@ export function keyMaker(app: App, graph: Graph): (job: Job, survey: Survey) => 
   // Under the application's key, so that a digest tells nothing about a secret.
   const digest = (value: unknown): string => app.key.digest("reuse", JSON.stringify(value ?? null));
 
-  return (job, { found, reads }) => {
-    const all = { ...found, ...declaredInputs(app, graph, job), ...valuesRead(graph, job, reads, secretsOf) };
+  return (job, { found, reads, readers = {} }) => {
+    const values = Object.entries(valuesRead(graph, job, reads, secretsOf)).map(([name, value]) => {
+      const reader = readers[name] ?? readers[`${name}_path`];
+      return [reader ? `${name} (which ${reader} mentions)` : name, value];
+    });
+    const all = { ...found, ...declaredInputs(app, graph, job), ...Object.fromEntries(values) };
     const inputs = mapValues(all, digest);
     const key = digest([run.repositoryId, Object.entries(inputs).sort()]);
     const slot = digest([input.sources[job.source]?.path, job.key, job.plan?.matrix, job.plan?.copy]);

@@ -20,17 +20,41 @@ const TOOLKIT_FIELDS: Record<string, string> = {
 };
 const TOOLKIT_FIELD = new RegExp(`\\bcontext\\.(${Object.keys(TOOLKIT_FIELDS).join("|")})\\b`, "g");
 
-// Two commits with one tree differ in all that these print.
-const GIT_HISTORY =
-  /\bgit (?:(?:-[cC] \S{1,200}|--\S{1,200}) ){0,5}(?:log|shortlog|describe|rev-list|rev-parse(?!\s+--(?:show-toplevel|git-dir))|merge-base|show|cat-file|blame|fetch|diff\b.{0,200}(?:HEAD[~^]|\.\.|origin\/))/;
-const GIT_BRANCH = /\bgit\s+(?:branch|symbolic-ref|rev-parse\s+--abbrev-ref)\b/;
+// A program may give git its words as a list, as in `execFileSync("git", ["log"])`.
+const GAP = String.raw`(?: +|["'], *\[? *["'])`;
+const GIT = String.raw`\bgit${GAP}(?:(?:-[cC]${GAP}[^\s"']{1,200}|--[^\s"']{1,200})${GAP}){0,5}`;
 
-export function pathsMentionedIn(text: string): ContextPath[] {
+// Two commits with one tree differ in all that these print.
+const GIT_HISTORY = new RegExp(
+  String.raw`${GIT}(?:(?:log|shortlog|describe|rev-list|merge-base|show|cat-file|blame|fetch)\b` +
+    String.raw`|rev-parse(?!${GAP}--(?:show-toplevel|git-dir))|diff\b.{0,200}(?:HEAD[~^]|\.\.|origin/))`,
+);
+const GIT_BRANCH = new RegExp(
+  String.raw`${GIT}(?:branch|symbolic-ref|rev-parse${GAP}--abbrev-ref|status(?!.{0,40}(?:--porcelain|--short|-s\b)))\b`,
+);
+const GIT_ALL_FILES = new RegExp(
+  String.raw`${GIT}(?:ls-files|ls-tree|archive|sparse-checkout|worktree|grep.{0,200}(?:--cached|HEAD))\b`,
+);
+
+/** For git to find the files that are worth reading. It matches more than the patterns above do. */
+export const MENTION_HINTS: string[] = [
+  `(GITHUB|REVIEWOS)_(${OF_THE_RUN.join("|").toUpperCase()})`,
+  `git( +|["'], *\\[? *["'])(-|log|shortlog|describe|rev-|merge-base|show|cat-file|blame|fetch|diff|branch|symbolic-ref|status|ls-|archive|sparse-|worktree|grep)`,
+];
+
+/** `isToolkitScript` unless it is any source file, in which `context` is as likely to be something else. */
+export function pathsMentionedIn(text: string, isToolkitScript = true): ContextPath[] {
+  const fields = isToolkitScript ? [...text.matchAll(TOOLKIT_FIELD)] : [];
   const names = [
     ...Array.from(text.matchAll(VARIABLE), ([, name = ""]) => name.toLowerCase()),
-    ...Array.from(text.matchAll(TOOLKIT_FIELD), ([, field = ""]) => TOOLKIT_FIELDS[field] ?? field),
+    ...fields.map(([, field = ""]) => TOOLKIT_FIELDS[field] ?? field),
     ...(GIT_HISTORY.test(text) ? ["sha"] : []),
     ...(GIT_BRANCH.test(text) ? ["ref"] : []),
   ];
   return names.map((name) => ["github", name]);
+}
+
+/** These see the files that a sparse checkout leaves out. */
+export function readsAllFiles(text: string): boolean {
+  return GIT_ALL_FILES.test(text);
 }

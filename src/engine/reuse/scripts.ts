@@ -79,7 +79,7 @@ export class ScriptReader {
 }
 
 /** Only those that the commands lead to. A release script that reads the ref says nothing about `npm test`. */
-function packageScripts(text: string, commands: string): string {
+export function packageScripts(text: string, commands: string): string {
   let scripts: unknown;
   try {
     ({ scripts } = JSON.parse(text));

@@ -12,8 +12,10 @@ import { loadFiles } from "../../actions/plugins/read.ts";
 import { resolveForRun } from "../../actions/resolve.ts";
 import { type Json, type JsonObject, lookUp } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
+import { quote } from "../../common/words.ts";
 import { gitDirectory, requireRepository } from "../../forge/repositories.ts";
 import { digestOfFiles } from "../../git/tree-digest.ts";
+import { findEntry } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
 import { type ContextPath, pathsReadIn } from "../../workflow/expressions/reads.ts";
 import { toText } from "../../workflow/expressions/values.ts";
@@ -28,13 +30,22 @@ import { pluginsOf } from "../advance/plugins.ts";
 import { actionOfJob } from "../attempts/action-requests.ts";
 import type { Job } from "../records/jobs.ts";
 import { repositoryOfSource } from "../records/source-repositories.ts";
-import { pathsMentionedIn } from "./mentions.ts";
+import { pathsMentionedIn, readsAllFiles } from "./mentions.ts";
 import { checkoutReads, requireFixedImages } from "./moving-targets.ts";
-import { type Script, ScriptReader } from "./scripts.ts";
+import { packageScripts, type Script, ScriptReader } from "./scripts.ts";
 import { codecovReads, hasStandIn } from "./stand-ins.ts";
+import { type SweptFile, sweepFiles } from "./sweep.ts";
 
-/** `found` has a git id for each of these inputs, by its name. `reads` may repeat itself. */
-export type Survey = { found: Record<string, string>; reads: ContextPath[] };
+export type Survey = {
+  /** A git id for each of these inputs, by its name. */
+  found: Record<string, string>;
+  /** It may repeat itself. */
+  reads: ContextPath[];
+  /** For what only a file that no command names reads, such as `github.ref`: that file. */
+  readers?: Record<string, string>;
+  /** Why the job must not even run. */
+  fault?: string;
+};
 
 type Place = { directory: string; commit: string };
 type Actions = { commits: Record<string, string>; followed: (FollowedAction & Place)[] };
@@ -44,6 +55,8 @@ export class Surveyor {
   readonly #workspace: Place;
   readonly #actions = new Map<string, Promise<Actions>>();
   readonly #digests = new Map<string, Promise<string>>();
+  readonly #sweeps = new Map<string, Promise<SweptFile[]>>();
+  readonly #faults = new Map<string, Promise<string | undefined>>();
   readonly #readers = new Map<string, ScriptReader>();
 
   constructor(
@@ -66,18 +79,54 @@ export class Surveyor {
     const steps = [definition.steps, ...followed.map(stepsOf)].flatMap(flattenSteps).filter((step) => "uses" in step);
     requireFixedImages(definition, steps, scope);
 
-    // Git fetches a submodule whether or not it is among the paths.
-    const paths = hasSubmodules(definition, steps) ? undefined : job.plan?.steps?.reuse?.paths;
-    const found = { "the files": await this.#digest(this.#workspace, paths), ...commits };
+    const paths = job.plan?.steps?.reuse?.paths;
+    const fault = paths && (await this.#faults.getOrInsertComputed(JSON.stringify(paths), () => this.#findTypo(paths)));
+    if (fault) return { found: {}, reads: [], fault };
     const written = this.#evaluatedOnRunner(job, definition);
+    const texts = await this.#texts(job, written, followed);
     const reads = [
       ...pathsReadIn(written),
       ...followed.flatMap(readsOfAction),
       ...checkoutReads(definition, steps, scope),
       ...codecovReads(this.app, job, steps, textsIn(written, "CODECOV_TOKEN"), scope),
-      ...(await this.#texts(job, written, followed)).flatMap(pathsMentionedIn),
+      ...texts.flatMap((text) => pathsMentionedIn(text)),
     ];
-    return { found, reads };
+    const others = await this.#otherFiles(paths, texts);
+    const readers: Record<string, string> = {};
+    const known = new Set(reads.map((path) => path.join(".")));
+    for (const { path, text } of others) {
+      for (const read of pathsMentionedIn(text, false).filter((each) => !known.has(each.join(".")))) {
+        readers[read.join(".")] ??= path;
+        reads.push(read);
+      }
+    }
+
+    // Git fetches a submodule whether or not it is among the paths.
+    const seesAll =
+      hasSubmodules(definition, steps) || [...texts, ...others.map(({ text }) => text)].some(readsAllFiles);
+    const found = { "the files": await this.#digest(this.#workspace, seesAll ? undefined : paths), ...commits };
+    return { found, reads, readers };
+  }
+
+  /** A tool that finds its own files would pass for having found none. */
+  async #findTypo(paths: string[]): Promise<string | undefined> {
+    const { directory, commit } = this.#workspace;
+    for (const path of paths.filter((each) => !/^!|[*?[]/.test(each))) {
+      const plain = posix.join(".", path).replace(/\/$/, "");
+      if (plain === "." || (await findEntry(directory, commit, plain))) continue;
+      return `reuse.paths names ${quote(path)}, which is not in the commit. Correct it, or remove it.`;
+    }
+    return undefined;
+  }
+
+  async #otherFiles(paths: string[] | undefined, commands: string[]): Promise<SweptFile[]> {
+    const { directory, commit } = this.#workspace;
+    const files = await this.#sweeps.getOrInsertComputed(JSON.stringify(paths ?? []), () => {
+      return sweepFiles(directory, commit, paths && reusePathspecs(paths)[0]);
+    });
+    return files.map(({ path, text }) => {
+      return { path, text: posix.basename(path) === "package.json" ? packageScripts(text, commands.join("\n")) : text };
+    });
   }
 
   /** Keys such as `if` and `concurrency` decide whether and when the job runs, and have done their work by now. */

@@ -35,6 +35,9 @@ export function chooseJob(db: Db, run: Run, selector?: string | number): Job {
   if (!job)
     refuse("conflict", `${selector === undefined ? "No job of this run" : "That job never"} runs on a machine.`);
   if (others.length === 0) return job;
+  if (selector === undefined && run.state === "succeeded" && job.state !== "failed") {
+    refuse("conflict", `No job of run ${run.number} failed, and only a failed job's machine is kept.`);
+  }
   const names = [job, ...others].slice(0, 20).map(({ name }) => name);
   return refuse("invalid", `Say which job, with --job: ${oneOf(names)}.`);
 }
@@ -44,7 +47,9 @@ export function whyClosed(db: Db, job: Job): string | undefined {
   const name = quote(job.name);
   if (job.replacedIn !== null) return `${name} has been run again. Open a shell in its latest attempt.`;
   if (job.state === "failed") {
-    const reason = whyNotKept(keptMachineOf(db, job.id));
+    const machine = keptMachineOf(db, job.id);
+    if (!machine && job.failure === "visited") return `${name} has ended, and its machine was not kept. Re-run it.`;
+    const reason = whyNotKept(machine);
     return reason && `${name} has no machine to open a shell on. ${reason} ${HOLD}`;
   }
   if (isFinished(job.state)) return `${name} has ended as ${job.state}, and only a failed job's machine is kept.`;

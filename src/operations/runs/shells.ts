@@ -5,6 +5,7 @@ import { refuse } from "../../common/refusal.ts";
 import { findJob, type Job } from "../../engine/records/jobs.ts";
 import { findRun } from "../../engine/records/runs.ts";
 import { chooseJob, whyClosed, whyNotAdmitted } from "../../engine/shells/entry.ts";
+import { expelIfDue } from "../../engine/shells/expulsion.ts";
 import { collectOutput } from "../../engine/shells/one-command.ts";
 import { addShell, endShell, readFrames, refuseAsClosed, writeFrames } from "../../engine/shells/open-shells.ts";
 import { InputFrames, OutputFrame, ShellId, type ShellRequest, Terminal } from "../../protocol/shells.ts";
@@ -71,7 +72,10 @@ export const readShell = repositoryOperation({
   output: v.object({ frames: v.array(OutputFrame) }),
   read: async (context, { shell: id, from }) => {
     const shell = ownShell(context, id);
-    return { frames: await readFrames(context.app, shell, shell.output, from) };
+    const frames = await readFrames(context.app, shell, shell.output, from);
+    // The wait may have outlasted the right to read.
+    const reason = expelIfDue(context.app, shell);
+    return reason ? refuse("forbidden", reason) : { frames };
   },
 });
 

@@ -6,6 +6,7 @@ import { dispatchWorkflowRun } from "../../engine/dispatch/workflow-run.ts";
 import { lookIntoReuse } from "../../engine/reuse/decide.ts";
 import { expireEntries } from "../../engine/reuse/entries.ts";
 import { sweepTimers } from "../../engine/settle/sweep.ts";
+import { expelFromShells } from "../../engine/shells/expulsion.ts";
 import { sweepMachines } from "../../engine/shells/keeping.ts";
 import { sweepShells } from "../../engine/shells/open-shells.ts";
 import type { BackgroundWork } from "./background-work.ts";
@@ -28,5 +29,6 @@ export const RUNS: BackgroundWork = {
     { name: "schedules", every: SECOND, run: sweepSchedules },
     { name: "kept machines", every: 5 * SECOND, run: sweepMachines },
     { name: "shells", every: 5 * SECOND, run: sweepShells },
+    { name: "access to shells", every: 2 * SECOND, run: expelFromShells },
   ],
 };
