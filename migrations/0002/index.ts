@@ -11,6 +11,7 @@ import facts from "./facts.sql" with { type: "text" };
 import findings from "./findings.sql" with { type: "text" };
 import github from "./github.sql" with { type: "text" };
 import hiding from "./hiding.sql" with { type: "text" };
+import imports from "./imports.sql" with { type: "text" };
 import issues from "./issues.sql" with { type: "text" };
 import locking from "./locking.sql" with { type: "text" };
 import merging from "./merging.sql" with { type: "text" };
@@ -69,4 +70,5 @@ export const SECOND_FORMAT: string = [
   creationTimes,
   tries,
   reuse,
+  imports,
 ].join("\n");

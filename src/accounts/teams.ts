@@ -8,7 +8,7 @@ import { memberRole } from "./organisations.ts";
 
 export type Team = { id: number; organisationId: number; name: string; createdAt: number };
 
-function findTeam(db: Db, organisationId: number, name: string): Team | undefined {
+export function findTeam(db: Db, organisationId: number, name: string): Team | undefined {
   return db.get("SELECT * FROM teams WHERE organisationId = $organisationId AND name = $name", {
     organisationId,
     name,

@@ -7,7 +7,7 @@ import { count } from "../common/words.ts";
 import { ActionLock, LOCK_PATH } from "../workflow/action-lock.ts";
 import { parseAction, parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
-import { WORKFLOW_FOLDERS } from "../workflow/references.ts";
+import { OUR_WORKFLOW_FOLDERS } from "../workflow/references.ts";
 import { example } from "./options.ts";
 import { printJson } from "./output.ts";
 import { readLockFile, readWorkflowFile, repositoryRoot, repositoryWorkflows, yamlFiles } from "./workflow-files.ts";
@@ -26,7 +26,7 @@ export function define(program: Command): void {
 async function validate(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const found = paths.length > 0 ? paths.flatMap(filesAt) : repositoryWorkflows(repositoryRoot());
   if (found.length === 0) {
-    refuse("invalid", `There are no workflow files in ${paths.join(", ") || WORKFLOW_FOLDERS.join(" or ")}.`);
+    refuse("invalid", `There are no workflow files in ${paths.join(", ") || OUR_WORKFLOW_FOLDERS.join(" or ")}.`);
   }
   const files: Checked[] = [];
   for (const path of found) files.push(await check(path));

@@ -2,7 +2,8 @@
 import { refuse } from "../common/refusal.ts";
 import { byteSize, MIB } from "../common/sizes.ts";
 import { DAY } from "../common/time.ts";
-import { type Bytes, requireWithin, type StoredBlob, storeBlob } from "../store/blobs.ts";
+import type { App } from "../store/app.ts";
+import { type Bytes, requireWithin, type SizeLimit, type StoredBlob, storeBlob } from "../store/blobs.ts";
 import type { PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import type { ListQuery } from "../store/query.ts";
@@ -30,13 +31,22 @@ export function findAttachment(db: Db, repository: Repository, key: string): Att
   return found?.repositoryId === repository.id ? found : refuse("not_found", "There is no such attachment.");
 }
 
+export function attachmentLimit({ settings }: App): SizeLimit {
+  return { bytes: settings.attachment_bytes, what: "The file", setting: "attachment_bytes" };
+}
+
+/** Where a browser finds it. It can stand between the brackets of a Markdown link. */
+export function attachmentPath({ key, name }: Pick<Attachment, "key" | "name">): string {
+  return `/assets/${key}/${encodeURIComponent(name).replace(/[()]/g, escape)}`;
+}
+
 export async function prepareAttachment(
   context: ChangeContext,
   name: string,
   file: { bytes: Bytes; statedSize: number },
 ): Promise<PreparedChange<Attachment>> {
   const { app, repository } = context;
-  const limit = { bytes: app.settings.attachment_bytes, what: "The file", setting: "attachment_bytes" };
+  const limit = attachmentLimit(app);
   requireWithin(limit, file.statedSize);
   requireAllowance(context, file.statedSize);
   const blob = await storeBlob(app, file.bytes, limit);

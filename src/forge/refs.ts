@@ -5,7 +5,9 @@ import { KeyedMutex } from "../common/keyed-mutex.ts";
 import { logFault } from "../common/log.ts";
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
+import type { RefCommand } from "../git/packets.ts";
 import { BRANCHES, branchOf, initBare, listRefs, NO_COMMIT, setHead, TAGS } from "../git/refs.ts";
+import { swapRefs } from "../git/update-refs.ts";
 import type { App } from "../store/app.ts";
 import { applyChange, type Preparation, type PreparedChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
@@ -159,6 +161,40 @@ export function adoptRefs(db: Db, repositoryId: number, refs: Iterable<[string, 
   }
 }
 
+/**
+ * Moves refs that were not pushed, so no run starts. Returns false, and moves none, if one is not at its `before` or
+ * cannot have its name.
+ */
+export async function moveRefsQuietly(app: App, repository: Repository, moves: RefCommand[]): Promise<boolean> {
+  const directory = gitDirectory(app, repository);
+  using _turn = await reconciling.acquire(directory);
+  app.db.transaction(() => {
+    const sql = "REPLACE INTO quiet_moves VALUES ($id, $ref, $after)";
+    for (const { ref, after } of moves) app.db.run(sql, { id: repository.id, ref, after });
+  });
+  const hasMoved = await swapRefs(directory, moves);
+  await adoptQuietMoves(app, repository);
+  return hasMoved;
+}
+
+/** Records those of the intended moves that git has made. */
+async function adoptQuietMoves(app: App, repository: Repository): Promise<void> {
+  const { db } = app;
+  const { id } = repository;
+  const intended = db.all<Omit<RefCommand, "before">>("SELECT * FROM quiet_moves WHERE repositoryId = $id", { id });
+  if (intended.length === 0) return;
+  const actual = await listRefs(gitDirectory(app, repository));
+  const made = intended.filter(({ ref, after }) => (actual.get(ref) ?? NO_COMMIT) === after);
+  db.transaction(() => {
+    for (const { ref, after } of made) {
+      if (after === NO_COMMIT) db.run("DELETE FROM refs WHERE repositoryId = $id AND name = $ref", { id, ref });
+      else adoptRefs(db, id, [[ref, after]]);
+    }
+    if (made.length > 0) db.update("repositories", { id }, { pushedAt: app.now() });
+    db.run("DELETE FROM quiet_moves WHERE repositoryId = $id", { id });
+  });
+}
+
 export async function prepareDefaultBranch(
   { app, held }: Preparation,
   repository: Repository,
@@ -190,6 +226,7 @@ export async function reconcileAllRefs(app: App): Promise<void> {
       const directory = gitDirectory(app, repository);
       // Git makes this folder last, so without it the crash came while the repository was being created.
       if (repository.pushedAt === null && !existsSync(join(directory, "objects"))) await initBare(directory);
+      await adoptQuietMoves(app, repository);
       await announceMissedPushes(app, repository);
     } catch (error) {
       logFault(`reading the refs of ${repository.fullName}`, error);

@@ -10,8 +10,13 @@ export const KEPT = "refs/kept/";
 export const DURABLE = { "core.fsync": "objects,reference", "core.fsyncMethod": "batch" };
 
 /** Returns false if the ref was not at `before`. */
-export async function swapRef(directory: string, { ref, before, after }: RefCommand): Promise<boolean> {
-  const input = `update ${ref} ${after} ${before}\n`;
+export function swapRef(directory: string, command: RefCommand): Promise<boolean> {
+  return swapRefs(directory, [command]);
+}
+
+/** As `swapRef`, for all of them or none. */
+export async function swapRefs(directory: string, commands: RefCommand[]): Promise<boolean> {
+  const input = commands.map(({ ref, before, after }) => `update ${ref} ${after} ${before}\n`).join("");
   return (await tryGit(directory, ["update-ref", "--stdin"], { input, config: DURABLE })).status === 0;
 }
 

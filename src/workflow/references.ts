@@ -32,8 +32,10 @@ export function parseWorkflowReference(uses: string): WorkflowReference | undefi
   return reference.host ? undefined : reference;
 }
 
+export const OUR_WORKFLOW_FOLDERS = [".reviewos/workflows", ".github/workflows"];
+
 /** In order of preference: the first that holds a workflow replaces the others. */
-export const WORKFLOW_FOLDERS = [".reviewos/workflows", ".github/workflows"];
+export const WORKFLOW_FOLDERS = [...OUR_WORKFLOW_FOLDERS, ".forgejo/workflows", ".gitea/workflows"];
 
 export function isWorkflowPath(path: string): boolean {
   return WORKFLOW_FOLDERS.some(

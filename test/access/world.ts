@@ -163,7 +163,7 @@ export class World {
   /** Returns the answer's `status`, `headers` and `text`, and whether the server `wrote` anything. */
   send(rule, caller, fields = this.fieldsFor(rule)) {
     if (fields.shell) this.#plantShell(caller);
-    const isFile = /\/(assets|attachments|upload|loose-files|findings\/report|import\/(asset|lfs|pack))$/.test(
+    const isFile = /\/(assets|attachments|upload|loose-files|findings\/report|import\/(asset|image|lfs|pack))$/.test(
       rule.path,
     );
     const headers = {

@@ -1,13 +1,16 @@
-// GitHub on loopback, answering as its REST and LFS documentation says, for one repository: octo-org/widgets.
+// GitHub on loopback, answering as its REST and LFS documentation says, for octo-org/widgets and any others that a test adds.
 import { join } from "node:path";
 import { advertiseRefs, answer } from "../../src/git/transport.ts";
 import { scratchFolder, sh, writeFiles } from "../support/shell.ts";
+import { asGitHubWould } from "./github-contract.ts";
 
 export const TOKEN = "github-token";
+export const IMAGE = "the bytes of an image";
 export const LARGE_FILE = "the bytes of a large file\n";
 export const LARGE_FILE_OID = Bun.SHA256.hash(LARGE_FILE, "hex");
 
-const ROOT = "/api/v3/repos/octo-org/widgets";
+const API = "/api/v3";
+const ROOT = `${API}/repos/octo-org/widgets`;
 const ITEMS_ON_A_PAGE = 2;
 
 const WORKFLOW = `on: [push, pull_request, release, issues, issue_comment, create]
@@ -38,7 +41,7 @@ async function writeHistory(folder) {
   const topic = await commit({ "a.txt": "one\ntwo\nthree\n" }, "refs/pull/4/head");
   await git("checkout", "--quiet", "--detach", "trunk");
   const forked = await commit({ "c.txt": "from a fork\n" }, "refs/pull/5/head");
-  return { first, merged, topic, forked, git };
+  return { first, merged, topic, forked, git, commit, folder };
 }
 
 function repliesFor(url, { first, merged, topic, forked }) {
@@ -92,7 +95,7 @@ function repliesFor(url, { first, merged, topic, forked }) {
   };
   const release = (id, tag_name, more) => {
     const plain = { target_commitish: "trunk", name: null, draft: false, prerelease: false, author: octo, assets: [] };
-    return { id, tag_name, ...plain, ...dated, published_at: dated.created_at, ...more };
+    return { id, tag_name, ...plain, created_at: dated.created_at, published_at: dated.created_at, ...more };
   };
   const named = (key, ...items) => ({ total_count: items.length, [key]: items });
 
@@ -103,6 +106,7 @@ function repliesFor(url, { first, merged, topic, forked }) {
         name: "widgets",
         private: true,
         description: "Widgets",
+        has_issues: true,
         allow_merge_commit: true,
         allow_squash_merge: true,
         allow_rebase_merge: false,
@@ -111,6 +115,7 @@ function repliesFor(url, { first, merged, topic, forked }) {
       ...{ clone_url: `${url}/octo-org/widgets.git`, owner: { login: "octo-org", type: "Organization" } },
     },
     "/labels": [{ name: "bug", color: "D73A4A", description: null }],
+    "/milestones": [],
     "/issues": [
       topicOf(1, "Broken", {
         ...closed,
@@ -131,7 +136,7 @@ function repliesFor(url, { first, merged, topic, forked }) {
     ),
     "/pulls/comments": [
       comment(31, mona, "Why three?", { ...onDiff, line: 3, original_line: 3 }),
-      comment(32, mona, "Outdated", { ...onDiff, line: null, original_line: 2 }),
+      comment(32, mona, "Outdated", { ...onDiff, original_line: 2 }),
       comment(33, octo, "It follows two.", { ...onDiff, line: 3, original_line: 3, in_reply_to_id: 31 }),
     ],
     "/releases": [release(42, "v2", { draft: true, published_at: null }), release(41, "v1", { assets: [asset] })],
@@ -190,53 +195,112 @@ function repliesFor(url, { first, merged, topic, forked }) {
     ),
     "/environments/production/variables": named("variables", { name: "REGION", value: "north" }),
     "/environments/production/secrets": named("secrets", { name: "DEPLOY_KEY" }),
-    "/hooks": [{ id: 61, events: ["push", "star"], config: { url: `${url}/hook`, secret: "********" } }],
+    "/hooks": [
+      { id: 61, type: "Repository", events: ["push", "star"], config: { url: `${url}/hook`, secret: "********" } },
+    ],
   };
 }
 
-/** `host.replies` can be edited, and `host.intercept(path)` may answer in their place. `requests` lists the paths. */
+/** A repository with one commit on main, and nothing else. */
+async function plainRepository(url, folder, fields) {
+  const git = (...args) => sh(["git", ...args], { cwd: folder });
+  await writeFiles(folder, { "README.md": fields.name });
+  await git("init", "--quiet", "--initial-branch=main");
+  await git("add", "--all");
+  await git("commit", "--quiet", "--message", "Begin");
+  const owner = { login: "octo-org", type: "Organization" };
+  const itself = { default_branch: "main", clone_url: `${url}/octo-org/${fields.name}.git`, owner, has_issues: true };
+  const lists =
+    "labels milestones issues pulls issues/comments pulls/comments releases branches hooks teams collaborators";
+  const replies = {
+    "": { ...itself, ...fields },
+    ...Object.fromEntries(lists.split(" ").map((list) => [`/${list}`, []])),
+  };
+  for (const list of ["variables", "secrets"]) {
+    replies[`/actions/${list}`] = replies[`/actions/organization-${list}`] = { total_count: 0, [list]: [] };
+  }
+  replies["/environments"] = { total_count: 0, environments: [] };
+  return { history: { git, folder }, replies };
+}
+
+/** One page of a list, sorted and filtered as the query asks. Undefined past the end of what GitHub will list. */
+function pageOf(items, { searchParams, href }, { limit, pageSize }) {
+  const since = searchParams.get("since");
+  const order = `${searchParams.get("sort")}_at`;
+  const all = items
+    .filter(({ updated_at }) => !since || updated_at >= since)
+    .sort((a, b) => Date.parse(a[order]) - Date.parse(b[order]) || 0);
+  const listed = limit.isSilent ? all.slice(0, limit.items) : all;
+  const page = Number(searchParams.get("page") ?? 1);
+  if (page * pageSize > limit.items) return undefined;
+  const next = new URL(href);
+  next.searchParams.set("page", page + 1);
+  const headers = listed.length > page * pageSize ? { link: `<${href}>; rel="first", <${next}>; rel="next"` } : {};
+  return { body: listed.slice((page - 1) * pageSize, page * pageSize), headers };
+}
+
+/** One that a list has, asked for by its own path. */
+function itemAt(replies, path) {
+  const [, list, key] = /^(.*)\/(\d+)$/.exec(path) ?? [];
+  return replies[list]?.find?.(({ id, number }) => (number ?? id) === Number(key));
+}
+
+/**
+ * `host.replies` are those of widgets, and `host.organisation` those of octo-org. Both can be edited, and
+ * `host.intercept(path, url)` may answer in their place. `requests` lists the paths, and `elsewhere` the requests to another origin.
+ */
 export async function startGitHub() {
-  const folder = await scratchFolder();
-  const history = await writeHistory(folder.path);
-  const host = { history, requests: [], intercept: () => undefined, limit: { items: Infinity, isSilent: false } };
+  const scratch = await scratchFolder();
+  await writeFiles(scratch.path, { "widgets/a.txt": "" });
+  const history = await writeHistory(join(scratch.path, "widgets"));
+  const host = { history, requests: [], elsewhere: [], intercept: () => undefined, organisation: {} };
+  Object.assign(host, { limit: { items: Infinity, isSilent: false }, pageSize: ITEMS_ON_A_PAGE });
+  const repositories = new Map();
+  const faults = new Set();
 
   // Files come from another origin, which must never see the token.
   const files = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
     fetch: ({ url, headers }) => {
+      host.elsewhere.push(new URL(url).pathname);
       if (headers.has("authorization")) return new Response("Only one auth mechanism allowed", { status: 400 });
       return new Response(url.endsWith("/asset") ? "zipped" : LARGE_FILE);
     },
   });
 
-  function rest(request, { pathname, searchParams, href }) {
-    const path = pathname.slice(ROOT.length);
+  async function rest(request, url) {
+    const fullPath = url.pathname.slice(API.length);
+    const [, name, path = ""] = /^\/(?:repos\/octo-org\/([^/]+)|orgs\/octo-org)(.*)/.exec(fullPath) ?? [];
+    const replies = (name ? repositories.get(name)?.replies : host.organisation) ?? {};
     host.requests.push(path);
-    if (request.headers.get("authorization") !== `Bearer ${TOKEN}`) {
+    const authorization = request.headers.get("authorization");
+    if (authorization ? authorization !== `Bearer ${TOKEN}` : replies[""]?.private !== false || host.isClosed) {
       return Response.json({ message: "Bad credentials" }, { status: 401 });
     }
-    const intercepted = host.intercept(path);
+    const intercepted = await host.intercept(path, url);
     if (intercepted) return intercepted;
     if (path === "/releases/assets/51") return Response.redirect(`${files.url}asset`, 302);
-    if (!host.replies[path]) return Response.json({ message: "Not Found" }, { status: 404 });
-    if (!Array.isArray(host.replies[path])) return Response.json(host.replies[path]);
 
-    const since = searchParams.get("since");
-    const order = `${searchParams.get("sort")}_at`;
-    const all = host.replies[path]
-      .filter(({ updated_at }) => !since || updated_at >= since)
-      .sort((a, b) => Date.parse(a[order]) - Date.parse(b[order]) || 0);
-    const reply = host.limit.isSilent ? all.slice(0, host.limit.items) : all;
-    const page = Number(searchParams.get("page") ?? 1);
-    if (page * ITEMS_ON_A_PAGE > host.limit.items) {
-      return Response.json({ message: "Pagination is limited for this resource." }, { status: 422 });
+    const reply = replies[`${path}?role=${url.searchParams.get("role")}`] ?? replies[path] ?? itemAt(replies, path);
+    const page = Array.isArray(reply) ? pageOf(reply, url, host) : { body: reply };
+    if (!page) return Response.json({ message: "Pagination is limited for this resource." }, { status: 422 });
+    const checked = asGitHubWould(fullPath, url.searchParams, page.body);
+    for (const fault of checked.faults) faults.add(fault);
+    return checked.reply
+      ? Response.json(checked.reply, page)
+      : Response.json({ message: "Not Found" }, { status: 404 });
+  }
+
+  /** As on GitHub, the bytes are behind a signed address, which must not be sent the token. */
+  function attachment({ headers }, { pathname, origin }) {
+    host.requests.push(pathname);
+    if (pathname.startsWith("/signed")) {
+      if (headers.has("authorization")) return new Response("", { status: 400 });
+      return new Response(IMAGE, { headers: { "content-type": "image/png" } });
     }
-    const next = new URL(href);
-    next.searchParams.set("page", page + 1);
-    const headers =
-      reply.length > page * ITEMS_ON_A_PAGE ? { link: `<${href}>; rel="first", <${next}>; rel="next"` } : {};
-    return Response.json(reply.slice((page - 1) * ITEMS_ON_A_PAGE, page * ITEMS_ON_A_PAGE), { headers });
+    if (headers.get("authorization") !== `Bearer ${TOKEN}`) return new Response("", { status: 404 });
+    return Response.redirect(pathname.endsWith("/away") ? `${files.url}image` : `${origin}/signed`, 302);
   }
 
   async function git(request, { pathname }) {
@@ -249,7 +313,7 @@ export async function startGitHub() {
         objects: objects.map((object) => ({ ...object, actions: { download: { href: `${files.url}lfs` } } })),
       });
     }
-    const directory = join(folder.path, ".git");
+    const directory = join(scratch.path, /([^/]+)\.git\//.exec(pathname)[1], ".git");
     const exchange = { service: "upload-pack", protocol: request.headers.get("git-protocol") };
     if (request.method === "POST") {
       return new Response(answer(directory, { ...exchange, input: await request.bytes() }));
@@ -262,11 +326,25 @@ export async function startGitHub() {
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
-    fetch: (request) => (request.url.includes(ROOT) ? rest : git)(request, new URL(request.url)),
+    fetch(request) {
+      const url = new URL(request.url);
+      if (url.pathname.startsWith(API)) return rest(request, url);
+      return (url.pathname.includes(".git/") ? git : attachment)(request, url);
+    },
   });
+  const { origin } = server.url;
+  const replies = repliesFor(origin, history);
+  repositories.set("widgets", { history, replies });
   return Object.assign(host, {
-    source: `${server.url.origin}/octo-org/widgets`,
-    replies: repliesFor(server.url.origin, history),
-    [Symbol.asyncDispose]: () => Promise.all([server.stop(true), files.stop(true), folder[Symbol.asyncDispose]()]),
+    ...{ origin, source: `${origin}/octo-org/widgets`, replies, otherOrigin: files.url.origin },
+    async add(fields) {
+      const repository = await plainRepository(origin, join(scratch.path, fields.name), fields);
+      repositories.set(fields.name, repository);
+      return repository;
+    },
+    async [Symbol.asyncDispose]() {
+      await Promise.all([server.stop(true), files.stop(true), scratch[Symbol.asyncDispose]()]);
+      if (faults.size > 0) throw new Error(`The stand-in is not as GitHub describes:\n${[...faults].join("\n")}`);
+    },
   });
 }

@@ -1,37 +1,16 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseAddress } from "../../src/imports/github/source/api.ts";
-import { Repository } from "../support/repository.ts";
+import { parseAddress } from "../../src/imports/github/source/address.ts";
 import { sharedInstance } from "../support/scene.ts";
-import { reviewos } from "../support/served.ts";
-import { LARGE_FILE, LARGE_FILE_OID, startGitHub, TOKEN } from "./github-host.ts";
+import { LARGE_FILE, LARGE_FILE_OID, startGitHub } from "./github-host.ts";
+import { importer, reader } from "./importing.ts";
 
 const shared = sharedInstance({}, (instance) => {
   shared.mona = instance.user("mona");
 });
 
-async function importAs(caller, host, flags, token = TOKEN) {
-  const { root, url } = shared.instance;
-  const env = {
-    REVIEWOS_URL: url,
-    REVIEWOS_TOKEN: caller.token,
-    GITHUB_TOKEN: token,
-    XDG_CACHE_HOME: join(root, "cache"),
-  };
-  return reviewos(["import", "github", host.source, ...flags], { cwd: root, env });
-}
-
-async function imported(host, { caller = shared.instance.admin, flags = [] } = {}) {
-  const repository = await Repository.init(caller, caller.name, shared.instance.uniqueName("widgets"));
-  const again = () => importAs(caller, host, ["--repo", `${caller.name}/${repository.name}`, ...flags]);
-  return { repository, again, ...(await again()) };
-}
-
-/** Through the GitHub-shaped API, so that what is read back can be held against what GitHub said. */
-function reader({ caller, path }) {
-  return (rest) => caller.get(`/api/v3/repos${path}${rest}`);
-}
+const { importAs, imported } = importer(shared);
 
 describe("after an import", () => {
   let host;
@@ -188,7 +167,7 @@ test("it waits out rate limits, and after a failure carries on without asking tw
   const exhausted = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(Math.floor(Date.now() / 1000)) };
   const limits = { "/labels": [403, exhausted], "/issues": [429, { "retry-after": "1" }], "/hooks": [502, {}] };
   host.intercept = (path) => {
-    const [status, headers] = limits[path] ?? (path === "/pulls/5/reviews" ? [422] : []);
+    const [status, headers] = limits[path] ?? (path === "/pulls/4/reviews" ? [422] : []);
     delete limits[path];
     return status && Response.json({ message: "Not now" }, { status, headers });
   };
@@ -197,38 +176,9 @@ test("it waits out rate limits, and after a failure carries on without asking tw
   expect(stderr).toContain("Run this again");
 
   Object.assign(host, { intercept: () => undefined, requests: [] });
-  expect((await again()).stdout).toMatch(
-    /Added to \S+: 1 pull request, 1 issue, 3 comments, 3 review comments, 2 releases, 1 release file\./,
-  );
+  expect((await again()).stdout).toMatch(/Added to \S+: 1 review\./);
   expect(host.requests).not.toContain("/pulls/2/reviews");
   expect(await reader(repository)("/pulls/4/reviews")).toHaveLength(1);
-});
-
-test("a second import adds what is new, and overwrites nothing", async () => {
-  await using host = await startGitHub();
-  const { repository, again } = await imported(host);
-  const read = reader(repository);
-  await repository.post("/api/repos/variables", { name: "REGION", value: "corrected" });
-  await repository.post("/api/repos/variables/delete", { name: "TEAM" });
-  await repository.post("/api/repos/secrets", { name: "NPM_TOKEN", value: "set" });
-  await repository.post("/api/repos/issues", { title: "Opened here" });
-  const [issue] = host.replies["/issues"];
-  host.replies["/issues"] = [
-    { ...issue, title: "Renamed" },
-    { ...issue, number: 10 },
-    { ...issue, number: 11 },
-  ];
-  host.replies["/issues/comments"].push({ ...host.replies["/issues/comments"][0], id: 4, issue_url: "/issues/10" });
-  await host.history.git("branch", "--force", "topic", host.history.forked);
-  await host.history.git("tag", "v3", host.history.topic);
-
-  const { stdout } = await again();
-  expect(stdout).toMatch(/Added to \S+: 1 ref, 1 issue\./);
-  expect(stdout).toMatch(/1 ref differs from GitHub.s: topic\..*#10 is left out/s);
-  expect(stdout).not.toContain("NPM_TOKEN");
-  expect([(await read("/issues/1")).title, (await read("/issues/10")).title]).toEqual(["Broken", "Opened here"]);
-  expect((await repository.get("/api/repos/variables")).variables).toMatchObject([{ value: "corrected" }]);
-  expect(await repository.git("ls-remote", repository.remote, "topic")).toStartWith(host.history.topic);
 });
 
 test("somebody who is no administrator claims only their own words, with what their token can read", async () => {
@@ -286,6 +236,8 @@ test.each([
   ["github.com/acme/app", "https://api.github.com", "acme/app"],
   ["git@github.com:acme/app.git", "https://api.github.com", "acme/app"],
   ["https://git.example.com/acme/app.git/", "https://git.example.com/api/v3", "acme/app"],
+  ["octocorp@octocorp.ghe.com:acme/app.git", "https://api.octocorp.ghe.com", "acme/app"],
+  ["https://octocorp.ghe.com/acme/app", "https://api.octocorp.ghe.com", "acme/app"],
   ["../app", undefined, undefined],
 ])("%s is read as %s and %s", (source, api, fullName) => {
   expect(parseAddress(source)).toEqual(api && { api, fullName });

@@ -54,6 +54,7 @@ const NOT_IN_THE_WORLD = [
   ...["confirm-factor", "remove-factor", "disconnect", "clear-factor", "verify", "send", "reset", "join", "sign-out"],
   ...["enqueue", "dequeue", "decide-runs", "approve-fork", "rerun", "enable", "install", "agree", "reopen"],
   ...["auto-merge", "disable-auto-merge", "bypass", "update-branch", "allow-updates", "restore-branch", "unlock"],
+  ...["match-author"],
   // Only script sends these.
   ...["attach", "preview"],
 ];

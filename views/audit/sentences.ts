@@ -139,6 +139,9 @@ const REPOSITORIES: Record<string, Sentence> = {
   "import.lfs_object_added": "imported an LFS object",
   "import.refs_added": "imported branches and tags",
   "import.records_added": "imported issues, pull requests or settings",
+  "import.image_added": "imported an attachment[ named {name}]",
+  "import.author_matched": "gave what {author} wrote before an import to {user}",
+  "import.organisation_added": "imported members, teams or variables[ from {source}]",
   "import.asset_added": "imported a release's file[ named {name}]",
   "release.created": by("draft", { true: "drafted the {release} {tag}", _: "published the {release} {tag}" }),
   "release.updated": by("published", {

@@ -7,9 +7,15 @@ import { ActionButton, Field, Form, Select } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 
-type AccessProps = { header: RepositoryHeader; hasTeams: boolean; collaborators: RoleHolder[]; teams: RoleHolder[] };
+type AccessProps = {
+  header: RepositoryHeader;
+  hasTeams: boolean;
+  collaborators: RoleHolder[];
+  teams: RoleHolder[] /** Imported authors who have no account. */;
+  unmatched: string[];
+};
 
-export function RepositoryAccessPage({ header, hasTeams, collaborators, teams }: AccessProps): VNode {
+export function RepositoryAccessPage({ header, hasTeams, collaborators, teams, unmatched }: AccessProps): VNode {
   return (
     <RepositorySettingsLayout header={header} section="Access">
       <p class="muted">
@@ -18,7 +24,24 @@ export function RepositoryAccessPage({ header, hasTeams, collaborators, teams }:
       </p>
       <Holders title="Collaborators" kind="user" holders={collaborators} />
       {hasTeams && <Holders title="Teams" kind="team" holders={teams} />}
+      {unmatched.length > 0 && <ImportedAuthors names={unmatched} />}
     </RepositorySettingsLayout>
+  );
+}
+
+function ImportedAuthors({ names }: { names: string[] }): VNode {
+  return (
+    <Card title="Imported authors without an account">
+      <p class="muted padded">
+        The user becomes the author of all that was imported under the name, and gets no role by it. Only the server's
+        administrators can name anybody but themselves. It cannot be undone.
+      </p>
+      <Form name="match-author" class="filters padded">
+        <Select label="Author" name="author" value={names[0]} options={names} />
+        <Field label="User here" name="user" autocomplete="off" suggests="users" required />
+        <button type="submit">Match the author</button>
+      </Form>
+    </Card>
   );
 }
 

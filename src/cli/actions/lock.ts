@@ -11,7 +11,7 @@ import { SECOND } from "../../common/time.ts";
 import { count, quote, suggest } from "../../common/words.ts";
 import type { ActionRequest } from "../../protocol/messages.ts";
 import { describeLockProblems, formatActionLock, LOCK_PATH, type LockContents } from "../../workflow/action-lock.ts";
-import { isWorkflowPath, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
+import { isWorkflowPath, OUR_WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import { addServerOptions } from "../api-client.ts";
 import { type Connection, findWhereabouts } from "../client/current-repository.ts";
 import { example } from "../options.ts";
@@ -59,7 +59,7 @@ async function lock(named: string[], options: Options): Promise<void> {
 
 async function readWorkflows(root: string, named: string[]): Promise<Map<string, string[]>> {
   const files = named.length > 0 ? named : repositoryWorkflows(root);
-  if (files.length === 0) refuse("not_found", `There are no workflow files in ${WORKFLOW_FOLDERS.join(" or ")}.`);
+  if (files.length === 0) refuse("not_found", `There are no workflow files in ${OUR_WORKFLOW_FOLDERS.join(" or ")}.`);
   const workflows = new Map<string, string[]>();
   for (const file of files) {
     const path = relative(root, file);

@@ -71,7 +71,7 @@ async function needsOf(path: string): Promise<Omit<Need, "localOwners">> {
       console.error(`${path} calls ${job.uses}. Push that repository to the instance, and export it too.`);
     }
   }
-  const [, root = "."] = /^(.*)\/\.(?:github|reviewos)\/workflows\/[^/]+$/.exec(resolve(path)) ?? [];
+  const [, root = "."] = /^(.*)\/\.(?:github|reviewos|forgejo|gitea)\/workflows\/[^/]+$/.exec(resolve(path)) ?? [];
   const uses = usesOf(definition);
   const lock = await readLockFile(root);
   const problems = lock?.problemsOf(relative(root, path), uses) ?? [];

@@ -7,11 +7,11 @@ import type { Catalogue } from "../../github/meta.ts";
 import type { Ask } from "../../imports/github/report/answers.ts";
 import { assumeObstacles } from "../../imports/github/report/report.ts";
 import type { Served } from "../../imports/github/report/served.ts";
+import { unlessMissing } from "../../imports/github/source/api.ts";
 import type { SecretName } from "../../imports/github/source/settings.ts";
 import type { SecretList } from "../../operations/secrets/shapes.ts";
 import { ABILITIES } from "../../protocol/abilities.ts";
 import type { ApiClient, RepositoryClient } from "../api-client.ts";
-import { unlessMissing } from "./github-move.ts";
 
 export type Judge = {
   ask: Ask;

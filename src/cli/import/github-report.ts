@@ -35,7 +35,7 @@ const MOST_PLACES_SHOWN = 3;
 
 /** A clone's working tree, or a folder of workflow files. */
 export function filesInFolder(root: string): Files {
-  const isClone = [".git", ".github", ".reviewos"].some((name) => existsSync(join(root, name)));
+  const isClone = [".git", ".github", ".reviewos", ".forgejo", ".gitea"].some((name) => existsSync(join(root, name)));
   const workflows = isClone ? repositoryWorkflows(root) : yamlFiles(root);
   return {
     workflows: workflows.map((path) => relative(root, path)),

@@ -1,14 +1,20 @@
-import { showProgress } from "../terminal.ts";
+import { harmless, showProgress } from "../terminal.ts";
 
 /** On standard error: a line for each stage, and on a terminal a count that moves meanwhile. */
 export class Progress {
   #stage = "";
   #done = 0;
+  readonly #prefix: string;
+
+  /** `label` tells apart the lines of imports that run together. */
+  constructor(label?: string) {
+    this.#prefix = label ? `${label}: ` : "";
+  }
 
   async during<Result>(stage: string, work: () => Promise<Result>): Promise<Result> {
     this.#stage = stage;
     this.#done = 0;
-    showProgress(`${stage}…`);
+    showProgress(`${this.#prefix}${stage}…`);
     const result = await work().finally(() => showProgress(""));
     this.say(`${stage}: ${this.#done > 0 ? this.#done : "done"}`);
     return result;
@@ -16,11 +22,11 @@ export class Progress {
 
   advance(amount = 1): void {
     this.#done += amount;
-    showProgress(`${this.#stage}: ${this.#done}…`);
+    showProgress(`${this.#prefix}${this.#stage}: ${this.#done}…`);
   }
 
   say(line: string): void {
     showProgress("");
-    process.stderr.write(`${line}\n`);
+    process.stderr.write(`${harmless(this.#prefix + line)}\n`);
   }
 }

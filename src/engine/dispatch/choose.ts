@@ -3,7 +3,7 @@ import { basename, parse } from "node:path";
 import { findKey } from "../../common/json.ts";
 import { refuse } from "../../common/refusal.ts";
 import { oneOf, quote, suggest } from "../../common/words.ts";
-import { WORKFLOW_FOLDERS } from "../../workflow/references.ts";
+import { OUR_WORKFLOW_FOLDERS } from "../../workflow/references.ts";
 import type { Workflow } from "../../workflow/schema/workflow.ts";
 import type { Version } from "../records/versions.ts";
 import { describeErrors, type WorkflowFile } from "./files.ts";
@@ -18,7 +18,7 @@ type Wish = { workflow?: string; event?: string; jobs?: string[] };
 
 /** With no workflow named, every one that the event would start and that has the jobs asked for. */
 export function chooseAmong(files: File[], wish: Wish): Choice[] {
-  if (files.length === 0) refuse("not_found", `There are no workflow files in ${WORKFLOW_FOLDERS.join(" or ")}.`);
+  if (files.length === 0) refuse("not_found", `There are no workflow files in ${OUR_WORKFLOW_FOLDERS.join(" or ")}.`);
   const candidates = (wish.workflow ? filesNamed(files, wish.workflow) : files).map((file) => ({
     ...file,
     workflow: file.version.definition ?? refuse("conflict", describeErrors(file)),

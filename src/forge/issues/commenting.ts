@@ -1,5 +1,6 @@
 import type { HidingReason } from "../../common/hiding-reasons.ts";
 import { announce } from "../../store/app.ts";
+import type { Db } from "../../store/database.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { recordFact } from "./activity.ts";
 import { type Comment, findComment, type Thread } from "./comments.ts";
@@ -45,19 +46,22 @@ export function editComment(context: ChangeContext, before: Comment, body: strin
   });
 }
 
-/** A thread goes with its last comment. */
 export function deleteComment(context: ChangeContext, comment: Comment): void {
   const { db } = context.app;
-  const { id, issueId, threadId } = comment;
   db.transaction(() => {
-    requireUnlocked(context, { id: issueId });
+    requireUnlocked(context, { id: comment.issueId });
     const deleted = detailedComment(db, context.repository, comment);
-    recordFact(context, { id: issueId }, { kind: "comment_deleted", comment: deleted });
-    db.run("DELETE FROM comments WHERE id = $id", { id });
-    const sql =
-      "DELETE FROM threads WHERE id = $threadId AND NOT EXISTS (SELECT 1 FROM comments WHERE threadId = $threadId)";
-    db.run(sql, { threadId });
+    recordFact(context, { id: comment.issueId }, { kind: "comment_deleted", comment: deleted });
+    removeComment(db, comment);
   });
+}
+
+/** Without telling anybody. A thread goes with its last comment. */
+export function removeComment(db: Db, { id, threadId }: Comment): void {
+  db.run("DELETE FROM comments WHERE id = $id", { id });
+  const sql =
+    "DELETE FROM threads WHERE id = $threadId AND NOT EXISTS (SELECT 1 FROM comments WHERE threadId = $threadId)";
+  db.run(sql, { threadId });
 }
 
 /** With no reason, it is shown again. Its text does not change, so this is not an edit. */

@@ -52,7 +52,9 @@ export function findIssue(db: Db, repository: Repository, number: number): Issue
 }
 
 export function nextNumber(db: Db, { id }: Repository): number {
-  const [last] = db.column<number | null>("SELECT max(number) FROM issues WHERE repositoryId = $id", { id });
+  const sql = `SELECT max(reservedNumbers, coalesce((SELECT max(number) FROM issues WHERE repositoryId = $id), 0))
+               FROM repositories WHERE id = $id`;
+  const [last] = db.column<number>(sql, { id });
   return (last ?? 0) + 1;
 }
 

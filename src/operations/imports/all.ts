@@ -1,2 +1,3 @@
 export { checkImport } from "./check.ts";
-export { importAsset, importLfsObject, importPack, importRecords, importRefs, startImport } from "./github.ts";
+export * from "./github.ts";
+export { importOrganisation } from "./organisation.ts";

@@ -26,8 +26,9 @@ const AttachmentSummary = v.object({
 });
 export type AttachmentSummary = v.InferOutput<typeof AttachmentSummary>;
 
-function summarise({ key, name, size, author, createdAt }: attachments.Attachment): AttachmentSummary {
-  const path = `/assets/${key}/${encodeURIComponent(name).replace(/[()]/g, escape)}`;
+function summarise(attachment: attachments.Attachment): AttachmentSummary {
+  const { key, name, size, author, createdAt } = attachment;
+  const path = attachments.attachmentPath(attachment);
   const link = `[${name.replace(/[\\[\]<>`*_~&]/g, "\\$&")}](${path})`;
   const markdown = IMAGE_NAME.test(name) ? `!${link}` : link;
   return { key, name, size, author, path, markdown, created_at: isoTime(createdAt) };

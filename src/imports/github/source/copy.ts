@@ -1,4 +1,5 @@
 // A bare copy of the repository on this machine, from which its history and its LFS objects are sent on.
+import { rm } from "node:fs/promises";
 import * as v from "valibot";
 import { messageOf, refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
@@ -32,6 +33,14 @@ export class Copy {
     this.#authorization = token && `Basic ${btoa(`x-access-token:${token}`)}`;
   }
 
+  /** An import that was killed leaves git's locks, and files that were on their way. */
+  async clearLeftovers(): Promise<void> {
+    for (const pattern of ["**/*.lock", "transfer-*"]) {
+      for await (const path of new Bun.Glob(pattern).scan({ cwd: this.directory, absolute: true }))
+        await rm(path, { force: true });
+    }
+  }
+
   /** Every branch, tag and pull request's head, under its own name. */
   fetchEverything(): Promise<Map<string, string>> {
     return this.#fetch(["--prune"], ["heads/*", "tags/*", "pull/*/head"]);
@@ -45,7 +54,10 @@ export class Copy {
   async #fetch(flags: string[], patterns: string[]): Promise<Map<string, string>> {
     const options: GitOptions = {
       env: { GIT_ALLOW_PROTOCOL: "http:https" },
-      config: this.#authorization ? { "http.extraHeader": `Authorization: ${this.#authorization}` } : {},
+      // Git would send the header on to wherever a redirect led.
+      config: this.#authorization
+        ? { "http.extraHeader": `Authorization: ${this.#authorization}`, "http.followRedirects": "false" }
+        : {},
     };
     const refspecs = patterns.map((pattern) => `+refs/${pattern}:${STAGE}${pattern}`);
     await initBare(this.directory);
@@ -74,7 +86,7 @@ export class Copy {
     return [...new Map(pointers.map((pointer) => [pointer.oid, pointer])).values()];
   }
 
-  /** Where each object is to be had. One that GitHub does not have has no `actions`. */
+  /** Where each object is to be had. One that the source does not have has no `actions`. */
   async planLfsDownloads(objects: LfsPointer[]): Promise<LfsPlan[]> {
     const response = await fetch(`${this.url.replace(/(\.git)?$/, ".git")}/info/lfs/objects/batch`, {
       method: "POST",
@@ -86,7 +98,7 @@ export class Copy {
       body: JSON.stringify({ operation: "download", transfers: ["basic"], objects }),
     });
     const body = await response.json().catch(() => ({}));
-    if (!response.ok) refuse("gone", `GitHub's LFS server answered ${response.status}. ${body.message ?? ""}`);
+    if (!response.ok) refuse("gone", `The source's LFS server answered ${response.status}. ${body.message ?? ""}`);
     return validate(v.object({ objects: v.array(LfsPlan) }), body).objects;
   }
 }

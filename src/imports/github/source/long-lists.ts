@@ -1,7 +1,7 @@
 // GitHub lists only so many comments or issues for one query. Then it refuses the next page, or stops offering one.
 import type * as v from "valibot";
 import { isoTime, SECOND } from "../../../common/time.ts";
-import { type GitHub, ListLimit } from "./api.ts";
+import { type HostApi, ListLimit } from "./api.ts";
 
 /** The lowest limit that GitHub is known to put on these lists. A query that long may have been cut off. */
 const LOWEST_LIMIT = 10_000;
@@ -21,7 +21,7 @@ export type LongList<Item> = {
  * `since` selects by the time of the last edit, so it also brings back old items, and those can fill a whole query.
  * What that leaves is fetched in the order of editing.
  */
-export async function* readLongList<Item extends Dated>(github: GitHub, list: LongList<Item>): AsyncGenerator<Item[]> {
+export async function* readLongList<Item extends Dated>(github: HostApi, list: LongList<Item>): AsyncGenerator<Item[]> {
   const { path, shape, idOf, note } = list;
   const seen = new Set<number>();
   let reached = 0;

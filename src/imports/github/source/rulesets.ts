@@ -4,7 +4,7 @@ import { allOf, quote } from "../../../common/words.ts";
 import { TAGS } from "../../../git/refs.ts";
 import { whyNotPattern } from "../../../workflow/patterns.ts";
 import type { MergeSettings, TagRule } from "../records.ts";
-import type { GitHub } from "./api.ts";
+import type { HostApi } from "./api.ts";
 
 const Globs = v.optional(v.array(v.string()), []);
 
@@ -26,7 +26,7 @@ export function patternOfGlob(glob: string): string {
 }
 
 /** Returns the rules for tags. Those for branches are read branch by branch. */
-export async function readRulesets(github: GitHub, listed: { id: number }[], notes: string[]): Promise<TagRule[]> {
+export async function readRulesets(github: HostApi, listed: { id: number }[], notes: string[]): Promise<TagRule[]> {
   const rules = new Map<string, TagRule>();
   for (const { id } of listed) {
     const ruleset = await github.get(`/rulesets/${id}`, Ruleset);
@@ -66,8 +66,8 @@ const Merging = v.object({
   delete_branch_on_merge: Switch,
 });
 
-/** None if they are the usual ones, or if GitHub keeps them from the token, as it does from one that cannot write. */
-export async function readMergeSettings(github: GitHub): Promise<MergeSettings[]> {
+/** None if GitHub keeps them from the token, as it does from one that cannot write. */
+export async function readMergeSettings(github: HostApi): Promise<MergeSettings[]> {
   const theirs = await github.get("", Merging);
   const allowed = {
     merge: theirs.allow_merge_commit,
@@ -76,6 +76,5 @@ export async function readMergeSettings(github: GitHub): Promise<MergeSettings[]
   };
   const methods = (["merge", "squash", "rebase"] as const).filter((method) => allowed[method]);
   const deletes = theirs.delete_branch_on_merge === true;
-  const isUsual = methods.length === Object.keys(allowed).length && !deletes;
-  return methods.length === 0 || isUsual ? [] : [{ methods, delete_branch_on_merge: deletes }];
+  return methods.length === 0 ? [] : [{ methods, delete_branch_on_merge: deletes }];
 }

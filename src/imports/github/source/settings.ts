@@ -1,11 +1,11 @@
 // Reads a repository's settings on GitHub into our terms, noting each part that has none.
 
 import * as v from "valibot";
-import { Refusal } from "../../../common/refusal.ts";
+import { messageOf } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
 import { TAGS } from "../../../git/refs.ts";
 import type { BranchRule, Environment, Records, Variable } from "../records.ts";
-import type { GitHub } from "./api.ts";
+import { type HostApi, unlessDenied } from "./api.ts";
 import { patternOfGlob, readMergeSettings, readRulesets } from "./rulesets.ts";
 
 export type SecretName = { name: string; environment?: string };
@@ -17,9 +17,11 @@ export type Settings = {
   >;
   secrets: SecretName[];
   notes: string[];
+  /** Whether every rule and variable could be read. If not, what seems to have been changed or removed may not have been. */
+  isWhole: boolean;
 };
 
-const Named = v.object({ name: v.string() });
+export const Named = v.object({ name: v.string() });
 const Valued = v.object({ name: v.string(), value: v.string() });
 const Switches = v.optional(v.record(v.string(), v.unknown()), {});
 
@@ -56,6 +58,7 @@ const BranchPolicy = v.object({ name: v.string(), type: v.optional(v.string()) }
 const TokenSettings = v.object({ default_workflow_permissions: v.string() });
 
 const Hook = v.object({
+  type: v.optional(v.string(), "Repository"),
   id: v.number(),
   events: v.array(v.string()),
   config: v.object({ url: v.optional(v.string()) }),
@@ -79,40 +82,71 @@ const CARRIED = [
 ];
 const NO_BRANCH = "!**";
 
-/** Lists all that a path has. What the token may not read is noted, and comes back empty. */
-type Lister = <Shape extends v.GenericSchema>(
-  what: string,
-  path: string,
-  shape: Shape,
-  key?: string,
-) => Promise<v.InferOutput<Shape>[]>;
-
 /** Most settings take a token that administers the repository. The rest can move without them. */
-function listerFor(github: GitHub, notes: string[]): Lister {
-  return (what, path, shape, key) => {
-    return github.all(path, shape, key).catch((error) => {
-      if (!isDenial(error)) throw error;
-      notes.push(`The ${what} could not be read, and did not come. Import again with an administrator's token.`);
+export class SettingsReader {
+  isWhole = true;
+
+  constructor(
+    readonly api: HostApi,
+    readonly notes: string[] = [],
+  ) {}
+
+  /** What the token may not read is noted, and comes back empty. Any other failure is thrown. */
+  guards<Shape extends v.GenericSchema>(
+    what: string,
+    path: string,
+    shape: Shape,
+    key?: string,
+  ): Promise<v.InferOutput<Shape>[]> {
+    return this.api.all(path, shape, key).catch((error) => {
+      unlessDenied(error);
+      this.isWhole = false;
+      this.notes.push(`The ${what} could not be read, and did not come. Import again with an administrator's token.`);
       return [];
     });
-  };
+  }
+
+  /** For what nothing else has to wait for, so no failure is thrown. */
+  list<Shape extends v.GenericSchema>(
+    what: string,
+    path: string,
+    shape: Shape,
+    key?: string,
+  ): Promise<v.InferOutput<Shape>[]> {
+    return this.guards(what, path, shape, key).catch((error) => {
+      this.isWhole = false;
+      this.api.listener.leftOut(`The ${what}: ${messageOf(error)}`);
+      return [];
+    });
+  }
 }
 
-function isDenial(error: unknown): boolean {
-  return error instanceof Refusal && ["forbidden", "not_found", "unauthenticated"].includes(error.code);
+/** For webhooks and the names of secrets, which are only ever added, so a gap in them misleads nobody. */
+export function asideFrom({ api, notes }: SettingsReader): SettingsReader {
+  return new SettingsReader(api, notes);
 }
 
-function unlessDenied(error: unknown): undefined {
-  if (!isDenial(error)) throw error;
+/** Gitea's hooks for Slack and the like speak those services' own formats. */
+export async function readWebhooks(reader: SettingsReader): Promise<Records["webhooks"]> {
+  const hooks = await asideFrom(reader).list("webhooks", "/hooks", Hook);
+  const isPlain = ({ type }: { type: string }): boolean => /^(repository|gitea|forgejo|gogs|)$/i.test(type);
+  for (const { type } of hooks.filter((hook) => !isPlain(hook)))
+    reader.notes.push(`A webhook for ${type} did not come.`);
+  return hooks
+    .filter(isPlain)
+    .flatMap(({ id, events, config: { url } }) => (url && URL.canParse(url) ? { id, url, events } : []));
 }
 
-export async function readSettings(github: GitHub, isOrganisation: boolean): Promise<Settings> {
-  const notes: string[] = [];
-  const list = listerFor(github, notes);
+export async function readSettings(github: HostApi, isOrganisation: boolean, inherited: string[]): Promise<Settings> {
+  const reader = new SettingsReader(github);
+  const { notes } = reader;
+  const aside = asideFrom(reader);
 
-  const branches = (await list("protected branches", "/branches?protected=true", Named)).map(({ name }) => name);
+  const branches = (await reader.guards("protected branches", "/branches?protected=true", Named)).map(
+    ({ name }) => name,
+  );
   const branch_rules: BranchRule[] = [];
-  for (const branch of branches) branch_rules.push(await readBranchRule(github, branch, notes));
+  for (const branch of branches) branch_rules.push(await readBranchRule(reader, branch));
   const rulesets = await github.all("/rulesets", v.object({ id: v.number() })).catch(unlessDenied);
   const tag_rules = await readRulesets(github, rulesets ?? [], notes);
   const merge_settings = await readMergeSettings(github);
@@ -124,33 +158,46 @@ export async function readSettings(github: GitHub, isOrganisation: boolean): Pro
     notes.push(`Deploy keys do not come: ${titles}. Add those that are still in use with: reviewos deploy-key add`);
   }
 
-  const variables: Variable[] = await list("variables", "/actions/variables", Valued, "variables");
-  const secrets: SecretName[] = await list("names of secrets", "/actions/secrets", Named, "secrets");
+  const variables: Variable[] = await reader.list("variables", "/actions/variables", Valued, "variables");
+  const secrets: SecretName[] = await aside.list("names of secrets", "/actions/secrets", Named, "secrets");
   if (isOrganisation) {
-    const shared = await list("organisation's variables", "/actions/organization-variables", Valued, "variables");
-    variables.push(...shared.filter(({ name }) => !variables.some((own) => own.name === name)));
-    const names = await list("names of the organisation's secrets", "/actions/organization-secrets", Named, "secrets");
+    const shared = await reader.list(
+      "organisation's variables",
+      "/actions/organization-variables",
+      Valued,
+      "variables",
+    );
+    const taken = [...inherited, ...variables.map(({ name }) => name)];
+    variables.push(...shared.filter(({ name }) => !taken.includes(name)));
+    const names = await aside.list(
+      "names of the organisation's secrets",
+      "/actions/organization-secrets",
+      Named,
+      "secrets",
+    );
     secrets.push(...names);
   }
 
   const environments: Environment[] = [];
-  for (const theirs of await list("environments", "/environments", TheirEnvironment, "environments")) {
+  for (const theirs of await reader.guards("environments", "/environments", TheirEnvironment, "environments")) {
     const { name } = theirs;
     const path = environmentPath(name);
     const inIt = <Item>(items: Item[]): Item[] => items.map((item) => ({ ...item, environment: name }));
-    environments.push({ name, branches: await deployableBranches(list, theirs, branches), ...rulesOf(theirs, notes) });
-    variables.push(...inIt(await list(`variables of ${name}`, `${path}/variables`, Valued, "variables")));
-    secrets.push(...inIt(await list(`names of the secrets of ${name}`, `${path}/secrets`, Named, "secrets")));
+    environments.push({
+      name,
+      branches: await deployableBranches(reader, theirs, branches),
+      ...rulesOf(theirs, notes),
+    });
+    variables.push(...inIt(await reader.list(`variables of ${name}`, `${path}/variables`, Valued, "variables")));
+    secrets.push(...inIt(await aside.list(`names of the secrets of ${name}`, `${path}/secrets`, Named, "secrets")));
   }
 
-  const hooks = await list("webhooks", "/hooks", Hook);
-  const webhooks = hooks.flatMap(({ id, events, config: { url } }) =>
-    url && URL.canParse(url) ? { id, url, events } : [],
-  );
+  const webhooks = await readWebhooks(reader);
   return {
     records: { branch_rules, tag_rules, merge_settings, default_token, environments, variables, webhooks },
     secrets,
     notes,
+    isWhole: reader.isWhole,
   };
 }
 
@@ -160,14 +207,14 @@ function environmentPath(name: string): string {
 
 /** As our patterns, of which none means any branch. */
 async function deployableBranches(
-  list: Lister,
+  reader: SettingsReader,
   { name, deployment_branch_policy: policy }: TheirEnvironment,
   protectedBranches: string[],
 ): Promise<string[]> {
   if (!policy) return [];
   if (policy.protected_branches) return protectedBranches.map(asPattern);
   const path = `${environmentPath(name)}/deployment-branch-policies`;
-  const policies = await list(`branches of ${name}`, path, BranchPolicy, "branch_policies");
+  const policies = await reader.guards(`branches of ${name}`, path, BranchPolicy, "branch_policies");
   const patterns = policies.map(({ type, name: glob }) => {
     const pattern = patternOfGlob(glob);
     return type === "tag" ? TAGS + pattern : pattern;
@@ -180,9 +227,14 @@ function asPattern(branch: string): string {
 }
 
 /** A branch may have a classic protection rule, rulesets, or both. All of them apply. */
-async function readBranchRule(github: GitHub, branch: string, notes: string[]): Promise<BranchRule> {
+async function readBranchRule(reader: SettingsReader, branch: string): Promise<BranchRule> {
+  const { api: github, notes } = reader;
   const name = encodeURIComponent(branch);
-  const classic = await github.get(`/branches/${name}/protection`, Protection).catch(unlessDenied);
+  const classic = await github.get(`/branches/${name}/protection`, Protection).catch((error) => {
+    // GitHub also answers 404 to a token that may not look.
+    if (!/Branch not protected/.test(messageOf(error))) reader.isWhole = false;
+    return unlessDenied(error);
+  });
   const rules = (await github.all(`/rules/branches/${name}`, Rule).catch(unlessDenied)) ?? [];
   if (!classic && rules.length === 0) {
     notes.push(

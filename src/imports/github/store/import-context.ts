@@ -1,86 +1,67 @@
 // An import writes rows and announces nothing, so that years of history start no runs and send no mail.
-import { type Account, findAccount, requireUser } from "../../../accounts/accounts.ts";
-import { lookUp } from "../../../common/json.ts";
+import { type Account, accountById, findAccount, requireUser } from "../../../accounts/accounts.ts";
 import { refuse } from "../../../common/refusal.ts";
 import type { Authored } from "../../../forge/issues/issues.ts";
 import type { Repository } from "../../../forge/repositories.ts";
 import type { App } from "../../../store/app.ts";
-import type { User } from "../records.ts";
+import { emptyReceipt, type User } from "../records.ts";
+import { Ledger } from "./ledger.ts";
 
 /** The id of an author who has no account here. A job's is 0. */
 export const NOBODY = -1;
 
-export type Kind =
-  | "source"
-  | "ref"
-  | "label"
-  | "milestone"
-  | "issue"
-  | "pull request"
-  | "review"
-  | "comment"
-  | "review comment"
-  | "release"
-  | "release file"
-  | "LFS object"
-  | "branch rule"
-  | "tag rule"
-  | "merge setting"
-  | "token setting"
-  | "environment"
-  | "variable"
-  | "webhook";
+type Person = { id: number; name: string };
 
-/** `added` counts each kind. `notes` are about what was left as it is, or could not come as it was. */
-export type ImportReceipt = { added: Partial<Record<Kind, number>>; notes: string[] };
+/** One request's worth of an import into a repository. */
+export class ImportContext extends Ledger {
+  /** What came with the repository's organisation. */
+  readonly ofOwner: Ledger;
+  readonly #authors = new Map<string, number>();
+  readonly #people = new Map<string, Person>();
 
-/** One request's worth of an import. */
-export class ImportContext {
-  readonly receipt: ImportReceipt = { added: {}, notes: [] };
-
-  /** `authors` gives a user here for a GitHub name, or empty text for nobody. */
+  /** `authors` gives a user here for a name at the source, or empty text for nobody. */
   constructor(
     readonly app: App,
     readonly repository: Repository,
     readonly importer: Account,
-    private readonly authors: Record<string, string> = {},
+    authors: Record<string, string> = {},
   ) {
-    for (const name of Object.values(authors).filter(Boolean)) {
-      if (this.#maySpeakFor(requireUser(app.db, name))) continue;
-      refuse("forbidden", `Only an administrator can put words under ${name}'s name. You can name only yourself.`);
+    super(app.db, "repository", repository.id, emptyReceipt());
+    this.ofOwner = new Ledger(app.db, "owner", repository.ownerId, this.receipt);
+    for (const [login, name] of Object.entries(authors)) {
+      const user = name ? requireUser(app.db, name) : undefined;
+      if (user && !this.#maySpeakFor(user)) {
+        refuse("forbidden", `Only an administrator can put words under ${name}'s name. You can name only yourself.`);
+      }
+      this.#authors.set(login.toLowerCase(), user?.id ?? NOBODY);
     }
   }
 
-  /** The id that something was given here, even if it has been deleted since. */
-  idOf(kind: Kind, key: string | number): number | undefined {
-    const sql = "SELECT localId FROM imported WHERE repositoryId = $id AND kind = $kind AND key = $key";
-    return this.app.db.column<number>(sql, { id: this.repository.id, kind, key: String(key) })[0];
+  /** What the source is, such as GitHub. */
+  get host(): string {
+    return this.keys("host")[0] ?? "GitHub";
   }
 
-  has(kind: Kind, key: string | number): boolean {
-    return this.idOf(kind, key) !== undefined;
+  /** So that a later import need not be told again. */
+  rememberAuthors(): void {
+    for (const [login, id] of this.#authors) this.save("person", login, id);
   }
 
-  record(kind: Kind, key: string | number, localId = 0): void {
-    this.app.db.insert("imported", { repositoryId: this.repository.id, kind, key: String(key), localId });
-    this.receipt.added[kind] = (this.receipt.added[kind] ?? 0) + 1;
-  }
-
-  note(sentence: string): void {
-    this.receipt.notes.push(sentence);
-  }
-
-  /** The user here who has that name on GitHub. */
+  /** The user here who has that name at the source. */
   userFor(login: string): Account | undefined {
-    const account = findAccount(this.app.db, lookUp(this.authors, login) ?? login);
+    const key = login.toLowerCase();
+    const chosen = this.#authors.get(key) ?? this.idOf("person", key) ?? this.ofOwner.idOf("person", key);
+    const account = chosen === undefined ? findAccount(this.app.db, login) : accountById(this.app.db, chosen);
     return account?.kind === "user" ? account : undefined;
   }
 
-  person({ login }: User): { id: number; name: string } {
-    const user = this.userFor(login);
-    if (user && this.#maySpeakFor(user)) return user;
-    // It must not read as if the account here with the same name had written it.
-    return { id: NOBODY, name: findAccount(this.app.db, login) ? `${login} (GitHub)` : login };
+  person({ login }: User): Person {
+    return this.#people.getOrInsertComputed(login, () => {
+      const user = this.userFor(login);
+      if (user && this.#maySpeakFor(user)) return user;
+      // It must not read as if the account here with the same name had written it.
+      return { id: NOBODY, name: findAccount(this.app.db, login) ? `${login} (${this.host})` : login };
+    });
   }
 
   authored(user: User, time: string): Authored {

@@ -1,6 +1,5 @@
-// Branch rules, environments and variables. One that exists here is kept, whatever GitHub says of it.
+// Branch rules, environments and variables. What has been changed here is kept, whatever the source says of it.
 
-import { Refusal } from "../../../common/refusal.ts";
 import { allOf, quote } from "../../../common/words.ts";
 import { ownerDefaultToken } from "../../../engine/records/default-token.ts";
 import { environmentNamed, listEnvironments, saveEnvironment } from "../../../engine/records/environments.ts";
@@ -8,23 +7,32 @@ import { changeRunSettings, runSettingsOf } from "../../../engine/records/run-se
 import { can, writersAmong } from "../../../forge/access.ts";
 import { type BypassList, NO_BYPASS } from "../../../forge/bypass.ts";
 import { listRules, setRule } from "../../../forge/protection.ts";
+import { MERGE_METHODS } from "../../../forge/pulls/pulls.ts";
 import { listTagRules, setTagRule } from "../../../forge/tag-rules.ts";
 import { holder } from "../../../secrets/holders.ts";
-import { listVariables, setVariable } from "../../../secrets/variables.ts";
-import type { BranchRule, Environment, MergeSettings, TagRule, Variable } from "../records.ts";
+import type { Bindings } from "../../../store/database.ts";
+import {
+  type BranchRule,
+  type Environment,
+  type Kind,
+  type MergeSettings,
+  type Reserved,
+  type TagRule,
+  type Variable,
+  variableKey,
+} from "../records.ts";
 import type { ImportContext } from "./import-context.ts";
+import { digests } from "./ledger.ts";
+import { keepVariableInStep, type VariablePlace, withdrawVariableOf } from "./variables.ts";
 
 const USUAL_QUEUE_TIMEOUT_MINUTES = 60;
+const USUAL_MERGING = { mergeMethods: MERGE_METHODS.join(","), deletesMergedBranches: 0 };
 
 export function storeBranchRule(importing: ImportContext, rule: BranchRule): void {
   const { app, repository } = importing;
   const { pattern, required_checks: requiredChecks, queue_timeout_minutes: timeout } = rule;
-  if (importing.has("branch rule", pattern)) return;
-  if (listRules(app.db, repository.id).some((ours) => ours.pattern === pattern)) {
-    importing.note(`The rule for ${pattern} exists here, and is kept.`);
-    return;
-  }
-  setRule(app, repository.id, {
+  const ours = listRules(app.db, repository.id).find((each) => each.pattern === pattern);
+  const theirs = {
     pattern,
     requiredChecks,
     requiredApprovals: rule.required_approvals,
@@ -35,19 +43,17 @@ export function storeBranchRule(importing: ImportContext, rule: BranchRule): voi
     bypass: bypassListOf(importing, pattern, rule.bypass),
     usesQueue: timeout !== undefined,
     queueTimeoutMinutes: timeout ?? USUAL_QUEUE_TIMEOUT_MINUTES,
-  });
-  importing.record("branch rule", pattern);
+  };
+  const pair = { kind: "branch rule", key: pattern, what: `The rule for ${pattern}`, ours, theirs } as const;
+  importing.keepInStep(pair, (merged) => setRule(app, repository.id, merged));
 }
 
 export function storeTagRule(importing: ImportContext, { pattern, restrict_creation }: TagRule): void {
   const { app, repository } = importing;
-  if (importing.has("tag rule", pattern)) return;
-  if (listTagRules(app.db, repository.id).some((ours) => ours.pattern === pattern)) {
-    importing.note(`The rule for the tags ${pattern} exists here, and is kept.`);
-    return;
-  }
-  setTagRule(app.db, repository.id, { pattern, restrictsCreation: restrict_creation, bypass: NO_BYPASS });
-  importing.record("tag rule", pattern);
+  const ours = listTagRules(app.db, repository.id).find((each) => each.pattern === pattern);
+  const theirs = { pattern, restrictsCreation: restrict_creation, bypass: NO_BYPASS };
+  const pair = { kind: "tag rule", key: pattern, what: `The rule for the tags ${pattern}`, ours, theirs } as const;
+  importing.keepInStep(pair, (merged) => setTagRule(app.db, repository.id, merged));
 }
 
 function bypassListOf(importing: ImportContext, pattern: string, logins: string[]): BypassList {
@@ -64,10 +70,35 @@ function bypassListOf(importing: ImportContext, pattern: string, logins: string[
 }
 
 export function storeMergeSettings(importing: ImportContext, settings: MergeSettings): void {
-  if (importing.has("merge setting", "all")) return;
-  const columns = { mergeMethods: settings.methods.join(","), deletesMergedBranches: settings.delete_branch_on_merge };
-  importing.app.db.update("repositories", { id: importing.repository.id }, columns);
-  importing.record("merge setting", "all");
+  const columns = { mergeMethods: settings.methods.join(","), deletesMergedBranches: +settings.delete_branch_on_merge };
+  keepColumns(importing, "merge setting", "How pull requests are merged", columns, USUAL_MERGING);
+}
+
+export function storeDescription(importing: ImportContext, description: string): void {
+  keepColumns(importing, "description", "The description", { description }, { description: "" });
+}
+
+export function storeArchiving(importing: ImportContext): void {
+  keepColumns(importing, "archiving", "Archiving", { isArchived: 1 }, { isArchived: 0 });
+}
+
+/** Columns of the repository. Until they have been imported, both sides are taken to have begun with the usual values. */
+function keepColumns(importing: ImportContext, kind: Kind, what: string, theirs: Bindings, usual: Bindings): void {
+  const { db } = importing.app;
+  const { id } = importing.repository;
+  if (!importing.has(kind, "all")) importing.save(kind, "all", 0, digests(usual));
+  const ours = db.get<Bindings>(`SELECT ${Object.keys(theirs).join(", ")} FROM repositories WHERE id = $id`, { id });
+  const changes = importing.reconcile({ kind, key: "all", what, ours, theirs });
+  if (changes) db.update("repositories", { id }, changes);
+}
+
+/** Numbers up to these are not given out here. They only ever rise. */
+export function reserveNumbers({ app, repository: { id } }: ImportContext, { issues, runs }: Reserved): void {
+  app.db.run(
+    `UPDATE repositories SET reservedNumbers = max(reservedNumbers, $issues), lastDeletedRun = max(lastDeletedRun, $runs)
+     WHERE id = $id`,
+    { id, issues, runs },
+  );
 }
 
 export function storeDefaultToken(importing: ImportContext, choice: "write"): void {
@@ -77,33 +108,25 @@ export function storeDefaultToken(importing: ImportContext, choice: "write"): vo
     [ownerDefaultToken(app.db, repository.ownerId), runSettingsOf(app.db, repository.id).default_token].includes("read")
   ) {
     importing.note(
-      'The default token writes on GitHub, and is kept read-only here. Give "permissions" to jobs that write.',
+      'The default token writes at the source, and is kept read-only here. Give "permissions" to jobs that write.',
     );
     return;
   }
   changeRunSettings(app.db, repository.id, { default_token: choice });
   importing.record("token setting", "default");
   importing.note(
-    "The default token writes, as it does on GitHub. To change that: reviewos workflow default-token read",
+    "The default token writes, as it does at the source. To change that: reviewos workflow default-token read",
   );
 }
 
 export function storeEnvironment(importing: ImportContext, environment: Environment): void {
-  const { db } = importing.app;
-  const { repository } = importing;
+  const { app, repository } = importing;
   const { name, branches, wait_minutes: waitMinutes } = environment;
-  if (importing.has("environment", name)) return;
-  if (environmentNamed(listEnvironments(db, repository.id), name)) {
-    importing.note(`The environment ${quote(name)} exists here, and keeps its rules.`);
-    return;
-  }
-  saveEnvironment(importing.app, repository.id, {
-    name,
-    branches,
-    waitMinutes,
-    reviewers: reviewersOf(importing, environment),
-  });
-  importing.record("environment", name);
+  const here = environmentNamed(listEnvironments(app.db, repository.id), name);
+  const ours = here && { branches: here.branches, waitMinutes: here.waitMinutes, reviewers: here.reviewers };
+  const theirs = { branches, waitMinutes, reviewers: reviewersOf(importing, environment) };
+  const pair = { kind: "environment", key: name, what: `The environment ${quote(name)}`, ours, theirs } as const;
+  importing.keepInStep(pair, (rules) => saveEnvironment(app, repository.id, { name: here?.name ?? name, ...rules }));
 }
 
 /** A gate must not vanish because its reviewers have no accounts yet, so the importer holds it for them. */
@@ -123,21 +146,21 @@ function reviewersOf(importing: ImportContext, { name, reviewers, needs_review }
   return [importer.name];
 }
 
-export function storeVariable(importing: ImportContext, { name, value, environment }: Variable): void {
-  const { app, repository } = importing;
-  const key = JSON.stringify([environment, name]);
-  const ours = environmentNamed(listEnvironments(app.db, repository.id), environment);
-  if (importing.has("variable", key) || (environment && !ours)) return;
-  const place = ours ? holder("environment", ours.id) : holder("repository", repository.id);
-  if (listVariables(app.db, [place]).some((variable) => variable.name === name.toUpperCase())) {
-    importing.note(`The variable ${name} exists here, and keeps its value.`);
-    return;
-  }
-  try {
-    setVariable(app, place, name, value);
-    importing.record("variable", key);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    importing.note(`The variable ${name} is left out. ${error.message}`);
-  }
+/** Undefined if its environment is not here. */
+function placeOf({ app, repository }: ImportContext, variable: Omit<Variable, "value">): VariablePlace | undefined {
+  const environment = environmentNamed(listEnvironments(app.db, repository.id), variable.environment);
+  if (variable.environment && !environment) return undefined;
+  const place = environment ? holder("environment", environment.id) : holder("repository", repository.id);
+  return { place, key: variableKey(variable), name: variable.name };
+}
+
+export function storeVariable(importing: ImportContext, variable: Variable): void {
+  const place = placeOf(importing, variable);
+  if (place) keepVariableInStep(importing.app, importing, place, variable.value);
+}
+
+export function withdrawVariable(importing: ImportContext, key: string): void {
+  const [environment, name] = JSON.parse(key);
+  const place = placeOf(importing, { environment: environment ?? undefined, name });
+  if (place) withdrawVariableOf(importing.app, importing, place);
 }

@@ -4,6 +4,7 @@ import { ForkPage } from "../../../../views/repositories/new.tsx";
 import { RepositorySettingsPage } from "../../../../views/repositories/settings.tsx";
 import { showUser } from "../../../operations/accounts/account.ts";
 import { listOwnOrganisations } from "../../../operations/accounts/organisations.ts";
+import { listImportedAuthors, matchImportedAuthor } from "../../../operations/imports/all.ts";
 import * as access from "../../../operations/repositories/access.ts";
 import { showMirror, stopMirror, syncMirror, updateMirror } from "../../../operations/repositories/mirrors.ts";
 import * as pushMirrors from "../../../operations/repositories/push-mirrors.ts";
@@ -75,11 +76,13 @@ export const REPOSITORY_PAGES: Page[] = [
     ability: "repository:settings",
     render: async ({ header, repository, call }) => {
       const hasTeams = repository.ownerKind === "organisation";
-      return <RepositoryAccessPage header={header} hasTeams={hasTeams} {...(await call(access.listAccess))} />;
+      const lists = { ...(await call(access.listAccess)), ...(await call(listImportedAuthors)) };
+      return <RepositoryAccessPage header={header} hasTeams={hasTeams} {...lists} />;
     },
     forms: {
       "set-user": submits(access.setCollaborator),
       "remove-user": submits(access.removeCollaborator),
+      "match-author": submits(matchImportedAuthor),
       "set-team": submits(access.setTeamRole),
       "remove-team": submits(access.removeTeamRole),
     },

@@ -1,0 +1,162 @@
+// Plans or carries out the import of one repository. The server remembers what has come, so any run can be the last one cut short.
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CACHE_HOME } from "../../../runner/settings.ts";
+import { count } from "../../common/words.ts";
+import { BRANCHES } from "../../git/refs.ts";
+import type { Roles } from "../../imports/github/records.ts";
+import { siteOf } from "../../imports/github/source/address.ts";
+import { type Host, unlessMissing } from "../../imports/github/source/api.ts";
+import { Copy } from "../../imports/github/source/copy.ts";
+import type { Settings } from "../../imports/github/source/settings.ts";
+import type { Source } from "../../imports/source.ts";
+import type { startImport } from "../../operations/imports/all.ts";
+import type { OutputOf } from "../../operations/operation.ts";
+import type { ApiClient, RepositoryClient } from "../api-client.ts";
+import { makeReport, type Report } from "./github-report.ts";
+import { Move } from "./move.ts";
+import { Discussions } from "./move-discussions.ts";
+import { History, moveLfsObjects, moveReleases } from "./move-files.ts";
+import { Images } from "./move-images.ts";
+import { moveSettingsRecords } from "./move-removals.ts";
+import type { Outcome } from "./outcome.ts";
+
+const LONGEST_DESCRIPTION = 350;
+
+/** `inherited` and `readRoles` are given when its organisation comes too. */
+export type Choices = {
+  authors: Record<string, string>;
+  reserveNumbers: number;
+  inherited?: string[];
+  readRoles?: () => Promise<Roles>;
+};
+
+/** There is no report if the files could not be fetched. */
+export type Result = { report?: Report; closing: string };
+
+/** Names are reused and changed, so the server knows a source by its id. */
+export function sourceKey({ api }: Host, id: number): string {
+  return `${new URL(api).host}/${id}`;
+}
+
+/** The token goes only to the host that it was given for, whatever address that host gives out. */
+function copyOf({ api: { host }, repository: { cloneUrl } }: Source, directory: string): Copy {
+  const isSameHost = URL.parse(cloneUrl)?.hostname === new URL(siteOf(host.api)).hostname;
+  return new Copy(directory, cloneUrl, isSameHost ? host.token : undefined);
+}
+
+export async function planRepository(
+  source: Source,
+  api: ApiClient | undefined,
+  newName: string | undefined,
+  outcome: Outcome,
+): Promise<Result> {
+  const { defaultBranch } = source.repository;
+  const { records, secrets, notes } = await source.settings([]);
+  notes.forEach(outcome.note);
+  const copy = copyOf(source, await mkdtemp(join(tmpdir(), "reviewos-import-")));
+  try {
+    const tip = (await copy.fetchTip(defaultBranch)).get(BRANCHES + defaultBranch);
+    const report = await makeReport(await copy.filesAt(tip), newName, api, secrets);
+    const amounts = Object.entries(records).map(([kind, all]) =>
+      count(all.length, kind.replace("_", " ").slice(0, -1)),
+    );
+    return { report, closing: `Nothing has moved. Its history and discussions would come with ${amounts.join(", ")}.` };
+  } finally {
+    await rm(copy.directory, { recursive: true, force: true });
+  }
+}
+
+export async function importRepository(
+  source: Source,
+  api: ApiClient,
+  newName: string,
+  outcome: Outcome,
+  choices: Choices,
+): Promise<Result> {
+  const { host } = source.api;
+  const theirs = source.repository;
+  const server = api.repository(newName);
+  const key = sourceKey(host, theirs.id);
+  const isPrivate = await ensureRepository(server, source, outcome);
+  const fields = { source: key, host: host.name, private: theirs.isPrivate, authors: choices.authors };
+  const started = outcome.add(await server.post<OutputOf<typeof startImport>>("/api/repos/import/start", fields));
+
+  // Kept until all has come, so that a second try does not fetch the history again.
+  const directory = join(CACHE_HOME, "imports", `${Bun.SHA256.hash(`${key} ${server.url}/${newName}`, "hex")}.git`);
+  await mkdir(directory, { recursive: true, mode: 0o700 });
+  const copy = copyOf(source, directory);
+  await copy.clearLeftovers();
+  const move = new Move({ source, copy, server, outcome, progress: outcome.progress, isPrivate });
+
+  const settings = await move.stage("Settings", () => moveSettings(move, choices));
+  const history = new History(move, started.commits);
+  // Its schedules could otherwise deploy to an environment that has no rules yet.
+  if (!settings) outcome.fail("The history, pull requests and releases wait for the settings.");
+  const isFetched = settings && (await move.stage("Fetching history", () => history.fetch()));
+  const pointers = isFetched && (await move.stage("Sending history", () => history.send()));
+  if (pointers) await move.stage("LFS objects", () => moveLfsObjects(move, pointers));
+  else if (settings) outcome.fail("The pull requests and releases wait for the history.");
+  await moveRecords(move, pointers && history);
+
+  const files = isFetched && (await copy.filesAt(history.refs.get(BRANCHES + theirs.defaultBranch)));
+  const report =
+    files && (await outcome.attempt("The report", () => makeReport(files, newName, api, settings.secrets)));
+  if (outcome.data.failures.length === 0) await rm(directory, { recursive: true, force: true });
+  return { report, closing: outcome.summarise(`${server.url}/${newName}`) };
+}
+
+async function moveSettings(move: Move, { inherited = [], reserveNumbers, readRoles }: Choices): Promise<Settings> {
+  const { source, outcome } = move;
+  const runs = await outcome.attempt("The number of the last run", () => source.lastRunNumber());
+  const description = [source.repository.description.slice(0, LONGEST_DESCRIPTION)];
+  await move.post("records", { reserved: [{ issues: reserveNumbers, runs }], description });
+  // Before the rules, which name only people who can write.
+  if (readRoles) await outcome.attempt("Roles", async () => move.post("records", { roles: [await readRoles()] }));
+  const settings = await source.settings(inherited);
+  settings.notes.forEach(outcome.note);
+  await moveSettingsRecords(move, settings);
+  move.progress.advance(Object.values(settings.records).flat().length);
+  return settings;
+}
+
+/** Without the history, only what needs no commits comes. */
+async function moveRecords(move: Move, history: History | undefined): Promise<void> {
+  const { source } = move;
+  const images = new Images(move);
+  const discussions = new Discussions(move, images, await move.marks("reactions read"));
+  await move.stage("Labels and milestones", async () => {
+    for await (const labels of source.labels()) await move.send("labels", labels);
+    for await (const milestones of source.milestones()) await move.send("milestones", milestones);
+  });
+  const hasIssues = await move.stage("Issues", () => discussions.issues());
+  const hasPulls = history && (await move.stage("Pull requests", () => discussions.pulls(history)));
+  if (hasIssues && hasPulls) await move.outcome.attempt("Renumbering", () => discussions.renumber());
+  const hasComments = await move.stage("Comments", () => discussions.comments());
+  await move.stage("Reactions", () => discussions.reactions());
+  // With issues switched off, a host answers as if they had been deleted.
+  if (hasIssues && hasPulls && hasComments && source.repository.hasIssues) {
+    await move.outcome.attempt("Deletions", () => discussions.removals());
+  }
+  if (history) await move.stage("Releases and their files", () => moveReleases(move, images, history.refs.keys()));
+}
+
+/** Returns whether it is private here. */
+async function ensureRepository(
+  server: RepositoryClient,
+  { api, repository }: Source,
+  outcome: Outcome,
+): Promise<boolean> {
+  const found = await server.get<{ repository: { private: boolean } }>("/api/repos/show").catch(unlessMissing);
+  if (found) return found.repository.private;
+  const mayBeClosed = !repository.isPrivate && api.host.token && api.host.api !== "https://api.github.com";
+  const isClosed = mayBeClosed && !(await api.isOpenToAnybody());
+  if (isClosed) outcome.note(`It is public on ${api.host.name} only to those who sign in, so it is private here.`);
+  const isPrivate = repository.isPrivate || Boolean(isClosed);
+  await server.post("/api/repos", {
+    private: isPrivate,
+    description: repository.description.slice(0, LONGEST_DESCRIPTION),
+  });
+  return isPrivate;
+}
