@@ -58,7 +58,13 @@ export async function planRepository(
   const copy = copyOf(source, await mkdtemp(join(tmpdir(), "reviewos-import-")));
   try {
     const tip = (await copy.fetchTip(defaultBranch)).get(BRANCHES + defaultBranch);
-    const report = await makeReport(await copy.filesAt(tip), newName, api, secrets);
+    const report = await makeReport(
+      await copy.filesAt(tip),
+      newName,
+      api,
+      secrets,
+      Boolean(records.default_token?.length),
+    );
     const amounts = Object.entries(records).map(([kind, all]) =>
       count(all.length, kind.replace("_", " ").slice(0, -1)),
     );
