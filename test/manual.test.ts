@@ -1,7 +1,7 @@
 // The manual against the code: what it links, shows and names has to exist, and every setting has to be in it.
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { RunnerSettings } from "../runner/settings.ts";
 import { Settings } from "../src/store/settings.ts";
 import { parseWorkflow } from "../src/workflow/parse.ts";
@@ -12,6 +12,7 @@ const read = (path) => readFileSync(join(PROJECT, path), "utf8");
 const DOCS = readdirSync(join(PROJECT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
+const INDEX = "docs/README.md";
 const PAGES = ["README.md", ...DOCS];
 
 /** Each match's first group, with the page that it is on. */
@@ -30,8 +31,19 @@ function anchorsOf(page) {
   return headings.map((heading) => heading.replace(/[^\w -]/g, "").replaceAll(" ", "-"));
 }
 
-test("the README links every page", () => {
-  expect(DOCS.filter((page) => !read("README.md").includes(`](${page})`))).toEqual([]);
+test("the index links every page, and the README links the index", () => {
+  const unlisted = DOCS.filter((page) => !read(INDEX).includes(`](${basename(page)})`));
+  expect(unlisted).toEqual([INDEX]);
+  expect(read("README.md")).toContain(`](${INDEX})`);
+});
+
+test("every message that troubleshooting.md quotes is in the source", () => {
+  const sources = [...new Bun.Glob("{src,runner}/**/*.ts").scanSync(PROJECT)].map(read);
+  const quoted = [...read("docs/troubleshooting.md").matchAll(/^> (.*)/gm)].map(([, message]) => message);
+  // A message may be put together from pieces, but they are in one file.
+  const isIn = (source, message) => message.split(/…[.:]?/).every((piece) => source.includes(piece.trim()));
+  expect(quoted.length).toBeGreaterThan(0);
+  expect(quoted.filter((message) => !sources.some((source) => isIn(source, message)))).toEqual([]);
 });
 
 test("every link reaches a file, and a heading in it", () => {

@@ -1,0 +1,81 @@
+// The one server, with its runner, on which the manual's examples are followed.
+import { mkdir, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import { javascriptAction, publishAction } from "./actions.ts";
+import { Reader } from "./examples.ts";
+import { serve } from "./served.ts";
+import { cleanEnv, PROJECT, REVIEWOS, sh, writeFiles } from "./shell.ts";
+
+// The tests have no network, so these stand in for two of GitHub's actions, around the clients that those are made of.
+const STAND_INS = {
+  cache: {
+    main: `
+      const { restoreCache } = await import("@actions/cache");
+      const key = await restoreCache([core.getInput("path")], core.getInput("key"));
+      core.setOutput("cache-hit", Boolean(key));
+      core.saveState("restored", key ?? "");
+      core.info(key ? "Cache restored from key: " + key : "Cache not found for input keys: " + core.getInput("key"));`,
+    post: `
+      const { saveCache } = await import("@actions/cache");
+      if (!core.getState("restored")) await saveCache([core.getInput("path")], core.getInput("key"));`,
+  },
+  "upload-artifact": {
+    main: `
+      const { default: client } = await import("@actions/artifact");
+      const folder = core.getInput("path");
+      const files = (await import("node:fs")).readdirSync(folder).map((name) => folder + "/" + name);
+      await client.uploadArtifact(core.getInput("name"), files, folder);`,
+  },
+};
+
+async function bundle(code) {
+  const entry = join(PROJECT, "stand-in.js");
+  const files = { [entry]: `import * as core from "@actions/core";\n(async () => {${code}})();` };
+  const { outputs } = await Bun.build({ entrypoints: [entry], files, target: "node", format: "cjs" });
+  return outputs[0].text();
+}
+
+async function publishStandIn(origin, name, remote) {
+  const stages = {};
+  for (const [stage, code] of Object.entries(STAND_INS[name])) stages[stage] = await bundle(code);
+  await publishAction(origin, name, javascriptAction(stages, { inputs: { name: {}, path: {}, key: {} } }));
+  await sh(["git", "push", remote, "main", "v1"], { cwd: join(origin, name) });
+}
+
+export async function startSite(root) {
+  await writeFiles(root, { "bin/reviewos": `#!/bin/sh\nexec ${REVIEWOS.map(Bun.$.escape).join(" ")} "$@"\n` });
+  const server = await serve(root, ["--runner"]);
+  await server.prints(/git push /);
+  const token = await server.admin("create-token", "admin", "--all-scopes");
+  const remoteOf = (name) => `${server.url.replace("//", `//admin:${token}@`)}/admin/${name}.git`;
+  for (const name of Object.keys(STAND_INS)) await publishStandIn(join(root, "actions"), name, remoteOf(name));
+
+  /** Somebody whose home folder has only the server's data. What their page calls `shop` is `repository`. */
+  async function newcomer(name, repository = "shop") {
+    const home = join(root, "homes", name);
+    await mkdir(home, { recursive: true });
+    await symlink(server.data, join(home, "reviewos-data"));
+    const env = {
+      PATH: `${root}/bin:${cleanEnv().PATH}`,
+      XDG_CONFIG_HOME: join(home, ".config"),
+      XDG_CACHE_HOME: join(home, ".cache"),
+    };
+    return new Reader(home, env, [
+      ["127.0.0.1:3000", new URL(server.url).host],
+      ["admin/shop", `admin/${repository}`],
+      ...Object.keys(STAND_INS).map((action) => [`actions/${action}@v4`, `admin/${action}@v1`]),
+    ]);
+  }
+
+  /** Where every guide starts: in a clone of a new repository, whose `main` has one commit. */
+  async function inClone(name) {
+    const reader = await newcomer(name, `shop-${name}`);
+    const { status, printed } = await reader.type(`set -e
+      git init -q -b main shop; cd shop; git commit -q --allow-empty -m Start
+      git remote add origin ${remoteOf("shop")}; git push -q -u origin main`);
+    if (status !== 0) throw new Error(printed);
+    return reader;
+  }
+
+  return { server, newcomer, inClone };
+}
