@@ -39,6 +39,8 @@ const INSTANCE_PAGES = [
   "/instance/insight",
   "/instance/audit",
   "/api/docs?q=gate",
+  "/-/manual/secrets.md",
+  "/-/manual?q=secret",
 ];
 
 describe.skipIf(lacks("chromium"))("the main pages", () => {

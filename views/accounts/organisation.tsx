@@ -118,7 +118,7 @@ export function TeamsPage({ organisation }: Props): VNode {
     <OrganisationLayout name={organisation.name} tab="Teams" isOwner={organisation.can_manage}>
       <h1>Teams</h1>
       {organisation.teams.length === 0 && (
-        <Empty title="No teams yet">
+        <Empty title="No teams yet" guide="accounts">
           <p>An owner creates a team here, and gives it a role in each repository's settings, under Access.</p>
         </Empty>
       )}

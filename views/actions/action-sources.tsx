@@ -102,7 +102,7 @@ export function MirrorsPage({ mirrors, moved_tags, tools }: OutputOf<typeof list
           </ul>
         </Card>
       ) : (
-        <Empty title="Nothing is mirrored yet">
+        <Empty title="Nothing is mirrored yet" guide="actions">
           <p>An action is mirrored when a workflow uses it. Name a host for them, or bring them in as a file.</p>
           <Code>{"reviewos serve --actions-host github.com\nreviewos actions import actions.tar"}</Code>
         </Empty>

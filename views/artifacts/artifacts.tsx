@@ -67,7 +67,10 @@ export function ArtifactsPage({ header, number, listing, attempt, q, canDelete }
           <Rows artifacts={listing.artifacts} canDelete={canDelete} />
         </Card>
       ) : (
-        <Empty title={listing.total_count > 0 ? "No artifact has such a name" : "This run has no artifacts"}>
+        <Empty
+          title={listing.total_count > 0 ? "No artifact has such a name" : "This run has no artifacts"}
+          guide="artifacts"
+        >
           <p>
             {listing.total_count > 0
               ? "Search for less, or for nothing to see them all."

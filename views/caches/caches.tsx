@@ -33,7 +33,7 @@ export function CachesPage({ header, query, caches, usage, next }: Props): VNode
         {count(usage.idle_days, "day")}, or sooner if the space is needed.
       </p>
       {usage.entries === 0 ? (
-        <Empty title="Nothing is cached">
+        <Empty title="Nothing is cached" guide="caches">
           <p>
             Add a step that uses <code>actions/cache</code>, or give a setup action its <code>cache</code> input.
           </p>

@@ -2,11 +2,18 @@ import type { ComponentChildren, VNode } from "preact";
 import { useCredential, useViewer } from "../viewer.ts";
 
 /** What a page shows when it has nothing to list: what is missing, and what to do next. */
-export function Empty({ title, children }: { title: string; children: ComponentChildren }): VNode {
+/** No account can be named `-`, so the manual is in nobody's way there. */
+export const MANUAL = "/-/manual";
+
+/** `guide` is the name of the manual's page that says how to fill it. */
+type EmptyProps = { title: string; guide?: string; children: ComponentChildren };
+
+export function Empty({ title, guide, children }: EmptyProps): VNode {
   return (
     <section class="empty">
       <h2>{title}</h2>
       {children}
+      {guide && <a href={`${MANUAL}/${guide}.md`}>Read about it in the manual</a>}
     </section>
   );
 }

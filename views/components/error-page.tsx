@@ -16,7 +16,7 @@ export function ErrorPage({ status, message, unsent }: ErrorProps): VNode {
   return (
     <Layout title={title} width="narrow">
       <h1 class="unseen">Error {status}</h1>
-      <Empty title={title}>
+      <Empty title={title} guide="troubleshooting">
         <p>{message}</p>
         <a class="button" href={user ? "/" : signInAddress}>
           {user ? "Go to your repositories" : "Sign in"}

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { ASSETS } from "../assets.ts";
 import { type RepositoryHeader, useSignInAddress, useViewer } from "../viewer.ts";
 import { Avatar } from "./avatar.tsx";
+import { MANUAL } from "./blocks.tsx";
 import { Form } from "./form.tsx";
 import { PageRefusal, SuccessNotice } from "./form-result.tsx";
 
@@ -70,6 +71,7 @@ function AccountMenu(): VNode {
   return (
     <nav class="account-menu" aria-label="Account">
       <a href="/search">Search</a>
+      <a href={MANUAL}>Manual</a>
       {user ? (
         <>
           <a href={`/${user.name}`}>

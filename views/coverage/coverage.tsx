@@ -78,7 +78,10 @@ function NoCoverage({ trend }: { trend?: Trend }): VNode {
     );
   }
   return (
-    <Empty title={trend ? `No coverage has been reported on ${trend.branch}` : NOT_REPORTED.slice(0, -1)}>
+    <Empty
+      title={trend ? `No coverage has been reported on ${trend.branch}` : NOT_REPORTED.slice(0, -1)}
+      guide="coverage"
+    >
       <p>Have the tests write an LCOV, Cobertura, JaCoCo or Go report, and add a step that sends it.</p>
       <Code>{STEPS}</Code>
       <p>

@@ -42,7 +42,7 @@ export function DeploymentsPage({ header, filter, deployments, next }: Props): V
           ))}
         </ol>
       ) : (
-        <Empty title="No deployments here">
+        <Empty title="No deployments here" guide="environments">
           <p>
             Give a job an <code>environment</code>, and each time that it runs is listed, with its commit and address.
           </p>

@@ -130,7 +130,7 @@ export function FindingRows({ header, findings }: { header: RepositoryHeader; fi
 function NoFindings({ analyses, subject, filter }: ListProps): VNode {
   if (analyses.length === 0) {
     return (
-      <Empty title={`No scanner has reported on ${subject}`}>
+      <Empty title={`No scanner has reported on ${subject}`} guide="findings">
         <p>
           So nothing is known about it. Have a workflow send any scanner's SARIF, as below or with{" "}
           <code>github/codeql-action/upload-sarif</code>.

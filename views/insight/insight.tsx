@@ -26,7 +26,7 @@ function Filters({ report, children }: { report: Report; children?: VNode }): VN
 
 function NoRuns(): VNode {
   return (
-    <Empty title="No run ended in this window">
+    <Empty title="No run ended in this window" guide="insight">
       <p>Choose a longer one, or push a commit that starts a workflow.</p>
     </Empty>
   );

@@ -51,7 +51,7 @@ export function ChooseTemplatePage(props: ChooseProps): VNode {
           ))}
         </ul>
       ) : (
-        <Empty title="No template to choose">
+        <Empty title="No template to choose" guide="issues">
           <p>This repository takes issues only through a template, and has none that works. Ask a maintainer.</p>
         </Empty>
       )}

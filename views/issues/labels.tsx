@@ -46,7 +46,7 @@ export function LabelsPage({ header, labels, canManage }: LabelsProps): VNode {
           ))}
         </ul>
       ) : (
-        <Empty title="No labels yet">
+        <Empty title="No labels yet" guide="issues">
           <p>Somebody with write access can add one here, or from an issue or pull request.</p>
         </Empty>
       )}

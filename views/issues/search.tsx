@@ -84,7 +84,7 @@ function Results({ issues, next, total, total_is_exact, incomplete }: Found): VN
           <Rows items={issues} />
         </>
       ) : (
-        <Empty title="Nothing matches">
+        <Empty title="Nothing matches" guide="search">
           <p>Try fewer words, or take a qualifier away. Only whole words are found.</p>
         </Empty>
       )}

@@ -59,7 +59,7 @@ export function InboxPage({ notifications, unread, next, showsAll }: InboxProps)
           ))}
         </ul>
       ) : (
-        <Empty title={showsAll ? "Nothing yet" : "Nothing unread"}>
+        <Empty title={showsAll ? "Nothing yet" : "Nothing unread"} guide="notifications">
           <p>
             Reviews, mentions, gates and your own failed runs arrive here. To hear of other runs, choose Notify me on a
             repository's Workflows tab.

@@ -120,7 +120,7 @@ export function ChecksPage({
 
 function NoChecks({ scene: { header, pull } }: { scene: PullView }): VNode {
   return (
-    <Empty title="No check has reported on this commit">
+    <Empty title="No check has reported on this commit" guide="pulls">
       <p>
         {pull.draft && "A draft starts no runs, unless the repository's settings say so. "}
         {pull.conflicts.length > 0 && "With a conflict, there is no merge commit to run on. "}A workflow with{" "}

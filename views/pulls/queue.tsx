@@ -36,7 +36,7 @@ export function QueuePage({ header, entries, finished, canManage }: QueueProps):
         </Card>
       ))}
       {entries.length === 0 && (
-        <Empty title="Nothing is queued">
+        <Empty title="Nothing is queued" guide="merging">
           <p>
             Add a pull request from its own page. A branch has a queue once its protection rule says so.{" "}
             {header.canAdminister && <a href={`${header.path}/settings/branches`}>Edit the rules</a>}

@@ -35,7 +35,7 @@ export function ReleasesPage({ releases, next, ...setting }: ListProps): VNode {
         <Release key={release.id} release={release} {...setting} />
       ))}
       {releases.length === 0 && (
-        <Empty title="No releases yet">
+        <Empty title="No releases yet" guide="releases">
           <p>A release is a tag with notes and files. Publish one here, or from a workflow that runs on a tag.</p>
         </Empty>
       )}

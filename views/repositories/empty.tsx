@@ -15,7 +15,7 @@ export function EmptyRepositoryPage({ header, repository: { url, ssh_url, mirror
           <p>Reload in a moment. If it stays empty, the repository's settings say why the last fetch failed.</p>
         </Empty>
       ) : (
-        <Empty title="No branch has been pushed yet">
+        <Empty title="No branch has been pushed yet" guide="repositories">
           <p>
             Run this in your checkout. The password is a <a href="/settings/tokens">token</a>.
           </p>

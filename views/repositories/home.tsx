@@ -96,7 +96,7 @@ function NoRepositories({ url }: { url: string }): VNode {
     );
   }
   return (
-    <Empty title="Push your first repository">
+    <Empty title="Push your first repository" guide="tutorial">
       <p>
         A push to a new name creates it. The password is a <a href="/settings/tokens">token</a>.
       </p>

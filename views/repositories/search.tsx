@@ -53,7 +53,7 @@ function Results({ header, found }: { header: RepositoryHeader; found: Found }):
         <MatchingFile key={file.path} address={sourceAddress(header, ref, file.path)} file={file} />
       ))}
       {files.length === 0 && !out_of_time && (
-        <Empty title="Nothing matches">
+        <Empty title="Nothing matches" guide="browsing">
           <p>Try fewer words, or another branch.</p>
         </Empty>
       )}

@@ -55,7 +55,7 @@ function NoRuns({ path, isFiltered }: { path: string; isFiltered: boolean }): VN
     );
   }
   return (
-    <Empty title="No runs yet">
+    <Empty title="No runs yet" guide="workflows">
       <p>
         Push a commit with a workflow in <code>.github/workflows</code>. If you have, the{" "}
         <a href={`${path}/workflows`}>workflows page</a> says why it did not run.

@@ -144,7 +144,7 @@ function Rankings({ path, trends }: { path: string; trends: Trends }): VNode {
 export function NoTestsPage({ header }: { header: RepositoryHeader }): VNode {
   return (
     <RepositoryLayout header={header} tab="Tests" title="Tests">
-      <Empty title="No test results have been reported">
+      <Empty title="No test results have been reported" guide="test-results">
         <p>Have your tests write JUnit XML, and wrap their command. In a job here it needs nothing more:</p>
         <Code>reviewos tests report -- pytest --junitxml=junit.xml</Code>
         <p>

@@ -127,7 +127,7 @@ function TurnedAway({ events }: { events: WorkflowSummary["turned_away"] }): VNo
 function Starters(): VNode {
   return (
     <>
-      <Empty title="No workflows yet">
+      <Empty title="No workflows yet" guide="workflows">
         <p>
           Save one of these as <code>.github/workflows/ci.yml</code> and push. Any GitHub Actions workflow will do.
         </p>

@@ -19,6 +19,7 @@ import { ISSUE_PAGES } from "./issues/issues.tsx";
 import { SEARCH_PAGES } from "./issues/lists.tsx";
 import { MILESTONE_PAGES } from "./issues/milestones.tsx";
 import { NEW_ISSUE_PAGES } from "./issues/new-issue.tsx";
+import { MANUAL_PAGES } from "./manual.tsx";
 import { NOTIFICATION_PAGES } from "./notifications.tsx";
 import type { Page } from "./page.ts";
 import { PULL_COMMIT_PAGE } from "./pulls/files.tsx";
@@ -61,6 +62,7 @@ export const PAGES: Page[] = [
   ...HOME_PAGES,
   ...INSIGHT_PAGES,
   ...ISSUE_PAGES,
+  ...MANUAL_PAGES,
   ...MERGE_SETTINGS_PAGES,
   ...MILESTONE_PAGES,
   ...NEW_ISSUE_PAGES,
