@@ -1,4 +1,4 @@
-// From starting `reviewos ci shell` to its prompt, on a kept sandbox: REVIEWOS_BIN=dist/reviewos bun test/bench/shell.ts
+// From starting `reviewos ci shell` to its prompt, on a kept sandbox: npm run bench:shell
 import { join } from "node:path";
 import { createRunner } from "../../src/fleet/runners.ts";
 import { variablesFor } from "../shells/support.ts";
