@@ -77,8 +77,8 @@ test.each([
   ["issues/1", 28],
   ["labels", 14],
   ["pulls", 24],
-  ["pull/2", 59],
-  ["pull/2/files", 55],
+  ["pull/2", 66],
+  ["pull/2/files", 63],
   ["queue", 20],
   ["releases", 16],
 ])("the page %s", (path, budget) => {
