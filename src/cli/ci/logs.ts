@@ -11,10 +11,12 @@ import { fetchRun, RUNS, type Run } from "./runs.ts";
 type LogOptions = { job?: unknown; failed?: unknown; follow?: unknown; json?: boolean };
 
 const WAIT_SECONDS = 20;
+const PATIENCE = 2000;
 
 /** One job after another. When following, a job that has started goes before one that is still waiting. */
 export async function printLogs(client: RepositoryClient, options: LogOptions, number?: string): Promise<undefined> {
   const printed = new Set<number>();
+  const explained = new Set<string>();
   let run = await fetchRun(client, number);
   for (;;) {
     const left = run.jobs.filter((job) => !printed.has(job.id) && isWanted(job, options));
@@ -25,6 +27,7 @@ export async function printLogs(client: RepositoryClient, options: LogOptions, n
     } else {
       const isJobOver = options.job && printed.size > 0 && left.length === 0;
       if (!options.follow || isFinished(run.state) || isJobOver) break;
+      if (!options.json && performance.now() > PATIENCE) explainWaits(left, explained);
       await awaitChange(client, run);
     }
     if (options.follow) run = await fetchRun(client, run.number);
@@ -54,6 +57,15 @@ export async function printLogs(client: RepositoryClient, options: LogOptions, n
 
 function isWanted({ id, key, name, state }: JobSummary, { job, failed }: LogOptions): boolean {
   return (!failed || state === "failed") && (!job || [String(id), key, name].includes(String(job)));
+}
+
+/** A wait for a runner or a person may never end by itself. Each reason is given once. */
+function explainWaits(jobs: JobSummary[], explained: Set<string>): void {
+  for (const { name, state, reason } of jobs) {
+    if (!reason || state === "blocked" || explained.has(reason)) continue;
+    explained.add(reason);
+    console.error(paint("dim", harmless(`${name}: ${reason}`)));
+  }
 }
 
 /** Waiting on the log of any unfinished job returns as soon as anything in its run changes. */
