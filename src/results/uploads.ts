@@ -2,7 +2,16 @@
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
-import { type Bytes, openBlob, requireWithin, type SizeLimit, type StoredBlob, storeBlob } from "../store/blobs.ts";
+import {
+  type Bytes,
+  discardBlobs,
+  openBlob,
+  renewGrace,
+  requireWithin,
+  type SizeLimit,
+  type StoredBlob,
+  storeBlob,
+} from "../store/blobs.ts";
 import type { Db } from "../store/database.ts";
 
 const MOST_PARTS = 50_000;
@@ -64,11 +73,12 @@ export async function addPart(app: App, upload: Upload, label: string, bytes: By
     requireWithin(limit, others.bytes + size);
   };
   requireRoom(0);
-  const part = await storeBlob(app, bytes, limit);
-  requireUpload(app.db, upload.id);
-  requireRoom(part.size);
-  const sql = "REPLACE INTO upload_parts (uploadId, label, sha256, size) VALUES ($uploadId, $label, $sha256, $size)";
-  app.db.run(sql, { ...key, ...part });
+  await storeBlob(app, bytes, limit, (part) => {
+    requireUpload(app.db, upload.id);
+    requireRoom(part.size);
+    const sql = "REPLACE INTO upload_parts (uploadId, label, sha256, size) VALUES ($uploadId, $label, $sha256, $size)";
+    app.db.run(sql, { ...key, ...part });
+  });
 }
 
 function partsOf(db: Db, { id }: Upload): Part[] {
@@ -76,8 +86,9 @@ function partsOf(db: Db, { id }: Upload): Part[] {
 }
 
 /** Joins the parts in the order given. */
-export function joinListed(app: App, upload: Upload, labels: string[]): Promise<StoredBlob> {
+export async function joinListed(app: App, upload: Upload, labels: string[]): Promise<StoredBlob> {
   const byLabel = new Map(partsOf(app.db, upload).map((part) => [part.label, part]));
+  if (upload.whole && byLabel.size === 0) return upload.whole;
   const parts = labels.map((label) => byLabel.get(label) ?? refuse("invalid", `The part ${quote(label)} never came.`));
   return join(app, upload, parts);
 }
@@ -85,6 +96,7 @@ export function joinListed(app: App, upload: Upload, labels: string[]): Promise<
 /** Joins parts that are labelled with their offsets, which have to add up to `size` with no gap or overlap. */
 export async function joinByOffset(app: App, upload: Upload, size: number): Promise<StoredBlob> {
   const parts = partsOf(app.db, upload).sort((a, b) => Number(a.label) - Number(b.label));
+  if (upload.whole && parts.length === 0) return requireWhole(upload, size);
   let position = 0;
   for (const part of parts) {
     if (Number(part.label) !== position) refuse("invalid", `The upload has a gap or an overlap at byte ${position}.`);
@@ -94,13 +106,23 @@ export async function joinByOffset(app: App, upload: Upload, size: number): Prom
   return join(app, upload, parts);
 }
 
+/** The parts are removed, so that the bytes are stored once. A client that asks again is given the whole. */
 async function join(app: App, upload: Upload, parts: Part[]): Promise<StoredBlob> {
   async function* inOrder(): AsyncGenerator<Uint8Array> {
     for (const part of parts) yield* openBlob(app, part.sha256).stream();
   }
   const only = parts.length === 1 ? parts[0] : undefined;
   const { sha256, size } = only ?? (await storeBlob(app, inOrder(), limitOf(app, upload.kind)));
-  app.db.update("uploads", { id: upload.id }, { sha256, size });
+  app.db.transaction(() => {
+    if (only) renewGrace(app, only);
+    app.db.update("uploads", { id: upload.id }, { sha256, size });
+    app.db.run("DELETE FROM upload_parts WHERE uploadId = $id", { id: upload.id });
+  });
+  if (!only)
+    await discardBlobs(
+      app,
+      parts.map((part) => part.sha256),
+    );
   return { sha256, size };
 }
 

@@ -42,24 +42,38 @@ export function requireWithin({ bytes, what, setting }: SizeLimit, size: number)
   refuse("too_large", `${what} is over the limit of ${byteSize(bytes)}. An operator can raise it with ${setting}.`);
 }
 
-/** Streams the bytes into the store. They are durable once this resolves. */
-export async function storeBlob(app: App, bytes: Bytes, limit?: SizeLimit): Promise<StoredBlob> {
+/**
+ * Streams the bytes into the store. They are durable once this resolves. If `keep` writes the row that names them, they
+ * need no grace, and `discardBlobs` can remove them as soon as that row has gone.
+ */
+export async function storeBlob(
+  app: App,
+  bytes: Bytes,
+  limit?: SizeLimit,
+  keep?: (blob: StoredBlob) => void,
+): Promise<StoredBlob> {
   const draft = join(scratchFolder(app), randomUUID());
   try {
     const blob = await writeDraft(draft, bytes, limit);
-    await turns.run(blob.sha256, () => {
+    await turns.run(blob.sha256, async () => {
       // The row comes first, so that a crash leaves nothing that the collector cannot find.
       app.db.run(
-        `INSERT INTO blobs (sha256, size, storedAt) VALUES ($sha256, $size, $now)
-         ON CONFLICT DO UPDATE SET storedAt = $now`,
-        { ...blob, now: app.now() },
+        `INSERT INTO blobs (sha256, size, storedAt) VALUES ($sha256, $size, $storedAt)
+         ON CONFLICT DO UPDATE SET storedAt = iif($storedAt = 0, storedAt, $storedAt)`,
+        { ...blob, storedAt: keep ? 0 : app.now() },
       );
-      return backendOf(app).put(blob.sha256, draft);
+      await backendOf(app).put(blob.sha256, draft);
+      keep?.(blob);
     });
     return blob;
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** For a blob that a row names now, and that is about to be handed from that row to another. */
+export function renewGrace(app: App, { sha256 }: StoredBlob): void {
+  app.db.run("UPDATE blobs SET storedAt = $now WHERE sha256 = $sha256", { sha256, now: app.now() });
 }
 
 async function writeDraft(path: string, bytes: Bytes, limit?: SizeLimit): Promise<StoredBlob> {
@@ -83,15 +97,23 @@ export function openBlob(app: App, sha256: string): Content {
   return backendOf(app).get(blob ?? refuse("gone", "These bytes are no longer kept."));
 }
 
-export async function collectBlobs(app: App): Promise<void> {
-  const isGarbage = ["storedAt < $before", ...unreferencedTests(app.db)].join(" AND ");
-  const before = app.now() - GRACE;
-  for (const sha256 of app.db.column<string>(`SELECT sha256 FROM blobs WHERE ${isGarbage}`, { before })) {
+export function collectBlobs(app: App): Promise<void> {
+  const sql = `SELECT sha256 FROM blobs WHERE ${garbageTest(app.db)}`;
+  return discardBlobs(app, app.db.column<string>(sql, { before: app.now() - GRACE }));
+}
+
+/** Removes those of them that nothing needs. */
+export async function discardBlobs(app: App, digests: string[]): Promise<void> {
+  const sql = `DELETE FROM blobs WHERE sha256 = $sha256 AND ${garbageTest(app.db)}`;
+  for (const sha256 of digests) {
     await turns.run(sha256, async () => {
-      const wasGarbage = app.db.run(`DELETE FROM blobs WHERE sha256 = $sha256 AND ${isGarbage}`, { sha256, before });
-      if (wasGarbage) await backendOf(app).remove(sha256);
+      if (app.db.run(sql, { sha256, before: app.now() - GRACE })) await backendOf(app).remove(sha256);
     });
   }
+}
+
+function garbageTest(db: Db): string {
+  return ["storedAt < $before", ...unreferencedTests(db)].join(" AND ");
 }
 
 /** Those that a row names. Any other may be on its way in or out. */

@@ -240,3 +240,22 @@ test("the least recently used go when the budget is passed, and any that is idle
   await instance.passTime(5 * DAY);
   expect(await keysOf(repository)).toEqual(["new"]);
 });
+
+test("a cache that came in blocks is stored once, and its list of blocks can be sent again", async () => {
+  const repository = await instance.repository();
+  const job = await ToolkitJob.push(stub, repository);
+  const [first, second] = [crypto.randomUUID(), crypto.randomUUID()];
+  await job.save("same as a block", second);
+  const name = { key: "blocks", version: "v" };
+  const { signed_upload_url: address } = await job.twirp("CacheService/CreateCacheEntry", name);
+  const put = async (query, body) => (await fetch(`${address}&${query}`, { method: "PUT", body })).status;
+  await put("comp=block&blockid=a", first);
+  await put("comp=block&blockid=b", second);
+  const list = "<BlockList><Latest>a</Latest><Latest>b</Latest></BlockList>";
+  expect([await put("comp=blocklist", list), await put("comp=blocklist", list)]).toEqual([201, 201]);
+  await job.twirp("CacheService/FinalizeCacheEntryUpload", { ...name, size_bytes: "72" });
+
+  expect([await job.restore("blocks"), await job.restore("same as a block")]).toEqual([first + second, second]);
+  const pattern = new Bun.Glob(`blobs/**/*${Bun.SHA256.hash(first, "hex").slice(-20)}`);
+  expect([...pattern.scanSync(instance.app.folder)]).toEqual([]);
+});

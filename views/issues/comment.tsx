@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { HIDING_REASONS } from "../../src/common/hiding-reasons.ts";
 import type { CommentSummary } from "../../src/operations/issues/shapes.ts";
 import { Avatar } from "../components/avatar.tsx";
-import { FoldedForm } from "../components/folded-form.tsx";
+import { DeleteCommentForm, FoldedForm } from "../components/folded-form.tsx";
 import { Form, Select } from "../components/form.tsx";
 import { MarkdownArea } from "../components/markdown-area.tsx";
 import { When } from "../components/time.tsx";
@@ -71,15 +71,7 @@ export function Comment({ scene, comment, children }: CommentProps): VNode {
           </FoldedForm>
         )}
         {(scene.canManage || (isOwn && !comment.hidden_as)) && <HideForm comment={comment} />}
-        {(isOwn || scene.canManage) && (
-          <FoldedForm summary="Delete" name="delete-comment" values={values}>
-            <div>
-              <button type="submit" class="danger">
-                Delete the comment
-              </button>
-            </div>
-          </FoldedForm>
-        )}
+        {(isOwn || scene.canManage) && <DeleteCommentForm name="delete-comment" values={values} />}
       </div>
     </Remark>
   );

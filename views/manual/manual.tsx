@@ -1,11 +1,12 @@
 import { slug } from "github-slugger";
 import type { ComponentChildren, VNode } from "preact";
-import type { ManualSection } from "../../src/server/pages/manual-files.ts";
 import { Empty, MANUAL } from "../components/blocks.tsx";
 import { Field } from "../components/form.tsx";
 import { Layout } from "../components/layout.tsx";
 import { Markdown } from "../markdown/markdown.tsx";
 import { ID_PREFIX } from "../markdown/sanitise.ts";
+
+export type ManualSection = { page: string; pageTitle: string; heading: string; excerpt: string };
 
 export function ManualPage({ title, text }: { title: string; text: string }): VNode {
   const resolve = (address: string): string => `${MANUAL}/${address}`;

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import type { PendingSummary } from "../../src/operations/pulls/thread-shapes.ts";
-import { FoldedForm } from "../components/folded-form.tsx";
+import { DeleteCommentForm, FoldedForm } from "../components/folded-form.tsx";
 import { ActionButton } from "../components/form.tsx";
 import { MarkdownArea } from "../components/markdown-area.tsx";
 import type { ReviewView } from "../issues/discussion.ts";
@@ -29,13 +29,7 @@ export function PendingComment({ scene, pending }: PendingProps): VNode {
               <button type="submit">Save the comment</button>
             </div>
           </FoldedForm>
-          <FoldedForm summary="Delete" name="delete-pending" values={values}>
-            <div>
-              <button type="submit" class="danger">
-                Delete the comment
-              </button>
-            </div>
-          </FoldedForm>
+          <DeleteCommentForm name="delete-pending" values={values} />
         </div>
       )}
     </article>

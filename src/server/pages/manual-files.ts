@@ -1,11 +1,10 @@
 // The files of `docs/`, which the compiled binary carries.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { ManualSection } from "../../../views/manual/manual.tsx";
 
 const FOLDER = join(import.meta.dir, Bun.isStandaloneExecutable ? "." : "../../..", "docs");
 const MOST_MATCHES = 50;
-
-export type ManualSection = { page: string; pageTitle: string; heading: string; excerpt: string };
 
 let paths: string[] | undefined;
 
