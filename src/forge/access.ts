@@ -77,7 +77,8 @@ function whyNotOnRepository(
 function adviceForJob(scope: Scope): string {
   const isBeyondJobs = scope === "secrets" || scope === "administration";
   if (isBeyondJobs) return " No job has it. Use an app's token.";
-  return ` Grant it under "permissions" in the workflow. The token of a fork's run, of a try, or of a job that somebody has had a shell in, only reads.`;
+  const permission = scope.replace("_logs", "").replace("_", "-");
+  return ` Grant ${permission} under "permissions" in the workflow. The token of a fork's run, of a try, or of a job that somebody has had a shell in, only reads.`;
 }
 
 function lackOf({ credential }: BotActor, scope: Scope, level: Level): Refusal {

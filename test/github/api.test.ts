@@ -253,7 +253,7 @@ jobs:
           cmp app.txt fetched/app.txt
 `);
   expect(run.logs).toContain("titles: three two one");
-  expect(run.logs).toContain('Grant it under "permissions" in the workflow.');
+  expect(run.logs).toMatch(/Grant [a-z-]+ under "permissions" in the workflow/);
   expect(run.state).toBe("succeeded");
   const { release } = await repository.get("/api/repos/releases/show");
   expect(release).toMatchObject({ tag: "v1", author: "github-actions[bot]", assets: [{ name: "app.txt" }] });

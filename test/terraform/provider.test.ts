@@ -139,6 +139,37 @@ describe.skipIf(lacks("tofu"))("with real OpenTofu", () => {
     expect((await project.get("/api/repos/environments")).environments.map(({ name }) => name)).toEqual(["staging"]);
   });
 
+  test("renaming a repository keeps what was never declared, and a resource can move to another", async () => {
+    const workspace = new Workspace(admin, home);
+    const apply = async (name, holder) => {
+      const repository = `\${reviewos_repository.${holder}.full_name}`;
+      await workspace.declare({
+        reviewos_repository: { one: { owner: "guild", name }, two: { owner: "guild", name: "spare" } },
+        reviewos_environment: { it: { repository, name: "live" } },
+        reviewos_webhook: { it: { repository, url: `${shared.instance.url}/no/hook`, secret: "s" } },
+      });
+      await workspace.apply();
+      expect(await workspace.changes()).toEqual([]);
+    };
+    const list = async (kind, repo, fields) =>
+      (await admin.get(`/api/repos/${kind}`, { owner: "guild", repo, ...fields }))[kind];
+    await apply("before", "one");
+    await admin.post("/api/repos/secrets", {
+      owner: "guild",
+      repo: "before",
+      environment: "live",
+      name: "BY_HAND",
+      value: "x",
+    });
+    await apply("after", "one");
+    expect(await list("secrets", "after", { environment: "live" })).toMatchObject([{ name: "BY_HAND" }]);
+
+    await apply("after", "two");
+    for (const kind of ["environments", "webhooks"]) {
+      expect([(await list(kind, "after")).length, (await list(kind, "spare")).length]).toEqual([0, 1]);
+    }
+  });
+
   test("a repository is not destroyed without the flag, nor is another that has taken its name", async () => {
     const workspace = new Workspace(admin, home);
     const declare = (keys) =>

@@ -2,7 +2,7 @@
 import { messageOf, Refusal, refuse } from "../../common/refusal.ts";
 import type { ApiClient } from "../api-client.ts";
 import { parseId } from "./ids.ts";
-import { isEquivalent, isUnknown, shapedAs, withDerived } from "./plan.ts";
+import { isEquivalent, isUnknown, namesOtherRepository, shapedAs, withDerived } from "./plan.ts";
 import type { Resource, Values } from "./resource.ts";
 
 /** The resource exists, and is not yet as it was planned. */
@@ -61,6 +61,14 @@ export async function apply(
     for (const name of Object.keys(learnt)) if (isUnknown(planned[name])) wanted[name] = learnt[name];
   };
 
+  if (prior && namesOtherRepository(resource, prior, wanted)) {
+    if (!(await isSameRepository(api, prior, wanted))) {
+      const moved = await apply(api, resource, { prior: null, planned, config });
+      await unlessGone(resource.delete(api, prior));
+      return moved;
+    }
+    learn(prior);
+  }
   if (!prior) {
     await requireAbsent(api, resource, stateNow());
     learn(await resource.create?.(api, wanted));
@@ -78,4 +86,13 @@ async function requireAbsent(api: ApiClient, resource: Resource, state: Values):
   const existing = state.id ? await refresh(api, resource, state) : null;
   if (existing?.id !== state.id) return;
   refuse("conflict", `${state.id} exists already. To manage it from here, import it with that id.`);
+}
+
+/** A repository answers to its former names too. */
+async function isSameRepository(api: ApiClient, ...states: [Values, Values]): Promise<boolean> {
+  type Shown = { repository: { id: number } };
+  const [before, after] = await Promise.all(
+    states.map(({ repository }) => unlessGone(api.repository(String(repository)).get<Shown>("/api/repos/show"))),
+  );
+  return before !== undefined && before.repository.id === after?.repository.id;
 }

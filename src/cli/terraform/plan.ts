@@ -35,6 +35,12 @@ export function withDerived(resource: Resource, values: Values): Values {
   return { ...values, ...(isPending ? mapValues(derived, () => UNKNOWN) : derived) };
 }
 
+/** A plan cannot tell another repository from a new name for the same one, which must not cost it anything. */
+export function namesOtherRepository({ attributes: { repository } }: Resource, prior: Values, wanted: Values): boolean {
+  if (!repository || prior.repository === null || wanted.repository === null) return false;
+  return !isEquivalent(repository, prior.repository, wanted.repository);
+}
+
 /** `prior` is null for a new resource, and `config` for one that is to be destroyed. */
 export function plan(
   resource: Resource,
@@ -47,15 +53,18 @@ export function plan(
   }
   const wanted = shapedAs(resource, config);
   const changed: string[] = [];
+  const mayMove = prior !== null && namesOtherRepository(resource, prior, wanted);
   for (const [name, attribute] of Object.entries(resource.attributes)) {
-    if (attribute.computed) wanted[name] = prior && attribute.computed === "once" ? prior[name] : UNKNOWN;
+    if (attribute.computed) wanted[name] = prior && attribute.computed === "once" && !mayMove ? prior[name] : UNKNOWN;
     // Another spelling of the same value is no change, and Terraform lets a plan keep the old one.
     else if (prior && isEquivalent(attribute, wanted[name], prior[name])) wanted[name] = prior[name];
     else changed.push(name);
   }
   if (prior && changed.length === 0) return { state: prior, replacing: [] };
 
-  const replacing = prior ? changed.filter((name) => resource.attributes[name]?.replaces) : [];
+  const replaces = (name: string): unknown =>
+    resource.attributes[name]?.replaces && !(mayMove && name === "repository");
+  const replacing = prior ? changed.filter(replaces) : [];
   if (prior && replacing.length > 0) resource.requireDestructible?.(prior);
   return { state: withDerived(resource, wanted), replacing };
 }

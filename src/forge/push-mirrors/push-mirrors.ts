@@ -90,9 +90,7 @@ export function syncPushMirror(app: App, repository: Repository, stopping?: Abor
       });
     } catch (error) {
       const dueAt = app.now() + (stopping?.aborted ? 0 : Math.min(FIRST_RETRY * 2 ** mirror.failures, LONGEST_REST));
-      const outcome = stopping?.aborted
-        ? {}
-        : { failure: messageOf(error).slice(0, 2000), failures: mirror.failures + 1 };
+      const outcome = stopping?.aborted ? {} : { failure: describeFailure(error), failures: mirror.failures + 1 };
       app.db.update("push_mirrors", key, { ...outcome, dueAt });
     }
   });
@@ -168,4 +166,13 @@ function agree(db: Db, { id }: Repository, refs: string[], ours: Map<string, str
       else db.run("DELETE FROM push_mirror_refs WHERE repositoryId = $id AND ref = $ref", { id, ref });
     }
   });
+}
+
+/** Git asks for a user name when the one that it sent is refused. */
+function describeFailure(error: unknown): string {
+  const message = messageOf(error).slice(0, 2000);
+  const isRefused = /could not read Username|Authentication failed/.test(message);
+  return isRefused
+    ? "The host refused the token, or needs one. Set the push mirror again with one that may write."
+    : message;
 }
