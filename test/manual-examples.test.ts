@@ -20,10 +20,17 @@ const GUIDES = [
   "runners",
   "test-results",
   "notifications",
+  "reviews",
+  "issues",
+  "search",
+  "api",
+  "hooks-and-plugins",
+  "fleet",
+  "accounts",
 ];
 
 // A reader takes longer to type than the server takes to catch up, so these are asked again until they agree.
-const ONLY_LOOKS = /^reviewos (ci (run|watch)|pr (checks|view)|api GET)\b/;
+const ONLY_LOOKS = /^reviewos (ci (run|watch)|pr (checks|view)|issue view|api GET)\b/;
 
 let root;
 let site;
@@ -61,6 +68,9 @@ async function follow(page, reader) {
 test.concurrent("the tutorial goes as it shows", async () => follow("tutorial", await site.newcomer("tutorial")));
 
 test.concurrent.each(GUIDES)("%s.md goes as it shows", async (page) => follow(page, await site.inClone(page)));
+
+// By itself, because it checks every repository on the server.
+test("backup.md goes as it shows", async () => follow("backup", await site.newcomer("backup")));
 
 test.each([
   ["another commit and time", "at 0b1c2d3  in 12.5s\n", "at f5467b2 in 0.8s\n", true],

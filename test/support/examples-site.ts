@@ -49,27 +49,30 @@ export async function startSite(root) {
   const token = await server.admin("create-token", "admin", "--all-scopes");
   const remoteOf = (name) => `${server.url.replace("//", `//admin:${token}@`)}/admin/${name}.git`;
   for (const name of Object.keys(STAND_INS)) await publishStandIn(join(root, "actions"), name, remoteOf(name));
+  const sharedLogins = join(root, "config");
+  await sh([...REVIEWOS, "login", server.url], { env: { XDG_CONFIG_HOME: sharedLogins }, input: token });
 
   /** Somebody whose home folder has only the server's data. What their page calls `shop` is `repository`. */
-  async function newcomer(name, repository = "shop") {
+  async function newcomer(name, repository = "shop", logins = undefined) {
     const home = join(root, "homes", name);
     await mkdir(home, { recursive: true });
     await symlink(server.data, join(home, "reviewos-data"));
     const env = {
       PATH: `${root}/bin:${cleanEnv().PATH}`,
-      XDG_CONFIG_HOME: join(home, ".config"),
+      XDG_CONFIG_HOME: logins ?? join(home, ".config"),
       XDG_CACHE_HOME: join(home, ".cache"),
     };
     return new Reader(home, env, [
       ["127.0.0.1:3000", new URL(server.url).host],
       ["admin/shop", `admin/${repository}`],
+      ['"shop"', `"${repository}"`],
       ...Object.keys(STAND_INS).map((action) => [`actions/${action}@v4`, `admin/${action}@v1`]),
     ]);
   }
 
-  /** Where every guide starts: in a clone of a new repository, whose `main` has one commit. */
+  /** Where every guide starts: logged in, and in a clone of a new repository, whose `main` has one commit. */
   async function inClone(name) {
-    const reader = await newcomer(name, `shop-${name}`);
+    const reader = await newcomer(name, `shop-${name}`, sharedLogins);
     const { status, printed } = await reader.type(`set -e
       git init -q -b main shop; cd shop; git commit -q --allow-empty -m Start
       git remote add origin ${remoteOf("shop")}; git push -q -u origin main`);

@@ -7,7 +7,7 @@ import { capture, writeFiles } from "./shell.ts";
 export function stepsOf(page) {
   return [...page.matchAll(/^```(\w+)\n(.*?)^```/gms)].flatMap(([, language, content]) => {
     if (language === "console") return commandsOf(content);
-    const path = /^(?:#|\/\/) ([\w./-]+\.\w+)\n/.exec(content)?.[1];
+    const path = /^(?:#|\/\/) ([\w-]*[./][\w./-]+)\n/.exec(content)?.[1];
     return path ? [{ path, content }] : [];
   });
 }
