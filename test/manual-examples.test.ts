@@ -27,6 +27,8 @@ const GUIDES = [
   "hooks-and-plugins",
   "fleet",
   "accounts",
+  "repositories",
+  "browsing",
 ];
 
 // A reader takes longer to type than the server takes to catch up, so these are asked again until they agree.
