@@ -32,7 +32,7 @@ const GUIDES = [
 ];
 
 // A reader takes longer to type than the server takes to catch up, so these are asked again until they agree.
-const ONLY_LOOKS = /^reviewos (ci (run|watch)|pr (checks|view)|issue view|api GET)\b/;
+const ONLY_LOOKS = /^reviewos (ci (run|watch|logs)|pr (checks|view)|issue view|api GET)\b/;
 
 let root;
 let site;
