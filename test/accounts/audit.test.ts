@@ -6,9 +6,9 @@ import { job, scene, sharedInstance, workflow } from "../support/scene.ts";
 const shared = sharedInstance();
 
 /** These are questions that need a body. */
-const QUESTIONS = ["POST /api/repos/tests/split"];
-/** A reviewer's own notes, which nobody else may see. */
-const PRIVATE = /^POST \/api\/repos\/pulls\/(pending|viewed)/;
+const QUESTIONS = ["POST /api/repos/tests/split", "POST /api/repos/try/missing"];
+/** A reviewer's own notes, and the keys typed in a shell, whose opening is audited. Nobody else may see those. */
+const PRIVATE = /^POST \/api\/repos\/(pulls\/(pending|viewed)|workflow-runs\/shell\/input)/;
 
 test("every operation that changes something is audited", () => {
   const posts = Object.values(OPERATIONS)

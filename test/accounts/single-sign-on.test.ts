@@ -23,7 +23,7 @@ async function signInAs(claims, { server = instance, signingKey, userInfo } = {}
   return follow(visitor);
 }
 
-const nameOn = ({ document }) => document.querySelector(".account-menu a:nth-of-type(2)").textContent;
+const nameOn = ({ document }) => document.querySelector(".account-menu a:nth-of-type(3)").textContent;
 
 test("a first sign-in creates the user, who is known by their subject from then on", async () => {
   const claims = { sub: "1", preferred_username: "first.last@corp", email: "first@example.com", email_verified: true };

@@ -63,6 +63,14 @@ test("a token goes only to its own server, wherever a remote points", async () =
   expect(seen).toEqual([null]);
 });
 
+test("a typed token is never swapped for the one in a remote's address", async () => {
+  const { url, admin } = shared.instance;
+  const person = await checkoutOf(newcomer(), {
+    origin: `${url.replace("//", `//admin:${admin.token}@`)}/acme/shop.git`,
+  });
+  expect((await person.tries("ci runs --token rvo_mine")).stderr).toContain(`add --url ${url}`);
+});
+
 test("a wrong token, a wrong repository and a server that is down are three sentences", async () => {
   const person = await loggedIn();
   const gone = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });

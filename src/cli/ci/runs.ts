@@ -81,5 +81,6 @@ function nextStep({ number, state, jobs }: Run): string | undefined {
   const gate = jobs.find((job) => job.awaits_decision);
   if (gate) return `To open the gate: reviewos ci unblock ${number} ${gate.key}`;
   if (state !== "failed" || jobs.length === 0) return undefined;
-  return `To see why: reviewos ci logs ${number} --failed\nTo look inside: reviewos ci shell ${number}`;
+  const hadMachine = jobs.some((job) => job.state === "failed" && job.runner !== null);
+  return `To see why: reviewos ci logs ${number} --failed${hadMachine ? `\nTo look inside: reviewos ci shell ${number}` : ""}`;
 }

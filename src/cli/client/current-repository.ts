@@ -28,6 +28,10 @@ export async function findWhereabouts(options: Connection): Promise<CurrentRepos
   const login = logins.find((each) => each.url === url);
   // A token from the environment is for a server that the user named, never for whatever host a remote points at.
   const given = named || logins[0]?.url === url ? options.token : undefined;
+  // Whoever typed one means to act as its user, and not as whoever else has a token for that host.
+  if (options.token && !given && options.token !== process.env.REVIEWOS_TOKEN) {
+    refuse("invalid", `--token is sent only to a server that you name. If it is for this one, add --url ${url}`);
+  }
   return {
     url,
     token: given || login?.token || remote?.url.password || undefined,
