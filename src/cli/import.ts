@@ -23,6 +23,7 @@ function defineForge(parent: Command, name: HostName, forms: string, example: st
     .option("--owner <name>", "the organisation's name here (default: the same)")
     .option("--member <theirs=ours>", "the user here who gets that person's roles; repeatable", collect)
     .option("--same-names", "give each person's roles to the user here who has the same name")
+    .option("--except <name>", "leave out the organisation's repository of this name; repeatable", collect)
     .option("--at-once <number>", "how many repositories move together (default: 3)");
 }
 

@@ -16,7 +16,12 @@ export type SourceRepository = {
   isPrivate: boolean;
   isArchived: boolean;
   isInOrganisation: boolean;
+  ownerId: number;
   hasIssues: boolean;
+  /** Whether its wiki is switched on, which it can be with no pages. */
+  mayHaveWiki: boolean;
+  /** Whether the host says that the token can. */
+  isKnownToWrite: boolean;
 };
 
 /** GitHub lists pull requests among the issues, and only there counts their reactions. */

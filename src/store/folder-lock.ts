@@ -4,17 +4,23 @@ import { join, resolve } from "node:path";
 import { refuse } from "../common/refusal.ts";
 import { HOUR } from "../common/time.ts";
 
-/** One server to a data folder. It is SQLite's file lock, which the system releases however the process ends. */
+/** One server to a data folder. */
 export function lockFolder(folder: string): Disposable {
+  const refusal = `Another server is using ${resolve(folder)}. Stop it, or give this one its own --data.`;
+  return lockOrRefuse(folder, "server.lock", refusal);
+}
+
+/** It is SQLite's file lock, which the system releases however the process ends. */
+export function lockOrRefuse(folder: string, name: string, refusal: string): Disposable {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const lock = new Database(join(folder, "server.lock"), { create: true });
+  const lock = new Database(join(folder, name), { create: true });
   try {
     lock.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
     return lock;
   } catch (error) {
     lock.close();
     if (!(error instanceof SQLiteError && error.code === "SQLITE_BUSY")) throw error;
-    return refuse("conflict", `Another server is using ${resolve(folder)}. Stop it, or give this one its own --data.`);
+    return refuse("conflict", refusal);
   }
 }
 

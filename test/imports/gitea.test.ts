@@ -86,6 +86,11 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
     const release = await post("/releases", { tag_name: "v1", target_commitish: "main", name: "One" });
     await attach(`/releases/${release.id}`, "app.zip", "zipped");
     await post("/branch_protections", { rule_name: "release/*", required_approvals: 2 });
+    await post("/branch_protections", { rule_name: "stable", enable_push: false });
+    const pushers = { enable_push_whitelist: true, push_whitelist_usernames: ["mona"] };
+    await post("/branch_protections", { rule_name: "staging", enable_push: true, ...pushers });
+    await post("/branch_protections", { rule_name: "work", enable_push: true });
+    await post("/releases", { tag_name: "v2", target_commitish: "main", name: "Two", draft: true });
     await post("/actions/variables/MODE", { value: "fast" });
     await call("PUT", `${REPOSITORY}/actions/secrets/DEPLOY_KEY`, { data: "hidden" });
   });
@@ -101,6 +106,9 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
       repositories: [{ failures: [], workflows: [".gitea/workflows/ci.yml"] }],
     });
     expect(JSON.stringify(report.repositories[0].items)).toContain("DEPLOY_KEY");
+    expect(JSON.stringify(report.repositories[0].items)).toContain("Gitea never gives a secret's value back");
+    expect(report.notes.join()).toContain('The team "core.team" is "core-team" here');
+    expect(report.repositories[0].notes.join()).not.toMatch(/wiki|draft/);
     // Public there, but its organisation is only for those who sign in.
     expect((await read("")).private).toBe(true);
     expect((await ours("/api/repos/collaborators")).teams).toEqual([{ name: "core-team", role: "write" }]);
@@ -119,7 +127,10 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
     const [{ id }] = (await read("/releases/latest")).assets;
     expect(await ours("/api/repos/releases/assets/download", { asset: id })).toBe("zipped");
     expect((await ours("/api/repos/branch-protection")).rules).toMatchObject([
-      { branch: "release/*", required_approvals: 2 },
+      { branch: "release/*", required_approvals: 2, require_code_owners: false },
+      { branch: "stable", require_code_owners: true, bypass: [] },
+      { branch: "staging", require_code_owners: true, bypass: ["mona"] },
+      { branch: "work", require_code_owners: false },
     ]);
     expect((await ours("/api/repos/variables")).variables).toMatchObject([{ value: "fast" }, { value: "eu" }]);
     expect((await ours("/api/repos/workflows")).workflows).toMatchObject([{ path: ".gitea/workflows/ci.yml" }]);
@@ -149,6 +160,8 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
     expect((await read("/issues/1/comments"))[0].body).toBe("Edited");
     expect((await read("/issues/3")).user.id).toBe(shared.mona.account.id);
     expect(await read("/pulls/2")).toMatchObject({ merged: true, merge_commit_sha: commit.id, changed_files: 1 });
+    expect((await read("/pulls/2")).merged_by.login).toStartWith(OWNER);
+    expect((await ours("/api/repos/import/authors")).unmatched).not.toContain("ghost");
     expect(await read("/branches")).toMatchObject([{ name: "main", commit: { sha: commit.id } }]);
     expect((await read("/actions/runs")).total_count).toBe(0);
   });
@@ -157,6 +170,24 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
     const { status } = await run("forgejo", `${gitea.url}/guild/app.git`);
     const pull = await shared.instance.admin.get("/api/v3/repos/acme/app/pulls/2");
     expect([status, pull]).toMatchObject([0, { merged: true, head: { ref: "topic" }, changed_files: 1 }]);
+  });
+
+  test("a token that only reads is told of hidden drafts, a wiki and a new name, and a label is renamed", async () => {
+    const [label] = await call("GET", `${REPOSITORY}/labels`);
+    await call("PATCH", `${REPOSITORY}/labels/${label.id}`, { name: "defect" });
+    await post("/wiki/new", { title: "Home", content_base64: btoa("Welcome") });
+    await call("PATCH", REPOSITORY, { name: "application" });
+    const scopes = ["--token-name", "reader", "--scopes", "read:repository,read:issue,read:organization"];
+    const made = await gitea.cli("admin", "user", "generate-access-token", "--username", OWNER, ...scopes);
+    const options = optionsFor(shared.instance.admin, { GITEA_TOKEN: /\b[\da-f]{40}\b/.exec(made)[0] });
+
+    const { stdout } = await reviewos(["import", "gitea", "--organisation", `${gitea.url}/guild`], options);
+    expect(stdout).toContain("Gitea shows them only to a token that can write.");
+    expect(stdout).toContain('The release "v2" is not shown by Gitea to this token');
+    expect(stdout).not.toContain("no longer on Gitea");
+    expect(stdout).toContain("Its wiki stays behind");
+    expect(stdout).toContain("guild/app is now called guild/application on Gitea. Here it is still guild/app.");
+    expect(await read("/labels")).toMatchObject([{ name: "defect" }]);
   });
 });
 

@@ -292,6 +292,13 @@ export async function startGitHub() {
       : Response.json({ message: "Not Found" }, { status: 404 });
   }
 
+  function protectionPatterns() {
+    const nodes = (host.patterns ?? ["trunk"]).map((pattern) => ({ pattern }));
+    return Response.json({
+      data: { repository: { branchProtectionRules: { nodes, pageInfo: { hasNextPage: false } } } },
+    });
+  }
+
   /** As on GitHub, the bytes are behind a signed address, which must not be sent the token. */
   function attachment({ headers }, { pathname, origin }) {
     host.requests.push(pathname);
@@ -314,7 +321,7 @@ export async function startGitHub() {
       });
     }
     const directory = join(scratch.path, /([^/]+)\.git\//.exec(pathname)[1], ".git");
-    const exchange = { service: "upload-pack", protocol: request.headers.get("git-protocol") };
+    const exchange = { service: "upload-pack", protocol: request.headers.get("git-protocol") ?? "" };
     if (request.method === "POST") {
       return new Response(answer(directory, { ...exchange, input: await request.bytes() }));
     }
@@ -329,6 +336,8 @@ export async function startGitHub() {
     fetch(request) {
       const url = new URL(request.url);
       if (url.pathname.startsWith(API)) return rest(request, url);
+      if (url.pathname === "/api/graphql") return protectionPatterns();
+      if (url.pathname.startsWith("/api/")) return Response.json({ message: "Not Found" }, { status: 404 });
       return (url.pathname.includes(".git/") ? git : attachment)(request, url);
     },
   });

@@ -195,7 +195,7 @@ test("reactions come and go, and an author who gets an account later is given wh
 
   const late = shared.instance.user("latecomer");
   const match = ["import", "authors", "octo=latecomer", "--repo", repository.path.slice(1)];
-  expect((await reviewos(match, optionsFor(repository.caller))).stdout).toContain("Without an account: ghost, hubot\n");
+  expect((await reviewos(match, optionsFor(repository.caller))).stdout).toContain("Without an account: hubot\n");
   expect((await read("/issues/1")).user).toMatchObject({ login: "latecomer", id: late.account.id });
   expect(await read("/issues/4/reactions")).toMatchObject(["latecomer", "hubot", "mona"].map(heart));
 

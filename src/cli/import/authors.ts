@@ -12,7 +12,8 @@ export const matchAuthors: Action = async (server, _options, ...pairs) => {
   const lines: string[] = [];
   for (const [author, user] of Object.entries(validate(Pairs, pairs))) {
     const { matched } = await server.post<OutputOf<typeof matchImportedAuthor>>(AUTHORS, { author, user });
-    lines.push(matched ? `What ${author} wrote is now ${user}'s.` : `Nothing by ${author} was waiting for an account.`);
+    const unchanged = `Nothing by ${author} was waiting for an account. What later imports bring will be ${user}'s.`;
+    lines.push(matched ? `What ${author} wrote is now ${user}'s.` : unchanged);
   }
   const data = await server.get<OutputOf<typeof listImportedAuthors>>(AUTHORS);
   lines.push(

@@ -25,6 +25,7 @@ type ImportOptions = Options & {
   organisation?: string;
   owner?: string;
   member?: string[];
+  except?: string[];
   sameNames?: boolean;
   atOnce?: string;
 };
@@ -44,8 +45,8 @@ export function importFrom(openForge: () => Forge): Action<undefined> {
     // A plan needs no server, and a clone's remote is GitHub, so one is asked only if the user has named it.
     const api = !options.plan || options.url || readLogins().length > 0 ? await ApiClient.connect(options) : undefined;
     if (options.organisation !== undefined) return fromOrganisation(forge, source, api, options, choices);
-    if (options.owner || options.member || options.sameNames || options.atOnce) {
-      refuse("invalid", "--owner, --member, --same-names and --at-once go with --organisation.");
+    if (options.owner || options.member || options.sameNames || options.except || options.atOnce) {
+      refuse("invalid", "--owner, --member, --same-names, --except and --at-once go with --organisation.");
     }
     return fromRepository(forge, source ?? ".", api, options, choices);
   };
@@ -75,6 +76,7 @@ function fromOrganisation(
     ...choices,
     owner: options.owner,
     members: validate(Pairs, options.member ?? []),
+    except: options.except ?? [],
     sameNames: options.sameNames === true,
     atOnce: wholeNumber("--at-once", options.atOnce, MOST_AT_ONCE) ?? USUALLY_AT_ONCE,
     isPlan: options.plan === true,
@@ -94,7 +96,10 @@ async function fromRepository(
       refuse("invalid", `A clone has no issues or settings. Add --plan, or give its address on ${forge.name}.`);
     }
     const newName = await nameHere(options, api, text);
-    return present(outcome, { report: await makeReport(filesInFolder(text), newName, api, []), closing: "" });
+    return present(outcome, {
+      report: await makeReport(filesInFolder(text), newName, api, { host: forge.name }),
+      closing: "",
+    });
   }
 
   const forms = forge.name === "GitHub" ? "a folder, owner/name, or" : "a folder or";

@@ -83,5 +83,13 @@ export async function moveReleases(move: Move, images: Images, refs: Iterable<st
       });
     }
   }
-  await moveRemovals(move, "release", new Set(releases.map(({ id }) => id)));
+  // Neither host says that it is hiding drafts, so only seeing one proves that it is not.
+  const seesDrafts = releases.some(({ draft }) => draft);
+  const { api, repository } = move.source;
+  if (!seesDrafts && !repository.isKnownToWrite) {
+    move.outcome.note(
+      `If it has draft releases, they did not come: ${api.host.name} shows them only to a token that can write.`,
+    );
+  }
+  await moveRemovals(move, "release", new Set(releases.map(({ id }) => id)), !seesDrafts);
 }

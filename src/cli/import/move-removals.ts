@@ -13,10 +13,11 @@ export async function moveRemovals(
   move: Move,
   kind: Parameters<Source["isGone"]>[0],
   listed: Set<number>,
+  mayBeHidden = false,
 ): Promise<void> {
   const gone: Removal[] = [];
   for (const removal of await unlisted(move, kind, (key) => listed.has(Number(key)))) {
-    if (await move.source.isGone(kind, removal.key)) gone.push(removal);
+    if (await move.source.isGone(kind, removal.key)) gone.push({ ...removal, may_be_hidden: mayBeHidden });
   }
   if (gone.length > 0) await move.post("records", { removals: gone });
 }

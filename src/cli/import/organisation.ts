@@ -1,6 +1,9 @@
 // `reviewos import … --organisation`: its people first, then its repositories, a few at a time.
+import { refuse } from "../../common/refusal.ts";
 import { allOf, count } from "../../common/words.ts";
+import { siteOf } from "../../imports/github/source/address.ts";
 import { type Host, HostApi, unlessDenied } from "../../imports/github/source/api.ts";
+import type { Arrivals } from "../../imports/github/store/arrivals.ts";
 import type { Forge, SourceOrganisation, SourceRepository } from "../../imports/source.ts";
 import type { importOrganisation } from "../../operations/imports/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
@@ -12,12 +15,15 @@ import { describeReport } from "./github-report.ts";
 import { concludeAll, Outcome } from "./outcome.ts";
 import { Progress } from "./progress.ts";
 import { type Choices, importRepository, planRepository, type Result, sourceKey } from "./repository.ts";
+import { claimScratch } from "./scratch.ts";
 
 export type OrganisationChoices = Choices & {
   /** Its name here, if that is another. */
   owner: string | undefined;
   members: Record<string, string>;
   sameNames: boolean;
+  /** Names at the source of repositories to leave out. */
+  except: string[];
   atOnce: number;
   isPlan: boolean;
 };
@@ -31,12 +37,8 @@ type Arrival = {
   choices: OrganisationChoices;
 };
 
-/** What has come with the organisation itself. */
-type Groundwork = {
-  arrived: OutputOf<typeof importOrganisation>["repositories"];
-  hasPeople: boolean;
-  inherited: string[];
-};
+/** What has come with the organisation itself. `askedAs` stands in for it in a plan, until it exists. */
+type Groundwork = Arrivals & { hasPeople?: boolean; askedAs?: string };
 
 type Part = Result & { name: string; outcome: Outcome };
 
@@ -51,26 +53,73 @@ export async function bringOrganisation(
   const theirs = await forge.openOrganisation(new HostApi(host, `/orgs/${name}`, outcome), outcome.note);
   const owner = choices.owner ?? theirs.name;
   const arrival = { forge, host, theirs, api, owner, choices };
-  const groundwork = api && !choices.isPlan ? await layGroundwork(arrival, api, outcome) : undefined;
+  const target = choices.isPlan ? undefined : api;
+  using _lock = target && claimScratch(`organisation ${sourceKey(host, theirs.id)}`, `${target.url}/${owner}`);
+  const listed = await listRepositories(arrival, outcome);
+  const groundwork = target ? await layGroundwork(arrival, target, outcome) : await lookAhead(arrival, outcome);
+  const repositories = listed.filter((each) => !hasDeparted(arrival, each, groundwork, outcome));
 
-  const repositories = new Map<number, SourceRepository>();
-  await outcome.attempt("The list of repositories", async () => {
-    for await (const page of theirs.repositories()) for (const each of page) repositories.set(each.id, each);
-  });
-  // A plan is asked of the owner here, which may not exist yet.
-  const canAsk = groundwork || (await api?.get("/api/profile", { owner }).catch(unlessDenied));
   const parts: Part[] = [];
   const waiting = repositories.values();
   const work = async (): Promise<void> => {
     for (let next = waiting.next(); !next.done; next = waiting.next()) {
-      const part = await bringRepository({ ...arrival, api: canAsk ? api : undefined }, next.value, groundwork);
-      outcome.say(`${parts.push(part)} of ${repositories.size}: ${part.name}`);
+      const part = await bringRepository(arrival, next.value, groundwork);
+      outcome.say(`${parts.push(part)} of ${repositories.length}: ${part.name}`);
     }
   };
   await Promise.all(Array.from({ length: choices.atOnce }, work));
   parts.sort((a, b) => a.name.localeCompare(b.name));
   concludeAll([outcome, ...parts.map((part) => part.outcome)]);
   return present(arrival, outcome, parts);
+}
+
+async function listRepositories({ theirs, choices }: Arrival, outcome: Outcome): Promise<SourceRepository[]> {
+  const byId = new Map<number, SourceRepository>();
+  await outcome.attempt("The list of repositories", async () => {
+    for await (const page of theirs.repositories()) for (const each of page) byId.set(each.id, each);
+  });
+  const all = [...byId.values()];
+  const named = (name: string) => all.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  const unknown = choices.except.filter((name) => !named(name));
+  // A slip would bring the very repository that was to stay behind.
+  if (unknown.length > 0 && outcome.data.failures.length === 0) {
+    refuse(
+      "invalid",
+      `--except: ${theirs.name} has no repository ${allOf(unknown)}. Give its name at the source, without the owner.`,
+    );
+  }
+  const excepted = new Set(choices.except.flatMap((name) => named(name) ?? []));
+  if (excepted.size > 0) outcome.note(`Left out, as --except asks: ${allOf([...excepted].map(({ name }) => name))}.`);
+  return all.filter((each) => !excepted.has(each));
+}
+
+/** Whether it came before and is no longer here, which is then reported. */
+function hasDeparted(
+  { host, owner }: Arrival,
+  theirs: SourceRepository,
+  { departed }: Arrivals,
+  outcome: Outcome,
+): boolean {
+  if (!departed.includes(sourceKey(host, theirs.id))) return false;
+  const command = `reviewos import ${host.name.toLowerCase()} ${siteOf(host.api)}/${theirs.fullName} --repo ${owner}/${theirs.name}`;
+  outcome.note(`${theirs.name} was deleted or transferred here, and is left out. To bring it back: ${command}`);
+  return true;
+}
+
+/** What a plan can learn of the server without changing it. */
+async function lookAhead({ api, owner }: Arrival, outcome: Outcome): Promise<Groundwork> {
+  const nothing = { repositories: [], departed: [] };
+  if (!api) return nothing;
+  if (await api.get("/api/profile", { owner }).catch(unlessDenied)) {
+    return (
+      (await api.get<Arrivals>("/api/organisations/import", { organisation: owner }).catch(unlessDenied)) ?? nothing
+    );
+  }
+  const { user } = await api.get<{ user: { name: string } }>("/api/user");
+  outcome.note(
+    `${owner} does not exist here yet, so its workflows were judged by the runners and settings that ${user.name} has.`,
+  );
+  return { ...nothing, askedAs: user.name };
 }
 
 async function layGroundwork(
@@ -98,33 +147,31 @@ async function layGroundwork(
       ...more,
     });
   };
-  const users = { ...choices.authors, ...choices.members };
-  const { repositories } = outcome.add(await send({ users, same_names: choices.sameNames, people }));
+  const { members: users, authors, sameNames } = choices;
+  const { repositories, departed } = outcome.add(await send({ users, authors, same_names: sameNames, people }));
   // By themselves, since they take a scope that the rest does not.
-  const hasVariables =
-    variables && (await outcome.attempt("Variables", async () => outcome.add(await send({ variables }))));
+  if (variables) await outcome.attempt("Variables", async () => outcome.add(await send({ variables })));
   await outcome.attempt("Secrets", async () => {
     const here = secrets?.length ? (await api.get<SecretList>("/api/secrets", { owner })).secrets : [];
     const unset = secrets?.filter((secret) => !here.some((each) => each.name === secret)) ?? [];
     if (unset.length > 0) outcome.note(`The organisation's secrets ${allOf(unset)} have yet to be set here.`);
   });
-  const inherited = hasVariables ? variables.map((variable) => variable.name) : [];
-  return { arrived: repositories, hasPeople: people !== undefined, inherited };
+  return { repositories, departed, hasPeople: people !== undefined };
 }
 
-async function bringRepository(arrival: Arrival, repository: SourceRepository, groundwork?: Groundwork): Promise<Part> {
+async function bringRepository(arrival: Arrival, repository: SourceRepository, groundwork: Groundwork): Promise<Part> {
   const { forge, host, theirs, api, owner, choices } = arrival;
   // It may have been renamed on either side.
-  const earlier = groundwork?.arrived.find(({ source }) => source === sourceKey(host, repository.id));
+  const earlier = groundwork.repositories.find(({ source }) => source === sourceKey(host, repository.id));
   const name = `${owner}/${earlier?.name ?? repository.name}`;
   const outcome = new Outcome(new Progress(name));
   const source = forge.open(new HostApi(host, `/repos/${repository.fullName}`, outcome), repository, outcome.note);
 
   const result = await outcome.attempt(name, async (): Promise<Result> => {
-    if (!api || !groundwork) return planRepository(source, api, name, outcome);
+    if (!api || choices.isPlan) return planRepository(source, api, name, outcome, groundwork.askedAs);
     if (earlier?.archived) return { closing: "It is archived here, and is left as it is." };
     const readRoles = async () => ({ ...(await theirs.rolesIn(source)), same_names: choices.sameNames });
-    const more = { inherited: groundwork.inherited, readRoles: groundwork.hasPeople ? readRoles : undefined };
+    const more = { readRoles: groundwork.hasPeople ? readRoles : undefined };
     const imported = await importRepository(source, api, name, outcome, { ...choices, ...more });
     if (repository.isArchived && outcome.data.failures.length === 0) {
       await api.repository(name).post("/api/repos/import/records", { archived: [true] });

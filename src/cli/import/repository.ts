@@ -2,7 +2,6 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CACHE_HOME } from "../../../runner/settings.ts";
 import { count } from "../../common/words.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import type { Roles } from "../../imports/github/records.ts";
@@ -21,14 +20,14 @@ import { History, moveLfsObjects, moveReleases } from "./move-files.ts";
 import { Images } from "./move-images.ts";
 import { moveSettingsRecords } from "./move-removals.ts";
 import type { Outcome } from "./outcome.ts";
+import { claimScratch } from "./scratch.ts";
 
 const LONGEST_DESCRIPTION = 350;
 
-/** `inherited` and `readRoles` are given when its organisation comes too. */
+/** `readRoles` is given when its organisation comes too. */
 export type Choices = {
   authors: Record<string, string>;
   reserveNumbers: number;
-  inherited?: string[];
   readRoles?: () => Promise<Roles>;
 };
 
@@ -51,6 +50,7 @@ export async function planRepository(
   api: ApiClient | undefined,
   newName: string | undefined,
   outcome: Outcome,
+  askedAs?: string,
 ): Promise<Result> {
   const { defaultBranch } = source.repository;
   const { records, secrets, notes } = await source.settings([]);
@@ -58,19 +58,25 @@ export async function planRepository(
   const copy = copyOf(source, await mkdtemp(join(tmpdir(), "reviewos-import-")));
   try {
     const tip = (await copy.fetchTip(defaultBranch)).get(BRANCHES + defaultBranch);
-    const report = await makeReport(
-      await copy.filesAt(tip),
-      newName,
-      api,
-      secrets,
-      Boolean(records.default_token?.length),
-    );
-    const amounts = Object.entries(records).map(([kind, all]) =>
-      count(all.length, kind.replace("_", " ").slice(0, -1)),
-    );
-    return { report, closing: `Nothing has moved. Its history and discussions would come with ${amounts.join(", ")}.` };
+    await noticeWiki(source, copy, outcome);
+    const background = { host: source.api.host.name, secrets, writes: records.default_token.length > 0, askedAs };
+    const report = await makeReport(await copy.filesAt(tip), newName, api, background);
+    return { report, closing: `Nothing has moved. Its history and discussions would come${describeAmounts(records)}.` };
   } finally {
     await rm(copy.directory, { recursive: true, force: true });
+  }
+}
+
+function describeAmounts(records: Settings["records"]): string {
+  const amounts = Object.entries(records)
+    .filter(([, all]) => all.length > 0)
+    .map(([kind, all]) => count(all.length, kind.replace("_", " ").replace(/s$/, "")));
+  return amounts.length > 0 ? ` with ${amounts.join(", ")}` : "";
+}
+
+async function noticeWiki({ repository }: Source, copy: Copy, outcome: Outcome): Promise<void> {
+  if (repository.mayHaveWiki && (await outcome.attempt("Looking for a wiki", () => copy.hasWiki()))) {
+    outcome.note("Its wiki stays behind, since there are none here. Clone it, and push it as a repository of its own.");
   }
 }
 
@@ -85,18 +91,26 @@ export async function importRepository(
   const theirs = source.repository;
   const server = api.repository(newName);
   const key = sourceKey(host, theirs.id);
+  // Kept until all has come, so that a second try does not fetch the history again.
+  using scratch = claimScratch(key, `${server.url}/${newName}`);
+  const { directory } = scratch;
   const isPrivate = await ensureRepository(server, source, outcome);
-  const fields = { source: key, host: host.name, private: theirs.isPrivate, authors: choices.authors };
+  const fields = {
+    source: key,
+    name: theirs.fullName,
+    organisation_source: sourceKey(host, theirs.ownerId),
+    host: host.name,
+    private: theirs.isPrivate,
+    authors: choices.authors,
+  };
   const started = outcome.add(await server.post<OutputOf<typeof startImport>>("/api/repos/import/start", fields));
 
-  // Kept until all has come, so that a second try does not fetch the history again.
-  const directory = join(CACHE_HOME, "imports", `${Bun.SHA256.hash(`${key} ${server.url}/${newName}`, "hex")}.git`);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   const copy = copyOf(source, directory);
   await copy.clearLeftovers();
   const move = new Move({ source, copy, server, outcome, progress: outcome.progress, isPrivate });
 
-  const settings = await move.stage("Settings", () => moveSettings(move, choices));
+  const settings = await move.stage("Settings", () => moveSettings(move, choices, started.inherited_variables));
   const history = new History(move, started.commits);
   // Its schedules could otherwise deploy to an environment that has no rules yet.
   if (!settings) outcome.fail("The history, pull requests and releases wait for the settings.");
@@ -105,15 +119,23 @@ export async function importRepository(
   if (pointers) await move.stage("LFS objects", () => moveLfsObjects(move, pointers));
   else if (settings) outcome.fail("The pull requests and releases wait for the history.");
   await moveRecords(move, pointers && history);
+  await noticeWiki(source, copy, outcome);
 
   const files = isFetched && (await copy.filesAt(history.refs.get(BRANCHES + theirs.defaultBranch)));
   const report =
-    files && (await outcome.attempt("The report", () => makeReport(files, newName, api, settings.secrets)));
+    files &&
+    (await outcome.attempt("The report", () =>
+      makeReport(files, newName, api, { host: host.name, secrets: settings.secrets }),
+    ));
   if (outcome.data.failures.length === 0) await rm(directory, { recursive: true, force: true });
   return { report, closing: outcome.summarise(`${server.url}/${newName}`) };
 }
 
-async function moveSettings(move: Move, { inherited = [], reserveNumbers, readRoles }: Choices): Promise<Settings> {
+async function moveSettings(
+  move: Move,
+  { reserveNumbers, readRoles }: Choices,
+  inherited: string[],
+): Promise<Settings> {
   const { source, outcome } = move;
   const runs = await outcome.attempt("The number of the last run", () => source.lastRunNumber());
   const description = [source.repository.description.slice(0, LONGEST_DESCRIPTION)];

@@ -37,7 +37,7 @@ export async function openOrganisation(api: HostApi, note: (line: string) => voi
       const members = await api.at(`/teams/${team.id}`).all("/members", Login);
       if (team.permission === "owner") owners.push(...members);
       else {
-        teams.push({ id: team.id, name: asTeamName(team.name), members });
+        teams.push({ id: team.id, name: asTeamName(team.name, note), members });
         if (!roleOf(team)) note(`The team ${quote(team.name)} has no roles here, where each role can read the code.`);
       }
     }

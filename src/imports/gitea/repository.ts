@@ -3,7 +3,7 @@ import * as v from "valibot";
 import * as records from "../github/records.ts";
 import { siteOf } from "../github/source/address.ts";
 import { type HostApi, unlessDenied, unlessMissing } from "../github/source/api.ts";
-import { asSourceRepository, PATHS, RepositoryFields, withLatest } from "../github/source/repository.ts";
+import { asSourceRepository, findMerger, PATHS, RepositoryFields, withLatest } from "../github/source/repository.ts";
 import type { Settings } from "../github/source/settings.ts";
 import type { ListedIssue, Pages, Source, SourceRepository } from "../source.ts";
 import { readGiteaSettings } from "./settings.ts";
@@ -16,7 +16,7 @@ const Run = v.object({ run_number: v.optional(v.number(), 0), index_in_repo: v.o
 const Runs = v.object({ workflow_runs: v.nullish(v.array(Run), []) });
 
 export function readableRepository({ host }: HostApi): v.GenericSchema<unknown, SourceRepository> {
-  const owner = v.object({ login: v.string(), visibility: v.optional(v.string(), "public") });
+  const owner = v.object({ id: v.number(), login: v.string(), visibility: v.optional(v.string(), "public") });
   return v.pipe(
     v.object({ ...RepositoryFields.entries, owner, internal: v.optional(v.boolean(), false) }),
     v.transform((theirs) => {
@@ -24,7 +24,9 @@ export function readableRepository({ host }: HostApi): v.GenericSchema<unknown, 
       // A public repository is no more visible than its owner.
       const isPrivate = theirs.private || theirs.internal || theirs.owner.visibility !== "public";
       // Its own `clone_url` has the address that it was set up with, which may be another machine's by now.
-      return { ...repository, isPrivate, cloneUrl: `${siteOf(host.api)}/${repository.fullName}.git` };
+      const cloneUrl = `${siteOf(host.api)}/${repository.fullName}.git`;
+      // Its `permissions` are the user's, whatever the token's scopes.
+      return { ...repository, isPrivate, cloneUrl, isKnownToWrite: false };
     }),
   );
 }
@@ -77,6 +79,7 @@ export class GiteaSource implements Source {
 
   /** Comments on the diff are listed only under their reviews, so they are gathered here. */
   async reviewsOf(pull: records.Pull): Promise<records.Review[]> {
+    await findMerger(this.api, pull);
     const path = `/pulls/${pull.number}/reviews`;
     const reviews = (await this.api.all(path, shapes.GiteaReview)).filter(({ state }) => SENT_REVIEWS.includes(state));
     const comments: records.ReviewComment[] = [];

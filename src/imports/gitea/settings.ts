@@ -4,6 +4,7 @@ import { allOf } from "../../common/words.ts";
 import { whyNotPattern } from "../../workflow/patterns.ts";
 import type { BranchRule, MergeSettings } from "../github/records.ts";
 import { type HostApi, unlessDenied } from "../github/source/api.ts";
+import { closedToPushes } from "../github/source/direct-pushes.ts";
 import { patternOfGlob } from "../github/source/rulesets.ts";
 import { asideFrom, Named, readWebhooks, type Settings, SettingsReader } from "../github/source/settings.ts";
 import type { SourceRepository } from "../source.ts";
@@ -17,6 +18,11 @@ const Switch = v.optional(v.boolean(), false);
 
 const Protection = v.looseObject({
   rule_name: v.string(),
+  enable_push: Switch,
+  enable_push_whitelist: Switch,
+  push_whitelist_usernames: v.nullish(v.array(v.string()), []),
+  push_whitelist_teams: v.nullish(v.array(v.string()), []),
+  push_whitelist_deploy_keys: Switch,
   enable_status_check: Switch,
   status_check_contexts: v.nullish(v.array(v.string()), []),
   required_approvals: v.number(),
@@ -26,12 +32,13 @@ const Protection = v.looseObject({
 });
 
 const NOT_CARRIED = [
-  "enable_push_whitelist",
+  "enable_force_push",
   "enable_merge_whitelist",
   "enable_approvals_whitelist",
   "block_on_official_review_requests",
   "require_signed_commits",
   "protected_file_patterns",
+  "unprotected_file_patterns",
 ];
 
 const Merging = v.object({
@@ -52,7 +59,12 @@ function branchRuleOf(theirs: v.InferOutput<typeof Protection>, notes: string[])
       `${name} requires ${allOf(required_checks)}. A job's check has only the job's name here, so rename those.`,
     );
   }
-  return {
+  const hasPushers = theirs.enable_push && theirs.enable_push_whitelist;
+  const others = [...theirs.push_whitelist_teams, ...(theirs.push_whitelist_deploy_keys ? ["deploy keys"] : [])];
+  if (hasPushers && others.length > 0) {
+    notes.push(`${allOf(others)} may push to ${name} at the source. Here, add who may bypass its rule.`);
+  }
+  const rule = {
     pattern: patternOfGlob(name),
     required_checks,
     required_approvals: theirs.required_approvals,
@@ -60,8 +72,10 @@ function branchRuleOf(theirs: v.InferOutput<typeof Protection>, notes: string[])
     require_up_to_date: theirs.block_on_outdated_branch,
     require_code_owners: false,
     require_resolved_threads: false,
-    bypass: [],
+    // A push there is held to no checks or approvals either.
+    bypass: hasPushers ? theirs.push_whitelist_usernames : [],
   };
+  return theirs.enable_push && !hasPushers ? rule : closedToPushes(rule, notes);
 }
 
 async function readMerging(api: HostApi): Promise<MergeSettings[]> {

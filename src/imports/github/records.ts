@@ -24,10 +24,14 @@ const Pattern = v.pipe(
 );
 
 /** GitHub's own name for an account that has been deleted. */
-export const User = v.nullish(v.object({ login: Name }), { login: "ghost" });
+export const GHOST = "ghost";
+export const User = v.nullish(v.object({ login: Name }), { login: GHOST });
 export type User = v.InferOutput<typeof User>;
 
-export const Label = v.object({ name: Name, color: Text, description: Text });
+const LabelName = v.object({ id: v.optional(Id), name: Name });
+export type LabelName = v.InferOutput<typeof LabelName>;
+
+export const Label = v.object({ ...LabelName.entries, color: Text, description: Text });
 
 export const Milestone = v.object({
   number: Id,
@@ -52,7 +56,7 @@ const TOPIC = {
   body: Text,
   state: v.picklist(["open", "closed"]),
   user: User,
-  labels: v.nullish(v.array(v.object({ name: Name })), []),
+  labels: v.nullish(v.array(LabelName), []),
   assignees: v.nullish(v.array(User), []),
   milestone: v.nullish(Milestone),
   locked: v.optional(v.boolean(), false),
@@ -219,10 +223,11 @@ export type People = v.InferOutput<typeof People>;
 /** A user here for each of some names at the source, or empty text for nobody. */
 export const Users = v.optional(v.record(Name, v.string()), {});
 
-/** `people` and `variables` are whole, or left out if they could not be read. */
+/** `users` get roles, and `authors` words too. `people` and `variables` are whole, or left out if they could not be read. */
 export const Organisation = v.object({
   source: Name,
   users: Users,
+  authors: Users,
   same_names: v.optional(v.boolean(), false),
   people: v.optional(People),
   variables: v.optional(v.array(v.object({ name: Name, value: Text }))),
@@ -238,7 +243,8 @@ const REMOVABLE = [
   ...(["branch rule", "tag rule", "environment", "variable"] as const),
 ] as const;
 
-const Removal = v.object({ kind: v.picklist(REMOVABLE), key: Name });
+/** `may_be_hidden` is for a release, when the token is not known to see drafts. */
+const Removal = v.object({ kind: v.picklist(REMOVABLE), key: Name, may_be_hidden: v.optional(v.boolean()) });
 export type Removal = v.InferOutput<typeof Removal>;
 
 /** Those that an importer can ask about, to learn what it need not read again and what the source has deleted. */
@@ -251,6 +257,8 @@ export type Kind =
       | "source"
       | "host"
       | "person"
+      | "author"
+      | "repository"
       | "ref"
       | "default branch"
       | "description"
@@ -258,7 +266,7 @@ export type Kind =
       | "LFS object"
       | "release file"
     )
-  | ("label" | "milestone" | "review" | "reaction" | "merge setting" | "token setting" | "webhook")
+  | ("label" | "label name" | "milestone" | "review" | "reaction" | "merge setting" | "token setting" | "webhook")
   | ("member" | "team" | "team member" | "team role" | "collaborator");
 
 const Counts = v.record(v.string(), v.number());

@@ -1,3 +1,3 @@
 export { checkImport } from "./check.ts";
 export * from "./github.ts";
-export { importOrganisation } from "./organisation.ts";
+export { importOrganisation, listImportedRepositories } from "./organisation.ts";

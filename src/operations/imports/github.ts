@@ -15,12 +15,14 @@ import { gitDirectory } from "../../forge/repositories.ts";
 import { storePack } from "../../git/packs.ts";
 import { isRefName } from "../../git/refs.ts";
 import { Asset, LISTED_KINDS, Oid, Receipt, Records, Sha, Users } from "../../imports/github/records.ts";
+import { joinOrganisation, noticeRename } from "../../imports/github/store/arrivals.ts";
 import { matchAuthors, unmatchedAuthors } from "../../imports/github/store/authors.ts";
 import { storeComment, storeReviewComment } from "../../imports/github/store/comments.ts";
 import { admitSource, requireObjectsSent, storeRefs } from "../../imports/github/store/history.ts";
 import { prepareImportedImage } from "../../imports/github/store/images.ts";
 import { ImportContext } from "../../imports/github/store/import-context.ts";
-import { arrived, storeIssue, storeLabel, storeMilestone } from "../../imports/github/store/issues.ts";
+import { arrived, storeIssue, storeMilestone } from "../../imports/github/store/issues.ts";
+import { followLabelRename, storeLabel } from "../../imports/github/store/labels.ts";
 import { storePull } from "../../imports/github/store/pulls.ts";
 import { storeReactions } from "../../imports/github/store/reactions.ts";
 import { missingAssets, prepareImportedAsset, storeRelease } from "../../imports/github/store/releases.ts";
@@ -62,17 +64,26 @@ export const startImport = repositoryOperation({
   audit: "import.started",
   input: v.object({
     source: Name,
+    name: v.optional(Name),
+    organisation_source: v.optional(Name),
     private: YesOrNo,
     authors: Users,
     host: v.optional(v.picklist(["GitHub", "Gitea", "Forgejo"]), "GitHub"),
   }),
-  output: v.object({ ...RECEIPT, commits: v.array(v.string()), closed_pulls: v.array(v.number()) }),
-  commit: (context, { source, private: isPrivate, authors, host }) => {
+  output: v.object({
+    ...RECEIPT,
+    commits: v.array(v.string()),
+    closed_pulls: v.array(v.number()),
+    inherited_variables: v.array(v.string()),
+  }),
+  commit: (context, { source, name, organisation_source, private: isPrivate, authors, host }) => {
     const { db } = context.app;
     const { repository } = context;
     const importing = importContextOf(context, authors);
     admitSource(importing, source, isPrivate);
     if (importing.keys("host").length === 0) importing.save("host", host, 0);
+    if (name) noticeRename(importing, source, name);
+    const inherited_variables = joinOrganisation(importing, source, organisation_source);
     importing.rememberAuthors();
     matchAuthors(importing);
     const pulls = db.all<{ number: number; state: string; headSha: string }>(
@@ -81,6 +92,7 @@ export const startImport = repositoryOperation({
     );
     return {
       ...importing.receipt,
+      inherited_variables,
       commits: [...new Set([...knownRefs(db, repository).values(), ...pulls.map(({ headSha }) => headSha)])],
       closed_pulls: pulls.filter(({ state }) => state === "closed").map(({ number }) => number),
     };
@@ -167,6 +179,8 @@ async function storeRecords(
   const storeAll = <Item>(items: Item[], store: (importing: ImportContext, item: Item) => void): Promise<void> => {
     return inBatches(importing.app.db, items, (item) => store(importing, item));
   };
+  // First, since a new label may have the name that another has given up.
+  await storeAll(records.labels, followLabelRename);
   await storeAll(records.labels, storeLabel);
   await storeAll(records.milestones, storeMilestone);
   await storeAll(records.issues, storeIssue);

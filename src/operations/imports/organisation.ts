@@ -1,13 +1,12 @@
 import * as v from "valibot";
 import { authorise } from "../../forge/access.ts";
 import { Organisation, Receipt } from "../../imports/github/records.ts";
+import { Arrivals, arrivalsOf } from "../../imports/github/store/arrivals.ts";
 import { storeOrganisation } from "../../imports/github/store/organisation.ts";
 import { Name } from "../fields.ts";
 import { ownerOperation } from "../operation.ts";
 
 const LARGEST_ORGANISATION_BYTES = 8 * 1024 * 1024;
-
-const Arrived = v.object({ source: v.string(), name: v.string(), archived: v.boolean() });
 
 export const importOrganisation = ownerOperation({
   route: "POST /api/organisations/import",
@@ -16,15 +15,18 @@ export const importOrganisation = ownerOperation({
   audit: "import.organisation_added",
   largestBytes: LARGEST_ORGANISATION_BYTES,
   input: v.object({ organisation: Name, ...Organisation.entries }),
-  output: v.object({ ...Receipt.entries, repositories: v.array(Arrived) }),
+  output: v.object({ ...Receipt.entries, ...Arrivals.entries }),
   commit: ({ app, actor, owner, user }, theirs) => {
     if (theirs.variables) authorise(app.db, actor, owner, "owner:write-secrets");
-    const rows = app.db.all<{ source: string; name: string; isArchived: number }>(
-      `SELECT key AS source, name, isArchived FROM repositories JOIN imported ON repositoryId = id AND kind = 'source'
-       WHERE ownerId = $id AND deletedAt IS NULL`,
-      { id: owner.id },
-    );
-    const repositories = rows.map(({ isArchived, ...row }) => ({ ...row, archived: isArchived === 1 }));
-    return { ...storeOrganisation(app, owner, user, theirs), repositories };
+    return { ...storeOrganisation(app, owner, user, theirs), ...arrivalsOf(app.db, owner.id) };
   },
+});
+
+export const listImportedRepositories = ownerOperation({
+  route: "GET /api/organisations/import",
+  summary: "List which of an organisation's repositories have been imported, and which of those are no longer here",
+  ability: "organisation:manage",
+  input: v.object({ organisation: Name }),
+  output: Arrivals,
+  read: ({ app, owner }) => arrivalsOf(app.db, owner.id),
 });

@@ -45,6 +45,15 @@ export class HostApi {
     return this.#check(path, shape, (await this.#read(this.#urlOf(path))).body);
   }
 
+  /** For what the host has outside its REST API, such as /api/graphql. With a `body`, it is a POST of that as JSON. */
+  async getAt<Shape extends v.GenericSchema>(url: string, shape: Shape, body?: object): Promise<v.InferOutput<Shape>> {
+    const sending = body && {
+      method: "POST" as const,
+      body: new Blob([JSON.stringify(body)], { type: "application/json" }),
+    };
+    return this.#check(url, shape, (await this.#read(url, sending)).body);
+  }
+
   /** A record that cannot be read is reported and passed over. `key` is the field that holds the items, if one does. */
   async *pages<Shape extends v.GenericSchema>(
     path: string,
@@ -121,12 +130,12 @@ export class HostApi {
     return this.host.api + this.base + path;
   }
 
-  async #read(url: string): Promise<{ body: unknown; headers: Headers }> {
+  async #read(url: string, sending?: Sending): Promise<{ body: unknown; headers: Headers }> {
     let text = "";
     const read = async (response: Response): Promise<void> => {
       text = await response.text();
     };
-    const { headers } = await this.send(url, { read });
+    const { headers } = await this.send(url, { ...sending, read });
     try {
       return { body: JSON.parse(text), headers };
     } catch {
@@ -187,6 +196,8 @@ type Sending = {
   accept?: string;
   isAnonymous?: boolean;
   redirect?: "manual";
+  method?: "POST";
+  body?: Blob;
   read?: (response: Response) => Promise<void>;
 };
 

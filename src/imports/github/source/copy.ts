@@ -2,6 +2,7 @@
 import { rm } from "node:fs/promises";
 import * as v from "valibot";
 import { messageOf, refuse } from "../../../common/refusal.ts";
+import { MINUTE } from "../../../common/time.ts";
 import { validate } from "../../../common/validate.ts";
 import { type LfsPointer, listNewPointers } from "../../../git/lfs-pointers.ts";
 import { initBare, listStagedRefs } from "../../../git/refs.ts";
@@ -84,6 +85,17 @@ export class Copy {
   async lfsPointers(tips: string[]): Promise<LfsPointer[]> {
     const pointers = await listNewPointers(this.directory, tips);
     return [...new Map(pointers.map((pointer) => [pointer.oid, pointer])).values()];
+  }
+
+  /** GitHub's API does not know of wikis, but on every host one is a repository beside this one. */
+  async hasWiki(): Promise<boolean> {
+    const response = await fetch(`${this.url.replace(/(\.git)?$/, ".wiki.git")}/info/refs?service=git-upload-pack`, {
+      headers: this.#authorization ? { authorization: this.#authorization } : {},
+      redirect: "manual",
+      signal: AbortSignal.timeout(MINUTE),
+    });
+    const advertised = await response.text();
+    return response.ok && advertised.includes(" refs/heads/");
   }
 
   /** Where each object is to be had. One that the source does not have has no `actions`. */

@@ -1,6 +1,6 @@
 // An organisation on GitHub: its people, and the roles that they have in each repository.
 import * as v from "valibot";
-import { count } from "../../../common/words.ts";
+import { count, quote } from "../../../common/words.ts";
 import type { Source, SourceOrganisation } from "../../source.ts";
 import type { People, Role } from "../records.ts";
 import type { HostApi } from "./api.ts";
@@ -53,8 +53,14 @@ function roleOf({ permission = "", permissions }: { permission?: string; permiss
   return strongest(names.map((name) => ROLES.get(name)));
 }
 
-export function asTeamName(name: string): string {
-  return name.replace(/[^\w-]/g, "-").slice(0, LONGEST_TEAM_NAME);
+export function asTeamName(name: string, note: (line: string) => void): string {
+  const ours = name.replace(/[^\w-]/g, "-").slice(0, LONGEST_TEAM_NAME);
+  if (ours !== name) {
+    note(
+      `The team ${quote(name)} is ${quote(ours)} here, where a name has up to ${LONGEST_TEAM_NAME} letters, digits, - and _.`,
+    );
+  }
+  return ours;
 }
 
 export async function openOrganisation(api: HostApi, note: (line: string) => void): Promise<SourceOrganisation> {
@@ -73,7 +79,7 @@ export async function openOrganisation(api: HostApi, note: (line: string) => voi
       // With the members of its child teams, who inherit its roles.
       const members = await api.all(`/teams/${encodeURIComponent(slug)}/members`, Login);
       if (privacy === "secret") secretTeams.set(id, members);
-      else teams.push({ id, name: asTeamName(slug), members });
+      else teams.push({ id, name: asTeamName(slug, note), members });
     }
     if (secretTeams.size > 0) {
       note(

@@ -30,10 +30,12 @@ export const RepositoryFields = v.object({
   private: v.boolean(),
   archived: v.optional(v.boolean(), false),
   has_issues: v.optional(v.boolean(), true),
+  has_wiki: v.optional(v.boolean(), false),
+  permissions: v.nullish(v.object({ push: v.optional(v.boolean()) })),
   description: v.nullish(v.string(), ""),
   default_branch: v.string(),
   clone_url: v.string(),
-  owner: v.object({ login: v.string(), type: v.optional(v.string()) }),
+  owner: v.object({ id: v.number(), login: v.string(), type: v.optional(v.string()) }),
 });
 
 export function asSourceRepository(theirs: v.InferOutput<typeof RepositoryFields>): SourceRepository {
@@ -47,7 +49,10 @@ export function asSourceRepository(theirs: v.InferOutput<typeof RepositoryFields
     isPrivate: theirs.private,
     isArchived: theirs.archived,
     isInOrganisation: theirs.owner.type === "Organization",
+    ownerId: theirs.owner.id,
     hasIssues: theirs.has_issues,
+    mayHaveWiki: theirs.has_wiki,
+    isKnownToWrite: theirs.permissions?.push === true,
   };
 }
 
@@ -63,6 +68,12 @@ export async function withLatest(api: HostApi, releases: records.Release[]): Pro
   return releases.map((release) => ({ ...release, is_latest: release.id === latest?.id }));
 }
 
+/** A list of pull requests may not say who merged each, while the pull request by itself does. */
+export async function findMerger(api: HostApi, pull: records.Pull): Promise<void> {
+  if (!pull.merged_at || pull.merged_by.login !== records.GHOST) return;
+  pull.merged_by = (await api.get(`/pulls/${pull.number}`, v.object({ merged_by: records.User }))).merged_by;
+}
+
 export class GitHubSource implements Source {
   /** Who closed each pull request, which only the list of issues says. */
   readonly #closers = new Map<number, records.User>();
@@ -74,7 +85,7 @@ export class GitHubSource implements Source {
   ) {}
 
   settings(inherited: string[]): Promise<Settings> {
-    return readSettings(this.api, this.repository.isInOrganisation, inherited);
+    return readSettings(this.api, this.repository, inherited);
   }
 
   /** Each workflow counts its own runs on GitHub, and here they share one count. */
@@ -134,6 +145,7 @@ export class GitHubSource implements Source {
   /** They cost a request for each pull request, which one that is closed and has not changed is spared. */
   async reviewsOf(pull: records.Pull, readAt: string | undefined): Promise<records.Review[] | undefined> {
     if (pull.state === "closed" && pull.updated_at === readAt) return undefined;
+    await findMerger(this.api, pull);
     return this.api.all(`/pulls/${pull.number}/reviews`, records.Review);
   }
 

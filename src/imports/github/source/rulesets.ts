@@ -1,7 +1,7 @@
 // What GitHub's rulesets say of tags and of who may bypass them, and how a repository there merges.
 import * as v from "valibot";
 import { allOf, quote } from "../../../common/words.ts";
-import { TAGS } from "../../../git/refs.ts";
+import { BRANCHES, TAGS } from "../../../git/refs.ts";
 import { whyNotPattern } from "../../../workflow/patterns.ts";
 import type { MergeSettings, TagRule } from "../records.ts";
 import type { HostApi } from "./api.ts";
@@ -10,7 +10,7 @@ const Globs = v.optional(v.array(v.string()), []);
 
 const Ruleset = v.object({
   name: v.string(),
-  target: v.optional(v.string()),
+  target: v.optional(v.string(), "branch"),
   enforcement: v.string(),
   bypass_actors: v.nullish(v.array(v.unknown()), []),
   conditions: v.nullish(v.object({ ref_name: v.optional(v.object({ include: Globs, exclude: Globs })) })),
@@ -25,8 +25,13 @@ export function patternOfGlob(glob: string): string {
   return glob.replaceAll("+", "\\+").replaceAll("?", "[!-.0-~]");
 }
 
-/** Returns the rules for tags. Those for branches are read branch by branch. */
-export async function readRulesets(github: HostApi, listed: { id: number }[], notes: string[]): Promise<TagRule[]> {
+/** The rules for branches are read branch by branch, so only their patterns are returned. */
+export async function readRulesets(
+  github: HostApi,
+  listed: { id: number }[],
+  notes: string[],
+): Promise<{ tagRules: TagRule[]; branchPatterns: string[] }> {
+  const branchPatterns: string[] = [];
   const rules = new Map<string, TagRule>();
   for (const { id } of listed) {
     const ruleset = await github.get(`/rulesets/${id}`, Ruleset);
@@ -35,11 +40,16 @@ export async function readRulesets(github: HostApi, listed: { id: number }[], no
     if (ruleset.bypass_actors.length > 0) {
       notes.push(`Those who may bypass the ruleset ${quote(ruleset.name)} did not come. Add them to its rules here.`);
     }
+    if (ruleset.target === "branch") {
+      const globs = (ruleset.conditions?.ref_name?.include ?? []).filter((glob) => glob !== "~DEFAULT_BRANCH");
+      branchPatterns.push(...globs.map((glob) => (glob === "~ALL" ? "**" : glob.replace(BRANCHES, ""))));
+    } else if (ruleset.target !== "tag")
+      notes.push(`The ruleset ${quote(ruleset.name)} did not come: there is no such rule here.`);
     for (const rule of ruleset.target === "tag" ? tagRulesOf(ruleset, notes) : []) {
       if (!rules.get(rule.pattern)?.restrict_creation) rules.set(rule.pattern, rule);
     }
   }
-  return [...rules.values()];
+  return { tagRules: [...rules.values()], branchPatterns };
 }
 
 function tagRulesOf({ name, rules, conditions }: Ruleset, notes: string[]): TagRule[] {

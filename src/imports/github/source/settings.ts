@@ -6,6 +6,8 @@ import { allOf, quote } from "../../../common/words.ts";
 import { TAGS } from "../../../git/refs.ts";
 import type { BranchRule, Environment, Records, Variable } from "../records.ts";
 import { type HostApi, unlessDenied } from "./api.ts";
+import { closedToPushes } from "./direct-pushes.ts";
+import { describeRulesLeft } from "./patterns.ts";
 import { patternOfGlob, readMergeSettings, readRulesets } from "./rulesets.ts";
 
 export type SecretName = { name: string; environment?: string };
@@ -70,6 +72,8 @@ const CARRIED = [
   "pull_request",
   "required_status_checks",
   "merge_queue",
+  "lock_branch",
+  "update",
   "required_approving_review_count",
   "dismiss_stale_reviews",
   "require_code_owner_reviews",
@@ -137,7 +141,11 @@ export async function readWebhooks(reader: SettingsReader): Promise<Records["web
     .flatMap(({ id, events, config: { url } }) => (url && URL.canParse(url) ? { id, url, events } : []));
 }
 
-export async function readSettings(github: HostApi, isOrganisation: boolean, inherited: string[]): Promise<Settings> {
+export async function readSettings(
+  github: HostApi,
+  repository: { fullName: string; isInOrganisation: boolean },
+  inherited: string[],
+): Promise<Settings> {
   const reader = new SettingsReader(github);
   const { notes } = reader;
   const aside = asideFrom(reader);
@@ -148,7 +156,8 @@ export async function readSettings(github: HostApi, isOrganisation: boolean, inh
   const branch_rules: BranchRule[] = [];
   for (const branch of branches) branch_rules.push(await readBranchRule(reader, branch));
   const rulesets = await github.all("/rulesets", v.object({ id: v.number() })).catch(unlessDenied);
-  const tag_rules = await readRulesets(github, rulesets ?? [], notes);
+  const { tagRules: tag_rules, branchPatterns } = await readRulesets(github, rulesets ?? [], notes);
+  notes.push(...(await describeRulesLeft(github, repository.fullName, { branches, ofRulesets: branchPatterns })));
   const merge_settings = await readMergeSettings(github);
   const token = await github.get("/actions/permissions/workflow", TokenSettings).catch(unlessDenied);
   const default_token = token?.default_workflow_permissions === "write" ? ["write" as const] : [];
@@ -160,7 +169,7 @@ export async function readSettings(github: HostApi, isOrganisation: boolean, inh
 
   const variables: Variable[] = await reader.list("variables", "/actions/variables", Valued, "variables");
   const secrets: SecretName[] = await aside.list("names of secrets", "/actions/secrets", Named, "secrets");
-  if (isOrganisation) {
+  if (repository.isInOrganisation) {
     const shared = await reader.list(
       "organisation's variables",
       "/actions/organization-variables",
@@ -254,9 +263,7 @@ async function readBranchRule(reader: SettingsReader, branch: string): Promise<B
   const queue = required_checks.length > 0 ? parametersOf("merge_queue")[0] : undefined;
 
   const inForce = [
-    ...Object.entries(classic ?? {}).flatMap(([key, value]) =>
-      Object(value).enabled || key === "restrictions" ? key : [],
-    ),
+    ...Object.entries(classic ?? {}).flatMap(([key, value]) => (Object(value).enabled ? key : [])),
     ...[classic?.required_status_checks ?? {}, ...reviews, ...checks].flatMap((switches) => {
       return Object.entries(switches).flatMap(([key, value]) => (value === true ? key : []));
     }),
@@ -270,14 +277,31 @@ async function readBranchRule(reader: SettingsReader, branch: string): Promise<B
 
   // On GitHub they are spared only the reviews, and here they would be spared the whole rule.
   const allowed = v.parse(Allowances, classic?.required_pull_request_reviews.bypass_pull_request_allowances);
-  const logins = allowed.users.map(({ login }) => login);
-  const bypass = rules.length + required_checks.length === 0 ? logins : [];
-  const left = [...logins.slice(bypass.length), ...[...allowed.teams, ...allowed.apps].map(({ slug }) => slug)];
+  const pushers = classic?.restrictions ? v.parse(Allowances, classic.restrictions) : undefined;
+  const isLocked = Object(classic?.lock_branch).enabled === true || parametersOf("update").length > 0;
+  const needsPull = Object.keys(reviews[0] ?? {}).length > 0 || reviews.length > 1;
+  const mayPush = (login: string): boolean => !pushers || pushers.users.some((user) => user.login === login);
+  const spared = (needsPull ? allowed : pushers)?.users.map(({ login }) => login) ?? [];
+  const bypass = rules.length + required_checks.length === 0 && !isLocked ? spared.filter(mayPush) : [];
+  const leftOf = ({ users, teams, apps }: typeof allowed): string[] => [
+    ...users.map(({ login }) => login).filter((login) => !bypass.includes(login)),
+    ...[...teams, ...apps].map(({ slug }) => slug),
+  ];
+  const left = leftOf(allowed);
   if (left.length > 0) {
     notes.push(`${allOf(left)} may skip the reviews of ${branch} on GitHub. Here, add who may bypass all of its rule.`);
   }
 
-  return {
+  if (pushers && !needsPull && !isLocked && leftOf(pushers).length > 0) {
+    notes.push(`${allOf(leftOf(pushers))} may push to ${branch} on GitHub. Here, add who may bypass all of its rule.`);
+  }
+  if (pushers || isLocked) {
+    notes.push(
+      `GitHub limits who can merge into ${branch}. Here any writer can merge a pull request that meets its rule.`,
+    );
+  }
+
+  const rule = {
     pattern: asPattern(branch),
     bypass,
     require_resolved_threads:
@@ -292,6 +316,7 @@ async function readBranchRule(reader: SettingsReader, branch: string): Promise<B
     require_code_owners: reviews.some((each) => each.require_code_owner_reviews || each.require_code_owner_review),
     queue_timeout_minutes: queue && (Number(queue.check_response_timeout_minutes) || 60),
   };
+  return needsPull || pushers || isLocked ? closedToPushes(rule, notes) : rule;
 }
 
 function rulesOf(theirs: TheirEnvironment, notes: string[]): Omit<Environment, "name" | "branches"> {

@@ -1,5 +1,6 @@
 // Gives what was imported under a bare name to the user who has turned out to have written it.
 import type { Db } from "../../../store/database.ts";
+import { GHOST } from "../records.ts";
 import { type ImportContext, NOBODY } from "./import-context.ts";
 
 const ON_AN_ISSUE = "issueId IN (SELECT id FROM issues WHERE repositoryId = $id)";
@@ -29,9 +30,10 @@ function loginIn(name: string): string {
   return name.replace(/ \(\w+\)$/, "");
 }
 
-/** Names at the source that belong to nobody here. */
+/** Names at the source that belong to nobody here. The ghost is not one person, but all whom the source cannot name. */
 export function unmatchedAuthors(db: Db, repositoryId: number): string[] {
-  return [...new Set(unmatchedNames(db, repositoryId).map(loginIn))].sort();
+  const logins = new Set(unmatchedNames(db, repositoryId).map(loginIn));
+  return [...logins].filter((login) => login.toLowerCase() !== GHOST).sort();
 }
 
 /** With `only`, no name but those is matched. They are in lower case. */

@@ -4,6 +4,7 @@ import { refuse } from "../../../common/refusal.ts";
 import type { Authored } from "../../../forge/issues/issues.ts";
 import type { Repository } from "../../../forge/repositories.ts";
 import type { App } from "../../../store/app.ts";
+import type { Db } from "../../../store/database.ts";
 import { emptyReceipt, type User } from "../records.ts";
 import { Ledger } from "./ledger.ts";
 
@@ -33,6 +34,8 @@ export class ImportContext extends Ledger {
       if (user && !this.#maySpeakFor(user)) {
         refuse("forbidden", `Only an administrator can put words under ${name}'s name. You can name only yourself.`);
       }
+      const earlier = matchedUser(app.db, this, login);
+      if (earlier && earlier.id !== user?.id) refuseSecondMatch(login, earlier, [repository.fullName]);
       this.#authors.set(login.toLowerCase(), user?.id ?? NOBODY);
     }
   }
@@ -57,8 +60,12 @@ export class ImportContext extends Ledger {
 
   person({ login }: User): Person {
     return this.#people.getOrInsertComputed(login, () => {
-      const user = this.userFor(login);
-      if (user && this.#maySpeakFor(user)) return user;
+      const user = matchedUser(this.app.db, this, login) ?? this.userFor(login);
+      if (user && this.#maySpeakFor(user)) {
+        // One person's words must not be split between two users, whatever is said of the name later.
+        this.save("author", login.toLowerCase(), user.id);
+        return user;
+      }
       // It must not read as if the account here with the same name had written it.
       return { id: NOBODY, name: findAccount(this.app.db, login) ? `${login} (${this.host})` : login };
     });
@@ -72,6 +79,20 @@ export class ImportContext extends Ledger {
   #maySpeakFor({ id }: Account): boolean {
     return this.importer.isAdmin === 1 || id === this.importer.id;
   }
+}
+
+/** The user who has that name's words in a repository, or has been chosen there to have them. */
+export function matchedUser(db: Db, ofRepository: Ledger, login: string): Account | undefined {
+  const userOf = (kind: "author" | "person") => accountById(db, ofRepository.idOf(kind, login.toLowerCase()) ?? NOBODY);
+  return userOf("author") ?? userOf("person");
+}
+
+export function refuseSecondMatch(login: string, { name }: Account, repositories: string[]): never {
+  const where = repositories.join(", ");
+  return refuse(
+    "conflict",
+    `${login} is already matched to ${name} in ${where}, and a match cannot be changed. Leave ${login} out, or delete the repository and import it again by name.`,
+  );
 }
 
 export function timeOf(time: string | null | undefined): number | null {

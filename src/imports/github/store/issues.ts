@@ -1,4 +1,4 @@
-// Labels, milestones and what issues and pull requests have in common. Each keeps its number, so that #12 means what it did.
+// Milestones, and what issues and pull requests have in common. Each keeps its number, so that #12 means what it did.
 
 import { quote } from "../../../common/words.ts";
 import {
@@ -8,12 +8,12 @@ import {
   nextNumber,
   type Issue as OurIssue,
 } from "../../../forge/issues/issues.ts";
-import { labelNamed, saveLabel } from "../../../forge/issues/labels.ts";
 import { loadMilestones, lookUpMilestone, nextMilestoneNumber } from "../../../forge/issues/milestones.ts";
 import type { Db } from "../../../store/database.ts";
-import type { Issue, Milestone, Pull, Records } from "../records.ts";
+import type { Issue, Milestone, Pull } from "../records.ts";
 import { withOurImages } from "./images.ts";
 import { type ImportContext, NOBODY, timeOf } from "./import-context.ts";
+import { labelIdsOf } from "./labels.ts";
 
 const STATE_REASONS = new Map([
   ["completed", "completed"],
@@ -31,31 +31,6 @@ export type TopicFields = {
   milestone: number | null;
   lock: { isLocked: boolean; lockReason: string | null };
 };
-
-export function storeLabel(importing: ImportContext, { name, color, description }: Records["labels"][number]): void {
-  const { db } = importing.app;
-  const { id } = importing.repository;
-  const label = labelNamed(db, id, name);
-  const ours = label && { colour: label.colour, description: label.description };
-  const theirs = {
-    colour: /^[\da-f]{6}$/i.test(color) ? color.toLowerCase() : (label?.colour ?? "7a8394"),
-    description,
-  };
-  const pair = { kind: "label", key: name, what: `The label ${quote(name)}`, ours, theirs } as const;
-  importing.keepInStep(pair, (fields) => saveLabel(db, id, { name, ...fields }).id);
-}
-
-/** The ids of the labels that are wanted here, which one that was deleted here is not. */
-function labelIdsOf(importing: ImportContext, labels: Issue["labels"]): number[] {
-  const { app, repository } = importing;
-  return labels.flatMap(({ name }) => {
-    const id = labelNamed(app.db, repository.id, name)?.id ?? importing.idOf("label", name);
-    if (id) return id;
-    const made = saveLabel(app.db, repository.id, { name });
-    importing.record("label", name, made.id, { colour: made.colour, description: made.description });
-    return made.id;
-  });
-}
 
 /** It keeps its number if that is free. */
 export function storeMilestone(importing: ImportContext, milestone: Milestone): void {

@@ -7,7 +7,8 @@ import { allOf, quote } from "../../../common/words.ts";
 import { holder } from "../../../secrets/holders.ts";
 import type { App } from "../../../store/app.ts";
 import { emptyReceipt, type Organisation, type People, type Receipt } from "../records.ts";
-import { NOBODY } from "./import-context.ts";
+import { importedRepositories } from "./arrivals.ts";
+import { matchedUser, NOBODY, refuseSecondMatch } from "./import-context.ts";
 import { Ledger } from "./ledger.ts";
 import { keepRolesInStep, type RoleTable, roleHolder, teamFor } from "./roles.ts";
 import { keepVariableInStep, withdrawVariableOf } from "./variables.ts";
@@ -23,20 +24,52 @@ export function storeOrganisation(app: App, organisation: Account, importer: Acc
     refuse("conflict", `${organisation.name} came from another organisation. Give another with --owner.`);
   }
   ledger.save("source", theirs.source, 0);
-  for (const [login, name] of Object.entries(theirs.users)) {
-    ledger.save("person", login.toLowerCase(), name ? requireUser(app.db, name).id : NOBODY);
-  }
+  for (const { id, source } of importedRepositories(app.db, organisation.id)) ledger.save("repository", source, id);
+  rememberPeople(arrival, theirs);
 
   if (theirs.people) {
     const userFor: UserFor = (login) => roleHolder(app.db, ledger, login, theirs.same_names);
-    storeMembers(arrival, theirs.people.members, userFor);
+    storeMembers(arrival, theirs.people.members, userFor, theirs.same_names);
     storeTeams(arrival, theirs.people.teams, userFor);
   }
   if (theirs.variables) storeVariables(arrival, theirs.variables);
   return ledger.receipt;
 }
 
-function storeMembers(arrival: Arrival, members: People["members"], userFor: UserFor): void {
+/** Roles can be taken back, so a member can be named anew. Words cannot, so an author cannot be. */
+function rememberPeople({ app: { db }, organisation, ledger }: Arrival, { users, authors }: Organisation): void {
+  const repositories = importedRepositories(db, organisation.id).map(({ id, name }) => {
+    return { name: `${organisation.name}/${name}`, ledger: new Ledger(db, "repository", id, ledger.receipt) };
+  });
+  /** For each user but this one who has the name's words, the repositories in which they do. */
+  const otherMatches = (login: string, user: Account | undefined): { other: Account; places: string[] }[] => {
+    const found = new Map<number, { other: Account; places: string[] }>();
+    for (const repository of repositories) {
+      const other = matchedUser(db, repository.ledger, login);
+      if (other && other.id !== user?.id)
+        found.getOrInsert(other.id, { other, places: [] }).places.push(repository.name);
+    }
+    return [...found.values()];
+  };
+  const userNamed = (name: string): Account | undefined => (name ? requireUser(db, name) : undefined);
+
+  for (const [login, name] of Object.entries(authors)) {
+    for (const { other, places } of otherMatches(login, userNamed(name))) refuseSecondMatch(login, other, places);
+  }
+  for (const [login, name] of Object.entries({ ...authors, ...users })) {
+    const user = userNamed(name);
+    const earlier = roleHolder(db, ledger, login, false);
+    if (earlier && earlier.id !== user?.id) {
+      ledger.note(`The roles of ${login} were ${earlier.name}'s, and are now ${user?.name ?? "nobody"}'s.`);
+    }
+    for (const { other, places } of otherMatches(login, user)) {
+      ledger.note(`What ${login} writes stays ${other.name}'s in ${places.join(", ")}: a match cannot be changed.`);
+    }
+    ledger.save("person", login.toLowerCase(), user?.id ?? NOBODY);
+  }
+}
+
+function storeMembers(arrival: Arrival, members: People["members"], userFor: UserFor, sameNames: boolean): void {
   const { app, organisation, importer, ledger } = arrival;
   const { db } = app;
   const userOf = (id: number): Account => accountById(db, id) as Account;
@@ -56,8 +89,9 @@ function storeMembers(arrival: Arrival, members: People["members"], userFor: Use
     }
   }
   if (unknown.length > 0) {
-    const how =
-      "Say who they are with --member THEIRS=OURS, or with --same-names if a name here means the same person.";
+    const how = sameNames
+      ? "They have no accounts here. Create those and import again, or say who they are with --member THEIRS=OURS."
+      : "Say who they are with --member THEIRS=OURS, or with --same-names if a name here means the same person.";
     ledger.note(`These members did not come: ${allOf(unknown)}. ${how}`);
   }
   // Whoever imports keeps their place, so that the organisation always has an owner.

@@ -14,7 +14,7 @@ import { typesOf } from "../../../git/packs.ts";
 import { NO_COMMIT } from "../../../git/refs.ts";
 import { KEPT, setRefs } from "../../../git/update-refs.ts";
 import type { Db } from "../../../store/database.ts";
-import type { Pull } from "../records.ts";
+import { GHOST, type Pull } from "../records.ts";
 import { withOurImages } from "./images.ts";
 import { type ImportContext, timeOf } from "./import-context.ts";
 import * as issues from "./issues.ts";
@@ -177,6 +177,9 @@ async function updatePull(importing: ImportContext, here: pulls.Pull, pull: Pull
     if (changes.draft !== undefined) pulls.updatePull(db, here, { isDraft: changes.draft ? 1 : 0 });
     if (changes.reviewers) writeReviewers(db, here.id, changes.reviewers);
     if (changes[PROGRESS] && typeof prepared === "function") prepared();
+    // An earlier run may have failed to learn who merged it.
+    const isMergerNew = here.mergedBy?.split(" ")[0] === GHOST && pull.merged_at && pull.merged_by.login !== GHOST;
+    if (isMergerNew) pulls.updatePull(db, here, mergeColumns(importing, pull));
     issues.touch(db, here, pull);
   });
 }

@@ -7,14 +7,19 @@ import { arrived } from "./issues.ts";
 import { withdrawVariable } from "./settings.ts";
 
 /** An issue, a release or a guard is too much to lose by itself, so it is only reported, and once. */
-export function storeRemoval(importing: ImportContext, { kind, key }: Removal): void {
+export function storeRemoval(importing: ImportContext, { kind, key, may_be_hidden }: Removal): void {
   const entry = importing.entry(kind, key);
   if (!entry) return;
   if (kind === "comment" || kind === "review comment") withdrawComment(importing, kind, key);
   else if (kind === "variable") withdrawVariable(importing, key);
-  else if (entry.agreed.mark !== "removed") {
-    importing.note(`${nameOf(importing, { kind, key })} is no longer on ${importing.host}, and is kept here.`);
-    importing.save(kind, key, entry.localId, { ...entry.agreed, mark: "removed" });
+  else {
+    const mark = may_be_hidden ? "hidden" : "removed";
+    if (entry.agreed.mark === "removed" || entry.agreed.mark === mark) return;
+    const fate = may_be_hidden
+      ? `is not shown by ${importing.host} to this token, which may not see drafts. It is kept here.`
+      : `is no longer on ${importing.host}, and is kept here.`;
+    importing.note(`${nameOf(importing, { kind, key })} ${fate}`);
+    importing.save(kind, key, entry.localId, { ...entry.agreed, mark });
   }
 }
 
