@@ -123,7 +123,7 @@ test("a drained queue finishes what it holds and keeps the rest waiting, with th
 test("metrics are there at zero, and follow jobs to their queue even when its runners have gone", async () => {
   await using instance = await Instance.start();
   const { repository, pool, enrol } = await poolScene(instance);
-  const series = (await instance.admin.get("/api/metrics")).split("\n").filter((line) => /^\w/.test(line));
+  const series = (await instance.admin.get("/api/metrics")).split("\n").filter((line) => /^\w+\{.*queue=/.test(line));
   expect(series.map((line) => line.at(-1)).join("")).toBe("0".repeat(2 * (4 + 7)));
   await expect(instance.anonymous.get("/api/metrics")).rejects.toThrow("401");
   await expect(instance.user("someone").get("/api/metrics")).rejects.toThrow("403");

@@ -106,7 +106,7 @@ describe.skipIf(lacks("gitea"))("an organisation on Gitea", () => {
       repositories: [{ failures: [], workflows: [".gitea/workflows/ci.yml"] }],
     });
     expect(JSON.stringify(report.repositories[0].items)).toContain("DEPLOY_KEY");
-    expect(JSON.stringify(report.repositories[0].items)).toContain("Gitea never gives a secret's value back");
+    expect(JSON.stringify(report.repositories[0].items)).toContain("cannot be read at the source");
     expect(report.notes.join()).toContain('The team "core.team" is "core-team" here');
     expect(report.repositories[0].notes.join()).not.toMatch(/wiki|draft/);
     // Public there, but its organisation is only for those who sign in.

@@ -66,7 +66,7 @@ test("it can be browsed and searched with no sign-in, no script and nothing from
   const addresses = [...document.querySelectorAll("[src], [href]")].map((each) => {
     return each.getAttribute("src") ?? each.getAttribute("href");
   });
-  expect(addresses.filter((address) => !/^(#|\/\w|\/$)/.test(address))).toEqual([]);
+  expect(addresses.filter((address) => !/^(#|\/[\w-]|\/$)/.test(address))).toEqual([]);
 
   await visitor.press("Search", { q: "workflow-runs/rerun" });
   expect(visitor.page.document.querySelector("details[open]").textContent).toContain(

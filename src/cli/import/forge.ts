@@ -97,7 +97,7 @@ async function fromRepository(
     }
     const newName = await nameHere(options, api, text);
     return present(outcome, {
-      report: await makeReport(filesInFolder(text), newName, api, { host: forge.name }),
+      report: await makeReport(filesInFolder(text), newName, api),
       closing: "",
     });
   }

@@ -7,7 +7,6 @@ import { type Files, isToDo, type Topic } from "../../imports/github/report/conc
 import { judgeJobs } from "../../imports/github/report/jobs.ts";
 import { type Item, listItems } from "../../imports/github/report/report.ts";
 import { surveyWorkflows } from "../../imports/github/report/survey.ts";
-import type { HostName } from "../../imports/github/source/api.ts";
 import type { SecretName } from "../../imports/github/source/settings.ts";
 import type { ApiClient } from "../api-client.ts";
 import { harmless, paint } from "../terminal.ts";
@@ -50,7 +49,6 @@ export function filesInFolder(root: string): Files {
 }
 
 type Background = {
-  host: HostName;
   secrets?: SecretName[];
   /** Whether its default token writes at the source, which an import brings along. */
   writes?: boolean;
@@ -62,13 +60,12 @@ export async function makeReport(
   files: Files,
   newName: string | undefined,
   api: ApiClient | undefined,
-  { host, secrets: onGitHub, writes: writesOnGitHub, askedAs }: Background,
+  { secrets: onGitHub, writes: writesOnGitHub, askedAs }: Background = {},
 ): Promise<Report> {
   const server = newName ? api?.repository(askedAs ? `${askedAs}/${basename(newName)}` : newName) : undefined;
   const judge = api && server ? await serverAt(api, server) : await assumedServer();
   if (askedAs) judge.secrets = [];
   const items = await judgeFiles(files, newName, judge, { onGitHub, writesOnGitHub });
-  for (const item of items) if (item.topic === "secret") item.fix = item.fix.replace("GitHub", host);
   return { repository: newName ?? null, server: server?.url ?? null, workflows: files.workflows, items };
 }
 

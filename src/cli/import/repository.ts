@@ -59,7 +59,7 @@ export async function planRepository(
   try {
     const tip = (await copy.fetchTip(defaultBranch)).get(BRANCHES + defaultBranch);
     await noticeWiki(source, copy, outcome);
-    const background = { host: source.api.host.name, secrets, writes: records.default_token.length > 0, askedAs };
+    const background = { secrets, writes: records.default_token.length > 0, askedAs };
     const report = await makeReport(await copy.filesAt(tip), newName, api, background);
     return { report, closing: `Nothing has moved. Its history and discussions would come${describeAmounts(records)}.` };
   } finally {
@@ -124,9 +124,7 @@ export async function importRepository(
   const files = isFetched && (await copy.filesAt(history.refs.get(BRANCHES + theirs.defaultBranch)));
   const report =
     files &&
-    (await outcome.attempt("The report", () =>
-      makeReport(files, newName, api, { host: host.name, secrets: settings.secrets }),
-    ));
+    (await outcome.attempt("The report", () => makeReport(files, newName, api, { secrets: settings.secrets })));
   if (outcome.data.failures.length === 0) await rm(directory, { recursive: true, force: true });
   return { report, closing: outcome.summarise(`${server.url}/${newName}`) };
 }

@@ -102,7 +102,7 @@ function missingSecrets(survey: Survey, { onGitHub, here }: SecretNames): Concer
   const describe = ({ name, environment }: SecretName, place?: string): Concern => ({
     topic: "secret",
     message: `${name}${environment ? ` in the environment ${quote(environment)}` : ""} is not set.`,
-    fix: "GitHub never gives a secret's value back. Set it with: reviewos secret set NAME [--env ENVIRONMENT]",
+    fix: "A secret's value cannot be read at the source. Set it with: reviewos secret set NAME [--env ENVIRONMENT]",
     place,
   });
 
