@@ -68,7 +68,7 @@ async function largeCache() {
     { run: "rm -r deps" },
     { ...restore("large"), name: "restore" },
   );
-  const { result, stall, megabytes } = await watchingServer(server, caller, () => repository.finish(text));
+  const { result, stall } = await watchingServer(server, caller, () => repository.finish(text));
   const { steps } = await green(result);
   const seconds = (wanted) => {
     const { started_at, finished_at } = steps.find(({ name }) => name === wanted);
@@ -79,9 +79,7 @@ async function largeCache() {
   const unpacking = await timed(() => bare("rm -r deps; tar -xf large.tzst --use-compress-program unzstd"));
   console.log(`Saving ${LARGE_MIB} MiB: ${seconds("save")} s. tar and zstd: ${(packing / 1000).toFixed(1)} s`);
   console.log(`Restoring it: ${seconds("restore")} s. tar and zstd: ${(unpacking / 1000).toFixed(1)} s`);
-  console.log(
-    `Stored: ${(await stored()) - before} MiB. The longest other request: ${stall.toFixed(0)} ms. The server: ${megabytes.toFixed(0)} MB`,
-  );
+  console.log(`Stored: ${(await stored()) - before} MiB. The longest other request: ${stall.toFixed(0)} ms`);
 }
 
 await pushToGreen();
