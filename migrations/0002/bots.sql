@@ -70,11 +70,3 @@ CREATE TABLE deploy_keys (
   usedAt INTEGER
 ) STRICT;
 CREATE INDEX deploy_keys_by_repository ON deploy_keys (repositoryId);
-
--- A merge that happens later may do no more than the token that asked for it.
-ALTER TABLE auto_merges ADD COLUMN lacksWorkflows INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE merge_queue_entries ADD COLUMN lacksWorkflows INTEGER NOT NULL DEFAULT 0;
-
--- What a job's token gets where no `permissions` are written: the owner's choice, and what a run's attempt began with.
-ALTER TABLE accounts ADD COLUMN defaultToken TEXT NOT NULL DEFAULT 'unset';
-ALTER TABLE runs ADD COLUMN writesByDefault INTEGER NOT NULL DEFAULT 0;

@@ -1,13 +1,3 @@
--- The pull request that a run is about, if it is about one.
-ALTER TABLE runs ADD COLUMN pullNumber INTEGER;
-UPDATE runs SET pullNumber = (SELECT input ->> '$.payload.pull_request.number' FROM run_inputs WHERE runId = runs.id)
-WHERE event LIKE 'pull_request%';
-UPDATE runs SET pullNumber = (
-  SELECT root.pullNumber FROM run_inputs JOIN runs AS root ON root.id = input ->> '$.triggeredBy.rootId'
-  WHERE runId = runs.id AND input ->> '$.baseRef' IS NOT NULL
-)
-WHERE event = 'workflow_dispatch';
-
 ALTER TABLE checks RENAME TO former_checks;
 DROP INDEX checks_by_job;
 
@@ -29,6 +19,8 @@ CREATE TABLE checks (
   url TEXT,
   jobId INTEGER REFERENCES jobs ON DELETE SET NULL,
   updatedAt INTEGER NOT NULL,
+  -- What an outside system says of a check that our own states and summary do not hold, as JSON.
+  reported TEXT,
   UNIQUE (repositoryId, sha, origin, slot, pullNumber, ref)
 ) STRICT;
 CREATE INDEX checks_by_job ON checks (jobId);
@@ -41,7 +33,7 @@ SELECT old.id, old.repositoryId, old.sha, coalesce(runs.pullNumber, 0),
          WHEN runs.pullNumber IS NULL THEN coalesce(runs.ref, '')
          ELSE 'refs/heads/' || coalesce((SELECT input ->> '$.baseRef' FROM run_inputs WHERE runId = runs.id), '')
        END,
-       origin, slot, old.name, old.state, caveat, description, summary, url, jobId, updatedAt
+       origin, slot, old.name, old.state, caveat, description, summary, url, jobId, updatedAt, NULL
 FROM former_checks AS old
 LEFT JOIN jobs ON jobs.id = old.jobId
 LEFT JOIN runs ON runs.id = jobs.runId
@@ -56,12 +48,3 @@ FROM (
 ) AS first
 WHERE checks.repositoryId = first.repositoryId AND sha = headSha
   AND jobId IS NULL AND origin NOT IN ('check run', 'status');
-
--- An approval ends when the base changes.
-UPDATE reviews SET isDismissed = 1
-WHERE verdict = 'approved' AND id IN (
-  SELECT reviews.id FROM issue_notes AS notes
-  JOIN issues ON issues.id = notes.issueId
-  JOIN reviews ON reviews.issueId = notes.issueId
-  WHERE state = 'open' AND text LIKE 'changed the base from %' AND notes.createdAt >= reviews.createdAt
-);

@@ -16,3 +16,12 @@ END;
 CREATE TRIGGER discount_comment AFTER DELETE ON comments BEGIN
   UPDATE issues SET commentCount = commentCount - 1 WHERE id = OLD.issueId;
 END;
+
+ALTER TABLE issues ADD COLUMN isLocked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE issues ADD COLUMN lockReason TEXT;
+
+-- Why a comment is folded away, such as "outdated". Null for one that is shown.
+ALTER TABLE comments ADD COLUMN hiddenAs TEXT;
+
+-- For searching by label, and for deleting one.
+CREATE INDEX issue_labels_by_label ON issue_labels (labelId);

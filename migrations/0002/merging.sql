@@ -5,10 +5,15 @@ CREATE TABLE auto_merges (
   userId INTEGER REFERENCES accounts ON DELETE CASCADE,
   method TEXT NOT NULL,
   message TEXT,
-  enabledAt INTEGER NOT NULL
+  enabledAt INTEGER NOT NULL,
+  -- A merge that happens later may do no more than the token that asked for it.
+  lacksWorkflows INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX auto_merges_by_repository ON auto_merges (repositoryId);
 CREATE INDEX auto_merges_by_user ON auto_merges (userId);
+
+-- As in auto_merges.
+ALTER TABLE merge_queue_entries ADD COLUMN lacksWorkflows INTEGER NOT NULL DEFAULT 0;
 
 ALTER TABLE repositories ADD COLUMN mergeMethods TEXT NOT NULL DEFAULT 'merge,squash,rebase';
 ALTER TABLE repositories ADD COLUMN deletesMergedBranches INTEGER NOT NULL DEFAULT 0;
@@ -18,17 +23,3 @@ ALTER TABLE pulls ADD COLUMN inheritedSha TEXT;
 ALTER TABLE pulls ADD COLUMN inheritedAs TEXT;
 -- The writer of the fork who lets the base's writers update its branch.
 ALTER TABLE pulls ADD COLUMN updatesAllowedById INTEGER;
-
-UPDATE branch_rules SET rule = json_set(
-  rule,
-  '$.requiresResolvedThreads', json('false'),
-  '$.requiresUpToDate', json('false'),
-  '$.bypass', json('{"users": [], "teams": []}')
-);
-
-CREATE TABLE tag_rules (
-  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
-  pattern TEXT NOT NULL,
-  rule TEXT NOT NULL,
-  PRIMARY KEY (repositoryId, pattern)
-) STRICT, WITHOUT ROWID;

@@ -17,4 +17,3 @@ CREATE TABLE milestones (
 
 ALTER TABLE issues ADD COLUMN milestoneId INTEGER REFERENCES milestones ON DELETE SET NULL;
 CREATE INDEX issues_by_milestone ON issues (milestoneId, state) WHERE milestoneId NOT NULL;
-UPDATE outbox SET payload = json_set(payload, '$.issue.milestone', NULL) WHERE type = 'issue.activity';

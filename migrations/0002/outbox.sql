@@ -1,3 +1,8 @@
+-- For an event that is one of many from one act, how many there were. Those of smaller acts go first.
+ALTER TABLE outbox ADD COLUMN bulk INTEGER NOT NULL DEFAULT 0;
+DROP INDEX outbox_by_repository;
+CREATE INDEX outbox_by_repository ON outbox (repositoryId, bulk, id);
+
 -- A row with a subscriber is a copy of the event `eventId`, which that subscriber alone has yet to get.
 ALTER TABLE outbox ADD COLUMN subscriber TEXT;
 ALTER TABLE outbox ADD COLUMN eventId INTEGER;

@@ -1,3 +1,12 @@
+-- An approval ends when the base changes.
+UPDATE reviews SET isDismissed = 1
+WHERE verdict = 'approved' AND id IN (
+  SELECT reviews.id FROM issue_notes AS notes
+  JOIN issues ON issues.id = notes.issueId
+  JOIN reviews ON reviews.issueId = notes.issueId
+  WHERE state = 'open' AND text LIKE 'changed the base from %' AND notes.createdAt >= reviews.createdAt
+);
+
 -- A range ends on the thread's line. A thread about a whole file has line 1, which means nothing.
 ALTER TABLE threads ADD COLUMN earlierLines INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE threads ADD COLUMN subject TEXT NOT NULL DEFAULT 'line' CHECK (subject IN ('line', 'file'));
@@ -32,18 +41,20 @@ CREATE TABLE viewed_files (
 ) STRICT;
 CREATE INDEX viewed_files_by_user ON viewed_files (userId);
 
--- Files that were pasted into a comment. Its address has the key, and not the repository's name, which can change.
-CREATE TABLE attachments (
+-- A request stays once it has been answered or taken back, so that CODEOWNERS does not ask again with every push.
+CREATE TABLE review_requests (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  key TEXT NOT NULL UNIQUE,
-  repositoryId INTEGER NOT NULL REFERENCES repositories ON DELETE CASCADE,
-  name TEXT NOT NULL,
-  sha256 TEXT NOT NULL REFERENCES blobs,
-  size INTEGER NOT NULL,
-  authorId INTEGER NOT NULL,
-  author TEXT NOT NULL,
-  createdAt INTEGER NOT NULL
+  issueId INTEGER NOT NULL REFERENCES issues ON DELETE CASCADE,
+  userId INTEGER REFERENCES accounts ON DELETE CASCADE,
+  teamId INTEGER REFERENCES teams ON DELETE CASCADE,
+  isPending INTEGER NOT NULL,
+  CHECK ((userId IS NULL) <> (teamId IS NULL)),
+  UNIQUE (issueId, userId),
+  UNIQUE (issueId, teamId)
 ) STRICT;
-CREATE INDEX attachments_by_repository ON attachments (repositoryId);
-CREATE INDEX attachments_by_author ON attachments (authorId, createdAt);
-CREATE INDEX attachments_by_blob ON attachments (sha256);
+CREATE INDEX review_requests_by_user ON review_requests (userId, isPending);
+CREATE INDEX review_requests_by_team ON review_requests (teamId, isPending);
+CREATE INDEX open_pulls_by_author ON issues (authorId) WHERE kind = 'pull' AND state = 'open';
+
+-- Who CODEOWNERS says owns the changed files, as JSON. It is null until the pull request is next compared with its base.
+ALTER TABLE pulls ADD COLUMN ownedFiles TEXT;

@@ -46,7 +46,6 @@ CREATE INDEX issues_to_search_in_repository ON issues (
 CREATE INDEX issues_to_search_everywhere ON issues (
   createdAt DESC, id DESC, repositoryId, kind, state, updatedAt, commentCount, closedAt, milestoneId, isLocked, stateReason, author
 );
-CREATE INDEX issue_labels_by_label ON issue_labels (labelId);
 CREATE INDEX issue_assignees_by_user ON issue_assignees (userId);
 CREATE INDEX comments_by_author ON comments (author COLLATE NOCASE, issueId);
 CREATE INDEX reviews_by_author ON reviews (author COLLATE NOCASE, issueId);

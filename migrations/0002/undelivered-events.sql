@@ -22,6 +22,7 @@ FROM pulls WHERE event = 'issue_comment' AND issueId = issue ->> 'id';
 UPDATE activities SET issue = json_set(
   issue,
   '$.association', shown ->> 'author_association',
+  '$.isLocked', 0, '$.lockReason', NULL, '$.milestone', NULL,
   '$.comments', json_object('inConversation', shown ->> 'comments', 'inThreads', coalesce(shown ->> 'review_comments', 0)),
   '$.labels', json((
     SELECT json_group_array(json_object(
@@ -49,6 +50,8 @@ UPDATE activities SET issue = json_set(
     ) FROM (SELECT shown ->> '$.head.repo' AS repo) WHERE repo IS NOT NULL
   ))
 );
+
+UPDATE activities SET issue = json_set(issue, '$.requestedReviewers', json('[]')) WHERE issue ->> 'kind' = 'pull';
 
 UPDATE activities SET fact = CASE
   WHEN event LIKE '%comment' THEN json_object(
