@@ -19,7 +19,7 @@ import runs from "./styles/runs.css" with { type: "text" };
 import tokens from "./styles/tokens.css" with { type: "text" };
 import { bundleTerminal, TERMINAL_SOURCES } from "./terminal-script.ts";
 
-export type Asset = { path: string; type: string; text: () => Promise<string> };
+type Asset = { path: string; type: string; text: () => Promise<string> };
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
   <rect width="32" height="32" rx="8" fill="#4f46e5"/>

@@ -24,10 +24,6 @@ export function findBot(db: Db, name: string): Bot | undefined {
   return db.get(`${SELECT_BOTS} AND id = ${accountIdNamed("$name")}`, { name });
 }
 
-export function botById(db: Db, id: number): Bot | undefined {
-  return db.get(`${SELECT_BOTS} AND id = $id`, { id });
-}
-
 export function createBot(app: App, name: string): Bot {
   const createdAt = app.now();
   return { id: app.db.insert("accounts", { name, kind: "bot", createdAt }), name, createdAt };

@@ -36,7 +36,7 @@ export function originOf({ actions_host, actions_origin }: Hosts, host: string):
 }
 
 /** The full names that a `uses:` ref can mean. As on GitHub, a tag wins over a branch. */
-export function meaningsOf(ref: string): string[] {
+function meaningsOf(ref: string): string[] {
   if (!isRefName(ref)) refuse("invalid", `${quote(ref)} is not a valid tag, branch or commit.`);
   return isSha(ref) || ref === "HEAD" || ref.startsWith("refs/") ? [ref] : [TAGS + ref, BRANCHES + ref];
 }

@@ -14,7 +14,7 @@ const STATE_MARKS: Record<string, [mark: string, style: Style]> = {
   skipped: ["-", "gray"],
 };
 
-export function usesColour(): boolean {
+function usesColour(): boolean {
   return Boolean(process.stdout.isTTY) && !process.env.NO_COLOR;
 }
 

@@ -105,7 +105,6 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     ...multiFileCommits,
     ...patches,
     ...history,
-    ...patches,
     ...refs,
     ...gitObjects,
     ...branchChanges,

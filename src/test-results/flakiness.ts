@@ -10,7 +10,7 @@ type Evidence = Pick<DetailedExecution, "result" | "retries" | "testedSha" | "ru
 /**
  * Failing in one browser and passing in another is not disagreeing, so only executions with equal tags are compared.
  */
-export function whyFlaky(window: Evidence[]): string | undefined {
+function whyFlaky(window: Evidence[]): string | undefined {
   const retried = window.find(({ result, retries }) => result === "passed" && retries > 0);
   if (retried) return `It passed only on a retry, on ${retried.testedSha.slice(0, 7)}.`;
   const alike = Map.groupBy(window, ({ testedSha, runTags, tags }) => `${testedSha} ${runTags} ${tags}`);

@@ -18,7 +18,7 @@ export type Leg = {
   label: string;
 };
 
-export class MatrixError extends ExpressionError {}
+class MatrixError extends ExpressionError {}
 
 /** The combinations of a matrix whose expressions are already filled in, with the last axis varying fastest. */
 export function expandMatrix(matrix: JsonObject): Leg[] {

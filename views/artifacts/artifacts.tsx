@@ -9,7 +9,7 @@ import type { RepositoryHeader } from "../viewer.ts";
 
 const SHOWN_ON_THE_RUN = 8;
 
-export type Listing = { artifacts: ArtifactSummary[]; total_count: number; total_size: number };
+type Listing = { artifacts: ArtifactSummary[]; total_count: number; total_size: number };
 
 /** `attempt` is the one that the address names, if it names one. */
 type Props = { listing: Listing; runPath: string; attempt?: string };

@@ -29,7 +29,7 @@ export function SeverityLabel({ severity }: { severity: Severity }): VNode {
 
 type PlaceProps = { header: RepositoryHeader; sha: string; path: string; line: number | null; isLinked?: boolean };
 
-export function SourcePlace({ header, sha, path, line, isLinked = true }: PlaceProps): VNode | null {
+function SourcePlace({ header, sha, path, line, isLinked = true }: PlaceProps): VNode | null {
   if (!path) return null;
   const text = <code>{placeText({ path, line })}</code>;
   return isLinked ? (

@@ -11,7 +11,7 @@ import type { Conversation, Discussion } from "./discussion.ts";
 import { IconOfStatus } from "./marks.tsx";
 import { Reactions } from "./reactions.tsx";
 
-export type Moment = { time: string; view: VNode };
+type Moment = { time: string; view: VNode };
 
 type TimelineProps = {
   scene: Discussion;

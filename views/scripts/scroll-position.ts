@@ -9,7 +9,7 @@ export function keepingScrollPosition(change: () => void): void {
   if (Math.abs(drift) >= 1) scrollBy({ top: drift, behavior: "instant" });
 }
 
-export function isInView(element: Element): boolean {
+function isInView(element: Element): boolean {
   const { top, bottom } = element.getBoundingClientRect();
   return bottom > 0 && top < innerHeight;
 }

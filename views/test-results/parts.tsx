@@ -115,7 +115,7 @@ export function ExecutionRows({ path, executions, heading }: ExecutionsProps): V
   );
 }
 
-export function describeCounts({ total, passed, failed, skipped, muted, truncated }: TestRunSummary): string {
+function describeCounts({ total, passed, failed, skipped, muted, truncated }: TestRunSummary): string {
   const parts = [
     total === 0 ? "no tests" : `${passed.toLocaleString("en-GB")} passed`,
     failed > 0 && `${failed.toLocaleString("en-GB")} failed${muted > 0 ? ` (${muted} muted)` : ""}`,

@@ -25,7 +25,7 @@ type Row = Omit<ReuseKey, "inputs"> & {
 export type Entry = Omit<Row, "inputs"> & Pick<ReuseKey, "inputs"> & { runNumber: number };
 
 /** Whether a job's ending may stand for every later job with its inputs. */
-export function mayBeRecorded(job: Job): boolean {
+function mayBeRecorded(job: Job): boolean {
   // One that carried on began with whatever a failed attempt had left.
   return job.state === "succeeded" && !job.plan?.steps?.carriesOnFrom;
 }

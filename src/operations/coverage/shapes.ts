@@ -18,7 +18,7 @@ export const UPLOAD_FIELDS = {
 };
 
 export const TOTALS = { covered: v.number(), total: v.number() };
-export const LineTotals = v.object(TOTALS);
+const LineTotals = v.object(TOTALS);
 
 const Ranges = v.array(v.tuple([v.number(), v.number()]));
 

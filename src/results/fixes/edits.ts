@@ -4,9 +4,9 @@ import type { DiffLine, Hunk } from "../../git/hunks.ts";
 import { isTreePath } from "../../git/trees.ts";
 
 export const MOST_FIXES = 1000;
-export const LONGEST_EDIT = 64 * 1024;
+const LONGEST_EDIT = 64 * 1024;
 /** The text of all a report's fixes, which every view of its pull request reads. */
-export const LONGEST_FIXES = 1024 * 1024;
+const LONGEST_FIXES = 1024 * 1024;
 
 const Lines = v.pipe(v.string(), v.maxLength(LONGEST_EDIT));
 

@@ -17,7 +17,7 @@ type Complaint = { rule: string; message: string; fix: string; key?: string };
 /** How a shape is written in a file, as JSON Schema. It travels with the shape through `where` and `convert`. */
 export type WrittenForm = Record<string, unknown>;
 
-export function writtenAs<Output>(form: WrittenForm, shape: Shape<Output>): Shape<Output> {
+function writtenAs<Output>(form: WrittenForm, shape: Shape<Output>): Shape<Output> {
   return Object.assign(shape, { form });
 }
 

@@ -21,7 +21,7 @@ import {
   where,
 } from "./shapes.ts";
 
-export const NAMED_SHELLS = ["bash", "sh", "python", "pwsh", "powershell", "cmd"];
+const NAMED_SHELLS = ["bash", "sh", "python", "pwsh", "powershell", "cmd"];
 
 export const Shell: Shape<string> = where(Text, (shell) => {
   const isUsable =

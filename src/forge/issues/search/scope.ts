@@ -30,7 +30,7 @@ export function among(select: string): string {
 }
 
 /** The name that a value stands for. GitHub writes a bot as `app/name`. */
-export function personNamed(value: string, { actor }: Scope): string {
+function personNamed(value: string, { actor }: Scope): string {
   if (value.toLowerCase() !== "@me") return value.replace(/^@/, "").replace(/^app\/(.*)$/s, "$1[bot]");
   return actor.kind === "user" || actor.kind === "bot"
     ? actorName(actor)

@@ -2,7 +2,7 @@
 
 import type { Concern, Files } from "./concerns.ts";
 
-export const RENOVATE_WORKFLOW = `on:
+const RENOVATE_WORKFLOW = `on:
   schedule:
     - cron: "17 * * * *"
   workflow_dispatch:

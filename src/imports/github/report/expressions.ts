@@ -13,7 +13,7 @@ export function* expressionsIn(value: Json | undefined, path: Path = []): Genera
 }
 
 /** None for a template that is malformed, which the parser reports. */
-export function sourcesOf(template: string): string[] {
+function sourcesOf(template: string): string[] {
   try {
     return splitTemplate(template).flatMap((segment) => ("expression" in segment ? segment.expression : []));
   } catch (error) {

@@ -102,11 +102,6 @@ const ROWS = Object.entries(CALLS).map(([key, calls]) => {
   return { groups, verbs, flags, calls };
 });
 
-/** Each command of the table, with what it calls when it has no flag. */
-export const GH_COMMANDS: { words: string[]; calls: string[] }[] = ROWS.filter(({ flags }) => !flags).flatMap(
-  ({ groups, verbs, calls }) => groups.flatMap((group) => verbs.map((verb) => ({ words: [group, verb], calls }))),
-);
-
 const OF_SERVICES: Record<string, Service> = { project: "projects", attestation: "attestations" };
 
 const FIELD_OPTIONS = ["-f", "-F", "--field", "--raw-field"];

@@ -19,7 +19,7 @@ const ENDINGS = new Map([
   ["image/svg+xml", ".svg"],
 ]);
 
-export function isHostOf(site: URL, url: URL): boolean {
+function isHostOf(site: URL, url: URL): boolean {
   const isOwn = url.protocol === site.protocol && `.${url.host}`.endsWith(`.${site.host}`);
   return isOwn || (/^(github|[\w-]+\.ghe)\.com$/.test(site.host) && GITHUB_STORAGE.test(url.origin));
 }

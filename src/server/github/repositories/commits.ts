@@ -100,7 +100,7 @@ export function wantsDiff(context: GitHubContext): boolean {
   return accepts(context, /\.diff\b/);
 }
 
-export function diffResponse({ app, repository }: GitHubContext, base: string | undefined, head: string): Response {
+function diffResponse({ app, repository }: GitHubContext, base: string | undefined, head: string): Response {
   const args = ["diff-tree", "-r", "--patch", "--find-renames", "--end-of-options", base ?? EMPTY_TREE, head];
   return downloadResponse(new Download("text/plain; charset=utf-8", streamGit(gitDirectory(app, repository), args)));
 }

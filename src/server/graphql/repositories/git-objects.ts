@@ -43,7 +43,7 @@ async function tagOf(node: ObjectNode, context: GraphQLContext): Promise<Annotat
   return parseTag((await bytesOf(node, context)).toString());
 }
 
-export type EntryNode = TreeEntry & { repository: Repository; root: string };
+type EntryNode = TreeEntry & { repository: Repository; root: string };
 
 /** As the .gitmodules of the tree that the entry was reached from describes it. */
 async function submoduleOf(
