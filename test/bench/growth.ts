@@ -1,11 +1,11 @@
-// npm run bench:growth: whether a cost grows with what an instance holds, and how long the real runner takes.
-import { Database } from "bun:sqlite";
+// npm run bench:growth: whether a cost grows with what an instance holds.
 import { join } from "node:path";
 import { scratchFolder } from "../support/shell.ts";
 import { median, timed } from "./measure.ts";
 import { complete, logging, matrix, project } from "./peers/loads.ts";
 import { Reviewos } from "./peers/reviewos.ts";
-import { OWNER, poll, range, request } from "./peers/server.ts";
+import { OWNER, range, request } from "./peers/server.ts";
+import { addFinishedRuns } from "./samples/finished-runs.ts";
 
 const CROWD = { runners: 1000, queuedRuns: 40, legs: 250, finishedRuns: 100_000 };
 const SAMPLES = 200;
@@ -33,27 +33,6 @@ async function claimAndPage(server, runner) {
   return { claim: median(claims), page: await medianOf(SAMPLES, () => request(page)) };
 }
 
-/** Copies of a run that really ran, each with its job. Running so many would take most of an hour. */
-function addFinishedRuns(server, count) {
-  using db = new Database(join(server.home, "data/reviewos.db"));
-  const model = db.query("SELECT * FROM runs WHERE repositoryId = 1 ORDER BY number DESC").get();
-  const [job, input] = ["jobs", "run_inputs"].map((table) => {
-    return db.query(`SELECT * FROM ${table} WHERE runId = ?`).get(model.id);
-  });
-  const insert = (table, row) => {
-    const sql = `INSERT INTO ${table} (${Object.keys(row)}) VALUES (${Object.keys(row).fill("?")})`;
-    return db.query(sql).run(...Object.values(row)).lastInsertRowid;
-  };
-  db.run("PRAGMA busy_timeout = 10000");
-  db.transaction(() => {
-    for (const index of range(count)) {
-      const runId = insert("runs", { ...model, id: null, number: model.number + 1 + index, cause: null });
-      insert("run_inputs", { ...input, runId });
-      insert("jobs", { ...job, id: null, runId, credential: null });
-    }
-  }).immediate();
-}
-
 async function crowded(server, [runner]) {
   await (await project(server, "history", { only: {} }, "workflow_dispatch")).push();
   for (const _ of range(30)) {
@@ -65,7 +44,7 @@ async function crowded(server, [runner]) {
   await claimAndPage(server, runner);
   const empty = await claimAndPage(server, runner);
 
-  addFinishedRuns(server, CROWD.finishedRuns);
+  addFinishedRuns(join(server.home, "data"), "history", CROWD.finishedRuns);
   for (const index of range(CROWD.queuedRuns)) {
     const cell = { "runs-on": `absent-${index}`, strategy: legs(CROWD.legs) };
     await (await project(server, `waiting-${index}`, { cell })).push();
@@ -90,21 +69,7 @@ async function tenfold(server, runners) {
   console.log(`The page of that million-line log: ${(await medianOf(9, () => request(page))).toFixed(0)} ms`);
 }
 
-async function pushToGreen(server) {
-  await server.stop();
-  await server.start("--runner");
-  const { commit, push } = await project(server, "real", { only: { "runs-on": "ubuntu-latest" } });
-  const times = [];
-  for (const number of range(11).map((index) => index + 1)) {
-    await commit();
-    const isGreen = async () => (await server.run("real", number)).state === "succeeded";
-    times.push(await timed(() => push().then(() => poll("a green run", 5, isGreen))));
-  }
-  await server.stop();
-  console.log(`Push to green, with the real runner, a checkout and one step: ${median(times.slice(1)).toFixed(0)} ms`);
-}
-
-for (const measure of [crowded, tenfold, pushToGreen]) {
+for (const measure of [crowded, tenfold]) {
   await using home = await scratchFolder();
   await using server = new Reviewos(home.path);
   await server.start();

@@ -1,58 +1,73 @@
-// npm run bench: reviewos beside Gitea and act, under the same loads, in one run. Linux only.
-// `gitea` and `act` come from the PATH. Without one, its column is left empty. Arguments choose among the loads.
+// npm run bench [-- --runs N] [LOAD…]: reviewos beside Gitea, act or a bare shell, under the same loads. Linux only.
+// `gitea` and `act` come from the PATH. Without one, its column is left empty.
 import { availableParallelism, loadavg } from "node:os";
-import { table } from "../../src/cli/terminal.ts";
+import { parseArgs } from "node:util";
 import { scratchFolder } from "../support/shell.ts";
+import { browsing, generateLongRepository } from "./peers/browsing.ts";
 import { Gitea } from "./peers/gitea.ts";
 import { chain, idling, listing, logging, matrix, starting } from "./peers/loads.ts";
 import { act, EXEC, runningLocally } from "./peers/local.ts";
+import { tableOf } from "./peers/measures.ts";
+import { largeCache, pushToGreen } from "./peers/real-work.ts";
 import { Reviewos } from "./peers/reviewos.ts";
+import { range } from "./peers/server.ts";
+import { longestWaits } from "./peers/waits.ts";
 
-/** Each measure's words, its unit, and how many times better than the peer it is meant to be. */
-const MEASURES = {
-  push: ["Push starts, to job claimed", "ms", 5],
-  handover: ["Job reported, to its dependant claimed", "ms", 10],
-  matrix: ["200-job matrix, 8 stub runners", "jobs/s", 30],
-  idle: ["Server CPU with 200 idle runners", "% of a core", 50],
-  log: ["Log ingest", "lines/s", 10],
-  page: ["Runs page, 30 runs", "requests/s", 15],
-  api: ["Runs API, 30 runs", "requests/s", 15],
-  start: ["Start to first 200", "ms", 3],
-  memory: ["Idle memory", "MiB", 2],
-  steps: ["exec, 100 trivial steps", "ms", 1.5],
-  lines: ["exec, 200,000 log lines", "ms", 2],
-};
+const SERVER_LOADS = { chain, logging, listing, matrix, idling };
+const OWN_LOADS = { exec: execBesideAct, green: pushToGreen, cache: largeCache, waits: longestWaits };
+const NEED_SERVERS = ["starting", ...Object.keys(SERVER_LOADS), "browsing"];
+const LOADS = [...NEED_SERVERS, ...Object.keys(OWN_LOADS)];
 
-const isWanted = (name) => process.argv.length === 2 || process.argv.includes(name);
+const { values, positionals } = parseArgs({ options: { runs: { type: "string" } }, allowPositionals: true });
+const wanted = positionals.length > 0 ? positionals : LOADS;
+const unknown = wanted.find((name) => !LOADS.includes(name));
+if (unknown) throw new Error(`There is no load named ${unknown}. There are ${LOADS.join(", ")}.`);
 
-async function measureServer(create) {
-  await using home = await scratchFolder();
-  await using server = create(home.path);
-  const results = await starting(server);
-  const runners = await server.stubRunners(8);
-  for (const [name, load] of Object.entries({ chain, logging, listing, matrix, idling })) {
-    if (isWanted(name)) Object.assign(results, await load(server, runners));
+function execBesideAct(home) {
+  const binary = Bun.which("act");
+  return runningLocally(home, binary ? [EXEC, act(binary)] : [EXEC]);
+}
+
+/** Both are up throughout, and take turns at each load, so that a machine whose speed drifts treats them alike. */
+async function measureServers(record, longRepository) {
+  await using stack = new AsyncDisposableStack();
+  const home = async () => stack.use(await scratchFolder()).path;
+  const servers = [stack.use(new Reviewos(await home()))];
+  if (Bun.which("gitea")) servers.push(stack.use(new Gitea(await home(), Bun.which("gitea"))));
+  record(await starting(servers));
+  const runners = await Promise.all(servers.map((server) => server.stubRunners(8)));
+  for (const [, load] of Object.entries(SERVER_LOADS).filter(([name]) => wanted.includes(name))) {
+    const results = [];
+    for (const [index, server] of servers.entries()) {
+      results.push(await load(server, runners[index]));
+      await server.settled();
+    }
+    record(results);
   }
-  return results;
+  if (longRepository) record(await browsing(servers, longRepository));
 }
 
-async function measureLocally(commands) {
-  await using home = await scratchFolder();
-  return isWanted("exec") ? await runningLocally(home.path, commands) : [];
+async function measureOnce(longRepository) {
+  const run = { ours: {}, theirs: {} };
+  const record = ([ours, theirs]) => {
+    Object.assign(run.ours, ours);
+    Object.assign(run.theirs, theirs);
+  };
+  if (wanted.some((name) => NEED_SERVERS.includes(name))) await measureServers(record, longRepository);
+  for (const [, load] of Object.entries(OWN_LOADS).filter(([name]) => wanted.includes(name))) {
+    await using home = await scratchFolder();
+    record(await load(home.path));
+  }
+  return run;
 }
 
-const giteaBinary = Bun.which("gitea");
-const actBinary = Bun.which("act");
 const loadBefore = loadavg()[0];
-const [ourExec, theirExec] = await measureLocally(actBinary ? [EXEC, act(actBinary)] : [EXEC]);
-const ours = { ...ourExec, ...(await measureServer((home) => new Reviewos(home))) };
-const theirs = { ...theirExec, ...(giteaBinary && (await measureServer((home) => new Gitea(home, giteaBinary)))) };
-
-const figure = (value) => value?.toLocaleString("en-GB", { maximumSignificantDigits: 3 }) ?? "";
-const rows = Object.entries(MEASURES).flatMap(([key, [words, unit, goal]]) => {
-  const ratio = unit.endsWith("/s") ? ours[key] / theirs[key] : theirs[key] / ours[key];
-  const verdict = key in theirs ? [`${figure(ratio)}x`, `${goal}x`, ratio >= goal ? "met" : "MISSED"] : [];
-  return key in ours ? [[`${words} (${unit})`, figure(ours[key]), figure(theirs[key]), ...verdict]] : [];
-});
-console.log(table([["", "reviewos", "peer", "ratio", "goal", ""], ...rows]));
+await using shared = await scratchFolder();
+const longRepository = wanted.includes("browsing") && (await generateLongRepository(shared.path));
+const runs = [];
+for (const _ of range(Number(values.runs ?? 3))) {
+  runs.push(await measureOnce(longRepository));
+  console.error(`Run ${runs.length} has ended, ${Math.round(performance.now() / 1000)} s from the start.`);
+}
+console.log(tableOf(runs));
 console.log(`\n${availableParallelism()} cores, with a load of ${loadBefore} beforehand.`);

@@ -4,22 +4,10 @@ import { serve } from "../support/served.ts";
 import { scratchFolder } from "../support/shell.ts";
 import { Visitor } from "../support/visitor.ts";
 import { median } from "./measure.ts";
+import { sources } from "./samples/large-change.ts";
 
-const FILES = 1000;
 const ROUNDS = 21;
 const GOAL_MILLISECONDS = 300;
-
-/** 200 lines in each, of which the later version changes five, in five hunks. */
-function sources(version) {
-  const line = (file, number) => {
-    const factor = number % 40 === 20 ? version : 1;
-    return `export const total${number} = (items) => items.reduce((sum, item) => sum + item.price * ${factor}, ${file});\n`;
-  };
-  const text = (file) => Array.from({ length: 200 }, (_, number) => line(file, number)).join("");
-  return Object.fromEntries(
-    Array.from({ length: FILES }, (_, file) => [`src/part-${file % 40}/${file}.js`, text(file)]),
-  );
-}
 
 await using folder = await scratchFolder();
 await using server = await serve(folder.path);

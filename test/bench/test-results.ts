@@ -1,20 +1,10 @@
 // bun test/bench/test-results.ts: reports of 20,000 tests until 2 million executions are stored, and then the Tests tab.
 import { Instance } from "../support/instance.ts";
 import { measureBesideClaims, pageReader } from "./measure.ts";
+import { report, TESTS } from "./samples/junit.ts";
 
-const TESTS = 20_000;
 const REPORTS = 100;
 const MEASURED = 10;
-
-/** One test in 200 fails, with a stack of ten lines. */
-function report() {
-  const failure = `<failure message="expected 3 to be 4">${"at total (src/cart/totals.js:12:7)\n".repeat(10)}</failure>`;
-  const cases = Array.from({ length: TESTS }, (_, index) => {
-    const names = `classname="Module ${index >> 5}" file="test/module-${index >> 5}.test.js" name="handles case ${index} as it should"`;
-    return `<testcase ${names} time="${(Math.random() / 5).toFixed(4)}">${Math.random() < 0.005 ? failure : ""}</testcase>`;
-  });
-  return `<testsuite name="unit">${cases.join("\n")}</testsuite>`;
-}
 
 await using instance = await Instance.start();
 const repository = await instance.repository();

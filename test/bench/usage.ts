@@ -10,6 +10,11 @@ export function processorMilliseconds(pid) {
   return Math.sumPrecise(afterName.slice(11, 15).map(Number)) * MILLISECONDS_IN_A_TICK;
 }
 
+export function hasBusyChild(pid) {
+  const states = Bun.spawnSync(["ps", "--ppid", String(pid), "-o", "stat="]).stdout.toString();
+  return /^[RD]/m.test(states);
+}
+
 export function residentMiB(pid) {
   return statusMiB(pid, "VmRSS");
 }

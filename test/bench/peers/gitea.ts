@@ -41,6 +41,13 @@ function configuration({ home, port, url }) {
 
 export class Gitea extends Server {
   serveArguments = ["web"];
+  pageKinds = {
+    tree: "src/branch",
+    blob: "src/branch",
+    raw: "raw/branch",
+    blame: "blame/branch",
+    commits: "commits/branch",
+  };
 
   constructor(home, binary) {
     super(home);

@@ -6,6 +6,7 @@ import { processorMilliseconds, residentMiB } from "../usage.ts";
 import { LABEL, OWNER, range, request } from "./server.ts";
 
 const SAMPLES = 15;
+const STARTS = 7;
 const LIST = { runs: 30, connections: 8, milliseconds: 2500 };
 // Longer than a claim is held open, so that every idle runner comes round at least once.
 const IDLE_MS = 30_000;
@@ -35,16 +36,22 @@ export async function complete(runner, job) {
   await runner.report(job);
 }
 
-export async function starting(server) {
-  await server.start();
-  await server.createAdmin();
-  const times = [];
-  for (const _ of range(5)) {
-    await server.stop();
-    times.push(await server.start());
+/** The servers take turns. */
+export async function starting(servers) {
+  const times = servers.map(() => []);
+  for (const server of servers) {
+    await server.start();
+    await server.createAdmin();
+  }
+  for (const _ of range(STARTS)) {
+    for (const [index, server] of servers.entries()) {
+      await server.stop();
+      times[index].push(await server.start());
+      await server.settled();
+    }
   }
   await Bun.sleep(2000);
-  return { start: median(times), memory: residentMiB(server.child.pid) };
+  return servers.map(({ child }, index) => ({ start: median(times[index]), memory: residentMiB(child.pid) }));
 }
 
 export async function chain(server, [runner]) {

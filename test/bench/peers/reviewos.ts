@@ -1,12 +1,23 @@
 // The compiled binary, with its default settings.
 import { join } from "node:path";
+import { Caller } from "../../support/caller.ts";
+import { serve } from "../../support/served.ts";
 import { PROJECT } from "../../support/shell.ts";
 import { LABEL, OWNER, range, requestJson, Server } from "./server.ts";
 
 export const BINARY = process.env.REVIEWOS_BIN ?? join(PROJECT, "dist/reviewos");
 
+/** For a load that has no peer, and so can use the tests' own client. */
+export async function serveWithAdmin(root, flags) {
+  const server = await serve(root, flags);
+  const instance = { url: server.url, root, uniqueName: (prefix) => prefix };
+  const token = await server.admin("create-token", "admin", "--all-scopes");
+  return Object.assign(server, { caller: new Caller(instance, { name: "admin" }, token) });
+}
+
 export class Reviewos extends Server {
   serveArguments = ["serve", "--listen", `127.0.0.1:${this.port}`];
+  pageKinds = { tree: "tree", blob: "blob", raw: "raw", blame: "blame", commits: "commits" };
 
   command(args) {
     return [BINARY, ...args, "--data", join(this.home, "data")];

@@ -1,6 +1,7 @@
 // A server under measurement, and the requests that are made of it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { hasBusyChild, processorMilliseconds } from "../usage.ts";
 
 export const OWNER = "bench";
 export const LABEL = "stub";
@@ -22,14 +23,14 @@ export async function requestJson(url, headers, body, signal) {
   return JSON.parse((await request(url, { ...init, body: body && JSON.stringify(body) })) || "null");
 }
 
-export async function poll(what, interval, attempt) {
-  for (const deadline = performance.now() + 30_000; performance.now() < deadline; ) {
+export async function poll(what, interval, attempt, seconds = 30) {
+  for (const deadline = performance.now() + 1000 * seconds; performance.now() < deadline; ) {
     const next = performance.now() + interval;
     const found = await attempt();
     if (found) return found;
     await Bun.sleep(Math.max(next - performance.now(), 0));
   }
-  throw new Error(`waited 30 s for ${what}`);
+  throw new Error(`waited ${seconds} s for ${what}`);
 }
 
 export class Server {
@@ -58,6 +59,16 @@ export class Server {
       return request(this.url).catch(() => undefined);
     });
     return performance.now() - started;
+  }
+
+  /** Waits until it has no work left over from an earlier load, which would count against whatever comes next. */
+  async settled() {
+    const isIdle = async () => {
+      const before = processorMilliseconds(this.child.pid);
+      await Bun.sleep(150);
+      return processorMilliseconds(this.child.pid) - before <= 10 && !hasBusyChild(this.child.pid);
+    };
+    await poll("the server to be idle", 0, isIdle, 300);
   }
 
   async stop(signal = "SIGTERM") {
