@@ -4,6 +4,7 @@ import attachments from "./attachments.sql" with { type: "text" };
 import attempts from "./attempts.sql" with { type: "text" };
 import audit from "./audit.sql" with { type: "text" };
 import bots from "./bots.sql" with { type: "text" };
+import caches from "./caches.sql" with { type: "text" };
 import checks from "./checks.sql" with { type: "text" };
 import coverage from "./coverage.sql" with { type: "text" };
 import deployments from "./deployments.sql" with { type: "text" };
@@ -49,6 +50,7 @@ export const SECOND_FORMAT: string = [
   secrets,
   environments,
   deployments,
+  caches,
   checks,
   testResults,
   coverage,

@@ -3,7 +3,8 @@ import { refuse } from "../common/refusal.ts";
 import { DAY } from "../common/time.ts";
 import { quote } from "../common/words.ts";
 import type { App } from "../store/app.ts";
-import type { StoredBlob } from "../store/blobs.ts";
+import { openBlobs, type StoredBlob } from "../store/blobs.ts";
+import type { Content } from "../store/content.ts";
 import type { Bit, Db } from "../store/database.ts";
 import { type ListQuery, type Order, type Page, type PageRequest, selectPage, whereClause } from "../store/query.ts";
 import { beginUpload, endUpload, type Upload, type UploadKey } from "./uploads.ts";
@@ -17,7 +18,7 @@ export type CacheAccess = { reads: CacheScope[]; writes?: CacheScope };
 /** `version` is the client's digest of the paths and the compression. */
 export type CacheName = { key: string; version: string };
 
-export type CacheEntry = CacheScope & CacheName & StoredBlob & { id: number; createdAt: number; usedAt: number };
+export type CacheEntry = CacheScope & CacheName & { id: number; size: number; createdAt: number; usedAt: number };
 
 const IN_SCOPE = "repositoryId = $repositoryId AND ref = $ref AND isTrusted = $isTrusted AND version = $version";
 
@@ -64,14 +65,18 @@ export function reserveCache(db: Db, access: CacheAccess, jobId: number, { key, 
 }
 
 /** Of two jobs that upload the same entry, the first to finish wins. Returns the entry's id. */
-export function commitCache(app: App, access: CacheAccess, upload: Upload, blob: StoredBlob): number {
+export function commitCache(app: App, access: CacheAccess, upload: Upload, parts: StoredBlob[]): number {
   const { db } = app;
   const { key = "", version = "" } = upload.details;
   const scope = writableScope(access);
   return db.transaction(() => {
     requireUnwritten(db, scope, { key, version });
     endUpload(db, upload);
-    const id = db.insert("caches", { ...scope, key, version, ...blob, createdAt: app.now(), usedAt: app.now() });
+    const size = Math.sumPrecise(parts.map((part) => part.size));
+    const id = db.insert("caches", { ...scope, key, version, size, createdAt: app.now(), usedAt: app.now() });
+    for (const [position, part] of parts.entries()) {
+      db.insert("cache_parts", { cacheId: id, position, sha256: part.sha256, size: part.size });
+    }
     trimToBudget(app, scope.repositoryId);
     return id;
   });
@@ -103,6 +108,13 @@ export function evictCaches(app: App): void {
 
 export function requireCache(db: Db, id: number): CacheEntry {
   return db.get("SELECT * FROM caches WHERE id = $id", { id }) ?? refuse("gone", "The cache entry has been evicted.");
+}
+
+export function openCache(app: App, { id }: CacheEntry): Content {
+  return openBlobs(
+    app,
+    app.db.all("SELECT sha256, size FROM cache_parts WHERE cacheId = $id ORDER BY position", { id }),
+  );
 }
 
 export type CacheFilter = { repositoryId: number; id?: number; key?: string; prefix?: string; ref?: string };

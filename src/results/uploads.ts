@@ -5,7 +5,7 @@ import type { App } from "../store/app.ts";
 import {
   type Bytes,
   discardBlobs,
-  openBlob,
+  openBlobs,
   renewGrace,
   requireWithin,
   type SizeLimit,
@@ -20,7 +20,14 @@ const MOST_UPLOADS_AT_ONCE = 100;
 /** A job has one upload at a time under each kind and name. */
 export type UploadKey = { jobId: number; kind: "artifact" | "loose file" | "cache"; name: string };
 
-export type UploadDetails = { key?: string; version?: string; mediaType?: string; expiresAt?: number };
+/** `order` has the labels of the parts, once the client has listed them. */
+export type UploadDetails = {
+  key?: string;
+  version?: string;
+  mediaType?: string;
+  expiresAt?: number;
+  order?: string[];
+};
 
 export type Upload = UploadKey & { id: number; details: UploadDetails; whole: StoredBlob | null };
 
@@ -85,51 +92,72 @@ function partsOf(db: Db, { id }: Upload): Part[] {
   return db.all("SELECT label, sha256, size FROM upload_parts WHERE uploadId = $id", { id });
 }
 
-/** Joins the parts in the order given. */
-export async function joinListed(app: App, upload: Upload, labels: string[]): Promise<StoredBlob> {
-  const byLabel = new Map(partsOf(app.db, upload).map((part) => [part.label, part]));
-  if (upload.whole && byLabel.size === 0) return upload.whole;
-  const parts = labels.map((label) => byLabel.get(label) ?? refuse("invalid", `The part ${quote(label)} never came.`));
-  return join(app, upload, parts);
+function listedParts(db: Db, upload: Upload, labels: string[]): Part[] {
+  if (labels.length > MOST_PARTS) refuse("too_large", `An upload may have at most ${MOST_PARTS} parts.`);
+  const byLabel = new Map(partsOf(db, upload).map((part) => [part.label, part]));
+  return labels.map((label) => byLabel.get(label) ?? refuse("invalid", `The part ${quote(label)} never came.`));
 }
 
-/** Joins parts that are labelled with their offsets, which have to add up to `size` with no gap or overlap. */
-export async function joinByOffset(app: App, upload: Upload, size: number): Promise<StoredBlob> {
-  const parts = partsOf(app.db, upload).sort((a, b) => Number(a.label) - Number(b.label));
-  if (upload.whole && parts.length === 0) return requireWhole(upload, size);
+function requireSize(said: number, actual: number): void {
+  if (actual !== said) refuse("invalid", `The upload was said to have ${said} bytes, and ${actual} came.`);
+}
+
+/** Takes the client's list of parts. An artifact needs the digest of its whole, so only a cache is left unjoined. */
+export async function putInOrder(app: App, upload: Upload, labels: string[]): Promise<void> {
+  if (isJoined(app.db, upload)) return;
+  const parts = listedParts(app.db, upload, labels);
+  if (upload.kind !== "cache") await join(app, upload, parts);
+  else app.db.update("uploads", { id: upload.id }, { details: JSON.stringify({ ...upload.details, order: labels }) });
+}
+
+/** The parts of a cache as `putInOrder` had them, if their bytes are as many as the client counted. */
+export function partsInOrder(app: App, upload: Upload, size: number): StoredBlob[] {
+  const parts = listedParts(app.db, upload, upload.details.order ?? refuse("invalid", "Nothing was uploaded."));
+  requireSize(size, Math.sumPrecise(parts.map((part) => part.size)));
+  // A list may name one part many times.
+  requireWithin(limitOf(app, upload.kind), size);
+  return parts;
+}
+
+/** Parts that are labelled with their offsets, which have to add up to `size` with no gap or overlap. */
+export function partsByOffset(db: Db, upload: Upload, size: number): StoredBlob[] {
+  const parts = partsOf(db, upload).sort((a, b) => Number(a.label) - Number(b.label));
   let position = 0;
   for (const part of parts) {
     if (Number(part.label) !== position) refuse("invalid", `The upload has a gap or an overlap at byte ${position}.`);
     position += part.size;
   }
-  if (position !== size) refuse("invalid", `The upload was said to have ${size} bytes, and ${position} came.`);
-  return join(app, upload, parts);
+  requireSize(size, position);
+  return parts;
+}
+
+export async function joinByOffset(app: App, upload: Upload, size: number): Promise<StoredBlob> {
+  if (isJoined(app.db, upload)) return requireWhole(upload, size);
+  return join(app, upload, partsByOffset(app.db, upload, size));
+}
+
+function isJoined(db: Db, upload: Upload): boolean {
+  return upload.whole !== null && partsOf(db, upload).length === 0;
 }
 
 /** The parts are removed, so that the bytes are stored once. A client that asks again is given the whole. */
-async function join(app: App, upload: Upload, parts: Part[]): Promise<StoredBlob> {
-  async function* inOrder(): AsyncGenerator<Uint8Array> {
-    for (const part of parts) yield* openBlob(app, part.sha256).stream();
-  }
+async function join(app: App, upload: Upload, parts: StoredBlob[]): Promise<StoredBlob> {
   const only = parts.length === 1 ? parts[0] : undefined;
-  const { sha256, size } = only ?? (await storeBlob(app, inOrder(), limitOf(app, upload.kind)));
+  const { sha256, size } = only ?? (await storeBlob(app, openBlobs(app, parts).stream(), limitOf(app, upload.kind)));
   app.db.transaction(() => {
     if (only) renewGrace(app, only);
     app.db.update("uploads", { id: upload.id }, { sha256, size });
     app.db.run("DELETE FROM upload_parts WHERE uploadId = $id", { id: upload.id });
   });
-  if (!only)
-    await discardBlobs(
-      app,
-      parts.map((part) => part.sha256),
-    );
+  const spent = only ? [] : parts.map((part) => part.sha256);
+  await discardBlobs(app, spent);
   return { sha256, size };
 }
 
 /** The joined bytes, if they are as many as the client counted. */
 export function requireWhole({ whole }: Upload, size: number): StoredBlob {
   if (!whole) refuse("invalid", "Nothing was uploaded.");
-  if (whole.size !== size) refuse("invalid", `The upload was said to have ${size} bytes, and ${whole.size} came.`);
+  requireSize(size, whole.size);
   return whole;
 }
 

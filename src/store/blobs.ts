@@ -10,7 +10,7 @@ import { byteSize } from "../common/sizes.ts";
 import { MINUTE } from "../common/time.ts";
 import type { App, DataFolder } from "./app.ts";
 import { type BlobBackend, diskBackend, type StoredBlob } from "./blob-backend.ts";
-import type { Content } from "./content.ts";
+import { type Content, concatenated } from "./content.ts";
 import type { Db } from "./database.ts";
 import { s3Backend } from "./s3-backend.ts";
 
@@ -95,6 +95,12 @@ async function writeDraft(path: string, bytes: Bytes, limit?: SizeLimit): Promis
 export function openBlob(app: App, sha256: string): Content {
   const blob = app.db.get<StoredBlob>("SELECT sha256, size FROM blobs WHERE sha256 = $sha256", { sha256 });
   return backendOf(app).get(blob ?? refuse("gone", "These bytes are no longer kept."));
+}
+
+/** Several as one. They must come from rows. */
+export function openBlobs(app: App, parts: StoredBlob[]): Content {
+  const backend = backendOf(app);
+  return concatenated(parts.map((blob) => ({ content: backend.get(blob), size: blob.size })));
 }
 
 export function collectBlobs(app: App): Promise<void> {

@@ -1,3 +1,5 @@
+import { ReadableStream as WebStream } from "node:stream/web";
+
 /** Bytes of a known size, on disk or far away. Nothing is read until they are streamed. A `Blob` is one. */
 export type Content = {
   size: number;
@@ -14,6 +16,31 @@ export function isContent(body: unknown): body is Content {
 /** For a response. Bun sends a file faster than a stream of it, and with its length. */
 export function asBody(content: Content): Blob | ReadableStream<Uint8Array> {
   return content instanceof Blob ? content : content.stream();
+}
+
+/** A part's size is given, because a file that has gone missing says that it is empty until it is read. */
+export type Part = { content: Content; size: number };
+
+/** The parts as one. A range that lies within one part is that part's own, and so is still sent as a file. */
+export function concatenated(parts: Part[]): Content {
+  if (parts.length <= 1) return parts[0]?.content ?? new Blob([]);
+  async function* inOrder(): AsyncGenerator<Uint8Array> {
+    for (const { content } of parts) yield* content.stream();
+  }
+  return {
+    size: Math.sumPrecise(parts.map(({ size }) => size)),
+    slice: (start, end) => concatenated([...partsBetween(parts, start, end)]),
+    stream: () => WebStream.from(inOrder()) as unknown as ReadableStream<Uint8Array>,
+  };
+}
+
+function* partsBetween(parts: Part[], start: number, end: number): Generator<Part> {
+  let offset = 0;
+  for (const { content, size } of parts) {
+    const [from, to] = [Math.max(start - offset, 0), Math.min(end - offset, size)];
+    if (from < to) yield { content: content.slice(from, to), size: to - from };
+    offset += size;
+  }
 }
 
 /** For many small reads near each other, where each would otherwise be a request. */

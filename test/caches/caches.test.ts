@@ -58,9 +58,13 @@ test("signed addresses answer as Azure's blob store does", async () => {
   const job = await ToolkitJob.push(stub, await instance.repository(), "refs/heads/main");
   const name = { key: "layer", version: "v" };
   const { signed_upload_url: upload } = await job.twirp("CacheService/CreateCacheEntry", name);
+  const blocks = { MDAy: "789", MDAw: "012", MDAz: "never listed", MDAx: "3456" };
+  const put = (id) => fetch(`${upload}&comp=block&blockid=${id}`, { method: "PUT", body: blocks[id] });
+  const [first] = await Promise.all(Object.keys(blocks).map(put));
+  const list = "<BlockList><Latest>MDAw</Latest><Latest>MDAx</Latest><Latest>MDAy</Latest></BlockList>";
   const replies = [
-    await fetch(`${upload}&comp=block&blockid=MDAw`, { method: "PUT", body: "0123456789" }),
-    await fetch(`${upload}&comp=blocklist`, { method: "PUT", body: "<BlockList><Latest>MDAw</Latest></BlockList>" }),
+    first,
+    await fetch(`${upload}&comp=blocklist`, { method: "PUT", body: list }),
     await fetch(`${upload}0`, { method: "PUT", body: "" }),
   ];
   expect(replies.map(({ status }) => status)).toEqual([201, 201, 403]);
@@ -74,11 +78,16 @@ test("signed addresses answer as Azure's blob store does", async () => {
   };
   expect(await read({ "x-ms-range": "bytes=7-" })).toEqual([206, "bytes 7-9/10", "789"]);
   expect(await read({ "x-ms-range": "bytes=2-5", range: "bytes=0-0" })).toEqual([206, "bytes 2-5/10", "2345"]);
-  expect(await read({ range: "bytes=0-0" })).toEqual([206, "bytes 0-0/10", "0"]);
+  for (let start = 0; start < 10; start++) {
+    for (let end = start; end < 10; end++) {
+      const wanted = [206, `bytes ${start}-${end}/10`, "0123456789".slice(start, end + 1)];
+      expect(await read({ range: `bytes=${start}-${end}` })).toEqual(wanted);
+    }
+  }
   expect(await read({ "x-ms-range": "bytes=10-" })).toEqual([416, "bytes */10", ""]);
   expect(await read({})).toEqual([200, null, "0123456789"]);
   const { headers } = await fetch(download, { method: "HEAD" });
-  expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^"\w{64}"$/)]);
+  expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^".+"$/)]);
 });
 
 // It speaks v1 to a server that is not GitHub's, and v2 in protobuf where it is not told the server, as in a container.
@@ -256,6 +265,12 @@ test("a cache that came in blocks is stored once, and its list of blocks can be 
   await job.twirp("CacheService/FinalizeCacheEntryUpload", { ...name, size_bytes: "72" });
 
   expect([await job.restore("blocks"), await job.restore("same as a block")]).toEqual([first + second, second]);
-  const pattern = new Bun.Glob(`blobs/**/*${Bun.SHA256.hash(first, "hex").slice(-20)}`);
-  expect([...pattern.scanSync(instance.app.folder)]).toEqual([]);
+  const filesOf = (text) => {
+    return [...new Bun.Glob(`blobs/*/${Bun.SHA256.hash(text, "hex")}`).scanSync({ cwd: instance.app.folder, absolute: true })];
+  };
+  expect([first, second, first + second].map((text) => filesOf(text).length)).toEqual([1, 1, 0]);
+
+  // A cache that has lost a part must not be taken for a shorter one.
+  await Bun.file(filesOf(second)[0]).delete();
+  await expect(job.restore("blocks")).rejects.toThrow();
 });

@@ -6,10 +6,10 @@ import { MIB } from "../../common/sizes.ts";
 import { DAY } from "../../common/time.ts";
 import { Download } from "../../operations/files.ts";
 import { type Artifact, fileNameOf, findArtifact, openArtifact } from "../../results/artifacts/artifacts.ts";
-import { type CacheEntry, requireCache } from "../../results/caches.ts";
-import { addPart, joinListed, limitOf, requireUpload, type Upload } from "../../results/uploads.ts";
+import { type CacheEntry, openCache, requireCache } from "../../results/caches.ts";
+import { addPart, limitOf, putInOrder, requireUpload, type Upload } from "../../results/uploads.ts";
 import type { App } from "../../store/app.ts";
-import { openBlob, requireWithin } from "../../store/blobs.ts";
+import { requireWithin } from "../../store/blobs.ts";
 import type { Content } from "../../store/content.ts";
 import { readBody } from "../http/bodies.ts";
 import { door, type HttpContext, UNPARSED } from "../http/context.ts";
@@ -48,20 +48,22 @@ export function signedBlobs(): AnyElysia {
     )
     .get(`${TOOLKIT}/caches/:id`, ({ app, request, params }) => {
       const entry = requireCache(app.db, Number(params.id));
-      return blobResponse(request, entry, openBlob(app, entry.sha256), new Download("application/octet-stream", ""));
+      const stored = { tag: `cache-${entry.id}`, createdAt: entry.createdAt };
+      return blobResponse(request, stored, openCache(app, entry), new Download("application/octet-stream", ""));
     })
     .get(`${TOOLKIT}/artifacts/:repository/:id`, ({ app, request, params }) => {
       const artifact = findArtifact(app.db, Number(params.repository), Number(params.id));
       const download = new Download(artifact.mediaType, "", fileNameOf(artifact));
-      return blobResponse(request, artifact, openArtifact(app, artifact), download);
+      const stored = { tag: artifact.sha256, createdAt: artifact.createdAt };
+      return blobResponse(request, stored, openArtifact(app, artifact), download);
     });
 }
 
-type Stored = Pick<Artifact, "sha256" | "createdAt">;
+type Stored = { tag: string; createdAt: number };
 
-function blobResponse(request: Request, { sha256, createdAt }: Stored, blob: Content, download: Download): Response {
+function blobResponse(request: Request, { tag, createdAt }: Stored, blob: Content, download: Download): Response {
   const { headers } = downloadResponse(download);
-  headers.set("etag", `"${sha256}"`);
+  headers.set("etag", `"${tag}"`);
   headers.set("last-modified", new Date(createdAt).toUTCString());
   headers.set("x-ms-blob-type", "BlockBlob");
   // Azure's clients send only x-ms-range, and take whatever comes back for the range that they asked for.
@@ -69,10 +71,10 @@ function blobResponse(request: Request, { sha256, createdAt }: Stored, blob: Con
   return withRequestId(rangeResponse(request, blob, headers, range));
 }
 
-async function receive({ app, request, url }: HttpContext, upload: Upload): Promise<unknown> {
+async function receive({ app, request, url }: HttpContext, upload: Upload): Promise<void> {
   const step = url.searchParams.get("comp");
   const block = url.searchParams.get("blockid");
-  if (step === "blocklist") return joinListed(app, upload, await readBlockList(request));
+  if (step === "blocklist") return putInOrder(app, upload, await readBlockList(request));
 
   requireWithin(limitOf(app, upload.kind), Number(request.headers.get("content-length")));
   if (step === "block" && block && block.length <= LONGEST_BLOCK_ID) {
@@ -80,7 +82,7 @@ async function receive({ app, request, url }: HttpContext, upload: Upload): Prom
   }
   if (step !== null) refuse("invalid", "Send the whole, or comp=block with a blockid and then comp=blocklist.");
   await addPart(app, upload, "", request.body ?? []);
-  return joinListed(app, upload, [""]);
+  return putInOrder(app, upload, [""]);
 }
 
 /** Block ids are base64, so there is nothing in them to unescape. */

@@ -52,7 +52,7 @@ export const CACHE_V1_ROUTES: RuntimeRoute[] = [
     const { app, request } = context;
     const { size } = validate(v.object({ size: Whole }), await readJson(request));
     const upload = reservation(context, job);
-    commitCache(app, cacheAccessOf(app.db, job), upload, await uploads.joinByOffset(app, upload, size));
+    commitCache(app, cacheAccessOf(app.db, job), upload, uploads.partsByOffset(app.db, upload, size));
     return new Response(null, { status: 204 });
   }),
 ];
@@ -90,7 +90,7 @@ export const CACHE_METHODS: TwirpMethod[] = [
     (app, job, { size_bytes, ...name }) => {
       const upload = uploads.findUpload(app.db, cacheUploadKey(job.id, name));
       if (!upload) refuse("not_found", "This job has not reserved that cache.");
-      const id = commitCache(app, cacheAccessOf(app.db, job), upload, uploads.requireWhole(upload, size_bytes));
+      const id = commitCache(app, cacheAccessOf(app.db, job), upload, uploads.partsInOrder(app, upload, size_bytes));
       return { ok: true, entry_id: String(id) };
     },
   ),
