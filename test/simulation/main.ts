@@ -1,4 +1,5 @@
 // npm run simulate [-- COUNT [FIRST]]: that many seeds, from the first, shared among the machine's cores.
+// A seed that fails ends only its own batch, so that one long run finds more than one fault.
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
@@ -9,7 +10,7 @@ const end = first + count;
 let next = first;
 
 async function runBatches() {
-  while (next < end && !process.exitCode) {
+  while (next < end) {
     const start = next;
     const size = Math.min(SEEDS_IN_A_BATCH, end - start);
     next += size;

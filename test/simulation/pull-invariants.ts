@@ -11,7 +11,11 @@ const GUARDS = "removing a guard opens nothing";
 const isRequired = ({ caller, key }) => (caller ? caller.startsWith(`${REQUIRED}:`) : key === REQUIRED);
 const hasPassed = ({ state }) => state === "succeeded" || state === "skipped";
 
-export function checkPulls(world, pulls, runs) {
+export function checkPulls(world, ledger, pulls, runs) {
+  // `runs` is the same array until any row of any table is written.
+  const deeds = JSON.stringify([pulls.all, pulls.canReviewerWrite, [...pulls.deletedEnvironments]]);
+  if (runs === ledger.checkedPulls?.runs && deeds === ledger.checkedPulls.deeds) return;
+  ledger.checkedPulls = { runs, deeds };
   for (const pull of pulls.all) {
     checkMerging(world, pulls, pull, runs);
     if (pull.isFork) checkHead(world, pull, runs);

@@ -71,7 +71,7 @@ function loseTime(world, dice) {
 
 async function restart({ world, ledger, runners, dice }) {
   // A job goes on while its server is down, and that time counts towards its limit.
-  ledger.timeUpAt.clear();
+  for (const id of ledger.timeUpAt.keys()) ledger.timeUpAt.set(id, world.time.awake);
   for (const runner of runners) await runner.hangUp();
   world.restart(dice.pick([SECOND, 10 * MINUTE]));
 }
@@ -103,7 +103,7 @@ export async function simulate(world, seed, trace = () => {}) {
     await world.quiet();
     trace(name, world);
     runs = checkStep(world, ledger, runners);
-    if (pulls) checkPulls(world, pulls, runs);
+    if (pulls) checkPulls(world, ledger, pulls, runs);
   };
 
   try {

@@ -19,6 +19,11 @@ test.each([706, 920, 1319, 2877])("seed %d, where an ordered group meets a concu
   expect([status, stderr]).toEqual([0, ""]);
 });
 
+test("seed 418, where a lost claim is repeated after a restart and its job's time limit, holds", async () => {
+  const { status, stderr } = await capture([process.execPath, join(import.meta.dir, "main.ts"), "1", "418"]);
+  expect([status, stderr]).toEqual([0, ""]);
+});
+
 test.concurrent.each([
   ["limits never exceeded", "engine/advance/admit.ts", "started + place < limit", "started + place <= limit"],
   ["needs respected", "engine/advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],

@@ -33,6 +33,18 @@ const PROFILES = {
   isolated: { labels: ["linux", "large"], isolation: "sandbox" },
 };
 
+const EMPTIED = [
+  "runs",
+  "issues",
+  "deleted_environments",
+  "outbox",
+  "checks",
+  "tokens",
+  "deployments",
+  "workflows",
+  "workflow_versions",
+];
+
 export function treeOf({ id }) {
   return id % 4 === 0 ? "edited" : "first";
 }
@@ -70,19 +82,12 @@ export class World {
   reset() {
     const { db } = this.app;
     const { id } = this.repository;
-    db.script(`
-      DELETE FROM runs;
-      DELETE FROM issues;
-      DELETE FROM deleted_environments;
-      DELETE FROM repositories WHERE id <> ${id};
-      DELETE FROM outbox;
-      DELETE FROM checks;
-      DELETE FROM tokens;
-      DELETE FROM deployments;
-      DELETE FROM workflows;
-      DELETE FROM workflow_versions;
-      UPDATE runners SET lastSeenAt = ${START};
-    `);
+    // A statement that is run by itself is prepared only once, and with its cascades that is most of its cost.
+    db.transaction(() => {
+      for (const table of EMPTIED) db.run(`DELETE FROM ${table}`);
+      db.run("DELETE FROM repositories WHERE id <> $id", { id });
+      db.run("UPDATE runners SET lastSeenAt = $at", { at: START });
+    });
     saveEnvironment(this.app, id, { name: "reviewed", reviewers: [REVIEWER], waitMinutes: 0, branches: [] });
     saveEnvironment(this.app, id, { name: "timed", reviewers: [], waitMinutes: 3, branches: [] });
     this.time.wall = START;
