@@ -5,6 +5,7 @@ import { Dice } from "../simulation/dice.ts";
 import { job, script, workflow } from "../support/scene.ts";
 import { reviewos } from "../support/served.ts";
 import { lacks, sh, until } from "../support/shell.ts";
+import { childrenOf, killTree } from "./process-tree.ts";
 import { Site } from "./site.ts";
 
 const KILLS = Number(process.env.KILLS ?? 12);
@@ -22,8 +23,19 @@ function busyWorkflow(tally) {
   });
 }
 
+/** Git runs for so little of the time that few kills would meet it, so every third waits for one. */
+async function awaitMoment({ pid }, dice, kill) {
+  const delay = dice.below(1500);
+  if (kill % 3 !== 0) return Bun.sleep(delay);
+  const latest = performance.now() + 3000;
+  while (performance.now() < latest) {
+    await Bun.sleep(1 + (delay % 20));
+    if (childrenOf(pid).length > 0) return;
+  }
+}
+
 test(
-  "killed at random, the server loses and doubles no run, job, line, artifact or event",
+  "killed at random with its gits, the server loses and doubles no run, job, line, artifact or event",
   async () => {
     await using site = await Site.create('outbound_allow = ["127.0.0.1"]');
     await site.serve();
@@ -44,10 +56,13 @@ test(
 
     const dice = new Dice(Number(process.env.SEED ?? 1));
     let kills = 0;
+    let killsWithChildren = 0;
     const killing = async () => {
       for (; kills < KILLS; kills++) {
-        await Bun.sleep(dice.below(1500));
-        await site.server.stop("SIGKILL");
+        const { child } = site.server;
+        await awaitMoment(child, dice, kills);
+        if (killTree(child.pid) > 0) killsWithChildren++;
+        await child.exited;
         await site.serve();
       }
     };
@@ -65,6 +80,8 @@ test(
       }
     };
     await Promise.all([killing(), pushing()]);
+    console.log(`${killsWithChildren} of ${KILLS} kills took a child too, during ${branches.length} pushes.`);
+    expect(killsWithChildren).toBeGreaterThan(0);
 
     const numbers = `${await sh(["seq", "300000"])}\n`;
     const lines = Array.from({ length: LINES }, (_, index) => `line ${index + 1}`);
@@ -84,6 +101,8 @@ test(
     }
     const once = branches.flatMap((branch) => [`${branch} 1`, `${branch} 2`, `${branch} last`]);
     expect(readFileSync(tally, "utf8").trim().split("\n").sort()).toEqual(once.sort());
+
+    await sh(["git", "fsck", "--strict"], { cwd: join(site.data, "repositories/1.git") });
 
     // A delivery may be repeated, under the same id.
     const ended = () => [...deliveries.values()].filter(({ action }) => action === "succeeded");
