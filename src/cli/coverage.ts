@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { percent } from "../common/words.ts";
+import { percent, shortSha } from "../common/words.ts";
 import { describeTotals, linesCovered, shareOf } from "../coverage/words.ts";
 import type { showCoverageTrend } from "../operations/coverage/history.ts";
 import type { listFolderCoverage } from "../operations/coverage/reading.ts";
@@ -76,7 +76,7 @@ const file: Action = async (client, { sha, pull }, path) => {
 
 const trend: Action = async (client, { branch, days }) => {
   const data = await client.get<OutputOf<typeof showCoverageTrend>>(`${COVERAGE}/trend`, { branch, days });
-  const rows = data.days.map((day) => [day.date, day.sha.slice(0, 7), percent(shareOf(day)), linesCovered(day)]);
+  const rows = data.days.map((day) => [day.date, shortSha(day.sha), percent(shareOf(day)), linesCovered(day)]);
   return { data, text: table(rows) || harmless(`No coverage has been reported on ${data.branch} in that time.`) };
 };
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { SEVERITIES, THRESHOLDS } from "../common/severities.ts";
-import { count, placeText } from "../common/words.ts";
+import { count, placeText, shortSha } from "../common/words.ts";
 import type { listFindings, showFinding } from "../operations/findings/findings.ts";
 import type { AnalysisSummary, FindingSummary } from "../operations/findings/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
@@ -131,7 +131,7 @@ const analyses: Action = async (client, { ref, pull, tool, limit }) => {
       String(each.id),
       each.tool,
       each.ref,
-      each.sha.slice(0, 7),
+      shortSha(each.sha),
       count(each.results, "finding"),
       each.category,
     ].map(harmless);

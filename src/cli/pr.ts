@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { messageOf, refuse } from "../common/refusal.ts";
-import { allOf, count } from "../common/words.ts";
+import { allOf, count, shortSha } from "../common/words.ts";
 import type { CoverageSummary } from "../operations/coverage/shapes.ts";
 import type { PullSummary } from "../operations/issues/shapes.ts";
 import type { OutputOf } from "../operations/operation.ts";
@@ -175,7 +175,7 @@ const checks: Action = async (client, _options, number) => {
   const rows = data.checks.map(({ state, name, description, url }) => {
     return [stateLabel(state), ...[name, description ?? "", url ?? ""].map(harmless)];
   });
-  const listed = table(rows) || `Nothing has reported on ${sha.slice(0, 7)}.`;
+  const listed = table(rows) || `Nothing has reported on ${shortSha(sha)}.`;
   const [findings, fixes, coverage] = await Promise.all([
     fetchFindings(client, pull),
     fetchFixes(client, pull),

@@ -10,7 +10,7 @@ import { type Edit, editOfHunk, MOST_FIXES, withinLimits } from "../results/fixe
 import { type Connection, RepositoryClient } from "./api-client.ts";
 import { addSubjectOptions, callFromJob, findJobClient, findSubject, type Subject } from "./client/destination.ts";
 import { type JsonOption, jsonOption, print } from "./output.ts";
-import { harmless } from "./terminal.ts";
+import { harmless, warn } from "./terminal.ts";
 
 type Options = Connection & Subject & JsonOption & { name?: string };
 
@@ -49,7 +49,7 @@ async function suggest(paths: string[], options: Options): Promise<void> {
   const fields = { name: options.name, changes, omitted: beyondLimits + unsuitable.length };
   // The exit status is about the code, whether or not the server could be told.
   const receipt = await send(options, sha, fields).catch((error) => {
-    console.error(harmless(`reviewos: The suggestions were not recorded. ${messageOf(error)}`));
+    warn(`The suggestions were not recorded. ${messageOf(error)}`);
   });
 
   const lines = [

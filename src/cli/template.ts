@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import type { Command } from "commander";
+import { shortSha } from "../common/words.ts";
 import type { Applied } from "../forge/templates.ts";
 import type { TemplateList } from "../operations/workflows/templates.ts";
 import type { ApiClient } from "./api-client.ts";
@@ -42,5 +43,5 @@ const list: Action = async (client) => {
 const apply: Action = async (client, { branch, overwrite }, name) => {
   const data = await client.post<Applied>("/api/repos/templates/apply", { name, branch, overwrite });
   const { path, commit } = data;
-  return { data, text: commit ? `Committed ${path} as ${commit.slice(0, 7)}.` : `${path} is already the same.` };
+  return { data, text: commit ? `Committed ${path} as ${shortSha(commit)}.` : `${path} is already the same.` };
 };

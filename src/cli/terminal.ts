@@ -38,6 +38,11 @@ export function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
+/** For a problem that does not stop the command. */
+export function warn(message: string): void {
+  console.error(harmless(`reviewos: ${message}`));
+}
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: this is how a colour is written
 const COLOUR = /(\x1b\[[\d;]*m)/;
 

@@ -9,6 +9,11 @@ export function isoTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }
 
+/** `2026-03-14`, in UTC. */
+export function isoDate(time: number): string {
+  return isoTime(time).slice(0, 10);
+}
+
 // A timer set for longer than this fires at once.
 const LONGEST_TIMER = 2 ** 31 - 1;
 

@@ -38,6 +38,15 @@ export function firstLine(text: string): string {
   return text.trim().split("\n", 1)[0] ?? "";
 }
 
+/** A cut never leaves half of a character. */
+export function clipped(text: string, longest: number): string {
+  return (text.length > longest ? `${text.slice(0, longest)}…` : text).toWellFormed();
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
 /** The fix for a name that is not among the choices: the likely typo if there is one, otherwise the choices. */
 export function suggest(name: string, choices: readonly string[]): string {
   const meant = nearest(name, choices);

@@ -1,4 +1,6 @@
 // The coverage of the lines that a change adds or alters.
+
+import { chunksOf } from "../common/chunks.ts";
 import { LruCache } from "../common/lru-cache.ts";
 import { Pacer } from "../common/pacing.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
@@ -67,8 +69,8 @@ async function* addedLines(
   for (const { path, before, additions } of files) if (!before) yield [path, [[1, additions]]];
 
   const edited = files.filter(({ before }) => before);
-  for (let start = 0; start < edited.length; start += FILES_AT_ONCE) {
-    for (const diff of await loadPatches(directory, commits, edited.slice(start, start + FILES_AT_ONCE))) {
+  for (const chunk of chunksOf(edited, FILES_AT_ONCE)) {
+    for (const diff of await loadPatches(directory, commits, chunk)) {
       // It may have been left out only for the size of those before it.
       yield [diff.path, rangesAdded(diff.omitted ? await loadPatch(directory, diff) : diff)];
     }

@@ -1,6 +1,6 @@
 // From an upload to what is stored. This runs in a process of its own: see `readOffThread`.
 import { refuse } from "../common/refusal.ts";
-import { count } from "../common/words.ts";
+import { count, shortSha } from "../common/words.ts";
 import { knownPathsIn } from "../forge/reported-paths.ts";
 import { readSourceFiles } from "../results/fixes/source-files.ts";
 import { BUNDLE_START, type NamedReading, readBundle } from "./formats/bundle.ts";
@@ -52,7 +52,7 @@ async function readReports(bytes: Buffer, { file = "" }: ReaderOptions): Promise
 function describeUnmatched({ file, reading }: NamedReading, unmatched: string[], commit: string): string {
   const report = file ? excerpt(file) : "the report";
   const example = excerpt(unmatched[0] as string, 200);
-  const target = `exactly one file of commit ${commit.slice(0, 7)}`;
+  const target = `exactly one file of commit ${shortSha(commit)}`;
   if (unmatched.length === reading.files.size)
     return `No path in ${report} matches ${target}. Its first is ${example}.`;
   const tally = `${count(unmatched.length, "path")} of ${reading.files.size.toLocaleString("en-GB")}`;
@@ -66,7 +66,7 @@ async function describeStale(files: CoveredFiles, { directory, commit }: ReaderO
     const last = files.get(path)?.lines.length ?? 0;
     if (last <= lines.length + 1) continue;
     const found = `The report measures line ${last} of ${excerpt(path, 200)}, which has ${count(lines.length, "line")}.`;
-    return [`${found} It may be of another commit than ${commit.slice(0, 7)}, or of code that was compiled from this.`];
+    return [`${found} It may be of another commit than ${shortSha(commit)}, or of code that was compiled from this.`];
   }
   return [];
 }

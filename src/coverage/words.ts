@@ -1,5 +1,5 @@
 // Coverage as the pages, the commands and the check all put it.
-import { count, percent } from "../common/words.ts";
+import { count, percent, shortSha } from "../common/words.ts";
 import type { LineRange, Totals } from "./lines.ts";
 
 export function shareOf({ covered, total }: Totals): number | null {
@@ -46,7 +46,7 @@ type Compared = {
 /** `, up 1.25 points against main`, or nothing if there is nothing to compare with. */
 export function comparisonOf({ project, base, pull }: Compared): string {
   if (!project || !base) return "";
-  const commit = base.sha.slice(0, 7);
+  const commit = shortSha(base.sha);
   const earlier = base.exact ? "" : ` as of ${commit}, its latest with a report`;
   return `, ${describeChange(project, base)} ${pull ? `against ${base.branch}${earlier}` : `since ${commit}`}`;
 }

@@ -34,7 +34,7 @@ export function githubHook(url: string, repository: Repository, webhook: ShownWe
   };
 }
 
-function wasTaken({ status }: DeliveryResult): boolean {
+export function wasTaken({ status }: Pick<DeliveryResult, "status">): boolean {
   return status !== null && status < 300;
 }
 

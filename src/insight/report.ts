@@ -1,5 +1,5 @@
 // Reports read one small row for each workflow and day, however many runs there were.
-import { DAY, isoTime, MINUTE } from "../common/time.ts";
+import { DAY, isoDate, MINUTE } from "../common/time.ts";
 import type { App } from "../store/app.ts";
 import { inSlices } from "../store/batches.ts";
 import type { Db } from "../store/database.ts";
@@ -46,7 +46,7 @@ export async function buildReport({ db, now }: App, scope: Scope, length: number
   return {
     total: figuresOf(total),
     previous: figuresOf(previous),
-    days: days.map((tally, index) => ({ day: isoTime((first + index) * DAY).slice(0, 10), ...figuresOf(tally) })),
+    days: days.map((tally, index) => ({ day: isoDate((first + index) * DAY), ...figuresOf(tally) })),
     workflows: costliest(
       workflows.map(({ repository, workflow, path, tally }) => ({ repository, workflow, path, ...figuresOf(tally) })),
     ),

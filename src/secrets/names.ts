@@ -1,7 +1,8 @@
 import { refuse } from "../common/refusal.ts";
+import { KIB } from "../common/sizes.ts";
 import { quote } from "../common/words.ts";
 
-export const LARGEST_VALUE_BYTES = 48 * 1024;
+export const LARGEST_VALUE_BYTES = 48 * KIB;
 
 /** Checks a secret or variable against GitHub's rules, and returns its name as it is stored. */
 export function checkNameAndValue(name: string, value: string): string {

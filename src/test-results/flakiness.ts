@@ -1,4 +1,6 @@
 // A test is flaky if, within its latest executions, it disagreed with itself or passed only on a retry.
+
+import { shortSha } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import { inBatches, inSlices } from "../store/batches.ts";
 import { type DetailedExecution, historyOf } from "./executions.ts";
@@ -12,7 +14,7 @@ type Evidence = Pick<DetailedExecution, "result" | "retries" | "testedSha" | "ru
  */
 function whyFlaky(window: Evidence[]): string | undefined {
   const retried = window.find(({ result, retries }) => result === "passed" && retries > 0);
-  if (retried) return `It passed only on a retry, on ${retried.testedSha.slice(0, 7)}.`;
+  if (retried) return `It passed only on a retry, on ${shortSha(retried.testedSha)}.`;
   const alike = Map.groupBy(window, ({ testedSha, runTags, tags }) => `${testedSha} ${runTags} ${tags}`);
   const disputed = [...alike.values()].find((group) => {
     return ["passed", "failed"].every((wanted) => group.some(({ result }) => result === wanted));

@@ -1,6 +1,6 @@
 // Suites and their tests. A test is known by its names, so a rename makes a new one.
 import { refuse } from "../common/refusal.ts";
-import { isoTime } from "../common/time.ts";
+import { isoDate } from "../common/time.ts";
 import { quote, suggest } from "../common/words.ts";
 import type { App } from "../store/app.ts";
 import type { Bit, Db } from "../store/database.ts";
@@ -113,7 +113,7 @@ export function quarantineOf(db: Db, repositoryId: number, suite: string): strin
 }
 
 export function isOverdue({ reviewOn }: Test, now: number): boolean {
-  return reviewOn !== null && reviewOn < isoTime(now).slice(0, 10);
+  return reviewOn !== null && reviewOn < isoDate(now);
 }
 
 export type StateChange = { state: Test["state"]; reason?: string; reviewOn?: string; by: string };

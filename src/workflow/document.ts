@@ -11,10 +11,11 @@ import {
   type YAMLError,
 } from "yaml";
 import type { Json } from "../common/json.ts";
+import { KIB } from "../common/sizes.ts";
 import { count, quote } from "../common/words.ts";
 import type { Fault, Path, Problem } from "./problem.ts";
 
-export const LARGEST_FILE_BYTES = 512 * 1024;
+export const LARGEST_FILE_BYTES = 512 * KIB;
 const MOST_MARKS = 60_000;
 const MOST_VALUES = 100_000;
 const MOST_EXPANDED_CHARACTERS = 10_000_000;
@@ -157,7 +158,7 @@ function keyText(key: unknown): string {
 
 function whyUnreadable(text: string): Pick<Problem, "message" | "fix"> | undefined {
   if (Buffer.byteLength(text) > LARGEST_FILE_BYTES) {
-    return { message: `the file is larger than ${LARGEST_FILE_BYTES / 1024} KiB`, fix: "Split it into several files." };
+    return { message: `the file is larger than ${LARGEST_FILE_BYTES / KIB} KiB`, fix: "Split it into several files." };
   }
   if (text.includes("\0")) return { message: "the file is UTF-16 or binary", fix: "Save it as UTF-8." };
   if (hasTooManyMarks(text)) {

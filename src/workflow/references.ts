@@ -50,10 +50,15 @@ export function chooseWorkflowPaths(paths: string[]): string[] {
   return workflows.filter((path) => folder && path.startsWith(folder));
 }
 
+/** Whether it is the action at the root of that repository, whose `owner/name` is given in lower case. */
+export function isActionNamed(reference: ActionReference | undefined, fullName: string): boolean {
+  if (reference?.kind !== "remote" || reference.path) return false;
+  return `${reference.owner}/${reference.name}`.toLowerCase() === fullName;
+}
+
 /** The runner can stand in for this one, and record its reports on the server. */
 export function isCodecovAction(reference: ActionReference | undefined): boolean {
-  if (reference?.kind !== "remote" || reference.path) return false;
-  return `${reference.owner}/${reference.name}`.toLowerCase() === "codecov/codecov-action";
+  return isActionNamed(reference, "codecov/codecov-action");
 }
 
 export function isCheckoutAction(uses: string): boolean {

@@ -1,6 +1,6 @@
 // A repository's coverage: of a branch, with its trend, or of one commit or pull request.
 import type { VNode } from "preact";
-import { DAY } from "../../src/common/time.ts";
+import { DAY, isoDate } from "../../src/common/time.ts";
 import { count, percent } from "../../src/common/words.ts";
 import { comparisonOf, linesCovered, NOT_REPORTED, remarksOn, shareOf } from "../../src/coverage/words.ts";
 import type { showCoverageTrend } from "../../src/operations/coverage/history.ts";
@@ -122,7 +122,7 @@ function TrendChart({ trend: { branch, days } }: { trend: Trend }): VNode {
   const times = days.map(({ date }) => Date.parse(date));
   const columns: Column[] = [];
   for (let time = Math.min(...times); time <= Math.max(...times); time += DAY) {
-    const label = new Date(time).toISOString().slice(0, 10);
+    const label = isoDate(time);
     columns.push({ label, values: [byDate.get(label) ?? null] });
   }
   return (

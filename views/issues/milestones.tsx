@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { isoDate } from "../../src/common/time.ts";
 import type { MilestoneSummary } from "../../src/operations/issues/shapes.ts";
 import { Empty, NextPage } from "../components/blocks.tsx";
 import { FoldedForm } from "../components/folded-form.tsx";
@@ -127,7 +128,7 @@ function MilestoneFields({ title, due_on, description }: Partial<Editable>): VNo
 }
 
 function Due({ milestone: { state, due_on } }: { milestone: MilestoneSummary }): VNode {
-  const today = new Date(useViewer().now).toISOString().slice(0, 10);
+  const today = isoDate(useViewer().now);
   const day = due_on?.slice(0, 10);
   return (
     <div class="meta">

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { encodePath } from "../../src/common/links.ts";
+import { shortSha } from "../../src/common/words.ts";
 import { shortName } from "../../src/git/refs.ts";
 import type { RunSummary } from "../../src/operations/runs/shapes.ts";
 import { markup } from "../template.ts";
@@ -19,7 +20,7 @@ export function RunOrigin({ run, path, children }: OriginProps): VNode {
   return markup`<div class="meta">\
 <span>${run.workflow} #${run.number}</span>\
 <a href="${tree}"><code class="ref">${label}</code></a>${pullLink}\
-<a href="${path}/commit/${run.sha}"><code>${run.sha.slice(0, 7)}</code></a>\
+<a href="${path}/commit/${run.sha}"><code>${shortSha(run.sha)}</code></a>\
 <span>${cause} by ${run.actor}</span>${children}\
 </div>`;
 }

@@ -1,6 +1,6 @@
 // The Tests tab.
 import type { VNode } from "preact";
-import { DAY, isoTime } from "../../src/common/time.ts";
+import { DAY, isoDate } from "../../src/common/time.ts";
 import { count, percent } from "../../src/common/words.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showSuiteTrends } from "../../src/operations/test-results/insight.ts";
@@ -81,7 +81,7 @@ export function TestsPage({ header, suites, suite, branch, trends, ...lists }: O
 
 function TrendCharts({ days }: { days: Trends["days"] }): VNode {
   const { now } = useViewer();
-  const labels = Array.from({ length: COUNTED_DAYS }, (_, back) => isoTime(now - back * DAY).slice(0, 10)).reverse();
+  const labels = Array.from({ length: COUNTED_DAYS }, (_, back) => isoDate(now - back * DAY)).reverse();
   const columns = (measure: (day: Trends["days"][number]) => number): Column[] => {
     return labels.map((label) => {
       const day = days.find((each) => each.day === label);

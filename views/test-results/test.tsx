@@ -1,7 +1,7 @@
 // One test: its history, and its state.
 
 import type { VNode } from "preact";
-import { DAY, isoTime } from "../../src/common/time.ts";
+import { DAY, isoDate } from "../../src/common/time.ts";
 import { percent } from "../../src/common/words.ts";
 import type { ExecutionSummary, TestSummary } from "../../src/operations/test-results/shapes.ts";
 import { Card, NextPage } from "../components/blocks.tsx";
@@ -103,7 +103,7 @@ function ByTags({ executions }: { executions: ExecutionSummary[] }): VNode | nul
 }
 
 function StateForm({ test }: { test: TestSummary }): VNode {
-  const suggested = isoTime(useViewer().now + DAYS_UNTIL_REVIEW * DAY).slice(0, 10);
+  const suggested = isoDate(useViewer().now + DAYS_UNTIL_REVIEW * DAY);
   const enable = test.state !== "enabled" && (
     <ActionButton name="state" values={{ state: "enabled" }}>
       Enable

@@ -1,5 +1,6 @@
 // A plugin's files, out of git and into the database.
 import { refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
 import { isTreePath, listTreeDeep, readBlobs } from "../../git/trees.ts";
 import type { PluginFiles } from "../../protocol/plugins.ts";
 import type { App } from "../../store/app.ts";
@@ -14,7 +15,7 @@ const MANIFESTS = ["plugin.yml", "plugin.yaml"];
 export const PLUGIN_PARTS: string[] = [...MANIFESTS, "hooks", "lib", "bin"];
 
 const MOST_FILES = 200;
-const LARGEST_BYTES = 1024 * 1024;
+const LARGEST_BYTES = MIB;
 
 /** A plugin as it was at one moment. `digest` finds its files. */
 export type Plugin = { manifest: PluginManifest; digest: string; sha?: string; isPinned: boolean };

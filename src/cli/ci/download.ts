@@ -1,7 +1,5 @@
-import { createWriteStream, lstatSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { refuse } from "../../common/refusal.ts";
 import { byteSize } from "../../common/sizes.ts";
 import { quote, suggest } from "../../common/words.ts";
@@ -9,8 +7,8 @@ import type { ArtifactSummary } from "../../operations/artifacts/artifacts.ts";
 import { checkArtifactPath } from "../../results/artifacts/artifacts.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Action } from "../client/commands.ts";
-import { verified } from "../client/verified.ts";
-import { showProgress, table } from "../terminal.ts";
+import { saveDownload } from "../client/download.ts";
+import { table } from "../terminal.ts";
 import { unzipArtifact } from "../unzip.ts";
 import { fetchRun, RUNS } from "./runs.ts";
 
@@ -47,19 +45,7 @@ export const download: Action = async (client, options, number) => {
   return { data: { artifacts }, text: table(artifacts.map(({ path, size }) => [path, byteSize(size)])) };
 };
 
-/** Nothing appears at the path until all of it has arrived and matches its checksum. */
 async function save(client: RepositoryClient, artifact: ArtifactSummary, path: string): Promise<void> {
-  const { body } = await client.send("GET", "/api/repos/artifacts/download", { artifact: artifact.id });
-  await mkdir(dirname(path), { recursive: true });
-  const draft = await mkdtemp(join(dirname(path), ".reviewos-"));
-  const file = join(draft, "file");
-  const folder = join(draft, "folder");
-  try {
-    await pipeline(verified(body ?? [], artifact), createWriteStream(file));
-    if (artifact.packed) await unzipArtifact(file, folder);
-    await rename(artifact.packed ? folder : file, path);
-  } finally {
-    showProgress("");
-    await rm(draft, { recursive: true, force: true });
-  }
+  const response = await client.send("GET", "/api/repos/artifacts/download", { artifact: artifact.id });
+  await saveDownload(response, artifact, path, artifact.packed ? unzipArtifact : undefined);
 }

@@ -1,7 +1,7 @@
 // Listing, showing and watching runs.
 import { refuse } from "../../common/refusal.ts";
 import { SECOND } from "../../common/time.ts";
-import { count } from "../../common/words.ts";
+import { count, shortSha } from "../../common/words.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type * as operations from "../../operations/runs/runs.ts";
 import type { JobSummary, RunSummary } from "../../operations/runs/shapes.ts";
@@ -63,7 +63,7 @@ function describeRun(run: Run, mostLines = Infinity): string {
   const jobs = run.jobs.length > room ? notable.slice(0, room) : run.jobs;
   const lines = [
     `${stateLabel(run.state)}  ${harmless(`#${run.number} ${run.workflow}: ${run.title}`)}`,
-    harmless(`${run.event} on ${run.branch ?? run.ref} at ${run.sha.slice(0, 7)}, by ${run.actor}`),
+    harmless(`${run.event} on ${run.branch ?? run.ref} at ${shortSha(run.sha)}, by ${run.actor}`),
     harmless(run.reason ?? ""),
     table(jobs.map(jobRow)),
     jobs.length < run.jobs.length && `  and ${count(run.jobs.length - jobs.length, "other job")}`,

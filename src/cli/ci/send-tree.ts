@@ -2,6 +2,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { chunksOf } from "../../common/chunks.ts";
 import { MOST_OBJECTS_ASKED_ABOUT } from "../../git/packs.ts";
 import { initBare } from "../../git/refs.ts";
 import { type WorkingTree, writeTreeInto } from "../../git/snapshot.ts";
@@ -60,8 +61,7 @@ async function sendMissing(client: RepositoryClient, bare: string, wanted: strin
 
 async function missingOf(client: RepositoryClient, all: string[]): Promise<Set<string>> {
   const found = new Set<string>();
-  for (let start = 0; start < all.length; start += MOST_OBJECTS_ASKED_ABOUT) {
-    const objects = all.slice(start, start + MOST_OBJECTS_ASKED_ABOUT);
+  for (const objects of chunksOf(all, MOST_OBJECTS_ASKED_ABOUT)) {
     const { missing } = await client.post<{ missing: string[] }>("/api/repos/try/missing", { objects });
     for (const sha of missing) found.add(sha);
   }

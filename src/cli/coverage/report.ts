@@ -13,7 +13,7 @@ import type { CoverageReceipt } from "../../operations/coverage/shapes.ts";
 import type { Connection } from "../api-client.ts";
 import { askGit, type Subject, sendReport } from "../client/destination.ts";
 import type { Printed } from "../output.ts";
-import { harmless } from "../terminal.ts";
+import { harmless, warn } from "../terminal.ts";
 import { findCoverageReports, USUAL_EXAMPLES } from "./files.ts";
 
 export const REQUIREMENTS = ["all", "any", "none"] as const;
@@ -22,10 +22,6 @@ export type ReportOptions = Connection &
   Subject & { key?: string; exclude?: string[]; dryRun?: boolean; require?: (typeof REQUIREMENTS)[number] };
 
 const FORMAT_NAMES = { lcov: "LCOV", cobertura: "Cobertura", jacoco: "JaCoCo", go: "Go" };
-
-function warn(message: string): void {
-  console.error(harmless(`reviewos: ${message}`));
-}
 
 /** What can be read is sent even if something else cannot, but the command then fails. */
 export async function reportCoverage(places: string[], options: ReportOptions): Promise<Printed | undefined> {

@@ -8,7 +8,7 @@ import { describeCounts } from "../../common/finding-counts.ts";
 import { refuse } from "../../common/refusal.ts";
 import { isAtLeast, type Threshold } from "../../common/severities.ts";
 import { MIB } from "../../common/sizes.ts";
-import { count } from "../../common/words.ts";
+import { count, shortSha } from "../../common/words.ts";
 import { findWorkingTree } from "../../git/snapshot.ts";
 import type { SarifReceipt } from "../../operations/findings/receipts.ts";
 import { FILE_SEPARATOR, LARGEST_SARIF_BYTES, LARGEST_UPLOAD_BYTES } from "../../results/findings/limits.ts";
@@ -70,7 +70,7 @@ function findSarif(pattern: string): string[] {
 function describe({ analyses, counts, warnings }: SarifReceipt): string[] {
   const scans = analyses.map(({ tool, results, suppressed, sha }) => {
     const besides = suppressed > 0 ? `, and ${suppressed} suppressed` : "";
-    return `${tool}: ${count(results, "finding")} in ${sha.slice(0, 7)}${besides}.`;
+    return `${tool}: ${count(results, "finding")} in ${shortSha(sha)}${besides}.`;
   });
   return [...scans, ...(counts ? [`Pull request #${analyses[0]?.pull}: ${describeCounts(counts)}.`] : []), ...warnings];
 }

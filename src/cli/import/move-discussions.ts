@@ -1,4 +1,6 @@
 // The stages of a move that carry issues, pull requests and what was said on them.
+
+import { chunksOf } from "../../common/chunks.ts";
 import { pullRef } from "../../forge/pulls/pulls.ts";
 import * as records from "../../imports/github/records.ts";
 import type { Pages } from "../../imports/source.ts";
@@ -60,8 +62,7 @@ export class Discussions {
 
   async #sendPulls(all: records.Pull[], readAt: Map<string, string>): Promise<void> {
     const { move } = this;
-    for (let start = 0; start < all.length; start += PULLS_AT_ONCE) {
-      const pulls = all.slice(start, start + PULLS_AT_ONCE);
+    for (const pulls of chunksOf(all, PULLS_AT_ONCE)) {
       for (const pull of pulls) {
         const read = () => move.source.reviewsOf(pull, readAt.get(String(pull.number)));
         pull.reviews = await move.outcome.attempt(`The reviews of #${pull.number}`, read);

@@ -1,4 +1,6 @@
 // The stages of a move that carry bytes: the history, LFS objects and releases.
+
+import { chunksOf } from "../../common/chunks.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { LfsPointer } from "../../git/lfs-pointers.ts";
 import { streamPack } from "../../git/packs.ts";
@@ -50,8 +52,7 @@ export class History {
 export async function moveLfsObjects(move: Move, pointers: LfsPointer[]): Promise<void> {
   const { outcome } = move;
   // A few at a time, because each link lasts only so long.
-  for (let start = 0; start < pointers.length; start += LFS_OBJECTS_AT_ONCE) {
-    const some = pointers.slice(start, start + LFS_OBJECTS_AT_ONCE);
+  for (const some of chunksOf(pointers, LFS_OBJECTS_AT_ONCE)) {
     const plans = await move.copy.planLfsDownloads(some);
     for (const { oid, size } of some) {
       const link = plans.find((plan) => plan.oid === oid)?.actions?.download;

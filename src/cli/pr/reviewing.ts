@@ -3,7 +3,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { refuse } from "../../common/refusal.ts";
 import { findSuggestionBlock, writeSuggestionBlock } from "../../common/suggestion-block.ts";
-import { count } from "../../common/words.ts";
+import { count, shortSha } from "../../common/words.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { listReviews } from "../../operations/pulls/reviews.ts";
 import type { RepositoryClient } from "../api-client.ts";
@@ -146,7 +146,7 @@ const apply: Action = async (client, { comment: ids, all, fix, allFixes, message
     fixes,
     message,
   });
-  return { data, text: `Committed ${data.commit.slice(0, 7)} to ${head}. Pull it before you push again.` };
+  return { data, text: `Committed ${shortSha(data.commit)} to ${head}. Pull it before you push again.` };
 };
 
 async function compatibleFixes(client: RepositoryClient, number: number): Promise<number[]> {

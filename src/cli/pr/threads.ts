@@ -1,5 +1,6 @@
 // Threads and pending comments, as text.
 import { findSuggestionBlock } from "../../common/suggestion-block.ts";
+import { shortSha } from "../../common/words.ts";
 import type { CommentSummary } from "../../operations/issues/shapes.ts";
 import type { AnchorSummary, PendingSummary, ThreadSummary } from "../../operations/pulls/thread-shapes.ts";
 import { harmless, paint } from "../terminal.ts";
@@ -26,7 +27,7 @@ function heading(name: string, anchor: AnchorSummary, state: string): string {
 }
 
 function bylineOf({ id, author, body, applied_sha }: CommentSummary): string {
-  if (applied_sha) return `${author} (applied in ${applied_sha.slice(0, 7)})`;
+  if (applied_sha) return `${author} (applied in ${shortSha(applied_sha)})`;
   return findSuggestionBlock(body) ? `${author} (suggestion ${id})` : author;
 }
 

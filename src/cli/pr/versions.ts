@@ -1,5 +1,6 @@
 // A pull request's diff, whole or between two of its versions.
 import { refuse } from "../../common/refusal.ts";
+import { shortSha } from "../../common/words.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { showPullDiff } from "../../operations/pulls/diff.ts";
 import type { listPullVersions } from "../../operations/pulls/versions.ts";
@@ -17,7 +18,7 @@ export async function printVersions(client: RepositoryClient, number: number): P
   const data = await client.get<Versions>("/api/repos/pulls/versions", { number });
   const rows = data.versions.map((version) => {
     const note = version.number === data.reviewed ? "you reviewed this" : "";
-    return [String(version.number), version.sha.slice(0, 7), version.created_at, note];
+    return [String(version.number), shortSha(version.sha), version.created_at, note];
   });
   return { data, text: table(rows) };
 }

@@ -1,15 +1,13 @@
 // A release's files, on their way to and from this machine.
-import { createWriteStream, lstatSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { lstatSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { refuse } from "../../common/refusal.ts";
 import { byteSize } from "../../common/sizes.ts";
 import { oneOf, quote, suggest } from "../../common/words.ts";
 import type { AssetSummary, ReleaseSummary } from "../../operations/releases/shapes.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Action } from "../client/commands.ts";
-import { verified } from "../client/verified.ts";
+import { saveDownload } from "../client/download.ts";
 import { harmless, showProgress, table } from "../terminal.ts";
 import { fetchRelease, RELEASES } from "./find.ts";
 
@@ -88,18 +86,9 @@ export const download: Action = async (client, options, tag) => {
   return { data: { assets }, text: harmless(table(assets.map(({ path, size }) => [path, byteSize(size)]))) };
 };
 
-/** Nothing appears at the path until all of it has arrived and matches its checksum. */
 async function save(client: RepositoryClient, asset: AssetSummary, path: string): Promise<void> {
-  const { body } = await client.send("GET", `${ASSETS}/download`, { asset: asset.id });
-  await mkdir(dirname(path), { recursive: true });
-  const draft = await mkdtemp(join(dirname(path), ".reviewos-"));
-  try {
-    await pipeline(verified(body ?? [], asset), createWriteStream(join(draft, "file")));
-    await rename(join(draft, "file"), path);
-  } finally {
-    showProgress("");
-    await rm(draft, { recursive: true, force: true });
-  }
+  const response = await client.send("GET", `${ASSETS}/download`, { asset: asset.id });
+  await saveDownload(response, asset, path);
 }
 
 export const deleteFile: Action = async (client, _options, tag, name = "") => {

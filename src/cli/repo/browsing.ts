@@ -1,6 +1,6 @@
 // Reading a repository's files on the server, with no clone.
 import type { Command } from "commander";
-import { count, firstLine } from "../../common/words.ts";
+import { count, firstLine, shortSha } from "../../common/words.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { listLastCommits, showBlame } from "../../operations/repositories/authorship.ts";
 import type { findFiles, searchCode } from "../../operations/repositories/code-search.ts";
@@ -38,7 +38,7 @@ export function defineBrowsing(repo: Command): void {
 }
 
 function commitCells(sha: string, date = "", author = ""): string[] {
-  return [paint("yellow", sha.slice(0, 7)), paint("gray", date.slice(0, 10)), harmless(author)];
+  return [paint("yellow", shortSha(sha)), paint("gray", date.slice(0, 10)), harmless(author)];
 }
 
 const list: Action = async (client, { ref }, folder = "") => {

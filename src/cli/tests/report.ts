@@ -6,7 +6,7 @@ import { count } from "../../common/words.ts";
 import type { ReceiptSummary } from "../../operations/test-results/shapes.ts";
 import type { Connection } from "../api-client.ts";
 import type { Subject } from "../client/destination.ts";
-import { harmless } from "../terminal.ts";
+import { harmless, warn } from "../terminal.ts";
 import { connect, defaultSuite } from "./destination.ts";
 import { findReports, type Part, readParts, watchReports } from "./files.ts";
 import { decideExit, type Results } from "./status.ts";
@@ -15,10 +15,6 @@ type Options = Connection &
   Subject & { suite?: string; key?: string; tag?: string[]; useVerdict?: boolean; json?: boolean };
 
 const COMMAND_NOT_FOUND = 127;
-
-function warn(message: string): void {
-  console.error(harmless(`reviewos: ${message}`));
-}
 
 /** Returns the exit status. With no command, the tests' status is what the files say. */
 export async function report(patterns: string[], command: string[], options: Options): Promise<number> {

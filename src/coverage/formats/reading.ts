@@ -1,6 +1,6 @@
 // What the readers of the four formats share.
 import { Refusal, refuse } from "../../common/refusal.ts";
-import { count, quote } from "../../common/words.ts";
+import { clipped, count, quote } from "../../common/words.ts";
 import { HIGHEST_LINE, MOST_FILES, MOST_LINES, MOST_PARTIAL_LINES } from "../limits.ts";
 import { addFile, type FileCoverage, type FileTally, type Totals } from "../lines.ts";
 
@@ -52,7 +52,7 @@ export function refuseRow(row: number, text: string, problem: string): never {
 }
 
 export function excerpt(text: string, longest = 80): string {
-  return quote(text.length > longest ? `${text.slice(0, longest)}…` : text);
+  return quote(clipped(text, longest));
 }
 
 export function refuseAsCut(evidence: string): never {

@@ -10,6 +10,7 @@ import type { App } from "../../store/app.ts";
 import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { type PrepareContext, withRepositoryLock } from "../change-context.ts";
+import { knownSha } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import { findOwnedFiles } from "./code-owners.ts";
 import { findDivergence, mergeDivergence, notItsOwn } from "./divergence.ts";
@@ -19,8 +20,7 @@ import { prepareThreadMoves } from "./threads.ts";
 const MOST_CONFLICTS_LISTED = 100;
 
 export function tipOf(db: Db, repository: Repository, branch: string): string | undefined {
-  const sql = "SELECT sha FROM refs WHERE repositoryId = $id AND name = $ref";
-  return db.column<string>(sql, { id: repository.id, ref: BRANCHES + branch })[0];
+  return knownSha(db, repository, BRANCHES + branch);
 }
 
 /** How somebody appears in a commit that the server writes for them. */

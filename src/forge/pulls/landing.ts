@@ -1,7 +1,7 @@
 // Builds the commit that would land a pull request on a given parent. Nothing here moves a branch.
 
 import { refuse } from "../../common/refusal.ts";
-import { firstLine } from "../../common/words.ts";
+import { firstLine, shortSha } from "../../common/words.ts";
 import { type Commit, listCommits, type Person, readCommit } from "../../git/commits.ts";
 import { applyCommit, commitsToReplay, writeCommit } from "../../git/merge.ts";
 import type { ChangeContext } from "../change-context.ts";
@@ -99,7 +99,7 @@ export async function replayCommits(
     const commit = await read(sha);
     const applied = await applyCommit(directory, commit, tip.tree);
     if (applied.conflicts.length > 0) {
-      cannot(`${sha.slice(0, 7)} (${firstLine(commit.message)}) conflicts in ${describeConflicts(applied.conflicts)}`);
+      cannot(`${shortSha(sha)} (${firstLine(commit.message)}) conflicts in ${describeConflicts(applied.conflicts)}`);
     }
     if (applied.tree === tip.tree) continue;
     const replayed = { ...commit, tree: applied.tree, parents: [tip.sha], committer };

@@ -1,6 +1,6 @@
 // The heads that a pull request has had, and what its author changed from one to another.
 import { refuse } from "../../common/refusal.ts";
-import { count } from "../../common/words.ts";
+import { count, shortSha } from "../../common/words.ts";
 import { type Commit, EMPTY_TREE, mergeBase, readCommit } from "../../git/commits.ts";
 import { applyCommit, TOO_LARGE_TO_MERGE, writeCommit } from "../../git/merge.ts";
 import { isAncestor } from "../../git/refs.ts";
@@ -68,7 +68,7 @@ async function ownCommit(app: App, repository: Repository, pull: Pull, name: str
     isAncestor(directory, sha, pull.forkPoint),
   ]);
   if (commit && isInHead && !isInBase) return commit;
-  refuse("not_found", `${sha.slice(0, 7)} is not one of the commits that #${pull.number} has now.`);
+  refuse("not_found", `${shortSha(sha)} is not one of the commits that #${pull.number} has now.`);
 }
 
 async function forkPointOf(directory: string, { baseSha }: Pull, { headSha, forkPoint }: PullVersion): Promise<string> {

@@ -1,7 +1,7 @@
 // A branch's coverage: now, as a badge, and over time.
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
-import { DAY } from "../../common/time.ts";
+import { DAY, isoDate } from "../../common/time.ts";
 import { type CommitTotals, dailyTotals, nearestTotals } from "../../coverage/history.ts";
 import { shareOf } from "../../coverage/words.ts";
 import { can } from "../../forge/access.ts";
@@ -18,7 +18,7 @@ const Word = v.optional(v.string(), "");
 const Point = v.object({ date: v.string(), sha: v.string(), ...TOTALS });
 
 function pointOf({ createdAt, ...totals }: CommitTotals): v.InferOutput<typeof Point> {
-  return { date: new Date(createdAt).toISOString().slice(0, 10), ...totals };
+  return { date: isoDate(createdAt), ...totals };
 }
 
 async function latestTotals(app: App, repository: Repository, branch: string): Promise<CommitTotals | undefined> {

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { quote, shortSha } from "../../common/words.ts";
 import { listFolder } from "../../coverage/folders.ts";
 import { linesByState } from "../../coverage/lines.ts";
 import { type CoverageSubject, coverageOf, coveredFilesOf, mergedOf } from "../../coverage/subject.ts";
@@ -75,7 +75,7 @@ export const showFileCoverage = repositoryOperation({
   read: async (context, { path, ...input }) => {
     const subject = await findSubject(context, input);
     const file = (await coveredFilesOf(context.app, context.repository, subject))?.get(path);
-    if (!file) refuse("not_found", `No coverage has been reported for ${quote(path)} at ${subject.sha.slice(0, 7)}.`);
+    if (!file) refuse("not_found", `No coverage has been reported for ${quote(path)} at ${shortSha(subject.sha)}.`);
     return { path, ...linesByState(file) };
   },
 });

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { actorName } from "../../accounts/actor.ts";
 import { Positive, Words, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
+import { KIB } from "../../common/sizes.ts";
 import { count, quote } from "../../common/words.ts";
 import { heldDeployments } from "../../engine/control/deployment-reviews.ts";
 import { decideGate } from "../../engine/control/gates.ts";
@@ -22,7 +23,7 @@ import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { DeploymentSummary, requireDeploymentAccess, summariseDeployment, WebAddress } from "./shapes.ts";
 
-const LARGEST_PAYLOAD_BYTES = 64 * 1024;
+const LARGEST_PAYLOAD_BYTES = 64 * KIB;
 const DEPLOYER = { ability: "repository:see", requires: "deployment:write, or workflow:approve" } as const;
 
 const Description = omittable(v.pipe(v.string(), v.maxLength(1000)));

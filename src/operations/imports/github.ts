@@ -4,6 +4,7 @@ import * as v from "valibot";
 import type { RepositoryAbility } from "../../accounts/abilities.ts";
 import { Positive, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
+import { MIB } from "../../common/sizes.ts";
 import { authorise } from "../../forge/access.ts";
 import { attachmentLimit } from "../../forge/attachments.ts";
 import { updateIndex } from "../../forge/issues/search/indexing.ts";
@@ -38,7 +39,7 @@ import { FollowUp } from "../steps.ts";
 import { storeWebhook } from "./webhooks.ts";
 
 // A page of a hundred, each as long as GitHub allows.
-const LARGEST_BATCH_BYTES = 32 * 1024 * 1024;
+const LARGEST_BATCH_BYTES = 32 * MIB;
 const ALSO_NEEDED: RepositoryAbility[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
 
 const RECEIPT = Receipt.entries;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { MIB } from "../../common/sizes.ts";
 import { authorise } from "../../forge/access.ts";
 import { Organisation, Receipt } from "../../imports/github/records.ts";
 import { Arrivals, arrivalsOf } from "../../imports/github/store/arrivals.ts";
@@ -6,7 +7,7 @@ import { storeOrganisation } from "../../imports/github/store/organisation.ts";
 import { Name } from "../fields.ts";
 import { ownerOperation } from "../operation.ts";
 
-const LARGEST_ORGANISATION_BYTES = 8 * 1024 * 1024;
+const LARGEST_ORGANISATION_BYTES = 8 * MIB;
 
 export const importOrganisation = ownerOperation({
   route: "POST /api/organisations/import",

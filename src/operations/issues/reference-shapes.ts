@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { issuePath } from "../../common/links.ts";
 import { isoTime } from "../../common/time.ts";
+import { shortSha } from "../../common/words.ts";
 import type { Reference } from "../../forge/issues/references.ts";
 import { Time } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
@@ -25,7 +26,7 @@ export function summariseReference(
   const shared = { id, kind, title, author, created_at: isoTime(reference.createdAt) };
   const place = repository.id === here.id ? "" : repository.fullName;
   if (reference.kind === "commit") {
-    const name = `${place}${place && "@"}${reference.sha.slice(0, 7)}`;
+    const name = `${place}${place && "@"}${shortSha(reference.sha)}`;
     return { ...shared, name, status: null, url: `${app.url}/${repository.fullName}/commit/${reference.sha}` };
   }
   const url = app.url + issuePath(repository, reference);

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { Positive, Words, YesOrNo } from "../../common/fields.ts";
 import { isoTime } from "../../common/time.ts";
+import { wasTaken } from "../../github/hooks.ts";
 import * as deliveries from "../../notifications/deliveries.ts";
 import { whyNeverFires } from "../../notifications/webhook-events.ts";
 import * as webhooks from "../../notifications/webhooks.ts";
@@ -74,15 +75,11 @@ function summariseResult(result: deliveries.DeliveryResult): v.InferOutput<typeo
   return {
     event,
     status,
-    succeeded: wasTaken(status),
+    succeeded: wasTaken(result),
     error: status === null ? response : null,
     will_retry: dueAt !== null,
     created_at: isoTime(createdAt),
   };
-}
-
-function wasTaken(status: number | null): boolean {
-  return status !== null && status < 300;
 }
 
 function ping({ app, repository }: RepositoryContext, webhook: webhooks.Webhook): void {
@@ -111,7 +108,7 @@ export type DeliverySummary = v.InferOutput<typeof DeliverySummary>;
 
 function summariseDelivery(delivery: deliveries.Delivery): DeliverySummary {
   const { id, guid, event, action, tries, dueAt, status, response, body } = delivery;
-  const ending = wasTaken(status) ? "succeeded" : "failed";
+  const ending = wasTaken(delivery) ? "succeeded" : "failed";
   return {
     id,
     guid,

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { chunksOf } from "../../common/chunks.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { changedPaths } from "../../git/commits.ts";
@@ -41,8 +42,8 @@ export async function changedTree(
 
 async function filesAt(directory: string, tree: string, paths: string[]): Promise<Map<string, TreeEntry>> {
   const entries: TreeEntry[] = [];
-  for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
-    entries.push(...(await listTree(directory, tree, paths.slice(start, start + PATHS_AT_ONCE))));
+  for (const chunk of chunksOf(paths, PATHS_AT_ONCE)) {
+    entries.push(...(await listTree(directory, tree, chunk)));
   }
   return new Map(entries.filter(({ type }) => type === "blob").map((entry) => [entry.path, entry]));
 }

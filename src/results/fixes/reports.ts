@@ -1,6 +1,6 @@
 // Changes that a job or a scanner proposes. They are kept at their lines in the commit that was tested.
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { quote, shortSha } from "../../common/words.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { type App, announce } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
@@ -60,7 +60,7 @@ export function fixReportsOfJob(db: Db, jobId: number): FixReport[] {
 /** What a person is shown as removed has to be what would be removed. */
 export async function requireApplicable(app: App, repository: Repository, sha: string, edits: Edit[]): Promise<void> {
   const byPath = Map.groupBy(edits, ({ path }) => path);
-  const commit = `commit ${sha.slice(0, 7)}`;
+  const commit = `commit ${shortSha(sha)}`;
   for await (const { path, lines, isExact } of readSourceFiles(gitDirectory(app, repository), sha, [
     ...byPath.keys(),
   ])) {

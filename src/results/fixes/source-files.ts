@@ -1,5 +1,6 @@
 // The text of the files that a report is about, as one commit has them.
 import { isUtf8 } from "node:buffer";
+import { chunksOf } from "../../common/chunks.ts";
 import { MIB } from "../../common/sizes.ts";
 import { listTree, readBlobs, type TreeEntry } from "../../git/trees.ts";
 
@@ -12,8 +13,8 @@ export type SourceFile = { path: string; lines: string[]; isExact: boolean };
 
 /** A few are held at a time. What is missing, too large or not a plain file is left out. */
 export async function* readSourceFiles(directory: string, sha: string, paths: string[]): AsyncGenerator<SourceFile> {
-  for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
-    const entries = await listTree(directory, sha, paths.slice(start, start + PATHS_AT_ONCE));
+  for (const chunk of chunksOf(paths, PATHS_AT_ONCE)) {
+    const entries = await listTree(directory, sha, chunk);
     for (const batch of bySize(entries.filter(({ mode, size }) => mode.startsWith("100") && size <= LARGEST_FILE))) {
       for (const [index, bytes] of (await readBlobs(directory, batch)).entries()) {
         const { path } = batch[index] as TreeEntry;

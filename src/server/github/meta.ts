@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { createPainter } from "../../../views/diff/syntax.ts";
 import { refuse } from "../../common/refusal.ts";
+import { KIB } from "../../common/sizes.ts";
 import { MINUTE, SECOND } from "../../common/time.ts";
 import { validate } from "../../common/validate.ts";
 import { ENTERPRISE_VERSION } from "../../github/meta.ts";
@@ -9,7 +10,7 @@ import { arrivalOf } from "../http/context.ts";
 import type { TopLevelEndpoints } from "./context.ts";
 
 // GitHub's limit.
-const LARGEST_MARKDOWN_BYTES = 400 * 1024;
+const LARGEST_MARKDOWN_BYTES = 400 * KIB;
 // Rendering holds the server's one thread, and here the text is the caller's own choice.
 const RENDERING_TIME = { signedIn: 2 * SECOND, anonymous: SECOND / 10 };
 

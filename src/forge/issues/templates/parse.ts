@@ -1,5 +1,6 @@
 // Reads one template, form or config.yml. A file that is wrong gives its problems, each with a line and a fix. No I/O.
 import * as v from "valibot";
+import { KIB } from "../../../common/sizes.ts";
 import { describe } from "../../../common/validate.ts";
 import { quote, suggest } from "../../../common/words.ts";
 import { YamlDocument } from "../../../workflow/document.ts";
@@ -7,7 +8,7 @@ import type { Fault, Problem } from "../../../workflow/problem.ts";
 import { Config, type Element, Form, FrontMatter, KEYS } from "./schema.ts";
 
 const MOST_PROBLEMS = 10;
-const LARGEST_EXPANDED = 256 * 1024;
+const LARGEST_EXPANDED = 256 * KIB;
 
 export const FIELD_TYPES = ["markdown", "input", "textarea", "dropdown", "checkboxes"] as const;
 
@@ -77,7 +78,7 @@ export function parseConfig(text: string): Parsed<Config> {
 function check<Schema extends v.GenericSchema>(document: YamlDocument, schema: Schema): Parsed<v.InferOutput<Schema>> {
   if (document.problems.length > 0) return { problems: document.problems.slice(0, MOST_PROBLEMS) };
   if (JSON.stringify(document.value).length > LARGEST_EXPANDED) {
-    const message = `the file expands to over ${LARGEST_EXPANDED / 1024} KiB`;
+    const message = `the file expands to over ${LARGEST_EXPANDED / KIB} KiB`;
     return { problems: [document.locate({ rule: "limit", path: [], message, fix: "Use fewer aliases." })] };
   }
   const { success, output, issues } = v.safeParse(schema, document.value ?? {}, { message: describe });

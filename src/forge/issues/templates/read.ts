@@ -1,6 +1,7 @@
 // A repository's issue templates, from its default branch.
 import { LruCache } from "../../../common/lru-cache.ts";
 import { refuse } from "../../../common/refusal.ts";
+import { KIB } from "../../../common/sizes.ts";
 import { quote, suggest } from "../../../common/words.ts";
 import { BRANCHES } from "../../../git/refs.ts";
 import { listFolder, listTree, readBlobs, type TreeEntry } from "../../../git/trees.ts";
@@ -13,7 +14,7 @@ import { type Parsed, parseConfig, parseForm, parseMarkdownTemplate, type Templa
 import type { Config } from "./schema.ts";
 
 const MOST_FILES = 50;
-const LARGEST_FILE_BYTES = 64 * 1024;
+const LARGEST_FILE_BYTES = 64 * KIB;
 
 const FOLDER = /^\.github\/issue_template$/i;
 // From before there could be several. It fills in a blank issue.
@@ -61,7 +62,7 @@ async function parseAll(directory: string, files: TreeEntry[]): Promise<Template
     isSmall(entry) ? "small" : "large",
   );
   for (const entry of large)
-    complain(entry, `${entry.path} is over the limit of ${LARGEST_FILE_BYTES / 1024} KiB. Shorten it.`);
+    complain(entry, `${entry.path} is over the limit of ${LARGEST_FILE_BYTES / KIB} KiB. Shorten it.`);
 
   const blobs = await readBlobs(directory, small);
   await inSlices(small.entries(), ([place, entry]) => {

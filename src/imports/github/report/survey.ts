@@ -5,7 +5,12 @@ import { isObject, type Json } from "../../../common/json.ts";
 import { YamlDocument } from "../../../workflow/document.ts";
 import { parseAction, parseWorkflow } from "../../../workflow/parse.ts";
 import type { Path, Problem } from "../../../workflow/problem.ts";
-import { type ActionReference, parseActionReference, parseWorkflowReference } from "../../../workflow/references.ts";
+import {
+  type ActionReference,
+  isActionNamed,
+  parseActionReference,
+  parseWorkflowReference,
+} from "../../../workflow/references.ts";
 import type { StepsJob } from "../../../workflow/schema/jobs.ts";
 import type { Workflow } from "../../../workflow/schema/workflow.ts";
 import type { Concern, Files, Topic } from "./concerns.ts";
@@ -180,6 +185,5 @@ function secretsIn({ root, at }: File, jobs: Workflow["jobs"]): Survey["secrets"
 
 /** With no actions host, the runner stands in for this one. */
 export function isOwnCheckout(reference: ActionReference | undefined): boolean {
-  if (reference?.kind !== "remote" || reference.path) return false;
-  return `${reference.owner}/${reference.name}`.toLowerCase() === "actions/checkout";
+  return isActionNamed(reference, "actions/checkout");
 }

@@ -1,6 +1,6 @@
 // Branches and tags. One that has moved only at the source follows it, and one that has moved on both sides stays.
 import { refuse } from "../../../common/refusal.ts";
-import { quote } from "../../../common/words.ts";
+import { quote, shortSha } from "../../../common/words.ts";
 import { withRepositoryLock } from "../../../forge/change-context.ts";
 import { recompare, tipOf } from "../../../forge/pulls/comparison.ts";
 import { openPullsFrom, openPullsInto, type Pull } from "../../../forge/pulls/pulls.ts";
@@ -100,7 +100,7 @@ export async function storeRefs(
     else if (verdict === "agree" && agreed !== sides.theirs) settled.set(ref, sides.theirs);
     else if (verdict === "conflict") {
       const [here, there] = [sides.ours, sides.theirs].map((sha) =>
-        sha === NO_COMMIT ? "gone" : `at ${sha.slice(0, 7)}`,
+        sha === NO_COMMIT ? "gone" : `at ${shortSha(sha)}`,
       );
       importing.conflict(`${describeRef(ref)} changed on both sides: it is ${here} here, and ${there} at the source.`);
     }

@@ -1,6 +1,6 @@
 // Reads an upload of SARIF against the commit that was scanned. This runs off the server's thread.
 import { refuse } from "../../../common/refusal.ts";
-import { count, quote } from "../../../common/words.ts";
+import { clipped, count, quote, shortSha } from "../../../common/words.ts";
 import { knownPathsIn } from "../../../forge/reported-paths.ts";
 import { MOST_FIXES, withinLimits } from "../../fixes/edits.ts";
 import { readSourceFiles, type SourceFile } from "../../fixes/source-files.ts";
@@ -65,7 +65,7 @@ function headingOf({ run: { tool, automationDetails } }: NamedRun, { category }:
     tool: name,
     toolVersion: (semanticVersion ?? version)?.slice(0, 100) ?? null,
     toolGuid: guid?.slice(0, 100) ?? null,
-    category: results.clipped(category ?? stated, 1000),
+    category: clipped(category ?? stated, 1000),
     suppressed: 0,
     warning: null,
   };
@@ -114,7 +114,7 @@ function checkPaths({ name, heading, drafts }: Gathered, { sha, allowsOtherPaths
   const located = drafts.filter(({ result }) => result.path !== "");
   const strays = located.filter(({ result }) => !result.isInTree);
   const example = `such as ${quote(strays[0]?.result.path ?? "")}`;
-  const commit = `commit ${sha.slice(0, 7)}`;
+  const commit = `commit ${shortSha(sha)}`;
   if (strays.length === 0) return null;
   if (strays.length < located.length) {
     return `${count(strays.length, "result")} of ${heading.tool} named a path that is not in ${commit}, ${example}.`;

@@ -1,5 +1,6 @@
 // What one result says, with everything that it refers to by an index or an id looked up.
 import type { FindingLevel, Severity } from "../../../common/severities.ts";
+import { clipped } from "../../../common/words.ts";
 import type { FlowStep, Place, ScannedRule } from "../scans.ts";
 import type { PathFinder } from "./locations.ts";
 import type { Location, Message, Result, Rule, Run } from "./schema.ts";
@@ -20,10 +21,6 @@ export function isProblem({ kind, baselineState }: Result): boolean {
 
 export function isSuppressed({ suppressions }: Result): boolean {
   return suppressions.some(({ status }) => (status ?? "accepted") === "accepted");
-}
-
-export function clipped(text: string, longest: number): string {
-  return (text.length > longest ? `${text.slice(0, longest)}…` : text).toWellFormed();
 }
 
 /** Returns what finds a result's rule. A rule that the tool does not describe has only its id. */
