@@ -30,7 +30,7 @@ export function remoteOf(hosts: Hosts, { host: written, repository }: ActionRequ
   return { host, name: `${host}/${repository}`.toLowerCase(), url: `${origin}/${repository}` };
 }
 
-export class Fetcher {
+export class ActionFetcher {
   readonly folder: string = mkdtempSync(join(tmpdir(), "reviewos-actions-"));
   readonly #commits = new Map<string, Promise<string>>();
   readonly #withHistory = new Set<string>();

@@ -18,14 +18,14 @@ export type ActionSource = LocalSource | MirrorSource;
 type Contested = { kind: "contested"; local: LocalSource; mirror: MirrorSource };
 
 /** `hasUsed` takes a source's name. Where either source would do, a run keeps the one that it began with. */
-export type Seeker = ActionUser & { hasUsed?: (name: string) => boolean };
+export type LocateContext = ActionUser & { hasUsed?: (name: string) => boolean };
 
-export async function locateAction(app: App, seeker: Seeker, request: ActionRequest): Promise<ActionSource> {
-  const found = await locateOffline(app, seeker, request);
+export async function locateAction(app: App, context: LocateContext, request: ActionRequest): Promise<ActionSource> {
+  const found = await locateOffline(app, context, request);
   if (found.kind !== "contested") return found;
   if (!(await isMissingUpstream(app, found.mirror))) return found.mirror;
-  if (seeker.isTrusted) {
-    const row = { ownerId: seeker.repository.ownerId, name: found.local.name };
+  if (context.isTrusted) {
+    const row = { ownerId: context.repository.ownerId, name: found.local.name };
     app.db.run("REPLACE INTO local_action_names (ownerId, name) VALUES ($ownerId, $name)", row);
   }
   return found.local;
@@ -34,12 +34,12 @@ export async function locateAction(app: App, seeker: Seeker, request: ActionRequ
 /** As far as it can be told without a word to the actions host. */
 export async function locateOffline(
   app: App,
-  seeker: Seeker,
+  context: LocateContext,
   request: ActionRequest,
 ): Promise<ActionSource | Contested> {
-  if (request.host?.toLowerCase() === new URL(app.url).host) return requireLocal(app, seeker, request.repository);
+  if (request.host?.toLowerCase() === new URL(app.url).host) return requireLocal(app, context, request.repository);
   if (request.host) return mirrorSource(app, request);
-  return isOwnName(app, seeker, request) ? locateOwn(app, seeker, request) : locateOthers(app, seeker, request);
+  return isOwnName(app, context, request) ? locateOwn(app, context, request) : locateOthers(app, context, request);
 }
 
 /** Whether the operator lets the owner's workflows look for its own actions on the actions host. */
@@ -55,7 +55,7 @@ export function ownerOf(fullName: string): string {
  * Whether those who wrote the `uses:` meant their own repository by it. A fork's workflows are its parent's. What was
  * written before a transfer or a rename keeps its meaning, or the host's namesake would take it over.
  */
-function isOwnName({ db }: App, { repository }: Seeker, request: ActionRequest): boolean {
+function isOwnName({ db }: App, { repository }: LocateContext, request: ActionRequest): boolean {
   const [owner = "", name = ""] = request.repository.split("/");
   const named = findAccount(db, owner);
   if (!named) return false;
@@ -73,14 +73,14 @@ function isOwnName({ db }: App, { repository }: Seeker, request: ActionRequest):
   return givenAway.some(({ ownerId }) => ownerIds.includes(ownerId)) && findRepository(db, owner, name) !== undefined;
 }
 
-async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Promise<ActionSource> {
+async function locateOwn(app: App, context: LocateContext, request: ActionRequest): Promise<ActionSource> {
   const owner = ownerOf(request.repository);
-  const local = findLocal(app, seeker, request.repository);
+  const local = findLocal(app, context, request.repository);
   const hasOutside = defaultHostOf(app, request.repository) !== undefined;
   // With no actions host, an outside copy is one that an operator imported.
   const mayGoOutside = hasOutside && (isOwnerOnHost(app, owner) || !app.settings.actions_host);
 
-  if (!mayGoOutside || seeker.hasUsed?.(request.repository.toLowerCase())) {
+  if (!mayGoOutside || context.hasUsed?.(request.repository.toLowerCase())) {
     if (typeof local !== "string") return local;
     if (!hasOutside && isOwnerOnHost(app, owner)) {
       refuse("not_found", `${local} Or name the host that has it, with --actions-host.`);
@@ -90,27 +90,27 @@ async function locateOwn(app: App, seeker: Seeker, request: ActionRequest): Prom
     refuse("not_found", `${local} It is not looked for on ${app.settings.actions_host} unless ${fix}.`);
   }
   const mirror = mirrorSource(app, request);
-  if (typeof local === "string" || seeker.hasUsed?.(mirror.name)) return mirror;
+  if (typeof local === "string" || context.hasUsed?.(mirror.name)) return mirror;
   return (await commitHeld(local.directory, request.ref)) ? local : mirror;
 }
 
-function locateOthers(app: App, seeker: Seeker, request: ActionRequest): ActionSource | Contested {
-  const { id, ownerId } = seeker.repository;
+function locateOthers(app: App, context: LocateContext, request: ActionRequest): ActionSource | Contested {
+  const { id, ownerId } = context.repository;
   const isSettled = app.db.get(
     `SELECT 1 FROM local_action_names
      WHERE name = $name AND ownerId IN (SELECT $ownerId UNION SELECT ownerId FROM former_owners WHERE repositoryId = $id)`,
     { id, ownerId, name: request.repository.toLowerCase() },
   );
-  if (isSettled) return requireLocal(app, seeker, request.repository);
+  if (isSettled) return requireLocal(app, context, request.repository);
 
   const [owner = "", name = ""] = request.repository.split("/");
   const namesake = findRepository(app.db, owner, name);
   if (!namesake || namesake.isPrivate) return mirrorSource(app, request);
-  if (!defaultHostOf(app, request.repository)) return requireLocal(app, seeker, request.repository);
+  if (!defaultHostOf(app, request.repository)) return requireLocal(app, context, request.repository);
 
   const outside = mirrorSource(app, request);
   const mirror = { ...outside, note: `from ${outside.host}, and not ${app.url}/${namesake.fullName}` };
-  const local = findLocal(app, seeker, request.repository);
+  const local = findLocal(app, context, request.repository);
   return typeof local === "string" || isMirrored(app.db, mirror) ? mirror : { kind: "contested", local, mirror };
 }
 

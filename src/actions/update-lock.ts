@@ -1,7 +1,7 @@
 // Works out what a lock file should say, changing no more of it than is asked.
 import type { ActionRequest } from "../protocol/messages.ts";
 import { type ActionLock, type LockContents, type LockEntry, lockKey } from "../workflow/action-lock.ts";
-import { Fetcher, type Remote } from "./fetcher.ts";
+import { ActionFetcher, type Remote } from "./fetcher.ts";
 import { type Files, filesAt, followActions } from "./nesting.ts";
 
 export type RepositoryIds = Pick<LockEntry, "owner_id" | "repo_id">;
@@ -21,7 +21,7 @@ export type LockUpdate = {
 
 export async function updateLock(update: LockUpdate): Promise<LockContents> {
   const { before, workflows, workspace } = update;
-  await using fetcher = new Fetcher();
+  await using fetcher = new ActionFetcher();
   const after: LockContents = { workflows: new Map(), entries: new Map() };
   const keyOf = new Map<Files, string>();
 

@@ -11,7 +11,7 @@ import { collectPair } from "./options.ts";
 import type { Printed } from "./output.ts";
 import { harmless, table } from "./terminal.ts";
 
-type One = { app: AppSummary };
+type OneApp = { app: AppSummary };
 
 const OWNER = ["--owner <name>", "a user or an organisation (default: you)"] as const;
 const ON = ["--on <owner>", "the user or organisation that installs it (default: you)"] as const;
@@ -66,10 +66,10 @@ async function ownerOf(client: ApiClient, { owner, on }: Options): Promise<strin
 
 /** The fields that name an app to its owner's operations. */
 async function addressOf(client: ApiClient, app: string): Promise<{ owner: string; app: string }> {
-  return { owner: (await client.get<One>("/api/apps/show", { app })).app.owner, app };
+  return { owner: (await client.get<OneApp>("/api/apps/show", { app })).app.owner, app };
 }
 
-function describe(data: One): Printed {
+function describe(data: OneApp): Printed {
   const { bot, owner, id, client_id, description, permissions } = data.app;
   const rows = [
     ["bot", bot],
@@ -99,7 +99,7 @@ const list: Action<ApiClient> = async (client, options) => {
 };
 
 const view: Action<ApiClient> = async (client, _options, name) => {
-  const shown = await client.get<One>("/api/apps/show", { app: name });
+  const shown = await client.get<OneApp>("/api/apps/show", { app: name });
   const address = { owner: shown.app.owner, app: name };
   const own = await client.get<OutputOf<typeof listAppKeys>>("/api/apps/keys", address).catch((error) => {
     if (!["forbidden", "unauthenticated"].includes(error.code)) throw error;
@@ -123,7 +123,7 @@ const create: Action<ApiClient> = async (client, options, name) => {
 };
 
 const edit: Action<ApiClient> = async (client, { permission, description, public: isPublic }, name) => {
-  const { app } = await client.get<One>("/api/apps/show", { app: name });
+  const { app } = await client.get<OneApp>("/api/apps/show", { app: name });
   const permissions = permission ? { ...app.permissions, ...permission } : undefined;
   const changes = { description, permissions, public: isPublic };
   return describe(await client.post("/api/apps/update", { owner: app.owner, app: name, ...changes }));
@@ -165,7 +165,7 @@ const installed: Action<ApiClient> = async (client, options) => {
 
 const install: Action<ApiClient> = async (client, options, name, ...names) => {
   const owner = await ownerOf(client, options);
-  const { app } = await client.get<One>("/api/apps/show", { app: name });
+  const { app } = await client.get<OneApp>("/api/apps/show", { app: name });
   const earlier = (await installationsOf(client, owner)).installations.find((each) => each.app === app.name);
   const data = await client.post<{ installation: OwnInstallation }>("/api/installations", {
     owner,

@@ -12,7 +12,7 @@ import { pushMirror } from "./repo/push-mirror.ts";
 import { quota } from "./repo/quota.ts";
 import { harmless, paint, table } from "./terminal.ts";
 
-type One = { repository: RepositorySummary };
+type OneRepository = { repository: RepositorySummary };
 
 export function define(program: Command): void {
   const repo = program.command("repo").description("Create, clone and manage repositories");
@@ -84,7 +84,7 @@ const list: Action<ApiClient> = async (client, _options, owner) => {
 
 const view: Action<ApiClient> = async (_client, options, name) => {
   const client = await RepositoryClient.connect({ ...options, repo: name ?? process.env.REVIEWOS_REPOSITORY });
-  const data = await client.get<One>("/api/repos/show");
+  const data = await client.get<OneRepository>("/api/repos/show");
   const { repository } = data;
   const lines = [
     `${paint("bold", `${repository.owner}/${repository.name}`)} (${traitsOf(repository)})`,
@@ -98,19 +98,19 @@ const view: Action<ApiClient> = async (_client, options, name) => {
 
 const create: Action<ApiClient> = async (client, { public: isPublic, description }, name) => {
   const [, owner, repo] = /^(?:([^/]+)\/)?(.*)$/s.exec(name) ?? [];
-  return created(await client.post<One>("/api/repos", { owner, repo, private: !isPublic, description }));
+  return created(await client.post<OneRepository>("/api/repos", { owner, repo, private: !isPublic, description }));
 };
 
 const fork: Action<ApiClient> = async (client, { into, name }, parent) => {
-  return created(await client.repository(parent).post<One>("/api/repos/forks", { into, name }));
+  return created(await client.repository(parent).post<OneRepository>("/api/repos/forks", { into, name }));
 };
 
-function created(data: One): Printed {
+function created(data: OneRepository): Printed {
   return { data, text: `Created ${data.repository.url}` };
 }
 
 const clone: Action<ApiClient> = async (client, _options, name, given) => {
-  const { repository } = await client.repository(name).get<One>("/api/repos/show");
+  const { repository } = await client.repository(name).get<OneRepository>("/api/repos/show");
   const path = given ?? repository.name;
   const source = `${client.url}/${repository.owner}/${repository.name}.git`;
   await userGit(["clone", ...credentialSettings(client.url), "--", source, path], client.environment);
@@ -118,7 +118,7 @@ const clone: Action<ApiClient> = async (client, _options, name, given) => {
 };
 
 const rename: Action<ApiClient> = async (client, _options, from, name) => {
-  return moved(from, await client.repository(from).post<One>("/api/repos/rename", { name }));
+  return moved(from, await client.repository(from).post<OneRepository>("/api/repos/rename", { name }));
 };
 
 const transfer: Action<ApiClient> = async (client, { name, yes }, from, to) => {
@@ -126,10 +126,10 @@ const transfer: Action<ApiClient> = async (client, { name, yes }, from, to) => {
     const effects = "cancels its runs in progress, and takes away its owner's teams and secrets";
     refuse("invalid", `This gives ${from} to ${to}, ${effects}. Add --yes to do it.`);
   }
-  return moved(from, await client.repository(from).post<One>("/api/repos/transfer", { to, name }));
+  return moved(from, await client.repository(from).post<OneRepository>("/api/repos/transfer", { to, name }));
 };
 
-function moved(from: string, data: One): Printed {
+function moved(from: string, data: OneRepository): Printed {
   return { data, text: `${from} is now ${data.repository.url}. The old address keeps working.` };
 }
 

@@ -4,7 +4,7 @@ import { isInDependency, type KnownPaths, tidyPath } from "../forge/reported-pat
 import type { NamedReading } from "./formats/bundle.ts";
 
 /** Where the command ran: the checkout's absolute path, and the working folder within it. */
-export type Whereabouts = { checkout?: string; folder?: string };
+export type WorkingFolders = { checkout?: string; folder?: string };
 
 /** `top` is the start of the reported path that is no part of the repository's, such as `/ci/work/`. */
 type Match = { path: string; top: string; weight: number };
@@ -22,8 +22,8 @@ const LONGEST_PATH = 4096;
 const ABSOLUTE = /^(\/|[a-z]:\/)/i;
 
 /** From the report's own paths. Those that mean no file, or could mean several, are left out. */
-export function mapPaths(known: KnownPaths, report: NamedReading, where: Whereabouts): Map<string, string> {
-  const matcher = new Matcher(known, report, where);
+export function mapPaths(known: KnownPaths, report: NamedReading, where: WorkingFolders): Map<string, string> {
+  const matcher = new PathMatcher(known, report, where);
   const paths = [...report.reading.files.keys()].filter(({ length }) => length <= LONGEST_PATH);
   const candidates = new Map(paths.map((reported) => [reported, matcher.match(reported)]));
 
@@ -55,7 +55,7 @@ function foldersAbove(path: string): string[] {
   return ["", ...[...path.slice(0, -1).matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
 }
 
-class Matcher {
+class PathMatcher {
   /** The folders that a relative path is likely to start from, the likeliest first. */
   readonly #starts: string[];
   readonly #checkout: string | undefined;
@@ -63,7 +63,7 @@ class Matcher {
   constructor(
     private readonly known: KnownPaths,
     private readonly report: NamedReading,
-    { checkout, folder }: Whereabouts,
+    { checkout, folder }: WorkingFolders,
   ) {
     const aroundReport = foldersAbove(tidyPath(report.file.slice(0, LONGEST_PATH))).slice(1);
     this.#starts = [...aroundReport.reverse(), ...(folder ? [posix.join(folder, "/")] : []), ""];

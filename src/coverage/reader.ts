@@ -5,16 +5,16 @@ import { knownPathsIn } from "../forge/reported-paths.ts";
 import { readSourceFiles } from "../results/fixes/source-files.ts";
 import { BUNDLE_START, type NamedReading, readBundle } from "./formats/bundle.ts";
 import { readCoverageFile } from "./formats/read.ts";
-import { excerpt, Reading } from "./formats/reading.ts";
+import { excerpt, ParsedReport } from "./formats/reading.ts";
 import { type CoveredFiles, sumTotals, type Totals, totalsOf } from "./lines.ts";
 import { pack } from "./packing.ts";
-import { mapPaths, type Whereabouts } from "./paths.ts";
+import { mapPaths, type WorkingFolders } from "./paths.ts";
 
 const MOST_WARNINGS = 20;
 const MOST_FILES_COMPARED = 200;
 
 /** `directory` is the repository's. `file` is where a report that is sent as the tool wrote it was. */
-export type ReaderOptions = Whereabouts & { directory: string; commit: string; file?: string };
+export type ReaderOptions = WorkingFolders & { directory: string; commit: string; file?: string };
 
 /** `packed` is in base64. */
 export type ReadCoverage = Totals & { files: number; warnings: string[]; packed: string };
@@ -22,7 +22,7 @@ export type ReadCoverage = Totals & { files: number; warnings: string[]; packed:
 export async function* readUpload(bytes: Buffer, options: ReaderOptions): AsyncGenerator<ReadCoverage> {
   const reports = await readReports(bytes, options);
   const known = await knownPathsIn(options.directory, options.commit);
-  const merged = new Reading("lcov");
+  const merged = new ParsedReport("lcov");
   const warnings: string[] = [];
   for (const report of reports) {
     const paths = mapPaths(known, report, options);

@@ -55,10 +55,10 @@ export function describeMissing(jobs: string[]): string {
   return `The figures are partial, because ${jobs.join(", ")} ended before it reported.`;
 }
 
-type Doubts = { pending: boolean; complete: boolean; missing: string[] };
+type Completeness = { pending: boolean; complete: boolean; missing: string[] };
 
 /** Why the figures are not the whole story, if they are not. */
-export function remarksOn({ pending, complete, missing }: Doubts): string[] {
+export function remarksOn({ pending, complete, missing }: Completeness): string[] {
   return [
     ...(pending ? ["A run is still in progress, and may report more."] : []),
     ...(missing.length > 0 ? [describeMissing(missing)] : []),

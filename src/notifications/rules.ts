@@ -9,14 +9,14 @@ import { matcher } from "../workflow/patterns.ts";
 
 export const OUTCOMES = ["failure", "recovery", "success", "always", "gate"] as const;
 
-export type Wish = {
+export type NewRule = {
   userId: number;
   workflow: string;
   branch: string;
   job: string;
   outcome: (typeof OUTCOMES)[number];
 };
-export type Rule = Wish & { id: number; user: string };
+export type Rule = NewRule & { id: number; user: string };
 
 const MOST_RULES_OF_A_PERSON = 50;
 
@@ -28,11 +28,11 @@ export function listRules(db: Db, repositoryId: number): Rule[] {
   );
 }
 
-export function addRule(db: Db, repository: Repository, wish: Wish): Rule {
-  const isKnown = listWorkflows(db, repository.id).some((each) => matches(wish.workflow, namesOf(each)));
+export function addRule(db: Db, repository: Repository, rule: NewRule): Rule {
+  const isKnown = listWorkflows(db, repository.id).some((each) => matches(rule.workflow, namesOf(each)));
   // A rule that can never match would look like cover.
-  if (wish.workflow && !isKnown) findWorkflow(db, repository, wish.workflow);
-  const own = listRules(db, repository.id).filter(({ userId }) => userId === wish.userId);
+  if (rule.workflow && !isKnown) findWorkflow(db, repository, rule.workflow);
+  const own = listRules(db, repository.id).filter(({ userId }) => userId === rule.userId);
   if (own.length >= MOST_RULES_OF_A_PERSON) {
     refuse("conflict", `${quote(own[0]?.user ?? "")} has ${MOST_RULES_OF_A_PERSON} rules here already. Use a pattern.`);
   }
@@ -40,9 +40,9 @@ export function addRule(db: Db, repository: Repository, wish: Wish): Rule {
     `INSERT INTO notification_rules (repositoryId, userId, workflow, branch, job, outcome)
      VALUES ($repositoryId, $userId, $workflow, $branch, $job, $outcome)
      ON CONFLICT DO UPDATE SET outcome = $outcome RETURNING id`,
-    { repositoryId: repository.id, ...wish },
+    { repositoryId: repository.id, ...rule },
   );
-  return listRules(db, repository.id).find((rule) => rule.id === id) as Rule;
+  return listRules(db, repository.id).find((each) => each.id === id) as Rule;
 }
 
 export function deleteRule(db: Db, { id }: Rule): void {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Reading } from "../../src/coverage/formats/reading.ts";
+import { ParsedReport } from "../../src/coverage/formats/reading.ts";
 import { mapPaths } from "../../src/coverage/paths.ts";
 import { KnownPaths } from "../../src/forge/reported-paths.ts";
 
@@ -63,7 +63,7 @@ test.each([
     },
   ],
 ])("paths %s", (_name, { file = "", format = "lcov", roots = [], ...where }, expected) => {
-  const reading = new Reading(format);
+  const reading = new ParsedReport(format);
   reading.roots.push(...roots);
   for (const path of Object.keys(expected)) reading.addFile({ path, lines: "1", branches: "" });
   expect(Object.fromEntries(mapPaths(KNOWN, { file, reading }, where))).toEqual(expected);

@@ -6,10 +6,10 @@ type Sentence = string | ((detail: JsonObject) => string);
 
 /** The words for whichever of these values the field has, or else for `_`. */
 function by(field: string, choices: Record<string, string> & { _: string }): (detail: JsonObject) => string {
-  return (detail) => lookUp(choices, String(detail[field])) ?? choices._;
+  return (detail) => ownValue(choices, String(detail[field])) ?? choices._;
 }
 
-function lookUp<Value>(table: Record<string, Value>, key: string): Value | undefined {
+function ownValue<Value>(table: Record<string, Value>, key: string): Value | undefined {
   return Object.hasOwn(table, key) ? table[key] : undefined;
 }
 
@@ -350,7 +350,7 @@ export const SENTENCES: Record<string, Sentence> = {
   ...DISCUSSIONS,
   ...RUNS,
   ...ADMIN_COMMANDS,
-  "fleet.changed": (detail) => fill(lookUp(FLEET_CHANGES, String(detail.operation)) ?? "changed the fleet", detail),
+  "fleet.changed": (detail) => fill(ownValue(FLEET_CHANGES, String(detail.operation)) ?? "changed the fleet", detail),
 };
 
 function fill(sentence: Sentence, detail: JsonObject): string {
@@ -358,5 +358,5 @@ function fill(sentence: Sentence, detail: JsonObject): string {
 }
 
 export function templateOf(verb: string, detail: JsonObject): string {
-  return fill(lookUp(SENTENCES, verb) ?? "made a change", detail);
+  return fill(ownValue(SENTENCES, verb) ?? "made a change", detail);
 }

@@ -5,7 +5,7 @@ import { git } from "../../git/spawn.ts";
 import type { ActionRequest } from "../../protocol/messages.ts";
 import type { OfferedTool } from "../../protocol/toolkit.ts";
 import type { Pin } from "../../workflow/action-lock.ts";
-import { Fetcher, remoteOf } from "../fetcher.ts";
+import { ActionFetcher, remoteOf } from "../fetcher.ts";
 import { ownerOf } from "../locate.ts";
 import { pinFor } from "../locked.ts";
 import { type Files, filesAt, followActions, type Need } from "../nesting.ts";
@@ -25,7 +25,7 @@ type Gathered = { host: string; repository: string; is_default: boolean; directo
 /** Returns the file's checksum. */
 export async function exportBundle(path: string, options: Export): Promise<string> {
   const { hosts, needs, tools, onAction, onLocalAction } = options;
-  await using fetcher = new Fetcher();
+  await using fetcher = new ActionFetcher();
   const work = fetcher.folder;
   const gathered = new Map<string, Gathered>();
 

@@ -19,10 +19,10 @@ const MOST_PLUGINS_IN_A_FILE = 50;
 /** The commit of the workflow file, which vendored plugins are read from. For a fork's run that is the base's. */
 type Home = { repository: Repository; sha: string };
 
-type Asker = { mayRead: (repository: Repository) => boolean; home?: Home };
+type PluginAccess = { mayRead: (repository: Repository) => boolean; home?: Home };
 
-export async function resolvePlugin(app: App, reference: string, asker: Asker): Promise<Plugin> {
-  const { files, ...version } = await locate(app, reference, asker);
+export async function resolvePlugin(app: App, reference: string, access: PluginAccess): Promise<Plugin> {
+  const { files, ...version } = await locate(app, reference, access);
   return { manifest: manifestOf(reference, files), digest: storeFiles(app, files), ...version };
 }
 
@@ -56,7 +56,7 @@ export async function resolvePlugins(
 
 type Located = Pick<Plugin, "sha" | "isPinned"> & { files: PluginFiles };
 
-async function locate(app: App, reference: string, { mayRead, home }: Asker): Promise<Located> {
+async function locate(app: App, reference: string, { mayRead, home }: PluginAccess): Promise<Located> {
   const place = parsePluginReference(reference) ?? refuse("invalid", `${quote(reference)} does not name a plugin.`);
   if (place.kind === "built-in") return { files: builtInFiles(place.name), isPinned: true };
   if (place.kind === "vendored") {

@@ -5,7 +5,7 @@ import { byteSize } from "../../common/sizes.ts";
 import { count } from "../../common/words.ts";
 import { type NamedReading, writeBundle } from "../../coverage/formats/bundle.ts";
 import { readCoverageFile } from "../../coverage/formats/read.ts";
-import { NotCoverage, type Reading } from "../../coverage/formats/reading.ts";
+import { NotCoverage, type ParsedReport } from "../../coverage/formats/reading.ts";
 import { LARGEST_COVERAGE_BYTES } from "../../coverage/limits.ts";
 import { sumTotals, totalsOf } from "../../coverage/lines.ts";
 import { describeTotals } from "../../coverage/words.ts";
@@ -68,7 +68,7 @@ export async function reportCoverage(places: string[], options: ReportOptions): 
   return { data: receipt, text: harmless([...lines, recorded].join("\n")) };
 }
 
-function describeReading({ format, files, statements }: Reading): string {
+function describeReading({ format, files, statements }: ParsedReport): string {
   const inLines = describeTotals(sumTotals(files.values().map(totalsOf)));
   return `${FORMAT_NAMES[format]}, ${inLines}${statements ? `, or ${describeTotals(statements, "statement")}` : ""}`;
 }

@@ -4,7 +4,7 @@ import { Engine } from "../../../runner/containers/engine.ts";
 import { findImagePrograms } from "../../../runner/machine/programs.ts";
 import { defaultLabels } from "../../../runner/settings.ts";
 import type { Catalogue } from "../../github/meta.ts";
-import type { Ask } from "../../imports/github/report/answers.ts";
+import type { FindObstacles } from "../../imports/github/report/answers.ts";
 import { assumeObstacles } from "../../imports/github/report/report.ts";
 import type { Served } from "../../imports/github/report/served.ts";
 import { unlessMissing } from "../../imports/github/source/api.ts";
@@ -14,7 +14,7 @@ import { ABILITIES } from "../../protocol/abilities.ts";
 import type { ApiClient, RepositoryClient } from "../api-client.ts";
 
 export type Judge = {
-  ask: Ask;
+  ask: FindObstacles;
   served: Served;
   secrets: SecretName[];
   hasRepository: (name: string) => Promise<boolean>;

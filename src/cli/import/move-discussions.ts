@@ -5,8 +5,8 @@ import { pullRef } from "../../forge/pulls/pulls.ts";
 import * as records from "../../imports/github/records.ts";
 import type { Pages } from "../../imports/source.ts";
 import type { Move } from "./move.ts";
-import { type History, moveLfsObjects } from "./move-files.ts";
-import type { Images } from "./move-images.ts";
+import { type HistoryMover, moveLfsObjects } from "./move-files.ts";
+import type { ImageMover } from "./move-images.ts";
 import { moveRemovals } from "./move-removals.ts";
 
 const PULLS_AT_ONCE = 20;
@@ -14,7 +14,7 @@ const REACTIONS_AT_ONCE = 50;
 
 type CommentKind = "comment" | "review comment";
 
-export class Discussions {
+export class DiscussionMover {
   readonly #listed = { numbers: new Set<number>(), comment: new Set<number>(), "review comment": new Set<number>() };
   /** Those whose numbers have been taken here. */
   readonly #displaced = { issues: [] as records.Issue[], pulls: [] as records.Pull[] };
@@ -23,7 +23,7 @@ export class Discussions {
   /** `reactionMarks` are those that the server has. */
   constructor(
     private readonly move: Move,
-    private readonly images: Images,
+    private readonly images: ImageMover,
     private readonly reactionMarks: Map<string, string>,
   ) {}
 
@@ -41,7 +41,7 @@ export class Discussions {
     return true;
   }
 
-  async pulls(history: History): Promise<true> {
+  async pulls(history: HistoryMover): Promise<true> {
     const readAt = await this.move.marks("reviews read");
     const ahead: records.Pull[] = [];
     for await (const page of this.move.source.pulls()) {

@@ -8,12 +8,12 @@ import { PULLS } from "../../git/update-refs.ts";
 import type { importRefs } from "../../operations/imports/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { Move } from "./move.ts";
-import type { Images } from "./move-images.ts";
+import type { ImageMover } from "./move-images.ts";
 import { moveRemovals } from "./move-removals.ts";
 
 const LFS_OBJECTS_AT_ONCE = 20;
 
-export class History {
+export class HistoryMover {
   /** With the heads of pull requests. */
   refs: Map<string, string> = new Map();
 
@@ -70,7 +70,7 @@ export async function moveLfsObjects(move: Move, pointers: LfsPointer[]): Promis
   }
 }
 
-export async function moveReleases(move: Move, images: Images, refs: Iterable<string>): Promise<void> {
+export async function moveReleases(move: Move, images: ImageMover, refs: Iterable<string>): Promise<void> {
   const releases = await move.source.releases(refs);
   for (const release of releases) {
     await images.bring([release]);

@@ -4,7 +4,7 @@ import { fetchAttachment } from "../../imports/github/source/attachments.ts";
 import type { Move } from "./move.ts";
 
 /** Sends what is attached to some text, before the text, in which the server then replaces each link. */
-export class Images {
+export class ImageMover {
   #tried?: Set<string>;
 
   constructor(private readonly move: Move) {}

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, Refusal, refuse } from "../../common/refusal.ts";
 import type { ListedKind, Receipt, Records } from "../../imports/github/records.ts";
-import type { Copy } from "../../imports/github/source/copy.ts";
+import type { BareClone } from "../../imports/github/source/copy.ts";
 import type { Source } from "../../imports/source.ts";
 import type { importRecords, listImported } from "../../operations/imports/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
@@ -15,7 +15,7 @@ type Stored = Pick<OutputOf<typeof importRecords>, "missing_assets" | "taken_num
 
 export type MoveParts = {
   source: Source;
-  copy: Copy;
+  copy: BareClone;
   server: RepositoryClient;
   progress: Progress;
   outcome: Outcome;
@@ -25,7 +25,7 @@ export type MoveParts = {
 
 export class Move {
   readonly source: Source;
-  readonly copy: Copy;
+  readonly copy: BareClone;
   readonly server: RepositoryClient;
   readonly progress: Progress;
   readonly outcome: Outcome;

@@ -38,7 +38,7 @@ type Arrival = {
 };
 
 /** What has come with the organisation itself. `askedAs` stands in for it in a plan, until it exists. */
-type Groundwork = Arrivals & { hasPeople?: boolean; askedAs?: string };
+type OrganisationState = Arrivals & { hasPeople?: boolean; askedAs?: string };
 
 type Part = Result & { name: string; outcome: Outcome };
 
@@ -56,14 +56,14 @@ export async function bringOrganisation(
   const target = choices.isPlan ? undefined : api;
   using _lock = target && claimScratch(`organisation ${sourceKey(host, theirs.id)}`, `${target.url}/${owner}`);
   const listed = await listRepositories(arrival, outcome);
-  const groundwork = target ? await layGroundwork(arrival, target, outcome) : await lookAhead(arrival, outcome);
-  const repositories = listed.filter((each) => !hasDeparted(arrival, each, groundwork, outcome));
+  const state = target ? await importOrganisationItself(arrival, target, outcome) : await lookAhead(arrival, outcome);
+  const repositories = listed.filter((each) => !hasDeparted(arrival, each, state, outcome));
 
   const parts: Part[] = [];
   const waiting = repositories.values();
   const work = async (): Promise<void> => {
     for (let next = waiting.next(); !next.done; next = waiting.next()) {
-      const part = await bringRepository(arrival, next.value, groundwork);
+      const part = await bringRepository(arrival, next.value, state);
       outcome.say(`${parts.push(part)} of ${repositories.length}: ${part.name}`);
     }
   };
@@ -107,7 +107,7 @@ function hasDeparted(
 }
 
 /** What a plan can learn of the server without changing it. */
-async function lookAhead({ api, owner }: Arrival, outcome: Outcome): Promise<Groundwork> {
+async function lookAhead({ api, owner }: Arrival, outcome: Outcome): Promise<OrganisationState> {
   const nothing = { repositories: [], departed: [] };
   if (!api) return nothing;
   if (await api.get("/api/profile", { owner }).catch(unlessDenied)) {
@@ -122,11 +122,11 @@ async function lookAhead({ api, owner }: Arrival, outcome: Outcome): Promise<Gro
   return { ...nothing, askedAs: user.name };
 }
 
-async function layGroundwork(
+async function importOrganisationItself(
   { host, theirs, owner, choices }: Arrival,
   api: ApiClient,
   outcome: Outcome,
-): Promise<Groundwork> {
+): Promise<OrganisationState> {
   const unlessHidden = (what: string) => (error: unknown) => {
     unlessDenied(error);
     outcome.note(`The organisation's ${what} could not be read, and did not come. Import again with an owner's token.`);
@@ -159,19 +159,23 @@ async function layGroundwork(
   return { repositories, departed, hasPeople: people !== undefined };
 }
 
-async function bringRepository(arrival: Arrival, repository: SourceRepository, groundwork: Groundwork): Promise<Part> {
+async function bringRepository(
+  arrival: Arrival,
+  repository: SourceRepository,
+  state: OrganisationState,
+): Promise<Part> {
   const { forge, host, theirs, api, owner, choices } = arrival;
   // It may have been renamed on either side.
-  const earlier = groundwork.repositories.find(({ source }) => source === sourceKey(host, repository.id));
+  const earlier = state.repositories.find(({ source }) => source === sourceKey(host, repository.id));
   const name = `${owner}/${earlier?.name ?? repository.name}`;
   const outcome = new Outcome(new Progress(name));
   const source = forge.open(new HostApi(host, `/repos/${repository.fullName}`, outcome), repository, outcome.note);
 
   const result = await outcome.attempt(name, async (): Promise<Result> => {
-    if (!api || choices.isPlan) return planRepository(source, api, name, outcome, groundwork.askedAs);
+    if (!api || choices.isPlan) return planRepository(source, api, name, outcome, state.askedAs);
     if (earlier?.archived) return { closing: "It is archived here, and is left as it is." };
     const readRoles = async () => ({ ...(await theirs.rolesIn(source)), same_names: choices.sameNames });
-    const more = { readRoles: groundwork.hasPeople ? readRoles : undefined };
+    const more = { readRoles: state.hasPeople ? readRoles : undefined };
     const imported = await importRepository(source, api, name, outcome, { ...choices, ...more });
     if (repository.isArchived && outcome.data.failures.length === 0) {
       await api.repository(name).post("/api/repos/import/records", { archived: [true] });

@@ -7,7 +7,7 @@ import { BRANCHES } from "../../git/refs.ts";
 import type { Roles } from "../../imports/github/records.ts";
 import { siteOf } from "../../imports/github/source/address.ts";
 import { type Host, unlessMissing } from "../../imports/github/source/api.ts";
-import { Copy } from "../../imports/github/source/copy.ts";
+import { BareClone } from "../../imports/github/source/copy.ts";
 import type { Settings } from "../../imports/github/source/settings.ts";
 import type { Source } from "../../imports/source.ts";
 import type { startImport } from "../../operations/imports/all.ts";
@@ -15,9 +15,9 @@ import type { OutputOf } from "../../operations/operation.ts";
 import type { ApiClient, RepositoryClient } from "../api-client.ts";
 import { makeReport, type Report } from "./github-report.ts";
 import { Move } from "./move.ts";
-import { Discussions } from "./move-discussions.ts";
-import { History, moveLfsObjects, moveReleases } from "./move-files.ts";
-import { Images } from "./move-images.ts";
+import { DiscussionMover } from "./move-discussions.ts";
+import { HistoryMover, moveLfsObjects, moveReleases } from "./move-files.ts";
+import { ImageMover } from "./move-images.ts";
 import { moveSettingsRecords } from "./move-removals.ts";
 import type { Outcome } from "./outcome.ts";
 import { claimScratch } from "./scratch.ts";
@@ -40,9 +40,9 @@ export function sourceKey({ api }: Host, id: number): string {
 }
 
 /** The token goes only to the host that it was given for, whatever address that host gives out. */
-function copyOf({ api: { host }, repository: { cloneUrl } }: Source, directory: string): Copy {
+function copyOf({ api: { host }, repository: { cloneUrl } }: Source, directory: string): BareClone {
   const isSameHost = URL.parse(cloneUrl)?.hostname === new URL(siteOf(host.api)).hostname;
-  return new Copy(directory, cloneUrl, isSameHost ? host.token : undefined);
+  return new BareClone(directory, cloneUrl, isSameHost ? host.token : undefined);
 }
 
 export async function planRepository(
@@ -74,7 +74,7 @@ function describeAmounts(records: Settings["records"]): string {
   return amounts.length > 0 ? ` with ${amounts.join(", ")}` : "";
 }
 
-async function noticeWiki({ repository }: Source, copy: Copy, outcome: Outcome): Promise<void> {
+async function noticeWiki({ repository }: Source, copy: BareClone, outcome: Outcome): Promise<void> {
   if (repository.mayHaveWiki && (await outcome.attempt("Looking for a wiki", () => copy.hasWiki()))) {
     outcome.note("Its wiki stays behind, since there are none here. Clone it, and push it as a repository of its own.");
   }
@@ -111,7 +111,7 @@ export async function importRepository(
   const move = new Move({ source, copy, server, outcome, progress: outcome.progress, isPrivate });
 
   const settings = await move.stage("Settings", () => moveSettings(move, choices, started.inherited_variables));
-  const history = new History(move, started.commits);
+  const history = new HistoryMover(move, started.commits);
   // Its schedules could otherwise deploy to an environment that has no rules yet.
   if (!settings) outcome.fail("The history, pull requests and releases wait for the settings.");
   const isFetched = settings && (await move.stage("Fetching history", () => history.fetch()));
@@ -148,10 +148,10 @@ async function moveSettings(
 }
 
 /** Without the history, only what needs no commits comes. */
-async function moveRecords(move: Move, history: History | undefined): Promise<void> {
+async function moveRecords(move: Move, history: HistoryMover | undefined): Promise<void> {
   const { source } = move;
-  const images = new Images(move);
-  const discussions = new Discussions(move, images, await move.marks("reactions read"));
+  const images = new ImageMover(move);
+  const discussions = new DiscussionMover(move, images, await move.marks("reactions read"));
   await move.stage("Labels and milestones", async () => {
     for await (const labels of source.labels()) await move.send("labels", labels);
     for await (const milestones of source.milestones()) await move.send("milestones", milestones);

@@ -8,13 +8,13 @@ import { harmless } from "../terminal.ts";
 
 type Pull = OutputOf<typeof showPull>["pull"];
 type FindPull = (client: RepositoryClient, given?: string) => Promise<Pull>;
-type Deed = (pull: Pull, options: Options) => { fields?: object; text: string };
+type BuildRequest = (pull: Pull, options: Options) => { fields?: object; text: string };
 
 export function defineBranchCommands(command: Declare<RepositoryClient>, find: FindPull): void {
-  const posting = (route: string, deed: Deed): Action => {
+  const posting = (route: string, buildRequest: BuildRequest): Action => {
     return async (client, options, given) => {
       const pull = await find(client, given);
-      const { fields, text } = deed(pull, options);
+      const { fields, text } = buildRequest(pull, options);
       const data = await client.post(`/api/repos/pulls/${route}`, { number: pull.number, ...fields });
       return { data, text: harmless(text) };
     };

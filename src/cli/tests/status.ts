@@ -13,7 +13,7 @@ export type Results = {
   failureStatuses: FailureStatus[];
 };
 
-export type Ran = { command: string[]; status: number };
+export type CommandResult = { command: string[]; status: number };
 
 /** `why` is for a command that stays failed although no test counts as failed. */
 export type Exit = { status: number; why?: string };
@@ -22,7 +22,7 @@ export type Exit = { status: number; why?: string };
 const FIRST_ABNORMAL_STATUS = 126;
 const JUDGES_COVERAGE = /(?<!\S)(--cov-fail-under|--check-coverage|--coverageThreshold)\b/;
 
-export function decideExit(results: Results, ran: Ran | undefined, useVerdict = false): Exit {
+export function decideExit(results: Results, ran: CommandResult | undefined, useVerdict = false): Exit {
   const { failed, excused, unlisted, isCut } = results;
   const isGreen = results.ran > 0 && !isCut && unlisted === 0 && failed === excused;
   if (!ran || (ran.status === 0 && useVerdict)) return { status: isGreen ? 0 : 1 };
@@ -39,7 +39,7 @@ export function decideExit(results: Results, ran: Ran | undefined, useVerdict = 
   return doubt ? { status, why: `${muted}, but ${doubt}. To excuse that too, add --use-verdict.` } : { status: 0 };
 }
 
-function whyNotOnlyTests({ failed, failureStatuses }: Results, { command, status }: Ran): string | undefined {
+function whyNotOnlyTests({ failed, failureStatuses }: Results, { command, status }: CommandResult): string | undefined {
   const expected = [1, ...failureStatuses.map((each) => (each === "count" ? failed : each))];
   if (!expected.includes(status)) return `the command exited with ${status}, which says that something else failed`;
   const stop = findEarlyStop(command, failureStatuses.includes(NEXTEST_STATUS));

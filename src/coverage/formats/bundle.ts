@@ -7,14 +7,14 @@ import { validate } from "../../common/validate.ts";
 import { BRANCHES_OF_LINE } from "../branches.ts";
 import { HIGHEST_LINE } from "../limits.ts";
 import { FileTally, LINE_MARKS } from "../lines.ts";
-import { COVERAGE_FORMATS, Reading, refuseAsCut } from "./reading.ts";
+import { COVERAGE_FORMATS, ParsedReport, refuseAsCut } from "./reading.ts";
 
 export const BUNDLE_START = '"reviewos coverage 1"\n';
 const BUNDLE_END = '"end"';
 const MOST_ROOTS = 1000;
 
 /** `file` is where the report was, from the top of the checkout if it was in one. */
-export type NamedReading = { file: string; reading: Reading };
+export type NamedReading = { file: string; reading: ParsedReport };
 
 const Heading = v.object({
   file: v.string(),
@@ -45,7 +45,7 @@ export function readBundle(text: string): NamedReading[] {
   for (const row of rows) {
     const parsed = parseJson(row, "The report");
     if (v.is(Heading, parsed)) {
-      const reading = new Reading(parsed.format);
+      const reading = new ParsedReport(parsed.format);
       reading.roots.push(...parsed.roots);
       reports.push({ file: parsed.file, reading });
       continue;

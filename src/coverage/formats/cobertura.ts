@@ -1,11 +1,11 @@
 // Cobertura XML: <class filename> holds <lines>, and several classes may share a file.
 import { type Branches, namedBranches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { isHit, NotCoverage, Reading, refuseRow, sourceLine } from "./reading.ts";
+import { isHit, NotCoverage, ParsedReport, refuseRow, sourceLine } from "./reading.ts";
 import type { XmlElement, XmlReader } from "./xml-reader.ts";
 
 export function coberturaReader(): XmlReader {
-  const reading = new Reading("cobertura");
+  const reading = new ParsedReport("cobertura");
   let tally: FileTally | undefined;
   return {
     reading,

@@ -3,7 +3,7 @@ import { refuse } from "../../common/refusal.ts";
 import { count } from "../../common/words.ts";
 import { numberedBranches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { excerpt, forEachRow, Reading, refuseAsCut, refuseRow, sourceLine } from "./reading.ts";
+import { excerpt, forEachRow, ParsedReport, refuseAsCut, refuseRow, sourceLine } from "./reading.ts";
 
 const BLOCK = /^(.+):(\d+)\.(\d+),(\d+)\.(\d+) (\d+) (\d+)$/;
 // Blocks do not overlap, but for a shared first or last line. Without a bound, a short report could take hours.
@@ -11,7 +11,7 @@ const MOST_BLOCK_LINES = 20_000_000;
 
 type Block = { first: number; column: number; last: number; statements: number; hasRun: boolean };
 
-export async function readGoProfile(chunks: AsyncIterable<string>): Promise<Reading> {
+export async function readGoProfile(chunks: AsyncIterable<string>): Promise<ParsedReport> {
   // With -coverpkg, each package's tests list every block again, and profiles that were joined repeat the heading.
   const files = new Map<string, Map<string, Block>>();
   let blockLines = 0;
@@ -40,7 +40,7 @@ export async function readGoProfile(chunks: AsyncIterable<string>): Promise<Read
     }
   });
 
-  const reading = new Reading("go");
+  const reading = new ParsedReport("go");
   reading.statements = { covered: 0, total: 0 };
   for (const [path, byPosition] of files) {
     const blocks = [...byPosition.values()].filter(({ statements }) => statements > 0);

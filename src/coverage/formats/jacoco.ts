@@ -1,11 +1,11 @@
 // JaCoCo XML: <package> holds <sourcefile>, whose lines count missed and covered instructions and branches.
 import type { Branches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { Reading, refuseRow, sourceLine } from "./reading.ts";
+import { ParsedReport, refuseRow, sourceLine } from "./reading.ts";
 import type { XmlElement, XmlReader } from "./xml-reader.ts";
 
 export function jacocoReader(): XmlReader {
-  const reading = new Reading("jacoco");
+  const reading = new ParsedReport("jacoco");
   const groups: string[] = [];
   let folder = "";
   let tally: FileTally | undefined;

@@ -1,7 +1,7 @@
 // LCOV's tracefile: a record for each source file, from `SF:` to `end_of_record`.
 import { numberedBranches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { excerpt, forEachRow, isHit, Reading, refuseAsCut, refuseRow, sourceLine } from "./reading.ts";
+import { excerpt, forEachRow, isHit, ParsedReport, refuseAsCut, refuseRow, sourceLine } from "./reading.ts";
 
 const END = "end_of_record";
 const FIELD = /^[A-Z]{2,8}:/;
@@ -9,8 +9,8 @@ const FIELD = /^[A-Z]{2,8}:/;
 /** By line, and then by the branch's own id, since a template's branches are listed once for each use. */
 type TakenBranches = Map<number, Map<string, boolean>>;
 
-export async function readLcov(chunks: AsyncIterable<string>): Promise<Reading> {
-  const reading = new Reading("lcov");
+export async function readLcov(chunks: AsyncIterable<string>): Promise<ParsedReport> {
+  const reading = new ParsedReport("lcov");
   let tally: FileTally | undefined;
   const taken: TakenBranches = new Map();
 

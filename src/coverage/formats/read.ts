@@ -4,14 +4,14 @@ import { refuse } from "../../common/refusal.ts";
 import { firstLine } from "../../common/words.ts";
 import { readGoProfile } from "./go.ts";
 import { readLcov } from "./lcov.ts";
-import { excerpt, NotCoverage, type Reading } from "./reading.ts";
+import { excerpt, NotCoverage, type ParsedReport } from "./reading.ts";
 import { readXml } from "./xml.ts";
 
 const HEAD_BYTES = 4096;
 const FORMATS = "LCOV, Cobertura XML, JaCoCo XML or a Go profile";
 
 /** Refuses a report that is damaged anywhere: the part before the damage would pass for the whole. */
-export async function readCoverageFile(file: Blob): Promise<Reading> {
+export async function readCoverageFile(file: Blob): Promise<ParsedReport> {
   const head = await file.slice(0, HEAD_BYTES).bytes();
   if (head.toHex().startsWith("01c0c0")) {
     throw new NotCoverage("This is JaCoCo's execution data. Send the XML report that is made from it.");
@@ -26,7 +26,7 @@ export async function readCoverageFile(file: Blob): Promise<Reading> {
   return reading;
 }
 
-function readerFor(start: string): (chunks: AsyncIterable<string>) => Promise<Reading> {
+function readerFor(start: string): (chunks: AsyncIterable<string>) => Promise<ParsedReport> {
   if (start === "") refuse("invalid", "The report is empty. Check that the tests ran with coverage turned on.");
   if (start.startsWith("<")) return readXml;
   if (start.startsWith("mode:")) return readGoProfile;

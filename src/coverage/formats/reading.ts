@@ -10,7 +10,7 @@ export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 const LONGEST_ROW = 1024 * 1024;
 
 /** The contents of one report file. */
-export class Reading {
+export class ParsedReport {
   readonly files = new Map<string, FileCoverage>();
   /** The folders that the report says its paths start from. */
   readonly roots: string[] = [];

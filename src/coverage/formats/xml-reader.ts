@@ -1,4 +1,4 @@
-import type { Reading } from "./reading.ts";
+import type { ParsedReport } from "./reading.ts";
 
 export type XmlElement = {
   name: string;
@@ -10,7 +10,7 @@ export type XmlElement = {
 };
 
 export type XmlReader = {
-  reading: Reading;
+  reading: ParsedReport;
   open: (element: XmlElement) => void;
   close: (name: string) => void;
   text?: (text: string, parents: string[]) => void;

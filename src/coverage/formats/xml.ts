@@ -3,13 +3,13 @@ import { SaxesParser } from "saxes";
 import { refuse } from "../../common/refusal.ts";
 import { coberturaReader } from "./cobertura.ts";
 import { jacocoReader } from "./jacoco.ts";
-import { NotCoverage, type Reading, refuseAsCut } from "./reading.ts";
+import { NotCoverage, type ParsedReport, refuseAsCut } from "./reading.ts";
 import type { XmlReader } from "./xml-reader.ts";
 
 const DEEPEST = 100;
 
 /** No entity is ever resolved, other than XML's own five: the parser does not read a DOCTYPE. */
-export async function readXml(chunks: AsyncIterable<string>): Promise<Reading> {
+export async function readXml(chunks: AsyncIterable<string>): Promise<ParsedReport> {
   const parser = new SaxesParser();
   const parents: string[] = [];
   let reader: XmlReader | undefined;

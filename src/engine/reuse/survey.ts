@@ -47,12 +47,12 @@ export type Survey = {
   fault?: string;
 };
 
-type Place = { directory: string; commit: string };
-type Actions = { commits: Record<string, string>; followed: (FollowedAction & Place)[] };
+type CommitLocation = { directory: string; commit: string };
+type Actions = { commits: Record<string, string>; followed: (FollowedAction & CommitLocation)[] };
 
 /** Surveys the jobs of one run. What they share, as the legs of a matrix share nearly everything, is read once. */
 export class Surveyor {
-  readonly #workspace: Place;
+  readonly #workspace: CommitLocation;
   readonly #actions = new Map<string, Promise<Actions>>();
   readonly #digests = new Map<string, Promise<string>>();
   readonly #sweeps = new Map<string, Promise<SweptFile[]>>();
@@ -136,7 +136,7 @@ export class Surveyor {
     return { steps, env, defaults, container, services, outputs, inherited } as JsonObject;
   }
 
-  #digest({ directory, commit }: Place, paths?: string[]): Promise<string> {
+  #digest({ directory, commit }: CommitLocation, paths?: string[]): Promise<string> {
     return this.#digests.getOrInsertComputed(JSON.stringify([commit, paths]), () => {
       return digestOfFiles(directory, commit, paths && reusePathspecs(paths));
     });
@@ -146,15 +146,15 @@ export class Surveyor {
   async #followActions(job: Job, uses: string[]): Promise<Actions> {
     const { app } = this;
     const commits: Actions["commits"] = {};
-    const places = new Map<Files, Place>();
-    const open = (place: Place, owner?: string): Files => {
-      const files = { ...filesAt(place.directory, place.commit), owner };
-      places.set(files, place);
+    const locations = new Map<Files, CommitLocation>();
+    const open = (location: CommitLocation, owner?: string): Files => {
+      const files = { ...filesAt(location.directory, location.commit), owner };
+      locations.set(files, location);
       return files;
     };
 
     const workspace = open(this.#workspace);
-    const beside = uses.some((text) => text.startsWith("$/")) ? open(this.#placeOfWorkflow(job)) : workspace;
+    const beside = uses.some((text) => text.startsWith("$/")) ? open(this.#locationOfWorkflow(job)) : workspace;
     const obtain: Obtain = async (request, _within, path) => {
       if (hasStandIn(app, job, `${request.repository}${path && `/${path}`}@${request.ref}`)) return undefined;
       const { source, sha } = await resolveForRun(app, ...actionOfJob(app, job, { ...request, path }));
@@ -176,13 +176,16 @@ export class Surveyor {
       }
       // The runner is sent the whole of that repository, whatever the job's paths are.
       if (reference.kind === "self" && (files === beside || files === workspace)) {
-        commits["the files beside its workflow"] = await this.#digest(places.get(beside) as Place);
+        commits["the files beside its workflow"] = await this.#digest(locations.get(beside) as CommitLocation);
       }
     }
-    return { commits, followed: followed.map((action) => ({ ...action, ...(places.get(action.files) as Place) })) };
+    return {
+      commits,
+      followed: followed.map((action) => ({ ...action, ...(locations.get(action.files) as CommitLocation) })),
+    };
   }
 
-  #placeOfWorkflow({ source: index }: Job): Place {
+  #locationOfWorkflow({ source: index }: Job): CommitLocation {
     const source = this.graph.facts.input.sources[index];
     const repository = source && repositoryOfSource(this.app.db, source);
     if (!source || !repository) refuse("gone", "Its workflow's repository no longer exists.");
@@ -201,7 +204,7 @@ export class Surveyor {
     const folders = [".", ...textsIn(written, "working-directory").map(fillIn)];
     const hooks = JOB_STAGES.map((stage) => `.reviewos/hooks/${stage}`).join(" ");
 
-    const scripts: (Script & Place)[] = [
+    const scripts: (Script & CommitLocation)[] = [
       { ...this.#workspace, text: `${own}\n${hooks}`, folders },
       ...followed.flatMap(({ reference, definition, directory, commit }) => {
         // A published action's bundle holds the whole toolkit, which mentions every variable.

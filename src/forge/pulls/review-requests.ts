@@ -5,7 +5,7 @@ import { selectIn } from "../../store/query.ts";
 /** A team's name is `organisation/team`. */
 export type Reviewer = { kind: "user" | "team"; id: number; name: string };
 
-type Asked = Pick<Reviewer, "kind" | "id">;
+type ReviewerKey = Pick<Reviewer, "kind" | "id">;
 
 const SELECT_REQUESTS = `
   SELECT issueId, isPending, iif(teamId IS NULL, 'user', 'team') AS kind, coalesce(userId, teamId) AS id,
@@ -25,20 +25,20 @@ export function requestedReviewersOf(db: Db, issueIds: number[]): Map<number, Re
 }
 
 /** Or has reviewed it without being asked. */
-export function hasBeenAsked(db: Db, issueId: number, { kind, id }: Asked): boolean {
+export function hasBeenAsked(db: Db, issueId: number, { kind, id }: ReviewerKey): boolean {
   const asked = `SELECT 1 FROM review_requests WHERE issueId = $issueId AND ${COLUMNS[kind]} = $id`;
   const reviewed = "SELECT 1 FROM reviews WHERE issueId = $issueId AND authorId = $id";
   return db.get(kind === "user" ? `${asked} UNION ALL ${reviewed}` : asked, { issueId, id }) !== undefined;
 }
 
 /** Says whether that changed anything. */
-export function addRequest(db: Db, issueId: number, { kind, id }: Asked): boolean {
+export function addRequest(db: Db, issueId: number, { kind, id }: ReviewerKey): boolean {
   const sql = `INSERT INTO review_requests (issueId, ${COLUMNS[kind]}, isPending) VALUES ($issueId, $id, true)
                ON CONFLICT DO UPDATE SET isPending = true WHERE NOT isPending`;
   return db.run(sql, { issueId, id }) > 0;
 }
 
-export function withdrawRequest(db: Db, issueId: number, { kind, id }: Asked): void {
+export function withdrawRequest(db: Db, issueId: number, { kind, id }: ReviewerKey): void {
   db.update("review_requests", { issueId, [COLUMNS[kind]]: id }, { isPending: false });
 }
 
@@ -51,6 +51,6 @@ export function answerRequests(db: Db, issueId: number, userId: number): void {
   );
 }
 
-export function usersBehind(db: Db, { kind, id }: Asked): number[] {
+export function usersBehind(db: Db, { kind, id }: ReviewerKey): number[] {
   return kind === "user" ? [id] : db.column("SELECT userId FROM team_members WHERE teamId = $id", { id });
 }

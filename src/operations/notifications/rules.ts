@@ -69,13 +69,13 @@ export const addNotificationRule = repositoryOperation({
     user: omittable(Name),
   }),
   output: v.object({ rule: RuleSummary }),
-  commit: (context, { user: name, ...wish }) => {
+  commit: (context, { user: name, ...rule }) => {
     const { app, actor, repository } = context;
     const caller = callerOf(context);
     const user = name ? requireUser(app.db, name) : caller;
     if (user.id !== caller.id) authorise(app.db, actor, repository, "repository:settings");
     if (!mayHear(app.db, user.id, repository)) refuse("invalid", `${user.name} cannot see ${repository.fullName}.`);
-    return { rule: summarise(rules.addRule(app.db, repository, { ...wish, userId: user.id })) };
+    return { rule: summarise(rules.addRule(app.db, repository, { ...rule, userId: user.id })) };
   },
 });
 

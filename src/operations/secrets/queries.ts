@@ -10,30 +10,30 @@ import { Name, Nothing } from "../fields.ts";
 import { ownerQuery, repositoryQuery } from "../operation.ts";
 
 export type NamedSecret = { name: string; createdAt: number; updatedAt: number };
-export type Holdings = { holder: Holder; secrets: NamedSecret[]; variables: Variable[] };
+export type SecretsAndVariables = { holder: Holder; secrets: NamedSecret[]; variables: Variable[] };
 
-function holdingsOf(db: Db, own: Holder): Holdings {
+function secretsAndVariablesOf(db: Db, own: Holder): SecretsAndVariables {
   const secrets = listSecrets(db, [own]).map(({ name, createdAt, updatedAt }) => ({ name, createdAt, updatedAt }));
   return { holder: own, secrets, variables: listVariables(db, [own]) };
 }
 
-export const queryHoldings = repositoryQuery({
+export const queryRepositoryValues = repositoryQuery({
   ability: "secret:list",
   input: v.object({ environment: v.optional(Name) }),
   read: ({ app: { db }, repository: { id } }, { environment: name }) => {
-    return holdingsOf(db, name ? holder("environment", requireEnvironment(db, id, name).id) : holder("repository", id));
+    return secretsAndVariablesOf(db, name ? holder("environment", requireEnvironment(db, id, name).id) : holder("repository", id));
   },
 });
 
 /** Those of the repository's owner, which all reach it. */
-export const queryInheritedHoldings = repositoryQuery({
+export const queryInheritedValues = repositoryQuery({
   ability: "secret:list",
   input: Nothing,
-  read: ({ app, repository }) => holdingsOf(app.db, holder("owner", repository.ownerId)),
+  read: ({ app, repository }) => secretsAndVariablesOf(app.db, holder("owner", repository.ownerId)),
 });
 
-export const queryOrganisationHoldings = ownerQuery({
+export const queryOrganisationValues = ownerQuery({
   ability: "owner:list-secrets",
   input: v.object({ owner: Name }),
-  read: ({ app: { db }, owner }) => holdingsOf(db, holder("owner", requireOrganisation(db, owner.name).id)),
+  read: ({ app: { db }, owner }) => secretsAndVariablesOf(db, holder("owner", requireOrganisation(db, owner.name).id)),
 });

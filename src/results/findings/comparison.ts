@@ -12,7 +12,7 @@ import { inSlices } from "../../store/batches.ts";
 import type { Db } from "../../store/database.ts";
 import { type Analysis, analysesOfPull, analysesUpTo, seriesOf } from "./analyses.ts";
 import { dismissedFindings, type InstanceKey, PATH, readInstances } from "./instances.ts";
-import type { Place } from "./scans.ts";
+import type { FindingLocation } from "./scans.ts";
 
 export type Compared = InstanceKey & { severity: Severity };
 
@@ -33,7 +33,7 @@ export type Comparison = {
 };
 
 type Difference = { added: Compared[]; fixed: InstanceKey[]; existing: number };
-type Row = Compared & Pick<Place, "path" | "isInTree" | "line" | "endLine">;
+type Row = Compared & Pick<FindingLocation, "path" | "isInTree" | "line" | "endLine">;
 
 // An analysis never changes, and every tab of a pull request asks.
 const differences = new LruCache<string, Difference>(100_000, ({ added, fixed }) => added.length + fixed.length + 100);

@@ -3,7 +3,7 @@ import { Pacer } from "../../common/pacing.ts";
 import type { FindingLevel, Severity } from "../../common/severities.ts";
 import type { Db } from "../../store/database.ts";
 import { loadMany } from "../../store/query.ts";
-import type { Keys, Place, ScannedRule } from "./scans.ts";
+import type { FindingLocation, Keys, ScannedRule } from "./scans.ts";
 
 const ROWS_AT_ONCE = 2000;
 
@@ -11,7 +11,7 @@ export const DISMISSAL_REASONS = ["false positive", "won't fix", "used in tests"
 export type DismissalReason = (typeof DISMISSAL_REASONS)[number];
 
 export type Instance = Keys &
-  Place & {
+  FindingLocation & {
     analysisId: number;
     findingId: number;
     ruleId: number;

@@ -17,7 +17,7 @@ export type FlowStep = { path: string; line: number | null; message: string };
 /** Two results with one exact key are the same finding. With one loose key they are, if nothing fits better. */
 export type Keys = { exactKey: number; looseKey: number };
 
-export type Place = {
+export type FindingLocation = {
   /** Empty for a result that names no file. */
   path: string;
   isInTree: Bit;
@@ -28,7 +28,7 @@ export type Place = {
 };
 
 export type ScannedResult = Keys &
-  Place & {
+  FindingLocation & {
     /** Its index among the scan's rules. */
     rule: number;
     level: FindingLevel;

@@ -7,10 +7,10 @@ import { quote } from "../../common/words.ts";
 import { githubSecret, githubVariable } from "../../github/secrets.ts";
 import type { Callable } from "../../operations/operation.ts";
 import {
-  type Holdings,
-  queryHoldings,
-  queryInheritedHoldings,
-  queryOrganisationHoldings,
+  queryInheritedValues,
+  queryOrganisationValues,
+  queryRepositoryValues,
+  type SecretsAndVariables,
 } from "../../operations/secrets/queries.ts";
 import * as own from "../../operations/secrets/secrets.ts";
 import * as shared from "../../operations/secrets/shared-secrets.ts";
@@ -30,16 +30,16 @@ type Context = Omit<TopLevelContext, "call">;
 
 /** The operations take the holder's name from the path's parameters. */
 type Level = Record<"setSecret" | "deleteSecret" | "setVariable" | "deleteVariable", Callable> & {
-  query: Callable<Holdings>;
+  query: Callable<SecretsAndVariables>;
   /** What each secret and variable says beside its own fields. */
   shown?: JsonObject;
   unsupported?: Unsupported;
 };
 
-const REPOSITORY: Level = { ...own, query: queryHoldings };
+const REPOSITORY: Level = { ...own, query: queryRepositoryValues };
 
 const ORGANISATION: Level = {
-  query: queryOrganisationHoldings,
+  query: queryOrganisationValues,
   setSecret: shared.setSharedSecret,
   deleteSecret: shared.deleteSharedSecret,
   setVariable: shared.setSharedVariable,
@@ -58,15 +58,10 @@ export const SECRET_ENDPOINTS: Endpoints = {
   ...secretsAt("/environments/{environment}/secrets", REPOSITORY),
   ...variablesAt("/environments/{environment}/variables", REPOSITORY),
   "GET /actions/organization-secrets": async (context) => {
-    return wholeListResponse(
-      context,
-      (await context.call(queryInheritedHoldings, {})).secrets,
-      githubSecret,
-      "secrets",
-    );
+    return wholeListResponse(context, (await context.call(queryInheritedValues, {})).secrets, githubSecret, "secrets");
   },
   "GET /actions/organization-variables": async (context) => {
-    const { variables } = await context.call(queryInheritedHoldings, {});
+    const { variables } = await context.call(queryInheritedValues, {});
     return wholeListResponse(context, variables, githubVariable, "variables");
   },
 };
@@ -115,7 +110,7 @@ function secretsAt(path: string, level: Level): Record<string, Endpoint<Context>
 
 function variablesAt(path: string, level: Level): Record<string, Endpoint<Context>> {
   const { query, shown, unsupported = {} } = level;
-  const requireVariable = ({ variables }: Holdings, name = ""): Holdings["variables"][number] => {
+  const requireVariable = ({ variables }: SecretsAndVariables, name = ""): SecretsAndVariables["variables"][number] => {
     return named(variables, name) ?? refuse("not_found", `There is no variable named ${quote(name)}.`);
   };
   return {

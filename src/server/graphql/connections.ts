@@ -10,7 +10,7 @@ export type Paging = { first?: number; last?: number; after?: string; before?: s
 export const DIRECTIONS = { ASC: "asc", DESC: "desc" } as const;
 export type Ordering<Field> = { field: Field; direction: keyof typeof DIRECTIONS };
 
-type Eventually<Value> = Value | Promise<Value>;
+type MaybePromise<Value> = Value | Promise<Value>;
 
 export type Slice = {
   /** Each may be a promise. */
@@ -20,7 +20,7 @@ export type Slice = {
   hasPreviousPage: boolean;
 };
 
-export type Connection = { count: () => Eventually<number>; slice: () => Eventually<Slice> };
+export type Connection = { count: () => MaybePromise<number>; slice: () => MaybePromise<Slice> };
 
 export function once<Value>(compute: () => Value): () => Value {
   let held: { value: Value } | undefined;
@@ -101,7 +101,7 @@ export function offsetConnection<Row>(
   return { count, slice: once(slice) };
 }
 
-function fromSlice<Result>(connection: Connection, take: (slice: Slice) => Result): Eventually<Result> {
+function fromSlice<Result>(connection: Connection, take: (slice: Slice) => Result): MaybePromise<Result> {
   const slice = connection.slice();
   return slice instanceof Promise ? slice.then(take) : take(slice);
 }

@@ -24,7 +24,7 @@ type OpenCase = {
   isToDo?: boolean;
 };
 
-export class Collector {
+export class CaseCollector {
   readonly cases: TestCase[] = [];
   readonly #open: (Element & { failuresBefore: number })[] = [];
   readonly #openCases: OpenCase[] = [];

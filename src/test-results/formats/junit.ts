@@ -2,7 +2,7 @@
 import { SaxesParser } from "saxes";
 import { refuse } from "../../common/refusal.ts";
 import type { Reading } from "./cases.ts";
-import { Collector, SUITES } from "./junit-collector.ts";
+import { CaseCollector, SUITES } from "./junit-collector.ts";
 
 const DEEPEST = 100;
 const MOST_ATTRIBUTES = 1000;
@@ -14,7 +14,7 @@ class Damaged extends Error {}
 
 /** No entity is ever resolved, other than XML's own five: the parser does not read a DOCTYPE. */
 export async function* readJunit(chunks: AsyncIterable<string>): Reading {
-  const collector = new Collector();
+  const collector = new CaseCollector();
   const parser = new SaxesParser();
   let hasRoot = false;
   let attributes = 0;

@@ -6,8 +6,13 @@ import { flag, isSameName, key, type Resource, resource, type Values } from "../
 import { checkTwins, versionOfTwin, writeOnlyTwin } from "./write-only.ts";
 
 type Kind = "secrets" | "variables";
-type Place = { repository: string | null; environment: string | null; owner: string | null; pool?: string | null };
-type Entry = Place & { name: string };
+type SecretScope = {
+  repository: string | null;
+  environment: string | null;
+  owner: string | null;
+  pool?: string | null;
+};
+type Entry = SecretScope & { name: string };
 
 const SCOPES = "`secrets:write` for a repository's, and `secrets:admin` for any other";
 
@@ -34,7 +39,7 @@ function checkPlace(config: Values): void {
     refuse("invalid", "environment cannot be empty. Leave it out for the whole repository.");
 }
 
-function levelOf({ repository, environment, owner, pool }: Place): string {
+function levelOf({ repository, environment, owner, pool }: SecretScope): string {
   return Object.entries({ environment, repository, owner, pool }).find(([, name]) => name)?.[0] ?? "instance";
 }
 
@@ -42,7 +47,7 @@ function levelOf({ repository, environment, owner, pool }: Place): string {
 function routeOf(
   api: ApiClient,
   kind: Kind,
-  { repository, environment, owner, pool }: Place,
+  { repository, environment, owner, pool }: SecretScope,
 ): [ApiClient, string, object] {
   if (repository) return [api.repository(repository), `/api/repos/${kind}`, { environment: environment ?? undefined }];
   return [api, `/api/${kind}`, { owner: owner ?? undefined, pool: pool ?? undefined }];

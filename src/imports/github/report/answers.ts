@@ -5,7 +5,7 @@ import { parseAction } from "../../../workflow/parse.ts";
 import { parseActionReference } from "../../../workflow/references.ts";
 import type { Reading } from "./needs.ts";
 import type { Equipment, Obstacles, Questions } from "./obstacles.ts";
-import type { Survey, Want } from "./survey.ts";
+import type { Requirement, Survey } from "./survey.ts";
 
 /** The maps are by a want's subject. */
 export type Answers = Pick<Obstacles, "default_token" | "container_actions"> & {
@@ -14,16 +14,16 @@ export type Answers = Pick<Obstacles, "default_token" | "container_actions"> & {
   equipment: Map<string, Equipment[]>;
 };
 
-export type Ask = (questions: Questions) => Promise<Obstacles>;
+export type FindObstacles = (questions: Questions) => Promise<Obstacles>;
 
 // The server may fetch each action, and a request should not last for minutes.
 const ASKED_TOGETHER = 16;
 
 /** The nested actions are added to the survey, at the place of the step that leads to them. */
-export async function gatherAnswers(survey: Survey, ask: Ask): Promise<Answers> {
+export async function gatherAnswers(survey: Survey, ask: FindObstacles): Promise<Answers> {
   const answers: Answers = { reasons: new Map(), readings: new Map(), equipment: new Map() };
   const asked = new Set<string>();
-  const next = (wants: Want[]): string[] => {
+  const next = (wants: Requirement[]): string[] => {
     const subjects = [...new Set(wants.map(({ subject }) => subject)).difference(asked)].slice(0, ASKED_TOGETHER);
     for (const subject of subjects) asked.add(subject);
     return subjects;

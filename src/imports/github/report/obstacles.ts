@@ -1,7 +1,7 @@
 // The server's half of the report: which of the things that workflows want it cannot give.
 
 import * as v from "valibot";
-import { Fetcher, type Remote } from "../../../actions/fetcher.ts";
+import { ActionFetcher, type Remote } from "../../../actions/fetcher.ts";
 import { resolveLocal } from "../../../actions/local.ts";
 import { locateOffline } from "../../../actions/locate.ts";
 import { containerActionsFor, requireAllowed } from "../../../actions/policy.ts";
@@ -63,7 +63,7 @@ export type Obstacles = v.InferOutput<typeof Obstacles>;
 export async function findObstacles(app: App, repository: Repository, questions: Questions): Promise<Obstacles> {
   const { takers, now } = surveyFleet(app);
   const silentHosts = new Set<string>();
-  await using fetcher = new Fetcher();
+  await using fetcher = new ActionFetcher();
   const actions = await askAbout(questions.actions, async (action) => {
     const commit = await checkAction(app, repository, action, silentHosts);
     return commit && readCommit(app, fetcher, action, commit);
@@ -114,7 +114,7 @@ type Commit = { sha: string } & ({ directory: string } | { remote: Remote });
 /** What is fetched goes to a scratch folder, so a plan leaves no mirror behind. */
 async function readCommit(
   app: App,
-  fetcher: Fetcher,
+  fetcher: ActionFetcher,
   action: RemoteReference,
   commit: Commit,
 ): Promise<Reading | undefined> {

@@ -21,18 +21,18 @@ import { machinesFor } from "./machines.ts";
 export type { Files };
 
 /** Something that is wanted at a place, and that only the server can say is there. */
-export type Want = { subject: string; place: string };
+export type Requirement = { subject: string; place: string };
 
 export type Survey = {
   workflows: string[];
   /** The workflows that load. */
   definitions: { path: string; definition: Workflow; at: Locator }[];
   concerns: Concern[];
-  actions: Want[];
-  calls: Want[];
+  actions: Requirement[];
+  calls: Requirement[];
   /** Each is a job's `runs-on`, as JSON. */
-  machines: Want[];
-  secrets: (Want & { environment?: string })[];
+  machines: Requirement[];
+  secrets: (Requirement & { environment?: string })[];
 };
 
 /** The place of a value in a file, or of some text inside it. */

@@ -23,7 +23,7 @@ const LfsPlan = v.object({
 });
 export type LfsPlan = v.InferOutput<typeof LfsPlan>;
 
-export class Copy {
+export class BareClone {
   readonly #authorization: string | undefined;
 
   constructor(

@@ -1,7 +1,7 @@
 // What one result says, with everything that it refers to by an index or an id looked up.
 import type { FindingLevel, Severity } from "../../../common/severities.ts";
 import { clipped } from "../../../common/words.ts";
-import type { FlowStep, Place, ScannedRule } from "../scans.ts";
+import type { FindingLocation, FlowStep, ScannedRule } from "../scans.ts";
 import type { PathFinder } from "./locations.ts";
 import type { Location, Message, Result, Rule, Run } from "./schema.ts";
 
@@ -78,7 +78,7 @@ export function textOf(message: Message | null | undefined, run?: Run, rule?: Ru
   return clipped(text.replace(/(?<![\w\])])\[([^[\]]+)\]\(\d+\)/g, "$1"), LONGEST_MESSAGE);
 }
 
-export function placeOf(paths: PathFinder, run: Run, location: Location | null | undefined): Place {
+export function placeOf(paths: PathFinder, run: Run, location: Location | null | undefined): FindingLocation {
   const { artifactLocation, region } = location?.physicalLocation ?? {};
   const { path = "", isInTree = false } = paths.find(run, artifactLocation) ?? {};
   const [line = null, last = null, startColumn = null, endColumn = null] = [

@@ -63,9 +63,9 @@ export const NAME_SEARCH_ENDPOINTS: TopLevelEndpoints = {
 };
 
 /** What GraphQL has too. */
-type Asking = Pick<TopLevelContext, "query" | "call">;
+type SearchContext = Pick<TopLevelContext, "query" | "call">;
 
-export function accountFilter(context: Asking): { words: string[]; kind?: "user" | "organisation" } {
+export function accountFilter(context: SearchContext): { words: string[]; kind?: "user" | "organisation" } {
   const { words, qualifiers } = readSearch(piecesOf(context), ["type", "in"]);
   for (const place of qualifiers.in.flatMap((list) => list.split(",")))
     choose("in", place, { login: true, name: true });
@@ -74,7 +74,7 @@ export function accountFilter(context: Asking): { words: string[]; kind?: "user"
   return { words, kind };
 }
 
-export async function repositoryFilter(context: Asking): Promise<RepositoryFilter> {
+export async function repositoryFilter(context: SearchContext): Promise<RepositoryFilter> {
   const { words, qualifiers } = readSearch(piecesOf(context), ["in", "user", "org", "is", "archived", "fork"]);
   // As on GitHub, forks are left out unless they are asked for.
   const filter: RepositoryFilter = { isFork: false };
@@ -93,7 +93,7 @@ export async function repositoryFilter(context: Asking): Promise<RepositoryFilte
   return owners.length > 0 ? { ...filter, ownerIds: owners } : filter;
 }
 
-async function ownerNamed({ call }: Asking, name: string): Promise<number> {
+async function ownerNamed({ call }: SearchContext, name: string): Promise<number> {
   if (name === "@me") return (await call(queryOwnProfile, {})).id;
   const profile = await call(queryProfile, { name }).catch(() =>
     refuse("invalid", `q: there is no user or organisation ${name}.`),

@@ -27,7 +27,7 @@ const THREAD_INPUT =
 type Side = "LEFT" | "RIGHT";
 type NewThread = { body: string; path?: string; line?: number; startLine?: number; side?: Side; startSide?: Side };
 type NewReview = OnPull & { event?: keyof typeof VERDICTS; body?: string; commitOID?: string; threads?: NewThread[] };
-type Asking = OnPull & { union?: boolean };
+type ReviewRequestInput = OnPull & { union?: boolean };
 
 /** A range that starts on the other side of the diff keeps only its last line. */
 function diffCommentOf({ body, path, line, startLine, side, startSide }: NewThread) {
@@ -77,7 +77,11 @@ export const REVIEW_MUTATIONS: Definition[] = [
   changingPull(
     "requestReviews",
     "userIds: [ID!], teamIds: [ID!], botIds: [ID!], union: Boolean = false",
-    async (context, pull, input: Asking & { userIds?: string[]; teamIds?: string[]; botIds?: string[] }) => {
+    async (
+      context,
+      pull,
+      input: ReviewRequestInput & { userIds?: string[]; teamIds?: string[]; botIds?: string[] },
+    ) => {
       refuseBots(input.botIds);
       const teams = await Promise.all((input.teamIds ?? []).map((id) => teamName(context, id)));
       await ask(context, pull, [...(await loginsOf(context, input.userIds ?? [])), ...teams], input.union);
@@ -86,7 +90,11 @@ export const REVIEW_MUTATIONS: Definition[] = [
   changingPull(
     "requestReviewsByLogin",
     "userLogins: [String!], teamSlugs: [String!], botLogins: [String!], union: Boolean = false",
-    (context, pull, input: Asking & { userLogins?: string[]; teamSlugs?: string[]; botLogins?: string[] }) => {
+    (
+      context,
+      pull,
+      input: ReviewRequestInput & { userLogins?: string[]; teamSlugs?: string[]; botLogins?: string[] },
+    ) => {
       refuseBots(input.botLogins);
       const teams = input.teamSlugs?.map((slug) => (slug.includes("/") ? slug : `${pull.repository.owner}/${slug}`));
       return ask(context, pull, [...(input.userLogins ?? []), ...(teams ?? [])], input.union);
