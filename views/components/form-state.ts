@@ -40,7 +40,9 @@ function placeErrors(refused: RefusedForm, controls: Map<string, string>): Pick<
   for (const { field, problem } of faults) {
     const name = controls.keys().find((each) => field === each || field.startsWith(`${each}.`));
     const words = problem.replace(">=", "at least ").replace("<=", "at most ");
-    const sentence = `${quote(name ? String(controls.get(name)) : field)} ${words}${/[.?]$/.test(words) ? "" : "."}`;
+    const label = name ? String(controls.get(name)) : field;
+    const fullStop = /[.?]$/.test(words) ? "" : ".";
+    const sentence = `${quote(label)} ${words}${fullStop}`;
     if (!name) unplaced.push(sentence);
     else if (!errors.has(name)) errors.set(name, sentence);
   }

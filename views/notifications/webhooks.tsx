@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count } from "../../src/common/words.ts";
 import { WEBHOOK_EVENTS } from "../../src/notifications/webhook-events.ts";
-import type { DeliverySummary, WebhookSummary } from "../../src/operations/notifications/webhooks.ts";
+import type { DeliverySummary, WebhookSummary } from "../../src/operations/notifications/webhook-shapes.ts";
 import { Card, Code, Credential, NextPage } from "../components/blocks.tsx";
 import { ActionButton, Checkbox, Field, Form, Select, Submit } from "../components/form.tsx";
 import { RepositorySettingsLayout } from "../components/settings-layout.tsx";

@@ -19,7 +19,8 @@ export function describeThreads(threads: ThreadSummary[], pending: PendingSummar
 function heading(name: string, anchor: AnchorSummary, state: string): string {
   const { path, subject, side, line, lines, excerpt } = anchor;
   const last = line ?? anchor.original_line;
-  const place = subject === "file" ? path : `${path}:${lines > 1 ? `${last - lines + 1}-` : ""}${last}`;
+  const range = lines > 1 ? `${last - lines + 1}-${last}` : last;
+  const place = subject === "file" ? path : `${path}:${range}`;
   const notes = [side === "LEFT" && "old version", line === null && "outdated", state].filter(Boolean);
   const title = paint("bold", harmless(`${name}  ${place}${notes.length > 0 ? `  (${notes.join(", ")})` : ""}`));
   const code = subject === "file" ? [] : excerpt.split(/\r?\n/).slice(-lines);

@@ -4,7 +4,7 @@ import { quote } from "../../common/words.ts";
 import type { People, Role } from "../github/records.ts";
 import type { HostApi } from "../github/source/api.ts";
 import { asTeamName, Login } from "../github/source/organisation.ts";
-import { Named } from "../github/source/settings.ts";
+import { Named } from "../github/source/settings-reader.ts";
 import type { Source, SourceOrganisation } from "../source.ts";
 import { readableRepository } from "./repository.ts";
 import { Variable } from "./settings.ts";

@@ -6,7 +6,8 @@ import type { BranchRule, MergeSettings } from "../github/records.ts";
 import { type HostApi, unlessDenied } from "../github/source/api.ts";
 import { closedToPushes } from "../github/source/direct-pushes.ts";
 import { patternOfGlob } from "../github/source/rulesets.ts";
-import { asideFrom, Named, readWebhooks, type Settings, SettingsReader } from "../github/source/settings.ts";
+import { readWebhooks, type Settings } from "../github/source/settings.ts";
+import { asideFrom, Named, SettingsReader } from "../github/source/settings-reader.ts";
 import type { SourceRepository } from "../source.ts";
 
 export const Variable = v.pipe(

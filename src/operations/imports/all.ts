@@ -1,3 +1,5 @@
+export * from "./authors.ts";
 export { checkImport } from "./check.ts";
-export * from "./github.ts";
+export * from "./files.ts";
 export { importOrganisation, listImportedRepositories } from "./organisation.ts";
+export * from "./repository.ts";

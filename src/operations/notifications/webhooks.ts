@@ -1,15 +1,19 @@
 import * as v from "valibot";
 import { Positive, Words, YesOrNo } from "../../common/fields.ts";
-import { isoTime } from "../../common/time.ts";
-import { wasTaken } from "../../github/hooks.ts";
 import * as deliveries from "../../notifications/deliveries.ts";
 import { whyNeverFires } from "../../notifications/webhook-events.ts";
 import * as webhooks from "../../notifications/webhooks.ts";
 import { checkDestination } from "../../outbound/addresses.ts";
-import type { Db } from "../../store/database.ts";
 import { newCredential } from "../../store/key.ts";
-import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
+import { Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import {
+  DeliverySummary,
+  summariseDelivery,
+  summariseWebhook,
+  summariseWebhooks,
+  WebhookSummary,
+} from "./webhook-shapes.ts";
 
 const EventName = v.pipe(
   v.string(),
@@ -25,63 +29,6 @@ const Label = v.pipe(v.string(), v.trim(), v.maxLength(100), v.description("Tell
 
 const ShowUrl = v.optional(v.pipe(YesOrNo, v.description("Lets /api/v3 give the whole of this address back.")));
 
-const LastResult = v.object({
-  event: v.string(),
-  succeeded: v.boolean(),
-  status: v.nullable(v.number()),
-  error: v.pipe(v.nullable(v.string()), v.description("Why there was no answer.")),
-  will_retry: v.boolean(),
-  created_at: Time,
-});
-
-const WebhookSummary = v.object({
-  id: v.number(),
-  name: v.string(),
-  origin: v.pipe(v.string(), v.description("The rest of the address is never shown again: it may be a secret.")),
-  events: v.array(v.string()),
-  format: v.picklist(webhooks.WEBHOOK_FORMATS),
-  active: v.boolean(),
-  updated_at: Time,
-  last_result: v.pipe(v.nullable(LastResult), v.description("Of the newest delivery that has been tried.")),
-});
-export type WebhookSummary = v.InferOutput<typeof WebhookSummary>;
-
-function summariseAll(db: Db, listed: webhooks.Webhook[]): WebhookSummary[] {
-  const results = deliveries.lastResultsOf(
-    db,
-    listed.map(({ id }) => id),
-  );
-  return listed.map(({ id, name, origin, events, format, isActive, updatedAt }) => {
-    const last = results.get(id);
-    return {
-      id,
-      name,
-      origin,
-      events,
-      format,
-      active: isActive === 1,
-      updated_at: isoTime(updatedAt),
-      last_result: last ? summariseResult(last) : null,
-    };
-  });
-}
-
-function summarise(db: Db, webhook: webhooks.Webhook): WebhookSummary {
-  return summariseAll(db, [webhook])[0] as WebhookSummary;
-}
-
-function summariseResult(result: deliveries.DeliveryResult): v.InferOutput<typeof LastResult> {
-  const { event, status, response, dueAt, createdAt } = result;
-  return {
-    event,
-    status,
-    succeeded: wasTaken(result),
-    error: status === null ? response : null,
-    will_retry: dueAt !== null,
-    created_at: isoTime(createdAt),
-  };
-}
-
 function ping({ app, repository }: RepositoryContext, webhook: webhooks.Webhook): void {
   deliveries.enqueue(app, repository, webhook, {
     event: "ping",
@@ -91,39 +38,6 @@ function ping({ app, repository }: RepositoryContext, webhook: webhooks.Webhook)
   });
 }
 
-const DeliverySummary = v.object({
-  id: v.number(),
-  guid: v.string(),
-  event: v.string(),
-  action: v.nullable(v.string()),
-  state: v.picklist(["queued", "succeeded", "failed"]),
-  tries: v.number(),
-  next_try_at: v.nullable(Time),
-  status: v.nullable(v.number()),
-  response: v.pipe(v.nullable(v.string()), v.description("How the last answer began, or why there was none.")),
-  body: v.string(),
-  created_at: Time,
-});
-export type DeliverySummary = v.InferOutput<typeof DeliverySummary>;
-
-function summariseDelivery(delivery: deliveries.Delivery): DeliverySummary {
-  const { id, guid, event, action, tries, dueAt, status, response, body } = delivery;
-  const ending = wasTaken(delivery) ? "succeeded" : "failed";
-  return {
-    id,
-    guid,
-    event,
-    action,
-    tries,
-    status,
-    response,
-    body,
-    state: dueAt === null ? ending : "queued",
-    next_try_at: isoTime(dueAt),
-    created_at: isoTime(delivery.createdAt),
-  };
-}
-
 export const listWebhooks = repositoryOperation({
   route: "GET /api/repos/webhooks",
   summary: "List a repository's webhooks",
@@ -131,7 +45,7 @@ export const listWebhooks = repositoryOperation({
   input: Nothing,
   output: v.object({ webhooks: v.array(WebhookSummary) }),
   read: ({ app, repository }) => ({
-    webhooks: summariseAll(app.db, webhooks.listWebhooks(app.db, repository.id)),
+    webhooks: summariseWebhooks(app.db, webhooks.listWebhooks(app.db, repository.id)),
   }),
 });
 
@@ -162,7 +76,7 @@ export const createWebhook = repositoryOperation({
     );
     context.addToAudit({ webhook: webhook.id, origin: webhook.origin });
     if (active) ping(context, webhook);
-    return { webhook: summarise(app.db, webhook), secret: given ? undefined : secret };
+    return { webhook: summariseWebhook(app.db, webhook), secret: given ? undefined : secret };
   },
 });
 
@@ -201,7 +115,7 @@ export const updateWebhook = repositoryOperation({
     const [moved, rekeyed] = [url !== endpoint.url, secret !== endpoint.secret];
     context.addToAudit({ name, origin: webhook.origin, moved, rekeyed });
     if (active && (moved || rekeyed)) ping(context, webhook);
-    return { webhook: summarise(app.db, webhook) };
+    return { webhook: summariseWebhook(app.db, webhook) };
   },
 });
 
@@ -229,7 +143,7 @@ export const listDeliveries = repositoryOperation({
   read: ({ app, repository }, { webhook: id, ...request }) => {
     const webhook = webhooks.findWebhook(app.db, repository.id, id);
     const { rows, ...info } = deliveries.pageOfDeliveries(app.db, webhook, request);
-    return { webhook: summarise(app.db, webhook), deliveries: rows.map(summariseDelivery), ...info };
+    return { webhook: summariseWebhook(app.db, webhook), deliveries: rows.map(summariseDelivery), ...info };
   },
 });
 

@@ -76,7 +76,8 @@ export const rerunRun = repositoryOperation({
   commit: (context, { number, job, scope: written, from_failed_step: fromFailedStep, hold }) => {
     const { app, actor, repository } = context;
     const isDebugging = fromFailedStep || hold;
-    const scope = written ?? (job !== undefined ? "job" : isDebugging ? "failed" : "all");
+    const scopeWithoutJob = isDebugging ? "failed" : "all";
+    const scope = written ?? (job === undefined ? scopeWithoutJob : "job");
     if (isDebugging && scope === "all") refuse("invalid", 'scope: must be "failed" or "job" to hold or carry on.');
     const run = findRun(app.db, repository, number);
     const chosen = scope === "job" ? selectJobs(app.db, run, job ?? refuse("invalid", "job: is required")) : scope;

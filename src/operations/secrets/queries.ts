@@ -21,7 +21,10 @@ export const queryRepositoryValues = repositoryQuery({
   ability: "secret:list",
   input: v.object({ environment: v.optional(Name) }),
   read: ({ app: { db }, repository: { id } }, { environment: name }) => {
-    return secretsAndVariablesOf(db, name ? holder("environment", requireEnvironment(db, id, name).id) : holder("repository", id));
+    return secretsAndVariablesOf(
+      db,
+      name ? holder("environment", requireEnvironment(db, id, name).id) : holder("repository", id),
+    );
   },
 });
 

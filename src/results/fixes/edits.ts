@@ -34,7 +34,8 @@ export function editOfHunk(path: string, { lines }: Hunk): Edit {
   const kept = lines.slice(first, last + 1);
   const textWithout = (other: DiffLine["kind"]): string => {
     return kept
-      .map(({ kind, text, lacksNewline }) => (kind === other ? "" : text + (lacksNewline ? "" : "\n")))
+      .filter(({ kind }) => kind !== other)
+      .map(({ text, lacksNewline }) => (lacksNewline ? text : `${text}\n`))
       .join("");
   };
   const line = kept.find(({ oldLine }) => oldLine !== null)?.oldLine ?? 1;

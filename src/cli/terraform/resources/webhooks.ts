@@ -1,4 +1,4 @@
-import type { WebhookSummary } from "../../../operations/notifications/webhooks.ts";
+import type { WebhookSummary } from "../../../operations/notifications/webhook-shapes.ts";
 import { flag, REPOSITORY, type Resource, resource } from "../resource.ts";
 import { checkTwins, versionOfTwin, writeOnlyTwin } from "./write-only.ts";
 

@@ -208,7 +208,8 @@ export class StepReader {
     bearer: Bearer | undefined,
   ): Need[] {
     const image = action?.runs.using === "docker" ? action.runs.image : undefined;
-    const level = image === undefined ? known?.container : image.startsWith("docker://") ? "images" : "dockerfiles";
+    const levelOfImage = image?.startsWith("docker://") ? "images" : "dockerfiles";
+    const level = image === undefined ? known?.container : levelOfImage;
     const container = level ? this.#needsOfContainer(by, level) : [];
     const calls: Need[] = [
       ...(code?.routes ?? []).map((route): Need => ({ kind: "rest", route })),

@@ -70,22 +70,9 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
 
   function open(path: string, text: string): File {
     const document = new YamlDocument(text);
-    const at = locatorOf(path, document);
-    for (const { source, path: inside } of expressionsIn(document.value)) {
-      for (const { text: found, message, fix } of nameComparisons(source, newName)) {
-        report("name", at(inside, found), message, fix);
-      }
-      if (/==\s*'dependabot\[bot\]'/.test(source)) {
-        const fix = "Test for the name of the app that runs Renovate, such as renovate[bot].";
-        report(
-          "service",
-          at(inside, "dependabot[bot]"),
-          "A condition waits for Dependabot, which does not run here.",
-          fix,
-        );
-      }
-    }
-    return { root: document.value, at };
+    const file = { root: document.value, at: locatorOf(path, document) };
+    survey.concerns.push(...concernsOfExpressions(file, newName));
+    return file;
   }
 
   async function readSteps({ root, at }: File): Promise<void> {
@@ -151,6 +138,23 @@ export async function surveyWorkflows(files: Files, newName?: string): Promise<S
   }
   survey.concerns.push(...(await findDependabot(files)));
   return survey;
+}
+
+/** Comparisons with a name that will be another here: the repository's, or Dependabot's. */
+function* concernsOfExpressions({ root, at }: File, newName: string | undefined): Generator<Concern> {
+  for (const { source, path } of expressionsIn(root)) {
+    for (const { text, message, fix } of nameComparisons(source, newName)) {
+      yield { topic: "name", place: at(path, text), message, fix };
+    }
+    if (/==\s*'dependabot\[bot\]'/.test(source)) {
+      yield {
+        topic: "service",
+        place: at(path, "dependabot[bot]"),
+        message: "A condition waits for Dependabot, which does not run here.",
+        fix: "Test for the name of the app that runs Renovate, such as renovate[bot].",
+      };
+    }
+  }
 }
 
 function isUnsupported({ message }: Problem): boolean {

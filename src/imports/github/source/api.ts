@@ -145,7 +145,8 @@ export class HostApi {
 
   async *#rawPages(path: string, key?: string): AsyncGenerator<unknown[]> {
     const { name, api } = this.host;
-    const first = `${this.#urlOf(path)}${path.includes("?") ? "&" : "?"}${name === "GitHub" ? "per_page" : "limit"}=100`;
+    const pageSize = name === "GitHub" ? "per_page=100" : "limit=100";
+    const first = this.#urlOf(path) + (path.includes("?") ? "&" : "?") + pageSize;
     let url: string | undefined = first;
     for (let page = 1, listed = 0; url; page++) {
       const { body, headers } = await this.#read(url);
@@ -182,8 +183,7 @@ export class HostApi {
   #check<Shape extends v.GenericSchema>(path: string, shape: Shape, value: unknown): v.InferOutput<Shape> {
     const result = v.safeParse(shape, value, { abortEarly: true });
     if (result.success) return result.output;
-    const { number, id } = Object(value);
-    const which = number ? `#${number}` : id ? `The record ${id}` : "A record";
+    const which = nameOfRecord(Object(value));
     try {
       return validate(shape, value);
     } catch (error) {
@@ -200,6 +200,11 @@ type Sending = {
   body?: Blob;
   read?: (response: Response) => Promise<void>;
 };
+
+function nameOfRecord({ number, id }: { number?: unknown; id?: unknown }): string {
+  if (number) return `#${number}`;
+  return id ? `The record ${id}` : "A record";
+}
 
 export function unlessMissing(error: unknown): undefined {
   if (!(error instanceof Refusal && error.code === "not_found")) throw error;

@@ -5,7 +5,7 @@ import type { Source, SourceOrganisation } from "../../source.ts";
 import type { People, Role } from "../records.ts";
 import type { HostApi } from "./api.ts";
 import { Repository } from "./repository.ts";
-import { Named } from "./settings.ts";
+import { Named } from "./settings-reader.ts";
 
 /** Members have no role here for being members, so a team of them all stands in for GitHub's base permission. */
 const EVERYBODY = { id: 0, name: "all-members" };

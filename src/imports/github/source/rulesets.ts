@@ -88,3 +88,8 @@ export async function readMergeSettings(github: HostApi): Promise<MergeSettings[
   const deletes = theirs.delete_branch_on_merge === true;
   return methods.length === 0 ? [] : [{ methods, delete_branch_on_merge: deletes }];
 }
+
+/** The pattern that matches this branch alone. */
+export function patternOfBranch(branch: string): string {
+  return branch.replace(/\+|^!/g, "\\$&");
+}

@@ -1,46 +1,31 @@
 // What `reviewos import` calls for a repository. None overwrites what has been changed here, so any may be repeated.
 
 import * as v from "valibot";
-import type { RepositoryAbility } from "../../accounts/abilities.ts";
-import { Positive, YesOrNo } from "../../common/fields.ts";
-import { refuse } from "../../common/refusal.ts";
-import { MIB } from "../../common/sizes.ts";
-import { authorise } from "../../forge/access.ts";
-import { attachmentLimit } from "../../forge/attachments.ts";
+import { YesOrNo } from "../../common/fields.ts";
 import { updateIndex } from "../../forge/issues/search/indexing.ts";
-import { lfsLimit, lfsObjectSize, prepareLfsObject } from "../../forge/lfs.ts";
-import { requireQuota } from "../../forge/quota.ts";
+import { lfsObjectSize } from "../../forge/lfs.ts";
 import { knownRefs } from "../../forge/refs.ts";
-import { assetLimit } from "../../forge/releases/assets.ts";
-import { gitDirectory } from "../../forge/repositories.ts";
-import { storePack } from "../../git/packs.ts";
 import { isRefName } from "../../git/refs.ts";
-import { Asset, LISTED_KINDS, Oid, Receipt, Records, Sha, Users } from "../../imports/github/records.ts";
+import { LISTED_KINDS, Oid, Receipt, Records, Sha, Users } from "../../imports/github/records.ts";
 import { joinOrganisation, noticeRename } from "../../imports/github/store/arrivals.ts";
-import { matchAuthors, unmatchedAuthors } from "../../imports/github/store/authors.ts";
+import { matchAuthors } from "../../imports/github/store/authors.ts";
 import { storeComment, storeReviewComment } from "../../imports/github/store/comments.ts";
 import { admitSource, requireObjectsSent, storeRefs } from "../../imports/github/store/history.ts";
-import { prepareImportedImage } from "../../imports/github/store/images.ts";
-import { ImportContext } from "../../imports/github/store/import-context.ts";
+import type { ImportContext } from "../../imports/github/store/import-context.ts";
 import { arrived, storeIssue, storeMilestone } from "../../imports/github/store/issues.ts";
 import { followLabelRename, storeLabel } from "../../imports/github/store/labels.ts";
 import { storePull } from "../../imports/github/store/pulls.ts";
 import { storeReactions } from "../../imports/github/store/reactions.ts";
-import { missingAssets, prepareImportedAsset, storeRelease } from "../../imports/github/store/releases.ts";
+import { missingAssets, storeRelease } from "../../imports/github/store/releases.ts";
 import { storeRemoval } from "../../imports/github/store/removals.ts";
 import { storeRoles } from "../../imports/github/store/roles.ts";
 import * as settings from "../../imports/github/store/settings.ts";
 import { inBatches } from "../../store/batches.ts";
-import { requireWithin } from "../../store/blobs.ts";
-import { BYTES, FileName, MediaType, Name, Nothing } from "../fields.ts";
-import { UploadedFile } from "../files.ts";
-import { type RepositoryContext, repositoryOperation } from "../operation.ts";
+import { Name } from "../fields.ts";
+import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
+import { importContextOf, LARGEST_BATCH_BYTES } from "./context.ts";
 import { storeWebhook } from "./webhooks.ts";
-
-// A page of a hundred, each as long as GitHub allows.
-const LARGEST_BATCH_BYTES = 32 * MIB;
-const ALSO_NEEDED: RepositoryAbility[] = ["repository:push", "issue:manage", "pull:manage", "secret:write"];
 
 const RECEIPT = Receipt.entries;
 
@@ -48,15 +33,6 @@ const Ref = v.pipe(
   v.string(),
   v.check((ref) => /^refs\/(heads|tags)\//.test(ref) && isRefName(ref), "must be a branch or a tag, in full"),
 );
-
-function importContextOf(
-  { app, actor, repository }: RepositoryContext,
-  authors?: Record<string, string>,
-): ImportContext {
-  if (actor.kind !== "user") refuse("forbidden", "Only a user can import.");
-  for (const ability of ALSO_NEEDED) authorise(app.db, actor, repository, ability);
-  return new ImportContext(app, repository, actor.user, authors);
-}
 
 export const startImport = repositoryOperation({
   route: "POST /api/repos/import/start",
@@ -100,21 +76,6 @@ export const startImport = repositoryOperation({
   },
 });
 
-export const importPack = repositoryOperation({
-  route: "POST /api/repos/import/pack",
-  summary: "Add the objects of a git pack, sent as application/octet-stream. No ref moves",
-  ability: "repository:settings",
-  audit: "import.objects_added",
-  input: v.object({ file: UploadedFile }),
-  output: Nothing,
-  prepare: async (context, { file }) => {
-    const { app, repository } = importContextOf(context);
-    await requireQuota({ app, repository }, file.statedSize);
-    await storePack(gitDirectory(app, repository), file.bytes);
-  },
-  commit: () => ({}),
-});
-
 export const importRefs = repositoryOperation({
   route: "POST /api/repos/import/refs",
   summary:
@@ -137,24 +98,6 @@ export const importRefs = repositoryOperation({
       await storeRefs(importing, new Map(Object.entries(refs)), { defaultBranch: default_branch, prune });
       return { ...importing.receipt, missing_lfs_objects: lfs_objects.filter(isMissing) };
     });
-  },
-});
-
-export const importLfsObject = repositoryOperation({
-  route: "POST /api/repos/import/lfs",
-  summary: "Add an LFS object, sent as application/octet-stream",
-  ability: "repository:settings",
-  audit: "import.lfs_object_added",
-  input: v.object({ oid: Oid, file: UploadedFile }),
-  output: Receipt,
-  prepare: (context, { oid, file }) => {
-    const { app, repository } = importContextOf(context);
-    requireWithin(lfsLimit(app), file.statedSize);
-    return prepareLfsObject(app, repository, oid, file.bytes);
-  },
-  commit: (context, _input, add) => {
-    add();
-    return { ...importContextOf(context).receipt, added: { "LFS object": 1 } };
   },
 });
 
@@ -219,73 +162,4 @@ export const listImported = repositoryOperation({
   input: v.object({ kind: v.picklist(LISTED_KINDS) }),
   output: v.object({ marks: v.array(v.tuple([v.string(), v.string()])) }),
   read: (context, { kind }) => ({ marks: [...importContextOf(context).marks(kind)] }),
-});
-
-export const importImage = repositoryOperation({
-  route: "POST /api/repos/import/image",
-  summary:
-    "Add an attached image or file, sent as application/octet-stream. It replaces `link` in text that is imported afterwards",
-  ability: "repository:settings",
-  audit: "import.image_added",
-  input: v.object({ link: v.pipe(v.string(), v.maxLength(2048)), name: FileName, file: UploadedFile }),
-  output: Receipt,
-  prepare: async (context, { file, ...image }) => {
-    const importing = importContextOf(context);
-    requireWithin(attachmentLimit(context.app), file.statedSize);
-    return { importing, add: await prepareImportedImage(importing, image, file.bytes) };
-  },
-  commit: (_context, _input, { importing, add }) => {
-    add();
-    return importing.receipt;
-  },
-});
-
-export const listImportedAuthors = repositoryOperation({
-  route: "GET /api/repos/import/authors",
-  summary: "List the imported authors who have no account here",
-  ability: "repository:settings",
-  input: Nothing,
-  output: v.object({ unmatched: v.array(v.string()) }),
-  read: ({ app, repository }) => ({ unmatched: unmatchedAuthors(app.db, repository.id) }),
-});
-
-export const matchImportedAuthor = repositoryOperation({
-  route: "POST /api/repos/import/authors",
-  summary:
-    "Give what an imported author wrote to a user here, by default the caller. Only an administrator can name anybody but themselves",
-  ability: "repository:settings",
-  audit: "import.author_matched",
-  input: v.object({ author: Name, user: v.optional(Name) }),
-  output: v.object({ matched: v.boolean() }),
-  commit: (context, { author, user }) => {
-    const importing = importContextOf(context, { [author]: user ?? context.sender.name });
-    importing.rememberAuthors();
-    matchAuthors(importing, [author.toLowerCase()]);
-    return { matched: importing.receipt.changed.author !== undefined };
-  },
-});
-
-export const importAsset = repositoryOperation({
-  route: "POST /api/repos/import/asset",
-  summary: "Add a file of an imported release, sent as application/octet-stream. `release` and `id` are GitHub's",
-  ability: "repository:settings",
-  audit: "import.asset_added",
-  input: v.object({
-    release: Positive,
-    id: Positive,
-    name: Asset.entries.name,
-    label: Asset.entries.label,
-    type: v.optional(v.fallback(MediaType, BYTES), BYTES),
-    file: UploadedFile,
-  }),
-  output: Receipt,
-  prepare: async (context, { file, type: mediaType, ...asset }) => {
-    const importing = importContextOf(context);
-    requireWithin(assetLimit(context.app), file.statedSize);
-    return { importing, add: await prepareImportedAsset(importing, { ...asset, mediaType }, file.bytes) };
-  },
-  commit: (_context, _input, { importing, add }) => {
-    add();
-    return importing.receipt;
-  },
 });
