@@ -4,4 +4,4 @@ import { mock } from "bun:test";
 
 const binary = process.env.REVIEWOS_BIN;
 if (binary)
-  mock.module("../../runner/own-command.ts", () => ({ ownCommand: () => [binary], ownFiles: () => [binary] }));
+  mock.module("../../src/common/own-command.ts", () => ({ ownCommand: () => [binary], ownFiles: () => [binary] }));
