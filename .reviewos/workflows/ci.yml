@@ -20,7 +20,7 @@ jobs:
 
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
       - run: npm ci
@@ -31,3 +31,13 @@ jobs:
         run: reviewos tests report "$RUNNER_TEMP/junit.xml"
       - if: ${{ !cancelled() }}
         run: reviewos coverage report "$RUNNER_TEMP/coverage/lcov.info"
+
+  slow:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm ci
+      - run: npm run test:slow -- --reporter=junit --reporter-outfile="$RUNNER_TEMP/junit.xml"
+      - if: ${{ !cancelled() }}
+        run: reviewos tests report "$RUNNER_TEMP/junit.xml"

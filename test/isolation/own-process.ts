@@ -6,7 +6,7 @@ import { Running } from "../support/served.ts";
 import { PROJECT, REVIEWOS, scratchFolder, sh, writeFiles } from "../support/shell.ts";
 import { runnerScene } from "./support.ts";
 
-if (!process.env.TEST_IS_APART) throw new Error("This file changes /etc and /dev. Run it through apart.test.ts.");
+if (!process.env.TEST_IS_APART) throw new Error("This file changes /etc and /dev. Run it through apart.slow.test.ts.");
 
 export const ROOT = { title: "root", id: 0 };
 export const ORDINARY = { title: "an ordinary user", id: 4242, hasRange: true };

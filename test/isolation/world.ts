@@ -3,7 +3,7 @@ import { networkInterfaces } from "node:os";
 import { sh } from "../support/shell.ts";
 
 if (!process.env.TEST_IS_APART || Object.keys(networkInterfaces()).join() !== "lo") {
-  throw new Error("This file changes the network that it runs in. Run it through apart.test.ts.");
+  throw new Error("This file changes the network that it runs in. Run it through apart.slow.test.ts.");
 }
 
 /**

@@ -28,6 +28,7 @@ describe.concurrent("a step", () => {
 
   test("sees the commit, the event and a token that works, and nothing of the runner's own environment", async () => {
     process.env.RUNNER_OWN_PASSWORD = "hunter2";
+    using _ = { [Symbol.dispose]: () => delete process.env.RUNNER_OWN_PASSWORD };
     const check = `
       test "$(git rev-parse HEAD)" = "$GITHUB_SHA" -a "$REVIEWOS_SHA" = "$GITHUB_SHA" -a "$PWD" = "$GITHUB_WORKSPACE"
       test -z "$RUNNER_OWN_PASSWORD$(git status --porcelain)"

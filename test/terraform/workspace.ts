@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { reviewos } from "../support/served.ts";
 import { capture, writeFiles } from "../support/shell.ts";
 
 const PROVIDER = { terraform: { required_providers: { reviewos: { source: "reviewos/reviewos" } } } };
@@ -77,4 +78,14 @@ export class Workspace {
       resources.map(({ type, name, instances }) => [`${type}.${name}`, instances[0].attributes]),
     );
   }
+}
+
+export const SETTINGS = { outbound_allow: ["127.0.0.1"] };
+
+/** Also makes the organisation "guild". Returns the home folder that has the provider. */
+export async function installProvider({ root, admin }) {
+  const home = join(root, "home");
+  await reviewos(["terraform", "install"], { env: { HOME: home } });
+  await admin.post("/api/organisations", { organisation: "guild" });
+  return home;
 }

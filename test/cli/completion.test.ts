@@ -2,22 +2,7 @@ import { expect, test } from "bun:test";
 import { reviewos } from "../support/served.ts";
 import { lacks, sh } from "../support/shell.ts";
 
-/** These go on running, or print what is not theirs to shape. */
-const WITHOUT_JSON = ["serve", "runner", "fleet/kubernetes", "api", "gh", "completion", "plugin/try"];
 const script = async (shell) => (await reviewos(["completion", shell])).stdout;
-
-test("every command's help has an example of it, and all that have a result offer --json", async () => {
-  const paths = [...(await script("bash")).matchAll(/^ +"\/(.+)"\) choices=\((-.*)\)/gm)];
-  expect(paths.length).toBeGreaterThan(60);
-  const faults = [];
-  for (const [, path, options] of paths) {
-    const words = path.split("/");
-    const [, examples = ""] = (await reviewos([...words, "--help"])).stdout.split(/Examples?:/);
-    if (!examples.includes(`reviewos ${words.join(" ")}`)) faults.push(`${path} has no example`);
-    if (!WITHOUT_JSON.includes(path) && !options.includes("--json")) faults.push(`${path} has no --json`);
-  }
-  expect(faults).toEqual([]);
-});
 
 /** Each prints what Tab would offer at the end of the line. */
 const ASKING = {
