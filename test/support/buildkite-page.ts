@@ -24,69 +24,136 @@ export function buildkitePage() {
   const commands = Object.entries(AGENT_COMMANDS).map(([name, advice]) => [code(name), advice]);
   return `# From Buildkite
 
-\`\`\`sh
-reviewos import buildkite .buildkite/pipeline.yml --out .reviewos/workflows/ci.yml
+One command translates a Buildkite pipeline into a workflow, and tells you what it could not translate. It needs no server. This pipeline tests,
+waits for a person, and deploys:
+
+\`\`\`yaml
+# .buildkite/pipeline.yml
+steps:
+  - label: Test
+    command: make test
+    plugins: [docker#v5.12.0]
+  - block: Deploy?
+    key: release
+  - label: Deploy
+    command: make deploy
 \`\`\`
 
-This needs no server. The workflow goes to the file, and it validates. The report goes to the terminal, and says of every
-attribute of every step whether it was translated, changed in meaning, or has no equivalent. Read it: that is the work
-that is left.
+\`\`\`console
+$ reviewos import buildkite .buildkite/pipeline.yml --out .reviewos/workflows/ci.yml
+.buildkite/pipeline.yml:3: command "Test" is the job test
+  translated: label, command
+  no equivalent: plugins. Left out: docker#v5.12.0. Buildkite's plugins do not run here. …
+
+.buildkite/pipeline.yml:6: block "Deploy?" is the job release
+  translated: block, key
+
+.buildkite/pipeline.yml:8: command "Deploy" is the job deploy
+  translated: label, command
+
+Plugins to replace:
+  docker#v5.12.0
+
+3 jobs. Attributes: 6 translated, 0 changed in meaning, 1 no equivalent.
+Buildkite keeps triggers and schedules outside the pipeline, so check the workflow's "on".
+Wrote .reviewos/workflows/ci.yml.
+$ cat .reviewos/workflows/ci.yml
+name: ci
+on:
+  - push
+  - workflow_dispatch
+jobs:
+  test:
+    name: Test
+    runs-on: self-hosted
+    steps:
+      - run: make test
+  release:
+    name: Deploy?
+    needs:
+      - test
+    reviewos:
+      block:
+        prompt: Deploy?
+  deploy:
+    name: Deploy
+    needs:
+      - release
+    runs-on: self-hosted
+    steps:
+      - run: make deploy
+\`\`\`
+
+The workflow that it writes is always valid. The report goes through every attribute of every step, and says whether it was translated, changed in
+meaning, or has no equivalent. Read the last two kinds, because they are the work that is left for you.
+
+Most of Buildkite's ideas are here, under other names:
 
 | Buildkite | Here |
 | --- | --- |
 | Pipeline, build | Workflow, run |
 | Step | Job. Its commands are the job's steps |
+| Block step | [Gate](extensions.md#gates) |
 | Agent, queue, cluster | Runner, queue, [pool](fleet.md) |
 | Meta-data, pipeline upload | [\`reviewos-meta\`, \`reviewos-upload\`](extensions.md#generated-jobs) |
 
-Buildkite keeps triggers outside the file. The workflow runs on \`push\` and by hand, and on \`pull_request\` if it asks about
-one. A queue becomes a label, so start its machines with \`--labels QUEUE\`.
+Buildkite keeps a pipeline's triggers outside its file, so the importer has to guess them. The workflow runs on \`push\` and by hand, and also on
+\`pull_request\` if the pipeline asks about one. Each queue becomes a label, so start that queue's runners with \`--labels QUEUE\`.
 
 ## Attributes
 
-The importer reads the same tables, which \`npm run docs\` copies here. A particular value may fare worse than its row, and
-the report then says how. An attribute that is not listed is reported as having no equivalent.
+These tables say what becomes of each attribute. They are made from the importer's own, by \`npm run docs\`. A particular value may fare worse than its
+row says, and the report then tells you how. An attribute that is not listed is reported as having no equivalent.
 
 ${FATES.map(attributes).join("\n\n")}
 
 ## Conditions and variables
 
-A regular expression is translated if it is a choice among fixed texts, such as \`/^(main|release\\/.*)$/\`. When a condition
-cannot be translated, nothing runs that it might have prevented: a command or a trigger is skipped, along with what needs
-it, and a wait or a gate always applies.
+A step's \`if\` becomes an expression. GitHub's expressions have no regular expressions, so one is translated only if it is a choice among fixed texts,
+such as \`/^(main|release\\/.*)$/\`.
 
-The workflow sets those of these variables that its commands name. Add to its \`env\` any that only a script reads. Outside
-a command, any other \`$NAME\` is the pipeline's own \`env\`, or else the repository's variable.
+If a condition cannot be translated, the importer makes sure that nothing runs which the condition might have prevented. A command or a trigger with such a
+condition is skipped, along with the jobs that need it. A wait or a gate with one always applies.
+
+The table lists the variables that have a counterpart. The workflow sets those that its commands name. The importer does not read your scripts, so if only a
+script uses one, add it to the workflow's \`env\` yourself. Outside a command, any other \`$NAME\` is taken from the pipeline's own \`env\`, or else from the
+repository's variables.
 
 ${table(["In a condition", "Variable", "Here"], facts)}
 
 ## \`buildkite-agent\`
 
-\`meta-data get\` and \`set\` are rewritten to \`reviewos-meta\`. The rest are reported, and left for you:
+In your commands, \`buildkite-agent meta-data get\` and \`set\` are rewritten to \`reviewos-meta\`. The other subcommands are named in the report, and you
+have to replace them yourself:
 
 ${table(["Subcommand", "What to do"], commands)}
 
 ## Plugins
 
-Buildkite's plugins do not run here, and will not: they rely on its agent's variables and life cycle, and a plugin that
-mostly works fails on the day that it uses the rest. The report names every one. A plugin that runs a command becomes a
-step or an action. One that wraps every job on a machine becomes a runner hook. One that your organisation wrote becomes
-[a plugin of ours](hooks-and-plugins.md).
+Buildkite's plugins do not run here. They rely on its agent's variables and life cycle, and a plugin that mostly worked would fail on the day that it
+used the rest. The report names every one. Replace each according to what it does:
 
-A step's commands are kept without its plugins, so check what they now run on. A step that had only plugins becomes a job
+- One that runs a command becomes a step or an action.
+- One that wraps every job on a machine becomes [a runner's hook](hooks-and-plugins.md).
+- One that your organisation wrote becomes [a reviewos plugin](hooks-and-plugins.md#plugins).
+
+A step's commands are kept without its plugins, so check where they now run: \`make test\` above is no longer in Docker. A step that had only plugins becomes a job
 that fails and names them.
 
 ## Test history
+
+If you use Buildkite's Test Engine, bring its history too, so that the server knows your flaky and slow tests from the first day:
 
 \`\`\`sh
 reviewos import tests executions.json --suite unit --repo acme/app
 \`\`\`
 
-A file holds Test Engine's JSON: a list of executions, one on each line, or a collector's upload with \`run_env\` and
-\`data\`. Executions are grouped into runs by \`run_id\`, \`commit_sha\` and \`branch\`, and \`--sha\` and \`--branch\` stand in
-where those are missing. Seconds become milliseconds. A result that is \`unknown\` is dropped, and counted in the report. A
-test that failed and passed in one run passed on a retry, which makes it [flaky](test-results.md).
+The file holds Test Engine's JSON. That can be a list of executions, one execution on each line, or a collector's upload with \`run_env\` and \`data\`.
 
-The runs keep their order, and are dated at the import. Importing a file again records nothing.
+The importer groups executions into runs by their \`run_id\`, \`commit_sha\` and \`branch\`. Where those are missing, it uses \`--sha\` and \`--branch\`. It converts
+seconds to milliseconds. It drops a result that is \`unknown\`, and counts those in its report. If a test both failed and passed in one run, it is taken
+to have passed on a retry, which makes it [flaky](test-results.md#flaky-tests).
+
+The runs keep their order, but all get the date of the import. Importing the same file again records nothing more.
 `;
 }

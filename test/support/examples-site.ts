@@ -6,9 +6,9 @@ import { Reader } from "./examples.ts";
 import { serve } from "./served.ts";
 import { cleanEnv, PROJECT, REVIEWOS, sh, writeFiles } from "./shell.ts";
 
-// The tests have no network, so these stand in for two of GitHub's actions, around the clients that those are made of.
+// The tests have no network, so these stand in for GitHub's actions, around the clients that those are made of.
 const STAND_INS = {
-  cache: {
+  "cache@v4": {
     main: `
       const { restoreCache } = await import("@actions/cache");
       const key = await restoreCache([core.getInput("path")], core.getInput("key"));
@@ -19,13 +19,36 @@ const STAND_INS = {
       const { saveCache } = await import("@actions/cache");
       if (!core.getState("restored")) await saveCache([core.getInput("path")], core.getInput("key"));`,
   },
-  "upload-artifact": {
+  "upload-artifact@v4": {
     main: `
       const { default: client } = await import("@actions/artifact");
       const folder = core.getInput("path");
       const files = (await import("node:fs")).readdirSync(folder).map((name) => folder + "/" + name);
       await client.uploadArtifact(core.getInput("name"), files, folder);`,
   },
+  "create-github-app-token@v3": {
+    main: `
+      const { SignJWT } = await import("jose");
+      const key = (await import("node:crypto")).createPrivateKey(core.getInput("private-key"));
+      const claims = new SignJWT({ iss: core.getInput("client-id") }).setIssuedAt().setExpirationTime("5m");
+      const headers = { authorization: "Bearer " + (await claims.setProtectedHeader({ alg: "RS256" }).sign(key)) };
+      const call = async (method, path) => (await fetch(process.env.GITHUB_API_URL + path, { method, headers })).json();
+      const { id } = await call("GET", "/repos/" + process.env.GITHUB_REPOSITORY + "/installation");
+      core.setOutput("token", (await call("POST", "/app/installations/" + id + "/access_tokens")).token);`,
+  },
+};
+const STAND_IN_INPUTS = { name: {}, path: {}, key: {}, "client-id": {}, "private-key": {} };
+
+function repositoryOf(standIn) {
+  return standIn.split("@")[0];
+}
+
+// Whatever goes wrong, gh reaches nothing beyond this machine.
+const GH_OFFLINE = {
+  HTTPS_PROXY: "http://127.0.0.1:1",
+  NO_PROXY: "127.0.0.1",
+  GH_NO_UPDATE_NOTIFIER: "1",
+  GH_TELEMETRY: "false",
 };
 
 async function bundle(code) {
@@ -35,10 +58,11 @@ async function bundle(code) {
   return outputs[0].text();
 }
 
-async function publishStandIn(origin, name, remote) {
+async function publishStandIn(origin, standIn, remote) {
+  const name = repositoryOf(standIn);
   const stages = {};
-  for (const [stage, code] of Object.entries(STAND_INS[name])) stages[stage] = await bundle(code);
-  await publishAction(origin, name, javascriptAction(stages, { inputs: { name: {}, path: {}, key: {} } }));
+  for (const [stage, code] of Object.entries(STAND_INS[standIn])) stages[stage] = await bundle(code);
+  await publishAction(origin, name, javascriptAction(stages, { inputs: STAND_IN_INPUTS }));
   await sh(["git", "push", remote, "main", "v1"], { cwd: join(origin, name) });
 }
 
@@ -48,7 +72,9 @@ export async function startSite(root) {
   await server.prints(/git push /);
   const token = await server.admin("create-token", "admin", "--all-scopes");
   const remoteOf = (name) => `${server.url.replace("//", `//admin:${token}@`)}/admin/${name}.git`;
-  for (const name of Object.keys(STAND_INS)) await publishStandIn(join(root, "actions"), name, remoteOf(name));
+  for (const standIn of Object.keys(STAND_INS)) {
+    await publishStandIn(join(root, "actions"), standIn, remoteOf(repositoryOf(standIn)));
+  }
   const sharedLogins = join(root, "config");
   await sh([...REVIEWOS, "login", server.url], { env: { XDG_CONFIG_HOME: sharedLogins }, input: token });
 
@@ -58,6 +84,7 @@ export async function startSite(root) {
     await mkdir(home, { recursive: true });
     await symlink(server.data, join(home, "reviewos-data"));
     const env = {
+      ...GH_OFFLINE,
       PATH: `${root}/bin:${cleanEnv().PATH}`,
       XDG_CONFIG_HOME: logins ?? join(home, ".config"),
       XDG_CACHE_HOME: join(home, ".cache"),
@@ -66,7 +93,7 @@ export async function startSite(root) {
       ["127.0.0.1:3000", new URL(server.url).host],
       ["admin/shop", `admin/${repository}`],
       ['"shop"', `"${repository}"`],
-      ...Object.keys(STAND_INS).map((action) => [`actions/${action}@v4`, `admin/${action}@v1`]),
+      ...Object.keys(STAND_INS).map((standIn) => [`actions/${standIn}`, `admin/${repositoryOf(standIn)}@v1`]),
     ]);
   }
 
