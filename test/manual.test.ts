@@ -13,7 +13,7 @@ const DOCS = readdirSync(join(PROJECT, "docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 const INDEX = "docs/README.md";
-const PAGES = ["README.md", ...DOCS];
+const PAGES = ["README.md", "CHANGELOG.md", ...DOCS];
 
 /** Each match's first group, with the page that it is on. */
 function everywhere(pattern, prepare = (text) => text) {
