@@ -104,9 +104,10 @@ test("an artifact is downloaded, and overwrites nothing", async () => {
 
 test("a watched run is redrawn until it is cancelled, and the list is filtered", async () => {
   await ada.runs("ci dispatch Release");
-  const screen = ada.sees("ci watch 2");
+  let shown = "";
+  const screen = ada.sees("ci watch 2", { onScreen: (text) => (shown = text) });
   await waiting(2);
-  await Bun.sleep(1500);
+  await until("the run to be drawn", () => shown.includes("ship"));
   await ada.runs("ci cancel 2");
   expect((await screen).split("\x1b[J").at(-1)).toContain("cancelled");
   expect((await ada.reads("ci runs --state cancelled")).runs).toMatchObject([{ number: 2 }]);

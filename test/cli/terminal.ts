@@ -28,13 +28,14 @@ export class Person {
     return JSON.parse(await this.runs([...wordsOf(line), "--json"], options));
   }
 
-  /** On a real terminal. `typed` is entered once something has been printed. */
-  async sees(line, { env, typed } = {}) {
+  /** On a real terminal. `typed` is entered once something has been printed, and `onScreen` gets all so far. */
+  async sees(line, { env, typed, onScreen } = {}) {
     let screen = "";
     const closed = Promise.withResolvers();
     const data = (terminal, bytes) => {
       if (typed && !screen) terminal.write(`${typed}\r`);
       screen += Buffer.from(bytes).toString();
+      onScreen?.(screen);
     };
     const terminal = { cols: 100, rows: 30, data, exit: closed.resolve };
     const options = { cwd: this.cwd, env: cleanEnv({ ...this.env, ...env }), terminal };

@@ -3,6 +3,9 @@ import { readdirSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { isAlive } from "../../runner/machine/processes.ts";
+import { SECOND } from "../../src/common/time.ts";
+import { DATABASE_FILE } from "../../src/store/app.ts";
+import { Db } from "../../src/store/database.ts";
 import { isRunning, uniqueSeconds } from "../isolation/support.ts";
 import { lacksSandbox } from "../support/sandbox.ts";
 import { script, workflow } from "../support/scene.ts";
@@ -17,6 +20,11 @@ async function startHanging(site) {
   const { number } = await repository.start(workflow({ build: script(hang) }));
   await until("the job to begin", () => Bun.file(file).exists());
   return { repository, number, pid: Number(await Bun.file(file).text()) };
+}
+
+function leaseEnd(site) {
+  using db = new Db(join(site.data, DATABASE_FILE));
+  return db.column("SELECT leaseExpiresAt FROM jobs ORDER BY id")[0];
 }
 
 /** Passes connections on to the server, or while it is cut, lets them hang. */
@@ -100,9 +108,13 @@ test.concurrent("a server that is down for longer than a lease does not hold tha
   await site.startRunner("one");
   const { repository, number, pid } = await startHanging(site);
   await site.server.stop("SIGKILL");
-  await Bun.sleep(11_000);
+  const lastEnd = leaseEnd(site);
+  await until("the lease to have run out", () => Date.now() > lastEnd + SECOND);
   await site.serve();
-  await Bun.sleep(11_000);
+  // The start gives it a new lease, and only the runner can make that longer. If it is lost, there is no lease.
+  const grantedEnd = leaseEnd(site);
+  await until("the lease to be renewed or lost", () => leaseEnd(site) !== grantedEnd);
+  expect(leaseEnd(site)).toBeGreaterThan(grantedEnd);
   const { jobs } = await repository.run(number);
   expect([jobs[0].state, jobs[0].attempt, isAlive(pid)]).toEqual(["running", 1, true]);
   process.kill(pid, "SIGKILL");

@@ -10,28 +10,32 @@ import { openBlob, storeBlob } from "../../src/store/blobs.ts";
 import { writeBackup } from "../../src/upkeep/backup.ts";
 import { restoreBackup } from "../../src/upkeep/restore.ts";
 import { Instance } from "../support/instance.ts";
+import { describeNested } from "../support/nested-suite.ts";
 import { job, workflow } from "../support/scene.ts";
-import { capture, lacks, PROJECT } from "../support/shell.ts";
+import { lacks } from "../support/shell.ts";
 import { startSeaweed } from "./seaweed.ts";
 
 const read = async (content) => Buffer.from(await new Response(content.stream()).arrayBuffer());
 
-describe.skipIf(lacks("weed"))("with SeaweedFS as the blob store", () => {
-  let seaweed;
-  beforeAll(async () => {
-    seaweed = await startSeaweed();
-  });
-  afterAll(() => seaweed.stop());
+const SUITES = ["test/artifacts/artifacts.test.ts", "test/caches/caches.test.ts", "test/repositories/lfs.test.ts"];
+const isLacking = lacks("weed");
+let seaweed;
+beforeAll(async () => {
+  if (!isLacking) seaweed = await startSeaweed();
+});
+afterAll(() => seaweed?.stop());
 
-  test("the tests of artifacts, caches and LFS pass, as they do on disk", async () => {
-    const settings = Object.entries(seaweed.settings("suites"));
+if (!isLacking) {
+  await describeNested("on S3, as on disk", SUITES, () => {
+    // There is no store yet when the tests are only being listed.
+    const settings = Object.entries(seaweed?.settings("suites") ?? {});
     const env = Object.fromEntries(settings.map(([name, value]) => [`REVIEWOS_${name.toUpperCase()}`, value]));
-    const files = ["test/artifacts/artifacts.test.ts", "test/caches/caches.test.ts", "test/repositories/lfs.test.ts"];
-    const { status, stderr } = await capture([process.execPath, "test", "--timeout=240000", ...files], {
-      cwd: PROJECT,
-      env: { ...env, REVIEWOS_BIN: process.env.REVIEWOS_BIN },
-    });
-    if (status !== 0) throw new Error(stderr.replace(/^\(pass\).*\n/gm, ""));
+    return { env: { ...env, REVIEWOS_BIN: process.env.REVIEWOS_BIN } };
+  });
+}
+
+describe.skipIf(isLacking)("with SeaweedFS as the blob store", () => {
+  test("the tests above have put their blobs in the bucket", async () => {
     expect((await seaweed.keys("suites/")).length).toBeGreaterThan(5);
   });
 

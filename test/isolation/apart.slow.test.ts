@@ -1,12 +1,17 @@
 // The `.apart.ts` files make networks, firewall rules and containers. Each runs in namespaces of its own, from which
 // nothing of the real machine's network or container storage can be reached, and which end when it does.
-import { expect, test } from "bun:test";
+import { test } from "bun:test";
 import { join } from "node:path";
 import { IS_ROOT } from "../../runner/machine/programs.ts";
+import { describeNested } from "../support/nested-suite.ts";
 import { lacksSandbox } from "../support/sandbox.ts";
-import { capture, lacks, PROJECT } from "../support/shell.ts";
+import { lacks } from "../support/shell.ts";
 
 const NETWORK = ["unshare", "nsenter", "ip", "nft", "slirp4netns", "curl"];
+const UNSHARE = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
+const NO_PROXY = Object.fromEntries(
+  Object.keys(process.env).flatMap((name) => (/_proxy$/i.test(name) ? [[name, undefined]] : [])),
+);
 const PREPARE = `
   ip link set lo up
   for folder in /run /dev/shm $0; do mount -t tmpfs -o mode=755 tmpfs $folder; done
@@ -36,28 +41,14 @@ for (const [file, programs, emptied, env] of [
   ["containers", [...NETWORK, ...PODMAN, "redis-server"], "/var/lib"],
   ["server-image", [...NETWORK, ...PODMAN, "podman-compose", "catatonit"], "/var/lib", { REVIEWOS_BIN }],
 ]) {
-  test.skipIf(lacks(...programs) || lacksRoot() || isSandboxLacking || lacksBinary(file))(
-    `${file}, in private namespaces`,
-    async () => {
-      const unshare = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
-      const only = process.env.ONLY ? ["--test-name-pattern", process.env.ONLY] : [];
-      const inner = [
-        process.execPath,
-        "test",
-        "--timeout",
-        "300000",
-        ...only,
-        join(import.meta.dir, `${file}.apart.ts`),
-      ];
-      const noProxy = Object.fromEntries(
-        Object.keys(process.env).flatMap((name) => (/_proxy$/i.test(name) ? [[name, undefined]] : [])),
-      );
-      // The shell stays as process 1, to reap what daemons leave.
-      const argv = [...unshare, "sh", "-ec", PREPARE, emptied, ...inner];
-      const { status, stderr } = await capture(argv, { cwd: PROJECT, env: { ...noProxy, ...env, TEST_IS_APART: "1" } });
-      console.log(stderr.match(/^\((pass|fail|skip)\).*/gm)?.join("\n"));
-      expect(status, stderr).toBe(0);
-    },
-    1_200_000,
-  );
+  const name = `${file}, in private namespaces`;
+  if (lacks(...programs) || lacksRoot() || isSandboxLacking || lacksBinary(file)) {
+    test.skip(name);
+    continue;
+  }
+  await describeNested(name, [join(import.meta.dir, `${file}.apart.ts`)], () => ({
+    // The shell stays as process 1, to reap what daemons leave.
+    wrapper: [...UNSHARE, "sh", "-ec", PREPARE, emptied],
+    env: { ...NO_PROXY, ...env, TEST_IS_APART: "1" },
+  }));
 }

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { JOB_STAGES, SHARED_STAGES } from "../../src/workflow/hooks.ts";
@@ -75,7 +75,6 @@ test("the machine's checkout and command replace the runner's", async () => {
 
 test("values go forward, a file written before the checkout stays, and the runner's own variables stay out", async () => {
   process.env.RUNNER_ONLY = "kept-from-jobs";
-  onTestFinished(() => delete process.env.RUNNER_ONLY);
   const { finish, repository } = await withHooks({
     environment: sh('echo "FIRST=one" >> "$REVIEWOS_ENV"; touch early.txt; echo "> [$RUNNER_ONLY] $REVIEWOS_JOB $KEY"'),
     "pre-command": sh('echo "SECOND=$FIRST two" >> "$REVIEWOS_ENV"'),
