@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { DAY } from "../../src/common/time.ts";
+import { backendOf } from "../../src/store/blobs.ts";
 import { Instance } from "../support/instance.ts";
 import { lacks } from "../support/shell.ts";
 import { CLIENT_ACTION, ToolkitJob } from "../support/toolkit.ts";
@@ -265,12 +266,13 @@ test("a cache that came in blocks is stored once, and its list of blocks can be 
   await job.twirp("CacheService/FinalizeCacheEntryUpload", { ...name, size_bytes: "72" });
 
   expect([await job.restore("blocks"), await job.restore("same as a block")]).toEqual([first + second, second]);
-  const filesOf = (text) => {
-    return [...new Bun.Glob(`blobs/*/${Bun.SHA256.hash(text, "hex")}`).scanSync({ cwd: instance.app.folder, absolute: true })];
-  };
-  expect([first, second, first + second].map((text) => filesOf(text).length)).toEqual([1, 1, 0]);
+  // Through the backend, because these tests also run on S3.
+  const backend = backendOf(instance.app);
+  const blobOf = (text) => ({ sha256: Bun.SHA256.hash(text, "hex"), size: text.length });
+  const stored = (text) => Promise.try(() => new Response(backend.get(blobOf(text)).stream()).text()).catch(() => null);
+  expect(await Promise.all([first, second, first + second].map(stored))).toEqual([first, second, null]);
 
   // A cache that has lost a part must not be taken for a shorter one.
-  await Bun.file(filesOf(second)[0]).delete();
+  await backend.remove(blobOf(second).sha256);
   await expect(job.restore("blocks")).rejects.toThrow();
 });
