@@ -33,7 +33,7 @@ export async function runAction(step: RunningStep, definition: UsesStep, runStag
     const given = resolveTexts("with", definition.with, scopeOf(step.frame, step));
     const why = whyStandingIn(step, given);
     if (why) {
-      step.log.group(`Run ${definition.uses}, with the runner's stand-in`, listInputs(given), "command");
+      logHeading(step, `Run ${definition.uses}, with the runner's stand-in`, given);
       return runCodecovStandIn(step, definition.uses, given, why);
     }
     action = await attachAction(job, step.node, definition.uses, step.log, fetchAction).catch(explainMissingAction);
@@ -57,32 +57,38 @@ async function runLoaded(
 ): Promise<void> {
   const { frame, log } = step;
   const { runs } = action.definition;
-  const shown = listInputs(inputs);
 
   if (action.definition === CHECKOUT_ACTION) {
-    log.group(`Run ${definition.uses}, with the runner's own checkout`, shown, "command");
+    logHeading(step, `Run ${definition.uses}, with the runner's own checkout`, inputs);
     return runCheckoutAction(step, definition.uses, inputs);
   }
   if (runs.using === "composite") {
-    log.group(`Run ${definition.uses}`, shown, "command");
+    logHeading(step, `Run ${definition.uses}`, inputs);
     return runComposite(step, action, inputs, runStage);
   }
   // Before the runtime is chosen, because the instance's tools may include a node.
   const toolkit = await toolkitFor(frame.job, log);
   const env = { ...toolkit, ...variablesOf(step, inputs) };
   if (runs.using === "docker") {
-    log.group(`Run ${definition.uses}, in a container`, shown, "command");
+    logHeading(step, `Run ${definition.uses}, in a container`, inputs);
     return runContainerAction(step, { uses: definition.uses, action, runs }, inputs, env);
   }
   const runtime = await chooseRuntime(frame.job, runs.using);
-  log.group(`Run ${definition.uses}, on ${runtime.name}`, shown, "command");
+  logHeading(step, `Run ${definition.uses}, on ${runtime.name}`, inputs);
   const file = join(action.folder, entryPoint(runs, step.stage));
   const argv = [...runtime.argv, "--require", preloadFor(frame.job), file];
   await runWithInterpreters(step, action, { argv, directory: frame.job.folders.workspace, env });
 }
 
-function listInputs(inputs: Inputs): string[] {
-  return Object.entries(inputs).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
+/** A post step begins as it does on GitHub. With the main step's heading it would read as a second run of the action. */
+function logHeading({ stage, log }: RunningStep, heading: string, inputs: Inputs): void {
+  if (stage === "post") {
+    log.write("Post job cleanup.");
+    return;
+  }
+  const given = Object.entries(inputs).filter(([, value]) => value);
+  const lines = given.map(([name, value]) => `${name}: ${value}`);
+  log.group(heading, lines, "command");
 }
 
 async function loadFromWorkspace({ frame, node, log }: RunningStep, uses: string): Promise<LoadedAction> {

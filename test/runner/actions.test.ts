@@ -31,6 +31,20 @@ test("a remote action's pre runs before every step, and its post after, with its
   expect(said(result)).toEqual(["pre", "first", "nobody", "last", "7"]);
 });
 
+test.each([
+  ["a JavaScript action", "./tool", 1],
+  ["a composite action, and of the action in it,", "./wrapper", 2],
+])("the post step of %s does not repeat the heading and inputs", async (_kind, uses, cleanups) => {
+  const inputs = { who: { default: "nobody" } };
+  const { logs } = await run([{ uses }], {
+    ...under("tool", javascriptAction({ main: says('"main"'), post: says('"post"') }, { inputs })),
+    ...under("wrapper", compositeAction([{ uses: "./tool" }])),
+  });
+  expect(logs.split(`Run ${uses}`)).toHaveLength(2);
+  expect(logs.match(/who: nobody/g)).toHaveLength(1);
+  expect(logs).toContain(`${"Post job cleanup.\n".repeat(cleanups)}said post`);
+});
+
 test("an action is found by tag, branch or commit, and in a folder of its repository", async () => {
   const sha = await publishAction(
     origin.path,
