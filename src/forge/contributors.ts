@@ -1,7 +1,8 @@
 import { ACCOUNT_COLUMNS, type Account } from "../accounts/accounts.ts";
 import { type AuthorCount, countAuthors } from "../git/authors.ts";
 import type { App } from "../store/app.ts";
-import { personFor, tipOf } from "./pulls/comparison.ts";
+import { personFor } from "./commit-person.ts";
+import { tipOf } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 
 export type Contributor = AuthorCount & { user?: Account };

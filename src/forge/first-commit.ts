@@ -4,7 +4,7 @@ import { BRANCHES } from "../git/refs.ts";
 import { updateRefs } from "../git/update-refs.ts";
 import { writeTreeWith } from "../git/write-objects.ts";
 import type { App } from "../store/app.ts";
-import { personFor } from "./pulls/comparison.ts";
+import { personFor } from "./commit-person.ts";
 import { adoptRefs } from "./refs.ts";
 
 /** Commits a README to the draft of a repository. What it returns records the branch, once the repository has an id. */

@@ -5,9 +5,10 @@ import { mergeTrees, writeCommit } from "../git/merge.ts";
 import { BRANCHES } from "../git/refs.ts";
 import type { PreparedChange } from "../store/changes.ts";
 import { lockRepository, type PrepareContext } from "./change-context.ts";
+import { personFor } from "./commit-person.ts";
 import { prepareRefMove } from "./move-ref.ts";
-import { personFor, tipOf } from "./pulls/comparison.ts";
 import { describeConflicts } from "./pulls/obstacles.ts";
+import { tipOf } from "./refs.ts";
 import { gitDirectory } from "./repositories.ts";
 
 /** `sha` is where the branch is afterwards. */

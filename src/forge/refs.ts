@@ -70,6 +70,10 @@ export function knownSha(db: Db, { id }: Repository, ref: string): string | unde
   return db.column<string>("SELECT sha FROM refs WHERE repositoryId = $id AND name = $ref", { id, ref })[0];
 }
 
+export function tipOf(db: Db, repository: Repository, branch: string): string | undefined {
+  return knownSha(db, repository, BRANCHES + branch);
+}
+
 /** By name, for those of them that exist. */
 export function knownShas(db: Db, { id }: Repository, refs: string[]): Map<string, string> {
   const rows = selectIn<RefPointer>(db, REFS.select, "name", refs, `AND repositoryId = ${id}`);

@@ -6,10 +6,9 @@ import { applyChange, type PreparedChange } from "../store/changes.ts";
 import { type ChangeContext, type PrepareContext, withRepositoryLock } from "./change-context.ts";
 import { moveRef, prepareRefMove } from "./move-ref.ts";
 import { isProtected } from "./protection.ts";
-import { tipOf } from "./pulls/comparison.ts";
 import { recordNewBase } from "./pulls/proposing.ts";
 import { openPullsInto } from "./pulls/pulls.ts";
-import { prepareDefaultBranch } from "./refs.ts";
+import { prepareDefaultBranch, tipOf } from "./refs.ts";
 import { requireRepository } from "./repositories.ts";
 
 export type Rename = { from: string; to: string; sha: string };

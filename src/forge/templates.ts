@@ -15,8 +15,9 @@ import { parseWorkflow } from "../workflow/parse.ts";
 import { formatProblem, type Problem } from "../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../workflow/references.ts";
 import type { PrepareContext } from "./change-context.ts";
+import { personFor } from "./commit-person.ts";
 import { prepareRefMove } from "./move-ref.ts";
-import { personFor, tipOf } from "./pulls/comparison.ts";
+import { tipOf } from "./refs.ts";
 import { gitDirectory } from "./repositories.ts";
 
 const MOST_TEMPLATES = 100;

@@ -2,7 +2,7 @@
 import { refuse } from "../common/refusal.ts";
 import { quote } from "../common/words.ts";
 import { type OwnerRule, ownerMatcher, readCodeowners } from "../forge/codeowners.ts";
-import { tipOf } from "../forge/pulls/comparison.ts";
+import { tipOf } from "../forge/refs.ts";
 import { gitDirectory, type Repository } from "../forge/repositories.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";

@@ -1,7 +1,8 @@
 // Runs of a working tree, or of a few changed files, that no branch has.
 import type { JsonObject } from "../../common/json.ts";
 import type { ChangeContext } from "../../forge/change-context.ts";
-import { personFor, tipOf } from "../../forge/pulls/comparison.ts";
+import { personFor } from "../../forge/commit-person.ts";
+import { tipOf } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { writeCommit } from "../../git/merge.ts";
 import { KEPT, updateRefs } from "../../git/update-refs.ts";

@@ -1,8 +1,8 @@
 // Which pull requests a commit came from. Release tools write their notes from this.
 import { readAncestry } from "../../git/commits.ts";
 import type { App } from "../../store/app.ts";
+import { tipOf } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
-import { tipOf } from "./comparison.ts";
 import { type Pull, pullsAtCommits } from "./pulls.ts";
 
 const MOST_COMMITS_READ = 2000;

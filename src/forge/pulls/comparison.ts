@@ -1,16 +1,13 @@
 // Keeps what is known about a pull request's head and base, and its refs, in step with the branches.
 
-import { findBot, isBotName } from "../../accounts/bots.ts";
-import { isoTime } from "../../common/time.ts";
-import type { Person } from "../../git/commits.ts";
 import { measureChange, writeCommit } from "../../git/merge.ts";
-import { BRANCHES } from "../../git/refs.ts";
 import { setRefs } from "../../git/update-refs.ts";
 import type { App } from "../../store/app.ts";
 import { onceCommitted, type PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import { type PrepareContext, withRepositoryLock } from "../change-context.ts";
-import { knownSha } from "../refs.ts";
+import { personFor } from "../commit-person.ts";
+import { tipOf } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
 import { findOwnedFiles } from "./code-owners.ts";
 import { findDivergence, mergeDivergence, notItsOwn } from "./divergence.ts";
@@ -18,19 +15,6 @@ import { type Comparison, type Inheritance, type Pull, pullOf, pullRef, recordVe
 import { prepareThreadMoves } from "./threads.ts";
 
 const MOST_CONFLICTS_LISTED = 100;
-
-export function tipOf(db: Db, repository: Repository, branch: string): string | undefined {
-  return knownSha(db, repository, BRANCHES + branch);
-}
-
-/** How somebody appears in a commit that the server writes for them. */
-export function personFor({ db, url, now }: App, name: string): Person {
-  const { hostname } = new URL(url);
-  // An app works out its own address as GitHub would, and takes a commit with any other for somebody else's edit.
-  const bot = isBotName(name) ? findBot(db, name) : undefined;
-  const email = bot ? `${bot.id}+${name}@users.noreply.${hostname}` : `${name}@noreply.${hostname}`;
-  return { name, email, date: isoTime(now()) };
-}
 
 export async function compare(
   app: App,

@@ -11,8 +11,9 @@ import { recordFact } from "../issues/activity.ts";
 import { closeIssue } from "../issues/changes.ts";
 import { closeMentionedInPush } from "../issues/keywords.ts";
 import { wakeQueue } from "../queue/entries.ts";
+import { tipOf } from "../refs.ts";
 import { gitDirectory, type Repository, repositoryById, requireRepository } from "../repositories.ts";
-import { catchUpWithBase, recompare, tipOf } from "./comparison.ts";
+import { catchUpWithBase, recompare } from "./comparison.ts";
 import { recordMerge } from "./merging.ts";
 import { fetchHead, recordRewoundBase } from "./proposing.ts";
 import {

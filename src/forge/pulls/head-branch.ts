@@ -7,8 +7,8 @@ import { lockRepository, type PrepareContext } from "../change-context.ts";
 import { recordFact } from "../issues/activity.ts";
 import { prepareRefMove } from "../move-ref.ts";
 import { protectionOf } from "../protection.ts";
+import { tipOf } from "../refs.ts";
 import type { Repository } from "../repositories.ts";
-import { tipOf } from "./comparison.ts";
 import { isFromFork, openPullsFrom, openPullsInto, type Pull } from "./pulls.ts";
 
 /** A branch is spare once its pull request is closed, if deleting it would lose nothing and close nothing. */

@@ -15,8 +15,9 @@ import { recordFact } from "../issues/activity.ts";
 import { reopenIssue } from "../issues/changes.ts";
 import { insertIssue } from "../issues/issues.ts";
 import { shareLfsObjects } from "../lfs.ts";
+import { tipOf } from "../refs.ts";
 import { gitDirectory, type Repository, repositoryById, SELECT_REPOSITORIES } from "../repositories.ts";
-import { compare, prepareRecomparison, publishRefs, tipOf } from "./comparison.ts";
+import { compare, prepareRecomparison, publishRefs } from "./comparison.ts";
 import { insertPull, isFromFork, openPullsFrom, type Pull, pullOf, updatePull } from "./pulls.ts";
 
 export type Head = { repository: Repository; branch: string; sha: string };

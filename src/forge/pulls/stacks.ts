@@ -2,8 +2,9 @@
 import type { Db } from "../../store/database.ts";
 import type { ChangeContext } from "../change-context.ts";
 import { protectionOf } from "../protection.ts";
+import { tipOf } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
-import { recompare, tipOf } from "./comparison.ts";
+import { recompare } from "./comparison.ts";
 import { findDivergence } from "./divergence.ts";
 import { recordNewBase } from "./proposing.ts";
 import { isFromFork, openPullsFrom, openPullsInto, type Pull, updatePull } from "./pulls.ts";

@@ -6,9 +6,8 @@ import { branchOf } from "../../git/refs.ts";
 import { readFirstText } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
 import type { Db } from "../../store/database.ts";
-import { knownRefs } from "../refs.ts";
+import { knownRefs, tipOf } from "../refs.ts";
 import { gitDirectory, type Repository } from "../repositories.ts";
-import { tipOf } from "./comparison.ts";
 import { type Head, writableForks } from "./proposing.ts";
 
 const TEMPLATES = [".github/pull_request_template.md", ".github/PULL_REQUEST_TEMPLATE.md"];

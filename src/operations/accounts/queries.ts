@@ -14,7 +14,7 @@ import { type CountedTeam, membershipsOf, membersOf, teamsOf } from "../../accou
 import { listSshKeys } from "../../accounts/ssh-keys.ts";
 import { requireTeam } from "../../accounts/teams.ts";
 import { emailOf } from "../../accounts/users.ts";
-import { personFor } from "../../forge/pulls/comparison.ts";
+import { personFor } from "../../forge/commit-person.ts";
 import { countPublicRepositories } from "../../forge/repository-search.ts";
 import type { Db } from "../../store/database.ts";
 import { Name, Nothing, PAGE_FIELDS } from "../fields.ts";

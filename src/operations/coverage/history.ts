@@ -5,7 +5,7 @@ import { DAY, isoDate } from "../../common/time.ts";
 import { type CommitTotals, dailyTotals, nearestTotals } from "../../coverage/history.ts";
 import { shareOf } from "../../coverage/words.ts";
 import { can } from "../../forge/access.ts";
-import { tipOf } from "../../forge/pulls/comparison.ts";
+import { tipOf } from "../../forge/refs.ts";
 import { findRepository, type Repository } from "../../forge/repositories.ts";
 import { coverageBadge } from "../../notifications/badge.ts";
 import type { App } from "../../store/app.ts";

@@ -2,7 +2,6 @@
 import * as v from "valibot";
 import { can } from "../../forge/access.ts";
 import { protectionBinding, protectionOf } from "../../forge/protection.ts";
-import { tipOf } from "../../forge/pulls/comparison.ts";
 import { whyBranchStays, whyNotRestorable } from "../../forge/pulls/head-branch.ts";
 import { allowedMethods } from "../../forge/pulls/merge-methods.ts";
 import { isBehind, mustBeUpdated, obstaclesUnder } from "../../forge/pulls/obstacles.ts";
@@ -10,6 +9,7 @@ import { headLabel, MERGE_METHODS, type Pull } from "../../forge/pulls/pulls.ts"
 import { stackOf } from "../../forge/pulls/stacks.ts";
 import { areUpdatesAllowed, mayUpdateBranch, writesToFork } from "../../forge/pulls/update-branch.ts";
 import { latestEntry } from "../../forge/queue/entries.ts";
+import { tipOf } from "../../forge/refs.ts";
 import type { RepositoryContext } from "../operation.ts";
 import { EntrySummary, summariseEntry } from "./queue-shapes.ts";
 

@@ -6,7 +6,7 @@ import { appsOfBots, type BotApp } from "../../accounts/apps/apps.ts";
 import type { Team } from "../../accounts/teams.ts";
 import { can } from "../../forge/access.ts";
 import { type BranchRule, listRules, type Protection, protectionOf } from "../../forge/protection.ts";
-import { tipOf } from "../../forge/pulls/comparison.ts";
+import { tipOf } from "../../forge/refs.ts";
 import { teamsWithRoles } from "../../forge/role-holders.ts";
 import { Name } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";

@@ -5,7 +5,7 @@ import { quote } from "../../common/words.ts";
 import { authorise, can } from "../../forge/access.ts";
 import { shareLfsObjects } from "../../forge/lfs.ts";
 import { type BranchMerge, prepareBranchMerge } from "../../forge/merge-branch.ts";
-import { tipOf } from "../../forge/pulls/comparison.ts";
+import { tipOf } from "../../forge/refs.ts";
 import { finishRename, prepareRename } from "../../forge/rename-branch.ts";
 import { gitDirectory, repositoryById } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";

@@ -4,7 +4,7 @@
 import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { MIB } from "../../common/sizes.ts";
-import { personFor } from "../../forge/pulls/comparison.ts";
+import { personFor } from "../../forge/commit-person.ts";
 import { requireQuota } from "../../forge/quota.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { editTree, requireFewFolders, type TreeEdit, TYPE_OF_MODE } from "../../git/edit-tree.ts";

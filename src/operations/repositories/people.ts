@@ -1,7 +1,7 @@
 // Whom a commit or tag that the server writes is said to be by. As with a push, the caller may name anybody.
 import * as v from "valibot";
 import { isoTime } from "../../common/time.ts";
-import { personFor } from "../../forge/pulls/comparison.ts";
+import { personFor } from "../../forge/commit-person.ts";
 import type { Person } from "../../git/commits.ts";
 import { Moment, Name } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";

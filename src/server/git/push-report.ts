@@ -1,10 +1,10 @@
 import { issuePath } from "../../common/links.ts";
 import { runsStartedBy } from "../../engine/dispatch/push.ts";
 import { inputOf, listRuns, type Run, runPath } from "../../engine/records/runs.ts";
-import { tipOf } from "../../forge/pulls/comparison.ts";
 import { openPullsFrom, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
 import { mustFastForward, noForcePush } from "../../forge/ref-guards.ts";
 import type { Announcement } from "../../forge/refs.ts";
+import { tipOf } from "../../forge/refs.ts";
 import { gitDirectory, type Repository, repositoryById } from "../../forge/repositories.ts";
 import type { PushRequest, RefCommand } from "../../git/packets.ts";
 import { branchOf, isAncestor, NO_COMMIT, shortName } from "../../git/refs.ts";

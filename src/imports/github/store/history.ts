@@ -2,9 +2,9 @@
 import { refuse } from "../../../common/refusal.ts";
 import { quote, shortSha } from "../../../common/words.ts";
 import { withRepositoryLock } from "../../../forge/change-context.ts";
-import { recompare, tipOf } from "../../../forge/pulls/comparison.ts";
+import { recompare } from "../../../forge/pulls/comparison.ts";
 import { openPullsFrom, openPullsInto, type Pull } from "../../../forge/pulls/pulls.ts";
-import { knownRefs, moveRefsQuietly, prepareDefaultBranch } from "../../../forge/refs.ts";
+import { knownRefs, moveRefsQuietly, prepareDefaultBranch, tipOf } from "../../../forge/refs.ts";
 import { gitDirectory, requireRepository } from "../../../forge/repositories.ts";
 import type { RefCommand } from "../../../git/packets.ts";
 import { typesOf } from "../../../git/packs.ts";

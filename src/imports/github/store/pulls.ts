@@ -1,12 +1,13 @@
 // Pull requests, with their refs, reviews and requests for review.
 
 import { withRepositoryLock } from "../../../forge/change-context.ts";
-import { compare, tipOf } from "../../../forge/pulls/comparison.ts";
+import { compare } from "../../../forge/pulls/comparison.ts";
 import * as pulls from "../../../forge/pulls/pulls.ts";
 import { addRequest, requestedReviewersOf, withdrawRequest } from "../../../forge/pulls/review-requests.ts";
 import { reviewsWith } from "../../../forge/pulls/reviews.ts";
 import { prepareThreadMoves } from "../../../forge/pulls/threads.ts";
 import { latestEntry } from "../../../forge/queue/entries.ts";
+import { tipOf } from "../../../forge/refs.ts";
 import { gitDirectory } from "../../../forge/repositories.ts";
 import { mergeBase } from "../../../git/commits.ts";
 import { measureChange } from "../../../git/merge.ts";

@@ -1,7 +1,7 @@
 // A repository's own details. Its issues, refs and the rest are added by their subjects.
 import { actorName } from "../../../accounts/actor.ts";
 import { avatarPath } from "../../../common/links.ts";
-import { personFor } from "../../../forge/pulls/comparison.ts";
+import { personFor } from "../../../forge/commit-person.ts";
 import type { Repository } from "../../../forge/repositories.ts";
 import { nodeId } from "../../../github/node-ids.ts";
 import { WHOLE } from "../../../operations/batch-query.ts";

@@ -6,7 +6,7 @@ import { encodePath } from "../../../common/links.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { can } from "../../../forge/access.ts";
 import { parentToProposeTo } from "../../../forge/fork-comparison.ts";
-import { tipOf } from "../../../forge/pulls/comparison.ts";
+import { tipOf } from "../../../forge/refs.ts";
 import type { Repository } from "../../../forge/repositories.ts";
 import { openPull, prepareProposal } from "../../../operations/pulls/pulls.ts";
 import { RECORD } from "../../../operations/records.ts";
