@@ -21,9 +21,11 @@ import * as coverageReporting from "./coverage/reporting.ts";
 import * as coverageSettings from "./coverage/settings.ts";
 import * as deployments from "./environments/deployments.ts";
 import * as environments from "./environments/environments.ts";
+import * as analyses from "./findings/analyses.ts";
 import * as findings from "./findings/findings.ts";
 import * as pullFindings from "./findings/pulls.ts";
 import * as findingReports from "./findings/reporting.ts";
+import * as findingSettings from "./findings/settings.ts";
 import * as fleet from "./fleet/all.ts";
 import * as imports from "./imports/all.ts";
 import * as insight from "./insight/insight.ts";
@@ -113,7 +115,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   },
   coverage: { ...coverageReporting, ...coverageReading, ...coverageHistory, ...coverageSettings },
   deployments: { ...environments, ...deployments },
-  "findings and fixes": { ...findings, ...findingReports, ...pullFindings },
+  "findings and fixes": { ...findings, ...analyses, ...findingSettings, ...findingReports, ...pullFindings },
   fleet,
   imports,
   insight,

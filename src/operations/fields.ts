@@ -1,7 +1,9 @@
 // Schemas that many operations share.
+
 import * as v from "valibot";
 import { Positive } from "../common/fields.ts";
 import { isObject, type JsonObject } from "../common/json.ts";
+import { isSha } from "../git/refs.ts";
 
 export const Nothing = v.object({});
 
@@ -10,13 +12,13 @@ export const Time = v.pipe(v.string(), v.isoTimestamp());
 /** An id in an address. One that is not a number finds nothing, which is a 404 and not a mistake in a field. */
 export const PathId = v.pipe(v.optional(v.union([v.string(), v.number()]), ""), v.transform(Number));
 
-/** A time that a caller gives, as milliseconds. */
 /** `Date.parse` alone would take 31 February for a day in March. */
 function isMoment(text: string): boolean {
   const [day] = /^\d{4}-\d\d-\d\d/.exec(text) ?? [];
   return /\d{4}/.test(text) && !Number.isNaN(Date.parse(text)) && (!day || new Date(day).toJSON()?.startsWith(day));
 }
 
+/** A time that a caller gives, as milliseconds. */
 export const Moment = v.pipe(
   v.string(),
   v.check(isMoment, "must be a time, like 2030-01-31T12:00:00Z"),
@@ -26,6 +28,8 @@ export const Moment = v.pipe(
 export const NO_NUL = v.check((text: string) => !text.includes("\0"), "must not hold a NUL character");
 
 export const Name = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255), NO_NUL);
+
+export const Sha = v.pipe(v.string(), v.check(isSha, "must be a commit's full id"));
 
 export const FileName = v.pipe(
   Name,

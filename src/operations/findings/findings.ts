@@ -1,31 +1,24 @@
-// A repository's findings and analyses, and what its writers decide about them.
+// A repository's findings, and what its writers decide about them.
+
 import { setImmediate } from "node:timers/promises";
 import * as v from "valibot";
-import { Positive, YesOrNo } from "../../common/fields.ts";
+import { Positive } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
-import { THRESHOLDS } from "../../common/severities.ts";
 import { isoTime } from "../../common/time.ts";
-import { currentJobs } from "../../engine/records/jobs.ts";
-import { findRun } from "../../engine/records/runs.ts";
-import { findPull } from "../../forge/pulls/pulls.ts";
-import { BRANCHES, branchOf } from "../../git/refs.ts";
-import * as analyses from "../../results/findings/analyses.ts";
-import { announceFindings, setThreshold, thresholdOf } from "../../results/findings/check.ts";
+import { announceFindings } from "../../results/findings/check.ts";
 import {
   type Dismissal,
   decideFinding,
   EVENT_KINDS,
   findFindingId,
   historyOf,
-  withdrawAnalysis,
 } from "../../results/findings/history.ts";
 import * as listing from "../../results/findings/listing.ts";
-import { forgetAnalysis } from "../../results/findings/retention.ts";
 import { offsetOf } from "../../store/query.ts";
-import { Direction, Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
+import { Direction, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
-import { FollowUp } from "../steps.ts";
 import { requireTrusted } from "./access.ts";
+import { scopeOf } from "./scope.ts";
 import * as shapes from "./shapes.ts";
 
 const Sort = v.picklist(Object.keys(listing.SORTS) as (keyof typeof listing.SORTS)[]);
@@ -37,26 +30,6 @@ const STATES_MEANT = {
   closed: ["dismissed", "fixed"],
   all: listing.FINDING_STATES,
 } as const;
-
-type Where = { ref?: string; pull?: number; run?: number };
-
-function jobsOfRun({ app: { db }, repository }: RepositoryContext, number: number): number[] {
-  return currentJobs(db, findRun(db, repository, number).id).map(({ id }) => id);
-}
-
-function scopeOf(context: RepositoryContext, where: Where): listing.Scope {
-  const {
-    app: { db },
-    repository,
-  } = context;
-  const { id: repositoryId } = repository;
-  if (where.pull) return { repositoryId, analyses: analyses.analysesOfPull(db, findPull(db, repository, where.pull)) };
-  if (where.run) return { repositoryId, analyses: analyses.analysesOfJobs(db, jobsOfRun(context, where.run)) };
-  const ref = where.ref ? analyses.fullRef(where.ref) : BRANCHES + repository.defaultBranch;
-  const branch = branchOf(ref);
-  if (!branch) return { repositoryId, analyses: analyses.analysesOfRef(db, repositoryId, ref) };
-  return { repositoryId, analyses: analyses.currentAnalyses(db, repositoryId, branch), fixedOn: ref };
-}
 
 export const listFindings = repositoryOperation({
   route: "GET /api/repos/findings",
@@ -175,99 +148,4 @@ export const reopenFinding = repositoryOperation({
   input: v.object({ finding: Positive }),
   output: OneFinding,
   commit: (context, { finding }) => decide(context, finding),
-});
-
-export const listAnalyses = repositoryOperation({
-  route: "GET /api/repos/findings/analyses",
-  summary: "List the reports of scanners, newest first. Each is what one tool found in one commit",
-  ability: "finding:read",
-  input: v.object({
-    ref: omittable(Name),
-    pull: omittable(Positive),
-    tool: omittable(Name),
-    tool_guid: omittable(Name),
-    upload: omittable(Name),
-    run: omittable(Positive),
-    direction: Direction,
-    ...PAGE_FIELDS,
-  }),
-  output: v.object({ analyses: v.array(shapes.AnalysisSummary), ...PAGE_INFO }),
-  read: (context, input) => {
-    const { ref, pull: pullNumber, tool, tool_guid: toolGuid, upload: uploadId } = input;
-    // Whoever knows an upload's id has made it.
-    if (!uploadId) requireTrusted(context);
-    const filter = {
-      repositoryId: context.repository.id,
-      ref: ref && analyses.fullRef(ref),
-      pullNumber,
-      tool,
-      toolGuid,
-      uploadId,
-    };
-    const jobIds = input.run ? jobsOfRun(context, input.run) : undefined;
-    const { rows, ...page } = analyses.pageOfAnalyses(context.app.db, { ...filter, jobIds }, input);
-    return { analyses: rows.map(shapes.summariseAnalysis), ...page };
-  },
-});
-
-export const showAnalysis = repositoryOperation({
-  route: "GET /api/repos/findings/analyses/show",
-  summary: "Read one analysis, and find the one before it of the same tool, category and ref",
-  ability: "finding:read",
-  input: v.object({ analysis: Positive }),
-  output: v.object({ analysis: shapes.AnalysisSummary, previous: v.nullable(v.number()) }),
-  read: (context, input) => {
-    requireTrusted(context);
-    const analysis = analyses.findAnalysis(context.app.db, context.repository.id, input.analysis);
-    const previous = analyses.previousAnalysis(context.app.db, analysis)?.id ?? null;
-    return { analysis: shapes.summariseAnalysis(analysis), previous };
-  },
-});
-
-export const deleteAnalysis = repositoryOperation({
-  route: "POST /api/repos/findings/analyses/delete",
-  summary: "Delete an analysis, so that the one before it stands, or all of a scanner that is no longer run",
-  ability: "finding:write",
-  audit: "analysis.deleted",
-  input: v.object({
-    analysis: Positive,
-    all: v.pipe(v.optional(YesOrNo, false), v.description("With every other of its tool, category and ref.")),
-  }),
-  output: Nothing,
-  commit: ({ app, repository, addToAudit }, input) => {
-    const analysis = analyses.findAnalysis(app.db, repository.id, input.analysis);
-    const withdrawn = withdrawAnalysis(app.db, analysis, input.all);
-    addToAudit({ tool: analysis.tool, ref: analysis.ref });
-    announceFindings(app, repository.id);
-    return new FollowUp(async () => {
-      for (const each of withdrawn) await forgetAnalysis(app, each);
-      return {};
-    });
-  },
-});
-
-const Settings = v.object({
-  fail_on: v.pipe(v.picklist(THRESHOLDS), v.description("The least severity at which a new finding fails the check.")),
-});
-
-export const showFindingSettings = repositoryOperation({
-  route: "GET /api/repos/findings/settings",
-  summary: "Read at which severity a new finding fails a pull request's check",
-  ability: "check:read",
-  input: Nothing,
-  output: Settings,
-  read: ({ app, repository }) => ({ fail_on: thresholdOf(app.db, repository.id) }),
-});
-
-export const changeFindingSettings = repositoryOperation({
-  route: "POST /api/repos/findings/settings",
-  summary: "Choose at which severity a new finding fails a pull request's check. Open ones are judged again",
-  ability: "repository:settings",
-  audit: "finding_settings.changed",
-  input: Settings,
-  output: Settings,
-  commit: ({ app, repository }, settings) => {
-    setThreshold(app, repository.id, settings.fail_on);
-    return settings;
-  },
 });

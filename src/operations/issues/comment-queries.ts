@@ -9,7 +9,7 @@ import { findReview, listReviews } from "../../forge/pulls/reviews.ts";
 import { Direction, omittable, PAGE_FIELDS } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";
 import { issueFor, requirePart } from "./access.ts";
-import { ReactionContent, Since } from "./shapes.ts";
+import { ReactionContent, Since } from "./fields.ts";
 
 const CommentSearch = v.object({ number: Positive, since: Since, ...PAGE_FIELDS });
 

@@ -14,6 +14,7 @@ import { Nothing, omittable } from "../fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import type { Auditing } from "../steps.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
+import { Remark } from "./fields.ts";
 import { ReferenceSummary, summariseReference } from "./reference-shapes.ts";
 import {
   CommentSummary,
@@ -21,7 +22,6 @@ import {
   OneComment,
   oneComment,
   ReactionSummary,
-  Remark,
   summariseComment,
   summariseNote,
   summariseReaction,

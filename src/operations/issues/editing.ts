@@ -11,7 +11,7 @@ import { pullOf } from "../../forge/pulls/pulls.ts";
 import type { Preparation, PreparedChange } from "../../store/changes.ts";
 import type { Db } from "../../store/database.ts";
 import type { RepositoryContext } from "../operation.ts";
-import { TRIAGE_FIELDS } from "./shapes.ts";
+import { TRIAGE_FIELDS } from "./fields.ts";
 
 export type Edits = changes.Triage &
   Partial<Pick<Issue, "title" | "body" | "state">> & {

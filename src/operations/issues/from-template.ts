@@ -10,7 +10,7 @@ import type { Template } from "../../forge/issues/templates/parse.ts";
 import { readTemplates, templateNamed } from "../../forge/issues/templates/read.ts";
 import { omittable } from "../fields.ts";
 import type { RepositoryContext } from "../operation.ts";
-import { Body } from "./shapes.ts";
+import { Body } from "./fields.ts";
 
 export const TEMPLATE_FIELDS = {
   template: omittable(v.pipe(v.string(), v.description("The file or the name of an issue template or form."))),

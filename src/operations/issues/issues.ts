@@ -15,20 +15,9 @@ import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull, partFor, requirePart } from "./access.ts";
 import { isTriage, prepareEdits } from "./editing.ts";
+import { Body, FILTER_FIELDS, LabelName, LockReason, Remark, State, TRIAGE_FIELDS } from "./fields.ts";
 import { applyTemplate, chosenTemplate, TEMPLATE_FIELDS } from "./from-template.ts";
-import {
-  Body,
-  FILTER_FIELDS,
-  IssueSummary,
-  LabelName,
-  LabelSummary,
-  LockReason,
-  Remark,
-  State,
-  summariseIssue,
-  summariseLabel,
-  TRIAGE_FIELDS,
-} from "./shapes.ts";
+import { IssueSummary, LabelSummary, summariseIssue, summariseLabel } from "./shapes.ts";
 
 const OneIssue = v.object({ issue: IssueSummary, ...recordField<DetailedIssue>() });
 

@@ -5,7 +5,8 @@ import { Direction, Moment, Name, Nothing, omittable, PAGE_FIELDS, PAGE_INFO } f
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { issueOrPull, requirePart } from "./access.ts";
-import { Body, MilestoneSummary, State, StateFilter, summariseMilestone } from "./shapes.ts";
+import { Body, State, StateFilter } from "./fields.ts";
+import { MilestoneSummary, summariseMilestone } from "./shapes.ts";
 
 const OneMilestone = v.object({ milestone: MilestoneSummary, ...recordField<milestones.Milestone>() });
 

@@ -7,7 +7,8 @@ import { Nothing, omittable } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { issueFor, issueOrPull } from "./access.ts";
-import { ReactionContent, ReactionSummary, summariseReaction } from "./shapes.ts";
+import { ReactionContent } from "./fields.ts";
+import { ReactionSummary, summariseReaction } from "./shapes.ts";
 
 export const addReaction = repositoryOperation({
   route: "POST /api/repos/issues/reactions",

@@ -4,7 +4,8 @@ import { isIndexBehind } from "../../forge/issues/search/indexing.ts";
 import { Direction, Next, omittable, PAGE_FIELDS } from "../fields.ts";
 import { openOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
-import { IssueSummary, PullSummary, SearchText, summariseEither } from "./shapes.ts";
+import { SearchText } from "./fields.ts";
+import { IssueSummary, PullSummary, summariseEither } from "./shapes.ts";
 
 const IN_REPOSITORY = { repository: v.pipe(v.string(), v.description("As owner/name.")) };
 

@@ -30,7 +30,7 @@ import { slicePage } from "../../store/query.ts";
 import { Direction, omittable, PAGE_FIELDS, PathId } from "../fields.ts";
 import { type RepositoryContext, repositoryQuery } from "../operation.ts";
 import { issueFor, requirePart } from "./access.ts";
-import { Since } from "./shapes.ts";
+import { Since } from "./fields.ts";
 
 export type TimelineItem = { event: string; createdAt: number } & (
   | { entry: DetailedEntry }

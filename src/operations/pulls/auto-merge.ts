@@ -4,9 +4,10 @@ import * as switching from "../../forge/auto-merge/switching.ts";
 import { lockRepository } from "../../forge/change-context.ts";
 import { detailedPull } from "../../forge/issues/details.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
-import { Name, Nothing, omittable } from "../fields.ts";
+import { Name, Nothing, omittable, Sha } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
-import { Method, PullSummary, Remark, Sha, summarisePull } from "../issues/shapes.ts";
+import { Method, Remark } from "../issues/fields.ts";
+import { PullSummary, summarisePull } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
 

@@ -18,7 +18,7 @@ import { Annotation } from "../../protocol/messages.ts";
 import * as annotations from "../../results/annotations.ts";
 import { type StepRow, stepsOfJobs } from "../../results/steps.ts";
 import { Moment, Name, omittable } from "../fields.ts";
-import { Body, Side } from "../issues/shapes.ts";
+import { Body, Side } from "../issues/fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { CheckState, CheckSummary, summariseCheck } from "./check-shapes.ts";

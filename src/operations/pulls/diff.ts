@@ -14,8 +14,7 @@ import { requireCommit } from "../../forge/revisions.ts";
 import { type DiffPage, loadDiffPage } from "../../git/diff-page.ts";
 import { formatHunks } from "../../git/hunks.ts";
 import { findEntry } from "../../git/trees.ts";
-import { Nothing, omittable } from "../fields.ts";
-import { Sha } from "../issues/shapes.ts";
+import { Nothing, omittable, Sha } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 

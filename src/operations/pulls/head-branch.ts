@@ -4,8 +4,7 @@ import { Positive, YesOrNo } from "../../common/fields.ts";
 import { prepareHeadDeletion, prepareHeadRestoration } from "../../forge/pulls/head-branch.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
 import { allowUpdates, prepareBranchUpdate, UPDATE_METHODS } from "../../forge/pulls/update-branch.ts";
-import { Nothing, omittable } from "../fields.ts";
-import { Sha } from "../issues/shapes.ts";
+import { Nothing, omittable, Sha } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
 

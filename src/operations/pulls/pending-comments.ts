@@ -6,8 +6,8 @@ import { findThread } from "../../forge/issues/comments.ts";
 import { anchorAt } from "../../forge/pulls/anchors.ts";
 import * as pending from "../../forge/pulls/pending-comments.ts";
 import { findPull } from "../../forge/pulls/pulls.ts";
-import { Nothing, omittable } from "../fields.ts";
-import { Remark, Sha } from "../issues/shapes.ts";
+import { Nothing, omittable, Sha } from "../fields.ts";
+import { Remark } from "../issues/fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { DIFF_COMMENT_FIELDS, PendingSummary, summarisePending } from "./thread-shapes.ts";
 

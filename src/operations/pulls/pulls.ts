@@ -15,22 +15,11 @@ import { hasBeenAsked } from "../../forge/pulls/review-requests.ts";
 import { bindingReviews } from "../../forge/pulls/reviews.ts";
 import { proposableBranches, suggestText } from "../../forge/pulls/suggestions.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
-import { Name, omittable, PAGE_INFO } from "../fields.ts";
+import { Name, omittable, PAGE_INFO, Sha } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
 import { isTriage, prepareEdits } from "../issues/editing.ts";
-import {
-  Body,
-  FILTER_FIELDS,
-  Method,
-  PullSummary,
-  Remark,
-  ReviewSummary,
-  Sha,
-  State,
-  summarisePull,
-  summariseReview,
-  TRIAGE_FIELDS,
-} from "../issues/shapes.ts";
+import { Body, FILTER_FIELDS, Method, Remark, State, TRIAGE_FIELDS } from "../issues/fields.ts";
+import { PullSummary, ReviewSummary, summarisePull, summariseReview } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import { ChecksState, CommitSummary, summariseCommits } from "../repositories/history-shapes.ts";

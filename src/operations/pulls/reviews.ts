@@ -13,9 +13,10 @@ import { findPull } from "../../forge/pulls/pulls.ts";
 import * as reviewing from "../../forge/pulls/reviewing.ts";
 import * as reviews from "../../forge/pulls/reviews.ts";
 import * as threads from "../../forge/pulls/threads.ts";
-import { Name, Nothing, omittable } from "../fields.ts";
+import { Name, Nothing, omittable, Sha } from "../fields.ts";
 import { partFor, requirePart } from "../issues/access.ts";
-import { Body, OneComment, oneComment, Remark, ReviewSummary, Sha, summariseReview } from "../issues/shapes.ts";
+import { Body, Remark } from "../issues/fields.ts";
+import { OneComment, oneComment, ReviewSummary, summariseReview } from "../issues/shapes.ts";
 import { repositoryOperation } from "../operation.ts";
 import { RECORD, recordField } from "../records.ts";
 import {

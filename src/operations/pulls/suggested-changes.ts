@@ -6,8 +6,8 @@ import { prepareSuggestions } from "../../forge/pulls/suggested-changes.ts";
 import { chosenFixes } from "../../results/fixes/applying.ts";
 import { MOST_FIXES } from "../../results/fixes/edits.ts";
 import { markApplied } from "../../results/fixes/reports.ts";
-import { Moment, omittable } from "../fields.ts";
-import { Body, Sha } from "../issues/shapes.ts";
+import { Moment, omittable, Sha } from "../fields.ts";
+import { Body } from "../issues/fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
 

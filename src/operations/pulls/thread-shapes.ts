@@ -5,7 +5,8 @@ import { isoTime } from "../../common/time.ts";
 import type { Anchor, Comment, Thread } from "../../forge/issues/comments.ts";
 import type { PendingComment } from "../../forge/pulls/pending-comments.ts";
 import { omittable, Time } from "../fields.ts";
-import { CommentSummary, Remark, Side, summariseComment } from "../issues/shapes.ts";
+import { Remark, Side } from "../issues/fields.ts";
+import { CommentSummary, summariseComment } from "../issues/shapes.ts";
 
 export const DIFF_COMMENT_FIELDS = {
   path: v.string(),

@@ -10,8 +10,8 @@ import { finishRename, prepareRename } from "../../forge/rename-branch.ts";
 import { gitDirectory, repositoryById } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import { copyCommit } from "../../git/update-refs.ts";
-import { Name, Nothing, omittable } from "../fields.ts";
-import { Remark, Sha } from "../issues/shapes.ts";
+import { Name, Nothing, omittable, Sha } from "../fields.ts";
+import { Remark } from "../issues/fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { FollowUp } from "../steps.ts";
 

@@ -10,8 +10,8 @@ import { writeCommit } from "../../git/merge.ts";
 import { BRANCHES, isRefName, NO_COMMIT } from "../../git/refs.ts";
 import { findEntry, isTreePath } from "../../git/trees.ts";
 import { writeTreeWith } from "../../git/write-objects.ts";
-import { Base64, Name, omittable } from "../fields.ts";
-import { Remark, Sha } from "../issues/shapes.ts";
+import { Base64, Name, omittable, Sha } from "../fields.ts";
+import { Remark } from "../issues/fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { GivenPerson, personOrCaller } from "./people.ts";
 

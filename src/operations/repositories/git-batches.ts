@@ -14,8 +14,7 @@ import { gitExcerpt } from "../../git/spawn.ts";
 import { findEntry, isTreePath, listFolder, MOST_FOLDER_ENTRIES, readBlobs } from "../../git/trees.ts";
 import { offsetOf, type Page, pageFrom, selectAll, selectPage, slicePage } from "../../store/query.ts";
 import { batchQuery, keyedBy } from "../batch-query.ts";
-import { Direction, Moment, Name, PAGE_FIELDS } from "../fields.ts";
-import { Sha } from "../issues/shapes.ts";
+import { Direction, Moment, Name, PAGE_FIELDS, Sha } from "../fields.ts";
 import { repositoryQuery } from "../operation.ts";
 
 export const LARGEST_TEXT_BYTES = MIB;

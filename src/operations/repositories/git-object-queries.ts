@@ -8,9 +8,8 @@ import { requireCommit, requireEntry } from "../../forge/revisions.ts";
 import { readTree, resolveTree } from "../../git/raw-objects.ts";
 import { isSha } from "../../git/refs.ts";
 import { readBlobs, sizeOfBlob, streamBlob } from "../../git/trees.ts";
-import { BYTES } from "../fields.ts";
+import { BYTES, Sha } from "../fields.ts";
 import { Download } from "../files.ts";
-import { Sha } from "../issues/shapes.ts";
 import { type RepositoryContext, repositoryQuery } from "../operation.ts";
 
 /** It is held whole, and again as base64. */

@@ -12,8 +12,7 @@ import { blobId, resolveTree, writeBlobs, writeRawCommit } from "../../git/raw-o
 import { NO_COMMIT } from "../../git/refs.ts";
 import { isTreePath } from "../../git/trees.ts";
 import { typesOfObjects } from "../../git/write-objects.ts";
-import { NO_NUL, objectOnly, omittable } from "../fields.ts";
-import { Sha } from "../issues/shapes.ts";
+import { NO_NUL, objectOnly, omittable, Sha } from "../fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { requireTree } from "./git-object-queries.ts";
 

@@ -9,8 +9,8 @@ import { tipOf } from "../../forge/refs.ts";
 import { gitDirectory } from "../../forge/repositories.ts";
 import { writeCommit } from "../../git/merge.ts";
 import { BRANCHES } from "../../git/refs.ts";
-import { Base64, Name, omittable } from "../fields.ts";
-import { Remark, Sha } from "../issues/shapes.ts";
+import { Base64, Name, omittable, Sha } from "../fields.ts";
+import { Remark } from "../issues/fields.ts";
 import { repositoryOperation } from "../operation.ts";
 import { changedTree, FilePath, MOST_FILES } from "./changed-tree.ts";
 

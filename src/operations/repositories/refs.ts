@@ -12,8 +12,8 @@ import { BRANCHES, branchOf, isAncestor, isRefName, NO_COMMIT, tagOf } from "../
 import { readTag, typeOfObject, writeTag } from "../../git/write-objects.ts";
 import type { PreparedChange } from "../../store/changes.ts";
 import { selectAll } from "../../store/query.ts";
-import { Name, Nothing } from "../fields.ts";
-import { Body, Sha } from "../issues/shapes.ts";
+import { Name, Nothing, Sha } from "../fields.ts";
+import { Body } from "../issues/fields.ts";
 import { type RepositoryContext, repositoryOperation } from "../operation.ts";
 import { GivenPerson, personOrCaller } from "./people.ts";
 

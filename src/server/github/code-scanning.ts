@@ -1,16 +1,17 @@
 // Findings, which GitHub calls code scanning alerts.
+
 import * as v from "valibot";
 import { Positive } from "../../common/fields.ts";
 import type { Json } from "../../common/json.ts";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { githubAlert, githubAlertInstance, githubAnalysis } from "../../github/code-scanning.ts";
 import { apiUrl } from "../../github/repositories.ts";
-import { Moment, Name, omittable } from "../../operations/fields.ts";
+import { Moment, Name, omittable, Sha } from "../../operations/fields.ts";
 import { Upload } from "../../operations/files.ts";
+import { deleteAnalysis, listAnalyses, showAnalysis } from "../../operations/findings/analyses.ts";
 import * as findings from "../../operations/findings/findings.ts";
 import { reportFindings } from "../../operations/findings/reporting.ts";
 import { DismissalReason, FindingState } from "../../operations/findings/shapes.ts";
-import { Sha } from "../../operations/issues/shapes.ts";
 import { fullRef } from "../../results/findings/analyses.ts";
 import {
   accepts,
@@ -37,7 +38,7 @@ export const CODE_SCANNING_ENDPOINTS: Endpoints = {
 
   // An upload is answered once it has been recorded, so none is ever pending.
   "GET /code-scanning/sarifs/{sarif}": async ({ app, repository, call, params: { sarif = "" } }) => {
-    const { analyses } = await call(findings.listAnalyses, { upload: sarif, limit: 1 });
+    const { analyses } = await call(listAnalyses, { upload: sarif, limit: 1 });
     if (analyses.length === 0) refuse("not_found", "This repository has no upload with that id.");
     const address = `code-scanning/analyses?${new URLSearchParams({ sarif_id: sarif })}`;
     return { processing_status: "complete", analyses_url: apiUrl(app.url, repository, address) };
@@ -47,7 +48,7 @@ export const CODE_SCANNING_ENDPOINTS: Endpoints = {
     const { app, repository, forward, query } = context;
     const { ref, pr: pull, tool_name: tool, tool_guid, sarif_id: upload, direction } = query;
     const filter = { ref, pull, tool, tool_guid, upload, direction };
-    const found = await forward(findings.listAnalyses, { ...filter, ...pageOf(context) });
+    const found = await forward(listAnalyses, { ...filter, ...pageOf(context) });
     return pageResponse(
       context,
       found,
@@ -55,11 +56,11 @@ export const CODE_SCANNING_ENDPOINTS: Endpoints = {
     );
   }),
   "GET /code-scanning/analyses/{analysis}": async (context) => {
-    const { analysis } = await context.call(findings.showAnalysis, { analysis: idIn(context, "analysis") });
+    const { analysis } = await context.call(showAnalysis, { analysis: idIn(context, "analysis") });
     if (accepts(context, /sarif/)) throw new GitHubRefusal(406, "The SARIF is not kept. List the alerts instead.");
     return githubAnalysis(context.app.url, context.repository, analysis);
   },
-  "DELETE /code-scanning/analyses/{analysis}": requiring("finding:write", deleteAnalysis),
+  "DELETE /code-scanning/analyses/{analysis}": requiring("finding:write", answerDeletion),
 
   "GET /code-scanning/alerts": listAlerts,
   "GET /code-scanning/alerts/{alert}": async (context) => {
@@ -161,20 +162,20 @@ async function updateAlert(context: GitHubContext): Promise<Json> {
   return githubAlert(app.url, repository, finding);
 }
 
-async function deleteAnalysis(context: GitHubContext): Promise<Json> {
+async function answerDeletion(context: GitHubContext): Promise<Json> {
   const { app, repository, call } = context;
   const chosen = { analysis: idIn(context, "analysis") };
   const { confirm_delete } = parameters(context, { confirm_delete: v.optional(v.string()) });
-  const { previous } = await call(findings.showAnalysis, chosen);
+  const { previous } = await call(showAnalysis, chosen);
   if (!previous && (confirm_delete === undefined || confirm_delete === "false")) {
     throw new GitHubRefusal(
       400,
       "This is the last analysis of its kind. Add confirm_delete to delete it all the same.",
     );
   }
-  await call(findings.deleteAnalysis, chosen);
+  await call(deleteAnalysis, chosen);
   if (!previous) return { next_analysis_url: null, confirm_delete_url: null };
   const next = apiUrl(app.url, repository, `code-scanning/analyses/${previous}`);
-  const isLast = (await call(findings.showAnalysis, { analysis: previous })).previous === null;
+  const isLast = (await call(showAnalysis, { analysis: previous })).previous === null;
   return { next_analysis_url: isLast ? null : next, confirm_delete_url: `${next}?confirm_delete` };
 }

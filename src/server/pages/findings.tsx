@@ -4,7 +4,9 @@ import { FindingsPage, RunFindings } from "../../../views/findings/list.tsx";
 import { Refusal } from "../../common/refusal.ts";
 import { knownSha } from "../../forge/refs.ts";
 import { linesOf } from "../../forge/revisions.ts";
+import { deleteAnalysis, listAnalyses } from "../../operations/findings/analyses.ts";
 import * as findings from "../../operations/findings/findings.ts";
+import { changeFindingSettings, showFindingSettings } from "../../operations/findings/settings.ts";
 import type { FindingSummary } from "../../operations/findings/shapes.ts";
 import { showContents } from "../../operations/repositories/contents.ts";
 import { fullRef, hasAnalyses } from "../../results/findings/analyses.ts";
@@ -20,14 +22,14 @@ const LONGEST_LINE = 500;
 export async function runFindings(context: RepositoryPageContext, run: number): Promise<VNode | undefined> {
   const { app, repository, header, call } = context;
   if (!header.seesFindings || !hasAnalyses(app.db, repository.id)) return undefined;
-  const { analyses } = await call(findings.listAnalyses, { run, limit: 100 });
+  const { analyses } = await call(listAnalyses, { run, limit: 100 });
   return analyses.length > 0 ? <RunFindings header={header} run={run} analyses={analyses} /> : undefined;
 }
 
 async function renderList(context: RepositoryPageContext): Promise<VNode> {
   const { app, repository, header, query, call, forward, can } = context;
   const listed = await forward(findings.listFindings, { ...query, state: query.state || undefined, limit: 50 });
-  const { fail_on: failOn } = await call(findings.showFindingSettings);
+  const { fail_on: failOn } = await call(showFindingSettings);
   const ref = query.ref || repository.defaultBranch;
   const other = (query.pull && `pull request #${query.pull}`) || (query.run && `run ${query.run}`);
   const where = other ? { subject: other } : { subject: ref, tip: knownSha(app.db, repository, fullRef(ref)) };
@@ -62,8 +64,8 @@ export const FINDING_PAGES: Page[] = [
     ability: "finding:read",
     render: renderList,
     forms: {
-      forget: submits(findings.deleteAnalysis),
-      threshold: edits(findings.changeFindingSettings, ({ readNow }) => readNow(findings.showFindingSettings)),
+      forget: submits(deleteAnalysis),
+      threshold: edits(changeFindingSettings, ({ readNow }) => readNow(showFindingSettings)),
     },
   }),
 

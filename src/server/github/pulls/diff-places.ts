@@ -4,7 +4,7 @@ import { Positive } from "../../../common/fields.ts";
 import type { Json, JsonObject } from "../../../common/json.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
-import { Side } from "../../../operations/issues/shapes.ts";
+import { Side } from "../../../operations/issues/fields.ts";
 import { showPullDiff } from "../../../operations/pulls/diff.ts";
 import { RECORD } from "../../../operations/records.ts";
 import { type GitHubContext, objectOf, withoutNulls } from "../context.ts";

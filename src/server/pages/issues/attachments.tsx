@@ -9,7 +9,7 @@ import { attachmentByKey } from "../../../forge/attachments.ts";
 import { repositoryById } from "../../../forge/repositories.ts";
 import { Upload } from "../../../operations/files.ts";
 import * as attachments from "../../../operations/issues/attachments.ts";
-import { Body } from "../../../operations/issues/shapes.ts";
+import { Body } from "../../../operations/issues/fields.ts";
 import type { OutputOf } from "../../../operations/operation.ts";
 import { downloadResponse, scriptData } from "../../http/responses.ts";
 import type { RepositoryPageContext } from "../context.ts";
