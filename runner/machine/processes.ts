@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Subprocess } from "bun";
 import { messageOf } from "../../src/common/refusal.ts";
+import { sendSignal } from "../../src/common/send-signal.ts";
 import { endsWithin } from "../../src/common/time.ts";
 import { quote } from "../../src/common/words.ts";
 import type { Launch } from "./machine.ts";
@@ -29,7 +30,7 @@ export class Processes {
     const child = this.#start(launch, output);
     this.#groups.add(child.pid);
     // The whole group, as a terminal would: a shell does not act on SIGINT while its command is running.
-    const status = await interruptible(child.exited, interrupt, (name) => signal(-child.pid, name));
+    const status = await interruptible(child.exited, interrupt, (name) => sendSignal(-child.pid, name));
     if (!isAlive(-child.pid)) this.#groups.delete(child.pid);
     return status;
   }
@@ -40,7 +41,7 @@ export class Processes {
 
   killAll(): void {
     if (HAS_PROC) killTracked(this.trackingId, this.#groups);
-    else for (const group of this.#groups) signal(-group, "SIGKILL");
+    else for (const group of this.#groups) sendSignal(-group, "SIGKILL");
     // A kept machine outlasts them, and their numbers may be given to other processes.
     this.#groups.clear();
   }
@@ -85,14 +86,6 @@ export async function interruptible(
   return status;
 }
 
-export function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has already gone.
-  }
-}
-
 export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -112,7 +105,7 @@ export function killListed(list: () => ProcessInfo[]): boolean {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const targets = list().filter(({ pid }) => !killed.has(pid));
     if (targets.length === 0) return true;
-    for (const { pid } of targets) signal(pid, "SIGKILL");
+    for (const { pid } of targets) sendSignal(pid, "SIGKILL");
     for (const { pid } of targets) killed.add(pid);
   }
   return false;

@@ -7,6 +7,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { ownCommand } from "../../src/common/own-command.ts";
+import { sendSignal } from "../../src/common/send-signal.ts";
 import { SECOND } from "../../src/common/time.ts";
 import type { SandboxSupport } from "../equipment.ts";
 import { inherit, withoutTemporaryFolder } from "../machine/inherited.ts";
@@ -15,7 +16,7 @@ import { writableMounts } from "../machine/mounts.ts";
 import { Peer } from "../machine/peer.ts";
 import { Pipes } from "../machine/pipes.ts";
 import { descendantsOf, type ProcessInfo } from "../machine/process-list.ts";
-import { killListed, signal } from "../machine/processes.ts";
+import { killListed } from "../machine/processes.ts";
 import { IS_ROOT, runProgram, systemPath } from "../machine/programs.ts";
 import { machinePath, toolchainVariables } from "../machine/toolchains.ts";
 import { COMMANDS_FOLDER, TOOL_CACHE } from "./blueprint.ts";
@@ -155,7 +156,7 @@ export class Sandbox implements Machine {
   }
 
   async wake(): Promise<void> {
-    if (this.#stoppedAgent) signal(this.#stoppedAgent, "SIGCONT");
+    if (this.#stoppedAgent) sendSignal(this.#stoppedAgent, "SIGCONT");
     this.#stoppedAgent = undefined;
   }
 

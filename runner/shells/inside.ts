@@ -2,10 +2,10 @@
 // shell's streams into lines of JSON. Its writes block, so a shell that prints faster than it is read is slowed down.
 import { writeSync } from "node:fs";
 import { framedBytes } from "../../src/common/frames.ts";
+import { sendSignal } from "../../src/common/send-signal.ts";
 import { linesOf } from "../../src/common/stream-lines.ts";
 import type { InputFrame, OutputFrame, Terminal } from "../../src/protocol/shells.ts";
 import type { Variables } from "../machine/machine.ts";
-import { signal } from "../machine/processes.ts";
 
 /** The first line of its input. The rest are frames. */
 export type ShellLaunch = { argv: string[]; env: Variables; terminal?: Terminal };
@@ -28,7 +28,7 @@ export async function serveAsShell(): Promise<never> {
   const child = terminal ? startInTerminal(launch, terminal, print) : startWithPipes(launch, print);
 
   const hangUp = (): never => {
-    signal(-child.pid, "SIGHUP");
+    sendSignal(-child.pid, "SIGHUP");
     process.exit(1);
   };
   process.on("SIGINT", hangUp);

@@ -31,6 +31,17 @@ export function reaches(held: Level | undefined, needed: Level): boolean {
   return held !== undefined && LEVELS.indexOf(held) >= LEVELS.indexOf(needed);
 }
 
+/** The scopes that GitHub's permissions come to, by a table. One that several open gets the highest of their levels. */
+export function scopesOpenedBy(permissions: Record<string, Level>, table: Record<string, Scope[]>): Scopes {
+  const scopes: Scopes = {};
+  for (const [name, level] of Object.entries(permissions)) {
+    for (const scope of table[name] ?? []) {
+      if (!reaches(scopes[scope], level)) scopes[scope] = level;
+    }
+  }
+  return scopes;
+}
+
 /** Reads words such as `contents:write`. */
 export function parseScopes(words: string[]): Scopes {
   const entries = words.map((word) => {

@@ -1,4 +1,5 @@
 // Ends a child process, with all that it has started, when it is no longer wanted or has had its time.
+import { sendSignal } from "./send-signal.ts";
 import { SECOND } from "./time.ts";
 
 /** Long enough for git to remove its lock files. */
@@ -29,7 +30,7 @@ export function supervise({ pid }: { pid: number }, limit: number, signal?: Abor
     if (state !== "running") return;
     state = "stopping";
     clearTimeout(timer);
-    signalGroup(pid, "SIGTERM");
+    sendSignal(-pid, "SIGTERM");
     timer = setTimeout(release, TIME_TO_TIDY);
   }
 
@@ -37,7 +38,7 @@ export function supervise({ pid }: { pid: number }, limit: number, signal?: Abor
     clearTimeout(timer);
     signal?.removeEventListener("abort", stop);
     if (state === "stopping") {
-      signalGroup(pid, "SIGKILL");
+      sendSignal(-pid, "SIGKILL");
       killed.resolve();
     }
     state = "over";
@@ -54,12 +55,4 @@ export function supervise({ pid }: { pid: number }, limit: number, signal?: Abor
       return isOverdue;
     },
   };
-}
-
-function signalGroup(leader: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(-leader, name);
-  } catch {
-    // All of it has gone already.
-  }
 }

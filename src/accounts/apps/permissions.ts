@@ -1,7 +1,8 @@
 // What an app may do, in GitHub's words, and the scopes that those come to here.
+
 import { refuse } from "../../common/refusal.ts";
 import { quote, suggest } from "../../common/words.ts";
-import { reaches, type Scope, type Scopes } from "../scopes.ts";
+import { reaches, type Scope, type Scopes, scopesOpenedBy } from "../scopes.ts";
 
 /** None is at the admin level, so no app opens a gate, or deletes or transfers a repository. */
 export type AppPermissions = Record<string, "read" | "write">;
@@ -60,13 +61,7 @@ export function permissionsBeyond(wanted: AppPermissions, held: AppPermissions):
 }
 
 export function scopesOfPermissions(permissions: AppPermissions): Scopes {
-  const scopes: Scopes = {};
-  for (const [name, level] of Object.entries(permissions)) {
-    for (const scope of SCOPES_OF[name as EffectivePermission] ?? []) {
-      if (!reaches(scopes[scope], level)) scopes[scope] = level;
-    }
-  }
-  return scopes;
+  return scopesOpenedBy(permissions, SCOPES_OF);
 }
 
 /** Words such as `contents=write`. */

@@ -13,9 +13,9 @@ import {
   resolveText,
   resolveTexts,
 } from "../../workflow/expressions/template.ts";
-import { toText } from "../../workflow/expressions/values.ts";
 import { imageOf, serviceOf } from "../../workflow/images.ts";
 import { matcher } from "../../workflow/patterns.ts";
+import { readRunsOn } from "../../workflow/runs-on.ts";
 import type { StepsJob } from "../../workflow/schema/jobs.ts";
 import { flattenSteps } from "../../workflow/schema/steps.ts";
 import type { Job, Plan, StepsPlan } from "../records/jobs.ts";
@@ -32,6 +32,7 @@ export function planSteps(graph: Graph, job: Job, definition: StepsJob, plan: Pl
   const { agents, priority = 0, retry } = definition.reviewos ?? {};
   const upload = graph.upload(job);
   const { labels, pool } = readRunsOn(resolve(definition["runs-on"], scope));
+  if (!pool && labels.length === 0) throw new ExpressionError("runs-on is empty once its expressions are filled in.");
   if (upload && pool && pool !== upload.pool) {
     throw new ExpressionError(`An uploaded job stays in its uploader's pool, so it cannot ask for ${quote(pool)}.`);
   }
@@ -89,16 +90,6 @@ function planEnvironment({ environment }: StepsJob, scope: Scope): StepsPlan["en
   const name = resolveText(environment?.name, scope).trim();
   if (!name) return undefined;
   return { name, isDeployment: resolveBoolean("deployment", environment?.deployment, scope) ?? true };
-}
-
-function readRunsOn(runsOn: Json): Pick<Demand, "labels" | "pool"> {
-  // The schema reads a lone value as a list of one, and that value may have evaluated to the mapping form.
-  const [first] = [runsOn].flat();
-  const { group, labels } = isObject(first) ? first : { group: undefined, labels: runsOn };
-  const names = [labels ?? []].flat().map((label) => toText(label).trim().toLowerCase());
-  const pool = toText(group).toLowerCase() || undefined;
-  if (!pool && !names.some(Boolean)) throw new ExpressionError("runs-on is empty once its expressions are filled in.");
-  return { labels: [...new Set(names.filter(Boolean))].sort(), pool };
 }
 
 export function whyNoMachine({ facts }: Graph, { steps }: Plan): string | undefined {

@@ -2,7 +2,7 @@
 
 import type { Actor } from "../../accounts/actor.ts";
 import { refuse } from "../../common/refusal.ts";
-import { quote } from "../../common/words.ts";
+import { quote, shortSha } from "../../common/words.ts";
 import { findPull, isFromFork, type Pull, pullRef } from "../../forge/pulls/pulls.ts";
 import { findRef, knownSha } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
@@ -81,7 +81,7 @@ export async function originOfSubject(app: App, repository: Repository, subject:
     (await resolveCommit(directory, sha)) ??
     refuse("not_found", `${repository.fullName} has no commit ${quote(sha)}. Push it, and then report on it.`);
   const outside = { repositoryId: repository.id, testedSha, jobId: null, reporter: "" };
-  const commit = `Commit ${testedSha.slice(0, 7)}`;
+  const commit = `Commit ${shortSha(testedSha)}`;
   if (subject.pull === undefined) {
     const name = subject.ref ?? subject.branch ?? refuse("invalid", "Give either branch or pull.");
     // Another CI calls a tag's name the branch.

@@ -1,5 +1,5 @@
 // The workflow's `permissions`, in GitHub's words, as the scopes of a job's token.
-import { reaches, type Scope, type Scopes } from "../../accounts/scopes.ts";
+import { type Scope, type Scopes, scopesOpenedBy } from "../../accounts/scopes.ts";
 import { refuse } from "../../common/refusal.ts";
 import type { App } from "../../store/app.ts";
 import { PERMISSION_NAMES, type Permissions } from "../../workflow/schema/jobs.ts";
@@ -56,11 +56,7 @@ function spellOut(permissions: Permissions): Granted {
 }
 
 export function scopesFor(granted: Granted): Scopes {
-  const scopes: Scopes = {};
-  for (const [name, level] of Object.entries(granted)) {
-    for (const scope of SCOPES_OF[name] ?? []) if (!reaches(scopes[scope], level)) scopes[scope] = level;
-  }
-  return scopes;
+  return scopesOpenedBy(granted, SCOPES_OF);
 }
 
 export type Explanation = { granted: Granted; noEquivalent: Granted; reason: string };

@@ -1,5 +1,7 @@
 // The payloads of GitHub's `status`, `check_run` and `check_suite` events. Each is undefined where GitHub sends none.
+
 import type { JsonObject } from "../../common/json.ts";
+import { shortSha } from "../../common/words.ts";
 import { OUTSIDE } from "../../forge/checks.ts";
 import { protectedAmong } from "../../forge/protection.ts";
 import { knownRefs } from "../../forge/refs.ts";
@@ -77,7 +79,7 @@ function describeCheckRun(
 async function describeSuite(app: App, repository: Repository, suite: CheckSuite): CheckEvent {
   const commit = await commitAt(app, repository, suite.sha);
   const payload = { action: "completed", check_suite: githubCheckSuite(app.url, repository, suite, commit) };
-  return commit && { title: `Checks on ${suite.sha.slice(0, 7)}: ${suite.state}`, payload };
+  return commit && { title: `Checks on ${shortSha(suite.sha)}: ${suite.state}`, payload };
 }
 
 export async function checkRunEvent(app: App, repository: Repository, report: Report): CheckEvent {

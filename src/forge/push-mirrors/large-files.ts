@@ -1,5 +1,7 @@
 // Sends LFS objects to another host, as `git lfs push` would.
+
 import * as v from "valibot";
+import { chunksOf } from "../../common/chunks.ts";
 import { refuse } from "../../common/refusal.ts";
 import { validate } from "../../common/validate.ts";
 import type { LfsPointer } from "../../git/lfs-pointers.ts";
@@ -52,12 +54,9 @@ export async function sendLargeFiles(
 
   const held = pointers.filter(({ oid, size }) => lfsObjectSize(app.db, repository, oid) === size);
   const endpoint = `${to.url.replace(/(\.git)?\/?$/, ".git")}/info/lfs/objects/batch`;
-  for (let start = 0; start < held.length; start += BATCH) {
-    const objects = held.slice(start, start + BATCH);
-    const reply = validate(
-      BatchReply,
-      await (await post(endpoint, { operation: "upload", transfers: ["basic"], objects })).json(),
-    );
+  for (const objects of chunksOf(held, BATCH)) {
+    const response = await post(endpoint, { operation: "upload", transfers: ["basic"], objects });
+    const reply = validate(BatchReply, await response.json());
     for (const object of objects) {
       const { error, actions: { upload, verify } = {} } = reply.objects.find(({ oid }) => oid === object.oid) ?? {};
       if (error) refuse("conflict", `The LFS object ${object.oid} was refused: ${error.message}`);

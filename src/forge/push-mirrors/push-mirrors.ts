@@ -1,4 +1,5 @@
 // A copy of a repository on another host, to which every branch and tag is pushed as it moves.
+import { chunksOf } from "../../common/chunks.ts";
 import { KeyedMutex } from "../../common/keyed-mutex.ts";
 import { messageOf, refuse } from "../../common/refusal.ts";
 import { HOUR, MINUTE, SECOND } from "../../common/time.ts";
@@ -111,35 +112,23 @@ async function pushAll(app: App, repository: Repository, mirror: PushMirror, sig
   if (!isCurrent()) return [];
 
   const settled = [...new Set([...ours.keys(), ...agreed.keys()])].filter((ref) => ours.get(ref) === theirs.get(ref));
-  agree(
-    db,
-    repository,
-    settled.filter((ref) => agreed.get(ref) !== ours.get(ref)),
-    ours,
-  );
+  const newlySettled = settled.filter((ref) => agreed.get(ref) !== ours.get(ref));
+  recordAgreedRefs(db, repository, newlySettled, ours);
   const pushes = planPush(ours, theirs, agreed);
   if (pushes.length > 0 && db.get("SELECT 1 FROM lfs_objects WHERE repositoryId = $id", { id })) {
     // Only those that these refs lead to. The repository also has forks' and tries' objects.
     const known = [...settled.flatMap((ref) => ours.get(ref) ?? []), ...pushes.flatMap(({ lease }) => lease ?? [])];
-    const pointers = await listNewPointers(
-      directory,
-      pushes.flatMap(({ sha }) => sha ?? []),
-      known,
-    );
+    const tips = pushes.flatMap(({ sha }) => sha ?? []);
+    const pointers = await listNewPointers(directory, tips, known);
     await sendLargeFiles(app, repository, pointers, { url, authorization, signal });
   }
 
   const refusals: string[] = [];
-  for (let start = 0; start < pushes.length && isCurrent(); start += REFS_AT_ONCE) {
-    const some = pushes.slice(start, start + REFS_AT_ONCE);
+  for (const some of chunksOf(pushes, REFS_AT_ONCE)) {
+    if (!isCurrent()) break;
     const refused = await pushRefs(directory, url, some, { ...remote, signal });
-    if (isCurrent())
-      agree(
-        db,
-        repository,
-        some.map(({ ref }) => ref).filter((ref) => !refused.has(ref)),
-        ours,
-      );
+    const accepted = some.map(({ ref }) => ref).filter((ref) => !refused.has(ref));
+    if (isCurrent()) recordAgreedRefs(db, repository, accepted, ours);
     for (const [ref, reason] of refused) refusals.push(explain(ref, reason, new URL(url).host));
   }
   return refusals;
@@ -157,13 +146,15 @@ function agreedRefs(db: Db, { id }: Repository): Map<string, string> {
   return new Map(rows.map(({ ref, sha }) => [ref, sha]));
 }
 
-function agree(db: Db, { id }: Repository, refs: string[], ours: Map<string, string>): void {
+function recordAgreedRefs(db: Db, { id }: Repository, refs: string[], ours: Map<string, string>): void {
   db.transaction(() => {
     for (const ref of refs) {
       const sha = ours.get(ref);
-      if (sha)
+      if (sha) {
         db.run("REPLACE INTO push_mirror_refs (repositoryId, ref, sha) VALUES ($id, $ref, $sha)", { id, ref, sha });
-      else db.run("DELETE FROM push_mirror_refs WHERE repositoryId = $id AND ref = $ref", { id, ref });
+      } else {
+        db.run("DELETE FROM push_mirror_refs WHERE repositoryId = $id AND ref = $ref", { id, ref });
+      }
     }
   });
 }

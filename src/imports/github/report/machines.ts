@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { isObject, type Json } from "../../../common/json.ts";
+import type { Json } from "../../../common/json.ts";
 import { ExpressionError, hasExpression } from "../../../workflow/expressions/syntax.ts";
 import { resolve } from "../../../workflow/expressions/template.ts";
-import { toText } from "../../../workflow/expressions/values.ts";
 import { expandMatrix } from "../../../workflow/matrix.ts";
+import { readRunsOn } from "../../../workflow/runs-on.ts";
 import type { StepsJob } from "../../../workflow/schema/jobs.ts";
 import { expressionsIn } from "./expressions.ts";
 
@@ -24,14 +24,14 @@ export function machinesFor(
   };
 
   try {
-    if (!contextsReadBy(runsOn).some((name) => /^matrix\b/i.test(name))) return [machineOf(fill(runsOn))];
+    if (!contextsReadBy(runsOn).some((name) => /^matrix\b/i.test(name))) return [readRunsOn(fill(runsOn))];
     if (hasExpression(strategy) || hasExpression(strategy?.matrix)) return undefined;
     // A dimension that is not known yet matters only if it is read.
     const isWanted = ([name, values]: [string, unknown]): boolean =>
       !hasExpression(values) || name === "include" || JSON.stringify(runsOn).includes(name);
     const matrix = Object.fromEntries(Object.entries(strategy?.matrix ?? {}).filter(isWanted));
     const legs = expandMatrix(matrix).map(({ values }) => values);
-    const machines = legs.map((values) => machineOf(fill(fill(runsOn, values))));
+    const machines = legs.map((values) => readRunsOn(fill(fill(runsOn, values))));
     return machines.filter(({ labels, pool }) => labels.length > 0 || pool);
   } catch (error) {
     if (error instanceof ExpressionError) return undefined;
@@ -45,11 +45,4 @@ function contextsReadBy(value: Json | undefined): string[] {
     const names = source.replace(/'(?:[^']|'')*'/g, "").match(/(?<![\w.\])-])[a-z_][\w.-]*(?![\w.-]*\s*\()/gi) ?? [];
     return names.filter((name) => !/^(true|false|null)$/.test(name));
   });
-}
-
-function machineOf(runsOn: Json): Machine {
-  const [first] = [runsOn].flat();
-  const { group, labels } = isObject(first) ? first : { group: undefined, labels: runsOn };
-  const names = [labels ?? []].flat(2).map((label) => toText(label).trim().toLowerCase());
-  return { labels: [...new Set(names.filter(Boolean))].sort(), pool: toText(group).toLowerCase() || undefined };
 }
