@@ -75,7 +75,7 @@ export function githubMembership(
   };
 }
 
-export function githubOrganisationTeam(
+export function githubTeam(
   url: string,
   organisation: string,
   team: Pick<Team, "id" | "name">,
@@ -94,7 +94,8 @@ export function githubOrganisationTeam(
     permission: "pull",
     parent: null,
     url: api,
-    html_url: `${url}/${organisation}`,
+    // A team has no page of its own.
+    html_url: `${url}/organisations/${organisation}/teams`,
     members_url: `${api}/members{/member}`,
     repositories_url: `${api}/repos`,
   };
@@ -102,7 +103,7 @@ export function githubOrganisationTeam(
 
 export function githubFullTeam(url: string, team: OwnedTeam): Rest<"team-full"> {
   return {
-    ...githubOrganisationTeam(url, team.organisation.name, team),
+    ...githubTeam(url, team.organisation.name, team),
     members_count: team.members,
     repos_count: team.repositories,
     created_at: githubTime(team.createdAt),

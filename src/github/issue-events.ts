@@ -6,7 +6,7 @@ import type { Repository } from "../forge/repositories.ts";
 import { type GitHubComment, githubComment } from "./comments.ts";
 import { githubIssue, githubLabel } from "./issues.ts";
 import { githubMilestone } from "./milestones.ts";
-import { type GitHubPull, type GitHubReview, githubPull, githubReview, githubTeam } from "./pulls.ts";
+import { type GitHubPull, type GitHubReview, githubPull, githubRequestedTeam, githubReview } from "./pulls.ts";
 import type { Rest, Webhook } from "./types.ts";
 import { githubUser } from "./users.ts";
 
@@ -123,7 +123,8 @@ function changeOf(url: string, repository: Repository, fact: IssueFact): Change 
       return { action: "synchronize", before: fact.before, after: fact.after };
     case "review_requested":
     case "review_request_removed":
-      if (fact.reviewer.kind === "team") return { action: fact.kind, requested_team: githubTeam(url, fact.reviewer) };
+      if (fact.reviewer.kind === "team")
+        return { action: fact.kind, requested_team: githubRequestedTeam(url, fact.reviewer) };
       return { action: fact.kind, requested_reviewer: githubUser(url, fact.reviewer) };
     case "reviewed":
       return { action: "submitted", review: githubReview(url, repository, fact.review) };

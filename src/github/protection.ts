@@ -4,7 +4,7 @@ import { encodePath } from "../common/links.ts";
 import type { Protection } from "../forge/protection.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { BranchProtection } from "../operations/pulls/protection-queries.ts";
-import { githubOrganisationTeam } from "./accounts.ts";
+import { githubTeam } from "./accounts.ts";
 import { githubApp } from "./apps.ts";
 import { apiUrl } from "./repositories.ts";
 import type { Rest } from "./types.ts";
@@ -44,7 +44,7 @@ export function githubProtection(
     require_last_push_approval: false,
     bypass_pull_request_allowances: bypass && {
       users: bypass.users.map((user) => githubUser(url, user)),
-      teams: bypass.teams.map((team) => githubOrganisationTeam(url, repository.owner, team)),
+      teams: bypass.teams.map((team) => githubTeam(url, repository.owner, team)),
       apps: bypass.apps.map((app) => githubApp(url, app)),
     },
   };

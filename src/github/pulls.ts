@@ -4,6 +4,7 @@ import type { DetailedPull, DetailedReview } from "../forge/issues/details.ts";
 import type { PullPointer } from "../forge/pulls/pointers.ts";
 import type { Reviewer } from "../forge/pulls/review-requests.ts";
 import type { Repository } from "../forge/repositories.ts";
+import { githubTeam } from "./accounts.ts";
 import { authorFields, sharedFields } from "./issues.ts";
 import { nodeId } from "./node-ids.ts";
 import { apiUrl, githubRepository, webUrl } from "./repositories.ts";
@@ -47,7 +48,7 @@ export function githubPull(url: string, repository: Repository, pull: DetailedPu
     auto_merge: pull.autoMerge ? githubAutoMerge(url, pull.autoMerge) : null,
     maintainer_can_modify: Boolean(pull.updatesAllowedById),
     requested_reviewers: users.map((user) => githubUser(url, user)),
-    requested_teams: teams.map((team) => githubTeam(url, team)),
+    requested_teams: teams.map((team) => githubRequestedTeam(url, team)),
     commits: pull.commits,
     changed_files: pull.changedFiles,
     additions: pull.additions,
@@ -91,24 +92,10 @@ function githubAutoMerge(url: string, { userId, user, method, message }: AutoMer
   };
 }
 
-export function githubTeam(url: string, { id, name: fullName }: Pick<Reviewer, "id" | "name">): Rest<"team"> {
-  const [organisation, name = ""] = fullName.split("/");
-  const api = `${url}/api/v3/orgs/${organisation}/teams/${name}`;
-  return {
-    id,
-    node_id: nodeId("Team", id),
-    name,
-    slug: name.toLowerCase(),
-    description: null,
-    type: "organization",
-    privacy: "closed",
-    permission: "pull",
-    parent: null,
-    url: api,
-    html_url: `${url}/organisations/${organisation}/teams`,
-    members_url: `${api}/members{/member}`,
-    repositories_url: `${api}/repos`,
-  };
+/** A reviewer that is a team is named as organisation/team. */
+export function githubRequestedTeam(url: string, { id, name: fullName }: Pick<Reviewer, "id" | "name">): Rest<"team"> {
+  const [organisation = "", name = ""] = fullName.split("/");
+  return githubTeam(url, organisation, { id, name });
 }
 
 function githubBranch(url: string, holder: Repository | null, owner: string, ref: string, sha: string): Head {

@@ -5,7 +5,7 @@ import type { DetailedEntry } from "../forge/issues/across-issues.ts";
 import type { Authored } from "../forge/issues/issues.ts";
 import type { Repository } from "../forge/repositories.ts";
 import type { TimelineItem } from "../operations/issues/timeline-queries.ts";
-import { githubOrganisationTeam } from "./accounts.ts";
+import { githubTeam } from "./accounts.ts";
 import { githubComment } from "./comments.ts";
 import { githubIssue } from "./issues.ts";
 import { nodeId } from "./node-ids.ts";
@@ -66,7 +66,7 @@ function detailsOf(
     case "review_requested":
     case "review_request_removed": {
       const [, name] = text("reviewer").split("/");
-      const team = name === undefined ? undefined : githubOrganisationTeam(url, owner, { id: entry.teamId ?? 0, name });
+      const team = name === undefined ? undefined : githubTeam(url, owner, { id: entry.teamId ?? 0, name });
       return {
         review_requester: actorOf(url, entry),
         requested_team: team,

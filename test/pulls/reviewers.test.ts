@@ -114,6 +114,15 @@ test("GitHub's endpoints ask and withdraw, and a workflow hears of it", async ()
   expect((await people.author.send("DELETE", path, { reviewers: ["first"] })).requested_reviewers).toEqual([]);
 });
 
+test("a team that is asked is described as it is in its organisation, with the address of a page", async () => {
+  const { project, as, team } = await scene();
+  await as("author").propose("one", { a: "1" });
+  const path = `/api/v3/repos${project.path}/pulls/1/requested_reviewers`;
+  const [asked] = (await people.author.post(path, { team_reviewers: [team] })).requested_teams;
+  expect(await people.author.get(`/api/v3/orgs/guild/teams/${team}`)).toMatchObject(asked);
+  expect(new URL(asked.html_url).pathname).toBe("/organisations/guild/teams");
+});
+
 test("the base's CODEOWNERS asks each owner once, and not while it is a draft", async () => {
   const owners = (team) => ({
     ".github/CODEOWNERS": `\uFEFF*.js @first @reader # who\r\n/docs/ ${team}\r\n/docs/free.md\r\n`,

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
-import { githubFullTeam, githubOrganisationTeam } from "../../../github/accounts.ts";
+import { githubFullTeam, githubTeam } from "../../../github/accounts.ts";
 import type { Rest } from "../../../github/types.ts";
 import { githubUser } from "../../../github/users.ts";
 import * as accounts from "../../../operations/accounts/queries.ts";
@@ -35,9 +35,7 @@ export const TEAM_ENDPOINTS: TopLevelEndpoints = {
   },
   "GET /orgs/{organisation}/teams": refusing({ team_type: ["all", "organization"] }, async (context) => {
     const all = await context.forward(accounts.queryTeams, context.params);
-    return wholeListResponse(context, all, (team) =>
-      githubOrganisationTeam(context.app.url, team.organisation.name, team),
-    );
+    return wholeListResponse(context, all, (team) => githubTeam(context.app.url, team.organisation.name, team));
   }),
   "POST /orgs/{organisation}/teams": refusing(PLAIN_TEAM, async (context) => {
     const named = { ...context.params, team: context.body.name };

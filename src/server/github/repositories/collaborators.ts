@@ -4,12 +4,7 @@ import { type Level, reaches } from "../../../accounts/scopes.ts";
 import { YesOrNo } from "../../../common/fields.ts";
 import { refuse } from "../../../common/refusal.ts";
 import { validate } from "../../../common/validate.ts";
-import {
-  githubCollaborator,
-  githubOrganisationTeam,
-  githubRolePermissions,
-  PERMISSION_NAMES,
-} from "../../../github/accounts.ts";
+import { githubCollaborator, githubRolePermissions, githubTeam, PERMISSION_NAMES } from "../../../github/accounts.ts";
 import { githubUser } from "../../../github/users.ts";
 import { removeCollaborator, setCollaborator } from "../../../operations/repositories/access.ts";
 import * as queries from "../../../operations/repositories/queries.ts";
@@ -59,7 +54,7 @@ export const COLLABORATOR_ENDPOINTS: Endpoints = {
   "GET /teams": async (context) => {
     const { teams } = await context.call(queries.queryRoleHolders, {});
     return wholeListResponse(context, teams, (team) => ({
-      ...githubOrganisationTeam(context.app.url, context.repository.owner, team),
+      ...githubTeam(context.app.url, context.repository.owner, team),
       permission: PERMISSION_NAMES[team.role],
       permissions: githubRolePermissions(team.role),
     }));
