@@ -8,13 +8,13 @@ import { Masker } from "../../src/protocol/masking.ts";
 import type { Assignment, Report } from "../../src/protocol/messages.ts";
 import type { Equipment } from "../equipment.ts";
 import { Hooks } from "../hooks/hooks.ts";
-import { clearAttemptsFiles, type Remains } from "../kept/carry-on.ts";
+import { clearAttemptsFiles, type KeptState } from "../kept/carry-on.ts";
 import { discardMachine, type Keeper } from "../kept/keeper.ts";
 import { putAway } from "../kept/put-away.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
 import type { RunnerSettings } from "../settings.ts";
+import { ShellAccess, type Suspend } from "../shells/shell-access.ts";
 import { whyNoShells } from "../shells/shells.ts";
-import { Visits } from "../shells/visits.ts";
 import { jobFrame } from "../steps/frame.ts";
 import { isGranted, type LocalRun } from "./bare-job.ts";
 import { makeFolders } from "./folders.ts";
@@ -36,8 +36,8 @@ export type AttemptControls = {
 };
 
 type Attempt = Pick<Job, "settings" | "equipment" | "assignment" | "journal"> & AttemptControls & { lease: Lease };
-type Place = Pick<Job, "folders" | "cleanUp">;
-type Ending = { report: Report; remains?: Remains };
+type AttemptFolders = Pick<Job, "folders" | "cleanUp">;
+type Ending = { report: Report; keptState?: KeptState };
 
 /** Resolves to the outcome that was reported. Rejects if the server would not or could not hear it. */
 export async function runAttempt(
@@ -53,16 +53,16 @@ export async function runAttempt(
     await lease.tell("logs", chunk).catch((error) => lease.lost.abort(error));
   });
   const attempt = { settings, equipment, assignment, journal, lease, ...controls };
-  const { report, remains } = await runSomewhere(attempt).catch((error): Ending => {
+  const { report, keptState } = await runSomewhere(attempt).catch((error): Ending => {
     return { report: { outcome: "failed", reason: messageOf(error), timed_out: false, outputs: [] } };
   });
 
   try {
     const outcome = await sendReport(attempt, report);
-    if (remains) controls.keeper?.add(remains);
+    if (keptState) controls.keeper?.add(keptState);
     return outcome;
   } catch (error) {
-    if (remains) await discardMachine(remains.frame.job, controls.removals);
+    if (keptState) await discardMachine(keptState.frame.job, controls.removals);
     throw error;
   }
 }
@@ -75,14 +75,14 @@ async function runSomewhere(attempt: Attempt): Promise<Ending> {
   }
   const earlier = await takeKeptMachine(attempt);
   // What is remembered by a job's folders is of one attempt, such as its token for the cache.
-  const place = earlier ? { ...earlier.frame.job, folders: { ...earlier.frame.job.folders } } : newPlace(attempt);
+  const place = earlier ? { ...earlier.frame.job, folders: { ...earlier.frame.job.folders } } : newFolders(attempt);
   using whenIdle = new DisposableStack();
   let ending: Ending | undefined;
   try {
     ending = await runIn(attempt, describeJob(attempt, place, whenIdle), earlier);
     return ending;
   } finally {
-    if (!ending?.remains) await discardMachine(place, removals);
+    if (!ending?.keptState) await discardMachine(place, removals);
   }
 }
 
@@ -91,19 +91,19 @@ async function takeKeptMachine({
   keeper,
   journal,
   removals,
-}: Attempt): Promise<Required<Remains> | undefined> {
+}: Attempt): Promise<Required<KeptState> | undefined> {
   if (assignment.carries_on_from === undefined) return undefined;
-  const remains = await keeper?.take(assignment.carries_on_from);
-  if (!remains?.checkpoint) {
-    if (remains) await discardMachine(remains.frame.job, removals);
+  const keptState = await keeper?.take(assignment.carries_on_from);
+  if (!keptState?.checkpoint) {
+    if (keptState) await discardMachine(keptState.frame.job, removals);
     throw new Error("The machine that it was to carry on with has gone. Re-run the whole job.");
   }
-  journal.masker.addAll(remains.frame.job.journal.masker);
-  clearAttemptsFiles(remains);
-  return { ...remains, checkpoint: remains.checkpoint };
+  journal.masker.addAll(keptState.frame.job.journal.masker);
+  clearAttemptsFiles(keptState);
+  return { ...keptState, checkpoint: keptState.checkpoint };
 }
 
-function newPlace({ settings, equipment, assignment }: Attempt): Place {
+function newFolders({ settings, equipment, assignment }: Attempt): AttemptFolders {
   const repositoryName = String(assignment.contexts.github.repository).split("/").at(-1) ?? "";
   // The machine's engine knows a job's files by their paths on the machine.
   const hasRealPaths = equipment.isolation === "host" || isGranted({ assignment }, "docker-socket");
@@ -111,7 +111,7 @@ function newPlace({ settings, equipment, assignment }: Attempt): Place {
   return { folders, cleanUp: new AsyncDisposableStack() };
 }
 
-function describeJob(attempt: Attempt, { folders, cleanUp }: Place, whenIdle: DisposableStack): Job {
+function describeJob(attempt: Attempt, { folders, cleanUp }: AttemptFolders, whenIdle: DisposableStack): Job {
   const { assignment, settings, equipment, journal, lease, abandon, local } = attempt;
   const abandoned = AbortSignal.any([lease.lost.signal, lease.outOfGrace.signal, abandon]);
   return {
@@ -131,19 +131,20 @@ function describeJob(attempt: Attempt, { folders, cleanUp }: Place, whenIdle: Di
   };
 }
 
-async function runIn({ lease, keeper }: Attempt, job: Job, earlier?: Required<Remains>): Promise<Ending> {
+async function runIn({ lease, keeper }: Attempt, job: Job, earlier?: Required<KeptState>): Promise<Ending> {
   const frame = jobFrame(job);
   const hooks = new Hooks(job);
-  const visits = new Visits(frame, whyNoShells(job, hooks), (reason) => lease.suspend(job.journal.sentence(reason)));
-  lease.onShells((ids) => visits.shells.offer(ids));
-  const isKeepable = keeper !== undefined && job.assignment.keeps_machine === true && !visits.refusal;
-  const { report, checkpoints } = await runJob({ frame, hooks, visits, earlier, isKeepable }).finally(() => {
-    return visits.shells.close("The job has ended.");
+  const suspend: Suspend = (reason) => lease.suspend(job.journal.sentence(reason));
+  const shellAccess = new ShellAccess(frame, whyNoShells(job, hooks), suspend);
+  lease.onShells((ids) => shellAccess.shells.offer(ids));
+  const isKeepable = keeper !== undefined && job.assignment.keeps_machine === true && !shellAccess.refusal;
+  const { report, checkpoints } = await runJob({ frame, hooks, shellAccess, earlier, isKeepable }).finally(() => {
+    return shellAccess.shells.close("The job has ended.");
   });
 
   const hasFailed = report.outcome === "failed" || lease.hasTimedOut;
   const kept = isKeepable && hasFailed && !job.abandoned.aborted && (await putAway(frame, hooks, checkpoints));
-  return kept ? { report: { ...report, kept: kept.description }, remains: kept.remains } : { report };
+  return kept ? { report: { ...report, kept: kept.description }, keptState: kept.keptState } : { report };
 }
 
 async function sendReport({ assignment, journal, lease, abandon }: Attempt, ended: Report): Promise<string> {

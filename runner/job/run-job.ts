@@ -6,10 +6,10 @@ import { quote } from "../../src/common/words.ts";
 import type { Report } from "../../src/protocol/messages.ts";
 import { flattenSteps } from "../../src/workflow/schema/steps.ts";
 import type { Hooks } from "../hooks/hooks.ts";
-import { carryOn, type Remains } from "../kept/carry-on.ts";
+import { carryOn, type KeptState } from "../kept/carry-on.ts";
 import { Checkpoints } from "../kept/checkpoint.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
-import type { Visits } from "../shells/visits.ts";
+import type { ShellAccess } from "../shells/shell-access.ts";
 import { hasStage, titleOf } from "../steps/nodes.ts";
 import { runStage } from "../steps/run-step.ts";
 import type { Frame, StepNode } from "../steps/running-step.ts";
@@ -24,15 +24,15 @@ type AddLog = (name: string) => StepLog;
 export type JobRun = {
   frame: Frame;
   hooks: Hooks;
-  visits: Visits;
+  shellAccess: ShellAccess;
   /** What it carries on from, if it does not start at the beginning. */
-  earlier?: Required<Remains>;
+  earlier?: Required<KeptState>;
   /** Its machine is kept if it fails. */
   isKeepable: boolean;
 };
 
 export async function runJob(run: JobRun): Promise<{ report: Report; checkpoints?: Checkpoints }> {
-  const { frame, hooks, visits, earlier } = run;
+  const { frame, hooks, shellAccess, earlier } = run;
   const { job } = frame;
   let stepCount = 0;
   const addLog: AddLog = (name) => new StepLog(job.journal, stepCount++, name);
@@ -40,7 +40,7 @@ export async function runJob(run: JobRun): Promise<{ report: Report; checkpoints
   const nodes = await runPhase(frame, addLog("Set up job"), (log) => {
     return earlier ? carryOn(frame, hooks, earlier, log) : setUpJob(frame, hooks, log);
   });
-  visits.admit();
+  shellAccess.admit();
   let checkpoints: Checkpoints | undefined;
   if (nodes && hooks.has("command")) {
     await runPhase(frame, addLog("Hook command"), (log) => hooks.run(frame, "command", log));
@@ -49,7 +49,7 @@ export async function runJob(run: JobRun): Promise<{ report: Report; checkpoints
     checkpoints = run.isKeepable ? new Checkpoints(frame, program) : undefined;
     await runSteps(run, program, checkpoints, addLog);
   }
-  await visits.wait(addLog);
+  await shellAccess.wait(addLog);
 
   if (frame.job.machine !== NO_MACHINE) {
     await hooks.runRegardless(frame, "post-command", addLog);
@@ -62,9 +62,9 @@ export async function runJob(run: JobRun): Promise<{ report: Report; checkpoints
   return { report: conclude(run, nodes !== undefined, addLog), checkpoints };
 }
 
-function conclude({ frame, visits }: JobRun, wasSetUp: boolean, addLog: AddLog): Report {
+function conclude({ frame, shellAccess }: JobRun, wasSetUp: boolean, addLog: AddLog): Report {
   const { outputs, url } = wasSetUp ? collectResults(frame, addLog) : { outputs: [], url: undefined };
-  if (frame.job.cancelled.aborted && !visits.wasReleased) {
+  if (frame.job.cancelled.aborted && !shellAccess.wasReleased) {
     const reason = frame.interruptedAt && `It was stopped at the step ${quote(frame.interruptedAt)}.`;
     return { outcome: "cancelled", reason, timed_out: false, outputs };
   }
@@ -103,7 +103,7 @@ async function runPreSteps(frame: Frame, nodes: StepNode[], addLog: AddLog): Pro
   return { steps, nodes, index: 0, preLogs: pre.map(({ log }) => log), logs };
 }
 
-function carryOverSteps({ checkpoint, frame }: Required<Remains>, addLog: AddLog): Program {
+function carryOverSteps({ checkpoint, frame }: Required<KeptState>, addLog: AddLog): Program {
   const { steps, nodes, index } = checkpoint;
   const { id } = frame.job.assignment;
   const preLogs = checkpoint.preLogs.map((earlier) => {
@@ -118,7 +118,7 @@ function carryOverSteps({ checkpoint, frame }: Required<Remains>, addLog: AddLog
 }
 
 async function runSteps(
-  { frame, visits }: JobRun,
+  { frame, shellAccess }: JobRun,
   program: Program,
   checkpoints: Checkpoints | undefined,
   addLog: AddLog,
@@ -131,10 +131,10 @@ async function runSteps(
       if (!frame.state.failure || hasWaited) return;
       // Before any step that tidies up, so that the machine is just as the failure left it.
       hasWaited = true;
-      await visits.wait(addLog);
+      await shellAccess.wait(addLog);
     },
   });
-  await visits.wait(addLog);
+  await shellAccess.wait(addLog);
   for (const node of [...frame.started].reverse()) {
     if (hasStage(node, "post")) await runStage(frame, node, "post", addLog(titleOf(node, "post")));
   }

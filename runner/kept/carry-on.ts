@@ -17,12 +17,12 @@ import type { Frame, StepNode } from "../steps/running-step.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 
 /** What a failed attempt leaves. Without a checkpoint its machine is good only for shells. */
-export type Remains = { frame: Frame; hooks: Hooks; checkpoint?: Checkpoint };
+export type KeptState = { frame: Frame; hooks: Hooks; checkpoint?: Checkpoint };
 
 /** The runner's files that were written for one attempt. */
 const OF_ONE_ATTEMPT = ["access.json", "bin", "plugins", "preload"];
 
-export function clearAttemptsFiles({ frame, checkpoint }: Remains): void {
+export function clearAttemptsFiles({ frame, checkpoint }: KeptState): void {
   const names = checkpoint?.awaitsCheckout ? [...OF_ONE_ATTEMPT, "hooks"] : OF_ONE_ATTEMPT;
   for (const name of names) rmSync(join(frame.job.folders.scratch, name), { recursive: true, force: true });
 }
@@ -31,10 +31,10 @@ export function clearAttemptsFiles({ frame, checkpoint }: Remains): void {
 export async function carryOn(
   frame: Frame,
   hooks: Hooks,
-  remains: Required<Remains>,
+  keptState: Required<KeptState>,
   log: StepLog,
 ): Promise<StepNode[]> {
-  const { checkpoint, frame: earlier } = remains;
+  const { checkpoint, frame: earlier } = keptState;
   const { machine, containers } = earlier.job;
   evaluateSettings(frame);
   frame.job = { ...frame.job, machine, containers };
@@ -63,7 +63,7 @@ export async function carryOn(
   for (const checkout of state.checkouts) await renewCheckout(job, checkout, log);
 
   if (checkpoint.awaitsCheckout) awaitCheckout(frame, hooks);
-  else hooks.inheritRepositorys(remains.hooks);
+  else hooks.inheritRepositorys(keptState.hooks);
   await hooks.run(frame, "environment", log);
   await hooks.run(frame, "pre-command", log);
   return checkpoint.nodes;

@@ -3,7 +3,7 @@ import { allOf } from "../../src/common/words.ts";
 import { flattenSteps } from "../../src/workflow/schema/steps.ts";
 import type { JobState } from "../job/state.ts";
 import type { Variables } from "../machine/machine.ts";
-import { type Birth, isBornAfter, latestBirth } from "../machine/process-list.ts";
+import { latestProcessStart, type ProcessStart, startedAfter } from "../machine/process-list.ts";
 import { statusOf } from "../steps/frame.ts";
 import type { Frame, StepNode } from "../steps/running-step.ts";
 import type { Program } from "../steps/sequence.ts";
@@ -25,7 +25,7 @@ export class Checkpoints {
   obstacle: string | undefined = NO_FAILED_STEP;
   #latest: Checkpoint | undefined;
   #hasBackground = false;
-  #births: { first: Birth; latest: Birth } | undefined;
+  #starts: { first: ProcessStart; latest: ProcessStart } | undefined;
   #hasStopped = false;
   readonly #untouched: Map<StepNode, StepNode>;
 
@@ -49,8 +49,8 @@ export class Checkpoints {
     const { state, steps, started } = this.frame;
     if (!statusOf(this.frame).success) this.#hasStopped = true;
     if (this.#hasStopped) return;
-    const latest = latestBirth();
-    this.#births = { first: this.#births?.first ?? latest, latest };
+    const latest = latestProcessStart();
+    this.#starts = { first: this.#starts?.first ?? latest, latest };
     this.#hasBackground = hasBackground;
     this.#latest = {
       ...this.program,
@@ -67,11 +67,11 @@ export class Checkpoints {
 
   /** Later steps may stop what the earlier ones left running, so that is looked for now. */
   async afterStep(): Promise<void> {
-    const births = this.#births;
-    if (this.#hasStopped || !births || statusOf(this.frame).success) return;
+    const starts = this.#starts;
+    if (this.#hasStopped || !starts || statusOf(this.frame).success) return;
     this.#hasStopped = true;
     const processes = await this.frame.job.machine.processes().catch(() => []);
-    const left = processes.filter((each) => isBornAfter(each, births.first) && !isBornAfter(each, births.latest));
+    const left = processes.filter((each) => startedAfter(each, starts.first) && !startedAfter(each, starts.latest));
     const names = [...new Set(left.map(({ name }) => name))].slice(0, 5);
     if (this.#hasBackground) this.obstacle = "An earlier step was running in the background, and ended with the job.";
     else if (names.length > 0) this.obstacle = `Earlier steps left ${allOf(names)} running, which ended with the job.`;

@@ -5,7 +5,7 @@ import { byteSize, MIB } from "../../src/common/sizes.ts";
 import type { Job } from "../job/job.ts";
 import type { Removals } from "../job/removals.ts";
 import type { RunnerSettings } from "../settings.ts";
-import type { Remains } from "./carry-on.ts";
+import type { KeptState } from "./carry-on.ts";
 import { KeptMachine } from "./kept-machine.ts";
 
 // Each has a stopped process of some tens of megabytes, and a request open.
@@ -28,18 +28,18 @@ export class Keeper {
     return this.#machines.values().some(({ shells }) => shells.areOpen);
   }
 
-  add(remains: Remains): void {
-    const { id } = remains.frame.job.assignment;
+  add(keptState: KeptState): void {
+    const { id } = keptState.frame.job.assignment;
     const events = { onMeasured: () => this.makeRoom(), onUnwanted: (reason: string) => this.#drop(id, reason) };
-    this.#machines.set(id, new KeptMachine(remains, events));
+    this.#machines.set(id, new KeptMachine(keptState, events));
   }
 
   /** For an attempt that carries on from the job with this id. Nothing if its machine has gone. */
-  async take(id: number): Promise<Remains | undefined> {
+  async take(id: number): Promise<KeptState | undefined> {
     const machine = this.#machines.get(id);
     this.#machines.delete(id);
     await machine?.release("a later attempt has taken it over.");
-    return machine?.remains;
+    return machine?.keptState;
   }
 
   /** The oldest go first, but not while somebody is on them. */

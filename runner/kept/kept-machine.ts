@@ -7,7 +7,7 @@ import type { Job } from "../job/job.ts";
 import { LONGEST_SILENCE } from "../job/lease.ts";
 import { runProgram } from "../machine/programs.ts";
 import { Shells } from "../shells/shells.ts";
-import type { Remains } from "./carry-on.ts";
+import type { KeptState } from "./carry-on.ts";
 import { putToSleep } from "./put-away.ts";
 
 const LONGEST_FAREWELL = 2 * SECOND;
@@ -27,17 +27,17 @@ export class KeptMachine {
   #changes: Promise<void> = Promise.resolve();
 
   constructor(
-    readonly remains: Remains,
+    readonly keptState: KeptState,
     private readonly events: KeeperEvents,
   ) {
     const afterLast = (): void => this.#guard(this.#setAwake(false).then(() => this.#measure()));
-    this.shells = new Shells(remains.frame, { before: () => this.#setAwake(true), afterLast });
+    this.shells = new Shells(keptState.frame, { before: () => this.#setAwake(true), afterLast });
     this.#guard(this.#poll());
     this.#guard(this.#measure());
   }
 
   get job(): Job {
-    return this.remains.frame.job;
+    return this.keptState.frame.job;
   }
 
   /** Leaves it asleep, with nobody on it. A server that does not hear of it works the same out from the silence. */

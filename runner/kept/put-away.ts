@@ -5,7 +5,7 @@ import type { Hooks } from "../hooks/hooks.ts";
 import type { Job } from "../job/job.ts";
 import { NO_MACHINE } from "../machine/machine.ts";
 import type { Frame } from "../steps/running-step.ts";
-import { failedStepOf, type Remains } from "./carry-on.ts";
+import { failedStepOf, type KeptState } from "./carry-on.ts";
 import { type Checkpoints, NO_FAILED_STEP } from "./checkpoint.ts";
 
 export async function putToSleep({ machine, containers }: Job): Promise<void> {
@@ -18,7 +18,7 @@ export async function putAway(
   frame: Frame,
   hooks: Hooks,
   checkpoints: Checkpoints | undefined,
-): Promise<{ remains: Remains; description: KeptMachine } | undefined> {
+): Promise<{ keptState: KeptState; description: KeptMachine } | undefined> {
   const { job } = frame;
   if (job.machine === NO_MACHINE) return undefined;
   try {
@@ -30,7 +30,7 @@ export async function putAway(
   const checkpoint = obstacle ? undefined : checkpoints?.latest;
   const step = checkpoint && job.journal.sentence(failedStepOf(checkpoint));
   return {
-    remains: { frame, hooks, checkpoint },
+    keptState: { frame, hooks, checkpoint },
     description: { step, obstacle: obstacle && job.journal.sentence(obstacle) },
   };
 }

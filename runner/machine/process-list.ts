@@ -4,9 +4,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 export const HAS_PROC: boolean = existsSync("/proc/self/environ");
 
 /** When a process began: the clock's ticks since boot, and for those of one tick, its id. */
-export type Birth = { ticks: number; pid: number };
+export type ProcessStart = { ticks: number; pid: number };
 
-export type ProcessInfo = Birth & { name: string; parent: number; group: number };
+export type ProcessInfo = ProcessStart & { name: string; parent: number; group: number };
 
 const TICKS_PER_SECOND = 100;
 
@@ -39,12 +39,12 @@ export function descendantsOf(ancestor: number): ProcessInfo[] {
 }
 
 /** No earlier than any process that there is, and earlier than any that is still to come. */
-export function latestBirth(): Birth {
+export function latestProcessStart(): ProcessStart {
   if (!HAS_PROC) return { ticks: 0, pid: 0 };
   const ticks = Math.round(Number.parseFloat(readFileSync("/proc/uptime", "latin1")) * TICKS_PER_SECOND);
   return { ticks, pid: Number(readFileSync("/proc/loadavg", "latin1").split(" ").at(-1)) };
 }
 
-export function isBornAfter(birth: Birth, other: Birth): boolean {
-  return (birth.ticks - other.ticks || birth.pid - other.pid) > 0;
+export function startedAfter(start: ProcessStart, other: ProcessStart): boolean {
+  return (start.ticks - other.ticks || start.pid - other.pid) > 0;
 }

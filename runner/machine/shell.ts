@@ -6,11 +6,11 @@ import { TRACKING_VARIABLE } from "./processes.ts";
 import { shellQuote, systemPath } from "./programs.ts";
 
 /** A command of one word is a line for the shell. With none, the shell is interactive. */
-export type ShellWish = { program?: string; term?: string; command?: string[] };
+export type ShellOptions = { program?: string; term?: string; command?: string[] };
 
 /** Returns the path of a script that starts a shell on the job's machine. It has the variables, so that `ps` shows none. */
-export function writeShellScript({ folders }: Job, { directory, env }: StepPlace, wish: ShellWish): string {
-  const { program = "bash", term = "dumb", command = [] } = wish;
+export function writeShellScript({ folders }: Job, { directory, env }: StepPlace, options: ShellOptions): string {
+  const { program = "bash", term = "dumb", command = [] } = options;
   const script = join(folders.scratch, `shell_${crypto.randomUUID()}.sh`);
   const variables = Object.entries({ [TRACKING_VARIABLE]: folders.name, ...env, TERM: term })
     .filter(([name]) => !name.startsWith("-"))

@@ -15,8 +15,7 @@ import { type Resolution, recordUse, resolveInMirror } from "./mirrors.ts";
 import { requireAllowed } from "./policy.ts";
 import { commitHeld } from "./upstream.ts";
 
-/** The run that is asking. */
-export type Asker = ActionUser & { runId: number; locks: Locks };
+export type RequestingRun = ActionUser & { runId: number; locks: Locks };
 
 export type RunAction = { repository: string; ref: string; sha: string };
 
@@ -25,15 +24,15 @@ type Resolved = Resolution & { source: ActionSource };
 
 const resolving = new KeyedMutex();
 
-export async function resolveAction(app: App, asker: Asker, request: ActionRequest): Promise<ActionReply> {
-  const { source, sha, warning } = await resolveForRun(app, asker, request);
+export async function resolveAction(app: App, run: RequestingRun, request: ActionRequest): Promise<ActionReply> {
+  const { source, sha, warning } = await resolveForRun(app, run, request);
   if (source.kind === "local") return { sha, local_owner: source.repository.owner };
   return { sha, warning: [source.note, warning].filter(Boolean).join("; ") || undefined };
 }
 
 /** The action's files as a tar. */
-export async function archiveAction(app: App, asker: Asker, request: ActionRequest): Promise<ReadableStream> {
-  const { source, sha } = await resolveForRun(app, asker, request);
+export async function archiveAction(app: App, run: RequestingRun, request: ActionRequest): Promise<ReadableStream> {
+  const { source, sha } = await resolveForRun(app, run, request);
   return streamArchive(source.directory, sha, "tar");
 }
 
@@ -44,26 +43,26 @@ export function actionsOfRun(db: Db, runId: number): RunAction[] {
 }
 
 /** The first answer stands for every later job and attempt of the run. Policy and access are asked every time. */
-export async function resolveForRun(app: App, asker: Asker, request: ActionRequest): Promise<Resolved> {
-  const { runId } = asker;
+export async function resolveForRun(app: App, run: RequestingRun, request: ActionRequest): Promise<Resolved> {
+  const { runId } = run;
   const recordOf = (repository: string, ref = request.ref): Recorded | undefined => {
     const sql =
       "SELECT sha, sourceId, remark FROM run_actions WHERE runId = $runId AND repository = $repository AND ref = $ref";
     return app.db.get(sql, { runId, repository, ref });
   };
 
-  requireAllowed(app, asker.repository, request);
-  const source = await locateAction(app, { ...asker, hasUsed: (name) => recordOf(name) !== undefined }, request);
-  const pin = pinFor(asker.locks, request);
+  requireAllowed(app, run.repository, request);
+  const source = await locateAction(app, { ...run, hasUsed: (name) => recordOf(name) !== undefined }, request);
+  const pin = pinFor(run.locks, request);
   return resolving.run(`${runId} ${source.directory} ${request.ref}`, async () => {
     // Two of a run's workflows may lock one ref to different commits.
     const isTaken = pin && (recordOf(source.name, request.ref)?.sha ?? pin.sha) !== pin.sha;
     const ref = isTaken ? pin.sha : request.ref;
     const recorded = recordOf(source.name, ref);
     const resolved = recorded
-      ? await resolveAgain(app, asker, source, recorded)
-      : { source, ...(await resolveFirst(app, asker, source, request, pin)) };
-    if (resolved.source.kind === "local") await requireAction(asker, resolved.source, resolved.sha, request.path);
+      ? await resolveAgain(app, run, source, recorded)
+      : { source, ...(await resolveFirst(app, run, source, request, pin)) };
+    if (resolved.source.kind === "local") await requireAction(run, resolved.source, resolved.sha, request.path);
     if (!recorded) record(app, runId, ref, resolved);
     return { ...resolved, warning: resolved.warning ?? recorded?.remark ?? undefined };
   });
@@ -71,21 +70,21 @@ export async function resolveForRun(app: App, asker: Asker, request: ActionReque
 
 function resolveFirst(
   app: App,
-  asker: Asker,
+  run: RequestingRun,
   source: ActionSource,
   request: ActionRequest,
   pin?: Pin,
 ): Promise<Resolution> {
   const { repository, ref } = request;
-  return pin ? commitOfPin(app, source, lockKey(repository, ref), pin) : commitOfRef(app, asker, source, ref);
+  return pin ? commitOfPin(app, source, lockKey(repository, ref), pin) : commitOfRef(app, run, source, ref);
 }
 
-async function resolveAgain(app: App, asker: Asker, named: ActionSource, recorded: Recorded): Promise<Resolved> {
+async function resolveAgain(app: App, run: RequestingRun, named: ActionSource, recorded: Recorded): Promise<Resolved> {
   const { sha, sourceId } = recorded;
   if (named.kind === "mirror") return { source: named, ...(await resolveInMirror(app, named, sha)) };
   // It may have been renamed, and its name given to another.
   const original = repositoryById(app.db, sourceId ?? 0);
-  const source = original ? requireLocal(app, asker, original.fullName) : named;
+  const source = original ? requireLocal(app, run, original.fullName) : named;
   if (await commitHeld(source.directory, sha)) return { source, sha };
   return refuse("gone", `${named.name} no longer has the commit ${sha}, which this run used. Start a new run.`);
 }

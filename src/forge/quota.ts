@@ -9,10 +9,10 @@ import { gitDirectory, type Repository } from "./repositories.ts";
 
 export type DiskUse = { git: number; lfs: number; releases: number };
 
-type Place = { app: App; repository: Repository };
+type InRepository = { app: App; repository: Repository };
 
 /** Zero is no limit. */
-export function quotaOf({ app, repository: { id } }: Place): number {
+export function quotaOf({ app, repository: { id } }: InRepository): number {
   const [own] = app.db.column<number>("SELECT bytes FROM repository_quotas WHERE repositoryId = $id", { id });
   return own ?? app.settings.repository_bytes;
 }
@@ -23,31 +23,31 @@ export function setQuota(db: Db, { id }: Repository, bytes: number | null): void
   else db.run("REPLACE INTO repository_quotas (repositoryId, bytes) VALUES ($id, $bytes)", { id, bytes });
 }
 
-function bytesOutsideGit({ app, repository: { id } }: Place): Omit<DiskUse, "git"> {
+function bytesOutsideGit({ app, repository: { id } }: InRepository): Omit<DiskUse, "git"> {
   const sql = `
     SELECT (SELECT total(size) FROM lfs_objects WHERE repositoryId = $id) AS lfs,
            (SELECT total(size) FROM release_assets JOIN releases ON releases.id = releaseId WHERE repositoryId = $id) AS releases`;
   return app.db.get(sql, { id }) as Omit<DiskUse, "git">;
 }
 
-export async function diskUseOf(place: Place): Promise<DiskUse> {
-  return { git: await bytesOfObjects(gitDirectory(place.app, place.repository)), ...bytesOutsideGit(place) };
+export async function diskUseOf(context: InRepository): Promise<DiskUse> {
+  return { git: await bytesOfObjects(gitDirectory(context.app, context.repository)), ...bytesOutsideGit(context) };
 }
 
-function overQuota(place: Place): string {
-  const { fullName } = place.repository;
+function overQuota(context: InRepository): string {
+  const { fullName } = context.repository;
   const remedy = `The server's administrator can raise it with: reviewos repo quota ${fullName} SIZE`;
-  return `This would take ${fullName} over its quota of ${byteSize(quotaOf(place))}, so nothing was stored. ${remedy}`;
+  return `This would take ${fullName} over its quota of ${byteSize(quotaOf(context))}, so nothing was stored. ${remedy}`;
 }
 
 /** Refuses unless `bytes` more would fit. Returns the same check without a wait, for once their true size is known. */
-export async function requireQuota(place: Place, bytes = 0): Promise<(bytes: number) => void> {
-  const quota = quotaOf(place);
+export async function requireQuota(context: InRepository, bytes = 0): Promise<(bytes: number) => void> {
+  const quota = quotaOf(context);
   if (quota === 0) return () => {};
-  const git = await bytesOfObjects(gitDirectory(place.app, place.repository));
+  const git = await bytesOfObjects(gitDirectory(context.app, context.repository));
   const check = (more: number): void => {
-    const { lfs, releases } = bytesOutsideGit(place);
-    if (git + lfs + releases + more > quota) refuse("too_large", overQuota(place));
+    const { lfs, releases } = bytesOutsideGit(context);
+    if (git + lfs + releases + more > quota) refuse("too_large", overQuota(context));
   };
   check(bytes);
   return check;
@@ -56,11 +56,11 @@ export async function requireQuota(place: Place, bytes = 0): Promise<(bytes: num
 export type PushQuota = { config: Record<string, string>; env: Record<string, string>; refusal: string };
 
 /** A push's size is known only once it is here, so git's hook measures it. Git stops reading one that could never fit. */
-export function quotaForPush(place: Place): PushQuota {
-  const quota = quotaOf(place);
-  const refusal = overQuota(place);
+export function quotaForPush(context: InRepository): PushQuota {
+  const quota = quotaOf(context);
+  const refusal = overQuota(context);
   if (quota === 0) return { config: {}, env: {}, refusal };
-  const { lfs, releases } = bytesOutsideGit(place);
+  const { lfs, releases } = bytesOutsideGit(context);
   const env = { QUOTA_KIB: String(Math.floor((quota - lfs - releases) / KIB)), QUOTA_REFUSAL: refusal };
   return { config: { "receive.maxInputSize": String(Math.max(quota, KIB)) }, env, refusal };
 }

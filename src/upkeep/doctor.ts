@@ -24,7 +24,7 @@ export type Diagnosis = { check: string; state: "ok" | "warning" | "failed"; mes
 type Verdict = Omit<Diagnosis, "check">;
 
 /** `isThorough` reads every byte, where otherwise it is enough that each thing is there. */
-type Checkup = { folder: string; isThorough: boolean };
+type CheckOptions = { folder: string; isThorough: boolean };
 
 const ok = (message: string): Verdict => ({ state: "ok", message });
 const warning = (message: string): Verdict => ({ state: "warning", message });
@@ -32,7 +32,7 @@ const failed = (message: string): Verdict => ({ state: "failed", message });
 
 const MOST_NAMED = 5;
 
-const CHECKS: Record<string, (checkup: Checkup) => Verdict | Promise<Verdict>> = {
+const CHECKS: Record<string, (options: CheckOptions) => Verdict | Promise<Verdict>> = {
   settings: checkSettings,
   disk: checkDisk,
   database: checkDatabase,
@@ -57,7 +57,7 @@ function openDatabase(folder: string): Db {
   return new Db(join(folder, DATABASE_FILE));
 }
 
-function checkSettings({ folder }: Checkup): Verdict {
+function checkSettings({ folder }: CheckOptions): Verdict {
   const { listen, url, tls_certificate, tls_key, secret_stores } = loadSettings(folder, {});
   if (Boolean(tls_certificate) !== Boolean(tls_key)) return failed("TLS needs both tls_certificate and tls_key.");
   if (tls_certificate && tls_key) {
@@ -75,7 +75,7 @@ function checkSettings({ folder }: Checkup): Verdict {
     : warning(`${url} is plain HTTP, so tokens cross the network unencrypted.`);
 }
 
-function checkDisk({ folder }: Checkup): Verdict {
+function checkDisk({ folder }: CheckOptions): Verdict {
   accessSync(folder, constants.W_OK);
   const { bavail, blocks, bsize, files, ffree } = statfsSync(folder);
   const free = bavail * bsize;
@@ -87,7 +87,7 @@ function checkDisk({ folder }: Checkup): Verdict {
   return free < GIB + statSync(join(folder, DATABASE_FILE)).size ? warning(`${room} ${advice}`) : ok(room);
 }
 
-function checkDatabase({ folder }: Checkup): Verdict {
+function checkDatabase({ folder }: CheckOptions): Verdict {
   using db = openDatabase(folder);
   const format = readableFormat(db);
   const faults = [
@@ -99,7 +99,7 @@ function checkDatabase({ folder }: Checkup): Verdict {
   return ok(`Format ${format}, and intact.${upgrade}`);
 }
 
-function checkKey({ folder }: Checkup): Verdict {
+function checkKey({ folder }: CheckOptions): Verdict {
   using db = openDatabase(folder);
   const file = join(folder, KEY_FILE);
   new ApplicationKey(db, file);
@@ -120,7 +120,7 @@ async function staleLocksIn(folder: string): Promise<string[]> {
   return paths;
 }
 
-async function checkRepositories({ folder, isThorough }: Checkup): Promise<Verdict> {
+async function checkRepositories({ folder, isThorough }: CheckOptions): Promise<Verdict> {
   using db = openDatabase(folder);
   const root = join(folder, "repositories");
   // Listed first, so that one which is created meanwhile is not taken for a stray.
@@ -161,7 +161,7 @@ async function whyDamaged(directory: string, tips: string[], isThorough: boolean
   return lost && `${lost} was pushed, and is not there`;
 }
 
-async function checkBlobs({ folder, isThorough }: Checkup): Promise<Verdict> {
+async function checkBlobs({ folder, isThorough }: CheckOptions): Promise<Verdict> {
   using db = openDatabase(folder);
   const dataFolder: DataFolder = { folder, settings: loadSettings(folder, {}) };
   const blobs = keptBlobs(db);

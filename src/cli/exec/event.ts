@@ -1,9 +1,12 @@
-import type { Occasion } from "../../engine/dispatch/made-up-event.ts";
+import type { EventOptions } from "../../engine/dispatch/made-up-event.ts";
 import { BRANCHES } from "../../git/refs.ts";
 import { type ExecOptions, pairsOf, readPayload } from "./options.ts";
 import type { Stage } from "./stage.ts";
 
-export async function occasionOf({ repository, tree, snapshot }: Stage, options: ExecOptions): Promise<Occasion> {
+export async function eventOptionsOf(
+  { repository, tree, snapshot }: Stage,
+  options: ExecOptions,
+): Promise<EventOptions> {
   return {
     repository,
     ref: BRANCHES + tree.branch,

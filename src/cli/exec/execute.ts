@@ -30,7 +30,7 @@ import { onStopSignal } from "../process.ts";
 import { harmless, stateLabel } from "../terminal.ts";
 import { chooseWorkflows } from "./choose.ts";
 import { type Display, liveBoard, plainLines, summary } from "./display.ts";
-import { occasionOf } from "./event.ts";
+import { eventOptionsOf } from "./event.ts";
 import { answerPausedJobs } from "./gates.ts";
 import { type ExecOptions, pairsOf } from "./options.ts";
 import { formatPlan, planOf } from "./plan.ts";
@@ -71,7 +71,7 @@ function allJobs(stage: Stage): Job[] {
 
 async function startChosen(stage: Stage, choices: Choice[], options: ExecOptions): Promise<number[]> {
   const started: number[] = [];
-  const triggerFor = await makeUpEvent(stage.app, await occasionOf(stage, options));
+  const triggerFor = await makeUpEvent(stage.app, await eventOptionsOf(stage, options));
   for (const choice of choices) {
     const trigger = triggerFor(choice);
     const file = { origin: trigger, path: choice.path, version: choice.version };

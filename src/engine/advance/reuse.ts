@@ -16,9 +16,9 @@ export function planReuse({ facts }: Graph, { key, source }: Job, { reviewos }: 
     const patterns = facts.settings.reused_jobs.map((pattern) => pattern.replace(/^!?(?!.*\/)/, "$&*/"));
     return matcher(patterns)(`${file}/${key}`);
   };
-  const wish = reviewos?.reuse ?? isNamed();
-  if (wish === false) return undefined;
-  return wish === true ? {} : wish;
+  const setting = reviewos?.reuse ?? isNamed();
+  if (setting === false) return undefined;
+  return setting === true ? {} : setting;
 }
 
 export function askAboutReuse({ jobs, facts }: Graph, now: number): Transition[] {

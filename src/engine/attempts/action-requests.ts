@@ -1,4 +1,4 @@
-import type { Asker } from "../../actions/resolve.ts";
+import type { RequestingRun } from "../../actions/resolve.ts";
 import { requireRepository } from "../../forge/repositories.ts";
 import type { ActionRequest } from "../../protocol/messages.ts";
 import type { App } from "../../store/app.ts";
@@ -10,7 +10,7 @@ export function actionOfJob(
   app: App,
   { runId, repositoryId, source }: Job,
   action: ActionRequest,
-): [Asker, ActionRequest] {
+): [RequestingRun, ActionRequest] {
   const repository = requireRepository(app.db, repositoryId);
   const isTrusted = runById(app.db, runId)?.isTrusted === 1;
   const { sources } = inputOf(app.db, { id: runId });

@@ -5,14 +5,14 @@ import { type HandOver, handOver } from "./hand-over.ts";
 import { awaitOffer, type Candidate, nextJobFor, offer, unreceivedJob } from "./job-queue.ts";
 import { type Fetched, fetchReferences } from "./job-secrets.ts";
 
-export type Wish = { runnerId: number; nonce?: string; wait: number };
+export type ClaimOptions = { runnerId: number; nonce?: string; wait: number };
 
 type Choice = { runner?: Runner; candidate?: Candidate };
 
 /** Claims a job for the runner, waiting for one if there is none. The commit that queues a job wakes one runner. */
 export async function awaitClaim(
   app: App,
-  { runnerId, nonce, wait }: Wish,
+  { runnerId, nonce, wait }: ClaimOptions,
   leaving: AbortSignal,
 ): Promise<Assignment | null> {
   const giveUpAt = performance.now() + wait;

@@ -14,16 +14,16 @@ export type Choice = { path: string; version: Version; workflow: Workflow; event
 type File = Omit<WorkflowFile, "origin">;
 type Candidate = File & Pick<Choice, "workflow">;
 
-type Wish = { workflow?: string; event?: string; jobs?: string[] };
+type Selection = { workflow?: string; event?: string; jobs?: string[] };
 
 /** With no workflow named, every one that the event would start and that has the jobs asked for. */
-export function chooseAmong(files: File[], wish: Wish): Choice[] {
+export function chooseAmong(files: File[], selection: Selection): Choice[] {
   if (files.length === 0) refuse("not_found", `There are no workflow files in ${OUR_WORKFLOW_FOLDERS.join(" or ")}.`);
-  const candidates = (wish.workflow ? filesNamed(files, wish.workflow) : files).map((file) => ({
+  const candidates = (selection.workflow ? filesNamed(files, selection.workflow) : files).map((file) => ({
     ...file,
     workflow: file.version.definition ?? refuse("conflict", describeErrors(file)),
   }));
-  const wantedJobs = wish.jobs ?? [];
+  const wantedJobs = selection.jobs ?? [];
   const having = candidates.filter(({ workflow }) => wantedJobs.every((job) => findKey(workflow.jobs, job)));
   if (having.length === 0) {
     const keys = [...new Set(candidates.flatMap(({ workflow }) => Object.keys(workflow.jobs)))];
@@ -32,7 +32,7 @@ export function chooseAmong(files: File[], wish: Wish): Choice[] {
   }
 
   const events = [...new Set(having.flatMap(({ workflow }) => Object.keys(workflow.on.events)))];
-  const event = wish.event ?? defaultEvent(having);
+  const event = selection.event ?? defaultEvent(having);
   const chosen = having.filter(({ workflow }) => workflow.on.events[event]);
   if (chosen.length === 0) {
     refuse("invalid", `Nothing here runs on ${quote(event)}. Pass --event with ${oneOf(events)}.`);
@@ -40,7 +40,7 @@ export function chooseAmong(files: File[], wish: Wish): Choice[] {
   return chosen.map((candidate) => ({
     ...candidate,
     event,
-    jobs: wish.jobs && withNeeds(candidate.workflow, wish.jobs),
+    jobs: selection.jobs && withNeeds(candidate.workflow, selection.jobs),
   }));
 }
 

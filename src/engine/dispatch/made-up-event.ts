@@ -12,7 +12,7 @@ import type { Choice } from "./choose.ts";
 import type { Origin } from "./files.ts";
 import type { Trigger } from "./start-run.ts";
 
-export type Occasion = Origin & {
+export type EventOptions = Origin & {
   sender: Sender;
   /** What the changed files are counted from. By default, the commit's parent. */
   before?: string;
@@ -25,11 +25,11 @@ export type Occasion = Origin & {
 };
 
 /** Returns the trigger for each of the workflows that are chosen. */
-export async function makeUpEvent(app: App, occasion: Occasion): Promise<(choice: Choice) => Trigger> {
-  const { repository, ref, sha, sender, matrix, pull } = occasion;
+export async function makeUpEvent(app: App, options: EventOptions): Promise<(choice: Choice) => Trigger> {
+  const { repository, ref, sha, sender, matrix, pull } = options;
   const directory = gitDirectory(app, repository);
   const commit = await readCommit(directory, sha);
-  const before = occasion.before ?? commit?.parents[0];
+  const before = options.before ?? commit?.parents[0];
   const changed = before ? await changedPaths(directory, before, sha) : undefined;
   const base = { ref: repository.defaultBranch, sha: pull.baseSha ?? sha };
   const headCommit = commit && githubPushedCommit(app.url, repository, commit);
@@ -37,7 +37,7 @@ export async function makeUpEvent(app: App, occasion: Occasion): Promise<(choice
   return ({ event, workflow, jobs }) => {
     const declared =
       { workflow_dispatch: workflow.on.dispatchInputs, workflow_call: workflow.on.call?.inputs }[event] ?? {};
-    const inputs = requireInputs(declared, occasion.inputs);
+    const inputs = requireInputs(declared, options.inputs);
     const isPull = event.startsWith("pull_request");
     const payloads: Record<string, JsonObject> = {
       push: {
@@ -62,7 +62,7 @@ export async function makeUpEvent(app: App, occasion: Occasion): Promise<(choice
       sha,
       title: commit?.message ?? "",
       sender,
-      payload: { ...payloads[isPull ? "pull_request" : event], ...occasion.payload },
+      payload: { ...payloads[isPull ? "pull_request" : event], ...options.payload },
       inputs,
       changed,
       headRef: isPull ? pull.branch : undefined,

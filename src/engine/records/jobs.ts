@@ -64,7 +64,7 @@ export type TriggerPlan = {
   awaits: boolean;
 };
 
-/** What has become of a job's wish to be reused. `savedMs` is how long the job that really ran took. */
+/** What has become of a job's request to be reused. `savedMs` is how long the job that really ran took. */
 export type Reuse =
   | { status: "asked" }
   | { status: "runs"; why: string }

@@ -32,27 +32,27 @@ export const GITHUB_EVENTS: BackgroundWork = {
 };
 
 /** `title` says what happened, for a run's title and a chat's message. */
-type Happening = { title: string; payload: JsonObject & { action?: string } } | undefined;
+type TitledPayload = { title: string; payload: JsonObject & { action?: string } } | undefined;
 
 /** Sends an event to the webhooks that want it, and offers it to the default branch's workflows. */
 function publish<Type extends keyof Events>(
   app: App,
   type: Type,
   name: string,
-  describe: (event: Event<Type>, repository: Repository) => Happening | Promise<Happening>,
+  describe: (event: Event<Type>, repository: Repository) => TitledPayload | Promise<TitledPayload>,
 ): void {
   const senderOf = (event: Event<Type>): Sender => (event as { sender: Sender }).sender;
   webhookForwarder(app, { isForPrograms: true })(type, name, async (event, repository, home) => {
-    const happening = await describe(event, repository);
-    const payload = { ...happening?.payload, sender: githubUser(app.url, senderOf(event)) };
-    return happening && { action: happening.payload.action, payload, summary: happening.title, url: home };
+    const titled = await describe(event, repository);
+    const payload = { ...titled?.payload, sender: githubUser(app.url, senderOf(event)) };
+    return titled && { action: titled.payload.action, payload, summary: titled.title, url: home };
   });
   app.outbox.subscribe(`${name} triggers`, type, async (event) => {
     const repository = repositoryById(app.db, event.repositoryId);
-    const happening = repository && hasListener(app, repository, name) && (await describe(event, repository));
-    if (!repository || !happening) return;
-    const offer = { repository, event: name, cause: `${name} ${event.id}`, sender: senderOf(event), ...happening };
-    await offerToDefaultBranch(app, { ...offer, facts: { type: happening.payload.action } });
+    const titled = repository && hasListener(app, repository, name) && (await describe(event, repository));
+    if (!repository || !titled) return;
+    const offer = { repository, event: name, cause: `${name} ${event.id}`, sender: senderOf(event), ...titled };
+    await offerToDefaultBranch(app, { ...offer, facts: { type: titled.payload.action } });
   });
 }
 
@@ -101,10 +101,10 @@ function forwardDeployments(app: App): void {
 function forwardRuns(app: App): void {
   const { db, url } = app;
   const forward = webhookForwarder(app, { isForPrograms: true });
-  const about = (repository: Repository, run: Run, happening: Happening): Described => {
-    if (!happening) return undefined;
+  const about = (repository: Repository, run: Run, titled: TitledPayload): Described => {
+    if (!titled) return undefined;
     const sender = githubUser(url, { id: detailsOf(db, run).actorId, name: run.actor });
-    const { payload, title: summary } = happening;
+    const { payload, title: summary } = titled;
     return {
       action: payload.action,
       payload: { ...payload, sender },

@@ -90,8 +90,8 @@ async function claim(
   const isLastClaim = runner.stopRequestedAt !== null || runner.reservedJobId !== null;
   const changed = new AbortController();
   const stopListening = app.signals.listen(`runner:${runner.id}`, () => changed.abort());
-  const wish = { runnerId: runner.id, nonce, wait: isLastClaim ? 0 : wait_seconds * SECOND };
-  const job = await awaitClaim(app, wish, AbortSignal.any([leaving(), changed.signal])).finally(stopListening);
+  const options = { runnerId: runner.id, nonce, wait: isLastClaim ? 0 : wait_seconds * SECOND };
+  const job = await awaitClaim(app, options, AbortSignal.any([leaving(), changed.signal])).finally(stopListening);
   if (job) return { job };
   const isToldToStop = changed.signal.aborted && Boolean(runnerById(app.db, runner.id)?.stopRequestedAt);
   return isLastClaim || isToldToStop ? { job, stop: true } : { job };

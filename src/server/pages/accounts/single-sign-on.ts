@@ -9,10 +9,10 @@ import { type Page, page } from "../page.ts";
 import { admit, auditAs, auditingRefusal } from "./start-session.ts";
 
 /** Kept, sealed, by the browser while it is away at the provider. `connect` is set by a user who is signed in. */
-type Journey = Challenge & { until: number; next?: string; connect?: string };
+type PendingSignIn = Challenge & { until: number; next?: string; connect?: string };
 
 const COOKIE = "reviewos_sso";
-const LONGEST_JOURNEY = 10 * MINUTE;
+const LONGEST_SIGN_IN = 10 * MINUTE;
 
 /** A link, since a form may not lead to another site. What it carries shows that it came from this session's page. */
 export function connectAddress(context: PageContext): string {
@@ -29,14 +29,14 @@ function providerOf({ url, settings }: App): Provider {
   return { issuer, clientId, clientSecret, redirectUri: `${url}/sign-in/sso/callback` };
 }
 
-function journeyOf(context: PageContext): Journey {
+function pendingSignInOf(context: PageContext): PendingSignIn {
   const { app, query } = context;
-  const journey = openJourney(app, cookieOf(context, COOKIE) ?? "");
-  if (journey && journey.state === query.state && journey.until > app.now()) return journey;
+  const pending = unsealSignIn(app, cookieOf(context, COOKIE) ?? "");
+  if (pending && pending.state === query.state && pending.until > app.now()) return pending;
   return refuse("gone", "This sign-in took too long, or was begun in another browser. Sign in again.");
 }
 
-function openJourney(app: App, sealed: string): Journey | undefined {
+function unsealSignIn(app: App, sealed: string): PendingSignIn | undefined {
   try {
     return JSON.parse(app.key.open(COOKIE, sealed));
   } catch {
@@ -48,9 +48,9 @@ export const SINGLE_SIGN_ON_PAGES: Page[] = [
   page({
     path: "/sign-in/sso",
     render: async ({ app, query: { next, connect } }) => {
-      const journey: Journey = { ...newChallenge(), until: app.now() + LONGEST_JOURNEY, next, connect };
-      const cookie = cookieHeader(app, COOKIE, app.key.seal(COOKIE, JSON.stringify(journey)), LONGEST_JOURNEY);
-      return redirect(await authorisationUrl(providerOf(app), journey), cookie);
+      const pending: PendingSignIn = { ...newChallenge(), until: app.now() + LONGEST_SIGN_IN, next, connect };
+      const cookie = cookieHeader(app, COOKIE, app.key.seal(COOKIE, JSON.stringify(pending)), LONGEST_SIGN_IN);
+      return redirect(await authorisationUrl(providerOf(app), pending), cookie);
     },
   }),
 
@@ -58,15 +58,15 @@ export const SINGLE_SIGN_ON_PAGES: Page[] = [
     path: "/sign-in/sso/callback",
     render: async (context) => {
       const { app, actor, query } = context;
-      const journey = journeyOf(context);
+      const pending = pendingSignInOf(context);
       if (!query.code) refuse("forbidden", `The provider refused: ${query.error_description ?? query.error}`);
-      const identity = await identify(providerOf(app), journey, query);
-      if (journey.connect === undefined) {
+      const identity = await identify(providerOf(app), pending, query);
+      if (pending.connect === undefined) {
         const user = auditingRefusal(context, { reason: "single sign-on" }, () => userForIdentity(app, identity));
-        return admit(app, user, journey.next);
+        return admit(app, user, pending.next);
       }
 
-      if (actor.kind !== "user" || journey.connect !== sessionProof(context)) {
+      if (actor.kind !== "user" || pending.connect !== sessionProof(context)) {
         refuse("forbidden", "Connect an identity from your own settings page.");
       }
       connectIdentity(app.db, actor.user, identity);

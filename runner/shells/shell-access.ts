@@ -11,7 +11,7 @@ import { Shells } from "./shells.ts";
 /** Tells the server why the job waits, and stops its clock, until the result is disposed of. */
 export type Suspend = (reason: string) => Promise<AsyncDisposable>;
 
-export class Visits {
+export class ShellAccess {
   readonly shells: Shells;
   /** The job had failed and was being held when it was cancelled, which is how a hold is ended early. */
   wasReleased = false;
