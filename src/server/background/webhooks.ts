@@ -20,8 +20,13 @@ import type { App } from "../../store/app.ts";
 import { webhookForwarder } from "./webhook-forwarder.ts";
 
 export function subscribeWebhooks(app: App): void {
-  const { db, url, outbox } = app;
+  forwardForgeEvents(app);
+  forwardTransitions(app);
+  forwardTestEvents(app);
+}
 
+function forwardForgeEvents(app: App): void {
+  const { url } = app;
   const forward = webhookForwarder(app);
   const sent = (sender: Sender, payload: object): object => ({ ...payload, sender: githubUser(url, sender) });
 
@@ -64,6 +69,11 @@ export function subscribeWebhooks(app: App): void {
     const summary = `${sender.name} ${action} ${from.owner}/${from.name} to ${fullName}`;
     return { action, payload: sent(sender, { changes: githubMoveChanges(url, move) }), summary, url: home };
   });
+}
+
+function forwardTransitions(app: App): void {
+  const { db, outbox } = app;
+  const forward = webhookForwarder(app);
 
   forward("run.transitioned", "run:transitioned", ({ runId, attempt, from, to }, repository) => {
     const run = runById(db, runId);
@@ -84,6 +94,10 @@ export function subscribeWebhooks(app: App): void {
     const summary = `${job.name} in ${run.workflowName} #${run.number}: ${to}`;
     return { action: to, payload, summary, url: `${payload.run.url}?job=${job.id}`, run };
   });
+}
+
+function forwardTestEvents(app: App): void {
+  const forward = webhookForwarder(app);
 
   forward("test.recorded", "test:recorded", ({ run }, _repository, home) => {
     const summary = `${run.suite} on ${run.branch}: ${run.passed} passed, ${run.failed} failed`;
