@@ -1,5 +1,6 @@
 // Input that is past a limit, or as costly as the limits allow. Each case prepares, and returns the one step that is
-// measured, which resolves to what its sender is told. limits.test.ts checks the words, and bench/limits.ts the cost.
+// measured, which resolves to what its sender is told. costly-input.slow.test.ts checks the words, and
+// bench/limits.ts the cost.
 import { gzipSync } from "node:zlib";
 import { KIB, MIB } from "../../src/common/sizes.ts";
 import { FLUSH, packet } from "../../src/git/packets.ts";

@@ -1,15 +1,6 @@
 import { expect, test } from "bun:test";
 import { MINUTE } from "../../src/common/time.ts";
 import { Instance } from "../support/instance.ts";
-import { scene, sharedInstance } from "../support/scene.ts";
-import { CASES } from "./cases.ts";
-
-const shared = sharedInstance();
-
-test.each(CASES)("%s: the sender is told %p", async (_name, expected, prepare) => {
-  const act = await prepare(await scene(shared));
-  expect(await act()).toMatch(expected);
-});
 
 test("an address may send so many requests in a minute, apart from other addresses and from its jobs", async () => {
   await using instance = await Instance.start({ requests_per_minute: 3, behind_proxy: true });

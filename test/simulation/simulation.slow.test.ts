@@ -14,6 +14,14 @@ test(`every invariant holds through ${SEEDS} seeds`, async () => {
   expect(await simulate()).toEqual({ status: 0, stdout: `Seeds ${FIRST} to ${FIRST + SEEDS - 1} hold.\n`, stderr: "" });
 }, 600_000);
 
+test.each([
+  [418, "a lost claim is repeated after a restart and its job's time limit"],
+  ...[706, 920, 1319, 2877].map((seed) => [seed, "an ordered group meets a concurrency group"]),
+])("seed %d, where %s, holds", async (seed) => {
+  const command = [process.execPath, join(import.meta.dir, "main.ts"), "1", String(seed)];
+  expect(await capture(command)).toMatchObject({ status: 0, stderr: "" });
+});
+
 test.concurrent.each([
   ["limits never exceeded", "engine/advance/admit.ts", "started + place < limit", "started + place <= limit"],
   ["needs respected", "engine/advance/graph.ts", ".every((leg) => isFinished", ".some((leg) => isFinished"],
