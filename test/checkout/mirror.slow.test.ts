@@ -112,6 +112,17 @@ test("a commit that the mirror holds is still refused to a token that may not re
   }
 });
 
+test.each([
+  [20, "succeeded"],
+  [21, "failed"],
+])("a job whose fetch meets %d restarts of the server has %s", async (restarts, state) => {
+  using relay = await relayTo(shared.instance);
+  const { finish, runner } = await runnerScene(shared.instance, { url: relay.url });
+  relay.toRestart = restarts;
+  expect([(await finish(checkingOut())).state, relay.toRestart]).toEqual([state, 0]);
+  await runner.stop();
+});
+
 describe("a fetch that goes silent", () => {
   /** Git's own variable, which takes the place of the runner's limit. */
   function stallLimit(seconds) {
