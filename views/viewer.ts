@@ -1,5 +1,6 @@
 import { type Context, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Pacer } from "../src/common/pacing.ts";
 import type { FieldFault } from "../src/common/refusal.ts";
 import { MarkdownAllowance } from "./markdown/allowance.ts";
 
@@ -18,6 +19,8 @@ export type Viewer = {
   isAnswerToForm?: boolean;
   now: number;
   markdown: MarkdownAllowance;
+  /** Without one, the page is drawn in one go. */
+  pacer?: Pacer;
   /** The form that was just sent and refused, so that the page can say why and keep what was typed. */
   refused?: RefusedForm;
   /** The form that was just accepted. */

@@ -1,4 +1,4 @@
-import type { LogKind } from "../protocol/messages.ts";
+import type { LogBlock, LogKind } from "../protocol/messages.ts";
 import type { App } from "../store/app.ts";
 import type { Span } from "../store/log-tail.ts";
 import { openLog } from "./log-archive.ts";
@@ -41,6 +41,14 @@ export async function readLog(app: App, job: LoggedJob, skip: number, limit: num
     }
   }
   return page;
+}
+
+/** Whole blocks, from the first after `skip` lines, which has to be where an earlier read ended. */
+export async function* readBlocks(app: App, job: LoggedJob, skip: number): AsyncGenerator<LogBlock[]> {
+  const file = openLog(app, job);
+  const tail = await file.tail();
+  if (skip >= tail.lines) return;
+  for await (const { blocks } of file.chunks(tail, skip)) yield blocks;
 }
 
 /** A line as plain text, with its newline. The end of a group has no text of its own. */

@@ -3,12 +3,13 @@ import { count } from "../../src/common/words.ts";
 import { MOST_LISTED_FILES } from "../../src/git/diff.ts";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import { Empty, useAddress } from "../components/blocks.tsx";
+import { Paced } from "../components/pacing.tsx";
 import { useViewer } from "../viewer.ts";
 import { type DiffChoices, readDiffChoices } from "./choices.ts";
 import { FileCard, LineCounts } from "./file.tsx";
 import { FileTree, usePageAddress } from "./file-tree.tsx";
 import type { DiffHooks } from "./hooks.ts";
-import { createPainter } from "./syntax.ts";
+import { createSteppedPainter } from "./syntax.ts";
 import { createWordMarker } from "./words.ts";
 
 const KEYS = {
@@ -22,7 +23,7 @@ const KEYS = {
 /** A page of a diff. Its links change the page's own address: see `DiffChoices`. */
 export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }): VNode {
   const choices = readDiffChoices(useViewer().address);
-  const shared = { choices, hooks, paint: createPainter(), markWords: createWordMarker() };
+  const shared = { choices, hooks, paint: createSteppedPainter(), markWords: createWordMarker() };
   if (diff.files.length === 0 && !diff.isCut) {
     return (
       <Empty title="No files changed">
@@ -44,7 +45,7 @@ export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }
         <div class="stack" id="diff-files">
           <Pager diff={diff} />
           {diff.shown.map((file) => (
-            <FileCard key={file.path} file={file} isGenerated={diff.generated.has(file.path)} {...shared} />
+            <Paced key={file.path} draw={() => <FileCard file={file} isGenerated={diff.generated.has(file.path)} {...shared} />} />
           ))}
           <Pager diff={diff} />
         </div>

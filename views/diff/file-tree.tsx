@@ -4,6 +4,7 @@ import { count } from "../../src/common/words.ts";
 import type { ChangedFile } from "../../src/git/diff.ts";
 import type { DiffPage } from "../../src/git/diff-page.ts";
 import { useAddress } from "../components/blocks.tsx";
+import { InSlices } from "../components/pacing.tsx";
 import { fileAnchor } from "./anchors.ts";
 import type { DiffHooks } from "./hooks.ts";
 
@@ -40,19 +41,22 @@ function Entries({ leaves, hooks, depth }: { leaves: Leaf[]; hooks: DiffHooks; d
   const groups = Map.groupBy(leaves, (leaf) => (leaf.names.length > 1 && depth < DEEPEST ? leaf.names[0] : leaf));
   return (
     <ul>
-      {[...groups].map(([group, members]) => {
-        if (typeof group === "object") return <FileLink key={group.file.path} leaf={group} hooks={hooks} />;
-        const folders = sharedFolders(members);
-        const inside = members.map((leaf) => ({ ...leaf, names: leaf.names.slice(folders.length) }));
-        return (
-          <li key={group}>
-            <details open>
-              <summary>{folders.join("/")}</summary>
-              <Entries leaves={inside} hooks={hooks} depth={depth + 1} />
-            </details>
-          </li>
-        );
-      })}
+      <InSlices
+        items={[...groups]}
+        draw={([group, members]) => {
+          if (typeof group === "object") return <FileLink key={group.file.path} leaf={group} hooks={hooks} />;
+          const folders = sharedFolders(members);
+          const inside = members.map((leaf) => ({ ...leaf, names: leaf.names.slice(folders.length) }));
+          return (
+            <li key={group}>
+              <details open>
+                <summary>{folders.join("/")}</summary>
+                <Entries leaves={inside} hooks={hooks} depth={depth + 1} />
+              </details>
+            </li>
+          );
+        }}
+      />
     </ul>
   );
 }

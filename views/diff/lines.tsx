@@ -2,11 +2,12 @@
 import { Fragment, type VNode } from "preact";
 import type { FileDiff } from "../../src/git/diff.ts";
 import { type DiffLine, type Hunk, lineNumber, type Side } from "../../src/git/hunks.ts";
+import { InSlices, InSteps } from "../components/pacing.tsx";
 import { fileAnchor, lineAnchor } from "./anchors.ts";
 import type { DiffChoices } from "./choices.ts";
 import { Gap } from "./gap.tsx";
 import type { DiffHooks, DiffPosition } from "./hooks.ts";
-import type { Painter } from "./syntax.ts";
+import type { SteppedPainter } from "./syntax.ts";
 import type { WordMarker } from "./words.ts";
 
 const SIDES = ["LEFT", "RIGHT"] as const;
@@ -20,7 +21,7 @@ type RowProps = { path: string; anchor: string; row: Row; hooks: DiffHooks };
 export type LinesProps = {
   file: FileDiff;
   choices: DiffChoices;
-  paint: Painter;
+  paint: SteppedPainter;
   markWords: WordMarker;
   hooks: DiffHooks;
 };
@@ -32,6 +33,17 @@ export function Lines({ file, choices, paint, markWords, hooks }: LinesProps): V
   const LineRow = isSplit ? SplitRow : UnifiedRow;
   const shared = { path, anchor: fileAnchor(path), hooks };
   const gap = { file, choices, span: columns.length };
+  const drawRow = (row: Row): VNode => (
+    <>
+      <LineRow {...shared} row={row} />
+      <Remarks {...shared} row={row} span={columns.length} />
+    </>
+  );
+  function* drawHunk(hunk: Hunk): Generator<void, VNode> {
+    const lines = yield* paintHunk(path, hunk, paint);
+    yield* markChangedWords(lines, markWords);
+    return <InSlices items={toRows(lines, isSplit)} draw={drawRow} />;
+  }
   return (
     <table class="source" data-key="lines">
       <colgroup>
@@ -44,12 +56,7 @@ export function Lines({ file, choices, paint, markWords, hooks }: LinesProps): V
         {hunks.map((hunk, index) => (
           <Fragment key={hunk.header}>
             <Gap {...gap} above={hunks[index - 1]} below={hunk} />
-            {toRows(withMarkedWords(paintHunk(path, hunk, paint), markWords), isSplit).map((row) => (
-              <Fragment key={row}>
-                <LineRow {...shared} row={row} />
-                <Remarks {...shared} row={row} span={columns.length} />
-              </Fragment>
-            ))}
+            <InSteps steps={() => drawHunk(hunk)} />
           </Fragment>
         ))}
         <Gap {...gap} above={hunks.at(-1)} />
@@ -59,21 +66,22 @@ export function Lines({ file, choices, paint, markWords, hooks }: LinesProps): V
 }
 
 /** Lines are paired as the split layout pairs them. */
-function withMarkedWords(lines: PaintedLine[], markWords: WordMarker): PaintedLine[] {
+function* markChangedWords(lines: PaintedLine[], markWords: WordMarker): Generator<void> {
   for (const { LEFT: removed, RIGHT: added } of toRows(lines, true)) {
-    if (removed && added && removed !== added) [removed.html, added.html] = markWords(removed, added);
+    if (!removed || !added || removed === added) continue;
+    [removed.html, added.html] = markWords(removed, added);
+    yield;
   }
-  return lines;
 }
 
 /** Each side is coloured as a text of its own, since neither's grammar expects the other's lines. */
-function paintHunk(path: string, { lines }: Hunk, paint: Painter): PaintedLine[] {
+function* paintHunk(path: string, { lines }: Hunk, paint: SteppedPainter): Generator<void, PaintedLine[]> {
   const painted = lines.map((line) => ({ ...line, html: "" }));
   for (const side of SIDES) {
     const onSide = painted.filter((line) => lineNumber(line, side) !== null);
     if (side === "LEFT" && onSide.every(({ kind }) => kind === "context")) continue;
     const texts = onSide.map(({ text }) => text.replace(/\r$/, ""));
-    const html = paint(path, texts);
+    const html = yield* paint(path, texts);
     for (const [index, line] of onSide.entries()) line.html = html[index] ?? "";
   }
   return painted;

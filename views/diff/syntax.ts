@@ -21,12 +21,27 @@ function highlighter(): Highlighter {
 
 export type Painter = (path: string, lines: string[]) => string[];
 
+/** A `Painter` that yields after each piece of its work. */
+export type SteppedPainter = (path: string, lines: string[]) => Generator<void, string[]>;
+
 /** Returns a function from lines of a file to their HTML. One painter serves one page, whose work it bounds. */
 export function createPainter(): Painter {
+  const paint = createSteppedPainter();
+  return (path, lines) => {
+    const steps = paint(path, lines);
+    for (;;) {
+      const { done, value } = steps.next();
+      if (done) return value;
+    }
+  };
+}
+
+export function createSteppedPainter(): SteppedPainter {
   let allowance = MOST_CHARACTERS;
   let milliseconds = MOST_MILLISECONDS;
-  return (path, lines) => {
+  return function* (path, lines) {
     const language = languageOf(path);
+    yield;
     const size = lines.reduce((sum, line) => sum + line.length + 1, 0);
     if (!language || size > allowance || lines.some((line) => line.length > LONGEST_LINE)) return plain(lines);
     allowance -= size;
@@ -41,6 +56,7 @@ export function createPainter(): Painter {
       // An empty line of HTML is outside any comment or string. What follows the last one is done again with more.
       painted.push(...piece.slice(0, end === lines.length ? -1 : Math.max(piece.lastIndexOf(""), 0)));
       milliseconds -= performance.now() - startedAt;
+      yield;
     }
     return [...painted, ...plain(lines.slice(painted.length))];
   };

@@ -1,6 +1,7 @@
 // The one Markdown renderer, as views use it.
 import type { VNode } from "preact";
 import { SECOND } from "../../src/common/time.ts";
+import { Paced } from "../components/pacing.tsx";
 import { useViewer } from "../viewer.ts";
 import type { AddressRules } from "./addresses.ts";
 
@@ -20,7 +21,11 @@ function renderer(): typeof import("./render.ts") {
   return require("./render.ts");
 }
 
-export function Markdown({ text, kind, ...addresses }: MarkdownProps): VNode {
+export function Markdown(props: MarkdownProps): VNode {
+  return <Paced draw={() => <RenderedMarkdown {...props} />} />;
+}
+
+function RenderedMarkdown({ text, kind, ...addresses }: MarkdownProps): VNode {
   const allowance = useViewer().markdown;
   const { renderMarkdown } = renderer();
   const startedAt = performance.now();

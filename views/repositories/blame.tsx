@@ -4,8 +4,9 @@ import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showBlame } from "../../src/operations/repositories/authorship.ts";
 import { useAddress } from "../components/blocks.tsx";
 import { RepositoryLayout } from "../components/layout.tsx";
+import { InSlices, InSteps } from "../components/pacing.tsx";
 import { When } from "../components/time.tsx";
-import { createPainter } from "../diff/syntax.ts";
+import { createSteppedPainter } from "../diff/syntax.ts";
 import { LinkedText } from "../markdown/linked-text.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { sourceAddress } from "./file.tsx";
@@ -15,16 +16,18 @@ import { SourceLine } from "./source-line.tsx";
 
 type Blame = OutputOf<typeof showBlame>;
 type BlameProps = { header: RepositoryHeader; blame: Blame; showsIgnored: boolean };
+type RangeProps = BlameProps & { range: Blame["ranges"][number] };
 
 const IGNORE_FILE = ".git-blame-ignore-revs";
 
 export function BlamePage(props: BlameProps): VNode {
   const { header, blame } = props;
   const { ref, path, ranges } = blame;
-  const painted = createPainter()(
-    path,
-    ranges.flatMap(({ lines }) => lines),
-  );
+  const lines = ranges.flatMap((range) => range.lines);
+  function* drawRanges(): Generator<void, VNode> {
+    const painted = yield* createSteppedPainter()(path, lines);
+    return <InSlices items={ranges} draw={(range) => <Range {...props} range={range} painted={painted} />} />;
+  }
   return (
     <RepositoryLayout header={header} tab="Code" title={`Blame of ${path}`} width="full">
       <div class="actions">
@@ -41,7 +44,7 @@ export function BlamePage(props: BlameProps): VNode {
       <section class="card">
         <header>
           <span class="meta">
-            <span>{count(painted.length, "line")}</span>
+            <span>{count(lines.length, "line")}</span>
             <span>{count(Object.keys(blame.commits).length, "commit")}</span>
           </span>
           <div class="meta">
@@ -55,21 +58,25 @@ export function BlamePage(props: BlameProps): VNode {
         </header>
         {ranges.length === 0 && <p class="omission">This file is empty.</p>}
         <div class="blame" data-line-links>
-          {ranges.map((range) => (
-            <div key={range.line} class="blame-range">
-              <Origin {...props} range={range} />
-              <table class="source">
-                <tbody>
-                  {range.lines.map((_, index) => (
-                    <SourceLine key={index} number={range.line + index} html={painted[range.line + index - 1] ?? ""} />
-                  ))}
-                </tbody>
-              </table>
-            </div>
-          ))}
+          <InSteps steps={drawRanges} />
         </div>
       </section>
     </RepositoryLayout>
+  );
+}
+
+function Range({ painted, ...props }: RangeProps & { painted: string[] }): VNode {
+  const { line, lines } = props.range;
+  const own = painted.slice(line - 1, line - 1 + lines.length);
+  return (
+    <div class="blame-range">
+      <Origin {...props} />
+      <table class="source">
+        <tbody>
+          <InSlices items={own} draw={(html, index) => <SourceLine number={line + index} html={html} />} />
+        </tbody>
+      </table>
+    </div>
   );
 }
 
@@ -77,7 +84,7 @@ function blameAddress({ header, showsIgnored }: BlameProps, ref: string, path: s
   return placeAddress(header, "blame", { ref, path }) + (showsIgnored ? "?ignore_revs=false" : "");
 }
 
-function Origin({ range: { sha, previous }, ...props }: BlameProps & { range: Blame["ranges"][number] }): VNode {
+function Origin({ range: { sha, previous }, ...props }: RangeProps): VNode {
   const { header, blame } = props;
   const commit = blame.commits[sha];
   return (

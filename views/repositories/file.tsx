@@ -6,8 +6,9 @@ import { describeTotals } from "../../src/coverage/words.ts";
 import { linesOf, MOST_SHOWN_LINES } from "../../src/forge/revisions.ts";
 import type { OutputOf } from "../../src/operations/operation.ts";
 import type { showContents } from "../../src/operations/repositories/contents.ts";
+import { InSlices, InSteps } from "../components/pacing.tsx";
 import { CoverageKey } from "../coverage/marks.tsx";
-import { createPainter } from "../diff/syntax.ts";
+import { createSteppedPainter } from "../diff/syntax.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import type { RepositoryHeader } from "../viewer.ts";
 import { placeAddress } from "./links.ts";
@@ -107,7 +108,14 @@ function Omission({ file: { form } }: { file: Contents }): VNode {
 function Source({ file, lines, coverage }: { file: Contents; lines: string[]; coverage?: FileCoverage }): VNode {
   if (lines.length === 0) return <Omission file={file} />;
   const stateOf = coverage && statesOf(coverage);
-  const painted = createPainter()(file.entry.path, lines.slice(0, MOST_SHOWN_LINES));
+  const shown = lines.slice(0, MOST_SHOWN_LINES);
+  const drawLine = (html: string, index: number): VNode => {
+    return <SourceLine number={index + 1} html={html} coverage={stateOf?.(index + 1)} />;
+  };
+  function* drawLines(): Generator<void, VNode> {
+    const painted = yield* createSteppedPainter()(file.entry.path, shown);
+    return <InSlices items={painted} draw={drawLine} />;
+  }
   return (
     <>
       <table class="source" data-line-links>
@@ -116,13 +124,11 @@ function Source({ file, lines, coverage }: { file: Contents; lines: string[]; co
           <col />
         </colgroup>
         <tbody>
-          {painted.map((html, index) => (
-            <SourceLine key={index} number={index + 1} html={html} coverage={stateOf?.(index + 1)} />
-          ))}
+          <InSteps steps={drawLines} />
         </tbody>
       </table>
-      {lines.length > painted.length && (
-        <p class="omission">Only the first {count(painted.length, "line")} are shown. Choose Raw for the rest.</p>
+      {lines.length > shown.length && (
+        <p class="omission">Only the first {count(shown.length, "line")} are shown. Choose Raw for the rest.</p>
       )}
     </>
   );

@@ -1,8 +1,10 @@
 // What a local run shows: every line in a pipe, and on a terminal a board of jobs that is redrawn in place.
 import { duration } from "../../common/time.ts";
 import type { Job } from "../../engine/records/jobs.ts";
+import type { LogBlock } from "../../protocol/messages.ts";
 import { isFinished } from "../../protocol/states.ts";
-import { plainText, readLog } from "../../results/log-reader.ts";
+import { countLines } from "../../results/log-file.ts";
+import { plainText, readBlocks, readLog } from "../../results/log-reader.ts";
 import { failingSteps, listSteps } from "../../results/steps.ts";
 import type { App } from "../../store/app.ts";
 import { harmless, LiveLines, paint, stateLabel, table } from "../terminal.ts";
@@ -31,17 +33,21 @@ export function summary(jobs: Job[], note: (job: Job) => string = ({ reason }) =
   return table(rows);
 }
 
+function withPrefix(jobPrefix: string, { kind, text }: LogBlock): string {
+  const prefix = jobPrefix + plainText({ kind, text: "" }).slice(0, -1);
+  return `${prefix}${text.slice(0, -1).split("\n").join(`\n${prefix}`)}\n`;
+}
+
 export function plainLines(app: App, output: Output): Display {
   const printed = new Map<number, number>();
   const complete = new Set<number>();
   const printNewLines = async (job: Job): Promise<void> => {
     const prefix = paint("gray", `[${harmless(job.name)}] `);
-    for (;;) {
-      const { lines, total } = await readLog(app, job, printed.get(job.id) ?? 0, LINES_READ_AT_ONCE);
-      const shown = lines.filter(({ kind }) => kind !== "endgroup" && kind !== "command");
-      await write(output, shown.map((line) => prefix + plainText(line)).join(""));
-      printed.set(job.id, lines.at(-1)?.line ?? total);
-      if (printed.get(job.id) === total) return;
+    for await (const blocks of readBlocks(app, job, printed.get(job.id) ?? 0)) {
+      const shown = blocks.filter(({ kind }) => kind !== "endgroup" && kind !== "command");
+      await write(output, shown.map((block) => withPrefix(prefix, block)).join(""));
+      const lines = Math.sumPrecise(blocks.map(({ text }) => countLines(text)));
+      printed.set(job.id, (printed.get(job.id) ?? 0) + lines);
     }
   };
   return {

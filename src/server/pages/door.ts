@@ -59,7 +59,7 @@ async function show<Context extends PageContext>(
   if (view instanceof Response) return view;
   const moved = refused ? undefined : redirectIfMoved(context);
   if (moved) return moved;
-  const page = respond(context, view, 200, { refused, done: takeNotice(context) });
+  const page = await respond(context, view, 200, { refused, done: takeNotice(context) });
   // What is not stored can hold a credential, which the length of a compressed page would help to guess.
   return page.headers.get("cache-control") === "no-store" ? page : compressed(context.request, page);
 }

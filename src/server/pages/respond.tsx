@@ -1,12 +1,13 @@
 // From a view to the response that a browser gets.
 
 import type { VNode } from "preact";
-import { renderToString } from "preact-render-to-string";
+import { renderToStringAsync } from "preact-render-to-string";
 import { ErrorPage } from "../../../views/components/error-page.tsx";
 import { MarkdownAllowance } from "../../../views/markdown/allowance.ts";
 import { type Viewer, ViewerContext } from "../../../views/viewer.ts";
 import type { Account } from "../../accounts/accounts.ts";
 import { csrfToken } from "../../accounts/sessions.ts";
+import { Pacer } from "../../common/pacing.ts";
 import { poolsManagedBy } from "../../fleet/pools.ts";
 import { countUnread } from "../../notifications/inbox.ts";
 import type { App } from "../../store/app.ts";
@@ -37,12 +38,12 @@ function contentSecurityPolicy({ markdown, showsTerminal }: Viewer): string {
   ].join("; ");
 }
 
-export function respond(
+export async function respond(
   context: PageContext,
   view: VNode | Response,
   status = 200,
   { refused, done }: Pick<Viewer, "refused" | "done"> = {},
-): Response {
+): Promise<Response> {
   if (view instanceof Response) return view;
   const { app, actor, session } = context;
   const { outside_images_in_files, image_hosts } = app.settings;
@@ -58,17 +59,18 @@ export function respond(
     isAnswerToForm: context.request.method === "POST",
     now: app.now(),
     markdown: new MarkdownAllowance({ origin: app.url, inFiles: outside_images_in_files, hosts: image_hosts }),
+    pacer: new Pacer(),
     repositoryPath: (context as Partial<RepositoryPageContext>).header?.path,
     refused,
     done,
   });
-  const draw = (viewer: Viewer): string => {
-    return renderToString(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
+  const draw = async (viewer: Viewer): Promise<string> => {
+    return renderToStringAsync(<ViewerContext.Provider value={viewer}>{view}</ViewerContext.Provider>);
   };
   // Where an error goes depends on the controls that its form turns out to have, which a first drawing finds.
-  if (refused) draw(newViewer());
+  if (refused) await draw(newViewer());
   const viewer = newViewer();
-  const html = draw(viewer);
+  const html = await draw(viewer);
   // A form answers with a page only to show something once.
   const isSecret = viewer.showsCredential || (done && !done.notice);
   const headers = {
@@ -97,7 +99,7 @@ function describeUser({ db }: App, user: Account): Viewer["user"] {
   };
 }
 
-export function failurePage(context: PageContext, error: unknown): Response {
+export async function failurePage(context: PageContext, error: unknown): Promise<Response> {
   const { status, message } = describeFailure(error, context.request);
   if (status === 401) return redirect(`/sign-in?${new URLSearchParams({ next: ownAddress(context) })}`);
   return respond(context, <ErrorPage status={status} message={message} />, status);

@@ -73,7 +73,7 @@ async function handle<Context extends PageContext>(
   const handler = Object.hasOwn(forms, name) ? forms[name] : undefined;
   if (!handler) refuse("invalid", "This page has no such form.");
   const next = (await handler(context, fieldsOf(form))) ?? ownAddress(context);
-  if (typeof next !== "string") return { response: respond(context, next, 200, { done: receiptFor(form) }) };
+  if (typeof next !== "string") return { response: await respond(context, next, 200, { done: receiptFor(form) }) };
   return { response: redirect(next), notice: noticeFor(context.verbs.at(-1)) };
 }
 

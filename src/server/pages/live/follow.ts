@@ -69,7 +69,8 @@ async function redraw<Context extends PageContext>(
   context: Context,
 ): Promise<Drawing> {
   const shared = { ...context, session: undefined, isRedraw: true };
-  const page = await respond(shared, await render(shared)).text();
+  const response = await respond(shared, await render(shared));
+  const page = await response.text();
   const title = page.slice(page.indexOf("<title>"), page.indexOf("</title>") + "</title>".length);
   const main = page.slice(page.indexOf("<main"), page.lastIndexOf("</main>") + "</main>".length);
   return { html: title + main, isLive: /^<main [^>]*data-live=/.test(main) };
