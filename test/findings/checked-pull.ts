@@ -30,14 +30,14 @@ on: { push: { branches: [main] }, pull_request: {} }
 jobs:
   check:
     runs-on: ubuntu-latest
-    env: { BIOME: ${join(PROJECT, "node_modules/.bin/biome")} }
     steps:
       - uses: actions/checkout@v4
+      - run: echo ${join(PROJECT, "node_modules/.bin")} >> "$GITHUB_PATH"
       - run: bun test --coverage --coverage-reporter=lcov && reviewos coverage report
       - run: |
-          $BIOME lint --only=security --reporter=sarif src > biome.sarif || true
+          biome lint --only=security --reporter=sarif src > biome.sarif || true
           reviewos findings report biome.sarif
-      - run: $BIOME format --write --indent-style=space src && reviewos suggest --name Biome
+      - run: biome format --write --indent-style=space src && reviewos suggest --name Biome
 `;
 
 /** The instance needs a runner. */

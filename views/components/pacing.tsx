@@ -1,6 +1,6 @@
 // A large page is drawn in slices, so that the server's one thread answers other requests in between.
 import { Component, type ComponentChildren, type VNode } from "preact";
-import { chunksOf } from "../../";
+import { chunksOf } from "../../src/common/chunks.ts";
 import { type Viewer, ViewerContext } from "../viewer.ts";
 
 const ITEMS_IN_A_SLICE = 100;
@@ -38,7 +38,7 @@ type SlicesProps<Item> = { items: Item[]; draw: (item: Item, index: number) => C
 
 /** `items.map(draw)`, for a list that may be long. */
 export function InSlices<Item>({ items, draw }: SlicesProps<Item>): VNode[] {
-  return chunksOf(items, ITEMS_IN_A_SLICE).map((slice, place) => {
+  return Array.from(chunksOf(items, ITEMS_IN_A_SLICE), (slice, place) => {
     const start = place * ITEMS_IN_A_SLICE;
     return <Paced key={start} draw={() => slice.map((item, index) => draw(item, start + index))} />;
   });

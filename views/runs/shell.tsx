@@ -37,7 +37,7 @@ function Terminal({ job }: { job: ShownJob["job"] }): VNode {
       <link rel="stylesheet" href={ASSETS.terminalStyles.path} />
       <script type="module" src={ASSETS.terminalScript.path} />
       <div class="actions">
-        <button type="button" class="primary" autofocus>
+        <button type="button" class="primary" disabled>
           Open the shell
         </button>
         <output>

@@ -71,3 +71,6 @@ button.addEventListener("click", async () => {
   button.disabled = false;
   button.focus();
 });
+// Until now a click would have been lost, and on a slow link this script is long in coming.
+button.disabled = false;
+button.focus();
