@@ -7,6 +7,9 @@ import { Instance } from "../support/instance.ts";
 import { PROJECT } from "../support/shell.ts";
 import { showcase } from "./showcase.ts";
 
+// The jobs run Bun, and a runner leaves out what npm has put on the PATH.
+process.env.PATH += `:${join(PROJECT, "node_modules/.bin")}`;
+
 await using instance = await Instance.start();
 await using browser = await launchChromium();
 for (const [name, page, colorScheme] of [
