@@ -16,9 +16,12 @@ export function oneOf(names: Iterable<string>): string {
   return listOf(names, "disjunction");
 }
 
-/** The format is not kept in a constant: the first use of Intl takes milliseconds, and most commands have none. */
+/** Each is made when it is needed: the first use of Intl takes milliseconds, and most commands have none. */
+const listFormats = new Map<Intl.ListFormatType, Intl.ListFormat>();
+
 function listOf(names: Iterable<string>, type: Intl.ListFormatType): string {
-  return new Intl.ListFormat("en-GB", { type }).format([...names].map(quote));
+  const format = listFormats.getOrInsertComputed(type, () => new Intl.ListFormat("en-GB", { type }));
+  return format.format([...names].map(quote));
 }
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {

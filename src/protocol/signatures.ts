@@ -16,10 +16,13 @@ export function canonicalForm({ signature: _, ...signed }: Assignment): Buffer {
 }
 
 function canonicalJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value ?? null);
-  const names = Object.keys(value).filter((name) => value[name] !== undefined);
-  return `{${names.sort().map((name) => `${JSON.stringify(name)}:${canonicalJson(value[name])}`)}}`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+  if (!isObject(value)) return `[${(value as unknown[]).map(canonicalJson).join(",")}]`;
+  let members = "";
+  for (const name of Object.keys(value).sort()) {
+    if (value[name] !== undefined) members += `${members && ","}${JSON.stringify(name)}:${canonicalJson(value[name])}`;
+  }
+  return `{${members}}`;
 }
 
 export function signed(assignment: Assignment, key: { id: string; privateKey: KeyObject }): Assignment {

@@ -10,6 +10,8 @@ function prefixFor(run: Run): string {
 }
 
 export function groupsOf(db: Db, run: Run): Map<string, Member[]> {
+  // Every claim and report asks, and most runs are in no group.
+  if (!db.get("SELECT 1 FROM group_members WHERE runId = $id", { id: run.id })) return new Map();
   const rows = db.all<Omit<Member, "isLeaving" | "hasStarted"> & { name: string; isLeaving: Bit; hasStarted: Bit }>(
     `SELECT members.name, members.runId, members.jobId, members.rank, runs.number AS runNumber,
             runs.startedAt IS NOT NULL AS hasStarted,

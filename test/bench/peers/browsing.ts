@@ -5,8 +5,8 @@ import { median, timed } from "../measure.ts";
 import { longHistory, TAGS } from "../samples/history.ts";
 import { OWNER, poll, range, request } from "./server.ts";
 
-const WARM_UPS = 5;
-const SAMPLES = 15;
+const WARM_UPS = 2;
+const SAMPLES = 9;
 const FILE = "src/7/7.ts";
 
 /** Each page's words, its path from a server's own names for the kinds of page, and a text that it has to have. */
