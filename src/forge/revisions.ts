@@ -1,4 +1,5 @@
 // From what people write in an address to a commit, and to a file in it.
+import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
 import { MIB } from "../common/sizes.ts";
 import { quote } from "../common/words.ts";
@@ -18,13 +19,19 @@ const BINARY_PROBE_BYTES = 8000;
 
 const PULL_REF = /^refs\/pull\/\d+\/(head|merge)/;
 
+/** A page resolves its ref once, and then names the commit by its id to each operation that it calls. */
+const foundCommits = new LruCache<string, string>(1000);
+
 /** The commit that a branch, a tag, a pull request's ref or the start of a commit id leads to. */
 export async function requireCommit(app: App, repository: Repository, name: string): Promise<string> {
   const isDirect = /^([0-9a-f]{4,40}|HEAD)$/i.test(name) || PULL_REF.test(name);
   // A whole commit id means that commit, whatever someone has named a branch.
   const ref = /^[0-9a-f]{40}$/i.test(name) ? undefined : findRef(app.db, repository, name);
-  const sha = (ref || isDirect) && (await resolveCommit(gitDirectory(app, repository), ref ?? name));
-  return sha || refuse("not_found", `${repository.fullName} has no branch, tag or commit ${quote(name)}.`);
+  const directory = gitDirectory(app, repository);
+  if (foundCommits.find(`${directory} ${name}`)) return name;
+  const sha = (ref || isDirect) && (await resolveCommit(directory, ref ?? name));
+  if (!sha) refuse("not_found", `${repository.fullName} has no branch, tag or commit ${quote(name)}.`);
+  return foundCommits.set(`${directory} ${sha}`, sha);
 }
 
 /** Splits `feature/login/src/main.ts` where the longest name of a branch or tag ends. */

@@ -5,13 +5,14 @@ import { Words, YesOrNo } from "../../common/fields.ts";
 import { refuse } from "../../common/refusal.ts";
 import { quote } from "../../common/words.ts";
 import { directoryOfBoth, locateRevision } from "../../forge/fork-comparison.ts";
+import { newestTips } from "../../forge/ref-tips.ts";
 import { REFS } from "../../forge/refs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { requireCommit } from "../../forge/revisions.ts";
 import * as commits from "../../git/commits.ts";
 import * as diff from "../../git/diff.ts";
 import { followFile } from "../../git/file-history.ts";
-import { BRANCHES, listTips, TAGS } from "../../git/refs.ts";
+import { BRANCHES, TAGS } from "../../git/refs.ts";
 import { findEntry, isTreePath } from "../../git/trees.ts";
 import { countRows, offsetOf, type PageInfo, type PageRequest, pageFrom } from "../../store/query.ts";
 import { Moment, Name, omittable, PAGE_FIELDS, PAGE_INFO, Time } from "../fields.ts";
@@ -44,7 +45,7 @@ export const listRefs = repositoryOperation({
   read: async (context, { kind, ...request }) => {
     const { app, repository } = context;
     const prefix = kind === "branch" ? BRANCHES : TAGS;
-    const found = await listTips(gitDirectory(app, repository), prefix, offsetOf(request), request.limit + 1);
+    const found = await newestTips(app, repository, { prefix, skip: offsetOf(request), limit: request.limit + 1 });
     const total = request.page && countRows(app.db, REFS, { repositoryId: repository.id, prefix });
     const { rows, ...info } = pageFrom(found, request, total);
     const states = checksOfCommits(context, rows);
