@@ -96,6 +96,21 @@ test("a wait that was set while the clock was ahead ends in time after a restart
   expect((await repository.run(number)).states).toEqual({ ship: "queued", rest: "succeeded" });
 });
 
+test("a time limit and a wait for a runner still end when the clock went back while the server was down", async () => {
+  await using instance = await Instance.start({ unclaimed_job_hours: 1, lease_seconds: 3600 });
+  const repository = await instance.repository();
+  const jobs = { slow: job({ "timeout-minutes": 30 }), stranded: job({ "runs-on": "absent" }) };
+  const { number } = await repository.start(workflow(jobs));
+  await (await instance.stubRunner()).claim();
+  await instance.restart(() => instance.stepClock(-YEAR));
+  await instance.passTime(29 * MINUTE);
+  expect((await repository.run(number)).states).toEqual({ slow: "running", stranded: "queued" });
+  await instance.passTime(3 * MINUTE);
+  expect((await repository.run(number)).states).toEqual({ slow: "cancelling", stranded: "queued" });
+  await instance.passTime(29 * MINUTE);
+  expect((await repository.run(number)).states).toEqual({ slow: "failed", stranded: "failed" });
+});
+
 test("a job that ended while the server was down is not taken to have run out of time", async () => {
   await using instance = await Instance.start();
   using _ = instance.holdClock();

@@ -7,7 +7,7 @@ import { isTried } from "../records/tried.ts";
 import type { Graph } from "./graph.ts";
 import { move, type Transition } from "./transitions.ts";
 
-const LONGEST_WAIT = MINUTE;
+export const LONGEST_WAIT_FOR_REUSE = MINUTE;
 
 /** The file's word comes before the repository's settings. */
 export function planReuse({ facts }: Graph, { key, source }: Job, { reviewos }: StepsJob): StepsPlan["reuse"] {
@@ -28,7 +28,7 @@ export function askAboutReuse({ jobs, facts }: Graph, now: number): Transition[]
     // Neither is ever recorded either, and a deploy must not lose its place in a group by waiting here.
     if (steps.environment) return [letRun(job, "A job with an environment always runs.")];
     if (isTried(facts.run)) return [letRun(job, "A tried run always runs its jobs.")];
-    const changes = { reuse: { status: "asked" }, deadline: now + LONGEST_WAIT } as const;
+    const changes = { reuse: { status: "asked" }, deadline: now + LONGEST_WAIT_FOR_REUSE } as const;
     return [move(job, "blocked", "Looking for an earlier job that passed with the same inputs.", changes)];
   });
 }

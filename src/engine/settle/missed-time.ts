@@ -1,7 +1,8 @@
 // Time that the server missed is held against nobody: a job's timers count only the time in which it could be heard.
-import { isoTime, SECOND } from "../../common/time.ts";
+import { HOUR, isoTime, MINUTE, SECOND } from "../../common/time.ts";
 import type { App } from "../../store/app.ts";
 import type { Lapse } from "../../store/clock.ts";
+import { LONGEST_WAIT_FOR_REUSE } from "../advance/reuse.ts";
 import { type Job, jobById } from "../records/jobs.ts";
 import { activeRuns } from "./active-runs.ts";
 
@@ -56,11 +57,30 @@ export function resumeJobTimers(app: App): void {
   app.db.run("UPDATE jobs SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end });
   app.db.run("UPDATE kept_machines SET leaseExpiresAt = $end WHERE leaseExpiresAt IS NOT NULL", { end });
   app.db.run("UPDATE jobs SET deadline = $end WHERE deadline < $end AND state <> 'paused'", { end });
+  bringBackDistantDeadlines(app);
   for (const job of pausedJobs(app)) {
     // A wait that seems not to have begun was set by a clock that has since gone back.
     const stepped = app.now() - startOfWait(job);
     if (stepped < 0) shiftWait(app, job, { missed: stepped, stepped });
   }
+}
+
+/** One that is further off than it could be set now was set by a clock that has since gone back. */
+function bringBackDistantDeadlines({ db, settings, now }: App): void {
+  const unclaimed = now() + Math.ceil(settings.unclaimed_job_hours * HOUR);
+  db.run("UPDATE jobs SET deadline = $unclaimed WHERE state = 'queued' AND deadline > $unclaimed", { unclaimed });
+  const sql = "SELECT id FROM jobs WHERE deadline IS NOT NULL AND state NOT IN ('paused', 'queued')";
+  for (const job of db.column<number>(sql).flatMap((id) => jobById(db, id) ?? [])) {
+    const latest = Math.ceil(now() + longestTimer(job));
+    if (Number(job.deadline) > latest) db.update("jobs", { id: job.id }, { deadline: latest });
+  }
+}
+
+function longestTimer({ state, plan }: Job): number {
+  if (state === "blocked" || !plan?.steps) return LONGEST_WAIT_FOR_REUSE;
+  const minutes = state === "cancelling" ? plan.steps.cancelTimeoutMinutes : plan.steps.timeoutMinutes;
+  // The runner's grace for saying so itself is a minute at most.
+  return (minutes + 1) * MINUTE;
 }
 
 function startOfWait({ plan, heldAt, deadline, createdAt }: Job): number {

@@ -1,6 +1,6 @@
 // Every stored timer that a pause, a step of the clock or a restart would otherwise set off wrongly, or hold back.
 import { log } from "../../common/log.ts";
-import { HOUR, MINUTE, SECOND } from "../../common/time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../common/time.ts";
 import { rewindSchedules } from "../../engine/dispatch/schedule.ts";
 import { resumeJobTimers, shiftJobTimers } from "../../engine/settle/missed-time.ts";
 import { SILENCE_BEFORE_OFFLINE } from "../../fleet/runners.ts";
@@ -41,6 +41,8 @@ function resume(app: App): void {
   resumeJobTimers(app);
   const end = now + app.settings.lease_seconds * SECOND;
   db.run("UPDATE merge_queue_entries SET deadline = $end WHERE deadline < $end", { end });
+  // No branch rule can allow longer.
+  db.run("UPDATE merge_queue_entries SET deadline = $latest WHERE deadline > $latest", { latest: now + DAY });
   for (const [table, column, furthest] of NEXT_TRIES) {
     db.run(`UPDATE ${table} SET ${column} = $now WHERE ${column} > $now + ${furthest}`, { now });
   }
