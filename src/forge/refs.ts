@@ -108,7 +108,7 @@ export async function prepareAnnouncement(
   held.use(await reconciling.acquire(directory));
   const repository = requireRepository(app.db, id);
   const known = knownRefs(app.db, repository);
-  const actual = await listRefs(directory);
+  const actual = await listRefs(directory, { prefixes: prefixesToRead(touched) });
   const updates = [...new Set(touched ?? [...actual.keys(), ...known.keys()])]
     .map((ref) => ({ ref, before: known.get(ref) ?? NO_COMMIT, after: actual.get(ref) ?? NO_COMMIT, sender }))
     .filter(({ before, after }) => before !== after);
@@ -218,6 +218,11 @@ export async function prepareDefaultBranch(
 }
 
 /** Until the default branch exists, the first push chooses it. */
+/** A push to branches need not read thousands of tags. The branches are always read, for the choice of the default one. */
+function prefixesToRead(touched?: string[]): string[] {
+  return touched?.every((ref) => !ref.startsWith(TAGS)) ? [BRANCHES] : [BRANCHES, TAGS];
+}
+
 function chooseDefaultBranch({ defaultBranch }: Repository, refs: Map<string, string>): string {
   const branches = [...refs.keys()].flatMap((ref) => branchOf(ref) ?? []);
   return [defaultBranch, "master"].find((name) => branches.includes(name)) ?? branches[0] ?? defaultBranch;

@@ -1,4 +1,5 @@
-import { ReadableStream as WebStream } from "node:stream/web";
+/** Bun has `ReadableStream.from`, and its types do not. */
+const WebStream = ReadableStream as unknown as { from<Item>(items: AsyncIterable<Item>): ReadableStream<Item> };
 
 /** Bytes of a known size, on disk or far away. Nothing is read until they are streamed. A `Blob` is one. */
 export type Content = {
@@ -30,7 +31,7 @@ export function concatenated(parts: Part[]): Content {
   return {
     size: Math.sumPrecise(parts.map(({ size }) => size)),
     slice: (start, end) => concatenated([...partsBetween(parts, start, end)]),
-    stream: () => WebStream.from(inOrder()) as unknown as ReadableStream<Uint8Array>,
+    stream: () => WebStream.from(inOrder()),
   };
 }
 

@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { scratchFolder } from "../support/shell.ts";
 import { browsing, generateLongRepository } from "./peers/browsing.ts";
 import { Gitea } from "./peers/gitea.ts";
-import { chain, idling, listing, logging, matrix, starting } from "./peers/loads.ts";
+import { afterWarmingUp, chain, idling, listing, logging, matrix, starting } from "./peers/loads.ts";
 import { act, EXEC, runningLocally } from "./peers/local.ts";
 import { tableOf } from "./peers/measures.ts";
 import { largeCache, pushToGreen } from "./peers/real-work.ts";
@@ -13,7 +13,13 @@ import { Reviewos } from "./peers/reviewos.ts";
 import { range } from "./peers/server.ts";
 import { longestWaits } from "./peers/waits.ts";
 
-const SERVER_LOADS = { chain, logging, listing, matrix, idling };
+const SERVER_LOADS = {
+  matrix: afterWarmingUp(matrix, 199),
+  logging: afterWarmingUp(logging, 200_000),
+  chain,
+  listing,
+  idling,
+};
 const OWN_LOADS = { exec: execBesideAct, green: pushToGreen, cache: largeCache, waits: longestWaits };
 const NEED_SERVERS = ["starting", ...Object.keys(SERVER_LOADS), "browsing"];
 const LOADS = [...NEED_SERVERS, ...Object.keys(OWN_LOADS)];

@@ -15,6 +15,7 @@ import { setVariable } from "../../secrets/variables.ts";
 import { type RunningServer, startServer } from "../../server/server.ts";
 import { type App, openApp } from "../../store/app.ts";
 import { applyChange } from "../../store/changes.ts";
+import { makeDataFolder } from "../../store/empty-database.ts";
 import { type ExecOptions, pairsOf, secretsOf } from "./options.ts";
 
 export type Stage = { app: App; server: RunningServer; repository: Repository; tree: WorkingTree; snapshot: Snapshot };
@@ -60,6 +61,7 @@ async function openTemporaryApp(folder: string, { actionsHost, actionsOrigin }: 
     actions_containers: "dockerfiles",
     unclaimed_job_hours: UNCLAIMED_JOB_HOURS,
   };
+  makeDataFolder(folder, join(CACHE_HOME, "empty-databases"));
   const app = openApp(folder, flags, { synchronous: "OFF" });
   for (const name of FOR_A_REAL_SERVER) app.settings[name] = undefined;
   if (app.settings.actions_host) await keepActionsBetweenRuns(app);

@@ -6,6 +6,7 @@ import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { listTree, readBlobs, type TreeEntry } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
 import { inSlices } from "../../store/batches.ts";
+import { LOCK_PATH } from "../../workflow/action-lock.ts";
 import { LARGEST_FILE_BYTES } from "../../workflow/document.ts";
 import { formatProblem } from "../../workflow/problem.ts";
 import { chooseWorkflowPaths, WORKFLOW_FOLDERS } from "../../workflow/references.ts";
@@ -22,6 +23,8 @@ export type WorkflowFile = {
   version: Version;
   /** Set when this stands for a whole folder that was past a limit. It fails as a file with errors does. */
   excess?: string;
+  /** Set where the listing that found the file showed no lock file, which saves asking git for one. */
+  lacksLock?: boolean;
 };
 
 export async function readWorkflowFiles(app: App, origin: Origin): Promise<WorkflowFile[]> {
@@ -31,7 +34,8 @@ export async function readWorkflowFiles(app: App, origin: Origin): Promise<Workf
   const entries = found.filter(({ path }) => chosen.has(path));
   const excess = excessOf(entries);
   if (excess) return [{ origin, path: dirname(entries[0]?.path ?? ""), version: versionOf(""), excess }];
-  return parseFiles(app, origin, entries);
+  const lacksLock = !found.some(({ path }) => path === LOCK_PATH);
+  return (await parseFiles(app, origin, entries)).map((file) => ({ ...file, lacksLock }));
 }
 
 export async function readWorkflowFile(app: App, origin: Origin, path: string): Promise<WorkflowFile | undefined> {

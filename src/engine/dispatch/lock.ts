@@ -14,8 +14,9 @@ const locks = new LruCache<string, { lock?: ActionLock }>(20);
 /** Nothing if the workflow is not locked, and the reason if it may not run. */
 export async function readLock(
   app: App,
-  { origin, path, version }: WorkflowFile,
+  { origin, path, version, lacksLock }: WorkflowFile,
 ): Promise<WorkflowLock | string | undefined> {
+  if (lacksLock) return undefined;
   const { lock } = locks.find(origin.sha) ?? locks.set(origin.sha, { lock: await readLockFile(app, origin) });
   if (!lock || !version.definition) return undefined;
   const problems = lock.problemsOf(path, usesOf(version.definition));

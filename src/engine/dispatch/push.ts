@@ -10,7 +10,7 @@ import type { Run } from "../records/runs.ts";
 import { readWorkflowFiles } from "./files.ts";
 import { defaultOrigin, type Offer, offerEvent, offerToDefaultBranch } from "./offer.ts";
 import { describePush } from "./push-details.ts";
-import { registerWorkflows, setScheduleActor } from "./workflows.ts";
+import { listWorkflows, registerWorkflows, setScheduleActor } from "./workflows.ts";
 
 type Update = Event<"ref.updated">;
 
@@ -25,14 +25,20 @@ export async function dispatchRefUpdate(app: App, update: Update): Promise<void>
   const { ref, after } = update;
   const sha = tagOf(ref) ? await resolveCommit(gitDirectory(app, repository), after) : after;
   if (!sha) return;
-  const files = await readWorkflowFiles(app, { repository, ref, sha });
+  const describe = (): Promise<Offer> => pushOffer(app, repository, update, sha);
+  // A repository that has had workflows will very likely need both, and each is mostly a wait for git.
+  const isExpected = !update.isQuiet && listWorkflows(app.db, repository.id).length > 0;
+  const [files, early] = await Promise.all([
+    readWorkflowFiles(app, { repository, ref, sha }),
+    isExpected ? describe() : undefined,
+  ]);
   // An event that comes late must not put older workflows back. The branch's latest event registers its own.
   if (isDefaultTip(app, repository.id, ref, sha)) {
     app.db.transaction(() => registerWorkflows(app, repository.id, files, update.sender.id));
   }
   if (files.length === 0 || update.isQuiet) return;
 
-  await offerEvent(app, await pushOffer(app, repository, update, sha), files);
+  await offerEvent(app, early ?? (await describe()), files);
   if (update.before === NO_COMMIT) {
     await offerEvent(app, { ...refOffer("create", repository, update), ref, sha }, files);
   }

@@ -8,7 +8,7 @@ import type { Event } from "../../store/outbox.ts";
 import { fullDetailsOf } from "../reading/run-details.ts";
 import { DELETED_FORK } from "../records/fork-origin.ts";
 import { inputOf, type Run, runById } from "../records/runs.ts";
-import { offerToDefaultBranch } from "./offer.ts";
+import { hasListener, offerToDefaultBranch } from "./offer.ts";
 import { listWorkflows } from "./workflows.ts";
 
 export async function dispatchWorkflowRun(app: App, event: Event<"run.transitioned">): Promise<void> {
@@ -19,6 +19,7 @@ export async function dispatchWorkflowRun(app: App, event: Event<"run.transition
 
   const run = { ...current, state: event.to, attempt: event.attempt };
   const repository = requireRepository(app.db, run.repositoryId);
+  if (!hasListener(app, repository, "workflow_run")) return;
   const payload = await describeRunEvent(app, repository, run, type);
   await offerToDefaultBranch(app, {
     repository,

@@ -116,7 +116,12 @@ export async function receivePush(
   // Whether a push is forced shows only once its commits are here, so git itself is told to refuse that.
   const isGuarded = request.commands.some((command) => mustFastForward(app.db, repository, command));
   app.gitHookSettings ??= installHooks(join(app.folder, "git-hooks"));
-  const output = receive({ ...app.gitHookSettings, "receive.denyNonFastForwards": String(isGuarded) });
+  const output = receive({
+    ...app.gitHookSettings,
+    "receive.denyNonFastForwards": String(isGuarded),
+    // While a push is in quarantine, git takes the repository for its own alternate, and would list its refs twice.
+    "core.alternateRefsCommand": "true",
+  });
   let isListening = true;
 
   // This runs to its end even if the client leaves, because the refs may have moved all the same.

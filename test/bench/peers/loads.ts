@@ -139,6 +139,7 @@ export async function listing(server, [runner]) {
   const { runs, workflow_runs } = JSON.parse(await request(api, { headers: server.authorization }));
   const counts = [new Set((await request(page)).match(link)).size, (runs ?? workflow_runs).length];
   if (counts.some((count) => count !== LIST.runs)) throw new Error(`${counts} runs are listed`);
+  await requestsPerSecond(page);
   return { page: await requestsPerSecond(page), api: await requestsPerSecond(api, server.authorization) };
 }
 
@@ -153,4 +154,12 @@ export async function idling(server) {
   done.abort();
   await Promise.all(waiting);
   return { idle };
+}
+
+/** A server has been up for days, so the time in which it compiles its code and fills its caches is not measured. */
+export function afterWarmingUp(load, warmUpSize) {
+  return async (server, runners) => {
+    await load(server, runners, warmUpSize);
+    return load(server, runners);
+  };
 }
