@@ -9,7 +9,7 @@ const MEASURED = 10;
 await using instance = await Instance.start();
 const repository = await instance.repository();
 const runner = await instance.stubRunner();
-const variants = Array.from({ length: 7 }, report);
+const variants = Array.from({ length: 7 }, () => report());
 const size = () => instance.app.db.column("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0];
 const sizeBefore = size();
 

@@ -19,8 +19,8 @@ export const PAGES = {
   blame: ["a blame", ({ blame }) => `/${blame}/main/${FILE}`, "Change 79608"],
   commits: ["the commits", ({ commits }) => `/${commits}/main`, "Change 79990"],
   history: ["a file's commits", ({ commits }) => `/${commits}/main/${FILE}`, "Change 79208"],
-  commit: ["a commit", (_, sha) => `/commit/${sha}`, "79999"],
-  compare: ["a comparison", () => "/compare/topic-1...main", "79995"],
+  commit: ["a commit", (_, sha) => `/commit/${sha}`, "Change 80000"],
+  compare: ["a comparison", () => "/compare/topic-1...main", "Change 79995"],
   branches: ["the branches", () => "/branches", "topic-1"],
   tags: ["the tags", () => "/tags", `v${TAGS - 1}`],
 };
@@ -51,7 +51,7 @@ export async function browsing(servers, cwd) {
   for (const [name, [, pathOn, expected]] of Object.entries(PAGES)) {
     const urls = servers.map((server) => `${server.url}/${OWNER}/long${pathOn(server.pageKinds, sha)}`);
     for (const [index, url] of urls.entries()) {
-      await poll(`${url} to say ${expected}`, 100, async () => (await request(url)).includes(expected), 120);
+      await poll(`${url} to say ${expected}`, 100, async () => (await request(url)).includes(expected), 60);
       await servers[index].settled();
     }
     const times = urls.map(() => []);

@@ -49,7 +49,7 @@ function startProbe(stack, url, token) {
     await sh(["sync"]);
     await longest();
     await work();
-    return longest();
+    const l = await longest(); console.error("DEBUG", l, performance.now()); return l;
   };
 }
 
@@ -76,7 +76,7 @@ async function duringReports(server, during, folder) {
     ...coverage.PATHS.map((at) => [at, measured]),
   ];
   await repository.push(Object.fromEntries(files));
-  const reports = { tests: junit.report(), findings: sarif.report(repository.tree), coverage: coverage.FORMATS.LCOV() };
+  const reports = { tests: junit.report(0), findings: sarif.report(repository.tree), coverage: coverage.FORMATS.LCOV() };
   for (const [kind, text] of Object.entries(reports)) await Bun.write(join(folder, kind), text);
   const place = { cwd: repository.tree, env: { REVIEWOS_REPOSITORY: "admin/reported" } };
   return during(async () => {
@@ -90,7 +90,7 @@ async function duringSearches({ caller, url }, during) {
   await wide.git("push", "--quiet", "--force", wide.remote, "main");
   return during(async () => {
     for (const q of COSTLY_SEARCHES) {
-      await caller.get("/api/repos/issues", { owner: "octo-org", repo: "large", state: "all", q });
+      await caller.get("/api/repos/issues", { owner: "admin", repo: "large", state: "all", q });
       await caller.get("/api/v3/search/issues", { q });
     }
     for (const path of ["find/main?q=f999ts", "search?q=compute", "search?q=absent"]) {
@@ -114,7 +114,7 @@ async function duringDiff({ caller, url }, during) {
 
 function duringDeletion(server, during) {
   return during(async () => {
-    await server.caller.post("/api/repos/delete", { owner: "octo-org", repo: "large", confirm: "octo-org/large" });
+    await server.caller.post("/api/repos/delete", { owner: "admin", repo: "large", confirm: "admin/large" });
     await server.caller.post("/api/repos/delete", { owner: "admin", repo: "wide", confirm: "admin/wide" });
     await poll("the purge", 200, () => countRows(server, "repositories WHERE deletedAt IS NOT NULL") === 0, 600);
   });
