@@ -2,6 +2,8 @@
 CREATE VIRTUAL TABLE issue_words USING fts5(
   title, body, comments, number, content = '', contentless_delete = 1, tokenize = 'porter ascii'
 );
+-- SQLite's own merging comes in long bursts, in whichever write sets it off. `updateIndex` does it in small steps instead.
+INSERT INTO issue_words (issue_words, rank) VALUES ('automerge', 0), ('crisismerge', 200);
 
 CREATE TABLE issue_mentions (
   issueId INTEGER NOT NULL REFERENCES issues ON DELETE CASCADE,

@@ -3,6 +3,7 @@ import { Database } from "bun:sqlite";
 import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { setLogLevel } from "../../../src/common/log.ts";
 import { DAY } from "../../../src/common/time.ts";
 import { BACKGROUND_WORK } from "../../../src/server/background/all.ts";
 import { startServer } from "../../../src/server/server.ts";
@@ -49,7 +50,7 @@ function startProbe(stack, url, token) {
     await sh(["sync"]);
     await longest();
     await work();
-    const l = await longest(); console.error("DEBUG", l, performance.now()); return l;
+    return longest();
   };
 }
 
@@ -117,6 +118,7 @@ function duringDeletion(server, during) {
     await server.caller.post("/api/repos/delete", { owner: "admin", repo: "large", confirm: "admin/large" });
     await server.caller.post("/api/repos/delete", { owner: "admin", repo: "wide", confirm: "admin/wide" });
     await poll("the purge", 200, () => countRows(server, "repositories WHERE deletedAt IS NOT NULL") === 0, 600);
+    await poll("the index", 200, () => countRows(server, "unindexed_issues") === 0, 600);
   });
 }
 
@@ -131,6 +133,7 @@ async function addRuns(server) {
 
 /** The binary sweeps only every few minutes, and by the real date. So this is the same server in this process, a year on. */
 async function duringRetention(server) {
+  setLogLevel("error");
   const read = systemReadings();
   const readClock = () => ({ ...read(), wall: read().wall + 401 * DAY });
   const app = openApp(server.data, { listen: "127.0.0.1:0" }, { readClock });

@@ -9,17 +9,35 @@ import { BOUNDARY, fold } from "./words.ts";
 const MOST_BYTES = 300_000;
 const MOST_REMARKS = 2000;
 const MOST_MENTIONS = 1000;
+const PAGES_IN_A_MERGE = 16;
 
 /** Newest first, so that what was just written does not wait behind an upgrade or an import. */
 export async function updateIndex(db: Db, stopping?: AbortSignal): Promise<void> {
-  function* unindexed(): Generator<number> {
+  // Merging goes to its end after each issue: a step through rows that are nearly all deleted writes little, and so runs long.
+  let isMerged = false;
+  const merge = (): void => {
+    isMerged = !mergeSome(db);
+  };
+  const index = (issueId: number): void => {
+    indexIssue(db, issueId);
+    isMerged = false;
+  };
+  function* steps(): Generator<() => void> {
     while (!stopping?.aborted) {
       const [issueId] = db.column<number | null>("SELECT max(issueId) FROM unindexed_issues");
-      if (!issueId) return;
-      yield issueId;
+      if (isMerged && !issueId) return;
+      yield isMerged && issueId ? () => index(issueId) : merge;
     }
   }
-  await inBatches(db, unindexed(), (issueId) => indexIssue(db, issueId));
+  await inBatches(db, steps(), (step) => step());
+}
+
+/** Returns whether there was anything to merge, which SQLite tells only by its count of changes. */
+function mergeSome(db: Db): boolean {
+  const changes = (): number => db.column<number>("SELECT total_changes()")[0] ?? 0;
+  const before = changes();
+  db.run(`INSERT INTO issue_words (issue_words, rank) VALUES ('merge', ${PAGES_IN_A_MERGE})`);
+  return changes() - before >= 2;
 }
 
 export function isIndexBehind(db: Db): boolean {
