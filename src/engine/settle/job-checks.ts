@@ -58,7 +58,9 @@ export function publishChecks(app: App, facts: Facts, changed: Iterable<Job>): v
       recordCheck(app, { ...subject, slot, name, state: checkState(job), ...details });
     }
     // Recorded first all the same, to take the slot from whatever an earlier run left in it.
-    const isStoodInFor = job.kind === "call" && !job.reason && jobs.members(pathOf(job)).length > 0;
+    // Until a call that is run again has started, its members are only those that passed before.
+    const hasStarted = job.kind === "call" && job.startedAt !== null;
+    const isStoodInFor = hasStarted && !job.reason && jobs.members(pathOf(job)).length > 0;
     if (isStoodInFor) withdrawJobCheck(app.db, job.id);
   }
 }
