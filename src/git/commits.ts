@@ -2,7 +2,7 @@ import { LruCache } from "../common/lru-cache.ts";
 import { refuse } from "../common/refusal.ts";
 import { MIB } from "../common/sizes.ts";
 import { duration, SECOND } from "../common/time.ts";
-import { MOST_SKIPPED } from "./refs.ts";
+import { isSha, MOST_SKIPPED } from "./refs.ts";
 import { git, gitRecords, tryGit } from "./spawn.ts";
 import { LONGEST_WALK, pathsBetween, unlessTooSlow } from "./tree-limits.ts";
 
@@ -90,7 +90,9 @@ export async function listCommits(directory: string, range: CommitRange): Promis
     return gitRecords(directory, [...args, ...selection], LONGEST_RECORD, { input, signal });
   };
   // With a path, git compares each commit's tree with its parent's, and with words it may read every message.
-  const key = (path || range.words?.length) && JSON.stringify([directory, counts, selection, input]);
+  // The top folder's page asks for its latest commit each time.
+  const isLatest = limit <= 2 && isSha(range.from) && !range.not;
+  const key = (path || range.words?.length || isLatest) && JSON.stringify([directory, counts, selection, input]);
   const records = key ? (pathHistories.find(key) ?? (await unlessTooSlow(read))) : await read();
   if (!records) refuse("too_large", `This history took over the limit of ${duration(LONGEST_WALK)}. Use a clone.`);
   if (key) pathHistories.set(key, records);

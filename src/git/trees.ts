@@ -1,3 +1,6 @@
+import { LruCache } from "../common/lru-cache.ts";
+import { MIB } from "../common/sizes.ts";
+import { isSha } from "./refs.ts";
 import { git, gitBytes, gitExcerpt, streamGit } from "./spawn.ts";
 import { requireListable } from "./tree-limits.ts";
 
@@ -46,11 +49,23 @@ export async function findEntry(directory: string, commit: string, path: string)
   return isTreePath(path) ? (await listTree(directory, commit, [path]))[0] : undefined;
 }
 
+export type Folder = { entries: TreeEntry[]; isCut: boolean };
+
+const ENTRY_BYTES = 200;
+
+/** By the id of the tree, so none goes stale. */
+const folders = new LruCache<string, Folder>(4 * MIB, ({ entries }) => {
+  return entries.reduce((sum, { path }) => sum + ENTRY_BYTES + path.length, ENTRY_BYTES);
+});
+
 /** What is directly inside a folder, up to `MOST_FOLDER_ENTRIES`. */
-export async function listFolder(
-  directory: string,
-  folder: TreeEntry,
-): Promise<{ entries: TreeEntry[]; isCut: boolean }> {
+export async function listFolder(directory: string, folder: TreeEntry): Promise<Folder> {
+  const key = `${directory} ${folder.sha} ${folder.path}`;
+  const listed = folders.find(key) ?? (await readFolder(directory, folder));
+  return isSha(folder.sha) ? folders.set(key, listed) : listed;
+}
+
+async function readFolder(directory: string, folder: TreeEntry): Promise<Folder> {
   const { bytes, isCut } = await gitExcerpt(directory, [...LIST_TREE, folder.sha], LARGEST_FOLDER_LISTING);
   const all = parseEntries(bytes.toString());
   const entries = all.slice(0, MOST_FOLDER_ENTRIES).map((entry) => {

@@ -3,7 +3,7 @@
 import { availableParallelism, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { scratchFolder } from "../support/shell.ts";
-import { browsing, generateLongRepository } from "./peers/browsing.ts";
+import { prepareBrowsing } from "./peers/browsing.ts";
 import { Gitea } from "./peers/gitea.ts";
 import { afterWarmingUp, chain, idling, listing, logging, matrix, starting } from "./peers/loads.ts";
 import { act, EXEC, runningLocally } from "./peers/local.ts";
@@ -21,8 +21,8 @@ const SERVER_LOADS = {
   idling,
 };
 const OWN_LOADS = { exec: execBesideAct, green: pushToGreen, cache: largeCache, waits: longestWaits };
-const NEED_SERVERS = ["starting", ...Object.keys(SERVER_LOADS), "browsing"];
-const LOADS = [...NEED_SERVERS, ...Object.keys(OWN_LOADS)];
+const NEED_SERVERS = ["starting", ...Object.keys(SERVER_LOADS)];
+const LOADS = [...NEED_SERVERS, "browsing", ...Object.keys(OWN_LOADS)];
 
 const { values, positionals } = parseArgs({ options: { runs: { type: "string" } }, allowPositionals: true });
 const wanted = positionals.length > 0 ? positionals : LOADS;
@@ -34,12 +34,17 @@ function execBesideAct(home) {
   return runningLocally(home, binary ? [EXEC, act(binary)] : [EXEC]);
 }
 
-/** Both are up throughout, and take turns at each load, so that a machine whose speed drifts treats them alike. */
-async function measureServers(record, longRepository) {
-  await using stack = new AsyncDisposableStack();
+async function newServers(stack) {
   const home = async () => stack.use(await scratchFolder()).path;
   const servers = [stack.use(new Reviewos(await home()))];
   if (Bun.which("gitea")) servers.push(stack.use(new Gitea(await home(), Bun.which("gitea"))));
+  return servers;
+}
+
+/** Both are up throughout, and take turns at each load, so that a machine whose speed drifts treats them alike. */
+async function measureServers(record) {
+  await using stack = new AsyncDisposableStack();
+  const servers = await newServers(stack);
   record(await starting(servers));
   const runners = await Promise.all(servers.map((server) => server.stubRunners(8)));
   for (const [, load] of Object.entries(SERVER_LOADS).filter(([name]) => wanted.includes(name))) {
@@ -50,16 +55,16 @@ async function measureServers(record, longRepository) {
     }
     record(results);
   }
-  if (longRepository) record(await browsing(servers, longRepository));
 }
 
-async function measureOnce(longRepository) {
+async function measureOnce(browsing) {
   const run = { ours: {}, theirs: {} };
   const record = ([ours, theirs]) => {
     Object.assign(run.ours, ours);
     Object.assign(run.theirs, theirs);
   };
-  if (wanted.some((name) => NEED_SERVERS.includes(name))) await measureServers(record, longRepository);
+  if (wanted.some((name) => NEED_SERVERS.includes(name))) await measureServers(record);
+  if (browsing) record(await browsing());
   for (const [, load] of Object.entries(OWN_LOADS).filter(([name]) => wanted.includes(name))) {
     await using home = await scratchFolder();
     record(await load(home.path));
@@ -68,11 +73,13 @@ async function measureOnce(longRepository) {
 }
 
 const loadBefore = loadavg()[0];
-await using shared = await scratchFolder();
-const longRepository = wanted.includes("browsing") && (await generateLongRepository(shared.path));
+await using shared = new AsyncDisposableStack();
+const { path: folder } = shared.use(await scratchFolder());
+const browsing = wanted.includes("browsing") && (await prepareBrowsing(await newServers(shared), folder));
+console.error(`Ready, ${Math.round(performance.now() / 1000)} s from the start.`);
 const runs = [];
 for (const _ of range(Number(values.runs ?? 3))) {
-  runs.push(await measureOnce(longRepository));
+  runs.push(await measureOnce(browsing));
   console.error(`Run ${runs.length} has ended, ${Math.round(performance.now() / 1000)} s from the start.`);
 }
 console.log(tableOf(runs));

@@ -45,7 +45,10 @@ export function Diff({ diff, hooks = {} }: { diff: DiffPage; hooks?: DiffHooks }
         <div class="stack" id="diff-files">
           <Pager diff={diff} />
           {diff.shown.map((file) => (
-            <Paced key={file.path} draw={() => <FileCard file={file} isGenerated={diff.generated.has(file.path)} {...shared} />} />
+            <Paced
+              key={file.path}
+              draw={() => <FileCard file={file} isGenerated={diff.generated.has(file.path)} {...shared} />}
+            />
           ))}
           <Pager diff={diff} />
         </div>

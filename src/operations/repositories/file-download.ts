@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { refuse } from "../../common/refusal.ts";
 import { openLfsObject } from "../../forge/lfs.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
-import { type FileContent, readContent } from "../../forge/revisions.ts";
+import { type FileContent, LARGEST_SMALL_FILE, readContent, readFile } from "../../forge/revisions.ts";
 import { isSha } from "../../git/refs.ts";
 import { sizeOfBlob, streamBlob, type TreeEntry } from "../../git/trees.ts";
 import type { App } from "../../store/app.ts";
@@ -22,11 +22,18 @@ export const downloadBlob = repositoryQuery({
 
 export async function fileDownload(app: App, repository: Repository, entry: TreeEntry): Promise<Download> {
   const content = await readContent(app, repository, entry);
-  const body =
-    content.form === "lfs"
-      ? openLfsObject(app, repository, content.pointer.oid)
-      : streamBlob(gitDirectory(app, repository), entry.sha);
-  return new Download(mediaType(entry.path, content), body);
+  return new Download(mediaType(entry.path, content), await bodyOf(app, repository, entry, content));
+}
+
+async function bodyOf(
+  app: App,
+  repository: Repository,
+  entry: TreeEntry,
+  content: FileContent,
+): Promise<Download["body"]> {
+  if (content.form === "lfs") return openLfsObject(app, repository, content.pointer.oid);
+  if (entry.size > LARGEST_SMALL_FILE) return streamBlob(gitDirectory(app, repository), entry.sha);
+  return new Blob([new Uint8Array(await readFile(app, repository, entry))]);
 }
 
 /** Only images are served as what they are. A page or script of a user's is never served as one. */

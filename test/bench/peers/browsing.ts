@@ -5,7 +5,7 @@ import { median, timed } from "../measure.ts";
 import { longHistory, TAGS } from "../samples/history.ts";
 import { OWNER, poll, range, request } from "./server.ts";
 
-const WARM_UPS = 2;
+const WARM_UPS = 3;
 const SAMPLES = 9;
 const FILE = "src/7/7.ts";
 
@@ -25,7 +25,7 @@ export const PAGES = {
   tags: ["the tags", () => "/tags", `v${TAGS - 1}`],
 };
 
-export async function generateLongRepository(folder) {
+async function generateLongRepository(folder) {
   const cwd = join(folder, "long.git");
   await sh(["git", "init", "--quiet", "--bare", "--initial-branch=main", cwd]);
   await sh(["git", "fast-import", "--quiet"], { cwd, input: longHistory() });
@@ -34,18 +34,32 @@ export async function generateLongRepository(folder) {
 }
 
 async function pushTo(server, cwd) {
+  await server.start();
+  await server.createAdmin();
   await server.createRepository("long");
   const remote = `${server.url.replace("//", `//${OWNER}:${server.token}@`)}/${OWNER}/long.git`;
   await sh(["git", "push", "--quiet", remote, "main"], { cwd });
   await sh(["git", "push", "--quiet", "--mirror", remote], { cwd });
   const hasTags = async () => (await request(`${server.url}/${OWNER}/long/tags`).catch(String)).includes(`v${TAGS}`);
-  await poll("the tags", 200, hasTags, 300);
+  await poll("the tags", 1000, hasTags, 900);
   await server.settled();
+  await server.stop();
+}
+
+/** Gitea takes minutes over the tags, so the push is made once. Returns the load, which starts the servers afresh. */
+export async function prepareBrowsing(servers, folder) {
+  const cwd = await generateLongRepository(folder);
+  await Promise.all(servers.map((server) => pushTo(server, cwd)));
+  return async () => {
+    for (const server of servers) await server.start();
+    const results = await browse(servers, cwd);
+    for (const server of servers) await server.stop();
+    return results;
+  };
 }
 
 /** The servers take turns at each request. */
-export async function browsing(servers, cwd) {
-  for (const server of servers) await pushTo(server, cwd);
+async function browse(servers, cwd) {
   const sha = await sh(["git", "rev-parse", "main"], { cwd });
   const results = servers.map(() => ({}));
   for (const [name, [, pathOn, expected]] of Object.entries(PAGES)) {

@@ -77,7 +77,11 @@ async function duringReports(server, during, folder) {
     ...coverage.PATHS.map((at) => [at, measured]),
   ];
   await repository.push(Object.fromEntries(files));
-  const reports = { tests: junit.report(0), findings: sarif.report(repository.tree), coverage: coverage.FORMATS.LCOV() };
+  const reports = {
+    tests: junit.report(0),
+    findings: sarif.report(repository.tree),
+    coverage: coverage.FORMATS.LCOV(),
+  };
   for (const [kind, text] of Object.entries(reports)) await Bun.write(join(folder, kind), text);
   const place = { cwd: repository.tree, env: { REVIEWOS_REPOSITORY: "admin/reported" } };
   return during(async () => {
