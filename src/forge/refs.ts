@@ -82,7 +82,15 @@ export function knownShas(db: Db, { id }: Repository, refs: string[]): Map<strin
 
 /** The full name of a branch or tag that was given in full or by its short name. A branch wins. */
 export function findRef(db: Db, repository: Repository, name: string): string | undefined {
-  return [name, BRANCHES + name, TAGS + name].find((ref) => knownSha(db, repository, ref));
+  return findRefPointer(db, repository, name)?.ref;
+}
+
+export function findRefPointer(db: Db, repository: Repository, name: string): RefPointer | undefined {
+  for (const ref of [name, BRANCHES + name, TAGS + name]) {
+    const sha = knownSha(db, repository, ref);
+    if (sha) return { ref, sha };
+  }
+  return undefined;
 }
 
 /**

@@ -8,7 +8,7 @@ import { isSha, resolveCommit } from "../git/refs.ts";
 import { findEntry, readBlobs, type TreeEntry } from "../git/trees.ts";
 import type { App } from "../store/app.ts";
 import type { Db } from "../store/database.ts";
-import { findRef, knownSha } from "./refs.ts";
+import { findRef, findRefPointer } from "./refs.ts";
 import { gitDirectory, type Repository } from "./repositories.ts";
 
 export const LARGEST_SHOWN_FILE = MIB;
@@ -27,11 +27,11 @@ const foundCommits = new LruCache<string, string>(1000);
 export async function requireCommit(app: App, repository: Repository, name: string): Promise<string> {
   const isDirect = /^([0-9a-f]{4,40}|HEAD)$/i.test(name) || PULL_REF.test(name);
   // A whole commit id means that commit, whatever someone has named a branch.
-  const ref = /^[0-9a-f]{40}$/i.test(name) ? undefined : findRef(app.db, repository, name);
+  const named = /^[0-9a-f]{40}$/i.test(name) ? undefined : findRefPointer(app.db, repository, name);
   const directory = gitDirectory(app, repository);
-  const found = foundCommits.find(`${directory} ${ref ? knownSha(app.db, repository, ref) : name}`);
+  const found = foundCommits.find(`${directory} ${named?.sha ?? name}`);
   if (found) return found;
-  const sha = (ref || isDirect) && (await resolveCommit(directory, ref ?? name));
+  const sha = (named || isDirect) && (await resolveCommit(directory, named?.ref ?? name));
   if (!sha) refuse("not_found", `${repository.fullName} has no branch, tag or commit ${quote(name)}.`);
   return foundCommits.set(`${directory} ${sha}`, sha);
 }
