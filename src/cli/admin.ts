@@ -1,5 +1,7 @@
 // Commands that work on the data folder itself, whether or not the server is running.
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import * as v from "valibot";
 import { createAccount, requireUser } from "../accounts/accounts.ts";
@@ -13,7 +15,7 @@ import { refuse } from "../common/refusal.ts";
 import { validate } from "../common/validate.ts";
 import { createRunner, replaceRunnerToken, runnerNamed } from "../fleet/runners.ts";
 import { KEY_PURPOSES, rotateSigningKey } from "../secrets/signing-keys.ts";
-import { type App, openApp } from "../store/app.ts";
+import { type App, DATABASE_FILE, openApp } from "../store/app.ts";
 import { lastServedUrl } from "../store/served-url.ts";
 import { defineUpkeep } from "./admin-upkeep.ts";
 import { readHidden } from "./client/input.ts";
@@ -33,7 +35,10 @@ export function define(program: Command): void {
       .addOption(dataOption())
       .addOption(jsonOption())
       .action(async (name: string, options: Options & JsonOption & { data: string; url?: string }) => {
+        const isNew = !existsSync(join(options.data, DATABASE_FILE));
         const app = openApp(options.data, { url: options.url });
+        if (isNew)
+          console.error(`Made a new data folder, ${app.folder}. If your server has another, name it with --data.`);
         app.url = app.settings.url ?? lastServedUrl(app.folder) ?? app.url;
         print(await act(app, name, options), options);
         recordAudit(app, { verb: `admin.${usage.split(" ")[0]}`, detail: { name } });

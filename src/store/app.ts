@@ -49,7 +49,9 @@ export function openApp(path: string, flags: Record<string, unknown> = {}, optio
     );
   }
   const settings = loadSettings(folder, flags);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const isNew = mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // The default is in the current folder, which is often a working tree, and the key must not be committed.
+  if (isNew) writeFileSync(join(folder, ".gitignore"), "*\n");
   keepPrivate(folder);
 
   const db = new Db(join(folder, DATABASE_FILE), synchronous);

@@ -3,7 +3,8 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { javascriptAction, publishAction } from "../support/actions.ts";
-import { scratchFolder, writeFiles } from "../support/shell.ts";
+import { reviewos } from "../support/served.ts";
+import { scratchFolder, sh, writeFiles } from "../support/shell.ts";
 import { Person } from "./terminal.ts";
 
 test("admin commands give their results as JSON", async () => {
@@ -50,4 +51,13 @@ test("a tool and an action are added, exported and imported, each with JSON to s
     repositories: [{ host: "actions.example", repository: "tools/greet", refs: expect.arrayContaining(["v1"]) }],
     tools: [tool],
   });
+});
+
+test("an admin command that is run in a working tree by mistake says what it made, and git ignores that", async () => {
+  await using tree = await scratchFolder();
+  await sh(["git", "init", "--quiet"], { cwd: tree.path });
+  const create = async (name) => (await reviewos(["admin", "create-user", name], { cwd: tree.path })).stderr;
+  expect(await create("first")).toContain("Made a new data folder");
+  expect(await create("second")).toBe("");
+  expect(await sh(["git", "status", "--porcelain"], { cwd: tree.path })).toBe("");
 });

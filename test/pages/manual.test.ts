@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { searchManual } from "../../src/server/pages/manual-files.ts";
 import { serve } from "../support/served.ts";
 import { PROJECT, scratchFolder } from "../support/shell.ts";
 import { Visitor } from "../support/visitor.ts";
@@ -63,4 +64,20 @@ test("an error links into it, and so does each empty page that names a guide", a
   const guides = [...views.join("").matchAll(/ guide="([\w-]+)"/g)].map(([, name]) => name);
   expect(guides.length).toBeGreaterThan(10);
   for (const name of guides) expect((await open(`/-/manual/${name}.md`)).status, name).toBe(200);
+});
+
+test.each([
+  ["main is protected: changes need 1 approval", "is protected: changes need"],
+  ['The required check "unit" has not reported.', "has not reported"],
+  ['There is no environment "live". Create it first', "There is no environment"],
+])("an error that is pasted into the search leads to its entry: %s", async (q, entry) => {
+  expect((await searchManual(q))[0]).toMatchObject({
+    page: "troubleshooting.md",
+    excerpt: expect.stringContaining(entry),
+  });
+});
+
+test("a page is found without its ending", async () => {
+  const answer = await fetch(`${server.url}/-/manual/tutorial`, { redirect: "manual" });
+  expect(answer.headers.get("location")).toBe("/-/manual/tutorial.md");
 });

@@ -5,6 +5,7 @@ import type { ManualSection } from "../../../views/manual/manual.tsx";
 
 const FOLDER = join(import.meta.dir, Bun.isStandaloneExecutable ? "." : "../../..", "docs");
 const MOST_MATCHES = 50;
+const MOST_WORDS = 20;
 
 let paths: string[] | undefined;
 
@@ -24,19 +25,34 @@ export function titleOf(markdown: string): string {
   return /^#+ (.*)/.exec(markdown)?.[1] ?? "Manual";
 }
 
-/** The sections that have every word, with those that have them in their heading first. */
-export async function searchManual(query: string): Promise<ManualSection[]> {
-  const words = query.toLowerCase().split(/\s+/).slice(0, 20);
-  const hasAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-  const found: ManualSection[] = [];
+async function readSections(): Promise<(Omit<ManualSection, "excerpt"> & { text: string; lines: string[] })[]> {
+  const sections = [];
   for (const page of listPaths().filter((path) => path.endsWith(".md"))) {
     const markdown = await Bun.file(join(FOLDER, page)).text();
-    for (const section of markdown.split(/^(?=#{2,} )/m).filter(hasAll)) {
-      const lines = section.split("\n").slice(1).filter(Boolean);
-      const excerpt = lines.find(hasAll) ?? lines[0] ?? "";
-      found.push({ page, pageTitle: titleOf(markdown), heading: titleOf(section), excerpt });
+    for (const text of markdown.split(/^(?=#{2,} )/m)) {
+      const lines = text.split("\n").slice(1).filter(Boolean);
+      sections.push({ page, pageTitle: titleOf(markdown), heading: titleOf(text), text, lines });
     }
   }
-  const rank = ({ heading }: ManualSection): number => (hasAll(heading) ? 0 : 1);
-  return found.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_MATCHES);
+  return sections;
+}
+
+/**
+ * The sections that have every word, with those that have them in their heading first. A pasted error has names that the
+ * manual has not, so ahead of those come the errors that are quoted with most of the words.
+ */
+export async function searchManual(query: string): Promise<ManualSection[]> {
+  const typed = query.toLowerCase().split(/\s+/).slice(0, MOST_WORDS);
+  const words = typed.map((word) => word.replace(/^["“'(]+|["”'),.:]+$/g, "") || word);
+  const countIn = (text: string): number => words.filter((word) => text.toLowerCase().includes(word)).length;
+  const hasAll = (text: string): boolean => countIn(text) === words.length;
+  const isLikeError = (line: string): boolean => line.startsWith("> ") && countIn(line) > Math.max(words.length / 2, 2);
+
+  const found = (await readSections()).flatMap(({ text, lines, ...section }) => {
+    const [error] = lines.filter(isLikeError).sort((a, b) => countIn(b) - countIn(a));
+    if (error) return [{ ...section, excerpt: error.slice("> ".length), rank: -countIn(error) }];
+    if (!hasAll(text)) return [];
+    return [{ ...section, excerpt: lines.find(hasAll) ?? lines[0] ?? "", rank: hasAll(section.heading) ? 0 : 1 }];
+  });
+  return found.sort((a, b) => a.rank - b.rank).slice(0, MOST_MATCHES);
 }

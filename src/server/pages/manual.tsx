@@ -1,7 +1,7 @@
 // The manual, for a site that can reach no other copy of it.
 import { MANUAL } from "../../../views/components/blocks.tsx";
 import { refuse } from "../../common/refusal.ts";
-import { downloadResponse } from "../http/responses.ts";
+import { downloadResponse, redirect } from "../http/responses.ts";
 import { findManualFile, searchManual, titleOf } from "./manual-files.ts";
 import { type Page, page } from "./page.ts";
 
@@ -15,6 +15,7 @@ export const MANUAL_PAGES: Page[] = [MANUAL, `${MANUAL}/*`].map((path) =>
       const q = query.q?.trim();
       if (q) return <ManualSearchPage q={q} sections={await searchManual(q)} />;
       const name = rest || INDEX;
+      if (findManualFile(`${name}.md`)) return redirect(`${MANUAL}/${name}.md`);
       const file = findManualFile(name) ?? refuse("not_found", "The manual has no such page.");
       if (name.endsWith(".png")) return downloadResponse({ type: file.type, body: file.stream() });
       const text = await file.text();
