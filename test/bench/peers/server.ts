@@ -23,7 +23,7 @@ export async function requestJson(url, headers, body, signal) {
   return JSON.parse((await request(url, { ...init, body: body && JSON.stringify(body) })) || "null");
 }
 
-export async function poll(what, interval, attempt, seconds = 30) {
+export async function poll(what, interval, attempt, seconds = 180) {
   for (const deadline = performance.now() + 1000 * seconds; performance.now() < deadline; ) {
     const next = performance.now() + interval;
     const found = await attempt();
