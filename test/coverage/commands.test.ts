@@ -65,7 +65,7 @@ test("what is missing, damaged or about other files fails the command, and says 
     empty: "empty: The report is empty",
     cut: "cut: The report is cut off",
     other: 'No path in "other"',
-    absent: "was found at absent",
+    absent: 'was found at "absent"',
   };
   for (const [name, result] of await Promise.all(
     Object.keys(failures).map(async (name) => [name, await report(name)]),

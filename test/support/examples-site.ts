@@ -68,7 +68,8 @@ async function publishStandIn(origin, standIn, remote) {
 
 export async function startSite(root) {
   await writeFiles(root, { "bin/reviewos": `#!/bin/sh\nexec ${REVIEWOS.map(Bun.$.escape).join(" ")} "$@"\n` });
-  const server = await serve(root, ["--runner"]);
+  // The examples' jobs run Biome, and a runner leaves out what npm has put on the PATH.
+  const server = await serve(root, ["--runner"], { PATH: `${cleanEnv().PATH}:${join(PROJECT, "node_modules/.bin")}` });
   await server.prints(/git push /);
   const token = await server.admin("create-token", "admin", "--all-scopes");
   const remoteOf = (name) => `${server.url.replace("//", `//admin:${token}@`)}/admin/${name}.git`;

@@ -2,7 +2,7 @@
 import { relative, resolve } from "node:path";
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { byteSize } from "../../common/sizes.ts";
-import { count } from "../../common/words.ts";
+import { count, oneOf } from "../../common/words.ts";
 import { type NamedReading, writeBundle } from "../../coverage/formats/bundle.ts";
 import { readCoverageFile } from "../../coverage/formats/read.ts";
 import { NotCoverage, type ParsedReport } from "../../coverage/formats/reading.ts";
@@ -27,8 +27,9 @@ const FORMAT_NAMES = { lcov: "LCOV", cobertura: "Cobertura", jacoco: "JaCoCo", g
 export async function reportCoverage(places: string[], options: ReportOptions): Promise<Printed | undefined> {
   const { found, missing } = findCoverageReports(places.length > 0 ? places : ["."], options.exclude);
   if (found.length === 0 || (missing.length > 0 && options.require === "all")) {
-    const where = places.length > 0 ? `at ${missing.join(" or ")}` : `under a name such as ${USUAL_EXAMPLES}`;
-    warn(`No coverage report was found ${where}. Run the tests with coverage first, and name the file they write.`);
+    const where = places.length > 0 ? `at ${oneOf(missing)}` : `under a name such as ${USUAL_EXAMPLES}`;
+    const advice = "Have the tests write LCOV, Cobertura, JaCoCo or a Go profile first, and name that file.";
+    warn(`No coverage report was found ${where}. ${advice}`);
     if (options.require !== "none") process.exitCode = 1;
     if (found.length === 0) return undefined;
   }
