@@ -10,6 +10,8 @@ import { type BypassList, mayBypass } from "./bypass.ts";
 import { wakeQueue } from "./queue/entries.ts";
 import { rulesForTag } from "./tag-rules.ts";
 
+export const LONGEST_QUEUE_TIMEOUT_MINUTES = 24 * 60;
+
 export type Protection = {
   requiredChecks: string[];
   requiredApprovals: number;

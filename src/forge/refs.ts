@@ -225,12 +225,12 @@ export async function prepareDefaultBranch(
   };
 }
 
-/** Until the default branch exists, the first push chooses it. */
 /** A push to branches need not read thousands of tags. The branches are always read, for the choice of the default one. */
 function prefixesToRead(touched?: string[]): string[] {
   return touched?.every((ref) => !ref.startsWith(TAGS)) ? [BRANCHES] : [BRANCHES, TAGS];
 }
 
+/** Until the default branch exists, the first push chooses it. */
 function chooseDefaultBranch({ defaultBranch }: Repository, refs: Map<string, string>): string {
   const branches = [...refs.keys()].flatMap((ref) => branchOf(ref) ?? []);
   return [defaultBranch, "master"].find((name) => branches.includes(name)) ?? branches[0] ?? defaultBranch;

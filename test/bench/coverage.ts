@@ -2,20 +2,18 @@
 
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { Caller } from "../support/caller.ts";
 import { numbered } from "../support/project.ts";
-import { serve } from "../support/served.ts";
 import { cleanEnv, REVIEWOS, scratchFolder } from "../support/shell.ts";
 import { peakMegabytesOf, watchingServer } from "./measure.ts";
+import { serveWithAdmin } from "./peers/reviewos.ts";
 import { FILES, FORMATS, LINES, PATHS } from "./samples/coverage.ts";
 
 const CHANGED_FILES = 200;
 const GOALS = { milliseconds: 5000, megabytes: 300, stall: 100 };
 
 await using folder = await scratchFolder();
-await using server = await serve(folder.path);
-const instance = { url: server.url, root: folder.path, uniqueName: (prefix) => prefix };
-const admin = new Caller(instance, { name: "admin" }, await server.admin("create-token", "admin", "--all-scopes"));
+await using server = await serveWithAdmin(folder.path);
+const admin = server.caller;
 const repository = await admin.repository();
 const source = numbered(2 * LINES);
 const edit = (paths, change) => Object.fromEntries(paths.map((path) => [path, change(source)]));

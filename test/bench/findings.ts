@@ -2,19 +2,17 @@
 
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
-import { Caller } from "../support/caller.ts";
-import { serve } from "../support/served.ts";
 import { cleanEnv, REVIEWOS, scratchFolder } from "../support/shell.ts";
 import { watchingServer } from "./measure.ts";
+import { serveWithAdmin } from "./peers/reviewos.ts";
 import { FILES, IN_A_FILE, PATHS, report, source } from "./samples/sarif.ts";
 
 const CHANGED_FILES = 200;
 const GOALS = { milliseconds: 5000, megabytes: 300, stall: 100 };
 
 await using folder = await scratchFolder();
-await using server = await serve(folder.path);
-const instance = { url: server.url, root: folder.path, uniqueName: (prefix) => prefix };
-const admin = new Caller(instance, { name: "admin" }, await server.admin("create-token", "admin", "--all-scopes"));
+await using server = await serveWithAdmin(folder.path);
+const admin = server.caller;
 const repository = await admin.repository();
 const sources = (paths, isChanged) => Object.fromEntries(paths.map((path) => [path, source(path, isChanged)]));
 const file = Bun.file(join(folder.path, "lint.sarif"));

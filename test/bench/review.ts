@@ -1,18 +1,17 @@
 // bun test/bench/review.ts: how long the first page of a pull request of 1,000 files takes to arrive, for its reviewer.
-import { Caller } from "../support/caller.ts";
-import { serve } from "../support/served.ts";
+
 import { scratchFolder } from "../support/shell.ts";
 import { Visitor } from "../support/visitor.ts";
 import { median } from "./measure.ts";
+import { serveWithAdmin } from "./peers/reviewos.ts";
 import { sources } from "./samples/large-change.ts";
 
 const ROUNDS = 21;
 const GOAL_MILLISECONDS = 300;
 
 await using folder = await scratchFolder();
-await using server = await serve(folder.path);
-const instance = { url: server.url, root: folder.path, uniqueName: (prefix) => prefix };
-const admin = new Caller(instance, { name: "admin" }, await server.admin("create-token", "admin", "--all-scopes"));
+await using server = await serveWithAdmin(folder.path);
+const admin = server.caller;
 const repository = await admin.repository();
 await repository.push(sources(1));
 await repository.push(sources(2), { ref: "refs/heads/topic" });

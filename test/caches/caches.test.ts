@@ -88,7 +88,7 @@ test("signed addresses answer as Azure's blob store does", async () => {
   expect(await read({ "x-ms-range": "bytes=10-" })).toEqual([416, "bytes */10", ""]);
   expect(await read({})).toEqual([200, null, "0123456789"]);
   const { headers } = await fetch(download, { method: "HEAD" });
-  expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^".+"$/)]);
+  expect([headers.get("content-length"), headers.get("etag")]).toEqual(["10", expect.stringMatching(/^"cache-\d+"$/)]);
 });
 
 // It speaks v1 to a server that is not GitHub's, and v2 in protobuf where it is not told the server, as in a container.

@@ -87,7 +87,7 @@ export const protectBranch = repositoryOperation({
     require_up_to_date: v.optional(YesOrNo, false),
     bypass: BypassNames,
     merge_queue: v.optional(YesOrNo, false),
-    queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(24 * 60))),
+    queue_timeout_minutes: omittable(v.pipe(Positive, v.maxValue(protection.LONGEST_QUEUE_TIMEOUT_MINUTES))),
   }),
   output: v.object({ rule: RuleSummary }),
   prepare: lockRepository,

@@ -1,9 +1,10 @@
 // Every stored timer that a pause, a step of the clock or a restart would otherwise set off wrongly, or hold back.
 import { log } from "../../common/log.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../../common/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../common/time.ts";
 import { rewindSchedules } from "../../engine/dispatch/schedule.ts";
 import { resumeJobTimers, shiftJobTimers } from "../../engine/settle/missed-time.ts";
 import { SILENCE_BEFORE_OFFLINE } from "../../fleet/runners.ts";
+import { LONGEST_QUEUE_TIMEOUT_MINUTES } from "../../forge/protection.ts";
 import type { App } from "../../store/app.ts";
 import type { Lapse } from "../../store/clock.ts";
 
@@ -41,8 +42,8 @@ function resume(app: App): void {
   resumeJobTimers(app);
   const end = now + app.settings.lease_seconds * SECOND;
   db.run("UPDATE merge_queue_entries SET deadline = $end WHERE deadline < $end", { end });
-  // No branch rule can allow longer.
-  db.run("UPDATE merge_queue_entries SET deadline = $latest WHERE deadline > $latest", { latest: now + DAY });
+  const latest = now + LONGEST_QUEUE_TIMEOUT_MINUTES * MINUTE;
+  db.run("UPDATE merge_queue_entries SET deadline = $latest WHERE deadline > $latest", { latest });
   for (const [table, column, furthest] of NEXT_TRIES) {
     db.run(`UPDATE ${table} SET ${column} = $now WHERE ${column} > $now + ${furthest}`, { now });
   }
