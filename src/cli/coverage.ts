@@ -27,7 +27,7 @@ export function define(program: Command): void {
 
   const report = plainCommands(coverage)(
     "report [files...]",
-    "Send LCOV, Cobertura, JaCoCo or Go reports. Folders are searched, by default this one. In a job it needs no option",
+    "Send LCOV, Cobertura, Clover, JaCoCo or Go reports. Folders are searched, by default this one. In a job it needs no option",
     "report coverage/lcov.info",
     (_client, options, ...places) => reportCoverage(places, options as ReportOptions),
   );

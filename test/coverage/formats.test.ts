@@ -15,7 +15,16 @@ const onlyFile = async (body) => [...(await read(body)).files.values()][0];
 const linesIn = (ranges) =>
   ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, index) => first + index));
 
-const REAL = ["c8.lcov", "c8.xml", "coverage-py-2.lcov", "coverage-py-2.xml", "go.out", "jacoco.xml"];
+const REAL = [
+  "c8.lcov",
+  "c8.xml",
+  "coverage-py-2.lcov",
+  "coverage-py-2.xml",
+  "go.out",
+  "jacoco.xml",
+  "vitest.xml",
+  "phpunit.xml",
+];
 
 describe("the output of real tools", () => {
   test.each(["c8.lcov", "c8.xml"])("%s has c8's totals", async (name) => {
@@ -25,6 +34,17 @@ describe("the output of real tools", () => {
       [5, 5],
       [8, 8],
     ]);
+  });
+
+  test("Vitest's Clover has its totals, and the lines with a branch that was missed", async () => {
+    const { covered, total } = JSON.parse(recorded("vitest.totals.json")).total.lines;
+    expect(totals(await read(recorded("vitest.xml")))).toEqual({ covered, total });
+    expect(linesIn(linesByState(await onlyFile(recorded("vitest.xml"))).lines.partial)).toEqual([5, 8]);
+  });
+
+  test("PHPUnit's Clover has its totals", async () => {
+    const [, covered, total] = /Lines:.*\((\d+)\/(\d+)\)/.exec(recorded("phpunit.totals.txt")).map(Number);
+    expect(totals(await read(recorded("phpunit.xml")))).toEqual({ covered, total });
   });
 
   function expectPythonTotals(file, name) {
@@ -86,7 +106,7 @@ describe("the output of real tools", () => {
     for (const text of REAL.map(recorded)) expect(await read(SAVINGS[saving](text))).toEqual(await read(text));
   });
 
-  test.each(["c8.lcov", "c8.xml", "jacoco.xml"])("%s is refused wherever it is cut", async (name) => {
+  test.each(["c8.lcov", "c8.xml", "jacoco.xml", "vitest.xml"])("%s is refused wherever it is cut", async (name) => {
     const text = recorded(name).trimEnd();
     for (let length = 0; length < text.length; length += 7) {
       expect(await read(text.slice(0, length)).catch((error) => error)).toBeInstanceOf(Refusal);
@@ -101,6 +121,9 @@ describe("the output of real tools", () => {
 });
 
 const cobertura = (lines) => `<coverage><class filename="a"><lines>${lines}</lines></class></coverage>`;
+const clover = (lines, tests = "") => {
+  return `<coverage generated="1"><project><file name="a">${lines}</file></project>${tests}</coverage>`;
+};
 const jacoco = (line) => `<report><package name=""><sourcefile name="A.java">${line}</sourcefile></package></report>`;
 
 test.each([
@@ -116,6 +139,15 @@ test.each([
   ["Go profiles that were joined", "mode: set\na:1.1,1.9 1 0\nmode: set\na:1.1,1.9 1 1\na:2.1,2.9 0 0\n", "1"],
   ["a Go path with a drive", "mode: atomic\nC:\\a b\\x.go:2.1,3.2 1 12\n", ".11"],
   ["Coverlet's capitals", cobertura('<line number="1" hits="2" branch="True" condition-coverage="50% (1/2)"/>'), "p"],
+  [
+    "Clover's own conditions, and not its methods or tests",
+    clover(
+      `<line num="1" type="method" count="1"/><line num="2" type="cond" truecount="7" falsecount="0"/>
+       <line num="3" type="cond" truecount="7" falsecount="2"/><line num="4" type="cond" truecount="0" falsecount="0"/>`,
+      '<testproject><file name="a"><line num="5" type="stmt" count="1"/></file></testproject>',
+    ),
+    ".p10",
+  ],
   ["a line of which some instructions ran", jacoco('<line nr="1" mi="2" ci="1" mb="0" cb="0"/>'), "p"],
 ])("reads %s", async (_name, text, marks) => {
   expect(linesByState(await onlyFile(text))).toEqual(linesByState(await onlyFile(lcov({ a: marks }))));
@@ -138,7 +170,7 @@ test.each([
   ["XML that stops", "<coverage><packages>", "cut off: it ends inside <packages>"],
   ["XML with a stray tag", "<coverage></class></coverage>", "not well-formed XML, at 1:"],
   ["an entity", '<!DOCTYPE c [<!ENTITY e "a">]><coverage><class filename="&e;"/></coverage>', "undefined entity"],
-  ["Clover", "<coverage><project/></coverage>", "Clover XML"],
+  ["a Clover line with no count", clover('<line num="1" type="stmt"/>'), "is not a count of hits"],
   ["JUnit", "<testsuites/>", "reviewos tests report"],
   ["a page", "<html></html>", "an HTML page"],
   ["Istanbul's JSON", '{"a.js": {}}', "is JSON. Have the tool write LCOV"],

@@ -82,7 +82,7 @@ function NoCoverage({ trend }: { trend?: Trend }): VNode {
       title={trend ? `No coverage has been reported on ${trend.branch}` : NOT_REPORTED.slice(0, -1)}
       guide="coverage"
     >
-      <p>Have the tests write an LCOV, Cobertura, JaCoCo or Go report, and add a step that sends it.</p>
+      <p>Have the tests write an LCOV, Cobertura, Clover, JaCoCo or Go report, and add a step that sends it.</p>
       <Code>{STEPS}</Code>
       <p>
         A step that uses <code>codecov/codecov-action</code> without a token reports here as it is.

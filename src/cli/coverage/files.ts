@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { scanFiles } from "../scan-files.ts";
 
 const USUAL_NAMES = new Bun.Glob(
-  "{lcov*.info,lcov.dat,coverage*.info,*.lcov,*cobertura*.xml,*coverage*.xml,jacoco*.xml,{cover,coverage}*.{out,txt},c.out,*.coverprofile}",
+  "{lcov*.info,lcov.dat,coverage*.info,*.lcov,*cobertura*.xml,*coverage*.xml,*clover*.xml,*.clover,jacoco*.xml,{cover,coverage}*.{out,txt},c.out,*.coverprofile}",
 );
 export const USUAL_EXAMPLES = "lcov.info, coverage.xml, jacoco.xml or coverage.out";
 

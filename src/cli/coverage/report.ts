@@ -21,14 +21,14 @@ export const REQUIREMENTS = ["all", "any", "none"] as const;
 export type ReportOptions = Connection &
   Subject & { key?: string; exclude?: string[]; dryRun?: boolean; require?: (typeof REQUIREMENTS)[number] };
 
-const FORMAT_NAMES = { lcov: "LCOV", cobertura: "Cobertura", jacoco: "JaCoCo", go: "Go" };
+const FORMAT_NAMES = { lcov: "LCOV", cobertura: "Cobertura", clover: "Clover", jacoco: "JaCoCo", go: "Go" };
 
 /** What can be read is sent even if something else cannot, but the command then fails. */
 export async function reportCoverage(places: string[], options: ReportOptions): Promise<Printed | undefined> {
   const { found, missing } = findCoverageReports(places.length > 0 ? places : ["."], options.exclude);
   if (found.length === 0 || (missing.length > 0 && options.require === "all")) {
     const where = places.length > 0 ? `at ${oneOf(missing)}` : `under a name such as ${USUAL_EXAMPLES}`;
-    const advice = "Have the tests write LCOV, Cobertura, JaCoCo or a Go profile first, and name that file.";
+    const advice = "Have the tests write LCOV, Cobertura, Clover, JaCoCo or a Go profile first, and name that file.";
     warn(`No coverage report was found ${where}. ${advice}`);
     if (options.require !== "none") process.exitCode = 1;
     if (found.length === 0) return undefined;

@@ -1,7 +1,7 @@
 // Cobertura XML: <class filename> holds <lines>, and several classes may share a file.
 import { type Branches, namedBranches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { isHit, NotCoverage, ParsedReport, refuseRow, sourceLine } from "./reading.ts";
+import { isHit, ParsedReport, refuseRow, sourceLine } from "./reading.ts";
 import type { XmlElement, XmlReader } from "./xml-reader.ts";
 
 export function coberturaReader(): XmlReader {
@@ -10,9 +10,7 @@ export function coberturaReader(): XmlReader {
   return {
     reading,
     open({ name, attributes, parents, row }) {
-      if (name === "project" && parents.length === 1) {
-        throw new NotCoverage("The report is Clover XML. Have the tool write Cobertura or LCOV instead.");
-      } else if (name === "class") {
+      if (name === "class") {
         tally = new FileTally(attributes.filename || refuseRow(row, "<class>", "has no filename."));
       } else if (name === "line" && parents.at(-2) === "class") {
         // A method's lines repeat its class's, or else count calls.

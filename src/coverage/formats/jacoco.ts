@@ -1,7 +1,7 @@
 // JaCoCo XML: <package> holds <sourcefile>, whose lines count missed and covered instructions and branches.
 import type { Branches } from "../branches.ts";
 import { FileTally } from "../lines.ts";
-import { ParsedReport, refuseRow, sourceLine } from "./reading.ts";
+import { ParsedReport, readCount, refuseRow, sourceLine } from "./reading.ts";
 import type { XmlElement, XmlReader } from "./xml-reader.ts";
 
 export function jacocoReader(): XmlReader {
@@ -43,8 +43,4 @@ function addLine(tally: FileTally, { attributes, row }: XmlElement): void {
 function readCounter(row: number, missedText = "0", coveredText = "0"): Branches {
   const missed = readCount(missedText, row);
   return { missed, total: missed + readCount(coveredText, row) };
-}
-
-function readCount(text: string, row: number): number {
-  return /^\d{1,8}$/.test(text) ? Number(text) : refuseRow(row, text, "is not a count.");
 }

@@ -8,7 +8,7 @@ import { excerpt, NotCoverage, type ParsedReport } from "./reading.ts";
 import { readXml } from "./xml.ts";
 
 const HEAD_BYTES = 4096;
-const FORMATS = "LCOV, Cobertura XML, JaCoCo XML or a Go profile";
+const FORMATS = "LCOV, Cobertura, Clover or JaCoCo XML, or a Go profile";
 
 /** Refuses a report that is damaged anywhere: the part before the damage would pass for the whole. */
 export async function readCoverageFile(file: Blob): Promise<ParsedReport> {

@@ -1,10 +1,10 @@
-// What the readers of the four formats share.
+// What the readers of the formats share.
 import { Refusal, refuse } from "../../common/refusal.ts";
 import { clipped, count, quote } from "../../common/words.ts";
 import { HIGHEST_LINE, MOST_FILES, MOST_LINES, MOST_PARTIAL_LINES } from "../limits.ts";
 import { addFile, type FileCoverage, type FileTally, type Totals } from "../lines.ts";
 
-export const COVERAGE_FORMATS = ["lcov", "cobertura", "jacoco", "go"] as const;
+export const COVERAGE_FORMATS = ["lcov", "cobertura", "clover", "jacoco", "go"] as const;
 export type CoverageFormat = (typeof COVERAGE_FORMATS)[number];
 
 const LONGEST_ROW = 1024 * 1024;
@@ -64,6 +64,10 @@ export function sourceLine(text: string | undefined, row: number): number {
   if (!text || !/^\d+$/.test(text)) refuseRow(row, text ?? "", "is not a line number.");
   if (Number(text) > HIGHEST_LINE) refuseRow(row, text, `is over the limit of ${count(HIGHEST_LINE, "line")} a file.`);
   return Number(text);
+}
+
+export function readCount(text: string, row: number): number {
+  return /^\d{1,8}$/.test(text) ? Number(text) : refuseRow(row, text, "is not a count.");
 }
 
 /** Counters overflow into negative numbers, and some tools write large ones with an exponent. */

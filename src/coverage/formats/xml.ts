@@ -1,10 +1,11 @@
 // Streams an XML report to the reader that its root element calls for.
 import { SaxesParser } from "saxes";
 import { refuse } from "../../common/refusal.ts";
+import { cloverReader } from "./clover.ts";
 import { coberturaReader } from "./cobertura.ts";
 import { jacocoReader } from "./jacoco.ts";
 import { NotCoverage, type ParsedReport, refuseAsCut } from "./reading.ts";
-import type { XmlReader } from "./xml-reader.ts";
+import type { XmlElement, XmlReader } from "./xml-reader.ts";
 
 const DEEPEST = 100;
 
@@ -15,7 +16,7 @@ export async function readXml(chunks: AsyncIterable<string>): Promise<ParsedRepo
   let reader: XmlReader | undefined;
   let hasEnded = false;
   parser.on("opentag", ({ name, attributes }) => {
-    reader ??= readerFor(name);
+    reader ??= readerFor(name, attributes);
     reader.open({ name, attributes, parents, row: parser.line });
     if (parents.push(name) > DEEPEST) refuse("invalid", `The report's elements nest more than ${DEEPEST} deep.`);
   });
@@ -40,12 +41,13 @@ export async function readXml(chunks: AsyncIterable<string>): Promise<ParsedRepo
   return (reader as XmlReader).reading;
 }
 
-function readerFor(root: string): XmlReader {
-  if (root === "coverage") return coberturaReader();
+function readerFor(root: string, attributes: XmlElement["attributes"]): XmlReader {
+  // Two formats have this root. Cobertura dates it with `timestamp`.
+  if (root === "coverage") return attributes.generated === undefined ? coberturaReader() : cloverReader();
   if (root === "report") return jacocoReader();
   if (root.startsWith("testsuite")) {
     throw new NotCoverage("The report is JUnit XML, which has no coverage. Send it with `reviewos tests report`.");
   }
-  const kind = /^html$/i.test(root) ? "an HTML page" : "neither Cobertura nor JaCoCo XML";
+  const kind = /^html$/i.test(root) ? "an HTML page" : "not Cobertura, Clover or JaCoCo XML";
   throw new NotCoverage(`The report is ${kind}: it starts with <${root.slice(0, 40)}>, not <coverage> or <report>.`);
 }

@@ -9,7 +9,8 @@ import { CoverageReceipt, receiptOf, UPLOAD_FIELDS } from "./shapes.ts";
 
 export const reportCoverage = repositoryOperation({
   route: "POST /api/repos/coverage/report",
-  summary: "Record an LCOV, Cobertura, JaCoCo or Go report, which is the body. A job's token reports on its own run",
+  summary:
+    "Record an LCOV, Cobertura, Clover, JaCoCo or Go report, which is the body. A job's token reports on its own run",
   ability: "check:write",
   audit: "coverage.reported",
   input: v.object({ ...SUBJECT_FIELDS, ...UPLOAD_FIELDS, file: UploadedFile }),
