@@ -6,7 +6,7 @@ import { addTool } from "../../runner/tool-cache.ts";
 import { lacksSandbox } from "../support/sandbox.ts";
 import { sharedInstance, workflow } from "../support/scene.ts";
 import { reviewos, serve } from "../support/served.ts";
-import { lacks, scratchFolder, until, writeFiles } from "../support/shell.ts";
+import { lacks, REVIEWOS, scratchFolder, sh, until, writeFiles } from "../support/shell.ts";
 import { isRunning, printed, runnerScene, uniqueSeconds } from "./support.ts";
 
 const shared = sharedInstance();
@@ -284,6 +284,19 @@ test.each([
   const args = ["runner", "--url", shared.instance.url, "--token", "unused", "--work", root.path, "--isolation", mode];
   const { status, stderr } = await reviewos(args, { env: { PATH: bin, XDG_CACHE_HOME: root.path } });
   expect([status, stderr]).toEqual([1, expect.stringContaining(reason)]);
+});
+
+test("a sandbox's agent ends, and runs nothing, if its runner went before the first step was read", async () => {
+  await using root = await scratchFolder();
+  const [pipe, marker] = ["pipe", "marker"].map((name) => join(root.path, name));
+  await sh(["mkfifo", pipe]);
+  const request = { action: "run", pipe, launch: { argv: ["touch", marker], cwd: "/", env: process.env } };
+  const agent = Bun.spawn([...REVIEWOS, "inside", "agent"], {
+    stdin: new Blob([`${JSON.stringify({ id: 0, request })}\n`]),
+    timeout: 60_000,
+    killSignal: "SIGKILL",
+  });
+  expect([await agent.exited, existsSync(marker)]).toEqual([0, false]);
 });
 
 test("serve goes on when its runner refuses to start, and tries it again", async () => {

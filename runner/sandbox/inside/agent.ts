@@ -15,7 +15,7 @@ export function serveAsAgent(): Promise<never> {
       interrupts.get(request.pipe)?.abort();
       return 0;
     }
-    const output = openSync(request.pipe, constants.O_WRONLY);
+    const output = openPipe(request.pipe);
     const interrupt = new AbortController();
     interrupts.set(request.pipe, interrupt);
     try {
@@ -25,4 +25,17 @@ export function serveAsAgent(): Promise<never> {
       closeSync(output);
     }
   });
+}
+
+/**
+ * Throws if nothing reads it. A runner that was killed while the sandbox was assembled leaves such a request behind, and
+ * a plain open would wait for a reader for ever.
+ */
+function openPipe(path: string): number {
+  const probe = openSync(path, constants.O_WRONLY | constants.O_NONBLOCK);
+  try {
+    return openSync(path, constants.O_WRONLY);
+  } finally {
+    closeSync(probe);
+  }
 }
