@@ -14,7 +14,7 @@ import type { Db } from "../store/database.ts";
 import { type ListQuery, type Page, type PageRequest, selectIn, selectPage } from "../store/query.ts";
 import type { PrepareContext } from "./change-context.ts";
 import { limitsOn } from "./push-limits.ts";
-import { allRepositories, gitDirectory, type Repository, requireRepository } from "./repositories.ts";
+import { allRepositories, gitDirectory, type Repository, repositoryById, requireRepository } from "./repositories.ts";
 
 /** `before` is `NO_COMMIT` for a new ref, and `after` for a deleted one. */
 export type RefUpdate = {
@@ -246,7 +246,8 @@ export async function reconcileAllRefs(app: App): Promise<void> {
       await adoptQuietMoves(app, repository);
       await announceMissedPushes(app, repository);
     } catch (error) {
-      logFault(`reading the refs of ${repository.fullName}`, error);
+      const isDeleted = !repositoryById(app.db, repository.id);
+      if (!isDeleted) logFault(`reading the refs of ${repository.fullName}`, error);
     }
   }
 }

@@ -5,6 +5,7 @@ import ssh2 from "ssh2";
 import { createToken } from "../../src/accounts/tokens.ts";
 import { saveTool } from "../../src/actions/tools.ts";
 import { addShell } from "../../src/engine/shells/open-shells.ts";
+import { updateIndex } from "../../src/forge/issues/search/indexing.ts";
 import { DESCRIBED } from "../../src/server/api/openapi.ts";
 import { ASSETS } from "../../views/assets.ts";
 import { Instance } from "../support/instance.ts";
@@ -94,6 +95,8 @@ export class World {
   /** Makes the present state the one that `restore` goes back to. */
   async save() {
     await this.instance.quiet();
+    // What this leaves would be done after each restart, and be taken for a request's writing.
+    await updateIndex(this.instance.app.db);
     const { root } = this.instance;
     await this.#restart(() => {
       this.#saved = new SavedFolder(join(root, "data"), join(root, "saved"));
