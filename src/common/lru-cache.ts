@@ -17,6 +17,11 @@ export class LruCache<Key, Value> {
     return this.set(key, this.#values.get(key) ?? compute());
   }
 
+  /** Callers that arrive together each compute it. */
+  async load(key: Key, compute: () => Promise<Value>): Promise<Value> {
+    return this.set(key, this.#values.get(key) ?? (await compute()));
+  }
+
   forget(key: Key): void {
     const value = this.#values.get(key);
     if (this.#values.delete(key)) this.#weight -= this.weigh(value as Value);

@@ -101,7 +101,7 @@ export async function asNumberedIn(
 ): Promise<NumberedFiles> {
   if (merged.sha === sha) return merged;
   const key = `${merged.key} ${sha}`;
-  return renumbered.find(key) ?? renumbered.set(key, await renumberFiles(app, repository, merged, sha));
+  return renumbered.load(key, () => renumberFiles(app, repository, merged, sha));
 }
 
 /** A line that the other commit lacks, or has changed, is left out. */

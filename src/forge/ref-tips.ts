@@ -19,5 +19,5 @@ export async function newestTips(
 ): Promise<RefTip[]> {
   const directory = gitDirectory(app, repository);
   const key = JSON.stringify([directory, repository.pushedAt, prefix, skip, limit]);
-  return pages.set(key, pages.find(key) ?? (await listTips(directory, prefix, skip, limit)));
+  return pages.load(key, () => listTips(directory, prefix, skip, limit));
 }

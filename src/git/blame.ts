@@ -33,8 +33,8 @@ const blames = new LruCache<string, Blame>(16 * MIB, ({ ranges }) => {
 
 export async function blameFile({ directory, caller }: GitReader, request: BlameRequest): Promise<Blame> {
   const key = JSON.stringify([directory, request]);
-  const readOnce = async (): Promise<Blame> => blames.find(key) ?? blames.set(key, await readBlame(directory, request));
-  return blames.find(key) ?? heavyReads.run(caller, readOnce);
+  const readOnce = (): Promise<Blame> => blames.load(key, () => readBlame(directory, request));
+  return blames.load(key, () => heavyReads.run(caller, readOnce));
 }
 
 async function readBlame(directory: string, { commit, path, ignoresRevisions }: BlameRequest): Promise<Blame> {

@@ -18,8 +18,8 @@ const lists = new LruCache<string, FileList & { bytes: number }>(LARGEST_LISTING
 /** In git's order. */
 export async function listAllFiles({ directory, caller }: GitReader, commit: string): Promise<FileList> {
   const key = `${directory} ${commit}`;
-  const readOnce = async () => lists.find(key) ?? lists.set(key, await readList(directory, commit));
-  return lists.set(key, lists.find(key) ?? (await heavyReads.run(caller, readOnce)));
+  const readOnce = () => lists.load(key, () => readList(directory, commit));
+  return lists.load(key, () => heavyReads.run(caller, readOnce));
 }
 
 async function readList(directory: string, commit: string): Promise<FileList & { bytes: number }> {

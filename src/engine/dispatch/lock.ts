@@ -17,7 +17,7 @@ export async function readLock(
   { origin, path, version, lacksLock }: WorkflowFile,
 ): Promise<WorkflowLock | string | undefined> {
   if (lacksLock) return undefined;
-  const { lock } = locks.find(origin.sha) ?? locks.set(origin.sha, { lock: await readLockFile(app, origin) });
+  const { lock } = await locks.load(origin.sha, async () => ({ lock: await readLockFile(app, origin) }));
   if (!lock || !version.definition) return undefined;
   const problems = lock.problemsOf(path, usesOf(version.definition));
   return problems.length > 0 ? describeLockProblems(problems) : lock.lockOf(path);

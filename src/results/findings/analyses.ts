@@ -97,7 +97,7 @@ export async function analysesUpTo(
   const key = `${directory} ${sha}`;
   const read = async (): Promise<string> =>
     JSON.stringify([...(await readAncestry(directory, sha, MOST_ANCESTORS)).keys()]);
-  const shas = ancestries.find(key) ?? ancestries.set(key, await read());
+  const shas = await ancestries.load(key, read);
   const analyses = db.all<Analysis>(
     `SELECT analyses.* FROM json_each($shas) AS ancestors
      CROSS JOIN analyses ON repositoryId = $repositoryId AND sha = ancestors.value

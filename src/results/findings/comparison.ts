@@ -72,8 +72,7 @@ export async function compareWithBase(
     directory,
     pairings.map(({ analysis, base, against }) => [analysis.id, base, against.map(({ id }) => id)]),
   ]);
-  const { added, ...rest } =
-    differences.find(key) ?? differences.set(key, await differenceOf(app, directory, pairings));
+  const { added, ...rest } = await differences.load(key, () => differenceOf(app, directory, pairings));
   const dismissed = added.length > 0 ? dismissedFindings(app.db, repository.id) : new Set();
   const introduced = added.filter(({ findingId }) => !dismissed.has(findingId));
   const answered = new Set(pairings.flatMap(({ against }) => against.map(seriesOf)));
