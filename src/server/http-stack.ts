@@ -1,42 +1,27 @@
 // The whole HTTP stack. Each door finds out who is calling, and words a refusal, in the way that its clients expect.
 
-import { type AnyElysia, Elysia } from "elysia";
 import { Refusal } from "../common/refusal.ts";
-import { apiDoor, publicDocuments } from "./api/door.ts";
 import { noticeLapse } from "./background/sweeps.ts";
-import { gitDoor } from "./git/door.ts";
-import { githubDoor } from "./github/door.ts";
-import { graphqlDoor } from "./graphql/door.ts";
 import { noteArrival, type Serving } from "./http/context.ts";
 import { measured } from "./http/measuring.ts";
 import { RequestRates } from "./http/rates.ts";
 import { errorResponse } from "./http/responses.ts";
-import { mcpDoor } from "./mcp/door.ts";
-import { pagesDoor } from "./pages/door.ts";
-import { runnersDoor } from "./runners/door.ts";
-import { toolkitDoor } from "./toolkit/door.ts";
+import { type Section, sectionOf } from "./sections.ts";
 
-let doors: AnyElysia | undefined;
+type Router = (request: Request) => Response | Promise<Response>;
 
 /** They belong to no one server, so a process builds their routes and compiles each of them once. */
-export function allDoors(): AnyElysia {
-  doors ??= new Elysia()
-    .use(publicDocuments())
-    .use(apiDoor())
-    .use(mcpDoor())
-    .use(githubDoor())
-    .use(graphqlDoor())
-    .use(runnersDoor())
-    .use(toolkitDoor())
-    .use(gitDoor())
-    .use(pagesDoor());
-  return doors;
+const routers = new Map<Section, Promise<Router>>();
+
+async function route(request: Request): Promise<Response> {
+  const section = sectionOf(new URL(request.url).pathname);
+  const router = await routers.getOrInsertComputed(section, async () => (await section.load()).fetch);
+  return router(request);
 }
 
 export function createHttpStack(serving: Serving): (request: Request, peer: string) => Response | Promise<Response> {
   const { app, stopping } = serving;
   const rates = new RequestRates(app);
-  const { fetch: route } = allDoors();
   return (request, peer) => {
     if (stopping.aborted)
       return errorResponse(new Refusal("unavailable", "The server is stopping. Try again in a moment."), request);
