@@ -1,6 +1,8 @@
 // Reads workflow files out of git. Nothing is checked out.
+
 import { dirname } from "node:path";
-import { byteSize } from "../../common/sizes.ts";
+import { LruCache } from "../../common/lru-cache.ts";
+import { byteSize, KIB } from "../../common/sizes.ts";
 import { count } from "../../common/words.ts";
 import { gitDirectory, type Repository } from "../../forge/repositories.ts";
 import { listTree, readBlobs, type TreeEntry } from "../../git/trees.ts";
@@ -63,14 +65,19 @@ function excessOf(entries: TreeEntry[]): string | undefined {
   return bytes > LARGEST_WORKFLOWS_BYTES ? `is over the limit of ${byteSize(LARGEST_WORKFLOWS_BYTES)}` : undefined;
 }
 
+/** By the file's id in git. Most pushes change no workflow, and then none has to be read. */
+const texts = new LruCache<string, string>(LARGEST_WORKFLOWS_BYTES, ({ length }) => length + KIB);
+
 async function parseFiles(app: App, origin: Origin, entries: TreeEntry[]): Promise<WorkflowFile[]> {
-  const readable = entries.filter(isReadable);
-  const blobs = await readBlobs(gitDirectory(app, origin.repository), readable);
+  const known = new Map(entries.map(({ sha }) => [sha, texts.find(sha)]));
+  const unread = entries.filter((entry) => isReadable(entry) && known.get(entry.sha) === undefined);
+  const blobs = await readBlobs(gitDirectory(app, origin.repository), unread);
+  for (const [index, { sha }] of unread.entries()) known.set(sha, texts.set(sha, String(blobs[index])));
   const files: WorkflowFile[] = [];
-  await inSlices(entries, (entry) => {
+  await inSlices(entries, ({ path, sha }) => {
     // A file over the limit is not read. Blanks of the same kind stand in, and the parser refuses those.
-    const text = blobs[readable.indexOf(entry)]?.toString() ?? " ".repeat(LARGEST_FILE_BYTES + 1);
-    files.push({ origin, path: entry.path, version: versionOf(text) });
+    const text = known.get(sha) ?? " ".repeat(LARGEST_FILE_BYTES + 1);
+    files.push({ origin, path, version: versionOf(text) });
   });
   return files;
 }
