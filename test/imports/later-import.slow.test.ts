@@ -316,3 +316,18 @@ test("a crash between moving a branch and recording it starts no run", async () 
   await expectSilence(repository);
   expect((await reader(repository)("/branches/trunk")).commit.sha).toBe(move.after);
 });
+
+test("what has gone at the source is noticed however much was imported", async () => {
+  await using host = await startGitHub();
+  const { again } = await imported(host);
+  const { db } = shared.instance.app;
+  const [repositoryId] = db.column("SELECT max(id) FROM repositories");
+  db.transaction(() => {
+    for (let number = 0; number < 6000; number++) {
+      db.insert("imported", { repositoryId, kind: "tag rule", key: `gone-${number}`, localId: 0, agreed: "{}" });
+    }
+  });
+  await again();
+  const sql = "SELECT count(*) FROM imported WHERE repositoryId = $repositoryId AND agreed ->> 'mark' = 'removed'";
+  expect(db.column(sql, { repositoryId })).toEqual([6000]);
+});

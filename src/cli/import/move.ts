@@ -78,7 +78,14 @@ export class Move {
 
   /** What has come already, by its key at the source. */
   async marks(kind: ListedKind): Promise<Map<string, string>> {
-    return new Map((await this.server.get<OutputOf<typeof listImported>>("/api/repos/import/keys", { kind })).marks);
+    const marks = new Map<string, string>();
+    let after: string | undefined;
+    do {
+      const page = await this.server.get<OutputOf<typeof listImported>>("/api/repos/import/keys", { kind, after });
+      for (const [key, mark] of page.marks) marks.set(key, mark);
+      after = page.next ?? undefined;
+    } while (after !== undefined);
+    return marks;
   }
 
   /** Through a file, so that its size is known and none of it is held in memory. */

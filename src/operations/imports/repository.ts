@@ -154,12 +154,20 @@ async function storeRecords(
   };
 }
 
+const KEYS_IN_A_PAGE = 5000;
+
 export const listImported = repositoryOperation({
   route: "GET /api/repos/import/keys",
   summary:
     "List what has been imported of one kind, by its keys at the source, each with the mark that was kept for it",
   ability: "repository:settings",
-  input: v.object({ kind: v.picklist(LISTED_KINDS) }),
-  output: v.object({ marks: v.array(v.tuple([v.string(), v.string()])) }),
-  read: (context, { kind }) => ({ marks: [...importContextOf(context).marks(kind)] }),
+  input: v.object({
+    kind: v.picklist(LISTED_KINDS),
+    after: v.optional(v.pipe(v.string(), v.description("The `next` of the page before."))),
+  }),
+  output: v.object({ marks: v.array(v.tuple([v.string(), v.string()])), next: v.nullable(v.string()) }),
+  read(context, { kind, after }) {
+    const marks = [...importContextOf(context).marks(kind, { after, limit: KEYS_IN_A_PAGE })];
+    return { marks, next: marks[KEYS_IN_A_PAGE - 1]?.[0] ?? null };
+  },
 });

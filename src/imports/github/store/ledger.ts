@@ -9,6 +9,8 @@ export type Entry = { localId: number; agreed: Record<string, string> };
 /** Something that both sides can change. `what` names it in a report, and `ours` is undefined if it is not here. */
 export type Pair<Fields> = { kind: Kind; key: Key; what: string; ours: Fields | undefined; theirs: Fields };
 
+type KeyRange = { prefix?: string; after?: string; limit?: number };
+
 export type Verdict = "agree" | "keep" | "take" | "conflict";
 
 const LONGEST_PLAIN_VALUE = 48;
@@ -65,18 +67,20 @@ export class Ledger {
     return this.entry(kind, key) !== undefined;
   }
 
-  /** By key, those that begin with the prefix, each with its mark. */
-  marks(kind: Kind, prefix = ""): Map<string, string> {
+  /** In order, the keys that begin with `prefix` and come after `after`, each with its mark. */
+  marks(kind: Kind, { prefix = "", after, limit = -1 }: KeyRange = {}): Map<string, string> {
     const rows = this.db.all<{ key: string; mark: string }>(
       `SELECT key, coalesce(agreed ->> 'mark', '') AS mark FROM ${this.#table}
-       WHERE ${this.#column} = $id AND kind = $kind AND key >= $prefix AND key < $prefix || char(1114111)`,
-      { id: this.id, kind, prefix },
+       WHERE ${this.#column} = $id AND kind = $kind AND key >= max($prefix, coalesce($after, ''))
+         AND key IS NOT $after AND key < $prefix || char(1114111)
+       ORDER BY key LIMIT $limit`,
+      { id: this.id, kind, prefix, after, limit },
     );
     return new Map(rows.map(({ key, mark }) => [key, mark]));
   }
 
   keys(kind: Kind, prefix?: string): string[] {
-    return [...this.marks(kind, prefix).keys()];
+    return [...this.marks(kind, { prefix }).keys()];
   }
 
   save(kind: Kind, key: Key, localId: number, agreed: Entry["agreed"] = {}): void {
