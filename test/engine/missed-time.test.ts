@@ -111,6 +111,22 @@ test("a time limit and a wait for a runner still end when the clock went back wh
   expect((await repository.run(number)).states).toEqual({ slow: "failed", stranded: "failed" });
 });
 
+test("the wait for a retry ends when a clock that had leapt ahead went back while the server was down", async () => {
+  await using instance = await Instance.start();
+  const { repository, runner } = await scene({ instance });
+  const { number } = await repository.start(
+    workflow({ flaky: job({ reviewos: { retry: { attempts: 1, delay: "1h" } } }) }),
+  );
+  await runner.report(await runner.claim(), "failed");
+  instance.stepClock(YEAR);
+  await instance.passTime(MINUTE);
+  await instance.restart(() => instance.stepClock(-YEAR));
+  await instance.passTime(50 * MINUTE);
+  expect((await repository.run(number)).states).toEqual({ flaky: "paused" });
+  await instance.passTime(11 * MINUTE);
+  expect((await repository.run(number)).states).toEqual({ flaky: "queued" });
+});
+
 test("a job that ended while the server was down is not taken to have run out of time", async () => {
   await using instance = await Instance.start();
   using _ = instance.holdClock();

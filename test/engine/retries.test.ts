@@ -57,3 +57,15 @@ test("retry.manual refuses a re-run with its reason, whatever the scope", async 
   }
   expect((await repository.run(1)).attempt).toBe(1);
 });
+
+test("a job that fails while its call is being cancelled is not tried again once the call has ended", async () => {
+  const { repository, runner } = await scene(shared);
+  const called = workflow({ tidy: job({ if: "always()", reviewos: { retry: 2 } }) }, { on: "workflow_call" });
+  const path = ".github/workflows/called.yml";
+  await repository.start(workflow({ call: { uses: `./${path}` } }), { [path]: called });
+  const claimed = await runner.claim();
+  await repository.post("/api/repos/workflow-runs/cancel", { number: 1 });
+  await runner.report(claimed, "failed");
+  expect(await runner.claim()).toBeFalsy();
+  expect((await repository.run(1)).state).toBe("cancelled");
+});

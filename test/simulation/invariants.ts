@@ -159,6 +159,13 @@ function checkEndings({ endings }, runs) {
     check("run", `${number}, attempt ${attempt}`, state);
     for (const row of rows) check("job", row.id, row.state);
   }
+  for (const run of runs) {
+    for (const call of run.jobs.filter(({ written, state }) => written.uses && isFinished(state))) {
+      const path = `${call.caller}${call.key}:${call.leg}/`;
+      const member = run.jobs.find(({ caller, state }) => caller === path && !isFinished(state));
+      holds("finished is final", !member, `${named(run, call)} has ended with ${member?.key} ${member?.state}`);
+    }
+  }
   for (const run of runs.filter(({ state }) => isFinished(state))) {
     const unfinished = run.jobs.find(({ state }) => !isFinished(state));
     holds("finished is final", !unfinished, `run ${run.number} has ended with ${unfinished?.key} ${unfinished?.state}`);

@@ -1,9 +1,10 @@
 // npm run simulate [-- COUNT [FIRST]]: that many seeds, from the first, shared among the machine's cores.
-// A seed that fails ends only its own batch, so that one long run finds more than one fault.
+// After a seed that fails it goes on with the next, so that one long run finds more than one fault.
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
-const SEEDS_IN_A_BATCH = 2000;
+// A process spends its first thousand seeds compiling the engine.
+const SEEDS_IN_A_BATCH = 10_000;
 
 const [count = 100_000, first = 1] = process.argv.slice(2).map(Number);
 const end = first + count;
@@ -11,12 +12,22 @@ let next = first;
 
 async function runBatches() {
   while (next < end) {
+    const last = Math.min(next + SEEDS_IN_A_BATCH, end) - 1;
     const start = next;
-    const size = Math.min(SEEDS_IN_A_BATCH, end - start);
-    next += size;
-    const command = [process.execPath, join(import.meta.dir, "seeds.ts"), String(size), String(start)];
-    if ((await Bun.spawn(command, { stdout: "inherit" }).exited) !== 0) process.exitCode = 1;
+    next = last + 1;
+    await runSeeds(start, last);
   }
+}
+
+async function runSeeds(start, last) {
+  const command = [process.execPath, join(import.meta.dir, "seeds.ts"), String(last - start + 1), String(start)];
+  const child = Bun.spawn(command, { stdout: "inherit", stderr: "pipe" });
+  const complaint = await child.stderr.text();
+  process.stderr.write(complaint);
+  if ((await child.exited) === 0) return;
+  process.exitCode = 1;
+  const failed = Number(/^Seed (\d+) fails/m.exec(complaint)?.[1]);
+  if (failed < last) await runSeeds(failed + 1, last);
 }
 
 await Promise.all(Array.from({ length: availableParallelism() }, runBatches));

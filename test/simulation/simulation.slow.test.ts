@@ -16,6 +16,7 @@ test(`every invariant holds through ${SEEDS} seeds`, async () => {
 
 test.each([
   [418, "a lost claim is repeated after a restart and its job's time limit"],
+  [55006, "one claim sends a dozen jobs back to their environment"],
   ...[706, 920, 1319, 2877].map((seed) => [seed, "an ordered group meets a concurrency group"]),
 ])("seed %d, where %s, holds", async (seed) => {
   const command = [process.execPath, join(import.meta.dir, "main.ts"), "1", String(seed)];

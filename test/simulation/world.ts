@@ -123,7 +123,15 @@ export class World {
 
   /** Lets batched writes commit, and the claims that they wake be answered. */
   async quiet() {
-    for (let turn = 0; turn < 12; turn++) await setImmediate();
+    // A claim that meets jobs which have to be held again takes a batch for each.
+    for (let before; before !== this.#changes(); ) {
+      before = this.#changes();
+      for (let turn = 0; turn < 6; turn++) await setImmediate();
+    }
+  }
+
+  #changes() {
+    return this.app.db.column("SELECT total_changes()")[0];
   }
 
   /** Stands in for git, in which a run's files are one of two trees. The rest of the answer is the engine's own. */
@@ -170,7 +178,7 @@ export class World {
    */
   observe() {
     const { db } = this.app;
-    const [changes] = db.column("SELECT total_changes()");
+    const changes = this.#changes();
     if (this.#seen?.db !== db || this.#seen.changes !== changes) this.#seen = { db, changes, runs: this.#readRuns(db) };
     return this.#seen.runs;
   }

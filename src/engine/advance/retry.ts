@@ -1,4 +1,5 @@
 import { HOUR, isoTime, SECOND } from "../../common/time.ts";
+import { isFinished } from "../../protocol/states.ts";
 import type { Retry } from "../../workflow/schema/extensions.ts";
 import type { Job } from "../records/jobs.ts";
 import type { Graph } from "./graph.ts";
@@ -12,6 +13,9 @@ const LONGEST_DELAY = 24 * HOUR;
 export function retryJobs(graph: Graph, now: number): Transition[] {
   const isRetried = (job: Job): boolean => {
     if (job.runAttempt !== graph.facts.run.attempt) return false;
+    // A failure that was let stand while its call was being cancelled still stands once that has ended.
+    const call = graph.callOf(job);
+    if (call && isFinished(call.state)) return false;
     return job.failure === "lost" ? requeuesWhenLost(job) : isWorthRetrying(job) && !graph.cancellation(job);
   };
   const retried = graph.jobs.inState("failed").filter(isRetried);
@@ -25,7 +29,17 @@ function nextAttempt({ failure, plan, runnersLost, retries, openedBy, heldAt }: 
   const delay = delayBefore(isLost ? runnersLost : kept.retries, plan?.steps?.retry);
   if (delay === 0) return kept;
   const deadline = now + delay;
-  return { ...kept, state: "paused", deadline, reason: `Waiting until ${isoTime(deadline)} to try again.` };
+  return { ...kept, state: "paused", deadline, reason: reasonToWait(deadline) };
+}
+
+function reasonToWait(deadline: number): string {
+  return `Waiting until ${isoTime(deadline)} to try again.`;
+}
+
+/** The longest that its present wait can be, if that is for another try. */
+export function longestRetryDelay({ deadline, reason, retries, runnersLost, plan }: Job): number | undefined {
+  if (deadline === null || reason !== reasonToWait(deadline)) return undefined;
+  return delayBefore(Math.max(retries, runnersLost), plan?.steps?.retry);
 }
 
 export function requeuesWhenLost({ runnersLost, plan }: Job): boolean {

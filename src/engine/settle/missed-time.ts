@@ -1,7 +1,9 @@
 // Time that the server missed is held against nobody: a job's timers count only the time in which it could be heard.
+
 import { HOUR, isoTime, MINUTE, SECOND } from "../../common/time.ts";
 import type { App } from "../../store/app.ts";
 import type { Lapse } from "../../store/clock.ts";
+import { longestRetryDelay } from "../advance/retry.ts";
 import { LONGEST_WAIT_FOR_REUSE } from "../advance/reuse.ts";
 import { type Job, jobById } from "../records/jobs.ts";
 import { activeRuns } from "./active-runs.ts";
@@ -83,8 +85,8 @@ function longestTimer({ state, plan }: Job): number {
   return (minutes + 1) * MINUTE;
 }
 
-function startOfWait({ plan, heldAt, deadline, createdAt }: Job): number {
-  if (deadline === null) return heldAt ?? 0;
-  const length = plan?.await?.duration ?? plan?.await?.timeout;
-  return heldAt ?? (length === undefined ? Math.min(createdAt, deadline) : deadline - length);
+function startOfWait(job: Job): number {
+  const { plan, heldAt, deadline } = job;
+  const length = longestRetryDelay(job) ?? plan?.await?.duration ?? plan?.await?.timeout;
+  return deadline === null || length === undefined ? (heldAt ?? 0) : deadline - length;
 }
