@@ -29,3 +29,26 @@ test("a call that waits to be run again does not pass on the members that passed
   await runner.drain();
   expect(await verdict()).toBe("passed");
 });
+
+test("the jobs of a call that is run again wait with it for its group, and are cancelled with it", async () => {
+  await using instance = await Instance.start();
+  const repository = await instance.repository();
+  const runner = await instance.stubRunner();
+  const called = workflow({ ship: job() }, { on: "workflow_call" });
+  const text = workflow({ deploy: { uses: "./.github/workflows/called.yml", concurrency: "production" } });
+  const { number } = await repository.start(text, { ".github/workflows/called.yml": called });
+  await runner.report(await runner.claim(), "failed");
+  await repository.start(text, { "other.txt": "holds the group" });
+  const holder = await runner.claim();
+
+  const rerun = () => repository.post("/api/repos/workflow-runs/rerun", { number, scope: "failed" });
+  await rerun();
+  expect(await runner.claim()).toBeFalsy();
+  await repository.post("/api/repos/workflow-runs/cancel-job", { number, job: "deploy" });
+  expect(Object.values((await repository.run(number)).states)).toEqual(["cancelled", "cancelled"]);
+
+  await rerun();
+  await runner.report(holder);
+  expect(await runner.drain()).toEqual(["deploy / ship"]);
+  expect((await repository.run(number)).state).toBe("succeeded");
+});

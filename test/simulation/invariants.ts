@@ -49,6 +49,8 @@ export function checkStep(world, ledger, runners) {
 
 function checkNeeds(run, job) {
   holds("approval first", !run.awaitsApproval, `${named(run, job)} started in a run that is not approved`);
+  const call = run.jobs.find(({ caller, key, leg }) => job.caller === `${caller}${key}:${leg}/`);
+  holds("needs respected", !call || isActive(call), `${named(run, job)} started while its call is ${call?.state}`);
   const needs = run.jobs.filter(({ caller, key }) => caller === job.caller && job.written.needs?.includes(key));
   for (const need of needs) {
     holds("needs respected", isFinished(need.state), `${named(run, job)} started while ${need.key} is ${need.state}`);

@@ -27,6 +27,9 @@ export function admitJobs(graph: Graph, now: number): Transition[] {
 }
 
 function admit(graph: Graph, locks: Locks, job: Job, now: number): Transition[] {
+  // In a re-run, it is there before its call has passed its own limits and groups.
+  const call = graph.callOf(job);
+  if (call?.state === "blocked") return hold(job, `Waiting for ${quote(call.name)} to start.`);
   const barred = whyBarred(graph.facts, job);
   if (barred) return [move(job, "failed", barred)];
   // A job that is out of turn stays out of every group, or it could hold one that the run it is waiting for needs.

@@ -1,6 +1,6 @@
 import { isFinished } from "../../protocol/states.ts";
 import { admitJobs } from "./admit.ts";
-import { closeCalls } from "./calls.ts";
+import { cancelJobsOfEndedCalls, closeCalls } from "./calls.ts";
 import { cancelOnFailure, failFast, spreadCancellation } from "./cancel.ts";
 import { advanceControls } from "./control.ts";
 import { createMissingJobs } from "./create.ts";
@@ -22,6 +22,7 @@ const PHASES: Phase[] = [
   createMissingJobs,
   expireTimers,
   retryJobs,
+  cancelJobsOfEndedCalls,
   spreadCancellation,
   failFast,
   cancelOnFailure,
@@ -79,5 +80,5 @@ function holdForGroup(graph: Graph): Transition[] | undefined {
   // A run that never started has nothing for its `always()` jobs to clean up.
   const whyCancelled = run.cancellation ? run.reason : standing.is === "turned away" && standing.reason;
   if (whyCancelled) return [{ type: "cancel run", cancellation: "forced", reason: whyCancelled }];
-  return [...createMissingJobs(graph), ...moveRun(run, "waiting", standing.reason)];
+  return [...createMissingJobs(graph), ...cancelJobsOfEndedCalls(graph), ...moveRun(run, "waiting", standing.reason)];
 }

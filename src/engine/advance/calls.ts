@@ -57,6 +57,15 @@ function secretFaults({ secrets: declared }: CallInterface, { secrets: passed = 
   ];
 }
 
+/** A re-run brings back a call's jobs with it, and the call may then end without ever starting. */
+export function cancelJobsOfEndedCalls(graph: Graph): Transition[] {
+  if (!graph.jobs.calls().some(({ state }) => isFinished(state))) return [];
+  return graph.jobs.inState("blocked").flatMap((job) => {
+    const call = graph.callOf(job);
+    return call && isFinished(call.state) ? [move(job, "cancelled", call.reason)] : [];
+  });
+}
+
 export function closeCalls(graph: Graph): Transition[] {
   return graph.jobs.calls().flatMap((job) => {
     const call = job.plan?.call;
