@@ -45,7 +45,7 @@ test("the jobs of a call that is run again wait with it for its group, and are c
   await rerun();
   expect(await runner.claim()).toBeFalsy();
   await repository.post("/api/repos/workflow-runs/cancel-job", { number, job: "deploy" });
-  expect(Object.values((await repository.run(number)).states)).toEqual(["cancelled", "cancelled"]);
+  expect((await repository.run(number)).state).toBe("cancelled");
 
   await rerun();
   await runner.report(holder);
