@@ -22,6 +22,8 @@ export function holds(invariant, condition, detail) {
 
 const named = (run, job) => `run ${run.number}'s ${job.caller}${job.key}:${job.leg}`;
 const isActive = ({ state }) => ["queued", "running", "cancelling"].includes(state);
+const pathOf = ({ caller, key, leg }) => `${caller}${key}:${leg}/`;
+const callOf = (run, job) => run.jobs.find((each) => pathOf(each) === job.caller);
 const lockOf = ({ written }) => written.reviewos?.["concurrency-group"];
 
 export function checkStep(world, ledger, runners) {
@@ -49,7 +51,7 @@ export function checkStep(world, ledger, runners) {
 
 function checkNeeds(run, job) {
   holds("approval first", !run.awaitsApproval, `${named(run, job)} started in a run that is not approved`);
-  const call = run.jobs.find(({ caller, key, leg }) => job.caller === `${caller}${key}:${leg}/`);
+  const call = callOf(run, job);
   holds("needs respected", !call || isActive(call), `${named(run, job)} started while its call is ${call?.state}`);
   const needs = run.jobs.filter(({ caller, key }) => caller === job.caller && job.written.needs?.includes(key));
   for (const need of needs) {
@@ -70,7 +72,7 @@ function checkOrder(runs, run, job) {
   holds("groups in order", !ahead, `${named(run, job)} started ahead of run ${ahead?.number}`);
 
   // Order gives way inside a call that holds a group, for which the earlier run may be waiting.
-  const call = run.jobs.find(({ key, leg }) => job.caller === `${key}:${leg}/`);
+  const call = callOf(run, job);
   if (lockOf(job) !== "ordered" || call?.written.concurrency) return;
   // A run that is waiting for its own group has no place in the line yet, and nor has a job that is uploaded later.
   for (const other of earlier.filter(({ written }) => !written.concurrency)) {
@@ -163,7 +165,7 @@ function checkEndings({ endings }, runs) {
   }
   for (const run of runs) {
     for (const call of run.jobs.filter(({ written, state }) => written.uses && isFinished(state))) {
-      const path = `${call.caller}${call.key}:${call.leg}/`;
+      const path = pathOf(call);
       const member = run.jobs.find(({ caller, state }) => caller === path && !isFinished(state));
       holds("finished is final", !member, `${named(run, call)} has ended with ${member?.key} ${member?.state}`);
     }

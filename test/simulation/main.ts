@@ -3,19 +3,21 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
-// A process spends its first thousand seeds compiling the engine.
-const SEEDS_IN_A_BATCH = 10_000;
+// A process spends its first thousand seeds compiling the engine, so a small batch is mostly waste.
+const SMALLEST_BATCH = 2000;
+const LARGEST_BATCH = 10_000;
 
 const [count = 100_000, first = 1] = process.argv.slice(2).map(Number);
+const share = Math.ceil(count / availableParallelism());
+const batchSize = Math.min(Math.max(share, SMALLEST_BATCH), LARGEST_BATCH);
 const end = first + count;
 let next = first;
 
 async function runBatches() {
   while (next < end) {
-    const last = Math.min(next + SEEDS_IN_A_BATCH, end) - 1;
     const start = next;
-    next = last + 1;
-    await runSeeds(start, last);
+    next = Math.min(start + batchSize, end);
+    await runSeeds(start, next - 1);
   }
 }
 
@@ -31,4 +33,4 @@ async function runSeeds(start, last) {
 }
 
 await Promise.all(Array.from({ length: availableParallelism() }, runBatches));
-if (!process.exitCode && count > SEEDS_IN_A_BATCH) console.log(`All ${count} seeds hold.`);
+if (!process.exitCode && count > batchSize) console.log(`All ${count} seeds hold.`);
