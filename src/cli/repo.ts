@@ -1,7 +1,5 @@
 import type { Command } from "commander";
 import { refuse } from "../common/refusal.ts";
-import type { OutputOf } from "../operations/operation.ts";
-import type { listRepositories } from "../operations/repositories/repositories.ts";
 import type { RepositorySummary } from "../operations/repositories/repository-shapes.ts";
 import { type ApiClient, RepositoryClient } from "./api-client.ts";
 import { type Action, serverCommands } from "./client/commands.ts";
@@ -70,12 +68,7 @@ function traitsOf(repository: RepositorySummary): string {
 }
 
 const list: Action<ApiClient> = async (client, _options, owner) => {
-  const data = { repositories: [] as RepositorySummary[] };
-  for (let cursor: string | null = ""; cursor !== null; ) {
-    const page: OutputOf<typeof listRepositories> = await client.get("/api/repos", { owner, cursor, limit: 100 });
-    data.repositories.push(...page.repositories);
-    cursor = page.next;
-  }
+  const data = { repositories: await client.list<RepositorySummary>("/api/repos", "repositories", { owner }) };
   const rows = data.repositories.map((each) => {
     return [`${each.owner}/${each.name}`, paint("gray", traitsOf(each)), harmless(each.description)];
   });

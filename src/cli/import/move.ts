@@ -5,7 +5,7 @@ import { messageOf, Refusal, refuse } from "../../common/refusal.ts";
 import type { ListedKind, Receipt, Records } from "../../imports/github/records.ts";
 import type { BareClone } from "../../imports/github/source/copy.ts";
 import type { Source } from "../../imports/source.ts";
-import type { importRecords, listImported } from "../../operations/imports/all.ts";
+import type { importRecords } from "../../operations/imports/all.ts";
 import type { OutputOf } from "../../operations/operation.ts";
 import type { RepositoryClient } from "../api-client.ts";
 import type { Outcome } from "./outcome.ts";
@@ -78,14 +78,7 @@ export class Move {
 
   /** What has come already, by its key at the source. */
   async marks(kind: ListedKind): Promise<Map<string, string>> {
-    const marks = new Map<string, string>();
-    let after: string | undefined;
-    do {
-      const page = await this.server.get<OutputOf<typeof listImported>>("/api/repos/import/keys", { kind, after });
-      for (const [key, mark] of page.marks) marks.set(key, mark);
-      after = page.next ?? undefined;
-    } while (after !== undefined);
-    return marks;
+    return new Map(await this.server.list<[string, string]>("/api/repos/import/keys", "marks", { kind }));
   }
 
   /** Through a file, so that its size is known and none of it is held in memory. */

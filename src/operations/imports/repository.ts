@@ -163,11 +163,11 @@ export const listImported = repositoryOperation({
   ability: "repository:settings",
   input: v.object({
     kind: v.picklist(LISTED_KINDS),
-    after: v.optional(v.pipe(v.string(), v.description("The `next` of the page before."))),
+    cursor: v.optional(v.pipe(v.string(), v.description("The `next` of the page before."))),
   }),
   output: v.object({ marks: v.array(v.tuple([v.string(), v.string()])), next: v.nullable(v.string()) }),
-  read(context, { kind, after }) {
-    const marks = [...importContextOf(context).marks(kind, { after, limit: KEYS_IN_A_PAGE })];
+  read(context, { kind, cursor }) {
+    const marks = [...importContextOf(context).marks(kind, { after: cursor, limit: KEYS_IN_A_PAGE })];
     return { marks, next: marks[KEYS_IN_A_PAGE - 1]?.[0] ?? null };
   },
 });
